@@ -1,0 +1,41 @@
+/* Typed growable arrays. A zeroed one is empty; release it with g_free(array.items). */
+#pragma once
+
+#include <glib.h>
+#include <stdlib.h>
+
+#define ARRAY(type) \
+	struct { \
+		type *items; \
+		int count, capacity; \
+	}
+
+/* Makes room for `wanted` items. Pointers into the array do not survive it. */
+#define array_reserve(array, wanted) \
+	do { \
+		if ((wanted) > (array)->capacity) { \
+			(array)->capacity = MAX((wanted), 2 * (array)->capacity); \
+			(array)->items = \
+				g_realloc_n((array)->items, (array)->capacity, sizeof((array)->items[0])); \
+		} \
+	} while (0)
+
+#define array_append(array, ...) \
+	do { \
+		array_reserve(array, (array)->count + 1); \
+		(array)->items[(array)->count] = (__VA_ARGS__); \
+		(array)->count++; \
+	} while (0)
+
+#define array_sort(array, compare) \
+	do { \
+		if ((array)->count > 1) \
+			qsort((array)->items, (array)->count, sizeof((array)->items[0]), compare); \
+	} while (0)
+
+#define array_for_each(item, array) \
+	for (__typeof__(*(array)->items) *item = (array)->items; \
+	     item && item < (array)->items + (array)->count; item++)
+
+/* The length of a fixed array, signed like every count in the project. */
+#define COUNT_OF(fixed) ((int)G_N_ELEMENTS(fixed))

@@ -1,0 +1,19 @@
+/* Every limit that a user can meet. docs/limits.md lists them. */
+#pragma once
+
+enum {
+	MIB = 1 << 20,
+	LIMIT_LINE_BYTES = 4 * MIB,
+	LIMIT_FILE_BYTES = 64 * MIB,
+	LIMIT_CLIENTS = 256,
+	LIMIT_NODES = 100000,
+	LIMIT_TREE_DEPTH = 512,
+	LIMIT_JOINTS = 2048,
+	LIMIT_LIGHTS = 8,
+	LIMIT_NAME_BYTES = 128,
+	LIMIT_INCLUDES = 256,
+	LIMIT_PICTURE_SIDE = 4096,
+};
+
+/* Keeps lengths, angles and times far from the range where their products overflow. */
+#define LIMIT_MAGNITUDE 1e9

@@ -1,0 +1,20 @@
+/* Time is a signed 64-bit count of nanoseconds, exact for centuries. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+typedef int64_t nanoseconds;
+
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+
+static inline nanoseconds from_seconds(double seconds)
+{
+	return llround(seconds * SECOND);
+}
+
+static inline double to_seconds(nanoseconds time)
+{
+	return (double)time / SECOND;
+}

@@ -1,0 +1,44 @@
+#include "math/bounds.h"
+
+vec3s bounds_corner(struct bounds bounds, int corner)
+{
+	return VEC3(corner & 1 ? bounds.max.x : bounds.min.x, corner & 2 ? bounds.max.y : bounds.min.y,
+	            corner & 4 ? bounds.max.z : bounds.min.z);
+}
+
+struct bounds bounds_transform(struct bounds bounds, const mat4s *matrix)
+{
+	if (bounds_empty(bounds))
+		return bounds;
+
+	const vec3s centre = mat4_point(*matrix, bounds_centre(bounds));
+	const vec3s half = bounds_half_size(bounds);
+	vec3s reach = GLMS_VEC3_ZERO;
+	for (int axis = 0; axis < 3; axis++)
+		for (int row = 0; row < 3; row++)
+			reach.raw[row] += fabsf(matrix->raw[axis][row]) * half.raw[axis];
+	return (struct bounds){glms_vec3_sub(centre, reach), glms_vec3_add(centre, reach)};
+}
+
+struct frustum frustum_from_matrix(mat4s clip_from_world)
+{
+	const mat4s rows = glms_mat4_transpose(clip_from_world);
+	struct frustum frustum;
+
+	for (int axis = 0; axis < 3; axis++) {
+		frustum.planes[axis] = glms_vec4_add(rows.col[3], rows.col[axis]);
+		frustum.planes[axis + 3] = glms_vec4_sub(rows.col[3], rows.col[axis]);
+	}
+	return frustum;
+}
+
+bool frustum_touches(const struct frustum *frustum, struct bounds bounds)
+{
+	for (int i = 0; i < 6; i++) {
+		const vec4s plane = frustum->planes[i];
+		const int innermost = (plane.x > 0) | (plane.y > 0) << 1 | (plane.z > 0) << 2;
+		if (glms_vec4_dot(plane, glms_vec4(bounds_corner(bounds, innermost), 1)) < 0)
+			return false;
+	}
+	return true;
+}

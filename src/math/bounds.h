@@ -1,0 +1,51 @@
+/* Boxes along the axes, and whether a camera can see them. */
+#pragma once
+
+#include "math/linear.h"
+
+struct bounds {
+	vec3s min, max;
+};
+
+#define BOUNDS_EMPTY \
+	((struct bounds){{{FLT_MAX, FLT_MAX, FLT_MAX}}, {{-FLT_MAX, -FLT_MAX, -FLT_MAX}}})
+
+struct frustum {
+	vec4s planes[6];
+};
+
+static inline bool bounds_empty(struct bounds bounds)
+{
+	return !(bounds.min.x <= bounds.max.x);
+}
+
+static inline struct bounds bounds_merge(struct bounds a, struct bounds b)
+{
+	return (struct bounds){glms_vec3_minv(a.min, b.min), glms_vec3_maxv(a.max, b.max)};
+}
+
+static inline struct bounds bounds_with(struct bounds bounds, vec3s point)
+{
+	return bounds_merge(bounds, (struct bounds){point, point});
+}
+
+static inline vec3s bounds_centre(struct bounds bounds)
+{
+	return glms_vec3_center(bounds.min, bounds.max);
+}
+
+static inline vec3s bounds_half_size(struct bounds bounds)
+{
+	return glms_vec3_scale(glms_vec3_sub(bounds.max, bounds.min), 0.5f);
+}
+
+/* `corner` runs from 0 to 7. */
+vec3s bounds_corner(struct bounds bounds, int corner);
+
+/* The box around the transformed box. */
+struct bounds bounds_transform(struct bounds bounds, const mat4s *matrix);
+
+struct frustum frustum_from_matrix(mat4s clip_from_world);
+
+/* False only if all of the box is out of view. */
+bool frustum_touches(const struct frustum *frustum, struct bounds bounds);

@@ -1,0 +1,57 @@
+/* cglm's by-value types, under the project's conventions: right-handed, +Y up, column vectors,
+ * column-major storage. */
+#pragma once
+
+/* malloc aligns to only 8 bytes on 32-bit Arm. */
+#define CGLM_ALL_UNALIGNED
+#include <cglm/struct.h>
+#include <stdbool.h>
+
+#define VEC3(x, y, z) ((vec3s){{x, y, z}})
+#define AXIS_X VEC3(1, 0, 0)
+#define AXIS_Y VEC3(0, 1, 0)
+#define AXIS_Z VEC3(0, 0, 1)
+
+/* a + b * factor */
+static inline vec3s vec3_step(vec3s a, vec3s b, float factor)
+{
+	return glms_vec3_add(a, glms_vec3_scale(b, factor));
+}
+
+/* The unit vector from one point towards another; zero if they coincide. */
+static inline vec3s vec3_towards(vec3s from, vec3s to)
+{
+	return glms_vec3_normalize(glms_vec3_sub(to, from));
+}
+
+/* What is left of `v` at right angles to the unit vector `axis`. */
+static inline vec3s vec3_reject(vec3s v, vec3s axis)
+{
+	return vec3_step(v, axis, -glms_vec3_dot(v, axis));
+}
+
+static inline vec3s mat4_origin(mat4s matrix)
+{
+	return glms_vec3(matrix.col[3]);
+}
+
+static inline vec3s mat4_point(mat4s matrix, vec3s point)
+{
+	return glms_mat4_mulv3(matrix, point, 1);
+}
+
+static inline vec3s mat4_direction(mat4s matrix, vec3s direction)
+{
+	return glms_mat4_mulv3(matrix, direction, 0);
+}
+
+static inline bool mat4_mirrors(mat4s matrix)
+{
+	return glms_mat3_det(glms_mat4_pick3(matrix)) < 0;
+}
+
+/* Starts and ends at rest; `t` is clamped to 0..1. */
+static inline float ease_in_out(float t)
+{
+	return glm_smoothstep(0, 1, t);
+}

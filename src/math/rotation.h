@@ -1,0 +1,53 @@
+/* Rotations, as unit quaternions. */
+#pragma once
+
+#include "math/linear.h"
+
+#define NO_ROTATION ((versors){{0, 0, 0, 1}})
+
+/* Orders of turns about the fixed axes: xyz is about X, then Y, then Z, so R = Rz·Ry·Rx. */
+enum euler_order { EULER_XYZ, EULER_XZY, EULER_YXZ, EULER_YZX, EULER_ZXY, EULER_ZYX };
+extern const char *const euler_order_names[];
+
+/* `axis` is 0, 1 or 2 for X, Y or Z. */
+versors rotation_about(int axis, float radians);
+
+/* `radians` holds the angles about X, Y and Z, whatever the order. */
+versors rotation_from_euler(vec3s radians, enum euler_order order);
+versors rotation_from_degrees(float x, float y, float z);
+
+/* Takes X, Y and Z to three orthonormal, right-handed axes. */
+versors rotation_from_axes(vec3s x, vec3s y, vec3s z);
+
+/* The shortest turn from one direction to another; none if either is zero. */
+versors rotation_between(vec3s from, vec3s to);
+
+/* Points -Z along `forward` and keeps +X level, as a camera is held. */
+versors rotation_looking(vec3s forward);
+
+/* Where a constant spin, in degrees a second about an axis, has got to. It never drifts. */
+versors rotation_from_spin(vec3s degrees_per_second, double seconds);
+
+/* Constant speed along the shorter arc. */
+versors rotation_blend(versors from, versors to, float t);
+
+/* The angle of the turn from one to the other, in radians from 0 to pi. */
+float rotation_angle_between(versors a, versors b);
+
+/* a·b: first b, then a. */
+static inline versors rotation_mul(versors a, versors b)
+{
+	return glms_quat_mul(a, b);
+}
+
+static inline versors rotation_inverse(versors q)
+{
+	return glms_quat_conjugate(q);
+}
+
+static inline vec3s rotation_apply(versors q, vec3s v)
+{
+	const vec3s axis = VEC3(q.x, q.y, q.z);
+	const vec3s twice = glms_vec3_scale(glms_vec3_cross(axis, v), 2);
+	return glms_vec3_add(vec3_step(v, twice, q.w), glms_vec3_cross(axis, twice));
+}

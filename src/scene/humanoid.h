@@ -1,0 +1,81 @@
+/* What all human skeletons have in common, whatever their names, units and rest poses. */
+#pragma once
+
+#include "math/rotation.h"
+
+#define NO_JOINT (-1)
+
+/* Each limb's joints follow one another, so that `joint + 1` is the next one down. */
+enum human_joint {
+	HUMAN_PELVIS,
+	HUMAN_SPINE,
+	HUMAN_CHEST,
+	HUMAN_NECK,
+	HUMAN_HEAD,
+	HUMAN_LEFT_SHOULDER,
+	HUMAN_LEFT_ELBOW,
+	HUMAN_LEFT_WRIST,
+	HUMAN_LEFT_HIP,
+	HUMAN_LEFT_KNEE,
+	HUMAN_LEFT_ANKLE,
+	HUMAN_LEFT_TOE,
+	HUMAN_RIGHT_SHOULDER,
+	HUMAN_RIGHT_ELBOW,
+	HUMAN_RIGHT_WRIST,
+	HUMAN_RIGHT_HIP,
+	HUMAN_RIGHT_KNEE,
+	HUMAN_RIGHT_ANKLE,
+	HUMAN_RIGHT_TOE,
+	HUMAN_JOINT_COUNT,
+};
+
+enum side { LEFT, RIGHT, SIDE_COUNT };
+
+extern const char *const human_joint_names[HUMAN_JOINT_COUNT];
+
+struct foot_heights {
+	float ankle, toe;
+};
+
+/* Lengths are in the model's units. */
+struct humanoid {
+	int joints[HUMAN_JOINT_COUNT];     /* NO_JOINT where the skeleton has none */
+	versors t_pose[HUMAN_JOINT_COUNT]; /* each one's rotation when upright in the boxer's T-pose */
+	float leg_length;
+	struct foot_heights sole;    /* of a flat foot, above the floor */
+	vec3s foot_tips[SIDE_COUNT]; /* from the ankle; they stand in for missing toes */
+};
+
+static inline enum human_joint human_joint_on(enum side side, enum human_joint left)
+{
+	return left + side * (HUMAN_RIGHT_SHOULDER - HUMAN_LEFT_SHOULDER);
+}
+
+/* The left twin of a joint on the right; any other joint itself. */
+static inline enum human_joint human_joint_left(enum human_joint joint)
+{
+	return joint < HUMAN_RIGHT_SHOULDER ? joint
+	                                    : joint - HUMAN_RIGHT_SHOULDER + HUMAN_LEFT_SHOULDER;
+}
+
+/* The model's joint for a left-hand name on either side. */
+static inline int humanoid_joint(const struct humanoid *humanoid, enum side side,
+                                 enum human_joint left)
+{
+	return humanoid->joints[human_joint_on(side, left)];
+}
+
+/* HUMAN_JOINT_COUNT if it is no humanoid name. */
+enum human_joint human_joint_by_name(const char *name);
+
+/* The point between the hips, given every joint's matrix. */
+vec3s humanoid_hips(const struct humanoid *humanoid, const mat4s *worlds);
+
+/* The heights of the lower ankle and of the lower toe. */
+struct foot_heights humanoid_feet(const struct humanoid *humanoid, const mat4s *worlds);
+
+/* How far feet are off the floor, given their heights when planted. */
+static inline float foot_clearance(struct foot_heights now, struct foot_heights planted)
+{
+	return fminf(now.ankle - planted.ankle, now.toe - planted.toe);
+}

@@ -1,0 +1,129 @@
+#include "scene/model.h"
+
+#include <string.h>
+
+struct model *model_create(void)
+{
+	struct model *model = g_atomic_rc_box_new0(struct model);
+	model->metres_per_unit = 1;
+	model->footing.upright = NO_ROTATION;
+	return model;
+}
+
+struct model *model_ref(struct model *model)
+{
+	return model ? g_atomic_rc_box_acquire(model) : NULL;
+}
+
+static void model_finish(void *data)
+{
+	struct model *model = data;
+
+	array_for_each(clip, &model->clips) {
+		for (int joint = 0; joint < model->joints.count; joint++) {
+			g_free(clip->tracks[joint].rotations);
+			g_free(clip->tracks[joint].positions);
+		}
+		g_free(clip->tracks);
+		g_free(clip->name);
+	}
+	array_for_each(mesh, &model->meshes)
+		mesh_unref(*mesh);
+	array_for_each(joint, &model->joints)
+		g_free(joint->name);
+	g_free(model->clips.items);
+	g_free(model->meshes.items);
+	g_free(model->rest.items);
+	g_free(model->parents.items);
+	g_free(model->joints.items);
+}
+
+void model_unref(struct model *model)
+{
+	if (model)
+		g_atomic_rc_box_release_full(model, model_finish);
+}
+
+int model_add_joint(struct model *model, const char *name, int parent, vec3s offset)
+{
+	array_append(&model->joints, (struct joint){.name = g_strdup(name), .straight = NO_ROTATION});
+	array_append(&model->parents, parent);
+	array_append(&model->rest, transform_rigid(offset, NO_ROTATION));
+	return model->joints.count - 1;
+}
+
+struct clip *model_add_clip(struct model *model, const char *name, int frame_count,
+                            double frame_time)
+{
+	const struct clip clip = {
+		.name = g_strdup(name),
+		.tracks = g_new0(struct track, model->joints.count),
+		.frame_count = frame_count,
+		.frame_time = frame_time,
+		.footing.upright = NO_ROTATION,
+		.to_front = NO_ROTATION,
+	};
+	array_append(&model->clips, clip);
+	return &model->clips.items[model->clips.count - 1];
+}
+
+int model_find_joint(const struct model *model, const char *name)
+{
+	for (int joint = 0; joint < model->joints.count; joint++)
+		if (!strcmp(model->joints.items[joint].name, name))
+			return joint;
+
+	const enum human_joint human = human_joint_by_name(name);
+	return model->is_humanoid && human < HUMAN_JOINT_COUNT ? model->humanoid.joints[human]
+	                                                       : NO_JOINT;
+}
+
+bool model_same_skeleton(const struct model *a, const struct model *b)
+{
+	if (a == b)
+		return true;
+	if (a->joints.count != b->joints.count)
+		return false;
+
+	/* The root's offset is only where a take happened to begin. */
+	for (int i = 1; i < a->joints.count; i++)
+		if (a->parents.items[i] != b->parents.items[i] ||
+		    transform_differences(&a->rest.items[i], &b->rest.items[i]) ||
+		    strcmp(a->joints.items[i].name, b->joints.items[i].name) != 0)
+			return false;
+	return true;
+}
+
+void clip_sample(const struct model *model, const struct clip *clip, double seconds,
+                 struct transform *pose)
+{
+	const int last = clip->frame_count - 1;
+	const double frame = CLAMP(seconds / clip->frame_time, 0, last);
+	const int before = (int)frame, after = MIN(before + 1, last);
+	const float t = (float)(frame - before);
+
+	for (int joint = 0; joint < model->joints.count; joint++) {
+		const versors *rotations = clip->tracks[joint].rotations;
+		const vec3s *positions = clip->tracks[joint].positions;
+
+		pose[joint] = model->rest.items[joint];
+		if (rotations)
+			pose[joint].rotation = rotation_blend(rotations[before], rotations[after], t);
+		if (positions)
+			pose[joint].position = glms_vec3_lerp(positions[before], positions[after], t);
+	}
+}
+
+void pose_stand(struct transform *pose, struct footing footing)
+{
+	pose->position = rotation_apply(footing.upright, glms_vec3_sub(pose->position, footing.origin));
+	pose->rotation = rotation_mul(footing.upright, pose->rotation);
+}
+
+void pose_rotations(const struct model *model, const struct transform *pose, versors *rotations)
+{
+	rotations[0] = pose[0].rotation;
+	for (int joint = 1; joint < model->joints.count; joint++)
+		rotations[joint] =
+			rotation_mul(rotations[model->parents.items[joint]], pose[joint].rotation);
+}

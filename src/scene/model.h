@@ -1,0 +1,92 @@
+/* What a figure is made from: a skeleton, its meshes and its clips, in the file's own units. */
+#pragma once
+
+#include "math/chain.h"
+#include "scene/humanoid.h"
+#include "scene/mesh.h"
+
+/* One joint's keys, one a frame. Either array may be NULL: that part stays at rest. */
+struct track {
+	versors *rotations;
+	vec3s *positions;
+};
+
+enum up_axis { UP_AUTO, UP_Y, UP_Z };
+
+#define NO_FOOTING ((struct footing){.upright = {{0, 0, 0, 1}}})
+
+/* Stands a pose upright on the origin: subtract `origin`, then turn it. */
+struct footing {
+	versors upright;
+	vec3s origin;
+};
+
+struct clip {
+	char *name;
+	struct track *tracks; /* one a joint */
+	int frame_count;
+	double frame_time;
+
+	/* Surveyed from the keys. */
+	int first_frame; /* after any calibration pose */
+	struct footing footing;
+	versors to_front;            /* then turns the opening pose to face +Z */
+	struct foot_heights planted; /* above the footing */
+};
+
+struct joint {
+	char *name;
+	vec3s tip;        /* where a last bone ends, or zero */
+	versors straight; /* the local rotation that straightens a humanoid to the T-pose */
+};
+
+/* Counted references; unchanging once loaded, so threads and figures share it. Joint 0 is the only
+ * root, and parents come first. */
+struct model {
+	ARRAY(struct joint) joints;
+	ARRAY(int) parents;
+	ARRAY(struct transform) rest;
+	ARRAY(struct mesh *) meshes;
+	ARRAY(struct clip) clips;
+
+	float metres_per_unit;  /* guessed from human height where the file has no units */
+	struct footing footing; /* of the rest pose; it also faces +Z */
+	bool is_humanoid;
+	struct humanoid humanoid;
+};
+
+struct model *model_create(void);
+struct model *model_ref(struct model *model);
+void model_unref(struct model *model);
+
+/* Copies the name. Returns the joint's index. */
+int model_add_joint(struct model *model, const char *name, int parent, vec3s offset);
+
+/* A clip with empty tracks, after the last joint. The pointer lasts until the next clip. */
+struct clip *model_add_clip(struct model *model, const char *name, int frame_count,
+                            double frame_time);
+
+/* By the file's name, else by a humanoid's; or NO_JOINT. */
+int model_find_joint(const struct model *model, const char *name);
+
+bool model_same_skeleton(const struct model *a, const struct model *b);
+
+static inline double clip_start(const struct clip *clip)
+{
+	return clip->first_frame * clip->frame_time;
+}
+
+static inline double clip_end(const struct clip *clip)
+{
+	return (clip->frame_count - 1) * clip->frame_time;
+}
+
+/* Writes every joint's local transform. Times outside the clip take its first or last frame. */
+void clip_sample(const struct model *model, const struct clip *clip, double seconds,
+                 struct transform *pose);
+
+/* Moves a whole pose, by moving its root. */
+void pose_stand(struct transform *pose, struct footing footing);
+
+/* Every joint's rotation in the model's frame. */
+void pose_rotations(const struct model *model, const struct transform *pose, versors *rotations);

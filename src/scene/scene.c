@@ -1,0 +1,130 @@
+#include "scene/scene.h"
+
+void scene_init(struct scene *scene)
+{
+	*scene = (struct scene){
+		.node_by_name = g_hash_table_new(g_str_hash, g_str_equal),
+		.camera = NO_NODE,
+	};
+}
+
+void scene_finish(struct scene *scene)
+{
+	g_hash_table_unref(scene->node_by_name);
+	array_for_each(node, &scene->nodes)
+		g_free(node->name);
+	array_for_each(drawable, &scene->drawables)
+		mesh_unref(drawable->mesh);
+	g_free(scene->nodes.items);
+	g_free(scene->parents.items);
+	g_free(scene->locals.items);
+	g_free(scene->worlds.items);
+	g_free(scene->drawables.items);
+	g_free(scene->lights.items);
+}
+
+int scene_add_node(struct scene *scene, char *name, int parent, struct transform rest)
+{
+	const int index = scene->nodes.count;
+	const struct node node = {
+		.name = name,
+		.depth = parent == NO_NODE ? 1 : scene->nodes.items[parent].depth + 1,
+		.rest = rest,
+		.figure = NO_INDEX,
+		.mover = NO_INDEX,
+		.light = NO_INDEX,
+		.drawable = NO_INDEX,
+	};
+	array_append(&scene->nodes, node);
+	array_append(&scene->parents, parent);
+	array_append(&scene->locals, rest);
+	array_append(&scene->worlds, GLMS_MAT4_IDENTITY);
+	g_hash_table_insert(scene->node_by_name, name, GINT_TO_POINTER(index + 1));
+	return index;
+}
+
+int scene_find_node(const struct scene *scene, const char *name)
+{
+	return GPOINTER_TO_INT(g_hash_table_lookup(scene->node_by_name, name)) - 1;
+}
+
+static int drawables_by_rank(const void *a, const void *b)
+{
+	return ((const struct drawable *)a)->rank - ((const struct drawable *)b)->rank;
+}
+
+static int lights_by_rank(const void *a, const void *b)
+{
+	return ((const struct scene_light *)a)->rank - ((const struct scene_light *)b)->rank;
+}
+
+void scene_sort_by_rank(struct scene *scene)
+{
+	array_sort(&scene->drawables, drawables_by_rank);
+	array_sort(&scene->lights, lights_by_rank);
+
+	for (int i = scene->drawables.count - 1; i >= 0; i--)
+		scene->nodes.items[scene->drawables.items[i].node].drawable = i;
+	for (int i = 0; i < scene->lights.count; i++)
+		scene->nodes.items[scene->lights.items[i].node].light = i;
+}
+
+void scene_resolve(struct scene *scene)
+{
+	chain_resolve(scene->locals.items, scene->parents.items, scene->nodes.count,
+	              scene->worlds.items);
+}
+
+mat4s scene_world_now(const struct scene *scene, int node)
+{
+	return chain_relative(scene->locals.items, scene->parents.items, node, NO_NODE);
+}
+
+bool scene_node_visible(const struct scene *scene, int node)
+{
+	while (node != NO_NODE && !scene->nodes.items[node].hidden)
+		node = scene->parents.items[node];
+	return node == NO_NODE;
+}
+
+mat4s drawable_frame(const struct drawable *drawable, const struct bone *bone, const mat4s *worlds)
+{
+	return glms_scale(worlds[drawable->node + (bone ? 1 + bone->joint : 0)], drawable->size);
+}
+
+struct bounds drawable_bounds(const struct drawable *drawable, const mat4s *worlds)
+{
+	const struct mesh *mesh = drawable->mesh;
+	if (mesh->bones.count == 0) {
+		const mat4s frame = drawable_frame(drawable, NULL, worlds);
+		return bounds_transform(mesh->bounds, &frame);
+	}
+
+	/* A blended vertex lies between where its two bones would put it, so this holds it too. */
+	struct bounds all = BOUNDS_EMPTY;
+	array_for_each(bone, &mesh->bones) {
+		const mat4s frame = drawable_frame(drawable, bone, worlds);
+		all = bounds_merge(all, bounds_transform(bone->bounds, &frame));
+	}
+	return all;
+}
+
+struct bounds scene_rest_bounds(const struct scene *scene)
+{
+	const int count = scene->nodes.count;
+	g_autofree struct transform *rest = g_new(struct transform, count);
+	g_autofree mat4s *worlds = g_new(mat4s, count);
+
+	for (int i = 0; i < count; i++)
+		rest[i] = scene->nodes.items[i].rest;
+	chain_resolve(rest, scene->parents.items, count, worlds);
+
+	struct bounds all = BOUNDS_EMPTY;
+	array_for_each(drawable, &scene->drawables) {
+		/* What travels with the camera cannot be framed by moving it. */
+		if (drawable->mesh && scene_node_visible(scene, drawable->node) &&
+		    !chain_descends(scene->parents.items, drawable->node, scene->camera))
+			all = bounds_merge(all, drawable_bounds(drawable, worlds));
+	}
+	return all;
+}
