@@ -1,0 +1,103 @@
+#include "motion/body.h"
+
+#include <string.h>
+
+/* What is left of a surveyed footing after the user's `scale` and `up`. */
+static struct footing chosen_footing(const struct body *body, struct footing surveyed)
+{
+	if (body->keeps_origin)
+		surveyed.origin = GLMS_VEC3_ZERO;
+	if (body->up != UP_AUTO)
+		surveyed.upright = rotation_between(body->up == UP_Z ? AXIS_Z : AXIS_Y, AXIS_Y);
+	return surveyed;
+}
+
+static bool rests_plainly(const struct body *body)
+{
+	array_for_each(joint, &body->model->joints)
+		if (rotation_angle_between(joint->straight, NO_ROTATION) != 0)
+			return false;
+	return rotation_angle_between(chosen_footing(body, body->model->footing).upright,
+	                              NO_ROTATION) == 0;
+}
+
+void body_init(struct body *body, struct model *model, float scale, enum up_axis up)
+{
+	*body = (struct body){
+		.model = model_ref(model),
+		.scale = scale > 0 ? scale : model->metres_per_unit,
+		.keeps_origin = scale > 0,
+		.up = up,
+	};
+	body->rests_plainly = rests_plainly(body);
+}
+
+void body_finish(struct body *body)
+{
+	model_unref(body->model);
+}
+
+bool body_same(const struct body *a, const struct body *b)
+{
+	return a->scale == b->scale && a->keeps_origin == b->keeps_origin && a->up == b->up &&
+	       model_same_skeleton(a->model, b->model);
+}
+
+static void scale_pose(const struct body *body, struct transform *pose)
+{
+	for (int joint = 0; joint < body->model->joints.count; joint++)
+		pose[joint].position = glms_vec3_scale(pose[joint].position, body->scale);
+}
+
+void body_rest_pose(const struct body *body, struct transform *pose)
+{
+	memcpy(pose, body->model->rest.items, sizeof(*pose) * body->model->rest.count);
+	pose_stand(pose, chosen_footing(body, body->model->footing));
+	scale_pose(body, pose);
+}
+
+versors body_turn_from_rest(const struct body *body, int joint, versors turn)
+{
+	const struct model *model = body->model;
+	const versors upright = chosen_footing(body, model->footing).upright;
+
+	versors world = NO_ROTATION;
+	for (int link = joint; link != NO_PARENT; link = model->parents.items[link])
+		world = rotation_mul(model->joints.items[link].straight, world);
+	world = rotation_mul(upright, world);
+
+	const versors local = joint ? model->joints.items[joint].straight : world;
+	return rotation_mul(rotation_mul(local, rotation_inverse(world)), rotation_mul(turn, world));
+}
+
+bool take_init(struct take *take, const struct body *body, struct model *model,
+               const struct clip *clip, struct error *error)
+{
+	const bool fitted = !model_same_skeleton(model, body->model);
+	if (fitted && !(model->is_humanoid && body->model->is_humanoid))
+		return fail(error, ERROR_BAD_VALUE,
+		            "clip '%s' is for another skeleton, and no human arms and legs were found on "
+		            "the %s: its joints need names such as LeftHand and LeftFoot",
+		            clip->name, model->is_humanoid ? "figure" : "clip");
+
+	*take = (struct take){.model = model_ref(model), .clip = clip, .fitted = fitted};
+	return true;
+}
+
+void take_finish(struct take *take)
+{
+	model_unref(take->model);
+	*take = (struct take){0};
+}
+
+void body_sample(const struct body *body, const struct take *take, double seconds,
+                 struct retarget_space *space, struct transform *pose)
+{
+	if (take->fitted) {
+		retarget_sample(space, take->model, take->clip, seconds, body->model, pose);
+	} else {
+		clip_sample(take->model, take->clip, seconds, pose);
+		pose_stand(pose, chosen_footing(body, take->clip->footing));
+	}
+	scale_pose(body, pose);
+}

@@ -1,0 +1,41 @@
+/* A model brought into a figure's frame: metres, +Y up, facing +Z, unless the user says not. */
+#pragma once
+
+#include "base/error.h"
+#include "motion/retarget.h"
+
+struct body {
+	struct model *model; /* a reference */
+	float scale;         /* folded into the joints' positions, so that no joint is scaled */
+	bool keeps_origin;
+	enum up_axis up;
+	bool rests_plainly; /* unturned and straight, so body_turn_from_rest changes nothing */
+};
+
+/* A clip that a body can play. */
+struct take {
+	struct model *model; /* a reference, which keeps the clip alive */
+	const struct clip *clip;
+	bool fitted; /* it is from another skeleton */
+};
+
+/* A `scale` of 0 is automatic. */
+void body_init(struct body *body, struct model *model, float scale, enum up_axis up);
+void body_finish(struct body *body);
+
+/* Whether a pose of one means the same on the other. */
+bool body_same(const struct body *a, const struct body *b);
+
+void body_rest_pose(const struct body *body, struct transform *pose);
+
+/* The local rotation that turns a joint by `turn` about the figure's axes, from its rest pose
+ * straightened to the T-pose. */
+versors body_turn_from_rest(const struct body *body, int joint, versors turn);
+
+/* Fails if the skeletons differ and either is not a humanoid. */
+bool take_init(struct take *take, const struct body *body, struct model *model,
+               const struct clip *clip, struct error *error);
+void take_finish(struct take *take);
+
+void body_sample(const struct body *body, const struct take *take, double seconds,
+                 struct retarget_space *space, struct transform *pose);

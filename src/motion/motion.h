@@ -1,0 +1,73 @@
+/* All that moves in a scene: time in, local transforms out. */
+#pragma once
+
+#include "motion/anchor.h"
+#include "motion/mover.h"
+#include "motion/player.h"
+
+/* A subtree with a source of motion. Joint J is the node `node + 1 + J`. */
+struct figure {
+	int node;
+	struct body body;
+	struct player player;
+	struct anchor anchor;
+	nanoseconds smoothing; /* the ease of poses that give none */
+
+	/* Notes on the pose request being applied. */
+	struct {
+		bool named, from_rest, in_world;
+		unsigned root_parts;
+	} request;
+};
+
+/* Start it zeroed. It belongs with one scene, which every call is given. */
+struct motion {
+	ARRAY(struct figure) figures;
+	struct movers movers;
+
+	struct player_space space;
+	ARRAY(struct transform) spare_pose;
+	ARRAY(struct figure *) named_figures;
+};
+
+void figure_finish(struct figure *figure);
+void motion_finish(struct motion *motion);
+
+/* Makes a figure of the scene's newest node by adding its joints. Takes what `figure` owns. */
+void motion_add_figure(struct motion *motion, struct scene *scene, struct figure figure);
+
+/* The figure that a node is, or is a joint of; else NULL. */
+struct figure *motion_figure_of(const struct motion *motion, const struct scene *scene, int node);
+
+static inline int figure_joint_node(const struct figure *figure, int joint)
+{
+	return figure->node + 1 + joint;
+}
+
+static inline int figure_joint_count(const struct figure *figure)
+{
+	return figure->body.model->joints.count;
+}
+
+static inline struct transform *figure_pose(const struct figure *figure, const struct scene *scene)
+{
+	return &scene->locals.items[figure_joint_node(figure, 0)];
+}
+
+/* Writes the local transforms at `now`, of everything or of one figure's joints. */
+void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now);
+void motion_advance_figure(struct motion *motion, struct scene *scene, struct figure *figure,
+                           nanoseconds now);
+
+/* Whether anything will move after `now` by itself. */
+bool motion_moving(const struct motion *motion, nanoseconds now);
+
+/* Takes the playback's take. */
+void motion_play(struct motion *motion, struct scene *scene, struct figure *figure,
+                 struct playback playback, nanoseconds now, nanoseconds fade);
+void motion_stop(struct motion *motion, struct scene *scene, struct figure *figure, nanoseconds now,
+                 nanoseconds fade);
+
+/* Freezes a figure where its clips have put it, for poses to carry on from. */
+void motion_take_over(struct motion *motion, struct scene *scene, struct figure *figure,
+                      nanoseconds now);

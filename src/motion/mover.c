@@ -1,0 +1,156 @@
+#include "motion/mover.h"
+
+static struct mover *find(const struct movers *movers, const struct scene *scene, int node)
+{
+	const int index = scene->nodes.items[node].mover;
+	return index == NO_INDEX ? NULL : &movers->all.items[index];
+}
+
+static struct mover *find_or_add(struct movers *movers, struct scene *scene, int node)
+{
+	int *index = &scene->nodes.items[node].mover;
+	if (*index == NO_INDEX) {
+		const struct transform here = scene->locals.items[node];
+		*index = movers->all.count;
+		array_append(&movers->all,
+		             (struct mover){.node = node, .from = here, .to = here, .spun = NO_ROTATION});
+	}
+	return &movers->all.items[*index];
+}
+
+static bool easing(const struct mover *mover, nanoseconds now)
+{
+	return now < mover->since + mover->duration;
+}
+
+static bool spinning(const struct mover *mover)
+{
+	return !glms_vec3_eq(mover->spin, 0);
+}
+
+static struct transform eased(const struct mover *mover, nanoseconds now)
+{
+	if (!easing(mover, now))
+		return mover->to;
+	const float t = (float)(now - mover->since) / (float)mover->duration;
+	return transform_blend(&mover->from, &mover->to, mover->under_way ? t : ease_in_out(t));
+}
+
+static versors spun(const struct mover *mover, nanoseconds now)
+{
+	return rotation_mul(mover->spun,
+	                    rotation_from_spin(mover->spin, to_seconds(now - mover->spin_since)));
+}
+
+struct transform movers_target(const struct movers *movers, const struct scene *scene, int node)
+{
+	const struct mover *mover = find(movers, scene, node);
+	return mover ? mover->to : scene->locals.items[node];
+}
+
+struct transform movers_destination(const struct movers *movers, const struct scene *scene,
+                                    int node, nanoseconds now)
+{
+	const struct mover *mover = find(movers, scene, node);
+	struct transform target = movers_target(movers, scene, node);
+	if (mover)
+		target.rotation = rotation_mul(target.rotation, spun(mover, now));
+	return target;
+}
+
+void movers_send(struct movers *movers, struct scene *scene, int node,
+                 const struct transform *target, unsigned parts, nanoseconds now,
+                 nanoseconds duration)
+{
+	struct mover *mover = duration ? find_or_add(movers, scene, node) : find(movers, scene, node);
+	if (!mover) {
+		transform_copy_parts(&scene->locals.items[node], target, parts);
+		return;
+	}
+
+	if (duration) {
+		mover->from = eased(mover, now);
+		mover->under_way = easing(mover, now) && (mover->under_way || now > mover->since);
+		mover->since = now;
+		mover->duration = duration;
+	} else {
+		transform_copy_parts(&mover->from, target, parts);
+	}
+	transform_copy_parts(&mover->to, target, parts);
+}
+
+void movers_spin(struct movers *movers, struct scene *scene, int node, vec3s degrees_per_second,
+                 nanoseconds now)
+{
+	struct mover *mover = find(movers, scene, node);
+	if (glms_vec3_eqv(mover ? mover->spin : GLMS_VEC3_ZERO, degrees_per_second))
+		return;
+
+	mover = find_or_add(movers, scene, node);
+	mover->spun = spun(mover, now);
+	mover->spin = degrees_per_second;
+	mover->spin_since = now;
+
+	/* Where it stops is from now on its pose. */
+	if (!spinning(mover) && rotation_angle_between(mover->spun, NO_ROTATION) != 0)
+		scene->nodes.items[node].posed |= PART_ROTATION;
+}
+
+void movers_rewind(struct movers *movers, const struct scene *scene, int node, nanoseconds now)
+{
+	struct mover *mover = find(movers, scene, node);
+	if (mover) {
+		mover->spun = NO_ROTATION;
+		mover->spin_since = now;
+	}
+}
+
+void movers_halt(struct movers *movers, struct scene *scene, int node)
+{
+	struct mover *mover = find(movers, scene, node);
+	if (!mover)
+		return;
+
+	*mover = movers->all.items[--movers->all.count];
+	scene->nodes.items[mover->node].mover = scene->nodes.items[node].mover;
+	scene->nodes.items[node].mover = NO_INDEX;
+}
+
+bool movers_advance(struct movers *movers, struct scene *scene, int node, nanoseconds now)
+{
+	const struct mover *mover = find(movers, scene, node);
+	if (!mover)
+		return false;
+
+	struct transform *local = &scene->locals.items[node];
+	*local = eased(mover, now);
+	local->rotation = rotation_mul(local->rotation, spun(mover, now));
+	if (!easing(mover, now) && !spinning(mover))
+		movers_halt(movers, scene, node);
+	return true;
+}
+
+void movers_inherit(struct movers *movers, struct scene *scene, int node, const struct mover *old,
+                    unsigned parts, nanoseconds now)
+{
+	struct mover *mover = find_or_add(movers, scene, node);
+
+	transform_copy_parts(&mover->from, &old->from, parts);
+	transform_copy_parts(&mover->to, &old->to, parts);
+	mover->since = old->since;
+	mover->duration = old->duration;
+	mover->under_way = old->under_way;
+	if (spinning(mover)) {
+		const bool same_rate = glms_vec3_eqv(mover->spin, old->spin);
+		mover->spun = same_rate ? old->spun : spun(old, now);
+		mover->spin_since = same_rate ? old->spin_since : now;
+	}
+}
+
+bool movers_moving(const struct movers *movers, nanoseconds now)
+{
+	array_for_each(mover, &movers->all)
+		if (easing(mover, now) || spinning(mover))
+			return true;
+	return false;
+}

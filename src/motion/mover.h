@@ -1,0 +1,53 @@
+/* Nodes that move by themselves: easing towards a pose, or spinning. Only they cost time. */
+#pragma once
+
+#include "base/nanoseconds.h"
+#include "scene/scene.h"
+
+struct mover {
+	int node;
+
+	struct transform from, to; /* without the spin */
+	nanoseconds since, duration;
+	bool under_way; /* it replaced a running ease, so it does not start from rest */
+
+	vec3s spin;
+	versors spun; /* by earlier rates */
+	nanoseconds spin_since;
+};
+
+struct movers {
+	ARRAY(struct mover) all;
+};
+
+/* Where a node is or is heading, without its spin. */
+struct transform movers_target(const struct movers *movers, const struct scene *scene, int node);
+
+/* The same with the spin that it has at `now`. */
+struct transform movers_destination(const struct movers *movers, const struct scene *scene,
+                                    int node, nanoseconds now);
+
+/* Sends `parts` of a node to `target`, at once if `duration` is 0. */
+void movers_send(struct movers *movers, struct scene *scene, int node,
+                 const struct transform *target, unsigned parts, nanoseconds now,
+                 nanoseconds duration);
+
+/* A change of rate carries on from the angle reached. */
+void movers_spin(struct movers *movers, struct scene *scene, int node, vec3s degrees_per_second,
+                 nanoseconds now);
+
+/* Forgets the angle that a node has spun through. */
+void movers_rewind(struct movers *movers, const struct scene *scene, int node, nanoseconds now);
+
+/* Writes one node's local transform at `now`, and drops its mover if that has come to rest.
+ * Returns whether it had one. */
+bool movers_advance(struct movers *movers, struct scene *scene, int node, nanoseconds now);
+
+/* Stops a node's ease where it was last advanced to. */
+void movers_halt(struct movers *movers, struct scene *scene, int node);
+
+/* Continues `old` on `node`: the ease of `parts`, and the angle if it still spins. */
+void movers_inherit(struct movers *movers, struct scene *scene, int node, const struct mover *old,
+                    unsigned parts, nanoseconds now);
+
+bool movers_moving(const struct movers *movers, nanoseconds now);

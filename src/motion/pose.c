@@ -1,0 +1,209 @@
+#include "motion/pose.h"
+
+#include <stdlib.h>
+
+struct posing {
+	struct motion *motion;
+	struct scene *scene;
+	const struct pose_request *request;
+	nanoseconds now;
+};
+
+/* Moving a figure's own node leaves its clips playing, so only joints count. */
+static struct figure *figure_with_joint(const struct posing *posing, int node)
+{
+	struct figure *figure = motion_figure_of(posing->motion, posing->scene, node);
+	return figure && figure->node != node ? figure : NULL;
+}
+
+static void send(const struct posing *posing, int node, const struct transform *target,
+                 unsigned parts)
+{
+	const struct figure *figure = motion_figure_of(posing->motion, posing->scene, node);
+	const nanoseconds usual = figure ? figure->smoothing : 0;
+
+	movers_send(&posing->motion->movers, posing->scene, node, target, parts, posing->now,
+	            posing->request->over < 0 ? usual : posing->request->over);
+	posing->scene->nodes.items[node].posed |= parts;
+}
+
+static void send_to_rest(const struct posing *posing, int node)
+{
+	struct node *resting = &posing->scene->nodes.items[node];
+	send(posing, node, &resting->rest, PART_ALL);
+	resting->posed = 0;
+}
+
+/* Fills the spare pose with where a figure's joints are heading. */
+static struct transform *target_pose(const struct posing *posing, const struct figure *figure)
+{
+	struct transform *pose = posing->motion->spare_pose.items;
+	for (int joint = 0; joint < figure_joint_count(figure); joint++)
+		pose[joint] =
+			movers_target(&posing->motion->movers, posing->scene, figure_joint_node(figure, joint));
+	return pose;
+}
+
+/* A node's world matrix once all eases have ended. */
+static mat4s target_world(const struct posing *posing, int node)
+{
+	const struct scene *scene = posing->scene;
+	mat4s world = GLMS_MAT4_IDENTITY_INIT;
+
+	for (; node != NO_NODE; node = scene->parents.items[node]) {
+		const struct transform target =
+			movers_destination(&posing->motion->movers, scene, node, posing->now);
+		const mat4s local = transform_matrix(&target);
+		world = affine_mul(&local, &world);
+	}
+	return world;
+}
+
+static struct transform local_from_world(const struct posing *posing, const struct node_pose *pose)
+{
+	const struct transform wanted =
+		placement_apply(&pose->placement, transform_from_matrix(target_world(posing, pose->node)));
+	const mat4s world = transform_matrix(&wanted);
+	mat4s to_parent;
+
+	affine_invert(target_world(posing, posing->scene->parents.items[pose->node]), &to_parent);
+	return transform_from_matrix(affine_mul(&to_parent, &world));
+}
+
+static struct transform local_transform(const struct posing *posing, const struct node_pose *pose)
+{
+	if (pose->space == SPACE_WORLD)
+		return local_from_world(posing, pose);
+
+	struct transform local = placement_apply(&pose->placement, TRANSFORM_IDENTITY);
+	if (pose->space == SPACE_REST) {
+		const struct figure *figure = figure_with_joint(posing, pose->node);
+		const versors rest = posing->scene->nodes.items[pose->node].rest.rotation;
+		local.rotation =
+			figure ? body_turn_from_rest(&figure->body, pose->node - figure_joint_node(figure, 0),
+		                                 local.rotation)
+				   : rotation_mul(local.rotation, rest);
+	}
+	return local;
+}
+
+static void note_figure(const struct posing *posing, struct figure *figure)
+{
+	if (!figure->request.named)
+		array_append(&posing->motion->named_figures, figure);
+	figure->request.named = true;
+}
+
+/* Returns whether any pose is in world space. */
+static bool note_figures(const struct posing *posing)
+{
+	const struct pose_request *request = posing->request;
+	bool in_world = false;
+
+	posing->motion->named_figures.count = 0;
+	if (request->figure)
+		note_figure(posing, request->figure);
+	for (const struct node_pose *pose = request->poses; pose - request->poses < request->count;
+	     pose++) {
+		struct figure *figure = figure_with_joint(posing, pose->node);
+		in_world |= pose->space == SPACE_WORLD;
+		if (!figure)
+			continue;
+		note_figure(posing, figure);
+		figure->request.from_rest |= pose->space == SPACE_REST;
+		figure->request.in_world |= pose->space == SPACE_WORLD;
+		if (pose->node == figure_joint_node(figure, 0))
+			figure->request.root_parts |= pose->placement.parts;
+	}
+	return in_world;
+}
+
+/* Rest-space poses start from the T-pose, so that one message poses every humanoid alike. */
+static void reset_figure(const struct posing *posing, struct figure *figure)
+{
+	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
+		const int node = figure_joint_node(figure, joint);
+		send_to_rest(posing, node);
+		if (figure->request.from_rest) {
+			const struct transform straight = {
+				.rotation = body_turn_from_rest(&figure->body, joint, NO_ROTATION)};
+			send(posing, node, &straight, PART_ROTATION);
+		}
+	}
+	anchor_release(&figure->anchor);
+	anchor_grip(&figure->anchor, figure->body.model, target_pose(posing, figure));
+}
+
+static void begin_figure(const struct posing *posing, struct figure *figure)
+{
+	const int root = figure_joint_node(figure, 0);
+	motion_take_over(posing->motion, posing->scene, figure, posing->now);
+
+	/* The anchor has been moving the root behind the back of any ease that it has. */
+	if (figure->anchor.holding)
+		movers_send(&posing->motion->movers, posing->scene, root,
+		            figure_pose(figure, posing->scene),
+		            figure->anchor.position_only ? PART_POSITION : PART_ALL, posing->now, 0);
+
+	if (posing->request->reset)
+		reset_figure(posing, figure);
+	else
+		anchor_grip(&figure->anchor, figure->body.model, figure_pose(figure, posing->scene));
+}
+
+static void hold_anchor(const struct posing *posing, struct figure *figure)
+{
+	struct anchor *anchor = &figure->anchor;
+	const struct model *model = figure->body.model;
+	const int root = figure_joint_node(figure, 0);
+	struct transform *target = target_pose(posing, figure);
+
+	/* Turning the root to suit the anchor would undo rotations given in the world. */
+	anchor_aim(anchor, model, target, figure->request.in_world);
+	anchor_enforce(anchor, model, target);
+	send(posing, root, target, anchor->position_only ? PART_POSITION : PART_ALL);
+
+	/* A reset takes the anchor home too, so the body travels there freely. */
+	if (posing->request->reset)
+		anchor_release(anchor);
+}
+
+static void end_figure(const struct posing *posing, struct figure *figure)
+{
+	const unsigned freeing = figure->anchor.mode == ANCHOR_LOWER_FOOT ? PART_POSITION : PART_ALL;
+
+	if (figure->request.root_parts & freeing)
+		anchor_release(&figure->anchor);
+	if (figure->anchor.holding)
+		hold_anchor(posing, figure);
+	figure->request = (__typeof__(figure->request)){0};
+}
+
+static int parents_first(const void *a, const void *b)
+{
+	return ((const struct node_pose *)a)->node - ((const struct node_pose *)b)->node;
+}
+
+void motion_pose(struct motion *motion, struct scene *scene, const struct pose_request *request,
+                 nanoseconds now)
+{
+	const struct posing posing = {motion, scene, request, now};
+
+	if (note_figures(&posing)) {
+		motion_advance(motion, scene, now);
+		qsort(request->poses, request->count, sizeof(*request->poses), parents_first);
+	}
+	array_for_each(figure, &motion->named_figures)
+		begin_figure(&posing, *figure);
+
+	for (int i = 0; i < request->count; i++) {
+		const struct node_pose *pose = &request->poses[i];
+		if (request->reset && !figure_with_joint(&posing, pose->node))
+			send_to_rest(&posing, pose->node);
+
+		const struct transform local = local_transform(&posing, pose);
+		send(&posing, pose->node, &local, pose->placement.parts);
+	}
+	array_for_each(figure, &motion->named_figures)
+		end_figure(&posing, *figure);
+}

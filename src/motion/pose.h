@@ -1,0 +1,24 @@
+/* Applies a checked pose request. It cannot fail, so a request applies whole or not at all. */
+#pragma once
+
+#include "motion/motion.h"
+#include "scene/placement.h"
+
+enum pose_space { SPACE_LOCAL, SPACE_REST, SPACE_WORLD };
+
+struct node_pose {
+	int node;
+	enum pose_space space;
+	struct placement placement;
+};
+
+struct pose_request {
+	struct node_pose *poses; /* may be reordered */
+	int count;
+	struct figure *figure; /* taken over even if none of its joints is named; may be NULL */
+	bool reset;
+	nanoseconds over; /* negative leaves it to each figure's smoothing */
+};
+
+void motion_pose(struct motion *motion, struct scene *scene, const struct pose_request *request,
+                 nanoseconds now);
