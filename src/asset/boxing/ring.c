@@ -1,0 +1,174 @@
+#include "asset/boxing/venue.h"
+
+/* Half widths. */
+#define ROPES 2.6f
+#define POSTS 2.95f
+#define PLATFORM 3.15f
+
+#define ROPE_SAG 0.022f
+#define TIE_OFFSET 0.87f
+
+/* Far enough above the canvas to win the depth test from across the hall. */
+#define PRINT_HEIGHT 0.002f
+
+static const float rope_heights[] = {0.41f, 0.71f, 1.02f, 1.32f};
+
+static const struct paint canvas = {0xffffff, .tint = 1};
+static const struct paint border = {0x8c93a6, .tint = 1};
+static const struct paint print = {.color = 0xe9e4d6};
+static const struct paint gold = {.color = 0xe0b04a};
+static const struct paint apron = {0x141a2c, .glow = 0.25f};
+static const struct paint steel = {0xaab0ba, .gloss = 0.9f};
+static const struct paint white = {0xf0ede6, .gloss = 0.4f, .glow = 0.04f};
+static const struct paint red = {0xc8202a, .gloss = 0.5f, .glow = 0.04f};
+static const struct paint blue = {0x1f50c8, .gloss = 0.5f, .glow = 0.04f};
+
+/* The letters of the name, as strokes on a grid 4 wide and 6 high: "xy" is a point, and a space
+ * lifts the pen. */
+static const char *const name_strokes[] = {
+	"00063645443303 2340",      "2026", "00064046",       "45361605011030414323",
+	"453616050413334241301001", "2026", "00063645413000", "40000646 0333",
+};
+
+static void sculpt_stroke(struct sculptor sculptor, vec3s from, vec3s to)
+{
+	const float half = 0.48f;
+	const vec3s along = glms_vec3_scale(vec3_towards(from, to), half);
+	const vec3s across = VEC3(-along.y, along.x, 0);
+	const vec3s band[] = {glms_vec3_sub(from, across), glms_vec3_sub(to, across),
+	                      glms_vec3_add(to, across), glms_vec3_add(from, across)};
+
+	sculpt_polygon(sculptor, band, COUNT_OF(band));
+	sculptor.sides = 10;
+	sculpt_disc(sculptor_at(sculptor, from, rotation_from_degrees(90, 0, 0)), 0, half);
+	sculpt_disc(sculptor_at(sculptor, to, rotation_from_degrees(90, 0, 0)), 0, half);
+}
+
+/* RINGSIDE, centred in the XY plane. */
+static void sculpt_name(struct sculptor sculptor, float height)
+{
+	float pen = -20;
+	sculptor = sculptor_scaled(sculptor, glms_vec3_broadcast(height / 6));
+
+	for (int letter = 0; letter < COUNT_OF(name_strokes); letter++) {
+		const char *at = name_strokes[letter];
+		const bool narrow = at[0] == '2';
+		pen -= narrow ? 2.0f : 0;
+		for (; at[2]; at += at[2] == ' ' ? 3 : 2)
+			if (at[2] != ' ')
+				sculpt_stroke(sculptor, VEC3(pen + (float)(at[0] - '0'), (float)(at[1] - '3'), 0),
+				              VEC3(pen + (float)(at[2] - '0'), (float)(at[3] - '3'), 0));
+		pen += narrow ? 4.3f : 6.3f;
+	}
+}
+
+static void sculpt_canvas(struct sculptor sculptor)
+{
+	const vec3s square[] = {
+		{{-ROPES, 0, -ROPES}}, {{-ROPES, 0, ROPES}}, {{ROPES, 0, ROPES}}, {{ROPES, 0, -ROPES}}};
+	sculpt_polygon(sculptor_painting(sculptor, canvas), square, COUNT_OF(square));
+
+	sculptor = sculptor_at(sculptor, VEC3(0, PRINT_HEIGHT, 0), NO_ROTATION);
+	sculptor.sides = 96;
+	sculpt_disc(sculptor_painting(sculptor, print), 1.42f, 1.5f);
+	sculpt_disc(sculptor_painting(sculptor, gold), 1.33f, 1.355f);
+	sculpt_name(sculptor_at(sculptor_painting(sculptor, print), GLMS_VEC3_ZERO,
+	                        rotation_from_degrees(-90, 0, 0)),
+	            0.33f);
+}
+
+static float rope_height(int rope, float x)
+{
+	return rope_heights[rope] - ROPE_SAG * (1 - x * x / (ROPES * ROPES));
+}
+
+static void sculpt_ropes(struct sculptor sculptor)
+{
+	const struct paint colors[] = {white, blue, white, red};
+	const int top = COUNT_OF(rope_heights) - 1;
+	sculptor.sides = 8;
+
+	for (int rope = 0; rope <= top; rope++) {
+		vec3s path[7];
+		for (int i = 0; i < COUNT_OF(path); i++) {
+			const float x = ROPES * (float)(i - 3) / 3;
+			path[i] = VEC3(x, rope_height(rope, x), ROPES);
+		}
+		sculpt_tube(sculptor_painting(sculptor, colors[rope]), path, COUNT_OF(path), 0.021f);
+	}
+
+	const float low = rope_height(0, TIE_OFFSET), high = rope_height(top, TIE_OFFSET);
+	for (int side = -1; side <= 1; side += 2)
+		sculpt_box(sculptor_painting(sculptor, white),
+		           VEC3((float)side * TIE_OFFSET, (low + high) / 2, ROPES),
+		           VEC3(0.035f, high - low, 0.008f));
+}
+
+/* The side at +Z: the canvas outside the ropes, and the apron that hangs from it. */
+static void sculpt_side(struct sculptor sculptor)
+{
+	const vec3s ledge[] = {{{-ROPES, 0, ROPES}},
+	                       {{-PLATFORM, 0, PLATFORM}},
+	                       {{PLATFORM, 0, PLATFORM}},
+	                       {{ROPES, 0, ROPES}}};
+	const vec3s skirt[] = {{{-PLATFORM, VENUE_FLOOR, PLATFORM}},
+	                       {{PLATFORM, VENUE_FLOOR, PLATFORM}},
+	                       {{PLATFORM, 0, PLATFORM}},
+	                       {{-PLATFORM, 0, PLATFORM}}};
+	struct paint lettering = gold;
+	lettering.glow = 0.55f;
+
+	sculpt_polygon(sculptor_painting(sculptor, border), ledge, COUNT_OF(ledge));
+	sculpt_polygon(sculptor_painting(sculptor, apron), skirt, COUNT_OF(skirt));
+	sculptor.sides = 8;
+	sculpt_capsule(sculptor_painting(sculptor, border), VEC3(-PLATFORM, -0.04f, PLATFORM), 0.04f,
+	               VEC3(PLATFORM, -0.04f, PLATFORM), 0.04f);
+	sculpt_name(sculptor_at(sculptor_painting(sculptor, lettering),
+	                        VEC3(0, -0.45f, PLATFORM + 0.004f), NO_ROTATION),
+	            0.34f);
+	sculpt_ropes(sculptor);
+}
+
+/* The corner at +X, +Z, worked along its diagonal. */
+static void sculpt_corner(struct sculptor sculptor, struct paint color)
+{
+	static const struct slice pad[] = {
+		{0.27f, 0, 0},
+		{0.275f, 0.11f, 0.055f, 0, 0, 0.7f},
+		{0.31f, 0.14f, 0.08f, 0, 0, 0.7f},
+		{1.42f, 0.14f, 0.08f, 0, 0, 0.7f},
+		{1.455f, 0.11f, 0.055f, 0, 0, 0.7f},
+		{1.46f, 0, 0},
+	};
+	const float post = POSTS * GLM_SQRT2f, corner = ROPES * GLM_SQRT2f;
+
+	sculptor = sculptor_at(sculptor_painting(sculptor, color), GLMS_VEC3_ZERO,
+	                       rotation_from_degrees(0, 45, 0));
+	sculptor.sides = 16;
+	sculpt_loft(sculptor_at(sculptor, VEC3(0, 0, corner - 0.06f), NO_ROTATION), pad, COUNT_OF(pad),
+	            1);
+	sculpt_capsule(sculptor_painting(sculptor, steel), VEC3(0, -0.1f, post), 0.055f,
+	               VEC3(0, 1.45f, post), 0.055f);
+
+	sculptor.sides = 8;
+	for (int rope = 0; rope < COUNT_OF(rope_heights); rope++) {
+		const float y = rope_heights[rope];
+		sculpt_tube(sculptor_painting(sculptor, steel), (vec3s[]){{{0, y, corner}}, {{0, y, post}}},
+		            2, 0.011f);
+		sculpt_capsule(sculptor, VEC3(0, y, corner + 0.1f), 0.034f, VEC3(0, y, post - 0.17f),
+		               0.034f);
+	}
+}
+
+void venue_sculpt_ring(struct sculptor sculptor)
+{
+	const struct paint corners[] = {blue, white, red, white};
+
+	for (int side = 0; side < 4; side++) {
+		const struct sculptor turned =
+			sculptor_at(sculptor, GLMS_VEC3_ZERO, rotation_about(1, (float)side * GLM_PI_2f));
+		sculpt_corner(turned, corners[side]);
+		sculpt_side(turned);
+	}
+	sculpt_canvas(sculptor);
+}

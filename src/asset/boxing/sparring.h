@@ -1,0 +1,11 @@
+/* The boxer's own clips. */
+#pragma once
+
+#include "scene/model.h"
+
+/*
+ * Every clip opens and closes in the same guard on the same spot, so they join in any order. All
+ * but `footwork` last two seconds, with punches on the same two beats, so that a defence played
+ * opposite an attack answers it.
+ */
+void sparring_add_clips(struct model *boxer);

@@ -1,0 +1,324 @@
+#include "asset/sculpt.h"
+
+#include "math/color.h"
+
+/* Rows of points that close on themselves, rising along the surface's own Y. */
+struct grid {
+	ARRAY(vec3s) points;
+	int columns;
+};
+
+struct sculptor sculptor_for(struct mesh *mesh)
+{
+	return (struct sculptor){
+		.mesh = mesh, .frame = GLMS_MAT4_IDENTITY_INIT, .paint = PAINT_TINTED, .sides = 16};
+}
+
+struct sculptor sculptor_at(struct sculptor sculptor, vec3s position, versors rotation)
+{
+	const struct transform place = transform_rigid(position, rotation);
+	const mat4s matrix = transform_matrix(&place);
+	sculptor.frame = affine_mul(&sculptor.frame, &matrix);
+	return sculptor;
+}
+
+struct sculptor sculptor_scaled(struct sculptor sculptor, vec3s scale)
+{
+	sculptor.frame = glms_scale(sculptor.frame, scale);
+	return sculptor;
+}
+
+struct sculptor sculptor_painting(struct sculptor sculptor, struct paint paint)
+{
+	sculptor.paint = paint;
+	return sculptor;
+}
+
+static uint8_t to_byte(float fraction)
+{
+	return (uint8_t)lroundf(fraction * UINT8_MAX);
+}
+
+/* All that the vertices of one surface share. */
+static struct vertex blank_vertex(const struct sculptor *sculptor)
+{
+	const struct paint *paint = &sculptor->paint;
+	const vec3s linear = color_to_linear(color_from_hex(paint->color));
+	struct vertex vertex = {
+		.finish = {to_byte(paint->tint), to_byte(paint->skin), to_byte(paint->gloss),
+	               to_byte(paint->glow)},
+		.bones = {(uint8_t)sculptor->bone, (uint8_t)sculptor->bone},
+	};
+	for (int i = 0; i < 3; i++)
+		vertex.color[i] = (uint16_t)lroundf(linear.raw[i] * UINT16_MAX);
+	return vertex;
+}
+
+/* The normal comes from two tangents, which stay tangents however the frame stretches them. */
+static void add_vertex(const struct sculptor *sculptor, struct vertex vertex, vec3s position,
+                       vec3s across, vec3s along)
+{
+	const vec3s normal = glms_vec3_cross(mat4_direction(sculptor->frame, across),
+	                                     mat4_direction(sculptor->frame, along));
+	vertex.position = mat4_point(sculptor->frame, position);
+	vertex.normal = glms_vec3_scale_as(normal, mat4_mirrors(sculptor->frame) ? -1 : 1);
+
+	for (int i = 0; i < sculptor->blend_count; i++) {
+		const struct bone_blend *blend = &sculptor->blends[i];
+		const float weight =
+			ease_in_out((position.y - blend->start) / (blend->full - blend->start));
+		if (weight > 0) {
+			vertex.bones[0] = vertex.bones[1];
+			vertex.bones[1] = (uint8_t)blend->bone;
+			vertex.second_weight = to_byte(weight);
+		}
+	}
+	g_assert(sculptor->mesh->vertices.count < MESH_MAX_VERTICES);
+	array_append(&sculptor->mesh->vertices, vertex);
+}
+
+static void add_triangle(const struct sculptor *sculptor, int a, int b, int c)
+{
+	struct mesh *mesh = sculptor->mesh;
+	const struct vertex *vertices = mesh->vertices.items;
+	if (glms_vec3_eqv(vertices[a].position, vertices[b].position) ||
+	    glms_vec3_eqv(vertices[b].position, vertices[c].position) ||
+	    glms_vec3_eqv(vertices[c].position, vertices[a].position))
+		return;
+
+	const bool mirrored = mat4_mirrors(sculptor->frame);
+	array_append(&mesh->indices, (uint16_t)a);
+	array_append(&mesh->indices, (uint16_t)(mirrored ? c : b));
+	array_append(&mesh->indices, (uint16_t)(mirrored ? b : c));
+}
+
+void sculpt_polygon(struct sculptor sculptor, const vec3s *corners, int count)
+{
+	const struct vertex blank = blank_vertex(&sculptor);
+	const int first = sculptor.mesh->vertices.count;
+
+	for (int i = 0; i < count; i++)
+		add_vertex(&sculptor, blank, corners[i], glms_vec3_sub(corners[1], corners[0]),
+		           glms_vec3_sub(corners[2], corners[0]));
+	for (int i = 2; i < count; i++)
+		add_triangle(&sculptor, first, first + i - 1, first + i);
+}
+
+void sculpt_box(struct sculptor sculptor, vec3s centre, vec3s size)
+{
+	static const int faces[6][4] = {{1, 3, 7, 5}, {0, 4, 6, 2}, {2, 6, 7, 3},
+	                                {0, 1, 5, 4}, {4, 5, 7, 6}, {0, 2, 3, 1}};
+	const struct bounds box = {vec3_step(centre, size, -0.5f), vec3_step(centre, size, 0.5f)};
+
+	for (int face = 0; face < 6; face++) {
+		vec3s corners[4];
+		for (int i = 0; i < 4; i++)
+			corners[i] = bounds_corner(box, faces[face][i]);
+		sculpt_polygon(sculptor, corners, 4);
+	}
+}
+
+static int grid_index(const struct grid *grid, int row, int column)
+{
+	const int rows = grid->points.count / grid->columns;
+	return CLAMP(row, 0, rows - 1) * grid->columns + (column + grid->columns) % grid->columns;
+}
+
+static vec3s grid_point(const struct grid *grid, int row, int column)
+{
+	return grid->points.items[grid_index(grid, row, column)];
+}
+
+static void grid_tangents(const struct grid *grid, int row, int column, vec3s *across, vec3s *along)
+{
+	const bool pole = glms_vec3_eqv(grid_point(grid, row, 0), grid_point(grid, row, 1));
+	const int ring = !pole ? row : row == 0 ? 1 : row - 1;
+
+	*across = glms_vec3_sub(grid_point(grid, ring, column + 1), grid_point(grid, ring, column - 1));
+	*along = glms_vec3_add(
+		vec3_towards(grid_point(grid, row - 1, column), grid_point(grid, row, column)),
+		vec3_towards(grid_point(grid, row, column), grid_point(grid, row + 1, column)));
+
+	/* A rounded end is level where its meridians meet; a cone's side runs straight into its tip. */
+	if (pole && grid->points.count > 2 * grid->columns) {
+		const vec3s near = grid_point(grid, ring, column);
+		const vec3s far = grid_point(grid, ring, column + grid->columns / 2);
+		*along = row == 0 ? glms_vec3_sub(near, far) : glms_vec3_sub(far, near);
+	}
+}
+
+static float bump_height(const struct sculptor *sculptor, vec3s point)
+{
+	float height = 0;
+	for (int i = 0; i < sculptor->bump_count; i++) {
+		const struct bump *bump = &sculptor->bumps[i];
+		const vec3s folded = VEC3(fabsf(point.x), point.y, point.z);
+		const float away =
+			glms_vec3_norm(glms_vec3_div(glms_vec3_sub(folded, bump->centre), bump->radii));
+		height += bump->height * ease_in_out(1.6f * (1 - away));
+	}
+	return height;
+}
+
+static void raise_bumps(const struct sculptor *sculptor, struct grid *grid)
+{
+	vec3s *raised = g_new(vec3s, grid->points.capacity);
+	for (int i = 0; i < grid->points.count; i++) {
+		const vec3s point = grid->points.items[i];
+		vec3s across, along;
+		grid_tangents(grid, i / grid->columns, i % grid->columns, &across, &along);
+		raised[i] = vec3_step(point, glms_vec3_normalize(glms_vec3_cross(across, along)),
+		                      bump_height(sculptor, point));
+	}
+	g_free(grid->points.items);
+	grid->points.items = raised;
+}
+
+/* Consumes the grid. */
+static void add_grid(const struct sculptor *sculptor, struct grid *grid)
+{
+	const struct vertex blank = blank_vertex(sculptor);
+	const int first = sculptor->mesh->vertices.count;
+
+	if (sculptor->bump_count)
+		raise_bumps(sculptor, grid);
+	for (int i = 0; i < grid->points.count; i++) {
+		vec3s across, along;
+		grid_tangents(grid, i / grid->columns, i % grid->columns, &across, &along);
+		add_vertex(sculptor, blank, grid->points.items[i], across, along);
+	}
+	for (int i = 0; i < grid->points.count - grid->columns; i++) {
+		const int beside = first + grid_index(grid, i / grid->columns, i % grid->columns + 1);
+		add_triangle(sculptor, first + i, beside, beside + grid->columns);
+		add_triangle(sculptor, first + i, beside + grid->columns, first + i + grid->columns);
+	}
+	g_free(grid->points.items);
+}
+
+/* From +Z towards +X. */
+static vec3s compass(int column, int columns)
+{
+	const float angle = 2 * GLM_PIf * (float)column / (float)columns;
+	return VEC3(sinf(angle), 0, cosf(angle));
+}
+
+static void add_slice(struct grid *grid, struct slice slice)
+{
+	for (int column = 0; column < grid->columns; column++) {
+		const vec3s round = compass(column, grid->columns);
+		const float to_square = 1 / fmaxf(fabsf(round.x), fabsf(round.z));
+		const float corner = 1 - 1 / (to_square * to_square);
+		const float reach = 1 / sqrtf(1 - 2 * slice.squareness * corner * (1 - corner));
+		array_append(&grid->points, VEC3(slice.x + round.x * reach * slice.half_x, slice.y,
+		                                 slice.z + round.z * reach * slice.half_z));
+	}
+}
+
+static void add_band(const struct sculptor *sculptor, struct slice from, struct slice to)
+{
+	struct grid grid = {.columns = sculptor->sides};
+	add_slice(&grid, from);
+	add_slice(&grid, to);
+	add_grid(sculptor, &grid);
+}
+
+static struct slice circle(float y, float radius)
+{
+	return (struct slice){.y = y, .half_x = radius, .half_z = radius};
+}
+
+void sculpt_disc(struct sculptor sculptor, float inner_radius, float radius)
+{
+	add_band(&sculptor, circle(0, radius), circle(0, inner_radius));
+}
+
+void sculpt_cylinder(struct sculptor sculptor, float bottom_radius, float top_radius, float height)
+{
+	const struct slice bottom = circle(-height / 2, bottom_radius);
+	const struct slice top = circle(height / 2, top_radius);
+
+	add_band(&sculptor, circle(bottom.y, 0), bottom);
+	add_band(&sculptor, bottom, top);
+	if (top_radius > 0)
+		add_band(&sculptor, top, circle(top.y, 0));
+}
+
+/* The rows of a sphere about (0, y, 0), counted from its bottom pole. */
+static void add_latitudes(struct grid *grid, float y, float radius, int first, int last)
+{
+	const int top = grid->columns / 2;
+	for (int row = first; row <= last; row++) {
+		const float angle = GLM_PIf * (float)row / (float)top;
+		add_slice(grid, circle(y - radius * cosf(angle), row == top ? 0 : radius * sinf(angle)));
+	}
+}
+
+void sculpt_ellipsoid(struct sculptor sculptor, vec3s centre, vec3s radii)
+{
+	struct grid grid = {.columns = sculptor.sides};
+	add_latitudes(&grid, 0, 1, 0, grid.columns / 2);
+	array_for_each(point, &grid.points)
+		*point = glms_vec3_add(centre, glms_vec3_mul(*point, radii));
+	add_grid(&sculptor, &grid);
+}
+
+void sculpt_capsule(struct sculptor sculptor, vec3s from, float from_radius, vec3s to,
+                    float to_radius)
+{
+	const versors turn = rotation_between(AXIS_Y, glms_vec3_sub(to, from));
+	struct grid grid = {.columns = sculptor.sides};
+
+	add_latitudes(&grid, 0, from_radius, 0, grid.columns / 4);
+	add_latitudes(&grid, glms_vec3_distance(from, to), to_radius, (grid.columns + 3) / 4,
+	              grid.columns / 2);
+	array_for_each(point, &grid.points)
+		*point = glms_vec3_add(from, rotation_apply(turn, *point));
+	add_grid(&sculptor, &grid);
+}
+
+/* Catmull-Rom, between b and c. */
+static float spline(float a, float b, float c, float d, float t)
+{
+	return b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+}
+
+static struct slice slice_between(const struct slice *slices, int count, int index, float t)
+{
+	const struct slice a = slices[MAX(index - 1, 0)], b = slices[index];
+	const struct slice c = slices[index + 1], d = slices[MIN(index + 2, count - 1)];
+	return (struct slice){
+		.y = glm_clamp(spline(a.y, b.y, c.y, d.y, t), fminf(b.y, c.y), fmaxf(b.y, c.y)),
+		.half_x = spline(a.half_x, b.half_x, c.half_x, d.half_x, t),
+		.half_z = spline(a.half_z, b.half_z, c.half_z, d.half_z, t),
+		.x = spline(a.x, b.x, c.x, d.x, t),
+		.z = spline(a.z, b.z, c.z, d.z, t),
+		.squareness = glm_lerp(b.squareness, c.squareness, t),
+	};
+}
+
+void sculpt_loft(struct sculptor sculptor, const struct slice *slices, int count, int steps)
+{
+	struct grid grid = {.columns = sculptor.sides};
+	for (int row = 0; row < (count - 1) * steps; row++)
+		add_slice(&grid,
+		          slice_between(slices, count, row / steps, (float)(row % steps) / (float)steps));
+	add_slice(&grid, slices[count - 1]);
+	add_grid(&sculptor, &grid);
+}
+
+void sculpt_tube(struct sculptor sculptor, const vec3s *path, int count, float radius)
+{
+	struct grid grid = {.columns = sculptor.sides};
+	versors turn = NO_ROTATION;
+
+	for (int i = 0; i < count; i++) {
+		/* Carrying the last ring's turn along keeps the tube from twisting. */
+		const vec3s heading = glms_vec3_sub(path[MIN(i + 1, count - 1)], path[MAX(i - 1, 0)]);
+		turn = rotation_mul(rotation_between(rotation_apply(turn, AXIS_Y), heading), turn);
+		for (int column = 0; column < grid.columns; column++)
+			array_append(
+				&grid.points,
+				vec3_step(path[i], rotation_apply(turn, compass(column, grid.columns)), radius));
+	}
+	add_grid(&sculptor, &grid);
+}

@@ -1,0 +1,14 @@
+/* Works out what a skeleton's file leaves unsaid: which way is up and forward, how long a unit
+ * is, where the floor lies, and whether a clip opens with a calibration pose. */
+#pragma once
+
+#include "scene/model.h"
+
+#define HUMAN_HEIGHT 1.8f
+
+/* Sets the model's humanoid map, T-pose, footing and unit. `sole` is how far the floor lies below
+ * the lowest joint, as a share of the skeleton's height. */
+void survey_skeleton(struct model *model, float sole);
+
+/* Sets a clip's first frame, footing, heading and floor. Survey the skeleton first. */
+void survey_clip(const struct model *model, struct clip *clip);
