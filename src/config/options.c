@@ -1,0 +1,219 @@
+#include "config/options.h"
+
+#include "base/limit.h"
+#include "base/suggest.h"
+
+const char *const section_kind_names[SECTION_KIND_COUNT + 1] = {
+	"display", "render", "fog", "assets", "camera", "light", "node", "figure", "clip", NULL};
+
+enum {
+	DISPLAY = 1 << SECTION_DISPLAY,
+	RENDER = 1 << SECTION_RENDER,
+	FOG = 1 << SECTION_FOG,
+	ASSETS = 1 << SECTION_ASSETS,
+	CAMERA = 1 << SECTION_CAMERA,
+	LIGHT = 1 << SECTION_LIGHT,
+	NODE = 1 << SECTION_NODE,
+	FIGURE = 1 << SECTION_FIGURE,
+	CLIP = 1 << SECTION_CLIP,
+	DRAWN = NODE | FIGURE,
+	PLACED = CAMERA | LIGHT | DRAWN,
+};
+
+static const char *const outputs[] = {"kms", "headless", NULL};
+static const char *const turns[] = {"0", "90", "180", "270", NULL};
+static const char *const culls[] = {"auto", "back", "front", "none", NULL};
+static const char *const windings[] = {"auto", "ccw", "cw", NULL};
+static const char *const depth_funcs[] = {"auto",    "never",    "less",   "equal",  "lequal",
+                                          "greater", "notequal", "gequal", "always", NULL};
+static const char *const fog_modes[] = {"off", "linear", "exp", "exp2", NULL};
+static const char *const light_types[] = {"ambient", "directional", "point", "spot", NULL};
+static const char *const up_axes[] = {"auto", "y", "z", NULL};
+static const char *const shapes[SHAPE_COUNT + 1] = {"none",    "triangle",    "quad",     "disc",
+                                                    "box",     "sphere",      "cylinder", "cone",
+                                                    "capsule", "boxing_ring", "stands"};
+
+#define AT(member) offsetof(struct values, member), sizeof(((struct values *)NULL)->member)
+#define RANGE(low, high) .min = (low), .max = (high)
+#define FAR LIMIT_MAGNITUDE
+
+/* clang-format off */
+const struct option_spec option_table[] = {
+	{DISPLAY, "output", OPTION_CHOICE, AT(display.output), "kms",
+		"kms waits for a screen; it never falls back by itself.", .choices = outputs},
+	{DISPLAY, "size", OPTION_PICTURE_SIZE, AT(display.size), "auto",
+		"Of the upright picture. auto is the screen's preferred mode, or 1280x720 without one.",
+		.blank_word = "auto"},
+	{DISPLAY, "rotate", OPTION_CHOICE, AT(display.quarter_turns), "0",
+		"Degrees that the picture turns clockwise on the screen.", .choices = turns},
+	{DISPLAY, "refresh", OPTION_NUMBER, AT(display.refresh), "auto",
+		"Hz. Headless, auto is 60, and 0 draws as soon as anything changes.", RANGE(0, 1000),
+		.blank_word = "auto", .blank_number = REFRESH_AUTO},
+	{DISPLAY, "device", OPTION_NAME, AT(display.device), "auto",
+		"A card, such as /dev/dri/card1. auto takes the first with a screen.", .blank_word = "auto"},
+	{DISPLAY, "connector", OPTION_NAME, AT(display.connector), "auto",
+		"Such as HDMI-A-2. auto takes the first with a screen.", .blank_word = "auto"},
+
+	{RENDER, "background", OPTION_COLOR, AT(render.background), "#003366",
+		.help = "What shows where nothing is drawn."},
+	{RENDER, "cull", OPTION_CHOICE, AT(render.raster.cull), "auto",
+		"The faces not drawn. auto is back faces, except on two-sided things.", .choices = culls},
+	{RENDER, "front_face", OPTION_CHOICE, AT(render.raster.front_face), "ccw",
+		"Which way a front face winds on the screen.", .choices = windings},
+	{RENDER, "frustum_cull", OPTION_BOOL, AT(render.frustum_cull), "true",
+		.help = "Skip what lies outside the view. The picture is the same."},
+	{RENDER, "depth_test", OPTION_TOGGLE, AT(render.raster.depth_test), "true",
+		.help = "Near things hide far ones. Without it, the later section wins."},
+	{RENDER, "depth_func", OPTION_CHOICE, AT(render.raster.depth_func), "lequal",
+		"How a new depth must compare with the stored one.", .choices = depth_funcs},
+	{RENDER, "depth_write", OPTION_TOGGLE, AT(render.raster.depth_write), "true",
+		.help = "Store the depth of what is drawn."},
+	{RENDER, "depth_clear", OPTION_NUMBER, AT(render.depth_clear), "1",
+		"The depth that a frame starts with. Use 0 with greater and gequal.", RANGE(0, 1)},
+	{RENDER, "antialias", OPTION_TOGGLE, AT(render.antialias), "auto",
+		.help = "Smooth edges, with four samples a pixel where the driver has them."},
+	{RENDER, "shadows", OPTION_TOGGLE, AT(render.shadows), "auto",
+		.help = "Cast shadows from the first directional or spot light."},
+	{RENDER, "lod", OPTION_TOGGLE, AT(render.lod), "auto",
+		.help = "Whether distant meshes may be simplified. All are drawn in full today."},
+
+	{FOG, "mode", OPTION_CHOICE, AT(fog.mode), "off",
+		"How fog thickens with depth.", .choices = fog_modes},
+	{FOG, "color", OPTION_OPTIONAL_COLOR, AT(fog.color), "auto",
+		"auto is the background.", .blank_word = "auto"},
+	{FOG, "start", OPTION_NUMBER, AT(fog.start), "5", "Where linear fog begins.", RANGE(-FAR, FAR)},
+	{FOG, "end", OPTION_NUMBER, AT(fog.end), "30", "Where linear fog hides all.", RANGE(-FAR, FAR)},
+	{FOG, "density", OPTION_NUMBER, AT(fog.density), "0.05",
+		"Per metre, for exp and exp2.", RANGE(0, FAR)},
+
+	{ASSETS, "folders", OPTION_PATHS, AT(folders), "none",
+		"Where clients may name files, besides the config's own folder. Not set over the socket.",
+		.blank_word = "none"},
+
+	{PLACED, "parent", OPTION_NAME, AT(parent), "none",
+		"Any node, a figure's joint too. none is the world.", .blank_word = "none", .reshapes = true},
+	{PLACED, "position", OPTION_PLACEMENT, AT(placement), NULL,
+		"In the parent's frame. A camera with neither position nor parent frames the scene.",
+		.variant = PLACEMENT_POSITION},
+	{PLACED, "deg", OPTION_PLACEMENT, AT(placement), NULL,
+		"A rotation, as degrees about X, Y and Z.", .variant = PLACEMENT_DEG},
+	{PLACED, "rad", OPTION_PLACEMENT, AT(placement), NULL,
+		"The same in radians.", .variant = PLACEMENT_RAD},
+	{PLACED, "order", OPTION_CHOICE, AT(placement.order), "xyz",
+		"The order of those turns, about the fixed axes.", .choices = euler_order_names},
+	{PLACED, "xyzw", OPTION_PLACEMENT, AT(placement), NULL,
+		"A rotation, as a quaternion.", .variant = PLACEMENT_XYZW},
+	{PLACED, "wxyz", OPTION_PLACEMENT, AT(placement), NULL,
+		"The same with w first.", .variant = PLACEMENT_WXYZ},
+	{PLACED, "matrix", OPTION_PLACEMENT, AT(placement), NULL,
+		"The whole transform, with the translation at 12, 13 and 14.", .variant = PLACEMENT_MATRIX},
+	{PLACED, "spin", OPTION_VECTOR, AT(spin), "0 0 0",
+		.help = "Degrees a second about its own X, Y and Z, as one steady turn."},
+	{PLACED, "visible", OPTION_BOOL, AT(visible), "true",
+		.help = "false hides it, and all that hangs from it."},
+	{CAMERA | LIGHT, "look_at", OPTION_PLACEMENT, AT(placement), NULL,
+		"A rotation that points -Z at this place in the parent's frame.",
+		.variant = PLACEMENT_LOOK_AT},
+
+	{CAMERA, "hfov", OPTION_FIELD_OF_VIEW, AT(lens.fov), "53",
+		"The horizontal field of view.", RANGE(0.01, 179)},
+	{CAMERA, "vfov", OPTION_FIELD_OF_VIEW, AT(lens.fov), NULL,
+		"The vertical one instead.", RANGE(0.01, 179), .variant = true},
+	{CAMERA, "near", OPTION_NUMBER, AT(lens.near), "0.1", "Nothing nearer is drawn.", RANGE(1e-6, FAR)},
+	{CAMERA, "far", OPTION_NUMBER, AT(lens.far), "1000", "Nothing farther is drawn.", RANGE(1e-6, FAR)},
+
+	{LIGHT, "type", OPTION_CHOICE, AT(light.type), "directional",
+		"Point and spot lights fade with the square of the distance.", .choices = light_types},
+	{LIGHT, "direction", OPTION_VECTOR, AT(light.direction), "0 0 -1",
+		.help = "The way the light travels, in its own frame."},
+	{LIGHT, "color", OPTION_COLOR, AT(light.color), "#ffffff", .help = "The light's colour."},
+	{LIGHT, "ground_color", OPTION_OPTIONAL_COLOR, AT(light.ground_color), "none",
+		"Ambient light from below, if it differs.", .blank_word = "none"},
+	{LIGHT, "intensity", OPTION_NUMBER, AT(light.intensity), "1",
+		"1 gives a surface that faces it its own colour; for point and spot lights, at 1 m.",
+		RANGE(0, FAR)},
+	{LIGHT, "angle", OPTION_NUMBER, AT(light.angle), "30",
+		"From a spot's axis to its edge.", RANGE(0.1, 80)},
+	{LIGHT, "softness", OPTION_NUMBER, AT(light.softness), "0.25",
+		"The share of that angle over which a spot fades.", RANGE(0, 1)},
+	{LIGHT, "cast_shadow", OPTION_BOOL, AT(light.cast_shadow), "true",
+		.help = "false leaves the shadows to the next light."},
+
+	{NODE, "scale", OPTION_PLACEMENT, AT(placement), NULL,
+		"One factor or three. Children inherit it.", .variant = PLACEMENT_SCALE},
+	{NODE, "shape", OPTION_CHOICE, AT(shape), "none",
+		"Centred on the node. Flat ones face +Z; long ones lie along Y.", .choices = shapes},
+	{NODE, "size", OPTION_SHAPE_SIZE, AT(size), "1",
+		.help = "Width, height and depth; one left out is the width. Children do not inherit it."},
+	{NODE, "color", OPTION_COLOR, AT(material.color), "#ffffff", .help = "The shape's colour."},
+	{NODE, "gloss", OPTION_NUMBER, AT(material.gloss), "0", "Highlights, from matt to polished.", RANGE(0, 1)},
+
+	{FIGURE, "model", OPTION_PATH, AT(file), BUILT_IN_MODEL,
+		"The built-in boxer, or a BVH file, drawn as a mannequin.", .blank_word = BUILT_IN_MODEL,
+		.reshapes = true},
+	{FIGURE, "scale", OPTION_NUMBER, AT(scale), "auto",
+		"auto makes it human height, on the floor. A number keeps the file's origin.",
+		RANGE(1e-9, FAR), .blank_word = "auto", .reshapes = true},
+	{FIGURE, "up", OPTION_CHOICE, AT(up), "auto",
+		"The file's up axis. y keeps its axes and facing.", .choices = up_axes, .reshapes = true},
+	{FIGURE, "anchor", OPTION_NAME, AT(anchor), "none",
+		"The joint that stays put under poses, or auto for the lower foot.", .blank_word = "none",
+		.reshapes = true},
+	{FIGURE, "idle", OPTION_NAMES, AT(idle), "none",
+		"Clips that play in turn while nobody drives the figure.", .blank_word = "none",
+		.reshapes = true},
+	{FIGURE, "smoothing", OPTION_TOGGLE, AT(smoothing), "auto",
+		.help = "on eases every pose that has no over, across a tenth of a second."},
+	{FIGURE, "color", OPTION_COLOR, AT(material.color), "#d8d4cc",
+		.help = "The boxer's kit, or a mannequin's body."},
+	{FIGURE, "skin_color", OPTION_COLOR, AT(material.skin_color), "#c68e6a", .help = "The boxer's skin."},
+
+	{DRAWN, "back_color", OPTION_OPTIONAL_COLOR, AT(material.back_color), "none",
+		"The colour of back faces. It makes the thing two-sided.", .blank_word = "none"},
+	{DRAWN, "lit", OPTION_BOOL, AT(material.lit), "true", .help = "false draws exactly its colour."},
+	{DRAWN, "opacity", OPTION_NUMBER, AT(material.opacity), "1",
+		"Below 1 it is drawn after solid things, far to near, and casts no shadow.", RANGE(0, 1)},
+	{DRAWN, "fog", OPTION_BOOL, AT(material.fog), "true", .help = "false keeps it clear of the fog."},
+	{DRAWN, "cast_shadow", OPTION_BOOL, AT(material.cast_shadow), "true",
+		.help = "false still receives shadows."},
+	{DRAWN, "cull", OPTION_CHOICE, AT(material.raster.cull), "auto",
+		"auto follows [render].", .choices = culls},
+	{DRAWN, "front_face", OPTION_CHOICE, AT(material.raster.front_face), "auto",
+		"auto follows [render].", .choices = windings},
+	{DRAWN, "depth_test", OPTION_TOGGLE, AT(material.raster.depth_test), "auto",
+		.help = "auto follows [render]."},
+	{DRAWN, "depth_func", OPTION_CHOICE, AT(material.raster.depth_func), "auto",
+		"auto follows [render].", .choices = depth_funcs},
+	{DRAWN, "depth_write", OPTION_TOGGLE, AT(material.raster.depth_write), "auto",
+		.help = "auto follows [render], and is off below full opacity."},
+
+	{CLIP, "file", OPTION_PATH, AT(file), NULL, "A BVH file.", .reshapes = true},
+	{0},
+};
+/* clang-format on */
+
+const struct option_spec *option_find(enum section_kind kind, const char *key, struct error *error)
+{
+	const struct option_spec *elsewhere = NULL;
+	for (const struct option_spec *option = option_table; option->key; option++) {
+		if (g_ascii_strcasecmp(option->key, key) != 0)
+			continue;
+		if (option_applies(option, kind))
+			return option;
+		elsewhere = option;
+	}
+	if (elsewhere) {
+		error_set(error, ERROR_UNKNOWN_KEY, "'%s' is a key of [%s], not of [%s]", elsewhere->key,
+		          section_kind_names[g_bit_nth_lsf(elsewhere->sections, -1)],
+		          section_kind_names[kind]);
+		return NULL;
+	}
+
+	struct suggestion nearest = {.typed = key};
+	for (const struct option_spec *option = option_table; option->key; option++)
+		if (option_applies(option, kind))
+			suggestion_consider(&nearest, option->key);
+	error_set(error, ERROR_UNKNOWN_KEY, "[%s] has no key '%.80s'%s", section_kind_names[kind], key,
+	          suggestion_text(&nearest));
+	return NULL;
+}

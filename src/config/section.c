@@ -1,0 +1,209 @@
+#include "config/section.h"
+
+#include <string.h>
+
+#include "base/limit.h"
+#include "base/text.h"
+#include "config/value.h"
+
+static bool check_name(enum section_kind kind, const char *name, struct error *error)
+{
+	const char *kind_name = section_kind_names[kind];
+	g_autofree char *printable = g_strdup(name);
+	text_make_printable(printable);
+
+	if (!section_kind_is_named(kind))
+		return !*name || fail(error, ERROR_BAD_VALUE, "[%s] takes no name", kind_name);
+	if (!*name)
+		return fail(error, ERROR_BAD_VALUE, "[%s] needs a name: [%s NAME]", kind_name, kind_name);
+	if (strlen(name) > LIMIT_NAME_BYTES)
+		return fail(error, ERROR_LIMIT, "a name is past the limit of %d bytes", LIMIT_NAME_BYTES);
+	if (strcmp(name, printable) != 0)
+		return fail(error, ERROR_BAD_VALUE, "the name '%s' is not printable UTF-8", name);
+	if (strchr(name, '/'))
+		return fail(error, ERROR_BAD_VALUE, "the name '%s' has a '/', which only joints have",
+		            name);
+	if (!g_ascii_strcasecmp(name, "none"))
+		return fail(error, ERROR_BAD_VALUE, "'none' cannot be a name: it means no node or clip");
+	return true;
+}
+
+char *section_parse_title(const char *heading, struct error *error)
+{
+	g_autofree char *word = g_strstrip(g_strdup(heading));
+	char *name = word + strcspn(word, " \t");
+	if (*name)
+		*name++ = '\0';
+	g_strchug(name);
+
+	const int kind = text_parse_choice(word, section_kind_names, error);
+	if (kind < 0) {
+		error_prefix(error, "unknown section");
+		error->code = ERROR_UNKNOWN_SECTION;
+		return NULL;
+	}
+	if (!check_name(kind, name, error))
+		return NULL;
+	return g_strconcat(section_kind_names[kind], *name ? " " : NULL, name, NULL);
+}
+
+static void set_title(struct section *section, const char *title)
+{
+	section->title = g_strdup(title);
+	const char *space = strchr(section->title, ' ');
+	section->name = space ? space + 1 : section->title;
+}
+
+struct section *section_create(const char *title, struct origin origin)
+{
+	struct section *section = g_atomic_rc_box_new0(struct section);
+	struct error error;
+
+	set_title(section, title);
+	section->origin = origin;
+	while (!g_str_has_prefix(title, section_kind_names[section->kind]))
+		section->kind++;
+
+	for (const struct option_spec *option = option_table; option->key; option++)
+		if (option_applies(option, section->kind) && option->fallback &&
+		    !value_parse(option, NULL, NULL, &section->values, &error))
+			g_error("the default of '%s' is wrong: %s", option->key, error.message);
+	return section;
+}
+
+struct section *section_copy(const struct section *section)
+{
+	struct section *copy = g_atomic_rc_box_new(struct section);
+	*copy = *section;
+
+	set_title(copy, section->title);
+	model_ref(copy->model);
+	copy->assignments.items = g_memdup2(section->assignments.items,
+	                                    sizeof(struct assignment) * section->assignments.capacity);
+	for (const struct option_spec *option = option_table; option->key; option++)
+		if (option_applies(option, copy->kind))
+			value_unshare(option, &copy->values);
+	return copy;
+}
+
+struct section *section_ref(struct section *section)
+{
+	return g_atomic_rc_box_acquire(section);
+}
+
+static void section_finish(void *data)
+{
+	struct section *section = data;
+	for (const struct option_spec *option = option_table; option->key; option++)
+		if (option_applies(option, section->kind))
+			value_free(option, &section->values);
+	model_unref(section->model);
+	g_free(section->assignments.items);
+	g_free(section->title);
+}
+
+void section_unref(struct section *section)
+{
+	if (section)
+		g_atomic_rc_box_release_full(section, section_finish);
+}
+
+static struct assignment *find_assignment(const struct section *section, const char *key)
+{
+	array_for_each(assignment, &section->assignments)
+		if (key && !strcmp(assignment->option->key, key))
+			return assignment;
+	return NULL;
+}
+
+bool section_gives(const struct section *section, const char *key)
+{
+	return find_assignment(section, key);
+}
+
+bool origin_blame(struct origin origin, struct error *error)
+{
+	if (origin.line)
+		return fail_within(error, "%s:%d", origin.file, origin.line);
+	return origin.file ? fail_within(error, "%s", origin.file) : false;
+}
+
+static bool blame_at(const struct section *section, const char *key, struct origin origin,
+                     struct error *error)
+{
+	error_prefix(error, "[%s]%s%s", section->title, key ? " " : "", key ? key : "");
+	return origin_blame(origin, error);
+}
+
+bool section_blame(const struct section *section, const char *key, struct error *error)
+{
+	const struct assignment *assignment = find_assignment(section, key);
+	return blame_at(section, key, assignment ? assignment->origin : section->origin, error);
+}
+
+static void forget_assignment(struct section *section, const char *key)
+{
+	struct assignment *old = find_assignment(section, key);
+	if (old)
+		memmove(old, old + 1,
+		        sizeof(*old) * (section->assignments.items + --section->assignments.count - old));
+}
+
+bool section_assign(struct section *section, const char *key, const char *text,
+                    struct origin origin, struct error *error)
+{
+	const struct option_spec *option = option_find(section->kind, key, error);
+	if (!option)
+		return origin_blame(origin, error);
+	if (!value_parse(option, text, origin.folder, &section->values, error))
+		return blame_at(section, option->key, origin, error);
+
+	if (option->type == OPTION_PATH)
+		g_clear_pointer(&section->model, model_unref);
+	forget_assignment(section, option->key);
+	if (text)
+		array_append(&section->assignments, (struct assignment){option, origin});
+	return true;
+}
+
+/* The key that came later is the one that broke the pair. */
+static bool check_order(const struct section *section, const char *low_key, float low,
+                        const char *high_key, float high, struct error *error)
+{
+	if (low < high)
+		return true;
+
+	const struct assignment *first = find_assignment(section, low_key);
+	const struct assignment *second = find_assignment(section, high_key);
+	error_set(error, ERROR_BAD_VALUE, "%s (%g) must be less than %s (%g)", low_key, low, high_key,
+	          high);
+	return section_blame(section, first && (!second || first > second) ? low_key : high_key, error);
+}
+
+bool section_check(const struct section *section, struct error *error)
+{
+	const struct values *values = &section->values;
+
+	if (section->kind == SECTION_FOG && values->fog.mode == FOG_LINEAR)
+		return check_order(section, "start", values->fog.start, "end", values->fog.end, error);
+	if (section->kind == SECTION_CAMERA)
+		return check_order(section, "near", values->lens.near, "far", values->lens.far, error);
+	if (section->kind == SECTION_LIGHT && !isnormal(glms_vec3_norm2(values->light.direction))) {
+		error_set(error, ERROR_BAD_VALUE, "must not be zero");
+		return section_blame(section, "direction", error);
+	}
+	if (section->kind == SECTION_CLIP && !values->file) {
+		error_set(error, ERROR_BAD_VALUE, "needs a file");
+		return section_blame(section, NULL, error);
+	}
+	return true;
+}
+
+bool section_differs(const struct section *a, const struct section *b, bool reshaping)
+{
+	for (const struct option_spec *option = option_table; option->key; option++)
+		if (option_applies(option, a->kind) && (option->reshapes || !reshaping) &&
+		    !value_equal(option, &a->values, &b->values))
+			return true;
+	return a->model != b->model;
+}

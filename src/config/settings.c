@@ -1,0 +1,74 @@
+#include "config/settings.h"
+
+#include <string.h>
+
+#include "base/limit.h"
+
+struct settings *settings_create(void)
+{
+	struct settings *settings = g_new0(struct settings, 1);
+	settings->index_by_title = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (enum section_kind kind = 0; !section_kind_is_named(kind); kind++)
+		settings_put(settings,
+		             section_create(section_kind_names[kind], (struct origin){.file = "defaults"}));
+	return settings;
+}
+
+struct settings *settings_copy(const struct settings *settings)
+{
+	struct settings *copy = settings_create();
+	copy->folder = settings->folder;
+	array_for_each(section, &settings->sections)
+		settings_put(copy, section_ref(*section));
+	return copy;
+}
+
+void settings_destroy(struct settings *settings)
+{
+	if (!settings)
+		return;
+	g_hash_table_unref(settings->index_by_title);
+	array_for_each(section, &settings->sections)
+		section_unref(*section);
+	g_free(settings->sections.items);
+	g_free(settings);
+}
+
+int settings_index(const struct settings *settings, const char *title)
+{
+	return GPOINTER_TO_INT(g_hash_table_lookup(settings->index_by_title, title)) - 1;
+}
+
+struct section *settings_find(const struct settings *settings, const char *title)
+{
+	const int index = settings_index(settings, title);
+	return index < 0 ? NULL : settings->sections.items[index];
+}
+
+struct section *settings_find_node(const struct settings *settings, const char *name)
+{
+	if (!strcmp(name, section_kind_names[SECTION_CAMERA]))
+		return settings->sections.items[SECTION_CAMERA];
+
+	struct section *section = NULL;
+	for (enum section_kind kind = SECTION_FIGURE; !section && kind >= SECTION_LIGHT; kind--) {
+		char title[2 * LIMIT_NAME_BYTES];
+		g_strlcpy(g_stpcpy(g_stpcpy(title, section_kind_names[kind]), " "), name,
+		          LIMIT_NAME_BYTES + 2);
+		section = settings_find(settings, title);
+	}
+	return section;
+}
+
+void settings_put(struct settings *settings, struct section *section)
+{
+	int index = settings_index(settings, section->title);
+	if (index < 0) {
+		index = settings->sections.count;
+		array_append(&settings->sections, NULL);
+	}
+	g_hash_table_replace(settings->index_by_title, section->title, GINT_TO_POINTER(index + 1));
+	section_unref(settings->sections.items[index]);
+	settings->sections.items[index] = section;
+}

@@ -1,0 +1,33 @@
+/* All the sections of a scene, in the order in which they first appeared. */
+#pragma once
+
+#include "config/section.h"
+
+struct settings {
+	ARRAY(struct section *) sections; /* references; section K is the one of unnamed kind K */
+	GHashTable *index_by_title;
+	const char *folder; /* interned; the config file's, or NULL for a built-in scene */
+};
+
+/* With the sections that always exist, at their defaults. */
+struct settings *settings_create(void);
+
+/* The copy shares the sections. */
+struct settings *settings_copy(const struct settings *settings);
+void settings_destroy(struct settings *settings);
+
+/* The index of a section, or -1. */
+int settings_index(const struct settings *settings, const char *title);
+struct section *settings_find(const struct settings *settings, const char *title);
+
+/* The camera, light, node or figure of that name, or NULL. */
+struct section *settings_find_node(const struct settings *settings, const char *name);
+
+/* Takes the reference. The section replaces one of the same title, or else comes last. */
+void settings_put(struct settings *settings, struct section *section);
+
+static inline const struct values *settings_values(const struct settings *settings,
+                                                   enum section_kind unnamed_kind)
+{
+	return &settings->sections.items[unnamed_kind]->values;
+}

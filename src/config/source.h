@@ -1,0 +1,19 @@
+/* Reads settings from a config file, what it includes, and --set. Safe on any thread. */
+#pragma once
+
+#include "config/settings.h"
+
+#define SYSTEM_CONFIG "/etc/ringside/ringside.ini"
+#define DEFAULT_SCENE "boxing"
+
+/* The strings are borrowed. */
+struct source {
+	const char *config; /* a path or a built-in scene; NULL for the system's file, if it exists */
+	const char *const *overrides; /* each SECTION.KEY=VALUE; NULL, or ending with NULL */
+};
+
+/* The path or scene that would be read now. */
+const char *source_config(const struct source *source);
+
+/* The files that sections name are not loaded. Returns NULL on failure. */
+struct settings *source_read(const struct source *source, struct error *error);

@@ -1,0 +1,64 @@
+/* One request on its way to a reply. No sockets here: the daemon and scripts both use it. */
+#pragma once
+
+#include "image/picture.h"
+#include "protocol/commands.h"
+#include "protocol/wire.h"
+#include "stage/stage.h"
+
+/* What the host must do before the call is answered. */
+enum call_need {
+	NEED_NOTHING,
+	NEED_FILES,   /* call_load, on any thread, then call_run again */
+	NEED_PICTURE, /* draw `capture`, and put its facts and bytes in the reply */
+	NEED_STATUS,  /* add its own facts to the reply */
+};
+
+struct capture_order {
+	struct size size; /* zero for the presented frame */
+	enum picture_format format;
+};
+
+/* What a command wants read, and then what came of it. It owns all but the source. */
+struct loading {
+	const struct source *source; /* to reload; else one model is wanted */
+	char *path;
+	char **folders;
+	unsigned ticket;
+
+	bool done;
+	struct settings *settings;
+	struct model *model;
+};
+
+/* Start it zeroed, with the request filled in. */
+struct call {
+	struct message request;
+	const struct command *command;
+	struct error error; /* its code is ERROR_NONE unless the call has failed */
+	json_object *reply; /* the members of a successful one, if it has any */
+
+	enum call_need need;
+	struct loading loading;
+	struct capture_order capture;
+};
+
+void call_finish(struct call *call);
+
+/* For a request that could not be read whole. call_run then does nothing. */
+void call_refuse(struct call *call, const struct error *error);
+
+/* Checks the request and applies it whole or not at all, at the stage's present time. */
+enum call_need call_run(struct call *call, struct stage *stage);
+
+void call_load(struct call *call);
+
+/* The reply's members so far, for adding to. */
+json_object *call_reply(struct call *call);
+
+/* Whether the sender may never read: it sent a pose without an id, or what could be a broken one.
+ */
+bool call_is_quiet(const struct call *call);
+
+/* The whole reply, which stays the call's. */
+json_object *call_answer(struct call *call);

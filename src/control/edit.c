@@ -1,0 +1,148 @@
+/* The commands that change settings: `set`, `remove` and `reload`. */
+#include <string.h>
+
+#include "base/suggest.h"
+#include "control/handlers.h"
+#include "stage/load.h"
+
+static bool append_scalar(GString *text, json_object *value, struct error *error)
+{
+	double number = 0;
+	if (json_is_text(value) || json_object_is_type(value, json_type_boolean))
+		g_string_append(text, json_object_get_string(value));
+	else if (json_to_number(value, &number, error))
+		g_string_append_printf(text, "%.15g", number);
+	else
+		return false;
+	return true;
+}
+
+/* JSON becomes the config file's syntax, so that one parser checks both. A comma after every
+ * element keeps a single name with a space in it whole. */
+static bool append_value(GString *text, json_object *value, enum option_type type,
+                         struct error *error)
+{
+	if (!json_object_is_type(value, json_type_array))
+		return append_scalar(text, value, error);
+
+	const bool is_list = type == OPTION_NAMES || type == OPTION_PATHS;
+	for (size_t i = 0; i < json_object_array_length(value); i++) {
+		if (!append_scalar(text, json_object_array_get_idx(value, i), error))
+			return false;
+		g_string_append_c(text, is_list ? ',' : ' ');
+	}
+	if (is_list && text->len == 0)
+		g_string_append(text, "none");
+	return true;
+}
+
+/* Adds the parts of the transform that the key sets to `parts`. */
+static bool assign_json(struct section *section, const char *key, json_object *value,
+                        unsigned *parts, struct error *error)
+{
+	const struct option_spec *option = option_find(section->kind, key, error);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (!option)
+		return false;
+	if (value && !append_value(text, value, option->type, error))
+		return fail_within(error, "[%s] %s", section->title, option->key);
+	if (option->type == OPTION_PLACEMENT)
+		*parts |= placement_key_parts(option->variant);
+	return section_assign(section, key, value ? g_strstrip(text->str) : NULL, (struct origin){0},
+	                      error);
+}
+
+static char *requested_title(const struct call *call, struct error *error)
+{
+	char *title = section_parse_title(json_string(call->request.json, "section"), error);
+	if (!g_strcmp0(title, section_kind_names[SECTION_ASSETS])) {
+		error_set(error, ERROR_FORBIDDEN,
+		          "[assets] says what clients may read, so only the config file changes it");
+		g_clear_pointer(&title, g_free);
+	}
+	return title;
+}
+
+static bool assign_all(struct section *section, json_object *values, unsigned *parts,
+                       struct error *error)
+{
+	if (values) {
+		json_object_object_foreach(values, key, value)
+			if (!assign_json(section, key, value, parts, error))
+				return false;
+	}
+	return section_check(section, error);
+}
+
+bool handle_set(struct call *call, struct stage *stage, struct error *error)
+{
+	g_autofree char *title = requested_title(call, error);
+	if (!title)
+		return false;
+
+	const struct section *old = settings_find(stage->exhibit->settings, title);
+	g_autoptr(section_t) section =
+		old ? section_copy(old) : section_create(title, (struct origin){0});
+	unsigned parts = 0;
+	if (!assign_all(section, json_member(call->request.json, "values"), &parts, error))
+		return false;
+
+	const char *file = section->values.file;
+	if (file && !section->model) {
+		if (!call->loading.done)
+			return call_want_model(call, stage, file);
+		section->model = model_ref(call->loading.model);
+		if (section->kind == SECTION_CLIP && !load_check_clip(section->model, file, error))
+			return false;
+	} else if (call->request.payload) {
+		return fail(error, ERROR_BAD_REQUEST,
+		            "bytes need a 'model' or 'file' among the values, to name them");
+	}
+	return stage_put(stage, section, parts, error);
+}
+
+static bool fail_unknown_section(const struct settings *settings, const char *typed,
+                                 struct error *error)
+{
+	struct suggestion nearest = {.typed = typed};
+	const struct section *named = settings_find_node(settings, typed);
+
+	array_for_each(section, &settings->sections)
+		if (!named || *section == named)
+			suggestion_consider(&nearest, (*section)->title);
+	return fail(error, ERROR_UNKNOWN_SECTION, "no section '%.200s'%s", typed,
+	            suggestion_text(&nearest));
+}
+
+bool handle_remove(struct call *call, struct stage *stage, struct error *error)
+{
+	const struct settings *settings = stage->exhibit->settings;
+	g_autofree char *title = requested_title(call, error);
+	if (!title && error->code != ERROR_UNKNOWN_SECTION)
+		return false;
+
+	const struct section *section = title ? settings_find(settings, title) : NULL;
+	if (!section)
+		return fail_unknown_section(settings, json_string(call->request.json, "section"), error);
+	return stage_remove(stage, section, error) || fail_within(error, "[%s] is still needed", title);
+}
+
+bool handle_reload(struct call *call, struct stage *stage, struct error *error)
+{
+	struct loading *loading = &call->loading;
+	if (!loading->done) {
+		loading->source = stage->source;
+		loading->ticket = ++stage->reloads_begun;
+		call->need = NEED_FILES;
+		return true;
+	}
+
+	/* A slow reload must not undo a later one that has overtaken it. */
+	if (loading->ticket < stage->reload_applied)
+		return true;
+	if (!stage_reload(stage, g_steal_pointer(&loading->settings), error))
+		return false;
+	stage->reload_applied = loading->ticket;
+	return true;
+}

@@ -1,0 +1,88 @@
+/* The commands that run things in time: `play`, `stop` and `clock`. */
+#include <string.h>
+
+#include "control/handlers.h"
+#include "stage/load.h"
+#include "stage/lookup.h"
+
+/* A fade that no time passes through would hold the old pose instead of showing the new one. */
+static nanoseconds chosen_fade(json_object *request, bool time_passes)
+{
+	return from_seconds(
+		json_number_or(request, "fade", time_passes ? to_seconds(DEFAULT_FADE) : 0));
+}
+
+static bool looks_like_path(const char *name)
+{
+	const char *ending = strrchr(name, '.');
+	return strchr(name, '/') || (ending && !g_ascii_strcasecmp(ending, ".bvh"));
+}
+
+/* Returns true without a take when a file must be loaded first. */
+static bool find_take(struct call *call, const struct stage *stage, const struct body *body,
+                      struct take *take, struct error *error)
+{
+	json_object *clip = json_member(call->request.json, "clip");
+	const char *name = json_is_text(clip) ? json_object_get_string(clip) : NULL;
+	const int64_t index = name ? 0 : json_object_get_int64(clip);
+	const struct loading *loading = &call->loading;
+
+	if (loading->done)
+		return load_check_clip(loading->model, loading->path, error) &&
+		       lookup_take_at(loading->model, body, index, take, error);
+	if (call->request.payload)
+		return call_want_model(call, stage, name ? name : "upload");
+	if (!name)
+		return lookup_take_at(body->model, body, index, take, error);
+	if (lookup_take(stage->exhibit->settings, body, name, take, error))
+		return true;
+	return error->code == ERROR_UNKNOWN_CLIP && looks_like_path(name) &&
+	       call_want_model(call, stage, name);
+}
+
+bool handle_play(struct call *call, struct stage *stage, struct error *error)
+{
+	json_object *request = call->request.json;
+	struct exhibit *exhibit = stage->exhibit;
+	struct figure *figure = lookup_figure(exhibit, json_string(request, "figure"), error);
+	struct playback playback = {.speed = json_number_or(request, "speed", 1),
+	                            .loop = json_flag(request, "loop")};
+
+	if (!figure || !find_take(call, stage, &figure->body, &playback.take, error))
+		return false;
+	if (call->need == NEED_FILES)
+		return true;
+
+	const struct clip *clip = playback.take.clip;
+	playback.start =
+		json_number_or(request, "time", playback.speed < 0 ? clip_end(clip) : clip_start(clip));
+	json_put_number(call_reply(call), "duration", clip_end(clip));
+
+	motion_play(&exhibit->motion, &exhibit->scene, figure, playback, stage->now,
+	            chosen_fade(request, playback.speed != 0 && stage->speed != 0));
+	stage_touch(stage);
+	return true;
+}
+
+bool handle_stop(struct call *call, struct stage *stage, struct error *error)
+{
+	json_object *request = call->request.json;
+	struct exhibit *exhibit = stage->exhibit;
+	struct figure *figure = lookup_figure(exhibit, json_string(request, "figure"), error);
+	if (!figure)
+		return false;
+
+	motion_stop(&exhibit->motion, &exhibit->scene, figure, stage->now,
+	            chosen_fade(request, stage->speed != 0));
+	stage_touch(stage);
+	return true;
+}
+
+bool handle_clock(struct call *call, struct stage *stage, struct error *error)
+{
+	if (json_member(call->request.json, "speed"))
+		stage_set_speed(stage, json_number_or(call->request.json, "speed", 1));
+	json_put_number(call_reply(call), "time", to_seconds(stage->now));
+	json_put_number(call_reply(call), "speed", stage->speed);
+	return true;
+}

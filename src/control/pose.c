@@ -1,0 +1,131 @@
+/* The `pose` command. */
+#include "motion/pose.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "control/handlers.h"
+#include "stage/lookup.h"
+
+#define SPACE_BY_NAME (-1)
+
+G_STATIC_ASSERT(TRANSFORM_ORDER == PLACEMENT_MATRIX + 1);
+
+static bool read_order(json_object *value, struct placement *placement, struct error *error)
+{
+	if (!json_is_text(value))
+		return json_wrong_type(value, "a string such as \"xyz\"", error);
+	const int order = text_parse_choice(json_object_get_string(value), euler_order_names, error);
+	placement->order = order;
+	return order >= 0;
+}
+
+static bool read_part(enum placement_key key, json_object *value, struct placement *placement,
+                      struct error *error)
+{
+	if (placement->parts & placement_key_parts(key))
+		return fail(error, ERROR_BAD_VALUE, "a transform has one rotation, or else only a matrix");
+
+	double numbers[PLACEMENT_MAX_NUMBERS];
+	const int count = json_to_numbers(value, numbers, PLACEMENT_MAX_NUMBERS, error);
+	return count >= 0 && placement_set(placement, key, numbers, count, error);
+}
+
+static bool read_transform(json_object *transform, struct placement *placement, struct error *error)
+{
+	if (!json_object_is_type(transform, json_type_object))
+		return json_wrong_type(transform, "a transform such as {\"deg\":[0,90,0]}", error);
+
+	json_object_object_foreach(transform, name, value) {
+		const int key = text_parse_choice(name, transform_keys, error);
+		if (key < 0) {
+			error->code = ERROR_UNKNOWN_KEY;
+			return false;
+		}
+		if (!(key == TRANSFORM_ORDER ? read_order(value, placement, error)
+		                             : read_part(key, value, placement, error)))
+			return fail_within(error, "%s", name);
+	}
+	return true;
+}
+
+/* What the names of a request are relative to. */
+struct scope {
+	const struct exhibit *exhibit;
+	const struct figure *figure; /* may be NULL */
+	int space;
+};
+
+static int find_node(const struct scope *scope, const char *name, struct error *error)
+{
+	if (!scope->figure)
+		return lookup_node(scope->exhibit, name, error);
+
+	const int joint = lookup_joint(scope->figure->body.model, name, error);
+	if (joint != NO_JOINT)
+		return figure_joint_node(scope->figure, joint);
+	error_prefix(error, "%s", scope->exhibit->scene.nodes.items[scope->figure->node].name);
+	return NO_NODE;
+}
+
+/* Where nothing needs straightening, as on the boxer, both spaces are one and local is cheaper. */
+static enum pose_space default_space(const struct scope *scope, const char *name, int node)
+{
+	const struct figure *figure =
+		motion_figure_of(&scope->exhibit->motion, &scope->exhibit->scene, node);
+	if (!figure || figure->node == node || !figure->body.model->is_humanoid ||
+	    figure->body.rests_plainly)
+		return SPACE_LOCAL;
+
+	const char *joint = scope->figure ? name : strchr(name, '/') + 1;
+	return human_joint_by_name(joint) < HUMAN_JOINT_COUNT ? SPACE_REST : SPACE_LOCAL;
+}
+
+static bool read_joints(const struct scope *scope, json_object *joints, struct node_pose *poses,
+                        struct error *error)
+{
+	json_object_object_foreach(joints, name, transform) {
+		struct node_pose *pose = poses++;
+		pose->node = find_node(scope, name, error);
+		if (pose->node == NO_NODE)
+			return false;
+		if (!read_transform(transform, &pose->placement, error))
+			return fail_within(error, "%.200s", name);
+		pose->space = scope->space == SPACE_BY_NAME ? default_space(scope, name, pose->node)
+		                                            : (enum pose_space)scope->space;
+	}
+	return true;
+}
+
+bool handle_pose(struct call *call, struct stage *stage, struct error *error)
+{
+	static const char *const spaces[] = {"local", "rest", "world", NULL};
+	json_object *request = call->request.json, *joints = json_member(request, "joints");
+	const char *figure_name = json_string(request, "figure"),
+			   *space = json_string(request, "space");
+	struct exhibit *exhibit = stage->exhibit;
+
+	struct pose_request pose = {
+		.count = joints ? json_object_object_length(joints) : 0,
+		.figure = figure_name ? lookup_figure(exhibit, figure_name, error) : NULL,
+		.reset = json_flag(request, "reset"),
+		.over = from_seconds(json_number_or(request, "over", -1)),
+	};
+	if (figure_name && !pose.figure)
+		return false;
+	if (!joints && !(pose.figure && pose.reset))
+		return fail(error, ERROR_BAD_REQUEST, "pose needs 'joints', or 'figure' and 'reset'");
+
+	const struct scope scope = {exhibit, pose.figure,
+	                            space ? text_parse_choice(space, spaces, error) : SPACE_BY_NAME};
+	if (space && scope.space < 0)
+		return fail_within(error, "space");
+
+	g_autofree struct node_pose *poses = pose.poses = g_new0(struct node_pose, pose.count);
+	if (joints && !read_joints(&scope, joints, poses, error))
+		return false;
+
+	motion_pose(&exhibit->motion, &exhibit->scene, &pose, stage->now);
+	stage_touch(stage);
+	return true;
+}

@@ -1,0 +1,136 @@
+/* The commands that only look: `get`, `list`, `capture` and `status`. */
+#include <string.h>
+
+#include "base/text.h"
+#include "control/handlers.h"
+#include "motion/links.h"
+#include "scene/camera.h"
+#include "stage/lookup.h"
+
+static void put_matrix(json_object *object, const char *key, mat4s matrix)
+{
+	float numbers[16];
+	memcpy(numbers, matrix.raw, sizeof(numbers));
+	json_put_floats(object, key, numbers, COUNT_OF(numbers));
+}
+
+static void put_node(json_object *object, const struct scene *scene, int node)
+{
+	const int parent = scene->parents.items[node];
+	json_put_string(object, "name", scene->nodes.items[node].name);
+	json_put_string(object, "parent", parent == NO_NODE ? NULL : scene->nodes.items[parent].name);
+	json_put_floats(object, "position", scene->worlds.items[node].raw[3], 3);
+}
+
+static void put_chain(json_object *chain, const struct exhibit *exhibit, int node)
+{
+	const struct links links = motion_links(&exhibit->motion, &exhibit->scene, node);
+	array_for_each(link, &links.all) {
+		json_object *entry = json_append_object(chain);
+		json_put_string(entry, "name", exhibit->scene.nodes.items[link->node].name);
+		put_matrix(entry, "matrix", link->matrix);
+	}
+	g_free(links.all.items);
+}
+
+bool handle_get(struct call *call, struct stage *stage, struct error *error)
+{
+	const int node = lookup_node(stage->exhibit, json_string(call->request.json, "node"), error);
+	if (node == NO_NODE)
+		return false;
+
+	const struct scene *scene = stage_scene(stage);
+	json_object *reply = call_reply(call);
+	vec2s pixel;
+
+	put_node(reply, scene, node);
+	put_matrix(reply, "local", transform_matrix(&scene->locals.items[node]));
+	put_matrix(reply, "world", scene->worlds.items[node]);
+	if (camera_pixel(scene, stage->picture, mat4_origin(scene->worlds.items[node]), &pixel))
+		json_put_floats(reply, "pixel", pixel.raw, 2);
+	else
+		json_put(reply, "pixel", NULL);
+	put_chain(json_put_array(reply, "chain"), stage->exhibit, node);
+	return true;
+}
+
+static void add_clip_name(json_object *clips, GHashTable *listed, const char *name)
+{
+	if (g_hash_table_add(listed, (char *)name))
+		json_object_array_add(clips, json_object_new_string(name));
+}
+
+/* A model's own clips come first, so that their places are the indices that `play` takes. */
+static void put_clips(json_object *clips, const struct exhibit *exhibit, const struct figure *only)
+{
+	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+
+	array_for_each(figure, &exhibit->motion.figures) {
+		if (only && figure != only)
+			continue;
+		array_for_each(clip, &figure->body.model->clips)
+			add_clip_name(clips, listed, clip->name);
+	}
+	array_for_each(section, &exhibit->settings->sections)
+		if ((*section)->kind == SECTION_CLIP)
+			add_clip_name(clips, listed, (*section)->name);
+}
+
+bool handle_list(struct call *call, struct stage *stage, struct error *error)
+{
+	const char *name = json_string(call->request.json, "figure");
+	const struct figure *figure = name ? lookup_figure(stage->exhibit, name, error) : NULL;
+	if (name && !figure)
+		return false;
+
+	const struct scene *scene = stage_scene(stage);
+	const int end =
+		figure ? figure_joint_node(figure, figure_joint_count(figure)) : scene->nodes.count;
+	json_object *nodes = json_put_array(call_reply(call), "nodes");
+
+	for (int node = figure ? figure->node : 0; node < end; node++)
+		put_node(json_append_object(nodes), scene, node);
+	put_clips(json_put_array(call_reply(call), "clips"), stage->exhibit, figure);
+	return true;
+}
+
+static bool read_size(json_object *value, struct size *size, struct error *error)
+{
+	if (json_is_text(value))
+		return text_parse_size(json_object_get_string(value), &size->width, &size->height, error);
+
+	double sides[2];
+	if (json_to_numbers(value, sides, 2, error) != 2)
+		return json_wrong_type(value, "\"WxH\" or [W, H]", error);
+	g_autofree char *text = g_strdup_printf("%.10gx%.10g", sides[0], sides[1]);
+	return text_parse_size(text, &size->width, &size->height, error);
+}
+
+bool handle_capture(struct call *call, struct stage *stage, struct error *error)
+{
+	json_object *size = json_member(call->request.json, "size");
+	const char *format_name = json_string(call->request.json, "format");
+	const int format =
+		format_name ? text_parse_choice(format_name, picture_format_names, error) : PICTURE_PNG;
+
+	if (format < 0)
+		return fail_within(error, "format");
+	if (size && !read_size(size, &call->capture.size, error))
+		return fail_within(error, "size");
+	call->capture.format = format;
+	call->need = NEED_PICTURE;
+	return true;
+}
+
+bool handle_status(struct call *call, struct stage *stage, struct error *error)
+{
+	json_object *reply = call_reply(call);
+
+	json_put_string(reply, "version", RINGSIDE_VERSION);
+	json_put_number(reply, "time", to_seconds(stage->now));
+	json_put_number(reply, "speed", stage->speed);
+	json_put_integer(reply, "nodes", stage->exhibit->scene.nodes.count);
+	json_put_integer(reply, "figures", stage->exhibit->motion.figures.count);
+	call->need = NEED_STATUS;
+	return true;
+}

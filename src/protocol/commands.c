@@ -1,0 +1,151 @@
+#include "protocol/commands.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+#include "protocol/json.h"
+
+#define REQUIRED .required = true
+#define SECONDS .min = 0, .max = 1e7
+
+/* clang-format off */
+const struct command commands[COMMAND_COUNT] = {
+	{COMMAND_POSE, "pose", "NODE --deg X,Y,Z [NODE ...] [--figure NAME] [--over SECONDS] [--reset]",
+		"Move nodes. Also --position, --scale, --rad, --order, --xyzw, --wxyz, --matrix, --space.",
+		{{"joints", .type = ARGUMENT_OBJECT}, {"figure", .type = ARGUMENT_STRING},
+		 {"space", .type = ARGUMENT_STRING}, {"over", ARGUMENT_NUMBER, SECONDS},
+		 {"reset", .type = ARGUMENT_BOOL}},
+		.quiet = true},
+	{COMMAND_GET, "get", "NODE",
+		"Show where a node is, and its chain of matrices down to the world.",
+		{{"node", ARGUMENT_STRING, REQUIRED}}, .positional = 1},
+	{COMMAND_LIST, "list", "[FIGURE]",
+		"List the nodes and clips.",
+		{{"figure", .type = ARGUMENT_STRING}}, .positional = 1},
+	{COMMAND_SET, "set", "SECTION KEY=VALUE...",
+		"Change config keys, or make a new section.",
+		{{"section", ARGUMENT_STRING, REQUIRED}, {"values", .type = ARGUMENT_OBJECT}},
+		.takes_bytes = true},
+	{COMMAND_REMOVE, "remove", "SECTION",
+		"Remove a section and all that hangs from it.",
+		.arguments = {{"section", ARGUMENT_STRING, REQUIRED}}},
+	{COMMAND_RELOAD, "reload", "",
+		.help = "Read the config file again."},
+	{COMMAND_PLAY, "play", "FIGURE [CLIP|FILE.bvh] [--time SECONDS] [--speed X] [--fade SECONDS] [--loop]",
+		"Play a clip or a motion capture.",
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"clip", .type = ARGUMENT_NAME_OR_INDEX},
+		 {"time", ARGUMENT_NUMBER, SECONDS}, {"speed", ARGUMENT_NUMBER, .min = -1000, .max = 1000},
+		 {"loop", .type = ARGUMENT_BOOL}, {"fade", ARGUMENT_NUMBER, SECONDS}},
+		.positional = 2, .takes_bytes = true},
+	{COMMAND_STOP, "stop", "FIGURE [--fade SECONDS]",
+		"Hand a figure back to its idle clips.",
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"fade", ARGUMENT_NUMBER, SECONDS}}, .positional = 1},
+	{COMMAND_CLOCK, "clock", "[SPEED]",
+		"Show the scene's time. A speed of 0 pauses it and 1 resumes.",
+		{{"speed", ARGUMENT_NUMBER, .min = 0, .max = 100}}, .positional = 1},
+	{COMMAND_CAPTURE, "capture", "FILE [--size WxH] [--format png|rgb]",
+		"Save what the screen shows. - is standard output.",
+		.arguments = {{"size", .type = ARGUMENT_SIZE}, {"format", .type = ARGUMENT_STRING}}},
+	{COMMAND_STATUS, "status", "",
+		.help = "Show the output, the renderer and its timings."},
+};
+/* clang-format on */
+
+const char *const transform_keys[] = {"position", "scale",  "deg",   "rad", "xyzw",
+                                      "wxyz",     "matrix", "order", NULL};
+
+const struct command *command_find(const char *name, struct error *error)
+{
+	for (int i = 0; i < COMMAND_COUNT; i++)
+		if (!strcmp(name, commands[i].name))
+			return &commands[i];
+
+	struct suggestion nearest = {.typed = name};
+	for (int i = 0; i < COMMAND_COUNT; i++)
+		suggestion_consider(&nearest, commands[i].name);
+	error_set(error, ERROR_UNKNOWN_COMMAND, "no command '%.80s'%s", name,
+	          suggestion_text(&nearest));
+	return NULL;
+}
+
+const struct argument *command_find_argument(const struct command *command, const char *name,
+                                             struct error *error)
+{
+	for (const struct argument *argument = command->arguments; argument->name; argument++)
+		if (!strcmp(name, argument->name))
+			return argument;
+
+	struct suggestion nearest = {.typed = name};
+	for (const struct argument *argument = command->arguments; argument->name; argument++)
+		suggestion_consider(&nearest, argument->name);
+	error_set(error, ERROR_BAD_REQUEST, "%s has no argument '%.80s'%s", command->name, name,
+	          suggestion_text(&nearest));
+	return NULL;
+}
+
+const struct command *command_of(json_object *request, struct error *error)
+{
+	json_object *name = json_member(request, "cmd");
+	if (json_is_text(name))
+		return command_find(json_object_get_string(name), error);
+
+	error_set(error, ERROR_BAD_REQUEST, "a request needs a \"cmd\", such as {\"cmd\":\"status\"}");
+	return NULL;
+}
+
+static bool check_number(const struct argument *argument, json_object *value, struct error *error)
+{
+	double number = 0;
+	if (!json_to_number(value, &number, error))
+		return false;
+	return (number >= argument->min && number <= argument->max) ||
+	       fail(error, ERROR_BAD_VALUE, "%g is not between %g and %g", number, argument->min,
+	            argument->max);
+}
+
+static bool check_argument(const struct argument *argument, json_object *value, struct error *error)
+{
+	switch (argument->type) {
+	case ARGUMENT_STRING:
+		return json_is_text(value) || json_wrong_type(value, "a string", error);
+	case ARGUMENT_NUMBER:
+		return check_number(argument, value, error);
+	case ARGUMENT_BOOL:
+		return json_object_is_type(value, json_type_boolean) ||
+		       json_wrong_type(value, "true or false", error);
+	case ARGUMENT_OBJECT:
+		return json_object_is_type(value, json_type_object) ||
+		       json_wrong_type(value, "an object", error);
+	case ARGUMENT_NAME_OR_INDEX:
+		return json_is_text(value) || json_object_is_type(value, json_type_int) ||
+		       json_wrong_type(value, "a name or an index", error);
+	case ARGUMENT_SIZE:
+		return json_is_text(value) || json_object_is_type(value, json_type_array) ||
+		       json_wrong_type(value, "\"WxH\" or [W, H]", error);
+	}
+	g_assert_not_reached();
+}
+
+/* `at` is a script's; the daemon ignores it, so that a script can be streamed as it is. */
+static bool is_envelope(const struct command *command, const char *key)
+{
+	return !strcmp(key, "cmd") || !strcmp(key, "id") || !strcmp(key, "at") ||
+	       (command->takes_bytes && !strcmp(key, "bytes"));
+}
+
+bool command_check(const struct command *command, json_object *request, struct error *error)
+{
+	json_object_object_foreach(request, key, value) {
+		if (is_envelope(command, key))
+			continue;
+		const struct argument *argument = command_find_argument(command, key, error);
+		if (!argument)
+			return false;
+		if (value && !check_argument(argument, value, error))
+			return fail_within(error, "%s", key);
+	}
+	for (const struct argument *argument = command->arguments; argument->name; argument++)
+		if (argument->required && !json_member(request, argument->name))
+			return fail(error, ERROR_BAD_REQUEST, "%s needs '%s'", command->name, argument->name);
+	return true;
+}

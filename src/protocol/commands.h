@@ -1,0 +1,65 @@
+/* The command table. It drives the socket, ringctl and scripts. */
+#pragma once
+
+#include <json.h>
+
+#include "base/error.h"
+
+enum command_id {
+	COMMAND_POSE,
+	COMMAND_GET,
+	COMMAND_LIST,
+	COMMAND_SET,
+	COMMAND_REMOVE,
+	COMMAND_RELOAD,
+	COMMAND_PLAY,
+	COMMAND_STOP,
+	COMMAND_CLOCK,
+	COMMAND_CAPTURE,
+	COMMAND_STATUS,
+	COMMAND_COUNT,
+};
+
+enum argument_type {
+	ARGUMENT_STRING,
+	ARGUMENT_NUMBER,
+	ARGUMENT_BOOL,
+	ARGUMENT_OBJECT,
+	ARGUMENT_NAME_OR_INDEX,
+	ARGUMENT_SIZE, /* "WxH" or [W, H] */
+};
+
+struct argument {
+	const char *name;
+	enum argument_type type;
+	bool required;
+	double min, max;
+};
+
+struct command {
+	enum command_id id;
+	const char *name;
+	const char *usage; /* on ringctl's command line */
+	const char *help;
+	struct argument arguments[8]; /* ends with a NULL name */
+	int positional;               /* how many of them ringctl takes without a --name */
+	bool takes_bytes;
+	bool quiet; /* success gets no reply unless the request has an id */
+};
+
+extern const struct command commands[COMMAND_COUNT];
+
+/* The members of a transform in a pose: those of enum placement_key, then the order. */
+extern const char *const transform_keys[];
+enum { TRANSFORM_ORDER = 7 };
+
+/* The errors suggest the nearest name. */
+const struct command *command_find(const char *name, struct error *error);
+const struct argument *command_find_argument(const struct command *command, const char *name,
+                                             struct error *error);
+
+/* The command that a request names, or NULL. */
+const struct command *command_of(json_object *request, struct error *error);
+
+/* Checks that the arguments are known, present if required, of their types and in range. */
+bool command_check(const struct command *command, json_object *request, struct error *error);

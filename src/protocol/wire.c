@@ -1,0 +1,223 @@
+#include "protocol/wire.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/limit.h"
+
+enum { READ_BYTES = 64 * 1024 };
+
+struct wire {
+	json_tokener *tokener;
+	size_t line_limit;
+	int64_t lines;
+	bool ended;
+
+	ARRAY(char) buffer;
+	int start;   /* of what has not been taken */
+	int scanned; /* there is no newline before this */
+
+	/* What a refusal has left to throw away. */
+	bool skipping_line;
+	uint64_t skipping_bytes;
+
+	/* A message whose payload is still arriving, straight into its final place. */
+	json_object *waiting;
+	char *payload;
+	size_t payload_size, payload_filled;
+};
+
+struct wire *wire_create(size_t line_limit)
+{
+	struct wire *wire = g_new0(struct wire, 1);
+	wire->tokener = json_tokener_new();
+	wire->line_limit = line_limit;
+	return wire;
+}
+
+void wire_destroy(struct wire *wire)
+{
+	if (!wire)
+		return;
+	json_tokener_free(wire->tokener);
+	json_object_put(wire->waiting);
+	g_free(wire->payload);
+	g_free(wire->buffer.items);
+	g_free(wire);
+}
+
+int wire_line_number(const struct wire *wire)
+{
+	return (int)MIN(wire->lines + wire->skipping_line, INT_MAX);
+}
+
+void message_finish(struct message *message)
+{
+	g_clear_pointer(&message->json, json_object_put);
+	g_clear_pointer(&message->payload, g_bytes_unref);
+}
+
+static ssize_t fill_buffer(struct wire *wire, int fd)
+{
+	if (wire->start > 0) {
+		wire->buffer.count -= wire->start;
+		wire->scanned -= wire->start;
+		memmove(wire->buffer.items, wire->buffer.items + wire->start, wire->buffer.count);
+		wire->start = 0;
+	}
+	array_reserve(&wire->buffer, wire->buffer.count + READ_BYTES);
+
+	const ssize_t length = read(fd, wire->buffer.items + wire->buffer.count, READ_BYTES);
+	if (length > 0)
+		wire->buffer.count += (int)length;
+	else if (length == 0)
+		array_append(&wire->buffer, '\n');
+	return length;
+}
+
+ssize_t wire_fill(struct wire *wire, int fd)
+{
+	if (!wire->waiting)
+		return fill_buffer(wire, fd);
+
+	const ssize_t length =
+		read(fd, wire->payload + wire->payload_filled, wire->payload_size - wire->payload_filled);
+	wire->payload_filled += MAX(length, 0);
+	wire->ended = length == 0;
+	return length;
+}
+
+/* Takes up to `wanted` buffered bytes, and returns how many. */
+static size_t consume(struct wire *wire, uint64_t wanted)
+{
+	const size_t count = (size_t)MIN(wanted, (uint64_t)(wire->buffer.count - wire->start));
+	wire->start += (int)count;
+	wire->scanned = MAX(wire->scanned, wire->start);
+	return count;
+}
+
+static enum wire_result finish_payload(struct wire *wire, struct message *message,
+                                       struct error *error)
+{
+	if (wire->payload_filled < wire->payload_size && !wire->ended)
+		return WIRE_NOTHING;
+
+	message->json = g_steal_pointer(&wire->waiting);
+	message->payload = g_bytes_new_take(g_steal_pointer(&wire->payload), wire->payload_filled);
+	if (wire->payload_filled == wire->payload_size)
+		return WIRE_MESSAGE;
+	error_set(error, ERROR_BAD_REQUEST, "the stream ended after %zu of %zu bytes",
+	          wire->payload_filled, wire->payload_size);
+	return WIRE_REFUSED;
+}
+
+static enum wire_result begin_payload(struct wire *wire, json_object *bytes,
+                                      struct message *message, struct error *error)
+{
+	const int64_t size = json_object_get_int64(bytes);
+	if (!json_object_is_type(bytes, json_type_int) || size < 0) {
+		json_wrong_type(bytes, "a whole number", error);
+		error_prefix(error, "bytes");
+		return WIRE_REFUSED;
+	}
+	if (size > LIMIT_FILE_BYTES) {
+		wire->skipping_bytes = size;
+		error_set(error, ERROR_LIMIT, "bytes: past the limit of %d MiB", LIMIT_FILE_BYTES / MIB);
+		return WIRE_REFUSED;
+	}
+
+	const char *buffered = wire->buffer.items + wire->start;
+	wire->waiting = g_steal_pointer(&message->json);
+	wire->payload_size = (size_t)size;
+	wire->payload = g_malloc(wire->payload_size + 1);
+	wire->payload_filled = consume(wire, size);
+	memcpy(wire->payload, buffered, wire->payload_filled);
+	return finish_payload(wire, message, error);
+}
+
+/* The line's newline has been replaced by a NUL, which `length` includes. */
+static json_object *parse_line(json_tokener *tokener, const char *line, int length,
+                               struct error *error)
+{
+	json_tokener_reset(tokener);
+	g_autoptr(json_object) json = json_tokener_parse_ex(tokener, line, length);
+	const enum json_tokener_error cause = json_tokener_get_error(tokener);
+	const size_t end = json_tokener_get_parse_end(tokener);
+
+	if (cause != json_tokener_success)
+		error_set(error, ERROR_BAD_JSON, "not JSON: %s at column %zu; a request is one whole line",
+		          json_tokener_error_desc(cause), end + 1);
+	else if ((int)end < length - 1)
+		error_set(error, ERROR_BAD_JSON,
+		          "more follows the JSON at column %zu; send one object a line", end + 1);
+	else if (!json_object_is_type(json, json_type_object))
+		error_set(error, ERROR_BAD_JSON,
+		          "a request is a JSON object, such as {\"cmd\":\"status\"}");
+	else if (!g_utf8_validate_len(line, length - 1, NULL))
+		error_set(error, ERROR_BAD_JSON, "the line is not UTF-8");
+	else
+		return g_steal_pointer(&json);
+	return NULL;
+}
+
+static enum wire_result refuse_long_line(const struct wire *wire, struct error *error)
+{
+	error_set(error, ERROR_LIMIT, "a line is past the limit of %zu MiB", wire->line_limit / MIB);
+	return WIRE_REFUSED;
+}
+
+static enum wire_result take_line(struct wire *wire, char *line, int length,
+                                  struct message *message, struct error *error)
+{
+	line[length - 1] = '\0';
+	if (g_str_has_prefix(line, "\xef\xbb\xbf"))
+		return take_line(wire, line + 3, length - 3, message, error);
+	if ((int)strspn(line, " \t\r") == length - 1)
+		return WIRE_NOTHING;
+	if ((size_t)length > wire->line_limit)
+		return refuse_long_line(wire, error);
+
+	message->json = parse_line(wire->tokener, line, length, error);
+	if (!message->json)
+		return WIRE_REFUSED;
+	json_object *bytes = json_member(message->json, "bytes");
+	return bytes ? begin_payload(wire, bytes, message, error) : WIRE_MESSAGE;
+}
+
+/* A line too long is refused as soon as that is certain, and never held whole. */
+static enum wire_result await_newline(struct wire *wire, struct error *error)
+{
+	const bool was_skipping = wire->skipping_line;
+
+	wire->scanned = wire->buffer.count;
+	wire->skipping_line |= (size_t)(wire->buffer.count - wire->start) > wire->line_limit;
+	if (wire->skipping_line)
+		consume(wire, UINT64_MAX);
+	return wire->skipping_line && !was_skipping ? refuse_long_line(wire, error) : WIRE_NOTHING;
+}
+
+enum wire_result wire_next(struct wire *wire, struct message *message, struct error *error)
+{
+	enum wire_result result = WIRE_NOTHING;
+
+	*message = (struct message){0};
+	if (wire->waiting)
+		return finish_payload(wire, message, error);
+	wire->skipping_bytes -= consume(wire, wire->skipping_bytes);
+
+	while (result == WIRE_NOTHING && !wire->waiting && wire->scanned < wire->buffer.count) {
+		char *line = wire->buffer.items + wire->start;
+		const char *newline =
+			memchr(wire->buffer.items + wire->scanned, '\n', wire->buffer.count - wire->scanned);
+		if (!newline)
+			return await_newline(wire, error);
+
+		const int length = (int)consume(wire, newline + 1 - line);
+		if (!wire->skipping_line)
+			result = take_line(wire, line, length, message, error);
+		wire->skipping_line = false;
+		wire->lines++;
+	}
+	return result;
+}

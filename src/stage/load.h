@@ -1,0 +1,17 @@
+/* All the reading of files. It touches no running scene, so it can run on another thread. */
+#pragma once
+
+#include "config/source.h"
+
+/* The settings, with every file that they name loaded. Returns NULL on failure. */
+struct settings *load_settings(const struct source *source, struct error *error);
+
+/* Where clients may name files: the config's folder, then its asset folders. The caller frees it.
+ */
+char **load_client_folders(const struct settings *settings);
+
+/* A model from a path that a client named, if that leads beneath one of `folders`. */
+struct model *load_for_client(const char *path, char *const *folders, struct error *error);
+
+/* Fails for a model with no motion in it. */
+bool load_check_clip(const struct model *model, const char *path, struct error *error);
