@@ -1,0 +1,39 @@
+// Puts a vertex in the world. BONES is the size of the palette, or 0 for a rigid mesh.
+
+attribute vec3 a_position;
+
+#if BONES > 0
+attribute vec3 a_bones; // two indices, and the weight of the second out of 255
+uniform vec4 u_rows[3 * BONES];
+#else
+uniform vec4 u_rows[3];
+#endif
+
+// The top three rows of an affine matrix. VC4 fetches an indexed uniform one float at a time, so
+// the fourth would cost a third more.
+struct Placement {
+	vec4 x, y, z;
+};
+
+Placement placement()
+{
+#if BONES > 0
+	int first = 3 * int(a_bones.x);
+	Placement rows = Placement(u_rows[first], u_rows[first + 1], u_rows[first + 2]);
+#if BLENDS_BONES
+	int second = 3 * int(a_bones.y);
+	float weight = a_bones.z / 255.0;
+	rows.x = mix(rows.x, u_rows[second], weight);
+	rows.y = mix(rows.y, u_rows[second + 1], weight);
+	rows.z = mix(rows.z, u_rows[second + 2], weight);
+#endif
+	return rows;
+#else
+	return Placement(u_rows[0], u_rows[1], u_rows[2]);
+#endif
+}
+
+vec3 place(Placement rows, vec4 v)
+{
+	return vec3(dot(rows.x, v), dot(rows.y, v), dot(rows.z, v));
+}

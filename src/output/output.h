@@ -1,0 +1,52 @@
+/* Where frames go: a screen if there is one and it is wanted, else memory. It follows screens as
+ * they come and go, and paces the frames. */
+#pragma once
+
+#include <event2/event.h>
+
+#include "image/picture.h"
+#include "render/renderer.h"
+
+enum output_state { OUTPUT_STATE_ACTIVE, OUTPUT_STATE_WAITING, OUTPUT_STATE_HEADLESS };
+extern const char *const output_state_names[];
+
+/* The strings last until the loop next runs, and are NULL where they do not apply. */
+struct output_facts {
+	enum output_state state;
+	struct viewport viewport;
+	double refresh;
+	const char *device, *connector, *renderer;
+	const char *reason; /* for waiting */
+};
+
+struct output_listener {
+	/* A frame may be drawn now. With `stale`, what the output shows has been lost. */
+	void (*frame)(void *data, bool stale);
+	/* The facts have changed. */
+	void (*changed)(void *data);
+	void *data;
+};
+
+struct output;
+
+/* Having no screen is no failure; having no GL is. The listener is not called from here. */
+struct output *output_create(struct event_base *loop, const struct display_options *options,
+                             struct output_listener listener, struct error *error);
+void output_destroy(struct output *output);
+
+/* The picture stays up unless the screen or its mode has to change. */
+void output_configure(struct output *output, const struct display_options *options);
+
+struct output_facts output_facts(const struct output *output);
+
+/* Asks for one call of `frame`, as soon as the display is ready for it. */
+void output_schedule(struct output *output);
+
+/* From within `frame`: draws the scene and, with `present`, shows it. Unless `picture` is NULL, it
+ * gets the very same pixels. */
+bool output_draw(struct output *output, const struct scene *scene, bool present,
+                 struct frame_cost *cost, struct picture *picture, struct error *error);
+
+/* A picture of any size, apart from the display. */
+bool output_snapshot(struct output *output, const struct scene *scene, struct size size,
+                     struct picture *picture, struct error *error);

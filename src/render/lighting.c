@@ -1,0 +1,83 @@
+#include "render/lighting.h"
+
+#include "math/color.h"
+
+static vec3s radiance(const struct light *light, vec3s color)
+{
+	return glms_vec3_scale(color_to_linear(color), light->intensity);
+}
+
+static vec4s cone_of(const struct light *light, vec3s direction)
+{
+	if (light->type == LIGHT_POINT)
+		return (vec4s){{0, 0, 0, 1}};
+
+	const float edge = cosf(glm_rad(light->angle));
+	const float full = cosf(glm_rad(light->angle * (1 - light->softness)));
+	const float steepness = 1 / fmaxf(full - edge, 1e-4f * (1 - edge));
+	return glms_vec4(glms_vec3_scale(direction, -steepness), -edge * steepness);
+}
+
+static void add_light(struct lighting *lighting, const struct light *light, mat4s world, bool casts)
+{
+	const vec3s color = radiance(light, light->color);
+	const vec3s direction =
+		glms_vec3_normalize(mat4_direction(world, glms_vec3_normalize(light->direction)));
+
+	if (light->type == LIGHT_AMBIENT) {
+		const vec3s ground =
+			light->ground_color.given ? radiance(light, light->ground_color.rgb) : color;
+		lighting->ambient[0] = glms_vec3_add(lighting->ambient[0], ground);
+		lighting->ambient[1] = glms_vec3_add(lighting->ambient[1], color);
+	} else if (light->type == LIGHT_DIRECTIONAL) {
+		lighting->suns[lighting->sun_count++] =
+			(struct sun){glms_vec4(glms_vec3_negate(direction), 0), glms_vec4(color, 0)};
+	} else {
+		lighting->lamps[lighting->lamp_count++] =
+			(struct lamp){world.col[3], glms_vec4(color, 0), cone_of(light, direction)};
+	}
+
+	if (casts) {
+		lighting->shadow = light->type == LIGHT_SPOT ? SHADOW_FROM_LAMP : SHADOW_FROM_SUN;
+		lighting->shadow_direction = direction;
+		lighting->shadow_angle = glm_rad(light->angle);
+	}
+}
+
+static void add_default_lights(struct lighting *lighting, const struct scene *scene, bool casts)
+{
+	static const struct light sky = {
+		LIGHT_AMBIENT, {{1, 1, 1}}, {true, {{0.6f, 0.6f, 0.6f}}}, .intensity = 0.32f};
+	static const struct light sun = {
+		LIGHT_DIRECTIONAL, {{1, 1, 1}}, .intensity = 0.85f, .direction = {{0.35f, -0.6f, -0.8f}}};
+	const mat4s camera = scene->worlds.items[scene->camera];
+
+	add_light(lighting, &sky, camera, false);
+	add_light(lighting, &sun, camera, casts);
+}
+
+static const struct scene_light *find_caster(const struct scene *scene)
+{
+	array_for_each(candidate, &scene->lights) {
+		const struct light *light = &candidate->light;
+		if ((light->type == LIGHT_DIRECTIONAL || light->type == LIGHT_SPOT) && light->cast_shadow &&
+		    light->intensity > 0 && scene_node_visible(scene, candidate->node))
+			return candidate;
+	}
+	return NULL;
+}
+
+void lighting_gather(struct lighting *lighting, const struct scene *scene)
+{
+	const bool shadows = scene->render.shadows != TOGGLE_OFF;
+	const struct scene_light *caster = shadows ? find_caster(scene) : NULL;
+
+	*lighting = (struct lighting){0};
+	if (scene->lights.count == 0)
+		add_default_lights(lighting, scene, shadows);
+	if (caster)
+		add_light(lighting, &caster->light, scene->worlds.items[caster->node], true);
+	array_for_each(other, &scene->lights)
+		if (other != caster && scene_node_visible(scene, other->node))
+			add_light(lighting, &other->light, scene->worlds.items[other->node], false);
+}

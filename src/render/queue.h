@@ -1,0 +1,30 @@
+/* What a frame may draw, in order. No GL here. */
+#pragma once
+
+#include "scene/scene.h"
+
+struct queue_item {
+	const struct drawable *drawable;
+	struct bounds bounds; /* in the world */
+	float depth;
+	bool mirrored;
+	int first_row; /* of its matrices, once a pass has needed them; else NO_INDEX */
+};
+
+/* Start it zeroed, and keep it: a steady frame then allocates nothing. */
+struct queue {
+	ARRAY(struct queue_item) solid; /* in the order of their sections */
+	ARRAY(struct queue_item) clear; /* far to near */
+	ARRAY(vec4s) rows;
+	ARRAY(bool) hidden; /* by node */
+	struct bounds casters;
+	bool any_lit;
+};
+
+void queue_finish(struct queue *queue);
+
+/* The items point into the scene. */
+void queue_fill(struct queue *queue, const struct scene *scene, mat4s view);
+
+/* The top three rows of the item's matrix, or of each of its bones'. All passes share them. */
+const vec4s *queue_rows(struct queue *queue, const struct scene *scene, struct queue_item *item);

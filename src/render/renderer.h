@@ -1,0 +1,29 @@
+/* Scene to pixels, with GLES 2.0 and within the limits of VC4. Every call needs the same context
+ * to be current, and draws to or reads from its surface. */
+#pragma once
+
+#include "base/error.h"
+#include "scene/scene.h"
+
+struct viewport {
+	struct size size;  /* of the upright picture */
+	int quarter_turns; /* clockwise; the projection turns, because vc4's planes cannot */
+};
+
+struct frame_cost {
+	int draw_calls;
+	int64_t triangles;
+};
+
+struct renderer;
+
+struct renderer *renderer_create(void);
+void renderer_destroy(struct renderer *renderer);
+
+/* The driver's name for the GPU. */
+const char *renderer_name(void);
+
+int renderer_largest_side(void);
+
+bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct viewport viewport,
+                   struct frame_cost *cost, struct error *error);

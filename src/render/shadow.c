@@ -1,0 +1,109 @@
+#include "render/shadow.h"
+
+#define LIFT_TEXELS 1.3f
+
+/* The outermost texels stay clear, so that clamping leaves all beyond the map lit. */
+#define BORDER 1.02f
+
+void shadow_map_finish(struct shadow_map *map)
+{
+	glDeleteFramebuffers(1, &map->framebuffer);
+	glDeleteTextures(1, &map->texture);
+	*map = (struct shadow_map){0};
+}
+
+static bool create_map(struct shadow_map *map, struct error *error)
+{
+	glGenTextures(1, &map->texture);
+	glBindTexture(GL_TEXTURE_2D, map->texture);
+	glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT, SHADOW_SIZE, SHADOW_SIZE, 0,
+	             GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, NULL);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+
+	glGenFramebuffers(1, &map->framebuffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
+	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, map->texture, 0);
+	if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE)
+		return true;
+
+	shadow_map_finish(map);
+	return fail(error, ERROR_SYSTEM,
+	            "the driver cannot draw to a depth texture; set [render] shadows = off");
+}
+
+bool shadow_map_begin(struct shadow_map *map, struct error *error)
+{
+	if (!map->texture && !create_map(map, error))
+		return false;
+
+	glBindTexture(GL_TEXTURE_2D, 0);
+	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
+	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
+	glClearDepthf(1);
+	glClear(GL_DEPTH_BUFFER_BIT);
+	glEnable(GL_POLYGON_OFFSET_FILL);
+	glPolygonOffset(1.5f, 4);
+	return true;
+}
+
+void shadow_map_end(const struct shadow_map *map)
+{
+	glDisable(GL_POLYGON_OFFSET_FILL);
+	glBindFramebuffer(GL_FRAMEBUFFER, 0);
+	glBindTexture(GL_TEXTURE_2D, map->texture);
+}
+
+/* Rounds up in steps of 41%, so that a size changes seldom. */
+static float coarse_ceiling(float length)
+{
+	return exp2f(ceilf(2 * log2f(fmaxf(length, 1e-6f))) / 2);
+}
+
+static struct shadow_view fit_sun(mat4s turn, struct bounds casters)
+{
+	const struct bounds seen = bounds_transform(casters, &turn);
+	const vec3s half = bounds_half_size(seen);
+	const float radius = coarse_ceiling(BORDER * fmaxf(half.x, half.y));
+	const float texel = 2 * radius / SHADOW_SIZE, depth = coarse_ceiling(half.z + radius);
+
+	vec3s centre = bounds_centre(seen);
+	centre.x = roundf(centre.x / texel) * texel;
+	centre.y = roundf(centre.y / texel) * texel;
+
+	const mat4s projection = glms_ortho(centre.x - radius, centre.x + radius, centre.y - radius,
+	                                    centre.y + radius, -centre.z - depth, -centre.z + depth);
+	return (struct shadow_view){.clip_from_world = glms_mat4_mul(projection, turn),
+	                            .lift.x = LIFT_TEXELS * texel};
+}
+
+static struct shadow_view fit_lamp(mat4s turn, vec3s position, float angle, struct bounds casters)
+{
+	const mat4s view = glms_translate(turn, glms_vec3_negate(position));
+	const float far = coarse_ceiling(-BORDER * bounds_transform(casters, &view).min.z);
+	const float near = far / 256, half = BORDER * tanf(angle);
+	const mat4s projection =
+		glms_frustum(-half * near, half * near, -half * near, half * near, near, far);
+
+	return (struct shadow_view){.clip_from_world = glms_mat4_mul(projection, view),
+	                            .lift.y = LIFT_TEXELS * 2 * half / SHADOW_SIZE};
+}
+
+struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters)
+{
+	const bool sun = lighting->shadow == SHADOW_FROM_SUN;
+	const vec4s light = sun ? lighting->suns[0].to_light : lighting->lamps[0].position;
+	const mat4s turn =
+		glms_quat_mat4(rotation_inverse(rotation_looking(lighting->shadow_direction)));
+	const vec3s half = glms_vec3_broadcast(0.5f);
+
+	struct shadow_view view =
+		sun ? fit_sun(turn, casters)
+			: fit_lamp(turn, glms_vec3(light), lighting->shadow_angle, casters);
+	view.light = light;
+	view.map_from_world =
+		glms_mat4_mul(glms_scale(glms_translate_make(half), half), view.clip_from_world);
+	return view;
+}

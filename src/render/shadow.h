@@ -1,0 +1,25 @@
+/* The shadow map: what one light sees, as depths. */
+#pragma once
+
+#include "render/lighting.h"
+#include "render/program.h"
+
+/* Start it zeroed. */
+struct shadow_map {
+	GLuint texture, framebuffer;
+};
+
+struct shadow_view {
+	mat4s clip_from_world, map_from_world;
+	vec4s light; /* its place or, with w = 0, the way to it */
+	vec2s lift;  /* off a surface: a fixed distance, and one for each metre from the light */
+};
+
+void shadow_map_finish(struct shadow_map *map);
+
+/* Binds and clears the map for drawing casters, until shadow_map_end binds it for reading. */
+bool shadow_map_begin(struct shadow_map *map, struct error *error);
+void shadow_map_end(const struct shadow_map *map);
+
+/* The view moves only by whole texels as the casters do, so that shadows do not shimmer. */
+struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters);
