@@ -1,0 +1,62 @@
+project(
+  'ringside',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: [
+    'c_std=gnu11',
+    'warning_level=2',
+    'buildtype=debugoptimized',
+    'sysconfdir=/etc',
+    'wrap_mode=nodownload',
+  ],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    '-fno-math-errno',
+  ),
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DEGL_NO_X11',
+  '-DRINGSIDE_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+embed = find_program('scripts/embed.py')
+scenes = files('config/boxing.ini', 'config/chain.ini', 'config/triangle.ini')
+shaders = files(
+  'shaders/depth.frag',
+  'shaders/depth.vert',
+  'shaders/place.glsl',
+  'shaders/surface.frag',
+  'shaders/surface.vert',
+)
+
+subdir('src')
+
+# Here, so that they land at the top of the build folder.
+ringside = executable(
+  'ringside',
+  'src/ringside/main.c',
+  'src/ringside/offline.c',
+  dependencies: daemon_dep,
+  install: true,
+)
+ringctl = executable(
+  'ringctl',
+  'src/ringctl/main.c',
+  'src/ringctl/order.c',
+  'src/ringctl/print.c',
+  'src/ringctl/session.c',
+  dependencies: protocol_dep,
+  install: true,
+)

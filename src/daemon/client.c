@@ -1,0 +1,185 @@
+#include "daemon/client.h"
+
+#include <errno.h>
+#include <event2/buffer.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/limit.h"
+#include "output/frame_clock.h"
+#include "output/timer.h"
+
+/* How long one client may keep the loop before the frame and the others get a turn. */
+#define TURN MILLISECOND
+
+enum {
+	/* With this much unread, errors that nobody waits for are dropped... */
+	BACKLOG_TO_DROP = 16 * 1024,
+	/* ...and with this much, the client's requests wait until it reads. */
+	BACKLOG_TO_PAUSE = MIB,
+};
+
+struct client {
+	int fd;
+	struct host *host;
+	void (*ended)(struct client *client, void *data);
+	void *data;
+
+	struct wire *wire;
+	struct evbuffer *replies;
+	struct event *readable, *writable, *next_turn;
+	bool input_ended, deaf;
+
+	struct job job;
+	bool job_running;
+};
+
+static void release_payload(const void *data, size_t size, void *payload)
+{
+	g_bytes_unref(payload);
+}
+
+static void queue_reply(struct client *client)
+{
+	struct job *job = &client->job;
+	const bool failed = job->call.error.code != ERROR_NONE;
+	if (client->deaf || (call_is_quiet(&job->call) &&
+	                     (!failed || evbuffer_get_length(client->replies) > BACKLOG_TO_DROP)))
+		return;
+
+	const char *line = json_line(call_answer(&job->call));
+	evbuffer_add(client->replies, line, strlen(line));
+	evbuffer_add(client->replies, "\n", 1);
+	if (job->payload)
+		evbuffer_add_reference(client->replies, g_bytes_get_data(job->payload, NULL),
+		                       g_bytes_get_size(job->payload), release_payload,
+		                       g_bytes_ref(job->payload));
+}
+
+static void end_job(struct client *client)
+{
+	queue_reply(client);
+	job_finish(&client->job);
+	client->job_running = false;
+}
+
+static void flush_replies(struct client *client)
+{
+	if (evbuffer_get_length(client->replies) == 0 ||
+	    evbuffer_write(client->replies, client->fd) >= 0 || errno == EAGAIN || errno == EINTR)
+		return;
+	client->deaf = true;
+	evbuffer_drain(client->replies, evbuffer_get_length(client->replies));
+}
+
+static void serve(struct client *client);
+
+static void on_job_done(void *data)
+{
+	end_job(data);
+	serve(data);
+}
+
+/* False if no whole request is waiting. */
+static bool run_next_request(struct client *client)
+{
+	struct job *job = &client->job;
+	struct message request;
+	struct error error;
+
+	const enum wire_result result = wire_next(client->wire, &request, &error);
+	if (result == WIRE_NOTHING)
+		return false;
+
+	*job = (struct job){.call.request = request, .done = on_job_done, .data = client};
+	if (result == WIRE_REFUSED)
+		call_refuse(&job->call, &error);
+	client->job_running = true;
+	if (host_run(client->host, job))
+		end_job(client);
+	return true;
+}
+
+/* False if nothing came. The descriptor is drained here because libevent's own reads stop at 4 KiB.
+ */
+static bool read_more(struct client *client)
+{
+	if (client->input_ended)
+		return false;
+
+	const ssize_t length = wire_fill(client->wire, client->fd);
+	if (length < 0 && (errno == EAGAIN || errno == EINTR))
+		return false;
+	client->input_ended = length <= 0;
+	return true;
+}
+
+static bool held_up(const struct client *client)
+{
+	return client->job_running || evbuffer_get_length(client->replies) > BACKLOG_TO_PAUSE;
+}
+
+static void watch(struct event *event, bool wanted)
+{
+	if (wanted)
+		event_add(event, NULL);
+	else
+		event_del(event);
+}
+
+static void serve(struct client *client)
+{
+	const nanoseconds turn_end = monotonic_now() + TURN;
+	bool drained = false;
+
+	while (!drained && !held_up(client) && monotonic_now() < turn_end)
+		drained = !run_next_request(client) && !read_more(client);
+	flush_replies(client);
+
+	const bool unsent = evbuffer_get_length(client->replies) > 0;
+	watch(client->readable, drained && !client->input_ended);
+	watch(client->writable, unsent);
+	if (!drained && !held_up(client))
+		timer_start(client->next_turn, 0);
+	if (drained && client->input_ended && !unsent)
+		client->ended(client, client->data);
+}
+
+static void on_event(evutil_socket_t fd, short events, void *client)
+{
+	serve(client);
+}
+
+struct client *client_create(struct event_base *loop, int fd, struct host *host,
+                             void (*ended)(struct client *client, void *data), void *data)
+{
+	struct client *client = g_new(struct client, 1);
+	*client = (struct client){
+		.fd = fd,
+		.host = host,
+		.ended = ended,
+		.data = data,
+		.wire = wire_create(LIMIT_LINE_BYTES),
+		.replies = evbuffer_new(),
+		.readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_event, client),
+		.writable = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
+		.next_turn = evtimer_new(loop, on_event, client),
+	};
+	event_add(client->readable, NULL);
+	host->clients++;
+	return client;
+}
+
+void client_destroy(struct client *client)
+{
+	if (client->job_running)
+		job_finish(&client->job);
+	client->host->clients--;
+	event_free(client->next_turn);
+	event_free(client->writable);
+	event_free(client->readable);
+	evbuffer_free(client->replies);
+	wire_destroy(client->wire);
+	close(client->fd);
+	g_free(client);
+}

@@ -1,0 +1,118 @@
+#include "daemon/daemon.h"
+
+#include <signal.h>
+
+#include "daemon/server.h"
+#include "daemon/service.h"
+
+struct daemon {
+	struct event_base *loop;
+	struct host host;
+	struct server *server;
+	struct event *signals[3], *watchdog;
+
+	/* SIGHUP is a client that only ever says "reload". */
+	struct job reload;
+	bool reloading, reload_again;
+};
+
+static void start_reload(struct daemon *daemon);
+
+static void on_reloaded(void *data)
+{
+	struct daemon *daemon = data;
+	job_finish(&daemon->reload);
+	daemon->reloading = false;
+	if (daemon->reload_again)
+		start_reload(daemon);
+}
+
+static void start_reload(struct daemon *daemon)
+{
+	daemon->reload_again = daemon->reloading;
+	if (daemon->reloading)
+		return;
+
+	json_object *request = json_object_new_object();
+	json_put_string(request, "cmd", commands[COMMAND_RELOAD].name);
+	daemon->reload =
+		(struct job){.call.request.json = request, .done = on_reloaded, .data = daemon};
+	daemon->reloading = true;
+	if (host_run(&daemon->host, &daemon->reload))
+		on_reloaded(daemon);
+}
+
+static void on_signal(evutil_socket_t number, short events, void *data)
+{
+	struct daemon *daemon = data;
+	if (number == SIGHUP)
+		start_reload(daemon);
+	else
+		event_base_loopbreak(daemon->loop);
+}
+
+/* libevent's default clock ticks in milliseconds, which is too coarse for frames. */
+static bool create_loop(struct daemon *daemon, struct error *error)
+{
+	static const int numbers[COUNT_OF(daemon->signals)] = {SIGHUP, SIGINT, SIGTERM};
+	struct event_config *config = event_config_new();
+
+	event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
+	daemon->loop = event_base_new_with_config(config);
+	event_config_free(config);
+	if (!daemon->loop)
+		return fail(error, ERROR_SYSTEM, "cannot create the event loop");
+
+	signal(SIGPIPE, SIG_IGN);
+	for (int i = 0; i < COUNT_OF(numbers); i++) {
+		daemon->signals[i] = evsignal_new(daemon->loop, numbers[i], on_signal, daemon);
+		evsignal_add(daemon->signals[i], NULL);
+	}
+	return true;
+}
+
+/* The socket comes before the display, so that a second daemon leaves the screen alone. */
+static bool start(struct daemon *daemon, const struct source *source, const char *socket_path,
+                  struct error *error)
+{
+	struct host *host = &daemon->host;
+	if (!create_loop(daemon, error))
+		return false;
+
+	host->stage = stage_create(source, error);
+	daemon->server = host->stage ? server_create(daemon->loop, socket_path, host, error) : NULL;
+	host->workers = daemon->server ? workers_create(daemon->loop, error) : NULL;
+	host->presenter = host->workers ? presenter_create(daemon->loop, host->stage, error) : NULL;
+	return host->presenter;
+}
+
+static void stop(struct daemon *daemon)
+{
+	workers_destroy(daemon->host.workers);
+	presenter_destroy(daemon->host.presenter);
+	server_destroy(daemon->server);
+	if (daemon->reloading)
+		job_finish(&daemon->reload);
+	stage_destroy(daemon->host.stage);
+
+	g_clear_pointer(&daemon->watchdog, event_free);
+	for (int i = 0; i < COUNT_OF(daemon->signals); i++)
+		g_clear_pointer(&daemon->signals[i], event_free);
+	g_clear_pointer(&daemon->loop, event_base_free);
+}
+
+bool daemon_run(const struct source *source, const char *socket_path, struct error *error)
+{
+	struct daemon daemon = {0};
+	bool sound = start(&daemon, source, socket_path, error);
+
+	if (sound) {
+		daemon.watchdog = service_feed_watchdog(daemon.loop);
+		service_ready();
+		sound = event_base_dispatch(daemon.loop) == 0 ||
+		        fail(error, ERROR_SYSTEM, "the event loop failed");
+		service_stopping();
+	}
+	stop(&daemon);
+	return sound;
+}

@@ -1,0 +1,139 @@
+#include "daemon/host.h"
+
+#include "base/log.h"
+#include "daemon/service.h"
+#include "output/frame_clock.h"
+
+#define LOG_WINDOW (10 * SECOND)
+enum { LOGS_A_WINDOW = 5 };
+
+void job_finish(struct job *job)
+{
+	call_finish(&job->call);
+	g_bytes_unref(job->payload);
+	g_bytes_unref(job->shot.picture.pixels);
+}
+
+static void log_refusal(struct host *host, const struct error *error)
+{
+	const nanoseconds now = monotonic_now();
+	if (now >= host->log_window_end) {
+		host->log_window_end = now + LOG_WINDOW;
+		host->logged_in_window = 0;
+	}
+	if (host->logged_in_window < LOGS_A_WINDOW)
+		log_warning("refused a request: %s%s", error->message,
+		            ++host->logged_in_window == LOGS_A_WINDOW
+		                ? " (more are only counted, for a while)"
+		                : "");
+}
+
+static void conclude_reload(struct host *host, const struct error *error)
+{
+	if (error->code == ERROR_NONE)
+		log_info("reloaded");
+	else
+		log_error("kept the running scene: %s", error->message);
+	if (--host->reloads_running == 0)
+		service_ready();
+}
+
+static void conclude(struct job *job)
+{
+	const struct call *call = &job->call;
+	const bool failed = call->error.code != ERROR_NONE;
+
+	job->host->refused += failed;
+	if (call->loading.source)
+		conclude_reload(job->host, &call->error);
+	else if (failed)
+		log_refusal(job->host, &call->error);
+}
+
+static void encode(void *data)
+{
+	struct job *job = data;
+	job->payload = picture_encode(&job->shot.picture, job->call.capture.format, &job->call.error);
+}
+
+static void on_encoded(void *data)
+{
+	struct job *job = data;
+	json_object *reply = call_reply(&job->call);
+
+	json_put_integer(reply, "width", job->shot.picture.size.width);
+	json_put_integer(reply, "height", job->shot.picture.size.height);
+	json_put_number(reply, "time", to_seconds(job->shot.time));
+	json_put_integer(reply, "bytes", job->payload ? (int64_t)g_bytes_get_size(job->payload) : 0);
+	conclude(job);
+	job->done(job->data);
+}
+
+/* The answer comes from the loop even on failure, so that no request runs in mid-frame. */
+static void skip(void *data)
+{
+}
+
+static void on_shot(void *data)
+{
+	struct job *job = data;
+	job->call.error = job->shot.error;
+	job->work = (struct work){job->shot.picture.pixels ? encode : skip, on_encoded, job};
+	workers_submit(job->host->workers, &job->work);
+}
+
+static void describe(const struct host *host, json_object *status)
+{
+	presenter_describe(host->presenter, status);
+	json_put_integer(status, "clients", host->clients);
+	json_put_integer(status, "requests", host->requests);
+	json_put_integer(status, "refused", host->refused);
+}
+
+static bool advance(struct job *job);
+
+static void load(void *data)
+{
+	call_load(&((struct job *)data)->call);
+}
+
+static void on_loaded(void *data)
+{
+	struct job *job = data;
+	if (advance(job))
+		job->done(job->data);
+}
+
+static bool advance(struct job *job)
+{
+	struct host *host = job->host;
+
+	presenter_sync(host->presenter);
+	switch (call_run(&job->call, host->stage)) {
+	case NEED_FILES:
+		if (job->call.loading.source && host->reloads_running++ == 0)
+			service_reloading();
+		job->work = (struct work){load, on_loaded, job};
+		workers_submit(host->workers, &job->work);
+		return false;
+	case NEED_PICTURE:
+		job->shot = (struct shot){.size = job->call.capture.size, .done = on_shot, .data = job};
+		presenter_shoot(host->presenter, &job->shot);
+		return false;
+	case NEED_STATUS:
+		describe(host, call_reply(&job->call));
+		break;
+	case NEED_NOTHING:
+		break;
+	}
+	presenter_update(host->presenter);
+	conclude(job);
+	return true;
+}
+
+bool host_run(struct host *host, struct job *job)
+{
+	job->host = host;
+	host->requests++;
+	return advance(job);
+}

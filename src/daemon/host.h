@@ -1,0 +1,40 @@
+/* Sees calls through: it stamps them, and fetches the files, pictures and facts that they need. */
+#pragma once
+
+#include "control/call.h"
+#include "daemon/presenter.h"
+#include "daemon/workers.h"
+
+/* It borrows all three. */
+struct host {
+	struct stage *stage;
+	struct presenter *presenter;
+	struct workers *workers;
+
+	int clients;
+	int reloads_running;
+	int64_t requests, refused;
+
+	/* Refusals are logged a few at a time. */
+	nanoseconds log_window_end;
+	int logged_in_window;
+};
+
+/* A call with what the daemon adds to it. Start it zeroed, with `call.request`, `done` and `data`.
+ */
+struct job {
+	struct call call;
+	GBytes *payload; /* to follow the reply */
+	void (*done)(void *data);
+	void *data;
+
+	struct host *host;
+	struct work work;
+	struct shot shot;
+};
+
+/* True if the call has been answered. Otherwise `done` is called later, and the job must last until
+ * then. */
+bool host_run(struct host *host, struct job *job);
+
+void job_finish(struct job *job);

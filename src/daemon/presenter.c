@@ -1,0 +1,223 @@
+#include "daemon/presenter.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "daemon/service.h"
+#include "output/frame_clock.h"
+#include "output/output.h"
+
+enum { TIMED_FRAMES = 120 };
+
+struct presenter {
+	struct stage *stage;
+	struct output *output;
+	nanoseconds epoch;
+	GQueue shots;
+
+	int64_t frames;
+	struct frame_cost cost;
+	nanoseconds frame_times[TIMED_FRAMES];
+
+	/* What was last logged, so that a lasting state is logged once. */
+	char *situation;
+	struct error failure;
+};
+
+void presenter_sync(struct presenter *presenter)
+{
+	stage_set_time(presenter->stage, monotonic_now() - presenter->epoch);
+}
+
+/* While it waits for a screen, only captures are worth drawing. */
+static bool anyone_watches(const struct presenter *presenter)
+{
+	return output_facts(presenter->output).state != OUTPUT_STATE_WAITING;
+}
+
+void presenter_update(struct presenter *presenter)
+{
+	output_configure(presenter->output, stage_display(presenter->stage));
+	if (presenter->shots.length ||
+	    (anyone_watches(presenter) && stage_wants_frame(presenter->stage)))
+		output_schedule(presenter->output);
+}
+
+void presenter_shoot(struct presenter *presenter, struct shot *shot)
+{
+	g_queue_push_tail(&presenter->shots, shot);
+	output_schedule(presenter->output);
+}
+
+static int compare_to_presented(const void *shot, const void *unused)
+{
+	return ((const struct shot *)shot)->size.width;
+}
+
+static void finish_shot(const struct presenter *presenter, struct shot *shot)
+{
+	shot->time = presenter->stage->now;
+	shot->done(shot->data);
+}
+
+/* One readback serves all who wait for the presented frame. */
+static void share_picture(struct presenter *presenter, struct picture picture,
+                          const struct error *error)
+{
+	for (GList *link;
+	     (link = g_queue_find_custom(&presenter->shots, NULL, compare_to_presented));) {
+		struct shot *shot = link->data;
+		g_queue_delete_link(&presenter->shots, link);
+		shot->picture = picture;
+		if (picture.pixels)
+			g_bytes_ref(picture.pixels);
+		else
+			shot->error = *error;
+		finish_shot(presenter, shot);
+	}
+	g_bytes_unref(picture.pixels);
+}
+
+static void draw_frame(struct presenter *presenter, bool present, bool read, nanoseconds start)
+{
+	struct picture picture = {0};
+	struct frame_cost cost;
+	struct error error;
+
+	if (!output_draw(presenter->output, stage_scene(presenter->stage), present, &cost,
+	                 read ? &picture : NULL, &error)) {
+		if (strcmp(error.message, presenter->failure.message) != 0)
+			log_error("cannot draw: %s", error.message);
+		presenter->failure = error;
+	} else if (present) {
+		presenter->cost = cost;
+		presenter->frame_times[presenter->frames++ % TIMED_FRAMES] = monotonic_now() - start;
+	}
+	share_picture(presenter, picture, &error);
+}
+
+/* A framing camera frames the capture's shape, not the screen's. */
+static void take_sized_shot(struct presenter *presenter, struct shot *shot)
+{
+	const struct size usual = presenter->stage->picture;
+
+	stage_resize(presenter->stage, shot->size);
+	output_snapshot(presenter->output, stage_scene(presenter->stage), shot->size, &shot->picture,
+	                &shot->error);
+	stage_resize(presenter->stage, usual);
+	finish_shot(presenter, shot);
+}
+
+static void on_frame(void *data, bool stale)
+{
+	struct presenter *presenter = data;
+	const nanoseconds start = monotonic_now();
+
+	presenter_sync(presenter);
+	const bool present =
+		(stage_begin_frame(presenter->stage) || stale) && anyone_watches(presenter);
+	const bool read = g_queue_find_custom(&presenter->shots, NULL, compare_to_presented);
+	if (present || read)
+		draw_frame(presenter, present, read, start);
+
+	/* Each is a whole extra picture, so a frame pays for one at most. */
+	if (presenter->shots.length)
+		take_sized_shot(presenter, g_queue_pop_head(&presenter->shots));
+	presenter_update(presenter);
+}
+
+static char *describe_situation(const struct presenter *presenter, const struct output_facts *facts)
+{
+	const struct size size = facts->viewport.size, asked = stage_display(presenter->stage)->size;
+
+	if (facts->state == OUTPUT_STATE_WAITING)
+		return g_strdup_printf("waiting for a screen: %s", facts->reason);
+	if (facts->state == OUTPUT_STATE_HEADLESS)
+		return g_strdup_printf("headless at %dx%d", size.width, size.height);
+	return g_strdup_printf(
+		"showing %dx%d at %.4g Hz on %s of %s, drawn by %s%s", size.width, size.height,
+		facts->refresh, facts->connector, facts->device, facts->renderer,
+		asked.width && !size_equal(asked, size) ? "; the screen has no mode of the configured size"
+												: "");
+}
+
+static void on_output_changed(void *data)
+{
+	struct presenter *presenter = data;
+	const struct output_facts facts = output_facts(presenter->output);
+	char *situation = describe_situation(presenter, &facts);
+
+	stage_resize(presenter->stage, facts.viewport.size);
+	if (g_strcmp0(situation, presenter->situation) != 0) {
+		log_line(facts.state == OUTPUT_STATE_WAITING ? LOG_WARNING : LOG_INFO, "%s", situation);
+		service_describe(situation);
+	}
+	g_free(presenter->situation);
+	presenter->situation = situation;
+}
+
+struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
+                                   struct error *error)
+{
+	struct presenter *presenter = g_new0(struct presenter, 1);
+	const struct output_listener listener = {on_frame, on_output_changed, presenter};
+
+	presenter->stage = stage;
+	presenter->output = output_create(loop, stage_display(stage), listener, error);
+	if (!presenter->output) {
+		presenter_destroy(presenter);
+		return NULL;
+	}
+	presenter->epoch = monotonic_now();
+	on_output_changed(presenter);
+	return presenter;
+}
+
+void presenter_destroy(struct presenter *presenter)
+{
+	if (!presenter)
+		return;
+	output_destroy(presenter->output);
+	g_queue_clear(&presenter->shots);
+	g_free(presenter->situation);
+	g_free(presenter);
+}
+
+static double to_milliseconds(nanoseconds time)
+{
+	return round((double)time / 1000) / 1000;
+}
+
+static void describe_timings(const struct presenter *presenter, json_object *timings)
+{
+	const int count = (int)MIN(presenter->frames, TIMED_FRAMES);
+	nanoseconds total = 0, worst = 0;
+
+	for (int i = 0; i < count; i++) {
+		total += presenter->frame_times[i];
+		worst = MAX(worst, presenter->frame_times[i]);
+	}
+	json_put_number(timings, "frame_ms", to_milliseconds(total / MAX(count, 1)));
+	json_put_number(timings, "worst_frame_ms", to_milliseconds(worst));
+}
+
+void presenter_describe(const struct presenter *presenter, json_object *status)
+{
+	const struct output_facts facts = output_facts(presenter->output);
+	json_object *output = json_put_object(status, "output");
+
+	json_put_string(output, "state", output_state_names[facts.state]);
+	json_put_integer(output, "width", facts.viewport.size.width);
+	json_put_integer(output, "height", facts.viewport.size.height);
+	json_put_integer(output, "rotate", 90 * (int64_t)facts.viewport.quarter_turns);
+	json_put_number(output, "refresh", round(facts.refresh * 1000) / 1000);
+	json_put_string(output, "device", facts.device);
+	json_put_string(output, "connector", facts.connector);
+	json_put_string(output, "reason", facts.reason);
+
+	json_put_string(status, "renderer", facts.renderer);
+	json_put_integer(status, "frames", presenter->frames);
+	json_put_integer(status, "draw_calls", presenter->cost.draw_calls);
+	json_put_integer(status, "triangles", presenter->cost.triangles);
+	describe_timings(presenter, json_put_object(status, "timings"));
+}

@@ -1,0 +1,54 @@
+#include "daemon/service.h"
+
+#include <sys/socket.h>
+#include <systemd/sd-daemon.h>
+
+#include "base/text.h"
+#include "output/timer.h"
+
+void service_ready(void)
+{
+	sd_notify(0, "READY=1");
+}
+
+void service_reloading(void)
+{
+	sd_notify(0, "RELOADING=1");
+}
+
+void service_stopping(void)
+{
+	sd_notify(0, "STOPPING=1");
+}
+
+void service_describe(const char *situation)
+{
+	g_autofree char *line = g_strdup(situation);
+	text_make_printable(line);
+	sd_notifyf(0, "STATUS=%s", line);
+}
+
+static void on_watchdog(evutil_socket_t fd, short events, void *data)
+{
+	sd_notify(0, "WATCHDOG=1");
+}
+
+struct event *service_feed_watchdog(struct event_base *loop)
+{
+	uint64_t microseconds = 0;
+	if (sd_watchdog_enabled(0, &microseconds) <= 0)
+		return NULL;
+
+	struct event *timer = event_new(loop, -1, EV_PERSIST, on_watchdog, NULL);
+	timer_start(timer, (nanoseconds)microseconds * 1000 / 2);
+	return timer;
+}
+
+int service_socket(void)
+{
+	const int count = sd_listen_fds(0);
+	for (int fd = SD_LISTEN_FDS_START; fd < SD_LISTEN_FDS_START + count; fd++)
+		if (sd_is_socket(fd, AF_UNIX, SOCK_STREAM, 1) > 0)
+			return fd;
+	return -1;
+}

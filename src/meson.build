@@ -1,0 +1,151 @@
+# Four libraries, each built on the one before. ringctl links only the first, and so no Mesa.
+
+embedded = {}
+foreach name, inputs : {'scenes': scenes, 'shaders': shaders}
+  embedded += {
+    name: custom_target(
+      input: inputs,
+      output: name + '.c',
+      command: [embed, 'embedded_' + name, '@INPUT@'],
+      capture: true,
+    ),
+  }
+endforeach
+
+protocol_needs = [
+  declare_dependency(include_directories: '.'),
+  cc.find_library('m'),
+  dependency('glib-2.0', version: '>= 2.74', include_type: 'system'),
+  dependency('json-c', version: '>= 0.15', include_type: 'system'),
+]
+protocol_dep = declare_dependency(
+  dependencies: protocol_needs,
+  link_with: static_library(
+    'protocol',
+    'base/error.c',
+    'base/file.c',
+    'base/log.c',
+    'base/suggest.c',
+    'base/text.c',
+    'protocol/address.c',
+    'protocol/commands.c',
+    'protocol/json.c',
+    'protocol/wire.c',
+    dependencies: protocol_needs,
+  ),
+)
+
+core_needs = [
+  protocol_dep,
+  dependency('cglm', include_type: 'system').partial_dependency(compile_args: true),
+  dependency('libpng', include_type: 'system'),
+  dependency('zlib'),
+]
+core_dep = declare_dependency(
+  dependencies: core_needs,
+  link_with: static_library(
+    'core',
+    'asset/boxing/boxer.c',
+    'asset/boxing/physique.c',
+    'asset/boxing/ring.c',
+    'asset/boxing/sparring.c',
+    'asset/boxing/stance.c',
+    'asset/boxing/stands.c',
+    'asset/bvh.c',
+    'asset/import.c',
+    'asset/mannequin.c',
+    'asset/rig.c',
+    'asset/sculpt.c',
+    'asset/specimen.c',
+    'asset/stock.c',
+    'asset/survey.c',
+    'config/ini.c',
+    'config/options.c',
+    'config/reference.c',
+    'config/section.c',
+    'config/settings.c',
+    'config/source.c',
+    'config/value.c',
+    'control/call.c',
+    'control/edit.c',
+    'control/playback.c',
+    'control/pose.c',
+    'control/query.c',
+    'image/picture.c',
+    'math/bounds.c',
+    'math/chain.c',
+    'math/reach.c',
+    'math/rotation.c',
+    'math/transform.c',
+    'motion/anchor.c',
+    'motion/body.c',
+    'motion/inherit.c',
+    'motion/links.c',
+    'motion/motion.c',
+    'motion/mover.c',
+    'motion/player.c',
+    'motion/pose.c',
+    'motion/retarget.c',
+    'scene/camera.c',
+    'scene/humanoid.c',
+    'scene/mesh.c',
+    'scene/model.c',
+    'scene/placement.c',
+    'scene/scene.c',
+    'stage/dress.c',
+    'stage/exhibit.c',
+    'stage/load.c',
+    'stage/lookup.c',
+    'stage/stage.c',
+    embedded['scenes'],
+    dependencies: core_needs,
+  ),
+)
+
+output_needs = [
+  core_dep,
+  dependency('egl'),
+  dependency('gbm'),
+  dependency('glesv2'),
+  dependency('libdrm', version: '>= 2.4.112', include_type: 'system'),
+  dependency('libevent_core', version: '>= 2.1'),
+  dependency('libudev'),
+]
+output_dep = declare_dependency(
+  dependencies: output_needs,
+  link_with: static_library(
+    'output',
+    'output/card.c',
+    'output/frame_clock.c',
+    'output/gpu.c',
+    'output/hotplug.c',
+    'output/output.c',
+    'output/route.c',
+    'render/buffers.c',
+    'render/lighting.c',
+    'render/program.c',
+    'render/queue.c',
+    'render/raster.c',
+    'render/readback.c',
+    'render/renderer.c',
+    'render/shadow.c',
+    embedded['shaders'],
+    dependencies: output_needs,
+  ),
+)
+
+daemon_needs = [output_dep, dependency('libsystemd')]
+daemon_dep = declare_dependency(
+  dependencies: daemon_needs,
+  link_with: static_library(
+    'daemon',
+    'daemon/client.c',
+    'daemon/daemon.c',
+    'daemon/host.c',
+    'daemon/presenter.c',
+    'daemon/server.c',
+    'daemon/service.c',
+    'daemon/workers.c',
+    dependencies: daemon_needs,
+  ),
+)

@@ -1,0 +1,171 @@
+#include "ringctl/order.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+struct parser {
+	struct order *order;
+	const struct command *command;
+	char **words; /* those still to come */
+	int positionals;
+	json_object *transform; /* of the last node that `pose` named */
+	GString *section;
+	struct error *error;
+};
+
+static bool is_file(const char *path)
+{
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static bool put_numbers(json_object *object, const char *key, const char *text, struct error *error)
+{
+	double numbers[16];
+	const int count = text_parse_numbers(text, numbers, G_N_ELEMENTS(numbers), error);
+	if (count < 0)
+		return fail_within(error, "--%s", key);
+	if (count > (int)G_N_ELEMENTS(numbers))
+		return fail(error, ERROR_BAD_VALUE, "--%s has too many numbers", key);
+
+	json_object *array = json_put_array(object, key);
+	for (int i = 0; i < count; i++)
+		json_object_array_add(array, json_object_new_double(numbers[i]));
+	return true;
+}
+
+/* A clip that is a file here is uploaded: the daemon may not be allowed to read it. */
+static void put_clip(struct order *order, const char *key, const char *text)
+{
+	uint64_t index = 0;
+	if (g_ascii_string_to_unsigned(text, 10, 0, INT32_MAX, &index, NULL)) {
+		json_put_integer(order->request, key, (int64_t)index);
+		return;
+	}
+	if (strpbrk(text, "./") && is_file(text))
+		order->upload = text;
+	json_put_string(order->request, key, text);
+}
+
+static bool put_argument(struct parser *parser, const struct argument *argument, const char *text)
+{
+	json_object *request = parser->order->request;
+	double number = 0;
+
+	if (argument->type == ARGUMENT_NUMBER) {
+		if (text_parse_numbers(text, &number, 1, parser->error) != 1)
+			return fail(parser->error, ERROR_BAD_VALUE, "%s needs a number such as 1.5, not '%s'",
+			            argument->name, text);
+		json_put_number(request, argument->name, number);
+	} else if (argument->type == ARGUMENT_NAME_OR_INDEX) {
+		put_clip(parser->order, argument->name, text);
+	} else {
+		json_put_string(request, argument->name, text);
+	}
+	return true;
+}
+
+static bool is_transform_key(const struct parser *parser, const char *name)
+{
+	return parser->command->id == COMMAND_POSE && g_strv_contains(transform_keys, name);
+}
+
+static bool put_transform_part(struct parser *parser, const char *name, const char *text)
+{
+	if (!parser->transform)
+		return fail(parser->error, ERROR_BAD_VALUE, "--%s must follow the node that it moves",
+		            name);
+	if (strcmp(name, transform_keys[TRANSFORM_ORDER]) != 0)
+		return put_numbers(parser->transform, name, text, parser->error);
+	json_put_string(parser->transform, name, text);
+	return true;
+}
+
+/* "--name value", "--name=value", or a flag. */
+static bool parse_option(struct parser *parser, const char *word)
+{
+	const char *equals = strchr(word, '=');
+	g_autofree char *name = g_strndup(word, strcspn(word, "="));
+	const struct argument *argument = NULL;
+
+	if (!is_transform_key(parser, name)) {
+		argument = command_find_argument(parser->command, name, parser->error);
+		if (!argument)
+			return false;
+	}
+	if (argument && argument->type == ARGUMENT_BOOL) {
+		json_put(parser->order->request, name, json_object_new_boolean(true));
+		return !equals || fail(parser->error, ERROR_BAD_VALUE, "--%s takes no value", name);
+	}
+	if (!equals && !*parser->words)
+		return fail(parser->error, ERROR_BAD_VALUE, "--%s needs a value", name);
+
+	const char *text = equals ? equals + 1 : *parser->words++;
+	return argument ? put_argument(parser, argument, text) : put_transform_part(parser, name, text);
+}
+
+static json_object *member_object(json_object *object, const char *key)
+{
+	json_object *member = json_member(object, key);
+	return json_object_is_type(member, json_type_object) ? member : json_put_object(object, key);
+}
+
+/* "KEY=" restores the default. */
+static void put_setting(struct order *order, const char *word)
+{
+	g_autofree char *key = g_strndup(word, strcspn(word, "="));
+	const char *value = word + strlen(key) + 1;
+
+	if ((!g_ascii_strcasecmp(key, "model") || !g_ascii_strcasecmp(key, "file")) &&
+	    strpbrk(value, "./") && is_file(value))
+		order->upload = value;
+	json_put_string(member_object(order->request, "values"), key, *value ? value : NULL);
+}
+
+static bool parse_word(struct parser *parser, const char *word)
+{
+	struct order *order = parser->order;
+	const struct command *command = parser->command;
+
+	if (command->id == COMMAND_POSE) {
+		parser->transform = member_object(member_object(order->request, "joints"), word);
+	} else if (command->id == COMMAND_SET && strchr(word, '=')) {
+		put_setting(order, word);
+	} else if ((command->id == COMMAND_SET || command->id == COMMAND_REMOVE) &&
+	           !json_member(order->request, "values")) {
+		g_string_append_printf(parser->section, "%s%s", parser->section->len ? " " : "", word);
+		json_put_string(order->request, "section", parser->section->str);
+	} else if (command->id == COMMAND_CAPTURE && !order->save_as) {
+		order->save_as = word;
+	} else if (parser->positionals < command->positional) {
+		return put_argument(parser, &command->arguments[parser->positionals++], word);
+	} else {
+		return fail(parser->error, ERROR_BAD_VALUE, "unexpected '%s'%s", word,
+		            command->id == COMMAND_SET ? "; quote a value that has spaces, or use commas"
+		                                       : "");
+	}
+	return true;
+}
+
+bool order_parse(struct order *order, const struct command *command, char **words,
+                 struct error *error)
+{
+	g_autoptr(GString) section = g_string_new(NULL);
+	struct parser parser = {order, command, words, .section = section, .error = error};
+
+	*order = (struct order){.request = json_object_new_object()};
+	json_put_string(order->request, "cmd", command->name);
+	while (*parser.words) {
+		const char *word = *parser.words++;
+		if (!(g_str_has_prefix(word, "--") ? parse_option(&parser, word + 2)
+		                                   : parse_word(&parser, word)))
+			return false;
+	}
+
+	if (command->id == COMMAND_CAPTURE && !order->save_as)
+		return fail(error, ERROR_BAD_VALUE, "capture needs a file to write");
+	if (command->id == COMMAND_POSE && !json_flag(order->request, "reset") &&
+	    !(parser.transform && json_object_object_length(parser.transform)))
+		return fail(error, ERROR_BAD_VALUE, "pose needs a node, and how to move it");
+	return command_check(command, order->request, error);
+}

@@ -1,0 +1,104 @@
+#include "ringctl/print.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/log.h"
+
+enum { LABEL_WIDTH = 24 };
+
+static size_t length_of(json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+static void print_number(json_object *array, size_t index)
+{
+	const double number = json_object_get_double(json_object_array_get_idx(array, index));
+	printf(" %9.4f", fabs(number) < 5e-5 ? 0 : number);
+}
+
+static void print_numbers(const char *label, int width, json_object *array)
+{
+	printf("%-*s", width, label);
+	for (size_t i = 0; i < length_of(array); i++)
+		print_number(array, i);
+}
+
+/* As it is written on paper, less the last row, which is always 0 0 0 1. */
+static void print_matrix(const char *label, json_object *matrix)
+{
+	for (size_t row = 0; row < 3 && length_of(matrix) == 16; row++) {
+		printf("%-*s", LABEL_WIDTH, row ? "" : label);
+		for (size_t column = 0; column < 4; column++)
+			print_number(matrix, 4 * column + row);
+		putchar('\n');
+	}
+}
+
+static void print_node(json_object *reply)
+{
+	json_object *chain = json_member(reply, "chain");
+	const char *parent = json_string(reply, "parent");
+
+	printf("%s, in %s\n", json_string(reply, "name"), parent ? parent : "the world");
+	print_numbers("position", LABEL_WIDTH, json_member(reply, "position"));
+	putchar('\n');
+	print_numbers("pixel", LABEL_WIDTH, json_member(reply, "pixel"));
+	puts(json_member(reply, "pixel") ? "" : " behind the camera");
+	print_matrix("local", json_member(reply, "local"));
+	print_matrix("world", json_member(reply, "world"));
+
+	puts("\nchain, down to the world:");
+	for (size_t i = 0; i < length_of(chain); i++) {
+		json_object *link = json_object_array_get_idx(chain, i);
+		print_matrix(json_string(link, "name"), json_member(link, "matrix"));
+	}
+}
+
+static void print_list(json_object *reply)
+{
+	json_object *nodes = json_member(reply, "nodes"), *clips = json_member(reply, "clips");
+	int width = 0;
+
+	for (size_t i = 0; i < length_of(nodes); i++)
+		width = MAX(width, json_object_get_string_len(
+							   json_member(json_object_array_get_idx(nodes, i), "name")));
+	for (size_t i = 0; i < length_of(nodes); i++) {
+		json_object *node = json_object_array_get_idx(nodes, i);
+		const char *parent = json_string(node, "parent");
+		print_numbers(json_string(node, "name"), width, json_member(node, "position"));
+		printf("%s%s\n", parent ? "   in " : "", parent ? parent : "");
+	}
+
+	fputs("clips:", stdout);
+	for (size_t i = 0; i < length_of(clips); i++)
+		printf("%s %s", i ? "," : "", json_object_get_string(json_object_array_get_idx(clips, i)));
+	puts(length_of(clips) ? "" : " none");
+}
+
+static void print_members(json_object *object, int indent)
+{
+	json_object_object_foreach(object, key, value) {
+		if (!value || !strcmp(key, "ok") || !strcmp(key, "id"))
+			continue;
+		const bool nested = json_object_is_type(value, json_type_object);
+		printf("%*s%s:%s%s\n", indent, "", key, nested ? "" : " ",
+		       nested ? "" : json_object_get_string(value));
+		if (nested)
+			print_members(value, indent + 2);
+	}
+}
+
+void print_reply(json_object *reply)
+{
+	if (!json_flag(reply, "ok"))
+		log_error("ringctl: %s", json_string(json_member(reply, "error"), "message"));
+	else if (json_member(reply, "chain"))
+		print_node(reply);
+	else if (json_member(reply, "clips"))
+		print_list(reply);
+	else
+		print_members(reply, 0);
+}

@@ -1,0 +1,7 @@
+/* Replies, for people. */
+#pragma once
+
+#include "protocol/json.h"
+
+/* A refusal goes to standard error. A reply that says only "ok" prints nothing. */
+void print_reply(json_object *reply);
