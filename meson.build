@@ -60,3 +60,7 @@ ringctl = executable(
   dependencies: protocol_dep,
   install: true,
 )
+
+install_data(scenes, install_dir: get_option('datadir') / 'ringside/scenes')
+subdir('man')
+subdir('systemd')

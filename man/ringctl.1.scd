@@ -1,0 +1,69 @@
+ringctl(1)
+
+# NAME
+
+ringctl - control a running ringside
+
+# SYNOPSIS
+
+*ringctl* [*--socket* _PATH_] [*--json*] _COMMAND_ ...
+
+# DESCRIPTION
+
+*ringctl* sends a request to *ringside*(1) and prints the reply. It reads and
+writes the files that you name with your own rights. *ringctl --help* lists
+every command with its arguments.
+
+# OPTIONS
+
+*--socket* _PATH_
+	The daemon's socket. The default is *$RINGSIDE_SOCKET*, else your own daemon
+	at _$XDG_RUNTIME_DIR/ringside/control_, else the service at
+	_/run/ringside/control_, which admits root and the group *ringside*.
+
+*--json*
+	Print replies as JSON, one a line.
+
+# EXAMPLES
+
+Bend an elbow, see where the glove went, and hand the boxer back to his idle clips:
+
+```
+ringctl pose red/left_elbow --deg 0,-90,0
+ringctl get red/left_glove
+ringctl stop red
+```
+
+Play a motion capture:
+
+```
+ringctl play red boxing.bvh --loop
+```
+
+Change the scene, then go back to what the config file says:
+
+```
+ringctl set fog mode=exp2 density=0.08
+ringctl reload
+```
+
+Pause, and save what the screen shows:
+
+```
+ringctl clock 0
+ringctl capture now.png
+```
+
+Send request lines from another program:
+
+```
+echo '{"cmd":"status"}' | ringctl --json stream
+```
+
+# EXIT STATUS
+
+0 for success, 1 for a refused request or another failure, 2 for wrong usage.
+
+# SEE ALSO
+
+*ringside*(1), *ringside.ini*(5)

@@ -1,0 +1,85 @@
+ringside(1)
+
+# NAME
+
+ringside - show jointed 3D figures on a DRM/KMS display
+
+# SYNOPSIS
+
+*ringside* [*--config* _FILE_] [*--socket* _PATH_] [*--set* _SECTION.KEY=VALUE_]...
+
+*ringside check* [*--config* _FILE_] [*--set* ...]
+
+*ringside render* [*--config* _FILE_] [*--set* ...] [*--script* _FILE_]
+\[*--time* _SECONDS_] *-o* _OUT.png_
+
+*ringside keys*
+
+# DESCRIPTION
+
+With no command, *ringside* runs the daemon in the foreground. It takes the
+first connected screen, or waits for one, and draws when the scene changes.
+Programs move the figures by writing JSON lines to its socket; *ringctl*(1) does
+so from the shell.
+
+# COMMANDS
+
+*check*
+	Load the config and its files. An error reads _FILE_:_LINE_: _message_.
+
+*render*
+	Draw one moment to a PNG file, with no daemon and no display.
+
+*keys*
+	Print the reference of config keys.
+
+# OPTIONS
+
+*-c*, *--config* _FILE_
+	A file in the format of *ringside.ini*(5), or a built-in scene: *boxing*,
+	*chain* or *triangle*. The default is _/etc/ringside/ringside.ini_ if it
+	exists; otherwise, and always for *render*, it is *boxing*.
+
+*--set* _SECTION.KEY=VALUE_
+	Override one key. *--set display.output=headless* runs with no screen.
+
+*--socket* _PATH_
+	Listen here, for this user alone. The default is *$RINGSIDE_SOCKET*, else
+	_$XDG_RUNTIME_DIR/ringside/control_, else _/run/ringside/control_. A socket
+	passed by systemd comes before all of these.
+
+*--script* _FILE_
+	Request lines for *render*, each with *"at":* _SECONDS_.
+
+*--time* _SECONDS_
+	The moment to render. The default is that of the script's last line.
+
+*-h*, *--help*, *--version*
+	Print the usage or the version.
+
+# SIGNALS
+
+*SIGHUP* reloads the config; a bad file is logged and changes nothing. *SIGINT*
+and *SIGTERM* stop the daemon.
+
+# THE SERVICE
+
+```
+systemctl enable --now ringside
+usermod -aG ringside USER    # may use ringctl from the next login
+systemctl reload ringside    # fails on a bad file, and the scene stays
+journalctl -u ringside
+```
+
+*ringside.socket* listens at _/run/ringside/control_ for root and the group
+*ringside*, and starts *ringside.service* when a client connects. Stop both to
+keep the screen free. The service runs as the user *ringside* and cannot see
+_/home_, _/root_ or _/tmp_, so keep its files in _/etc/ringside_.
+
+# EXIT STATUS
+
+0 for success, 1 for failure, 2 for wrong usage.
+
+# SEE ALSO
+
+*ringctl*(1), *ringside.ini*(5)

@@ -1,0 +1,20 @@
+# Not systemd's own folders from pkg-config: it reads these beneath /usr/local too.
+unit_folder = 'lib/systemd/system'
+sysusers_folder = 'lib/sysusers.d'
+system_config = get_option('prefix') / get_option('sysconfdir') / 'ringside/ringside.ini'
+
+configure_file(
+  input: 'ringside.service.in',
+  output: 'ringside.service',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir'), 'config': system_config},
+  install_dir: unit_folder,
+)
+install_data('ringside.socket', install_dir: unit_folder)
+install_data('ringside.sysusers', rename: 'ringside.conf', install_dir: sysusers_folder)
+
+meson.add_install_script(
+  'finish-install',
+  files('../config/ringside.ini'),
+  system_config,
+  get_option('prefix') / sysusers_folder / 'ringside.conf',
+)
