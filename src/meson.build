@@ -46,6 +46,7 @@ core_dep = declare_dependency(
   link_with: static_library(
     'core',
     'asset/boxing/boxer.c',
+    'asset/boxing/lettering.c',
     'asset/boxing/physique.c',
     'asset/boxing/ring.c',
     'asset/boxing/sparring.c',

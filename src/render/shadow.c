@@ -1,6 +1,6 @@
 #include "render/shadow.h"
 
-#define LIFT_TEXELS 1.3f
+#define LIFT_TEXELS 1.6f
 
 /* The outermost texels stay clear, so that clamping leaves all beyond the map lit. */
 #define BORDER 1.02f
@@ -45,7 +45,7 @@ bool shadow_map_begin(struct shadow_map *map, struct error *error)
 	glClearDepthf(1);
 	glClear(GL_DEPTH_BUFFER_BIT);
 	glEnable(GL_POLYGON_OFFSET_FILL);
-	glPolygonOffset(1.5f, 4);
+	glPolygonOffset(2, 4);
 	return true;
 }
 

@@ -26,12 +26,12 @@ static struct sculptor on_bone(struct sculptor sculptor, int bone, struct paint 
 static void sculpt_torso(struct sculptor sculptor)
 {
 	static const struct slice torso[] = {
-		{1.02f, 0.138f, 0.098f, 0, 0.004f, 0.3f},  {1.10f, 0.134f, 0.096f, 0, 0.008f, 0.3f},
-		{1.17f, 0.140f, 0.100f, 0, 0.008f, 0.35f}, {1.24f, 0.156f, 0.108f, 0, 0.005f, 0.4f},
-		{1.31f, 0.174f, 0.116f, 0, 0.002f, 0.45f}, {1.38f, 0.184f, 0.116f, 0, -0.002f, 0.45f},
-		{1.44f, 0.188f, 0.101f, 0, -0.008f, 0.4f}, {1.485f, 0.165f, 0.078f, 0, -0.016f, 0.2f},
-		{1.52f, 0.100f, 0.064f, 0, -0.018f},       {1.555f, 0.061f, 0.059f, 0, -0.010f},
-		{1.64f, 0.055f, 0.056f, 0, 0.002f},
+		{1.020f, 0.138f, 0.098f, 0, 0.004f, 0.3f},   {1.100f, 0.134f, 0.096f, 0, 0.008f, 0.3f},
+		{1.170f, 0.141f, 0.101f, 0, 0.008f, 0.35f},  {1.240f, 0.158f, 0.110f, 0, 0.005f, 0.4f},
+		{1.310f, 0.177f, 0.119f, 0, 0.002f, 0.45f},  {1.380f, 0.191f, 0.120f, 0, -0.002f, 0.45f},
+		{1.440f, 0.205f, 0.105f, 0, -0.006f, 0.35f}, {1.487f, 0.184f, 0.082f, 0, -0.012f, 0.15f},
+		{1.525f, 0.112f, 0.068f, 0, -0.018f},        {1.562f, 0.066f, 0.062f, 0, -0.010f},
+		{1.640f, 0.058f, 0.058f, 0, 0.002f},
 	};
 	static const struct bump muscles[] = {
 		{{{0.085f, 1.372f, 0.110f}}, {{0.098f, 0.078f, 0.08f}}, 0.019f},
@@ -43,8 +43,8 @@ static void sculpt_torso(struct sculptor sculptor)
 		{{{0, 1.25f, -0.105f}}, {{0.028f, 0.260f, 0.08f}}, -0.009f},
 	};
 	static const struct bone_blend spine[] = {
-		{HUMAN_SPINE, 1.05f, 1.17f},
-		{HUMAN_CHEST, 1.17f, 1.32f},
+		{HUMAN_SPINE, 1.075f, 1.18f},
+		{HUMAN_CHEST, 1.18f, 1.32f},
 		{HUMAN_NECK, 1.49f, 1.56f},
 		{HUMAN_HEAD, 1.56f, 1.63f},
 	};
@@ -62,9 +62,9 @@ static void sculpt_head(struct sculptor sculptor)
 		{1.604f, 0.060f, 0.072f, 0, 0.028f, 0.3f},
 		{1.645f, 0.071f, 0.090f, 0, 0.012f, 0.3f},
 		{1.690f, 0.076f, 0.097f, 0, 0.004f, 0.3f},
-		{1.735f, 0.076f, 0.097f, 0, 0.002f, 0.25f},
-		{1.772f, 0.060f, 0.078f, 0, 0, 0.1f},
-		{1.792f, 0, 0, 0, -0.004f},
+		{1.735f, 0.073f, 0.086f, 0, 0.012f, 0.25f},
+		{1.765f, 0.048f, 0.052f, 0, 0.024f, 0.1f},
+		{1.776f, 0, 0, 0, 0.024f},
 	};
 	static const struct bump features[] = {
 		{{{0.033f, 1.686f, 0.095f}}, {{0.028f, 0.019f, 0.03f}}, -0.006f},
@@ -78,17 +78,19 @@ static void sculpt_head(struct sculptor sculptor)
 		{1.700f, 0.007f, 0.008f, 0, 0.093f},
 	};
 	static const struct slice crop[] = {
-		{-0.012f, 0.074f, 0.092f, 0, 0, 0.25f},
-		{0, 0.0795f, 0.101f, 0, 0, 0.25f},
-		{0.040f, 0.078f, 0.099f, 0, 0.006f, 0.25f},
-		{0.078f, 0.056f, 0.072f, 0, 0.016f, 0.2f},
-		{0.094f, 0, 0, 0, 0.02f},
+		{-0.016f, 0.066f, 0.082f, 0, 0.002f, 0.2f},
+		{-0.002f, 0.079f, 0.097f, 0, 0.005f, 0.2f},
+		{0.028f, 0.078f, 0.097f, 0, 0.006f, 0.2f},
+		{0.064f, 0.058f, 0.074f, 0, 0.011f, 0.15f},
+		{0.086f, 0, 0, 0, 0.018f},
 	};
 	sculptor = on_bone(sculptor, HUMAN_HEAD, skin, 24);
 	LOFT(on_bone(sculptor, HUMAN_HEAD, skin, 8), nose, 1);
-	LOFT(sculptor_at(on_bone(sculptor, HUMAN_HEAD, hair, 20), VEC3(0, 1.708f, -0.002f),
-	                 rotation_from_degrees(-27, 0, 0)),
+	LOFT(sculptor_at(on_bone(sculptor, HUMAN_HEAD, hair, 20), VEC3(0, 1.712f, -0.001f),
+	                 rotation_from_degrees(-25, 0, 0)),
 	     crop, 2);
+	sculpt_ellipsoid(on_bone(sculptor, HUMAN_HEAD, hair, 16), VEC3(0, 1.704f, -0.022f),
+	                 VEC3(0.080f, 0.084f, 0.084f));
 	sculpt_ellipsoid(on_bone(sculptor, HUMAN_HEAD, lips, 8), VEC3(0, 1.621f, 0.096f),
 	                 VEC3(0.023f, 0.007f, 0.009f));
 	BUMP(sculptor, features);
@@ -104,8 +106,8 @@ static void sculpt_face_side(struct sculptor sculptor)
 	sculpt_ellipsoid(eye, GLMS_VEC3_ZERO, VEC3(0.0145f, 0.0065f, 0.007f));
 	sculpt_ellipsoid(sculptor_painting(eye, hair), VEC3(-0.002f, 0, 0.004f),
 	                 VEC3(0.0065f, 0.0065f, 0.004f));
-	sculpt_capsule(on_bone(sculptor, HUMAN_HEAD, hair, 6), VEC3(0.014f, 1.699f, 0.098f), 0.0045f,
-	               VEC3(0.050f, 1.706f, 0.085f), 0.0035f);
+	sculpt_capsule(on_bone(sculptor, HUMAN_HEAD, hair, 6), VEC3(0.014f, 1.700f, 0.102f), 0.0048f,
+	               VEC3(0.048f, 1.706f, 0.090f), 0.004f);
 	sculpt_ellipsoid(on_bone(sculptor, HUMAN_HEAD, skin, 8), VEC3(0.076f, 1.675f, 0.002f),
 	                 VEC3(0.008f, 0.026f, 0.016f));
 }
@@ -114,9 +116,9 @@ static void sculpt_face_side(struct sculptor sculptor)
 static void sculpt_glove(struct sculptor sculptor, int bone)
 {
 	static const struct slice fist[] = {
-		{-0.015f, 0.043f, 0.047f, 0, 0, 0.1f},     {0.025f, 0.053f, 0.060f, -0.002f, 0, 0.25f},
-		{0.085f, 0.066f, 0.071f, 0, 0, 0.35f},     {0.140f, 0.072f, 0.072f, 0.007f, 0, 0.4f},
-		{0.182f, 0.054f, 0.058f, 0.012f, 0, 0.4f}, {0.200f, 0, 0, 0.014f},
+		{-0.015f, 0.043f, 0.047f, 0, 0, 0.1f},       {0.018f, 0.057f, 0.063f, -0.003f, 0, 0.2f},
+		{0.072f, 0.072f, 0.076f, -0.001f, 0, 0.25f}, {0.128f, 0.078f, 0.076f, 0.008f, 0, 0.3f},
+		{0.172f, 0.059f, 0.060f, 0.014f, 0, 0.25f},  {0.192f, 0, 0, 0.017f},
 	};
 	static const struct slice cuff[] = {{-0.086f, 0.030f, 0.034f},
 	                                    {-0.082f, 0.046f, 0.049f},
@@ -132,7 +134,7 @@ static void sculpt_glove(struct sculptor sculptor, int bone)
 	LOFT(sculptor, cuff, 1);
 	LOFT(sculptor_painting(sculptor, trim), tape, 1);
 	sculptor.sides = 12;
-	sculpt_capsule(sculptor, VEC3(0.018f, 0.040f, 0.040f), 0.029f, VEC3(0.040f, 0.112f, 0.060f),
+	sculpt_capsule(sculptor, VEC3(0.018f, 0.038f, 0.044f), 0.029f, VEC3(0.042f, 0.104f, 0.066f),
 	               0.026f);
 }
 
@@ -140,20 +142,15 @@ static void sculpt_glove(struct sculptor sculptor, int bone)
 static void sculpt_arm(struct sculptor sculptor, enum side side)
 {
 	static const struct slice upper[] = {
-		{-0.066f, 0, 0},
-		{-0.046f, 0.046f, 0.050f},
-		{0.005f, 0.066f, 0.070f, -0.002f},
-		{0.065f, 0.064f, 0.066f, -0.005f},
-		{0.120f, 0.051f, 0.059f},
-		{0.180f, 0.050f, 0.061f, 0, 0.003f},
-		{0.245f, 0.043f, 0.047f},
-		{0.290f, 0.041f, 0.041f},
-		{0.319f, 0.029f, 0.029f},
-		{0.331f, 0, 0},
+		{-0.058f, 0, 0},          {-0.040f, 0.044f, 0.050f},
+		{0.010f, 0.066f, 0.073f}, {0.070f, 0.067f, 0.071f, -0.003f},
+		{0.125f, 0.056f, 0.064f}, {0.185f, 0.054f, 0.065f, 0, 0.003f},
+		{0.245f, 0.047f, 0.051f}, {0.290f, 0.044f, 0.044f},
+		{0.321f, 0.031f, 0.031f}, {0.334f, 0, 0},
 	};
 	static const struct slice fore[] = {
-		{0.250f, 0, 0},           {0.262f, 0.028f, 0.028f}, {0.290f, 0.041f, 0.041f},
-		{0.355f, 0.045f, 0.049f}, {0.430f, 0.036f, 0.040f}, {0.540f, 0.026f, 0.030f},
+		{0.247f, 0, 0},           {0.260f, 0.030f, 0.030f}, {0.290f, 0.044f, 0.044f},
+		{0.355f, 0.048f, 0.052f}, {0.430f, 0.039f, 0.043f}, {0.540f, 0.028f, 0.032f},
 	};
 	const int shoulder = human_joint_on(side, HUMAN_LEFT_SHOULDER);
 	const float length = boxer_joint(HUMAN_LEFT_WRIST).x - boxer_joint(HUMAN_LEFT_SHOULDER).x;
@@ -198,11 +195,11 @@ static void sculpt_trunk_leg(struct sculptor sculptor, int hip)
 		{0.662f, 0.092f, 0.102f, 0.006f, 0.004f},
 	};
 	static const struct slice stripe[] = {
-		{0.660f, 0.005f, 0.017f, 0.0935f, 0.004f, 0.8f},
-		{0.760f, 0.005f, 0.017f, 0.0955f, 0.002f, 0.8f},
-		{0.860f, 0.005f, 0.017f, 0.0905f, -0.004f, 0.8f},
-		{0.940f, 0.005f, 0.017f, 0.0810f, -0.006f, 0.8f},
-		{1.015f, 0.005f, 0.017f, 0.0600f, 0, 0.8f},
+		{0.660f, 0.006f, 0.017f, 0.095f, 0.004f, 0.8f},
+		{0.760f, 0.007f, 0.017f, 0.096f, 0.002f, 0.8f},
+		{0.860f, 0.008f, 0.017f, 0.091f, -0.004f, 0.8f},
+		{0.940f, 0.008f, 0.017f, 0.082f, -0.006f, 0.8f},
+		{1.015f, 0.008f, 0.017f, 0.060f, 0, 0.8f},
 	};
 	static const struct bone_blend to_pelvis[] = {{HUMAN_PELVIS, 0.85f, 1.0f}};
 
@@ -274,21 +271,21 @@ static void sculpt_boot(struct sculptor sculptor, int knee)
 static void sculpt_leg(struct sculptor sculptor, enum side side)
 {
 	static const struct slice thigh[] = {
-		{0.456f, 0, 0},
-		{0.472f, 0.037f, 0.038f},
-		{0.510f, 0.052f, 0.054f},
-		{0.580f, 0.063f, 0.068f, 0, 0.004f},
-		{0.680f, 0.076f, 0.085f, 0.002f, 0.006f},
-		{0.760f, 0.078f, 0.088f},
+		{0.454f, 0, 0},
+		{0.471f, 0.039f, 0.040f},
+		{0.510f, 0.055f, 0.056f},
+		{0.580f, 0.068f, 0.073f, 0, 0.004f},
+		{0.680f, 0.081f, 0.090f, 0.003f, 0.005f},
+		{0.760f, 0.080f, 0.090f},
 	};
 	static const struct slice shin[] = {
 		{0.250f, 0.044f, 0.048f, 0, -0.010f},
-		{0.320f, 0.054f, 0.060f, 0, -0.014f},
-		{0.390f, 0.059f, 0.066f, 0, -0.016f},
-		{0.460f, 0.052f, 0.055f, 0, -0.004f},
-		{0.510f, 0.052f, 0.054f},
-		{0.547f, 0.036f, 0.037f},
-		{0.562f, 0, 0},
+		{0.320f, 0.056f, 0.062f, 0, -0.014f},
+		{0.390f, 0.063f, 0.070f, 0, -0.017f},
+		{0.460f, 0.056f, 0.059f, 0, -0.005f},
+		{0.510f, 0.055f, 0.056f},
+		{0.549f, 0.038f, 0.039f},
+		{0.564f, 0, 0},
 	};
 	const int hip = human_joint_on(side, HUMAN_LEFT_HIP);
 

@@ -1,12 +1,12 @@
 #include "asset/boxing/venue.h"
 
 /* Half widths. */
-#define ROPES 2.6f
-#define POSTS 2.95f
-#define PLATFORM 3.15f
+#define ROPES 2.9f
+#define POSTS 3.25f
+#define PLATFORM 3.45f
 
 #define ROPE_SAG 0.022f
-#define TIE_OFFSET 0.87f
+#define TIE_OFFSET (ROPES / 3)
 
 /* Far enough above the canvas to win the depth test from across the hall. */
 #define PRINT_HEIGHT 0.002f
@@ -16,51 +16,13 @@ static const float rope_heights[] = {0.41f, 0.71f, 1.02f, 1.32f};
 static const struct paint canvas = {0xffffff, .tint = 1};
 static const struct paint border = {0x8c93a6, .tint = 1};
 static const struct paint print = {.color = 0xe9e4d6};
+static const struct paint faded_print = {.color = 0x8fa6cc};
 static const struct paint gold = {.color = 0xe0b04a};
 static const struct paint apron = {0x141a2c, .glow = 0.25f};
 static const struct paint steel = {0xaab0ba, .gloss = 0.9f};
 static const struct paint white = {0xf0ede6, .gloss = 0.4f, .glow = 0.04f};
 static const struct paint red = {0xc8202a, .gloss = 0.5f, .glow = 0.04f};
 static const struct paint blue = {0x1f50c8, .gloss = 0.5f, .glow = 0.04f};
-
-/* The letters of the name, as strokes on a grid 4 wide and 6 high: "xy" is a point, and a space
- * lifts the pen. */
-static const char *const name_strokes[] = {
-	"00063645443303 2340",      "2026", "00064046",       "45361605011030414323",
-	"453616050413334241301001", "2026", "00063645413000", "40000646 0333",
-};
-
-static void sculpt_stroke(struct sculptor sculptor, vec3s from, vec3s to)
-{
-	const float half = 0.48f;
-	const vec3s along = glms_vec3_scale(vec3_towards(from, to), half);
-	const vec3s across = VEC3(-along.y, along.x, 0);
-	const vec3s band[] = {glms_vec3_sub(from, across), glms_vec3_sub(to, across),
-	                      glms_vec3_add(to, across), glms_vec3_add(from, across)};
-
-	sculpt_polygon(sculptor, band, COUNT_OF(band));
-	sculptor.sides = 10;
-	sculpt_disc(sculptor_at(sculptor, from, rotation_from_degrees(90, 0, 0)), 0, half);
-	sculpt_disc(sculptor_at(sculptor, to, rotation_from_degrees(90, 0, 0)), 0, half);
-}
-
-/* RINGSIDE, centred in the XY plane. */
-static void sculpt_name(struct sculptor sculptor, float height)
-{
-	float pen = -20;
-	sculptor = sculptor_scaled(sculptor, glms_vec3_broadcast(height / 6));
-
-	for (int letter = 0; letter < COUNT_OF(name_strokes); letter++) {
-		const char *at = name_strokes[letter];
-		const bool narrow = at[0] == '2';
-		pen -= narrow ? 2.0f : 0;
-		for (; at[2]; at += at[2] == ' ' ? 3 : 2)
-			if (at[2] != ' ')
-				sculpt_stroke(sculptor, VEC3(pen + (float)(at[0] - '0'), (float)(at[1] - '3'), 0),
-				              VEC3(pen + (float)(at[2] - '0'), (float)(at[3] - '3'), 0));
-		pen += narrow ? 4.3f : 6.3f;
-	}
-}
 
 static void sculpt_canvas(struct sculptor sculptor)
 {
@@ -72,9 +34,9 @@ static void sculpt_canvas(struct sculptor sculptor)
 	sculptor.sides = 96;
 	sculpt_disc(sculptor_painting(sculptor, print), 1.42f, 1.5f);
 	sculpt_disc(sculptor_painting(sculptor, gold), 1.33f, 1.355f);
-	sculpt_name(sculptor_at(sculptor_painting(sculptor, print), GLMS_VEC3_ZERO,
-	                        rotation_from_degrees(-90, 0, 0)),
-	            0.33f);
+	venue_sculpt_name(sculptor_at(sculptor_painting(sculptor, faded_print), GLMS_VEC3_ZERO,
+	                              rotation_from_degrees(-90, 0, 0)),
+	                  0.33f);
 }
 
 static float rope_height(int rope, float x)
@@ -123,9 +85,9 @@ static void sculpt_side(struct sculptor sculptor)
 	sculptor.sides = 8;
 	sculpt_capsule(sculptor_painting(sculptor, border), VEC3(-PLATFORM, -0.04f, PLATFORM), 0.04f,
 	               VEC3(PLATFORM, -0.04f, PLATFORM), 0.04f);
-	sculpt_name(sculptor_at(sculptor_painting(sculptor, lettering),
-	                        VEC3(0, -0.45f, PLATFORM + 0.004f), NO_ROTATION),
-	            0.34f);
+	venue_sculpt_name(sculptor_at(sculptor_painting(sculptor, lettering),
+	                              VEC3(0, -0.45f, PLATFORM + 0.004f), NO_ROTATION),
+	                  0.34f);
 	sculpt_ropes(sculptor);
 }
 

@@ -46,7 +46,7 @@ static const struct action jab = {0.17f, 0.03f, 0.27f, {
 	.pelvis_angles = {{2, -10, 0}},
 	.chest_angles = {{3, -24, 4}},
 	.head_angles = {{4, -6, 3}},
-	.arms = {{{{-0.035f, 0.135f, 0.27f}}, {{0.7f, 0.2f, 0}}, 28}, {.wrist = {{0.03f, 0.01f, 0}}}},
+	.arms = {{{{-0.035f, 0.135f, 0.27f}}, {{0.7f, 0.2f, 0}}, 28}, {.wrist = {{0.03f, 0, 0.06f}}}},
 	.feet = {{.heel_lift = -2}, {.heel_lift = 9}},
 }};
 
@@ -55,7 +55,7 @@ static const struct action cross = {0.22f, 0.04f, 0.36f, {
 	.pelvis_angles = {{4, 44, 0}},
 	.chest_angles = {{6, 66, -6}},
 	.head_angles = {{3, 12, -5}},
-	.arms = {{{{-0.055f, 0.03f, -0.06f}}, {{0, 0, 0}}, -12},
+	.arms = {{{{-0.04f, 0.01f, 0.005f}}, {{0, 0, 0}}, -12},
 	         {{{-0.005f, 0.135f, 0.30f}}, {{-0.8f, 0.2f, 0}}, 42}},
 	.feet = {{.heel_lift = -2}, {.turn = 42, .heel_lift = 26}},
 }};
@@ -72,7 +72,7 @@ static const struct action hook = {0.2f, 0.04f, 0.38f, {
 	.pelvis_angles = {{0, -20, 0}},
 	.chest_angles = {{2, -40, 6}},
 	.head_angles = {{3, -12, 3}},
-	.arms = {{{{-0.15f, 0.135f, 0.13f}}, {{0.9f, 0.95f, 0.3f}}, -12}, {.wrist = {{0.04f, 0.02f, -0.01f}}}},
+	.arms = {{{{-0.15f, 0.135f, 0.13f}}, {{0.9f, 0.95f, 0.3f}}, -12}, {.wrist = {{0.03f, 0.01f, 0.06f}}}},
 	.feet = {{.turn = -38, .heel_lift = 17}, {.heel_lift = -12}},
 }};
 
@@ -93,8 +93,8 @@ static const struct action slip_left = {0.28f, 0.08f, 0.36f, {
 	.feet = {{.turn = 0}, {.turn = 14, .heel_lift = 9}},
 }};
 
-static const struct action duck = {0.3f, 0.12f, 0.4f, {
-	.hips = {{-0.02f, -0.19f, -0.06f}},
+static const struct action duck = {0.34f, 0.12f, 0.4f, {
+	.hips = {{-0.02f, -0.21f, -0.06f}},
 	.pelvis_angles = {{14, 4, 0}},
 	.chest_angles = {{22, 8, 5}},
 	.head_angles = {{-4, 4, 0}},
@@ -106,8 +106,8 @@ static const struct action cover = {0.24f, 0.1f, 0.26f, {
 	.hips = {{0, -0.025f, -0.03f}},
 	.chest_angles = {{-1, 14, 0}},
 	.head_angles = {{12, 4, 0}},
-	.arms = {{{{-0.065f, 0.06f, -0.04f}}, {{-0.2f, 0, 0.3f}}, -22},
-	         {{{0.035f, 0.07f, 0.06f}}, {{0.1f, 0, 0.3f}}, -8}},
+	.arms = {{{{-0.04f, 0.06f, -0.04f}}, {{-0.2f, 0, 0.3f}}, -22},
+	         {{{0.012f, 0.07f, 0.065f}}, {{0.1f, 0, 0.3f}}, -8}},
 }};
 
 static const struct action recoil = {0.07f, 0.02f, 0.3f, {
@@ -135,16 +135,17 @@ static const struct routine {
 } routines[] = {
 	{"guard", 2, {{0}}, {{0}}},
 	{"footwork", 4, {{0}}, {
-		{0.04f, 0, -11}, {0.54f, 0, -11}, {1.04f, -0.16f, -7}, {1.54f, 0.16f, 0},
-		{2.04f, 0, 12}, {2.54f, -0.12f, 9}, {3.04f, 0, 8}, {3.54f, 0.12f, 0}}},
+		{0.04f, 0, -9}, {0.54f, -0.12f, -7}, {1.04f, 0, 13}, {1.54f, 0.12f, 13},
+		{2.04f, 0, 12}, {2.54f, -0.16f, 0}, {3.04f, 0, -12}, {3.54f, 0.16f, -10}}},
 	{"jab", 2, {{FIRST_BEAT, &jab}, {SECOND_BEAT, &jab}}, {{0.2f, 0.08f, 0}, {1.5f, -0.08f, 0}}},
 	{"cross", 2, {{FIRST_BEAT, &jab}, {SECOND_BEAT, &cross}}, {{0.2f, 0.17f, 0}, {1.54f, -0.17f, 0}}},
 	{"hook", 2, {{FIRST_BEAT - 0.04f, &cross}, {SECOND_BEAT - 0.14f, &hook_load}, {SECOND_BEAT + 0.04f, &hook}},
 	 {{0.1f, 0.06f, 0}, {0.7f, 0.2f, 0}, {1.54f, -0.26f, 0}}},
 	{"slip", 2, {{FIRST_BEAT - 0.03f, &slip_right}, {SECOND_BEAT - 0.03f, &slip_left}}, {{0}}},
 	{"block", 2, {{FIRST_BEAT - 0.06f, &cover}, {FIRST_BEAT + 0.06f, &recoil},
-	              {SECOND_BEAT - 0.06f, &cover}, {SECOND_BEAT + 0.06f, &recoil}}, {{0}}},
-	{"duck", 2, {{FIRST_BEAT - 0.1f, &cover}, {FIRST_BEAT + 0.02f, &recoil}, {SECOND_BEAT - 0.02f, &duck}}, {{0}}},
+	              {SECOND_BEAT - 0.06f, &cover}, {SECOND_BEAT + 0.06f, &recoil}},
+	 {{0.66f, -0.1f, 0}, {1.5f, 0.1f, 0}}},
+	{"duck", 2, {{FIRST_BEAT - 0.1f, &cover}, {FIRST_BEAT + 0.02f, &recoil}, {SECOND_BEAT - 0.04f, &duck}}, {{0}}},
 };
 
 /* clang-format on */

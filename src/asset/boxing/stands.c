@@ -1,63 +1,111 @@
 #include "asset/boxing/venue.h"
 
-#define FIRST_ROW 7.5f
-#define ROW_DEPTH 1.0f
-#define ROW_RISE 0.5f
-#define SEAT_WIDTH 0.72f
+#define FIRST_ROW 7.0f
+#define ROW_DEPTH 0.7f
+#define ROW_RISE 0.42f
+#define SEAT_WIDTH 0.6f
 
-enum { ROWS = 6, CROWD_SEED = 7 };
+enum { ROWS = 9, CROWD_SEED = 7 };
 
-static const struct paint concrete = {.color = 0x30343f};
-
-static uint32_t pick(GRand *dice, const uint32_t *colors, int count)
+/* Every part is a flat cut-out that faces the ring: far off and in the haze, that is enough. */
+static void cut_out(struct sculptor sculptor, uint32_t color, const vec3s *outline, int count)
 {
-	return colors[g_rand_int_range(dice, 0, count)];
+	sculpt_polygon(sculptor_painting(sculptor, (struct paint){.color = color}), outline, count);
 }
 
-/* Far off and in the haze, a few dozen triangles make a person. */
+static void cut_out_band(struct sculptor sculptor, uint32_t color, float half_width, float bottom,
+                         float top)
+{
+	const vec3s outline[] = {{{-half_width, bottom, 0}},
+	                         {{half_width, bottom, 0}},
+	                         {{half_width, top, 0}},
+	                         {{-half_width, top, 0}}};
+	cut_out(sculptor, color, outline, COUNT_OF(outline));
+}
+
+static void cut_out_oval(struct sculptor sculptor, uint32_t color, vec3s centre, float half_width,
+                         float half_height)
+{
+	vec3s outline[8];
+	for (int i = 0; i < COUNT_OF(outline); i++) {
+		const float angle = GLM_PI_4f * ((float)i + 0.5f);
+		outline[i] =
+			glms_vec3_add(centre, VEC3(half_width * cosf(angle), half_height * sinf(angle), 0));
+	}
+	cut_out(sculptor, color, outline, COUNT_OF(outline));
+}
+
+static float roll(GRand *dice, float low, float high)
+{
+	return (float)g_rand_double_range(dice, low, high);
+}
+
 static void sculpt_spectator(struct sculptor sculptor, GRand *dice)
 {
-	static const uint32_t shirts[] = {0x8a3038, 0x34508c, 0xb0aca4, 0x30343c,
-	                                  0x4c5868, 0x806848, 0x3c5c50};
-	static const uint32_t faces[] = {0xd0a080, 0xa87850, 0x70482c, 0xc09070};
-	static const struct slice body[] = {{0, 0.21f, 0.14f}, {0.47f, 0.25f, 0.13f}, {0.6f, 0, 0}};
-	const vec3s shuffle = VEC3((float)g_rand_double_range(dice, -0.1, 0.1), 0, 0);
-	const versors lean = rotation_about(2, (float)g_rand_double_range(dice, -0.1, 0.1));
-	const float size = (float)g_rand_double_range(dice, 0.9, 1.1);
+	static const uint32_t shirts[] = {0x4c222c, 0x202e52, 0x4a4c58, 0x1a1c26,
+	                                  0x2a3242, 0x3c3430, 0x20343a, 0x262838};
+	static const uint32_t faces[] = {0x6e5650, 0x5a4238, 0x3e2c28, 0x645048};
+	static const vec3s body[] = {{{-0.23f, 0, 0}},    {{0.23f, 0, 0}}, {{0.24f, 0.42f, 0}},
+	                             {{0.18f, 0.53f, 0}}, {{0, 0.59f, 0}}, {{-0.18f, 0.53f, 0}},
+	                             {{-0.24f, 0.42f, 0}}};
+	const float sideways = roll(dice, -0.08f, 0.08f);
+	const float forwards = roll(dice, -0.25f, -0.05f);
+	const float lean = roll(dice, -0.09f, 0.09f);
+	const float size = roll(dice, 0.88f, 1.08f);
 
-	sculptor = sculptor_scaled(sculptor_at(sculptor, shuffle, lean), glms_vec3_broadcast(size));
-	sculptor.sides = 6;
-	sculptor.paint = (struct paint){.color = pick(dice, shirts, COUNT_OF(shirts))};
-	sculpt_loft(sculptor, body, COUNT_OF(body), 1);
-	sculptor.paint.color = pick(dice, faces, COUNT_OF(faces));
-	sculpt_ellipsoid(sculptor, VEC3(0, 0.69f, -0.02f), VEC3(0.105f, 0.125f, 0.11f));
+	sculptor = sculptor_at(sculptor, VEC3(sideways, 0, forwards), rotation_about(2, lean));
+	sculptor = sculptor_scaled(sculptor, glms_vec3_broadcast(size));
+	cut_out(sculptor, shirts[g_rand_int_range(dice, 0, COUNT_OF(shirts))], body, COUNT_OF(body));
+	cut_out_oval(sculptor, faces[g_rand_int_range(dice, 0, COUNT_OF(faces))], VEC3(0, 0.68f, 0.02f),
+	             0.1f, 0.13f);
 }
 
 static void sculpt_row(struct sculptor sculptor, int row, GRand *dice)
 {
-	const float z = FIRST_ROW + ROW_DEPTH * (float)row;
-	const float height = 0.45f + ROW_RISE * (float)row;
-	const int seats = (int)(z / SEAT_WIDTH) - 1;
+	const float distance = FIRST_ROW + ROW_DEPTH * (float)row;
+	const float height = 0.5f + ROW_RISE * (float)row;
+	const int seats = (int)(distance / SEAT_WIDTH) - 1;
 
-	sculpt_box(sculptor, VEC3(0, VENUE_FLOOR + height / 2, z),
-	           VEC3(2 * z + ROW_DEPTH, height, ROW_DEPTH));
+	sculptor = sculptor_at(sculptor, VEC3(0, VENUE_FLOOR, -distance), NO_ROTATION);
+	cut_out_band(sculptor, 0x10131e, distance, 0, height);
 	for (int seat = -seats; seat <= seats; seat++) {
-		const vec3s place =
-			VEC3(SEAT_WIDTH * ((float)seat + (row % 2 ? 0.25f : -0.25f)), VENUE_FLOOR + height, z);
-		if (g_rand_double(dice) < 0.85)
-			sculpt_spectator(sculptor_at(sculptor, place, NO_ROTATION), dice);
+		const float x = SEAT_WIDTH * ((float)seat + (row % 2 ? 0.25f : -0.25f));
+		if (roll(dice, 0, 1) < 0.88f)
+			sculpt_spectator(sculptor_at(sculptor, VEC3(x, height - 0.05f, 0), NO_ROTATION), dice);
 	}
+}
+
+/* The back wall, with a lit fascia and a row of lamps. */
+static void sculpt_gallery(struct sculptor sculptor)
+{
+	const float distance = FIRST_ROW + ROW_DEPTH * ROWS;
+	const float height = VENUE_FLOOR + 1.0f + ROW_RISE * ROWS;
+
+	sculptor = sculptor_at(sculptor, VEC3(0, height, -distance), NO_ROTATION);
+	cut_out_band(sculptor, 0x10131e, distance, VENUE_FLOOR - height, 0);
+	cut_out_band(sculptor, 0xc02830, distance, 0, 0.06f);
+	cut_out_band(sculptor, 0x1c2c60, distance, 0.06f, 0.84f);
+	cut_out_band(sculptor, 0x3068e0, distance, 0.84f, 0.9f);
+
+	for (int sign = -2; sign <= 2; sign++)
+		venue_sculpt_name(
+			sculptor_at(sculptor_painting(sculptor, (struct paint){.color = 0xffd070}),
+		                VEC3(5.3f * (float)sign, 0.45f, 0.03f), NO_ROTATION),
+			0.38f);
+	for (int lamp = -9; lamp <= 9; lamp++)
+		cut_out_oval(sculptor, 0xffffff, VEC3(1.325f * (float)lamp, 1.45f, 0), 0.08f, 0.08f);
 }
 
 void venue_sculpt_stands(struct sculptor sculptor)
 {
 	g_autoptr(GRand) dice = g_rand_new_with_seed(CROWD_SEED);
-	sculptor.paint = concrete;
 
-	for (int row = 0; row < ROWS; row++)
-		for (int side = 0; side < 4; side++)
-			sculpt_row(
-				sculptor_at(sculptor, GLMS_VEC3_ZERO, rotation_about(1, (float)side * GLM_PI_2f)),
-				row, dice);
-	sculpt_box(sculptor, VEC3(0, VENUE_FLOOR - 0.05f, 0), VEC3(2 * FIRST_ROW, 0.1f, 2 * FIRST_ROW));
+	/* Near rows first, so that the depth test spares the GPU what they hide. */
+	for (int side = 0; side < 4; side++) {
+		const struct sculptor turned =
+			sculptor_at(sculptor, GLMS_VEC3_ZERO, rotation_about(1, (float)side * GLM_PI_2f));
+		for (int row = 0; row < ROWS; row++)
+			sculpt_row(turned, row, dice);
+		sculpt_gallery(turned);
+	}
 }

@@ -8,5 +8,8 @@
 /* The canvas takes the material's color. The red corner is at -X, -Z and the blue one opposite. */
 void venue_sculpt_ring(struct sculptor sculptor);
 
-/* The hall's floor, and tiers of spectators on all four sides. */
+/* Tiers of spectators on all four sides, with their light painted on: draw them unlit. */
 void venue_sculpt_stands(struct sculptor sculptor);
+
+/* RINGSIDE, centred in the XY plane. */
+void venue_sculpt_name(struct sculptor sculptor, float height);
