@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xf86drm.h>
 
@@ -34,15 +35,25 @@ static void take_route(struct card *card, const struct route *route)
 /* In rising order of how much it says about why there is no picture. */
 enum verdict { NOT_A_DISPLAY, NO_SCREEN, OBSTRUCTED, USABLE };
 
+static enum verdict explain_failed_open(const char *path, int cause, struct error *error)
+{
+	struct stat status;
+
+	if (cause != EACCES && cause != EPERM) {
+		error_set(error, ERROR_SYSTEM, "%s", g_strerror(cause));
+		return NO_SCREEN;
+	}
+	/* A new card belongs to root alone for a moment. */
+	if (stat(path, &status) == 0 && status.st_gid == 0)
+		error_set(error, ERROR_SYSTEM, "udev has not given it a group yet");
+	else
+		error_set(error, ERROR_SYSTEM, "%s; join the groups video and render", g_strerror(cause));
+	return OBSTRUCTED;
+}
+
 static enum verdict examine(int fd, const struct display_options *options, struct route *route,
                             struct error *error)
 {
-	if (fd < 0) {
-		const bool denied = errno == EACCES || errno == EPERM;
-		error_set(error, ERROR_SYSTEM, "%s%s", g_strerror(errno),
-		          denied ? "; join the groups video and render" : "");
-		return denied ? OBSTRUCTED : NO_SCREEN;
-	}
 	if (drmSetClientCap(fd, DRM_CLIENT_CAP_ATOMIC, 1) != 0) {
 		error_set(error, ERROR_SYSTEM, "no atomic modesetting");
 		return NOT_A_DISPLAY;
@@ -64,7 +75,8 @@ static enum verdict try_card(const char *path, const struct display_options *opt
 {
 	const int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
 	struct route route;
-	const enum verdict verdict = examine(fd, options, &route, error);
+	const enum verdict verdict =
+		fd < 0 ? explain_failed_open(path, errno, error) : examine(fd, options, &route, error);
 
 	if (verdict == USABLE) {
 		*card = g_new(struct card, 1);

@@ -64,15 +64,24 @@ static const drmModeModeInfo *mode_of_size(const drmModeConnector *connector, st
 	return best;
 }
 
+/* The kernel's video= option comes first: it is how a screen with a wrong EDID, or none, is given
+ * its mode. */
+static const drmModeModeInfo *preferred_mode(const drmModeConnector *connector)
+{
+	static const uint32_t types[] = {DRM_MODE_TYPE_USERDEF, DRM_MODE_TYPE_PREFERRED};
+
+	for (size_t type = 0; type < G_N_ELEMENTS(types); type++)
+		for (int i = 0; i < connector->count_modes; i++)
+			if (connector->modes[i].type & types[type])
+				return &connector->modes[i];
+	return connector->modes;
+}
+
 /* A size that the screen lacks gives way to its preferred one: some picture beats none. */
 static const drmModeModeInfo *choose_mode(const drmModeConnector *connector,
                                           const struct display_options *options)
 {
-	const drmModeModeInfo *preferred = connector->modes;
-	for (int i = connector->count_modes - 1; i >= 0; i--)
-		if (connector->modes[i].type & DRM_MODE_TYPE_PREFERRED)
-			preferred = &connector->modes[i];
-
+	const drmModeModeInfo *preferred = preferred_mode(connector);
 	const double refresh = options->refresh > 0 ? options->refresh : mode_refresh(preferred);
 	const drmModeModeInfo *asked =
 		mode_of_size(connector, size_turned(options->size, options->quarter_turns), refresh);
