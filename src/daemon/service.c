@@ -39,8 +39,9 @@ struct event *service_feed_watchdog(struct event_base *loop)
 	if (sd_watchdog_enabled(0, &microseconds) <= 0)
 		return NULL;
 
+	/* Feeding it often leaves most of the interval for one slow turn of the loop. */
 	struct event *timer = event_new(loop, -1, EV_PERSIST, on_watchdog, NULL);
-	timer_start(timer, (nanoseconds)microseconds * 1000 / 2);
+	timer_start(timer, (nanoseconds)microseconds * 1000 / 8);
 	return timer;
 }
 
