@@ -74,6 +74,15 @@ void anchor_enforce(const struct anchor *anchor, const struct model *model, stru
 		*pose = transform_from_matrix(affine_mul(&anchor->places[0], &root_in_anchor));
 }
 
+bool anchor_hangs_from(const struct anchor *anchor, const struct model *model, int joint)
+{
+	const int *parents = model->parents.items;
+	if (anchor->mode == ANCHOR_LOWER_FOOT)
+		return chain_descends(parents, ankle(model, LEFT), joint) ||
+		       chain_descends(parents, ankle(model, RIGHT), joint);
+	return anchor->mode == ANCHOR_JOINT && chain_descends(parents, anchor->joint, joint);
+}
+
 int anchor_ground_joint(const struct anchor *anchor, const struct model *model,
                         const struct transform *pose)
 {

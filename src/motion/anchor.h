@@ -33,6 +33,9 @@ static inline void anchor_release(struct anchor *anchor)
 /* Moves the root so that the anchor is in its place, if it holds one. */
 void anchor_enforce(const struct anchor *anchor, const struct model *model, struct transform *pose);
 
+/* Whether moving a joint would move the anchor's. */
+bool anchor_hangs_from(const struct anchor *anchor, const struct model *model, int joint);
+
 /* The joint that the chain ends in, or NO_JOINT. */
 int anchor_ground_joint(const struct anchor *anchor, const struct model *model,
                         const struct transform *pose);

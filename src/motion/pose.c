@@ -179,6 +179,19 @@ static void end_figure(const struct posing *posing, struct figure *figure)
 	figure->request = (__typeof__(figure->request)){0};
 }
 
+/* Holding an anchor has carried its whole figure off. Only on the anchor's own limb does it win. */
+static void restore_world_position(const struct posing *posing, const struct node_pose *pose)
+{
+	const struct figure *figure = figure_with_joint(posing, pose->node);
+	if (pose->space != SPACE_WORLD || !(pose->placement.parts & PART_POSITION) ||
+	    (figure && anchor_hangs_from(&figure->anchor, figure->body.model,
+	                                 pose->node - figure_joint_node(figure, 0))))
+		return;
+
+	const struct transform local = local_from_world(posing, pose);
+	send(posing, pose->node, &local, PART_POSITION);
+}
+
 static int parents_first(const void *a, const void *b)
 {
 	return ((const struct node_pose *)a)->node - ((const struct node_pose *)b)->node;
@@ -206,4 +219,6 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
 	}
 	array_for_each(figure, &motion->named_figures)
 		end_figure(&posing, *figure);
+	for (int i = 0; motion->named_figures.count && i < request->count; i++)
+		restore_world_position(&posing, &request->poses[i]);
 }
