@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 
 struct parser {
@@ -81,6 +82,20 @@ static bool put_transform_part(struct parser *parser, const char *name, const ch
 	return true;
 }
 
+/* On the command line, a transform's members are options too. */
+static bool fail_unknown_option(const struct parser *parser, const char *name)
+{
+	const struct command *command = parser->command;
+	struct suggestion nearest = {.typed = name};
+
+	for (const struct argument *argument = command->arguments; argument->name; argument++)
+		suggestion_consider(&nearest, argument->name);
+	for (const char *const *key = transform_keys; command->id == COMMAND_POSE && *key; key++)
+		suggestion_consider(&nearest, *key);
+	return fail(parser->error, ERROR_BAD_VALUE, "%s has no option --%.80s%s", command->name, name,
+	            suggestion_text(&nearest));
+}
+
 /* "--name value", "--name=value", or a flag. */
 static bool parse_option(struct parser *parser, const char *word)
 {
@@ -91,7 +106,7 @@ static bool parse_option(struct parser *parser, const char *word)
 	if (!is_transform_key(parser, name)) {
 		argument = command_find_argument(parser->command, name, parser->error);
 		if (!argument)
-			return false;
+			return fail_unknown_option(parser, name);
 	}
 	if (argument && argument->type == ARGUMENT_BOOL) {
 		json_put(parser->order->request, name, json_object_new_boolean(true));
@@ -147,6 +162,22 @@ static bool parse_word(struct parser *parser, const char *word)
 	return true;
 }
 
+/* With --reset, a bare node goes back to rest. Without it, one is a slip. */
+static bool check_pose(json_object *request, struct error *error)
+{
+	json_object *joints = json_member(request, "joints");
+	if (json_flag(request, "reset"))
+		return true;
+	if (!json_object_is_type(joints, json_type_object))
+		return fail(error, ERROR_BAD_VALUE, "pose needs a node, and how to move it");
+
+	json_object_object_foreach(joints, name, transform)
+		if (json_object_object_length(transform) == 0)
+			return fail(error, ERROR_BAD_VALUE, "say how to move '%.200s', such as --deg 0,90,0",
+			            name);
+	return true;
+}
+
 bool order_parse(struct order *order, const struct command *command, char **words,
                  struct error *error)
 {
@@ -164,8 +195,7 @@ bool order_parse(struct order *order, const struct command *command, char **word
 
 	if (command->id == COMMAND_CAPTURE && !order->save_as)
 		return fail(error, ERROR_BAD_VALUE, "capture needs a file to write");
-	if (command->id == COMMAND_POSE && !json_flag(order->request, "reset") &&
-	    !(parser.transform && json_object_object_length(parser.transform)))
-		return fail(error, ERROR_BAD_VALUE, "pose needs a node, and how to move it");
+	if (command->id == COMMAND_POSE && !check_pose(order->request, error))
+		return false;
 	return command_check(command, order->request, error);
 }
