@@ -223,6 +223,12 @@ static bool on_last_line(const struct parser *parser)
 	return !parser->unread[strspn(parser->unread, BLANKS "\r\n")];
 }
 
+/* A recording that was cut off ends between two numbers, or inside one. */
+static bool is_cut_off(const struct parser *parser)
+{
+	return on_last_line(parser) && !parser->at[strspn(parser->at, "0123456789+-.eE")];
+}
+
 static bool read_rows(struct parser *parser, struct clip *clip)
 {
 	const int wanted = parser->channels.count;
@@ -236,8 +242,8 @@ static bool read_rows(struct parser *parser, struct clip *clip)
 
 		if (count == wanted && at_line_end(parser))
 			store_row(parser, values, clip);
-		else if (count < wanted && clip->frame_count > 0 && on_last_line(parser))
-			return true; /* a recording that was cut off */
+		else if (count < wanted && clip->frame_count > 0 && is_cut_off(parser))
+			return true;
 		else if (count < wanted && !at_line_end(parser))
 			return false;
 		else
