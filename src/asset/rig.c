@@ -7,7 +7,8 @@ typedef const char *const word_list[];
 static const char *const side_words[SIDE_COUNT][3] = {{"left", "l"}, {"right", "r"}};
 static word_list no_side = {"", NULL};
 static word_list filler_words = {"joint", "jnt", "bone", "bind", NULL};
-static word_list helper_words = {"twist", "roll", "ik", "pole", "target", "end", "nub", NULL};
+static word_list helper_words = {"twist", "roll", "ik",    "pole", "target",
+                                 "end",   "nub",  "share", NULL};
 
 struct limb_names {
 	enum human_joint top;
@@ -114,12 +115,26 @@ static int joint_above(const struct rig *rig, int joint)
 	return NO_JOINT;
 }
 
+/* The farthest child: the nearer ones only correct the skin. */
 static int joint_below(const struct rig *rig, int joint)
 {
-	for (int child = joint + 1; joint != NO_JOINT && child < rig->model->joints.count; child++)
-		if (rig->parents[child] == joint && !rig->names[child].is_helper && has_offset(rig, child))
-			return child;
-	return NO_JOINT;
+	int farthest = NO_JOINT;
+	float most = 0;
+	for (int child = joint + 1; joint != NO_JOINT && child < rig->model->joints.count; child++) {
+		const float distance = glms_vec3_norm(rig->model->rest.items[child].position);
+		if (rig->parents[child] == joint && !rig->names[child].is_helper && distance > most) {
+			farthest = child;
+			most = distance;
+		}
+	}
+	return farthest;
+}
+
+static int find_toe(const struct rig *rig, enum side side, int ankle)
+{
+	static word_list toe = {"toe", "toes", "toebase", "ball", NULL};
+	const int named = find_named(rig, ankle, side_words[side], toe);
+	return named != NO_JOINT && has_offset(rig, named) ? named : joint_below(rig, ankle);
 }
 
 /* Writes the limb's top, middle and end joints. The end may be missing. */
@@ -150,6 +165,26 @@ static int joint_between(const struct rig *rig, int upper, int lower)
 	return upper;
 }
 
+/* Rigify numbers one spine from the pelvis up to the head. */
+static int last_namesake(const struct rig *rig, int first)
+{
+	int last = first;
+	for (int joint = first + 1; joint < rig->model->joints.count; joint++)
+		if (rig->parents[joint] == last &&
+		    !strcmp(rig->names[joint].letters, rig->names[first].letters))
+			last = joint;
+	return last == first ? NO_JOINT : last;
+}
+
+/* The first joint on the way from the chest to the head, whatever it is called. */
+static int neck_under(const struct rig *rig, int head, int chest)
+{
+	int neck = NO_JOINT;
+	for (int joint = head; joint != NO_JOINT && rig->parents[joint] != chest; joint = neck)
+		neck = rig->parents[joint];
+	return neck;
+}
+
 static bool find_trunk(const struct rig *rig, int *joints)
 {
 	static word_list neck = {"neck", NULL}, head = {"head", NULL};
@@ -170,8 +205,12 @@ static bool find_trunk(const struct rig *rig, int *joints)
 	joints[HUMAN_PELVIS] = pelvis;
 	joints[HUMAN_SPINE] = joint_between(rig, chest, pelvis);
 	joints[HUMAN_CHEST] = chest == pelvis ? NO_JOINT : chest;
-	joints[HUMAN_NECK] = find_named(rig, chest, no_side, neck);
 	joints[HUMAN_HEAD] = find_named(rig, chest, no_side, head);
+	if (joints[HUMAN_HEAD] == NO_JOINT)
+		joints[HUMAN_HEAD] = last_namesake(rig, chest);
+	joints[HUMAN_NECK] = find_named(rig, chest, no_side, neck);
+	if (joints[HUMAN_NECK] == NO_JOINT)
+		joints[HUMAN_NECK] = neck_under(rig, joints[HUMAN_HEAD], chest);
 	return true;
 }
 
@@ -190,7 +229,7 @@ bool rig_find_joints(const struct model *model, int joints[HUMAN_JOINT_COUNT])
 		const int ankle = joints[human_joint_on(side, HUMAN_LEFT_ANKLE)];
 		if (ankle == NO_JOINT)
 			return false;
-		joints[human_joint_on(side, HUMAN_LEFT_TOE)] = joint_below(&rig, ankle);
+		joints[human_joint_on(side, HUMAN_LEFT_TOE)] = find_toe(&rig, side, ankle);
 	}
 	return find_trunk(&rig, joints);
 }
