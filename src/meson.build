@@ -53,6 +53,7 @@ core_dep = declare_dependency(
     'asset/boxing/stance.c',
     'asset/boxing/stands.c',
     'asset/bvh.c',
+    'asset/footholds.c',
     'asset/import.c',
     'asset/mannequin.c',
     'asset/rig.c',

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "asset/footholds.h"
 #include "asset/rig.h"
 #include "asset/specimen.h"
 
@@ -43,25 +44,43 @@ static vec3s origin_under(const struct specimen *specimen, versors upright, floa
 	return rotation_apply(rotation_inverse(upright), VEC3(centre.x, floor, centre.z));
 }
 
+/* `rotation` is in the model's frame. */
+static void turn_joint_to(struct specimen *specimen, int joint, versors rotation)
+{
+	const versors above = specimen->rotations[specimen->model->parents.items[joint]];
+	specimen->pose[joint].rotation = rotation_mul(rotation_inverse(above), rotation);
+	specimen_resolve(specimen);
+}
+
 static void straighten_bone(struct specimen *specimen, enum human_joint part, vec3s direction)
 {
 	const int joint = specimen->model->humanoid.joints[part];
-	const versors above = specimen->rotations[specimen->model->parents.items[joint]];
 	const versors turn = rotation_between(specimen_bone(specimen, part), direction);
+	turn_joint_to(specimen, joint, rotation_mul(turn, specimen->rotations[joint]));
+}
 
-	specimen->pose[joint].rotation =
-		rotation_mul(rotation_inverse(above), rotation_mul(turn, specimen->rotations[joint]));
-	specimen_resolve(specimen);
+/* A body at rest stands on flat feet, which must stay so. Only skeletons from ASF files, such as
+ * CMU's, splay each leg by 20 degrees with its foot. */
+static void straighten_leg(struct specimen *specimen, enum side side)
+{
+	const enum human_joint knee = human_joint_on(side, HUMAN_LEFT_KNEE);
+	const int ankle = specimen->model->humanoid.joints[knee + 1];
+	const versors foot = specimen->rotations[ankle];
+	const float splay = asinf(glms_vec3_normalize(specimen_bone(specimen, knee)).x);
+
+	straighten_bone(specimen, knee - 1, VEC3(0, -1, 0));
+	straighten_bone(specimen, knee, VEC3(0, -1, 0));
+	if (fabsf(splay) < glm_rad(15))
+		turn_joint_to(specimen, ankle, foot);
 }
 
 static void straighten_limbs(struct specimen *specimen)
 {
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
-		const vec3s outwards = VEC3(side == LEFT ? 1 : -1, 0, 0), down = VEC3(0, -1, 0);
+		const vec3s outwards = VEC3(side == LEFT ? 1 : -1, 0, 0);
 		straighten_bone(specimen, human_joint_on(side, HUMAN_LEFT_SHOULDER), outwards);
 		straighten_bone(specimen, human_joint_on(side, HUMAN_LEFT_ELBOW), outwards);
-		straighten_bone(specimen, human_joint_on(side, HUMAN_LEFT_HIP), down);
-		straighten_bone(specimen, human_joint_on(side, HUMAN_LEFT_KNEE), down);
+		straighten_leg(specimen, side);
 	}
 }
 
@@ -251,7 +270,9 @@ void survey_clip(const struct model *model, struct clip *clip)
 
 	specimen_take(&specimen, clip, clip->first_frame, clip->footing);
 	clip->footing.origin = origin_under(&specimen, clip->footing.upright, floor);
-	if (model->is_humanoid)
+	if (model->is_humanoid) {
 		clip->to_front = facing_front(specimen_left(&specimen, HUMAN_LEFT_HIP));
+		footholds_survey(&specimen, clip);
+	}
 	specimen_finish(&specimen);
 }

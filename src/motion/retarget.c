@@ -1,8 +1,5 @@
 #include "motion/retarget.h"
 
-/* A planted foot wanders by this share of a leg's length in a capture: about 2 cm. */
-#define FLOOR_NOISE 0.025f
-
 /* A moment of motion, free of any one skeleton. Lengths are in legs. */
 struct gesture {
 	versors turns[HUMAN_JOINT_COUNT]; /* from the T-pose, about the figure's axes */
@@ -31,10 +28,11 @@ static struct gesture read_gesture(struct retarget_space *space, const struct mo
 	pose_rotations(source, pose, space->rotations.items);
 	chain_resolve(pose, source->parents.items, source->joints.count, space->worlds.items);
 
+	const float clearance = foot_clearance(humanoid_feet(human, worlds), clip->planted) -
+	                        clip_floor_level(clip, seconds);
 	struct gesture gesture = {
 		.hips = glms_vec3_divs(humanoid_hips(human, worlds), human->leg_length),
-		.clearance =
-			foot_clearance(humanoid_feet(human, worlds), clip->planted) / human->leg_length,
+		.clearance = clearance / human->leg_length,
 	};
 	for (enum human_joint i = 0; i < HUMAN_JOINT_COUNT; i++)
 		if (human->joints[i] != NO_JOINT)
@@ -82,8 +80,7 @@ static void place_body(const struct gesture *gesture, const struct model *target
 	const float airborne = glm_smoothstep(FLOOR_NOISE, 3 * FLOOR_NOISE, gesture->clearance);
 	vec3s shift = glms_vec3_sub(glms_vec3_scale(gesture->hips, human->leg_length),
 	                            humanoid_hips(human, worlds));
-	shift.y = airborne * gesture->clearance * human->leg_length -
-	          foot_clearance(humanoid_feet(human, worlds), human->sole);
+	shift.y = airborne * gesture->clearance * human->leg_length - model_sole_height(target, worlds);
 	pose->position = glms_vec3_add(pose->position, shift);
 }
 

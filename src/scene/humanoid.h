@@ -5,6 +5,9 @@
 
 #define NO_JOINT (-1)
 
+/* A planted foot wanders by this share of a leg's length in a capture: about 2 cm. */
+#define FLOOR_NOISE 0.025f
+
 /* Each limb's joints follow one another, so that `joint + 1` is the next one down. */
 enum human_joint {
 	HUMAN_PELVIS,

@@ -9,6 +9,7 @@
 enum {
 	MESH_MAX_VERTICES = UINT16_MAX, /* VC4 truncates larger indices */
 	MESH_MAX_BONES = 64,
+	BONE_EXTREMES = 27,
 };
 
 /* Every integer but `bones` is a fraction of its type's range. */
@@ -30,6 +31,10 @@ struct bone {
 	int joint; /* of the model */
 	mat4s inverse_bind;
 	struct bounds bounds; /* of the vertices that it moves, in the joint's frame */
+
+	/* The outermost of those that it moves most: a coarse hull, to rest on a floor. */
+	vec3s extremes[BONE_EXTREMES];
+	int extreme_count;
 };
 
 /* Counted references; unchanging once sealed. Without bones it follows its node rigidly. */

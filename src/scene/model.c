@@ -25,6 +25,7 @@ static void model_finish(void *data)
 			g_free(clip->tracks[joint].positions);
 		}
 		g_free(clip->tracks);
+		g_free(clip->floor_levels.items);
 		g_free(clip->name);
 	}
 	array_for_each(mesh, &model->meshes)
@@ -92,6 +93,44 @@ bool model_same_skeleton(const struct model *a, const struct model *b)
 		    strcmp(a->joints.items[i].name, b->joints.items[i].name) != 0)
 			return false;
 	return true;
+}
+
+static bool is_in_foot(const struct model *model, int joint)
+{
+	for (enum side side = LEFT; side < SIDE_COUNT; side++)
+		if (chain_descends(model->parents.items, joint,
+		                   humanoid_joint(&model->humanoid, side, HUMAN_LEFT_ANKLE)))
+			return true;
+	return false;
+}
+
+/* The joints alone cannot say: a tilted boot reaches well below its toe and ankle. */
+float model_sole_height(const struct model *model, const mat4s *worlds)
+{
+	float lowest = INFINITY;
+	array_for_each(mesh, &model->meshes) {
+		array_for_each(bone, &(*mesh)->bones) {
+			const int count = is_in_foot(model, bone->joint) ? bone->extreme_count : 0;
+			for (int i = 0; i < count; i++)
+				lowest = fminf(lowest, mat4_point(worlds[bone->joint], bone->extremes[i]).y);
+		}
+	}
+	return isfinite(lowest)
+	           ? lowest
+	           : foot_clearance(humanoid_feet(&model->humanoid, worlds), model->humanoid.sole);
+}
+
+float clip_floor_level(const struct clip *clip, double seconds)
+{
+	const int last = clip->floor_levels.count - 1;
+	if (last < 0)
+		return 0;
+
+	const double steps = (seconds - clip_start(clip)) / (clip->floor_stride * clip->frame_time);
+	const double step = CLAMP(steps, 0, last);
+	const int before = (int)step;
+	return glm_lerp(clip->floor_levels.items[before],
+	                clip->floor_levels.items[MIN(before + 1, last)], (float)(step - before));
 }
 
 void clip_sample(const struct model *model, const struct clip *clip, double seconds,

@@ -32,6 +32,11 @@ struct clip {
 	struct footing footing;
 	versors to_front;            /* then turns the opening pose to face +Z */
 	struct foot_heights planted; /* above the footing */
+
+	/* Where the performer's floor was, if it was not level: one height every `floor_stride` frames
+	 * from the first. */
+	ARRAY(float) floor_levels;
+	int floor_stride;
 };
 
 struct joint {
@@ -71,6 +76,9 @@ int model_find_joint(const struct model *model, const char *name);
 
 bool model_same_skeleton(const struct model *a, const struct model *b);
 
+/* The height of the lowest point of a humanoid's feet, given every joint's matrix. */
+float model_sole_height(const struct model *model, const mat4s *worlds);
+
 static inline double clip_start(const struct clip *clip)
 {
 	return clip->first_frame * clip->frame_time;
@@ -80,6 +88,9 @@ static inline double clip_end(const struct clip *clip)
 {
 	return (clip->frame_count - 1) * clip->frame_time;
 }
+
+/* How far the floor under the performer lies above where `planted` has it. */
+float clip_floor_level(const struct clip *clip, double seconds);
 
 /* Writes every joint's local transform. Times outside the clip take its first or last frame. */
 void clip_sample(const struct model *model, const struct clip *clip, double seconds,
