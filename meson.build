@@ -64,3 +64,4 @@ ringctl = executable(
 install_data(scenes, install_dir: get_option('datadir') / 'ringside/scenes')
 subdir('man')
 subdir('systemd')
+subdir('tests')

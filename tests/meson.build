@@ -1,0 +1,21 @@
+# The unit tests. The end-to-end ones are pytest's, in e2e/.
+
+cmocka = dependency('cmocka', required: false, disabler: true, include_type: 'system')
+
+unit_tests = {
+  'frame_clock': output_dep,
+  'projection': core_dep,
+  'stage': core_dep,
+  'text': core_dep,
+  'transform': core_dep,
+  'wire': core_dep,
+}
+foreach name, library : unit_tests
+  test(
+    name,
+    executable('test_' + name, 'unit/test_' + name + '.c', dependencies: [library, cmocka]),
+    env: {'G_SLICE': 'always-malloc', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'},
+    suite: 'unit',
+    timeout: 120,
+  )
+endforeach

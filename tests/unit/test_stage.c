@@ -1,0 +1,303 @@
+/* The core on a virtual clock. */
+#include "check.h"
+
+#include "control/call.h"
+
+/* One joint that moves along X by a metre a second, from 0 to 2. */
+#define SLIDER_HEAD "HIERARCHY ROOT tip { OFFSET 0 0 0 CHANNELS 1 Xposition } MOTION\n"
+static const char slide[] = SLIDER_HEAD "Frames: 3\nFrame Time: 1\n0\n1\n2\n";
+static const char wait_at_10[] = SLIDER_HEAD "Frames: 1\nFrame Time: 1\n10\n";
+
+/* json-c also reads single quotes. `file` may be NULL. */
+static void upload(struct stage *stage, const char *request, const char *file)
+{
+	struct call call = {.request = {json_tokener_parse(request),
+	                                file ? g_bytes_new_static(file, strlen(file)) : NULL}};
+	if (call_run(&call, stage) == NEED_FILES) {
+		call_load(&call);
+		call_run(&call, stage);
+	}
+	assert_string_equal(call.error.message, "");
+	call_finish(&call);
+}
+
+static void send(struct stage *stage, const char *request)
+{
+	upload(stage, request, NULL);
+}
+
+static struct stage *create_stage(void)
+{
+	static const char *const sections[] = {"node dot.position=0 0 0", "figure red.anchor=left_heel",
+	                                       NULL};
+	static const struct source source = {"chain", sections};
+	struct error error;
+	struct stage *stage = stage_create(&source, &error);
+
+	assert_non_null(stage);
+	upload(stage, "{'cmd':'set','section':'figure it','values':{'model':'slide','scale':1}}",
+	       slide);
+	upload(stage, "{'cmd':'set','section':'clip wait','values':{'file':'wait'}}", wait_at_10);
+	return stage;
+}
+
+static int set_up(void **state)
+{
+	*state = create_stage();
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	stage_destroy(*state);
+	return 0;
+}
+
+static mat4s world_at(struct stage *stage, double seconds, const char *name)
+{
+	stage_set_time(stage, from_seconds(seconds));
+	const struct scene *scene = stage_scene(stage);
+	return scene->worlds.items[scene_find_node(scene, name)];
+}
+
+static void assert_same_matrix(mat4s a, mat4s b, double tolerance)
+{
+	for (int i = 0; i < 16; i++)
+		assert_near(a.raw[i / 4][i % 4], b.raw[i / 4][i % 4], tolerance);
+}
+
+#define assert_x(stage, seconds, name, x) assert_near(world_at(stage, seconds, name).m30, x, 1e-5)
+
+static void an_ease_is_half_way_at_half_time_and_then_ends(void **state)
+{
+	assert_x(*state, 1, "dot", 0);
+	send(*state, "{'cmd':'pose','joints':{'dot':{'position':[4,0,0]}},'over':2}");
+	assert_x(*state, 1, "dot", 0);
+	assert_x(*state, 2, "dot", 2);
+	assert_x(*state, 3, "dot", 4);
+	stage_begin_frame(*state);
+	assert_false(stage_wants_frame(*state));
+}
+
+static void a_new_ease_starts_where_the_old_one_had_got_to(void **state)
+{
+	send(*state, "{'cmd':'pose','joints':{'dot':{'position':[4,0,0]}},'over':2}");
+	stage_set_time(*state, SECOND);
+	send(*state, "{'cmd':'pose','joints':{'dot':{'position':[-6,0,0]}},'over':2}");
+	assert_x(*state, 1, "dot", 2);
+	assert_x(*state, 2, "dot", -2);
+	assert_x(*state, 3, "dot", -6);
+}
+
+static void smoothing_eases_poses_only_when_it_is_on(void **state)
+{
+	send(*state, "{'cmd':'pose','joints':{'it/tip':{'position':[4,0,0]}}}");
+	assert_x(*state, 0, "it/tip", 4);
+	send(*state, "{'cmd':'set','section':'figure it','values':{'smoothing':'on'}}");
+	send(*state, "{'cmd':'pose','joints':{'it/tip':{'position':[0,0,0]}}}");
+	assert_x(*state, 0.05, "it/tip", 2);
+	assert_x(*state, 0.1, "it/tip", 0);
+}
+
+static void the_clock_pauses_and_scales_the_whole_scene(void **state)
+{
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'fade':0}");
+	assert_x(*state, 0.5, "it/tip", 0.5);
+	send(*state, "{'cmd':'clock','speed':0}");
+	assert_x(*state, 100, "it/tip", 0.5);
+	send(*state, "{'cmd':'clock','speed':2}");
+	assert_x(*state, 100.5, "it/tip", 1.5);
+}
+
+static void a_clip_fades_in_from_the_pose_before(void **state)
+{
+	send(*state, "{'cmd':'pose','joints':{'it/tip':{'position':[8,0,0]}}}");
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'fade':1}");
+	assert_x(*state, 0, "it/tip", 8);
+	assert_x(*state, 0.5, "it/tip", (8 + 0.5) / 2);
+	assert_x(*state, 1, "it/tip", 1);
+}
+
+static void a_clip_runs_at_its_speed_from_its_time_and_holds_its_end(void **state)
+{
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'time':1,'speed':0.5,'fade':0}");
+	assert_x(*state, 1, "it/tip", 1.5);
+	assert_x(*state, 60, "it/tip", 2);
+	stage_begin_frame(*state);
+	assert_false(stage_wants_frame(*state));
+
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'speed':-1,'fade':0}");
+	assert_x(*state, 60.5, "it/tip", 1.5);
+	assert_x(*state, 99, "it/tip", 0);
+}
+
+static void a_loop_is_in_step_after_a_year(void **state)
+{
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'loop':true}");
+	assert_x(*state, 2.5, "it/tip", 0.5);
+	assert_x(*state, 365 * 86400 + 1.25, "it/tip", 1.25);
+}
+
+static void the_end_of_a_clip_fades_to_idle(void **state)
+{
+	send(*state, "{'cmd':'set','section':'figure it','values':{'idle':'wait'}}");
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'fade':0}");
+	assert_x(*state, 2 + to_seconds(DEFAULT_FADE) / 2, "it/tip", (2 + 10) / 2.0);
+	assert_x(*state, 3, "it/tip", 10);
+}
+
+static void a_pose_holds_until_stop_fades_to_idle(void **state)
+{
+	send(*state, "{'cmd':'set','section':'figure it','values':{'idle':'wait'}}");
+	send(*state, "{'cmd':'pose','joints':{'it/tip':{'position':[4,0,0]}}}");
+	assert_x(*state, 1000, "it/tip", 4);
+	send(*state, "{'cmd':'stop','figure':'it','fade':2}");
+	assert_x(*state, 1001, "it/tip", 7);
+	assert_x(*state, 1002, "it/tip", 10);
+}
+
+static void stop_holds_the_figure_if_it_has_no_idle(void **state)
+{
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'fade':0}");
+	stage_set_time(*state, SECOND);
+	send(*state, "{'cmd':'stop','figure':'it'}");
+	send(*state, "{'cmd':'reload'}");
+	assert_x(*state, 5, "it/tip", 1);
+}
+
+static void idle_clips_play_in_turn(void **state)
+{
+	send(*state, "{'cmd':'set','section':'figure it','values':{'idle':'slide wait'}}");
+	assert_x(*state, 1.5, "it/tip", 1.5);
+	assert_x(*state, 2.5, "it/tip", 10);
+	assert_x(*state, 3.5, "it/tip", 0.5);
+}
+
+static void a_reload_does_not_disturb_what_is_under_way(void **state)
+{
+	send(*state, "{'cmd':'pose','joints':{'dot':{'position':[4,0,0]}},'over':2}");
+	send(*state, "{'cmd':'play','figure':'it','clip':0,'fade':2}");
+	stage_set_time(*state, SECOND / 2);
+	send(*state, "{'cmd':'reload'}");
+	assert_x(*state, 1, "dot", 2);
+	assert_x(*state, 1, "it/tip", 0.5);
+}
+
+static void a_spin_does_not_drift(void **state)
+{
+	send(*state, "{'cmd':'set','section':'node dot','values':{'spin':[30,0,0]}}");
+	for (int frame = 1; frame <= 1200; frame++) {
+		const mat4s world = world_at(*state, frame / 60.0, "dot");
+		assert_near(world.m11, cos(frame * 0.5 * G_PI / 180), 1e-6);
+		assert_near(world.m12, sin(frame * 0.5 * G_PI / 180), 1e-6);
+	}
+	assert_near(world_at(*state, 3650 * 86400 + 1, "dot").m12, 0.5, 1e-6);
+}
+
+static void a_change_of_spin_carries_on_from_the_angle_reached(void **state)
+{
+	send(*state, "{'cmd':'set','section':'node dot','values':{'spin':[20,0,0]}}");
+	stage_set_time(*state, SECOND);
+	send(*state, "{'cmd':'set','section':'node dot','values':{'spin':[5,0,0]}}");
+	stage_set_time(*state, 3 * SECOND);
+	send(*state, "{'cmd':'set','section':'node dot','values':{'spin':[0,0,0]}}");
+	assert_near(world_at(*state, 9, "dot").m12, 0.5, 1e-6);
+}
+
+static void send_random_pose(struct stage *stage, GRand *rand, double over)
+{
+	static const char *const joints[] = {"left_heel", "left_knee", "left_hip", "right_knee",
+	                                     "spine"};
+	const char *joint = joints[g_rand_int_range(rand, 0, COUNT_OF(joints))];
+	const int bend = g_rand_int_range(rand, -80, 80), twist = g_rand_int_range(rand, -30, 30);
+	g_autofree char *request =
+		g_strdup_printf("{'cmd':'pose','figure':'red','joints':{'%s':{'deg':[%d,%d,9]}},'over':%g}",
+	                    joint, bend, twist, over);
+	send(stage, request);
+}
+
+static void an_anchor_does_not_drift_under_poses_and_eases(void **state)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+	const mat4s heel = world_at(*state, 0, "red/left_heel");
+
+	for (int i = 1; i <= 20000; i++) {
+		send_random_pose(*state, rand, i % 3 * 0.04);
+		assert_same_matrix(world_at(*state, i / 60.0, "red/left_heel"), heel, 1e-5);
+	}
+}
+
+static void send_random_request(struct stage *stage, GRand *rand)
+{
+	static const char *const requests[] = {
+		"{'cmd':'play','figure':'red','clip':'jab','speed':4}",
+		"{'cmd':'play','figure':'red','clip':'hook','loop':true,'fade':1}",
+		"{'cmd':'stop','figure':'red'}",
+		"{'cmd':'pose','figure':'red','reset':true,'over':0.4}",
+		"{'cmd':'pose','joints':{'red/pelvis':{'position':[1,1,0]}},'over':0.7}",
+		"{'cmd':'pose','joints':{'red/chest':{'deg':[0,40,0]}},'space':'world','over':0.3}",
+		"{'cmd':'pose','joints':{'red':{'deg':[0,40,0]}},'over':0.6}",
+		"{'cmd':'set','section':'figure red','values':{'spin':[0,50,0]}}",
+		"{'cmd':'set','section':'figure red','values':{'spin':[0,0,0]}}",
+		"{'cmd':'set','section':'figure red','values':{'idle':'guard cross'}}",
+		"{'cmd':'set','section':'figure red','values':{'anchor':'auto'}}",
+		"{'cmd':'reload'}",
+	};
+	const int choice = g_rand_int_range(rand, 0, COUNT_OF(requests) + 4);
+	if (choice < COUNT_OF(requests))
+		send(stage, requests[choice]);
+	else
+		send_random_pose(stage, rand, choice % 2 * 0.5);
+}
+
+/* `looks` is how often the scene is drawn between two requests. */
+static mat4s glove_after_random_requests(guint32 seed, int looks)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+	struct stage *stage = create_stage();
+	double now = 0;
+
+	for (int i = 0; i < 12; i++) {
+		send_random_request(stage, rand);
+		const double pause = g_rand_double_range(rand, 0, 0.8);
+		for (int look = 1; look <= looks; look++)
+			world_at(stage, now + pause * look / looks - 1e-6, "red");
+		now += pause;
+		stage_set_time(stage, from_seconds(now));
+	}
+	const mat4s glove = world_at(stage, now, "red/right_glove");
+	stage_destroy(stage);
+	return glove;
+}
+
+static void motion_does_not_depend_on_how_often_it_is_drawn(void **state)
+{
+	for (guint32 seed = 0; seed < 400; seed++)
+		assert_same_matrix(glove_after_random_requests(seed, 0),
+		                   glove_after_random_requests(seed, 7), 1e-4);
+}
+
+#define staged_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		staged_test(an_ease_is_half_way_at_half_time_and_then_ends),
+		staged_test(a_new_ease_starts_where_the_old_one_had_got_to),
+		staged_test(smoothing_eases_poses_only_when_it_is_on),
+		staged_test(the_clock_pauses_and_scales_the_whole_scene),
+		staged_test(a_clip_fades_in_from_the_pose_before),
+		staged_test(a_clip_runs_at_its_speed_from_its_time_and_holds_its_end),
+		staged_test(a_loop_is_in_step_after_a_year),
+		staged_test(the_end_of_a_clip_fades_to_idle),
+		staged_test(a_pose_holds_until_stop_fades_to_idle),
+		staged_test(stop_holds_the_figure_if_it_has_no_idle),
+		staged_test(idle_clips_play_in_turn),
+		staged_test(a_reload_does_not_disturb_what_is_under_way),
+		staged_test(a_spin_does_not_drift),
+		staged_test(a_change_of_spin_carries_on_from_the_angle_reached),
+		staged_test(an_anchor_does_not_drift_under_poses_and_eases),
+		cmocka_unit_test(motion_does_not_depend_on_how_often_it_is_drawn),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
