@@ -92,8 +92,12 @@ void movers_spin(struct movers *movers, struct scene *scene, int node, vec3s deg
 	mover->spin_since = now;
 
 	/* Where it stops is from now on its pose. */
-	if (!spinning(mover) && rotation_angle_between(mover->spun, NO_ROTATION) != 0)
+	if (!spinning(mover) && rotation_angle_between(mover->spun, NO_ROTATION) != 0) {
+		mover->from.rotation = rotation_mul(mover->from.rotation, mover->spun);
+		mover->to.rotation = rotation_mul(mover->to.rotation, mover->spun);
+		mover->spun = NO_ROTATION;
 		scene->nodes.items[node].posed |= PART_ROTATION;
+	}
 }
 
 void movers_rewind(struct movers *movers, const struct scene *scene, int node, nanoseconds now)

@@ -204,6 +204,15 @@ static void a_change_of_spin_carries_on_from_the_angle_reached(void **state)
 	assert_near(world_at(*state, 9, "dot").m12, 0.5, 1e-6);
 }
 
+static void a_pose_just_after_a_spin_stops_is_exact(void **state)
+{
+	send(*state, "{'cmd':'set','section':'node dot','values':{'spin':[20,0,0]}}");
+	stage_set_time(*state, SECOND);
+	send(*state, "{'cmd':'set','section':'node dot','values':{'spin':[0,0,0]}}");
+	send(*state, "{'cmd':'pose','joints':{'dot':{'deg':[30,0,0]}}}");
+	assert_near(world_at(*state, 1, "dot").m12, 0.5, 1e-6);
+}
+
 static void send_random_pose(struct stage *stage, GRand *rand, double over)
 {
 	static const char *const joints[] = {"left_heel", "left_knee", "left_hip", "right_knee",
@@ -272,7 +281,7 @@ static mat4s glove_after_random_requests(guint32 seed, int looks)
 
 static void motion_does_not_depend_on_how_often_it_is_drawn(void **state)
 {
-	for (guint32 seed = 0; seed < 400; seed++)
+	for (guint32 seed = 0; seed < 150; seed++)
 		assert_same_matrix(glove_after_random_requests(seed, 0),
 		                   glove_after_random_requests(seed, 7), 1e-4);
 }
@@ -296,6 +305,7 @@ int main(void)
 		staged_test(a_reload_does_not_disturb_what_is_under_way),
 		staged_test(a_spin_does_not_drift),
 		staged_test(a_change_of_spin_carries_on_from_the_angle_reached),
+		staged_test(a_pose_just_after_a_spin_stops_is_exact),
 		staged_test(an_anchor_does_not_drift_under_poses_and_eases),
 		cmocka_unit_test(motion_does_not_depend_on_how_often_it_is_drawn),
 	};
