@@ -15,7 +15,8 @@ struct transform transform_from_matrix(mat4s matrix)
 
 	const vec3s x = direction_or(a, 0, AXIS_X);
 	const vec3s any_y = vec3_reject(fabsf(x.y) < 0.9f ? AXIS_Y : AXIS_Z, x);
-	const vec3s y = direction_or(vec3_reject(b, x), glms_vec3_norm(b), any_y);
+	/* Twice, because rounding leaves some of x in a column that is nearly along it. */
+	const vec3s y = direction_or(vec3_reject(vec3_reject(b, x), x), glms_vec3_norm(b), any_y);
 	const vec3s z = glms_vec3_cross(x, y);
 
 	return (struct transform){
