@@ -73,6 +73,7 @@ static ssize_t fill_buffer(struct wire *wire, int fd)
 		wire->buffer.count += (int)length;
 	else if (length == 0)
 		array_append(&wire->buffer, '\n');
+	wire->ended = length == 0;
 	return length;
 }
 
