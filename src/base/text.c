@@ -19,6 +19,23 @@ void text_make_printable(char *text)
 	}
 }
 
+/* Text pasted from a web page has no-break spaces, which no message could show. */
+static char *with_plain_spaces(char *text)
+{
+	static const char no_break[] = "\xc2\xa0";
+	char *out = strstr(text, no_break);
+	if (!out)
+		return text;
+
+	for (const char *in = out; *in; in++) {
+		const bool is_space = in[0] == no_break[0] && in[1] == no_break[1];
+		*out++ = is_space ? ' ' : *in;
+		in += is_space;
+	}
+	*out = '\0';
+	return text;
+}
+
 char *text_decode(GBytes *bytes, struct error *error)
 {
 	size_t size = 0;
@@ -34,7 +51,7 @@ char *text_decode(GBytes *bytes, struct error *error)
 		return NULL;
 	}
 	const size_t mark = size >= 3 && !memcmp(data, "\xef\xbb\xbf", 3) ? 3 : 0;
-	return g_strndup(data + mark, size - mark);
+	return with_plain_spaces(g_strndup(data + mark, size - mark));
 }
 
 char *text_next_line(char **cursor)

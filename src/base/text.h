@@ -6,7 +6,8 @@
 /* Replaces control characters and broken UTF-8 with '?', in place. */
 void text_make_printable(char *text);
 
-/* A file's bytes as a string that the caller frees: UTF-8, or UTF-16 after a byte-order mark. */
+/* A file's bytes as a string that the caller frees: UTF-8, or UTF-16 after a byte-order mark.
+ * No-break spaces become plain ones. */
 char *text_decode(GBytes *bytes, struct error *error);
 
 /* Cuts the next line out of *cursor, whichever of LF, CRLF and CR ends it. NULL at the end. */
