@@ -1,6 +1,11 @@
 # The unit tests. The end-to-end ones are pytest's, in e2e/.
 
-cmocka = dependency('cmocka', required: false, disabler: true, include_type: 'system')
+cmocka = dependency(
+  'cmocka',
+  required: get_option('tests'),
+  disabler: true,
+  include_type: 'system',
+)
 
 unit_tests = {
   'frame_clock': output_dep,
