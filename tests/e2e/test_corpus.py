@@ -1,0 +1,125 @@
+"""Real motion captures. RINGSIDE_CORPUS names the folder that holds them, under bvh/."""
+
+import json
+
+import numpy as np
+import pytest
+
+from geometry import apply, degrees_between
+from mocap import (BOXER, SIDES, Z_UP_TO_Y_UP, Bvh, boxer_points, limb_directions, sole_height,
+                   worst_limb_angle)
+
+PARTS = "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "toe"
+MOTION_BUILDER = "{Side}Arm {Side}ForeArm {Side}Hand {Side}UpLeg {Side}Leg {Side}Foot {Side}ToeBase"
+
+# The joints for PARTS, the up axis, and the first frame after any calibration pose.
+FILES = {
+    "13_17": (MOTION_BUILDER, "y", 1),
+    "13_18": (MOTION_BUILDER, "y", 1),
+    "cmu_12_01_walk": (MOTION_BUILDER, "y", 1),
+    "AV_8Walk_Meredith_HVHA_Rep1": (MOTION_BUILDER, "y", 0),
+    "bvh_test1": (MOTION_BUILDER, "z", 0),
+    "bvh_test2": ("{Side}Shoulder {Side}Elbow {Side}Wrist {Side}Hip {Side}Knee {Side}Ankle "
+                  "{Side}Toe", "y", 0),
+    "pirouette": ("{s}Shldr {s}ForeArm {s}Hand {s}Thigh {s}Shin {s}Foot {s}Foot", "y", 1),
+    "blender_01_01": ("upperarm_{S} lowerarm_{S} hand_{S} thigh_{S} calf_{S} foot_{S} toes_{S}",
+                      "z", 2),
+}
+
+
+class Capture:
+    def __init__(self, corpus, name):
+        self.path = corpus / "bvh" / f"{name}.bvh"
+        self.bvh = Bvh(self.path.read_text())
+        self.names, self.up, self.first_frame = FILES[name]
+
+    def frames(self, count):
+        return np.linspace(self.first_frame, len(self.bvh.rows) - 1, count).astype(int)
+
+    def points(self, frame):
+        """By the humanoid names, with Y up."""
+        positions = self.bvh.positions(frame)
+        upright = Z_UP_TO_Y_UP if self.up == "z" else np.eye(4)
+        return {f"{side}_{part}": apply(upright, positions[name]) for side in SIDES
+                for part, name in zip(PARTS, self.names.format(
+                    Side=side.title(), s=side[0], S=side[0].upper()).split())}
+
+    def on_boxer(self, show):
+        return show(f"{BOXER}[clip take]\nfile = {self.path}")
+
+    def hold(self, daemon, frame):
+        daemon.hold("red", frame * self.bvh.frame_time, clip="take")
+        return daemon
+
+
+@pytest.fixture(scope="module", params=FILES)
+def capture(corpus, request):
+    return Capture(corpus, request.param)
+
+
+def test_every_capture_in_the_corpus_is_tested(corpus):
+    assert {path.stem for path in corpus.glob("bvh/*.bvh")} == set(FILES)
+
+
+def test_its_own_skeleton_matches_the_reference_values(show, capture, record_property):
+    daemon = show(f"[figure it]\nmodel = {capture.path}\nscale = 1\nup = y")
+    errors = []
+    for sample in json.loads(capture.path.with_suffix(".bvh.expected.json").read_text())["samples"]:
+        daemon.hold("it", sample["time"], clip=sample["clip"])
+        positions, expected = daemon.positions("it"), sample["world"]
+        size = np.ptp(list(expected.values()), axis=0).max()
+        errors += [np.linalg.norm(positions[name] - expected[name]) / size for name in expected]
+    record_property("worst share of its size", max(errors))
+    assert max(errors) < 0.001
+
+
+def test_the_boxers_limbs_point_as_the_performers_do(show, capture, record_property):
+    daemon, frames = capture.on_boxer(show), capture.frames(100)
+    angle = worst_limb_angle([boxer_points(capture.hold(daemon, frame)) for frame in frames],
+                             [capture.points(frame) for frame in frames])
+    record_property("worst degrees", angle)
+    assert angle < 5
+
+
+def shin_length(pose):
+    return np.linalg.norm(pose["left_knee"] - pose["left_ankle"])
+
+
+def performers_clearance(poses):
+    """How far the feet are above their usual lowest, in lengths of a shin."""
+    heights = np.array([[min(pose[f"{side}_{part}"][1] for side in SIDES)
+                         for part in ("ankle", "toe")] for pose in poses])
+    return (heights - np.percentile(heights, 10, axis=0)).min(axis=1) / shin_length(poses[0])
+
+
+def stands_still(capture, frame):
+    """Whether both ankles keep within 1% of a shin for a tenth of a second each way."""
+    reach = round(0.1 / capture.bvh.frame_time)
+    if not capture.first_frame + reach <= frame < len(capture.bvh.rows) - reach:
+        return False
+    poses = [capture.points(frame + step) for step in (-reach, 0, reach)]
+    ankles = [[pose[f"{side}_ankle"] for side in SIDES] for pose in poses]
+    return np.ptp(ankles, axis=0).max() < 0.01 * shin_length(poses[0])
+
+
+def test_his_soles_are_on_the_canvas_when_the_performers_are(show, capture, record_property):
+    daemon, frames = capture.on_boxer(show), capture.frames(30)
+    planted = performers_clearance([capture.points(frame) for frame in frames]) < 0.04
+    planted |= [stands_still(capture, frame) for frame in frames]
+    soles = np.array([sole_height(capture.hold(daemon, frame)) for frame in frames])
+    record_property("lowest, highest planted, highest", (soles.min(), soles[planted].max(),
+                                                         soles.max()))
+    assert soles.min() > -0.01 and soles[planted].max() < 0.01
+
+
+def test_ringctl_play_opens_on_the_first_real_frame(show, capture):
+    daemon = show(BOXER)
+    daemon.ctl("play", "red", capture.path)
+    assert worst_limb_angle([boxer_points(daemon)], [capture.points(capture.first_frame)]) < 0.5
+
+
+def test_the_calibration_pose_is_not_shown_even_at_time_0(show, corpus):
+    capture = Capture(corpus, "13_17")
+    t_pose, opening = capture.points(0), capture.points(1)
+    assert degrees_between(limb_directions([t_pose]), limb_directions([opening])).max() > 45
+    assert worst_limb_angle([boxer_points(capture.hold(capture.on_boxer(show), 0))], [opening]) < 1

@@ -1,0 +1,101 @@
+"""When the daemon draws, its clock, `status` and `capture`."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from geometry import assert_near, turn
+from harness import Daemon, render, wait_until
+from scenes import CAMERA, card
+
+STILL = CAMERA + card("card", 2, position="0.5 0.2 -2", deg="0 0 20") + "[figure red]\n"
+SPINNING = CAMERA + card("card", 2, spin="0 0 30")
+
+
+def frames(daemon):
+    return daemon.ask("status")["frames"]
+
+
+def frames_after_chances_to_draw(daemon):
+    """A capture is answered from a turn of the frame clock, in which a due frame is drawn."""
+    for _ in range(3):
+        daemon.picture()
+    return frames(daemon)
+
+
+def test_a_still_scene_is_drawn_once_and_then_only_for_changes(start):
+    daemon = start(STILL)
+    assert frames_after_chances_to_draw(daemon) == 1
+
+    daemon.ask("list")
+    daemon.refusal("pose", joints={"nobody": {}})
+    assert frames_after_chances_to_draw(daemon) == 1
+
+    for _ in range(2):
+        daemon.pose({"card": {"deg": [0, 0, 45]}})
+        assert frames_after_chances_to_draw(daemon) == 2
+    for _ in range(2):
+        daemon.set("fog", mode="exp")
+        assert frames_after_chances_to_draw(daemon) == 3
+
+
+@pytest.mark.parametrize("cmd, arguments", [
+    ("pose", {"joints": {"card": {"deg": [0, 0, 90]}}, "over": 0.1}),
+    ("play", {"figure": "red", "clip": "jab", "speed": 20, "fade": 0}),
+])
+def test_drawing_stops_when_motion_does(start, cmd, arguments):
+    daemon = start(STILL)
+    before = frames_after_chances_to_draw(daemon)
+    daemon.ask(cmd, **arguments)
+    wait_until(lambda: before < frames(daemon) == frames_after_chances_to_draw(daemon))
+
+
+@pytest.mark.parametrize("refresh", ["auto", 0])
+def test_a_moving_scene_draws_by_itself_until_the_clock_is_paused(start, refresh):
+    daemon = start(SPINNING, f"display.refresh={refresh}")
+    wait_until(lambda: frames(daemon) > 5)
+
+    paused_at = daemon.ask("clock", speed=0)["time"]
+    drawn = frames_after_chances_to_draw(daemon)
+    assert frames_after_chances_to_draw(daemon) == drawn
+    assert daemon.ask("clock")["time"] == daemon.ask("capture")["time"] == paused_at
+    assert_near(daemon.matrix("card")[:3, :3], turn("z", 30 * paused_at)[:3, :3])
+
+    assert daemon.ask("clock", speed=1)["time"] == paused_at
+    wait_until(lambda: frames(daemon) > drawn + 5)
+
+
+def test_status_describes_a_headless_output_of_the_default_size(start):
+    status = start("", size=None).ask("status")
+    output = status["output"]
+    assert (output["state"], output["width"], output["height"]) == ("headless", 1280, 720)
+    assert status["renderer"] and status["timings"]
+
+
+@pytest.mark.parametrize("size, width, height", [(None, 96, 64), ("33x17", 33, 17), ([1, 1], 1, 1)])
+def test_png_and_rgb_captures_hold_the_same_pixels(show, size, width, height):
+    daemon = show(STILL)
+    png, rgb = (daemon.ask("capture", size=size, format=name) for name in ("png", "rgb"))
+    image = Image.open(io.BytesIO(png["payload"]))
+    assert (png["width"], png["height"]) == (rgb["width"], rgb["height"]) == (width, height)
+    assert (image.format, image.size) == ("PNG", (width, height))
+    assert image.convert("RGB").tobytes() == rgb["payload"]
+
+
+def test_a_sized_capture_leaves_the_screen_alone(show):
+    daemon = show("[figure red]")
+    picture, drawn = daemon.picture(), frames(daemon)
+    daemon.picture(size="40x200")
+    assert_near(daemon.picture(), picture, 0)
+    assert frames(daemon) == drawn
+
+
+def test_the_default_scene_spars_and_render_draws_what_the_daemon_does():
+    with Daemon("boxing", size="160x90") as daemon:
+        first = daemon.positions()
+        for glove in "red/left_glove", "blue/left_glove":
+            wait_until(lambda: np.linalg.norm(daemon.position(glove) - first[glove]) > 0.005)
+        seconds = daemon.ask("clock", speed=0)["time"]
+        assert_near(render("--set", "display.size=160x90", "--time", seconds), daemon.picture(), 0)
