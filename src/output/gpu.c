@@ -2,6 +2,7 @@
 
 #include <EGL/eglext.h>
 #include <errno.h>
+#include <string.h>
 
 #include "render/readback.h"
 
@@ -27,6 +28,41 @@ static bool make_current(const struct gpu *gpu, EGLSurface surface, struct error
 	       egl_failed("use the GL context", error);
 }
 
+static EGLDisplay start_display(EGLenum platform, void *native)
+{
+	EGLDisplay display = eglGetPlatformDisplay(platform, native, NULL);
+	return eglInitialize(display, NULL, NULL) ? display : EGL_NO_DISPLAY;
+}
+
+/* NULL if the display draws on a GPU. */
+static EGLDeviceEXT software_device(EGLDisplay display)
+{
+	const PFNEGLQUERYDISPLAYATTRIBEXTPROC query_display =
+		(PFNEGLQUERYDISPLAYATTRIBEXTPROC)eglGetProcAddress("eglQueryDisplayAttribEXT");
+	const PFNEGLQUERYDEVICESTRINGEXTPROC query_device =
+		(PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
+	EGLDeviceEXT device = EGL_NO_DEVICE_EXT;
+
+	if (!query_display(display, EGL_DEVICE_EXT, (EGLAttrib *)&device))
+		return NULL;
+	const char *extensions = query_device(device, EGL_EXTENSIONS);
+	return extensions && strstr(extensions, "EGL_MESA_device_software") ? device : NULL;
+}
+
+/* The surfaceless platform picks the best device. But in software, Mesa 25.0 cannot read its
+ * multisampled pbuffers, while the device platform's are sound. */
+static EGLDisplay start_headless_display(void)
+{
+	EGLDisplay surfaceless = start_display(EGL_PLATFORM_SURFACELESS_MESA, NULL);
+	EGLDeviceEXT device = surfaceless ? software_device(surfaceless) : NULL;
+	EGLDisplay direct = device ? start_display(EGL_PLATFORM_DEVICE_EXT, device) : EGL_NO_DISPLAY;
+
+	if (!direct)
+		return surfaceless;
+	eglTerminate(surfaceless);
+	return direct;
+}
+
 static bool open_display(struct gpu *gpu, int drm_fd, struct error *error)
 {
 	if (drm_fd >= 0) {
@@ -34,9 +70,9 @@ static bool open_display(struct gpu *gpu, int drm_fd, struct error *error)
 		if (!gpu->gbm)
 			return fail(error, ERROR_SYSTEM, "cannot open GBM on the card: %s", g_strerror(errno));
 	}
-	gpu->display = eglGetPlatformDisplay(
-		gpu->gbm ? EGL_PLATFORM_GBM_KHR : EGL_PLATFORM_SURFACELESS_MESA, gpu->gbm, NULL);
-	return eglInitialize(gpu->display, NULL, NULL) ||
+	gpu->display =
+		gpu->gbm ? start_display(EGL_PLATFORM_GBM_KHR, gpu->gbm) : start_headless_display();
+	return gpu->display ||
 	       egl_failed("start Mesa (are libegl-mesa0 and libgl1-mesa-dri installed?)", error);
 }
 
