@@ -24,3 +24,9 @@ foreach name, library : unit_tests
     timeout: 120,
   )
 endforeach
+
+if get_option('b_sanitize').contains('address')
+  # It is preloaded into the examples' interpreters too, so it must not bring the sanitizers along.
+  plain = ['-fno-sanitize=all']
+  shared_module('keep_loaded', 'keep_loaded.c', c_args: plain, link_args: plain)
+endif

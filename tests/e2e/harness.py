@@ -18,6 +18,7 @@ PATIENCE = 60  # seconds; only a failing test waits this long
 
 # A sanitizer's report must not pass for an expected exit status of 1.
 SANITIZER_STATUS = 99
+KEEP_LOADED = BUILD / "tests/libkeep_loaded.so"  # only in sanitizer builds
 
 
 def environment(**changes):
@@ -25,9 +26,9 @@ def environment(**changes):
     variables = {
         **os.environ,
         "MESA_GLES_VERSION_OVERRIDE": "2.0",
-        "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+        "ASAN_OPTIONS": f"verify_asan_link_order=0:exitcode={SANITIZER_STATUS}",
         "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
-        "LSAN_OPTIONS": f"suppressions={ROOT / 'tests/lsan.supp'}:print_suppressions=0",
+        "LD_PRELOAD": KEEP_LOADED if KEEP_LOADED.exists() else None,
         "G_SLICE": "always-malloc",
         # No test may reach a daemon or a service manager that it did not start.
         "RINGSIDE_SOCKET": "/nonexistent/control",
