@@ -203,6 +203,7 @@ static void store_row(const struct parser *parser, const double *values, struct 
 			track->positions[frame] = parser->model->rest.items[channel->joint].position;
 		joint = channel->joint;
 
+		g_assert(channel->turns ? track->rotations != NULL : track->positions != NULL);
 		if (channel->turns)
 			track->rotations[frame] = rotation_mul(track->rotations[frame],
 			                                       rotation_about(channel->axis, glm_rad(value)));
@@ -232,7 +233,7 @@ static bool is_cut_off(const struct parser *parser)
 static bool read_rows(struct parser *parser, struct clip *clip)
 {
 	const int wanted = parser->channels.count;
-	g_autofree double *values = g_new(double, wanted);
+	g_autofree double *values = g_new0(double, wanted);
 	allocate_tracks(parser, clip, most_rows(parser));
 
 	while (find_word(parser)) {

@@ -43,7 +43,7 @@ void footholds_survey(struct specimen *specimen, struct clip *clip)
 	clip->floor_stride = MAX(stride, 1);
 	const int count = (clip->frame_count - 1 - clip->first_frame) / clip->floor_stride + 1;
 
-	g_autofree struct moment *moments = g_new(struct moment, count);
+	g_autofree struct moment *moments = g_new0(struct moment, count);
 	for (int i = 0; i < count; i++)
 		moments[i] = measure(specimen, clip, clip->first_frame + i * clip->floor_stride);
 

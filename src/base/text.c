@@ -42,8 +42,10 @@ char *text_decode(GBytes *bytes, struct error *error)
 	const char *data = g_bytes_get_data(bytes, &size);
 	g_autofree char *converted = NULL;
 
-	if (size >= 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2)))
-		data = converted = g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
+	if (size >= 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2))) {
+		converted = g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
+		data = converted;
+	}
 	if (size == 0)
 		return g_strdup("");
 	if (!data || memchr(data, '\0', size)) {

@@ -63,11 +63,12 @@ struct section *settings_find_node(const struct settings *settings, const char *
 
 void settings_put(struct settings *settings, struct section *section)
 {
-	int index = settings_index(settings, section->title);
-	if (index < 0) {
-		index = settings->sections.count;
+	const int found = settings_index(settings, section->title);
+	const int index = found < 0 ? settings->sections.count : found;
+	if (found < 0)
 		array_append(&settings->sections, NULL);
-	}
+	g_assert(settings->sections.items);
+
 	g_hash_table_replace(settings->index_by_title, section->title, GINT_TO_POINTER(index + 1));
 	section_unref(settings->sections.items[index]);
 	settings->sections.items[index] = section;

@@ -50,10 +50,10 @@ bool handle_play(struct call *call, struct stage *stage, struct error *error)
 
 	if (!figure || !find_take(call, stage, &figure->body, &playback.take, error))
 		return false;
-	if (call->need == NEED_FILES)
+	const struct clip *clip = playback.take.clip;
+	if (!clip)
 		return true;
 
-	const struct clip *clip = playback.take.clip;
 	playback.start =
 		json_number_or(request, "time", playback.speed < 0 ? clip_end(clip) : clip_start(clip));
 	json_put_number(call_reply(call), "duration", clip_end(clip));

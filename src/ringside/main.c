@@ -16,7 +16,7 @@ static const char usage[] =
 	"Usage: ringside [--config FILE] [--socket PATH] [--set SECTION.KEY=VALUE]...\n"
 	"       ringside check [--config FILE] [--set ...]\n"
 	"       ringside render [--config FILE] [--set ...] [--script FILE] [--time SECONDS] -o "
-    "OUT.png\n"
+	"OUT.png\n"
 	"       ringside keys\n"
 	"\n"
 	"With no command, runs the daemon in the foreground.\n"
