@@ -48,6 +48,7 @@ ringside = executable(
   'ringside',
   'src/ringside/main.c',
   'src/ringside/offline.c',
+  'src/ringside/rehearsal.c',
   dependencies: daemon_dep,
   install: true,
 )
@@ -56,7 +57,11 @@ ringctl = executable(
   'src/ringctl/main.c',
   'src/ringctl/order.c',
   'src/ringctl/print.c',
+  'src/ringctl/record.c',
+  'src/ringctl/request.c',
   'src/ringctl/session.c',
+  'src/ringctl/stream.c',
+  'src/ringctl/video.c',
   dependencies: protocol_dep,
   install: true,
 )

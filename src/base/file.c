@@ -1,9 +1,11 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/limit.h"
 
@@ -35,32 +37,60 @@ GBytes *file_read(const char *path, struct error *error)
 	return g_bytes_new_take(data, size);
 }
 
-static bool write_stream(FILE *stream, const char *path, GBytes *bytes, struct error *error)
+static bool cannot_write(const struct draft *draft, struct error *error)
 {
-	const size_t size = g_bytes_get_size(bytes);
-	if (!stream || fwrite(g_bytes_get_data(bytes, NULL), 1, size, stream) != size || fflush(stream))
-		return fail(error, ERROR_SYSTEM, "cannot write %s: %s", path, g_strerror(errno));
+	return fail(error, ERROR_SYSTEM, "cannot write %s: %s",
+	            draft->stream == stdout ? "to standard output" : draft->path, g_strerror(errno));
+}
+
+bool draft_open(struct draft *draft, const char *path, struct error *error)
+{
+	struct stat status;
+
+	*draft = (struct draft){.path = path};
+	if (!strcmp(path, "-")) {
+		draft->stream = stdout;
+	} else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		/* Renaming a new file over /dev/null would destroy it. */
+		draft->stream = fopen(path, "we");
+	} else {
+		draft->temporary = g_strconcat(path, ".XXXXXX", NULL);
+		const int fd = g_mkstemp_full(draft->temporary, O_WRONLY | O_CLOEXEC, 0666);
+		draft->stream = fd < 0 ? NULL : fdopen(fd, "w");
+	}
+	return draft->stream || cannot_write(draft, error);
+}
+
+bool draft_write(struct draft *draft, const void *data, size_t size, struct error *error)
+{
+	return (fwrite(data, 1, size, draft->stream) == size && fflush(draft->stream) == 0) ||
+	       cannot_write(draft, error);
+}
+
+bool draft_publish(struct draft *draft, struct error *error)
+{
+	if (draft->temporary && rename(draft->temporary, draft->path) < 0)
+		return cannot_write(draft, error);
+	g_clear_pointer(&draft->temporary, g_free);
 	return true;
+}
+
+void draft_close(struct draft *draft)
+{
+	if (draft->stream && draft->temporary)
+		unlink(draft->temporary);
+	if (draft->stream && draft->stream != stdout)
+		fclose(draft->stream);
+	g_free(draft->temporary);
 }
 
 bool file_write(const char *path, GBytes *bytes, struct error *error)
 {
-	if (!strcmp(path, "-"))
-		return write_stream(stdout, "to standard output", bytes, error);
-
-	/* Renaming a new file over /dev/null, a pipe or a link would destroy it. */
-	struct stat status;
-	if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-		FILE *stream = fopen(path, "we");
-		const bool written = write_stream(stream, path, bytes, error);
-		if (stream)
-			fclose(stream);
-		return written;
-	}
-
-	g_autoptr(GError) cause = NULL;
-	if (!g_file_set_contents(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
-	                         &cause))
-		return fail(error, ERROR_SYSTEM, "cannot write %s: %s", path, cause->message);
-	return true;
+	struct draft draft;
+	const bool written =
+		draft_open(&draft, path, error) &&
+		draft_write(&draft, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) &&
+		draft_publish(&draft, error);
+	draft_close(&draft);
+	return written;
 }

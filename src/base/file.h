@@ -1,10 +1,28 @@
 /* Whole files, read within the limit and written all or nothing. Messages name the path. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/error.h"
 
 /* Refuses anything but a regular file: a pipe or a device could block for ever. */
 GBytes *file_read(const char *path, struct error *error);
 
-/* "-" is standard output. */
+/* A file being written, which appears under its name only once it is whole. */
+struct draft {
+	FILE *stream;
+	const char *path; /* borrowed */
+	char *temporary;
+};
+
+/* "-" is standard output. A pipe, a device or a link is written to as it is. */
+bool draft_open(struct draft *draft, const char *path, struct error *error);
+bool draft_write(struct draft *draft, const void *data, size_t size, struct error *error);
+
+/* Gives it its name now, for a file that is whole at every length. */
+bool draft_publish(struct draft *draft, struct error *error);
+
+/* An unpublished draft leaves nothing behind. */
+void draft_close(struct draft *draft);
+
 bool file_write(const char *path, GBytes *bytes, struct error *error);

@@ -5,6 +5,10 @@ enum {
 	MIB = 1 << 20,
 	LIMIT_LINE_BYTES = 4 * MIB,
 	LIMIT_FILE_BYTES = 64 * MIB,
+	LIMIT_STORED_BYTES =
+		512 * MIB, /* a line or its bytes in a recording, which may hold a whole state */
+	LIMIT_HISTORY_BYTES = 16 * MIB,
+	LIMIT_UNREAD_RECORDING_BYTES = 128 * MIB,
 	LIMIT_CLIENTS = 256,
 	LIMIT_NODES = 100000,
 	LIMIT_TREE_DEPTH = 512,
@@ -13,6 +17,7 @@ enum {
 	LIMIT_NAME_BYTES = 128,
 	LIMIT_INCLUDES = 256,
 	LIMIT_PICTURE_SIDE = 4096,
+	LIMIT_SEQUENCE_FRAMES = 1000000,
 };
 
 /* Keeps lengths, angles and times far from the range where their products overflow. */

@@ -18,3 +18,8 @@ static inline double to_seconds(nanoseconds time)
 {
 	return (double)time / SECOND;
 }
+
+static inline nanoseconds scaled_time(nanoseconds time, double factor)
+{
+	return factor == 1 ? time : llround(factor * (double)time);
+}

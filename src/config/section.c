@@ -47,6 +47,14 @@ char *section_parse_title(const char *heading, struct error *error)
 	return g_strconcat(section_kind_names[kind], *name ? " " : NULL, name, NULL);
 }
 
+enum section_kind section_kind_of(const char *title)
+{
+	enum section_kind kind = 0;
+	while (!g_str_has_prefix(title, section_kind_names[kind]))
+		kind++;
+	return kind;
+}
+
 static void set_title(struct section *section, const char *title)
 {
 	section->title = g_strdup(title);
@@ -56,13 +64,14 @@ static void set_title(struct section *section, const char *title)
 
 struct section *section_create(const char *title, struct origin origin)
 {
+	static int sections_made;
 	struct section *section = g_atomic_rc_box_new0(struct section);
 	struct error error;
 
 	set_title(section, title);
 	section->origin = origin;
-	while (!g_str_has_prefix(title, section_kind_names[section->kind]))
-		section->kind++;
+	section->kind = section_kind_of(title);
+	section->serial = g_atomic_int_add(&sections_made, 1);
 
 	for (const struct option_spec *option = option_table; option->key; option++)
 		if (option_applies(option, section->kind) && option->fallback &&
@@ -80,6 +89,8 @@ struct section *section_copy(const struct section *section)
 	model_ref(copy->model);
 	copy->assignments.items = g_memdup2(section->assignments.items,
 	                                    sizeof(struct assignment) * section->assignments.capacity);
+	array_for_each(assignment, &copy->assignments)
+		assignment->text = g_strdup(assignment->text);
 	for (const struct option_spec *option = option_table; option->key; option++)
 		if (option_applies(option, copy->kind))
 			value_unshare(option, &copy->values);
@@ -98,6 +109,8 @@ static void section_finish(void *data)
 		if (option_applies(option, section->kind))
 			value_free(option, &section->values);
 	model_unref(section->model);
+	array_for_each(assignment, &section->assignments)
+		g_free(assignment->text);
 	g_free(section->assignments.items);
 	g_free(section->title);
 }
@@ -118,7 +131,8 @@ static struct assignment *find_assignment(const struct section *section, const c
 
 bool section_gives(const struct section *section, const char *key)
 {
-	return find_assignment(section, key);
+	const struct assignment *assignment = find_assignment(section, key);
+	return assignment && assignment->text;
 }
 
 bool origin_blame(struct origin origin, struct error *error)
@@ -144,9 +158,11 @@ bool section_blame(const struct section *section, const char *key, struct error 
 static void forget_assignment(struct section *section, const char *key)
 {
 	struct assignment *old = find_assignment(section, key);
-	if (old)
-		memmove(old, old + 1,
-		        sizeof(*old) * (section->assignments.items + --section->assignments.count - old));
+	if (!old)
+		return;
+	g_free(old->text);
+	memmove(old, old + 1,
+	        sizeof(*old) * (section->assignments.items + --section->assignments.count - old));
 }
 
 bool section_assign(struct section *section, const char *key, const char *text,
@@ -161,8 +177,7 @@ bool section_assign(struct section *section, const char *key, const char *text,
 	if (option->type == OPTION_PATH)
 		g_clear_pointer(&section->model, model_unref);
 	forget_assignment(section, option->key);
-	if (text)
-		array_append(&section->assignments, (struct assignment){option, origin});
+	array_append(&section->assignments, (struct assignment){option, origin, g_strdup(text)});
 	return true;
 }
 

@@ -13,6 +13,7 @@ struct origin {
 struct assignment {
 	const struct option_spec *option;
 	struct origin origin;
+	char *text; /* NULL where it restored the default */
 };
 
 /* Counted references. Once shared it does not change: edit a copy. */
@@ -20,6 +21,7 @@ struct section {
 	enum section_kind kind;
 	char *title;      /* "fog", "node card" */
 	const char *name; /* "fog", "card" */
+	unsigned serial;  /* shared with its copies, and with no other section */
 	struct origin origin;
 	ARRAY(struct assignment) assignments; /* the keys that were given, oldest first */
 
@@ -29,6 +31,8 @@ struct section {
 
 /* Checks a heading such as "Node  card" and returns its title, which the caller frees. */
 char *section_parse_title(const char *heading, struct error *error);
+
+enum section_kind section_kind_of(const char *title);
 
 /* Takes a title from section_parse_title. Every key has its default. */
 struct section *section_create(const char *title, struct origin origin);

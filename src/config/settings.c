@@ -15,13 +15,19 @@ struct settings *settings_create(void)
 	return settings;
 }
 
-struct settings *settings_copy(const struct settings *settings)
+struct settings *settings_without(const struct settings *settings, GHashTable *titles)
 {
 	struct settings *copy = settings_create();
 	copy->folder = settings->folder;
 	array_for_each(section, &settings->sections)
-		settings_put(copy, section_ref(*section));
+		if (!titles || !g_hash_table_contains(titles, (*section)->title))
+			settings_put(copy, section_ref(*section));
 	return copy;
+}
+
+struct settings *settings_copy(const struct settings *settings)
+{
+	return settings_without(settings, NULL);
 }
 
 void settings_destroy(struct settings *settings)

@@ -12,8 +12,10 @@ struct settings {
 /* With the sections that always exist, at their defaults. */
 struct settings *settings_create(void);
 
-/* The copy shares the sections. */
+/* Copies share the sections. Of the titles left out, one that always exists returns to its
+ * defaults. */
 struct settings *settings_copy(const struct settings *settings);
+struct settings *settings_without(const struct settings *settings, GHashTable *titles);
 void settings_destroy(struct settings *settings);
 
 /* The index of a section, or -1. */

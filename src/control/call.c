@@ -1,8 +1,8 @@
 #include "control/call.h"
 
-#include "asset/import.h"
 #include "control/handlers.h"
 #include "stage/load.h"
+#include "state/format.h"
 
 static command_handler *const handlers[COMMAND_COUNT] = {
 	[COMMAND_POSE] = handle_pose,     [COMMAND_GET] = handle_get,
@@ -10,7 +10,8 @@ static command_handler *const handlers[COMMAND_COUNT] = {
 	[COMMAND_REMOVE] = handle_remove, [COMMAND_RELOAD] = handle_reload,
 	[COMMAND_PLAY] = handle_play,     [COMMAND_STOP] = handle_stop,
 	[COMMAND_CLOCK] = handle_clock,   [COMMAND_CAPTURE] = handle_capture,
-	[COMMAND_STATUS] = handle_status,
+	[COMMAND_STATUS] = handle_status, [COMMAND_RECORD] = handle_record,
+	[COMMAND_DUMP] = handle_dump,     [COMMAND_RESTORE] = handle_restore,
 };
 
 void call_finish(struct call *call)
@@ -21,6 +22,7 @@ void call_finish(struct call *call)
 	g_strfreev(call->loading.folders);
 	settings_destroy(call->loading.settings);
 	model_unref(call->loading.model);
+	snapshot_unref(call->loading.snapshot);
 }
 
 void call_refuse(struct call *call, const struct error *error)
@@ -60,13 +62,15 @@ void call_load(struct call *call)
 
 	if (loading->source)
 		loading->settings = load_settings(loading->source, &error);
+	else if (call->command->id == COMMAND_RESTORE)
+		loading->snapshot = state_read(&call->request, &error);
 	else if (call->request.payload)
-		loading->model = import_model(call->request.payload, loading->path, &error);
+		loading->model = load_upload(call->request.payload, loading->path, &error);
 	else
 		loading->model = load_for_client(loading->path, loading->folders, &error);
 
 	loading->done = true;
-	if (!loading->settings && !loading->model)
+	if (!loading->settings && !loading->model && !loading->snapshot)
 		call->error = error;
 }
 

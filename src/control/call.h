@@ -4,7 +4,7 @@
 #include "image/picture.h"
 #include "protocol/commands.h"
 #include "protocol/wire.h"
-#include "stage/stage.h"
+#include "stage/snapshot.h"
 
 /* What the host must do before the call is answered. */
 enum call_need {
@@ -12,6 +12,8 @@ enum call_need {
 	NEED_FILES,   /* call_load, on any thread, then call_run again */
 	NEED_PICTURE, /* draw `capture`, and put its facts and bytes in the reply */
 	NEED_STATUS,  /* add its own facts to the reply */
+	NEED_HISTORY, /* send the last minute as bytes */
+	NEED_TAPE,    /* follow the reply with a script of all that happens */
 };
 
 struct capture_order {
@@ -21,7 +23,7 @@ struct capture_order {
 
 /* What a command wants read, and then what came of it. It owns all but the source. */
 struct loading {
-	const struct source *source; /* to reload; else one model is wanted */
+	const struct source *source; /* to reload; else a state or one model is wanted */
 	char *path;
 	char **folders;
 	unsigned ticket;
@@ -29,6 +31,7 @@ struct loading {
 	bool done;
 	struct settings *settings;
 	struct model *model;
+	struct snapshot *snapshot;
 };
 
 /* Start it zeroed, with the request filled in. */

@@ -32,11 +32,33 @@ struct client {
 
 	struct job job;
 	bool job_running;
+
+	struct tape tape;
+	struct evbuffer *taped; /* what it has recorded, until the state before that has been sent */
 };
 
 static void release_payload(const void *data, size_t size, void *payload)
 {
 	g_bytes_unref(payload);
+}
+
+static void append_bytes(struct evbuffer *buffer, GBytes *bytes)
+{
+	evbuffer_add_reference(buffer, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+	                       release_payload, g_bytes_ref(bytes));
+}
+
+/* A recording with a hole in it would be a lie, so one that falls too far behind ends there. */
+static void on_taped(GBytes *bytes, void *data)
+{
+	struct client *client = data;
+	if (evbuffer_get_length(client->replies) + evbuffer_get_length(client->taped) >
+	    LIMIT_UNREAD_RECORDING_BYTES)
+		client->input_ended = true;
+	if (!client->input_ended && !client->deaf)
+		append_bytes(client->taped, bytes);
+	if (!evtimer_pending(client->next_turn, NULL))
+		timer_start(client->next_turn, 0);
 }
 
 static void queue_reply(struct client *client)
@@ -51,9 +73,7 @@ static void queue_reply(struct client *client)
 	evbuffer_add(client->replies, line, strlen(line));
 	evbuffer_add(client->replies, "\n", 1);
 	if (job->payload)
-		evbuffer_add_reference(client->replies, g_bytes_get_data(job->payload, NULL),
-		                       g_bytes_get_size(job->payload), release_payload,
-		                       g_bytes_ref(job->payload));
+		append_bytes(client->replies, job->payload);
 }
 
 static void end_job(struct client *client)
@@ -65,6 +85,8 @@ static void end_job(struct client *client)
 
 static void flush_replies(struct client *client)
 {
+	if (!client->job_running)
+		evbuffer_add_buffer(client->replies, client->taped);
 	if (evbuffer_get_length(client->replies) == 0 ||
 	    evbuffer_write(client->replies, client->fd) >= 0 || errno == EAGAIN || errno == EINTR)
 		return;
@@ -91,7 +113,12 @@ static bool run_next_request(struct client *client)
 	if (result == WIRE_NOTHING)
 		return false;
 
-	*job = (struct job){.call.request = request, .done = on_job_done, .data = client};
+	/* Another request ends a recording, whose lines its reply would get mixed up with. */
+	recorder_detach(client->host->recorder, &client->tape);
+	evbuffer_add_buffer(client->replies, client->taped);
+
+	*job = (struct job){
+		.call.request = request, .done = on_job_done, .data = client, .tape = &client->tape};
 	if (result == WIRE_REFUSED)
 		call_refuse(&job->call, &error);
 	client->job_running = true;
@@ -159,7 +186,9 @@ struct client *client_create(struct event_base *loop, int fd, struct host *host,
 		.host = host,
 		.ended = ended,
 		.data = data,
-		.wire = wire_create(LIMIT_LINE_BYTES),
+		.wire = wire_create(LIMIT_LINE_BYTES, LIMIT_FILE_BYTES),
+		.tape = {on_taped, client},
+		.taped = evbuffer_new(),
 		.replies = evbuffer_new(),
 		.readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_event, client),
 		.writable = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
@@ -174,6 +203,8 @@ void client_destroy(struct client *client)
 {
 	if (client->job_running)
 		job_finish(&client->job);
+	recorder_detach(client->host->recorder, &client->tape);
+	evbuffer_free(client->taped);
 	client->host->clients--;
 	event_free(client->next_turn);
 	event_free(client->writable);

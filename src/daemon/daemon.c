@@ -4,6 +4,7 @@
 
 #include "daemon/server.h"
 #include "daemon/service.h"
+#include "output/frame_clock.h"
 
 struct daemon {
 	struct event_base *loop;
@@ -33,10 +34,8 @@ static void start_reload(struct daemon *daemon)
 	if (daemon->reloading)
 		return;
 
-	json_object *request = json_object_new_object();
-	json_put_string(request, "cmd", commands[COMMAND_RELOAD].name);
-	daemon->reload =
-		(struct job){.call.request.json = request, .done = on_reloaded, .data = daemon};
+	daemon->reload = (struct job){
+		.call.request.json = command_request(COMMAND_RELOAD), .done = on_reloaded, .data = daemon};
 	daemon->reloading = true;
 	if (host_run(&daemon->host, &daemon->reload))
 		on_reloaded(daemon);
@@ -82,17 +81,26 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 	host->stage = stage_create(source, error);
 	daemon->server = host->stage ? server_create(daemon->loop, socket_path, host, error) : NULL;
 	host->workers = daemon->server ? workers_create(daemon->loop, error) : NULL;
-	host->presenter = host->workers ? presenter_create(daemon->loop, host->stage, error) : NULL;
+	if (!host->workers)
+		return false;
+
+	/* Before the display too, so that the first frame is already the restored one. */
+	stage_start_clock(host->stage, monotonic_now());
+	host->recovery = recovery_create(daemon->loop, host->stage, host->workers);
+	host->presenter = presenter_create(daemon->loop, host->stage, error);
+	host->recorder = recorder_create(daemon->loop, host->stage);
 	return host->presenter;
 }
 
-static void stop(struct daemon *daemon)
+static void stop(struct daemon *daemon, bool failed)
 {
 	workers_destroy(daemon->host.workers);
 	presenter_destroy(daemon->host.presenter);
 	server_destroy(daemon->server);
 	if (daemon->reloading)
 		job_finish(&daemon->reload);
+	recorder_destroy(daemon->host.recorder);
+	recovery_destroy(daemon->host.recovery, failed);
 	stage_destroy(daemon->host.stage);
 
 	g_clear_pointer(&daemon->watchdog, event_free);
@@ -113,6 +121,6 @@ bool daemon_run(const struct source *source, const char *socket_path, struct err
 		        fail(error, ERROR_SYSTEM, "the event loop failed");
 		service_stopping();
 	}
-	stop(&daemon);
+	stop(&daemon, !sound);
 	return sound;
 }

@@ -11,6 +11,7 @@ void job_finish(struct job *job)
 {
 	call_finish(&job->call);
 	g_bytes_unref(job->payload);
+	transcript_destroy(job->transcript);
 	g_bytes_unref(job->shot.picture.pixels);
 }
 
@@ -48,6 +49,11 @@ static void conclude(struct job *job)
 		conclude_reload(job->host, &call->error);
 	else if (failed)
 		log_refusal(job->host, &call->error);
+
+	if (!failed && call->command->changes) {
+		recorder_note(job->host->recorder, call);
+		recovery_note_change(job->host->recovery);
+	}
 }
 
 static void encode(void *data)
@@ -78,8 +84,35 @@ static void on_shot(void *data)
 {
 	struct job *job = data;
 	job->call.error = job->shot.error;
+
+	/* A recording then tells the moment of each picture, to draw it again by. */
+	recorder_note(job->host->recorder, &job->call);
 	job->work = (struct work){job->shot.picture.pixels ? encode : skip, on_encoded, job};
 	workers_submit(job->host->workers, &job->work);
+}
+
+static void transcribe(void *data)
+{
+	struct job *job = data;
+	job->payload = transcript_write(job->transcript);
+}
+
+static void on_transcribed(void *data)
+{
+	struct job *job = data;
+	if (job->call.need == NEED_HISTORY)
+		json_put_integer(call_reply(&job->call), "bytes", (int64_t)g_bytes_get_size(job->payload));
+	job->done(job->data);
+}
+
+static void begin_transcript(struct job *job)
+{
+	struct host *host = job->host;
+
+	job->transcript = job->call.need == NEED_TAPE ? recorder_attach(host->recorder, job->tape)
+	                                              : recorder_history(host->recorder);
+	job->work = (struct work){transcribe, on_transcribed, job};
+	workers_submit(host->workers, &job->work);
 }
 
 static void describe(const struct host *host, json_object *status)
@@ -108,7 +141,7 @@ static bool advance(struct job *job)
 {
 	struct host *host = job->host;
 
-	presenter_sync(host->presenter);
+	stage_set_time(host->stage, monotonic_now());
 	switch (call_run(&job->call, host->stage)) {
 	case NEED_FILES:
 		if (job->call.loading.source && host->reloads_running++ == 0)
@@ -119,6 +152,10 @@ static bool advance(struct job *job)
 	case NEED_PICTURE:
 		job->shot = (struct shot){.size = job->call.capture.size, .done = on_shot, .data = job};
 		presenter_shoot(host->presenter, &job->shot);
+		return false;
+	case NEED_HISTORY:
+	case NEED_TAPE:
+		begin_transcript(job);
 		return false;
 	case NEED_STATUS:
 		describe(host, call_reply(&job->call));

@@ -3,13 +3,17 @@
 
 #include "control/call.h"
 #include "daemon/presenter.h"
+#include "daemon/recorder.h"
+#include "daemon/recovery.h"
 #include "daemon/workers.h"
 
-/* It borrows all three. */
+/* It borrows its parts. */
 struct host {
 	struct stage *stage;
 	struct presenter *presenter;
 	struct workers *workers;
+	struct recorder *recorder;
+	struct recovery *recovery; /* may be NULL */
 
 	int clients;
 	int reloads_running;
@@ -20,17 +24,20 @@ struct host {
 	int logged_in_window;
 };
 
-/* A call with what the daemon adds to it. Start it zeroed, with `call.request`, `done` and `data`.
+/* A call with what the daemon adds to it. Start it zeroed, with `call.request`, `done`, `data` and
+ * `tape`.
  */
 struct job {
 	struct call call;
 	GBytes *payload; /* to follow the reply */
 	void (*done)(void *data);
 	void *data;
+	struct tape *tape; /* attached if the call is a `record` */
 
 	struct host *host;
 	struct work work;
 	struct shot shot;
+	struct transcript *transcript;
 };
 
 /* True if the call has been answered. Otherwise `done` is called later, and the job must last until

@@ -12,7 +12,7 @@ enum { TIMED_FRAMES = 120 };
 struct presenter {
 	struct stage *stage;
 	struct output *output;
-	nanoseconds epoch;
+
 	GQueue shots;
 
 	int64_t frames;
@@ -23,11 +23,6 @@ struct presenter {
 	char *situation;
 	struct error failure;
 };
-
-void presenter_sync(struct presenter *presenter)
-{
-	stage_set_time(presenter->stage, monotonic_now() - presenter->epoch);
-}
 
 /* While it waits for a screen, only captures are worth drawing. */
 static bool anyone_watches(const struct presenter *presenter)
@@ -113,7 +108,7 @@ static void on_frame(void *data, bool stale)
 	struct presenter *presenter = data;
 	const nanoseconds start = monotonic_now();
 
-	presenter_sync(presenter);
+	stage_set_time(presenter->stage, start);
 	const bool present =
 		(stage_begin_frame(presenter->stage) || stale) && anyone_watches(presenter);
 	const bool read = g_queue_find_custom(&presenter->shots, NULL, compare_to_presented);
@@ -168,7 +163,7 @@ struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
 		presenter_destroy(presenter);
 		return NULL;
 	}
-	presenter->epoch = monotonic_now();
+
 	on_output_changed(presenter);
 	return presenter;
 }

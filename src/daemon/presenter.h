@@ -21,13 +21,10 @@ struct shot {
 
 struct presenter;
 
-/* Borrows the stage, and starts its clock. Returns NULL on failure. */
+/* Borrows the stage. Returns NULL on failure. */
 struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
                                    struct error *error);
 void presenter_destroy(struct presenter *presenter);
-
-/* Brings the stage to the present; call it before each request. */
-void presenter_sync(struct presenter *presenter);
 
 /* Acts on whatever a request has changed. */
 void presenter_update(struct presenter *presenter);

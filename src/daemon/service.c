@@ -1,5 +1,6 @@
 #include "daemon/service.h"
 
+#include <string.h>
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
 
@@ -51,5 +52,27 @@ int service_socket(void)
 	for (int fd = SD_LISTEN_FDS_START; fd < SD_LISTEN_FDS_START + count; fd++)
 		if (sd_is_socket(fd, AF_UNIX, SOCK_STREAM, 1) > 0)
 			return fd;
+	return -1;
+}
+
+bool service_is_supervised(void)
+{
+	return g_getenv("NOTIFY_SOCKET");
+}
+
+void service_store(const char *name, int fd)
+{
+	g_autofree char *state = g_strconcat("FDSTORE=1\nFDNAME=", name, NULL);
+	sd_pid_notify_with_fds(0, 0, state, &fd, 1);
+}
+
+int service_inherit(const char *name)
+{
+	g_auto(GStrv) names = NULL;
+	const int count = sd_listen_fds_with_names(0, &names);
+
+	for (int i = 0; i < count; i++)
+		if (!strcmp(names[i], name))
+			return SD_LISTEN_FDS_START + i;
 	return -1;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <event2/event.h>
+#include <stdbool.h>
 
 void service_ready(void);
 void service_reloading(void);
@@ -16,3 +17,12 @@ struct event *service_feed_watchdog(struct event_base *loop);
 
 /* The listening socket that systemd passed in, or -1. */
 int service_socket(void);
+
+/* Whether there is a service manager to keep descriptors. */
+bool service_is_supervised(void);
+
+/* Has systemd keep a copy of a descriptor across restarts, though not across a stop. */
+void service_store(const char *name, int fd);
+
+/* The one that an earlier daemon stored under that name, or -1. Ask once for each. */
+int service_inherit(const char *name);

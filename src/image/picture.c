@@ -75,3 +75,14 @@ GBytes *picture_encode(const struct picture *picture, enum picture_format format
 {
 	return format == PICTURE_PNG ? encode_png(picture, error) : encode_rgb(picture);
 }
+
+void picture_paste(const struct picture *picture, uint8_t *pixels, struct size size, int left,
+                   int top)
+{
+	const size_t row_size = 4 * (size_t)picture->size.width,
+				 bottom = size.height - top - picture->size.height;
+	const uint8_t *rows = g_bytes_get_data(picture->pixels, NULL);
+
+	for (size_t y = 0; y < (size_t)picture->size.height; y++)
+		memcpy(pixels + 4 * ((bottom + y) * size.width + left), rows + y * row_size, row_size);
+}

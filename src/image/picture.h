@@ -19,3 +19,7 @@ struct picture {
 /* Upright and top row first. Returns NULL on failure. */
 GBytes *picture_encode(const struct picture *picture, enum picture_format format,
                        struct error *error);
+
+/* Copies an unturned picture into larger pixels of the same kind, `top` rows below their top. */
+void picture_paste(const struct picture *picture, uint8_t *pixels, struct size size, int left,
+                   int top);

@@ -37,12 +37,6 @@ void body_finish(struct body *body)
 	model_unref(body->model);
 }
 
-bool body_same(const struct body *a, const struct body *b)
-{
-	return a->scale == b->scale && a->keeps_origin == b->keeps_origin && a->up == b->up &&
-	       model_same_skeleton(a->model, b->model);
-}
-
 static void scale_pose(const struct body *body, struct transform *pose)
 {
 	for (int joint = 0; joint < body->model->joints.count; joint++)

@@ -23,9 +23,6 @@ struct take {
 void body_init(struct body *body, struct model *model, float scale, enum up_axis up);
 void body_finish(struct body *body);
 
-/* Whether a pose of one means the same on the other. */
-bool body_same(const struct body *a, const struct body *b);
-
 void body_rest_pose(const struct body *body, struct transform *pose);
 
 /* The local rotation that turns a joint by `turn` about the figure's axes, from its rest pose

@@ -118,7 +118,8 @@ void motion_stop(struct motion *motion, struct scene *scene, struct figure *figu
 	motion_advance_figure(motion, scene, figure, now);
 	const bool was_driven = player_drives(&figure->player);
 
-	player_stop(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
+	if (figure->player.driver != DRIVER_IDLE)
+		player_idle(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
 	if (player_drives(&figure->player))
 		leave_to_clips(motion, scene, figure);
 	else if (was_driven)

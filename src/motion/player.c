@@ -42,39 +42,16 @@ void player_play(struct player *player, const struct body *body, const struct tr
 	player->playback.start = CLAMP(playback.start, 0, clip_end(playback.take.clip));
 }
 
-void player_stop(struct player *player, const struct body *body, const struct transform *pose,
+void player_idle(struct player *player, const struct body *body, const struct transform *pose,
                  nanoseconds now, nanoseconds fade)
 {
-	if (player->driver != DRIVER_IDLE)
-		hand_over(player, DRIVER_IDLE, body, pose, now, fade);
+	hand_over(player, DRIVER_IDLE, body, pose, now, fade);
 }
 
 void player_yield(struct player *player)
 {
 	take_finish(&player->playback.take);
 	player->driver = DRIVER_POSE;
-}
-
-static bool same_idle(const struct player *a, const struct player *b)
-{
-	if (a->idle.count != b->idle.count)
-		return false;
-	for (int i = 0; i < a->idle.count; i++)
-		if (strcmp(a->idle.items[i].clip->name, b->idle.items[i].clip->name) != 0)
-			return false;
-	return true;
-}
-
-void player_inherit(struct player *player, const struct player *old, const struct body *body,
-                    const struct transform *pose, nanoseconds now)
-{
-	if (old->driver == DRIVER_IDLE && !same_idle(player, old)) {
-		hand_over(player, DRIVER_IDLE, body, pose, now, DEFAULT_FADE);
-		return;
-	}
-	hand_over(player, old->driver, body, old->fade_from.items, old->since, old->fade);
-	player->playback = old->playback;
-	model_ref(player->playback.take.model);
 }
 
 bool player_drives(const struct player *player)
@@ -201,7 +178,7 @@ void player_advance(struct player *player, const struct body *body, nanoseconds 
 	    to_seconds(now - player->since) >= playback_duration(player)) {
 		const nanoseconds end = player->since + from_seconds(playback_duration(player));
 		sample(player, body, end, space, pose);
-		player_stop(player, body, pose, end, DEFAULT_FADE);
+		player_idle(player, body, pose, end, DEFAULT_FADE);
 	}
 	if (player_drives(player))
 		sample(player, body, now, space, pose);

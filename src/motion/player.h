@@ -42,15 +42,11 @@ void player_space_finish(struct player_space *space);
 /* Each fades from `pose`, the body's pose at `now`. player_play takes the playback's take. */
 void player_play(struct player *player, const struct body *body, const struct transform *pose,
                  struct playback playback, nanoseconds now, nanoseconds fade);
-void player_stop(struct player *player, const struct body *body, const struct transform *pose,
+void player_idle(struct player *player, const struct body *body, const struct transform *pose,
                  nanoseconds now, nanoseconds fade);
 
 /* Leaves the joints to poses. */
 void player_yield(struct player *player);
-
-/* Carries on from where `old` is, with this player's own idle clips. */
-void player_inherit(struct player *player, const struct player *old, const struct body *body,
-                    const struct transform *pose, nanoseconds now);
 
 /* Whether clips set the joints. */
 bool player_drives(const struct player *player);

@@ -15,7 +15,7 @@ const struct command commands[COMMAND_COUNT] = {
 		{{"joints", .type = ARGUMENT_OBJECT}, {"figure", .type = ARGUMENT_STRING},
 		 {"space", .type = ARGUMENT_STRING}, {"over", ARGUMENT_NUMBER, SECONDS},
 		 {"reset", .type = ARGUMENT_BOOL}},
-		.quiet = true},
+		.changes = true, .quiet = true},
 	{COMMAND_GET, "get", "NODE",
 		"Show where a node is, and its chain of matrices down to the world.",
 		{{"node", ARGUMENT_STRING, REQUIRED}}, .positional = 1},
@@ -25,29 +25,41 @@ const struct command commands[COMMAND_COUNT] = {
 	{COMMAND_SET, "set", "SECTION KEY=VALUE...",
 		"Change config keys, or make a new section.",
 		{{"section", ARGUMENT_STRING, REQUIRED}, {"values", .type = ARGUMENT_OBJECT}},
-		.takes_bytes = true},
+		.takes_bytes = true, .changes = true},
 	{COMMAND_REMOVE, "remove", "SECTION",
 		"Remove a section and all that hangs from it.",
-		.arguments = {{"section", ARGUMENT_STRING, REQUIRED}}},
+		{{"section", ARGUMENT_STRING, REQUIRED}}, .changes = true},
 	{COMMAND_RELOAD, "reload", "",
-		.help = "Read the config file again."},
+		"Read the config file again.", .changes = true},
 	{COMMAND_PLAY, "play", "FIGURE [CLIP|FILE.bvh] [--time SECONDS] [--speed X] [--fade SECONDS] [--loop]",
 		"Play a clip or a motion capture.",
 		{{"figure", ARGUMENT_STRING, REQUIRED}, {"clip", .type = ARGUMENT_NAME_OR_INDEX},
 		 {"time", ARGUMENT_NUMBER, SECONDS}, {"speed", ARGUMENT_NUMBER, .min = -1000, .max = 1000},
 		 {"loop", .type = ARGUMENT_BOOL}, {"fade", ARGUMENT_NUMBER, SECONDS}},
-		.positional = 2, .takes_bytes = true},
+		.positional = 2, .takes_bytes = true, .changes = true},
 	{COMMAND_STOP, "stop", "FIGURE [--fade SECONDS]",
 		"Hand a figure back to its idle clips.",
-		{{"figure", ARGUMENT_STRING, REQUIRED}, {"fade", ARGUMENT_NUMBER, SECONDS}}, .positional = 1},
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"fade", ARGUMENT_NUMBER, SECONDS}},
+		.positional = 1, .changes = true},
 	{COMMAND_CLOCK, "clock", "[SPEED]",
 		"Show the scene's time. A speed of 0 pauses it and 1 resumes.",
-		{{"speed", ARGUMENT_NUMBER, .min = 0, .max = 100}}, .positional = 1},
+		{{"speed", ARGUMENT_NUMBER, .min = 0, .max = 100}}, .positional = 1, .changes = true},
 	{COMMAND_CAPTURE, "capture", "FILE [--size WxH] [--format png|rgb]",
 		"Save what the screen shows. - is standard output.",
-		.arguments = {{"size", .type = ARGUMENT_SIZE}, {"format", .type = ARGUMENT_STRING}}},
+		{{"size", .type = ARGUMENT_SIZE}, {"format", .type = ARGUMENT_STRING},
+		 {"name", .type = ARGUMENT_STRING}},
+		.saves = true},
 	{COMMAND_STATUS, "status", "",
 		.help = "Show the output, the renderer and its timings."},
+	{COMMAND_RECORD, "record", "FILE",
+		"Save the state and all that clients send, as a script, until interrupted.", .saves = true},
+	{COMMAND_DUMP, "dump", "FILE",
+		"Save the last minute in the same way.", .saves = true},
+	{COMMAND_RESTORE, "restore", NULL,
+		"Replace what clients have done with a recorded state.",
+		{{"version", ARGUMENT_NUMBER, REQUIRED, .min = 1, .max = 1e9},
+		 {"state", ARGUMENT_OBJECT, REQUIRED}},
+		.takes_bytes = true, .changes = true},
 };
 /* clang-format on */
 
@@ -81,6 +93,13 @@ const struct argument *command_find_argument(const struct command *command, cons
 	error_set(error, ERROR_BAD_REQUEST, "%s has no argument '%.80s'%s", command->name, name,
 	          suggestion_text(&nearest));
 	return NULL;
+}
+
+json_object *command_request(enum command_id id)
+{
+	json_object *request = json_object_new_object();
+	json_put_string(request, "cmd", commands[id].name);
+	return request;
 }
 
 const struct command *command_of(json_object *request, struct error *error)

@@ -17,6 +17,9 @@ enum command_id {
 	COMMAND_CLOCK,
 	COMMAND_CAPTURE,
 	COMMAND_STATUS,
+	COMMAND_RECORD,
+	COMMAND_DUMP,
+	COMMAND_RESTORE,
 	COMMAND_COUNT,
 };
 
@@ -39,12 +42,14 @@ struct argument {
 struct command {
 	enum command_id id;
 	const char *name;
-	const char *usage; /* on ringctl's command line */
+	const char *usage; /* on ringctl's command line; NULL if it is only for programs */
 	const char *help;
 	struct argument arguments[8]; /* ends with a NULL name */
 	int positional;               /* how many of them ringctl takes without a --name */
 	bool takes_bytes;
-	bool quiet; /* success gets no reply unless the request has an id */
+	bool changes; /* the scene, so it is recorded and saved */
+	bool saves;   /* ringctl writes what comes back to a file */
+	bool quiet;   /* success gets no reply unless the request has an id */
 };
 
 extern const struct command commands[COMMAND_COUNT];
@@ -57,6 +62,9 @@ enum { TRANSFORM_ORDER = 7 };
 const struct command *command_find(const char *name, struct error *error);
 const struct argument *command_find_argument(const struct command *command, const char *name,
                                              struct error *error);
+
+/* A new request with no arguments. */
+json_object *command_request(enum command_id id);
 
 /* The command that a request names, or NULL. */
 const struct command *command_of(json_object *request, struct error *error);

@@ -18,8 +18,7 @@ bool json_wrong_type(json_object *value, const char *wanted, struct error *error
 
 bool json_to_number(json_object *value, double *number, struct error *error)
 {
-	const json_type type = json_object_get_type(value);
-	if (type != json_type_double && type != json_type_int)
+	if (!json_is_number(value))
 		return json_wrong_type(value, "a number", error);
 
 	*number = json_object_get_double(value);

@@ -28,6 +28,18 @@ static inline double json_number_or(const json_object *object, const char *key, 
 	return member ? json_object_get_double(member) : fallback;
 }
 
+static inline bool json_is_number(const json_object *value)
+{
+	return json_object_is_type(value, json_type_double) ||
+	       json_object_is_type(value, json_type_int);
+}
+
+/* 0 for anything but an array. */
+static inline size_t json_length(const json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
 /* A string with no NUL in it, which would cut it short unnoticed. */
 bool json_is_text(json_object *value);
 

@@ -10,7 +10,7 @@ enum { READ_BYTES = 64 * 1024 };
 
 struct wire {
 	json_tokener *tokener;
-	size_t line_limit;
+	int line_limit, payload_limit;
 	int64_t lines;
 	bool ended;
 
@@ -28,11 +28,12 @@ struct wire {
 	size_t payload_size, payload_filled;
 };
 
-struct wire *wire_create(size_t line_limit)
+struct wire *wire_create(int line_limit, int payload_limit)
 {
 	struct wire *wire = g_new0(struct wire, 1);
 	wire->tokener = json_tokener_new();
 	wire->line_limit = line_limit;
+	wire->payload_limit = payload_limit;
 	return wire;
 }
 
@@ -56,6 +57,19 @@ void message_finish(struct message *message)
 {
 	g_clear_pointer(&message->json, json_object_put);
 	g_clear_pointer(&message->payload, g_bytes_unref);
+}
+
+void message_append(GByteArray *out, const struct message *message)
+{
+	size_t size = 0;
+	const void *payload = message->payload ? g_bytes_get_data(message->payload, &size) : NULL;
+	if (message->payload)
+		json_put_integer(message->json, "bytes", (int64_t)size);
+
+	const char *line = json_line(message->json);
+	g_byte_array_append(out, (const guint8 *)line, (guint)strlen(line));
+	g_byte_array_append(out, (const guint8 *)"\n", 1);
+	g_byte_array_append(out, payload, (guint)size);
 }
 
 static ssize_t fill_buffer(struct wire *wire, int fd)
@@ -122,9 +136,9 @@ static enum wire_result begin_payload(struct wire *wire, json_object *bytes,
 		error_prefix(error, "bytes");
 		return WIRE_REFUSED;
 	}
-	if (size > LIMIT_FILE_BYTES) {
+	if (size > wire->payload_limit) {
 		wire->skipping_bytes = size;
-		error_set(error, ERROR_LIMIT, "bytes: past the limit of %d MiB", LIMIT_FILE_BYTES / MIB);
+		error_set(error, ERROR_LIMIT, "bytes: past the limit of %d MiB", wire->payload_limit / MIB);
 		return WIRE_REFUSED;
 	}
 
@@ -164,7 +178,7 @@ static json_object *parse_line(json_tokener *tokener, const char *line, int leng
 
 static enum wire_result refuse_long_line(const struct wire *wire, struct error *error)
 {
-	error_set(error, ERROR_LIMIT, "a line is past the limit of %zu MiB", wire->line_limit / MIB);
+	error_set(error, ERROR_LIMIT, "a line is past the limit of %d MiB", wire->line_limit / MIB);
 	return WIRE_REFUSED;
 }
 
@@ -176,13 +190,14 @@ static enum wire_result take_line(struct wire *wire, char *line, int length,
 		return take_line(wire, line + 3, length - 3, message, error);
 	if ((int)strspn(line, " \t\r") == length - 1)
 		return WIRE_NOTHING;
-	if ((size_t)length > wire->line_limit)
+	if (length > wire->line_limit)
 		return refuse_long_line(wire, error);
 
 	message->json = parse_line(wire->tokener, line, length, error);
 	if (!message->json)
 		return WIRE_REFUSED;
 	json_object *bytes = json_member(message->json, "bytes");
+	message->line = bytes ? NULL : line;
 	return bytes ? begin_payload(wire, bytes, message, error) : WIRE_MESSAGE;
 }
 
@@ -192,7 +207,7 @@ static enum wire_result await_newline(struct wire *wire, struct error *error)
 	const bool was_skipping = wire->skipping_line;
 
 	wire->scanned = wire->buffer.count;
-	wire->skipping_line |= (size_t)(wire->buffer.count - wire->start) > wire->line_limit;
+	wire->skipping_line |= wire->buffer.count - wire->start > wire->line_limit;
 	if (wire->skipping_line)
 		consume(wire, UINT64_MAX);
 	return wire->skipping_line && !was_skipping ? refuse_long_line(wire, error) : WIRE_NOTHING;

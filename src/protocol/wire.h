@@ -5,10 +5,11 @@
 
 #include "protocol/json.h"
 
-/* It owns both; either may be NULL. */
+/* It owns the first two. Any may be NULL. */
 struct message {
 	json_object *json;
 	GBytes *payload;
+	const char *line; /* as it came, until the wire is next filled */
 };
 
 enum wire_result {
@@ -19,7 +20,7 @@ enum wire_result {
 
 struct wire;
 
-struct wire *wire_create(size_t line_limit);
+struct wire *wire_create(int line_limit, int payload_limit);
 void wire_destroy(struct wire *wire);
 
 /* One read(2), with its result. Call it only after WIRE_NOTHING. At the end of the stream a last
@@ -32,3 +33,6 @@ enum wire_result wire_next(struct wire *wire, struct message *message, struct er
 int wire_line_number(const struct wire *wire);
 
 void message_finish(struct message *message);
+
+/* Appends it as it travels, having set its "bytes". */
+void message_append(GByteArray *out, const struct message *message);

@@ -4,171 +4,135 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/array.h"
 #include "base/log.h"
-#include "ringctl/order.h"
-#include "ringctl/print.h"
-#include "ringctl/session.h"
+#include "base/suggest.h"
+#include "ringctl/tools.h"
 
 enum { EXIT_USAGE = 2 };
 
-struct invocation {
-	const char *socket;
-	bool json, help, version;
-	bool any_refused;
+/* Commands of ringctl's own, which the daemon knows nothing of. */
+/* clang-format off */
+static const struct own_command {
+	struct command command;
+	tool *run;
+} own_commands[] = {
+	{{COMMAND_COUNT, "stream", "",
+		"Send JSON request lines from standard input. Also -, or a pipe and no command."},
+		run_stream},
+	{{COMMAND_COUNT, "replay", "FILE",
+		"Play a recording or a script to the daemon, in its own time.",
+		{{"file", ARGUMENT_STRING, .required = true}}, .positional = 1},
+		run_replay},
+	{{COMMAND_COUNT, "video", "[FILE] [--size WxH] [--fps N] [--seconds N]",
+		"Write the live picture as Y4M, by default to standard output.",
+		{{"file", ARGUMENT_STRING}, {"size", ARGUMENT_SIZE},
+		 {"fps", ARGUMENT_NUMBER, .min = 0.01, .max = 240},
+		 {"seconds", ARGUMENT_NUMBER, .min = 0.001, .max = 1e9}}, .positional = 1},
+		run_video},
 };
+/* clang-format on */
+
+enum { ALL_COMMANDS = COMMAND_COUNT + COUNT_OF(own_commands) };
+
+/* The daemon's first, then ringctl's own. */
+static struct own_command command_at(int index)
+{
+	if (index >= COMMAND_COUNT)
+		return own_commands[index - COMMAND_COUNT];
+	return (struct own_command){commands[index],
+	                            index == COMMAND_RECORD ? run_record : run_request};
+}
 
 static void print_usage(FILE *out)
 {
 	fputs("Usage: ringctl [--socket PATH] [--json] COMMAND ...\n\n", out);
-	for (int i = 0; i < COMMAND_COUNT; i++)
-		fprintf(out, "  %s%s%s\n      %s\n", commands[i].name, *commands[i].usage ? " " : "",
-		        commands[i].usage, commands[i].help);
-	fputs("  stream\n      Send JSON request lines from standard input. Also -, or a pipe and no "
-	      "command.\n",
-	      out);
+	for (int i = 0; i < ALL_COMMANDS; i++) {
+		const struct command command = command_at(i).command;
+		if (command.usage)
+			fprintf(out, "  %s%s%s\n      %s\n", command.name, *command.usage ? " " : "",
+			        command.usage, command.help);
+	}
 }
 
-/* They may stand anywhere. Leaves the other words at the front. */
-static bool take_global_options(struct invocation *invocation, char **words)
+/* They may stand anywhere. Leaves the other words at the front, and returns an exit status if
+ * there is no more to do, else -1. */
+static int take_global_options(struct invocation *invocation, char **words)
 {
 	char **kept = words;
 	for (; *words; words++) {
+		if (!strcmp(*words, "--help") || !strcmp(*words, "-h")) {
+			print_usage(stdout);
+			return EXIT_SUCCESS;
+		}
+		if (!strcmp(*words, "--version"))
+			return puts("ringctl " RINGSIDE_VERSION) < 0;
+		if (!strcmp(*words, "--socket") && !words[1]) {
+			log_error("ringctl: --socket needs a path");
+			return EXIT_USAGE;
+		}
+
 		if (!strcmp(*words, "--json"))
 			invocation->json = true;
-		else if (!strcmp(*words, "--help") || !strcmp(*words, "-h"))
-			invocation->help = true;
-		else if (!strcmp(*words, "--version"))
-			invocation->version = true;
+		else if (!strcmp(*words, "--socket"))
+			invocation->socket = *++words;
 		else if (g_str_has_prefix(*words, "--socket="))
 			invocation->socket = strchr(*words, '=') + 1;
-		else if (strcmp(*words, "--socket") != 0)
-			*kept++ = *words;
-		else if (words[1])
-			invocation->socket = *++words;
 		else
-			return false;
+			*kept++ = *words;
 	}
 	*kept = NULL;
-	return true;
+	return -1;
 }
 
-static void show_reply(struct invocation *invocation, json_object *reply)
+static int run_command(struct invocation *invocation, const struct own_command *entry, char **words)
 {
-	const bool refused = !json_flag(reply, "ok");
-	invocation->any_refused |= refused;
-	if (invocation->json)
-		puts(json_line(reply));
-	if (!invocation->json || refused)
-		print_reply(reply);
-}
-
-static void on_streamed_reply(const struct message *reply, void *data)
-{
-	struct invocation *invocation = data;
-	show_reply(invocation, reply->json);
-	if (invocation->json && reply->payload)
-		fwrite(g_bytes_get_data(reply->payload, NULL), 1, g_bytes_get_size(reply->payload), stdout);
-	fflush(stdout);
-}
-
-static bool stream(struct invocation *invocation, struct error *error)
-{
-	struct session session;
-	const bool sound = session_open(&session, invocation->socket, error) &&
-	                   session_stream(&session, STDIN_FILENO, on_streamed_reply, invocation, error);
-	session_close(&session);
-	return sound;
-}
-
-static bool deliver(struct invocation *invocation, const struct order *order,
-                    const struct message *reply, struct error *error)
-{
-	const bool saves = order->save_as && reply->payload;
-	if (saves && !file_write(order->save_as, reply->payload, error))
-		return false;
-
-	json_object_object_del(reply->json, "id");
-	if (!saves || (invocation->json && strcmp(order->save_as, "-") != 0))
-		show_reply(invocation, reply->json);
-	return true;
-}
-
-static bool carry_out(struct invocation *invocation, const struct order *order, struct error *error)
-{
-	g_autoptr(GBytes) upload = order->upload ? file_read(order->upload, error) : NULL;
-	if (order->upload && !upload)
-		return false;
-
-	/* With an id, even a pose is answered. */
-	json_put_integer(order->request, "id", 1);
-
-	struct session session;
-	struct message reply = {0};
-	const bool sound =
-		session_open(&session, invocation->socket, error) &&
-		session_ask(&session, &(struct message){order->request, upload}, &reply, error) &&
-		deliver(invocation, order, &reply, error);
-	message_finish(&reply);
-	session_close(&session);
-	return sound;
-}
-
-static int exit_status(const struct invocation *invocation, bool sound, const struct error *error)
-{
-	if (!sound)
-		log_error("ringctl: %s", error->message);
-	return sound && !invocation->any_refused && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-static int run_command(struct invocation *invocation, char **words)
-{
-	struct error error;
-	const struct command *command = command_find(words[0], &error);
-	if (!command) {
-		log_error("ringctl: %s (see ringctl --help)", error.message);
-		return EXIT_USAGE;
-	}
-
+	const struct command *command = &entry->command;
 	struct order order;
-	int status = EXIT_USAGE;
-	if (order_parse(&order, command, words + 1, &error)) {
-		status = exit_status(invocation, carry_out(invocation, &order, &error), &error);
-	} else {
+	struct error error;
+	int status = EXIT_FAILURE;
+
+	if (!order_parse(&order, command, words, &error)) {
 		log_error("ringctl: %s", error.message);
 		log_error("Usage: ringctl %s %s", command->name, command->usage);
+		status = EXIT_USAGE;
+	} else if (!entry->run(invocation, &order, &error)) {
+		log_error("ringctl: %s", error.message);
+	} else if (!invocation->failed && fflush(stdout) == 0) {
+		status = EXIT_SUCCESS;
 	}
 	json_object_put(order.request);
 	return status;
 }
 
-static bool asks_for_stream(char **words)
+static int find_and_run(struct invocation *invocation, const char *name, char **words)
 {
-	if (!words[0])
-		return !isatty(STDIN_FILENO);
-	return (!strcmp(words[0], "stream") || !strcmp(words[0], "-")) && !words[1];
+	struct suggestion nearest = {.typed = name};
+
+	for (int i = 0; i < ALL_COMMANDS; i++) {
+		const struct own_command entry = command_at(i);
+		if (entry.command.usage && !strcmp(name, entry.command.name))
+			return run_command(invocation, &entry, words);
+		if (entry.command.usage)
+			suggestion_consider(&nearest, entry.command.name);
+	}
+	log_error("ringctl: no command '%s'%s (see ringctl --help)", name, suggestion_text(&nearest));
+	return EXIT_USAGE;
 }
 
 int main(int argc, char **argv)
 {
 	struct invocation invocation = {0};
 	char **words = argv + 1;
-	struct error error;
+	const int status = take_global_options(&invocation, words);
 
-	if (!take_global_options(&invocation, words)) {
-		log_error("ringctl: --socket needs a path");
-		return EXIT_USAGE;
-	}
-	if (invocation.version)
-		return puts("ringctl " RINGSIDE_VERSION) < 0;
-	if (invocation.help) {
-		print_usage(stdout);
-		return EXIT_SUCCESS;
-	}
-	if (asks_for_stream(words))
-		return exit_status(&invocation, stream(&invocation, &error), &error);
+	if (status >= 0)
+		return status;
 	if (words[0])
-		return run_command(&invocation, words);
+		return find_and_run(&invocation, strcmp(words[0], "-") != 0 ? words[0] : "stream",
+		                    words + 1);
+	if (!isatty(STDIN_FILENO))
+		return find_and_run(&invocation, "stream", words);
 	print_usage(stderr);
 	return EXIT_USAGE;
 }

@@ -150,7 +150,7 @@ static bool parse_word(struct parser *parser, const char *word)
 	           !json_member(order->request, "values")) {
 		g_string_append_printf(parser->section, "%s%s", parser->section->len ? " " : "", word);
 		json_put_string(order->request, "section", parser->section->str);
-	} else if (command->id == COMMAND_CAPTURE && !order->save_as) {
+	} else if (command->saves && !order->save_as) {
 		order->save_as = word;
 	} else if (parser->positionals < command->positional) {
 		return put_argument(parser, &command->arguments[parser->positionals++], word);
@@ -193,8 +193,8 @@ bool order_parse(struct order *order, const struct command *command, char **word
 			return false;
 	}
 
-	if (command->id == COMMAND_CAPTURE && !order->save_as)
-		return fail(error, ERROR_BAD_VALUE, "capture needs a file to write");
+	if (command->saves && !order->save_as)
+		return fail(error, ERROR_BAD_VALUE, "%s needs a file to write", command->name);
 	if (command->id == COMMAND_POSE && !check_pose(order->request, error))
 		return false;
 	return command_check(command, order->request, error);

@@ -8,11 +8,6 @@
 
 enum { LABEL_WIDTH = 24 };
 
-static size_t length_of(json_object *array)
-{
-	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 static void print_number(json_object *array, size_t index)
 {
 	const double number = json_object_get_double(json_object_array_get_idx(array, index));
@@ -22,14 +17,14 @@ static void print_number(json_object *array, size_t index)
 static void print_numbers(const char *label, int width, json_object *array)
 {
 	printf("%-*s", width, label);
-	for (size_t i = 0; i < length_of(array); i++)
+	for (size_t i = 0; i < json_length(array); i++)
 		print_number(array, i);
 }
 
 /* As it is written on paper, less the last row, which is always 0 0 0 1. */
 static void print_matrix(const char *label, json_object *matrix)
 {
-	for (size_t row = 0; row < 3 && length_of(matrix) == 16; row++) {
+	for (size_t row = 0; row < 3 && json_length(matrix) == 16; row++) {
 		printf("%-*s", LABEL_WIDTH, row ? "" : label);
 		for (size_t column = 0; column < 4; column++)
 			print_number(matrix, 4 * column + row);
@@ -51,7 +46,7 @@ static void print_node(json_object *reply)
 	print_matrix("world", json_member(reply, "world"));
 
 	puts("\nchain, down to the world:");
-	for (size_t i = 0; i < length_of(chain); i++) {
+	for (size_t i = 0; i < json_length(chain); i++) {
 		json_object *link = json_object_array_get_idx(chain, i);
 		print_matrix(json_string(link, "name"), json_member(link, "matrix"));
 	}
@@ -62,10 +57,10 @@ static void print_list(json_object *reply)
 	json_object *nodes = json_member(reply, "nodes"), *clips = json_member(reply, "clips");
 	int width = 0;
 
-	for (size_t i = 0; i < length_of(nodes); i++)
+	for (size_t i = 0; i < json_length(nodes); i++)
 		width = MAX(width, json_object_get_string_len(
 							   json_member(json_object_array_get_idx(nodes, i), "name")));
-	for (size_t i = 0; i < length_of(nodes); i++) {
+	for (size_t i = 0; i < json_length(nodes); i++) {
 		json_object *node = json_object_array_get_idx(nodes, i);
 		const char *parent = json_string(node, "parent");
 		print_numbers(json_string(node, "name"), width, json_member(node, "position"));
@@ -73,9 +68,9 @@ static void print_list(json_object *reply)
 	}
 
 	fputs("clips:", stdout);
-	for (size_t i = 0; i < length_of(clips); i++)
+	for (size_t i = 0; i < json_length(clips); i++)
 		printf("%s %s", i ? "," : "", json_object_get_string(json_object_array_get_idx(clips, i)));
-	puts(length_of(clips) ? "" : " none");
+	puts(json_length(clips) ? "" : " none");
 }
 
 static void print_members(json_object *object, int indent)

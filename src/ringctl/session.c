@@ -1,131 +1,128 @@
 #include "ringctl/session.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <string.h>
+#include <signal.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/limit.h"
+#include "base/log.h"
 #include "protocol/address.h"
 
-enum { REPLY_LINE_LIMIT = 256 * MIB };
+#define RETRY_DELAY (200 * MILLISECOND)
+
+static volatile sig_atomic_t was_interrupted, current_fd = -1;
+
+static void on_interrupt(int number)
+{
+	const int saved_errno = errno;
+	was_interrupted = true;
+	shutdown(current_fd, SHUT_WR);
+	errno = saved_errno;
+}
+
+/* A second one ends the program as usual. */
+void session_catch_interrupts(void)
+{
+	const struct sigaction action = {.sa_handler = on_interrupt,
+	                                 .sa_flags = SA_RESTART | SA_RESETHAND};
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+}
+
+bool interrupted(void)
+{
+	return was_interrupted;
+}
+
+nanoseconds clock_now(void)
+{
+	return 1000 * g_get_monotonic_time();
+}
+
+void sleep_until(nanoseconds moment)
+{
+	if (!was_interrupted)
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+		                &(struct timespec){(time_t)(moment / SECOND), (long)(moment % SECOND)},
+		                NULL);
+}
 
 bool session_open(struct session *session, const char *path, struct error *error)
 {
-	g_autofree char *chosen = path ? g_strdup(path) : address_for_client();
 	struct sockaddr_un address;
 
-	*session = (struct session){.fd = -1, .wire = wire_create(REPLY_LINE_LIMIT)};
-	if (!address_from_path(chosen, &address, error))
+	*session = (struct session){path ? g_strdup(path) : address_for_client(), -1,
+	                            wire_create(LIMIT_STORED_BYTES, LIMIT_STORED_BYTES)};
+	if (!address_from_path(session->path, &address, error))
 		return false;
-	session->fd = address_connect(&address);
+	current_fd = session->fd = address_connect(&address);
 	return session->fd >= 0 ||
-	       fail(error, ERROR_SYSTEM, "cannot connect to %s: %s; %s", chosen, g_strerror(errno),
+	       fail(error, ERROR_SYSTEM, "cannot connect to %s: %s; %s", session->path,
+	            g_strerror(errno),
 	            errno == EACCES ? "join the group ringside, and log in again"
 	                            : "start ringside, or name its socket with --socket");
 }
 
 void session_close(struct session *session)
 {
+	current_fd = -1;
 	if (session->fd >= 0)
 		close(session->fd);
 	wire_destroy(session->wire);
+	g_free(session->path);
 }
 
-static bool hung_up(struct error *error)
+/* To the same socket: the default may by now lead to another daemon. */
+bool session_reopen(struct session *session, nanoseconds patience, struct error *error)
 {
-	return fail(error, ERROR_SYSTEM, "the daemon closed the connection");
+	g_autofree char *path = g_strdup(session->path);
+	const nanoseconds start = clock_now();
+
+	log_warning("ringctl: the daemon has gone; waiting for it at %s", path);
+	do {
+		session_close(session);
+		sleep_until(clock_now() + RETRY_DELAY);
+	} while (!session_open(session, path, error) && !was_interrupted &&
+	         clock_now() - start < patience);
+	return session->fd >= 0 && !was_interrupted;
 }
 
-/* A failure shows when reading, after any reason that the daemon gave. */
-static void send_all(int fd, const char *data, size_t size)
+void session_send(struct session *session, const struct message *request)
 {
-	for (ssize_t sent = 0; size > 0 && sent >= 0; data += MAX(sent, 0), size -= MAX(sent, 0))
-		sent = send(fd, data, size, MSG_NOSIGNAL);
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+	ssize_t sent = 0;
+
+	message_append(bytes, request);
+	for (size_t offset = 0; offset < bytes->len && sent >= 0; offset += MAX(sent, 0))
+		sent = send(session->fd, bytes->data + offset, bytes->len - offset, MSG_NOSIGNAL);
+}
+
+bool session_receive(struct session *session, struct message *message, struct error *error)
+{
+	enum wire_result result;
+	while ((result = wire_next(session->wire, message, error)) == WIRE_NOTHING)
+		if (wire_fill(session->wire, session->fd) <= 0)
+			return fail(error, ERROR_SYSTEM, "the daemon closed the connection");
+	if (result == WIRE_REFUSED)
+		message_finish(message);
+	return result == WIRE_MESSAGE;
 }
 
 bool session_ask(struct session *session, const struct message *request, struct message *reply,
                  struct error *error)
 {
-	if (request->payload)
-		json_put_integer(request->json, "bytes", (int64_t)g_bytes_get_size(request->payload));
-	g_autofree char *line = g_strconcat(json_line(request->json), "\n", NULL);
-
-	send_all(session->fd, line, strlen(line));
-	if (request->payload)
-		send_all(session->fd, g_bytes_get_data(request->payload, NULL),
-		         g_bytes_get_size(request->payload));
-
-	enum wire_result result;
-	while ((result = wire_next(session->wire, reply, error)) == WIRE_NOTHING)
-		if (wire_fill(session->wire, session->fd) <= 0)
-			return hung_up(error);
-	return result == WIRE_MESSAGE;
-}
-
-struct relay {
-	int input; /* -1 once it has ended */
-	char buffer[64 * 1024];
-	size_t start, end;
-};
-
-static bool read_input(struct relay *relay, int socket_fd, struct error *error)
-{
-	const ssize_t length = read(relay->input, relay->buffer, sizeof(relay->buffer));
-	if (length < 0)
-		return fail(error, ERROR_SYSTEM, "cannot read the input: %s", g_strerror(errno));
-
-	relay->start = 0;
-	relay->end = (size_t)length;
-	if (length == 0) {
-		relay->input = -1;
-		shutdown(socket_fd, SHUT_WR);
-	}
+	json_put_integer(request->json, "id", 1);
+	session_send(session, request);
+	if (!session_receive(session, reply, error))
+		return false;
+	json_object_object_del(reply->json, "id");
 	return true;
 }
 
-static bool hand_over_replies(struct wire *wire,
-                              void (*on_reply)(const struct message *reply, void *data), void *data,
-                              struct error *error)
+bool reply_succeeded(json_object *reply, struct error *error)
 {
-	struct message reply;
-	enum wire_result result;
-
-	while ((result = wire_next(wire, &reply, error)) == WIRE_MESSAGE) {
-		on_reply(&reply, data);
-		message_finish(&reply);
-	}
-	message_finish(&reply);
-	return result == WIRE_NOTHING;
-}
-
-/* Never blocked in a write, or a daemon waiting for its replies to be read would wait for ever. */
-bool session_stream(struct session *session, int input,
-                    void (*on_reply)(const struct message *reply, void *data), void *data,
-                    struct error *error)
-{
-	struct relay relay = {.input = input};
-
-	for (;;) {
-		const size_t unsent = relay.end - relay.start;
-		struct pollfd fds[] = {{session->fd, (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0},
-		                       {unsent ? -1 : relay.input, POLLIN, 0}};
-		poll(fds, G_N_ELEMENTS(fds), -1);
-
-		if (fds[0].revents & ~POLLOUT) {
-			const ssize_t length = wire_fill(session->wire, session->fd);
-			if (length <= 0)
-				return (length == 0 && relay.input < 0) || hung_up(error);
-			if (!hand_over_replies(session->wire, on_reply, data, error))
-				return false;
-		}
-		if (fds[0].revents & POLLOUT) {
-			const ssize_t sent =
-				send(session->fd, relay.buffer + relay.start, unsent, MSG_NOSIGNAL | MSG_DONTWAIT);
-			relay.start += MAX(sent, 0);
-		}
-		if (fds[1].revents && !read_input(&relay, session->fd, error))
-			return false;
-	}
+	return json_flag(reply, "ok") || fail(error, ERROR_BAD_REQUEST, "%s",
+	                                      json_string(json_member(reply, "error"), "message"));
 }

@@ -1,9 +1,11 @@
 /* ringctl's end of the socket. */
 #pragma once
 
+#include "base/nanoseconds.h"
 #include "protocol/wire.h"
 
 struct session {
+	char *path;
 	int fd;
 	struct wire *wire;
 };
@@ -12,12 +14,28 @@ struct session {
 bool session_open(struct session *session, const char *path, struct error *error);
 void session_close(struct session *session);
 
-/* Sends a request and waits for its reply, which the caller finishes. */
+/* For commands that stream, which outlive a daemon: says so, and tries until there is a new one.
+ * False if interrupted, or if `patience` runs out. */
+bool session_reopen(struct session *session, nanoseconds patience, struct error *error);
+
+/* A failure to send shows when receiving, after any reason that the daemon gave. */
+void session_send(struct session *session, const struct message *request);
+
+/* Waits for the next message, which the caller finishes. False once the daemon has hung up. */
+bool session_receive(struct session *session, struct message *message, struct error *error);
+
+/* Both of those, with an id so that even a pose is answered. */
 bool session_ask(struct session *session, const struct message *request, struct message *reply,
                  struct error *error);
 
-/* Passes on all that `input` holds, as it comes, and hands over each reply as it comes. It returns
- * when the daemon has applied the last request. */
-bool session_stream(struct session *session, int input,
-                    void (*on_reply)(const struct message *reply, void *data), void *data,
-                    struct error *error);
+/* False, with the daemon's message, if the reply is a refusal. */
+bool reply_succeeded(json_object *reply, struct error *error);
+
+/* From now on SIGINT and SIGTERM only set this flag, and hang up the sending half of the session,
+ * so that a command can finish its file. */
+void session_catch_interrupts(void);
+bool interrupted(void);
+
+/* ringctl's own clock, and a sleep on it that an interrupt cuts short. */
+nanoseconds clock_now(void);
+void sleep_until(nanoseconds moment);

@@ -15,13 +15,15 @@ enum mode { MODE_CHECK, MODE_RENDER, MODE_KEYS, MODE_DAEMON };
 static const char usage[] =
 	"Usage: ringside [--config FILE] [--socket PATH] [--set SECTION.KEY=VALUE]...\n"
 	"       ringside check [--config FILE] [--set ...]\n"
-	"       ringside render [--config FILE] [--set ...] [--script FILE] [--time SECONDS] -o "
-	"OUT.png\n"
+	"       ringside render [--config FILE] [--set ...] [--script FILE] [--time SECONDS]\n"
+	"                       -o OUT.png\n"
+	"                     | -o FRAME%04d.png [--until SECONDS] [--fps N]\n"
+	"                     | -o OUT.png --sheet COLUMNSxROWS [--until SECONDS]\n"
 	"       ringside keys\n"
 	"\n"
 	"With no command, runs the daemon in the foreground.\n"
 	"  check    load the config and its files, and report the first error\n"
-	"  render   draw one moment, with no daemon and no display\n"
+	"  render   draw a moment, a sequence or a contact sheet, with no daemon and no display\n"
 	"  keys     print the reference of config keys\n"
 	"\n"
 	"FILE may also be a built-in scene: boxing, chain or triangle. The default is\n" SYSTEM_CONFIG
@@ -35,10 +37,19 @@ struct invocation {
 	const char *to_print; /* instead of doing anything */
 };
 
-static bool parse_time(const char *text, double *seconds, struct error *error)
+static bool parse_amount(const char *option, double *amount, struct error *error)
 {
-	return (text_parse_numbers(text, seconds, 1, error) == 1 && *seconds >= 0) ||
-	       fail(error, ERROR_BAD_VALUE, "--time needs seconds from 0, such as 1.5, not '%s'", text);
+	return (text_parse_numbers(optarg, amount, 1, error) == 1 && *amount >= 0) ||
+	       fail(error, ERROR_BAD_VALUE, "%s needs a number from 0, such as 1.5, not '%s'", option,
+	            optarg);
+}
+
+static bool parse_sheet(struct size *grid, struct error *error)
+{
+	return (text_parse_size(optarg, &grid->width, &grid->height, error) &&
+	        MAX(grid->width, grid->height) <= 64) ||
+	       fail(error, ERROR_BAD_VALUE,
+	            "--sheet needs columns and rows, from 1x1 to 64x64, not '%s'", optarg);
 }
 
 static bool take_option(struct invocation *invocation, int option, const char *typed,
@@ -58,7 +69,13 @@ static bool take_option(struct invocation *invocation, int option, const char *t
 		invocation->order.script = optarg;
 		return true;
 	case 't':
-		return parse_time(optarg, &invocation->order.time, error);
+		return parse_amount("--time", &invocation->order.time, error);
+	case 'u':
+		return parse_amount("--until", &invocation->order.until, error);
+	case 'f':
+		return parse_amount("--fps", &invocation->order.fps, error);
+	case 'g':
+		return parse_sheet(&invocation->order.sheet, error);
 	case 'o':
 		invocation->order.output = optarg;
 		return true;
@@ -84,10 +101,12 @@ static bool take_command(struct invocation *invocation, char **words, struct err
 	if (words[0] && words[1])
 		return fail(error, ERROR_BAD_VALUE, "unexpected '%s'; a config file comes after --config",
 		            words[1]);
-	if (mode == MODE_RENDER && !order->output)
-		return fail(error, ERROR_BAD_VALUE, "render needs -o OUT.png");
-	if (mode != MODE_RENDER && (order->output || order->script || order->time >= 0))
-		return fail(error, ERROR_BAD_VALUE, "-o, --script and --time are for render");
+	if (mode == MODE_RENDER && !offline_check(order, error))
+		return false;
+	if (mode != MODE_RENDER && (order->output || order->script || order->time >= 0 ||
+	                            order->until >= 0 || order->fps >= 0 || order->sheet.width))
+		return fail(error, ERROR_BAD_VALUE,
+		            "-o, --script, --time, --until, --fps and --sheet are for render");
 	invocation->mode = mode;
 	return true;
 }
@@ -96,15 +115,12 @@ static bool parse_arguments(struct invocation *invocation, int argc, char **argv
                             struct error *error)
 {
 	static const struct option options[] = {
-		{"config", required_argument, NULL, 'c'},
-		{"socket", required_argument, NULL, 's'},
-		{"set", required_argument, NULL, 'S'},
-		{"script", required_argument, NULL, 'r'},
-		{"time", required_argument, NULL, 't'},
-		{"output", required_argument, NULL, 'o'},
-		{"help", no_argument, NULL, 'h'},
-		{"version", no_argument, NULL, 'V'},
-		{0},
+		{"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
+		{"set", required_argument, NULL, 'S'},    {"script", required_argument, NULL, 'r'},
+		{"time", required_argument, NULL, 't'},   {"output", required_argument, NULL, 'o'},
+		{"until", required_argument, NULL, 'u'},  {"fps", required_argument, NULL, 'f'},
+		{"sheet", required_argument, NULL, 'g'},  {"help", no_argument, NULL, 'h'},
+		{"version", no_argument, NULL, 'V'},      {0},
 	};
 	for (int option; (option = getopt_long(argc, argv, ":c:o:h", options, NULL)) != -1;)
 		if (!take_option(invocation, option, argv[optind - 1], error))
@@ -144,7 +160,8 @@ static bool run(const struct invocation *invocation, struct error *error)
 int main(int argc, char **argv)
 {
 	g_autoptr(GPtrArray) overrides = g_ptr_array_new_null_terminated(1, NULL, true);
-	struct invocation invocation = {.overrides = overrides, .order.time = -1};
+	struct invocation invocation = {.overrides = overrides,
+	                                .order = {.time = -1, .until = -1, .fps = -1}};
 	struct error error;
 
 	if (!parse_arguments(&invocation, argc, argv, &error)) {

@@ -1,121 +1,168 @@
 #include "ringside/offline.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/limit.h"
-#include "control/call.h"
-#include "output/gpu.h"
+#include "ringside/rehearsal.h"
 
-struct script {
-	struct stage *stage;
-	nanoseconds until;
-	bool finished;
+#define DEFAULT_FPS 30
+
+struct shoot {
+	const struct offline_order *order;
+	struct rehearsal rehearsal;
+	struct gpu *gpu;
+	struct error *error;
 };
 
-static bool read_moment(const struct script *script, json_object *line, nanoseconds *moment,
-                        struct error *error)
+/* Where "%d" or "%04d" stands in a name. The name is never used as a format. */
+struct counter {
+	const char *start, *end;
+	int digits;
+};
+
+static struct counter find_counter(const char *name)
 {
-	json_object *at = json_member(line, "at");
-	double seconds = 0;
-
-	if (at && !json_to_number(at, &seconds, error))
-		return fail_within(error, "at");
-	*moment = at ? from_seconds(seconds) : script->stage->host_now;
-	return *moment >= script->stage->host_now ||
-	       fail(error, ERROR_BAD_VALUE, "at: %g is earlier than the line before", seconds);
-}
-
-static bool run_line(struct script *script, struct call *call)
-{
-	struct stage *stage = script->stage;
-	nanoseconds moment = 0;
-	if (!read_moment(script, call->request.json, &moment, &call->error))
-		return false;
-
-	script->finished = moment > script->until;
-	if (script->finished)
-		return true;
-
-	stage_set_time(stage, moment);
-	if (call_run(call, stage) == NEED_FILES) {
-		call_load(call);
-		call_run(call, stage);
+	for (const char *at = name; (at = strchr(at, '%')); at++) {
+		const size_t width = strspn(at + 1, "0123456789");
+		if (width <= 2 && at[1 + width] == 'd')
+			return (struct counter){at, at + width + 2, (int)g_ascii_strtoll(at + 1, NULL, 10)};
 	}
-	stage_resize(stage, display_headless_size(stage_display(stage)));
-	return call->error.code == ERROR_NONE;
+	return (struct counter){0};
 }
 
-static bool run_lines(struct script *script, const char *path, struct wire *wire, int fd,
-                      struct error *error)
+bool offline_check(const struct offline_order *order, struct error *error)
 {
-	for (bool ended = false; !script->finished;) {
-		struct call call = {0};
-		const enum wire_result result = wire_next(wire, &call.request, &call.error);
-		const bool sound =
-			result == WIRE_NOTHING || (result == WIRE_MESSAGE && run_line(script, &call));
+	if (!order->output)
+		return fail(error, ERROR_BAD_VALUE, "render needs -o OUT.png");
 
-		*error = call.error;
-		call_finish(&call);
-		if (!sound)
-			return fail_within(error, "%s:%d", path, wire_line_number(wire));
-		if (result != WIRE_NOTHING)
-			continue;
-		if (ended)
-			break;
-
-		const ssize_t length = wire_fill(wire, fd);
-		if (length < 0)
-			return fail(error, ERROR_BAD_FILE, "cannot read %s: %s", path, g_strerror(errno));
-		ended = length == 0;
-	}
-	return true;
+	const bool sequence = find_counter(order->output).start, sheet = order->sheet.width;
+	if (sequence && sheet)
+		return fail(error, ERROR_BAD_VALUE, "a sheet is one file, so -o takes no %%d");
+	if ((order->fps >= 0 && !sequence) || (order->until >= 0 && !sequence && !sheet))
+		return fail(
+			error, ERROR_BAD_VALUE,
+			"several moments need a name such as -o frame%%04d.png, or --until with --sheet");
+	if ((sequence || sheet) && order->until < 0 &&
+	    (!order->script || !g_file_test(order->script, G_FILE_TEST_IS_REGULAR)))
+		return fail(error, ERROR_BAD_VALUE, "several moments need --until, or a script in a file");
+	if (order->until >= 0 && order->until < order->time)
+		return fail(error, ERROR_BAD_VALUE, "--until is before --time");
+	return order->fps != 0 || fail(error, ERROR_BAD_VALUE, "--fps must be above zero");
 }
 
-static bool run_script(struct stage *stage, const struct offline_order *order, struct error *error)
+/* Takes the picture. */
+static bool save(struct picture picture, const char *path, struct error *error)
 {
-	struct script script = {stage,
-	                        .until = order->time < 0 ? INT64_MAX : from_seconds(order->time)};
-	const int fd = strcmp(order->script, "-") != 0 ? open(order->script, O_RDONLY | O_CLOEXEC)
-	                                               : dup(STDIN_FILENO);
-	if (fd < 0)
-		return fail(error, ERROR_BAD_FILE, "cannot read %s: %s", order->script, g_strerror(errno));
-
-	struct wire *wire = wire_create(LIMIT_LINE_BYTES);
-	const bool sound = run_lines(&script, order->script, wire, fd, error);
-	wire_destroy(wire);
-	close(fd);
-	return sound;
-}
-
-static bool save_picture(struct stage *stage, const char *path, struct error *error)
-{
-	struct gpu *gpu = gpu_create(-1, error);
-	struct picture picture;
-	const bool drawn =
-		gpu && gpu_snapshot(gpu, stage_scene(stage), stage->picture, &picture, error);
-	gpu_destroy(gpu);
-	if (!drawn)
-		return false;
-
 	g_autoptr(GBytes) png = picture_encode(&picture, PICTURE_PNG, error);
 	g_bytes_unref(picture.pixels);
 	return png && file_write(path, png, error);
 }
 
+static bool draw_at(struct shoot *shoot, nanoseconds moment, struct size size,
+                    struct picture *picture)
+{
+	return rehearsal_run(&shoot->rehearsal, moment, shoot->error) &&
+	       rehearsal_draw(&shoot->rehearsal, shoot->gpu, size, picture, shoot->error);
+}
+
+static bool save_moment(struct shoot *shoot, nanoseconds moment, const char *path)
+{
+	struct picture picture;
+	return draw_at(shoot, moment, (struct size){0}, &picture) && save(picture, path, shoot->error);
+}
+
+static bool save_sequence(struct shoot *shoot, double from, double until)
+{
+	const struct offline_order *order = shoot->order;
+	const struct counter counter = find_counter(order->output);
+	const double fps = order->fps > 0 ? order->fps : DEFAULT_FPS;
+	const double count = floor((until - from) * fps + 1e-6) + 1;
+	if (count > LIMIT_SEQUENCE_FRAMES)
+		return fail(shoot->error, ERROR_LIMIT, "%.0f frames are past the limit of %d", count,
+		            LIMIT_SEQUENCE_FRAMES);
+
+	for (int frame = 0; frame < count; frame++) {
+		g_autofree char *path = g_strdup_printf("%.*s%0*d%s", (int)(counter.start - order->output),
+		                                        order->output, counter.digits, frame, counter.end);
+		progress_show(&shoot->rehearsal.progress, frame / count, "frame %d of %.0f", frame + 1,
+		              count);
+		if (!save_moment(shoot, from_seconds(from + frame / fps), path))
+			return false;
+	}
+	return true;
+}
+
+/* The sheet is as wide as one picture would be. Its moments are evenly spaced, ends included. */
+static bool save_sheet(struct shoot *shoot, double from, double until)
+{
+	const struct size grid = shoot->order->sheet;
+	const int count = grid.width * grid.height;
+	if (!rehearsal_run(&shoot->rehearsal, from_seconds(from), shoot->error))
+		return false;
+
+	const struct size whole = shoot->rehearsal.stage->picture;
+	const struct size tile = {MAX(whole.width / grid.width, 1), MAX(whole.height / grid.width, 1)};
+	const struct size size = {tile.width * grid.width, tile.height * grid.height};
+	if (size.height > 4 * LIMIT_PICTURE_SIDE)
+		return fail(shoot->error, ERROR_LIMIT,
+		            "the sheet would be %d pixels high; use more columns", size.height);
+
+	g_autofree uint8_t *pixels = g_malloc(4 * (size_t)size.width * size.height);
+	for (int i = 0; i < count; i++) {
+		struct picture picture;
+		progress_show(&shoot->rehearsal.progress, (double)i / count, "picture %d of %d", i + 1,
+		              count);
+		if (!draw_at(shoot, from_seconds(from + (until - from) * i / MAX(count - 1, 1)), tile,
+		             &picture))
+			return false;
+		picture_paste(&picture, pixels, size, i % grid.width * tile.width,
+		              i / grid.width * tile.height);
+		g_bytes_unref(picture.pixels);
+	}
+	return save(
+		(struct picture){
+			g_bytes_new_take(g_steal_pointer(&pixels), 4 * (size_t)size.width * size.height), size},
+		shoot->order->output, shoot->error);
+}
+
+static bool find_last_moment(const char *path, double *seconds, struct error *error)
+{
+	struct script *script = script_open(path, error);
+	enum script_step step = SCRIPT_FAILED;
+	struct message request;
+	nanoseconds at = 0;
+
+	while (script && (step = script_next(script, &request, &at, error)) == SCRIPT_REQUEST)
+		message_finish(&request);
+	script_close(script);
+	*seconds = to_seconds(at);
+	return step == SCRIPT_END;
+}
+
+static bool save_all(struct shoot *shoot)
+{
+	const struct offline_order *order = shoot->order;
+	const double from = fmax(order->time, 0);
+	double until = order->until;
+
+	if (!order->sheet.width && !find_counter(order->output).start)
+		return save_moment(shoot, order->time < 0 ? END_OF_SCRIPT : from_seconds(order->time),
+		                   order->output);
+	if (until < 0 && !find_last_moment(order->script, &until, shoot->error))
+		return false;
+	return (order->sheet.width ? save_sheet : save_sequence)(shoot, from, fmax(until, from));
+}
+
 bool offline_render(const struct source *source, const struct offline_order *order,
                     struct error *error)
 {
-	struct stage *stage = stage_create(source, error);
-	bool sound = stage && (!order->script || run_script(stage, order, error));
+	struct shoot shoot = {order, .error = error};
+	if (rehearsal_init(&shoot.rehearsal, source, order->script, error))
+		shoot.gpu = gpu_create(-1, error);
 
-	if (sound) {
-		stage_set_time(stage, from_seconds(order->time));
-		sound = save_picture(stage, order->output, error);
-	}
-	stage_destroy(stage);
+	const bool sound = shoot.gpu && save_all(&shoot);
+	gpu_destroy(shoot.gpu);
+	rehearsal_finish(&shoot.rehearsal);
 	return sound;
 }

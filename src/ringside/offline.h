@@ -1,13 +1,19 @@
-/* `ringside render`: the same core on a virtual clock, with no daemon and no display. */
+/* `ringside render`: one moment, a sequence of frames, or a contact sheet. */
 #pragma once
 
 #include "config/source.h"
 
+/* Times are seconds, and negative where they were not given. */
 struct offline_order {
 	const char *script; /* may be NULL */
-	double time;        /* negative for the moment of the script's last line */
-	const char *output;
+	const char *output; /* with a %d in it, a sequence */
+	double time, until;
+	double fps;
+	struct size sheet; /* columns and rows; zero for none */
 };
+
+/* A failure is wrong usage. */
+bool offline_check(const struct offline_order *order, struct error *error);
 
 bool offline_render(const struct source *source, const struct offline_order *order,
                     struct error *error);

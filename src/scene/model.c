@@ -32,6 +32,8 @@ static void model_finish(void *data)
 		mesh_unref(*mesh);
 	array_for_each(joint, &model->joints)
 		g_free(joint->name);
+	g_bytes_unref(model->source);
+	g_free(model->source_name);
 	g_free(model->clips.items);
 	g_free(model->meshes.items);
 	g_free(model->rest.items);

@@ -58,6 +58,10 @@ struct model {
 	struct footing footing; /* of the rest pose; it also faces +Z */
 	bool is_humanoid;
 	struct humanoid humanoid;
+
+	/* Only if a client supplied the file, which a snapshot must then carry. */
+	GBytes *source;
+	char *source_name;
 };
 
 struct model *model_create(void);

@@ -60,6 +60,22 @@ char **load_client_folders(const struct settings *settings)
 	return g_strv_builder_end(folders);
 }
 
+struct model *load_upload(GBytes *bytes, const char *name, struct error *error)
+{
+	struct model *model = import_model(bytes, name, error);
+	if (model) {
+		model->source = g_bytes_ref(bytes);
+		model->source_name = g_strdup(name);
+	}
+	return model;
+}
+
+static struct model *load_as_upload(const char *path, const char *name, struct error *error)
+{
+	g_autoptr(GBytes) bytes = file_read(path, error);
+	return bytes ? load_upload(bytes, name, error) : NULL;
+}
+
 static bool lies_beneath(const char *real_path, const char *folder)
 {
 	g_autofree char *real_folder = realpath(folder, NULL);
@@ -78,7 +94,7 @@ struct model *load_for_client(const char *path, char *const *folders, struct err
 
 		for (char *const *folder = folders; real_path && *folder; folder++)
 			if (lies_beneath(real_path, *folder))
-				return load_model(real_path, error);
+				return load_as_upload(real_path, path, error);
 	}
 	error_set(
 		error, ERROR_FORBIDDEN,

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "motion/inherit.h"
 #include "stage/dress.h"
 #include "stage/load.h"
 
@@ -29,6 +28,7 @@ struct stage *stage_create(const struct source *source, struct error *error)
 
 	struct stage *stage = g_new0(struct stage, 1);
 	stage->source = source;
+	stage->filed = settings_copy(settings);
 	stage->speed = 1;
 	stage->restyled = true;
 	stage->exhibit = exhibit_build(settings, &stage->stock, NULL, error);
@@ -46,6 +46,7 @@ void stage_destroy(struct stage *stage)
 	if (!stage)
 		return;
 	exhibit_destroy(stage->exhibit);
+	settings_destroy(stage->filed);
 	stock_finish(&stage->stock);
 	g_free(stage->shown.items);
 	g_free(stage);
@@ -62,6 +63,11 @@ static bool is_moving(const struct stage *stage)
 	return stage->speed != 0 && motion_moving(&stage->exhibit->motion, stage->now);
 }
 
+void stage_start_clock(struct stage *stage, nanoseconds host_now)
+{
+	stage->host_now = stage->host_since = host_now;
+}
+
 void stage_set_time(struct stage *stage, nanoseconds host_now)
 {
 	if (host_now <= stage->host_now)
@@ -69,10 +75,8 @@ void stage_set_time(struct stage *stage, nanoseconds host_now)
 	if (stage->settled && is_moving(stage))
 		stage_touch(stage);
 
-	const nanoseconds elapsed = host_now - stage->host_since;
 	stage->host_now = host_now;
-	stage->now =
-		stage->since + (stage->speed == 1 ? elapsed : llround(stage->speed * (double)elapsed));
+	stage->now = stage->since + scaled_time(host_now - stage->host_since, stage->speed);
 }
 
 void stage_set_speed(struct stage *stage, double speed)
@@ -124,6 +128,15 @@ bool stage_begin_frame(struct stage *stage)
 	return changed;
 }
 
+void stage_replace(struct stage *stage, struct exhibit *exhibit, const struct motion_memory *memory)
+{
+	motion_recall(&exhibit->motion, &exhibit->scene, memory, stage->now);
+	exhibit_destroy(stage->exhibit);
+	stage->exhibit = exhibit;
+	stage->restyled = true;
+	frame_camera(stage);
+}
+
 /* Builds beside the running exhibit, which a failure therefore leaves alone. */
 static bool rebuild(struct stage *stage, struct settings *settings, const struct section *changed,
                     struct error *error)
@@ -133,11 +146,9 @@ static bool rebuild(struct stage *stage, struct settings *settings, const struct
 		return false;
 
 	const struct scene *scene = stage_scene(stage);
-	motion_inherit(&next->motion, &next->scene, &stage->exhibit->motion, scene, stage->now);
-	exhibit_destroy(stage->exhibit);
-	stage->exhibit = next;
-	stage->restyled = true;
-	frame_camera(stage);
+	struct motion_memory memory = motion_remember(&stage->exhibit->motion, scene, stage->now);
+	stage_replace(stage, next, &memory);
+	motion_memory_finish(&memory);
 	return true;
 }
 
@@ -150,12 +161,17 @@ static bool file_claims(const struct settings *settings, const struct section *s
 
 bool stage_reload(struct stage *stage, struct settings *settings, struct error *error)
 {
+	struct settings *filed = settings_copy(settings);
 	array_for_each(section, &stage->exhibit->settings->sections)
 		if (section_by_client(*section) && !file_claims(settings, *section))
 			settings_put(settings, section_ref(*section));
 
-	if (!rebuild(stage, settings, NULL, error))
+	if (!rebuild(stage, settings, NULL, error)) {
+		settings_destroy(filed);
 		return false;
+	}
+	settings_destroy(stage->filed);
+	stage->filed = filed;
 	choose_subject(stage);
 	return true;
 }
@@ -195,15 +211,14 @@ bool stage_remove(struct stage *stage, const struct section *section, struct err
 	const struct scene *scene = &stage->exhibit->scene;
 	const int root =
 		section_kind_is_node(section->kind) ? scene_find_node(scene, section->name) : NO_NODE;
-	struct settings *settings = settings_create();
+	g_autoptr(GHashTable) gone = g_hash_table_new(g_str_hash, g_str_equal);
 
-	settings->folder = stage->exhibit->settings->folder;
 	array_for_each(other, &stage->exhibit->settings->sections) {
 		const bool hangs_from_it =
 			root != NO_NODE && section_kind_is_node((*other)->kind) &&
 			chain_descends(scene->parents.items, scene_find_node(scene, (*other)->name), root);
-		if (*other != section && !hangs_from_it)
-			settings_put(settings, section_ref(*other));
+		if (*other == section || hangs_from_it)
+			g_hash_table_add(gone, (*other)->title);
 	}
-	return rebuild(stage, settings, NULL, error);
+	return rebuild(stage, settings_without(stage->exhibit->settings, gone), NULL, error);
 }

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "config/source.h"
+#include "motion/memory.h"
 #include "stage/exhibit.h"
 
 struct stage {
 	const struct source *source; /* borrowed */
 	struct stock stock;
+	struct settings *filed;  /* as read from the source, before any client had a say */
 	struct exhibit *exhibit; /* replaced by a rebuild: keep no pointer into it */
 
 	/* The scene's clock runs at `speed` since the host's read `host_since`. */
@@ -15,7 +17,8 @@ struct stage {
 	double speed;
 
 	struct size picture;
-	struct bounds subject; /* what a framing camera frames: the scene at rest, as loaded */
+	struct size recorded_picture; /* of the last state restored, else zero */
+	struct bounds subject;        /* what a framing camera frames: the scene at rest, as loaded */
 
 	bool settled;       /* the world matrices are those of `now` */
 	bool touched;       /* a request may have moved something since the last frame */
@@ -27,6 +30,9 @@ struct stage {
 /* Loads the source. The host's clock starts at 0. Returns NULL on failure. */
 struct stage *stage_create(const struct source *source, struct error *error);
 void stage_destroy(struct stage *stage);
+
+/* For a host whose clock did not start at 0. */
+void stage_start_clock(struct stage *stage, nanoseconds host_now);
 
 /* Earlier times than the last are ignored. */
 void stage_set_time(struct stage *stage, nanoseconds host_now);
@@ -49,6 +55,10 @@ static inline const struct display_options *stage_display(const struct stage *st
 {
 	return &settings_values(stage->exhibit->settings, SECTION_DISPLAY)->display;
 }
+
+/* Takes a newly built exhibit in place of the running one, and sets it in motion. */
+void stage_replace(struct stage *stage, struct exhibit *exhibit,
+                   const struct motion_memory *memory);
 
 /* The three below change all or nothing, and keep poses and playing clips. */
 

@@ -1,0 +1,230 @@
+#include "daemon/recovery.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "daemon/service.h"
+#include "output/frame_clock.h"
+#include "output/timer.h"
+#include "protocol/script.h"
+#include "state/format.h"
+
+#define SAVE_DELAY (400 * MILLISECOND)
+
+/* A state that lasts this long after a crash was not its cause. */
+#define PROBATION (60 * SECOND)
+enum { MOST_STRIKES = 2 };
+
+/* Saves alternate between two files, so that one is whole whenever the daemon dies. */
+enum { SLOT_COUNT = 2 };
+
+struct recovery {
+	struct stage *stage;
+	struct workers *workers;
+	int slots[SLOT_COUNT], next_slot;
+	struct event *save_timer, *probation_timer;
+
+	struct work work;
+	struct snapshot *saving;
+	nanoseconds saving_since;
+	bool changed;
+};
+
+/* How many daemons in a row a restored state has brought down. It is the length of a file, because
+ * a signal handler may set that. */
+static int strikes_fd = -1;
+static volatile sig_atomic_t strikes_if_crashed;
+
+static void set_strikes(int count)
+{
+	if (ftruncate(strikes_fd, count) < 0)
+		_exit(EXIT_FAILURE);
+}
+
+static void on_crash(int number)
+{
+	set_strikes(strikes_if_crashed);
+	raise(number);
+}
+
+/* SIGKILL is not among them: it says nothing about the state. The watchdog's is SIGABRT. */
+static void count_crashes(void)
+{
+	static const int numbers[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+	const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
+
+	for (int i = 0; i < COUNT_OF(numbers); i++)
+		sigaction(numbers[i], &action, NULL);
+}
+
+static void on_probation_passed(evutil_socket_t fd, short events, void *data)
+{
+	strikes_if_crashed = 0;
+	set_strikes(0);
+}
+
+static int inherit_or_create(const char *name)
+{
+	int fd = service_inherit(name);
+	if (fd < 0) {
+		fd = memfd_create(name, MFD_CLOEXEC);
+		service_store(name, fd);
+	}
+	return fd;
+}
+
+static void empty_slot(int fd)
+{
+	if (ftruncate(fd, 0) < 0)
+		log_warning("cannot drop the saved state: %m");
+}
+
+/* A slot is a script of one line, whose moment is on the system's clock. */
+static void save(void *data)
+{
+	const struct recovery *recovery = data;
+	const int fd = recovery->slots[recovery->next_slot];
+	struct message request = state_write(recovery->saving, 0);
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+	script_append(bytes, &request, recovery->saving_since);
+	message_finish(&request);
+	empty_slot(fd);
+	if (pwrite(fd, bytes->data, bytes->len, 0) != (ssize_t)bytes->len)
+		log_warning("cannot save the state: %m");
+}
+
+static void on_saved(void *data)
+{
+	struct recovery *recovery = data;
+	g_clear_pointer(&recovery->saving, snapshot_unref);
+	recovery->next_slot = (recovery->next_slot + 1) % SLOT_COUNT;
+	if (recovery->changed)
+		timer_start(recovery->save_timer, recovery->saving_since + SAVE_DELAY - monotonic_now());
+}
+
+static void on_save_due(evutil_socket_t fd, short events, void *data)
+{
+	struct recovery *recovery = data;
+
+	recovery->changed = false;
+	recovery->saving_since = monotonic_now();
+	stage_set_time(recovery->stage, recovery->saving_since);
+	recovery->saving = snapshot_take(recovery->stage);
+	recovery->work = (struct work){save, on_saved, recovery};
+	workers_submit(recovery->workers, &recovery->work);
+}
+
+void recovery_note_change(struct recovery *recovery)
+{
+	if (!recovery || recovery->changed)
+		return;
+	recovery->changed = true;
+	if (!recovery->saving)
+		timer_start(recovery->save_timer, recovery->saving_since + SAVE_DELAY - monotonic_now());
+}
+
+/* Leaves the newest whole save in `newest`, and its slot out of the next one's way. */
+static nanoseconds read_slots(struct recovery *recovery, struct message *newest)
+{
+	nanoseconds newest_at = 0;
+
+	for (int slot = 0; slot < SLOT_COUNT; slot++) {
+		lseek(recovery->slots[slot], 0, SEEK_SET);
+		struct script *script = script_adopt(dup(recovery->slots[slot]), "the saved state");
+		struct message request;
+		struct error torn;
+		nanoseconds at = 0;
+
+		if (script_next(script, &request, &at, &torn) == SCRIPT_REQUEST && at >= newest_at) {
+			message_finish(newest);
+			*newest =
+				(struct message){g_steal_pointer(&request.json), g_steal_pointer(&request.payload)};
+			newest_at = at;
+			recovery->next_slot = (slot + 1) % SLOT_COUNT;
+		}
+		message_finish(&request);
+		script_close(script);
+	}
+	return newest_at;
+}
+
+/* Clips go on from where they would be by now. */
+static bool restore(struct recovery *recovery, const struct message *saved, nanoseconds saved_at,
+                    struct error *error)
+{
+	const int strikes = (int)lseek(strikes_fd, 0, SEEK_END);
+	if (strikes >= MOST_STRIKES)
+		return fail(error, ERROR_SYSTEM, "the daemon crashed with it %d times more", strikes);
+
+	/* Counted in advance, since running out of memory here leaves no chance to. */
+	strikes_if_crashed = strikes + 1;
+	set_strikes(strikes + 1);
+	struct snapshot *snapshot = state_read(saved, error);
+	if (snapshot)
+		snapshot->time += scaled_time(MAX(monotonic_now() - saved_at, 0), snapshot->speed);
+	const bool restored = snapshot && snapshot_restore(snapshot, recovery->stage, error);
+
+	snapshot_unref(snapshot);
+	set_strikes(strikes);
+	return restored;
+}
+
+static void forget(const struct recovery *recovery)
+{
+	for (int slot = 0; slot < SLOT_COUNT; slot++)
+		empty_slot(recovery->slots[slot]);
+	on_probation_passed(-1, 0, NULL);
+}
+
+static void recover(struct recovery *recovery)
+{
+	struct message saved = {0};
+	struct error error;
+	const nanoseconds saved_at = read_slots(recovery, &saved);
+
+	if (saved.json && restore(recovery, &saved, saved_at, &error)) {
+		log_info("restored what clients had done before the restart");
+		timer_start(recovery->probation_timer, PROBATION);
+	} else if (saved.json) {
+		log_warning("dropped the saved state: %s", error.message);
+		forget(recovery);
+	}
+	message_finish(&saved);
+}
+
+struct recovery *recovery_create(struct event_base *loop, struct stage *stage,
+                                 struct workers *workers)
+{
+	if (!service_is_supervised())
+		return NULL;
+
+	struct recovery *recovery = g_new(struct recovery, 1);
+	*recovery = (struct recovery){
+		.stage = stage,
+		.workers = workers,
+		.slots = {inherit_or_create("state0"), inherit_or_create("state1")},
+		.save_timer = evtimer_new(loop, on_save_due, recovery),
+		.probation_timer = evtimer_new(loop, on_probation_passed, NULL),
+	};
+	strikes_fd = inherit_or_create("strikes");
+	count_crashes();
+	recover(recovery);
+	return recovery;
+}
+
+void recovery_destroy(struct recovery *recovery, bool keep)
+{
+	if (!recovery)
+		return;
+	if (!keep)
+		forget(recovery);
+	for (int slot = 0; slot < SLOT_COUNT; slot++)
+		close(recovery->slots[slot]);
+	snapshot_unref(recovery->saving);
+	event_free(recovery->probation_timer);
+	event_free(recovery->save_timer);
+	g_free(recovery);
+}

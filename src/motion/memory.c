@@ -1,0 +1,181 @@
+#include "motion/memory.h"
+
+/* FNV-1a. Recordings store these hashes, so it must never change. */
+#define HASH_START UINT32_C(2166136261)
+
+static uint32_t hash_number(uint32_t hash, uint32_t number)
+{
+	return (hash ^ number) * UINT32_C(16777619);
+}
+
+static uint32_t hash_text(uint32_t hash, const char *text)
+{
+	do
+		hash = hash_number(hash, (unsigned char)*text);
+	while (*text++);
+	return hash;
+}
+
+static struct body_print print_of(const struct figure *figure, const struct scene *scene)
+{
+	const struct model *model = figure->body.model;
+	uint32_t hash = HASH_START;
+
+	for (int joint = 0; joint < model->joints.count; joint++)
+		hash = hash_number(hash_text(hash, model->joints.items[joint].name),
+		                   model->parents.items[joint]);
+	return (struct body_print){hash, figure->body.scale,
+	                           scene->nodes.items[figure_joint_node(figure, 0)].rest};
+}
+
+/* Not to the last bit: a recording may come from another kind of processor. */
+static bool same_body(struct body_print a, struct body_print b)
+{
+	const float slack = 1e-4f;
+	return a.skeleton == b.skeleton && fabsf(a.scale - b.scale) <= slack * a.scale &&
+	       rotation_angle_between(a.root.rotation, b.root.rotation) <= slack &&
+	       glms_vec3_distance(a.root.position, b.root.position) <=
+	           slack * glms_vec3_norm(a.root.position);
+}
+
+static uint32_t idle_hash(const struct player *player)
+{
+	uint32_t hash = HASH_START;
+	array_for_each(take, &player->idle)
+		hash = hash_text(hash, take->clip->name);
+	return hash;
+}
+
+static struct transforms copy_pose(const struct figure *figure, const struct transform *pose,
+                                   bool wanted)
+{
+	const int count = wanted ? figure_joint_count(figure) : 0;
+	return (struct transforms){g_memdup2(pose, sizeof(*pose) * count), count};
+}
+
+static struct figure_memory remember_figure(const struct figure *figure, const struct scene *scene,
+                                            nanoseconds now)
+{
+	const struct player *player = &figure->player;
+	const bool fading = now < player->since + player->fade;
+
+	model_ref(player->playback.take.model);
+	return (struct figure_memory){
+		.name = g_strdup(scene->nodes.items[figure->node].name),
+		.body = print_of(figure, scene),
+		.anchor = figure->anchor,
+		.driver = player->driver,
+		.playback = player->playback,
+		.since = player->since,
+		.fade = fading ? player->fade : 0,
+		.fade_from = copy_pose(figure, player->fade_from.items, fading),
+		.idle = idle_hash(player),
+		.pose = copy_pose(figure, figure_pose(figure, scene), player->driver == DRIVER_IDLE),
+	};
+}
+
+struct motion_memory motion_remember(const struct motion *motion, const struct scene *scene,
+                                     nanoseconds now)
+{
+	struct motion_memory memory = {0};
+
+	array_for_each(figure, &motion->figures)
+		array_append(&memory.figures, remember_figure(figure, scene, now));
+	for (int i = 0; i < scene->nodes.count; i++) {
+		const struct node *node = &scene->nodes.items[i];
+		const bool moves = node->mover != NO_INDEX;
+		if (node->posed || moves)
+			array_append(&memory.nodes,
+			             (struct node_memory){
+							 g_strdup(node->name), node->posed, scene->locals.items[i], moves,
+							 moves ? motion->movers.all.items[node->mover] : (struct mover){0}});
+	}
+	return memory;
+}
+
+void motion_memory_finish(struct motion_memory *memory)
+{
+	array_for_each(node, &memory->nodes)
+		g_free(node->name);
+	array_for_each(figure, &memory->figures) {
+		take_finish(&figure->playback.take);
+		g_free(figure->fade_from.items);
+		g_free(figure->pose.items);
+		g_free(figure->name);
+	}
+	g_free(memory->nodes.items);
+	g_free(memory->figures.items);
+}
+
+/* Another body goes on with the clip too, if it can play it, but has no pose to fade from. */
+static void recall_driver(struct figure *figure, const struct figure_memory *memory, bool same,
+                          nanoseconds now)
+{
+	struct player *player = &figure->player;
+	const int joints = figure_joint_count(figure);
+	const nanoseconds fade = same && memory->fade_from.count == joints ? memory->fade : 0;
+	struct playback playback = memory->playback;
+	struct error unplayable;
+
+	if (memory->driver == DRIVER_POSE)
+		player_yield(player);
+	else if (memory->driver == DRIVER_CLIP && playback.take.model &&
+	         take_init(&playback.take, &figure->body, playback.take.model, playback.take.clip,
+	                   &unplayable))
+		player_play(player, &figure->body, memory->fade_from.items, playback, memory->since, fade);
+	else if (same && memory->pose.count == joints && memory->idle != idle_hash(player))
+		player_idle(player, &figure->body, memory->pose.items, now, DEFAULT_FADE);
+	else
+		player_idle(player, &figure->body, memory->fade_from.items, memory->since, fade);
+}
+
+static void recall_figure(struct figure *figure, const struct figure_memory *memory, bool same,
+                          nanoseconds now)
+{
+	recall_driver(figure, memory, same, now);
+	if (same && figure->anchor.mode != ANCHOR_NONE && figure->anchor.mode == memory->anchor.mode &&
+	    figure->anchor.joint == memory->anchor.joint)
+		figure->anchor = memory->anchor;
+}
+
+static void recall_node(struct motion *motion, struct scene *scene,
+                        const struct node_memory *memory, const bool *same_bodies, nanoseconds now)
+{
+	const int node = scene_find_node(scene, memory->name);
+	if (node == NO_NODE)
+		return;
+
+	/* A joint's position belongs to one body: on another it would pull the skeleton apart. */
+	const struct figure *figure = motion_figure_of(motion, scene, node);
+	const bool is_joint = figure && figure->node != node;
+	const unsigned parts =
+		memory->posed &
+		(is_joint && !same_bodies[figure - motion->figures.items] ? ~PART_POSITION : PART_ALL);
+	if (is_joint && player_drives(&figure->player))
+		return;
+
+	scene->nodes.items[node].posed = parts;
+	if (memory->moves)
+		movers_inherit(&motion->movers, scene, node, &memory->mover, parts, now);
+	else
+		movers_send(&motion->movers, scene, node, &memory->local, parts, now, 0);
+}
+
+void motion_recall(struct motion *motion, struct scene *scene, const struct motion_memory *memory,
+                   nanoseconds now)
+{
+	g_autofree bool *same_bodies = g_new0(bool, motion->figures.count + 1);
+
+	array_for_each(remembered, &memory->figures) {
+		const int node = scene_find_node(scene, remembered->name);
+		struct figure *figure = node == NO_NODE ? NULL : motion_figure_of(motion, scene, node);
+		if (!figure || figure->node != node)
+			continue;
+
+		const bool same = same_body(print_of(figure, scene), remembered->body);
+		same_bodies[figure - motion->figures.items] = same;
+		recall_figure(figure, remembered, same, now);
+	}
+	array_for_each(remembered, &memory->nodes)
+		recall_node(motion, scene, remembered, same_bodies, now);
+}

@@ -1,0 +1,56 @@
+/* Poses, eases and playing clips, remembered by name so that they outlive their scene: across a
+ * rebuild, a crash, or in a recording. */
+#pragma once
+
+#include "motion/motion.h"
+
+struct node_memory {
+	char *name;
+	unsigned posed;
+	struct transform local;
+	bool moves;
+	struct mover mover;
+};
+
+/* Tells whether a pose of one body means the same on another. */
+struct body_print {
+	uint32_t skeleton; /* a hash of the joints' names and parents */
+	float scale;
+	struct transform root; /* at rest */
+};
+
+struct transforms {
+	struct transform *items;
+	int count;
+};
+
+struct figure_memory {
+	char *name;
+	struct body_print body;
+	struct anchor anchor;
+
+	enum driver driver;
+	struct playback playback; /* owns its take; `fitted` means nothing here */
+	nanoseconds since, fade;
+	struct transforms fade_from;
+
+	/* To fade from if the idle clips change. Without a pose, that is a cut. */
+	uint32_t idle;
+	struct transforms pose;
+};
+
+/* It refers to no scene, so another thread may read it. */
+struct motion_memory {
+	ARRAY(struct node_memory) nodes;
+	ARRAY(struct figure_memory) figures;
+};
+
+/* The scene must have been advanced to `now`. */
+struct motion_memory motion_remember(const struct motion *motion, const struct scene *scene,
+                                     nanoseconds now);
+
+/* Into a scene that has just been built. What it no longer has is passed over. */
+void motion_recall(struct motion *motion, struct scene *scene, const struct motion_memory *memory,
+                   nanoseconds now);
+
+void motion_memory_finish(struct motion_memory *memory);

@@ -1,0 +1,139 @@
+/* `ringctl record` and `ringctl replay`. */
+#include "base/file.h"
+#include "base/log.h"
+#include "base/progress.h"
+#include "protocol/script.h"
+#include "ringctl/tools.h"
+
+struct recording {
+	struct session session;
+	struct draft file;
+	struct progress progress;
+	struct error *error;
+	int64_t requests;
+	nanoseconds began, offset, last_at;
+};
+
+/* The file appears with its first line, and is a whole recording from then on. */
+static bool write_request(struct recording *recording, const struct message *request)
+{
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+	recording->last_at = recording->offset + from_seconds(json_number_or(request->json, "at", 0));
+	script_append(bytes, request, recording->last_at);
+	progress_show(&recording->progress, -1,
+	              "recording: %" G_GINT64_FORMAT " requests; Ctrl-C ends it",
+	              recording->requests++);
+	return draft_write(&recording->file, bytes->data, bytes->len, recording->error) &&
+	       draft_publish(&recording->file, recording->error);
+}
+
+/* Until the daemon hangs up, which an interrupt asks it to do. */
+static bool record_connection(struct recording *recording, const struct order *order)
+{
+	struct message message = {0};
+	struct error gone;
+	bool sound =
+		!session_ask(&recording->session, &(struct message){order->request}, &message, &gone) ||
+		reply_succeeded(message.json, recording->error);
+
+	message_finish(&message);
+	while (sound && session_receive(&recording->session, &message, &gone)) {
+		sound = write_request(recording, &message);
+		message_finish(&message);
+	}
+	progress_clear(&recording->progress);
+	return sound;
+}
+
+/* A new daemon's script opens with its state, so the recording is true across the gap. */
+static bool record_all(struct recording *recording, const struct order *order)
+{
+	recording->began = clock_now();
+	while (record_connection(recording, order)) {
+		if (interrupted() || !session_reopen(&recording->session, FOR_EVER, recording->error))
+			return recording->requests > 0 ||
+			       fail(recording->error, ERROR_SYSTEM, "nothing was recorded");
+		recording->offset = MAX(clock_now() - recording->began, recording->last_at);
+	}
+	return false;
+}
+
+bool run_record(struct invocation *invocation, const struct order *order, struct error *error)
+{
+	struct recording recording = {.error = error};
+
+	session_catch_interrupts();
+	const bool sound = session_open(&recording.session, invocation->socket, error) &&
+	                   draft_open(&recording.file, order->save_as, error) &&
+	                   record_all(&recording, order);
+	draft_close(&recording.file);
+	session_close(&recording.session);
+	return sound;
+}
+
+struct replaying {
+	struct invocation *invocation;
+	struct session session;
+	struct script *script;
+	struct progress progress;
+	struct error *error;
+};
+
+/* A refusal is reported, and the rest still plays. */
+static bool replay_request(struct replaying *replaying, const struct message *request)
+{
+	struct message reply = {0};
+	struct error refusal;
+
+	const struct command *command = command_of(request->json, &refusal);
+	if (command && !command->changes)
+		return true;
+	while (!session_ask(&replaying->session, request, &reply, replaying->error))
+		if (!session_reopen(&replaying->session, PATIENCE, replaying->error))
+			return false;
+
+	if (!reply_succeeded(reply.json, &refusal)) {
+		progress_clear(&replaying->progress);
+		script_blame(replaying->script, &refusal);
+		log_error("ringctl: %s", refusal.message);
+		replaying->invocation->failed = true;
+	}
+	message_finish(&reply);
+	return true;
+}
+
+static bool replay_all(struct replaying *replaying)
+{
+	const nanoseconds began = clock_now();
+	struct message request;
+	enum script_step step = SCRIPT_FAILED;
+	nanoseconds at = 0;
+	bool sound = true;
+
+	while (sound && (step = script_next(replaying->script, &request, &at, replaying->error)) ==
+	                    SCRIPT_REQUEST) {
+		progress_show(&replaying->progress, script_progress(replaying->script), "at %.1f s",
+		              to_seconds(at));
+		sleep_until(began + at);
+		sound = replay_request(replaying, &request);
+		message_finish(&request);
+	}
+	progress_clear(&replaying->progress);
+	return sound && step == SCRIPT_END;
+}
+
+bool run_replay(struct invocation *invocation, const struct order *order, struct error *error)
+{
+	struct replaying replaying = {invocation,
+	                              .script = script_open(json_string(order->request, "file"), error),
+	                              .error = error};
+	if (!replaying.script)
+		return false;
+
+	const bool sound =
+		session_open(&replaying.session, invocation->socket, error) && replay_all(&replaying);
+	session_close(&replaying.session);
+	script_close(replaying.script);
+	return sound;
+}

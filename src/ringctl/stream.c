@@ -1,0 +1,119 @@
+/* `ringctl stream`. It relays bytes without parsing them, so it adds no lag of its own. */
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "ringctl/tools.h"
+
+struct relay {
+	struct invocation *invocation;
+	struct session session;
+	struct error *error;
+
+	char buffer[64 * 1024];
+	size_t start, end;
+	bool input_ended;
+	bool mid_line; /* the daemon has the start of a line, and not yet its end */
+	bool skipping; /* the rest of a line whose start went to a daemon that has gone */
+};
+
+static void skip_torn_line(struct relay *relay)
+{
+	const char *newline = memchr(relay->buffer + relay->start, '\n', relay->end - relay->start);
+	relay->start = newline ? (size_t)(newline + 1 - relay->buffer) : relay->end;
+	relay->skipping = !newline;
+}
+
+static bool read_input(struct relay *relay)
+{
+	const ssize_t length = read(STDIN_FILENO, relay->buffer, sizeof(relay->buffer));
+	if (length < 0)
+		return fail(relay->error, ERROR_SYSTEM, "cannot read the input: %s", g_strerror(errno));
+
+	relay->start = 0;
+	relay->end = (size_t)length;
+	relay->input_ended = length == 0;
+	if (relay->input_ended)
+		shutdown(relay->session.fd, SHUT_WR);
+	if (relay->skipping)
+		skip_torn_line(relay);
+	return true;
+}
+
+/* Never blocking, or a daemon that waits for its replies to be read would wait for ever. */
+static void send_some(struct relay *relay)
+{
+	const ssize_t sent = send(relay->session.fd, relay->buffer + relay->start,
+	                          relay->end - relay->start, MSG_NOSIGNAL | MSG_DONTWAIT);
+	if (sent > 0) {
+		relay->start += sent;
+		relay->mid_line = relay->buffer[relay->start - 1] != '\n';
+	}
+}
+
+static void show_replies(struct relay *relay)
+{
+	struct message reply;
+	struct error garbled;
+
+	while (wire_next(relay->session.wire, &reply, &garbled) == WIRE_MESSAGE) {
+		show_reply(relay->invocation, reply.json);
+		if (relay->invocation->json && reply.payload)
+			fwrite(g_bytes_get_data(reply.payload, NULL), 1, g_bytes_get_size(reply.payload),
+			       stdout);
+		message_finish(&reply);
+	}
+	message_finish(&reply);
+	fflush(stdout);
+}
+
+/* A sender that is still alive is worth waiting for however long it takes. */
+static bool reconnect(struct relay *relay)
+{
+	struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+	const bool is_file = lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0;
+
+	if (relay->mid_line)
+		skip_torn_line(relay);
+	relay->mid_line = false;
+	while (!session_reopen(&relay->session, PATIENCE, relay->error))
+		if (is_file || (poll(&input, 1, 0) > 0 && input.revents & POLLHUP))
+			return false;
+	return true;
+}
+
+/* The daemon hangs up once it has applied the last request. */
+static bool relay_all(struct relay *relay)
+{
+	for (;;) {
+		const bool unsent = relay->start < relay->end;
+		struct pollfd fds[] = {{relay->session.fd, (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0},
+		                       {unsent || relay->input_ended ? -1 : STDIN_FILENO, POLLIN, 0}};
+		poll(fds, G_N_ELEMENTS(fds), -1);
+
+		const ssize_t received =
+			fds[0].revents & ~POLLOUT ? wire_fill(relay->session.wire, relay->session.fd) : 1;
+		if (received <= 0 && relay->input_ended)
+			return received == 0 ||
+			       fail(relay->error, ERROR_SYSTEM, "the daemon closed the connection");
+		if (received <= 0 && !reconnect(relay))
+			return false;
+
+		show_replies(relay);
+		if (fds[0].revents & POLLOUT)
+			send_some(relay);
+		if (fds[1].revents && !read_input(relay))
+			return false;
+	}
+}
+
+bool run_stream(struct invocation *invocation, const struct order *order, struct error *error)
+{
+	struct relay relay = {invocation, .error = error};
+	const bool sound = session_open(&relay.session, invocation->socket, error) && relay_all(&relay);
+	session_close(&relay.session);
+	return sound;
+}

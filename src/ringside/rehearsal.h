@@ -1,0 +1,35 @@
+/* The daemon's core on a virtual clock, playing a script with no display. Nothing here depends on
+ * how long anything takes, and no frame is drawn unless it is asked for. */
+#pragma once
+
+#include "base/progress.h"
+#include "control/call.h"
+#include "output/gpu.h"
+#include "protocol/script.h"
+
+#define END_OF_SCRIPT INT64_MAX
+
+struct rehearsal {
+	struct stage *stage;
+	struct script *script; /* NULL once it has ended */
+	struct message next;   /* read, but not yet due */
+	nanoseconds next_at;
+	struct progress progress;
+
+	/* Unless NULL, called at each `capture`, with the stage at that moment. */
+	bool (*on_capture)(struct rehearsal *rehearsal, const struct call *call, struct error *error);
+	void *data;
+};
+
+/* `script` may be NULL. The source is borrowed. Finish it even after a failure. */
+bool rehearsal_init(struct rehearsal *rehearsal, const struct source *source, const char *script,
+                    struct error *error);
+void rehearsal_finish(struct rehearsal *rehearsal);
+
+/* Applies the requests due by `until` and moves the clock there; or with END_OF_SCRIPT, to the last
+ * of them. The first that is refused is an error. */
+bool rehearsal_run(struct rehearsal *rehearsal, nanoseconds until, struct error *error);
+
+/* The present moment. A size of zero is the display's. The caller releases the pixels. */
+bool rehearsal_draw(struct rehearsal *rehearsal, struct gpu *gpu, struct size size,
+                    struct picture *picture, struct error *error);

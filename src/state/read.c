@@ -1,0 +1,159 @@
+#include "stage/load.h"
+#include "state/format.h"
+#include "state/tables.h"
+
+struct reader {
+	struct snapshot *snapshot;
+	ARRAY(struct model *) files;
+	struct error *error;
+};
+
+static bool damaged(const struct reader *reader, const char *what)
+{
+	return fail(reader->error, ERROR_BAD_VALUE, "its %s are damaged", what);
+}
+
+static bool read_files(struct reader *reader, json_object *files, GBytes *payload)
+{
+	size_t offset = 0;
+	for (size_t i = 0; i < json_length(files); i++) {
+		json_object *file = json_object_array_get_idx(files, i);
+		const int64_t size = json_object_get_int64(json_member(file, "size"));
+		if (!payload || size < 0 || (uint64_t)size > g_bytes_get_size(payload) - offset ||
+		    !json_is_text(json_member(file, "name")))
+			return damaged(reader, "files");
+
+		/* A copy, so that one small model does not keep all the others' bytes alive. */
+		g_autoptr(GBytes) bytes =
+			g_bytes_new((const char *)g_bytes_get_data(payload, NULL) + offset, (size_t)size);
+		struct model *model = load_upload(bytes, json_string(file, "name"), reader->error);
+		if (!model)
+			return false;
+		array_append(&reader->files, model);
+		offset += (size_t)size;
+	}
+	return true;
+}
+
+/* A reference, or NULL. */
+static struct model *file_of(const struct reader *reader, json_object *object)
+{
+	const double index = json_number_or(object, "file", -1);
+	return index >= 0 && index < reader->files.count ? model_ref(reader->files.items[(int)index])
+	                                                 : NULL;
+}
+
+static bool read_edit(struct reader *reader, const char *heading, json_object *section)
+{
+	json_object *values = json_member(section, "values");
+	char *title = section_parse_title(heading, reader->error);
+	if (!title)
+		return false;
+
+	struct snapshot *snapshot = reader->snapshot;
+	array_append(&snapshot->edits, (struct edit){title, json_flag(section, "fresh"),
+	                                             .model = file_of(reader, section)});
+	if (!json_object_is_type(values, json_type_object))
+		return damaged(reader, "values");
+
+	json_object_object_foreach(values, key, value) {
+		const struct option_spec *option = option_find(section_kind_of(title), key, reader->error);
+		if (!option)
+			return false;
+		array_append(&snapshot->edits.items[snapshot->edits.count - 1].assignments,
+		             (struct assignment){option, .text = g_strdup(json_object_get_string(value))});
+	}
+	return true;
+}
+
+/* Nothing can have begun after the moment of the snapshot. */
+static bool has_begun(const struct reader *reader, nanoseconds since)
+{
+	return since <= reader->snapshot->time || damaged(reader, "times");
+}
+
+static bool read_figure(struct reader *reader, const char *name, json_object *figure)
+{
+	struct snapshot *snapshot = reader->snapshot;
+	json_object *clip = json_member(figure, "clip");
+
+	array_append(&snapshot->clip_names,
+	             json_is_text(clip) ? g_strdup(json_object_get_string(clip)) : NULL);
+	array_append(
+		&snapshot->motion.figures,
+		(struct figure_memory){g_strdup(name), .playback.take.model = file_of(reader, figure)});
+
+	struct figure_memory *memory =
+		&snapshot->motion.figures.items[snapshot->motion.figures.count - 1];
+	struct take *take = &memory->playback.take;
+	const int index = json_object_get_int(clip);
+	if (take->model && (index < 0 || index >= take->model->clips.count))
+		return damaged(reader, "clips");
+	take->clip = take->model ? &take->model->clips.items[index] : NULL;
+	return fields_read(figure_fields, memory, figure, reader->error) &&
+	       has_begun(reader, memory->since);
+}
+
+static bool read_node(struct reader *reader, const char *name, json_object *node)
+{
+	struct node_memory memory = {0};
+	if (!fields_read(node_fields, &memory, node, reader->error) ||
+	    !has_begun(reader, memory.mover.since))
+		return false;
+	memory.name = g_strdup(name);
+	array_append(&reader->snapshot->motion.nodes, memory);
+	return true;
+}
+
+static bool read_each(struct reader *reader, json_object *state, const char *key,
+                      bool (*read_one)(struct reader *reader, const char *name, json_object *value))
+{
+	json_object *all = json_member(state, key);
+	if (!json_object_is_type(all, json_type_object))
+		return damaged(reader, key);
+
+	json_object_object_foreach(all, name, value)
+		if (!read_one(reader, name, value))
+			return fail_within(reader->error, "%.200s", name);
+	return true;
+}
+
+static bool read_state(struct reader *reader, json_object *state, GBytes *payload)
+{
+	struct snapshot *snapshot = reader->snapshot;
+	json_object *removed = json_member(state, "removed");
+
+	if (!fields_read(snapshot_fields, snapshot, state, reader->error))
+		return false;
+	if (snapshot->speed < 0 || !snapshot->picture.width || !snapshot->picture.height)
+		return damaged(reader, "speed and size");
+	for (size_t i = 0; i < json_length(removed); i++)
+		array_append(&snapshot->removed,
+		             g_strdup(json_object_get_string(json_object_array_get_idx(removed, i)) ?: ""));
+
+	return read_files(reader, json_member(state, "files"), payload) &&
+	       read_each(reader, state, "sections", read_edit) &&
+	       read_each(reader, state, "figures", read_figure) &&
+	       read_each(reader, state, "nodes", read_node);
+}
+
+struct snapshot *state_read(const struct message *request, struct error *error)
+{
+	const double version = json_number_or(request->json, "version", 0);
+	if (version != STATE_VERSION) {
+		error_set(error, ERROR_BAD_VALUE,
+		          "the state is in format %g, and this Ringside reads format %d%s", version,
+		          STATE_VERSION, version > STATE_VERSION ? "; upgrade it" : "");
+		return NULL;
+	}
+
+	struct reader reader = {.snapshot = snapshot_create(), .error = error};
+	if (!read_state(&reader, json_member(request->json, "state"), request->payload)) {
+		error_prefix(error, "state");
+		g_clear_pointer(&reader.snapshot, snapshot_unref);
+	}
+	array_for_each(model, &reader.files)
+		model_unref(*model);
+	g_free(reader.files.items);
+	return reader.snapshot;
+}

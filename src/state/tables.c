@@ -1,0 +1,53 @@
+#include "state/tables.h"
+
+#include "base/limit.h"
+#include "stage/snapshot.h"
+
+#define SNAPSHOT(member) MEMBER(struct snapshot, member)
+#define NODE(member) MEMBER(struct node_memory, member)
+#define FIGURE(member) MEMBER(struct figure_memory, member)
+
+const struct field snapshot_fields[] = {
+	{"time_ns", FIELD_TIME, SNAPSHOT(time)},
+	{"speed", FIELD_DOUBLE, SNAPSHOT(speed), 100},
+	{"width", FIELD_COUNT, SNAPSHOT(picture.width), LIMIT_PICTURE_SIDE},
+	{"height", FIELD_COUNT, SNAPSHOT(picture.height), LIMIT_PICTURE_SIDE},
+	{"framed_box", FIELD_FLOATS, SNAPSHOT(subject)},
+	{0},
+};
+
+const struct field node_fields[] = {
+	{"posed", FIELD_COUNT, NODE(posed), PART_ALL},
+	{"local", FIELD_TRANSFORM, NODE(local)},
+	{"moves", FIELD_FLAG, NODE(moves)},
+	{"ease_from", FIELD_TRANSFORM, NODE(mover.from)},
+	{"ease_to", FIELD_TRANSFORM, NODE(mover.to)},
+	{"ease_since_ns", FIELD_TIME, NODE(mover.since)},
+	{"ease_ns", FIELD_TIME, NODE(mover.duration)},
+	{"ease_under_way", FIELD_FLAG, NODE(mover.under_way)},
+	{"spin", FIELD_FLOATS, NODE(mover.spin)},
+	{"spun", FIELD_ROTATION, NODE(mover.spun)},
+	{"spin_since_ns", FIELD_TIME, NODE(mover.spin_since)},
+	{0},
+};
+
+const struct field figure_fields[] = {
+	{"skeleton", FIELD_HASH, FIGURE(body.skeleton)},
+	{"scale", FIELD_FLOATS, FIGURE(body.scale)},
+	{"root", FIELD_TRANSFORM, FIGURE(body.root)},
+	{"driver", FIELD_COUNT, FIGURE(driver), DRIVER_POSE},
+	{"since_ns", FIELD_TIME, FIGURE(since)},
+	{"fade_ns", FIELD_TIME, FIGURE(fade)},
+	{"fade_from", FIELD_TRANSFORMS, FIGURE(fade_from)},
+	{"clip_start", FIELD_DOUBLE, FIGURE(playback.start), INT_MAX},
+	{"clip_speed", FIELD_DOUBLE, FIGURE(playback.speed), 1000},
+	{"clip_loop", FIELD_FLAG, FIGURE(playback.loop)},
+	{"anchor_mode", FIELD_COUNT, FIGURE(anchor.mode), ANCHOR_LOWER_FOOT},
+	{"anchor_joint", FIELD_COUNT, FIGURE(anchor.joint), LIMIT_JOINTS},
+	{"anchor_holding", FIELD_FLAG, FIGURE(anchor.holding)},
+	{"anchor_position_only", FIELD_FLAG, FIGURE(anchor.position_only)},
+	{"anchor_planted", FIELD_COUNT, FIGURE(anchor.planted), RIGHT},
+	{"anchor_places", FIELD_FLOATS, FIGURE(anchor.places)},
+	{"anchor_floor", FIELD_FLOATS, FIGURE(anchor.floor)},
+	{0},
+};
