@@ -49,11 +49,14 @@ ringside = executable(
   'src/ringside/main.c',
   'src/ringside/offline.c',
   'src/ringside/rehearsal.c',
+  'src/ringside/report.c',
+  'src/ringside/suite.c',
   dependencies: daemon_dep,
   install: true,
 )
 ringctl = executable(
   'ringctl',
+  'src/ringctl/compare.c',
   'src/ringctl/main.c',
   'src/ringctl/order.c',
   'src/ringctl/print.c',
@@ -62,7 +65,7 @@ ringctl = executable(
   'src/ringctl/session.c',
   'src/ringctl/stream.c',
   'src/ringctl/video.c',
-  dependencies: protocol_dep,
+  dependencies: image_dep,
   install: true,
 )
 

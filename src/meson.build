@@ -1,4 +1,4 @@
-# Four libraries, each built on the one before. ringctl links only the first, and so no Mesa.
+# Five libraries, each built on the one before. ringctl links only the first two, and so no Mesa.
 
 embedded = {}
 foreach name, inputs : {'scenes': scenes, 'shaders': shaders}
@@ -37,14 +37,26 @@ protocol_dep = declare_dependency(
   ),
 )
 
-core_needs = [
+image_needs = [
   protocol_dep,
   dependency('cglm', include_type: 'system').partial_dependency(compile_args: true),
   dependency('libpng', include_type: 'system'),
   dependency('zlib'),
 ]
+image_dep = declare_dependency(
+  dependencies: image_needs,
+  link_with: static_library(
+    'image',
+    'image/compare.c',
+    'image/decode.c',
+    'image/picture.c',
+    'image/tolerance.c',
+    dependencies: image_needs,
+  ),
+)
+
 core_dep = declare_dependency(
-  dependencies: core_needs,
+  dependencies: image_dep,
   link_with: static_library(
     'core',
     'asset/boxing/boxer.c',
@@ -76,7 +88,6 @@ core_dep = declare_dependency(
     'control/playback.c',
     'control/pose.c',
     'control/query.c',
-    'image/picture.c',
     'math/bounds.c',
     'math/chain.c',
     'math/reach.c',
@@ -108,7 +119,7 @@ core_dep = declare_dependency(
     'state/tables.c',
     'state/write.c',
     embedded['scenes'],
-    dependencies: core_needs,
+    dependencies: image_dep,
   ),
 )
 

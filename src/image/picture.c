@@ -4,6 +4,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/file.h"
+
 const char *const picture_format_names[] = {"png", "rgb", NULL};
 
 static void copy_upright_row(const struct picture *picture, int y, uint8_t *rgb)
@@ -74,6 +76,12 @@ GBytes *picture_encode(const struct picture *picture, enum picture_format format
                        struct error *error)
 {
 	return format == PICTURE_PNG ? encode_png(picture, error) : encode_rgb(picture);
+}
+
+bool picture_save(const struct picture *picture, const char *png_path, struct error *error)
+{
+	g_autoptr(GBytes) png = picture_encode(picture, PICTURE_PNG, error);
+	return png && file_write(png_path, png, error);
 }
 
 void picture_paste(const struct picture *picture, uint8_t *pixels, struct size size, int left,

@@ -20,6 +20,8 @@ struct picture {
 GBytes *picture_encode(const struct picture *picture, enum picture_format format,
                        struct error *error);
 
+bool picture_save(const struct picture *picture, const char *png_path, struct error *error);
+
 /* Copies an unturned picture into larger pixels of the same kind, `top` rows below their top. */
 void picture_paste(const struct picture *picture, uint8_t *pixels, struct size size, int left,
                    int top);

@@ -47,7 +47,7 @@ const struct command commands[COMMAND_COUNT] = {
 	{COMMAND_CAPTURE, "capture", "FILE [--size WxH] [--format png|rgb]",
 		"Save what the screen shows. - is standard output.",
 		{{"size", .type = ARGUMENT_SIZE}, {"format", .type = ARGUMENT_STRING},
-		 {"name", .type = ARGUMENT_STRING}},
+		 {"name", .type = ARGUMENT_STRING}, {"compare", .type = ARGUMENT_OBJECT}},
 		.saves = true},
 	{COMMAND_STATUS, "status", "",
 		.help = "Show the output, the renderer and its timings."},
@@ -138,6 +138,9 @@ static bool check_argument(const struct argument *argument, json_object *value, 
 	case ARGUMENT_NAME_OR_INDEX:
 		return json_is_text(value) || json_object_is_type(value, json_type_int) ||
 		       json_wrong_type(value, "a name or an index", error);
+	case ARGUMENT_LISTS:
+		return json_object_is_type(value, json_type_array) ||
+		       json_wrong_type(value, "an array", error);
 	case ARGUMENT_SIZE:
 		return json_is_text(value) || json_object_is_type(value, json_type_array) ||
 		       json_wrong_type(value, "\"WxH\" or [W, H]", error);

@@ -29,7 +29,8 @@ enum argument_type {
 	ARGUMENT_BOOL,
 	ARGUMENT_OBJECT,
 	ARGUMENT_NAME_OR_INDEX,
-	ARGUMENT_SIZE, /* "WxH" or [W, H] */
+	ARGUMENT_SIZE,  /* "WxH" or [W, H] */
+	ARGUMENT_LISTS, /* of numbers; on a command line, an option that may be repeated */
 };
 
 struct argument {
@@ -44,8 +45,8 @@ struct command {
 	const char *name;
 	const char *usage; /* on ringctl's command line; NULL if it is only for programs */
 	const char *help;
-	struct argument arguments[8]; /* ends with a NULL name */
-	int positional;               /* how many of them ringctl takes without a --name */
+	struct argument arguments[10]; /* ends with a NULL name */
+	int positional;                /* how many of them ringctl takes without a --name */
 	bool takes_bytes;
 	bool changes; /* the scene, so it is recorded and saved */
 	bool saves;   /* ringctl writes what comes back to a file */

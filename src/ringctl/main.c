@@ -30,6 +30,14 @@ static const struct own_command {
 		 {"fps", ARGUMENT_NUMBER, .min = 0.01, .max = 240},
 		 {"seconds", ARGUMENT_NUMBER, .min = 0.001, .max = 1e9}}, .positional = 1},
 		run_video},
+	{{COMMAND_COUNT, "compare", "EXPECTED.png [ACTUAL.png] [--diff DIFF.png] [--ignore X,Y,W,H]...",
+		"Judge two pictures, or one against the live picture (at --size WxH).\n"
+		"      Also --threshold 0..255, --shift PIXELS, --allow PIXELS|SHARE%, --exact.",
+		{{"expected", ARGUMENT_STRING, .required = true}, {"actual", ARGUMENT_STRING},
+		 {"diff", ARGUMENT_STRING}, {"size", ARGUMENT_SIZE}, {"ignore", ARGUMENT_LISTS},
+		 {"threshold", ARGUMENT_NUMBER, .max = 255}, {"shift", ARGUMENT_NUMBER, .max = 8},
+		 {"allow", ARGUMENT_STRING}, {"exact", ARGUMENT_BOOL}}, .positional = 2},
+		run_compare},
 };
 /* clang-format on */
 

@@ -20,7 +20,7 @@ static bool is_file(const char *path)
 	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-static bool put_numbers(json_object *object, const char *key, const char *text, struct error *error)
+static bool fill_numbers(json_object *array, const char *key, const char *text, struct error *error)
 {
 	double numbers[16];
 	const int count = text_parse_numbers(text, numbers, G_N_ELEMENTS(numbers), error);
@@ -29,7 +29,6 @@ static bool put_numbers(json_object *object, const char *key, const char *text, 
 	if (count > (int)G_N_ELEMENTS(numbers))
 		return fail(error, ERROR_BAD_VALUE, "--%s has too many numbers", key);
 
-	json_object *array = json_put_array(object, key);
 	for (int i = 0; i < count; i++)
 		json_object_array_add(array, json_object_new_double(numbers[i]));
 	return true;
@@ -58,6 +57,11 @@ static bool put_argument(struct parser *parser, const struct argument *argument,
 			return fail(parser->error, ERROR_BAD_VALUE, "%s needs a number such as 1.5, not '%s'",
 			            argument->name, text);
 		json_put_number(request, argument->name, number);
+	} else if (argument->type == ARGUMENT_LISTS) {
+		json_object *list = json_object_new_array();
+		json_object_array_add(
+			json_member(request, argument->name) ?: json_put_array(request, argument->name), list);
+		return fill_numbers(list, argument->name, text, parser->error);
 	} else if (argument->type == ARGUMENT_NAME_OR_INDEX) {
 		put_clip(parser->order, argument->name, text);
 	} else {
@@ -77,7 +81,7 @@ static bool put_transform_part(struct parser *parser, const char *name, const ch
 		return fail(parser->error, ERROR_BAD_VALUE, "--%s must follow the node that it moves",
 		            name);
 	if (strcmp(name, transform_keys[TRANSFORM_ORDER]) != 0)
-		return put_numbers(parser->transform, name, text, parser->error);
+		return fill_numbers(json_put_array(parser->transform, name), name, text, parser->error);
 	json_put_string(parser->transform, name, text);
 	return true;
 }

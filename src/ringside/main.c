@@ -7,11 +7,12 @@
 #include "config/reference.h"
 #include "daemon/daemon.h"
 #include "ringside/offline.h"
+#include "ringside/suite.h"
 #include "stage/stage.h"
 
-enum { EXIT_USAGE = 2 };
-enum mode { MODE_CHECK, MODE_RENDER, MODE_KEYS, MODE_DAEMON };
+enum { EXIT_USAGE = 2, LARGEST_SHEET = 64 };
 
+/* clang-format off */
 static const char usage[] =
 	"Usage: ringside [--config FILE] [--socket PATH] [--set SECTION.KEY=VALUE]...\n"
 	"       ringside check [--config FILE] [--set ...]\n"
@@ -19,158 +20,178 @@ static const char usage[] =
 	"                       -o OUT.png\n"
 	"                     | -o FRAME%04d.png [--until SECONDS] [--fps N]\n"
 	"                     | -o OUT.png --sheet COLUMNSxROWS [--until SECONDS]\n"
+	"       ringside test FOLDER [--update] [--junit OUT.xml] [--report OUT.html] [--set ...]\n"
 	"       ringside keys\n"
 	"\n"
 	"With no command, runs the daemon in the foreground.\n"
 	"  check    load the config and its files, and report the first error\n"
 	"  render   draw a moment, a sequence or a contact sheet, with no daemon and no display\n"
+	"  test     compare the pictures of a folder of cases with their goldens\n"
 	"  keys     print the reference of config keys\n"
 	"\n"
-	"FILE may also be a built-in scene: boxing, chain or triangle. The default is\n" SYSTEM_CONFIG
-	" if it exists, but for render; otherwise boxing.\n";
+	"FILE may also be a built-in scene: boxing, chain or triangle. The default is\n"
+	SYSTEM_CONFIG " if it exists, but for render; otherwise boxing.\n";
+
+static const struct option options[] = {
+	{"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
+	{"set", required_argument, NULL, 'S'},    {"script", required_argument, NULL, 'r'},
+	{"time", required_argument, NULL, 't'},   {"output", required_argument, NULL, 'o'},
+	{"until", required_argument, NULL, 'u'},  {"fps", required_argument, NULL, 'f'},
+	{"sheet", required_argument, NULL, 'g'},  {"update", no_argument, NULL, 'U'},
+	{"junit", required_argument, NULL, 'j'},  {"report", required_argument, NULL, 'R'},
+	{"help", no_argument, NULL, 'h'},         {"version", no_argument, NULL, 'V'},
+	{0},
+};
+/* clang-format on */
 
 struct invocation {
-	enum mode mode;
-	const char *config, *socket;
+	const char *given[128]; /* by an option's letter: its value, or "" for a flag */
 	GPtrArray *overrides;
-	struct offline_order order;
-	const char *to_print; /* instead of doing anything */
+	struct source source;
+	struct offline_order offline;
+	const char *operand;
 };
 
-static bool parse_amount(const char *option, double *amount, struct error *error)
+static bool run_daemon(struct invocation *invocation, struct error *error)
 {
-	return (text_parse_numbers(optarg, amount, 1, error) == 1 && *amount >= 0) ||
-	       fail(error, ERROR_BAD_VALUE, "%s needs a number from 0, such as 1.5, not '%s'", option,
-	            optarg);
+	return daemon_run(&invocation->source, invocation->given['s'], error);
 }
 
-static bool parse_sheet(struct size *grid, struct error *error)
+static bool run_check(struct invocation *invocation, struct error *error)
 {
-	return (text_parse_size(optarg, &grid->width, &grid->height, error) &&
-	        MAX(grid->width, grid->height) <= 64) ||
-	       fail(error, ERROR_BAD_VALUE,
-	            "--sheet needs columns and rows, from 1x1 to 64x64, not '%s'", optarg);
-}
-
-static bool take_option(struct invocation *invocation, int option, const char *typed,
-                        struct error *error)
-{
-	switch (option) {
-	case 'c':
-		invocation->config = optarg;
-		return true;
-	case 's':
-		invocation->socket = optarg;
-		return true;
-	case 'S':
-		g_ptr_array_add(invocation->overrides, optarg);
-		return true;
-	case 'r':
-		invocation->order.script = optarg;
-		return true;
-	case 't':
-		return parse_amount("--time", &invocation->order.time, error);
-	case 'u':
-		return parse_amount("--until", &invocation->order.until, error);
-	case 'f':
-		return parse_amount("--fps", &invocation->order.fps, error);
-	case 'g':
-		return parse_sheet(&invocation->order.sheet, error);
-	case 'o':
-		invocation->order.output = optarg;
-		return true;
-	case 'h':
-	case 'V':
-		invocation->to_print = option == 'h' ? usage : "ringside " RINGSIDE_VERSION "\n";
-		return true;
-	case ':':
-		return fail(error, ERROR_BAD_VALUE, "%s needs a value", typed);
-	default:
-		return fail(error, ERROR_BAD_VALUE, "unknown option '%s'", typed);
-	}
-}
-
-static bool take_command(struct invocation *invocation, char **words, struct error *error)
-{
-	static const char *const names[] = {"check", "render", "keys", NULL};
-	const struct offline_order *order = &invocation->order;
-	const int mode = words[0] ? text_parse_choice(words[0], names, error) : MODE_DAEMON;
-
-	if (mode < 0)
-		return fail_within(error, "unknown command");
-	if (words[0] && words[1])
-		return fail(error, ERROR_BAD_VALUE, "unexpected '%s'; a config file comes after --config",
-		            words[1]);
-	if (mode == MODE_RENDER && !offline_check(order, error))
-		return false;
-	if (mode != MODE_RENDER && (order->output || order->script || order->time >= 0 ||
-	                            order->until >= 0 || order->fps >= 0 || order->sheet.width))
-		return fail(error, ERROR_BAD_VALUE,
-		            "-o, --script, --time, --until, --fps and --sheet are for render");
-	invocation->mode = mode;
-	return true;
-}
-
-static bool parse_arguments(struct invocation *invocation, int argc, char **argv,
-                            struct error *error)
-{
-	static const struct option options[] = {
-		{"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
-		{"set", required_argument, NULL, 'S'},    {"script", required_argument, NULL, 'r'},
-		{"time", required_argument, NULL, 't'},   {"output", required_argument, NULL, 'o'},
-		{"until", required_argument, NULL, 'u'},  {"fps", required_argument, NULL, 'f'},
-		{"sheet", required_argument, NULL, 'g'},  {"help", no_argument, NULL, 'h'},
-		{"version", no_argument, NULL, 'V'},      {0},
-	};
-	for (int option; (option = getopt_long(argc, argv, ":c:o:h", options, NULL)) != -1;)
-		if (!take_option(invocation, option, argv[optind - 1], error))
-			return false;
-	return invocation->to_print || take_command(invocation, argv + optind, error);
-}
-
-static bool check(const struct source *source, struct error *error)
-{
-	struct stage *stage = stage_create(source, error);
+	struct stage *stage = stage_create(&invocation->source, error);
 	if (!stage)
 		return false;
-	printf("%s: ok, %d nodes\n", source_config(source), stage->exhibit->scene.nodes.count);
+	printf("%s: ok, %d nodes\n", source_config(&invocation->source),
+	       stage->exhibit->scene.nodes.count);
 	stage_destroy(stage);
 	return true;
 }
 
-static bool run(const struct invocation *invocation, struct error *error)
+static bool run_render(struct invocation *invocation, struct error *error)
 {
-	struct source source = {invocation->config, (const char *const *)invocation->overrides->pdata};
+	invocation->source.config = invocation->source.config ?: DEFAULT_SCENE;
+	return offline_render(&invocation->source, &invocation->offline, error);
+}
 
-	switch (invocation->mode) {
-	case MODE_CHECK:
-		return check(&source, error);
-	case MODE_RENDER:
-		source.config = source.config ? source.config : DEFAULT_SCENE;
-		return offline_render(&source, &invocation->order, error);
-	case MODE_KEYS:
-		reference_print(stdout);
-		return true;
-	case MODE_DAEMON:
-		return daemon_run(&source, invocation->socket, error);
+static bool run_test(struct invocation *invocation, struct error *error)
+{
+	const char *const *given = invocation->given;
+	return suite_run(&invocation->source,
+	                 &(struct suite_order){invocation->operand, given['j'], given['R'], given['U']},
+	                 error);
+}
+
+static bool run_keys(struct invocation *invocation, struct error *error)
+{
+	reference_print(stdout);
+	return true;
+}
+
+static const struct mode {
+	const char *name;
+	const char *letters; /* of the options that it takes */
+	const char *operand;
+	bool (*run)(struct invocation *invocation, struct error *error);
+} modes[] = {
+	{"the daemon", "csS", NULL, run_daemon},
+	{"check", "csS", NULL, run_check},
+	{"render", "cSrtoufg", NULL, run_render},
+	{"test", "SUjR", "a folder", run_test},
+	{"keys", "", NULL, run_keys},
+};
+
+static bool read_options(struct invocation *invocation, int argc, char **argv, struct error *error)
+{
+	for (int letter; (letter = getopt_long(argc, argv, ":c:o:h", options, NULL)) != -1;) {
+		if (letter == ':')
+			return fail(error, ERROR_BAD_VALUE, "%s needs a value", argv[optind - 1]);
+		if (letter == '?')
+			return fail(error, ERROR_BAD_VALUE, "unknown option '%s'", argv[optind - 1]);
+		invocation->given[letter] = optarg ?: "";
+		if (letter == 'S')
+			g_ptr_array_add(invocation->overrides, optarg);
 	}
-	g_assert_not_reached();
+	invocation->source =
+		(struct source){invocation->given['c'], (const char *const *)invocation->overrides->pdata};
+	return true;
+}
+
+static bool read_amount(const char *option, const char *text, double *amount, struct error *error)
+{
+	*amount = -1;
+	return !text || (text_parse_numbers(text, amount, 1, error) == 1 && *amount >= 0) ||
+	       fail(error, ERROR_BAD_VALUE, "%s needs a number from 0, such as 1.5, not '%s'", option,
+	            text);
+}
+
+static bool read_sheet(const char *text, struct size *grid, struct error *error)
+{
+	return !text ||
+	       (text_parse_size(text, &grid->width, &grid->height, error) &&
+	        MAX(grid->width, grid->height) <= LARGEST_SHEET) ||
+	       fail(error, ERROR_BAD_VALUE,
+	            "--sheet needs columns and rows, such as 4x3 and %d at most, not '%s'",
+	            LARGEST_SHEET, text);
+}
+
+static bool read_offline_order(const char *const *given, struct offline_order *order,
+                               struct error *error)
+{
+	*order = (struct offline_order){.script = given['r'], .output = given['o']};
+	return read_amount("--time", given['t'], &order->time, error) &&
+	       read_amount("--until", given['u'], &order->until, error) &&
+	       read_amount("--fps", given['f'], &order->fps, error) &&
+	       read_sheet(given['g'], &order->sheet, error) && offline_check(order, error);
+}
+
+static const struct mode *find_mode(const char *word, struct error *error)
+{
+	const char *names[COUNT_OF(modes)] = {0};
+	for (int i = 1; i < COUNT_OF(modes); i++)
+		names[i - 1] = modes[i].name;
+
+	const int index = word ? text_parse_choice(word, names, error) : -1;
+	if (word && index < 0)
+		error_prefix(error, "unknown command");
+	return word && index < 0 ? NULL : &modes[index + 1];
+}
+
+/* `words` are those after the mode's name. */
+static bool check_mode(struct invocation *invocation, const struct mode *mode, char **words,
+                       struct error *error)
+{
+	for (const struct option *option = options; option->name; option++)
+		if (invocation->given[option->val] && !strchr(mode->letters, option->val))
+			return fail(error, ERROR_BAD_VALUE, "%s takes no --%s", mode->name, option->name);
+	if (mode->operand && !*words)
+		return fail(error, ERROR_BAD_VALUE, "%s needs %s", mode->name, mode->operand);
+
+	invocation->operand = mode->operand ? *words++ : NULL;
+	if (*words)
+		return fail(error, ERROR_BAD_VALUE, "unexpected '%s'%s", *words,
+		            mode->operand ? "" : "; a config file comes after --config");
+	return mode->run != run_render ||
+	       read_offline_order(invocation->given, &invocation->offline, error);
 }
 
 int main(int argc, char **argv)
 {
 	g_autoptr(GPtrArray) overrides = g_ptr_array_new_null_terminated(1, NULL, true);
-	struct invocation invocation = {.overrides = overrides,
-	                                .order = {.time = -1, .until = -1, .fps = -1}};
+	struct invocation invocation = {.overrides = overrides};
 	struct error error;
 
-	if (!parse_arguments(&invocation, argc, argv, &error)) {
+	const bool read = read_options(&invocation, argc, argv, &error);
+	if (read && (invocation.given['h'] || invocation.given['V']))
+		return fputs(invocation.given['h'] ? usage : "ringside " RINGSIDE_VERSION "\n", stdout) < 0;
+
+	char **words = argv + optind;
+	const struct mode *mode = read ? find_mode(*words, &error) : NULL;
+	if (!mode || !check_mode(&invocation, mode, words + (*words != NULL), &error)) {
 		log_error("ringside: %s (see ringside --help)", error.message);
 		return EXIT_USAGE;
 	}
-	if (invocation.to_print)
-		return fputs(invocation.to_print, stdout) < 0;
-	if (run(&invocation, &error))
+	if (mode->run(&invocation, &error))
 		return EXIT_SUCCESS;
 	log_error("%s", error.message);
 	return EXIT_FAILURE;

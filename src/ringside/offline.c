@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "base/limit.h"
 #include "ringside/rehearsal.h"
 
@@ -54,9 +53,9 @@ bool offline_check(const struct offline_order *order, struct error *error)
 /* Takes the picture. */
 static bool save(struct picture picture, const char *path, struct error *error)
 {
-	g_autoptr(GBytes) png = picture_encode(&picture, PICTURE_PNG, error);
+	const bool saved = picture_save(&picture, path, error);
 	g_bytes_unref(picture.pixels);
-	return png && file_write(path, png, error);
+	return saved;
 }
 
 static bool draw_at(struct shoot *shoot, nanoseconds moment, struct size size,

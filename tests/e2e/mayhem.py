@@ -37,7 +37,8 @@ def change(dice):
             parent=f"{figure}/head", shape="box", size=0.3, spin=triple(200)))),
         ("set", dict(section="fog", values=dict(density=dice.choice([None, 0.2])))),
         ("set", dict(section=f"figure {figure}", values=dict(
-            anchor=dice.choice(["auto", "none", "right_heel"]), color=f"#{dice.randrange(999):03}"))),
+            anchor=dice.choice(["auto", "none", "right_heel"]),
+            color=f"#{dice.randrange(999):03}"))),
         ("set", dict(section="node floor", values=dict(shape="disc", position=triple(1)))),
         ("set", dict(section="figure crane", values=dict(model="swing.bvh", idle="swing"),
                      payload=SWING)),

@@ -101,8 +101,8 @@ def frames_of(film):
 
 @pytest.mark.parametrize("size", ["96x64", "33x21"])
 def test_video_is_y4m_in_broadcast_colours(start, size):
-    film = start(FLAT).ctl("video", "--size", size, "--fps", 20, "--seconds", 0.25, stdin=b"").stdout
-    words, frames = frames_of(film)
+    film = start(FLAT).ctl("video", "--size", size, "--fps", 20, "--seconds", 0.25, stdin=b"")
+    words, frames = frames_of(film.stdout)
 
     assert words[0] == "YUV4MPEG2" and "F20000:1000" in words
     assert len(frames) == 5

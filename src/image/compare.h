@@ -1,0 +1,28 @@
+/* Judges whether two pictures show the same thing. */
+#pragma once
+
+#include "image/picture.h"
+#include "image/tolerance.h"
+
+/* Differences are out of 255, in the channel that differs most. */
+struct verdict {
+	bool same;
+	int64_t compared, differing, beyond, allowed; /* pixels */
+	int largest;
+	double mean; /* over the differing pixels */
+};
+
+/*
+ * A pixel is beyond the tolerance if it lies outside the range of colours that the other picture
+ * has nearby. That forgives an edge for moving or for being smoothed differently, but not a thing
+ * for moving further, vanishing or changing colour.
+ *
+ * Both must be unturned. Fails if their sizes differ. Unless `diff` is NULL it gets a picture to
+ * release: the expected one in grey, with differences in yellow if forgiven and in red if not.
+ */
+bool pictures_compare(const struct picture *expected, const struct picture *actual,
+                      const struct tolerance *tolerance, struct verdict *verdict,
+                      struct picture *diff, struct error *error);
+
+/* One sentence, which the caller frees. */
+char *verdict_describe(const struct verdict *verdict);

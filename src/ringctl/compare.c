@@ -1,0 +1,77 @@
+/* `ringctl compare`: two PNGs, or one against the live picture. */
+#include "image/compare.h"
+
+#include <stdio.h>
+
+#include "image/decode.h"
+#include "ringctl/tools.h"
+
+static bool fetch_live(const struct invocation *invocation, const char *size,
+                       struct picture *picture, struct error *error)
+{
+	g_autoptr(json_object) request = command_request(COMMAND_CAPTURE);
+	struct session session;
+	struct message reply = {0};
+
+	json_put_string(request, "size", size);
+	const bool sound = session_open(&session, invocation->socket, error) &&
+	                   session_ask(&session, &(struct message){request}, &reply, error) &&
+	                   reply_succeeded(reply.json, error) &&
+	                   picture_decode(reply.payload, "the live picture", picture, error);
+	message_finish(&reply);
+	session_close(&session);
+	return sound;
+}
+
+static void print_verdict(const struct invocation *invocation, const struct verdict *verdict)
+{
+	g_autofree char *sentence = verdict_describe(verdict);
+	g_autoptr(json_object) json = json_object_new_object();
+
+	json_put(json, "same", json_object_new_boolean(verdict->same));
+	json_put_integer(json, "pixels", verdict->compared);
+	json_put_integer(json, "differing", verdict->differing);
+	json_put_integer(json, "beyond", verdict->beyond);
+	json_put_integer(json, "allowed", verdict->allowed);
+	json_put_integer(json, "largest", verdict->largest);
+	json_put_number(json, "mean", verdict->mean);
+	if (invocation->json)
+		puts(json_line(json));
+	else
+		printf("%s: %s\n", verdict->same ? "same" : "different", sentence);
+}
+
+static bool judge(struct invocation *invocation, const struct picture *pair,
+                  const struct tolerance *tolerance, const char *diff_path, struct error *error)
+{
+	struct verdict verdict;
+	struct picture diff = {0};
+	if (!pictures_compare(&pair[0], &pair[1], tolerance, &verdict, diff_path ? &diff : NULL, error))
+		return false;
+
+	const bool sound = !diff_path || picture_save(&diff, diff_path, error);
+	g_bytes_unref(diff.pixels);
+	if (g_strcmp0(diff_path, "-") != 0)
+		print_verdict(invocation, &verdict);
+	invocation->failed = !verdict.same;
+	return sound;
+}
+
+bool run_compare(struct invocation *invocation, const struct order *order, struct error *error)
+{
+	json_object *arguments = order->request;
+	const char *actual = json_string(arguments, "actual");
+	struct tolerance tolerance;
+	struct picture pair[2] = {0};
+
+	const bool sound =
+		tolerance_read(&tolerance, arguments, error) &&
+		picture_load(json_string(arguments, "expected"), &pair[0], error) &&
+		(actual ? picture_load(actual, &pair[1], error)
+	            : fetch_live(invocation, json_string(arguments, "size"), &pair[1], error)) &&
+		judge(invocation, pair, &tolerance, json_string(arguments, "diff"), error);
+	g_bytes_unref(pair[0].pixels);
+	g_bytes_unref(pair[1].pixels);
+	tolerance_finish(&tolerance);
+	return sound;
+}

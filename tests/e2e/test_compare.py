@@ -1,0 +1,138 @@
+"""`ringctl compare`."""
+
+import json
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from harness import environment, json_lines, run
+
+NOISE = np.random.default_rng(1).integers(0, 256, (9, 12, 3), dtype=np.uint8)
+GREY = np.full((40, 60, 3), 100, np.uint8)
+
+
+def save(path, pixels):
+    Image.fromarray(pixels).save(path)
+    return path
+
+
+def compare(*arguments, status):
+    return json.loads(run("ringctl", "--json", "compare", *arguments, status=status).stdout)
+
+
+@pytest.fixture(scope="module")
+def draw(tmp_path_factory):
+    """Draws the default scene, with red's forearm at an angle."""
+    folder = tmp_path_factory.mktemp("pictures")
+
+    def draw_scene(*settings, elbow=-90, glove=1, driver=None):
+        path = folder / f"{abs(hash((settings, elbow, glove, driver)))}.png"
+        joints = {"left_elbow": {"deg": [0, elbow, 0]}, "right_glove": {"scale": glove}}
+        if not path.exists():
+            run("ringside", "render", "--set=display.size=640x360",
+                *(f"--set={setting}" for setting in settings), "--script", "-", "-o", path,
+                stdin=json_lines([{"cmd": "pose", "figure": "red", "joints": joints}]),
+                env=environment(GALLIUM_DRIVER=driver))
+        return path
+
+    return draw_scene
+
+
+def test_another_rasteriser_passes(draw):
+    pair = draw("render.antialias=off"), draw("render.antialias=off", driver="softpipe")
+    assert compare(*pair, status=0)["differing"] > 0
+    compare(*pair, "--exact", status=1)
+
+
+@pytest.mark.parametrize("pixels, status", [(1, 0), (3, 1)])
+def test_edges_may_move_by_a_pixel(draw, tmp_path, pixels, status):
+    picture = np.asarray(Image.open(draw()))
+    moved = save(tmp_path / "moved.png", picture[pixels:, pixels:])
+    compare(save(tmp_path / "still.png", picture[:-pixels, :-pixels]), moved, status=status)
+
+
+@pytest.mark.parametrize("settings, pose", [
+    ((), {"elbow": -85}), ((), {"glove": 0}), (("fog.mode=off",), {})])
+def test_a_turned_forearm_a_missing_glove_and_lost_fog_fail(draw, settings, pose):
+    assert not compare(draw(), draw(*settings, **pose), status=1)["same"]
+
+
+@pytest.fixture
+def patched(tmp_path):
+    """A flat picture, and the same with 5 by 4 pixels at (10, 2) redder by 30."""
+    changed = GREY.copy()
+    changed[2:6, 10:15, 0] += 30
+    return save(tmp_path / "a.png", GREY), save(tmp_path / "b.png", changed)
+
+
+def test_it_says_how_many_differ_and_by_how_much_and_draws_where(patched, tmp_path):
+    said = run("ringctl", "compare", *patched, "--diff", tmp_path / "diff.png", status=1).stdout
+    assert said.startswith("different: 20 of 2400 pixels differ, by 30.0 on average and 30 at most")
+
+    red = (np.asarray(Image.open(tmp_path / "diff.png")) == [255, 0, 0]).all(axis=2)
+    assert red[2:6, 10:15].all() and red.sum() == 20
+
+
+@pytest.mark.parametrize("options, status", [
+    (["--threshold", 30], 0), (["--threshold", 29], 1), (["--allow", 20], 0), (["--allow", 19], 1),
+    (["--allow", "0.84%"], 0), (["--allow", "0.83%"], 1), (["--ignore", "10,2,5,4"], 0),
+    (["--ignore", "10,3,5,4"], 1), (["--ignore", "0,0,12,99", "--ignore", "12,0,999,6"], 0)])
+def test_thresholds_and_ignored_regions(patched, options, status):
+    assert compare(*patched, *options, status=status)["same"] == (status == 0)
+
+
+def test_a_thin_line_cannot_vanish_or_appear(tmp_path):
+    lined = GREY.copy()
+    lined[20, 5:55] = 255
+    pair = save(tmp_path / "a.png", GREY), save(tmp_path / "b.png", lined)
+    assert compare(*pair, status=1)["beyond"] == compare(*pair[::-1], status=1)["beyond"] == 50
+
+
+@pytest.mark.parametrize("mode", ["P", "L", "LA", "RGBA", "1"])
+def test_any_kind_of_png_is_read(tmp_path, mode):
+    picture = Image.fromarray(NOISE).convert(mode)
+    picture.save(tmp_path / "odd.png")
+    picture.convert("RGB").save(tmp_path / "plain.png")
+    assert compare(tmp_path / "odd.png", tmp_path / "plain.png", status=0)["differing"] == 0
+
+
+def test_a_16_bit_interlaced_png_is_read(tmp_path):
+    def chunk(kind, data):
+        return struct.pack(f">I4s{len(data)}sI", len(data), kind, data, zlib.crc32(kind + data))
+
+    wide = (NOISE.astype(int) * 257).astype(">u2")
+    passes = [(0, 8, 0, 8), (0, 8, 4, 8), (4, 8, 0, 4), (0, 4, 2, 4), (2, 4, 0, 2), (0, 2, 1, 2),
+              (1, 2, 0, 1)]
+    rows = [b"\0" + row.tobytes() for y, dy, x, dx in passes for row in wide[y::dy, x::dx]]
+    (tmp_path / "deep.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", 12, 9, 16, 2, 0, 0, 1))
+        + chunk(b"IDAT", zlib.compress(b"".join(rows))) + chunk(b"IEND", b""))
+    plain = save(tmp_path / "plain.png", NOISE)
+    assert compare(tmp_path / "deep.png", plain, status=0)["differing"] == 0
+
+
+def test_a_transparent_golden_matches_nothing_opaque(tmp_path):
+    clear = save(tmp_path / "clear.png", np.dstack([GREY, np.zeros((40, 60), np.uint8)]))
+    assert compare(clear, save(tmp_path / "a.png", GREY), status=1)["beyond"] == 2400
+
+
+def test_what_cannot_be_compared_is_named(patched, tmp_path):
+    def complaint(*arguments):
+        return run("ringctl", "compare", patched[0], *arguments, status=1).stderr
+
+    (tmp_path / "short.png").write_bytes(patched[1].read_bytes()[:60])
+    assert "expected 60x40, but the actual picture is 12x9" in complaint(
+        save(tmp_path / "small.png", NOISE))
+    assert "short.png: not a sound PNG" in complaint(tmp_path / "short.png")
+    assert "nothing to compare" in complaint(patched[1], "--ignore", "0,0,60,40")
+
+
+def test_one_file_is_compared_with_the_live_picture(start, tmp_path):
+    daemon = start("include = chain")
+    daemon.ctl("capture", tmp_path / "golden.png")
+    assert daemon.ctl("compare", tmp_path / "golden.png").stdout.startswith("same: 0 of 6144")
+    daemon.pose({"knee": {"deg": [0, 0, -30]}})
+    daemon.ctl("compare", tmp_path / "golden.png", status=1)
