@@ -30,3 +30,11 @@ if get_option('b_sanitize').contains('address')
   plain = ['-fno-sanitize=all']
   shared_module('keep_loaded', 'keep_loaded.c', c_args: plain, link_args: plain)
 endif
+
+# Without libFuzzer they are only compiled, so that they cannot rot.
+foreach name : ['bvh', 'config', 'requests']
+  target = static_library('fuzz_' + name, 'fuzz/' + name + '.c', dependencies: core_dep)
+  if get_option('fuzzers')
+    executable('fuzz_' + name, link_whole: target, link_args: '-fsanitize=fuzzer')
+  endif
+endforeach

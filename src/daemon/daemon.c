@@ -5,6 +5,7 @@
 #include "daemon/server.h"
 #include "daemon/service.h"
 #include "output/frame_clock.h"
+#include "output/timer.h"
 
 struct daemon {
 	struct event_base *loop;
@@ -57,11 +58,14 @@ static bool create_loop(struct daemon *daemon, struct error *error)
 	struct event_config *config = event_config_new();
 
 	event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
+	/* Looking for a due frame after every client, however many are busy. */
+	event_config_set_max_dispatch_interval(config, NULL, 1, PRIORITY_USUAL);
 	daemon->loop = event_base_new_with_config(config);
 	event_config_free(config);
 	if (!daemon->loop)
 		return fail(error, ERROR_SYSTEM, "cannot create the event loop");
 
+	event_base_priority_init(daemon->loop, PRIORITY_COUNT);
 	signal(SIGPIPE, SIG_IGN);
 	for (int i = 0; i < COUNT_OF(numbers); i++) {
 		daemon->signals[i] = evsignal_new(daemon->loop, numbers[i], on_signal, daemon);

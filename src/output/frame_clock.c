@@ -24,7 +24,7 @@ void frame_clock_tick(struct frame_clock *clock, nanoseconds start, nanoseconds 
 	const bool on_time = start - clock->due < clock->interval / 2;
 	clock->due = (on_time ? clock->due : start) + clock->interval;
 
-	/* A renderer that cannot keep up must still leave time for the clients. */
-	if (clock->interval > 0 && end - start > clock->interval)
-		clock->due = end + (end - start) / 4;
+	/* Frames go before clients, so each must leave them some time; more if it is late anyway. */
+	if (clock->interval > 0)
+		clock->due = MAX(clock->due, end + (end - start) / (end - start > clock->interval ? 4 : 8));
 }

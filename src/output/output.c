@@ -104,6 +104,10 @@ static void note_change(struct output *output)
 {
 	frame_clock_set(&output->clock, output_facts(output).refresh, output->card);
 	evtimer_del(output->frame_timer);
+
+	/* Frames with no pace would starve the clients if they came first. */
+	event_priority_set(output->frame_timer,
+	                   output->clock.interval ? PRIORITY_FRAME : PRIORITY_USUAL);
 	output->stale = true;
 	output_schedule(output);
 }
@@ -145,6 +149,7 @@ static void look_for_card(struct output *output)
 	output->card = card;
 	output->card_readable =
 		event_new(output->loop, card->fd, EV_READ | EV_PERSIST, on_card_readable, output);
+	event_priority_set(output->card_readable, PRIORITY_FRAME);
 	event_add(output->card_readable, NULL);
 	if (!ensure_gpu(output, &error))
 		give_up_card(output, &error);

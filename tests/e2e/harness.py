@@ -149,10 +149,10 @@ class Client:
 class Daemon(Client):
     """A headless daemon, and a first connection to it. `config` is a file or a built-in scene."""
 
-    def __init__(self, config, *overrides, size="96x64"):
+    def __init__(self, config, *overrides, size="96x64", path=None):
         self.config = config
         self.runtime = tempfile.TemporaryDirectory()  # short enough for a socket's path
-        self.path = Path(self.runtime.name, "ringside", "control")
+        self.path = path or Path(self.runtime.name, "ringside", "control")
         self.log_path = Path(self.runtime.name, "log")
 
         settings = ["display.output=headless", *([f"display.size={size}"] if size else [])]

@@ -1,3 +1,4 @@
+#include "base/limit.h"
 #include "check.h"
 
 #include <fcntl.h>
@@ -36,7 +37,7 @@ static void drain(struct wire *wire, int fd, GString *notes)
 
 static char *read_in_chunks(const char *stream, GRand *rand, int longest_chunk)
 {
-	struct wire *wire = wire_create(LINE_LIMIT);
+	struct wire *wire = wire_create(LINE_LIMIT, LIMIT_FILE_BYTES);
 	GString *notes = g_string_new(NULL);
 	int ends[2];
 

@@ -1,0 +1,38 @@
+#include "asset/import.h"
+#include "fuzz.h"
+
+static void play_on(struct model *figure, struct model *source)
+{
+	g_autofree struct transform *pose = g_new(struct transform, figure->joints.count);
+	struct retarget_space space = {0};
+	struct body body;
+	struct take take;
+	struct error error;
+
+	body_init(&body, figure, 0, UP_AUTO);
+	body_rest_pose(&body, pose);
+	if (source->clips.count && take_init(&take, &body, source, source->clips.items, &error)) {
+		body_sample(&body, &take, clip_end(take.clip) / 3, &space, pose);
+		take_finish(&take);
+	}
+	retarget_space_finish(&space);
+	body_finish(&body);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct stock stock;
+	g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+	struct error error = {0};
+	struct model *model = import_model(bytes, "input.bvh", &error);
+
+	if (!model) {
+		check_error(&error);
+		return 0;
+	}
+	play_on(model, model);
+	play_on(stock_boxer(&stock), model);
+	play_on(model, stock_boxer(&stock));
+	model_unref(model);
+	return 0;
+}

@@ -1,0 +1,56 @@
+#include "control/call.h"
+#include "fuzz.h"
+#include "protocol/script.h"
+#include "state/format.h"
+
+static void run_call(struct call *call, struct stage *stage)
+{
+	if (call_run(call, stage) == NEED_FILES) {
+		call_load(call);
+		call_run(call, stage);
+	}
+	if (call->error.code != ERROR_NONE)
+		check_error(&call->error);
+	json_line(call_answer(call));
+	call_finish(call);
+}
+
+/* Whatever state the requests have made must survive being stored. */
+static void save_and_restore(struct stage *stage)
+{
+	struct snapshot *snapshot = snapshot_take(stage);
+	struct message saved = state_write(snapshot, 0);
+	struct call call = {
+		.request = {json_tokener_parse(json_line(saved.json)), g_steal_pointer(&saved.payload)}};
+
+	call_run(&call, stage);
+	call_load(&call);
+	call_run(&call, stage);
+	if (call.error.code != ERROR_NONE)
+		g_error("%s", call.error.message);
+	call_finish(&call);
+	message_finish(&saved);
+	snapshot_unref(snapshot);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const char *const figure[] = {"figure red.anchor=left_heel", "figure red.parent=ring",
+	                                     NULL};
+	static const struct source source = {"chain", figure};
+	struct error error;
+	struct stage *stage = stage_create(&source, &error);
+	struct script *script = script_adopt(input_file(data, size), "input");
+	struct message request;
+	nanoseconds at = 0;
+
+	while (script_next(script, &request, &at, &error) == SCRIPT_REQUEST) {
+		stage_set_time(stage, at);
+		run_call(&(struct call){.request = request}, stage);
+	}
+	save_and_restore(stage);
+	run_for_a_while(stage);
+	script_close(script);
+	stage_destroy(stage);
+	return 0;
+}
