@@ -33,13 +33,30 @@ static void save_and_restore(struct stage *stage)
 	snapshot_unref(snapshot);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+/* One stage serves every input, because sculpting a boxer costs more than all the rest. */
+static struct stage *fresh_stage(void)
 {
 	static const char *const figure[] = {"figure red.anchor=left_heel", "figure red.parent=ring",
 	                                     NULL};
 	static const struct source source = {"chain", figure};
+	static struct stage *stage;
+	static struct snapshot *beginning;
 	struct error error;
-	struct stage *stage = stage_create(&source, &error);
+
+	if (!stage) {
+		stage = stage_create(&source, &error);
+		beginning = snapshot_take(stage);
+	}
+	stage_start_clock(stage, 0);
+	if (!snapshot_restore(beginning, stage, &error))
+		g_error("%s", error.message);
+	return stage;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct stage *stage = fresh_stage();
+	struct error error;
 	struct script *script = script_adopt(input_file(data, size), "input");
 	struct message request;
 	nanoseconds at = 0;
@@ -51,6 +68,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	save_and_restore(stage);
 	run_for_a_while(stage);
 	script_close(script);
-	stage_destroy(stage);
 	return 0;
 }
