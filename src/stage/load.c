@@ -70,10 +70,10 @@ struct model *load_upload(GBytes *bytes, const char *name, struct error *error)
 	return model;
 }
 
-static struct model *load_as_upload(const char *path, const char *name, struct error *error)
+static struct model *load_as_upload(const char *real_path, const char *path, struct error *error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
-	return bytes ? load_upload(bytes, name, error) : NULL;
+	g_autoptr(GBytes) bytes = file_read(real_path, error);
+	return bytes ? load_upload(bytes, path, error) : NULL;
 }
 
 static bool lies_beneath(const char *real_path, const char *folder)
