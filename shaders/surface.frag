@@ -53,6 +53,13 @@ vec3 reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light)
 	return (base + highlight) * max(dot(normal, to_light), 0.0);
 }
 
+// Zero, but not to the compiler. Left free, VC4's works on all lights at once, runs out of
+// registers from five on, and skips the draw. This makes each light wait for the one before.
+vec3 after(vec3 color)
+{
+	return min(color, 0.0);
+}
+
 vec3 shade(vec3 base)
 {
 	vec3 normal = normalize(gl_FrontFacing ? v_normal.xyz : -v_normal.xyz);
@@ -62,12 +69,13 @@ vec3 shade(vec3 base)
 #if SUNS > 0
 	for (int i = 0; i < SUNS; i++) {
 		float reach = SHADOW == 1 && i == 0 ? shadow_light() : 1.0;
-		color += reach * u_suns[2 * i + 1].rgb * reflected(base, normal, to_eye, u_suns[2 * i].xyz);
+		vec3 to_light = u_suns[2 * i].xyz + after(color);
+		color += reach * u_suns[2 * i + 1].rgb * reflected(base, normal, to_eye, to_light);
 	}
 #endif
 #if LAMPS > 0
 	for (int i = 0; i < LAMPS; i++) {
-		vec3 to_light = u_lamps[3 * i].xyz - v_world.xyz;
+		vec3 to_light = u_lamps[3 * i].xyz + after(color) - v_world.xyz;
 		float nearness = inversesqrt(max(dot(to_light, to_light), 1e-8));
 		to_light *= nearness;
 
