@@ -25,10 +25,16 @@ foreach name, library : unit_tests
   )
 endforeach
 
+# These are preloaded into interpreters too, so they must not bring the sanitizers along.
+plain = {'c_args': '-fno-sanitize=all', 'link_args': '-fno-sanitize=all'}
 if get_option('b_sanitize').contains('address')
-  # It is preloaded into the examples' interpreters too, so it must not bring the sanitizers along.
-  plain = ['-fno-sanitize=all']
-  shared_module('keep_loaded', 'keep_loaded.c', c_args: plain, link_args: plain)
+  shared_module('keep_loaded', 'keep_loaded.c', kwargs: plain)
+endif
+if cmocka.found()
+  gl = [dependency('egl'), dependency('glesv2')]
+  glib = dependency('glib-2.0', include_type: 'system')
+  shared_module('strict_vc4', 'strict_vc4.c', dependencies: gl, kwargs: plain)
+  shared_module('shader_probe', 'pi/shader_probe.c', dependencies: [gl, glib], kwargs: plain)
 endif
 
 # Without libFuzzer they are only compiled, so that they cannot rot.

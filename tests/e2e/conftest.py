@@ -25,7 +25,7 @@ def start(tmp_path):
 def shared_daemon(tmp_path_factory):
     config = tmp_path_factory.mktemp("shared") / "scene.ini"
     config.touch()
-    with Daemon(config, "display.refresh=0") as daemon:
+    with Daemon(config, "display.refresh=0", strict=True) as daemon:
         daemon.ask("clock", speed=0)
         yield daemon
 

@@ -19,16 +19,19 @@ PATIENCE = 60  # seconds; only a failing test waits this long
 # A sanitizer's report must not pass for an expected exit status of 1.
 SANITIZER_STATUS = 99
 KEEP_LOADED = BUILD / "tests/libkeep_loaded.so"  # only in sanitizer builds
+STRICT_VC4 = BUILD / "tests/libstrict_vc4.so"
+ALL_STRICT = os.environ.get("RINGSIDE_STRICT") == "1"
 
 
-def environment(**changes):
+def environment(strict=ALL_STRICT, **changes):
     """The programs' environment. A value of None removes the variable."""
+    preloaded = [KEEP_LOADED] * KEEP_LOADED.exists() + [STRICT_VC4] * strict
     variables = {
         **os.environ,
         "MESA_GLES_VERSION_OVERRIDE": "2.0",
         "ASAN_OPTIONS": f"verify_asan_link_order=0:exitcode={SANITIZER_STATUS}",
         "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
-        "LD_PRELOAD": KEEP_LOADED if KEEP_LOADED.exists() else None,
+        "LD_PRELOAD": " ".join(map(str, preloaded)) or None,
         "G_SLICE": "always-malloc",
         # No test may reach a daemon or a service manager that it did not start.
         "RINGSIDE_SOCKET": "/nonexistent/control",
@@ -149,7 +152,7 @@ class Client:
 class Daemon(Client):
     """A headless daemon, and a first connection to it. `config` is a file or a built-in scene."""
 
-    def __init__(self, config, *overrides, size="96x64", path=None):
+    def __init__(self, config, *overrides, size="96x64", path=None, strict=ALL_STRICT):
         self.config = config
         self.runtime = tempfile.TemporaryDirectory()  # short enough for a socket's path
         self.path = path or Path(self.runtime.name, "ringside", "control")
@@ -160,7 +163,7 @@ class Daemon(Client):
             self.process = subprocess.Popen(
                 [BUILD / "ringside", "--config", config,
                  *(f"--set={setting}" for setting in (*settings, *overrides))],
-                stderr=log, env=environment(RINGSIDE_SOCKET=self.path))
+                stderr=log, env=environment(strict, RINGSIDE_SOCKET=self.path))
         try:
             wait_until(self._connect)
         except BaseException:

@@ -1,0 +1,189 @@
+/* Preloaded, to hold Mesa's software renderers to the limits of VC4, the GPU of the Pi 3 and
+ * Zero 2. It advertises those limits, and ends a program that goes past one. */
+#include <EGL/egl.h>
+#include <GLES2/gl2.h>
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+enum { LARGEST_SIDE = 2048, ATTRIBUTES = 8, VARYINGS = 8, VIOLATION_STATUS = 98 };
+
+/* Mesa then refuses these itself, in shaders too. */
+__attribute__((constructor)) static void hide_extensions(void)
+{
+	setenv("MESA_GLES_VERSION_OVERRIDE", "2.0", true);
+	setenv("MESA_EXTENSION_OVERRIDE",
+	       "-GL_OES_standard_derivatives -GL_ARB_draw_instanced -GL_ARB_instanced_arrays "
+	       "-GL_OES_texture_float -GL_OES_texture_float_linear -GL_OES_texture_half_float "
+	       "-GL_OES_texture_half_float_linear -GL_EXT_color_buffer_half_float "
+	       "-GL_EXT_texture_filter_anisotropic",
+	       true);
+}
+
+static void require(bool allowed, const char *what)
+{
+	if (allowed)
+		return;
+	dprintf(STDERR_FILENO, "strict: VC4 has no %s\n", what);
+	_exit(VIOLATION_STATUS);
+}
+
+static void require_size(GLsizei width, GLsizei height)
+{
+	require(width <= LARGEST_SIDE && height <= LARGEST_SIDE, "images over 2048 pixels a side");
+}
+
+void glGetIntegerv(GLenum pname, GLint *data)
+{
+	REAL(glGetIntegerv)(pname, data);
+	if (pname == GL_MAX_TEXTURE_SIZE || pname == GL_MAX_CUBE_MAP_TEXTURE_SIZE ||
+	    pname == GL_MAX_RENDERBUFFER_SIZE)
+		*data = LARGEST_SIDE;
+	else if (pname == GL_MAX_VIEWPORT_DIMS)
+		data[0] = data[1] = LARGEST_SIDE;
+	else if (pname == GL_MAX_VERTEX_ATTRIBS)
+		*data = ATTRIBUTES;
+	else if (pname == GL_MAX_VARYING_VECTORS)
+		*data = VARYINGS;
+}
+
+void glTexImage2D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLsizei height,
+                  GLint border, GLenum format, GLenum type, const void *pixels)
+{
+	require_size(width, height);
+	REAL(glTexImage2D)(target, level, internalformat, width, height, border, format, type, pixels);
+}
+
+void glCopyTexImage2D(GLenum target, GLint level, GLenum internalformat, GLint x, GLint y,
+                      GLsizei width, GLsizei height, GLint border)
+{
+	require_size(width, height);
+	REAL(glCopyTexImage2D)(target, level, internalformat, x, y, width, height, border);
+}
+
+void glCompressedTexImage2D(GLenum target, GLint level, GLenum internalformat, GLsizei width,
+                            GLsizei height, GLint border, GLsizei imageSize, const void *data)
+{
+	const PFNGLCOMPRESSEDTEXIMAGE2DPROC real = REAL(glCompressedTexImage2D);
+	require_size(width, height);
+	real(target, level, internalformat, width, height, border, imageSize, data);
+}
+
+void glRenderbufferStorage(GLenum target, GLenum internalformat, GLsizei width, GLsizei height)
+{
+	require_size(width, height);
+	REAL(glRenderbufferStorage)(target, internalformat, width, height);
+}
+
+/* VC4 advertises 32-bit indices, but truncates them. */
+void glDrawElements(GLenum mode, GLsizei count, GLenum type, const void *indices)
+{
+	require(type != GL_UNSIGNED_INT, "32-bit indices");
+	REAL(glDrawElements)(mode, count, type, indices);
+}
+
+void glEnableVertexAttribArray(GLuint index)
+{
+	require(index < ATTRIBUTES, "ninth attribute");
+	REAL(glEnableVertexAttribArray)(index);
+}
+
+static void refuse_instancing(void)
+{
+	require(false, "instancing");
+}
+
+/* libGLESv2 exports these of GLES 3 whatever the context's version. */
+void glDrawArraysInstanced(void) __attribute__((alias("refuse_instancing")));
+void glDrawElementsInstanced(void) __attribute__((alias("refuse_instancing")));
+void glVertexAttribDivisor(void) __attribute__((alias("refuse_instancing")));
+
+__eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *procname)
+{
+	const bool instancing = strstr(procname, "Instanced") || strstr(procname, "Divisor");
+	return instancing ? refuse_instancing : REAL(eglGetProcAddress)(procname);
+}
+
+static GLint program_value(GLuint program, GLenum name)
+{
+	GLint value = 0;
+	glGetProgramiv(program, name, &value);
+	return value;
+}
+
+static bool attributes_fit(GLuint program)
+{
+	for (int i = 0; i < program_value(program, GL_ACTIVE_ATTRIBUTES); i++) {
+		char name[256];
+		GLint size = 0;
+		GLenum type = 0;
+
+		glGetActiveAttrib(program, i, sizeof(name), NULL, &size, &type, name);
+		const bool matrix = type >= GL_FLOAT_MAT2 && type <= GL_FLOAT_MAT4;
+		const int columns = matrix ? 2 + (int)(type - GL_FLOAT_MAT2) : 1;
+		if (glGetAttribLocation(program, name) + columns > ATTRIBUTES)
+			return false;
+	}
+	return true;
+}
+
+/* Attaches a copy of the shader that also uses all the varyings that VC4 lacks. */
+static void attach_with_ballast(GLuint program, GLuint shader)
+{
+	GLint type = 0, length = 0, available = 0;
+	char ending[512];
+
+	glGetShaderiv(shader, GL_SHADER_TYPE, &type);
+	glGetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &length);
+	REAL(glGetIntegerv)(GL_MAX_VARYING_VECTORS, &available);
+	(void)snprintf(ending, sizeof(ending),
+	               "\n#undef main\nconst int spare = %d;\nvarying highp vec4 ballast[spare];\n"
+	               "void main() { first_main(); for (int i = 0; i < spare; i++) %s; }\n",
+	               available - VARYINGS,
+	               type == GL_VERTEX_SHADER ? "ballast[i] = gl_Position + float(i)"
+	                                        : "gl_FragColor += ballast[i]");
+
+	char *source = calloc(length + 1, 1);
+	glGetShaderSource(shader, length, NULL, source);
+	const char *version = strstr(source, "#version");
+	const char *body = version ? strchrnul(version, '\n') : source;
+	const char *parts[] = {source, "\n#define main first_main\n", body, ending};
+	const GLuint copy = glCreateShader(type);
+
+	glShaderSource(copy, 4, parts, (GLint[]){(GLint)(body - source), -1, -1, -1});
+	glCompileShader(copy);
+	glAttachShader(program, copy);
+	glDeleteShader(copy);
+	free(source);
+}
+
+/* GLES 2 cannot tell how many varyings are left after packing, but the linker knows. */
+static bool varyings_fit(GLuint program)
+{
+	const GLuint trial = glCreateProgram();
+	GLuint shaders[2];
+	GLsizei count = 0;
+
+	glGetAttachedShaders(program, 2, &count, shaders);
+	for (int i = 0; i < count; i++)
+		attach_with_ballast(trial, shaders[i]);
+	REAL(glLinkProgram)(trial);
+
+	const bool linked = program_value(trial, GL_LINK_STATUS);
+	glDeleteProgram(trial);
+	return linked;
+}
+
+void glLinkProgram(GLuint program)
+{
+	REAL(glLinkProgram)(program);
+	if (program_value(program, GL_LINK_STATUS)) {
+		require(attributes_fit(program), "ninth attribute");
+		require(varyings_fit(program), "ninth varying");
+	}
+}
