@@ -31,6 +31,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# Every target Pi has NEON, but 32-bit compilers do not assume it: Raspberry Pi OS's is for ARMv6.
+if host_machine.cpu_family() == 'arm'
+  add_project_arguments('-march=armv7-a', '-mfpu=neon-vfpv4', language: 'c')
+endif
+
 embed = find_program('scripts/embed.py')
 scenes = files('config/boxing.ini', 'config/chain.ini', 'config/triangle.ini')
 shaders = files(

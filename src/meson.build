@@ -55,6 +55,21 @@ image_dep = declare_dependency(
   ),
 )
 
+# 32-bit NEON flushes denormals to zero, so GCC uses it only when told that unsafe maths will do.
+# The other liberties which that flag grants are taken back.
+neon_args = [
+  '-funsafe-math-optimizations',
+  '-fno-associative-math',
+  '-fno-reciprocal-math',
+  '-fsigned-zeros',
+]
+chain = static_library(
+  'chain',
+  'math/chain.c',
+  c_args: host_machine.cpu_family() == 'arm' ? neon_args : [],
+  dependencies: image_dep,
+)
+
 core_dep = declare_dependency(
   dependencies: image_dep,
   link_with: static_library(
@@ -89,7 +104,6 @@ core_dep = declare_dependency(
     'control/pose.c',
     'control/query.c',
     'math/bounds.c',
-    'math/chain.c',
     'math/reach.c',
     'math/rotation.c',
     'math/transform.c',
@@ -119,6 +133,7 @@ core_dep = declare_dependency(
     'state/tables.c',
     'state/write.c',
     embedded['scenes'],
+    link_whole: chain,
     dependencies: image_dep,
   ),
 )
