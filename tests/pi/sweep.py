@@ -1,0 +1,134 @@
+"""Test cases for `ringside test` that walk through the shaders' variants."""
+
+import itertools
+import json
+import re
+from typing import NamedTuple
+
+from arm import ROOT
+
+MOST_LIGHTS = int(re.search(r"LIMIT_LIGHTS = (\d+)", (ROOT / "src/base/limit.h").read_text())[1])
+MESHES = ["node rigid", "figure few_bones", "figure many_bones", "figure blended"]
+FOGS = ["off", "linear", "exp", "exp2"]
+OPACITIES = [1, 0.5]  # VC4 blends in the shader
+SCENE = """
+[display]
+size = 16x16
+[render]
+frustum_cull = false
+[camera]
+position = 0 1 5
+[node caster]
+shape = triangle
+lit = false
+fog = false
+[node rigid]
+shape = box
+[figure few_bones]
+model = 20.bvh
+[figure many_bones]
+model = 60.bvh
+[figure blended]
+"""
+
+
+class Lighting(NamedTuple):
+    suns: int
+    lamps: int
+    shadow: str | None
+
+
+class Variant(NamedTuple):
+    lighting: Lighting | None
+    mesh: str
+    fog: str
+    opacity: float
+
+
+def lightings(count):
+    for suns in range(count + 1):
+        lamps = count - suns
+        for shadow in [None, *["sun"] * (suns > 0), *["lamp"] * (lamps > 0)]:
+            yield Lighting(suns, lamps, shadow)
+
+
+LIGHTINGS = [lighting for count in range(MOST_LIGHTS + 1) for lighting in lightings(count)]
+SURFACES = list(itertools.product(MESHES, FOGS, OPACITIES))
+
+
+def every_variant():
+    return [Variant(lighting, *surface) for lighting in [None, *LIGHTINGS] for surface in SURFACES]
+
+
+def covering_variants():
+    """Every fragment shader and every vertex shader, in a quarter of their pairings: the mesh
+    matters only to the vertex shader, and the count of lights only to the fragment shader."""
+    lit = [Variant(lighting, MESHES[(turn + FOGS.index(fog)) % len(MESHES)], fog, opacity)
+           for turn, lighting in enumerate(LIGHTINGS) for fog in FOGS for opacity in OPACITIES]
+    return [Variant(None, *surface) for surface in SURFACES] + lit
+
+
+def change(section, **values):
+    return {"cmd": "set", "section": section, "values": values}
+
+
+def light_requests(lighting):
+    kinds = ["sun"] * lighting.suns + ["lamp"] * lighting.lamps
+    for index, kind in enumerate(kinds + ["off"] * (MOST_LIGHTS - len(kinds))):
+        yield change(f"light l{index}", type="spot" if kind == "lamp" else "directional",
+                     visible=kind != "off", cast_shadow=kind == lighting.shadow,
+                     position=[0, 1, 4])
+
+
+def variant_requests(variant):
+    yield from light_requests(variant.lighting or Lighting(0, 0, None))
+    yield change("fog", mode=variant.fog)
+    for mesh in MESHES:
+        yield change(mesh, visible=mesh == variant.mesh, lit=variant.lighting is not None,
+                     opacity=variant.opacity)
+
+
+def switches(reference):
+    """(section, key, values) for each key in `ringside keys` that is a choice or a share."""
+    for heading, table in re.findall(r"^## (.*)\n\n((?:\|.*\n)+)", reference, re.MULTILINE):
+        sections = [name.replace("node NAME", MESHES[0]).replace("figure NAME", MESHES[-1])
+                    for name in re.findall(r"\[(.*?)\]", heading)]
+        for section, (key, kind) in itertools.product(
+                sections, re.findall(r"^\| `(\w+)` \| (.*?) \|", table, re.MULTILINE)):
+            if section == "display" or "NAME" in section:
+                continue
+            if re.fullmatch(r"\w+(, \w+)+", kind):
+                yield section, key, kind.split(", ")
+            elif kind == "0 to 1":
+                yield section, key, ["0", "0.5", "1"]
+
+
+def switch_steps(reference):
+    """Each value of each switch in turn, under the most lights, so new keys are tried unasked."""
+    half = MOST_LIGHTS // 2
+    lights = list(light_requests(Lighting(half, MOST_LIGHTS - half, "lamp")))
+    yield [*lights, *(change(mesh, visible=False) for mesh in MESHES[1:-1])]
+    for section, key, values in switches(reference):
+        for value in [*values, None]:
+            yield [change("fog", mode=FOGS[-1]), change(section, **{key: value})]
+
+
+def skeleton(joints):
+    joint = "{\nOFFSET 0 1 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n"
+    return (f"HIERARCHY\nROOT j0\n{joint}"
+            + "".join(f"JOINT j{index}\n{joint}" for index in range(1, joints))
+            + "End Site\n{\nOFFSET 0 1 0\n}\n" + "}\n" * joints
+            + "MOTION\nFrames: 1\nFrame Time: 0.1\n" + "0 0 0 " * joints + "\n")
+
+
+def write_case(folder, steps):
+    """Each step is some requests, after which a picture is drawn."""
+    folder.mkdir(parents=True)
+    (folder / "scene.ini").write_text(SCENE)
+    for joints in 20, 60:
+        (folder / f"{joints}.bvh").write_text(skeleton(joints))
+    with open(folder / "script.jsonl", "w") as script:
+        for number, requests in enumerate(steps):
+            for request in [*requests, {"cmd": "capture", "name": f"step{number}"}]:
+                print(json.dumps(request), file=script)
+    return folder

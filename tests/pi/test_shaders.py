@@ -1,0 +1,170 @@
+"""The shaders on Mesa's compilers for the Pi: vc4 (Pi 3 and Zero 2) and v3d (Pi 4 and 5)."""
+
+import os
+import re
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import sweep
+from arm import ROOT, Run, cross_build
+
+CORES = len(os.sched_getaffinity(0))
+EVERY_VARIANT = os.environ.get("RINGSIDE_EVERY_VARIANT") == "1"
+VARIANTS = sweep.every_variant() if EVERY_VARIANT else sweep.covering_variants()
+VARIANTS_A_RUN = 128
+SHADOWS = [None, "sun", "lamp"]  # as the shaders number them
+
+
+@pytest.fixture(scope="module", params=["vc4", "v3d"])
+def driver(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def draw(driver, tmp_path_factory):
+    """Runs `ringside` once for each list of arguments, and returns all that it drew with."""
+    def draw_all(commands, **variables):
+        folders = [tmp_path_factory.mktemp(driver) for _ in commands]
+        with ThreadPoolExecutor(CORES) as pool:
+            runs = list(pool.map(lambda folder, command: Run(driver, folder, *command, **variables),
+                                 folders, commands))
+        faults = [fault for run in runs for fault in run.faults()]
+        assert not faults, "\n".join(faults)
+        return [program for run in runs for program in run.drawn_programs()]
+
+    return draw_all
+
+
+def run_cases(folder):
+    """With no pixels to compare, each picture is written as its own golden."""
+    return ["test", folder, "--update"]
+
+
+@pytest.fixture(scope="module")
+def pictures(draw, tmp_path_factory):
+    copy = shutil.copytree(ROOT, tmp_path_factory.mktemp("copy") / "ringside",
+                           ignore=shutil.ignore_patterns("build", "build-*", ".*"))
+    return draw([run_cases(copy / "tests/pictures")])
+
+
+@pytest.fixture(scope="module")
+def configs(draw):
+    return draw([["render", "--config", config, "--set", "render.frustum_cull=false",
+                  "--set", "display.size=128x72", "--until", "30", "--sheet", "2x2", "-o", "o.png"]
+                 for config in sorted(ROOT.glob("config/**/*.ini"))])
+
+
+@pytest.fixture(scope="module")
+def variants(draw, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("variants")
+    steps = list(map(sweep.variant_requests, VARIANTS))
+    return draw([run_cases(sweep.write_case(folder / str(first), steps[first:][:VARIANTS_A_RUN]))
+                 for first in range(0, len(steps), VARIANTS_A_RUN)])
+
+
+@pytest.fixture(scope="module")
+def switches(draw, tmp_path_factory):
+    build = cross_build("arm64", "ringside")
+    reference = subprocess.check_output([build / "emulate", build / "ringside", "keys"], text=True)
+    case = tmp_path_factory.mktemp("switches") / "case"
+    return draw([run_cases(sweep.write_case(case, sweep.switch_steps(reference)))])
+
+
+def seen(programs, *macros):
+    return {tuple(program.defines[macro] for macro in macros) for program in programs}
+
+
+def test_the_picture_tests_compile(pictures):
+    assert pictures
+
+
+def test_the_configs_compile(configs):
+    assert configs
+
+
+def test_each_count_of_lights_compiles_on_each_kind_of_mesh(variants):
+    lit = [program for program in variants if program.defines["LIT"]]
+    assert seen(lit, "SUNS", "LAMPS", "SHADOW") == {
+        (suns, lamps, SHADOWS.index(shadow))
+        for suns, lamps, shadow in sweep.LIGHTINGS}
+    assert len(seen(lit, "BONES", "BLENDS_BONES", "FOG", "SHADOW")) == (
+        len(sweep.MESHES) * len(sweep.FOGS) * len(SHADOWS))
+
+
+def test_each_switch_compiles_under_the_most_lights(switches):
+    assert len(seen(switches, "FOG")) == len(sweep.FOGS)
+    assert sweep.MOST_LIGHTS in map(sum, seen(switches, "SUNS", "LAMPS"))
+
+
+def with_markers(path):
+    """The file with its own place written at its start and in each conditional branch."""
+    lines = [f"@{path.name}:1@\n"]
+    for number, line in enumerate(path.read_text().splitlines(keepends=True), 1):
+        opens_branch = re.match(r"\s*#\s*(if|elif|else)", line)
+        lines.append(f"{line}@{path.name}:{number}@\n" if opens_branch else line)
+    return "".join(lines)
+
+
+def markers(text):
+    return set(re.findall(r"@(\S+)@", text))
+
+
+def branches_left_out(programs):
+    files = {path.read_text(): with_markers(path) for path in ROOT.glob("shaders/**/*.*")}
+    missing = markers("".join(files.values()))
+    sources = {source for each in programs for source in (each.vertex, each.fragment)}
+    while missing and sources:
+        source = sources.pop()
+        for text, marked in files.items():
+            source = source.replace(text, marked)
+        source = re.sub(r"#\s*(version|extension).*", "", source)
+        missing -= markers(subprocess.check_output(["cpp", "-P", "-DGL_ES"], input=source,
+                                                   text=True))
+    return sorted(missing)
+
+
+def test_no_branch_of_a_shader_is_left_out(pictures, configs, variants, switches):
+    missing = branches_left_out(pictures + configs + variants + switches)
+    assert not missing, "nothing draws with these; add a case to tests/pictures that does"
+    assert branches_left_out(pictures[:1])
+
+
+def oversized_shader(values=96):
+    """Every value is needed twice, the second time after a sum of them all."""
+    names = [f"x{index}" for index in range(values)]
+    return ("#version 100\nprecision highp float;\nvoid main() {\nfloat sum = gl_FragCoord.x;\n"
+            + "".join(f"float {name} = fract(sum * sum); sum += {name};\n" for name in names)
+            + "".join(f"sum = fract(sum * {name}) + 0.5;\n" for name in reversed(names))
+            + "gl_FragColor = vec4(sum);\n}\n")
+
+
+def draw_triangle_with(shader, driver, folder):
+    return Run(driver, folder, "render", "--config", "triangle", "--set", "display.size=16x16",
+               "-o", "o.png", PROBE_FRAGMENT_SHADER=shader)
+
+
+def test_an_oversized_shader_is_noticed_though_vc4_raises_no_error(tmp_path):
+    run = draw_triangle_with(oversized_shader(), "vc4", tmp_path)
+    assert run.result.returncode == 0
+    assert "Failed to register allocate" in "".join(run.faults())
+
+
+def test_too_many_textures_are_noticed_on_v3d(tmp_path):
+    """V3D spills registers to memory, so size alone does not stop it."""
+    lookups = "+".join(f"texture2D(maps[{index}], gl_FragCoord.xy)" for index in range(25))
+    shader = f"uniform sampler2D maps[25]; void main() {{ gl_FragColor = {lookups}; }}"
+    assert "Too many fragment shader texture samplers" in "".join(
+        draw_triangle_with(shader, "v3d", tmp_path).faults())
+
+
+def test_the_compiler_counts_the_default_scene(driver, draw):
+    """`pytest -s` shows the counts."""
+    programs = draw([["render", "-o", "o.png"]], **{f"{driver.upper()}_DEBUG": "shaderdb"})
+    assert programs
+    for program in programs:
+        counts = [note for note in program.notes if " inst," in note]
+        print(f"\n{driver} {program}", *counts, sep="\n  ")
+    assert any(" inst," in note for program in programs for note in program.notes)
