@@ -1,4 +1,4 @@
-"""The guest's disk: this machine's own Debian release, so that programs built here run in it."""
+"""The guest's disk. By default it is this machine's release, so programs built here run in it."""
 
 import hashlib
 import os
@@ -17,11 +17,7 @@ def output_of(*command):
 
 
 def apt_source(suite):
-    mirrors = output_of("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)",
-                        f"Release: {suite}", "Component: main", "Identifier: Packages").split()
-    if not mirrors:
-        raise RuntimeError(f"this machine's apt sources have no mirror for {suite}")
-    return f"deb {mirrors[0]} {suite} main"
+    return f"deb {output_of(REPOSITORY / 'scripts/packages', 'mirror').strip()} {suite} main"
 
 
 def cache_folder():
@@ -40,10 +36,11 @@ def make(image, suite, packages):
         unfinished.rename(image)
 
 
-def cached_image():
+def cached_image(suite=None, packages=None):
     """A folder with kernel, initrd and root.img. It is made again when the recipe changes."""
-    suite = platform.freedesktop_os_release()["VERSION_CODENAME"]
-    packages = ["meson", *output_of(REPOSITORY / "scripts/packages", "list", "libraries").split()]
+    suite = suite or platform.freedesktop_os_release()["VERSION_CODENAME"]
+    packages = packages or [
+        "meson", *output_of(REPOSITORY / "scripts/packages", "list", "libraries").split()]
     recipe = b"".join(path.read_bytes() for path in RECIPE) + " ".join(packages).encode()
     image = cache_folder() / f"{suite}-{hashlib.sha256(recipe).hexdigest()[:12]}"
     if not image.exists():

@@ -95,6 +95,16 @@ class Guest:
     def finish_booting(self):
         self.monitor.receive()
         self.ask_monitor("qmp_capabilities")
+        self.meet_agent()
+
+    def reboot(self):
+        """Keeps the disk's changes. The delay lets the agent answer first."""
+        self.ask_monitor("set-action", reboot="reset")
+        self.run("systemd-run --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot")
+        self.meet_agent()
+        self.ask_monitor("set-action", reboot="shutdown")
+
+    def meet_agent(self):
         self.agent.receive()
         for tag, path in enumerate(self.shares):
             self.run(f"mkdir -p '{path}'; mount -t 9p -o trans=virtio share{tag} '{path}'")
