@@ -13,7 +13,7 @@
 
 enum { LARGEST_SIDE = 2048, ATTRIBUTES = 8, VARYINGS = 8, VIOLATION_STATUS = 98 };
 
-/* Mesa then refuses these itself, in shaders too. */
+/* What llvmpipe has and VC4 lacks. Mesa then refuses these itself, in shaders too. */
 __attribute__((constructor)) static void hide_extensions(void)
 {
 	setenv("MESA_GLES_VERSION_OVERRIDE", "2.0", true);
@@ -21,7 +21,16 @@ __attribute__((constructor)) static void hide_extensions(void)
 	       "-GL_OES_standard_derivatives -GL_ARB_draw_instanced -GL_ARB_instanced_arrays "
 	       "-GL_OES_texture_float -GL_OES_texture_float_linear -GL_OES_texture_half_float "
 	       "-GL_OES_texture_half_float_linear -GL_EXT_color_buffer_half_float "
-	       "-GL_EXT_texture_filter_anisotropic",
+	       "-GL_EXT_texture_filter_anisotropic -GL_ARM_shader_framebuffer_fetch_depth_stencil "
+	       "-GL_EXT_blend_func_extended -GL_EXT_clip_control -GL_EXT_depth_clamp "
+	       "-GL_EXT_disjoint_timer_query -GL_EXT_memory_object -GL_EXT_memory_object_fd "
+	       "-GL_EXT_occlusion_query_boolean -GL_EXT_polygon_offset_clamp -GL_EXT_robustness "
+	       "-GL_EXT_shader_framebuffer_fetch -GL_EXT_shader_framebuffer_fetch_non_coherent "
+	       "-GL_EXT_texture_mirror_clamp_to_edge -GL_EXT_texture_rg "
+	       "-GL_EXT_texture_type_2_10_10_10_REV -GL_KHR_blend_equation_advanced "
+	       "-GL_KHR_blend_equation_advanced_coherent -GL_KHR_robust_buffer_access_behavior "
+	       "-GL_KHR_robustness -GL_NV_conditional_render -GL_OES_depth_texture_cube_map "
+	       "-GL_OES_texture_3D",
 	       true);
 }
 

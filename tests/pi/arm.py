@@ -20,7 +20,7 @@ HARMLESS = re.compile(r"SHADER-DB|DRM_SHIM: unhandled driver DRM ioctl [02] "
 
 @functools.cache
 def cross_build(architecture, *targets):
-    """The build folder, brought up to date by one of pytest's workers at a time."""
+    """The build folder, brought up to date by one caller at a time."""
     with open(ROOT / "scripts/cross") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         subprocess.run([ROOT / "scripts/cross", architecture, *targets], check=True)
