@@ -39,11 +39,11 @@ endif
 embed = find_program('scripts/embed.py')
 scenes = files('config/boxing.ini', 'config/chain.ini', 'config/triangle.ini')
 shaders = files(
-  'shaders/depth.frag',
-  'shaders/depth.vert',
+  'shaders/light.glsl',
   'shaders/place.glsl',
   'shaders/surface.frag',
   'shaders/surface.vert',
+  'shaders/varyings.glsl',
 )
 
 subdir('src')
@@ -69,6 +69,7 @@ ringctl = executable(
   'src/ringctl/request.c',
   'src/ringctl/session.c',
   'src/ringctl/stream.c',
+  'src/ringctl/subscribe.c',
   'src/ringctl/video.c',
   dependencies: image_dep,
   install: true,

@@ -4,9 +4,9 @@ attribute vec3 a_position;
 
 #if BONES > 0
 attribute vec3 a_bones; // two indices, and the weight of the second out of 255
-uniform vec4 u_rows[3 * BONES];
+uniform vec4 rs_rows[3 * BONES];
 #else
-uniform vec4 u_rows[3];
+uniform vec4 rs_rows[3];
 #endif
 
 // The top three rows of an affine matrix. VC4 fetches an indexed uniform one float at a time, so
@@ -19,17 +19,17 @@ Placement placement()
 {
 #if BONES > 0
 	int first = 3 * int(a_bones.x);
-	Placement rows = Placement(u_rows[first], u_rows[first + 1], u_rows[first + 2]);
+	Placement rows = Placement(rs_rows[first], rs_rows[first + 1], rs_rows[first + 2]);
 #if BLENDS_BONES
 	int second = 3 * int(a_bones.y);
 	float weight = a_bones.z / 255.0;
-	rows.x = mix(rows.x, u_rows[second], weight);
-	rows.y = mix(rows.y, u_rows[second + 1], weight);
-	rows.z = mix(rows.z, u_rows[second + 2], weight);
+	rows.x = mix(rows.x, rs_rows[second], weight);
+	rows.y = mix(rows.y, rs_rows[second + 1], weight);
+	rows.z = mix(rows.z, rs_rows[second + 2], weight);
 #endif
 	return rows;
 #else
-	return Placement(u_rows[0], u_rows[1], u_rows[2]);
+	return Placement(rs_rows[0], rs_rows[1], rs_rows[2]);
 #endif
 }
 

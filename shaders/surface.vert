@@ -1,51 +1,81 @@
-attribute vec3 a_normal;
-attribute vec3 a_color;  // linear
+// STROKE widens lines and points. PLAIN is one flat colour, for depths and outlines.
+// VERTEX_HOOK calls a user's shader.
+
+attribute vec3 a_normal; // for a stroke, its other end
+attribute vec4 a_color;  // linear
 attribute vec4 a_finish; // tint, skin, gloss, glow
+attribute vec2 a_uv;     // for a stroke, half widths across it and along it
 
-uniform mat4 u_clip_from_world;
-uniform vec4 u_depth_from_world;
-uniform vec3 u_colors[3]; // front, back and skin; linear
-uniform vec3 u_material;  // opacity, gloss, and -1 if clockwise faces are the fronts
-uniform mat3 u_normal_matrix;
-uniform mat4 u_shadow_from_world;
-uniform vec4 u_shadow_light; // a place or, with w = 0, a direction
-uniform vec2 u_shadow_lift;  // a fixed distance, and one for each metre from the light
+uniform mat4 rs_clip_from_world;
+uniform vec4 rs_depth_from_world;
+uniform vec4 rs_pixel;     // a pixel's size, and how far to move, in clip space
+uniform vec3 rs_colors[3]; // front, back and skin; linear
+uniform vec4 rs_material;  // opacity, gloss, -1 if clockwise faces are the fronts, half a width
+uniform vec4 rs_mapping;   // of the texture: repeats and offset
+uniform mat3 rs_normal_matrix;
+uniform mat4 rs_shadow_from_world;
+uniform vec4 rs_shadow_light; // a place or, with w = 0, a direction
+uniform vec2 rs_shadow_lift;  // a fixed distance, and one for each metre from the light
 
-varying vec4 v_world; // and the depth that fog counts
-varying vec4 v_front; // and the glow
-varying vec4 v_back;  // and the opacity
-#if LIT
-varying vec4 v_normal; // and the gloss
-#endif
-#if SHADOW
-varying vec4 v_shadow;
+#if STROKE
+vec4 widen(vec4 here, vec4 there)
+{
+	// An end behind the camera has no place on the screen, so it comes to the near plane first.
+	float inside = here.z + here.w, other_inside = there.z + there.w;
+	if (inside * other_inside < 0.0) {
+		vec4 crossing = mix(here, there, inside / (inside - other_inside));
+		if (inside < 0.0)
+			here = crossing;
+		else
+			there = crossing;
+	}
+
+	vec2 along = (there.xy / there.w - here.xy / here.w) / rs_pixel.xy;
+	along = dot(along, along) > 1e-6 ? normalize(along) : vec2(1.0, 0.0);
+	vec2 pixels = rs_material.w * (a_uv.x * vec2(-along.y, along.x) + a_uv.y * along);
+	return vec4(here.xy + pixels * rs_pixel.xy * here.w, here.zw);
+}
 #endif
 
 void main()
 {
-	Placement rows = placement();
-	vec4 world = vec4(place(rows, vec4(a_position, 1.0)), 1.0);
-	gl_Position = u_clip_from_world * world;
+	vec3 position = a_position, normal = a_normal;
+	vec2 uv = STROKE == 1 ? 0.5 + 0.5 * a_uv.yx : a_uv;
+#if VERTEX_HOOK && !STROKE
+	vertex(position, normal, uv);
+#endif
 
-	vec3 color = a_color * mix(vec3(1.0), u_colors[2], a_finish.y);
-	v_world = vec4(world.xyz, dot(u_depth_from_world, world));
-	v_front = vec4(color * mix(vec3(1.0), u_colors[0], a_finish.x), a_finish.w);
-	v_back = vec4(color * mix(vec3(1.0), u_colors[1], a_finish.x), u_material.x);
+	Placement rows = placement();
+	vec4 world = vec4(place(rows, vec4(position, 1.0)), 1.0);
+	gl_Position = rs_clip_from_world * world;
+#if STROKE
+	gl_Position = widen(gl_Position, rs_clip_from_world * vec4(place(rows, vec4(normal, 1.0)), 1.0));
+#endif
+	v_world = vec4(world.xyz, dot(rs_depth_from_world, world));
+	v_uv = uv * rs_mapping.xy + rs_mapping.zw;
+
+#if PLAIN
+	gl_Position.xy += rs_pixel.zw * gl_Position.w;
+#else
+	vec3 color = a_color.rgb * mix(vec3(1.0), rs_colors[2], a_finish.y);
+	v_front = vec4(color * mix(vec3(1.0), rs_colors[0], a_finish.x), a_finish.w);
+	v_back = vec4(color * mix(vec3(1.0), rs_colors[1], a_finish.x), a_color.a * rs_material.x);
+#endif
 
 #if LIT
 #if BONES > 0
-	vec3 normal = normalize(place(rows, vec4(a_normal, 0.0)));
+	normal = normalize(place(rows, vec4(normal, 0.0)));
 #else
-	vec3 normal = normalize(u_normal_matrix * a_normal);
+	normal = normalize(rs_normal_matrix * normal);
 #endif
-	v_normal = vec4(normal * u_material.z, max(a_finish.z, u_material.y));
+	v_normal = vec4(normal * rs_material.z, max(a_finish.z, rs_material.y));
 #endif
 
 #if SHADOW
 	// Looked up a little off the surface, on its lit side, so that it does not shadow itself.
-	vec3 to_light = u_shadow_light.xyz - world.xyz * u_shadow_light.w;
-	float lift = u_shadow_lift.x + u_shadow_lift.y * (u_shadow_from_world * world).w;
+	vec3 to_light = rs_shadow_light.xyz - world.xyz * rs_shadow_light.w;
+	float lift = rs_shadow_lift.x + rs_shadow_lift.y * (rs_shadow_from_world * world).w;
 	float side = dot(normal, to_light) < 0.0 ? -1.0 : 1.0;
-	v_shadow = u_shadow_from_world * vec4(world.xyz + normal * lift * side, 1.0);
+	v_shadow = rs_shadow_from_world * vec4(world.xyz + normal * lift * side, 1.0);
 #endif
 }

@@ -367,7 +367,7 @@ struct model *bvh_parse(GBytes *bytes, const char *path, struct error *error)
 	};
 	if (!read_file(&parser)) {
 		error_prefix(error, "%s:%d", path, MAX(parser.line, 1));
-		g_clear_pointer(&parser.model, model_unref);
+		g_clear_pointer(&parser.model, resource_unref);
 	}
 	g_free(parser.channels.items);
 	return parser.model;

@@ -47,6 +47,7 @@ static struct vertex blank_vertex(const struct sculptor *sculptor)
 	struct vertex vertex = {
 		.finish = {to_byte(paint->tint), to_byte(paint->skin), to_byte(paint->gloss),
 	               to_byte(paint->glow)},
+		.color[3] = UINT16_MAX,
 		.bones = {(uint8_t)sculptor->bone, (uint8_t)sculptor->bone},
 	};
 	for (int i = 0; i < 3; i++)
@@ -92,22 +93,33 @@ static void add_triangle(const struct sculptor *sculptor, int a, int b, int c)
 	array_append(&mesh->indices, (uint16_t)(mirrored ? b : c));
 }
 
+/* A texture fills the polygon's own box, with the first edge along its bottom. */
 void sculpt_polygon(struct sculptor sculptor, const vec3s *corners, int count)
 {
-	const struct vertex blank = blank_vertex(&sculptor);
+	const vec3s right = vec3_towards(corners[0], corners[1]);
+	const vec3s up = glms_vec3_normalize(vec3_reject(glms_vec3_sub(corners[2], corners[0]), right));
 	const int first = sculptor.mesh->vertices.count;
+	struct vertex vertex = blank_vertex(&sculptor);
+	struct bounds box = BOUNDS_EMPTY;
 
 	for (int i = 0; i < count; i++)
-		add_vertex(&sculptor, blank, corners[i], glms_vec3_sub(corners[1], corners[0]),
-		           glms_vec3_sub(corners[2], corners[0]));
+		box = bounds_with(box,
+		                  VEC3(glms_vec3_dot(corners[i], right), glms_vec3_dot(corners[i], up), 0));
+	for (int i = 0; i < count; i++) {
+		vertex.uv.x =
+			(glms_vec3_dot(corners[i], right) - box.min.x) / fmaxf(box.max.x - box.min.x, FLT_MIN);
+		vertex.uv.y =
+			(glms_vec3_dot(corners[i], up) - box.min.y) / fmaxf(box.max.y - box.min.y, FLT_MIN);
+		add_vertex(&sculptor, vertex, corners[i], right, up);
+	}
 	for (int i = 2; i < count; i++)
 		add_triangle(&sculptor, first, first + i - 1, first + i);
 }
 
 void sculpt_box(struct sculptor sculptor, vec3s centre, vec3s size)
 {
-	static const int faces[6][4] = {{1, 3, 7, 5}, {0, 4, 6, 2}, {2, 6, 7, 3},
-	                                {0, 1, 5, 4}, {4, 5, 7, 6}, {0, 2, 3, 1}};
+	static const int faces[6][4] = {{5, 1, 3, 7}, {0, 4, 6, 2}, {6, 7, 3, 2},
+	                                {0, 1, 5, 4}, {4, 5, 7, 6}, {1, 0, 2, 3}};
 	const struct bounds box = {vec3_step(centre, size, -0.5f), vec3_step(centre, size, 0.5f)};
 
 	for (int face = 0; face < 6; face++) {
@@ -174,23 +186,26 @@ static void raise_bumps(const struct sculptor *sculptor, struct grid *grid)
 	grid->points.items = raised;
 }
 
-/* Consumes the grid. */
+/* Consumes the grid. A texture wraps round once, with its middle at +Z and its seam behind. */
 static void add_grid(const struct sculptor *sculptor, struct grid *grid)
 {
-	const struct vertex blank = blank_vertex(sculptor);
 	const int first = sculptor->mesh->vertices.count;
+	const int rows = grid->points.count / grid->columns, width = grid->columns + 1;
+	struct vertex vertex = blank_vertex(sculptor);
 
 	if (sculptor->bump_count)
 		raise_bumps(sculptor, grid);
-	for (int i = 0; i < grid->points.count; i++) {
+	for (int i = 0; i < rows * width; i++) {
+		const int row = i / width, step = i % width, column = step + grid->columns / 2;
 		vec3s across, along;
-		grid_tangents(grid, i / grid->columns, i % grid->columns, &across, &along);
-		add_vertex(sculptor, blank, grid->points.items[i], across, along);
-	}
-	for (int i = 0; i < grid->points.count - grid->columns; i++) {
-		const int beside = first + grid_index(grid, i / grid->columns, i % grid->columns + 1);
-		add_triangle(sculptor, first + i, beside, beside + grid->columns);
-		add_triangle(sculptor, first + i, beside + grid->columns, first + i + grid->columns);
+
+		grid_tangents(grid, row, column, &across, &along);
+		vertex.uv = (vec2s){{(float)step / (float)grid->columns, (float)row / (float)(rows - 1)}};
+		add_vertex(sculptor, vertex, grid_point(grid, row, column), across, along);
+		if (row > 0 && step > 0) {
+			add_triangle(sculptor, first + i - width - 1, first + i - width, first + i);
+			add_triangle(sculptor, first + i - width - 1, first + i, first + i - 1);
+		}
 	}
 	g_free(grid->points.items);
 }
@@ -273,6 +288,18 @@ void sculpt_capsule(struct sculptor sculptor, vec3s from, float from_radius, vec
 	              grid.columns / 2);
 	array_for_each(point, &grid.points)
 		*point = glms_vec3_add(from, rotation_apply(turn, *point));
+	add_grid(&sculptor, &grid);
+}
+
+void sculpt_torus(struct sculptor sculptor, float radius, float tube_radius)
+{
+	struct grid grid = {.columns = sculptor.sides};
+	const int rows = sculptor.sides / 2;
+
+	for (int row = 0; row <= rows; row++) {
+		const vec3s round = compass(row, rows);
+		add_slice(&grid, circle(-tube_radius * round.x, radius - tube_radius * round.z));
+	}
 	add_grid(&sculptor, &grid);
 }
 

@@ -64,6 +64,9 @@ void sculpt_ellipsoid(struct sculptor sculptor, vec3s centre, vec3s radii);
 /* Along Y and centred, with flat ends. A cone has no top radius. */
 void sculpt_cylinder(struct sculptor sculptor, float bottom_radius, float top_radius, float height);
 
+/* About Y. */
+void sculpt_torus(struct sculptor sculptor, float radius, float tube_radius);
+
 /* A rod with round ends about two points. */
 void sculpt_capsule(struct sculptor sculptor, vec3s from, float from_radius, vec3s to,
                     float to_radius);

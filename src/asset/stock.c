@@ -2,6 +2,7 @@
 
 #include "asset/boxing/boxer.h"
 #include "asset/boxing/venue.h"
+#include "asset/drawing.h"
 #include "asset/sculpt.h"
 
 enum { ROUND_SIDES = 48 };
@@ -9,16 +10,26 @@ enum { ROUND_SIDES = 48 };
 void stock_finish(struct stock *stock)
 {
 	for (enum shape shape = 0; shape < SHAPE_COUNT; shape++)
-		mesh_unref(stock->shapes[shape]);
-	model_unref(stock->boxer);
+		resource_unref(stock->shapes[shape]);
+	resource_unref(stock->boxer);
+	typesetter_destroy(stock->typesetter);
+}
+
+/* As a polygon, so that a texture lies flat on it. */
+static void sculpt_flat_disc(struct sculptor sculptor)
+{
+	vec3s rim[ROUND_SIDES];
+	for (int i = 0; i < ROUND_SIDES; i++) {
+		const float angle = 2 * GLM_PIf * ((float)i - 0.5f) / ROUND_SIDES;
+		rim[i] = VEC3(sinf(angle) / 2, -cosf(angle) / 2, 0);
+	}
+	sculpt_polygon(sculptor, rim, ROUND_SIDES);
 }
 
 /* The plain shapes fill a unit cube about the origin, except that a capsule has this height. */
 static struct mesh *build_shape(enum shape shape, float height)
 {
 	static const vec3s triangle[] = {{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0, 0.5f, 0}}};
-	static const vec3s quad[] = {
-		{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0.5f, 0.5f, 0}}, {{-0.5f, 0.5f, 0}}};
 	const float straight = (height - 1) / 2;
 	struct sculptor sculptor = sculptor_for(mesh_create());
 	sculptor.sides = ROUND_SIDES;
@@ -27,11 +38,11 @@ static struct mesh *build_shape(enum shape shape, float height)
 	case SHAPE_TRIANGLE:
 		sculpt_polygon(sculptor, triangle, COUNT_OF(triangle));
 		break;
-	case SHAPE_QUAD:
-		sculpt_polygon(sculptor, quad, COUNT_OF(quad));
-		break;
 	case SHAPE_DISC:
-		sculpt_disc(sculptor_at(sculptor, GLMS_VEC3_ZERO, rotation_about(0, GLM_PI_2f)), 0, 0.5f);
+		sculpt_flat_disc(sculptor);
+		break;
+	case SHAPE_TORUS:
+		sculpt_torus(sculptor, 0.375f, 0.125f);
 		break;
 	case SHAPE_BOX:
 		sculpt_box(sculptor, GLMS_VEC3_ZERO, GLMS_VEC3_ONE);
@@ -53,37 +64,72 @@ static struct mesh *build_shape(enum shape shape, float height)
 	case SHAPE_STANDS:
 		venue_sculpt_stands(sculptor);
 		break;
-	case SHAPE_NONE:
-	case SHAPE_COUNT:
+	default:
 		g_assert_not_reached();
 	}
 	mesh_seal(sculptor.mesh);
 	return sculptor.mesh;
 }
 
-struct mesh *stock_shape(struct stock *stock, enum shape shape, struct shape_size size,
-                         vec3s *scale)
+struct mesh *stock_mesh(struct stock *stock, enum shape shape)
 {
-	/* A missing height or depth is the width. */
-	*scale = size.numbers;
-	for (int axis = size.count; axis < 3; axis++)
-		scale->raw[axis] = size.numbers.x;
-
-	if (shape == SHAPE_NONE)
-		return NULL;
-
-	/* Stretching would spoil a capsule's round ends, so each has its own mesh. */
-	if (shape == SHAPE_CAPSULE && scale->y > scale->x) {
-		const float height = scale->y / scale->x;
-		scale->y = scale->x;
-		return build_shape(shape, height);
-	}
-	if (shape == SHAPE_CAPSULE)
-		shape = SHAPE_SPHERE;
-
 	if (!stock->shapes[shape])
-		stock->shapes[shape] = build_shape(shape, 1);
-	return mesh_ref(stock->shapes[shape]);
+		stock->shapes[shape] = shape == SHAPE_QUAD ? mesh_create_quad() : build_shape(shape, 1);
+	return stock->shapes[shape];
+}
+
+/* Stretching would spoil a capsule's round ends, so each proportion has its own mesh. */
+static float capsule_height(const struct geometry *geometry)
+{
+	return geometry->shape == SHAPE_CAPSULE ? fmaxf(geometry->size.y / geometry->size.x, 1) : 1;
+}
+
+static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(1099511628211);
+	return hash;
+}
+
+static uint64_t recipe_of(const struct geometry *geometry)
+{
+	const float numbers[] = {(float)geometry->shape, geometry->radius, capsule_height(geometry)};
+	int count = 0;
+	const vec3s *points = geometry_points(geometry, &count);
+
+	return hash_bytes(hash_bytes(1, numbers, sizeof(numbers)), points, sizeof(*points) * count);
+}
+
+static struct mesh *make_mesh(struct stock *stock, const struct geometry *geometry)
+{
+	if (geometry->shape == SHAPE_NONE)
+		return NULL;
+	if (geometry->shape >= SHAPE_POINTS)
+		return drawing_create(geometry);
+	if (capsule_height(geometry) > 1)
+		return build_shape(SHAPE_CAPSULE, capsule_height(geometry));
+	return resource_ref(
+		stock_mesh(stock, geometry->shape == SHAPE_CAPSULE ? SHAPE_SPHERE : geometry->shape));
+}
+
+void stock_shape(struct stock *stock, const struct geometry *geometry, struct drawable *drawable)
+{
+	const uint64_t recipe = recipe_of(geometry);
+
+	drawable->size = geometry->size;
+	drawable->size.y /= capsule_height(geometry);
+	if (recipe != drawable->recipe) {
+		resource_unref(drawable->mesh);
+		drawable->mesh = make_mesh(stock, geometry);
+		drawable->recipe = recipe;
+	}
+}
+
+bool stock_prepare_text(struct stock *stock, struct error *error)
+{
+	if (!stock->typesetter)
+		stock->typesetter = typesetter_create(error);
+	return stock->typesetter;
 }
 
 struct model *stock_boxer(struct stock *stock)

@@ -1,20 +1,28 @@
 /* The built-in meshes and the boxer, each made when first asked for and then shared. */
 #pragma once
 
+#include "asset/font.h"
 #include "scene/model.h"
+#include "scene/scene.h"
 #include "scene/shape.h"
 
 /* Start it zeroed. */
 struct stock {
 	struct mesh *shapes[SHAPE_COUNT];
 	struct model *boxer;
+	struct typesetter *typesetter; /* NULL until there is text */
 };
 
 void stock_finish(struct stock *stock);
 
-/* Returns a reference, or NULL for SHAPE_NONE, and the scale at which the mesh has that size. */
-struct mesh *stock_shape(struct stock *stock, enum shape shape, struct shape_size size,
-                         vec3s *scale);
+/* Gives a drawable the mesh and size of a geometry, keeping its mesh if that still serves. */
+void stock_shape(struct stock *stock, const struct geometry *geometry, struct drawable *drawable);
+
+/* One of the plain shapes. The stock keeps the reference. */
+struct mesh *stock_mesh(struct stock *stock, enum shape shape);
+
+/* Call it before the first use of `typesetter`. */
+bool stock_prepare_text(struct stock *stock, struct error *error);
 
 /* The stock keeps the reference. */
 struct model *stock_boxer(struct stock *stock);

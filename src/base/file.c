@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,16 +47,20 @@ static bool cannot_write(const struct draft *draft, struct error *error)
 bool draft_open(struct draft *draft, const char *path, struct error *error)
 {
 	struct stat status;
+	const bool exists = stat(path, &status) == 0;
 
 	*draft = (struct draft){.path = path};
 	if (!strcmp(path, "-")) {
 		draft->stream = stdout;
-	} else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+	} else if (exists && !S_ISREG(status.st_mode)) {
 		/* Renaming a new file over /dev/null would destroy it. */
 		draft->stream = fopen(path, "we");
 	} else {
-		draft->temporary = g_strconcat(path, ".XXXXXX", NULL);
-		const int fd = g_mkstemp_full(draft->temporary, O_WRONLY | O_CLOEXEC, 0666);
+		/* A link stays a link, and a private file private. */
+		draft->target = realpath(path, NULL) ?: g_strdup(path);
+		draft->temporary = g_strconcat(draft->target, ".XXXXXX", NULL);
+		const int fd = g_mkstemp_full(draft->temporary, O_WRONLY | O_CLOEXEC,
+		                              exists ? (int)(status.st_mode & 0777) : 0666);
 		draft->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	}
 	return draft->stream || cannot_write(draft, error);
@@ -69,7 +74,7 @@ bool draft_write(struct draft *draft, const void *data, size_t size, struct erro
 
 bool draft_publish(struct draft *draft, struct error *error)
 {
-	if (draft->temporary && rename(draft->temporary, draft->path) < 0)
+	if (draft->temporary && rename(draft->temporary, draft->target) < 0)
 		return cannot_write(draft, error);
 	g_clear_pointer(&draft->temporary, g_free);
 	return true;
@@ -82,6 +87,7 @@ void draft_close(struct draft *draft)
 	if (draft->stream && draft->stream != stdout)
 		fclose(draft->stream);
 	g_free(draft->temporary);
+	g_free(draft->target);
 }
 
 bool file_write(const char *path, GBytes *bytes, struct error *error)

@@ -12,10 +12,10 @@ GBytes *file_read(const char *path, struct error *error);
 struct draft {
 	FILE *stream;
 	const char *path; /* borrowed */
-	char *temporary;
+	char *target, *temporary;
 };
 
-/* "-" is standard output. A pipe, a device or a link is written to as it is. */
+/* "-" is standard output. A pipe or a device is written to as it is. */
 bool draft_open(struct draft *draft, const char *path, struct error *error);
 bool draft_write(struct draft *draft, const void *data, size_t size, struct error *error);
 

@@ -19,7 +19,15 @@ static inline double to_seconds(nanoseconds time)
 	return (double)time / SECOND;
 }
 
+/* About a century. A scene's clock stops there, so that sums of times cannot overflow. */
+#define END_OF_TIME (INT64_MAX / 3)
+
 static inline nanoseconds scaled_time(nanoseconds time, double factor)
 {
-	return factor == 1 ? time : llround(factor * (double)time);
+	return factor == 1 ? time : llround(fmin(factor * (double)time, (double)END_OF_TIME));
+}
+
+static inline nanoseconds time_after(nanoseconds time, nanoseconds wait)
+{
+	return wait < END_OF_TIME - time ? time + wait : END_OF_TIME;
 }

@@ -4,7 +4,8 @@
 #include "base/suggest.h"
 
 const char *const section_kind_names[SECTION_KIND_COUNT + 1] = {
-	"display", "render", "fog", "assets", "camera", "light", "node", "figure", "clip", NULL};
+	"display", "render", "fog",  "assets",  "camera",  "light",
+	"node",    "figure", "clip", "overlay", "contact", NULL};
 
 enum {
 	DISPLAY = 1 << SECTION_DISPLAY,
@@ -16,6 +17,8 @@ enum {
 	NODE = 1 << SECTION_NODE,
 	FIGURE = 1 << SECTION_FIGURE,
 	CLIP = 1 << SECTION_CLIP,
+	OVERLAY = 1 << SECTION_OVERLAY,
+	CONTACT = 1 << SECTION_CONTACT,
 	DRAWN = NODE | FIGURE,
 	PLACED = CAMERA | LIGHT | DRAWN,
 };
@@ -29,9 +32,19 @@ static const char *const depth_funcs[] = {"auto",    "never",    "less",   "equa
 static const char *const fog_modes[] = {"off", "linear", "exp", "exp2", NULL};
 static const char *const light_types[] = {"ambient", "directional", "point", "spot", NULL};
 static const char *const up_axes[] = {"auto", "y", "z", NULL};
-static const char *const shapes[SHAPE_COUNT + 1] = {"none",    "triangle",    "quad",     "disc",
-                                                    "box",     "sphere",      "cylinder", "cone",
-                                                    "capsule", "boxing_ring", "stands"};
+static const char *const shapes[SHAPE_COUNT + 1] = {
+	"none",     "triangle", "quad",     "disc",  "box",         "sphere",
+	"cylinder", "cone",     "capsule",  "torus", "boxing_ring", "stands",
+	"points",   "lines",    "polyline", "curve", "patch",       "triangles"};
+static const char *const debug_views[] = {"skeletons", "axes", "names", NULL};
+static const char *const projections[] = {"perspective", "orthographic", NULL};
+static const char *const blends[] = {"auto", "off", "normal", "add", "multiply", "screen", NULL};
+static const char *const filters[] = {"mipmap", "linear", "nearest", NULL};
+static const char *const wraps[] = {"repeat", "clamp", "mirror", NULL};
+static const char *const alignments[] = {"left", "center", "right", NULL};
+static const char *const places[PLACE_COUNT + 1] = {"top_left",    "top",    "top_right",
+                                                    "left",        "center", "right",
+                                                    "bottom_left", "bottom", "bottom_right"};
 
 #define AT(member) offsetof(struct values, member), sizeof(((struct values *)NULL)->member)
 #define RANGE(low, high) .min = (low), .max = (high)
@@ -48,7 +61,7 @@ const struct option_spec option_table[] = {
 		"Degrees that the picture turns clockwise on the screen.", .choices = turns},
 	{DISPLAY, "refresh", OPTION_NUMBER, AT(display.refresh), "auto",
 		"Hz. Headless, auto is 60, and 0 draws as soon as anything changes.", RANGE(0, 1000),
-		.blank_word = "auto", .blank_number = REFRESH_AUTO},
+		.blank_word = "auto", .blank_number = REFRESH_AUTO, .jumps = true},
 	{DISPLAY, "device", OPTION_NAME, AT(display.device), "auto",
 		"A card, such as /dev/dri/card1. auto takes the first with a screen.", .blank_word = "auto"},
 	{DISPLAY, "connector", OPTION_NAME, AT(display.connector), "auto",
@@ -72,10 +85,24 @@ const struct option_spec option_table[] = {
 		"The depth that a frame starts with. Use 0 with greater and gequal.", RANGE(0, 1)},
 	{RENDER, "antialias", OPTION_TOGGLE, AT(render.antialias), "auto",
 		.help = "Smooth edges, with four samples a pixel where the driver has them."},
+	{RENDER, "samples", OPTION_WHOLE_NUMBER, AT(render.samples), "1",
+		"Average this many pictures, each shifted within the pixel. For stills.", RANGE(1, 32)},
+	{RENDER, "motion_blur", OPTION_NUMBER, AT(render.motion_blur), "0",
+		"Seconds that the shutter is open. It draws 8 pictures a frame, or `samples`.",
+		RANGE(0, 0.25), .jumps = true},
 	{RENDER, "shadows", OPTION_TOGGLE, AT(render.shadows), "auto",
 		.help = "Cast shadows from the first directional or spot light."},
 	{RENDER, "lod", OPTION_TOGGLE, AT(render.lod), "auto",
 		.help = "Whether distant meshes may be simplified. All are drawn in full today."},
+	{RENDER, "viewport", OPTION_NUMBERS, AT(render.viewport), "none",
+		"x, y, width and height of the part that the camera fills, in pixels.", .blank_word = "none"},
+	{RENDER, "scissor", OPTION_NUMBERS, AT(render.scissor), "none",
+		"The same, of the only part in which the scene shows.", .blank_word = "none"},
+	{RENDER, "clip_planes", OPTION_PLANES, AT(render.planes), "none",
+		"Up to four, as a b c d. Each keeps what has ax + by + cz + d at 0 or more.",
+		.blank_word = "none"},
+	{RENDER, "debug", OPTION_FLAGS, AT(render.debug), "none",
+		"Any of these, drawn over the scene.", .choices = debug_views, .blank_word = "none"},
 
 	{FOG, "mode", OPTION_CHOICE, AT(fog.mode), "off",
 		"How fog thickens with depth.", .choices = fog_modes},
@@ -107,14 +134,26 @@ const struct option_spec option_table[] = {
 		"The same with w first.", .variant = PLACEMENT_WXYZ},
 	{PLACED, "matrix", OPTION_PLACEMENT, AT(placement), NULL,
 		"The whole transform, with the translation at 12, 13 and 14.", .variant = PLACEMENT_MATRIX},
-	{PLACED, "spin", OPTION_VECTOR, AT(spin), "0 0 0",
-		.help = "Degrees a second about its own X, Y and Z, as one steady turn."},
+	{PLACED, "spin", OPTION_NUMBERS, AT(spin), "0 0 0",
+		"Degrees a second about its own X, Y and Z, as one steady turn.", .jumps = true},
 	{PLACED, "visible", OPTION_BOOL, AT(visible), "true",
 		.help = "false hides it, and all that hangs from it."},
 	{CAMERA | LIGHT, "look_at", OPTION_PLACEMENT, AT(placement), NULL,
 		"A rotation that points -Z at this place in the parent's frame.",
 		.variant = PLACEMENT_LOOK_AT},
 
+	{CAMERA, "projection", OPTION_CHOICE, AT(lens.orthographic), "perspective",
+		"An orthographic view has a width in place of a field of view.", .choices = projections},
+	{CAMERA, "width", OPTION_NUMBER, AT(lens.width), "4",
+		"Of an orthographic view. A camera that frames the scene chooses its own.", RANGE(1e-6, FAR)},
+	{CAMERA, "frustum", OPTION_NUMBERS, AT(lens.frustum), "none",
+		"An off-centre view: left, right, bottom and top at the near plane. Its height follows "
+		"the picture.", .blank_word = "none"},
+	{CAMERA, "follow", OPTION_NAME, AT(follow), "none",
+		"A node that it travels with, without turning. position and look_at count from there.",
+		.blank_word = "none", .reshapes = true},
+	{CAMERA, "orbit", OPTION_NUMBER, AT(orbit), "0",
+		"Degrees a second about the vertical through look_at.", RANGE(-FAR, FAR), .jumps = true},
 	{CAMERA, "hfov", OPTION_FIELD_OF_VIEW, AT(lens.fov), "53",
 		"The horizontal field of view.", RANGE(0.01, 179)},
 	{CAMERA, "vfov", OPTION_FIELD_OF_VIEW, AT(lens.fov), NULL,
@@ -124,7 +163,7 @@ const struct option_spec option_table[] = {
 
 	{LIGHT, "type", OPTION_CHOICE, AT(light.type), "directional",
 		"Point and spot lights fade with the square of the distance.", .choices = light_types},
-	{LIGHT, "direction", OPTION_VECTOR, AT(light.direction), "0 0 -1",
+	{LIGHT, "direction", OPTION_NUMBERS, AT(light.direction), "0 0 -1",
 		.help = "The way the light travels, in its own frame."},
 	{LIGHT, "color", OPTION_COLOR, AT(light.color), "#ffffff", .help = "The light's colour."},
 	{LIGHT, "ground_color", OPTION_OPTIONAL_COLOR, AT(light.ground_color), "none",
@@ -141,14 +180,25 @@ const struct option_spec option_table[] = {
 
 	{NODE, "scale", OPTION_PLACEMENT, AT(placement), NULL,
 		"One factor or three. Children inherit it.", .variant = PLACEMENT_SCALE},
-	{NODE, "shape", OPTION_CHOICE, AT(shape), "none",
+	{NODE, "shape", OPTION_CHOICE, AT(geometry.shape), "none",
 		"Centred on the node. Flat ones face +Z; long ones lie along Y.", .choices = shapes},
-	{NODE, "size", OPTION_SHAPE_SIZE, AT(size), "1",
+	{NODE, "size", OPTION_SIZES, AT(geometry.size), "1",
 		.help = "Width, height and depth; one left out is the width. Children do not inherit it."},
+	{NODE, "points", OPTION_POINTS, AT(geometry.points), "none",
+		"For the shapes from points to triangles. Curves and patches are cubic Bézier.",
+		.blank_word = "none"},
+	{NODE, "width", OPTION_NUMBER, AT(material.width), "2",
+		"Of lines and points, in pixels. These are never lit.", RANGE(0, 1024)},
+	{NODE, "radius", OPTION_NUMBER, AT(geometry.radius), "0",
+		"Makes a polyline or a curve a solid tube.", RANGE(0, FAR)},
 	{NODE, "color", OPTION_COLOR, AT(material.color), "#ffffff", .help = "The shape's colour."},
 	{NODE, "gloss", OPTION_NUMBER, AT(material.gloss), "0", "Highlights, from matt to polished.", RANGE(0, 1)},
+	{NODE, "trail", OPTION_NUMBER, AT(trail.seconds), "0",
+		"Seconds of its path to show behind it.", RANGE(0, 10), .jumps = true},
+	{NODE, "trail_color", OPTION_COLOR, AT(trail.color), "#ffffff", .help = "The trail's colour."},
+	{NODE, "trail_width", OPTION_NUMBER, AT(trail.width), "4", "In pixels.", RANGE(0, 1024)},
 
-	{FIGURE, "model", OPTION_PATH, AT(file), BUILT_IN_MODEL,
+	{FIGURE, "model", OPTION_PATH, AT(paths[FILE_MODEL]), BUILT_IN_MODEL,
 		"The built-in boxer, or a BVH file, drawn as a mannequin.", .blank_word = BUILT_IN_MODEL,
 		.reshapes = true},
 	{FIGURE, "scale", OPTION_NUMBER, AT(scale), "auto",
@@ -172,7 +222,46 @@ const struct option_spec option_table[] = {
 		"The colour of back faces. It makes the thing two-sided.", .blank_word = "none"},
 	{DRAWN, "lit", OPTION_BOOL, AT(material.lit), "true", .help = "false draws exactly its colour."},
 	{DRAWN, "opacity", OPTION_NUMBER, AT(material.opacity), "1",
-		"Below 1 it is drawn after solid things, far to near, and casts no shadow.", RANGE(0, 1)},
+		"From invisible to solid.", RANGE(0, 1)},
+	{DRAWN, "blend", OPTION_CHOICE, AT(material.blend), "auto",
+		"auto is normal if the opacity or the texture lets light through. Blended things are drawn "
+		"last, far to near, and cast no shadow.", .choices = blends},
+	{DRAWN, "emission", OPTION_COLOR, AT(material.emission), "#000000",
+		.help = "Light of its own, added to a lit colour."},
+	{DRAWN, "texture", OPTION_PATH, AT(paths[FILE_IMAGE]), "none",
+		"A PNG, JPEG or BMP file, which multiplies the colour.", .variant = FILE_IMAGE,
+		.blank_word = "none"},
+	{DRAWN, "filter", OPTION_CHOICE, AT(material.filter), "mipmap",
+		"nearest keeps texels square.", .choices = filters},
+	{DRAWN, "wrap", OPTION_CHOICE, AT(material.wrap), "repeat",
+		"What lies beyond the texture's edge.", .choices = wraps},
+	{DRAWN, "texture_repeat", OPTION_SIZES, AT(material.repeat), "1",
+		.help = "How often it fits, across and up."},
+	{DRAWN, "texture_offset", OPTION_NUMBERS, AT(material.offset), "0 0",
+		.help = "Where in it the bottom left corner lies."},
+	{DRAWN, "cutout", OPTION_NUMBER, AT(material.cutout), "0",
+		"Texels with less alpha are holes, in the shadow too, and the rest are solid.", RANGE(0, 1)},
+	{DRAWN, "shader", OPTION_PATH, AT(paths[FILE_SHADER]), "none",
+		"A GLSL file with vertex(), fragment() or both.", .variant = FILE_SHADER,
+		.blank_word = "none"},
+	{DRAWN, "keywords", OPTION_NAMES, AT(material.keywords), "none",
+		"Each is defined as 1 in the shader.", .blank_word = "none"},
+	{DRAWN, "u_NAME", OPTION_UNIFORM, AT(material.uniforms), NULL,
+		.help = "The shader's uniform of that name: a float, a vector, an int or a bool."},
+	{DRAWN, "outline", OPTION_NUMBER, AT(material.outline), "0",
+		"Pixels around its silhouette. It costs 9 more draws, or 17 above 3 pixels.", RANGE(0, 32)},
+	{DRAWN, "outline_color", OPTION_COLOR, AT(material.outline_color), "#ffffff",
+		.help = "The outline's colour."},
+	{DRAWN, "stencil_write", OPTION_WHOLE_NUMBER, AT(material.stencil.write), "0",
+		"A mark that it leaves where it is drawn, for later sections to test.", RANGE(0, 15)},
+	{DRAWN, "stencil_test", OPTION_CHOICE, AT(material.stencil.test), "auto",
+		"How stencil_ref must compare with the mark. auto does not test.", .choices = depth_funcs},
+	{DRAWN, "stencil_ref", OPTION_WHOLE_NUMBER, AT(material.stencil.reference), "1",
+		"The value that is tested.", RANGE(0, 15)},
+	{DRAWN, "color_write", OPTION_BOOL, AT(material.color_write), "true",
+		.help = "false makes an invisible mask."},
+	{DRAWN, "clip", OPTION_BOOL, AT(material.clip), "true",
+		.help = "false keeps it whole across the clip planes."},
 	{DRAWN, "fog", OPTION_BOOL, AT(material.fog), "true", .help = "false keeps it clear of the fog."},
 	{DRAWN, "cast_shadow", OPTION_BOOL, AT(material.cast_shadow), "true",
 		.help = "false still receives shadows."},
@@ -185,9 +274,50 @@ const struct option_spec option_table[] = {
 	{DRAWN, "depth_func", OPTION_CHOICE, AT(material.raster.depth_func), "auto",
 		"auto follows [render].", .choices = depth_funcs},
 	{DRAWN, "depth_write", OPTION_TOGGLE, AT(material.raster.depth_write), "auto",
-		.help = "auto follows [render], and is off below full opacity."},
+		.help = "auto follows [render], and is off for blended things and masks."},
 
-	{CLIP, "file", OPTION_PATH, AT(file), NULL, "A BVH file.", .reshapes = true},
+	{CLIP, "file", OPTION_PATH, AT(paths[FILE_MODEL]), NULL, "A BVH file.", .reshapes = true},
+
+	{OVERLAY, "text", OPTION_TEXT, AT(overlay.text), NULL,
+		.help = "In a file, \\n starts a new line. With no text or image, it is a rectangle."},
+	{OVERLAY, "font", OPTION_PATH, AT(paths[FILE_FONT]), "auto",
+		"A font file. auto is VL PGothic, which also fills in what another lacks.",
+		.variant = FILE_FONT, .blank_word = "auto"},
+	{OVERLAY, "font_size", OPTION_NUMBER, AT(overlay.font_size), "32", "In pixels.", RANGE(1, 2048)},
+	{OVERLAY, "align", OPTION_CHOICE, AT(overlay.align), "center",
+		"Of the lines, in the box.", .choices = alignments},
+	{OVERLAY, "image", OPTION_PATH, AT(paths[FILE_IMAGE]), "none",
+		"A PNG, JPEG or BMP file, which fills the box.", .variant = FILE_IMAGE, .blank_word = "none"},
+	{OVERLAY, "size", OPTION_SIZES, AT(overlay.size), "auto",
+		"Of the box, in pixels. auto fits the image or the text.", .blank_word = "auto"},
+	{OVERLAY, "padding", OPTION_NUMBER, AT(overlay.padding), "0",
+		"Between the text and the box's edge.", RANGE(0, 2048)},
+	{OVERLAY, "color", OPTION_COLOR, AT(overlay.color), "#ffffff",
+		.help = "Of the text, or else of the image or the rectangle."},
+	{OVERLAY, "background", OPTION_OPTIONAL_COLOR, AT(overlay.background), "none",
+		"Fills the box.", .blank_word = "none"},
+	{OVERLAY, "opacity", OPTION_NUMBER, AT(overlay.opacity), "1", "From invisible to solid.", RANGE(0, 1)},
+	{OVERLAY, "anchor", OPTION_CHOICE, AT(overlay.anchor), "top_left",
+		"This point of the box meets the same point of the picture, or its parent.", .choices = places},
+	{OVERLAY, "parent", OPTION_NAME, AT(parent), "none",
+		"A node whose place in the picture it keeps to.", .blank_word = "none", .reshapes = true},
+	{OVERLAY, "offset", OPTION_NUMBERS, AT(overlay.offset), "0 0 0",
+		.help = "From that node, in metres along the world's axes."},
+	{OVERLAY, "position", OPTION_NUMBERS, AT(overlay.position), "0 0",
+		.help = "Pixels rightwards and downwards from the anchor."},
+	{OVERLAY, "deg", OPTION_NUMBER, AT(overlay.degrees), "0",
+		"Counter-clockwise about that point.", RANGE(-FAR, FAR)},
+	{OVERLAY, "scale", OPTION_NUMBER, AT(overlay.scale), "1", "About the same point.", RANGE(0, 1000)},
+	{OVERLAY, "fit", OPTION_PICTURE_SIZE, AT(overlay.fit), "none",
+		"The picture that its pixels are meant for. On another it is scaled to suit.",
+		.blank_word = "none"},
+	{OVERLAY, "visible", OPTION_BOOL, AT(visible), "true", .help = "false hides it."},
+
+	{CONTACT, "nodes", OPTION_NAMES, AT(contact.nodes), NULL,
+		"An event comes when one of these begins to touch one of the others.", .reshapes = true},
+	{CONTACT, "against", OPTION_NAMES, AT(contact.against), NULL, "The others.", .reshapes = true},
+	{CONTACT, "margin", OPTION_NUMBER, AT(contact.margin), "0",
+		"A gap that still counts as touching.", RANGE(0, FAR), .reshapes = true},
 	{0},
 };
 /* clang-format on */
@@ -196,11 +326,12 @@ const struct option_spec *option_find(enum section_kind kind, const char *key, s
 {
 	const struct option_spec *elsewhere = NULL;
 	for (const struct option_spec *option = option_table; option->key; option++) {
-		if (g_ascii_strcasecmp(option->key, key) != 0)
+		if (option->type == OPTION_UNIFORM ? !g_str_has_prefix(key, "u_")
+		                                   : g_ascii_strcasecmp(option->key, key) != 0)
 			continue;
 		if (option_applies(option, kind))
 			return option;
-		elsewhere = option;
+		elsewhere = elsewhere ? elsewhere : option;
 	}
 	if (elsewhere) {
 		error_set(error, ERROR_UNKNOWN_KEY, "'%s' is a key of [%s], not of [%s]", elsewhere->key,

@@ -4,8 +4,9 @@
 
 #include <stddef.h>
 
-#include "scene/look.h"
+#include "scene/material.h"
 #include "scene/model.h"
+#include "scene/overlay.h"
 #include "scene/placement.h"
 #include "scene/shape.h"
 
@@ -23,6 +24,8 @@ enum section_kind {
 	SECTION_NODE,
 	SECTION_FIGURE,
 	SECTION_CLIP,
+	SECTION_OVERLAY,
+	SECTION_CONTACT,
 	SECTION_KIND_COUNT,
 };
 
@@ -37,6 +40,13 @@ static inline bool section_kind_is_node(enum section_kind kind)
 {
 	return kind >= SECTION_CAMERA && kind <= SECTION_FIGURE;
 }
+
+/* A zeroed one is the socket. */
+struct origin {
+	const char *file;   /* interned; "--set" has no line */
+	const char *folder; /* interned; what relative paths are relative to */
+	int line;
+};
 
 /* What a section's keys set. Each kind of section uses the members that the table gives it.
  * Strings and lists are owned, and NULL stands for none or auto. */
@@ -53,10 +63,21 @@ struct values {
 	struct lens lens;
 	struct light light;
 	struct material material;
-	enum shape shape;
-	struct shape_size size;
+	struct geometry geometry;
+	char *paths[FILE_KIND_COUNT];
+	char *follow;
+	float orbit;
+	struct {
+		float seconds, width;
+		vec3s color;
+	} trail;
 
-	char *file; /* a figure's model, or a clip */
+	struct overlay overlay;
+	struct {
+		char **nodes, **against;
+		float margin;
+	} contact;
+
 	float scale;
 	enum up_axis up;
 	char *anchor;
@@ -68,18 +89,25 @@ enum option_type {
 	OPTION_BOOL,
 	OPTION_CHOICE, /* an enum, in the order of `choices` */
 	OPTION_TOGGLE,
+	OPTION_FLAGS, /* any of `choices`, each a bit */
 	OPTION_NUMBER,
-	OPTION_VECTOR,
+	OPTION_WHOLE_NUMBER,
+	OPTION_NUMBERS, /* as many as it has room for */
 	OPTION_COLOR,
 	OPTION_OPTIONAL_COLOR,
 	OPTION_PICTURE_SIZE,
-	OPTION_SHAPE_SIZE,
+	OPTION_SIZES, /* the same, above zero, where those left out equal the first */
+	OPTION_PLANES,
+	OPTION_POINTS,
+	OPTION_UNIFORM, /* every key that begins with u_ */
+	OPTION_TEXT,
 	OPTION_FIELD_OF_VIEW, /* `variant` is whether it is vertical */
 	OPTION_PLACEMENT,     /* `variant` is its enum placement_key */
 	OPTION_NAME,
-	OPTION_PATH,
+	OPTION_PATH, /* `variant` is its enum file_kind */
 	OPTION_NAMES,
 	OPTION_PATHS,
+	OPTION_TYPE_COUNT,
 };
 
 struct option_spec {
@@ -95,6 +123,7 @@ struct option_spec {
 	int variant;
 	const char *blank_word; /* a word that stands for no value */
 	float blank_number;     /* what a number then holds */
+	bool jumps;             /* it cannot be eased, though it is a number */
 	bool reshapes;          /* a change alters the tree or its figures, not just their looks */
 };
 

@@ -13,14 +13,16 @@ static void print_range(FILE *out, const struct option_spec *option)
 
 static void print_form(FILE *out, const struct option_spec *option)
 {
-	static const char *const forms[] = {
+	static const char *const forms[OPTION_TYPE_COUNT] = {
 		[OPTION_BOOL] = "true, false",
 		[OPTION_TOGGLE] = "auto, on, off",
-		[OPTION_VECTOR] = "3 numbers",
+		[OPTION_PLANES] = "4 numbers a plane",
+		[OPTION_POINTS] = "3 numbers a point",
+		[OPTION_TEXT] = "text",
 		[OPTION_COLOR] = "colour",
 		[OPTION_OPTIONAL_COLOR] = "colour",
 		[OPTION_PICTURE_SIZE] = "WxH",
-		[OPTION_SHAPE_SIZE] = "1 to 3 numbers",
+		[OPTION_UNIFORM] = "1 to 4 numbers, or a colour",
 		[OPTION_NAME] = "name",
 		[OPTION_PATH] = "path",
 		[OPTION_NAMES] = "names",
@@ -33,6 +35,9 @@ static void print_form(FILE *out, const struct option_spec *option)
 	} else if (option->type == OPTION_PLACEMENT) {
 		fprintf(out, "%s%d numbers", option->variant == PLACEMENT_SCALE ? "1 or " : "",
 		        placement_key_count(option->variant));
+	} else if (option->type == OPTION_NUMBERS || option->type == OPTION_SIZES) {
+		fprintf(out, "%s%zu numbers", option->type == OPTION_SIZES ? "1 to " : "",
+		        option->size / sizeof(float));
 	} else if (forms[option->type]) {
 		fputs(forms[option->type], out);
 	} else {

@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "config/value.h"
 
+/* Only uniforms, whose names have no end, could come near it. */
+enum { MOST_ASSIGNMENTS = 256 };
+
 static bool check_name(enum section_kind kind, const char *name, struct error *error)
 {
 	const char *kind_name = section_kind_names[kind];
@@ -75,9 +78,21 @@ struct section *section_create(const char *title, struct origin origin)
 
 	for (const struct option_spec *option = option_table; option->key; option++)
 		if (option_applies(option, section->kind) && option->fallback &&
-		    !value_parse(option, NULL, NULL, &section->values, &error))
+		    !value_parse(option, option->key, NULL, &origin, &section->values, &error))
 			g_error("the default of '%s' is wrong: %s", option->key, error.message);
 	return section;
+}
+
+struct assignment assignment_copy(const struct assignment *assignment)
+{
+	return (struct assignment){assignment->option, assignment->origin, g_strdup(assignment->key),
+	                           g_strdup(assignment->text)};
+}
+
+void assignment_finish(struct assignment *assignment)
+{
+	g_free(assignment->key);
+	g_free(assignment->text);
 }
 
 struct section *section_copy(const struct section *section)
@@ -86,11 +101,12 @@ struct section *section_copy(const struct section *section)
 	*copy = *section;
 
 	set_title(copy, section->title);
-	model_ref(copy->model);
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+		resource_ref(copy->files[kind]);
 	copy->assignments.items = g_memdup2(section->assignments.items,
 	                                    sizeof(struct assignment) * section->assignments.capacity);
 	array_for_each(assignment, &copy->assignments)
-		assignment->text = g_strdup(assignment->text);
+		*assignment = assignment_copy(assignment);
 	for (const struct option_spec *option = option_table; option->key; option++)
 		if (option_applies(option, copy->kind))
 			value_unshare(option, &copy->values);
@@ -108,9 +124,10 @@ static void section_finish(void *data)
 	for (const struct option_spec *option = option_table; option->key; option++)
 		if (option_applies(option, section->kind))
 			value_free(option, &section->values);
-	model_unref(section->model);
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+		resource_unref(section->files[kind]);
 	array_for_each(assignment, &section->assignments)
-		g_free(assignment->text);
+		assignment_finish(assignment);
 	g_free(section->assignments.items);
 	g_free(section->title);
 }
@@ -124,9 +141,23 @@ void section_unref(struct section *section)
 static struct assignment *find_assignment(const struct section *section, const char *key)
 {
 	array_for_each(assignment, &section->assignments)
-		if (key && !strcmp(assignment->option->key, key))
+		if (key && !strcmp(assignment->key, key))
 			return assignment;
 	return NULL;
+}
+
+const struct assignment *section_assignment(const struct section *section, const char *key)
+{
+	return find_assignment(section, key);
+}
+
+const char *section_file_key(const struct section *section, enum file_kind kind)
+{
+	const struct option_spec *option = option_table;
+	while (option->key && !(option_applies(option, section->kind) && option->type == OPTION_PATH &&
+	                        option->variant == (int)kind))
+		option++;
+	return option->key;
 }
 
 bool section_gives(const struct section *section, const char *key)
@@ -160,7 +191,7 @@ static void forget_assignment(struct section *section, const char *key)
 	struct assignment *old = find_assignment(section, key);
 	if (!old)
 		return;
-	g_free(old->text);
+	assignment_finish(old);
 	memmove(old, old + 1,
 	        sizeof(*old) * (section->assignments.items + --section->assignments.count - old));
 }
@@ -171,46 +202,20 @@ bool section_assign(struct section *section, const char *key, const char *text,
 	const struct option_spec *option = option_find(section->kind, key, error);
 	if (!option)
 		return origin_blame(origin, error);
-	if (!value_parse(option, text, origin.folder, &section->values, error))
-		return blame_at(section, option->key, origin, error);
+	key = option->type == OPTION_UNIFORM ? key : option->key;
+	if (section->assignments.count >= MOST_ASSIGNMENTS && !find_assignment(section, key)) {
+		error_set(error, ERROR_LIMIT, "too many different uniforms have been set");
+		return blame_at(section, key, origin, error);
+	}
+	if (!value_parse(option, key, text, &origin, &section->values, error))
+		return blame_at(section, key, origin, error);
 
 	if (option->type == OPTION_PATH)
-		g_clear_pointer(&section->model, model_unref);
-	forget_assignment(section, option->key);
-	array_append(&section->assignments, (struct assignment){option, origin, g_strdup(text)});
-	return true;
-}
+		g_clear_pointer(&section->files[option->variant], resource_unref);
+	forget_assignment(section, key);
 
-/* The key that came later is the one that broke the pair. */
-static bool check_order(const struct section *section, const char *low_key, float low,
-                        const char *high_key, float high, struct error *error)
-{
-	if (low < high)
-		return true;
-
-	const struct assignment *first = find_assignment(section, low_key);
-	const struct assignment *second = find_assignment(section, high_key);
-	error_set(error, ERROR_BAD_VALUE, "%s (%g) must be less than %s (%g)", low_key, low, high_key,
-	          high);
-	return section_blame(section, first && (!second || first > second) ? low_key : high_key, error);
-}
-
-bool section_check(const struct section *section, struct error *error)
-{
-	const struct values *values = &section->values;
-
-	if (section->kind == SECTION_FOG && values->fog.mode == FOG_LINEAR)
-		return check_order(section, "start", values->fog.start, "end", values->fog.end, error);
-	if (section->kind == SECTION_CAMERA)
-		return check_order(section, "near", values->lens.near, "far", values->lens.far, error);
-	if (section->kind == SECTION_LIGHT && !isnormal(glms_vec3_norm2(values->light.direction))) {
-		error_set(error, ERROR_BAD_VALUE, "must not be zero");
-		return section_blame(section, "direction", error);
-	}
-	if (section->kind == SECTION_CLIP && !values->file) {
-		error_set(error, ERROR_BAD_VALUE, "needs a file");
-		return section_blame(section, NULL, error);
-	}
+	array_append(&section->assignments,
+	             (struct assignment){option, origin, g_strdup(key), g_strdup(text)});
 	return true;
 }
 
@@ -220,5 +225,8 @@ bool section_differs(const struct section *a, const struct section *b, bool resh
 		if (option_applies(option, a->kind) && (option->reshapes || !reshaping) &&
 		    !value_equal(option, &a->values, &b->values))
 			return true;
-	return a->model != b->model;
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+		if (a->files[kind] != b->files[kind] && (kind == FILE_MODEL || !reshaping))
+			return true;
+	return false;
 }

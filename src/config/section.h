@@ -3,18 +3,15 @@
 
 #include "config/options.h"
 
-/* A zeroed one is the socket. */
-struct origin {
-	const char *file;   /* interned; "--set" has no line */
-	const char *folder; /* interned; what relative paths are relative to */
-	int line;
-};
-
 struct assignment {
 	const struct option_spec *option;
 	struct origin origin;
+	char *key;  /* the option's, or a uniform's name */
 	char *text; /* NULL where it restored the default */
 };
+
+struct assignment assignment_copy(const struct assignment *assignment);
+void assignment_finish(struct assignment *assignment);
 
 /* Counted references. Once shared it does not change: edit a copy. */
 struct section {
@@ -26,7 +23,7 @@ struct section {
 	ARRAY(struct assignment) assignments; /* the keys that were given, oldest first */
 
 	struct values values;
-	struct model *model; /* a reference to what `values.file` holds, once that is loaded */
+	struct resource *files[FILE_KIND_COUNT]; /* references to what its paths name, once loaded */
 };
 
 /* Checks a heading such as "Node  card" and returns its title, which the caller frees. */
@@ -43,6 +40,20 @@ void section_unref(struct section *section);
 typedef struct section section_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(section_t, section_unref)
 
+static inline struct model *section_model(const struct section *section)
+{
+	return (struct model *)section->files[FILE_MODEL];
+}
+
+/* Whether it names a file of that kind which has yet to be loaded. */
+static inline bool section_lacks(const struct section *section, enum file_kind kind)
+{
+	return section->values.paths[kind] && !section->files[kind];
+}
+
+/* The key that names its file of that kind. */
+const char *section_file_key(const struct section *section, enum file_kind kind);
+
 static inline bool section_by_client(const struct section *section)
 {
 	return !section->origin.file;
@@ -52,10 +63,9 @@ static inline bool section_by_client(const struct section *section)
 bool section_assign(struct section *section, const char *key, const char *text,
                     struct origin origin, struct error *error);
 
+/* NULL if the key has never been assigned. */
+const struct assignment *section_assignment(const struct section *section, const char *key);
 bool section_gives(const struct section *section, const char *key);
-
-/* Checks the keys that depend on one another. */
-bool section_check(const struct section *section, struct error *error);
 
 /* Whether any value differs; or with `reshaping`, any that alters the tree or its figures. */
 bool section_differs(const struct section *a, const struct section *b, bool reshaping);

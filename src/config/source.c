@@ -7,6 +7,7 @@
 #include "base/limit.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "config/check.h"
 #include "config/ini.h"
 
 extern const struct embedded_file embedded_scenes[];
@@ -69,13 +70,30 @@ static bool read_line(struct reading *reading, char *text, struct origin origin,
 	return origin_blame(origin, error);
 }
 
+/* A line that ends in a space and a backslash goes on in the next. It is joined in place. Returns
+ * how many lines it took in. */
+static int join_continued(char *line, char **rest)
+{
+	int joined = 0;
+	for (char *end = strchr(g_strchomp(line), '\0'), *next;
+	     end - line >= 2 && end[-1] == '\\' && g_ascii_isspace(end[-2]) &&
+	     (next = text_next_line(rest));
+	     joined++) {
+		const size_t length = strlen(g_strstrip(next));
+		end = (char *)memmove(end - 1, next, length + 1) + length;
+	}
+	return joined;
+}
+
 static bool read_text(struct reading *reading, char *text, struct origin origin)
 {
 	struct section *section = NULL;
 	for (char *line; (line = text_next_line(&text));) {
+		const int continued = join_continued(line, &text);
 		origin.line++;
 		if (!read_line(reading, line, origin, &section))
 			return false;
+		origin.line += continued;
 	}
 	return true;
 }

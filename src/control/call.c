@@ -12,16 +12,16 @@ static command_handler *const handlers[COMMAND_COUNT] = {
 	[COMMAND_CLOCK] = handle_clock,   [COMMAND_CAPTURE] = handle_capture,
 	[COMMAND_STATUS] = handle_status, [COMMAND_RECORD] = handle_record,
 	[COMMAND_DUMP] = handle_dump,     [COMMAND_RESTORE] = handle_restore,
+	[COMMAND_PICK] = handle_pick,     [COMMAND_SUBSCRIBE] = handle_subscribe,
 };
 
 void call_finish(struct call *call)
 {
 	message_finish(&call->request);
 	json_object_put(call->reply);
-	g_free(call->loading.path);
-	g_strfreev(call->loading.folders);
+	uploads_finish(&call->loading.uploads);
 	settings_destroy(call->loading.settings);
-	model_unref(call->loading.model);
+
 	snapshot_unref(call->loading.snapshot);
 }
 
@@ -47,10 +47,14 @@ enum call_need call_run(struct call *call, struct stage *stage)
 	return call->need;
 }
 
-bool call_want_model(struct call *call, const struct stage *stage, const char *path)
+bool call_want_file(struct call *call, const struct stage *stage, enum file_kind kind,
+                    const char *key, const char *path)
 {
-	call->loading.path = g_strdup(path);
-	call->loading.folders = load_client_folders(stage->exhibit->settings);
+	struct uploads *uploads = &call->loading.uploads;
+
+	uploads->files[kind] = (struct wanted_file){g_strdup(path), key};
+	if (!uploads->folders)
+		uploads->folders = load_client_folders(stage->exhibit->settings);
 	call->need = NEED_FILES;
 	return true;
 }
@@ -59,18 +63,17 @@ void call_load(struct call *call)
 {
 	struct loading *loading = &call->loading;
 	struct error error;
+	bool loaded = false;
 
 	if (loading->source)
 		loading->settings = load_settings(loading->source, &error);
 	else if (call->command->id == COMMAND_RESTORE)
 		loading->snapshot = state_read(&call->request, &error);
-	else if (call->request.payload)
-		loading->model = load_upload(call->request.payload, loading->path, &error);
 	else
-		loading->model = load_for_client(loading->path, loading->folders, &error);
+		loaded = uploads_load(&loading->uploads, &call->request, &error);
 
 	loading->done = true;
-	if (!loading->settings && !loading->model && !loading->snapshot)
+	if (!loaded && !loading->settings && !loading->snapshot)
 		call->error = error;
 }
 

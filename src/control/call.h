@@ -1,6 +1,7 @@
 /* One request on its way to a reply. No sockets here: the daemon and scripts both use it. */
 #pragma once
 
+#include "control/upload.h"
 #include "image/picture.h"
 #include "protocol/commands.h"
 #include "protocol/wire.h"
@@ -14,6 +15,7 @@ enum call_need {
 	NEED_STATUS,  /* add its own facts to the reply */
 	NEED_HISTORY, /* send the last minute as bytes */
 	NEED_TAPE,    /* follow the reply with a script of all that happens */
+	NEED_EVENTS,  /* send the kinds of event in `events` from now on */
 };
 
 struct capture_order {
@@ -23,14 +25,13 @@ struct capture_order {
 
 /* What a command wants read, and then what came of it. It owns all but the source. */
 struct loading {
-	const struct source *source; /* to reload; else a state or one model is wanted */
-	char *path;
-	char **folders;
+	const struct source *source; /* to reload; else a state or files are wanted */
+	struct uploads uploads;
 	unsigned ticket;
 
 	bool done;
 	struct settings *settings;
-	struct model *model;
+
 	struct snapshot *snapshot;
 };
 
@@ -44,6 +45,7 @@ struct call {
 	enum call_need need;
 	struct loading loading;
 	struct capture_order capture;
+	unsigned events;
 };
 
 void call_finish(struct call *call);

@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "config/check.h"
 #include "control/handlers.h"
-#include "stage/load.h"
+#include "stage/change.h"
 
 static bool append_scalar(GString *text, json_object *value, struct error *error)
 {
@@ -25,13 +26,13 @@ static bool append_value(GString *text, json_object *value, enum option_type typ
 	if (!json_object_is_type(value, json_type_array))
 		return append_scalar(text, value, error);
 
-	const bool is_list = type == OPTION_NAMES || type == OPTION_PATHS;
+	const bool is_list = type == OPTION_NAMES || type == OPTION_PATHS || type == OPTION_FLAGS;
 	for (size_t i = 0; i < json_object_array_length(value); i++) {
-		if (!append_scalar(text, json_object_array_get_idx(value, i), error))
+		if (!append_value(text, json_object_array_get_idx(value, i), type, error))
 			return false;
 		g_string_append_c(text, is_list ? ',' : ' ');
 	}
-	if (is_list && text->len == 0)
+	if (text->len == 0 && (is_list || type == OPTION_PLANES))
 		g_string_append(text, "none");
 	return true;
 }
@@ -47,10 +48,11 @@ static bool assign_json(struct section *section, const char *key, json_object *v
 		return false;
 	if (value && !append_value(text, value, option->type, error))
 		return fail_within(error, "[%s] %s", section->title, option->key);
+	if (option->type != OPTION_TEXT)
+		g_strstrip(text->str);
 	if (option->type == OPTION_PLACEMENT)
 		*parts |= placement_key_parts(option->variant);
-	return section_assign(section, key, value ? g_strstrip(text->str) : NULL, (struct origin){0},
-	                      error);
+	return section_assign(section, key, value ? text->str : NULL, (struct origin){0}, error);
 }
 
 static char *requested_title(const struct call *call, struct error *error)
@@ -75,6 +77,26 @@ static bool assign_all(struct section *section, json_object *values, unsigned *p
 	return section_check(section, error);
 }
 
+/* Returns true with a need, if they have yet to be loaded. */
+static bool supply_files(struct call *call, const struct stage *stage, struct section *section,
+                         struct error *error)
+{
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+		if (section_lacks(section, kind) && call->loading.done)
+			section->files[kind] = resource_ref(call->loading.uploads.files[kind].loaded);
+		else if (section_lacks(section, kind))
+			call_want_file(call, stage, kind, section_file_key(section, kind),
+			               section->values.paths[kind]);
+	}
+	if (call->need == NEED_FILES)
+		return true;
+	if (call->request.payload && !call->loading.done)
+		return fail(
+			error, ERROR_BAD_REQUEST,
+			"bytes need a 'model', a 'texture' or another file among the values, to name them");
+	return section_check_files(section, error);
+}
+
 bool handle_set(struct call *call, struct stage *stage, struct error *error)
 {
 	g_autofree char *title = requested_title(call, error);
@@ -84,22 +106,14 @@ bool handle_set(struct call *call, struct stage *stage, struct error *error)
 	const struct section *old = settings_find(stage->exhibit->settings, title);
 	g_autoptr(section_t) section =
 		old ? section_copy(old) : section_create(title, (struct origin){0});
-	unsigned parts = 0;
-	if (!assign_all(section, json_member(call->request.json, "values"), &parts, error))
+	json_object *values = json_member(call->request.json, "values");
+	struct change change = {.over = from_seconds(json_number_or(call->request.json, "over", 0))};
+	if (!assign_all(section, values, &change.parts, error) ||
+	    !supply_files(call, stage, section, error))
 		return false;
 
-	const char *file = section->values.file;
-	if (file && !section->model) {
-		if (!call->loading.done)
-			return call_want_model(call, stage, file);
-		section->model = model_ref(call->loading.model);
-		if (section->kind == SECTION_CLIP && !load_check_clip(section->model, file, error))
-			return false;
-	} else if (call->request.payload) {
-		return fail(error, ERROR_BAD_REQUEST,
-		            "bytes need a 'model' or 'file' among the values, to name them");
-	}
-	return stage_put(stage, section, parts, error);
+	change.keys = values ? MIN(json_object_object_length(values), section->assignments.count) : 0;
+	return call->need == NEED_FILES || stage_put(stage, section, change, error);
 }
 
 static bool fail_unknown_section(const struct settings *settings, const char *typed,
@@ -125,6 +139,8 @@ bool handle_remove(struct call *call, struct stage *stage, struct error *error)
 	const struct section *section = title ? settings_find(settings, title) : NULL;
 	if (!section)
 		return fail_unknown_section(settings, json_string(call->request.json, "section"), error);
+	if (section->kind == SECTION_DISPLAY)
+		return fail(error, ERROR_FORBIDDEN, "[display] cannot be removed; set its keys instead");
 	return stage_remove(stage, section, error) || fail_within(error, "[%s] is still needed", title);
 }
 

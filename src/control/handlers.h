@@ -8,10 +8,12 @@
 typedef bool command_handler(struct call *call, struct stage *stage, struct error *error);
 
 command_handler handle_pose;
-command_handler handle_get, handle_list, handle_capture, handle_status;
+command_handler handle_get, handle_list, handle_pick, handle_subscribe, handle_capture,
+	handle_status;
 command_handler handle_set, handle_remove, handle_reload;
 command_handler handle_play, handle_stop, handle_clock;
 command_handler handle_record, handle_dump, handle_restore;
 
-/* Asks for the request's payload, or else the file at `path`, as a model. Returns true. */
-bool call_want_model(struct call *call, const struct stage *stage, const char *path);
+/* Asks for a file, from the request's bytes or else at `path`. `key` must last. Returns true. */
+bool call_want_file(struct call *call, const struct stage *stage, enum file_kind kind,
+                    const char *key, const char *path);

@@ -1,8 +1,8 @@
 /* The commands that run things in time: `play`, `stop` and `clock`. */
 #include <string.h>
 
+#include "base/text.h"
 #include "control/handlers.h"
-#include "stage/load.h"
 #include "stage/lookup.h"
 
 /* A fade that no time passes through would hold the old pose instead of showing the new one. */
@@ -25,19 +25,21 @@ static bool find_take(struct call *call, const struct stage *stage, const struct
 	json_object *clip = json_member(call->request.json, "clip");
 	const char *name = json_is_text(clip) ? json_object_get_string(clip) : NULL;
 	const int64_t index = name ? 0 : json_object_get_int64(clip);
-	const struct loading *loading = &call->loading;
+	const struct wanted_file *file = &call->loading.uploads.files[FILE_MODEL];
+	struct model *loaded = (struct model *)file->loaded;
 
-	if (loading->done)
-		return load_check_clip(loading->model, loading->path, error) &&
-		       lookup_take_at(loading->model, body, index, take, error);
+	if (loaded && loaded->clips.count == 0)
+		return fail(error, ERROR_BAD_FILE, "%s has no frames", file->path);
+	if (loaded)
+		return lookup_take_at(loaded, body, index, take, error);
 	if (call->request.payload)
-		return call_want_model(call, stage, name ? name : "upload");
+		return call_want_file(call, stage, FILE_MODEL, "clip", name ? name : "upload");
 	if (!name)
 		return lookup_take_at(body->model, body, index, take, error);
 	if (lookup_take(stage->exhibit->settings, body, name, take, error))
 		return true;
 	return error->code == ERROR_UNKNOWN_CLIP && looks_like_path(name) &&
-	       call_want_model(call, stage, name);
+	       call_want_file(call, stage, FILE_MODEL, "clip", name);
 }
 
 bool handle_play(struct call *call, struct stage *stage, struct error *error)
@@ -51,6 +53,10 @@ bool handle_play(struct call *call, struct stage *stage, struct error *error)
 	if (!figure || !find_take(call, stage, &figure->body, &playback.take, error))
 		return false;
 	const struct clip *clip = playback.take.clip;
+	const bool by_name = json_is_text(json_member(request, "clip"));
+	g_strlcpy(playback.name, by_name ? json_string(request, "clip") : clip->name,
+	          sizeof(playback.name));
+	text_make_printable(playback.name);
 	if (!clip)
 		return true;
 

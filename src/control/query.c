@@ -1,10 +1,11 @@
-/* The commands that only look: `get`, `list`, `capture` and `status`. */
+/* The commands that only look: `get`, `list`, `pick`, `capture`, `subscribe` and `status`. */
 #include <string.h>
 
 #include "base/text.h"
 #include "control/handlers.h"
 #include "motion/links.h"
 #include "scene/camera.h"
+#include "scene/pick.h"
 #include "stage/lookup.h"
 
 static void put_matrix(json_object *object, const char *key, mat4s matrix)
@@ -39,12 +40,12 @@ bool handle_get(struct call *call, struct stage *stage, struct error *error)
 	if (node == NO_NODE)
 		return false;
 
-	const struct scene *scene = stage_scene(stage);
+	const struct scene *scene = stage_posed(stage);
 	json_object *reply = call_reply(call);
 	vec2s pixel;
 
 	put_node(reply, scene, node);
-	put_matrix(reply, "local", transform_matrix(&scene->locals.items[node]));
+	put_matrix(reply, "local", scene_local_matrix(scene, node));
 	put_matrix(reply, "world", scene->worlds.items[node]);
 	if (camera_pixel(scene, stage->picture, mat4_origin(scene->worlds.items[node]), &pixel))
 		json_put_floats(reply, "pixel", pixel.raw, 2);
@@ -83,7 +84,7 @@ bool handle_list(struct call *call, struct stage *stage, struct error *error)
 	if (name && !figure)
 		return false;
 
-	const struct scene *scene = stage_scene(stage);
+	const struct scene *scene = stage_posed(stage);
 	const int end =
 		figure ? figure_joint_node(figure, figure_joint_count(figure)) : scene->nodes.count;
 	json_object *nodes = json_put_array(call_reply(call), "nodes");
@@ -91,6 +92,47 @@ bool handle_list(struct call *call, struct stage *stage, struct error *error)
 	for (int node = figure ? figure->node : 0; node < end; node++)
 		put_node(json_append_object(nodes), scene, node);
 	put_clips(json_put_array(call_reply(call), "clips"), stage->exhibit, figure);
+	return true;
+}
+
+/* Whole numbers name a pixel, whose middle is half a pixel on. */
+bool handle_pick(struct call *call, struct stage *stage, struct error *error)
+{
+	json_object *pixel = json_member(call->request.json, "pixel");
+	double at[2];
+	if (json_to_numbers(pixel, at, 2, error) != 2)
+		return json_wrong_type(pixel, "a pixel as [X, Y]", error);
+
+	const float middle = at[0] == floor(at[0]) && at[1] == floor(at[1]) ? 0.5f : 0;
+	const struct scene *scene = stage_posed(stage);
+	const struct hit hit =
+		scene_pick(scene, stage->picture, (vec2s){{(float)at[0] + middle, (float)at[1] + middle}});
+	json_object *reply = call_reply(call);
+
+	json_put_string(reply, "node", hit.node == NO_NODE ? NULL : scene->nodes.items[hit.node].name);
+	json_put(reply, "position", NULL);
+	json_put(reply, "triangle", NULL);
+	if (hit.node != NO_NODE) {
+		json_put_floats(reply, "position", hit.position.raw, 3);
+		json_put_integer(reply, "triangle", hit.triangle);
+	}
+	return true;
+}
+
+bool handle_subscribe(struct call *call, struct stage *stage, struct error *error)
+{
+	json_object *events = json_member(call->request.json, "events");
+
+	call->events = events ? 0 : (1U << EVENT_KIND_COUNT) - 1;
+	for (size_t i = 0; i < json_length(events); i++) {
+		const int kind = text_parse_choice(
+			json_object_get_string(json_object_array_get_idx(events, i)) ?: "null", event_names,
+			error);
+		if (kind < 0)
+			return fail_within(error, "events");
+		call->events |= 1U << kind;
+	}
+	call->need = NEED_EVENTS;
 	return true;
 }
 

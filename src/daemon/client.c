@@ -34,7 +34,8 @@ struct client {
 	bool job_running;
 
 	struct tape tape;
-	struct evbuffer *taped; /* what it has recorded, until the state before that has been sent */
+	struct subscriber subscriber;
+	struct evbuffer *unasked; /* recorded lines and events, which wait for the reply before them */
 };
 
 static void release_payload(const void *data, size_t size, void *payload)
@@ -48,17 +49,32 @@ static void append_bytes(struct evbuffer *buffer, GBytes *bytes)
 	                       release_payload, g_bytes_ref(bytes));
 }
 
+static size_t backlog(const struct client *client)
+{
+	return evbuffer_get_length(client->replies) + evbuffer_get_length(client->unasked);
+}
+
+static void send_unasked(struct client *client, GBytes *bytes)
+{
+	if (!client->input_ended && !client->deaf)
+		append_bytes(client->unasked, bytes);
+	if (!evtimer_pending(client->next_turn, NULL))
+		timer_start(client->next_turn, 0);
+}
+
 /* A recording with a hole in it would be a lie, so one that falls too far behind ends there. */
 static void on_taped(GBytes *bytes, void *data)
 {
 	struct client *client = data;
-	if (evbuffer_get_length(client->replies) + evbuffer_get_length(client->taped) >
-	    LIMIT_UNREAD_RECORDING_BYTES)
-		client->input_ended = true;
-	if (!client->input_ended && !client->deaf)
-		append_bytes(client->taped, bytes);
-	if (!evtimer_pending(client->next_turn, NULL))
-		timer_start(client->next_turn, 0);
+	client->input_ended |= backlog(client) > LIMIT_UNREAD_RECORDING_BYTES;
+	send_unasked(client, bytes);
+}
+
+/* Events are dropped well before they could pause the requests of a client that does not read. */
+static void on_happened(GBytes *line, void *client)
+{
+	if (backlog(client) < BACKLOG_TO_PAUSE / 2)
+		send_unasked(client, line);
 }
 
 static void queue_reply(struct client *client)
@@ -86,7 +102,7 @@ static void end_job(struct client *client)
 static void flush_replies(struct client *client)
 {
 	if (!client->job_running)
-		evbuffer_add_buffer(client->replies, client->taped);
+		evbuffer_add_buffer(client->replies, client->unasked);
 	if (evbuffer_get_length(client->replies) == 0 ||
 	    evbuffer_write(client->replies, client->fd) >= 0 || errno == EAGAIN || errno == EINTR)
 		return;
@@ -115,10 +131,13 @@ static bool run_next_request(struct client *client)
 
 	/* Another request ends a recording, whose lines its reply would get mixed up with. */
 	recorder_detach(client->host->recorder, &client->tape);
-	evbuffer_add_buffer(client->replies, client->taped);
+	evbuffer_add_buffer(client->replies, client->unasked);
 
-	*job = (struct job){
-		.call.request = request, .done = on_job_done, .data = client, .tape = &client->tape};
+	*job = (struct job){.call.request = request,
+	                    .done = on_job_done,
+	                    .data = client,
+	                    .tape = &client->tape,
+	                    .subscriber = &client->subscriber};
 	if (result == WIRE_REFUSED)
 		call_refuse(&job->call, &error);
 	client->job_running = true;
@@ -188,7 +207,8 @@ struct client *client_create(struct event_base *loop, int fd, struct host *host,
 		.data = data,
 		.wire = wire_create(LIMIT_LINE_BYTES, LIMIT_FILE_BYTES),
 		.tape = {on_taped, client},
-		.taped = evbuffer_new(),
+		.subscriber = {.write = on_happened, .data = client},
+		.unasked = evbuffer_new(),
 		.replies = evbuffer_new(),
 		.readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_event, client),
 		.writable = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
@@ -204,7 +224,8 @@ void client_destroy(struct client *client)
 	if (client->job_running)
 		job_finish(&client->job);
 	recorder_detach(client->host->recorder, &client->tape);
-	evbuffer_free(client->taped);
+	events_unsubscribe(client->host->events, &client->subscriber);
+	evbuffer_free(client->unasked);
 	client->host->clients--;
 	event_free(client->next_turn);
 	event_free(client->writable);

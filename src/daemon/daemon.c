@@ -93,6 +93,8 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 	host->recovery = recovery_create(daemon->loop, host->stage, host->workers);
 	host->presenter = presenter_create(daemon->loop, host->stage, error);
 	host->recorder = recorder_create(daemon->loop, host->stage);
+	host->events =
+		host->presenter ? events_create(daemon->loop, host->stage, host->presenter) : NULL;
 	return host->presenter;
 }
 
@@ -103,6 +105,7 @@ static void stop(struct daemon *daemon, bool failed)
 	server_destroy(daemon->server);
 	if (daemon->reloading)
 		job_finish(&daemon->reload);
+	events_destroy(daemon->host.events);
 	recorder_destroy(daemon->host.recorder);
 	recovery_destroy(daemon->host.recovery, failed);
 	stage_destroy(daemon->host.stage);

@@ -100,8 +100,10 @@ static void transcribe(void *data)
 static void on_transcribed(void *data)
 {
 	struct job *job = data;
-	if (job->call.need == NEED_HISTORY)
+	if (job->call.need == NEED_HISTORY) {
+		transcript_describe(job->transcript, call_reply(&job->call));
 		json_put_integer(call_reply(&job->call), "bytes", (int64_t)g_bytes_get_size(job->payload));
+	}
 	job->done(job->data);
 }
 
@@ -157,6 +159,10 @@ static bool advance(struct job *job)
 	case NEED_TAPE:
 		begin_transcript(job);
 		return false;
+	case NEED_EVENTS:
+		job->subscriber->events = job->call.events;
+		events_subscribe(host->events, job->subscriber);
+		break;
 	case NEED_STATUS:
 		describe(host, call_reply(&job->call));
 		break;
@@ -164,6 +170,7 @@ static bool advance(struct job *job)
 		break;
 	}
 	presenter_update(host->presenter);
+	events_update(host->events);
 	conclude(job);
 	return true;
 }

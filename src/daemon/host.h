@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/call.h"
+#include "daemon/events.h"
 #include "daemon/presenter.h"
 #include "daemon/recorder.h"
 #include "daemon/recovery.h"
@@ -13,6 +14,7 @@ struct host {
 	struct presenter *presenter;
 	struct workers *workers;
 	struct recorder *recorder;
+	struct events *events;
 	struct recovery *recovery; /* may be NULL */
 
 	int clients;
@@ -24,15 +26,15 @@ struct host {
 	int logged_in_window;
 };
 
-/* A call with what the daemon adds to it. Start it zeroed, with `call.request`, `done`, `data` and
- * `tape`.
- */
+/* A call with what the daemon adds to it. The caller sets `call.request` and the members from
+ * `done` to `subscriber`, and leaves the rest zero. */
 struct job {
 	struct call call;
 	GBytes *payload; /* to follow the reply */
 	void (*done)(void *data);
 	void *data;
-	struct tape *tape; /* attached if the call is a `record` */
+	struct tape *tape;             /* attached if the call is a `record` */
+	struct subscriber *subscriber; /* likewise for a `subscribe` */
 
 	struct host *host;
 	struct work work;

@@ -6,6 +6,7 @@
 #include "daemon/service.h"
 #include "output/frame_clock.h"
 #include "output/output.h"
+#include "stage/change.h"
 
 enum { TIMED_FRAMES = 120 };
 
@@ -14,6 +15,8 @@ struct presenter {
 	struct output *output;
 
 	GQueue shots;
+	void (*watcher)(const struct presenter *presenter, void *data);
+	void *watcher_data;
 
 	int64_t frames;
 	struct frame_cost cost;
@@ -146,9 +149,23 @@ static void on_output_changed(void *data)
 	if (g_strcmp0(situation, presenter->situation) != 0) {
 		log_line(facts.state == OUTPUT_STATE_WAITING ? LOG_WARNING : LOG_INFO, "%s", situation);
 		service_describe(situation);
+		if (presenter->watcher)
+			presenter->watcher(presenter, presenter->watcher_data);
 	}
 	g_free(presenter->situation);
 	presenter->situation = situation;
+}
+
+void presenter_watch(struct presenter *presenter,
+                     void (*changed)(const struct presenter *presenter, void *data), void *data)
+{
+	presenter->watcher = changed;
+	presenter->watcher_data = data;
+}
+
+static bool check_shader(const struct material *material, void *output, struct error *error)
+{
+	return output_check_shader(output, material, error);
 }
 
 struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
@@ -159,7 +176,7 @@ struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
 
 	presenter->stage = stage;
 	presenter->output = output_create(loop, stage_display(stage), listener, error);
-	if (!presenter->output) {
+	if (!presenter->output || !stage_check_shaders(stage, check_shader, presenter->output, error)) {
 		presenter_destroy(presenter);
 		return NULL;
 	}

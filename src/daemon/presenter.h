@@ -32,4 +32,8 @@ void presenter_update(struct presenter *presenter);
 /* With the next frame. */
 void presenter_shoot(struct presenter *presenter, struct shot *shot);
 
+/* Tells of each change of what `status` calls the output. */
+void presenter_watch(struct presenter *presenter,
+                     void (*changed)(const struct presenter *presenter, void *data), void *data);
+
 void presenter_describe(const struct presenter *presenter, json_object *status);

@@ -32,6 +32,7 @@ struct recorder {
 	struct stage *stage;
 	GQueue reels; /* oldest first */
 	size_t bytes;
+	bool has_forgotten;
 	GPtrArray *tapes;
 	struct event *reel_timer;
 };
@@ -39,6 +40,7 @@ struct recorder {
 struct transcript {
 	GPtrArray *reels; /* the last one may still grow, and its requests are not part of it */
 	nanoseconds start, end;
+	bool cut_short;
 };
 
 static struct reel *reel_create(struct stage *stage)
@@ -73,6 +75,7 @@ static void forget_the_past(struct recorder *recorder)
 		if (next->start > recorder->stage->host_now - HISTORY &&
 		    recorder->bytes <= LIMIT_HISTORY_BYTES && recorder->reels.length <= MOST_REELS)
 			return;
+		recorder->has_forgotten = true;
 		recorder->bytes -= oldest->bytes;
 		reel_unref(g_queue_pop_head(&recorder->reels));
 	}
@@ -171,6 +174,7 @@ struct transcript *recorder_history(struct recorder *recorder)
 	struct transcript *transcript =
 		transcript_create(CLAMP(now - HISTORY, first->start, quiet_until), now);
 
+	transcript->cut_short = recorder->has_forgotten && first->start > now - HISTORY;
 	for (GList *link = recorder->reels.head; link; link = link->next)
 		g_ptr_array_add(transcript->reels, g_atomic_rc_box_acquire(link->data));
 	return transcript;
@@ -189,6 +193,17 @@ struct transcript *recorder_attach(struct recorder *recorder, struct tape *tape)
 void recorder_detach(struct recorder *recorder, struct tape *tape)
 {
 	g_ptr_array_remove(recorder->tapes, tape);
+}
+
+void transcript_describe(const struct transcript *transcript, json_object *reply)
+{
+	const double seconds = to_seconds(transcript->end - transcript->start);
+	g_autofree char *warning = g_strdup_printf(
+		"only the last %.1f s fitted in the history's %d MiB", seconds, LIMIT_HISTORY_BYTES / MIB);
+
+	json_put_number(reply, "seconds", seconds);
+	if (transcript->cut_short)
+		json_put_string(reply, "warning", warning);
 }
 
 static void append_and_finish(GByteArray *out, struct message request, nanoseconds at)

@@ -33,6 +33,9 @@ struct transcript *recorder_history(struct recorder *recorder);
 struct transcript *recorder_attach(struct recorder *recorder, struct tape *tape);
 void recorder_detach(struct recorder *recorder, struct tape *tape);
 
+/* Its length in "seconds", and a "warning" if that is less than it should be. */
+void transcript_describe(const struct transcript *transcript, json_object *reply);
+
 /* Safe on any thread. */
 GBytes *transcript_write(const struct transcript *transcript);
 void transcript_destroy(struct transcript *transcript);

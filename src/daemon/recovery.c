@@ -164,7 +164,7 @@ static bool restore(struct recovery *recovery, const struct message *saved, nano
 	set_strikes(strikes + 1);
 	struct snapshot *snapshot = state_read(saved, error);
 	if (snapshot)
-		snapshot->time += scaled_time(MAX(monotonic_now() - saved_at, 0), snapshot->speed);
+		snapshot->later = scaled_time(MAX(monotonic_now() - saved_at, 0), snapshot->speed);
 	const bool restored = snapshot && snapshot_restore(snapshot, recovery->stage, error);
 
 	snapshot_unref(snapshot);

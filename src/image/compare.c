@@ -40,14 +40,14 @@ static struct span span_near(const struct comparison *comparison, const uint8_t 
 	return span;
 }
 
-/* A line thinner than a pixel gets stronger or fainter as it moves, so the contrast that is there
- * is allowed on top. */
+/* A line thinner than a pixel gets stronger or fainter as it moves, so most of the contrast that is
+ * there is allowed on top. */
 static bool fits_near(const struct comparison *comparison, const uint8_t *pixel,
                       const uint8_t *other, int x, int y)
 {
 	for (int channel = 0; channel < CHANNELS; channel++) {
 		const struct span span = span_near(comparison, other, x, y, channel);
-		const int slack = comparison->tolerance->threshold + span.high - span.low;
+		const int slack = comparison->tolerance->threshold + (span.high - span.low) * 3 / 4;
 		const int value = channel_of(pixel, channel);
 		if (value < span.low - slack || value > span.high + slack)
 			return false;

@@ -20,6 +20,26 @@ struct bounds bounds_transform(struct bounds bounds, const mat4s *matrix)
 	return (struct bounds){glms_vec3_sub(centre, reach), glms_vec3_add(centre, reach)};
 }
 
+bool bounds_meet_segment(struct bounds bounds, vec3s origin, vec3s ray)
+{
+	const float slack = 1e-4f * glms_vec3_norm(bounds_half_size(bounds));
+	float enters = 0, leaves = 1;
+
+	for (int axis = 0; axis < 3; axis++) {
+		const float a = (bounds.min.raw[axis] - slack - origin.raw[axis]) / ray.raw[axis];
+		const float b = (bounds.max.raw[axis] + slack - origin.raw[axis]) / ray.raw[axis];
+		enters = fmaxf(enters, fminf(a, b));
+		leaves = fminf(leaves, fmaxf(a, b));
+	}
+	return enters <= leaves;
+}
+
+bool bounds_meet(struct bounds a, struct bounds b, float margin)
+{
+	return glms_vec3_max(
+			   glms_vec3_maxv(glms_vec3_sub(a.min, b.max), glms_vec3_sub(b.min, a.max))) <= margin;
+}
+
 struct frustum frustum_from_matrix(mat4s clip_from_world)
 {
 	const mat4s rows = glms_mat4_transpose(clip_from_world);

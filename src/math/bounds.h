@@ -45,6 +45,12 @@ vec3s bounds_corner(struct bounds bounds, int corner);
 /* The box around the transformed box. */
 struct bounds bounds_transform(struct bounds bounds, const mat4s *matrix);
 
+/* Whether any of origin + t * ray, for t from 0 to 1, lies in or very near the box. */
+bool bounds_meet_segment(struct bounds bounds, vec3s origin, vec3s ray);
+
+/* Whether they come within `margin` of each other along every axis. */
+bool bounds_meet(struct bounds a, struct bounds b, float margin);
+
 struct frustum frustum_from_matrix(mat4s clip_from_world);
 
 /* False only if all of the box is out of view. */

@@ -24,7 +24,7 @@ static bool rests_plainly(const struct body *body)
 void body_init(struct body *body, struct model *model, float scale, enum up_axis up)
 {
 	*body = (struct body){
-		.model = model_ref(model),
+		.model = resource_ref(model),
 		.scale = scale > 0 ? scale : model->metres_per_unit,
 		.keeps_origin = scale > 0,
 		.up = up,
@@ -34,7 +34,7 @@ void body_init(struct body *body, struct model *model, float scale, enum up_axis
 
 void body_finish(struct body *body)
 {
-	model_unref(body->model);
+	resource_unref(body->model);
 }
 
 static void scale_pose(const struct body *body, struct transform *pose)
@@ -74,13 +74,13 @@ bool take_init(struct take *take, const struct body *body, struct model *model,
 		            "the %s: its joints need names such as LeftHand and LeftFoot",
 		            clip->name, model->is_humanoid ? "figure" : "clip");
 
-	*take = (struct take){.model = model_ref(model), .clip = clip, .fitted = fitted};
+	*take = (struct take){.model = resource_ref(model), .clip = clip, .fitted = fitted};
 	return true;
 }
 
 void take_finish(struct take *take)
 {
-	model_unref(take->model);
+	resource_unref(take->model);
 	*take = (struct take){0};
 }
 

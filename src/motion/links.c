@@ -32,7 +32,7 @@ static int follow(const struct motion *motion, const struct scene *scene, struct
 		affine_invert(transform_matrix(&locals[child]), &link->matrix);
 		return child;
 	}
-	link->matrix = transform_matrix(&locals[node]);
+	link->matrix = scene_local_matrix(scene, node);
 	return parents[node];
 }
 

@@ -59,19 +59,37 @@ static struct figure_memory remember_figure(const struct figure *figure, const s
 	const struct player *player = &figure->player;
 	const bool fading = now < player->since + player->fade;
 
-	model_ref(player->playback.take.model);
+	struct playback playback = player->playback;
+	const bool by_client = playback.take.model && playback.take.model->resource.source;
+
+	playback.take.model = by_client ? resource_ref(playback.take.model) : NULL;
 	return (struct figure_memory){
 		.name = g_strdup(scene->nodes.items[figure->node].name),
 		.body = print_of(figure, scene),
 		.anchor = figure->anchor,
 		.driver = player->driver,
-		.playback = player->playback,
+		.playback = playback,
 		.since = player->since,
 		.fade = fading ? player->fade : 0,
 		.fade_from = copy_pose(figure, player->fade_from.items, fading),
 		.idle = idle_hash(player),
 		.pose = copy_pose(figure, figure_pose(figure, scene), player->driver == DRIVER_IDLE),
 	};
+}
+
+static struct node_memory remember_node(const struct motion *motion, const struct node *node,
+                                        struct transform local)
+{
+	struct node_memory memory = {g_strdup(node->name), node->posed, local, node->mover != NO_INDEX};
+
+	if (memory.moves)
+		memory.mover = motion->movers.all.items[node->mover];
+	if (node->trail != NO_INDEX) {
+		const struct points trail = motion->trails.items[node->trail].points;
+		memory.trail =
+			(struct points){g_memdup2(trail.items, sizeof(vec3s) * trail.count), trail.count};
+	}
+	return memory;
 }
 
 struct motion_memory motion_remember(const struct motion *motion, const struct scene *scene,
@@ -83,20 +101,18 @@ struct motion_memory motion_remember(const struct motion *motion, const struct s
 		array_append(&memory.figures, remember_figure(figure, scene, now));
 	for (int i = 0; i < scene->nodes.count; i++) {
 		const struct node *node = &scene->nodes.items[i];
-		const bool moves = node->mover != NO_INDEX;
-		if (node->posed || moves)
-			array_append(&memory.nodes,
-			             (struct node_memory){
-							 g_strdup(node->name), node->posed, scene->locals.items[i], moves,
-							 moves ? motion->movers.all.items[node->mover] : (struct mover){0}});
+		if (node->posed || node->mover != NO_INDEX || node->trail != NO_INDEX)
+			array_append(&memory.nodes, remember_node(motion, node, scene->locals.items[i]));
 	}
 	return memory;
 }
 
 void motion_memory_finish(struct motion_memory *memory)
 {
-	array_for_each(node, &memory->nodes)
+	array_for_each(node, &memory->nodes) {
 		g_free(node->name);
+		g_free(node->trail.items);
+	}
 	array_for_each(figure, &memory->figures) {
 		take_finish(&figure->playback.take);
 		g_free(figure->fade_from.items);
@@ -148,15 +164,20 @@ static void recall_node(struct motion *motion, struct scene *scene,
 	/* A joint's position belongs to one body: on another it would pull the skeleton apart. */
 	const struct figure *figure = motion_figure_of(motion, scene, node);
 	const bool is_joint = figure && figure->node != node;
-	const unsigned parts =
-		memory->posed &
+	const unsigned possible =
 		(is_joint && !same_bodies[figure - motion->figures.items] ? ~PART_POSITION : PART_ALL);
+	const unsigned parts = memory->posed & possible;
+	const int trail = scene->nodes.items[node].trail;
+
+	if (trail != NO_INDEX)
+		trail_refill(&motion->trails.items[trail], memory->trail,
+		             motion->trails.items[trail].length);
 	if (is_joint && player_drives(&figure->player))
 		return;
 
 	scene->nodes.items[node].posed = parts;
 	if (memory->moves)
-		movers_inherit(&motion->movers, scene, node, &memory->mover, parts, now);
+		movers_inherit(&motion->movers, scene, node, &memory->mover, parts, possible, now);
 	else
 		movers_send(&motion->movers, scene, node, &memory->local, parts, now, 0);
 }

@@ -10,6 +10,7 @@ struct node_memory {
 	struct transform local;
 	bool moves;
 	struct mover mover;
+	struct points trail;
 };
 
 /* Tells whether a pose of one body means the same on another. */
@@ -30,7 +31,7 @@ struct figure_memory {
 	struct anchor anchor;
 
 	enum driver driver;
-	struct playback playback; /* owns its take; `fitted` means nothing here */
+	struct playback playback; /* with a take, which it owns, only if a client sent the file */
 	nanoseconds since, fade;
 	struct transforms fade_from;
 

@@ -11,6 +11,10 @@ void motion_finish(struct motion *motion)
 	array_for_each(figure, &motion->figures)
 		figure_finish(figure);
 	player_space_finish(&motion->space);
+	array_for_each(trail, &motion->trails)
+		g_free(trail->points.items);
+	g_free(motion->trails.items);
+	g_free(motion->endings.items);
 	g_free(motion->figures.items);
 	g_free(motion->movers.all.items);
 	g_free(motion->spare_pose.items);
@@ -53,7 +57,14 @@ static void mark_as_posed(const struct figure *figure, struct scene *scene)
 static void advance_player(struct motion *motion, struct scene *scene, struct figure *figure,
                            nanoseconds now)
 {
+	const bool was_playing = figure->player.driver == DRIVER_CLIP;
+
 	player_advance(&figure->player, &figure->body, now, &motion->space, figure_pose(figure, scene));
+	if (was_playing && figure->player.driver != DRIVER_CLIP) {
+		struct clip_ending ending = {figure->node, figure->player.since};
+		g_strlcpy(ending.clip, figure->player.playback.name, sizeof(ending.clip));
+		array_append(&motion->endings, ending);
+	}
 	if (!player_drives(&figure->player))
 		mark_as_posed(figure, scene);
 }

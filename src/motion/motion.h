@@ -4,6 +4,7 @@
 #include "motion/anchor.h"
 #include "motion/mover.h"
 #include "motion/player.h"
+#include "motion/trail.h"
 
 /* A subtree with a source of motion. Joint J is the node `node + 1 + J`. */
 struct figure {
@@ -20,10 +21,18 @@ struct figure {
 	} request;
 };
 
+struct clip_ending {
+	int figure; /* its node */
+	nanoseconds time;
+	char clip[LIMIT_NAME_BYTES + 1];
+};
+
 /* Start it zeroed. It belongs with one scene, which every call is given. */
 struct motion {
 	ARRAY(struct figure) figures;
 	struct movers movers;
+	ARRAY(struct trail) trails;
+	ARRAY(struct clip_ending) endings; /* for the owner to read and clear */
 
 	struct player_space space;
 	ARRAY(struct transform) spare_pose;

@@ -135,12 +135,12 @@ bool movers_advance(struct movers *movers, struct scene *scene, int node, nanose
 }
 
 void movers_inherit(struct movers *movers, struct scene *scene, int node, const struct mover *old,
-                    unsigned parts, nanoseconds now)
+                    unsigned posed, unsigned possible, nanoseconds now)
 {
 	struct mover *mover = find_or_add(movers, scene, node);
 
-	transform_copy_parts(&mover->from, &old->from, parts);
-	transform_copy_parts(&mover->to, &old->to, parts);
+	transform_copy_parts(&mover->from, &old->from, easing(old, now) ? possible : posed);
+	transform_copy_parts(&mover->to, &old->to, posed);
 	mover->since = old->since;
 	mover->duration = old->duration;
 	mover->under_way = old->under_way;

@@ -46,8 +46,9 @@ bool movers_advance(struct movers *movers, struct scene *scene, int node, nanose
 /* Stops a node's ease where it was last advanced to. */
 void movers_halt(struct movers *movers, struct scene *scene, int node);
 
-/* Continues `old` on `node`: the ease of `parts`, and the angle if it still spins. */
+/* Continues `old` on `node`, with the angle if it still spins. The `posed` parts keep their target;
+ * the others of those `possible` ease on towards the node's new rest. */
 void movers_inherit(struct movers *movers, struct scene *scene, int node, const struct mover *old,
-                    unsigned parts, nanoseconds now);
+                    unsigned posed, unsigned possible, nanoseconds now);
 
 bool movers_moving(const struct movers *movers, nanoseconds now);

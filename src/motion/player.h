@@ -2,6 +2,7 @@
  * never of how often it is asked for. */
 #pragma once
 
+#include "base/limit.h"
 #include "base/nanoseconds.h"
 #include "motion/body.h"
 
@@ -15,7 +16,8 @@ enum driver {
 
 struct playback {
 	struct take take;
-	double start; /* on the clip's clock */
+	char name[LIMIT_NAME_BYTES + 1]; /* that the clip was asked for by */
+	double start;                    /* on the clip's clock */
 	double speed;
 	bool loop;
 };

@@ -146,6 +146,7 @@ static EGLConfig find_config(const struct gpu *gpu, int samples)
 		EGL_SURFACE_TYPE, gpu->gbm ? EGL_WINDOW_BIT : EGL_PBUFFER_BIT,
 		EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT,
 		EGL_DEPTH_SIZE, 24,
+		EGL_STENCIL_SIZE, 8,
 		EGL_SAMPLES, samples,
 		EGL_NONE,
 	};
@@ -170,7 +171,7 @@ static bool allocate_surface(struct surface *surface, bool scanout, struct error
 		config = find_config(gpu, 0);
 	if (!config)
 		return fail(error, ERROR_SYSTEM,
-		            "the driver has no 8-bit config with a 24-bit depth buffer");
+		            "the driver has no 8-bit config with depth and stencil buffers");
 	if (MAX(size.width, size.height) > renderer_largest_side())
 		return fail(error, ERROR_LIMIT, "%dx%d is past this GPU's limit of %d pixels a side",
 		            size.width, size.height, renderer_largest_side());
@@ -254,6 +255,11 @@ bool gpu_busy(struct gpu *gpu)
 	return gpu->submitted &&
 	       eglClientWaitSync(gpu->display, gpu->submitted, EGL_SYNC_FLUSH_COMMANDS_BIT, 0) ==
 	           EGL_TIMEOUT_EXPIRED;
+}
+
+bool gpu_check_shader(const struct material *material, void *gpu, struct error *error)
+{
+	return renderer_check_shader(((struct gpu *)gpu)->renderer, material, error);
 }
 
 bool gpu_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,

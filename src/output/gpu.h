@@ -51,6 +51,9 @@ struct gbm_bo *surface_take_buffer(struct surface *surface, struct error *error)
 void gpu_submit(struct gpu *gpu);
 bool gpu_busy(struct gpu *gpu);
 
+/* In the form that stage_check_shaders takes. */
+bool gpu_check_shader(const struct material *material, void *gpu, struct error *error);
+
 /* One picture, on a surface of its own. */
 bool gpu_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
                   struct picture *picture, struct error *error);

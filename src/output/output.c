@@ -274,6 +274,12 @@ bool output_draw(struct output *output, const struct scene *scene, bool present,
 	return true;
 }
 
+bool output_check_shader(struct output *output, const struct material *material,
+                         struct error *error)
+{
+	return ensure_gpu(output, error) && gpu_check_shader(material, output->gpu, error);
+}
+
 bool output_snapshot(struct output *output, const struct scene *scene, struct size size,
                      struct picture *picture, struct error *error)
 {

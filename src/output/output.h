@@ -47,6 +47,9 @@ void output_schedule(struct output *output);
 bool output_draw(struct output *output, const struct scene *scene, bool present,
                  struct frame_cost *cost, struct picture *picture, struct error *error);
 
+bool output_check_shader(struct output *output, const struct material *material,
+                         struct error *error);
+
 /* A picture of any size, apart from the display. */
 bool output_snapshot(struct output *output, const struct scene *scene, struct size size,
                      struct picture *picture, struct error *error);

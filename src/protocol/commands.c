@@ -22,9 +22,10 @@ const struct command commands[COMMAND_COUNT] = {
 	{COMMAND_LIST, "list", "[FIGURE]",
 		"List the nodes and clips.",
 		{{"figure", .type = ARGUMENT_STRING}}, .positional = 1},
-	{COMMAND_SET, "set", "SECTION KEY=VALUE...",
+	{COMMAND_SET, "set", "SECTION KEY=VALUE... [--over SECONDS]",
 		"Change config keys, or make a new section.",
-		{{"section", ARGUMENT_STRING, REQUIRED}, {"values", .type = ARGUMENT_OBJECT}},
+		{{"section", ARGUMENT_STRING, REQUIRED}, {"values", .type = ARGUMENT_OBJECT},
+		 {"over", ARGUMENT_NUMBER, SECONDS}, {"uploads", .type = ARGUMENT_OBJECT}},
 		.takes_bytes = true, .changes = true},
 	{COMMAND_REMOVE, "remove", "SECTION",
 		"Remove a section and all that hangs from it.",
@@ -49,6 +50,12 @@ const struct command commands[COMMAND_COUNT] = {
 		{{"size", .type = ARGUMENT_SIZE}, {"format", .type = ARGUMENT_STRING},
 		 {"name", .type = ARGUMENT_STRING}, {"compare", .type = ARGUMENT_OBJECT}},
 		.saves = true},
+	{COMMAND_PICK, "pick", "X,Y",
+		"Show the node, the point and the triangle under a pixel.",
+		{{"pixel", ARGUMENT_NUMBERS, REQUIRED}}, .positional = 1},
+	{COMMAND_SUBSCRIBE, "subscribe", "[clip_end] [contact] [display]",
+		"Print those events, or all, as JSON lines until interrupted.",
+		{{"events", .type = ARGUMENT_WORDS}}, .positional = 1},
 	{COMMAND_STATUS, "status", "",
 		.help = "Show the output, the renderer and its timings."},
 	{COMMAND_RECORD, "record", "FILE",
@@ -62,6 +69,8 @@ const struct command commands[COMMAND_COUNT] = {
 		.takes_bytes = true, .changes = true},
 };
 /* clang-format on */
+
+const char *const event_names[EVENT_KIND_COUNT + 1] = {"clip_end", "contact", "display"};
 
 const char *const transform_keys[] = {"position", "scale",  "deg",   "rad", "xyzw",
                                       "wxyz",     "matrix", "order", NULL};
@@ -138,6 +147,8 @@ static bool check_argument(const struct argument *argument, json_object *value, 
 	case ARGUMENT_NAME_OR_INDEX:
 		return json_is_text(value) || json_object_is_type(value, json_type_int) ||
 		       json_wrong_type(value, "a name or an index", error);
+	case ARGUMENT_NUMBERS:
+	case ARGUMENT_WORDS:
 	case ARGUMENT_LISTS:
 		return json_object_is_type(value, json_type_array) ||
 		       json_wrong_type(value, "an array", error);

@@ -16,6 +16,8 @@ enum command_id {
 	COMMAND_STOP,
 	COMMAND_CLOCK,
 	COMMAND_CAPTURE,
+	COMMAND_PICK,
+	COMMAND_SUBSCRIBE,
 	COMMAND_STATUS,
 	COMMAND_RECORD,
 	COMMAND_DUMP,
@@ -29,7 +31,9 @@ enum argument_type {
 	ARGUMENT_BOOL,
 	ARGUMENT_OBJECT,
 	ARGUMENT_NAME_OR_INDEX,
-	ARGUMENT_SIZE,  /* "WxH" or [W, H] */
+	ARGUMENT_SIZE, /* "WxH" or [W, H] */
+	ARGUMENT_NUMBERS,
+	ARGUMENT_WORDS, /* on a command line, all the words that are left */
 	ARGUMENT_LISTS, /* of numbers; on a command line, an option that may be repeated */
 };
 
@@ -54,6 +58,9 @@ struct command {
 };
 
 extern const struct command commands[COMMAND_COUNT];
+
+enum event_kind { EVENT_CLIP_END, EVENT_CONTACT, EVENT_DISPLAY, EVENT_KIND_COUNT };
+extern const char *const event_names[EVENT_KIND_COUNT + 1];
 
 /* The members of a transform in a pose: those of enum placement_key, then the order. */
 extern const char *const transform_keys[];

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/limit.h"
-#include "base/log.h"
 
 struct script {
 	char *name;
@@ -100,11 +99,10 @@ enum script_step script_next(struct script *script, struct message *request, nan
 	const bool cut_off =
 		result == WIRE_REFUSED && script->ended && wire_line_number(script->wire) > 1;
 	message_finish(request);
-	script_blame(script, error);
 	if (cut_off)
-		log_warning("%s:%d: the file is cut off here; playing what comes before", script->name,
-		            wire_line_number(script->wire));
-	return cut_off ? SCRIPT_END : SCRIPT_FAILED;
+		error_prefix(error, "the file is cut off here");
+	script_blame(script, error);
+	return cut_off ? SCRIPT_CUT_OFF : SCRIPT_FAILED;
 }
 
 void script_append(GByteArray *out, const struct message *request, nanoseconds at)

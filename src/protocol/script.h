@@ -4,7 +4,7 @@
 #include "base/nanoseconds.h"
 #include "protocol/wire.h"
 
-enum script_step { SCRIPT_REQUEST, SCRIPT_END, SCRIPT_FAILED };
+enum script_step { SCRIPT_REQUEST, SCRIPT_END, SCRIPT_CUT_OFF, SCRIPT_FAILED };
 
 struct script;
 
@@ -15,8 +15,8 @@ struct script *script_open(const char *path, struct error *error);
 struct script *script_adopt(int fd, const char *name);
 void script_close(struct script *script);
 
-/* The caller finishes the request. A file that was cut off ends, with a warning, at its last whole
- * one. */
+/* The caller finishes the request. A file that stops in the middle of one is cut off, with an error
+ * that says where. */
 enum script_step script_next(struct script *script, struct message *request, nanoseconds *at,
                              struct error *error);
 

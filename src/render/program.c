@@ -4,80 +4,168 @@
 
 #include "base/embedded.h"
 
+enum { MANY_PROGRAMS = 64, USER_SOURCE = 1 };
+
 extern const struct embedded_file embedded_shaders[];
 
 static const char *const attribute_names[ATTRIBUTE_COUNT] = {
 	[ATTRIBUTE_POSITION] = "a_position", [ATTRIBUTE_BONES] = "a_bones",
 	[ATTRIBUTE_NORMAL] = "a_normal",     [ATTRIBUTE_COLOR] = "a_color",
-	[ATTRIBUTE_FINISH] = "a_finish",
+	[ATTRIBUTE_FINISH] = "a_finish",     [ATTRIBUTE_UV] = "a_uv",
 };
 
 static const char *const uniform_names[UNIFORM_COUNT] = {
-	[UNIFORM_CLIP_FROM_WORLD] = "u_clip_from_world",
-	[UNIFORM_DEPTH_FROM_WORLD] = "u_depth_from_world",
-	[UNIFORM_ROWS] = "u_rows",
-	[UNIFORM_NORMAL_MATRIX] = "u_normal_matrix",
-	[UNIFORM_COLORS] = "u_colors",
-	[UNIFORM_MATERIAL] = "u_material",
-	[UNIFORM_EYE] = "u_eye",
-	[UNIFORM_AMBIENT] = "u_ambient",
-	[UNIFORM_SUNS] = "u_suns",
-	[UNIFORM_LAMPS] = "u_lamps",
-	[UNIFORM_SHADOW_FROM_WORLD] = "u_shadow_from_world",
-	[UNIFORM_SHADOW_LIGHT] = "u_shadow_light",
-	[UNIFORM_SHADOW_LIFT] = "u_shadow_lift",
-	[UNIFORM_FOG_COLOR] = "u_fog_color",
-	[UNIFORM_FOG] = "u_fog",
+	[UNIFORM_CLIP_FROM_WORLD] = "rs_clip_from_world",
+	[UNIFORM_DEPTH_FROM_WORLD] = "rs_depth_from_world",
+	[UNIFORM_PIXEL] = "rs_pixel",
+	[UNIFORM_ROWS] = "rs_rows",
+	[UNIFORM_NORMAL_MATRIX] = "rs_normal_matrix",
+	[UNIFORM_COLORS] = "rs_colors",
+	[UNIFORM_MATERIAL] = "rs_material",
+	[UNIFORM_EMISSION] = "rs_emission",
+	[UNIFORM_PLAIN] = "rs_plain",
+	[UNIFORM_TEXTURE] = "rs_texture",
+	[UNIFORM_MAPPING] = "rs_mapping",
+	[UNIFORM_PLANES] = "rs_planes",
+	[UNIFORM_EYE] = "rs_eye",
+	[UNIFORM_AMBIENT] = "rs_ambient",
+	[UNIFORM_SUNS] = "rs_suns",
+	[UNIFORM_LAMPS] = "rs_lamps",
+	[UNIFORM_SHADOW_FROM_WORLD] = "rs_shadow_from_world",
+	[UNIFORM_SHADOW_LIGHT] = "rs_shadow_light",
+	[UNIFORM_SHADOW_LIFT] = "rs_shadow_lift",
+	[UNIFORM_FOG_COLOR] = "rs_fog_color",
+	[UNIFORM_FOG] = "rs_fog",
+	[UNIFORM_TIME] = "u_time",
 };
+
+static void release(struct program *program)
+{
+	glDeleteProgram(program->id);
+	g_strfreev(program->keywords);
+	g_free(program->user_uniforms.items);
+}
 
 void programs_finish(struct programs *programs)
 {
 	array_for_each(program, &programs->all)
-		glDeleteProgram(program->id);
+		release(program);
 	g_free(programs->all.items);
 }
 
-static char *preamble(struct variant variant)
+void programs_prune(struct programs *programs, uint64_t recent)
 {
-	return g_strdup_printf(
-		"#version 100\nprecision highp float;\n"
-		"#define BONES %d\n#define BLENDS_BONES %d\n#define LIT %d\n#define SUNS %d\n"
-		"#define LAMPS %d\n#define SHADOW %d\n#define SHADOW_SIZE %d.0\n#define FOG %d\n",
-		variant.bones, variant.blends_bones, variant.lit, variant.suns, variant.lamps,
-		variant.shadow, SHADOW_SIZE, variant.fog);
+	int kept = 0;
+	if (programs->all.count < MANY_PROGRAMS)
+		return;
+
+	array_for_each(program, &programs->all) {
+		if (program->shader && program->pass < recent)
+			release(program);
+		else
+			programs->all.items[kept++] = *program;
+	}
+	programs->all.count = kept;
+	programs->in_use = 0;
 }
 
-static bool attach_shader(GLuint program, GLenum type, const char *defines, const char *file,
-                          struct error *error)
+static void append_defines(GString *source, struct variant variant, const struct shader *shader)
 {
-	const char *sources[] = {
-		defines,
-		type == GL_VERTEX_SHADER ? embedded_find(embedded_shaders, "place.glsl") : "",
-		embedded_find(embedded_shaders, file),
+	const struct {
+		const char *name;
+		int value;
+	} defines[] = {
+		{"PLAIN", variant.plain},
+		{"STROKE", variant.stroke},
+		{"BONES", variant.bones},
+		{"BLENDS_BONES", variant.blends_bones},
+		{"LIT", variant.lit},
+		{"SUNS", variant.suns},
+		{"LAMPS", variant.lamps},
+		{"SHADOW", variant.shadow},
+		{"FOG", variant.fog},
+		{"TEXTURED", variant.textured},
+		{"CUTOUT", variant.cutout},
+		{"BLENDED", variant.blended},
+		{"PLANES", variant.planes},
+		{"VERTEX_HOOK", shader && shader->has_vertex},
+		{"FRAGMENT_HOOK", shader && shader->has_fragment},
 	};
-	const GLuint shader = glCreateShader(type);
-	GLint compiled = GL_FALSE;
-	char log[512] = "";
+	for (int i = 0; i < COUNT_OF(defines); i++)
+		g_string_append_printf(source, "#define %s %d\n", defines[i].name, defines[i].value);
+	g_string_append_printf(source, "#define SHADOW_SIZE %d.0\n", SHADOW_SIZE);
+}
 
-	glShaderSource(shader, COUNT_OF(sources), sources, NULL);
+/* The user's text comes first and its keywords end with it, so neither side's names disturb the
+ * other's. It counts its own lines, as source number 1. */
+static void append_user_shader(GString *source, GLenum stage, const struct material *material)
+{
+	g_string_append(source,
+	                stage == GL_VERTEX_SHADER ? "#define VERTEX 1\n" : "#define FRAGMENT 1\n");
+	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
+		g_string_append_printf(source, "#define %s 1\n", *keyword);
+	g_string_append_printf(source, "#line 1 %d\n%s\n#line 1 0\n", USER_SOURCE,
+	                       material->shader->text);
+	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
+		g_string_append_printf(source, "#undef %s\n", *keyword);
+}
+
+/* Mesa's messages read "SOURCE:LINE(COLUMN): error: ...". */
+static bool fail_with_log(char *log, const struct shader *shader, struct error *error)
+{
+	char *first = strstr(log, "error");
+	while (first && first > log && first[-1] != '\n')
+		first--;
+	first = first ? first : log;
+	first[strcspn(first, "\n")] = '\0';
+
+	char *after_source = NULL;
+	const long source = strtol(first, &after_source, 10);
+	const char *message = strstr(first, "): ");
+	if (!shader)
+		return fail(error, ERROR_SYSTEM, "the built-in shaders do not build: %s", first);
+	if (message && source == USER_SOURCE)
+		return fail(error, ERROR_BAD_FILE, "%s:%ld: %s", shader->path,
+		            strtol(after_source + 1, NULL, 10), message + 3);
+	return fail(error, ERROR_BAD_FILE, "%s: %s", shader->path, message ? message + 3 : first);
+}
+
+static bool attach_stage(GLuint program, GLenum stage, struct variant variant,
+                         const struct material *material, struct error *error)
+{
+	const bool vertex = stage == GL_VERTEX_SHADER;
+	const char *const files[] = {"varyings.glsl", vertex ? "place.glsl" : "light.glsl",
+	                             vertex ? "surface.vert" : "surface.frag"};
+	g_autoptr(GString) source =
+		g_string_new("#version 100\nprecision highp float;\nprecision highp int;\n");
+
+	if (material->shader)
+		append_user_shader(source, stage, material);
+	append_defines(source, variant, material->shader);
+	for (int i = 0; i < COUNT_OF(files); i++)
+		g_string_append(source, embedded_find(embedded_shaders, files[i]));
+
+	const GLuint shader = glCreateShader(stage);
+	GLint compiled = GL_FALSE;
+	char log[4096] = "";
+
+	glShaderSource(shader, 1, (const char *const *)&source->str, NULL);
 	glCompileShader(shader);
 	glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
 	glGetShaderInfoLog(shader, sizeof(log), NULL, log);
 	glAttachShader(program, shader);
 	glDeleteShader(shader);
-	return compiled || fail(error, ERROR_SYSTEM, "%s does not compile: %s", file, log);
+	return compiled || fail_with_log(log, material->shader, error);
 }
 
-static bool link_program(GLuint id, struct variant variant, struct error *error)
+static bool link_program(GLuint id, struct variant variant, const struct material *material,
+                         struct error *error)
 {
-	g_autofree char *defines = preamble(variant);
 	GLint linked = GL_FALSE;
-	char log[512] = "";
+	char log[4096] = "";
 
-	if (!attach_shader(id, GL_VERTEX_SHADER, defines,
-	                   variant.depth_only ? "depth.vert" : "surface.vert", error) ||
-	    !attach_shader(id, GL_FRAGMENT_SHADER, defines,
-	                   variant.depth_only ? "depth.frag" : "surface.frag", error))
+	if (!attach_stage(id, GL_VERTEX_SHADER, variant, material, error) ||
+	    !attach_stage(id, GL_FRAGMENT_SHADER, variant, material, error))
 		return false;
 	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
 		glBindAttribLocation(id, attribute, attribute_names[attribute]);
@@ -85,33 +173,87 @@ static bool link_program(GLuint id, struct variant variant, struct error *error)
 	glLinkProgram(id);
 	glGetProgramiv(id, GL_LINK_STATUS, &linked);
 	glGetProgramInfoLog(id, sizeof(log), NULL, log);
-	return linked || fail(error, ERROR_SYSTEM, "the shaders do not link: %s", log);
+	return linked || fail_with_log(log, material->shader, error);
+}
+
+static void find_uniforms(struct program *program)
+{
+	GLint count = 0, size = 0;
+
+	for (enum uniform uniform = 0; uniform < UNIFORM_COUNT; uniform++)
+		program->uniforms[uniform] = glGetUniformLocation(program->id, uniform_names[uniform]);
+
+	glGetProgramiv(program->id, GL_ACTIVE_UNIFORMS, &count);
+	for (GLint i = 0; i < count; i++) {
+		struct user_uniform uniform = {0};
+		glGetActiveUniform(program->id, i, sizeof(uniform.name), NULL, &size, &uniform.type,
+		                   uniform.name);
+		uniform.location = glGetUniformLocation(program->id, uniform.name);
+		if (uniform.location == program->uniforms[UNIFORM_TIME])
+			program->uniforms[UNIFORM_TIME] = uniform.type == GL_FLOAT ? uniform.location : -1;
+		else if (g_str_has_prefix(uniform.name, "u_"))
+			array_append(&program->user_uniforms, uniform);
+	}
+}
+
+static bool same_keywords(char **a, char **b)
+{
+	return a == b || (a && b && g_strv_equal((const char *const *)a, (const char *const *)b));
 }
 
 static struct program *find_or_build(struct programs *programs, struct variant variant,
-                                     struct error *error)
+                                     const struct material *material, struct error *error)
 {
+	struct program wanted = {variant, material->shader ? material->shader->serial : 0,
+	                         material->shader ? material->keywords : NULL};
+
 	array_for_each(program, &programs->all)
-		if (!memcmp(&program->variant, &variant, sizeof(variant)))
+		if (!memcmp(&program->variant, &variant, sizeof(variant)) &&
+		    program->shader == wanted.shader && same_keywords(program->keywords, wanted.keywords))
 			return program;
 
-	struct program program = {.variant = variant, .id = glCreateProgram()};
-	if (!link_program(program.id, variant, error)) {
-		glDeleteProgram(program.id);
+	wanted.id = glCreateProgram();
+	if (!link_program(wanted.id, variant, material, error)) {
+		glDeleteProgram(wanted.id);
 		return NULL;
 	}
-	for (enum uniform uniform = 0; uniform < UNIFORM_COUNT; uniform++)
-		program.uniforms[uniform] = glGetUniformLocation(program.id, uniform_names[uniform]);
-	array_append(&programs->all, program);
+	wanted.keywords = g_strdupv(wanted.keywords);
+	find_uniforms(&wanted);
+	array_append(&programs->all, wanted);
 	return &programs->all.items[programs->all.count - 1];
 }
 
-struct program *programs_use(struct programs *programs, struct variant variant, struct error *error)
+struct program *programs_use(struct programs *programs, struct variant variant,
+                             const struct material *material, struct error *error)
 {
-	struct program *program = find_or_build(programs, variant, error);
+	struct program *program = find_or_build(programs, variant, material, error);
 	if (program && program->id != programs->in_use) {
 		programs->in_use = program->id;
 		glUseProgram(program->id);
 	}
 	return program;
+}
+
+static void set_user_uniform(const struct user_uniform *uniform, const float *numbers)
+{
+	if (uniform->type == GL_FLOAT || uniform->type == GL_BOOL)
+		glUniform1fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_FLOAT_VEC2)
+		glUniform2fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_FLOAT_VEC3)
+		glUniform3fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_FLOAT_VEC4)
+		glUniform4fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_INT)
+		glUniform1i(uniform->location, (GLint)lroundf(*numbers));
+}
+
+void program_set_user_uniforms(const struct program *program, const struct material *material)
+{
+	static const float zeros[4];
+
+	array_for_each(uniform, &program->user_uniforms) {
+		const struct uniform_value *value = uniforms_find(material->uniforms, uniform->name);
+		set_user_uniform(uniform, value ? value->numbers : zeros);
+	}
 }

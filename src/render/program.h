@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "scene/material.h"
 
 enum { SHADOW_SIZE = 1024 };
 
@@ -14,16 +15,23 @@ enum attribute {
 	ATTRIBUTE_NORMAL,
 	ATTRIBUTE_COLOR,
 	ATTRIBUTE_FINISH,
+	ATTRIBUTE_UV,
 	ATTRIBUTE_COUNT
 };
 
 enum uniform {
 	UNIFORM_CLIP_FROM_WORLD,
 	UNIFORM_DEPTH_FROM_WORLD,
+	UNIFORM_PIXEL,
 	UNIFORM_ROWS,
 	UNIFORM_NORMAL_MATRIX,
 	UNIFORM_COLORS,
 	UNIFORM_MATERIAL,
+	UNIFORM_EMISSION,
+	UNIFORM_PLAIN,
+	UNIFORM_TEXTURE,
+	UNIFORM_MAPPING,
+	UNIFORM_PLANES,
 	UNIFORM_EYE,
 	UNIFORM_AMBIENT,
 	UNIFORM_SUNS,
@@ -33,18 +41,30 @@ enum uniform {
 	UNIFORM_SHADOW_LIFT,
 	UNIFORM_FOG_COLOR,
 	UNIFORM_FOG,
+	UNIFORM_TIME,
 	UNIFORM_COUNT,
 };
 
 /* The shaders say what these mean. */
 struct variant {
-	uint8_t depth_only, bones, blends_bones, lit, suns, lamps, shadow, fog;
+	uint8_t plain, stroke, bones, blends_bones, lit, suns, lamps, shadow, fog, textured, cutout,
+		blended, planes;
+};
+
+struct user_uniform {
+	char name[sizeof(((struct uniform_value *)NULL)->name)];
+	GLenum type;
+	GLint location;
 };
 
 struct program {
 	struct variant variant;
+	unsigned shader; /* the serial of a user's, or 0 */
+	char **keywords;
+
 	GLuint id;
 	GLint uniforms[UNIFORM_COUNT];
+	ARRAY(struct user_uniform) user_uniforms;
 	uint64_t pass; /* the last one whose shared uniforms it has been given */
 };
 
@@ -56,6 +76,14 @@ struct programs {
 
 void programs_finish(struct programs *programs);
 
-/* Makes it current. The pointer lasts until the next call. Returns NULL on failure. */
+/* The variant, with the material's shader and keywords, made current. The pointer lasts until the
+ * next call. On failure it is NULL, and an error in a user's shader names its file and line. */
 struct program *programs_use(struct programs *programs, struct variant variant,
-                             struct error *error);
+                             const struct material *material, struct error *error);
+
+/* Of the program in use. One that the material leaves out is zero. */
+void program_set_user_uniforms(const struct program *program, const struct material *material);
+
+/* Every edit of a user's shader leaves programs behind. Once there are many, this drops those that
+ * no pass since `recent` has used. */
+void programs_prune(struct programs *programs, uint64_t recent);

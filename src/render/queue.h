@@ -4,9 +4,14 @@
 #include "scene/scene.h"
 
 struct queue_item {
-	const struct drawable *drawable;
+	struct mesh *mesh;
+	const struct material *material;
+	const struct drawable *drawable; /* NULL for a piece */
+	const mat4s *frame;              /* a piece's */
+
 	struct bounds bounds; /* in the world */
 	float depth;
+	int order;
 	bool mirrored;
 	int first_row; /* of its matrices, once a pass has needed them; else NO_INDEX */
 };
@@ -18,13 +23,20 @@ struct queue {
 	ARRAY(vec4s) rows;
 	ARRAY(bool) hidden; /* by node */
 	struct bounds casters;
-	bool any_lit;
+	bool any_lit, any_outline;
 };
 
 void queue_finish(struct queue *queue);
 
 /* The items point into the scene. */
 void queue_fill(struct queue *queue, const struct scene *scene, mat4s view);
+
+struct queue_item queue_item_for_piece(const struct piece *piece);
+
+bool item_casts_shadow(const struct queue_item *item);
+
+/* Whether its bounds hold all that it draws, so that it may be culled by them. */
+bool item_keeps_to_bounds(const struct queue_item *item);
 
 /* The top three rows of the item's matrix, or of each of its bones'. All passes share them. */
 const vec4s *queue_rows(struct queue *queue, const struct scene *scene, struct queue_item *item);

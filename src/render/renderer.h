@@ -25,5 +25,9 @@ const char *renderer_name(void);
 
 int renderer_largest_side(void);
 
+/* Builds the material's own shader, so that an error in it is known before it replaces another. */
+bool renderer_check_shader(struct renderer *renderer, const struct material *material,
+                           struct error *error);
+
 bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct viewport viewport,
                    struct frame_cost *cost, struct error *error);

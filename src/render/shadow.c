@@ -1,6 +1,8 @@
 #include "render/shadow.h"
 
-#define LIFT_TEXELS 1.6f
+#include "render/cache.h"
+
+#define LIFT_TEXELS 1.8f
 
 /* The outermost texels stay clear, so that clamping leaves all beyond the map lit. */
 #define BORDER 1.02f
@@ -14,15 +16,9 @@ void shadow_map_finish(struct shadow_map *map)
 
 static bool create_map(struct shadow_map *map, struct error *error)
 {
-	glGenTextures(1, &map->texture);
-	glBindTexture(GL_TEXTURE_2D, map->texture);
-	glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT, SHADOW_SIZE, SHADOW_SIZE, 0,
-	             GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, NULL);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-
+	map->texture = texture_allocate(GL_DEPTH_COMPONENT, GL_UNSIGNED_INT,
+	                                (struct size){SHADOW_SIZE, SHADOW_SIZE});
+	glBindTexture(GL_TEXTURE_2D, 0);
 	glGenFramebuffers(1, &map->framebuffer);
 	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
 	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, map->texture, 0);
@@ -34,18 +30,25 @@ static bool create_map(struct shadow_map *map, struct error *error)
 	            "the driver cannot draw to a depth texture; set [render] shadows = off");
 }
 
+static void bind_for_reading(GLuint texture)
+{
+	glActiveTexture(GL_TEXTURE0 + SHADOW_UNIT);
+	glBindTexture(GL_TEXTURE_2D, texture);
+	glActiveTexture(GL_TEXTURE0 + TEXTURE_UNIT);
+}
+
 bool shadow_map_begin(struct shadow_map *map, struct error *error)
 {
 	if (!map->texture && !create_map(map, error))
 		return false;
 
-	glBindTexture(GL_TEXTURE_2D, 0);
+	bind_for_reading(0);
 	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
 	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
 	glClearDepthf(1);
 	glClear(GL_DEPTH_BUFFER_BIT);
 	glEnable(GL_POLYGON_OFFSET_FILL);
-	glPolygonOffset(2, 4);
+	glPolygonOffset(2.5f, 4);
 	return true;
 }
 
@@ -53,7 +56,7 @@ void shadow_map_end(const struct shadow_map *map)
 {
 	glDisable(GL_POLYGON_OFFSET_FILL);
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);
-	glBindTexture(GL_TEXTURE_2D, map->texture);
+	bind_for_reading(map->texture);
 }
 
 /* Rounds up in steps of 41%, so that a size changes seldom. */

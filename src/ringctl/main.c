@@ -48,8 +48,9 @@ static struct own_command command_at(int index)
 {
 	if (index >= COMMAND_COUNT)
 		return own_commands[index - COMMAND_COUNT];
-	return (struct own_command){commands[index],
-	                            index == COMMAND_RECORD ? run_record : run_request};
+	static tool *const special[COMMAND_COUNT] = {
+		[COMMAND_RECORD] = run_record, [COMMAND_SUBSCRIBE] = run_subscribe};
+	return (struct own_command){commands[index], special[index] ?: run_request};
 }
 
 static void print_usage(FILE *out)
@@ -110,6 +111,7 @@ static int run_command(struct invocation *invocation, const struct own_command *
 		status = EXIT_SUCCESS;
 	}
 	json_object_put(order.request);
+	json_object_put(order.uploads);
 	return status;
 }
 

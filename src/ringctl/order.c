@@ -43,7 +43,7 @@ static void put_clip(struct order *order, const char *key, const char *text)
 		return;
 	}
 	if (strpbrk(text, "./") && is_file(text))
-		order->upload = text;
+		json_put_string(order->uploads, key, text);
 	json_put_string(order->request, key, text);
 }
 
@@ -57,6 +57,14 @@ static bool put_argument(struct parser *parser, const struct argument *argument,
 			return fail(parser->error, ERROR_BAD_VALUE, "%s needs a number such as 1.5, not '%s'",
 			            argument->name, text);
 		json_put_number(request, argument->name, number);
+	} else if (argument->type == ARGUMENT_NUMBERS) {
+		return fill_numbers(json_put_array(request, argument->name), argument->name, text,
+		                    parser->error);
+	} else if (argument->type == ARGUMENT_WORDS) {
+		json_object_array_add(json_member(request, argument->name)
+		                          ?: json_put_array(request, argument->name),
+		                      json_object_new_string(text));
+		parser->positionals = 0;
 	} else if (argument->type == ARGUMENT_LISTS) {
 		json_object *list = json_object_new_array();
 		json_object_array_add(
@@ -135,9 +143,12 @@ static void put_setting(struct order *order, const char *word)
 	g_autofree char *key = g_strndup(word, strcspn(word, "="));
 	const char *value = word + strlen(key) + 1;
 
-	if ((!g_ascii_strcasecmp(key, "model") || !g_ascii_strcasecmp(key, "file")) &&
-	    strpbrk(value, "./") && is_file(value))
-		order->upload = value;
+	static const char *const file_keys[] = {"model", "file",   "texture", "image",
+	                                        "font",  "shader", NULL};
+	g_autofree char *lower = g_ascii_strdown(key, -1);
+
+	if (g_strv_contains(file_keys, lower) && strpbrk(value, "./") && is_file(value))
+		json_put_string(order->uploads, key, value);
 	json_put_string(member_object(order->request, "values"), key, *value ? value : NULL);
 }
 
@@ -188,7 +199,7 @@ bool order_parse(struct order *order, const struct command *command, char **word
 	g_autoptr(GString) section = g_string_new(NULL);
 	struct parser parser = {order, command, words, .section = section, .error = error};
 
-	*order = (struct order){.request = json_object_new_object()};
+	*order = (struct order){json_object_new_object(), json_object_new_object()};
 	json_put_string(order->request, "cmd", command->name);
 	while (*parser.words) {
 		const char *word = *parser.words++;

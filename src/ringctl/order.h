@@ -7,10 +7,10 @@
 /* The paths point into the words. */
 struct order {
 	json_object *request; /* owned */
-	const char *upload;   /* a file of the caller's, to send with it */
+	json_object *uploads; /* owned: the caller's files to send with it, as key: path */
 	const char *save_as;  /* where the reply's bytes go */
 };
 
-/* A failure is wrong usage, and still leaves a request to release. */
+/* A failure is wrong usage, and still leaves both objects to release. */
 bool order_parse(struct order *order, const struct command *command, char **words,
                  struct error *error);

@@ -90,6 +90,8 @@ void print_reply(json_object *reply)
 {
 	if (!json_flag(reply, "ok"))
 		log_error("ringctl: %s", json_string(json_member(reply, "error"), "message"));
+	else if (json_object_object_get_ex(reply, "triangle", NULL) && !json_member(reply, "node"))
+		puts("the background");
 	else if (json_member(reply, "chain"))
 		print_node(reply);
 	else if (json_member(reply, "clips"))

@@ -11,6 +11,7 @@ struct recording {
 	struct progress progress;
 	struct error *error;
 	int64_t requests;
+	bool ends_in_capture;
 	nanoseconds began, offset, last_at;
 };
 
@@ -19,6 +20,8 @@ static bool write_request(struct recording *recording, const struct message *req
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 
+	recording->ends_in_capture =
+		!g_strcmp0(json_string(request->json, "cmd"), commands[COMMAND_CAPTURE].name);
 	recording->last_at = recording->offset + from_seconds(json_number_or(request->json, "at", 0));
 	script_append(bytes, request, recording->last_at);
 	progress_show(&recording->progress, -1,
@@ -46,14 +49,24 @@ static bool record_connection(struct recording *recording, const struct order *o
 	return sound;
 }
 
+/* A request that changes nothing marks when it stopped, unless a capture was its last word. */
+static bool mark_the_end(struct recording *recording)
+{
+	g_autoptr(json_object) mark = command_request(COMMAND_CLOCK);
+	if (recording->requests == 0)
+		return fail(recording->error, ERROR_SYSTEM, "nothing was recorded");
+
+	recording->offset = MAX(clock_now() - recording->began, recording->last_at);
+	return recording->ends_in_capture || write_request(recording, &(struct message){mark});
+}
+
 /* A new daemon's script opens with its state, so the recording is true across the gap. */
 static bool record_all(struct recording *recording, const struct order *order)
 {
 	recording->began = clock_now();
 	while (record_connection(recording, order)) {
 		if (interrupted() || !session_reopen(&recording->session, FOR_EVER, recording->error))
-			return recording->requests > 0 ||
-			       fail(recording->error, ERROR_SYSTEM, "nothing was recorded");
+			return mark_the_end(recording);
 		recording->offset = MAX(clock_now() - recording->began, recording->last_at);
 	}
 	return false;
@@ -120,7 +133,9 @@ static bool replay_all(struct replaying *replaying)
 		message_finish(&request);
 	}
 	progress_clear(&replaying->progress);
-	return sound && step == SCRIPT_END;
+	if (step == SCRIPT_CUT_OFF)
+		log_warning("ringctl: %s", replaying->error->message);
+	return sound && step != SCRIPT_FAILED;
 }
 
 bool run_replay(struct invocation *invocation, const struct order *order, struct error *error)

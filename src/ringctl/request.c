@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "ringctl/print.h"
 #include "ringctl/tools.h"
 
@@ -20,15 +21,38 @@ static bool deliver(struct invocation *invocation, const struct order *order,
 	const bool saves = order->save_as && reply->payload;
 	if (saves && !file_write(order->save_as, reply->payload, error))
 		return false;
+	if (json_member(reply->json, "warning"))
+		log_warning("ringctl: %s", json_string(reply->json, "warning"));
 	if (!saves || (invocation->json && strcmp(order->save_as, "-") != 0))
 		show_reply(invocation, reply->json);
 	return true;
 }
 
+/* The caller's files, end to end. */
+static bool gather_uploads(const struct order *order, GBytes **payload, struct error *error)
+{
+	json_object *sizes = json_object_object_length(order->uploads) > 1
+	                         ? json_put_object(order->request, "uploads")
+	                         : NULL;
+	g_autoptr(GByteArray) all = g_byte_array_new();
+
+	json_object_object_foreach(order->uploads, key, path) {
+		g_autoptr(GBytes) bytes = file_read(json_object_get_string(path), error);
+		if (!bytes)
+			return false;
+		g_byte_array_append(all, g_bytes_get_data(bytes, NULL), (guint)g_bytes_get_size(bytes));
+		if (sizes)
+			json_put_integer(sizes, key, (int64_t)g_bytes_get_size(bytes));
+	}
+	if (json_object_object_length(order->uploads) > 0)
+		*payload = g_byte_array_free_to_bytes(g_steal_pointer(&all));
+	return true;
+}
+
 bool run_request(struct invocation *invocation, const struct order *order, struct error *error)
 {
-	g_autoptr(GBytes) upload = order->upload ? file_read(order->upload, error) : NULL;
-	if (order->upload && !upload)
+	g_autoptr(GBytes) upload = NULL;
+	if (!gather_uploads(order, &upload, error))
 		return false;
 
 	struct session session;

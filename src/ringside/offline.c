@@ -62,7 +62,7 @@ static bool draw_at(struct shoot *shoot, nanoseconds moment, struct size size,
                     struct picture *picture)
 {
 	return rehearsal_run(&shoot->rehearsal, moment, shoot->error) &&
-	       rehearsal_draw(&shoot->rehearsal, shoot->gpu, size, picture, shoot->error);
+	       rehearsal_draw(&shoot->rehearsal, size, picture, shoot->error);
 }
 
 static bool save_moment(struct shoot *shoot, nanoseconds moment, const char *path)
@@ -136,7 +136,7 @@ static bool find_last_moment(const char *path, double *seconds, struct error *er
 		message_finish(&request);
 	script_close(script);
 	*seconds = to_seconds(at);
-	return step == SCRIPT_END;
+	return step != SCRIPT_FAILED;
 }
 
 static bool save_all(struct shoot *shoot)
@@ -156,12 +156,14 @@ static bool save_all(struct shoot *shoot)
 bool offline_render(const struct source *source, const struct offline_order *order,
                     struct error *error)
 {
-	struct shoot shoot = {order, .error = error};
-	if (rehearsal_init(&shoot.rehearsal, source, order->script, error))
-		shoot.gpu = gpu_create(-1, error);
+	struct shoot shoot = {order, .gpu = gpu_create(-1, error), .error = error};
+	if (!shoot.gpu)
+		return false;
 
-	const bool sound = shoot.gpu && save_all(&shoot);
-	gpu_destroy(shoot.gpu);
+	bool sound = rehearsal_init(&shoot.rehearsal, source, order->script, shoot.gpu, error);
+	shoot.rehearsal.forgiving = true;
+	sound = sound && save_all(&shoot);
 	rehearsal_finish(&shoot.rehearsal);
+	gpu_destroy(shoot.gpu);
 	return sound;
 }

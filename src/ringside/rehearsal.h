@@ -11,19 +11,25 @@
 
 struct rehearsal {
 	struct stage *stage;
+	struct gpu *gpu;
 	struct script *script; /* NULL once it has ended */
 	struct message next;   /* read, but not yet due */
 	nanoseconds next_at;
 	struct progress progress;
+
+	/* For a picture, as opposed to a test: a recording that was cut off, or whose config has
+	 * changed so that some of it is refused, still plays, with warnings. */
+	bool forgiving;
+	int warnings;
 
 	/* Unless NULL, called at each `capture`, with the stage at that moment. */
 	bool (*on_capture)(struct rehearsal *rehearsal, const struct call *call, struct error *error);
 	void *data;
 };
 
-/* `script` may be NULL. The source is borrowed. Finish it even after a failure. */
+/* `script` may be NULL. The source and the gpu are borrowed. Finish it even after a failure. */
 bool rehearsal_init(struct rehearsal *rehearsal, const struct source *source, const char *script,
-                    struct error *error);
+                    struct gpu *gpu, struct error *error);
 void rehearsal_finish(struct rehearsal *rehearsal);
 
 /* Applies the requests due by `until` and moves the clock there; or with END_OF_SCRIPT, to the last
@@ -31,5 +37,5 @@ void rehearsal_finish(struct rehearsal *rehearsal);
 bool rehearsal_run(struct rehearsal *rehearsal, nanoseconds until, struct error *error);
 
 /* The present moment. A size of zero is the display's. The caller releases the pixels. */
-bool rehearsal_draw(struct rehearsal *rehearsal, struct gpu *gpu, struct size size,
-                    struct picture *picture, struct error *error);
+bool rehearsal_draw(struct rehearsal *rehearsal, struct size size, struct picture *picture,
+                    struct error *error);

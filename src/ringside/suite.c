@@ -88,10 +88,9 @@ static bool on_capture(struct rehearsal *rehearsal, const struct call *call, str
 	if (!outcome.picture_name)
 		return true;
 
-	const bool sound =
-		tolerance_read(&tolerance, settings, error) &&
-		check_capture(test, outcome.picture_name, settings, error) &&
-		rehearsal_draw(rehearsal, test->suite->gpu, call->capture.size, &outcome.actual, error);
+	const bool sound = tolerance_read(&tolerance, settings, error) &&
+	                   check_capture(test, outcome.picture_name, settings, error) &&
+	                   rehearsal_draw(rehearsal, call->capture.size, &outcome.actual, error);
 	progress_clear(&rehearsal->progress);
 	if (sound)
 		judge(test, &outcome, &tolerance);
@@ -112,7 +111,7 @@ static void run_case(struct suite *suite, const char *folder, const char *name)
 	struct rehearsal rehearsal;
 	struct error error;
 
-	bool sound = rehearsal_init(&rehearsal, &source, script, &error);
+	bool sound = rehearsal_init(&rehearsal, &source, script, suite->gpu, &error);
 	rehearsal.on_capture = on_capture;
 	rehearsal.data = &test;
 	sound = sound && rehearsal_run(&rehearsal, END_OF_SCRIPT, &error) &&

@@ -1,33 +1,78 @@
 #include "scene/camera.h"
 
-/* Half the visible width and height at a distance of 1. */
-static vec2s half_extent(const struct lens *lens, struct size picture)
+/* What the lens sees, at a distance of 1 unless it is orthographic. */
+struct window {
+	vec2s centre, half;
+};
+
+static struct rectangle whole_or(struct rectangle given, struct size picture)
 {
-	const float aspect = (float)picture.width / (float)picture.height;
-	const float half = tanf(glm_rad(lens->fov.degrees) / 2);
-	return lens->fov.vertical ? (vec2s){{half * aspect, half}} : (vec2s){{half, half / aspect}};
+	return given.width > 0 ? given
+	                       : (struct rectangle){0, 0, (float)picture.width, (float)picture.height};
 }
 
-mat4s lens_projection(const struct lens *lens, struct size picture)
+struct rectangle camera_viewport(const struct scene *scene, struct size picture)
 {
-	const vec2s half = glms_vec2_scale(half_extent(lens, picture), lens->near);
-	return glms_frustum(-half.x, half.x, -half.y, half.y, lens->near, lens->far);
+	return whole_or(scene->render.viewport, picture);
 }
 
-float lens_framing_distance(const struct lens *lens, struct size picture, versors rotation,
-                            vec3s target, struct bounds bounds)
+static struct rectangle overlap(struct rectangle a, struct rectangle b)
 {
-	const float margin = 1.15f;
-	const vec2s half = half_extent(lens, picture);
-	float distance = 0;
+	const float x = roundf(fmaxf(a.x, b.x)), y = roundf(fmaxf(a.y, b.y));
+	return (struct rectangle){x, y, fmaxf(roundf(fminf(a.x + a.width, b.x + b.width)) - x, 0),
+	                          fmaxf(roundf(fminf(a.y + a.height, b.y + b.height)) - y, 0)};
+}
 
-	for (int corner = 0; corner < 8; corner++) {
-		const vec3s offset = glms_vec3_sub(bounds_corner(bounds, corner), target);
-		const vec3s seen = rotation_apply(rotation_inverse(rotation), offset);
-		const float to_fit = fmaxf(fabsf(seen.x) / half.x, fabsf(seen.y) / half.y);
-		distance = fmaxf(distance, seen.z + margin * fmaxf(to_fit, lens->near));
-	}
-	return distance;
+struct rectangle camera_visible_part(const struct scene *scene, struct size picture)
+{
+	return overlap(
+		overlap(camera_viewport(scene, picture), whole_or(scene->render.scissor, picture)),
+		whole_or((struct rectangle){0}, picture));
+}
+
+/* An off-centre view keeps its left and right, and its middle height. */
+static struct window window_of(const struct scene *scene, struct size picture)
+{
+	const struct lens *lens = &scene->lens;
+	const struct rectangle viewport = camera_viewport(scene, picture);
+	const float aspect = viewport.width / viewport.height,
+				unit = lens->orthographic ? 1 : lens->near;
+	const vec4s sides = glms_vec4_divs(lens->frustum, 2 * unit);
+	struct window window = {.half.x = tanf(glm_rad(lens->fov.degrees) / 2) *
+	                                  (lens->fov.vertical ? aspect : 1)};
+
+	if (sides.y > sides.x)
+		window = (struct window){{{sides.x + sides.y, sides.z + sides.w}}, {{sides.y - sides.x}}};
+	else if (lens->orthographic)
+		window.half.x = lens->width / 2;
+	window.half.y = window.half.x / aspect;
+	return window;
+}
+
+static mat4s lens_projection(const struct scene *scene, struct size picture)
+{
+	const struct lens *lens = &scene->lens;
+	const struct window window = window_of(scene, picture);
+	const vec2s low = glms_vec2_sub(window.centre, window.half),
+				high = glms_vec2_add(window.centre, window.half);
+	const float near = lens->near;
+
+	if (lens->orthographic)
+		return glms_ortho(low.x, high.x, low.y, high.y, near, lens->far);
+	return glms_frustum(low.x * near, high.x * near, low.y * near, high.y * near, near, lens->far);
+}
+
+/* As a matrix and not through glViewport, so that it may be any size and hang off the picture. */
+mat4s camera_projection(const struct scene *scene, struct size picture)
+{
+	const struct rectangle viewport = camera_viewport(scene, picture);
+	const float width = (float)picture.width, height = (float)picture.height;
+	const vec3s centre = VEC3((2 * viewport.x + viewport.width) / width - 1,
+	                          1 - (2 * viewport.y + viewport.height) / height, 0);
+	const mat4s into_viewport = glms_scale(
+		glms_translate_make(centre), VEC3(viewport.width / width, viewport.height / height, 1));
+
+	return glms_mat4_mul(into_viewport, lens_projection(scene, picture));
 }
 
 mat4s camera_view(const struct scene *scene)
@@ -37,14 +82,52 @@ mat4s camera_view(const struct scene *scene)
 	return view;
 }
 
+float camera_frame(struct scene *scene, struct size picture, versors rotation, vec3s target,
+                   struct bounds bounds, bool widen)
+{
+	const float margin = 1.15f;
+	const vec2s half = window_of(scene, picture).half;
+	struct lens *lens = &scene->lens;
+	float distance = 0, widest = 1e-6f;
+
+	for (int corner = 0; corner < 8; corner++) {
+		const vec3s offset = glms_vec3_sub(bounds_corner(bounds, corner), target);
+		const vec3s seen = rotation_apply(rotation_inverse(rotation), offset);
+		const float to_fit = fmaxf(fabsf(seen.x) / half.x, fabsf(seen.y) / half.y);
+		distance = fmaxf(distance, seen.z + margin * fmaxf(to_fit, lens->near));
+		widest = fmaxf(widest, to_fit);
+	}
+	if (lens->orthographic && widen)
+		lens->width = 2 * half.x * margin * widest;
+	return distance;
+}
+
 bool camera_pixel(const struct scene *scene, struct size picture, vec3s point, vec2s *pixel)
 {
 	const vec3s seen = mat4_point(camera_view(scene), point);
-	const vec4s clip = glms_mat4_mulv(lens_projection(&scene->lens, picture), glms_vec4(seen, 1));
-	if (!(clip.w > 0))
+	const vec4s clip = glms_mat4_mulv(camera_projection(scene, picture), glms_vec4(seen, 1));
+	if (!(seen.z < 0))
 		return false;
 
 	pixel->x = (1 + clip.x / clip.w) / 2 * (float)picture.width;
 	pixel->y = (1 - clip.y / clip.w) / 2 * (float)picture.height;
 	return true;
+}
+
+void camera_ray(const struct scene *scene, struct size picture, vec2s pixel, vec3s *near,
+                vec3s *far)
+{
+	const struct lens *lens = &scene->lens;
+	const struct rectangle viewport = camera_viewport(scene, picture);
+	const struct window window = window_of(scene, picture);
+	const float x =
+		window.centre.x + window.half.x * (2 * (pixel.x - viewport.x) / viewport.width - 1);
+	const float y =
+		window.centre.y + window.half.y * (1 - 2 * (pixel.y - viewport.y) / viewport.height);
+	const vec3s origin = lens->orthographic ? VEC3(x, y, 0) : GLMS_VEC3_ZERO;
+	const vec3s direction = lens->orthographic ? VEC3(0, 0, -1) : VEC3(x, y, -1);
+
+	*near =
+		mat4_point(scene->worlds.items[scene->camera], vec3_step(origin, direction, lens->near));
+	*far = mat4_point(scene->worlds.items[scene->camera], vec3_step(origin, direction, lens->far));
 }

@@ -1,6 +1,7 @@
 /* How things look: the plain values that the config file sets and the renderer reads. */
 #pragma once
 
+#include "base/limit.h"
 #include "math/linear.h"
 
 /* In the enums below, 0 leaves the choice to the level above: a node to [render], and that to
@@ -33,12 +34,29 @@ struct optional_color {
 	vec3s rgb;
 };
 
+/* In pixels from the top left corner. One with no width stands for the whole picture. */
+struct rectangle {
+	float x, y, width, height;
+};
+
+/* Each keeps the side where its dot product with (x, y, z, 1) is not negative. */
+struct planes {
+	vec4s items[LIMIT_CLIP_PLANES];
+	int count;
+};
+
+enum debug_view { DEBUG_SKELETONS = 1 << 0, DEBUG_AXES = 1 << 1, DEBUG_NAMES = 1 << 2 };
+
 struct render_options {
 	vec3s background;
 	struct raster raster;
 	float depth_clear;
 	bool frustum_cull;
 	enum toggle antialias, shadows, lod;
+	float samples, motion_blur;
+	struct rectangle viewport, scissor;
+	struct planes planes;
+	unsigned debug; /* a mask of enum debug_view */
 };
 
 enum fog_mode { FOG_OFF, FOG_LINEAR, FOG_EXP, FOG_EXP2 };
@@ -47,14 +65,6 @@ struct fog {
 	enum fog_mode mode;
 	struct optional_color color; /* else the background */
 	float start, end, density;
-};
-
-struct material {
-	vec3s color, skin_color;
-	struct optional_color back_color; /* makes it two-sided */
-	float opacity, gloss;
-	bool lit, fog, cast_shadow;
-	struct raster raster;
 };
 
 enum light_type { LIGHT_AMBIENT, LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT };
@@ -76,7 +86,10 @@ struct field_of_view {
 };
 
 struct lens {
+	int orthographic;
 	struct field_of_view fov;
+	float width;   /* of an orthographic view */
+	vec4s frustum; /* left, right, bottom and top on the near plane; zero for a centred view */
 	float near, far;
 };
 

@@ -1,42 +1,52 @@
 #include "scene/mesh.h"
 
-/* GLib's boxes keep their count to themselves, and the renderer's cache needs to see it. */
-struct counted_mesh {
-	struct mesh mesh;
-	gatomicrefcount references;
-};
-
-static gatomicrefcount *references(const struct mesh *mesh)
+static void mesh_finish(void *data)
 {
-	return &((struct counted_mesh *)mesh)->references;
+	struct mesh *mesh = data;
+	g_free(mesh->vertices.items);
+	g_free(mesh->indices.items);
+	g_free(mesh->bones.items);
 }
 
 struct mesh *mesh_create(void)
 {
-	struct counted_mesh *counted = g_new0(struct counted_mesh, 1);
-	g_atomic_ref_count_init(&counted->references);
-	return &counted->mesh;
+	return resource_create(sizeof(struct mesh), mesh_finish);
 }
 
-struct mesh *mesh_ref(struct mesh *mesh)
+struct vertex vertex_plain(vec3s position, vec3s normal, vec2s uv)
 {
-	g_atomic_ref_count_inc(references(mesh));
+	return (struct vertex){position,
+	                       normal,
+	                       uv,
+	                       {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX},
+	                       {.tint = UINT8_MAX}};
+}
+
+void mesh_add_quad(struct mesh *mesh, int a, int b, int c, int d)
+{
+	const int corners[] = {a, b, c, a, c, d};
+	for (int i = 0; i < COUNT_OF(corners); i++)
+		array_append(&mesh->indices, (uint16_t)corners[i]);
+}
+
+void mesh_close_quad(struct mesh *mesh)
+{
+	const int first = mesh->vertices.count - 4;
+	mesh_add_quad(mesh, first, first + 1, first + 2, first + 3);
+}
+
+struct mesh *mesh_create_quad(void)
+{
+	static const vec2s corners[] = {{{0, 0}}, {{1, 0}}, {{1, 1}}, {{0, 1}}};
+	struct mesh *mesh = mesh_create();
+
+	for (int i = 0; i < COUNT_OF(corners); i++)
+		array_append(
+			&mesh->vertices,
+			vertex_plain(VEC3(corners[i].x - 0.5f, corners[i].y - 0.5f, 0), AXIS_Z, corners[i]));
+	mesh_close_quad(mesh);
+	mesh_seal(mesh);
 	return mesh;
-}
-
-void mesh_unref(struct mesh *mesh)
-{
-	if (!mesh || !g_atomic_ref_count_dec(references(mesh)))
-		return;
-	g_free(mesh->vertices.items);
-	g_free(mesh->indices.items);
-	g_free(mesh->bones.items);
-	g_free(mesh);
-}
-
-bool mesh_is_shared(const struct mesh *mesh)
-{
-	return !g_atomic_ref_count_compare(references(mesh), 1);
 }
 
 static void include_in_bone(struct bone *bone, vec3s position)

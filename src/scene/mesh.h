@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "math/bounds.h"
+#include "scene/resource.h"
 
 enum {
 	MESH_MAX_VERTICES = UINT16_MAX, /* VC4 truncates larger indices */
@@ -15,7 +16,8 @@ enum {
 /* Every integer but `bones` is a fraction of its type's range. */
 struct vertex {
 	vec3s position, normal;
-	uint16_t color[4]; /* linear RGB; the fourth only aligns what follows */
+	vec2s uv;          /* from the bottom left of a texture */
+	uint16_t color[4]; /* linear, with alpha */
 	struct {
 		uint8_t tint; /* how much the material's color multiplies it */
 		uint8_t skin; /* the same for skin_color */
@@ -37,20 +39,33 @@ struct bone {
 	int extreme_count;
 };
 
-/* Counted references; unchanging once sealed. Without bones it follows its node rigidly. */
+/* Unchanging once sealed. Without bones it follows its node rigidly. */
 struct mesh {
+	struct resource resource;
 	ARRAY(struct vertex) vertices;
 	ARRAY(uint16_t) indices;
 	ARRAY(struct bone) bones;
 	struct bounds bounds;
 	bool blends_bones;
-	int cache_slot; /* the renderer's note to itself */
+	bool strokes; /* see strokes.h */
 };
 
 struct mesh *mesh_create(void);
-struct mesh *mesh_ref(struct mesh *mesh);
-void mesh_unref(struct mesh *mesh);
-bool mesh_is_shared(const struct mesh *mesh);
+
+/* A sealed one from -0.5 to 0.5 in X and Y, facing +Z. */
+struct mesh *mesh_create_quad(void);
+
+/* White, and tinted by the material. */
+struct vertex vertex_plain(vec3s position, vec3s normal, vec2s uv);
+
+static inline int vertex_main_bone(const struct vertex *vertex)
+{
+	return vertex->bones[vertex->second_weight > UINT8_MAX / 2];
+}
+
+/* Two triangles between four vertices in counter-clockwise order; or between the last four. */
+void mesh_add_quad(struct mesh *mesh, int a, int b, int c, int d);
+void mesh_close_quad(struct mesh *mesh);
 
 /* Works out the bounds, once all vertices and bones are in. */
 void mesh_seal(struct mesh *mesh);

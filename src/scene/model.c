@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-struct model *model_create(void)
-{
-	struct model *model = g_atomic_rc_box_new0(struct model);
-	model->metres_per_unit = 1;
-	model->footing.upright = NO_ROTATION;
-	return model;
-}
-
-struct model *model_ref(struct model *model)
-{
-	return model ? g_atomic_rc_box_acquire(model) : NULL;
-}
-
 static void model_finish(void *data)
 {
 	struct model *model = data;
@@ -29,11 +16,10 @@ static void model_finish(void *data)
 		g_free(clip->name);
 	}
 	array_for_each(mesh, &model->meshes)
-		mesh_unref(*mesh);
+		resource_unref(*mesh);
 	array_for_each(joint, &model->joints)
 		g_free(joint->name);
-	g_bytes_unref(model->source);
-	g_free(model->source_name);
+
 	g_free(model->clips.items);
 	g_free(model->meshes.items);
 	g_free(model->rest.items);
@@ -41,10 +27,12 @@ static void model_finish(void *data)
 	g_free(model->joints.items);
 }
 
-void model_unref(struct model *model)
+struct model *model_create(void)
 {
-	if (model)
-		g_atomic_rc_box_release_full(model, model_finish);
+	struct model *model = resource_create(sizeof(*model), model_finish);
+	model->metres_per_unit = 1;
+	model->footing.upright = NO_ROTATION;
+	return model;
 }
 
 int model_add_joint(struct model *model, const char *name, int parent, vec3s offset)

@@ -45,9 +45,9 @@ struct joint {
 	versors straight; /* the local rotation that straightens a humanoid to the T-pose */
 };
 
-/* Counted references; unchanging once loaded, so threads and figures share it. Joint 0 is the only
- * root, and parents come first. */
+/* Joint 0 is the only root, and parents come first. */
 struct model {
+	struct resource resource;
 	ARRAY(struct joint) joints;
 	ARRAY(int) parents;
 	ARRAY(struct transform) rest;
@@ -58,15 +58,9 @@ struct model {
 	struct footing footing; /* of the rest pose; it also faces +Z */
 	bool is_humanoid;
 	struct humanoid humanoid;
-
-	/* Only if a client supplied the file, which a snapshot must then carry. */
-	GBytes *source;
-	char *source_name;
 };
 
 struct model *model_create(void);
-struct model *model_ref(struct model *model);
-void model_unref(struct model *model);
 
 /* Copies the name. Returns the joint's index. */
 int model_add_joint(struct model *model, const char *name, int parent, vec3s offset);

@@ -5,16 +5,23 @@ void scene_init(struct scene *scene)
 	*scene = (struct scene){
 		.node_by_name = g_hash_table_new(g_str_hash, g_str_equal),
 		.camera = NO_NODE,
+		.rig.followed = NO_NODE,
 	};
 }
 
 void scene_finish(struct scene *scene)
 {
 	g_hash_table_unref(scene->node_by_name);
+	scene_clear_pieces(scene);
+	g_free(scene->pieces.items);
+	g_free(scene->sprites.items);
+	g_free(scene->exposures.items);
 	array_for_each(node, &scene->nodes)
 		g_free(node->name);
-	array_for_each(drawable, &scene->drawables)
-		mesh_unref(drawable->mesh);
+	array_for_each(drawable, &scene->drawables) {
+		resource_unref(drawable->mesh);
+		g_free(drawable->material.uniforms);
+	}
 	g_free(scene->nodes.items);
 	g_free(scene->parents.items);
 	g_free(scene->locals.items);
@@ -34,6 +41,7 @@ int scene_add_node(struct scene *scene, char *name, int parent, struct transform
 		.mover = NO_INDEX,
 		.light = NO_INDEX,
 		.drawable = NO_INDEX,
+		.trail = NO_INDEX,
 	};
 	array_append(&scene->nodes, node);
 	array_append(&scene->parents, parent);
@@ -69,15 +77,66 @@ void scene_sort_by_rank(struct scene *scene)
 		scene->nodes.items[scene->lights.items[i].node].light = i;
 }
 
-void scene_resolve(struct scene *scene)
+static mat4s parent_world(const struct scene *scene, int node)
 {
-	chain_resolve(scene->locals.items, scene->parents.items, scene->nodes.count,
-	              scene->worlds.items);
+	const int parent = scene->parents.items[node];
+	return parent == NO_NODE ? GLMS_MAT4_IDENTITY : scene->worlds.items[parent];
 }
 
-mat4s scene_world_now(const struct scene *scene, int node)
+static bool rig_is_used(const struct camera_rig *rig)
 {
-	return chain_relative(scene->locals.items, scene->parents.items, node, NO_NODE);
+	return rig->followed != NO_NODE || rig->orbit != 0;
+}
+
+/* After the chain, because the followed node may come anywhere in it. */
+static void carry_camera(struct scene *scene)
+{
+	const struct camera_rig *rig = &scene->rig;
+	mat4s *worlds = scene->worlds.items;
+	const vec3s pivot = mat4_point(parent_world(scene, scene->camera), rig->pivot);
+	const vec3s shift =
+		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(worlds[rig->followed]);
+	const versors turn = rotation_from_spin(VEC3(0, rig->orbit, 0), scene->seconds);
+	const struct transform move = transform_rigid(
+		glms_vec3_add(shift, glms_vec3_sub(pivot, rotation_apply(turn, pivot))), turn);
+	const mat4s matrix = transform_matrix(&move);
+
+	for (int node = scene->camera; node < scene->nodes.count; node++)
+		if (chain_descends(scene->parents.items, node, scene->camera))
+			worlds[node] = affine_mul(&matrix, &worlds[node]);
+}
+
+void scene_resolve(struct scene *scene, double seconds)
+{
+	scene->seconds = seconds;
+	chain_resolve(scene->locals.items, scene->parents.items, scene->nodes.count,
+	              scene->worlds.items);
+	if (rig_is_used(&scene->rig))
+		carry_camera(scene);
+}
+
+mat4s scene_local_matrix(const struct scene *scene, int node)
+{
+	mat4s to_parent;
+	if (node != scene->camera || !rig_is_used(&scene->rig) ||
+	    !affine_invert(parent_world(scene, node), &to_parent))
+		return transform_matrix(&scene->locals.items[node]);
+	return affine_mul(&to_parent, &scene->worlds.items[node]);
+}
+
+void scene_clear_pieces(struct scene *scene)
+{
+	array_for_each(piece, &scene->pieces)
+		resource_unref(piece->mesh);
+	array_for_each(sprite, &scene->sprites)
+		resource_unref(sprite->mesh);
+	scene->pieces.count = scene->sprites.count = 0;
+}
+
+int scene_exposure_count(const struct scene *scene)
+{
+	const int usual_for_blur = 8, asked = (int)scene->render.samples;
+	return scene->render.motion_blur > 0 && asked == 1 ? usual_for_blur : asked;
 }
 
 bool scene_node_visible(const struct scene *scene, int node)
@@ -90,6 +149,22 @@ bool scene_node_visible(const struct scene *scene, int node)
 mat4s drawable_frame(const struct drawable *drawable, const struct bone *bone, const mat4s *worlds)
 {
 	return glms_scale(worlds[drawable->node + (bone ? 1 + bone->joint : 0)], drawable->size);
+}
+
+void drawable_palette(const struct drawable *drawable, const mat4s *worlds, mat4s *palette)
+{
+	if (drawable->mesh->bones.count == 0)
+		*palette = drawable_frame(drawable, NULL, worlds);
+	array_for_each(bone, &drawable->mesh->bones) {
+		const mat4s frame = drawable_frame(drawable, bone, worlds);
+		*palette++ = affine_mul(&frame, &bone->inverse_bind);
+	}
+}
+
+/* A figure goes by its root joint. */
+bool drawable_mirrored(const struct drawable *drawable, const mat4s *worlds)
+{
+	return mat4_mirrors(worlds[drawable->node + (drawable->mesh->bones.count > 0)]);
 }
 
 struct bounds drawable_bounds(const struct drawable *drawable, const mat4s *worlds)

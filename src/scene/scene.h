@@ -2,7 +2,7 @@
 #pragma once
 
 #include "math/chain.h"
-#include "scene/look.h"
+#include "scene/material.h"
 #include "scene/mesh.h"
 
 #define NO_NODE NO_PARENT
@@ -13,20 +13,37 @@ struct node {
 	char *name;
 	int depth;
 	bool hidden;           /* with all that hangs from it */
+	bool orphaned;         /* its parent has left the scene, so it stays hidden */
 	struct transform rest; /* as configured */
 	unsigned posed;        /* the mask of enum transform_part that a pose has replaced */
 
 	/* Indices, or NO_INDEX. A figure's node and its joints all name the figure. */
-	int figure, mover, light, drawable;
+	int figure, mover, light, drawable, trail;
 };
 
 /* One draw call. A node's drawables follow one another. */
 struct drawable {
-	int node;          /* a skinned mesh's joint J is node + 1 + J */
-	int rank;          /* the order of the sections, which is the order of drawing */
-	struct mesh *mesh; /* a reference; NULL draws nothing */
-	vec3s size;        /* scales the mesh and not the node's children */
+	int node;                 /* a skinned mesh's joint J is node + 1 + J */
+	int rank;                 /* the order of the sections, which is the order of drawing */
+	struct mesh *mesh;        /* a reference; NULL draws nothing */
+	uint64_t recipe;          /* a hash of what the mesh was made from */
+	vec3s size;               /* scales the mesh and not the node's children */
+	struct material material; /* with uniforms of its own */
+	bool timed;               /* its shader moves by itself */
+};
+
+/* Something drawn that is no node's: a trail, a line of the debug view, a piece of an overlay. */
+struct piece {
+	struct mesh *mesh; /* a reference */
 	struct material material;
+	mat4s frame;
+};
+
+/* What carries the camera beyond its own transform. */
+struct camera_rig {
+	int followed; /* a node whose position is added, or NO_NODE */
+	vec3s pivot;  /* in the parent's frame */
+	float orbit;  /* degrees a second about the vertical through it */
 };
 
 struct scene_light {
@@ -48,6 +65,13 @@ struct scene {
 	struct lens lens;
 	struct render_options render;
 	struct fog fog;
+	struct camera_rig rig;
+	double seconds; /* the scene's time, for the rig and for users' shaders */
+
+	/* Made anew for each moment. */
+	ARRAY(struct piece) pieces;  /* in the world */
+	ARRAY(struct piece) sprites; /* in pixels from the top left corner, with y upwards */
+	ARRAY(mat4s) exposures; /* for motion blur: all the world matrices at each earlier moment */
 };
 
 void scene_init(struct scene *scene);
@@ -62,16 +86,25 @@ int scene_find_node(const struct scene *scene, const char *name);
 void scene_sort_by_rank(struct scene *scene);
 
 /* Brings every world matrix up to date. */
-void scene_resolve(struct scene *scene);
+void scene_resolve(struct scene *scene, double seconds);
 
-/* One node's world matrix, from the local transforms as they are now. */
-mat4s scene_world_now(const struct scene *scene, int node);
+/* Relative to the parent, as of then. */
+mat4s scene_local_matrix(const struct scene *scene, int node);
+
+void scene_clear_pieces(struct scene *scene);
+
+/* How many pictures are averaged into one. */
+int scene_exposure_count(const struct scene *scene);
 
 bool scene_node_visible(const struct scene *scene, int node);
 
 /* From a mesh's or a bone's own frame to the world. `bone` is NULL for a rigid mesh. */
 mat4s drawable_frame(const struct drawable *drawable, const struct bone *bone, const mat4s *worlds);
 
+/* From the mesh to the world, for each bone, or the one matrix of a rigid mesh. */
+void drawable_palette(const struct drawable *drawable, const mat4s *worlds, mat4s *palette);
+
+bool drawable_mirrored(const struct drawable *drawable, const mat4s *worlds);
 struct bounds drawable_bounds(const struct drawable *drawable, const mat4s *worlds);
 
 /* Around all that is visible, with every node at rest. */

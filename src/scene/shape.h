@@ -1,6 +1,8 @@
 /* The shapes that a node can have without a model file. */
 #pragma once
 
+#include <glib.h>
+
 #include "math/linear.h"
 
 enum shape {
@@ -13,13 +15,30 @@ enum shape {
 	SHAPE_CYLINDER,
 	SHAPE_CONE,
 	SHAPE_CAPSULE,
+	SHAPE_TORUS,
 	SHAPE_BOXING_RING,
 	SHAPE_STANDS,
+	/* These are made of a list of points. */
+	SHAPE_POINTS,
+	SHAPE_LINES,
+	SHAPE_POLYLINE,
+	SHAPE_CURVE,
+	SHAPE_PATCH,
+	SHAPE_TRIANGLES,
 	SHAPE_COUNT,
 };
 
-/* One to three numbers, as written. What they mean depends on the shape. */
-struct shape_size {
-	vec3s numbers;
-	int count;
+struct geometry {
+	enum shape shape;
+	vec3s size;
+	float radius;   /* of a tube; 0 for a line */
+	GBytes *points; /* of vec3s; may be NULL */
 };
+
+static inline const vec3s *geometry_points(const struct geometry *geometry, int *count)
+{
+	size_t size = 0;
+	const vec3s *points = geometry->points ? g_bytes_get_data(geometry->points, &size) : NULL;
+	*count = (int)(size / sizeof(*points));
+	return points;
+}

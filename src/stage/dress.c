@@ -4,18 +4,41 @@
 
 #define SMOOTHING (100 * MILLISECOND)
 
-static void dress_shape(struct exhibit *exhibit, const struct values *values, int node)
+static struct material material_with_files(const struct section *section,
+                                           const struct values *values)
 {
-	struct drawable *drawable =
-		&exhibit->scene.drawables.items[exhibit->scene.nodes.items[node].drawable];
-	struct mesh *mesh = stock_shape(exhibit->stock, values->shape, values->size, &drawable->size);
-
-	mesh_unref(drawable->mesh);
-	drawable->mesh = mesh;
-	drawable->material = values->material;
+	struct material material = values->material;
+	material.texture = (struct texture *)section->files[FILE_IMAGE];
+	material.shader = (const struct shader *)section->files[FILE_SHADER];
+	return material;
 }
 
-static void dress_figure(struct exhibit *exhibit, const struct values *values, int node)
+struct material section_material(const struct section *section)
+{
+	return material_with_files(section, &section->values);
+}
+
+static bool is_timed(const struct material *material)
+{
+	return material->shader && material->shader->uses_time;
+}
+
+/* Uniforms are copied, because those of an ease last only for the call. */
+static void dress_drawable(struct exhibit *exhibit, struct drawable *drawable,
+                           const struct section *section, const struct values *values)
+{
+	struct uniforms *own = drawable->material.uniforms;
+
+	drawable->material = material_with_files(section, values);
+	drawable->material.uniforms = g_memdup2(values->material.uniforms, sizeof(*own));
+	g_free(own);
+
+	exhibit->timed_shaders += is_timed(&drawable->material) - drawable->timed;
+	drawable->timed = is_timed(&drawable->material);
+}
+
+static void dress_figure(struct exhibit *exhibit, const struct section *section,
+                         const struct values *values, int node)
 {
 	struct scene *scene = &exhibit->scene;
 	struct figure *figure = motion_figure_of(&exhibit->motion, scene, node);
@@ -24,50 +47,106 @@ static void dress_figure(struct exhibit *exhibit, const struct values *values, i
 	for (int i = 0; i < figure->body.model->meshes.count; i++) {
 		struct drawable *drawable = &scene->drawables.items[scene->nodes.items[node].drawable + i];
 		drawable->size = glms_vec3_broadcast(figure->body.scale);
-		drawable->material = values->material;
+		dress_drawable(exhibit, drawable, section, values);
 	}
 }
 
-static void set_rest(struct exhibit *exhibit, int node, struct transform rest, nanoseconds now)
+static void dress_trail(struct exhibit *exhibit, const struct values *values, int node)
 {
-	struct node *resting = &exhibit->scene.nodes.items[node];
-	resting->rest = rest;
-	movers_send(&exhibit->motion.movers, &exhibit->scene, node, &rest, ~resting->posed, now, 0);
+	int *index = &exhibit->scene.nodes.items[node].trail;
+	const int length = (int)(from_seconds(values->trail.seconds) / TICK);
+	if (*index == NO_INDEX && length == 0)
+		return;
+	if (*index == NO_INDEX) {
+		*index = exhibit->motion.trails.count;
+		array_append(&exhibit->motion.trails, (struct trail){node});
+	}
+
+	struct trail *trail = &exhibit->motion.trails.items[*index];
+	trail->width = values->trail.width;
+	trail->color = values->trail.color;
+	if (length != trail->length)
+		trail_refill(trail, trail->points, length);
 }
 
-static void dress_node(struct exhibit *exhibit, const struct section *section, unsigned parts,
-                       nanoseconds now)
+static void dress_node(struct exhibit *exhibit, const struct section *section,
+                       const struct values *values)
 {
-	const struct values *values = &section->values;
 	struct scene *scene = &exhibit->scene;
-	const int node = scene_find_node(scene, section->name);
+	const int index = scene_find_node(scene, section->name);
+	struct node *node = &scene->nodes.items[index];
 
-	scene->nodes.items[node].hidden = !values->visible;
-	scene->nodes.items[node].posed &= ~parts;
-	set_rest(exhibit, node, placement_apply(&values->placement, TRANSFORM_IDENTITY), now);
-	if (parts & PART_ROTATION)
-		movers_rewind(&exhibit->motion.movers, scene, node, now);
-	movers_spin(&exhibit->motion.movers, scene, node, values->spin, now);
-
-	if (section->kind == SECTION_CAMERA)
+	node->hidden = !values->visible || node->orphaned;
+	if (section->kind == SECTION_CAMERA) {
 		scene->lens = values->lens;
-	else if (section->kind == SECTION_LIGHT)
-		scene->lights.items[scene->nodes.items[node].light].light = values->light;
-	else if (section->kind == SECTION_NODE)
-		dress_shape(exhibit, values, node);
-	else
-		dress_figure(exhibit, values, node);
+		scene->rig.orbit = values->orbit;
+		scene->rig.pivot = placement_has_target(&values->placement)
+		                       ? values->placement.angles_or_target
+		                       : GLMS_VEC3_ZERO;
+	} else if (section->kind == SECTION_LIGHT) {
+		scene->lights.items[node->light].light = values->light;
+	} else if (section->kind == SECTION_NODE) {
+		stock_shape(exhibit->stock, &values->geometry, &scene->drawables.items[node->drawable]);
+		dress_drawable(exhibit, &scene->drawables.items[node->drawable], section, values);
+		dress_trail(exhibit, values, index);
+	} else {
+		dress_figure(exhibit, section, values, index);
+	}
+}
+
+static void dress_overlay(struct exhibit *exhibit, const struct section *section,
+                          const struct values *values)
+{
+	struct placed_overlay *placed =
+		&exhibit->overlays
+			 .items[GPOINTER_TO_INT(g_hash_table_lookup(exhibit->overlay_by_name, section->name))];
+
+	placed->overlay = values->overlay;
+	placed->hidden = !values->visible;
+	placed->image = (struct texture *)section->files[FILE_IMAGE];
+	placed->font = (const struct font *)section->files[FILE_FONT];
+}
+
+void dress_looks(struct exhibit *exhibit, const struct section *section,
+                 const struct values *values)
+{
+	if (section->kind == SECTION_RENDER)
+		exhibit->scene.render = values->render;
+	else if (section->kind == SECTION_FOG)
+		exhibit->scene.fog = values->fog;
+	else if (section->kind == SECTION_OVERLAY)
+		dress_overlay(exhibit, section, values);
+	else if (section_kind_is_node(section->kind))
+		dress_node(exhibit, section, values);
+}
+
+/* Only what has changed or was named is sent, so that another key does not cut an ease short. */
+static void set_rest(struct exhibit *exhibit, int node, struct transform rest, unsigned parts,
+                     nanoseconds now, nanoseconds over)
+{
+	struct node *resting = &exhibit->scene.nodes.items[node];
+
+	resting->posed &= ~parts;
+	parts |= transform_differences(&resting->rest, &rest) & ~resting->posed;
+	resting->rest = rest;
+	if (parts)
+		movers_send(&exhibit->motion.movers, &exhibit->scene, node, &rest, parts, now, over);
 }
 
 void dress_section(struct exhibit *exhibit, const struct section *section, unsigned parts,
-                   nanoseconds now)
+                   nanoseconds now, nanoseconds over)
 {
-	if (section->kind == SECTION_RENDER)
-		exhibit->scene.render = section->values.render;
-	else if (section->kind == SECTION_FOG)
-		exhibit->scene.fog = section->values.fog;
-	else if (section_kind_is_node(section->kind))
-		dress_node(exhibit, section, parts, now);
+	dress_looks(exhibit, section, &section->values);
+	if (!section_kind_is_node(section->kind))
+		return;
+
+	struct scene *scene = &exhibit->scene;
+	const int node = scene_find_node(scene, section->name);
+	set_rest(exhibit, node, placement_apply(&section->values.placement, TRANSFORM_IDENTITY), parts,
+	         now, over);
+	if (parts & PART_ROTATION)
+		movers_rewind(&exhibit->motion.movers, scene, node, now);
+	movers_spin(&exhibit->motion.movers, scene, node, section->values.spin, now);
 }
 
 void dress_frame_camera(struct exhibit *exhibit, struct bounds subject, struct size picture,
@@ -75,18 +154,26 @@ void dress_frame_camera(struct exhibit *exhibit, struct bounds subject, struct s
 {
 	const struct section *section = exhibit->settings->sections.items[SECTION_CAMERA];
 	const struct placement *placement = &section->values.placement;
-	struct lens *lens = &exhibit->scene.lens;
+	struct scene *scene = &exhibit->scene;
 	if (placement->parts & PART_POSITION || section->values.parent)
 		return;
 
+	/* A followed node's position is added later, so the subject's own must not count. */
 	const bool aimed = placement_has_target(placement);
-	const vec3s target = aimed ? placement->angles_or_target : bounds_centre(subject);
+	const vec3s centre = scene->rig.followed == NO_NODE ? bounds_centre(subject) : GLMS_VEC3_ZERO;
+	const vec3s target = aimed ? placement->angles_or_target : centre;
 	const versors rotation =
 		aimed ? NO_ROTATION : placement_apply(placement, TRANSFORM_IDENTITY).rotation;
-	const float distance = lens_framing_distance(lens, picture, rotation, target, subject);
-	const vec3s position = vec3_step(target, rotation_apply(rotation, AXIS_Z), distance);
 
-	set_rest(exhibit, exhibit->scene.camera, transform_rigid(position, rotation), now);
+	if (!section_gives(section, "width"))
+		scene->lens.width = section->values.lens.width;
+	const float distance =
+		camera_frame(scene, picture, rotation, target, subject, !section_gives(section, "width"));
+	set_rest(
+		exhibit, scene->camera,
+		transform_rigid(vec3_step(target, rotation_apply(rotation, AXIS_Z), distance), rotation), 0,
+		now, 0);
+	scene->rig.pivot = target;
 	if (!section_gives(section, "far"))
-		lens->far = fmaxf(section->values.lens.far, 4 * distance);
+		scene->lens.far = fmaxf(section->values.lens.far, 4 * distance);
 }

@@ -1,12 +1,21 @@
-/* Gives the scene the values of a section that leave its tree as it is. */
+/* Gives the scene the values of a section that leave its tree as it is. The section's node or
+ * overlay, if it has one, must exist. */
 #pragma once
 
 #include "stage/exhibit.h"
 
-/* The section's node, if it has one, must exist. Its transform's `parts` replace any pose. */
+/* All but the transform and the spin, from `values`: the section's own, or those on the way to
+ * them. */
+void dress_looks(struct exhibit *exhibit, const struct section *section,
+                 const struct values *values);
+
+/* All of it. The transform's `parts` replace any pose, and ease across `over`. */
 void dress_section(struct exhibit *exhibit, const struct section *section, unsigned parts,
-                   nanoseconds now);
+                   nanoseconds now, nanoseconds over);
 
 /* Moves a camera that has neither position nor parent back until it sees all of `subject`. */
 void dress_frame_camera(struct exhibit *exhibit, struct bounds subject, struct size picture,
                         nanoseconds now);
+
+/* With its texture and its shader. It borrows from the section. */
+struct material section_material(const struct section *section);

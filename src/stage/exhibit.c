@@ -16,10 +16,12 @@ struct builder {
 	struct error *error;
 };
 
-/* Turns a failure to find what a section names into an orphan, if that section may be one. */
+/* Turns a failure to find what a section names into an orphan, if a client gave the name
+ * in an earlier request. */
 static bool forgive(const struct builder *builder, const struct section *section, const char *key)
 {
-	if (!section_by_client(section) || section == builder->changed)
+	const struct assignment *assignment = section_assignment(section, key);
+	if ((assignment && assignment->origin.file) || section == builder->changed)
 		return section_blame(section, key, builder->error);
 	builder->exhibit->has_orphans = true;
 	return true;
@@ -49,8 +51,8 @@ static bool prepare_figure(const struct builder *builder, const struct section *
 	const struct values *values = &section->values;
 	const struct exhibit *exhibit = builder->exhibit;
 
-	body_init(&figure->body, section->model ? section->model : stock_boxer(exhibit->stock),
-	          values->scale, values->up);
+	body_init(&figure->body, section_model(section) ?: stock_boxer(exhibit->stock), values->scale,
+	          values->up);
 	if (!choose_anchor(section, figure, builder->error))
 		return section_blame(section, "anchor", builder->error);
 
@@ -98,6 +100,14 @@ static bool check_room(const struct scene *scene, const struct section *section,
 	return true;
 }
 
+/* A reload that fails for a section which the file does not have should say so. */
+static bool blame_for_room(const struct builder *builder, const struct section *section)
+{
+	if (section_by_client(section) && section != builder->changed)
+		error_prefix(builder->error, "a client made it");
+	return section_blame(section, NULL, builder->error);
+}
+
 static void add_drawable(struct scene *scene, int node, int rank, struct mesh *mesh)
 {
 	if (scene->nodes.items[node].drawable == NO_INDEX)
@@ -122,11 +132,11 @@ static void add_node(const struct builder *builder, const struct section *sectio
 	} else {
 		motion_add_figure(&exhibit->motion, scene, *figure);
 		array_for_each(mesh, &figure->body.model->meshes)
-			add_drawable(scene, node, rank, mesh_ref(*mesh));
+			add_drawable(scene, node, rank, resource_ref(*mesh));
 	}
-	dress_section(exhibit, section, PART_ALL, builder->now);
-	if (section->values.parent && parent == NO_NODE && section->kind != SECTION_CAMERA)
-		scene->nodes.items[node].hidden = true;
+	scene->nodes.items[node].orphaned =
+		section->values.parent && parent == NO_NODE && section->kind != SECTION_CAMERA;
+	dress_section(exhibit, section, PART_ALL, builder->now, 0);
 }
 
 static bool build_node(const struct builder *builder, const struct section *section, int rank)
@@ -141,7 +151,7 @@ static bool build_node(const struct builder *builder, const struct section *sect
 	const bool sound =
 		(section->kind != SECTION_FIGURE || prepare_figure(builder, section, &figure)) &&
 		(check_room(&exhibit->scene, section, parent, figure.body.model, builder->error) ||
-	     section_blame(section, NULL, builder->error));
+	     blame_for_room(builder, section));
 	if (sound)
 		add_node(builder, section, parent, rank, &figure);
 	else
@@ -179,13 +189,81 @@ static bool build_section(const struct builder *builder, int index, int depth)
 		return true;
 
 	builder->progress[index] = WAITING_FOR_PARENT;
-	if (!section_kind_is_node(section->kind))
-		dress_section(builder->exhibit, section, PART_ALL, builder->now);
-	else if ((section->values.parent && !build_parent(builder, section, depth)) ||
-	         !build_node(builder, section, index))
+	if (section_kind_is_node(section->kind) &&
+	    ((section->values.parent && !build_parent(builder, section, depth)) ||
+	     !build_node(builder, section, index)))
 		return false;
 	builder->progress[index] = BUILT;
 	return true;
+}
+
+bool exhibit_can_show(struct exhibit *exhibit, const struct section *section, struct error *error)
+{
+	const bool has_text =
+		section->values.overlay.text || section->values.render.debug & DEBUG_NAMES;
+	return !has_text || stock_prepare_text(exhibit->stock, error) ||
+	       section_blame(section, "text", error);
+}
+
+/* Leaves NO_NODE where there is no name, or where the section is forgiven for it. */
+static bool find_linked(const struct builder *builder, const struct section *section,
+                        const char *key, const char *name, int *node)
+{
+	*node = name ? lookup_node(builder->exhibit, name, builder->error) : NO_NODE;
+	return !name || *node != NO_NODE || forgive(builder, section, key);
+}
+
+static bool add_overlay(const struct builder *builder, const struct section *section)
+{
+	struct exhibit *exhibit = builder->exhibit;
+	struct placed_overlay overlay = {0};
+	if (!find_linked(builder, section, "parent", section->values.parent, &overlay.node))
+		return false;
+
+	overlay.orphaned = section->values.parent && overlay.node == NO_NODE;
+	g_hash_table_insert(exhibit->overlay_by_name, g_strdup(section->name),
+	                    GINT_TO_POINTER(exhibit->overlays.count));
+	array_append(&exhibit->overlays, overlay);
+	return true;
+}
+
+static bool add_contact(const struct builder *builder, const struct section *section)
+{
+	struct contact contact = {g_strdup(section->name), .margin = section->values.contact.margin};
+	bool sound = true;
+	int node = NO_NODE;
+
+	for (char **name = section->values.contact.nodes; sound && *name; name++) {
+		sound = find_linked(builder, section, "nodes", *name, &node);
+		if (node != NO_NODE)
+			array_append(&contact.nodes, (struct contact_node){node});
+	}
+	for (char **name = section->values.contact.against; sound && *name; name++) {
+		sound = find_linked(builder, section, "against", *name, &node);
+		if (node != NO_NODE)
+			array_append(&contact.against, (struct contact_node){node});
+	}
+	if (sound)
+		array_append(&builder->exhibit->contacts, contact);
+	else
+		contact_finish(&contact);
+	return sound;
+}
+
+/* What may name any node is built once they all exist. */
+static bool link_section(const struct builder *builder, const struct section *section)
+{
+	struct exhibit *exhibit = builder->exhibit;
+
+	if (!exhibit_can_show(exhibit, section, builder->error) ||
+	    (section->kind == SECTION_OVERLAY && !add_overlay(builder, section)) ||
+	    (section->kind == SECTION_CONTACT && !add_contact(builder, section)))
+		return false;
+	if (!section_kind_is_node(section->kind))
+		dress_looks(exhibit, section, &section->values);
+	return section->kind != SECTION_CAMERA ||
+	       find_linked(builder, section, "follow", section->values.follow,
+	                   &exhibit->scene.rig.followed);
 }
 
 static bool build_all(const struct builder *builder)
@@ -193,6 +271,9 @@ static bool build_all(const struct builder *builder)
 	struct exhibit *exhibit = builder->exhibit;
 	for (int index = 0; index < exhibit->settings->sections.count; index++)
 		if (!build_section(builder, index, 0))
+			return false;
+	array_for_each(section, &exhibit->settings->sections)
+		if (!link_section(builder, *section))
 			return false;
 	scene_sort_by_rank(&exhibit->scene);
 	return true;
@@ -204,6 +285,7 @@ struct exhibit *exhibit_build(struct settings *settings, struct stock *stock,
 	struct exhibit *exhibit = g_new0(struct exhibit, 1);
 	exhibit->settings = settings;
 	exhibit->stock = stock;
+	exhibit->overlay_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	scene_init(&exhibit->scene);
 
 	g_autofree unsigned char *progress = g_malloc0(settings->sections.count);
@@ -216,6 +298,12 @@ void exhibit_destroy(struct exhibit *exhibit)
 {
 	if (!exhibit)
 		return;
+	array_for_each(contact, &exhibit->contacts)
+		contact_finish(contact);
+	g_free(exhibit->contacts.items);
+	g_free(exhibit->overlays.items);
+	g_hash_table_unref(exhibit->overlay_by_name);
+	shutter_finish(&exhibit->shutter);
 	motion_finish(&exhibit->motion);
 	scene_finish(&exhibit->scene);
 	settings_destroy(exhibit->settings);
@@ -230,7 +318,8 @@ bool exhibit_extend(struct exhibit *exhibit, struct section *section, nanosecond
 
 	if (rank >= LIMIT_NODES)
 		return fail(error, ERROR_LIMIT, "past the limit of %d sections", LIMIT_NODES);
-	if (section_kind_is_node(section->kind) && !build_node(&builder, section, rank))
+	if (section_kind_is_node(section->kind) ? !build_node(&builder, section, rank)
+	                                        : !link_section(&builder, section))
 		return false;
 	settings_put(exhibit->settings, section_ref(section));
 	return true;

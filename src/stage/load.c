@@ -5,42 +5,41 @@
 
 #include "asset/import.h"
 #include "base/file.h"
+#include "config/check.h"
 
-static struct model *load_model(const char *path, struct error *error)
+static struct resource *load_file(enum file_kind kind, const char *path, struct error *error)
 {
 	g_autoptr(GBytes) bytes = file_read(path, error);
-	return bytes ? import_model(bytes, path, error) : NULL;
+	return bytes ? import_file(kind, bytes, path, error) : NULL;
 }
 
-bool load_check_clip(const struct model *model, const char *path, struct error *error)
-{
-	return model->clips.count > 0 || fail(error, ERROR_BAD_FILE, "%s has no frames", path);
-}
-
-/* A crowd made from one file shares one model. */
+/* Sections that name one file share it. */
 static bool load_section(struct section *section, GHashTable *loaded, struct error *error)
 {
-	char *path = section->values.file;
-	const bool is_clip = section->kind == SECTION_CLIP;
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+		const char *path = section->values.paths[kind];
+		if (!path)
+			continue;
 
-	section->model = model_ref(g_hash_table_lookup(loaded, path));
-	if (!section->model)
-		section->model = load_model(path, error);
-	if (!section->model || (is_clip && !load_check_clip(section->model, path, error)))
-		return section_blame(section, is_clip ? "file" : "model", error);
-	g_hash_table_insert(loaded, path, section->model);
-	return true;
+		char *key = g_strdup_printf("%u %s", kind, path);
+		section->files[kind] =
+			resource_ref(g_hash_table_lookup(loaded, key)) ?: load_file(kind, path, error);
+		g_hash_table_insert(loaded, key, section->files[kind]);
+		if (!section->files[kind])
+			return section_blame(section, section_file_key(section, kind), error);
+	}
+	return section_check_files(section, error);
 }
 
 struct settings *load_settings(const struct source *source, struct error *error)
 {
-	g_autoptr(GHashTable) loaded = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct settings *settings = source_read(source, error);
 	if (!settings)
 		return NULL;
 
 	array_for_each(section, &settings->sections) {
-		if ((*section)->values.file && !load_section(*section, loaded, error)) {
+		if (!load_section(*section, loaded, error)) {
 			settings_destroy(settings);
 			return NULL;
 		}
@@ -60,20 +59,15 @@ char **load_client_folders(const struct settings *settings)
 	return g_strv_builder_end(folders);
 }
 
-struct model *load_upload(GBytes *bytes, const char *name, struct error *error)
+struct resource *load_upload(enum file_kind kind, GBytes *bytes, const char *name,
+                             struct error *error)
 {
-	struct model *model = import_model(bytes, name, error);
-	if (model) {
-		model->source = g_bytes_ref(bytes);
-		model->source_name = g_strdup(name);
+	struct resource *resource = import_file(kind, bytes, name, error);
+	if (resource) {
+		resource->source = g_bytes_ref(bytes);
+		resource->source_name = g_strdup(name);
 	}
-	return model;
-}
-
-static struct model *load_as_upload(const char *real_path, const char *path, struct error *error)
-{
-	g_autoptr(GBytes) bytes = file_read(real_path, error);
-	return bytes ? load_upload(bytes, path, error) : NULL;
+	return resource;
 }
 
 static bool lies_beneath(const char *real_path, const char *folder)
@@ -85,7 +79,7 @@ static bool lies_beneath(const char *real_path, const char *folder)
 
 /* Links and ".." are resolved first. A missing file and a forbidden one get the same answer, so
  * that a client learns nothing about the rest of the disk. */
-struct model *load_for_client(const char *path, char *const *folders, struct error *error)
+GBytes *load_client_path(const char *path, char *const *folders, struct error *error)
 {
 	for (char *const *base = folders; *base; base++) {
 		g_autofree char *joined =
@@ -94,12 +88,11 @@ struct model *load_for_client(const char *path, char *const *folders, struct err
 
 		for (char *const *folder = folders; real_path && *folder; folder++)
 			if (lies_beneath(real_path, *folder))
-				return load_as_upload(real_path, path, error);
+				return file_read(real_path, error);
 	}
-	error_set(
-		error, ERROR_FORBIDDEN,
-		"no file '%.200s' beneath the config's folder or its [assets] folders; send any other "
-		"file as bytes, as ringctl does",
-		path);
+	error_set(error, ERROR_FORBIDDEN,
+	          "no file '%.200s' beneath the config's folder or its [assets] folders. Any other "
+	          "must be sent as bytes, which ringctl does if it finds the file",
+	          path);
 	return NULL;
 }

@@ -10,11 +10,9 @@ struct settings *load_settings(const struct source *source, struct error *error)
  */
 char **load_client_folders(const struct settings *settings);
 
-/* A model from a client's bytes, which it keeps. `name` is only a label. */
-struct model *load_upload(GBytes *bytes, const char *name, struct error *error);
+/* The bytes at a path that a client named, if that leads beneath one of `folders`. */
+GBytes *load_client_path(const char *path, char *const *folders, struct error *error);
 
-/* A model from a path that a client named, if that leads beneath one of `folders`. */
-struct model *load_for_client(const char *path, char *const *folders, struct error *error);
-
-/* Fails for a model with no motion in it. */
-bool load_check_clip(const struct model *model, const char *path, struct error *error);
+/* From a client's bytes, which it keeps. `name` is only a label. */
+struct resource *load_upload(enum file_kind kind, GBytes *bytes, const char *name,
+                             struct error *error);

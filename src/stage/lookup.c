@@ -100,7 +100,7 @@ bool lookup_take(const struct settings *settings, const struct body *body, const
 	g_autofree char *title = g_strconcat(section_kind_names[SECTION_CLIP], " ", name, NULL);
 	const struct section *section = settings_find(settings, title);
 	if (section)
-		return lookup_take_at(section->model, body, 0, take, error);
+		return lookup_take_at(section_model(section), body, 0, take, error);
 	array_for_each(clip, &body->model->clips)
 		if (!strcmp(clip->name, name))
 			return take_init(take, body, body->model, clip, error);

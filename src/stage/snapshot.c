@@ -1,8 +1,7 @@
 #include "stage/snapshot.h"
 
-#include <string.h>
-
-#include "stage/lookup.h"
+#include "config/check.h"
+#include "stage/change.h"
 
 struct snapshot *snapshot_create(void)
 {
@@ -20,18 +19,18 @@ static void snapshot_finish(void *data)
 
 	array_for_each(title, &snapshot->removed)
 		g_free(*title);
-	array_for_each(name, &snapshot->clip_names)
-		g_free(*name);
+
 	array_for_each(edit, &snapshot->edits) {
 		array_for_each(assignment, &edit->assignments)
-			g_free(assignment->text);
+			assignment_finish(assignment);
 		g_free(edit->assignments.items);
 		g_free(edit->title);
-		model_unref(edit->model);
+		for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+			resource_unref(edit->files[kind]);
 	}
 	motion_memory_finish(&snapshot->motion);
 	g_free(snapshot->removed.items);
-	g_free(snapshot->clip_names.items);
+	tweens_finish(&snapshot->tweens);
 	g_free(snapshot->edits.items);
 }
 
@@ -46,13 +45,13 @@ static struct edit edit_of(const struct section *section, const struct section *
 	struct edit edit = {
 		.title = g_strdup(section->title),
 		.fresh = !filed || section->serial != filed->serial,
-		.model = section->model && section->model->source ? model_ref(section->model) : NULL,
 	};
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+		if (section->files[kind] && section->files[kind]->source)
+			edit.files[kind] = resource_ref(section->files[kind]);
 	array_for_each(assignment, &section->assignments)
 		if (!assignment->origin.file)
-			array_append(
-				&edit.assignments,
-				(struct assignment){assignment->option, .text = g_strdup(assignment->text)});
+			array_append(&edit.assignments, assignment_copy(assignment));
 	return edit;
 }
 
@@ -70,29 +69,10 @@ static void take_settings(struct snapshot *snapshot, const struct settings *now,
 	}
 }
 
-/* A reload gives a [clip] section a new model while the old one plays on, so names decide. */
-static char *name_clip(const struct exhibit *exhibit, const struct figure *figure)
-{
-	const struct take *take = &figure->player.playback.take;
-	if (!take->model || take->model->source)
-		return NULL;
-
-	const char *name = take->clip->name;
-	array_for_each(section, &exhibit->settings->sections) {
-		const struct model *model = (*section)->kind == SECTION_CLIP ? (*section)->model : NULL;
-		if (model == take->model)
-			return g_strdup((*section)->name);
-		if (model && take->model != figure->body.model &&
-		    !strcmp(model->clips.items[0].name, take->clip->name))
-			name = (*section)->name;
-	}
-	return g_strdup(name);
-}
-
 struct snapshot *snapshot_take(struct stage *stage)
 {
 	struct snapshot *snapshot = snapshot_create();
-	const struct scene *scene = stage_scene(stage);
+	const struct scene *scene = stage_posed(stage);
 	const struct exhibit *exhibit = stage->exhibit;
 
 	snapshot->time = stage->now;
@@ -101,8 +81,7 @@ struct snapshot *snapshot_take(struct stage *stage)
 	snapshot->subject = stage->subject;
 	snapshot->motion = motion_remember(&exhibit->motion, scene, stage->now);
 	take_settings(snapshot, exhibit->settings, stage->filed);
-	array_for_each(figure, &exhibit->motion.figures)
-		array_append(&snapshot->clip_names, name_clip(exhibit, figure));
+	snapshot->tweens = tweens_copy(&stage->tweens);
 	return snapshot;
 }
 
@@ -112,16 +91,17 @@ static bool fill_section(struct section *section, const struct edit *edit, struc
 		return fail(error, ERROR_FORBIDDEN, "only the config file changes [assets]");
 
 	array_for_each(assignment, &edit->assignments)
-		if (!section_assign(section, assignment->option->key, assignment->text, (struct origin){0},
-		                    error))
+		if (!section_assign(section, assignment->key, assignment->text, (struct origin){0}, error))
 			return false;
-	if (section->values.file && !section->model)
-		section->model = model_ref(edit->model);
-	if (section->values.file &&
-	    !(section->model && (section->kind != SECTION_CLIP || section->model->clips.count)))
-		return fail(error, ERROR_BAD_VALUE, "[%s] names a file that did not come with it",
-		            section->title);
-	return section_check(section, error);
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+		if (section_lacks(section, kind))
+			section->files[kind] = resource_ref(edit->files[kind]);
+		if (section_lacks(section, kind))
+			return fail(error, ERROR_BAD_VALUE, "[%s] names a file that did not come with it",
+			            section->title);
+	}
+	return section_check(section, error) &&
+	       (section->kind != SECTION_CLIP || section_check_files(section, error));
 }
 
 /* An edit of a section that the file no longer has goes with it, as in a reload. */
@@ -160,34 +140,20 @@ static struct settings *restore_settings(const struct snapshot *snapshot,
 	return settings;
 }
 
-/* A figure whose clip has left the config goes back to its idle ones. */
-static void find_named_clips(struct snapshot *snapshot, const struct exhibit *exhibit)
-{
-	for (int i = 0; i < snapshot->motion.figures.count; i++) {
-		struct figure_memory *memory = &snapshot->motion.figures.items[i];
-		const char *clip = snapshot->clip_names.items[i];
-		struct error missing;
-
-		const struct figure *figure = clip && !memory->playback.take.model
-		                                  ? lookup_figure(exhibit, memory->name, &missing)
-		                                  : NULL;
-		if (figure)
-			lookup_take(exhibit->settings, &figure->body, clip, &memory->playback.take, &missing);
-	}
-}
-
 bool snapshot_restore(struct snapshot *snapshot, struct stage *stage, struct error *error)
 {
 	struct settings *settings = restore_settings(snapshot, stage->filed, error);
-	struct exhibit *exhibit = settings ? exhibit_build(settings, &stage->stock, NULL, error) : NULL;
+	struct exhibit *exhibit = settings ? stage_prepare(stage, settings, NULL, error) : NULL;
 	if (!exhibit)
 		return false;
 
-	find_named_clips(snapshot, exhibit);
+	tweens_finish(&stage->tweens);
+	stage->tweens = tweens_copy(&snapshot->tweens);
 	stage->now = snapshot->time;
 	stage_set_speed(stage, snapshot->speed);
 	stage->subject = snapshot->subject;
 	stage->recorded_picture = snapshot->picture;
 	stage_replace(stage, exhibit, &snapshot->motion);
+	stage_skip(stage, snapshot->later);
 	return true;
 }

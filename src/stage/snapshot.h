@@ -10,12 +10,13 @@ struct edit {
 	char *title;
 	bool fresh; /* the section starts from the defaults, not from the file's */
 	ARRAY(struct assignment) assignments;
-	struct model *model; /* a reference, if a client named a file */
+	struct resource *files[FILE_KIND_COUNT]; /* references to those that a client supplied */
 };
 
 /* Counted references. It refers to no stage, so any thread may read it. */
 struct snapshot {
 	nanoseconds time;
+	nanoseconds later; /* how much more of it passes, with no request, once it is restored */
 	double speed;
 	struct size picture;
 	struct bounds subject;
@@ -24,9 +25,7 @@ struct snapshot {
 	ARRAY(struct edit) edits;
 	struct motion_memory motion;
 
-	/* For each of the motion's figures, the name that `play` knows its clip by. NULL where it has
-	 * no clip, or where that came from a client's file. */
-	ARRAY(char *) clip_names;
+	struct tweens tweens;
 };
 
 struct snapshot *snapshot_create(void);

@@ -2,22 +2,61 @@
 
 #include <string.h>
 
+#include "stage/decor.h"
 #include "stage/dress.h"
 #include "stage/load.h"
 
-static void frame_camera(struct stage *stage)
+/* How far back contacts are still looked for, when the clock jumps. */
+#define CONTACT_MEMORY (500 * MILLISECOND)
+
+static void invalidate(struct stage *stage)
+{
+	stage->posed = stage->decorated = false;
+	stage->touched = true;
+}
+
+void stage_touch(struct stage *stage)
+{
+	invalidate(stage);
+	stage->stirred = stage->now;
+}
+
+static void announce(const struct stage *stage, struct happening happening)
+{
+	if (stage->listener)
+		stage->listener(&happening, stage->listener_data);
+}
+
+static void on_touch(const struct contact *contact, const struct touch *touch, void *data)
+{
+	const struct stage *stage = data;
+	const struct node *nodes = stage->exhibit->scene.nodes.items;
+	announce(stage, (struct happening){HAPPENED_CONTACT,
+	                                   stage->now,
+	                                   contact->name,
+	                                   {nodes[touch->node].name, nodes[touch->other].name},
+	                                   touch->position,
+	                                   touch->speed});
+}
+
+void stage_refresh(struct stage *stage)
 {
 	dress_frame_camera(stage->exhibit, stage->subject, stage->picture, stage->now);
 	stage_touch(stage);
+
+	/* At once, so that a pose which comes before the first tick can already begin a contact. */
+	array_for_each(contact, &stage->exhibit->contacts)
+		if (!contact->primed)
+			contact_update(contact, stage_posed(stage), on_touch, stage);
 }
 
 /* An empty scene is framed as if someone stood in it. */
-static void choose_subject(struct stage *stage)
+void stage_choose_subject(struct stage *stage)
 {
 	stage->subject = scene_rest_bounds(&stage->exhibit->scene);
 	if (bounds_empty(stage->subject))
 		stage->subject = (struct bounds){VEC3(-1, -1, -1), VEC3(1, 2, 1)};
-	frame_camera(stage);
+	stage_refresh(stage);
 }
 
 struct stage *stage_create(const struct source *source, struct error *error)
@@ -37,7 +76,7 @@ struct stage *stage_create(const struct source *source, struct error *error)
 		return NULL;
 	}
 	stage->picture = display_headless_size(stage_display(stage));
-	choose_subject(stage);
+	stage_choose_subject(stage);
 	return stage;
 }
 
@@ -46,21 +85,118 @@ void stage_destroy(struct stage *stage)
 	if (!stage)
 		return;
 	exhibit_destroy(stage->exhibit);
+	tweens_finish(&stage->tweens);
 	settings_destroy(stage->filed);
 	stock_finish(&stage->stock);
 	g_free(stage->shown.items);
 	g_free(stage);
 }
 
-void stage_touch(struct stage *stage)
+const struct scene *stage_posed(struct stage *stage)
 {
-	stage->settled = false;
-	stage->touched = true;
+	struct exhibit *exhibit = stage->exhibit;
+	if (stage->posed)
+		return &exhibit->scene;
+
+	if (stage->tweens.all.count) {
+		tweens_apply(&stage->tweens, exhibit, stage->now);
+		dress_frame_camera(exhibit, stage->subject, stage->picture, stage->now);
+		stage->restyled = true;
+	}
+	motion_advance(&exhibit->motion, &exhibit->scene, stage->now);
+	scene_resolve(&exhibit->scene, to_seconds(stage->now));
+	stage->posed = true;
+
+	array_for_each(ending, &exhibit->motion.endings)
+		announce(stage, (struct happening){HAPPENED_CLIP_END,
+		                                   ending->time,
+		                                   ending->clip,
+		                                   {exhibit->scene.nodes.items[ending->figure].name}});
+	exhibit->motion.endings.count = 0;
+	return &exhibit->scene;
+}
+
+const struct scene *stage_scene(struct stage *stage)
+{
+	struct exhibit *exhibit = stage->exhibit;
+
+	stage_posed(stage);
+	if (!stage->decorated) {
+		exhibit->scene.seconds = to_seconds(stage->now);
+		shutter_expose(&exhibit->shutter, &exhibit->scene, stage->now);
+		decorate(exhibit, stage->picture);
+	}
+	stage->decorated = true;
+	return &exhibit->scene;
 }
 
 static bool is_moving(const struct stage *stage)
 {
-	return stage->speed != 0 && motion_moving(&stage->exhibit->motion, stage->now);
+	return stage->tweens.all.count || stage->exhibit->scene.rig.orbit != 0 ||
+	       motion_moving(&stage->exhibit->motion, stage->now);
+}
+
+/* How long a movement goes on showing, as a trail or a blur. */
+static nanoseconds afterglow(const struct exhibit *exhibit)
+{
+	nanoseconds longest = from_seconds(exhibit->scene.render.motion_blur);
+	array_for_each(trail, &exhibit->motion.trails)
+		longest = MAX(longest, trail->length * TICK);
+	return longest ? longest + 2 * TICK : 0;
+}
+
+static bool looks_change(const struct stage *stage)
+{
+	return stage->exhibit->timed_shaders > 0 ||
+	       stage->now < stage->stirred + afterglow(stage->exhibit);
+}
+
+bool stage_is_live(const struct stage *stage)
+{
+	const bool awaits_tick = stage->exhibit->contacts.count && stage->now < stage->stirred + TICK;
+	return stage->speed != 0 && (awaits_tick || looks_change(stage) || is_moving(stage));
+}
+
+static void move_clock(struct stage *stage, nanoseconds now)
+{
+	const bool moved = is_moving(stage);
+
+	stage->restyled |= looks_change(stage);
+	stage->touched |= stage->restyled;
+	stage->decorated &= !stage->restyled;
+	stage->now = now;
+	if (moved)
+		stage_touch(stage);
+}
+
+static void run_tick(struct stage *stage, int64_t tick)
+{
+	struct exhibit *exhibit = stage->exhibit;
+
+	move_clock(stage, tick * TICK);
+	const struct scene *scene = stage_posed(stage);
+	shutter_record(&exhibit->shutter, scene, tick);
+	array_for_each(trail, &exhibit->motion.trails)
+		trail_extend(trail, mat4_origin(scene->worlds.items[trail->node]));
+
+	/* Once all has been still for a while, another look would find the same. */
+	array_for_each(contact, &exhibit->contacts)
+		if (stage->now <= stage->stirred + (CONTACT_SPEED_TICKS + 2) * TICK)
+			contact_update(contact, scene, on_touch, stage);
+}
+
+/* Only the ticks that can still be seen are run, so a jump of an hour costs no more than a short
+ * one. */
+static void advance_to(struct stage *stage, nanoseconds now)
+{
+	const nanoseconds remembered =
+		MAX(afterglow(stage->exhibit), stage->exhibit->contacts.count ? CONTACT_MEMORY : 0);
+	if (now <= stage->now)
+		return;
+
+	for (int64_t tick = MAX(stage->now, now - remembered) / TICK + 1; tick <= now / TICK; tick++)
+		run_tick(stage, tick);
+	move_clock(stage, now);
 }
 
 void stage_start_clock(struct stage *stage, nanoseconds host_now)
@@ -72,11 +208,9 @@ void stage_set_time(struct stage *stage, nanoseconds host_now)
 {
 	if (host_now <= stage->host_now)
 		return;
-	if (stage->settled && is_moving(stage))
-		stage_touch(stage);
-
 	stage->host_now = host_now;
-	stage->now = stage->since + scaled_time(host_now - stage->host_since, stage->speed);
+	advance_to(stage,
+	           time_after(stage->since, scaled_time(host_now - stage->host_since, stage->speed)));
 }
 
 void stage_set_speed(struct stage *stage, double speed)
@@ -86,34 +220,30 @@ void stage_set_speed(struct stage *stage, double speed)
 	stage->speed = speed;
 }
 
+void stage_skip(struct stage *stage, nanoseconds time)
+{
+	advance_to(stage, time_after(stage->now, time));
+	stage_set_speed(stage, stage->speed);
+}
+
 void stage_resize(struct stage *stage, struct size picture)
 {
 	if (size_equal(stage->picture, picture))
 		return;
 	stage->picture = picture;
-	frame_camera(stage);
-}
-
-const struct scene *stage_scene(struct stage *stage)
-{
-	struct exhibit *exhibit = stage->exhibit;
-	if (!stage->settled) {
-		motion_advance(&exhibit->motion, &exhibit->scene, stage->now);
-		scene_resolve(&exhibit->scene);
-		stage->settled = true;
-	}
-	return &exhibit->scene;
+	dress_frame_camera(stage->exhibit, stage->subject, picture, stage->now);
+	invalidate(stage);
 }
 
 bool stage_wants_frame(const struct stage *stage)
 {
-	return stage->touched || is_moving(stage);
+	return stage->touched || stage_is_live(stage);
 }
 
 /* Comparing the outcome, not the requests, also catches a sender that repeats one pose for ever. */
 bool stage_begin_frame(struct stage *stage)
 {
-	const struct scene *scene = stage_scene(stage);
+	const struct scene *scene = stage_posed(stage);
 	const int count = scene->worlds.count;
 	const size_t size = sizeof(mat4s) * count;
 	const bool changed = stage->restyled || count != stage->shown.count ||
@@ -126,99 +256,4 @@ bool stage_begin_frame(struct stage *stage)
 	}
 	stage->touched = stage->restyled = false;
 	return changed;
-}
-
-void stage_replace(struct stage *stage, struct exhibit *exhibit, const struct motion_memory *memory)
-{
-	motion_recall(&exhibit->motion, &exhibit->scene, memory, stage->now);
-	exhibit_destroy(stage->exhibit);
-	stage->exhibit = exhibit;
-	stage->restyled = true;
-	frame_camera(stage);
-}
-
-/* Builds beside the running exhibit, which a failure therefore leaves alone. */
-static bool rebuild(struct stage *stage, struct settings *settings, const struct section *changed,
-                    struct error *error)
-{
-	struct exhibit *next = exhibit_build(settings, &stage->stock, changed, error);
-	if (!next)
-		return false;
-
-	const struct scene *scene = stage_scene(stage);
-	struct motion_memory memory = motion_remember(&stage->exhibit->motion, scene, stage->now);
-	stage_replace(stage, next, &memory);
-	motion_memory_finish(&memory);
-	return true;
-}
-
-/* A name that the file now uses is the file's. */
-static bool file_claims(const struct settings *settings, const struct section *section)
-{
-	return section_kind_is_node(section->kind) ? settings_find_node(settings, section->name)
-	                                           : settings_find(settings, section->title);
-}
-
-bool stage_reload(struct stage *stage, struct settings *settings, struct error *error)
-{
-	struct settings *filed = settings_copy(settings);
-	array_for_each(section, &stage->exhibit->settings->sections)
-		if (section_by_client(*section) && !file_claims(settings, *section))
-			settings_put(settings, section_ref(*section));
-
-	if (!rebuild(stage, settings, NULL, error)) {
-		settings_destroy(filed);
-		return false;
-	}
-	settings_destroy(stage->filed);
-	stage->filed = filed;
-	choose_subject(stage);
-	return true;
-}
-
-static bool put_section(struct stage *stage, const struct section *old, struct section *section,
-                        struct error *error)
-{
-	struct exhibit *exhibit = stage->exhibit;
-
-	if (exhibit->has_orphans || (old && section_differs(old, section, true)) ||
-	    (!old && section->kind == SECTION_CLIP)) {
-		struct settings *settings = settings_copy(exhibit->settings);
-		settings_put(settings, section_ref(section));
-		return rebuild(stage, settings, section, error);
-	}
-	if (!old)
-		return exhibit_extend(exhibit, section, stage->now, error);
-	settings_put(exhibit->settings, section_ref(section));
-	return true;
-}
-
-bool stage_put(struct stage *stage, struct section *section, unsigned parts, struct error *error)
-{
-	const struct section *old = settings_find(stage->exhibit->settings, section->title);
-	const bool differs = !old || section_differs(old, section, false);
-	if (!put_section(stage, old, section, error))
-		return false;
-
-	dress_section(stage->exhibit, section, parts, stage->now);
-	stage->restyled |= differs;
-	frame_camera(stage);
-	return true;
-}
-
-bool stage_remove(struct stage *stage, const struct section *section, struct error *error)
-{
-	const struct scene *scene = &stage->exhibit->scene;
-	const int root =
-		section_kind_is_node(section->kind) ? scene_find_node(scene, section->name) : NO_NODE;
-	g_autoptr(GHashTable) gone = g_hash_table_new(g_str_hash, g_str_equal);
-
-	array_for_each(other, &stage->exhibit->settings->sections) {
-		const bool hangs_from_it =
-			root != NO_NODE && section_kind_is_node((*other)->kind) &&
-			chain_descends(scene->parents.items, scene_find_node(scene, (*other)->name), root);
-		if (*other == section || hangs_from_it)
-			g_hash_table_add(gone, (*other)->title);
-	}
-	return rebuild(stage, settings_without(stage->exhibit->settings, gone), NULL, error);
 }

@@ -4,13 +4,30 @@
 
 #include "config/source.h"
 #include "motion/memory.h"
-#include "stage/exhibit.h"
+#include "stage/tween.h"
+
+/* Something that happened on the scene's clock. The strings last for the call. */
+struct happening {
+	enum { HAPPENED_CLIP_END, HAPPENED_CONTACT } kind;
+	nanoseconds time;
+	const char *name; /* of the clip, or of the [contact] section */
+	const char *nodes[2];
+	vec3s position;
+	float speed;
+};
 
 struct stage {
 	const struct source *source; /* borrowed */
 	struct stock stock;
 	struct settings *filed;  /* as read from the source, before any client had a say */
 	struct exhibit *exhibit; /* replaced by a rebuild: keep no pointer into it */
+	struct tweens tweens;
+
+	/* The host's to set; both may be NULL. Neither may use the stage. */
+	void (*listener)(const struct happening *happening, void *data);
+	void *listener_data;
+	bool (*check_shader)(const struct material *material, void *data, struct error *error);
+	void *checker_data;
 
 	/* The scene's clock runs at `speed` since the host's read `host_since`. */
 	nanoseconds now, since, host_now, host_since;
@@ -20,10 +37,11 @@ struct stage {
 	struct size recorded_picture; /* of the last state restored, else zero */
 	struct bounds subject;        /* what a framing camera frames: the scene at rest, as loaded */
 
-	bool settled;       /* the world matrices are those of `now` */
-	bool touched;       /* a request may have moved something since the last frame */
-	bool restyled;      /* one has changed what matrices do not show */
-	ARRAY(mat4s) shown; /* the world matrices of the last frame */
+	bool posed, decorated; /* the scene is that of `now`: its matrices, and the rest */
+	nanoseconds stirred;   /* when something last moved; trails and blur go on for a while after */
+	bool touched;          /* something may have moved since the last frame */
+	bool restyled;         /* something has changed that matrices do not show */
+	ARRAY(mat4s) shown;    /* the world matrices of the last frame */
 	unsigned reloads_begun, reload_applied;
 };
 
@@ -37,13 +55,22 @@ void stage_start_clock(struct stage *stage, nanoseconds host_now);
 /* Earlier times than the last are ignored. */
 void stage_set_time(struct stage *stage, nanoseconds host_now);
 void stage_set_speed(struct stage *stage, double speed);
+
+/* Moves the scene's clock on, and not the host's. */
+void stage_skip(struct stage *stage, nanoseconds time);
+
 void stage_resize(struct stage *stage, struct size picture);
 
 /* Call it after changing the exhibit's motion. */
 void stage_touch(struct stage *stage);
 
-/* The scene at this moment, valid until the stage is next used. */
+/* The scene at this moment, valid until the stage is next used: where everything is, or that and
+ * all else that a picture needs. */
+const struct scene *stage_posed(struct stage *stage);
 const struct scene *stage_scene(struct stage *stage);
+
+/* Whether the passing of time alone will change anything. */
+bool stage_is_live(const struct stage *stage);
 
 /* Whether the next frame may differ from the last. It costs next to nothing. */
 bool stage_wants_frame(const struct stage *stage);
@@ -56,18 +83,8 @@ static inline const struct display_options *stage_display(const struct stage *st
 	return &settings_values(stage->exhibit->settings, SECTION_DISPLAY)->display;
 }
 
-/* Takes a newly built exhibit in place of the running one, and sets it in motion. */
-void stage_replace(struct stage *stage, struct exhibit *exhibit,
-                   const struct motion_memory *memory);
+/* Frames the scene as it now rests. */
+void stage_choose_subject(struct stage *stage);
 
-/* The three below change all or nothing, and keep poses and playing clips. */
-
-/* Takes the settings, and adds the sections that clients made. */
-bool stage_reload(struct stage *stage, struct settings *settings, struct error *error);
-
-/* Adds or replaces a section, whose file must be loaded. Its transform's `parts` replace any pose.
- */
-bool stage_put(struct stage *stage, struct section *section, unsigned parts, struct error *error);
-
-/* With all that hangs from it. A section that always exists returns to its defaults. */
-bool stage_remove(struct stage *stage, const struct section *section, struct error *error);
+/* Call it after changing the exhibit's settings. */
+void stage_refresh(struct stage *stage);

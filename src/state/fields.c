@@ -5,9 +5,6 @@
 #include "base/limit.h"
 #include "motion/memory.h"
 
-/* About 100 years, so that two of them still add up within 64 bits. */
-#define LONGEST_TIME (INT64_MAX / 3)
-
 enum { TRANSFORM_FLOATS = 13 };
 G_STATIC_ASSERT(sizeof(struct transform) == TRANSFORM_FLOATS * sizeof(float));
 G_STATIC_ASSERT(offsetof(struct transform, rotation) == 0);
@@ -41,6 +38,7 @@ static json_object *write_floats(const void *value, size_t count)
 static json_object *write_field(const struct field *field, const void *value)
 {
 	const struct transforms *transforms = value;
+	const struct points *points = value;
 
 	switch (field->type) {
 	case FIELD_FLAG:
@@ -57,6 +55,8 @@ static json_object *write_field(const struct field *field, const void *value)
 	case FIELD_ROTATION:
 	case FIELD_TRANSFORM:
 		return write_floats(value, field->size / sizeof(float));
+	case FIELD_POINTS:
+		return points->count ? write_floats(points->items, (size_t)3 * points->count) : NULL;
 	case FIELD_TRANSFORMS:
 		return transforms->count
 		           ? write_floats(transforms->items, (size_t)TRANSFORM_FLOATS * transforms->count)
@@ -112,6 +112,13 @@ static bool read_transforms(json_object *json, struct transforms *transforms)
 	return sound;
 }
 
+static bool read_points(json_object *json, struct points *points)
+{
+	points->count = (int)(json_length(json) / 3);
+	points->items = g_new0(vec3s, points->count);
+	return read_floats(json, points->items, (size_t)3 * points->count);
+}
+
 static bool read_field(const struct field *field, void *value, json_object *json)
 {
 	int64_t number = 0;
@@ -130,7 +137,7 @@ static bool read_field(const struct field *field, void *value, json_object *json
 		*(uint32_t *)value = (uint32_t)number;
 		return sound;
 	case FIELD_TIME:
-		return read_integer(json, LONGEST_TIME, value);
+		return read_integer(json, END_OF_TIME, value);
 	case FIELD_DOUBLE:
 		*(double *)value = json_object_get_double(json);
 		return json_is_number(json) && fabs(*(double *)value) <= field->most;
@@ -139,6 +146,8 @@ static bool read_field(const struct field *field, void *value, json_object *json
 	case FIELD_ROTATION:
 	case FIELD_TRANSFORM:
 		return read_floats(json, value, field->size / sizeof(float)) && is_unit(value);
+	case FIELD_POINTS:
+		return read_points(json, value);
 	case FIELD_TRANSFORMS:
 		return read_transforms(json, value);
 	}

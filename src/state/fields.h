@@ -16,6 +16,7 @@ enum field_type {
 	FIELD_ROTATION,
 	FIELD_TRANSFORM,
 	FIELD_TRANSFORMS, /* struct transforms, which the struct then owns */
+	FIELD_POINTS,     /* struct points, likewise */
 };
 
 /* A table ends with a NULL name. */

@@ -1,10 +1,16 @@
+#include "base/text.h"
 #include "stage/load.h"
 #include "state/format.h"
 #include "state/tables.h"
 
+struct stored_file {
+	enum file_kind kind;
+	struct resource *resource;
+};
+
 struct reader {
 	struct snapshot *snapshot;
-	ARRAY(struct model *) files;
+	ARRAY(struct stored_file) files;
 	struct error *error;
 };
 
@@ -26,21 +32,25 @@ static bool read_files(struct reader *reader, json_object *files, GBytes *payloa
 		/* A copy, so that one small model does not keep all the others' bytes alive. */
 		g_autoptr(GBytes) bytes =
 			g_bytes_new((const char *)g_bytes_get_data(payload, NULL) + offset, (size_t)size);
-		struct model *model = load_upload(bytes, json_string(file, "name"), reader->error);
-		if (!model)
+		const int kind = text_parse_choice(json_string(file, "kind") ?: file_members[FILE_MODEL],
+		                                   file_members, reader->error);
+		struct resource *resource =
+			kind < 0 ? NULL : load_upload(kind, bytes, json_string(file, "name"), reader->error);
+		if (!resource)
 			return false;
-		array_append(&reader->files, model);
+		array_append(&reader->files, (struct stored_file){kind, resource});
 		offset += (size_t)size;
 	}
 	return true;
 }
 
 /* A reference, or NULL. */
-static struct model *file_of(const struct reader *reader, json_object *object)
+static void *file_of(const struct reader *reader, json_object *object, enum file_kind kind)
 {
-	const double index = json_number_or(object, "file", -1);
-	return index >= 0 && index < reader->files.count ? model_ref(reader->files.items[(int)index])
-	                                                 : NULL;
+	const double index = json_number_or(object, file_members[kind], -1);
+	const struct stored_file *file =
+		index >= 0 && index < reader->files.count ? &reader->files.items[(int)index] : NULL;
+	return file && file->kind == kind ? resource_ref(file->resource) : NULL;
 }
 
 static bool read_edit(struct reader *reader, const char *heading, json_object *section)
@@ -51,8 +61,10 @@ static bool read_edit(struct reader *reader, const char *heading, json_object *s
 		return false;
 
 	struct snapshot *snapshot = reader->snapshot;
-	array_append(&snapshot->edits, (struct edit){title, json_flag(section, "fresh"),
-	                                             .model = file_of(reader, section)});
+	array_append(&snapshot->edits, (struct edit){title, json_flag(section, "fresh")});
+	struct edit *edit = &snapshot->edits.items[snapshot->edits.count - 1];
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+		edit->files[kind] = file_of(reader, section, kind);
 	if (!json_object_is_type(values, json_type_object))
 		return damaged(reader, "values");
 
@@ -60,8 +72,9 @@ static bool read_edit(struct reader *reader, const char *heading, json_object *s
 		const struct option_spec *option = option_find(section_kind_of(title), key, reader->error);
 		if (!option)
 			return false;
-		array_append(&snapshot->edits.items[snapshot->edits.count - 1].assignments,
-		             (struct assignment){option, .text = g_strdup(json_object_get_string(value))});
+		array_append(&edit->assignments,
+		             (struct assignment){option, .key = g_strdup(key),
+		                                 .text = g_strdup(json_object_get_string(value))});
 	}
 	return true;
 }
@@ -77,11 +90,9 @@ static bool read_figure(struct reader *reader, const char *name, json_object *fi
 	struct snapshot *snapshot = reader->snapshot;
 	json_object *clip = json_member(figure, "clip");
 
-	array_append(&snapshot->clip_names,
-	             json_is_text(clip) ? g_strdup(json_object_get_string(clip)) : NULL);
-	array_append(
-		&snapshot->motion.figures,
-		(struct figure_memory){g_strdup(name), .playback.take.model = file_of(reader, figure)});
+	array_append(&snapshot->motion.figures,
+	             (struct figure_memory){g_strdup(name), .playback.take.model =
+	                                                        file_of(reader, figure, FILE_MODEL)});
 
 	struct figure_memory *memory =
 		&snapshot->motion.figures.items[snapshot->motion.figures.count - 1];
@@ -89,6 +100,9 @@ static bool read_figure(struct reader *reader, const char *name, json_object *fi
 	const int index = json_object_get_int(clip);
 	if (take->model && (index < 0 || index >= take->model->clips.count))
 		return damaged(reader, "clips");
+	g_strlcpy(memory->playback.name, json_string(figure, "clip_name") ?: "",
+	          sizeof(memory->playback.name));
+	text_make_printable(memory->playback.name);
 	take->clip = take->model ? &take->model->clips.items[index] : NULL;
 	return fields_read(figure_fields, memory, figure, reader->error) &&
 	       has_begun(reader, memory->since);
@@ -96,12 +110,27 @@ static bool read_figure(struct reader *reader, const char *name, json_object *fi
 
 static bool read_node(struct reader *reader, const char *name, json_object *node)
 {
-	struct node_memory memory = {0};
-	if (!fields_read(node_fields, &memory, node, reader->error) ||
-	    !has_begun(reader, memory.mover.since))
-		return false;
-	memory.name = g_strdup(name);
-	array_append(&reader->snapshot->motion.nodes, memory);
+	struct motion_memory *motion = &reader->snapshot->motion;
+	array_append(&motion->nodes, (struct node_memory){g_strdup(name)});
+
+	struct node_memory *memory = &motion->nodes.items[motion->nodes.count - 1];
+	return fields_read(node_fields, memory, node, reader->error) &&
+	       has_begun(reader, memory->mover.since);
+}
+
+static bool read_tweens(struct reader *reader, json_object *eases)
+{
+	for (size_t i = 0; i < json_length(eases); i++) {
+		json_object *ease = json_object_array_get_idx(eases, i);
+		struct tween tween = {0};
+		if (!fields_read(tween_fields, &tween, ease, reader->error) ||
+		    !has_begun(reader, tween.since))
+			return false;
+
+		tween.title = g_strdup(json_string(ease, "section") ?: "");
+		tween.key = g_strdup(json_string(ease, "key") ?: "");
+		array_append(&reader->snapshot->tweens.all, tween);
+	}
 	return true;
 }
 
@@ -133,6 +162,7 @@ static bool read_state(struct reader *reader, json_object *state, GBytes *payloa
 
 	return read_files(reader, json_member(state, "files"), payload) &&
 	       read_each(reader, state, "sections", read_edit) &&
+	       read_tweens(reader, json_member(state, "eases")) &&
 	       read_each(reader, state, "figures", read_figure) &&
 	       read_each(reader, state, "nodes", read_node);
 }
@@ -152,8 +182,8 @@ struct snapshot *state_read(const struct message *request, struct error *error)
 		error_prefix(error, "state");
 		g_clear_pointer(&reader.snapshot, snapshot_unref);
 	}
-	array_for_each(model, &reader.files)
-		model_unref(*model);
+	array_for_each(file, &reader.files)
+		resource_unref(file->resource);
 	g_free(reader.files.items);
 	return reader.snapshot;
 }

@@ -5,10 +5,14 @@
 
 #define SNAPSHOT(member) MEMBER(struct snapshot, member)
 #define NODE(member) MEMBER(struct node_memory, member)
+#define TWEEN(member) MEMBER(struct tween, member)
 #define FIGURE(member) MEMBER(struct figure_memory, member)
+
+const char *const file_members[FILE_KIND_COUNT + 1] = {"file", "image", "font", "shader"};
 
 const struct field snapshot_fields[] = {
 	{"time_ns", FIELD_TIME, SNAPSHOT(time)},
+	{"later_ns", FIELD_TIME, SNAPSHOT(later)},
 	{"speed", FIELD_DOUBLE, SNAPSHOT(speed), 100},
 	{"width", FIELD_COUNT, SNAPSHOT(picture.width), LIMIT_PICTURE_SIDE},
 	{"height", FIELD_COUNT, SNAPSHOT(picture.height), LIMIT_PICTURE_SIDE},
@@ -28,6 +32,7 @@ const struct field node_fields[] = {
 	{"spin", FIELD_FLOATS, NODE(mover.spin)},
 	{"spun", FIELD_ROTATION, NODE(mover.spun)},
 	{"spin_since_ns", FIELD_TIME, NODE(mover.spin_since)},
+	{"trail", FIELD_POINTS, NODE(trail)},
 	{0},
 };
 
@@ -49,5 +54,13 @@ const struct field figure_fields[] = {
 	{"anchor_planted", FIELD_COUNT, FIGURE(anchor.planted), RIGHT},
 	{"anchor_places", FIELD_FLOATS, FIGURE(anchor.places)},
 	{"anchor_floor", FIELD_FLOATS, FIGURE(anchor.floor)},
+	{0},
+};
+
+const struct field tween_fields[] = {
+	{"count", FIELD_COUNT, TWEEN(count), 4 * LIMIT_CLIP_PLANES},
+	{"from", FIELD_FLOATS, TWEEN(from)},
+	{"since_ns", FIELD_TIME, TWEEN(since)},
+	{"ease_ns", FIELD_TIME, TWEEN(duration)},
 	{0},
 };

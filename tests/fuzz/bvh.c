@@ -33,6 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	play_on(model, model);
 	play_on(stock_boxer(&stock), model);
 	play_on(model, stock_boxer(&stock));
-	model_unref(model);
+	resource_unref(model);
 	return 0;
 }

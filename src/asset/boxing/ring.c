@@ -1,5 +1,7 @@
 #include "asset/boxing/venue.h"
 
+#include "math/bezier.h"
+
 /* Half widths. */
 #define ROPES 2.9f
 #define POSTS 3.25f
@@ -39,9 +41,15 @@ static void sculpt_canvas(struct sculptor sculptor)
 	                  0.33f);
 }
 
-static float rope_height(int rope, float x)
+/* `t` runs from one corner to the next. */
+static vec3s rope_point(int rope, float t)
 {
-	return rope_heights[rope] - ROPE_SAG * (1 - x * x / (ROPES * ROPES));
+	const float y = rope_heights[rope], slack = y - ROPE_SAG * 4 / 3;
+	return bezier_point((vec3s[]){{{-ROPES, y, ROPES}},
+	                              {{-ROPES / 3, slack, ROPES}},
+	                              {{ROPES / 3, slack, ROPES}},
+	                              {{ROPES, y, ROPES}}},
+	                    1, t);
 }
 
 static void sculpt_ropes(struct sculptor sculptor)
@@ -52,14 +60,12 @@ static void sculpt_ropes(struct sculptor sculptor)
 
 	for (int rope = 0; rope <= top; rope++) {
 		vec3s path[7];
-		for (int i = 0; i < COUNT_OF(path); i++) {
-			const float x = ROPES * (float)(i - 3) / 3;
-			path[i] = VEC3(x, rope_height(rope, x), ROPES);
-		}
+		for (int i = 0; i < COUNT_OF(path); i++)
+			path[i] = rope_point(rope, (float)i / (COUNT_OF(path) - 1));
 		sculpt_tube(sculptor_painting(sculptor, colors[rope]), path, COUNT_OF(path), 0.021f);
 	}
 
-	const float low = rope_height(0, TIE_OFFSET), high = rope_height(top, TIE_OFFSET);
+	const float low = rope_point(0, 1 / 3.0f).y, high = rope_point(top, 1 / 3.0f).y;
 	for (int side = -1; side <= 1; side += 2)
 		sculpt_box(sculptor_painting(sculptor, white),
 		           VEC3((float)side * TIE_OFFSET, (low + high) / 2, ROPES),

@@ -1,0 +1,99 @@
+#include "asset/drawing.h"
+
+#include "asset/sculpt.h"
+#include "base/limit.h"
+#include "math/bezier.h"
+#include "scene/strokes.h"
+
+enum { CURVE_STEPS = 32, PATCH_STEPS = 24, TUBE_SIDES = 12 };
+
+/* Long curves get fewer steps, so that they still fit in one mesh. */
+static vec3s *follow_curve(const vec3s *controls, int *count, int most_points)
+{
+	const int spans = (*count - 1) / 3, steps = CLAMP(most_points / spans, 1, CURVE_STEPS);
+	vec3s *path = g_new(vec3s, spans * steps + 1);
+
+	for (int i = 0; i < spans * steps; i++)
+		path[i] = bezier_point(controls + 3 * (i / steps), 1, (float)(i % steps) / (float)steps);
+	path[spans * steps] = controls[*count - 1];
+	*count = spans * steps + 1;
+	return path;
+}
+
+static void add_tube(struct mesh *mesh, const vec3s *path, int count, float radius)
+{
+	struct sculptor sculptor = sculptor_for(mesh);
+	sculptor.sides = TUBE_SIDES;
+
+	sculpt_tube(sculptor, path, count, radius);
+	sculpt_ellipsoid(sculptor, path[0], glms_vec3_broadcast(radius));
+	sculpt_ellipsoid(sculptor, path[count - 1], glms_vec3_broadcast(radius));
+}
+
+static void add_path(struct mesh *mesh, const struct geometry *geometry, const vec3s *points,
+                     int count)
+{
+	g_autofree vec3s *curve =
+		geometry->shape == SHAPE_CURVE ? follow_curve(points, &count, LIMIT_POINTS) : NULL;
+	if (mesh->strokes)
+		strokes_add_path(mesh, curve ? curve : points, count);
+	else
+		add_tube(mesh, curve ? curve : points, count, geometry->radius);
+}
+
+/* The tangents are taken a little inside the patch, where a collapsed edge still has two. */
+static void add_patch(struct mesh *mesh, const vec3s *controls, int steps)
+{
+	const float h = 0.002f;
+	const int first = mesh->vertices.count;
+
+	for (int i = 0; i < (steps + 1) * (steps + 1); i++) {
+		const int column = i % (steps + 1), row = i / (steps + 1);
+		const vec2s uv = {{(float)column / (float)steps, (float)row / (float)steps}};
+		const float u = glm_clamp(uv.x, h, 1 - h), v = glm_clamp(uv.y, h, 1 - h);
+		const vec3s across = vec3_towards(bezier_patch_point(controls, u - h, v),
+		                                  bezier_patch_point(controls, u + h, v));
+		const vec3s along = vec3_towards(bezier_patch_point(controls, u, v - h),
+		                                 bezier_patch_point(controls, u, v + h));
+
+		array_append(&mesh->vertices, vertex_plain(bezier_patch_point(controls, uv.x, uv.y),
+		                                           glms_vec3_crossn(across, along), uv));
+		if (column > 0 && row > 0)
+			mesh_add_quad(mesh, first + i - steps - 2, first + i - steps - 1, first + i,
+			              first + i - 1);
+	}
+}
+
+static void add_points(struct mesh *mesh, enum shape shape, const vec3s *points, int count)
+{
+	const int patch_steps = MIN(PATCH_STEPS, (int)sqrt(MESH_MAX_VERTICES * 16.0 / count) - 1);
+
+	for (int i = 0; i < count; i++) {
+		if (shape == SHAPE_POINTS)
+			strokes_add_point(mesh, points[i]);
+		else if (shape == SHAPE_LINES && i % 2 == 0)
+			strokes_add_path(mesh, points + i, 2);
+		else if (shape == SHAPE_TRIANGLES && i % 3 == 0)
+			sculpt_polygon(sculptor_for(mesh), points + i, 3);
+		else if (shape == SHAPE_PATCH && i % 16 == 0)
+			add_patch(mesh, points + i, patch_steps);
+	}
+}
+
+struct mesh *drawing_create(const struct geometry *geometry)
+{
+	const enum shape shape = geometry->shape;
+	const bool is_path = shape == SHAPE_POLYLINE || shape == SHAPE_CURVE;
+	const bool solid =
+		shape == SHAPE_PATCH || shape == SHAPE_TRIANGLES || (is_path && geometry->radius > 0);
+	struct mesh *mesh = solid ? mesh_create() : strokes_create();
+	int count = 0;
+	const vec3s *points = geometry_points(geometry, &count);
+
+	if (is_path)
+		add_path(mesh, geometry, points, count);
+	else
+		add_points(mesh, shape, points, count);
+	mesh_seal(mesh);
+	return mesh;
+}

@@ -1,0 +1,94 @@
+#include "asset/texture.h"
+
+#include <stb_image.h>
+#include <string.h>
+
+#include "image/decode.h"
+
+static bool begins_with(GBytes *bytes, const char *signature)
+{
+	return g_bytes_get_size(bytes) >= strlen(signature) &&
+	       !memcmp(g_bytes_get_data(bytes, NULL), signature, strlen(signature));
+}
+
+static bool decode_photo(GBytes *bytes, const char *path, struct picture *picture,
+                         struct error *error)
+{
+	const stbi_uc *data = g_bytes_get_data(bytes, NULL);
+	const int length = (int)g_bytes_get_size(bytes);
+	struct size size = {0};
+
+	if (stbi_info_from_memory(data, length, &size.width, &size.height, NULL) &&
+	    MAX(size.width, size.height) > LIMIT_IMAGE_SIDE)
+		return fail(error, ERROR_LIMIT, "%s is past the limit of %d pixels a side", path,
+		            LIMIT_IMAGE_SIDE);
+
+	stbi_set_flip_vertically_on_load_thread(true);
+	stbi_uc *pixels = stbi_load_from_memory(data, length, &size.width, &size.height, NULL, 4);
+	if (pixels && size.width > 0 && size.height > 0) {
+		*picture = (struct picture){g_bytes_new_with_free_func(pixels,
+		                                                       4 * (size_t)size.width * size.height,
+		                                                       stbi_image_free, pixels),
+		                            size};
+		return true;
+	}
+	stbi_image_free(pixels);
+	return fail(error, ERROR_BAD_FILE, "%s is damaged: %s", path,
+	            stbi_failure_reason() ?: "it is empty");
+}
+
+/* The mean of a block, weighted by alpha so that clear pixels lend it no colour. */
+static void average(const struct picture *picture, int left, int right, int bottom, int top,
+                    uint8_t *out)
+{
+	const uint8_t *pixels = g_bytes_get_data(picture->pixels, NULL);
+	unsigned sums[3] = {0}, weights = 0, alphas = 0;
+
+	for (int y = bottom; y < top; y++) {
+		for (int x = left; x < right; x++) {
+			const uint8_t *pixel = pixels + 4 * ((size_t)y * picture->size.width + x);
+			for (int i = 0; i < 3; i++)
+				sums[i] += pixel[i] * (pixel[3] + 1U);
+			weights += pixel[3] + 1U;
+			alphas += pixel[3];
+		}
+	}
+	for (int i = 0; i < 3; i++)
+		out[i] = (uint8_t)((sums[i] + weights / 2) / MAX(weights, 1));
+	out[3] = (uint8_t)(alphas / MAX(weights - alphas, 1));
+}
+
+static struct texture *fit_texture(const struct picture *picture)
+{
+	const struct size from = picture->size;
+	const int longest = MAX(MAX(from.width, from.height), LIMIT_TEXTURE_SIDE);
+	const struct size to = {MAX(from.width * LIMIT_TEXTURE_SIDE / longest, 1),
+	                        MAX(from.height * LIMIT_TEXTURE_SIDE / longest, 1)};
+	struct texture *texture = texture_create(to);
+	uint8_t *out = texture->pixels;
+
+	for (int y = 0; y < to.height; y++) {
+		for (int x = 0; x < to.width; x++, out += 4) {
+			average(picture, x * from.width / to.width, (x + 1) * from.width / to.width,
+			        y * from.height / to.height, (y + 1) * from.height / to.height, out);
+			texture->has_alpha |= out[3] < UINT8_MAX;
+		}
+	}
+	return texture;
+}
+
+struct texture *texture_import(GBytes *bytes, const char *path, struct error *error)
+{
+	struct picture picture = {0};
+
+	if (begins_with(bytes, "\x89PNG"))
+		picture_decode(bytes, path, &picture, error);
+	else if (begins_with(bytes, "\xff\xd8") || begins_with(bytes, "BM"))
+		decode_photo(bytes, path, &picture, error);
+	else
+		error_set(error, ERROR_BAD_FILE, "%s is not a PNG, JPEG or BMP picture", path);
+
+	struct texture *texture = picture.pixels ? fit_texture(&picture) : NULL;
+	g_bytes_unref(picture.pixels);
+	return texture;
+}

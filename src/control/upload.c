@@ -1,0 +1,89 @@
+#include "control/upload.h"
+
+#include "stage/load.h"
+
+void uploads_finish(struct uploads *uploads)
+{
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+		g_free(uploads->files[kind].path);
+		resource_unref(uploads->files[kind].loaded);
+	}
+	g_strfreev(uploads->folders);
+}
+
+static int count_wanted(const struct uploads *uploads)
+{
+	int count = 0;
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+		count += uploads->files[kind].path != NULL;
+	return count;
+}
+
+/* Leaves `bytes` NULL if the key is not among the sizes. */
+static bool cut_out(const struct message *request, json_object *sizes, const char *wanted_key,
+                    GBytes **bytes, struct error *error)
+{
+	const size_t total = g_bytes_get_size(request->payload);
+	size_t offset = 0;
+
+	json_object_object_foreach(sizes, key, value) {
+		const int64_t size = json_object_get_int64(value);
+		if (!json_is_number(value) || size < 0 || (uint64_t)size > total - offset)
+			return fail(error, ERROR_BAD_REQUEST, "uploads: the sizes do not fit in the %zu bytes",
+			            total);
+		if (!*bytes && !g_ascii_strcasecmp(key, wanted_key))
+			*bytes = g_bytes_new_from_bytes(request->payload, offset, (size_t)size);
+		offset += (size_t)size;
+	}
+	return true;
+}
+
+static bool load_one(struct uploads *uploads, enum file_kind kind, const struct message *request,
+                     struct error *error)
+{
+	struct wanted_file *file = &uploads->files[kind];
+	json_object *sizes = json_member(request->json, "uploads");
+	g_autoptr(GBytes) bytes = request->payload && !sizes ? g_bytes_ref(request->payload) : NULL;
+
+	if (request->payload && sizes && !cut_out(request, sizes, file->key, &bytes, error))
+		return false;
+	if (!bytes)
+		bytes = load_client_path(file->path, uploads->folders, error);
+	file->loaded = bytes ? load_upload(kind, bytes, file->path, error) : NULL;
+	return file->loaded;
+}
+
+static void embed_all(const struct uploads *uploads, struct message *request)
+{
+	json_object *sizes =
+		count_wanted(uploads) > 1 ? json_put_object(request->json, "uploads") : NULL;
+	GByteArray *all = g_byte_array_new();
+
+	for (const struct wanted_file *file = uploads->files; file < uploads->files + FILE_KIND_COUNT;
+	     file++) {
+		size_t size = 0;
+		const void *data = file->loaded ? g_bytes_get_data(file->loaded->source, &size) : NULL;
+		g_byte_array_append(all, data, (guint)size);
+		if (file->loaded && sizes)
+			json_put_integer(sizes, file->key, (int64_t)size);
+	}
+	g_bytes_unref(request->payload);
+	*request = (struct message){request->json, g_byte_array_free_to_bytes(all)};
+}
+
+bool uploads_load(struct uploads *uploads, struct message *request, struct error *error)
+{
+	const bool several = count_wanted(uploads) > 1;
+	if (several && request->payload && !json_member(request->json, "uploads"))
+		return fail(error, ERROR_BAD_REQUEST,
+		            "bytes for several files need \"uploads\", with each key's size");
+
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+		if (uploads->files[kind].path && !load_one(uploads, kind, request, error))
+			return false;
+	if (several || !request->payload || json_member(request->json, "uploads")) {
+		json_object_object_del(request->json, "uploads");
+		embed_all(uploads, request);
+	}
+	return true;
+}

@@ -1,0 +1,115 @@
+#include "daemon/events.h"
+
+#include "output/frame_clock.h"
+#include "output/timer.h"
+#include "protocol/commands.h"
+#include "protocol/wire.h"
+
+struct events {
+	struct stage *stage;
+	GPtrArray *subscribers;
+	struct event *timer;
+};
+
+static json_object *begin_event(enum event_kind kind, nanoseconds time)
+{
+	json_object *event = json_object_new_object();
+	json_put_string(event, "event", event_names[kind]);
+	json_put_number(event, "time", to_seconds(time));
+	return event;
+}
+
+static void publish(const struct events *events, enum event_kind kind, json_object *event)
+{
+	GByteArray *buffer = g_byte_array_new();
+	message_append(buffer, &(struct message){event});
+	g_autoptr(GBytes) line = g_byte_array_free_to_bytes(buffer);
+
+	for (guint i = 0; i < events->subscribers->len; i++) {
+		const struct subscriber *subscriber = events->subscribers->pdata[i];
+		if (subscriber->events & 1U << kind)
+			subscriber->write(line, subscriber->data);
+	}
+}
+
+static void on_happening(const struct happening *happening, void *data)
+{
+	const enum event_kind kind =
+		happening->kind == HAPPENED_CONTACT ? EVENT_CONTACT : EVENT_CLIP_END;
+	g_autoptr(json_object) event = begin_event(kind, happening->time);
+
+	if (kind == EVENT_CLIP_END) {
+		json_put_string(event, "figure", happening->nodes[0]);
+		json_put_string(event, "clip", happening->name);
+	} else {
+		json_put_string(event, "name", happening->name);
+		json_put_string(event, "node", happening->nodes[0]);
+		json_put_string(event, "against", happening->nodes[1]);
+		json_put_floats(event, "position", happening->position.raw, 3);
+		json_put_number(event, "speed", round(happening->speed * 1000.0) / 1000);
+	}
+	publish(data, kind, event);
+}
+
+static void on_display_changed(const struct presenter *presenter, void *data)
+{
+	const struct events *events = data;
+	g_autoptr(json_object) event = begin_event(EVENT_DISPLAY, events->stage->now);
+	g_autoptr(json_object) status = json_object_new_object();
+
+	presenter_describe(presenter, status);
+	json_put(event, "output", json_object_get(json_member(status, "output")));
+	publish(events, EVENT_DISPLAY, event);
+}
+
+/* Frames cannot be relied on to move the clock: there may be no screen, or a slow one. */
+static void on_timer(evutil_socket_t fd, short flags, void *data)
+{
+	struct events *events = data;
+	stage_set_time(events->stage, monotonic_now());
+	stage_posed(events->stage);
+	events_update(events);
+}
+
+void events_update(struct events *events)
+{
+	if (events->subscribers->len && !evtimer_pending(events->timer, NULL) &&
+	    stage_is_live(events->stage))
+		timer_start(events->timer, 2 * TICK);
+}
+
+struct events *events_create(struct event_base *loop, struct stage *stage,
+                             struct presenter *presenter)
+{
+	struct events *events = g_new(struct events, 1);
+
+	*events = (struct events){stage, g_ptr_array_new(), evtimer_new(loop, on_timer, events)};
+	stage->listener = on_happening;
+	stage->listener_data = events;
+	presenter_watch(presenter, on_display_changed, events);
+	return events;
+}
+
+void events_destroy(struct events *events)
+{
+	if (!events)
+		return;
+	events->stage->listener = NULL;
+	event_free(events->timer);
+	g_ptr_array_unref(events->subscribers);
+	g_free(events);
+}
+
+/* What happened before is announced first, and so not to this one. */
+void events_subscribe(struct events *events, struct subscriber *subscriber)
+{
+	stage_posed(events->stage);
+	events_unsubscribe(events, subscriber);
+	if (subscriber->events)
+		g_ptr_array_add(events->subscribers, subscriber);
+}
+
+void events_unsubscribe(struct events *events, struct subscriber *subscriber)
+{
+	g_ptr_array_remove(events->subscribers, subscriber);
+}

@@ -1,0 +1,71 @@
+/* What the accumulation buffer did: motion blur, and antialiasing by jittered samples. */
+#include "render/frame.h"
+
+void accumulator_finish(struct accumulator *accumulator)
+{
+	glDeleteFramebuffers(1, &accumulator->framebuffer);
+	glDeleteTextures(2, (GLuint[]){accumulator->exposure, accumulator->average});
+	*accumulator = (struct accumulator){0};
+}
+
+static void prepare(struct accumulator *accumulator, struct size size)
+{
+	if (size_equal(accumulator->size, size))
+		return;
+
+	accumulator_finish(accumulator);
+	accumulator->size = size;
+	accumulator->exposure = texture_allocate(GL_RGB, GL_UNSIGNED_BYTE, size);
+	accumulator->average = texture_allocate(GL_RGB, GL_UNSIGNED_BYTE, size);
+	glGenFramebuffers(1, &accumulator->framebuffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, accumulator->framebuffer);
+	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+	                       accumulator->average, 0);
+	glBindFramebuffer(GL_FRAMEBUFFER, 0);
+}
+
+/* A lattice within the pixel that gives each exposure its own row and its own column. */
+static vec2s jitter_of(int exposure, int count)
+{
+	int stride = (int)lround(0.618 * count);
+	for (int factor = 2; factor <= stride; factor++)
+		if (stride % factor == 0 && count % factor == 0) {
+			stride++;
+			factor = 1;
+		}
+	return (vec2s){{((float)exposure + 0.5f) / (float)count - 0.5f,
+	                ((float)(exposure * stride % count) + 0.5f) / (float)count - 0.5f}};
+}
+
+/* A running mean, because a sum would overflow eight bits and VC4 has nothing wider. */
+static void add_exposure(struct frame *frame, int exposure)
+{
+	const struct accumulator *accumulator = &frame->renderer->accumulator;
+
+	glBindTexture(GL_TEXTURE_2D, accumulator->exposure);
+	glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 0, 0, accumulator->size.width,
+	                    accumulator->size.height);
+	glBindFramebuffer(GL_FRAMEBUFFER, accumulator->framebuffer);
+	frame_draw_texture(frame, accumulator->exposure, 1 / (float)(exposure + 1));
+	glBindFramebuffer(GL_FRAMEBUFFER, 0);
+}
+
+void frame_accumulate(struct frame *frame, int exposures)
+{
+	const struct scene *present = frame->scene;
+	struct scene moment = *present;
+
+	prepare(&frame->renderer->accumulator, frame_surface_size(frame));
+	frame->scene = &moment;
+	for (int exposure = 0; exposure < exposures; exposure++) {
+		const int first = (exposure - 1) * present->nodes.count;
+		moment.worlds.items = first >= 0 && first < present->exposures.count
+		                          ? present->exposures.items + first
+		                          : present->worlds.items;
+		frame_draw_scene(frame, present->render.samples > 1 ? jitter_of(exposure, exposures)
+		                                                    : GLMS_VEC2_ZERO);
+		add_exposure(frame, exposure);
+	}
+	frame->scene = present;
+	frame_draw_texture(frame, frame->renderer->accumulator.average, 1);
+}

@@ -1,0 +1,132 @@
+#include "render/cache.h"
+
+#include <stddef.h>
+
+static const struct {
+	GLint count;
+	GLenum type;
+	GLboolean normalized;
+	size_t offset;
+} layout[ATTRIBUTE_COUNT] = {
+	[ATTRIBUTE_POSITION] = {3, GL_FLOAT, GL_FALSE, offsetof(struct vertex, position)},
+	[ATTRIBUTE_BONES] = {4, GL_UNSIGNED_BYTE, GL_FALSE, offsetof(struct vertex, bones)},
+	[ATTRIBUTE_NORMAL] = {3, GL_FLOAT, GL_FALSE, offsetof(struct vertex, normal)},
+	[ATTRIBUTE_COLOR] = {4, GL_UNSIGNED_SHORT, GL_TRUE, offsetof(struct vertex, color)},
+	[ATTRIBUTE_FINISH] = {4, GL_UNSIGNED_BYTE, GL_TRUE, offsetof(struct vertex, finish)},
+	[ATTRIBUTE_UV] = {2, GL_FLOAT, GL_FALSE, offsetof(struct vertex, uv)},
+};
+
+static void release(const struct cache_entry *entry)
+{
+	glDeleteBuffers(2, (GLuint[]){entry->vertices, entry->indices});
+	glDeleteTextures(1, &entry->texture);
+	resource_unref(entry->resource);
+}
+
+void cache_finish(struct cache *cache)
+{
+	array_for_each(entry, &cache->entries)
+		release(entry);
+	g_free(cache->entries.items);
+}
+
+/* A new entry has no GL objects yet. */
+static struct cache_entry *entry_of(struct cache *cache, struct resource *resource)
+{
+	if (resource->cache_slot >= cache->entries.count ||
+	    cache->entries.items[resource->cache_slot].resource != resource) {
+		resource->cache_slot = cache->entries.count;
+		array_append(&cache->entries, (struct cache_entry){resource_ref(resource)});
+	}
+	return &cache->entries.items[resource->cache_slot];
+}
+
+static void bind_buffer(GLenum target, GLuint *buffer, const void *data, size_t size)
+{
+	const bool is_new = !*buffer;
+	if (is_new)
+		glGenBuffers(1, buffer);
+	glBindBuffer(target, *buffer);
+	if (is_new)
+		glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
+}
+
+void cache_bind_mesh(struct cache *cache, struct mesh *mesh)
+{
+	if (cache->bound == mesh)
+		return;
+	cache->bound = mesh;
+
+	struct cache_entry *entry = entry_of(cache, &mesh->resource);
+	bind_buffer(GL_ARRAY_BUFFER, &entry->vertices, mesh->vertices.items,
+	            sizeof(struct vertex) * mesh->vertices.count);
+	bind_buffer(GL_ELEMENT_ARRAY_BUFFER, &entry->indices, mesh->indices.items,
+	            sizeof(uint16_t) * mesh->indices.count);
+	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+		glEnableVertexAttribArray(attribute);
+		glVertexAttribPointer(attribute, layout[attribute].count, layout[attribute].type,
+		                      layout[attribute].normalized, sizeof(struct vertex),
+		                      GSIZE_TO_POINTER(layout[attribute].offset));
+	}
+}
+
+static void set_sampling(enum filter filter, enum wrap wrap)
+{
+	static const GLint filters[] = {[FILTER_MIPMAP] = GL_LINEAR_MIPMAP_LINEAR,
+	                                [FILTER_LINEAR] = GL_LINEAR,
+	                                [FILTER_NEAREST] = GL_NEAREST};
+	static const GLint wraps[] = {[WRAP_REPEAT] = GL_REPEAT,
+	                              [WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
+	                              [WRAP_MIRROR] = GL_MIRRORED_REPEAT};
+
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filters[filter]);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER,
+	                filter == FILTER_NEAREST ? GL_NEAREST : GL_LINEAR);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[wrap]);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[wrap]);
+}
+
+static GLuint upload_texture(GLenum format, GLenum type, struct size size, const void *pixels)
+{
+	GLuint texture = 0;
+	glGenTextures(1, &texture);
+	glBindTexture(GL_TEXTURE_2D, texture);
+	glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, size.width, size.height, 0, format, type, pixels);
+	set_sampling(FILTER_NEAREST, WRAP_CLAMP);
+	return texture;
+}
+
+GLuint texture_allocate(GLenum format, GLenum type, struct size size)
+{
+	return upload_texture(format, type, size, NULL);
+}
+
+void cache_bind_texture(struct cache *cache, const struct material *material)
+{
+	struct texture *texture = material->texture;
+	struct cache_entry *entry = entry_of(cache, &texture->resource);
+
+	if (!entry->texture)
+		entry->texture = upload_texture(GL_RGBA, GL_UNSIGNED_BYTE, texture->size, texture->pixels);
+	glBindTexture(GL_TEXTURE_2D, entry->texture);
+	if (material->filter == FILTER_MIPMAP && !entry->has_mipmaps) {
+		glGenerateMipmap(GL_TEXTURE_2D);
+		entry->has_mipmaps = true;
+	}
+	set_sampling(material->filter, material->wrap);
+}
+
+void cache_prune(struct cache *cache)
+{
+	int kept = 0;
+	array_for_each(entry, &cache->entries) {
+		if (resource_is_shared(entry->resource)) {
+			entry->resource->cache_slot = kept;
+			cache->entries.items[kept++] = *entry;
+		} else {
+			release(entry);
+			cache->bound = NULL;
+		}
+	}
+	cache->entries.count = kept;
+}

@@ -1,0 +1,72 @@
+/* The renderer's insides: what its passes share, and the one way that any of them draws. */
+#pragma once
+
+#include "render/cache.h"
+#include "render/queue.h"
+#include "render/renderer.h"
+#include "render/shadow.h"
+#include "render/state.h"
+
+/* Two textures as large as the surface, in which exposures are averaged. Start it zeroed. */
+struct accumulator {
+	struct size size;
+	GLuint exposure, average, framebuffer;
+};
+
+struct renderer {
+	struct programs programs;
+	struct cache cache;
+	struct shadow_map shadow_map;
+	struct accumulator accumulator;
+	struct queue queue;
+	struct draw_state state;
+	struct mesh *quad;
+	uint64_t passes;
+};
+
+struct frame {
+	struct renderer *renderer;
+	const struct scene *scene;
+	struct viewport viewport;
+	struct frame_cost *cost;
+	struct error *error;
+	bool failed; /* from then on nothing is drawn, so that it is checked once, at the end */
+
+	mat4s view;
+	struct lighting lighting;
+	struct shadow_view shadow;
+
+	/* Of the pass being drawn. */
+	mat4s clip_from_world;
+	struct frustum frustum;
+};
+
+/* One flat colour in place of the material's own, moved by some pixels of the surface. */
+struct plain_look {
+	vec3s color;
+	vec2s nudge;
+	bool fogged;
+};
+
+void frame_begin_pass(struct frame *frame, mat4s clip_from_world);
+bool frame_sees(const struct frame *frame, const struct queue_item *item);
+
+/* With its material, or unless `plain` is NULL with that. */
+void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
+                const struct plain_look *plain);
+
+/* Fills the target with a texture of the renderer's own. */
+void frame_draw_texture(struct frame *frame, GLuint texture, float opacity);
+
+static inline struct size frame_surface_size(const struct frame *frame)
+{
+	return size_turned(frame->viewport.size, frame->viewport.quarter_turns);
+}
+
+/* The scene, but not its overlays, seen `jitter` pixels aside. It ends on the surface. */
+void frame_draw_scene(struct frame *frame, vec2s jitter);
+void frame_draw_sprites(struct frame *frame);
+
+/* The mean of several such pictures, each at its own moment and jitter. */
+void frame_accumulate(struct frame *frame, int exposures);
+void accumulator_finish(struct accumulator *accumulator);

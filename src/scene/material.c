@@ -1,0 +1,91 @@
+#include "scene/material.h"
+
+#include <string.h>
+
+struct material material_flat(vec3s color, float opacity)
+{
+	return (struct material){
+		.color = color,
+		.opacity = opacity,
+		.color_write = true,
+		.raster = {CULL_NONE, WINDING_CCW, TOGGLE_OFF, TOGGLE_OFF, DEPTH_ALWAYS},
+		.blend = BLEND_NORMAL,
+		.filter = FILTER_LINEAR,
+		.wrap = WRAP_CLAMP,
+		.repeat = {{1, 1}},
+	};
+}
+
+enum blend material_blend(const struct material *material)
+{
+	const bool see_through =
+		material->opacity < 1 ||
+		(material->texture && material->texture->has_alpha && material->cutout == 0);
+	if (material->blend != BLEND_AUTO)
+		return material->blend;
+	return see_through ? BLEND_NORMAL : BLEND_OFF;
+}
+
+/* 0 is "auto" in each of these enums. */
+static int chosen(int by_node, int by_scene, int otherwise)
+{
+	if (by_node)
+		return by_node;
+	return by_scene ? by_scene : otherwise;
+}
+
+struct raster material_raster(const struct material *material, const struct render_options *render)
+{
+	const struct raster *own = &material->raster, *all = &render->raster;
+	const bool hides = material_blend(material) == BLEND_OFF && material->color_write;
+
+	return (struct raster){
+		.cull = chosen(own->cull, all->cull, material->back_color.given ? CULL_NONE : CULL_BACK),
+		.front_face = chosen(own->front_face, all->front_face, WINDING_CCW),
+		.depth_test = chosen(own->depth_test, all->depth_test, TOGGLE_ON),
+		.depth_write = chosen(own->depth_write, hides ? all->depth_write : TOGGLE_OFF, TOGGLE_ON),
+		.depth_func = chosen(own->depth_func, all->depth_func, DEPTH_LEQUAL),
+	};
+}
+
+struct uniform_value *uniforms_find(struct uniforms *uniforms, const char *name)
+{
+	for (int i = 0; uniforms && i < uniforms->count; i++)
+		if (!strcmp(uniforms->items[i].name, name))
+			return &uniforms->items[i];
+	return NULL;
+}
+
+static void texture_finish(void *texture)
+{
+	g_free(((struct texture *)texture)->pixels);
+}
+
+struct texture *texture_create(struct size size)
+{
+	struct texture *texture = resource_create(sizeof(*texture), texture_finish);
+	texture->size = size;
+	texture->pixels = g_malloc0_n((size_t)size.width * size.height, 4);
+	return texture;
+}
+
+static size_t wrapped_texel(float coordinate, enum wrap wrap, int count)
+{
+	if (wrap == WRAP_REPEAT)
+		coordinate -= floorf(coordinate);
+	else if (wrap == WRAP_MIRROR)
+		coordinate = fabsf(remainderf(coordinate, 2));
+	return (size_t)fminf(fmaxf(coordinate * (float)count, 0), (float)count - 1);
+}
+
+float material_alpha_at(const struct material *material, vec2s uv)
+{
+	const struct texture *texture = material->texture;
+	if (!texture)
+		return 1;
+
+	uv = glms_vec2_add(glms_vec2_mul(uv, material->repeat), material->offset);
+	const size_t x = wrapped_texel(uv.x, material->wrap, texture->size.width);
+	const size_t y = wrapped_texel(uv.y, material->wrap, texture->size.height);
+	return (float)texture->pixels[4 * (y * texture->size.width + x) + 3] / UINT8_MAX;
+}

@@ -1,0 +1,85 @@
+/* How one thing is drawn. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/limit.h"
+#include "scene/look.h"
+#include "scene/resource.h"
+
+/* sRGB with straight alpha, bottom row first. */
+struct texture {
+	struct resource resource;
+	struct size size;
+	uint8_t *pixels;
+	bool has_alpha;
+};
+
+/* A user's GLSL, which may define vertex() and fragment(). */
+struct shader {
+	struct resource resource;
+	unsigned serial; /* no other shader has it */
+	char *path, *text;
+	bool has_vertex, has_fragment, uses_time;
+};
+
+struct uniforms {
+	int count;
+	struct uniform_value {
+		char name[32];
+		float numbers[4];
+	} items[LIMIT_UNIFORMS];
+};
+
+enum blend { BLEND_AUTO, BLEND_OFF, BLEND_NORMAL, BLEND_ADD, BLEND_MULTIPLY, BLEND_SCREEN };
+enum filter { FILTER_MIPMAP, FILTER_LINEAR, FILTER_NEAREST };
+enum wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+
+/* Users have the low four bits of the stencil buffer, and outlines the high four. */
+struct stencil {
+	float write;          /* 0 writes nothing */
+	enum depth_func test; /* of `reference` against the buffer; DEPTH_AUTO always passes */
+	float reference;
+};
+
+/* The pointers are borrowed from whatever the material was made from, and may be NULL. */
+struct material {
+	vec3s color, skin_color, emission;
+	struct optional_color back_color; /* makes it two-sided */
+	float opacity, gloss;
+	bool lit, fog, clip, cast_shadow, color_write;
+	struct raster raster;
+	enum blend blend;
+	struct stencil stencil;
+	float width; /* of lines and points, in pixels */
+	float outline;
+	vec3s outline_color;
+
+	struct texture *texture;
+	enum filter filter;
+	enum wrap wrap;
+	vec2s repeat, offset;
+	float cutout;
+
+	const struct shader *shader;
+	char **keywords;
+	struct uniforms *uniforms;
+};
+
+/* Unlit, two-sided and over everything: for what is drawn on the picture, not in the scene. */
+struct material material_flat(vec3s color, float opacity);
+
+/* Never BLEND_AUTO. */
+enum blend material_blend(const struct material *material);
+
+/* The material's culling and depth state, with nothing left to choose. */
+struct raster material_raster(const struct material *material, const struct render_options *render);
+
+/* `uniforms` may be NULL. */
+struct uniform_value *uniforms_find(struct uniforms *uniforms, const char *name);
+
+/* Transparent black, for the caller to fill. Returns a reference. */
+struct texture *texture_create(struct size size);
+
+/* The alpha at the nearest texel, from 0 to 1. */
+float material_alpha_at(const struct material *material, vec2s uv);

@@ -1,0 +1,21 @@
+/* Lines and points with a width in pixels. GLES need not draw wide lines, so each is a quad that
+ * the vertex shader opens out. */
+#pragma once
+
+#include "scene/mesh.h"
+
+enum { MESH_MAX_STROKES = MESH_MAX_VERTICES / 4 };
+
+struct stroke_end {
+	vec3s position;
+	float opacity;
+	bool joined; /* to another stroke, so it reaches on to fill the corner */
+};
+
+/* Returns a reference. Seal it as any other mesh. */
+struct mesh *strokes_create(void);
+
+/* `color` is linear. Strokes past the mesh's limit are left out. */
+void strokes_add(struct mesh *mesh, struct stroke_end from, struct stroke_end to, vec3s color);
+void strokes_add_point(struct mesh *mesh, vec3s position);
+void strokes_add_path(struct mesh *mesh, const vec3s *path, int count);

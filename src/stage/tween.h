@@ -1,0 +1,28 @@
+/* Numbers and colours on their way from one setting to the next. */
+#pragma once
+
+#include "base/nanoseconds.h"
+#include "stage/exhibit.h"
+
+/* One key's ease, towards the value that its section now has. */
+struct tween {
+	char *title, *key;
+	int count;
+	float from[4 * LIMIT_CLIP_PLANES];
+	nanoseconds since, duration;
+};
+
+/* Start it zeroed. A section's tweens follow one another. */
+struct tweens {
+	ARRAY(struct tween) all;
+};
+
+struct tweens tweens_copy(const struct tweens *tweens);
+void tweens_finish(struct tweens *tweens);
+
+/* Starts a key from where it has got to in `old`; or with no `duration`, ends its ease. */
+void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
+                  nanoseconds now, nanoseconds duration);
+
+/* Gives the exhibit the values at `now`, and drops the tweens that have arrived. */
+void tweens_apply(struct tweens *tweens, struct exhibit *exhibit, nanoseconds now);
