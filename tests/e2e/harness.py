@@ -61,9 +61,10 @@ def decode(png):
 
 
 def render(*arguments, script=()):
-    """The picture of `ringside render`, after a list of requests."""
+    """The picture of `ringside render`, after a script file or a list of requests."""
+    lines = script.read_bytes() if isinstance(script, Path) else json_lines(script).encode()
     return decode(run("ringside", "render", *arguments, "--script", "-", "-o", "-",
-                      stdin=json_lines(script).encode()).stdout)
+                      stdin=lines).stdout)
 
 
 def wait_until(condition):

@@ -34,7 +34,13 @@ def change(dice):
         ("stop", dict(figure=figure)),
         ("clock", dict(speed=dice.choice([0, 1, 1, 2.5]))),
         ("set", dict(section="node prop", values=dict(
-            parent=f"{figure}/head", shape="box", size=0.3, spin=triple(200)))),
+            parent=f"{figure}/head", shape="box", size=0.3, spin=triple(200), position=triple(0.4),
+            trail=dice.choice([0, 0.5])))),
+        ("set", dict(section="overlay round", over=dice.uniform(0, 0.5), values=dict(
+            text=dice.randrange(99), position=triple(99)[:2], color=f"#{dice.randrange(999):03}"))),
+        ("set", dict(section="camera", over=0.6, values=dict(
+            hfov=dice.uniform(50, 90), look_at=triple(1)))),
+        ("pose", dict(figure=figure, reset=True, over=0.7)),
         ("set", dict(section="fog", values=dict(density=dice.choice([None, 0.2])))),
         ("set", dict(section=f"figure {figure}", values=dict(
             anchor=dice.choice(["auto", "none", "right_heel"]),

@@ -7,6 +7,8 @@ import sys
 
 from harness import BUILD, PATIENCE, ROOT, decode, environment, run, wait_until
 
+GALLERY = ROOT / "docs/gallery.md"
+
 
 def launch(daemon, *command):
     variables = environment(RINGSIDE_SOCKET=daemon.path, PATH=f"{BUILD}:{os.environ['PATH']}")
@@ -41,7 +43,7 @@ def test_the_reference_of_keys_is_current():
 
 
 def code_blocks(language):
-    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    pages = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {GALLERY})]
     blocks = [block for page in pages
               for block in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)]
     assert blocks
@@ -58,3 +60,10 @@ def test_every_request_in_the_docs_is_accepted(start):
     daemon = start("include = boxing")
     for block in code_blocks("jsonl"):
         daemon.ctl("stream", stdin=block)
+
+
+def test_the_gallery_shows_each_example_beside_its_golden():
+    shown = re.findall(r'pictures/gallery/(\w+)/.*?```ini\n(.*?)```', GALLERY.read_text(), re.DOTALL)
+    examples = {path.stem: path.read_text().partition("include = room.ini\n\n")[2]
+                for path in ROOT.glob("config/gallery/*.ini") if path.stem != "room"}
+    assert dict(shown) == examples

@@ -58,6 +58,20 @@ def test_hours_in_are_as_exact_as_the_first_seconds(scene, period):
     assert not np.array_equal(render(*options, "--time", 2.725), first)
 
 
+def test_the_clock_stops_before_it_overflows():
+    assert render("--set", "display.size=16x9", script=[
+        {"cmd": "clock", "speed": 100}, {"at": 1e9, "cmd": "clock"}]).shape == (9, 16, 3)
+
+
+def test_a_picture_is_written_through_a_link_and_stays_private(tmp_path):
+    (tmp_path / "real.png").touch(0o600)
+    (tmp_path / "link.png").symlink_to("real.png")
+    run("ringside", "render", *TRIANGLE, "-o", tmp_path / "link.png")
+    assert (tmp_path / "link.png").is_symlink()
+    assert (tmp_path / "real.png").stat().st_mode & 0o777 == 0o600
+    assert decode((tmp_path / "real.png").read_bytes()).shape == (90, 120, 3)
+
+
 def test_the_bytes_do_not_depend_on_the_number_of_threads():
     command = "render", "--set", "display.size=160x90", "--time", 3.1, "-o", "-"
     files = {run("ringside", *command, stdin=b"", env=environment(LP_NUM_THREADS=threads)).stdout

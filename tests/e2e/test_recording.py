@@ -104,7 +104,7 @@ def test_history_is_bounded_and_still_ends_in_the_present(daemon, tmp_path):
         pose = {"cmd": "pose", "joints": {"red/head": {"deg": [step / 10, 0, 0]}}}
         daemon.socket.sendall(f"{json.dumps(pose)}{padding}\n".encode())
     captured = daemon.picture()
-    daemon.ctl("dump", tmp_path / "dump.jsonl")
+    assert "only the last" in daemon.ctl("dump", tmp_path / "dump.jsonl").stderr
 
     poses = sum(request["cmd"] == "pose" for request in requests(tmp_path / "dump.jsonl"))
     assert 12e6 < poses * len(padding) < 19e6
@@ -146,11 +146,42 @@ def test_a_recording_cut_off_plays_up_to_there(daemon, tmp_path, last):
         daemon.pose({"red/left_knee": {"deg": [30, 0, 0]}})
         captured = daemon.picture()
         daemon.ask(**last)
-    path.write_bytes(path.read_bytes()[:-9])
+    whole = path.read_bytes()
+    path.write_bytes(whole[:whole.rindex(b'{"at"') - 9])
 
     result = run("ringside", "render", "--script", path, "-o", "-", stdin=b"")
     assert b"cut off" in result.stderr
     assert np.array_equal(decode(result.stdout), captured)
+
+
+def test_a_recording_lasts_until_it_is_stopped(daemon, tmp_path):
+    with recording(daemon.path, tmp_path / "bout.jsonl"):
+        then = daemon.ask("clock")["time"]
+        wait_until(lambda: daemon.ask("status")["time"] > then + 0.3)
+    *_, asked, end = requests(tmp_path / "bout.jsonl")
+    assert end["at"] > asked["at"] + 0.25
+
+
+def test_a_dump_stands_alone_though_files_and_nodes_have_gone(start, tmp_path):
+    (tmp_path / "swing.bvh").write_bytes(SWING)
+    daemon = start("[node lamp]\n[camera]\nposition = 0 1 5")
+    daemon.ask("clock", speed=0)
+    daemon.pose({"lamp": {"position": [0, 2, 0]}})
+    daemon.set("figure crane", model="swing.bvh")
+    daemon.hold("crane", 0.9, clip="swing.bvh")
+    daemon.rewrite("[camera]\nposition = 0 1 5")
+    (tmp_path / "swing.bvh").unlink()
+
+    daemon.ctl("dump", tmp_path / "dump.jsonl")
+    assert np.array_equal(drawn(tmp_path / "dump.jsonl", "--config", daemon.config), daemon.picture())
+
+
+def test_an_eased_reset_survives_a_reload(daemon):
+    daemon.ask("clock", speed=0)
+    daemon.ask("pose", figure="red", reset=True, over=5)
+    before = daemon.position("red/right_glove")
+    daemon.ask("reload")
+    assert_near(daemon.position("red/right_glove"), before)
 
 
 def test_a_recording_runs_on_across_a_restart(tmp_path):

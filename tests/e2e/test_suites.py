@@ -69,6 +69,12 @@ def test_a_broken_case_fails_even_when_updating_and_the_rest_still_run(tmp_path,
     assert not (tmp_path / "escape.png").exists()
 
 
+def test_a_script_that_is_cut_off_fails(tmp_path):
+    with (make_case(tmp_path, shot("a")) / "script.jsonl").open("a") as script:
+        script.write('{"cmd":"capture","name":"b",,}')
+    assert "cut off" in tap(tmp_path, "--update", status=1)[-2]
+
+
 def test_a_folder_with_no_case_fails(tmp_path):
     assert "holds no case" in run("ringside", "test", tmp_path, status=1).stderr
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import shutil
 from typing import NamedTuple
 
 from arm import ROOT
@@ -11,6 +12,7 @@ MOST_LIGHTS = int(re.search(r"LIMIT_LIGHTS = (\d+)", (ROOT / "src/base/limit.h")
 MESHES = ["node rigid", "figure few_bones", "figure many_bones", "figure blended"]
 FOGS = ["off", "linear", "exp", "exp2"]
 OPACITIES = [1, 0.5]  # VC4 blends in the shader
+POINTS = [[index % 4, index // 4, index % 3] for index in range(48)]
 SCENE = """
 [display]
 size = 16x16
@@ -110,7 +112,16 @@ def switch_steps(reference):
     yield [*lights, *(change(mesh, visible=False) for mesh in MESHES[1:-1])]
     for section, key, values in switches(reference):
         for value in [*values, None]:
-            yield [change("fog", mode=FOGS[-1]), change(section, **{key: value})]
+            points = {"points": POINTS[:46 if value == "curve" else 48]} if key == "shape" else {}
+            yield [change("fog", mode=FOGS[-1]), change(section, **{key: value}, **points)]
+    yield from fullest_steps()
+
+
+def fullest_steps():
+    """Everything that a surface can have at once, which no single switch reaches."""
+    yield [change("render", clip_planes=[[0, 1, 0, 9]] * 4), change("fog", mode=FOGS[-1])]
+    for lighting, mesh in itertools.product(lightings(MOST_LIGHTS), (MESHES[0], MESHES[-1])):
+        yield [*light_requests(lighting), change(mesh, texture="star.png", cutout=0.5, opacity=0.5)]
 
 
 def skeleton(joints):
@@ -125,6 +136,7 @@ def write_case(folder, steps):
     """Each step is some requests, after which a picture is drawn."""
     folder.mkdir(parents=True)
     (folder / "scene.ini").write_text(SCENE)
+    shutil.copy(ROOT / "config/gallery/star.png", folder)
     for joints in 20, 60:
         (folder / f"{joints}.bvh").write_text(skeleton(joints))
     with open(folder / "script.jsonl", "w") as script:
