@@ -54,6 +54,20 @@ ringctl clock 0
 ringctl capture now.png
 ```
 
+Save the last minute as a script, and draw its end elsewhere:
+
+```
+ringctl dump fault.jsonl
+ringside render --script fault.jsonl -o fault.png
+```
+
+See what lies under a pixel, and watch for punches that land:
+
+```
+ringctl pick 640,360
+ringctl subscribe contact
+```
+
 Send request lines from another program:
 
 ```
@@ -62,7 +76,8 @@ echo '{"cmd":"status"}' | ringctl --json stream
 
 # EXIT STATUS
 
-0 for success, 1 for a refused request or another failure, 2 for wrong usage.
+0 for success, 1 for a refused request, pictures that differ or another failure,
+2 for wrong usage.
 
 # SEE ALSO
 

@@ -11,7 +11,11 @@ ringside - show jointed 3D figures on a DRM/KMS display
 *ringside check* [*--config* _FILE_] [*--set* ...]
 
 *ringside render* [*--config* _FILE_] [*--set* ...] [*--script* _FILE_]
-\[*--time* _SECONDS_] *-o* _OUT.png_
+\[*--time* _SECONDS_] [*--until* _SECONDS_] [*--fps* _N_]
+\[*--sheet* _COLUMNSxROWS_] *-o* _OUT.png_
+
+*ringside test* _FOLDER_ [*--update*] [*--junit* _OUT.xml_] [*--report* _OUT.html_]
+\[*--set* ...]
 
 *ringside keys*
 
@@ -28,7 +32,12 @@ so from the shell.
 	Load the config and its files. An error reads _FILE_:_LINE_: _message_.
 
 *render*
-	Draw one moment to a PNG file, with no daemon and no display.
+	Draw to PNG files, with no daemon and no display: one moment, a sequence if
+	the name holds a number such as _%04d_, or a contact sheet with *--sheet*.
+
+*test*
+	Draw a folder of cases and compare each picture with its golden. *--update*
+	writes the goldens instead.
 
 *keys*
 	Print the reference of config keys.
@@ -53,6 +62,9 @@ so from the shell.
 
 *--time* _SECONDS_
 	The moment to render. The default is that of the script's last line.
+
+*--until* _SECONDS_, *--fps* _N_
+	Where a sequence or a contact sheet ends, and the rate of a sequence.
 
 *-h*, *--help*, *--version*
 	Print the usage or the version.

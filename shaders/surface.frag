@@ -65,8 +65,8 @@ void main()
 	color.rgb = mix(rs_fog_color, color.rgb, clearness(abs(v_world.w)));
 #endif
 
-	// Premultiplied, so that every blend mode fades with the opacity.
-	gl_FragColor = BLENDED == 1 ? vec4(color.rgb * color.a, color.a) : color;
+	// So that the blend modes which have no use for alpha still fade with the opacity.
+	gl_FragColor = PREMULTIPLIED == 1 ? vec4(color.rgb * color.a, color.a) : color;
 
 #if CUTOUT
 	if (texel.a < rs_plain.a)

@@ -121,24 +121,25 @@ static struct texture *set_lines(FT_Face const *faces, char **lines, int pixels,
 	FT_Set_Pixel_Sizes(faces[0], 0, pixels);
 	FT_Set_Pixel_Sizes(faces[1], 0, pixels);
 
+	const int margin = typeset_margin(pixels), room = LIMIT_TEXTURE_SIDE - 2 * margin;
 	const FT_Size_Metrics *metrics = &faces[0]->size->metrics;
-	const int leading =
-		(int)CLAMP((metrics->ascender - metrics->descender) / 64, 1, LIMIT_TEXTURE_SIDE);
-	const int count = (int)MIN(g_strv_length(lines), (guint)(LIMIT_TEXTURE_SIDE / leading));
+	const int leading = (int)CLAMP((metrics->ascender - metrics->descender) / 64, 1, room);
+	const int count = (int)MIN(g_strv_length(lines), (guint)(room / leading));
 	int width = 1;
 	for (int i = 0; i < count; i++) {
 		const int length = set_line(faces, lines[i], NULL, 0, 0);
-		width = MAX(width, length);
+		width = CLAMP(length, width, room);
 	}
 
-	struct texture *texture = texture_create((struct size){width, MAX(count, 1) * leading});
+	struct texture *texture =
+		texture_create((struct size){width + 2 * margin, count * leading + 2 * margin});
 	texture->has_alpha = true;
-	for (size_t i = 0; i < 4 * (size_t)width * texture->size.height; i++)
+	for (size_t i = 0; i < 4 * (size_t)texture->size.width * texture->size.height; i++)
 		texture->pixels[i] = i % 4 == 3 ? 0 : UINT8_MAX;
 	for (int i = 0; i < count; i++)
 		set_line(faces, lines[i], texture,
-		         (width - set_line(faces, lines[i], NULL, 0, 0)) * (int)align / 2,
-		         i * leading + (int)(metrics->ascender / 64));
+		         margin + (width - set_line(faces, lines[i], NULL, 0, 0)) * (int)align / 2,
+		         margin + i * leading + (int)(metrics->ascender / 64));
 	return texture;
 }
 

@@ -21,6 +21,12 @@ struct typesetter;
 struct typesetter *typesetter_create(struct error *error);
 void typesetter_destroy(struct typesetter *typesetter);
 
+/* A texture reaches this far beyond its lines on every side, for letters that overhang them. */
+static inline int typeset_margin(int pixels)
+{
+	return pixels / 4 + 1;
+}
+
 /* White letters on nothing, cut off at the limit of a texture. `font` may be NULL. The texture
  * stays the typesetter's, until a sweep finds that it has not been asked for since the one before.
  */

@@ -53,12 +53,13 @@ bool handle_play(struct call *call, struct stage *stage, struct error *error)
 	if (!figure || !find_take(call, stage, &figure->body, &playback.take, error))
 		return false;
 	const struct clip *clip = playback.take.clip;
+	if (!clip)
+		return true;
+
 	const bool by_name = json_is_text(json_member(request, "clip"));
 	g_strlcpy(playback.name, by_name ? json_string(request, "clip") : clip->name,
 	          sizeof(playback.name));
 	text_make_printable(playback.name);
-	if (!clip)
-		return true;
 
 	playback.start =
 		json_number_or(request, "time", playback.speed < 0 ? clip_end(clip) : clip_start(clip));

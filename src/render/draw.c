@@ -65,7 +65,7 @@ static struct variant variant_for(const struct frame *frame, const struct queue_
 		.lit = material->lit && !plain && !mesh->strokes,
 		.fog = material->fog && (!plain || plain->fogged) ? frame->scene->fog.mode : FOG_OFF,
 		.cutout = material->texture && material->cutout > 0,
-		.blended = !plain && material_blend(material) != BLEND_OFF,
+		.premultiplied = !plain && material->blend > BLEND_NORMAL,
 		.planes = material->clip ? frame->scene->render.planes.count : 0,
 	};
 
@@ -188,5 +188,5 @@ void frame_draw_texture(struct frame *frame, GLuint texture, float opacity)
 	frame_begin_pass(frame, GLMS_MAT4_IDENTITY);
 	set_state(frame->renderer, state_for(&piece.material, &frame->scene->render, false));
 	glBindTexture(GL_TEXTURE_2D, texture);
-	draw_variant(frame, &item, (struct variant){.textured = true, .blended = true}, NULL);
+	draw_variant(frame, &item, (struct variant){.textured = true}, NULL);
 }

@@ -4,7 +4,7 @@
 
 #include "base/embedded.h"
 
-enum { MANY_PROGRAMS = 64, USER_SOURCE = 1 };
+enum { MANY_PROGRAMS = 64, BUILT_IN_LINES = 1 << 30 };
 
 extern const struct embedded_file embedded_shaders[];
 
@@ -86,7 +86,7 @@ static void append_defines(GString *source, struct variant variant, const struct
 		{"FOG", variant.fog},
 		{"TEXTURED", variant.textured},
 		{"CUTOUT", variant.cutout},
-		{"BLENDED", variant.blended},
+		{"PREMULTIPLIED", variant.premultiplied},
 		{"PLANES", variant.planes},
 		{"VERTEX_HOOK", shader && shader->has_vertex},
 		{"FRAGMENT_HOOK", shader && shader->has_fragment},
@@ -97,15 +97,15 @@ static void append_defines(GString *source, struct variant variant, const struct
 }
 
 /* The user's text comes first and its keywords end with it, so neither side's names disturb the
- * other's. It counts its own lines, as source number 1. */
+ * other's. Lines tell whose an error is, since Mesa loses the number of the source. */
 static void append_user_shader(GString *source, GLenum stage, const struct material *material)
 {
 	g_string_append(source,
 	                stage == GL_VERTEX_SHADER ? "#define VERTEX 1\n" : "#define FRAGMENT 1\n");
 	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
 		g_string_append_printf(source, "#define %s 1\n", *keyword);
-	g_string_append_printf(source, "#line 1 %d\n%s\n#line 1 0\n", USER_SOURCE,
-	                       material->shader->text);
+	g_string_append_printf(source, "#line 1\n%s\n#line %d\n", material->shader->text,
+	                       BUILT_IN_LINES);
 	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
 		g_string_append_printf(source, "#undef %s\n", *keyword);
 }
@@ -119,14 +119,13 @@ static bool fail_with_log(char *log, const struct shader *shader, struct error *
 	first = first ? first : log;
 	first[strcspn(first, "\n")] = '\0';
 
-	char *after_source = NULL;
-	const long source = strtol(first, &after_source, 10);
+	const char *colon = strchr(first, ':');
+	const long line = colon ? strtol(colon + 1, NULL, 10) : 0;
 	const char *message = strstr(first, "): ");
 	if (!shader)
 		return fail(error, ERROR_SYSTEM, "the built-in shaders do not build: %s", first);
-	if (message && source == USER_SOURCE)
-		return fail(error, ERROR_BAD_FILE, "%s:%ld: %s", shader->path,
-		            strtol(after_source + 1, NULL, 10), message + 3);
+	if (message && line > 0 && line < BUILT_IN_LINES)
+		return fail(error, ERROR_BAD_FILE, "%s:%ld: %s", shader->path, line, message + 3);
 	return fail(error, ERROR_BAD_FILE, "%s: %s", shader->path, message ? message + 3 : first);
 }
 

@@ -48,7 +48,7 @@ enum uniform {
 /* The shaders say what these mean. */
 struct variant {
 	uint8_t plain, stroke, bones, blends_bones, lit, suns, lamps, shadow, fog, textured, cutout,
-		blended, planes;
+		premultiplied, planes;
 };
 
 struct user_uniform {

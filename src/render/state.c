@@ -42,11 +42,11 @@ static bool set_enabled(GLenum capability, bool enabled)
 	return enabled;
 }
 
-/* The shader's colour is premultiplied. */
+/* For all but the normal mode, the shader's colour is premultiplied. */
 static void apply_blend(enum blend blend)
 {
 	static const GLenum factors[][2] = {
-		[BLEND_NORMAL] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+		[BLEND_NORMAL] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA},
 		[BLEND_ADD] = {GL_ONE, GL_ONE},
 		[BLEND_MULTIPLY] = {GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA},
 		[BLEND_SCREEN] = {GL_ONE, GL_ONE_MINUS_SRC_COLOR},

@@ -97,9 +97,10 @@ void layout_overlay(struct exhibit *exhibit, const struct placed_overlay *placed
 	                           ? typesetter_set(exhibit->stock->typesetter, placed->font,
 	                                            overlay->text, pixels, overlay->align)
 	                           : NULL;
+	const float stretch = fmaxf(wanted / LARGEST_LETTERS, 1);
+	const vec2s inked = text ? glms_vec2_scale(as_vector(text->size), stretch) : GLMS_VEC2_ZERO;
 	const vec2s text_size =
-		text ? glms_vec2_scale(as_vector(text->size), fmaxf(wanted / LARGEST_LETTERS, 1))
-			 : GLMS_VEC2_ZERO;
+		glms_vec2_subs(inked, text ? 2 * stretch * (float)typeset_margin(pixels) : 0);
 
 	struct box box = {exhibit, overlay, box_size(placed, text_size, zoom)};
 	box.frame = box_frame(overlay, glms_vec2_add(anchor, glms_vec2_scale(overlay->position, unit)),
@@ -112,5 +113,5 @@ void layout_overlay(struct exhibit *exhibit, const struct placed_overlay *placed
 		add_sprite(&box, placed->image, text ? GLMS_VEC3_ONE : overlay->color, 0, box.size);
 	if (text)
 		add_sprite(&box, text, overlay->color,
-		           free_width * ((float)overlay->align - ALIGN_CENTER) / 2, text_size);
+		           free_width * ((float)overlay->align - ALIGN_CENTER) / 2, inked);
 }

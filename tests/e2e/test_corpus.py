@@ -69,7 +69,7 @@ def test_its_own_skeleton_matches_the_reference_values(show, capture, record_pro
         positions, expected = daemon.positions("it"), sample["world"]
         size = np.ptp(list(expected.values()), axis=0).max()
         errors += [np.linalg.norm(positions[name] - expected[name]) / size for name in expected]
-    record_property("worst share of its size", max(errors))
+    record_property("worst share of its size", float(max(errors)))
     assert max(errors) < 0.001
 
 
@@ -77,7 +77,7 @@ def test_the_boxers_limbs_point_as_the_performers_do(show, capture, record_prope
     daemon, frames = capture.on_boxer(show), capture.frames(100)
     angle = worst_limb_angle([boxer_points(capture.hold(daemon, frame)) for frame in frames],
                              [capture.points(frame) for frame in frames])
-    record_property("worst degrees", angle)
+    record_property("worst degrees", float(angle))
     assert angle < 5
 
 
@@ -107,8 +107,8 @@ def test_his_soles_are_on_the_canvas_when_the_performers_are(show, capture, reco
     planted = performers_clearance([capture.points(frame) for frame in frames]) < 0.04
     planted |= [stands_still(capture, frame) for frame in frames]
     soles = np.array([sole_height(capture.hold(daemon, frame)) for frame in frames])
-    record_property("lowest, highest planted, highest", (soles.min(), soles[planted].max(),
-                                                         soles.max()))
+    record_property("lowest, highest planted, highest",
+                    np.array([soles.min(), soles[planted].max(), soles.max()]).tolist())
     assert soles.min() > -0.01 and soles[planted].max() < 0.01
 
 

@@ -28,8 +28,10 @@ def test_points_and_lines_have_their_width_in_pixels(show):
 
 
 def test_a_line_keeps_its_width_into_the_distance_and_past_the_camera(show):
-    picture = show(section("render", background="#000", antialias="off") + section("camera", position=(0, 1, 0))
-                   + section("node rail", shape="polyline", points=(0, 0, 50, 0, 0, -500), width=4)).picture()
+    picture = show(
+        section("render", background="#000", antialias="off") +
+        section("camera", position=(0, 1, 0)) +
+        section("node rail", shape="polyline", points=(0, 0, 50, 0, 0, -500), width=4)).picture()
     assert extent(picture[..., 0] > 0) == (46, 32, 4, 32)
 
 
@@ -54,13 +56,15 @@ def test_a_curve_and_a_tube_follow_the_bezier(show, thickness):
 
 def test_a_patch_bulges_as_its_polynomial_says(show):
     heights = np.array([[0, 0, 0, 0], [0, 30, 9, 0], [0, 12, 21, 0], [0, 0, 6, 0]])
-    points = [(30 * column, 20 * row - 60, heights[row, column]) for row in range(4) for column in range(4)]
+    points = [(30 * column, 20 * row - 60, heights[row, column]) for row in range(4)
+              for column in range(4)]
     daemon = show(EASEL + section("node p", shape="patch", points=points, lit=False))
     assert_picture(daemon.picture(), painted((0, 0, 90, 60, WHITE)))
 
     for x, y in (22, 40), (45, 30), (70, 9):
         expected = bezier(bezier(heights, np.array(1 - (y + 0.5) / 60)), np.array((x + 0.5) / 90))
-        assert_near(daemon.ask("pick", pixel=[x, y])["position"], [x + 0.5, -y - 0.5, expected], 0.1)
+        assert_near(
+            daemon.ask("pick", pixel=[x, y])["position"], [x + 0.5, -y - 0.5, expected], 0.1)
 
 
 def test_triangles_get_normals_from_their_winding(show):
@@ -70,7 +74,8 @@ def test_triangles_get_normals_from_their_winding(show):
 
 
 def test_points_that_do_not_suit_the_shape_are_refused(show):
-    error = show(EASEL).refusal("set", section="node c", values={"shape": "curve", "points": [[0, 0, 0]] * 5})
+    values = {"shape": "curve", "points": [[0, 0, 0]] * 5}
+    error = show(EASEL).refusal("set", section="node c", values=values)
     assert "three more for each further span" in error["message"]
 
 
@@ -87,8 +92,9 @@ def test_a_trail_fades_along_the_path_and_then_is_gone(tmp_path):
 
 
 def test_the_debug_view_draws_bones_axes_and_names_over_everything(show):
-    daemon = show(EASEL + card("wall", 0, 0, 96, 64, 50, color="#00f", position=(48, -32, 50))
-                  + section("node a", position=(10, -20, 0)) + section("node b", parent="a", position=(30, 0, 0)))
+    daemon = show(EASEL + card("wall", 0, 0, 96, 64, 50, color="#00f", position=(48, -32, 50)) +
+                  section("node a", position=(10, -20, 0)) +
+                  section("node b", parent="a", position=(30, 0, 0)))
     daemon.set("render", debug="skeletons")
     assert_picture(daemon.picture(), painted((10, 19, 30, 2, (255, 255, 0)), background=BLUE))
 
@@ -97,11 +103,13 @@ def test_the_debug_view_draws_bones_axes_and_names_over_everything(show):
     daemon.set("render", debug="axes")
     daemon.set("camera", width=0.96, position=[10, -20, 200])
     picture = daemon.picture()
-    assert extent((picture == RED).all(axis=2))[2] in (9, 10) and picture[24, 48].tolist() == list(GREEN)
+    assert extent((picture == RED).all(axis=2))[2] in (9, 10)
+    assert picture[24, 48].tolist() == list(GREEN)
 
 
 def test_motion_blur_shows_where_a_thing_was_while_the_shutter_was_open(tmp_path):
-    scene = section("render", motion_blur=0.2) + card("c", 10, 0, 20, 8) + card("still", 0, 20, 8, 8, color="#4080c0")
+    scene = (section("render", motion_blur=0.2) + card("c", 10, 0, 20, 8) +
+             card("still", 0, 20, 8, 8, color="#4080c0"))
     jump = [{"at": 1, "cmd": "pose", "joints": {"c": {"position": [60, -4, 0]}}}]
     picture = offline(tmp_path, scene, "--time", 1.1, script=jump)
 
@@ -112,8 +120,10 @@ def test_motion_blur_shows_where_a_thing_was_while_the_shutter_was_open(tmp_path
 
 @pytest.mark.parametrize("covered", [0.25, 0.5, 0.8125])
 def test_jittered_samples_measure_how_much_of_a_pixel_is_covered(show, covered):
-    picture = show(EASEL + section("render", samples=16) + card("c", 0, 0, 10 + covered, 10 + covered)).picture()
-    assert_near([picture[5, 10, 0], picture[10, 5, 0], picture[5, 5, 0]], [255 * covered] * 2 + [255], 3)
+    picture = show(EASEL + section("render", samples=16) +
+                   card("c", 0, 0, 10 + covered, 10 + covered)).picture()
+    assert_near([picture[5, 10, 0], picture[10, 5, 0], picture[5, 5, 0]],
+                [255 * covered] * 2 + [255], 3)
 
 
 @pytest.mark.parametrize("test, expected", [
@@ -127,31 +137,34 @@ def test_a_stencil_mask(show, test, expected):
 
 def test_each_of_many_things_has_its_own_outline(show):
     corners = [(4 + 15 * (index % 6), 4 + 15 * (index // 6)) for index in range(24)]
-    picture = show(EASEL + "".join(card(f"c{x}_{y}", x, y, 8, 8, color="#00f", outline=2, outline_color="#0f0")
-                                   for x, y in corners)).picture()
+    picture = show(EASEL + "".join(
+        card(f"c{x}_{y}", x, y, 8, 8, color="#00f", outline=2, outline_color="#0f0")
+        for x, y in corners)).picture()
     for x, y in corners:
         across = [(0, 0, 0), GREEN, GREEN, *[BLUE] * 8, GREEN, GREEN, (0, 0, 0)]
         assert_near([picture[y + 4, x - 3:x + 11], picture[y - 3:y + 11, x + 4]], [across] * 2, 0)
 
 
 def test_the_scissor_cuts_the_scene_and_not_the_overlays(show):
-    daemon = show(EASEL + section("render", scissor=(10, 5, 30, 20)) + card("c", 0, 0, 96, 64, color="#f00")
-                  + section("overlay o", size=4, color="#0f0"))
+    daemon = show(EASEL + section("render", scissor=(10, 5, 30, 20)) +
+                  card("c", 0, 0, 96, 64, color="#f00") +
+                  section("overlay o", size=4, color="#0f0"))
     assert_picture(daemon.picture(), painted((10, 5, 30, 20, RED), (0, 0, 4, 4, GREEN)))
-    assert [daemon.ask("pick", pixel=[x, 9])["node"] for x in (9, 10, 39, 40)] == [None, "c", "c", None]
+    assert [daemon.ask("pick", pixel=[x, 9])["node"]
+            for x in (9, 10, 39, 40)] == [None, "c", "c", None]
 
 
 def test_a_viewport_holds_the_whole_view_unstretched(show):
-    daemon = show(EASEL + section("render", viewport=(40, 4, 48, 48)) + card("c", 28, 12, 40, 40, color="#f00")
-                  + card("beyond", 96, 0, 20, 64))
+    daemon = show(EASEL + section("render", viewport=(40, 4, 48, 48)) +
+                  card("c", 28, 12, 40, 40, color="#f00") + card("beyond", 96, 0, 20, 64))
     assert_picture(daemon.picture(), painted((54, 18, 20, 20, RED)))
     assert_near(daemon.ask("get", node="c")["pixel"], [64, 28], 1e-3)
     assert_near(daemon.ask("pick", pixel=[54, 18])["position"], [29, -13, 0], 1e-3)
 
 
 def test_clip_planes_cut_what_is_not_exempt(show):
-    daemon = show(EASEL + section("render", clip_planes=(1, 0, 0, -20, 0, 1, 0, 30)) + card("c", 0, 0, 60, 50, color="#f00")
-                  + card("whole", 0, 55, 30, 5, clip=False))
+    daemon = show(EASEL + section("render", clip_planes=(1, 0, 0, -20, 0, 1, 0, 30)) +
+                  card("c", 0, 0, 60, 50, color="#f00") + card("whole", 0, 55, 30, 5, clip=False))
     assert_picture(daemon.picture(), painted((20, 0, 40, 30, RED), (0, 55, 30, 5, WHITE)))
     assert [daemon.ask("pick", pixel=[x, 9])["node"] for x in (19, 20)] == [None, "c"]
 
@@ -164,14 +177,16 @@ def test_an_off_centre_view(show):
 
 
 def test_a_framing_orthographic_camera_sees_all(show):
-    picture = show(section("render", background="#000") + section("camera", projection="orthographic")
-                   + card("c", 0, 0, 1000, 100)).picture()
+    picture = show(
+        section("render", background="#000") + section("camera", projection="orthographic") +
+        card("c", 0, 0, 1000, 100)).picture()
     left, _, width, _ = extent(picture[..., 0] > 0)
     assert 0 < left < 12 and left + width < 96
 
 
 def test_a_following_camera_keeps_its_node_in_place(show):
-    daemon = show(EASEL + section("camera", follow="c", position=(0, 0, 200)) + card("c", 0, 0, 10, 10, color="#f00"))
+    daemon = show(EASEL + section("camera", follow="c", position=(0, 0, 200)) +
+                  card("c", 0, 0, 10, 10, color="#f00"))
     daemon.pose({"c": {"position": [500, 70, 0], "deg": [0, 0, 90]}})
     assert_picture(daemon.picture(), painted((43, 27, 10, 10, RED)))
     assert_near(daemon.matrix("camera", "local"), daemon.matrix("camera"))
@@ -189,14 +204,18 @@ def test_set_eases_numbers_colours_and_places(tmp_path, seconds, share):
     script = [{"at": 1, "cmd": "set", "section": "node c", "over": 2,
                "values": {"color": "#ff0", "size": [74, 8], "position": [48, -36, 0]}},
               {"cmd": "set", "section": "node c", "values": {"gloss": 1}}]
-    picture = offline(tmp_path, card("c", 43, 0, 10, 8, color="#f00"), "--time", seconds, script=script)
+    picture = offline(tmp_path, card("c", 43, 0, 10, 8, color="#f00"), "--time", seconds,
+                      script=script)
     width = round(10 + 64 * share)
-    assert_picture(picture, painted((48 - width // 2, round(32 * share), width, 8, (255, 255 * share, 0))), 1)
+    assert_picture(picture,
+                   painted((48 - width // 2, round(32 * share), width, 8, (255, 255 * share, 0))),
+                   1)
 
 
 def test_random_poses_look_the_same_with_frustum_culling_on_and_off(start):
-    daemon = start("include = boxing\n" + section("node cape", parent="red/chest", shape="box", size=0.4)
-                   + section("camera", hfov=30), "display.refresh=0", size="128x72")
+    daemon = start(
+        "include = boxing\n" + section("node cape", parent="red/chest", shape="box", size=0.4) +
+        section("camera", hfov=30), "display.refresh=0", size="128x72")
     daemon.ask("clock", speed=0)
     dice, calls = random.Random(5), []
 
@@ -205,7 +224,8 @@ def test_random_poses_look_the_same_with_frustum_culling_on_and_off(start):
 
     for _ in range(10):
         for figure in "red", "blue":
-            daemon.pose({figure: {"position": triple(1.5)}, f"{figure}/pelvis": {"deg": triple(180)},
+            daemon.pose({figure: {"position": triple(1.5)},
+                         f"{figure}/pelvis": {"deg": triple(180)},
                          f"{figure}/left_shoulder": {"deg": triple(180), "scale": 2}})
         daemon.set("camera", look_at=triple(1))
         pictures = []
@@ -218,9 +238,10 @@ def test_random_poses_look_the_same_with_frustum_culling_on_and_off(start):
 
 
 def test_a_still_shadow_does_not_shimmer_while_another_caster_moves(show):
-    daemon = show(EASEL + section("render", shadows="on") + section("light sun", direction=(0.2, -0.3, -1))
-                  + card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False) + card("still", 5, 5, 15, 15, 20, deg=(0, 0, 20))
-                  + card("mover", 70, 30, 9, 9, 20))
+    daemon = show(EASEL + section("render", shadows="on") +
+                  section("light sun", direction=(0.2, -0.3, -1)) +
+                  card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False) +
+                  card("still", 5, 5, 15, 15, 20, deg=(0, 0, 20)) + card("mover", 70, 30, 9, 9, 20))
     before = daemon.picture()[:, :40]
     assert len(np.unique(before)) > 4, "its edge is soft"
     for step in range(1, 4):

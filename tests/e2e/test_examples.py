@@ -63,7 +63,8 @@ def test_every_request_in_the_docs_is_accepted(start):
 
 
 def test_the_gallery_shows_each_example_beside_its_golden():
-    shown = re.findall(r'pictures/gallery/(\w+)/.*?```ini\n(.*?)```', GALLERY.read_text(), re.DOTALL)
+    shown = re.findall(r'pictures/gallery/(\w+)/.*?```ini\n(.*?)```', GALLERY.read_text(),
+                       re.DOTALL)
     examples = {path.stem: path.read_text().partition("include = room.ini\n\n")[2]
                 for path in ROOT.glob("config/gallery/*.ini") if path.stem != "room"}
     assert dict(shown) == examples

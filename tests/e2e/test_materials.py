@@ -38,20 +38,23 @@ def test_wrap_modes(show, tmp_path, wrap, rows):
 
 def test_linear_filtering_ramps_between_texels(show, tmp_path):
     image = save_image(tmp_path / "t.png", [[(0, 0, 0), WHITE]])
-    row = show(EASEL + card("c", 0, 0, 80, 8, texture=image, filter="linear", wrap="clamp")).picture()
+    row = show(EASEL +
+               card("c", 0, 0, 80, 8, texture=image, filter="linear", wrap="clamp")).picture()
     assert_near(row[4, :80, 0], np.clip((np.arange(80) + 0.5 - 20) / 40, 0, 1) * 255, 2)
 
 
 @pytest.mark.parametrize("side, filter_, evened", [
     (256, "mipmap", True), (256, "nearest", False), (4096, "nearest", True)])
-def test_fine_stripes_even_out_by_mipmaps_or_by_being_oversized(show, tmp_path, side, filter_, evened):
+def test_fine_stripes_even_out_by_mipmaps_or_by_being_oversized(show, tmp_path, side, filter_,
+                                                                evened):
     stripes = np.broadcast_to((np.arange(side) % 2 * 255)[None, :, None], (2, side, 3))
     scene = card("c", 0, 0, 50, 8, texture=save_image(tmp_path / "t.png", stripes), filter=filter_)
     assert (np.abs(show(EASEL + scene).picture()[4, :50] - 127.5).max() < 2) == evened
 
 
 def test_a_texture_multiplies_the_colour_in_linear_light(show, tmp_path):
-    scene = card("c", 0, 0, 8, 8, color="#80c0ff", texture=save_image(tmp_path / "t.png", [[(200,) * 3]]))
+    grey = save_image(tmp_path / "t.png", [[(200, 200, 200)]])
+    scene = card("c", 0, 0, 8, 8, color="#80c0ff", texture=grey)
     expected = to_srgb(to_linear([128, 192, 255]) * to_linear(200))
     assert_near(show(EASEL + scene).picture()[4, 4], expected, 1)
 
@@ -78,8 +81,9 @@ def test_blend_modes_fade_with_the_opacity(show, blend, mix, opacity):
 @pytest.mark.parametrize("cutout, reds", [(0, [0, 64, 191, 255]), (0.5, [0, 0, 255, 255])])
 def test_texture_alpha_blends_or_cuts_out(show, tmp_path, cutout, reds):
     image = save_image(tmp_path / "t.png", [[(*RED, alpha) for alpha in (0, 64, 191, 255)]])
-    daemon = show(EASEL + card("front", 0, 0, 32, 8, 1, texture=image, filter="nearest", cutout=cutout)
-                  + card("behind", 0, 0, 32, 8, color="#00f"))
+    daemon = show(EASEL +
+                  card("front", 0, 0, 32, 8, 1, texture=image, filter="nearest", cutout=cutout) +
+                  card("behind", 0, 0, 32, 8, color="#00f"))
     assert_near(daemon.picture()[4, 4:32:8], [[red, 0, 255 - red] for red in reds], 1)
     assert daemon.ask("pick", pixel=[4, 4])["node"] == "behind"
     assert daemon.ask("pick", pixel=[28, 4])["node"] == "front"
@@ -87,9 +91,10 @@ def test_texture_alpha_blends_or_cuts_out(show, tmp_path, cutout, reds):
 
 def test_a_cutout_casts_the_shadow_of_its_shape(show, tmp_path):
     image = save_image(tmp_path / "t.png", [[(*RED, 255), (*RED, 0)]])
-    picture = show(EASEL + section("render", shadows="on") + section("light sun", direction=(0, -1, -1))
-                   + card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False)
-                   + card("leaf", 20, 4, 40, 12, 30, texture=image, filter="nearest", cutout=0.5)).picture()
+    picture = show(
+        EASEL + section("render", shadows="on") + section("light sun", direction=(0, -1, -1)) +
+        card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False) +
+        card("leaf", 20, 4, 40, 12, 30, texture=image, filter="nearest", cutout=0.5)).picture()
     assert_near(picture[40, [30, 50], 0], [0, to_srgb(np.sqrt(0.5))], 1)
 
 
@@ -118,7 +123,8 @@ def test_uniforms_come_from_the_config_and_the_socket(tinted):
     assert tinted.picture()[4, 4].tolist() == [255, 128, 0]
     tinted.set("node c", u_tint=[0, 0.2, 1])
     assert tinted.picture()[4, 4].tolist() == [0, 51, 255]
-    assert "no such uniform" in tinted.refusal("set", section="node c", values={"u_tnit": 1})["message"]
+    error = tinted.refusal("set", section="node c", values={"u_tnit": 1})
+    assert "no such uniform" in error["message"]
 
 
 @pytest.mark.parametrize("text, line", [
@@ -136,7 +142,8 @@ def test_a_shader_that_does_not_compile_is_refused_by_file_and_line(tinted, tmp_
 
 def test_a_shader_with_u_time_moves_by_itself(start, tmp_path):
     (tmp_path / "t.glsl").write_text(
-        "uniform float u_time; void fragment(inout vec4 c, vec2 uv) { c.rgb = vec3(u_time / 10.); }")
+        "uniform float u_time; void fragment(inout vec4 c, vec2 uv) { c.rgb = vec3(u_time / 10.); }"
+    )
     daemon = start(EASEL + card("c", 0, 0, 8, 8, shader="t.glsl"))
     assert render("--config", daemon.config, "--time", 4)[4, 4].tolist() == [102] * 3
     assert daemon.ask("status")["frames"] < (daemon.picture(), daemon.ask("status"))[1]["frames"]

@@ -13,8 +13,9 @@ from geometry import assert_near
 FONTS = Path("/usr/share/fonts/truetype/vlgothic")
 
 
-@pytest.mark.parametrize("anchor, left, top", [
-    ("top_left", 3, 2), ("top", 41, 2), ("right", 79, 29), ("center", 41, 29), ("bottom_right", 79, 56)])
+@pytest.mark.parametrize("anchor, left, top", [("top_left", 3, 2), ("top", 41, 2),
+                                               ("right", 79, 29), ("center", 41, 29),
+                                               ("bottom_right", 79, 56)])
 def test_a_rectangle_keeps_to_its_anchor(show, anchor, left, top):
     scene = section("overlay o", size=(20, 10), anchor=anchor, position=(3, 2), color="#f00")
     assert_picture(show(EASEL + scene).picture(), painted((left, top, 20, 10, RED)))
@@ -29,23 +30,29 @@ def test_an_overlay_turns_counter_clockwise_and_scales_about_its_anchor(show):
 def test_the_point_3_9_turned_clockwise(show, tmp_path, clockwise, expected):
     dot = np.zeros((20, 20, 3))
     dot[0:2, 12:14] = 255  # about (3, 9) from the middle, with y up
-    scene = section("overlay o", image=save_image(tmp_path / "dot.png", dot), anchor="center", deg=-clockwise, scale=3)
+    scene = section("overlay o", image=save_image(tmp_path / "dot.png", dot), anchor="center",
+                    deg=-clockwise, scale=3)
     weights = show(EASEL + scene).picture()[..., 0]
     y, x = (np.average(axis + 0.5, weights=weights) for axis in np.indices(weights.shape))
     assert_near([(x - 48) / 3, (32 - y) / 3], expected, 0.08)
 
 
 def test_an_image_is_upright_and_exact_and_later_overlays_cover_it(show, tmp_path):
-    image = save_image(tmp_path / "i.png", [[(*RED, 255), (*GREEN, 255)], [(*WHITE, 0), (*WHITE, 102)]])
-    scene = (section("render", background="#00f") + section("overlay logo", image=image, position=(5, 6))
-             + section("overlay cover", size=1, position=(6, 6), opacity=0.4))
-    assert_picture(show(EASEL + scene).picture(), painted(
-        (5, 6, 1, 1, RED), (6, 6, 1, 1, (102, 255, 102)), (6, 7, 1, 1, (102, 102, 255)), background=BLUE), 1)
+    image = save_image(tmp_path / "i.png", [[(*RED, 255), (*GREEN, 255)],
+                                            [(*WHITE, 0), (*WHITE, 102)]])
+    scene = (section("render", background="#00f") +
+             section("overlay logo", image=image, position=(5, 6)) +
+             section("overlay cover", size=1, position=(6, 6), opacity=0.4))
+    assert_picture(
+        show(EASEL + scene).picture(),
+        painted((5, 6, 1, 1, RED), (6, 6, 1, 1, (102, 255, 102)), (6, 7, 1, 1, (102, 102, 255)),
+                background=BLUE), 1)
 
 
 def test_an_overlay_keeps_to_a_node_and_goes_with_it(show):
-    daemon = show(EASEL + section("node a", position=(30, -40, 0))
-                  + section("overlay tag", parent="a", anchor="bottom", offset=(0, 5, 0), size=(10, 4)))
+    daemon = show(EASEL + section("node a", position=(30, -40, 0)) +
+                  section("overlay tag", parent="a", anchor="bottom", offset=(0, 5, 0),
+                          size=(10, 4)))
     assert_picture(daemon.picture(), painted((25, 31, 10, 4, WHITE)))
     daemon.pose({"a": {"position": [30, -40, 500]}})
     assert not daemon.picture().any(), "it is behind the camera"
@@ -68,11 +75,13 @@ def ink(coverage):
 @pytest.mark.parametrize("text", ["Ag7", "拳闘"])
 @pytest.mark.parametrize("font", ["auto", FONTS / "VL-Gothic-Regular.ttf"])
 def test_text_has_the_shapes_that_another_typesetter_gives_it(show, text, font):
-    ours = ink(show(EASEL + section("overlay t", text=text, font=font, font_size=40)).picture()[..., 0])
+    ours = ink(
+        show(EASEL + section("overlay t", text=text, font=font, font_size=40)).picture()[..., 0])
 
     # Far larger and then scaled down, so that hinting plays no part.
     large = Image.new("L", (1000, 700))
-    face = ImageFont.truetype(str(FONTS / "VL-PGothic-Regular.ttf" if font == "auto" else font), 400)
+    face = ImageFont.truetype(str(FONTS / "VL-PGothic-Regular.ttf" if font == "auto" else font),
+                              400)
     ImageDraw.Draw(large).text((20, 20), text, 255, face)
     theirs = Image.fromarray(ink(np.asarray(large)))
 
@@ -82,12 +91,14 @@ def test_text_has_the_shapes_that_another_typesetter_gives_it(show, text, font):
 
 
 def test_lines_align_in_their_box(show):
-    daemon = show(EASEL + section("overlay t", text="MMMM\\nM", font_size=16, size=(90, 60), padding=5))
+    daemon = show(EASEL +
+                  section("overlay t", text="MMMM\\nM", font_size=16, size=(90, 60), padding=5))
     for align, edge in ("left", 5), ("center", 45), ("right", 85):
         daemon.set("overlay t", align=align)
         for half in np.split(daemon.picture()[:60, :, 0], 2):
             left, _, width, _ = extent(half > 40)
-            assert_near({"left": left, "center": left + width / 2, "right": left + width}[align], edge, 2.5)
+            edges = {"left": left, "center": left + width / 2, "right": left + width}
+            assert_near(edges[align], edge, 2.5)
 
 
 def test_text_is_only_text_and_may_change_every_frame(show):

@@ -173,7 +173,8 @@ def test_a_dump_stands_alone_though_files_and_nodes_have_gone(start, tmp_path):
     (tmp_path / "swing.bvh").unlink()
 
     daemon.ctl("dump", tmp_path / "dump.jsonl")
-    assert np.array_equal(drawn(tmp_path / "dump.jsonl", "--config", daemon.config), daemon.picture())
+    assert np.array_equal(drawn(tmp_path / "dump.jsonl", "--config", daemon.config),
+                          daemon.picture())
 
 
 def test_an_eased_reset_survives_a_reload(daemon):

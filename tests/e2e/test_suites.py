@@ -32,7 +32,7 @@ def tap(*arguments, status):
 
 def test_the_golden_pictures(tmp_path):
     lines = tap(ROOT / "tests/pictures", "--report", tmp_path / "report.html", status=0)
-    assert lines[-1] == f"1..{len(list(ROOT.glob('tests/pictures/*/*.png')))}"
+    assert lines[-1] == f"1..{len(list(ROOT.glob('tests/pictures/**/*.png')))}"
 
 
 def test_a_missing_golden_fails_until_it_is_made(tmp_path):
