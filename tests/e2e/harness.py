@@ -30,6 +30,7 @@ def environment(strict=ALL_STRICT, **changes):
         **os.environ,
         "MESA_GLES_VERSION_OVERRIDE": "2.0",
         "ASAN_OPTIONS": f"verify_asan_link_order=0:exitcode={SANITIZER_STATUS}",
+        "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0",
         "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
         "LD_PRELOAD": " ".join(map(str, preloaded)) or None,
         "G_SLICE": "always-malloc",
