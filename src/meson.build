@@ -88,6 +88,7 @@ core_dep = declare_dependency(
     'asset/boxing/stands.c',
     'asset/bvh.c',
     'asset/drawing.c',
+    'asset/exif.c',
     'asset/font.c',
     'asset/footholds.c',
     'asset/import.c',

@@ -3,6 +3,7 @@
 #include <stb_image.h>
 #include <string.h>
 
+#include "asset/exif.h"
 #include "image/decode.h"
 
 static bool begins_with(GBytes *bytes, const char *signature)
@@ -58,17 +59,28 @@ static void average(const struct picture *picture, int left, int right, int bott
 	out[3] = (uint8_t)(alphas / MAX(weights - alphas, 1));
 }
 
-static struct texture *fit_texture(const struct picture *picture)
+/* Rows count from the bottom, so an exchange about the top left corner also reverses both axes. */
+static uint8_t *upright_texel(struct texture *texture, struct orientation turn, int x, int y)
+{
+	const struct size stored = size_turned(texture->size, turn.transpose);
+
+	x = turn.flip_x != turn.transpose ? stored.width - 1 - x : x;
+	y = turn.flip_y != turn.transpose ? stored.height - 1 - y : y;
+	return texture->pixels +
+	       4 * (size_t)(turn.transpose ? x * stored.height + y : y * stored.width + x);
+}
+
+static struct texture *fit_texture(const struct picture *picture, struct orientation turn)
 {
 	const struct size from = picture->size;
 	const int longest = MAX(MAX(from.width, from.height), LIMIT_TEXTURE_SIDE);
 	const struct size to = {MAX(from.width * LIMIT_TEXTURE_SIDE / longest, 1),
 	                        MAX(from.height * LIMIT_TEXTURE_SIDE / longest, 1)};
-	struct texture *texture = texture_create(to);
-	uint8_t *out = texture->pixels;
+	struct texture *texture = texture_create(size_turned(to, turn.transpose));
 
 	for (int y = 0; y < to.height; y++) {
-		for (int x = 0; x < to.width; x++, out += 4) {
+		for (int x = 0; x < to.width; x++) {
+			uint8_t *out = upright_texel(texture, turn, x, y);
 			average(picture, x * from.width / to.width, (x + 1) * from.width / to.width,
 			        y * from.height / to.height, (y + 1) * from.height / to.height, out);
 			texture->has_alpha |= out[3] < UINT8_MAX;
@@ -79,16 +91,18 @@ static struct texture *fit_texture(const struct picture *picture)
 
 struct texture *texture_import(GBytes *bytes, const char *path, struct error *error)
 {
+	const bool jpeg = begins_with(bytes, "\xff\xd8");
+	const struct orientation turn = jpeg ? exif_orientation(bytes) : (struct orientation){0};
 	struct picture picture = {0};
 
 	if (begins_with(bytes, "\x89PNG"))
 		picture_decode(bytes, path, &picture, error);
-	else if (begins_with(bytes, "\xff\xd8") || begins_with(bytes, "BM"))
+	else if (jpeg || begins_with(bytes, "BM"))
 		decode_photo(bytes, path, &picture, error);
 	else
 		error_set(error, ERROR_BAD_FILE, "%s is not a PNG, JPEG or BMP picture", path);
 
-	struct texture *texture = picture.pixels ? fit_texture(&picture) : NULL;
+	struct texture *texture = picture.pixels ? fit_texture(&picture, turn) : NULL;
 	g_bytes_unref(picture.pixels);
 	return texture;
 }

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
+
 
 from easel import (BLUE, EASEL, GREEN, RED, WHITE, assert_picture, card, painted, save_image,
                    section, to_linear, to_srgb)
@@ -23,6 +25,21 @@ def test_a_texture_is_upright_and_exact(show, tmp_path, ending, tolerance):
     image = save_image(tmp_path / f"t.{ending}", np.repeat(np.repeat(greys, 16, 0), 16, 1))
     picture = show(EASEL + card("c", 0, 0, 32, 32, texture=image)).picture()
     assert_picture(picture, painted(*tiled(greys, 16)), tolerance)
+
+
+@pytest.mark.parametrize("byte_order", "<>")
+def test_a_photo_stands_as_its_exif_tag_says(show, tmp_path, byte_order):
+    stored = Image.fromarray(np.uint8(np.kron([[20, 60, 100], [140, 180, 220]], np.ones((8, 8)))))
+    scene, expected = EASEL, painted()
+    for index, orientation in enumerate([0, 1, 2, 3, 5, 6, 7, 8, 4, 9]):  # 0 and 9 mean nothing
+        exif, path = Image.Exif(), tmp_path / f"{orientation}.jpg"
+        exif.endian, exif[0x100], exif[0x112] = byte_order, stored.width, orientation
+        stored.save(path, exif=exif, quality=100)
+        upright = np.asarray(ImageOps.exif_transpose(Image.open(path)))
+        (height, width), x, y = upright.shape, index % 4 * 24, index // 4 * 24
+        scene += section(f"overlay o{orientation}", image=path, position=(x, y))
+        expected[y:y + height, x:x + width] = upright[..., None]
+    assert_picture(show(scene).picture(), expected, 2)
 
 
 @pytest.mark.parametrize("wrap, rows", [
