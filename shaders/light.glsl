@@ -4,38 +4,39 @@
 #if SHADOW
 uniform highp sampler2D rs_shadow_map;
 
-float lit_at(vec2 at, float depth)
+float rs_lit_at(vec2 at, float depth)
 {
 	return step(depth, texture2D(rs_shadow_map, at).r);
 }
 
-float lit_along(vec2 at, float depth, vec3 weights)
+float rs_lit_along(vec2 at, float depth, vec3 weights)
 {
-	vec2 beside = vec2(1.0 / SHADOW_SIZE, 0.0);
-	return weights.x * lit_at(at - beside, depth) + weights.y * lit_at(at, depth) +
-	       weights.z * lit_at(at + beside, depth);
+	vec2 beside = vec2(1.0 / rs_shadow_size, 0.0);
+	return weights.x * rs_lit_at(at - beside, depth) + weights.y * rs_lit_at(at, depth) +
+	       weights.z * rs_lit_at(at + beside, depth);
 }
 
 // A quadratic B-spline, so that an edge slides smoothly from texel to texel.
-vec3 spline_weights(float t)
+vec3 rs_spline_weights(float t)
 {
 	return vec3(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
 }
 
 // VC4 cannot filter depths, so nine tests are weighted by hand.
-float shadow_light()
+float rs_unshadowed()
 {
-	vec3 at = v_shadow.xyz / v_shadow.w;
-	vec2 centre = (floor(at.xy * SHADOW_SIZE) + 0.5) / SHADOW_SIZE;
-	vec2 share = fract(at.xy * SHADOW_SIZE), above = vec2(0.0, 1.0 / SHADOW_SIZE);
-	vec3 across = spline_weights(share.x), up = spline_weights(share.y);
+	vec3 at = rs_v_shadow.xyz / rs_v_shadow.w;
+	vec2 centre = (floor(at.xy * rs_shadow_size) + 0.5) / rs_shadow_size;
+	vec2 share = fract(at.xy * rs_shadow_size), above = vec2(0.0, 1.0 / rs_shadow_size);
+	vec3 across = rs_spline_weights(share.x), up = rs_spline_weights(share.y);
 	float depth = min(at.z, 1.0);
 
-	return up.x * lit_along(centre - above, depth, across) + up.y * lit_along(centre, depth, across) +
-	       up.z * lit_along(centre + above, depth, across);
+	return up.x * rs_lit_along(centre - above, depth, across) +
+	       up.y * rs_lit_along(centre, depth, across) +
+	       up.z * rs_lit_along(centre + above, depth, across);
 }
 #else
-float shadow_light()
+float rs_unshadowed()
 {
 	return 1.0;
 }
@@ -53,9 +54,9 @@ uniform vec4 rs_lamps[3 * LAMPS]; // its place; its colour; its cone, as a ramp 
 #endif
 
 // Lambert, and a Blinn-Phong highlight that is brighter the tighter it is.
-vec3 reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light)
+vec3 rs_reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light)
 {
-	float gloss = v_normal.w;
+	float gloss = rs_v_normal.w;
 	float aligned = max(dot(normal, normalize(to_light + to_eye)), 1e-4);
 	float highlight = 0.9 * gloss * gloss * pow(aligned, 6.0 + 70.0 * gloss * gloss);
 	return (base + highlight) * max(dot(normal, to_light), 0.0);
@@ -63,34 +64,34 @@ vec3 reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light)
 
 // Zero, but not to the compiler. Left free, VC4's works on all lights at once, runs out of
 // registers from five on, and skips the draw. This makes each light wait for the one before.
-vec3 after(vec3 color)
+vec3 rs_after(vec3 color)
 {
 	return min(color, 0.0);
 }
 
-vec3 shade(vec3 base)
+vec3 rs_shade(vec3 base)
 {
-	vec3 normal = normalize(gl_FrontFacing ? v_normal.xyz : -v_normal.xyz);
-	vec3 to_eye = normalize(rs_eye - v_world.xyz);
-	vec3 color = base * (mix(rs_ambient[0], rs_ambient[1], 0.5 + 0.5 * normal.y) + v_front.w);
+	vec3 normal = normalize(gl_FrontFacing ? rs_v_normal.xyz : -rs_v_normal.xyz);
+	vec3 to_eye = normalize(rs_eye - rs_v_world.xyz);
+	vec3 color = base * (mix(rs_ambient[0], rs_ambient[1], 0.5 + 0.5 * normal.y) + rs_v_front.w);
 	color += rs_emission;
 
 #if SUNS > 0
 	for (int i = 0; i < SUNS; i++) {
-		float reach = SHADOW == 1 && i == 0 ? shadow_light() : 1.0;
-		vec3 to_light = rs_suns[2 * i].xyz + after(color);
-		color += reach * rs_suns[2 * i + 1].rgb * reflected(base, normal, to_eye, to_light);
+		float reach = SHADOW == 1 && i == 0 ? rs_unshadowed() : 1.0;
+		vec3 to_light = rs_suns[2 * i].xyz + rs_after(color);
+		color += reach * rs_suns[2 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light);
 	}
 #endif
 #if LAMPS > 0
 	for (int i = 0; i < LAMPS; i++) {
-		vec3 to_light = rs_lamps[3 * i].xyz + after(color) - v_world.xyz;
+		vec3 to_light = rs_lamps[3 * i].xyz + rs_after(color) - rs_v_world.xyz;
 		float nearness = inversesqrt(max(dot(to_light, to_light), 1e-8));
 		to_light *= nearness;
 
 		float reach = smoothstep(0.0, 1.0, dot(rs_lamps[3 * i + 2], vec4(to_light, 1.0)));
-		reach *= nearness * nearness * (SHADOW == 2 && i == 0 ? shadow_light() : 1.0);
-		color += reach * rs_lamps[3 * i + 1].rgb * reflected(base, normal, to_eye, to_light);
+		reach *= nearness * nearness * (SHADOW == 2 && i == 0 ? rs_unshadowed() : 1.0);
+		color += reach * rs_lamps[3 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light);
 	}
 #endif
 	return min(color, 1.0);

@@ -1,10 +1,10 @@
 // STROKE widens lines and points. PLAIN is one flat colour, for depths and outlines.
 // VERTEX_HOOK calls a user's shader.
 
-attribute vec3 a_normal; // for a stroke, its other end
-attribute vec4 a_color;  // linear
-attribute vec4 a_finish; // tint, skin, gloss, glow
-attribute vec2 a_uv;     // for a stroke, half widths across it and along it
+attribute vec3 rs_a_normal; // for a stroke, its other end
+attribute vec4 rs_a_color;  // linear
+attribute vec4 rs_a_finish; // tint, skin, gloss, glow
+attribute vec2 rs_a_uv;     // for a stroke, half widths across it and along it
 
 uniform mat4 rs_clip_from_world;
 uniform vec4 rs_depth_from_world;
@@ -18,7 +18,7 @@ uniform vec4 rs_shadow_light; // a place or, with w = 0, a direction
 uniform vec2 rs_shadow_lift;  // a fixed distance, and one for each metre from the light
 
 #if STROKE
-vec4 widen(vec4 here, vec4 there)
+vec4 rs_widen(vec4 here, vec4 there)
 {
 	// An end behind the camera has no place on the screen, so it comes to the near plane first.
 	float inside = here.z + here.w, other_inside = there.z + there.w;
@@ -32,43 +32,47 @@ vec4 widen(vec4 here, vec4 there)
 
 	vec2 along = (there.xy / there.w - here.xy / here.w) / rs_pixel.xy;
 	along = dot(along, along) > 1e-6 ? normalize(along) : vec2(1.0, 0.0);
-	vec2 pixels = rs_material.w * (a_uv.x * vec2(-along.y, along.x) + a_uv.y * along);
+	vec2 pixels = rs_material.w * (rs_a_uv.x * vec2(-along.y, along.x) + rs_a_uv.y * along);
 	return vec4(here.xy + pixels * rs_pixel.xy * here.w, here.zw);
 }
 #endif
 
+void vertex(inout vec3 position, inout vec3 normal, inout vec2 uv);
+
 void main()
 {
-	vec3 position = a_position, normal = a_normal;
-	vec2 uv = STROKE == 1 ? 0.5 + 0.5 * a_uv.yx : a_uv;
+	vec3 position = rs_a_position, normal = rs_a_normal;
+	vec2 uv = STROKE == 1 ? 0.5 + 0.5 * rs_a_uv.yx : rs_a_uv;
 #if VERTEX_HOOK && !STROKE
 	vertex(position, normal, uv);
 #endif
 
-	Placement rows = placement();
-	vec4 world = vec4(place(rows, vec4(position, 1.0)), 1.0);
+	rs_Placement rows = rs_placement();
+	vec4 world = vec4(rs_place(rows, vec4(position, 1.0)), 1.0);
 	gl_Position = rs_clip_from_world * world;
 #if STROKE
-	gl_Position = widen(gl_Position, rs_clip_from_world * vec4(place(rows, vec4(normal, 1.0)), 1.0));
+	vec4 other_end = vec4(rs_place(rows, vec4(normal, 1.0)), 1.0);
+	gl_Position = rs_widen(gl_Position, rs_clip_from_world * other_end);
 #endif
-	v_world = vec4(world.xyz, dot(rs_depth_from_world, world));
-	v_uv = uv * rs_mapping.xy + rs_mapping.zw;
+	rs_v_world = vec4(world.xyz, dot(rs_depth_from_world, world));
+	rs_v_uv = uv * rs_mapping.xy + rs_mapping.zw;
 
 #if PLAIN
 	gl_Position.xy += rs_pixel.zw * gl_Position.w;
 #else
-	vec3 color = a_color.rgb * mix(vec3(1.0), rs_colors[2], a_finish.y);
-	v_front = vec4(color * mix(vec3(1.0), rs_colors[0], a_finish.x), a_finish.w);
-	v_back = vec4(color * mix(vec3(1.0), rs_colors[1], a_finish.x), a_color.a * rs_material.x);
+	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_finish.y);
+	rs_v_front = vec4(color * mix(vec3(1.0), rs_colors[0], rs_a_finish.x), rs_a_finish.w);
+	rs_v_back = vec4(color * mix(vec3(1.0), rs_colors[1], rs_a_finish.x),
+	                 rs_a_color.a * rs_material.x);
 #endif
 
 #if LIT
 #if BONES > 0
-	normal = normalize(place(rows, vec4(normal, 0.0)));
+	normal = normalize(rs_place(rows, vec4(normal, 0.0)));
 #else
 	normal = normalize(rs_normal_matrix * normal);
 #endif
-	v_normal = vec4(normal * rs_material.z, max(a_finish.z, rs_material.y));
+	rs_v_normal = vec4(normal * rs_material.z, max(rs_a_finish.z, rs_material.y));
 #endif
 
 #if SHADOW
@@ -76,6 +80,6 @@ void main()
 	vec3 to_light = rs_shadow_light.xyz - world.xyz * rs_shadow_light.w;
 	float lift = rs_shadow_lift.x + rs_shadow_lift.y * (rs_shadow_from_world * world).w;
 	float side = dot(normal, to_light) < 0.0 ? -1.0 : 1.0;
-	v_shadow = rs_shadow_from_world * vec4(world.xyz + normal * lift * side, 1.0);
+	rs_v_shadow = rs_shadow_from_world * vec4(world.xyz + normal * lift * side, 1.0);
 #endif
 }

@@ -20,6 +20,26 @@ static vec3s *follow_curve(const vec3s *controls, int *count, int most_points)
 	return path;
 }
 
+/* A point just before and just after each corner, so that a tube turns there and not all along. */
+static vec3s *brace_corners(const vec3s *corners, int *count, float gap)
+{
+	vec3s *path = g_new(vec3s, 3 * *count), *point = path;
+
+	for (int i = 0; i < *count; i++) {
+		if (i > 0)
+			*point++ =
+				glms_vec3_lerp(corners[i], corners[i - 1],
+			                   fminf(gap / glms_vec3_distance(corners[i], corners[i - 1]), 0.25f));
+		*point++ = corners[i];
+		if (i < *count - 1)
+			*point++ =
+				glms_vec3_lerp(corners[i], corners[i + 1],
+			                   fminf(gap / glms_vec3_distance(corners[i], corners[i + 1]), 0.25f));
+	}
+	*count = (int)(point - path);
+	return path;
+}
+
 static void add_tube(struct mesh *mesh, const vec3s *path, int count, float radius)
 {
 	struct sculptor sculptor = sculptor_for(mesh);
@@ -33,12 +53,17 @@ static void add_tube(struct mesh *mesh, const vec3s *path, int count, float radi
 static void add_path(struct mesh *mesh, const struct geometry *geometry, const vec3s *points,
                      int count)
 {
-	g_autofree vec3s *curve =
-		geometry->shape == SHAPE_CURVE ? follow_curve(points, &count, LIMIT_POINTS) : NULL;
+	g_autofree vec3s *path = NULL;
+
+	if (geometry->shape == SHAPE_CURVE)
+		path = follow_curve(points, &count, LIMIT_POINTS);
+	else if (!mesh->strokes && 3 * count <= LIMIT_POINTS)
+		path = brace_corners(points, &count, geometry->radius / 16);
+
 	if (mesh->strokes)
-		strokes_add_path(mesh, curve ? curve : points, count);
+		strokes_add_path(mesh, path ? path : points, count);
 	else
-		add_tube(mesh, curve ? curve : points, count, geometry->radius);
+		add_tube(mesh, path ? path : points, count, geometry->radius);
 }
 
 /* The tangents are taken a little inside the patch, where a collapsed edge still has two. */

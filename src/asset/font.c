@@ -3,6 +3,8 @@
 #include <ft2build.h>
 #include FT_FREETYPE_H
 
+enum { LONGEST_LINE = 1 << 22, TALLEST_LINE = 1 << 16 }; /* in pixels, whatever a font claims */
+
 struct typesetter {
 	FT_Library library;
 	FT_Face default_face;
@@ -92,7 +94,7 @@ static int set_line(FT_Face const *faces, const char *line, struct texture *text
 	FT_Pos pen = 0;
 	FT_UInt previous = 0;
 
-	for (; *line && pen < 64L * LIMIT_TEXTURE_SIDE; line = g_utf8_next_char(line)) {
+	for (; *line; line = g_utf8_next_char(line)) {
 		const gunichar letter = g_utf8_get_char(line);
 		FT_Face face = faces[FT_Get_Char_Index(faces[0], letter) ? 0 : 1];
 		const FT_UInt glyph = FT_Get_Char_Index(face, letter);
@@ -112,34 +114,53 @@ static int set_line(FT_Face const *faces, const char *line, struct texture *text
 			      baseline - face->glyph->bitmap_top);
 		pen += face->glyph->advance.x;
 	}
-	return (int)CLAMP((pen + 63) / 64, 0, LIMIT_TEXTURE_SIDE);
+	return (int)CLAMP((pen + 63) / 64, 0, LONGEST_LINE);
+}
+
+static int leading_of(FT_Face face)
+{
+	return (int)CLAMP((face->size->metrics.ascender - face->size->metrics.descender) / 64, 1,
+	                  TALLEST_LINE);
+}
+
+/* Sizes the faces, and returns the room that the lines then take, with their margin. */
+static struct size measure(FT_Face const *faces, char **lines, int pixels)
+{
+	struct size size = {1, 0};
+
+	FT_Set_Pixel_Sizes(faces[0], 0, pixels);
+	FT_Set_Pixel_Sizes(faces[1], 0, pixels);
+	for (; *lines; lines++) {
+		const int length = set_line(faces, *lines, NULL, 0, 0);
+		size = (struct size){MAX(size.width, length), size.height + leading_of(faces[0])};
+	}
+	return (struct size){size.width + 2 * typeset_margin(pixels),
+	                     size.height + 2 * typeset_margin(pixels)};
 }
 
 static struct texture *set_lines(FT_Face const *faces, char **lines, int pixels,
                                  enum alignment align)
 {
-	FT_Set_Pixel_Sizes(faces[0], 0, pixels);
-	FT_Set_Pixel_Sizes(faces[1], 0, pixels);
+	const struct size full_size = measure(faces, lines, pixels);
+	struct size size = full_size;
 
-	const int margin = typeset_margin(pixels), room = LIMIT_TEXTURE_SIDE - 2 * margin;
-	const FT_Size_Metrics *metrics = &faces[0]->size->metrics;
-	const int leading = (int)CLAMP((metrics->ascender - metrics->descender) / 64, 1, room);
-	const int count = (int)MIN(g_strv_length(lines), (guint)(room / leading));
-	int width = 1;
-	for (int i = 0; i < count; i++) {
-		const int length = set_line(faces, lines[i], NULL, 0, 0);
-		width = CLAMP(length, width, room);
+	while (MAX(size.width, size.height) > LIMIT_TEXTURE_SIDE && pixels > 1) {
+		pixels = MAX(pixels * LIMIT_TEXTURE_SIDE / MAX(size.width, size.height), 1);
+		size = measure(faces, lines, pixels);
 	}
 
-	struct texture *texture =
-		texture_create((struct size){width + 2 * margin, count * leading + 2 * margin});
+	struct texture *texture = texture_create(
+		(struct size){MIN(size.width, LIMIT_TEXTURE_SIDE), MIN(size.height, LIMIT_TEXTURE_SIDE)});
+	const int margin = typeset_margin(pixels), width = size.width - 2 * margin;
+
+	texture->full_size = full_size;
 	texture->has_alpha = true;
 	for (size_t i = 0; i < 4 * (size_t)texture->size.width * texture->size.height; i++)
 		texture->pixels[i] = i % 4 == 3 ? 0 : UINT8_MAX;
-	for (int i = 0; i < count; i++)
+	for (int i = 0; lines[i]; i++)
 		set_line(faces, lines[i], texture,
 		         margin + (width - set_line(faces, lines[i], NULL, 0, 0)) * (int)align / 2,
-		         margin + i * leading + (int)(metrics->ascender / 64));
+		         margin + i * leading_of(faces[0]) + (int)(faces[0]->size->metrics.ascender / 64));
 	return texture;
 }
 

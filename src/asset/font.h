@@ -27,8 +27,9 @@ static inline int typeset_margin(int pixels)
 	return pixels / 4 + 1;
 }
 
-/* White letters on nothing, cut off at the limit of a texture. `font` may be NULL. The texture
- * stays the typesetter's, until a sweep finds that it has not been asked for since the one before.
+/* White letters on nothing, set smaller if they would not fit a texture. `font` may be NULL. The
+ * texture stays the typesetter's, until a sweep finds that it has not been asked for since the one
+ * before.
  */
 struct texture *typesetter_set(struct typesetter *typesetter, const struct font *font,
                                const char *text, int pixels, enum alignment align);

@@ -20,9 +20,8 @@ static bool decode_photo(GBytes *bytes, const char *path, struct picture *pictur
 	struct size size = {0};
 
 	if (stbi_info_from_memory(data, length, &size.width, &size.height, NULL) &&
-	    MAX(size.width, size.height) > LIMIT_IMAGE_SIDE)
-		return fail(error, ERROR_LIMIT, "%s is past the limit of %d pixels a side", path,
-		            LIMIT_IMAGE_SIDE);
+	    !picture_size_check(size, error))
+		return fail_within(error, "%s", path);
 
 	stbi_set_flip_vertically_on_load_thread(true);
 	stbi_uc *pixels = stbi_load_from_memory(data, length, &size.width, &size.height, NULL, 4);
@@ -34,7 +33,7 @@ static bool decode_photo(GBytes *bytes, const char *path, struct picture *pictur
 		return true;
 	}
 	stbi_image_free(pixels);
-	return fail(error, ERROR_BAD_FILE, "%s is damaged: %s", path,
+	return fail(error, ERROR_BAD_FILE, "%s is damaged, or of a kind that cannot be read: %s", path,
 	            stbi_failure_reason() ?: "it is empty");
 }
 
@@ -70,6 +69,31 @@ static uint8_t *upright_texel(struct texture *texture, struct orientation turn, 
 	       4 * (size_t)(turn.transpose ? x * stored.height + y : y * stored.width + x);
 }
 
+/* Filtering mixes in the colours of clear texels, which most programs save as black. Each takes
+ * that of the nearest one that shows, found by a sweep each way. */
+static void bleed_colors(struct texture *texture)
+{
+	const int width = texture->size.width, count = width * texture->size.height;
+	g_autofree uint16_t *distances = g_new(uint16_t, count);
+
+	for (int i = 0; i < count; i++)
+		distances[i] = texture->pixels[4 * i + 3] ? 0 : UINT16_MAX;
+	for (int step = 1; step >= -1; step -= 2) {
+		for (int i = step > 0 ? 0 : count - 1; i >= 0 && i < count; i += step) {
+			const int beside = i % width == (step > 0 ? 0 : width - 1) ? i : i - step;
+			const int behind = i - step * width;
+			const int from = behind >= 0 && behind < count && distances[behind] < distances[beside]
+			                     ? behind
+			                     : beside;
+
+			if (distances[from] + 1 < distances[i]) {
+				distances[i] = distances[from] + 1;
+				memcpy(&texture->pixels[4 * i], &texture->pixels[4 * from], 3);
+			}
+		}
+	}
+}
+
 static struct texture *fit_texture(const struct picture *picture, struct orientation turn)
 {
 	const struct size from = picture->size;
@@ -86,6 +110,9 @@ static struct texture *fit_texture(const struct picture *picture, struct orienta
 			texture->has_alpha |= out[3] < UINT8_MAX;
 		}
 	}
+	if (texture->has_alpha)
+		bleed_colors(texture);
+	texture->full_size = size_turned(from, turn.transpose);
 	return texture;
 }
 

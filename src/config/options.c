@@ -40,7 +40,7 @@ static const char *const debug_views[] = {"skeletons", "axes", "names", NULL};
 static const char *const projections[] = {"perspective", "orthographic", NULL};
 static const char *const blends[] = {"auto", "off", "normal", "add", "multiply", "screen", NULL};
 static const char *const filters[] = {"mipmap", "linear", "nearest", NULL};
-static const char *const wraps[] = {"repeat", "clamp", "mirror", NULL};
+static const char *const wraps[] = {"auto", "repeat", "clamp", "mirror", NULL};
 static const char *const alignments[] = {"left", "center", "right", NULL};
 static const char *const places[PLACE_COUNT + 1] = {"top_left",    "top",    "top_right",
                                                     "left",        "center", "right",
@@ -233,8 +233,8 @@ const struct option_spec option_table[] = {
 		.blank_word = "none"},
 	{DRAWN, "filter", OPTION_CHOICE, AT(material.filter), "mipmap",
 		"nearest keeps texels square.", .choices = filters},
-	{DRAWN, "wrap", OPTION_CHOICE, AT(material.wrap), "repeat",
-		"What lies beyond the texture's edge.", .choices = wraps},
+	{DRAWN, "wrap", OPTION_CHOICE, AT(material.wrap), "auto",
+		"What lies beyond the texture's edge. auto repeats if texture_repeat or texture_offset is set.", .choices = wraps},
 	{DRAWN, "texture_repeat", OPTION_SIZES, AT(material.repeat), "1",
 		.help = "How often it fits, across and up."},
 	{DRAWN, "texture_offset", OPTION_NUMBERS, AT(material.offset), "0 0",

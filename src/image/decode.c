@@ -35,6 +35,15 @@ static void on_warning(png_structp png, const char *message)
 {
 }
 
+bool picture_size_check(struct size size, struct error *error)
+{
+	if (MAX(size.width, size.height) > LIMIT_IMAGE_SIDE)
+		return fail(error, ERROR_LIMIT, "past the limit of %d pixels a side", LIMIT_IMAGE_SIDE);
+	return (int64_t)size.width * size.height <= LIMIT_IMAGE_PIXELS ||
+	       fail(error, ERROR_LIMIT, "%dx%d is past the limit of %d pixels in all", size.width,
+	            size.height, LIMIT_IMAGE_PIXELS);
+}
+
 static bool read_png(png_structp png, png_infop info, struct decoder *decoder)
 {
 	if (setjmp(png_jmpbuf(png)))
@@ -43,9 +52,8 @@ static bool read_png(png_structp png, png_infop info, struct decoder *decoder)
 	png_read_info(png, info);
 	decoder->size =
 		(struct size){(int)png_get_image_width(png, info), (int)png_get_image_height(png, info)};
-	if (MAX(decoder->size.width, decoder->size.height) > LIMIT_IMAGE_SIDE)
-		return fail(decoder->error, ERROR_LIMIT, "past the limit of %d pixels a side",
-		            LIMIT_IMAGE_SIDE);
+	if (!picture_size_check(decoder->size, decoder->error))
+		return false;
 
 	png_set_expand(png);
 	png_set_scale_16(png);

@@ -113,7 +113,7 @@ void cache_bind_texture(struct cache *cache, const struct material *material)
 		glGenerateMipmap(GL_TEXTURE_2D);
 		entry->has_mipmaps = true;
 	}
-	set_sampling(material->filter, material->wrap);
+	set_sampling(material->filter, material_wrap(material));
 }
 
 void cache_prune(struct cache *cache)

@@ -10,7 +10,9 @@ static void draw_shadows(struct frame *frame)
 	if (frame->lighting.shadow == SHADOW_NONE)
 		return;
 
-	frame->shadow = shadow_view_fit(&frame->lighting, renderer->queue.casters);
+	const vec3s eye = mat4_origin(frame->scene->worlds.items[frame->scene->camera]);
+	frame->shadow = shadow_view_fit(&frame->lighting, renderer->queue.casters,
+	                                queue_shadow_focus(&renderer->queue, eye));
 	frame_begin_pass(frame, frame->shadow.clip_from_world);
 	frame->failed |= !shadow_map_begin(&renderer->shadow_map, frame->error);
 	array_for_each(item, &renderer->queue.solid)

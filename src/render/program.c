@@ -9,9 +9,9 @@ enum { MANY_PROGRAMS = 64, BUILT_IN_LINES = 1 << 30 };
 extern const struct embedded_file embedded_shaders[];
 
 static const char *const attribute_names[ATTRIBUTE_COUNT] = {
-	[ATTRIBUTE_POSITION] = "a_position", [ATTRIBUTE_BONES] = "a_bones",
-	[ATTRIBUTE_NORMAL] = "a_normal",     [ATTRIBUTE_COLOR] = "a_color",
-	[ATTRIBUTE_FINISH] = "a_finish",     [ATTRIBUTE_UV] = "a_uv",
+	[ATTRIBUTE_POSITION] = "rs_a_position", [ATTRIBUTE_BONES] = "rs_a_bones",
+	[ATTRIBUTE_NORMAL] = "rs_a_normal",     [ATTRIBUTE_COLOR] = "rs_a_color",
+	[ATTRIBUTE_FINISH] = "rs_a_finish",     [ATTRIBUTE_UV] = "rs_a_uv",
 };
 
 static const char *const uniform_names[UNIFORM_COUNT] = {
@@ -69,8 +69,13 @@ void programs_prune(struct programs *programs, uint64_t recent)
 	programs->in_use = 0;
 }
 
-static void append_defines(GString *source, struct variant variant, const struct shader *shader)
+/* Its macros end with it, so that a user's text may have the same ones. */
+static void append_built_in(GString *source, GLenum stage, struct variant variant,
+                            const struct shader *shader)
 {
+	const bool vertex = stage == GL_VERTEX_SHADER;
+	const char *const files[] = {"varyings.glsl", vertex ? "place.glsl" : "light.glsl",
+	                             vertex ? "surface.vert" : "surface.frag"};
 	const struct {
 		const char *name;
 		int value;
@@ -93,21 +98,23 @@ static void append_defines(GString *source, struct variant variant, const struct
 	};
 	for (int i = 0; i < COUNT_OF(defines); i++)
 		g_string_append_printf(source, "#define %s %d\n", defines[i].name, defines[i].value);
-	g_string_append_printf(source, "#define SHADOW_SIZE %d.0\n", SHADOW_SIZE);
+	g_string_append_printf(source, "#define rs_shadow_size %d.0\n#line %d\n", SHADOW_SIZE,
+	                       BUILT_IN_LINES);
+	for (int i = 0; i < COUNT_OF(files); i++)
+		g_string_append(source, embedded_find(embedded_shaders, files[i]));
+	for (int i = 0; i < COUNT_OF(defines); i++)
+		g_string_append_printf(source, "#undef %s\n", defines[i].name);
 }
 
-/* The user's text comes first and its keywords end with it, so neither side's names disturb the
- * other's. Lines tell whose an error is, since Mesa loses the number of the source. */
+/* The user's text comes last, out of the way of the built-in code. Lines tell whose an error is,
+ * since Mesa loses the number of the source. */
 static void append_user_shader(GString *source, GLenum stage, const struct material *material)
 {
 	g_string_append(source,
 	                stage == GL_VERTEX_SHADER ? "#define VERTEX 1\n" : "#define FRAGMENT 1\n");
 	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
 		g_string_append_printf(source, "#define %s 1\n", *keyword);
-	g_string_append_printf(source, "#line 1\n%s\n#line %d\n", material->shader->text,
-	                       BUILT_IN_LINES);
-	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
-		g_string_append_printf(source, "#undef %s\n", *keyword);
+	g_string_append_printf(source, "#line 1\n%s", material->shader->text);
 }
 
 /* Mesa's messages read "SOURCE:LINE(COLUMN): error: ...". */
@@ -132,17 +139,12 @@ static bool fail_with_log(char *log, const struct shader *shader, struct error *
 static bool attach_stage(GLuint program, GLenum stage, struct variant variant,
                          const struct material *material, struct error *error)
 {
-	const bool vertex = stage == GL_VERTEX_SHADER;
-	const char *const files[] = {"varyings.glsl", vertex ? "place.glsl" : "light.glsl",
-	                             vertex ? "surface.vert" : "surface.frag"};
 	g_autoptr(GString) source =
 		g_string_new("#version 100\nprecision highp float;\nprecision highp int;\n");
 
+	append_built_in(source, stage, variant, material->shader);
 	if (material->shader)
 		append_user_shader(source, stage, material);
-	append_defines(source, variant, material->shader);
-	for (int i = 0; i < COUNT_OF(files); i++)
-		g_string_append(source, embedded_find(embedded_shaders, files[i]));
 
 	const GLuint shader = glCreateShader(stage);
 	GLint compiled = GL_FALSE;

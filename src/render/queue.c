@@ -1,5 +1,9 @@
 #include "render/queue.h"
 
+/* A sun's shadows reach this far from the camera, or so many times as far as the nearest caster. */
+#define SHADOW_METRES 40.0f
+#define SHADOW_TIMES_NEAREST 8.0f
+
 void queue_finish(struct queue *queue)
 {
 	g_free(queue->solid.items);
@@ -90,6 +94,61 @@ void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
 	array_for_each(piece, &scene->pieces)
 		add_item(queue, queue_item_for_piece(piece), view);
 	array_sort(&queue->clear, far_to_near);
+}
+
+static float radius_of(struct bounds bounds)
+{
+	return glms_vec3_norm(bounds_half_size(bounds));
+}
+
+/* The widest caster if it is flat, as a floor or a wall is, and so does not shade itself. */
+static const struct queue_item *find_floor(const struct queue *queue)
+{
+	const struct queue_item *widest = NULL;
+
+	array_for_each(item, &queue->solid)
+		if (item_casts_shadow(item) &&
+		    (!widest || radius_of(item->bounds) > radius_of(widest->bounds)))
+			widest = item;
+	return widest &&
+	               glms_vec3_min(bounds_half_size(widest->bounds)) < radius_of(widest->bounds) / 20
+	           ? widest
+	           : NULL;
+}
+
+static float shadow_reach(const struct queue *queue, const struct queue_item *floor, vec3s eye)
+{
+	float nearest = INFINITY;
+
+	array_for_each(item, &queue->solid)
+		if (item != floor && item_casts_shadow(item))
+			nearest = fminf(nearest, glms_vec3_distance(eye, bounds_centre(item->bounds)) +
+			                             radius_of(item->bounds));
+	return fmaxf(SHADOW_METRES, SHADOW_TIMES_NEAREST * nearest);
+}
+
+/* A floor casts its shadow only on other things, so their bounds may stand in for its own. */
+struct bounds queue_shadow_focus(const struct queue *queue, vec3s eye)
+{
+	const struct queue_item *floor = find_floor(queue);
+	const float reach = shadow_reach(queue, floor, eye);
+	struct bounds casters = floor ? floor->bounds : BOUNDS_EMPTY, others = BOUNDS_EMPTY;
+
+	for (int i = 0; i < queue->solid.count + queue->clear.count; i++) {
+		const bool solid = i < queue->solid.count;
+		const struct queue_item *item =
+			solid ? &queue->solid.items[i] : &queue->clear.items[i - queue->solid.count];
+		const bool casts = solid && item_casts_shadow(item);
+
+		if (item == floor || !bounds_meet(item->bounds, (struct bounds){eye, eye}, reach))
+			continue;
+		if (casts)
+			casters = bounds_merge(casters, item->bounds);
+		if (casts || item->material->lit)
+			others = bounds_merge(others, item->bounds);
+	}
+	return floor && !bounds_empty(others) && radius_of(others) < radius_of(casters) ? others
+	                                                                                : casters;
 }
 
 const vec4s *queue_rows(struct queue *queue, const struct scene *scene, struct queue_item *item)

@@ -35,6 +35,9 @@ struct queue_item queue_item_for_piece(const struct piece *piece);
 
 bool item_casts_shadow(const struct queue_item *item);
 
+/* The part of the casters on which a sun's shadow map should spend its texels. */
+struct bounds queue_shadow_focus(const struct queue *queue, vec3s eye);
+
 /* Whether its bounds hold all that it draws, so that it may be culled by them. */
 bool item_keeps_to_bounds(const struct queue_item *item);
 

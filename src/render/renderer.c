@@ -48,7 +48,7 @@ static void prune(struct renderer *renderer)
 	cache_prune(&renderer->cache);
 }
 
-/* With all the built-in code about it, so that a clash of names shows too. */
+/* With all the built-in code about it, so that a want of varyings shows too. */
 bool renderer_check_shader(struct renderer *renderer, const struct material *material,
                            struct error *error)
 {

@@ -4,7 +4,6 @@
 
 #define LIFT_TEXELS 1.8f
 
-/* The outermost texels stay clear, so that clamping leaves all beyond the map lit. */
 #define BORDER 1.02f
 
 void shadow_map_finish(struct shadow_map *map)
@@ -47,6 +46,9 @@ bool shadow_map_begin(struct shadow_map *map, struct error *error)
 	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
 	glClearDepthf(1);
 	glClear(GL_DEPTH_BUFFER_BIT);
+	/* The outermost texels stay clear, so that clamping leaves all beyond the map lit. */
+	glEnable(GL_SCISSOR_TEST);
+	glScissor(1, 1, SHADOW_SIZE - 2, SHADOW_SIZE - 2);
 	glEnable(GL_POLYGON_OFFSET_FILL);
 	glPolygonOffset(2.5f, 4);
 	return true;
@@ -54,6 +56,7 @@ bool shadow_map_begin(struct shadow_map *map, struct error *error)
 
 void shadow_map_end(const struct shadow_map *map)
 {
+	glDisable(GL_SCISSOR_TEST);
 	glDisable(GL_POLYGON_OFFSET_FILL);
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);
 	bind_for_reading(map->texture);
@@ -65,9 +68,12 @@ static float coarse_ceiling(float length)
 	return exp2f(ceilf(2 * log2f(fmaxf(length, 1e-6f))) / 2);
 }
 
-static struct shadow_view fit_sun(mat4s turn, struct bounds casters)
+static struct shadow_view fit_sun(mat4s turn, struct bounds casters, struct bounds focus)
 {
-	const struct bounds seen = bounds_transform(casters, &turn);
+	const struct bounds all = bounds_transform(casters, &turn);
+	struct bounds seen = bounds_transform(focus, &turn);
+	seen.max.z = fmaxf(seen.max.z, all.max.z);
+
 	const vec3s half = bounds_half_size(seen);
 	const float radius = coarse_ceiling(BORDER * fmaxf(half.x, half.y));
 	const float texel = 2 * radius / SHADOW_SIZE, depth = coarse_ceiling(half.z + radius);
@@ -94,7 +100,8 @@ static struct shadow_view fit_lamp(mat4s turn, vec3s position, float angle, stru
 	                            .lift.y = LIFT_TEXELS * 2 * half / SHADOW_SIZE};
 }
 
-struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters)
+struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters,
+                                   struct bounds focus)
 {
 	const bool sun = lighting->shadow == SHADOW_FROM_SUN;
 	const vec4s light = sun ? lighting->suns[0].to_light : lighting->lamps[0].position;
@@ -103,7 +110,7 @@ struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bound
 	const vec3s half = glms_vec3_broadcast(0.5f);
 
 	struct shadow_view view =
-		sun ? fit_sun(turn, casters)
+		sun ? fit_sun(turn, casters, focus)
 			: fit_lamp(turn, glms_vec3(light), lighting->shadow_angle, casters);
 	view.light = light;
 	view.map_from_world =

@@ -21,5 +21,7 @@ void shadow_map_finish(struct shadow_map *map);
 bool shadow_map_begin(struct shadow_map *map, struct error *error);
 void shadow_map_end(const struct shadow_map *map);
 
-/* The view moves only by whole texels as the casters do, so that shadows do not shimmer. */
-struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters);
+/* The view moves only by whole texels as the casters do, so that shadows do not shimmer. A sun's
+ * takes in `focus` and all of the casters that lie in line with it. */
+struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters,
+                                   struct bounds focus);

@@ -64,9 +64,18 @@ static void texture_finish(void *texture)
 struct texture *texture_create(struct size size)
 {
 	struct texture *texture = resource_create(sizeof(*texture), texture_finish);
-	texture->size = size;
+	texture->size = texture->full_size = size;
 	texture->pixels = g_malloc0_n((size_t)size.width * size.height, 4);
 	return texture;
+}
+
+/* Where a picture is shown once, its far edge must not be filtered into its near one. */
+enum wrap material_wrap(const struct material *material)
+{
+	const bool once = glms_vec2_eq(material->repeat, 1) && glms_vec2_eq(material->offset, 0);
+	if (material->wrap != WRAP_AUTO)
+		return material->wrap;
+	return once ? WRAP_CLAMP : WRAP_REPEAT;
 }
 
 static size_t wrapped_texel(float coordinate, enum wrap wrap, int count)
@@ -85,7 +94,7 @@ float material_alpha_at(const struct material *material, vec2s uv)
 		return 1;
 
 	uv = glms_vec2_add(glms_vec2_mul(uv, material->repeat), material->offset);
-	const size_t x = wrapped_texel(uv.x, material->wrap, texture->size.width);
-	const size_t y = wrapped_texel(uv.y, material->wrap, texture->size.height);
+	const size_t x = wrapped_texel(uv.x, material_wrap(material), texture->size.width);
+	const size_t y = wrapped_texel(uv.y, material_wrap(material), texture->size.height);
 	return (float)texture->pixels[4 * (y * texture->size.width + x) + 3] / UINT8_MAX;
 }

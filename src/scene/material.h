@@ -11,6 +11,7 @@
 struct texture {
 	struct resource resource;
 	struct size size;
+	struct size full_size; /* before it was scaled down to fit */
 	uint8_t *pixels;
 	bool has_alpha;
 };
@@ -33,7 +34,7 @@ struct uniforms {
 
 enum blend { BLEND_AUTO, BLEND_OFF, BLEND_NORMAL, BLEND_ADD, BLEND_MULTIPLY, BLEND_SCREEN };
 enum filter { FILTER_MIPMAP, FILTER_LINEAR, FILTER_NEAREST };
-enum wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+enum wrap { WRAP_AUTO, WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
 
 /* Users have the low four bits of the stencil buffer, and outlines the high four. */
 struct stencil {
@@ -71,6 +72,9 @@ struct material material_flat(vec3s color, float opacity);
 
 /* Never BLEND_AUTO. */
 enum blend material_blend(const struct material *material);
+
+/* Never WRAP_AUTO. */
+enum wrap material_wrap(const struct material *material);
 
 /* The material's culling and depth state, with nothing left to choose. */
 struct raster material_raster(const struct material *material, const struct render_options *render);

@@ -74,7 +74,7 @@ static vec2s box_size(const struct placed_overlay *placed, vec2s text_size, floa
 	if (overlay->size.x > 0)
 		return glms_vec2_scale(overlay->size, zoom);
 	if (placed->image)
-		return glms_vec2_scale(as_vector(placed->image->size), zoom);
+		return glms_vec2_scale(as_vector(placed->image->full_size), zoom);
 	return glms_vec2_adds(text_size, 2 * overlay->padding * zoom);
 }
 
@@ -98,7 +98,8 @@ void layout_overlay(struct exhibit *exhibit, const struct placed_overlay *placed
 	                                            overlay->text, pixels, overlay->align)
 	                           : NULL;
 	const float stretch = fmaxf(wanted / LARGEST_LETTERS, 1);
-	const vec2s inked = text ? glms_vec2_scale(as_vector(text->size), stretch) : GLMS_VEC2_ZERO;
+	const vec2s inked =
+		text ? glms_vec2_scale(as_vector(text->full_size), stretch) : GLMS_VEC2_ZERO;
 	const vec2s text_size =
 		glms_vec2_subs(inked, text ? 2 * stretch * (float)typeset_margin(pixels) : 0);
 

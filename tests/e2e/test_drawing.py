@@ -247,3 +247,19 @@ def test_a_still_shadow_does_not_shimmer_while_another_caster_moves(show):
     for step in range(1, 4):
         daemon.pose({"mover": {"position": [74.5 + 0.37 * step, -34.5, 20]}})
         assert_picture(daemon.picture()[:, :40], before, 3)
+
+
+def test_a_tube_keeps_its_width_up_to_a_sharp_corner(show):
+    picture = show(EASEL + section("node t", shape="polyline", radius=4, lit=False,
+                                   points=(5, -10, 0, 85, -10, 0, 40, -55, 0))).picture()
+    assert_near((picture[:20, 10:66, 0] > 0).sum(axis=0), [8] * 56, 0)
+
+
+@pytest.mark.parametrize("extra", [
+    card("wall", -5000, -5000, 10000, 10000, lit=True),
+    card("wall", 0, 0, 96, 64, lit=True) + card("distant", 9000, 0, 5, 5, 20)])
+def test_large_and_distant_things_leave_a_shadow_sharp(show, extra):
+    picture = show(EASEL + section("render", shadows="on") +
+                   section("light sun", direction=(0, -1, -1)) + extra +
+                   card("leaf", 20, 4, 40, 12, 30, color="#f00")).picture()
+    assert_near(extent(picture[..., 0] < picture[0, 0, 0] / 2), (20, 34, 40, 12), 1)

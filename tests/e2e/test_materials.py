@@ -42,6 +42,36 @@ def test_a_photo_stands_as_its_exif_tag_says(show, tmp_path, byte_order):
     assert_picture(show(scene).picture(), expected, 2)
 
 
+def test_clear_texels_lend_no_colour_to_their_neighbours(show, tmp_path):
+    image = save_image(tmp_path / "t.png", np.pad([[(*WHITE, 255)]], [(2, 2), (2, 2), (0, 0)]))
+    picture = show(EASEL + section("render", background="#fff") +
+                   card("c", 0, 0, 40, 40, texture=image)).picture()
+    assert picture.min() == 255
+
+
+def test_a_picture_that_is_shown_once_keeps_its_edges(show, tmp_path):
+    image = save_image(tmp_path / "t.png", QUARTERS)
+    picture = show(EASEL + card("c", 0, 0, 32, 32, texture=image)).picture()
+    assert_near(picture[:32:31, :32:31], QUARTERS, 0)
+
+
+def test_a_small_file_of_too_many_pixels_is_refused(tmp_path):
+    Image.new("1", (8193, 8192)).save(tmp_path / "t.png")
+    (tmp_path / "s.ini").write_text(section("overlay o", image="t.png"))
+    assert "pixels in all" in run("ringside", "check", "-c", tmp_path / "s.ini", status=1).stderr
+
+
+def test_a_shader_may_use_the_names_that_ours_would(show, tmp_path):
+    (tmp_path / "s.glsl").write_text(
+        "precision mediump float;\n#define SHADOW 0.2\n#define color c\nvarying vec2 v_uv;\n"
+        "const float widen = 2.;\nvec3 to_linear(vec3 c) { return c * widen; }\n"
+        "void fragment(inout vec4 c, vec2 uv) { c.rgb = to_linear(vec3(SHADOW)); }")
+    picture = show(EASEL + card("c", 0, 0, 8, 8, shader=tmp_path / "s.glsl") +
+                   section("node l", shape="points", points=(20, -20, 0), width=4,
+                           shader=tmp_path / "s.glsl")).picture()
+    assert_picture(picture, painted((0, 0, 8, 8, (102,) * 3), (18, 18, 4, 4, (102,) * 3)), 1)
+
+
 @pytest.mark.parametrize("wrap, rows", [
     ("repeat", [[RED, GREEN] * 2, [BLUE, WHITE] * 2] * 2),
     ("clamp", [[RED, GREEN, GREEN, GREEN]] * 3 + [[BLUE, WHITE, WHITE, WHITE]]),

@@ -113,3 +113,15 @@ def test_text_is_only_text_and_may_change_every_frame(show):
 def test_a_file_that_is_no_font_is_named(show):
     error = show(EASEL).refusal("set", section="overlay t", values={"font": "f.ttf"}, payload=b"no")
     assert "f.ttf is not a scalable font" in error["message"]
+
+
+def test_an_image_that_is_scaled_down_keeps_its_size(show, tmp_path):
+    image = save_image(tmp_path / "i.png", np.full((400, 4000, 3), 255))
+    picture = show(EASEL + section("overlay o", image=image, scale=0.02)).picture()
+    assert extent(picture[..., 0] > 0) == (0, 0, 80, 8)
+
+
+def test_text_wider_than_a_texture_keeps_its_end(show):
+    inks = [show(EASEL + section("overlay t", text=start + "　　　■", anchor="right")).picture()
+            for start in ("x", "x" * 300)]
+    assert_near(*(extent(picture[..., 0] > 127) for picture in inks), 2)
