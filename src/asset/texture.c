@@ -69,28 +69,33 @@ static uint8_t *upright_texel(struct texture *texture, struct orientation turn, 
 	       4 * (size_t)(turn.transpose ? x * stored.height + y : y * stored.width + x);
 }
 
+static void take_if_nearer(uint8_t *pixels, uint16_t *distances, size_t texel, size_t neighbour)
+{
+	if (distances[neighbour] + 1 < distances[texel]) {
+		distances[texel] = distances[neighbour] + 1;
+		memcpy(&pixels[4 * texel], &pixels[4 * neighbour], 3);
+	}
+}
+
 /* Filtering mixes in the colours of clear texels, which most programs save as black. Each takes
  * that of the nearest one that shows, found by a sweep each way. */
 static void bleed_colors(struct texture *texture)
 {
-	const int width = texture->size.width, count = width * texture->size.height;
-	g_autofree uint16_t *distances = g_new(uint16_t, count);
+	const size_t width = texture->size.width, count = width * texture->size.height;
+	g_autofree uint16_t *distances = g_malloc0_n(count, sizeof(*distances));
 
-	for (int i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		distances[i] = texture->pixels[4 * i + 3] ? 0 : UINT16_MAX;
-	for (int step = 1; step >= -1; step -= 2) {
-		for (int i = step > 0 ? 0 : count - 1; i >= 0 && i < count; i += step) {
-			const int beside = i % width == (step > 0 ? 0 : width - 1) ? i : i - step;
-			const int behind = i - step * width;
-			const int from = behind >= 0 && behind < count && distances[behind] < distances[beside]
-			                     ? behind
-			                     : beside;
-
-			if (distances[from] + 1 < distances[i]) {
-				distances[i] = distances[from] + 1;
-				memcpy(&texture->pixels[4 * i], &texture->pixels[4 * from], 3);
-			}
-		}
+		if (i % width > 0)
+			take_if_nearer(texture->pixels, distances, i, i - 1);
+		if (i >= width)
+			take_if_nearer(texture->pixels, distances, i, i - width);
+	}
+	for (size_t i = count; i-- > 0;) {
+		if (i % width < width - 1)
+			take_if_nearer(texture->pixels, distances, i, i + 1);
+		if (i + width < count)
+			take_if_nearer(texture->pixels, distances, i, i + width);
 	}
 }
 
