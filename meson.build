@@ -51,6 +51,8 @@ subdir('src')
 # Here, so that they land at the top of the build folder.
 ringside = executable(
   'ringside',
+  'src/ringside/doctor.c',
+  'src/ringside/doctor_system.c',
   'src/ringside/main.c',
   'src/ringside/offline.c',
   'src/ringside/rehearsal.c',

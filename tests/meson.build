@@ -35,6 +35,21 @@ if cmocka.found()
   glib = dependency('glib-2.0', include_type: 'system')
   shared_module('strict_vc4', 'strict_vc4.c', dependencies: gl, kwargs: plain)
   shared_module('shader_probe', 'pi/shader_probe.c', dependencies: [gl, glib], kwargs: plain)
+
+  # These take the libraries' place, so they need only the headers.
+  headers = []
+  foreach name : ['gbm', 'libdrm', 'libudev']
+    headers += dependency(name, include_type: 'system').partial_dependency(compile_args: true)
+  endforeach
+  shared_module('no_atomic', 'no_atomic.c', dependencies: headers, kwargs: plain)
+  shared_module(
+    'fake_kms',
+    'fake_kms/commits.c',
+    'fake_kms/gbm.c',
+    'fake_kms/objects.c',
+    'fake_kms/system.c',
+    dependencies: [gl, glib, headers],
+  )
 endif
 
 # Without libFuzzer they are only compiled, so that they cannot rot.

@@ -55,7 +55,8 @@ const struct option_spec option_table[] = {
 	{DISPLAY, "output", OPTION_CHOICE, AT(display.output), "kms",
 		"kms waits for a screen; it never falls back by itself.", .choices = outputs},
 	{DISPLAY, "size", OPTION_PICTURE_SIZE, AT(display.size), "auto",
-		"Of the upright picture. auto is the screen's preferred mode, or 1280x720 without one.",
+		"Of the upright picture. auto is the screen's preferred mode, but at most 1080p on a screen "
+		"larger than 1920x1200; or 1280x720 without one.",
 		.blank_word = "auto"},
 	{DISPLAY, "rotate", OPTION_CHOICE, AT(display.quarter_turns), "0",
 		"Degrees that the picture turns clockwise on the screen.", .choices = turns},
@@ -66,6 +67,11 @@ const struct option_spec option_table[] = {
 		"A card, such as /dev/dri/card1. auto takes the first with a screen.", .blank_word = "auto"},
 	{DISPLAY, "connector", OPTION_NAME, AT(display.connector), "auto",
 		"Such as HDMI-A-2. auto takes the first with a screen.", .blank_word = "auto"},
+	{DISPLAY, "sleep_after", OPTION_NUMBER, AT(display.sleep_after), "never",
+		"Seconds with no pose or other change from a client until the screen sleeps. The next wakes it.",
+		RANGE(0, 1e6), .blank_word = "never"},
+	{DISPLAY, "lock_console", OPTION_BOOL, AT(display.lock_console), "true",
+		.help = "The service switches the keyboard off, so that no key reaches a shell behind the picture."},
 
 	{RENDER, "background", OPTION_COLOR, AT(render.background), "#003366",
 		.help = "What shows where nothing is drawn."},

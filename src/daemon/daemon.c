@@ -11,6 +11,7 @@ struct daemon {
 	struct event_base *loop;
 	struct host host;
 	struct server *server;
+	struct console *console;
 	struct event *signals[3], *watchdog;
 
 	/* SIGHUP is a client that only ever says "reload". */
@@ -79,6 +80,9 @@ static bool start(struct daemon *daemon, const struct source *source, const char
                   struct error *error)
 {
 	struct host *host = &daemon->host;
+
+	/* Someone who starts it by hand from a console needs the keyboard to stop it. */
+	daemon->console = service_is_supervised() ? console_claim() : NULL;
 	if (!create_loop(daemon, error))
 		return false;
 
@@ -91,7 +95,7 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 	/* Before the display too, so that the first frame is already the restored one. */
 	stage_start_clock(host->stage, monotonic_now());
 	host->recovery = recovery_create(daemon->loop, host->stage, host->workers);
-	host->presenter = presenter_create(daemon->loop, host->stage, error);
+	host->presenter = presenter_create(daemon->loop, host->stage, daemon->console, error);
 	host->recorder = recorder_create(daemon->loop, host->stage);
 	host->events =
 		host->presenter ? events_create(daemon->loop, host->stage, host->presenter) : NULL;
@@ -102,6 +106,10 @@ static void stop(struct daemon *daemon, bool failed)
 {
 	workers_destroy(daemon->host.workers);
 	presenter_destroy(daemon->host.presenter);
+	/* A daemon that cannot start must not leave the last one's picture over an open console. */
+	if (!daemon->host.presenter)
+		service_discard(STORED_CARD);
+	console_destroy(daemon->console);
 	server_destroy(daemon->server);
 	if (daemon->reloading)
 		job_finish(&daemon->reload);

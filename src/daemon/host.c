@@ -53,6 +53,7 @@ static void conclude(struct job *job)
 	if (!failed && call->command->changes) {
 		recorder_note(job->host->recorder, call);
 		recovery_note_change(job->host->recovery);
+		presenter_rouse(job->host->presenter);
 	}
 }
 

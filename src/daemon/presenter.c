@@ -6,6 +6,7 @@
 #include "daemon/service.h"
 #include "output/frame_clock.h"
 #include "output/output.h"
+#include "output/timer.h"
 #include "stage/change.h"
 
 enum { TIMED_FRAMES = 120 };
@@ -13,6 +14,10 @@ enum { TIMED_FRAMES = 120 };
 struct presenter {
 	struct stage *stage;
 	struct output *output;
+	struct console *console;
+
+	struct event *sleep_timer;
+	nanoseconds roused_at, sleep_after;
 
 	GQueue shots;
 	void (*watcher)(const struct presenter *presenter, void *data);
@@ -25,17 +30,55 @@ struct presenter {
 	/* What was last logged, so that a lasting state is logged once. */
 	char *situation;
 	struct error failure;
+	bool software_reported;
 };
 
-/* While it waits for a screen, only captures are worth drawing. */
+/* While the screen is missing or asleep, only captures are worth drawing. */
 static bool anyone_watches(const struct presenter *presenter)
 {
-	return output_facts(presenter->output).state != OUTPUT_STATE_WAITING;
+	const enum output_state state = output_facts(presenter->output).state;
+	return state == OUTPUT_STATE_ACTIVE || state == OUTPUT_STATE_HEADLESS;
+}
+
+/* It is locked once there is a picture, and stays so while the screen is away. Until then the
+ * keyboard may be a desktop's. */
+static void guard_console(const struct presenter *presenter)
+{
+	const struct display_options *options = stage_display(presenter->stage);
+	if (!options->lock_console || options->output == OUTPUT_HEADLESS)
+		console_set_locked(presenter->console, false);
+	else if (output_facts(presenter->output).device)
+		console_set_locked(presenter->console, true);
+}
+
+static void on_sleep_due(evutil_socket_t fd, short events, void *data)
+{
+	const struct presenter *presenter = data;
+	const nanoseconds left = presenter->roused_at + presenter->sleep_after - monotonic_now();
+
+	if (left > 0)
+		timer_start(presenter->sleep_timer, left);
+	else if (presenter->sleep_after > 0)
+		output_set_asleep(presenter->output, true);
+}
+
+/* A running timer is left to find out for itself, so that a stream of poses does not pay for it. */
+void presenter_rouse(struct presenter *presenter)
+{
+	const nanoseconds after = from_seconds(stage_display(presenter->stage)->sleep_after);
+
+	presenter->roused_at = presenter->stage->host_now;
+	if (after > 0 &&
+	    (after != presenter->sleep_after || !evtimer_pending(presenter->sleep_timer, NULL)))
+		timer_start(presenter->sleep_timer, after);
+	presenter->sleep_after = after;
+	output_set_asleep(presenter->output, false);
 }
 
 void presenter_update(struct presenter *presenter)
 {
 	output_configure(presenter->output, stage_display(presenter->stage));
+	guard_console(presenter);
 	if (presenter->shots.length ||
 	    (anyone_watches(presenter) && stage_wants_frame(presenter->stage)))
 		output_schedule(presenter->output);
@@ -132,6 +175,8 @@ static char *describe_situation(const struct presenter *presenter, const struct 
 		return g_strdup_printf("waiting for a screen: %s", facts->reason);
 	if (facts->state == OUTPUT_STATE_HEADLESS)
 		return g_strdup_printf("headless at %dx%d", size.width, size.height);
+	if (facts->state == OUTPUT_STATE_ASLEEP)
+		return g_strdup_printf("asleep on %s until a client changes something", facts->connector);
 	return g_strdup_printf(
 		"showing %dx%d at %.4g Hz on %s of %s, drawn by %s%s", size.width, size.height,
 		facts->refresh, facts->connector, facts->device, facts->renderer,
@@ -154,6 +199,19 @@ static void on_output_changed(void *data)
 	}
 	g_free(presenter->situation);
 	presenter->situation = situation;
+
+	if (facts.software && !presenter->software_reported)
+		log_warning("the screen is drawn in software, which is slow; see `ringside doctor`");
+	presenter->software_reported |= facts.software;
+	guard_console(presenter);
+}
+
+static void on_holding(int fd)
+{
+	if (fd >= 0)
+		service_store(STORED_CARD, fd);
+	else
+		service_discard(STORED_CARD);
 }
 
 void presenter_watch(struct presenter *presenter,
@@ -169,19 +227,23 @@ static bool check_shader(const struct material *material, void *output, struct e
 }
 
 struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
-                                   struct error *error)
+                                   struct console *console, struct error *error)
 {
 	struct presenter *presenter = g_new0(struct presenter, 1);
-	const struct output_listener listener = {on_frame, on_output_changed, presenter};
+	const struct output_listener listener = {on_frame, on_output_changed, on_holding, presenter};
 
 	presenter->stage = stage;
-	presenter->output = output_create(loop, stage_display(stage), listener, error);
+	presenter->console = console;
+	presenter->sleep_timer = evtimer_new(loop, on_sleep_due, presenter);
+	presenter->output =
+		output_create(loop, stage_display(stage), service_inherit(STORED_CARD), listener, error);
 	if (!presenter->output || !stage_check_shaders(stage, check_shader, presenter->output, error)) {
 		presenter_destroy(presenter);
 		return NULL;
 	}
 
 	on_output_changed(presenter);
+	presenter_rouse(presenter);
 	return presenter;
 }
 
@@ -190,6 +252,7 @@ void presenter_destroy(struct presenter *presenter)
 	if (!presenter)
 		return;
 	output_destroy(presenter->output);
+	event_free(presenter->sleep_timer);
 	g_queue_clear(&presenter->shots);
 	g_free(presenter->situation);
 	g_free(presenter);
@@ -225,6 +288,7 @@ void presenter_describe(const struct presenter *presenter, json_object *status)
 	json_put_number(output, "refresh", round(facts.refresh * 1000) / 1000);
 	json_put_string(output, "device", facts.device);
 	json_put_string(output, "connector", facts.connector);
+	json_object_object_add(output, "software", json_object_new_boolean(facts.software));
 	json_put_string(output, "reason", facts.reason);
 
 	json_put_string(status, "renderer", facts.renderer);

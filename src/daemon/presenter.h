@@ -4,6 +4,7 @@
 #include <event2/event.h>
 
 #include "image/picture.h"
+#include "output/console.h"
 #include "protocol/json.h"
 #include "stage/stage.h"
 
@@ -19,15 +20,21 @@ struct shot {
 	struct error error;
 };
 
+/* The name under which systemd keeps the card, and so the picture, through a crash. */
+#define STORED_CARD "card"
+
 struct presenter;
 
-/* Borrows the stage. Returns NULL on failure. */
+/* Borrows the stage and the console, which may be NULL. Returns NULL on failure. */
 struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
-                                   struct error *error);
+                                   struct console *console, struct error *error);
 void presenter_destroy(struct presenter *presenter);
 
 /* Acts on whatever a request has changed. */
 void presenter_update(struct presenter *presenter);
+
+/* A client has changed something: wakes the screen, and starts its idle time anew. */
+void presenter_rouse(struct presenter *presenter);
 
 /* With the next frame. */
 void presenter_shoot(struct presenter *presenter, struct shot *shot);

@@ -66,6 +66,11 @@ void service_store(const char *name, int fd)
 	sd_pid_notify_with_fds(0, 0, state, &fd, 1);
 }
 
+void service_discard(const char *name)
+{
+	sd_notifyf(0, "FDSTOREREMOVE=1\nFDNAME=%s", name);
+}
+
 int service_inherit(const char *name)
 {
 	g_auto(GStrv) names = NULL;

@@ -23,6 +23,7 @@ bool service_is_supervised(void);
 
 /* Has systemd keep a copy of a descriptor across restarts, though not across a stop. */
 void service_store(const char *name, int fd);
+void service_discard(const char *name);
 
 /* The one that an earlier daemon stored under that name, or -1. Ask once for each. */
 int service_inherit(const char *name);

@@ -1,25 +1,8 @@
-/* A KMS device that this process is master of, showing frames through atomic commits. */
+/* An open KMS device, and the buffers that it has on their way to the screen. */
 #pragma once
 
+#include "output/commit.h"
 #include "output/gpu.h"
-#include "output/route.h"
-
-enum card_property {
-	CONNECTOR_CRTC_ID,
-	CRTC_MODE_ID,
-	CRTC_ACTIVE,
-	PLANE_FB_ID,
-	PLANE_CRTC_ID,
-	PLANE_SRC_X,
-	PLANE_SRC_Y,
-	PLANE_SRC_W,
-	PLANE_SRC_H,
-	PLANE_CRTC_X,
-	PLANE_CRTC_Y,
-	PLANE_CRTC_W,
-	PLANE_CRTC_H,
-	CARD_PROPERTY_COUNT,
-};
 
 /* A locked buffer, and a reference to the surface that it returns to. */
 struct scanout {
@@ -30,29 +13,52 @@ struct scanout {
 struct card {
 	int fd;
 	char *path;
+	const struct committer *committer;
 	struct route route;
-	uint32_t properties[CARD_PROPERTY_COUNT];
 	bool needs_modeset;
+
+	/* What its refusals have taught. */
+	bool needs_linear, cannot_scale;
+
 	struct scanout queued, current; /* committed, and on the screen */
+	unsigned flip_serial;           /* tells the queued flip's event from a late one */
+	unsigned stumbles;              /* flips refused or lost */
+	drmModeRes *inherited;          /* a dead daemon's framebuffers, until the first modeset */
 };
 
-/* The first card with a screen. On failure, `worth_retrying` tells whether the obstacle is one
- * whose end raises no device event, such as another master. */
-struct card *card_find(const struct display_options *options, bool *worth_retrying,
-                       struct error *error);
+enum card_outcome {
+	CARD_SHOWN,
+	CARD_DRAW_AGAIN, /* perhaps at another size, or on another kind of surface */
+	CARD_FAILED,
+};
+
+/* Takes the descriptor. */
+struct card *card_create(int fd, const char *path);
 
 /* Call card_release_buffers first, while their gpu exists. */
-void card_close(struct card *card);
+void card_destroy(struct card *card);
 void card_release_buffers(struct card *card);
 
-/* Chooses again, after a hotplug or with new options. False if it has no screen any more. */
-bool card_reroute(struct card *card, const struct display_options *options);
+/* Chooses the screen and its mode, or fails if there is none. The next frame sets the mode even if
+ * it is the same, since the screen may have been off meanwhile. */
+bool card_route(struct card *card, const struct display_options *options, bool certain_only,
+                struct error *error);
+
+/* Fails once its driver has been unbound, after which Mesa would crash on it. */
+bool card_check(const struct card *card, struct error *error);
 
 /* Queues the surface's frame for the next vertical blank. No flip may be pending. */
-bool card_present(struct card *card, struct surface *surface, struct error *error);
+enum card_outcome card_present(struct card *card, struct surface *surface,
+                               const struct display_options *options, struct error *error);
 
 /* Call it when the descriptor is readable. */
 bool card_dispatch(struct card *card, struct error *error);
+
+/* Stops waiting for the pending flip. Draw again after it. */
+void card_abandon_flip(struct card *card);
+
+/* Puts the screen to sleep until the next frame. */
+bool card_power_down(struct card *card, struct error *error);
 
 static inline bool card_flip_pending(const struct card *card)
 {

@@ -130,6 +130,12 @@ const char *gpu_name(const struct gpu *gpu)
 	return gpu->name;
 }
 
+/* On a card, EGL names the card as its device even when Mesa has no driver for it. */
+bool gpu_is_software(const struct gpu *gpu)
+{
+	return strstr(gpu->name, "llvmpipe") || strstr(gpu->name, "softpipe");
+}
+
 static EGLint config_value(const struct gpu *gpu, EGLConfig config, EGLint attribute)
 {
 	EGLint value = 0;
@@ -162,8 +168,13 @@ static EGLConfig find_config(const struct gpu *gpu, int samples)
 	return NULL;
 }
 
-static bool allocate_surface(struct surface *surface, bool scanout, struct error *error)
+static bool allocate_surface(struct surface *surface, struct error *error)
 {
+	static const uint32_t flags[] = {
+		[SURFACE_OFFSCREEN] = GBM_BO_USE_RENDERING,
+		[SURFACE_SCANOUT] = GBM_BO_USE_RENDERING | GBM_BO_USE_SCANOUT,
+		[SURFACE_LINEAR_SCANOUT] = GBM_BO_USE_RENDERING | GBM_BO_USE_SCANOUT | GBM_BO_USE_LINEAR,
+	};
 	const struct gpu *gpu = surface->gpu;
 	const struct size size = size_turned(surface->viewport.size, surface->viewport.quarter_turns);
 	EGLConfig config = surface->antialias ? find_config(gpu, ANTIALIAS_SAMPLES) : NULL;
@@ -177,9 +188,8 @@ static bool allocate_surface(struct surface *surface, bool scanout, struct error
 		            size.width, size.height, renderer_largest_side());
 
 	if (gpu->gbm) {
-		surface->gbm =
-			gbm_surface_create(gpu->gbm, size.width, size.height, SCANOUT_FORMAT,
-		                       GBM_BO_USE_RENDERING | (scanout ? GBM_BO_USE_SCANOUT : 0));
+		surface->gbm = gbm_surface_create(gpu->gbm, size.width, size.height, SCANOUT_FORMAT,
+		                                  flags[surface->use]);
 		surface->egl = eglCreatePlatformWindowSurface(gpu->display, config, surface->gbm, NULL);
 	} else {
 		const EGLint extent[] = {EGL_WIDTH, size.width, EGL_HEIGHT, size.height, EGL_NONE};
@@ -189,11 +199,12 @@ static bool allocate_surface(struct surface *surface, bool scanout, struct error
 }
 
 struct surface *surface_create(struct gpu *gpu, struct viewport viewport, bool antialias,
-                               bool scanout, struct error *error)
+                               enum surface_use use, struct error *error)
 {
 	struct surface *surface = g_rc_box_new(struct surface);
-	*surface = (struct surface){.gpu = gpu, .viewport = viewport, .antialias = antialias};
-	if (!allocate_surface(surface, scanout, error))
+	*surface =
+		(struct surface){.gpu = gpu, .viewport = viewport, .antialias = antialias, .use = use};
+	if (!allocate_surface(surface, error))
 		g_clear_pointer(&surface, surface_unref);
 	return surface;
 }
@@ -265,8 +276,9 @@ bool gpu_check_shader(const struct material *material, void *gpu, struct error *
 bool gpu_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
                   struct picture *picture, struct error *error)
 {
-	struct surface *surface = surface_create(gpu, (struct viewport){.size = size},
-	                                         scene_wants_antialias(scene), false, error);
+	struct surface *surface =
+		surface_create(gpu, (struct viewport){.size = size}, scene_wants_antialias(scene),
+	                   SURFACE_OFFSCREEN, error);
 	struct frame_cost cost;
 	const bool drawn = surface && surface_draw(surface, scene, &cost, picture, error);
 

@@ -11,11 +11,14 @@
 
 struct gpu;
 
+enum surface_use { SURFACE_OFFSCREEN, SURFACE_SCANOUT, SURFACE_LINEAR_SCANOUT };
+
 /* Counted references: on a screen, a surface must outlive the last frame that came from it. */
 struct surface {
 	struct gpu *gpu;
 	struct viewport viewport;
 	bool antialias;
+	enum surface_use use;
 	struct gbm_surface *gbm; /* NULL without a device */
 	EGLSurface egl;
 };
@@ -28,10 +31,11 @@ struct gpu *gpu_create(int drm_fd, struct error *error);
 void gpu_destroy(struct gpu *gpu);
 
 const char *gpu_name(const struct gpu *gpu);
+bool gpu_is_software(const struct gpu *gpu);
 
 /* Returns NULL on failure. */
 struct surface *surface_create(struct gpu *gpu, struct viewport viewport, bool antialias,
-                               bool scanout, struct error *error);
+                               enum surface_use use, struct error *error);
 struct surface *surface_ref(struct surface *surface);
 void surface_unref(struct surface *surface);
 

@@ -1,25 +1,30 @@
 #include "output/output.h"
 
-#include "output/card.h"
+#include "base/log.h"
 #include "output/frame_clock.h"
 #include "output/hotplug.h"
+#include "output/search.h"
 #include "output/timer.h"
 
 #define RETRY_DELAY SECOND
+#define LONGEST_RETRY_DELAY (16 * SECOND)
+#define FLIP_PATIENCE SECOND
 #define GPU_POLL_DELAY MILLISECOND
 
-const char *const output_state_names[] = {"active", "waiting", "headless"};
+const char *const output_state_names[] = {"active", "waiting", "headless", "asleep"};
 
 struct output {
 	struct event_base *loop;
 	struct output_listener listener;
 	struct display_options options; /* with strings of its own */
 
-	struct card *card; /* NULL unless active */
-	struct event *card_readable;
+	struct card *card; /* NULL without a screen */
+	struct event *card_readable, *flip_timer;
 	struct error obstacle; /* why there is no card */
 	struct hotplug *hotplug;
 	struct event *retry_timer;
+	nanoseconds retry_delay; /* grows while a card keeps failing */
+	bool asleep;
 
 	struct gpu *gpu; /* on the card if there is one; made on demand if not */
 	struct surface *surface;
@@ -41,10 +46,10 @@ struct output_facts output_facts(const struct output *output)
 	};
 
 	if (card) {
-		const struct size mode = {card->route.mode.hdisplay, card->route.mode.vdisplay};
-		facts.state = OUTPUT_STATE_ACTIVE;
-		facts.viewport =
-			(struct viewport){size_turned(mode, options->quarter_turns), options->quarter_turns};
+		facts.state = output->asleep ? OUTPUT_STATE_ASLEEP : OUTPUT_STATE_ACTIVE;
+		facts.viewport = (struct viewport){size_turned(card->route.buffer, options->quarter_turns),
+		                                   options->quarter_turns};
+		facts.software = output->gpu && gpu_is_software(output->gpu);
 		facts.refresh = mode_refresh(&card->route.mode);
 		facts.device = card->path;
 		facts.connector = card->route.name;
@@ -62,35 +67,17 @@ void output_schedule(struct output *output)
 		timer_start(output->frame_timer, output->clock.due - monotonic_now());
 }
 
-static void on_frame_due(evutil_socket_t fd, short events, void *data)
-{
-	struct output *output = data;
-	if (output->card && card_flip_pending(output->card))
-		return;
-	if (output->gpu && gpu_busy(output->gpu)) {
-		timer_start(output->frame_timer, GPU_POLL_DELAY);
-		return;
-	}
-
-	const nanoseconds start = monotonic_now();
-	const bool stale = output->stale;
-	output->frame_wanted = output->stale = false;
-	output->listener.frame(output->listener.data, stale);
-
-	frame_clock_tick(&output->clock, start, monotonic_now());
-	evtimer_del(output->frame_timer);
-	if (output->frame_wanted)
-		output_schedule(output);
-}
-
 static void drop_gpu_and_card(struct output *output)
 {
 	g_clear_pointer(&output->card_readable, event_free);
+	evtimer_del(output->flip_timer);
 	if (output->card)
 		card_release_buffers(output->card);
 	g_clear_pointer(&output->surface, surface_unref);
 	g_clear_pointer(&output->gpu, gpu_destroy);
-	g_clear_pointer(&output->card, card_close);
+	if (output->card)
+		output->listener.holding(-1);
+	g_clear_pointer(&output->card, card_destroy);
 }
 
 static bool ensure_gpu(struct output *output, struct error *error)
@@ -117,11 +104,40 @@ static void give_up_card(struct output *output, const struct error *reason)
 {
 	output->obstacle = *reason;
 	drop_gpu_and_card(output);
-	timer_start(output->retry_timer, RETRY_DELAY);
+	output->retry_delay = CLAMP(2 * output->retry_delay, RETRY_DELAY, LONGEST_RETRY_DELAY);
+	timer_start(output->retry_timer, output->retry_delay);
 	note_change(output);
 }
 
-static void on_card_readable(evutil_socket_t fd, short events, void *data)
+static void on_frame_due(evutil_socket_t fd, short events, void *data)
+{
+	struct output *output = data;
+	struct error error;
+
+	if (output->card && !card_check(output->card, &error)) {
+		give_up_card(output, &error);
+		output->listener.changed(output->listener.data);
+	}
+	if (output->card && card_flip_pending(output->card))
+		return;
+	if (output->gpu && gpu_busy(output->gpu)) {
+		timer_start(output->frame_timer, GPU_POLL_DELAY);
+		return;
+	}
+
+	const nanoseconds start = monotonic_now();
+	const bool stale = output->stale;
+	output->frame_wanted = output->stale = false;
+	output->listener.frame(output->listener.data, stale);
+
+	frame_clock_tick(&output->clock, start, monotonic_now());
+	evtimer_del(output->frame_timer);
+	if (output->frame_wanted)
+		output_schedule(output);
+}
+
+/* Also when a flip is overdue. Its event may be there after all, if the loop was held up. */
+static void on_card_event(evutil_socket_t fd, short events, void *data)
 {
 	struct output *output = data;
 	struct error error;
@@ -129,40 +145,78 @@ static void on_card_readable(evutil_socket_t fd, short events, void *data)
 	if (!card_dispatch(output->card, &error)) {
 		give_up_card(output, &error);
 		output->listener.changed(output->listener.data);
-	} else if (output->frame_wanted) {
-		output_schedule(output);
+	} else if (!card_flip_pending(output->card)) {
+		evtimer_del(output->flip_timer);
+	} else if (events & EV_TIMEOUT) {
+		card_abandon_flip(output->card);
+		note_change(output);
 	}
+	if (output->frame_wanted)
+		output_schedule(output);
 }
 
-static void look_for_card(struct output *output)
+static void use_card(struct output *output, struct card *card)
 {
-	bool worth_retrying = false;
-	struct card *card = card_find(&output->options, &worth_retrying, &output->obstacle);
 	struct error error;
 
-	if (!card) {
-		if (worth_retrying)
-			timer_start(output->retry_timer, RETRY_DELAY);
-		return;
-	}
-	drop_gpu_and_card(output);
+	evtimer_del(output->retry_timer);
 	output->card = card;
 	output->card_readable =
-		event_new(output->loop, card->fd, EV_READ | EV_PERSIST, on_card_readable, output);
+		event_new(output->loop, card->fd, EV_READ | EV_PERSIST, on_card_event, output);
 	event_priority_set(output->card_readable, PRIORITY_FRAME);
 	event_add(output->card_readable, NULL);
 	if (!ensure_gpu(output, &error))
 		give_up_card(output, &error);
 }
 
+/* A card that is in use gives way only to a screen that is certainly there. */
+static void look_for_card(struct output *output)
+{
+	bool worth_retrying = false;
+	struct card *card =
+		search_cards(&output->options, output->card, &worth_retrying, &output->obstacle);
+
+	if (card) {
+		drop_gpu_and_card(output);
+		output->listener.holding(card->fd);
+		use_card(output, card);
+	} else if (worth_retrying && !output->card) {
+		timer_start(output->retry_timer, RETRY_DELAY);
+	}
+}
+
+/* A screen that cannot sleep goes on showing the scene. */
+static void apply_sleep(struct output *output)
+{
+	struct error error;
+	if (output->asleep && output->card && !card_power_down(output->card, &error)) {
+		log_warning("%s", error.message);
+		output->asleep = false;
+	}
+}
+
 static void choose_screen(struct output *output)
 {
 	const bool wanted = output->options.output == OUTPUT_KMS;
 
-	if (output->card && !(wanted && card_reroute(output->card, &output->options)))
+	if (output->card &&
+	    !(wanted && card_route(output->card, &output->options, false, &output->obstacle)))
 		drop_gpu_and_card(output);
-	if (wanted && !output->card)
+	if (wanted && !(output->card && output->card->route.certain))
 		look_for_card(output);
+	apply_sleep(output);
+}
+
+void output_set_asleep(struct output *output, bool asleep)
+{
+	if (output->asleep == asleep)
+		return;
+	output->asleep = asleep;
+	apply_sleep(output);
+	if (output->card) {
+		note_change(output);
+		output->listener.changed(output->listener.data);
+	}
 }
 
 static void rescan(void *data)
@@ -189,8 +243,6 @@ static void free_options(struct display_options *options)
 
 static void take_options(struct output *output, const struct display_options *options)
 {
-	if (output->card && g_strcmp0(options->device, output->options.device) != 0)
-		drop_gpu_and_card(output);
 	free_options(&output->options);
 	output->options = *options;
 	output->options.device = g_strdup(options->device);
@@ -199,8 +251,6 @@ static void take_options(struct output *output, const struct display_options *op
 	/* Listening before looking leaves no gap for a screen to arrive in. */
 	if (options->output == OUTPUT_KMS && !output->hotplug)
 		output->hotplug = hotplug_watch(output->loop, rescan, output);
-	choose_screen(output);
-	note_change(output);
 }
 
 void output_configure(struct output *output, const struct display_options *options)
@@ -211,20 +261,38 @@ void output_configure(struct output *output, const struct display_options *optio
 	    !g_strcmp0(old->device, options->device) && !g_strcmp0(old->connector, options->connector))
 		return;
 
+	if (output->card && g_strcmp0(old->device, options->device) != 0)
+		drop_gpu_and_card(output);
 	take_options(output, options);
+	choose_screen(output);
+	note_change(output);
 	output->listener.changed(output->listener.data);
 }
 
+static void inherit_card(struct output *output, int fd)
+{
+	struct card *card = search_inherited(fd, &output->options);
+	if (card)
+		use_card(output, card);
+	else
+		output->listener.holding(-1);
+}
+
 struct output *output_create(struct event_base *loop, const struct display_options *options,
-                             struct output_listener listener, struct error *error)
+                             int inherited_fd, struct output_listener listener, struct error *error)
 {
 	struct output *output = g_new0(struct output, 1);
 	output->loop = loop;
 	output->listener = listener;
 	output->frame_timer = evtimer_new(loop, on_frame_due, output);
 	output->retry_timer = evtimer_new(loop, on_retry, output);
+	output->flip_timer = evtimer_new(loop, on_card_event, output);
 
 	take_options(output, options);
+	if (inherited_fd >= 0)
+		inherit_card(output, inherited_fd);
+	choose_screen(output);
+	note_change(output);
 	if (!ensure_gpu(output, error))
 		g_clear_pointer(&output, output_destroy);
 	return output;
@@ -236,24 +304,54 @@ void output_destroy(struct output *output)
 		return;
 	drop_gpu_and_card(output);
 	hotplug_destroy(output->hotplug);
+	event_free(output->flip_timer);
 	event_free(output->retry_timer);
 	event_free(output->frame_timer);
 	free_options(&output->options);
 	g_free(output);
 }
 
+static enum surface_use surface_use_for(const struct card *card)
+{
+	if (!card)
+		return SURFACE_OFFSCREEN;
+	return card->needs_linear ? SURFACE_LINEAR_SCANOUT : SURFACE_SCANOUT;
+}
+
 /* The card keeps the old surface until the new one's first frame is up, so none is black. */
 static bool ensure_surface(struct output *output, bool antialias, struct error *error)
 {
 	const struct viewport viewport = output_facts(output).viewport;
+	const enum surface_use use = surface_use_for(output->card);
 	const struct surface *old = output->surface;
-	if (old && old->antialias == antialias && size_equal(old->viewport.size, viewport.size) &&
+	if (old && old->use == use && old->antialias == antialias &&
+	    size_equal(old->viewport.size, viewport.size) &&
 	    old->viewport.quarter_turns == viewport.quarter_turns)
 		return true;
 
 	surface_unref(output->surface);
-	output->surface = surface_create(output->gpu, viewport, antialias, output->card, error);
+	output->surface = surface_create(output->gpu, viewport, antialias, use, error);
 	return output->surface;
+}
+
+static void show_on_card(struct output *output)
+{
+	struct error error;
+
+	switch (card_present(output->card, output->surface, &output->options, &error)) {
+	case CARD_SHOWN:
+		output->retry_delay = 0;
+		if (card_flip_pending(output->card))
+			timer_start(output->flip_timer, FLIP_PATIENCE);
+		return;
+	case CARD_DRAW_AGAIN:
+		note_change(output);
+		break;
+	case CARD_FAILED:
+		give_up_card(output, &error);
+		break;
+	}
+	output->listener.changed(output->listener.data);
 }
 
 bool output_draw(struct output *output, const struct scene *scene, bool present,
@@ -264,13 +362,11 @@ bool output_draw(struct output *output, const struct scene *scene, bool present,
 	    !surface_draw(output->surface, scene, cost, picture, error))
 		return false;
 
-	if (present && !output->card) {
+	/* Whatever the card makes of it, the picture is sound, so a capture of it stands. */
+	if (present && output->card)
+		show_on_card(output);
+	else if (present)
 		gpu_submit(output->gpu);
-	} else if (present && !card_present(output->card, output->surface, error)) {
-		/* The picture itself is sound, so a capture of it stands. */
-		give_up_card(output, error);
-		output->listener.changed(output->listener.data);
-	}
 	return true;
 }
 

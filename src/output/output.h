@@ -7,7 +7,12 @@
 #include "image/picture.h"
 #include "render/renderer.h"
 
-enum output_state { OUTPUT_STATE_ACTIVE, OUTPUT_STATE_WAITING, OUTPUT_STATE_HEADLESS };
+enum output_state {
+	OUTPUT_STATE_ACTIVE,
+	OUTPUT_STATE_WAITING,
+	OUTPUT_STATE_HEADLESS,
+	OUTPUT_STATE_ASLEEP
+};
 extern const char *const output_state_names[];
 
 /* The strings last until the loop next runs, and are NULL where they do not apply. */
@@ -15,6 +20,7 @@ struct output_facts {
 	enum output_state state;
 	struct viewport viewport;
 	double refresh;
+	bool software; /* a screen is drawn for without a GPU */
 	const char *device, *connector, *renderer;
 	const char *reason; /* for waiting */
 };
@@ -24,18 +30,26 @@ struct output_listener {
 	void (*frame)(void *data, bool stale);
 	/* The facts have changed. */
 	void (*changed)(void *data);
+	/* This card is in use from now on, or with -1, none is. Its picture lasts as long as any copy
+	 * of the descriptor, which stays the output's. */
+	void (*holding)(int fd);
 	void *data;
 };
 
 struct output;
 
-/* Having no screen is no failure; having no GL is. The listener is not called from here. */
+/* Having no screen is no failure; having no GL is. It takes `inherited_fd`, the last that an
+ * earlier daemon was holding, or -1. Of the listener, only `holding` is called from here. */
 struct output *output_create(struct event_base *loop, const struct display_options *options,
-                             struct output_listener listener, struct error *error);
+                             int inherited_fd, struct output_listener listener,
+                             struct error *error);
 void output_destroy(struct output *output);
 
 /* The picture stays up unless the screen or its mode has to change. */
 void output_configure(struct output *output, const struct display_options *options);
+
+/* It holds for whichever screen there is, now or later: many reconnect as they go to sleep. */
+void output_set_asleep(struct output *output, bool asleep);
 
 struct output_facts output_facts(const struct output *output);
 

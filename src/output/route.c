@@ -1,93 +1,5 @@
 #include "output/route.h"
 
-#include <string.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeRes, drmModeFreeResources)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeConnector, drmModeFreeConnector)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeEncoder, drmModeFreeEncoder)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModePlaneRes, drmModeFreePlaneResources)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModePlane, drmModeFreePlane)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeObjectProperties, drmModeFreeObjectProperties)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModePropertyRes, drmModeFreeProperty)
-
-uint32_t kms_property(int fd, uint32_t object, const char *name, uint64_t *value)
-{
-	g_autoptr(drmModeObjectProperties) all =
-		drmModeObjectGetProperties(fd, object, DRM_MODE_OBJECT_ANY);
-
-	for (uint32_t i = 0; all && i < all->count_props; i++) {
-		g_autoptr(drmModePropertyRes) property = drmModeGetProperty(fd, all->props[i]);
-		if (!property || strcmp(property->name, name) != 0)
-			continue;
-		if (value)
-			*value = all->prop_values[i];
-		return property->prop_id;
-	}
-	return 0;
-}
-
-double mode_refresh(const drmModeModeInfo *mode)
-{
-	const double fields = mode->flags & DRM_MODE_FLAG_INTERLACE ? 2 : 1;
-	const double refresh = fields * mode->clock * 1000 / ((double)mode->htotal * mode->vtotal);
-	return refresh >= 1 && refresh <= 1000 ? refresh : 60;
-}
-
-bool route_equal(const struct route *a, const struct route *b)
-{
-	return a->connector == b->connector && a->crtc == b->crtc && a->plane == b->plane &&
-	       !memcmp(&a->mode, &b->mode, sizeof(a->mode));
-}
-
-static struct size mode_size(const drmModeModeInfo *mode)
-{
-	return (struct size){mode->hdisplay, mode->vdisplay};
-}
-
-/* The best mode of that size, or NULL. */
-static const drmModeModeInfo *mode_of_size(const drmModeConnector *connector, struct size size,
-                                           double refresh)
-{
-	const drmModeModeInfo *best = NULL;
-	double least_fault = INFINITY;
-
-	for (const drmModeModeInfo *mode = connector->modes;
-	     mode < connector->modes + connector->count_modes; mode++) {
-		const double fault = fabs(mode_refresh(mode) - refresh) +
-		                     (mode->flags & DRM_MODE_FLAG_INTERLACE ? 1000 : 0) +
-		                     (mode->type & DRM_MODE_TYPE_PREFERRED ? 0 : 0.001);
-		if (size_equal(mode_size(mode), size) && fault < least_fault) {
-			least_fault = fault;
-			best = mode;
-		}
-	}
-	return best;
-}
-
-/* The kernel's video= option comes first: it is how a screen with a wrong EDID, or none, is given
- * its mode. */
-static const drmModeModeInfo *preferred_mode(const drmModeConnector *connector)
-{
-	static const uint32_t types[] = {DRM_MODE_TYPE_USERDEF, DRM_MODE_TYPE_PREFERRED};
-
-	for (size_t type = 0; type < G_N_ELEMENTS(types); type++)
-		for (int i = 0; i < connector->count_modes; i++)
-			if (connector->modes[i].type & types[type])
-				return &connector->modes[i];
-	return connector->modes;
-}
-
-/* A size that the screen lacks gives way to its preferred one: some picture beats none. */
-static const drmModeModeInfo *choose_mode(const drmModeConnector *connector,
-                                          const struct display_options *options)
-{
-	const drmModeModeInfo *preferred = preferred_mode(connector);
-	const double refresh = options->refresh > 0 ? options->refresh : mode_refresh(preferred);
-	const drmModeModeInfo *asked =
-		mode_of_size(connector, size_turned(options->size, options->quarter_turns), refresh);
-	return asked ? asked : mode_of_size(connector, mode_size(preferred), refresh);
-}
-
 static uint32_t find_primary_plane(int fd, uint32_t crtc, int crtc_index)
 {
 	g_autoptr(drmModePlaneRes) planes = drmModeGetPlaneResources(fd);
@@ -105,7 +17,7 @@ static uint32_t find_primary_plane(int fd, uint32_t crtc, int crtc_index)
 
 /* The CRTC that already feeds the connector comes first, which spares the screen a blink. */
 static bool choose_crtc(int fd, const drmModeRes *resources, const drmModeConnector *connector,
-                        struct route *route)
+                        bool atomic, struct route *route)
 {
 	uint32_t possible = 0, current = 0;
 	for (int i = 0; i < connector->count_encoders; i++) {
@@ -115,49 +27,64 @@ static bool choose_crtc(int fd, const drmModeRes *resources, const drmModeConnec
 			current = encoder->crtc_id;
 	}
 
-	route->plane = 0;
+	route->crtc = 0;
 	for (int i = 0; i < resources->count_crtcs; i++) {
 		const uint32_t crtc = resources->crtcs[i];
-		const uint32_t plane = possible & 1U << i ? find_primary_plane(fd, crtc, i) : 0;
-		if (plane && (!route->plane || crtc == current)) {
+		if (!(possible & 1U << i) || (route->crtc && crtc != current))
+			continue;
+		const uint32_t plane = atomic ? find_primary_plane(fd, crtc, i) : 0;
+		if (plane || !atomic) {
 			route->crtc = crtc;
 			route->plane = plane;
 		}
 	}
-	return route->plane;
+	return route->crtc;
 }
 
-static bool try_connector(int fd, const drmModeRes *resources, uint32_t id, drmModeConnection state,
-                          const struct display_options *options, struct route *route)
+static bool try_connector(int fd, const drmModeRes *resources, const drmModeConnector *connector,
+                          const struct display_options *options, struct route_terms terms,
+                          struct route *route)
 {
-	g_autoptr(drmModeConnector) connector = drmModeGetConnector(fd, id);
-	if (!connector || connector->connection != state || connector->count_modes == 0 ||
+	if (connector->connection == DRM_MODE_DISCONNECTED || connector->count_modes == 0 ||
 	    connector->connector_type == DRM_MODE_CONNECTOR_WRITEBACK)
 		return false;
 
-	const char *type = drmModeGetConnectorTypeName(connector->connector_type);
-	g_snprintf(route->name, sizeof(route->name), "%s-%u", type ? type : "Unknown",
-	           connector->connector_type_id);
-	if (options->connector && g_ascii_strcasecmp(options->connector, route->name) != 0)
+	const struct mode_choice choice =
+		mode_choose(connector, options, terms.atomic && terms.may_scale);
+	*route = (struct route){
+		.connector = connector->connector_id,
+		.mode = choice.mode,
+		.buffer = choice.buffer,
+		.certain = connector->connection == DRM_MODE_CONNECTED,
+	};
+	kms_connector_name(connector, route->name);
+	if ((terms.certain_only && !route->certain) ||
+	    (options->connector && g_ascii_strcasecmp(options->connector, route->name) != 0) ||
+	    !choose_crtc(fd, resources, connector, terms.atomic, route))
 		return false;
 
-	route->connector = id;
-	route->mode = *choose_mode(connector, options);
-	return choose_crtc(fd, resources, connector, route);
+	if (terms.atomic)
+		route->framebuffer_property = kms_property(fd, route->plane, "FB_ID", NULL);
+	return true;
 }
 
-bool route_find(int fd, const struct display_options *options, struct route *route,
-                struct error *error)
+/* Composite and some panels cannot tell whether anything is there, so they come second. */
+bool route_find(int fd, const struct display_options *options, struct route_terms terms,
+                struct route *route, struct error *error)
 {
-	/* Composite and some panels cannot tell whether anything is there, so they come second. */
-	static const drmModeConnection states[] = {DRM_MODE_CONNECTED, DRM_MODE_UNKNOWNCONNECTION};
 	g_autoptr(drmModeRes) resources = drmModeGetResources(fd);
+	struct route best = {0};
 
-	for (size_t state = 0; resources && state < G_N_ELEMENTS(states); state++)
-		for (int i = 0; i < resources->count_connectors; i++)
-			if (try_connector(fd, resources, resources->connectors[i], states[state], options,
-			                  route))
-				return true;
-	return fail(error, ERROR_SYSTEM, "no screen is connected%s%s", options->connector ? " to " : "",
-	            options->connector ? options->connector : "");
+	for (int i = 0; resources && !best.certain && i < resources->count_connectors; i++) {
+		g_autoptr(drmModeConnector) connector = drmModeGetConnector(fd, resources->connectors[i]);
+		struct route candidate;
+		if (connector && try_connector(fd, resources, connector, options, terms, &candidate) &&
+		    (!best.connector || candidate.certain))
+			best = candidate;
+	}
+	if (!best.connector)
+		return fail(error, ERROR_SYSTEM, "no screen is connected%s%s",
+		            options->connector ? " to " : "", options->connector ? options->connector : "");
+	*route = best;
+	return true;
 }

@@ -2,25 +2,29 @@
  * between boots, so none is assumed. */
 #pragma once
 
-#include <xf86drmMode.h>
-
 #include "base/error.h"
-#include "scene/look.h"
+#include "output/mode.h"
 
 struct route {
-	uint32_t connector, crtc, plane;
+	uint32_t connector, crtc;
+	uint32_t plane, framebuffer_property; /* 0 without atomic modesetting */
 	drmModeModeInfo mode;
-	char name[32]; /* such as HDMI-A-1 */
+	struct size buffer;
+	bool certain; /* the connector knows that a screen is there */
+	char name[CONNECTOR_NAME_SIZE];
 };
 
-/* The descriptor must have the atomic capability. The error says what is missing. */
-bool route_find(int fd, const struct display_options *options, struct route *route,
-                struct error *error);
+struct route_terms {
+	bool atomic; /* the descriptor has that capability */
+	bool may_scale;
+	bool certain_only;
+};
 
-bool route_equal(const struct route *a, const struct route *b);
+/* The error says what is missing. */
+bool route_find(int fd, const struct display_options *options, struct route_terms terms,
+                struct route *route, struct error *error);
 
-/* In Hz, from the timings: `vrefresh` is rounded. */
-double mode_refresh(const drmModeModeInfo *mode);
-
-/* A property's id, or 0, and unless `value` is NULL its value. */
-uint32_t kms_property(int fd, uint32_t object, const char *name, uint64_t *value);
+static inline bool route_scales(const struct route *route)
+{
+	return !size_equal(route->buffer, mode_size(&route->mode));
+}

@@ -7,6 +7,7 @@
 #include "config/reference.h"
 #include "daemon/daemon.h"
 #include "output/gpu.h"
+#include "ringside/doctor.h"
 #include "ringside/offline.h"
 #include "ringside/suite.h"
 #include "stage/change.h"
@@ -17,6 +18,7 @@ enum { EXIT_USAGE = 2, LARGEST_SHEET = 64 };
 static const char usage[] =
 	"Usage: ringside [--config FILE] [--socket PATH] [--set SECTION.KEY=VALUE]...\n"
 	"       ringside check [--config FILE] [--set ...]\n"
+	"       ringside doctor [--config FILE] [--set ...]\n"
 	"       ringside render [--config FILE] [--set ...] [--script FILE] [--time SECONDS]\n"
 	"                       -o OUT.png\n"
 	"                     | -o FRAME%04d.png [--until SECONDS] [--fps N]\n"
@@ -26,6 +28,7 @@ static const char usage[] =
 	"\n"
 	"With no command, runs the daemon in the foreground.\n"
 	"  check    load the config and its files, and report the first error\n"
+	"  doctor   examine the cards, screens, groups and files, and give each problem's cure\n"
 	"  render   draw a moment, a sequence or a contact sheet, with no daemon and no display\n"
 	"  test     compare the pictures of a folder of cases with their goldens\n"
 	"  keys     print the reference of config keys\n"
@@ -80,6 +83,11 @@ static bool run_check(struct invocation *invocation, struct error *error)
 	return sound;
 }
 
+static bool run_doctor(struct invocation *invocation, struct error *error)
+{
+	return doctor_run(&invocation->source, error);
+}
+
 static bool run_render(struct invocation *invocation, struct error *error)
 {
 	invocation->source.config = invocation->source.config ?: DEFAULT_SCENE;
@@ -106,11 +114,9 @@ static const struct mode {
 	const char *operand;
 	bool (*run)(struct invocation *invocation, struct error *error);
 } modes[] = {
-	{"the daemon", "csS", NULL, run_daemon},
-	{"check", "csS", NULL, run_check},
-	{"render", "cSrtoufg", NULL, run_render},
-	{"test", "SUjR", "a folder", run_test},
-	{"keys", "", NULL, run_keys},
+	{"the daemon", "csS", NULL, run_daemon}, {"check", "csS", NULL, run_check},
+	{"doctor", "cS", NULL, run_doctor},      {"render", "cSrtoufg", NULL, run_render},
+	{"test", "SUjR", "a folder", run_test},  {"keys", "", NULL, run_keys},
 };
 
 static bool read_options(struct invocation *invocation, int argc, char **argv, struct error *error)

@@ -107,6 +107,8 @@ struct display_options {
 	int quarter_turns; /* clockwise */
 	float refresh;
 	char *device, *connector; /* NULL for auto */
+	float sleep_after; /* seconds; 0 for never */
+	bool lock_console;
 };
 
 /* The size of the picture while no screen dictates one. */

@@ -154,7 +154,7 @@ class Client:
 class Daemon(Client):
     """A headless daemon, and a first connection to it. `config` is a file or a built-in scene."""
 
-    def __init__(self, config, *overrides, size="96x64", path=None, strict=ALL_STRICT):
+    def __init__(self, config, *overrides, size="96x64", path=None, strict=ALL_STRICT, env=None):
         self.config = config
         self.runtime = tempfile.TemporaryDirectory()  # short enough for a socket's path
         self.path = path or Path(self.runtime.name, "ringside", "control")
@@ -165,7 +165,7 @@ class Daemon(Client):
             self.process = subprocess.Popen(
                 [BUILD / "ringside", "--config", config,
                  *(f"--set={setting}" for setting in (*settings, *overrides))],
-                stderr=log, env=environment(strict, RINGSIDE_SOCKET=self.path))
+                stderr=log, env=environment(strict, RINGSIDE_SOCKET=self.path, **(env or {})))
         try:
             wait_until(self._connect)
         except BaseException:

@@ -1,0 +1,72 @@
+#include "output/console.h"
+
+#include <linux/kd.h>
+#include <linux/major.h>
+#include <linux/vt.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "base/log.h"
+
+enum { TERMINAL = STDIN_FILENO, LOGIN_TERMINAL = 1 };
+
+struct console {
+	int number, previous;
+	bool locked;
+};
+
+struct console *console_claim(void)
+{
+	struct stat status;
+	int mode = KD_TEXT;
+
+	if (fstat(TERMINAL, &status) < 0 || !S_ISCHR(status.st_mode) ||
+	    major(status.st_rdev) != TTY_MAJOR || ioctl(TERMINAL, KDGETMODE, &mode) < 0)
+		return NULL;
+	/* A session needs no privilege to command its own terminal. */
+	if (ioctl(TERMINAL, TIOCSCTTY, 0) < 0) {
+		log_warning("cannot take the terminal, so keys still reach the console: %m");
+		return NULL;
+	}
+
+	struct console *console = g_new(struct console, 1);
+	*console = (struct console){
+		.number = (int)minor(status.st_rdev),
+		.previous = LOGIN_TERMINAL,
+		.locked = mode == KD_GRAPHICS,
+	};
+	return console;
+}
+
+static bool lock(struct console *console)
+{
+	struct vt_stat state;
+	if (ioctl(TERMINAL, VT_GETSTATE, &state) == 0 && state.v_active != console->number)
+		console->previous = state.v_active;
+	return ioctl(TERMINAL, KDSKBMODE, K_OFF) == 0 && ioctl(TERMINAL, KDSETMODE, KD_GRAPHICS) == 0 &&
+	       ioctl(TERMINAL, VT_ACTIVATE, console->number) == 0;
+}
+
+/* The kernel does not switch away from a terminal in graphics mode. */
+static bool unlock(const struct console *console)
+{
+	return ioctl(TERMINAL, KDSKBMODE, K_UNICODE) == 0 && ioctl(TERMINAL, KDSETMODE, KD_TEXT) == 0 &&
+	       ioctl(TERMINAL, VT_ACTIVATE, console->previous) == 0;
+}
+
+void console_set_locked(struct console *console, bool locked)
+{
+	if (!console || console->locked == locked)
+		return;
+	console->locked = locked;
+	if (!(locked ? lock(console) : unlock(console)))
+		log_warning("cannot %s the console: %m", locked ? "lock" : "unlock");
+}
+
+void console_destroy(struct console *console)
+{
+	console_set_locked(console, false);
+	g_free(console);
+}

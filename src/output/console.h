@@ -1,0 +1,17 @@
+/* The virtual terminal behind the picture. Locked, it is in front, draws nothing and takes no
+ * keys, so the login prompts on the others get none either. */
+#pragma once
+
+#include <stdbool.h>
+
+struct console;
+
+/* The terminal on standard input, which becomes this session's. NULL if that is no virtual
+ * terminal. One that a dead daemon left locked stays so. */
+struct console *console_claim(void);
+
+/* Unlocks it. */
+void console_destroy(struct console *console);
+
+/* Accepts NULL, and costs nothing if it is so already. */
+void console_set_locked(struct console *console, bool locked);

@@ -1,0 +1,117 @@
+#include "output/search.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "output/framebuffer.h"
+
+/* In rising order of how much it says about why there is no picture. */
+enum verdict { NOT_A_DISPLAY, NO_SCREEN, OBSTRUCTED, USABLE };
+
+static enum verdict explain_failed_open(const char *path, int cause, struct error *error)
+{
+	struct stat status;
+
+	if (cause != EACCES && cause != EPERM) {
+		error_set(error, ERROR_SYSTEM, "%s", g_strerror(cause));
+		return NO_SCREEN;
+	}
+	/* A new card belongs to root alone for a moment. */
+	if (stat(path, &status) == 0 && status.st_gid == 0)
+		error_set(error, ERROR_SYSTEM, "udev has not given it a group yet");
+	else
+		error_set(error, ERROR_SYSTEM, "%s; join the groups video and render", g_strerror(cause));
+	return OBSTRUCTED;
+}
+
+/* Only a master has the connectors probed, so to any other a missing screen proves nothing. */
+static enum verdict examine(struct card *card, const struct display_options *options,
+                            bool certain_only, struct error *error)
+{
+	g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
+
+	if (!resources || resources->count_connectors == 0) {
+		error_set(error, ERROR_SYSTEM, "it has no connector for a screen");
+		return NOT_A_DISPLAY;
+	}
+	if (!drmIsMaster(card->fd)) {
+		error_set(error, ERROR_SYSTEM,
+		          "another program, such as a desktop or a splash screen, has the display");
+		return OBSTRUCTED;
+	}
+	return card_route(card, options, certain_only, error) ? USABLE : NO_SCREEN;
+}
+
+/* Only opening a card that has no master makes an unprivileged process its master, so a card that
+ * cannot be used now is closed, not kept for later. */
+static enum verdict try_card(const char *path, const struct display_options *options,
+                             bool certain_only, struct card **card, struct error *error)
+{
+	const int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	enum verdict verdict = NO_SCREEN;
+
+	if (fd < 0) {
+		verdict = explain_failed_open(path, errno, error);
+	} else {
+		*card = card_create(fd, path);
+		verdict = examine(*card, options, certain_only, error);
+	}
+	if (verdict != USABLE) {
+		error_prefix(error, "%s", path);
+		g_clear_pointer(card, card_destroy);
+	}
+	return verdict;
+}
+
+struct card *search_cards(const struct display_options *options, bool certain_only,
+                          bool *worth_retrying, struct error *error)
+{
+	struct card *best = NULL;
+	enum verdict most_telling = NOT_A_DISPLAY;
+	glob_t paths = {0};
+
+	error_set(error, ERROR_SYSTEM, "there is no display device in " DRM_DIR_NAME);
+	glob(options->device ? options->device : KMS_CARDS, options->device ? GLOB_NOCHECK : 0, NULL,
+	     &paths);
+	for (size_t i = 0; !(best && best->route.certain) && i < paths.gl_pathc; i++) {
+		struct card *card = NULL;
+		struct error reason;
+		const enum verdict verdict =
+			try_card(paths.gl_pathv[i], options, certain_only || best, &card, &reason);
+		if (card) {
+			card_destroy(best);
+			best = card;
+		} else if (verdict >= most_telling) {
+			most_telling = verdict;
+			*error = reason;
+		}
+	}
+	globfree(&paths);
+	*worth_retrying = most_telling == OBSTRUCTED;
+	return best;
+}
+
+static bool is_wanted(const char *path, const struct display_options *options)
+{
+	g_autofree char *wanted = options->device ? realpath(options->device, NULL) : NULL;
+	return options->output == OUTPUT_KMS && (!options->device || !g_strcmp0(wanted, path));
+}
+
+struct card *search_inherited(int fd, const struct display_options *options)
+{
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
+	g_autofree char *path = g_file_read_link(link, NULL);
+	struct card *card = card_create(fd, options->device ? options->device : path);
+	struct error error;
+
+	if (!path || !is_wanted(path, options) || fcntl(fd, F_SETFL, O_NONBLOCK) < 0 ||
+	    examine(card, options, false, &error) != USABLE) {
+		card_destroy(card);
+		return NULL;
+	}
+	card->inherited = framebuffers_inherit(fd);
+	return card;
+}

@@ -1,0 +1,255 @@
+/* What a card is told to show, and whether it will. A flip completes when its event is read. */
+#include <drm_fourcc.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "objects.h"
+
+enum { MOST_FRAMEBUFFERS = 256, OBJECT_END = PLANES + CRTC_COUNT };
+
+struct screen {
+	uint32_t connector, crtc, shown, queued; /* the last two are framebuffers */
+	drmModeModeInfo mode;
+	bool active;
+	int link_repairs;
+};
+
+static struct screen screens[1024]; /* by descriptor */
+static struct gbm_bo *framebuffers[MOST_FRAMEBUFFERS];
+static drmModeModeInfo mode_blob;
+static int flips_refused, flips_lost;
+
+void reset_screen(int fd)
+{
+	screens[fd] = (struct screen){0};
+}
+
+bool buffer_is_scanned_out(const struct gbm_bo *buffer)
+{
+	for (const struct screen *screen = screens; screen < screens + G_N_ELEMENTS(screens); screen++)
+		if (screen->active &&
+		    (framebuffers[screen->shown] == buffer || framebuffers[screen->queued] == buffer))
+			return true;
+	return false;
+}
+
+int drmModeAddFB2(int fd, uint32_t width, uint32_t height, uint32_t pixel_format,
+                  const uint32_t bo_handles[4], const uint32_t pitches[4],
+                  const uint32_t offsets[4], uint32_t *buf_id, uint32_t flags)
+{
+	static uint32_t last_id;
+	struct gbm_bo *buffer = buffer_by_handle(bo_handles[0]);
+
+	if (!buffer || pixel_format != DRM_FORMAT_XRGB8888 || width > buffer->width ||
+	    height > buffer->height || pitches[0] < 4 * width || bo_handles[1])
+		return refuse(EINVAL);
+	if (last_id + 1 == MOST_FRAMEBUFFERS)
+		return refuse(ENOMEM);
+	*buf_id = ++last_id;
+	framebuffers[last_id] = buffer;
+	return 0;
+}
+
+int drmModeAddFB2WithModifiers(int fd, uint32_t width, uint32_t height, uint32_t pixel_format,
+                               const uint32_t bo_handles[4], const uint32_t pitches[4],
+                               const uint32_t offsets[4], const uint64_t modifier[4],
+                               uint32_t *buf_id, uint32_t flags)
+{
+	if (!(flags & DRM_MODE_FB_MODIFIERS) || modifier[1] || card_number(fd, "refuses_modifiers"))
+		return refuse(EINVAL);
+	return drmModeAddFB2(fd, width, height, pixel_format, bo_handles, pitches, offsets, buf_id, 0);
+}
+
+static void go_dark(int fd, const char *event)
+{
+	g_autofree char *card = card_name(fd);
+	screens[fd].active = false;
+	trace(event, "\"card\": \"%s\"", card);
+}
+
+int drmModeRmFB(int fd, uint32_t bufferId)
+{
+	if (screens[fd].active && screens[fd].shown == bufferId)
+		go_dark(fd, "blank");
+	framebuffers[bufferId] = NULL;
+	return 0;
+}
+
+/* A bad link carries no picture, whatever is flipped. */
+static void show(int fd, const char *event, uint32_t framebuffer)
+{
+	struct screen *screen = &screens[fd];
+	const struct gbm_bo *buffer = framebuffers[framebuffer];
+	g_autofree char *card = card_name(fd);
+
+	screen->shown = framebuffer;
+	screen->queued = 0;
+	if (buffer && screen->link_repairs == card_number(fd, "link_failures"))
+		trace(event,
+		      "\"card\": \"%s\", \"connector\": %u, \"crtc\": %u, \"mode\": \"%dx%d@%u\", "
+		      "\"buffer\": \"%ux%u\", \"tiled\": %d, \"framebuffer\": %u, \"color\": \"#%06x\"",
+		      card, screen->connector - CONNECTORS + 1, screen->crtc - CRTCS, screen->mode.hdisplay,
+		      screen->mode.vdisplay, screen->mode.vrefresh, buffer->width, buffer->height,
+		      buffer->tiled, framebuffer, buffer->color);
+}
+
+static int set_mode(int fd, struct screen wanted, bool repairs_link)
+{
+	const struct gbm_bo *buffer = framebuffers[wanted.shown];
+	if (!buffer || !wanted.connector || (buffer->tiled && card_number(fd, "refuses_tiling")) ||
+	    !(card_number(fd, "possible_crtcs") & 1 << (wanted.crtc - CRTCS)) ||
+	    card_number(fd, "refuses_modes"))
+		return refuse(EINVAL);
+	if ((buffer->width != wanted.mode.hdisplay || buffer->height != wanted.mode.vdisplay) &&
+	    !card_number(fd, "scales"))
+		return refuse(ERANGE);
+
+	wanted.active = true;
+	wanted.link_repairs =
+		repairs_link ? card_number(fd, "link_failures") : screens[fd].link_repairs;
+	screens[fd] = wanted;
+	show(fd, "modeset", wanted.shown);
+	return 0;
+}
+
+static int flip(int fd, uint32_t crtc, uint32_t framebuffer, void *tag)
+{
+	struct screen *screen = &screens[fd];
+	const struct drm_event_vblank event = {
+		.base = {DRM_EVENT_FLIP_COMPLETE, sizeof(event)},
+		.user_data = (uintptr_t)tag,
+	};
+
+	if (!screen->active || crtc != screen->crtc || !framebuffers[framebuffer])
+		return refuse(EINVAL);
+	if (screen->queued)
+		return refuse(EBUSY);
+	if (flips_refused < card_number(fd, "refused_flips")) {
+		flips_refused++;
+		return refuse(ENOMEM);
+	}
+	if (flips_lost < card_number(fd, "lost_flips")) {
+		flips_lost++;
+		screen->shown = framebuffer;
+		return 0;
+	}
+	screen->queued = framebuffer;
+	return write(fd, &event, sizeof(event)) == sizeof(event) ? 0 : -errno;
+}
+
+int drmHandleEvent(int fd, drmEventContextPtr evctx)
+{
+	struct drm_event_vblank event;
+	if (read(fd, &event, sizeof(event)) < 0)
+		return -1;
+	if (screens[fd].active && screens[fd].queued)
+		show(fd, "flip", screens[fd].queued);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	evctx->page_flip_handler(fd, 0, 0, 0, (void *)(uintptr_t)event.user_data);
+	return 0;
+}
+
+int drmModeSetCrtc(int fd, uint32_t crtcId, uint32_t bufferId, uint32_t x, uint32_t y,
+                   uint32_t *connectors, int count, drmModeModeInfoPtr mode)
+{
+	if (check_master(fd))
+		return -errno;
+	if (mode && count == 1)
+		return set_mode(fd, (struct screen){*connectors, crtcId, bufferId, .mode = *mode}, true);
+	if (screens[fd].crtc == crtcId)
+		go_dark(fd, "blank");
+	return 0;
+}
+
+int drmModePageFlip(int fd, uint32_t crtc_id, uint32_t fb_id, uint32_t flags, void *user_data)
+{
+	return check_master(fd) ?: flip(fd, crtc_id, fb_id, user_data);
+}
+
+int drmModeConnectorSetProperty(int fd, uint32_t connector_id, uint32_t property_id, uint64_t value)
+{
+	if (check_master(fd))
+		return -errno;
+	if (property_id != DPMS)
+		return refuse(EINVAL);
+	if (connector_id == screens[fd].connector && value == DRM_MODE_DPMS_OFF)
+		go_dark(fd, "sleep");
+	return 0;
+}
+
+int drmModeCreatePropertyBlob(int fd, const void *data, size_t size, uint32_t *id)
+{
+	if (size != sizeof(mode_blob))
+		return refuse(EINVAL);
+	memcpy(&mode_blob, data, size);
+	*id = 1;
+	return 0;
+}
+
+int drmModeDestroyPropertyBlob(int fd, uint32_t id)
+{
+	return 0;
+}
+
+struct request {
+	uint64_t values[OBJECT_END][PROPERTY_END];
+	bool given[OBJECT_END][PROPERTY_END];
+};
+
+drmModeAtomicReqPtr drmModeAtomicAlloc(void)
+{
+	return g_malloc0(sizeof(struct request));
+}
+
+void drmModeAtomicFree(drmModeAtomicReqPtr req)
+{
+	g_free(req);
+}
+
+int drmModeAtomicAddProperty(drmModeAtomicReqPtr req, uint32_t object_id, uint32_t property_id,
+                             uint64_t value)
+{
+	struct request *request = (struct request *)req;
+	request->values[object_id][property_id] = value;
+	request->given[object_id][property_id] = true;
+	return 1;
+}
+
+static int light_crtc(int fd, const struct request *request, uint32_t crtc)
+{
+	const uint64_t *plane = request->values[PLANES + crtc - CRTCS];
+	const struct gbm_bo *buffer = framebuffers[plane[FB_ID]];
+	struct screen wanted = {.crtc = crtc, .shown = plane[FB_ID], .mode = mode_blob};
+
+	for (uint32_t connector = CONNECTORS; connector < ENCODERS; connector++)
+		if (request->values[connector][CRTC_ID] == crtc)
+			wanted.connector = connector;
+	if (!buffer || !request->values[crtc][MODE_ID] || plane[CRTC_ID] != crtc ||
+	    plane[CRTC_W] != mode_blob.hdisplay || plane[CRTC_H] != mode_blob.vdisplay)
+		return refuse(EINVAL);
+	if (plane[SRC_W] >> 16 != buffer->width || plane[SRC_H] >> 16 != buffer->height)
+		return refuse(ENOSPC);
+	return set_mode(fd, wanted, request->given[wanted.connector][LINK_STATUS]);
+}
+
+int drmModeAtomicCommit(int fd, drmModeAtomicReqPtr req, uint32_t flags, void *user_data)
+{
+	const struct request *request = (struct request *)req;
+	const bool may_modeset = flags & DRM_MODE_ATOMIC_ALLOW_MODESET;
+
+	if (check_master(fd))
+		return -errno;
+	if (card_number(fd, "legacy"))
+		return refuse(EINVAL);
+	for (uint32_t i = 0; i < CRTC_COUNT; i++) {
+		if (request->values[CRTCS + i][ACTIVE])
+			return may_modeset ? light_crtc(fd, request, CRTCS + i) : refuse(EINVAL);
+		if (request->values[PLANES + i][FB_ID] && flags & DRM_MODE_PAGE_FLIP_EVENT)
+			return flip(fd, CRTCS + i, request->values[PLANES + i][FB_ID], user_data);
+	}
+	if (!may_modeset || flags & DRM_MODE_PAGE_FLIP_EVENT)
+		return refuse(EINVAL);
+	if (request->given[screens[fd].crtc][ACTIVE] || !screens[fd].active)
+		go_dark(fd, "sleep");
+	return 0;
+}

@@ -1,0 +1,229 @@
+/* GBM and EGL's platform for it, over Mesa's surfaceless one. */
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GLES2/gl2.h>
+#include <dlfcn.h>
+#include <drm_fourcc.h>
+
+#include "fake.h"
+
+#define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+
+enum { MOST_BUFFERS = 6 };
+
+struct gbm_device {
+	int fd;
+};
+
+struct gbm_surface {
+	struct gbm_device *device;
+	EGLSurface egl;
+	struct gbm_bo buffers[MOST_BUFFERS], *front;
+	int count, next;
+};
+
+static GList *surfaces;
+static GPtrArray *handles; /* a buffer's is its place here, plus one */
+
+struct gbm_bo *buffer_by_handle(uint32_t handle)
+{
+	return handles && handle - 1 < handles->len ? handles->pdata[handle - 1] : NULL;
+}
+
+struct gbm_device *gbm_create_device(int fd)
+{
+	return g_memdup2(&(struct gbm_device){fd}, sizeof(struct gbm_device));
+}
+
+void gbm_device_destroy(struct gbm_device *gbm)
+{
+	g_free(gbm);
+}
+
+int gbm_device_get_fd(struct gbm_device *gbm)
+{
+	return gbm->fd;
+}
+
+struct gbm_surface *gbm_surface_create(struct gbm_device *gbm, uint32_t width, uint32_t height,
+                                       uint32_t format, uint32_t flags)
+{
+	struct gbm_surface *surface = g_new(struct gbm_surface, 1);
+
+	*surface = (struct gbm_surface){.device = gbm, .count = card_number(gbm->fd, "buffers")};
+	handles = handles ? handles : g_ptr_array_new();
+	for (int i = 0; i < surface->count; i++) {
+		surface->buffers[i] = (struct gbm_bo){
+			.surface = surface,
+			.tiled = !(flags & GBM_BO_USE_LINEAR),
+			.width = width,
+			.height = height,
+		};
+		g_ptr_array_add(handles, &surface->buffers[i]);
+	}
+	surfaces = g_list_prepend(surfaces, surface);
+	return surface;
+}
+
+void gbm_surface_destroy(struct gbm_surface *surface)
+{
+	for (struct gbm_bo *bo = surface->buffers; bo < surface->buffers + surface->count; bo++) {
+		if (bo->destroy_user_data)
+			bo->destroy_user_data(bo, bo->user_data);
+		handles->pdata[gbm_bo_get_handle_for_plane(bo, 0).u32 - 1] = NULL;
+	}
+	surfaces = g_list_remove(surfaces, surface);
+	g_free(surface);
+}
+
+struct gbm_bo *gbm_surface_lock_front_buffer(struct gbm_surface *surface)
+{
+	if (surface->front)
+		surface->front->locked = true;
+	return g_steal_pointer(&surface->front);
+}
+
+void gbm_surface_release_buffer(struct gbm_surface *surface, struct gbm_bo *bo)
+{
+	bo->locked = false;
+}
+
+struct gbm_device *gbm_bo_get_device(struct gbm_bo *bo)
+{
+	return bo->surface->device;
+}
+
+uint32_t gbm_bo_get_width(struct gbm_bo *bo)
+{
+	return bo->width;
+}
+
+uint32_t gbm_bo_get_height(struct gbm_bo *bo)
+{
+	return bo->height;
+}
+
+uint64_t gbm_bo_get_modifier(struct gbm_bo *bo)
+{
+	return bo->tiled ? DRM_FORMAT_MOD_BROADCOM_VC4_T_TILED : DRM_FORMAT_MOD_LINEAR;
+}
+
+int gbm_bo_get_plane_count(struct gbm_bo *bo)
+{
+	return 1;
+}
+
+union gbm_bo_handle gbm_bo_get_handle_for_plane(struct gbm_bo *bo, int plane)
+{
+	unsigned index = 0;
+	g_ptr_array_find(handles, bo, &index);
+	return (union gbm_bo_handle){.u32 = index + 1};
+}
+
+uint32_t gbm_bo_get_stride_for_plane(struct gbm_bo *bo, int plane)
+{
+	return 4 * bo->width;
+}
+
+uint32_t gbm_bo_get_offset(struct gbm_bo *bo, int plane)
+{
+	return 0;
+}
+
+void *gbm_bo_get_user_data(struct gbm_bo *bo)
+{
+	return bo->user_data;
+}
+
+void gbm_bo_set_user_data(struct gbm_bo *bo, void *data,
+                          void (*destroy_user_data)(struct gbm_bo *, void *))
+{
+	bo->user_data = data;
+	bo->destroy_user_data = destroy_user_data;
+}
+
+EGLDisplay eglGetPlatformDisplay(EGLenum platform, void *native_display,
+                                 const EGLAttrib *attrib_list)
+{
+	if (platform == EGL_PLATFORM_GBM_KHR)
+		return REAL(eglGetPlatformDisplay)(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+	return REAL(eglGetPlatformDisplay)(platform, native_display, attrib_list);
+}
+
+/* For a window it lists a 10-bit config first, as drivers that have one do. */
+#define TEN_BIT_CONFIG ((EGLConfig)&surfaces)
+
+EGLBoolean eglChooseConfig(EGLDisplay dpy, const EGLint *attrib_list, EGLConfig *configs,
+                           EGLint config_size, EGLint *num_config)
+{
+	EGLint wanted[32] = {EGL_NONE};
+	bool window = false;
+
+	for (int i = 0; attrib_list[i] != EGL_NONE; i += 2) {
+		const bool asks =
+			attrib_list[i] == EGL_SURFACE_TYPE && attrib_list[i + 1] == EGL_WINDOW_BIT;
+		wanted[i] = attrib_list[i];
+		wanted[i + 1] = asks ? EGL_PBUFFER_BIT : attrib_list[i + 1];
+		wanted[i + 2] = EGL_NONE;
+		window |= asks;
+	}
+	configs[0] = TEN_BIT_CONFIG;
+	const EGLBoolean chosen =
+		REAL(eglChooseConfig)(dpy, wanted, configs + window, config_size - window, num_config);
+	*num_config += window;
+	return chosen;
+}
+
+EGLBoolean eglGetConfigAttrib(EGLDisplay dpy, EGLConfig config, EGLint attribute, EGLint *value)
+{
+	if (attribute != EGL_NATIVE_VISUAL_ID)
+		return REAL(eglGetConfigAttrib)(dpy, config, attribute, value);
+
+	EGLint red = 10;
+	if (config != TEN_BIT_CONFIG)
+		REAL(eglGetConfigAttrib)(dpy, config, EGL_RED_SIZE, &red);
+	*value = red == 8 ? GBM_FORMAT_XRGB8888 : GBM_FORMAT_XRGB2101010;
+	return EGL_TRUE;
+}
+
+EGLSurface eglCreatePlatformWindowSurface(EGLDisplay dpy, EGLConfig config, void *native_window,
+                                          const EGLAttrib *attrib_list)
+{
+	struct gbm_surface *surface = native_window;
+	const EGLint extent[] = {EGL_WIDTH, (EGLint)surface->buffers->width, EGL_HEIGHT,
+	                         (EGLint)surface->buffers->height, EGL_NONE};
+	EGLint format = 0;
+
+	eglGetConfigAttrib(dpy, config, EGL_NATIVE_VISUAL_ID, &format);
+	if (format == GBM_FORMAT_XRGB8888)
+		surface->egl = eglCreatePbufferSurface(dpy, config, extent);
+	return surface->egl;
+}
+
+/* Takes the free buffers in turn, so that all of them are used. */
+static bool swap(struct gbm_surface *surface)
+{
+	for (int tried = 0; tried < surface->count; tried++) {
+		struct gbm_bo *bo = &surface->buffers[surface->next++ % surface->count];
+		uint8_t rgba[4] = {0};
+		if (bo->locked)
+			continue;
+		if (buffer_is_scanned_out(bo))
+			trace("fault", "\"what\": \"drew into a buffer that is on the screen\"");
+		glReadPixels((GLint)bo->width / 2, (GLint)bo->height / 2, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE,
+		             rgba);
+		bo->color = rgba[0] << 16 | rgba[1] << 8 | rgba[2];
+		surface->front = bo;
+		return true;
+	}
+	trace("fault", "\"what\": \"no buffer was free\"");
+	return false;
+}
+
+EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
+{
+	for (GList *link = surfaces; link; link = link->next)
+		if (((struct gbm_surface *)link->data)->egl == surface)
+			return swap(link->data);
+	return EGL_FALSE;
+}
