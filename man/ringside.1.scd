@@ -10,6 +10,8 @@ ringside - show jointed 3D figures on a DRM/KMS display
 
 *ringside check* [*--config* _FILE_] [*--set* ...]
 
+*ringside doctor* [*--config* _FILE_] [*--set* ...]
+
 *ringside render* [*--config* _FILE_] [*--set* ...] [*--script* _FILE_]
 \[*--time* _SECONDS_] [*--until* _SECONDS_] [*--fps* _N_]
 \[*--sheet* _COLUMNSxROWS_] *-o* _OUT.png_
@@ -30,6 +32,13 @@ so from the shell.
 
 *check*
 	Load the config and its files. An error reads _FILE_:_LINE_: _message_.
+
+*doctor*
+	Name the cards, their connectors and modes, the renderer, and who has the
+	display. Report each problem with its cure: no screen, software rendering,
+	a missing group, a bad config, or a file that the service cannot read. It
+	changes no picture, and exits with 1 if it found a problem. Only as root
+	can it name other users' programs. It goes by permission bits, not ACLs.
 
 *render*
 	Draw to PNG files, with no daemon and no display: one moment, a sequence if
@@ -87,6 +96,10 @@ journalctl -u ringside
 *ringside*, and starts *ringside.service* when a client connects. Stop both to
 keep the screen free. The service runs as the user *ringside* and cannot see
 _/home_, _/root_ or _/tmp_, so keep its files in _/etc/ringside_.
+
+While it shows a picture, the service keeps _/dev/tty20_ in front with the
+keyboard off, unless *lock_console* is false. Stopping it gives the console
+back. After a crash the picture stays on the screen until the next daemon draws.
 
 # EXIT STATUS
 

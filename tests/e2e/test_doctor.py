@@ -1,4 +1,4 @@
-"""`ringside doctor` on the fake libdrm. Groups and the service's account are tested in the guest."""
+"""`ringside doctor` on the fake libdrm. Groups and permissions are tested in the guest."""
 
 import contextlib
 import os

@@ -149,6 +149,7 @@ int drmHandleEvent(int fd, drmEventContextPtr evctx)
 	return 0;
 }
 
+/* NOLINTBEGIN(readability-non-const-parameter): the signature is libdrm's */
 int drmModeSetCrtc(int fd, uint32_t crtcId, uint32_t bufferId, uint32_t x, uint32_t y,
                    uint32_t *connectors, int count, drmModeModeInfoPtr mode)
 {
@@ -160,6 +161,7 @@ int drmModeSetCrtc(int fd, uint32_t crtcId, uint32_t bufferId, uint32_t x, uint3
 		go_dark(fd, "blank");
 	return 0;
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 int drmModePageFlip(int fd, uint32_t crtc_id, uint32_t fb_id, uint32_t flags, void *user_data)
 {
