@@ -102,8 +102,8 @@ static bool is_wanted(const char *path, const struct display_options *options)
 
 struct card *search_inherited(int fd, const struct display_options *options)
 {
-	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
-	g_autofree char *path = g_file_read_link(link, NULL);
+	/* Not from /proc, whose link leads into the mounts of the daemon that died. */
+	g_autofree char *path = drmGetDeviceNameFromFd2(fd);
 	struct card *card = card_create(fd, options->device ? options->device : path);
 	struct error error;
 

@@ -70,6 +70,16 @@ char *file_group(const char *path)
 	return group ? g_strdup(group->gr_name) : g_strdup_printf("%u", status.st_gid);
 }
 
+/* A descriptor from another mount namespace may have only the end of its path right. */
+static bool leads_to(const char *link, const char *path)
+{
+	g_autofree char *target = g_file_read_link(link, NULL);
+	struct stat held, wanted;
+
+	return target && g_str_has_suffix(target, strrchr(path, '/')) && stat(link, &held) == 0 &&
+	       stat(path, &wanted) == 0 && held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino;
+}
+
 static bool holds(const char *pid, const char *path)
 {
 	g_autofree char *folder = g_build_filename("/proc", pid, "fd", NULL);
@@ -77,8 +87,7 @@ static bool holds(const char *pid, const char *path)
 
 	for (const char *number; descriptors && (number = g_dir_read_name(descriptors));) {
 		g_autofree char *link = g_build_filename(folder, number, NULL);
-		g_autofree char *target = g_file_read_link(link, NULL);
-		if (!g_strcmp0(target, path))
+		if (leads_to(link, path))
 			return true;
 	}
 	return false;

@@ -27,5 +27,6 @@ char *account_obstacle(const struct account *account, const char *path);
 /* The name of a file's group, or else its number. The caller frees it. */
 char *file_group(const char *path);
 
-/* Each as "name (pid)", with commas; empty if none can be seen. The caller frees it. */
+/* Of an absolute path. Each as "name (pid)", with commas; empty if none can be seen. The caller
+ * frees it. */
 char *processes_holding(const char *path);

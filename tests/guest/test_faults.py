@@ -260,9 +260,12 @@ def test_twenty_kills_never_blank_the_screen_and_leak_nothing(kiosk):
     kiosk.wait_for_color(BLUE)
 
 
-def test_inherited_card_follows_a_replug(kiosk):
+def test_inherited_card_keeps_its_name_and_follows_a_replug(kiosk):
+    card = kiosk.output()["device"]
+    kiosk.run(f"ringctl set display device={card}")
     kiosk.wait_until_saved()
-    kiosk.outlive("KILL")
+    assert kiosk.screens_during(lambda: kiosk.outlive("KILL")) == {bytes(GREEN) * 640 * 480}
+    assert "master: ringside (" in kiosk.attempt("ringside doctor").stdout
     test_pose_outlasts_a_new_mode_and_a_replug(kiosk)
 
 
