@@ -33,6 +33,7 @@ color = #00ff00
 lit = false
 """
 BLUE, GREEN = (0, 0, 255), (0, 255, 0)
+PAINT_CONSOLE, CONSOLE_RED = r"\e[41m\e[2J\e[?25l", (170, 0, 0)
 DROP_IN = "/run/systemd/system/ringside.service.d"
 
 
@@ -171,10 +172,9 @@ def test_console_is_hidden_and_deaf_until_a_clean_stop(kiosk):
     kiosk.press("ctrl-alt-f1", "c", "ret")
     assert (kiosk.screen() == GREEN).all()
 
-    kiosk.run("systemctl stop ringside.service; echo Console > /dev/tty1")
+    kiosk.run(f"systemctl stop ringside.service; printf '{PAINT_CONSOLE}' > /dev/tty1")
     assert kiosk.front_terminal() == "tty1"
-    wait_for(lambda: len(numpy.unique(kiosk.screen())) > 1 and not kiosk.screen()[-1].any(),
-             "text on a black console", 30)
+    kiosk.wait_for_color(CONSOLE_RED)
     kiosk.press("z", "ret")
     assert kiosk.run("cat /run/typed; systemctl stop typist") == "z"
 
