@@ -107,7 +107,7 @@ struct display_options {
 	int quarter_turns; /* clockwise */
 	float refresh;
 	char *device, *connector; /* NULL for auto */
-	float sleep_after; /* seconds; 0 for never */
+	float sleep_after;        /* seconds; 0 for never */
 	bool lock_console;
 };
 
