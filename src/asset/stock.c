@@ -1,5 +1,7 @@
 #include "asset/stock.h"
 
+#include <string.h>
+
 #include "asset/boxing/boxer.h"
 #include "asset/boxing/venue.h"
 #include "asset/drawing.h"
@@ -84,20 +86,25 @@ static float capsule_height(const struct geometry *geometry)
 	return geometry->shape == SHAPE_CAPSULE ? fmaxf(geometry->size.y / geometry->size.x, 1) : 1;
 }
 
-static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+static uint64_t hash_number(uint64_t hash, float number)
 {
-	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(1099511628211);
-	return hash;
+	uint32_t bits = 0;
+	memcpy(&bits, &number, sizeof(bits));
+	hash = (hash ^ bits) * UINT64_C(1099511628211);
+	return hash ^ hash >> 32;
 }
 
 static uint64_t recipe_of(const struct geometry *geometry)
 {
-	const float numbers[] = {(float)geometry->shape, geometry->radius, capsule_height(geometry)};
+	uint64_t hash =
+		hash_number(hash_number(hash_number(1, (float)geometry->shape), geometry->radius),
+	                capsule_height(geometry));
 	int count = 0;
 	const vec3s *points = geometry_points(geometry, &count);
 
-	return hash_bytes(hash_bytes(1, numbers, sizeof(numbers)), points, sizeof(*points) * count);
+	for (int i = 0; i < 3 * count; i++)
+		hash = hash_number(hash, points[i / 3].raw[i % 3]);
+	return hash;
 }
 
 static struct mesh *make_mesh(struct stock *stock, const struct geometry *geometry)

@@ -42,7 +42,7 @@ static bool check_points(const struct section *section, struct error *error)
 	int count = 0;
 
 	geometry_points(&section->values.geometry, &count);
-	return shape < SHAPE_POINTS ||
+	return needs[shape].step == 0 ||
 	       require(count >= needs[shape].least &&
 	                   (count - needs[shape].least) % needs[shape].step == 0,
 	               section, count ? "points" : "shape", needs[shape].complaint, error);
