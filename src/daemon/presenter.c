@@ -15,6 +15,7 @@ struct presenter {
 	struct stage *stage;
 	struct output *output;
 	struct console *console;
+	bool console_settled;
 
 	struct event *sleep_timer;
 	nanoseconds roused_at, sleep_after;
@@ -41,14 +42,17 @@ static bool anyone_watches(const struct presenter *presenter)
 }
 
 /* It is locked once there is a picture, and stays so while the screen is away. Until then the
- * keyboard may be a desktop's. */
-static void guard_console(const struct presenter *presenter)
+ * keyboard is needed to find out what is wrong, and beside a desktop to get back to it. */
+static void guard_console(struct presenter *presenter)
 {
 	const struct display_options *options = stage_display(presenter->stage);
-	if (!options->lock_console || options->output == OUTPUT_HEADLESS)
+	if (!options->lock_console || options->output == OUTPUT_HEADLESS) {
+		presenter->console_settled = false;
 		console_set_locked(presenter->console, false);
-	else if (output_facts(presenter->output).device)
-		console_set_locked(presenter->console, true);
+	} else if (!presenter->console_settled && output_facts(presenter->output).shown) {
+		presenter->console_settled = true;
+		console_set_locked(presenter->console, !service_desktop_runs());
+	}
 }
 
 static void on_sleep_due(evutil_socket_t fd, short events, void *data)

@@ -219,7 +219,9 @@ void recovery_destroy(struct recovery *recovery, bool keep)
 {
 	if (!recovery)
 		return;
-	if (!keep)
+	if (keep)
+		set_strikes(strikes_if_crashed); /* a start that fails on it counts as a crash */
+	else
 		forget(recovery);
 	for (int slot = 0; slot < SLOT_COUNT; slot++)
 		close(recovery->slots[slot]);

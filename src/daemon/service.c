@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
+#include <systemd/sd-login.h>
 
 #include "base/text.h"
 #include "output/timer.h"
@@ -53,6 +54,21 @@ int service_socket(void)
 		if (sd_is_socket(fd, AF_UNIX, SOCK_STREAM, 1) > 0)
 			return fd;
 	return -1;
+}
+
+bool service_desktop_runs(void)
+{
+	g_auto(GStrv) sessions = NULL;
+	const int count = sd_get_sessions(&sessions);
+
+	for (int i = 0; i < count; i++) {
+		g_autofree char *type = NULL;
+		if (sd_session_get_type(sessions[i], &type) >= 0 &&
+		    sd_session_is_remote(sessions[i]) <= 0 &&
+		    (g_str_equal(type, "wayland") || g_str_equal(type, "x11")))
+			return true;
+	}
+	return false;
 }
 
 bool service_is_supervised(void)

@@ -21,6 +21,9 @@ int service_socket(void);
 /* Whether there is a service manager to keep descriptors. */
 bool service_is_supervised(void);
 
+/* Whether a graphical session or greeter is open on this machine's own screen. */
+bool service_desktop_runs(void);
+
 /* Has systemd keep a copy of a descriptor across restarts, though not across a stop. */
 void service_store(const char *name, int fd);
 void service_discard(const char *name);

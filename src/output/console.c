@@ -10,7 +10,7 @@
 
 #include "base/log.h"
 
-enum { TERMINAL = STDIN_FILENO, LOGIN_TERMINAL = 1 };
+enum { TERMINAL = STDIN_FILENO, LOGIN_TERMINAL = 1, SWITCH_MILLISECONDS = 500 };
 
 struct console {
 	int number, previous;
@@ -40,13 +40,24 @@ struct console *console_claim(void)
 	return console;
 }
 
-static bool lock(struct console *console)
+static int front_terminal(void)
 {
 	struct vt_stat state;
-	if (ioctl(TERMINAL, VT_GETSTATE, &state) == 0 && state.v_active != console->number)
-		console->previous = state.v_active;
-	return ioctl(TERMINAL, KDSKBMODE, K_OFF) == 0 && ioctl(TERMINAL, KDSETMODE, KD_GRAPHICS) == 0 &&
-	       ioctl(TERMINAL, VT_ACTIVATE, console->number) == 0;
+	return ioctl(TERMINAL, VT_GETSTATE, &state) == 0 ? state.v_active : LOGIN_TERMINAL;
+}
+
+/* It comes to the front in text mode, so that the kernel paints it, empty, over the login prompt in
+ * the buffer that shows whenever the card is closed. VT_WAITACTIVE could wait for ever. */
+static bool lock(struct console *console)
+{
+	if (front_terminal() != console->number)
+		console->previous = front_terminal();
+	if (ioctl(TERMINAL, KDSKBMODE, K_OFF) < 0 || ioctl(TERMINAL, VT_ACTIVATE, console->number) < 0)
+		return false;
+
+	for (int i = 0; i < SWITCH_MILLISECONDS && front_terminal() != console->number; i++)
+		g_usleep(1000);
+	return ioctl(TERMINAL, KDSETMODE, KD_GRAPHICS) == 0;
 }
 
 /* The kernel does not switch away from a terminal in graphics mode. */

@@ -190,6 +190,9 @@ static bool allocate_surface(struct surface *surface, struct error *error)
 	if (gpu->gbm) {
 		surface->gbm = gbm_surface_create(gpu->gbm, size.width, size.height, SCANOUT_FORMAT,
 		                                  flags[surface->use]);
+		if (!surface->gbm)
+			return fail(error, ERROR_SYSTEM, "GBM cannot make a surface of %dx%d", size.width,
+			            size.height);
 		surface->egl = eglCreatePlatformWindowSurface(gpu->display, config, surface->gbm, NULL);
 	} else {
 		const EGLint extent[] = {EGL_WIDTH, size.width, EGL_HEIGHT, size.height, EGL_NONE};

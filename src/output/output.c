@@ -24,9 +24,10 @@ struct output {
 	struct hotplug *hotplug;
 	struct event *retry_timer;
 	nanoseconds retry_delay; /* grows while a card keeps failing */
-	bool asleep;
+	bool asleep, shown;
 
-	struct gpu *gpu; /* on the card if there is one; made on demand if not */
+	struct gpu *gpu;  /* on the card if there is one; made on demand if not */
+	int render_nodes; /* as counted when it was made */
 	struct surface *surface;
 
 	struct frame_clock clock;
@@ -43,6 +44,8 @@ struct output_facts output_facts(const struct output *output)
 		.viewport.size = display_headless_size(options),
 		.refresh = options->refresh == REFRESH_AUTO ? 60 : options->refresh,
 		.renderer = output->gpu ? gpu_name(output->gpu) : NULL,
+		.shown = output->shown,
+
 	};
 
 	if (card) {
@@ -82,8 +85,10 @@ static void drop_gpu_and_card(struct output *output)
 
 static bool ensure_gpu(struct output *output, struct error *error)
 {
-	if (!output->gpu)
+	if (!output->gpu) {
+		output->render_nodes = search_count_render_nodes();
 		output->gpu = gpu_create(output->card ? output->card->fd : -1, error);
+	}
 	return output->gpu;
 }
 
@@ -99,13 +104,18 @@ static void note_change(struct output *output)
 	output_schedule(output);
 }
 
+static void retry_later(struct output *output)
+{
+	output->retry_delay = CLAMP(2 * output->retry_delay, RETRY_DELAY, LONGEST_RETRY_DELAY);
+	timer_start(output->retry_timer, output->retry_delay);
+}
+
 /* Whatever went wrong with a card, opening it afresh is the cure most likely to work. */
 static void give_up_card(struct output *output, const struct error *reason)
 {
 	output->obstacle = *reason;
 	drop_gpu_and_card(output);
-	output->retry_delay = CLAMP(2 * output->retry_delay, RETRY_DELAY, LONGEST_RETRY_DELAY);
-	timer_start(output->retry_timer, output->retry_delay);
+	retry_later(output);
 	note_change(output);
 }
 
@@ -224,6 +234,10 @@ static void rescan(void *data)
 	struct output *output = data;
 	const bool had_card = output->card;
 
+	/* A Pi 4 or 5 renders on a device of its own, which may come after the one with the screen. */
+	if (output_facts(output).software && search_count_render_nodes() > output->render_nodes)
+		drop_gpu_and_card(output);
+
 	choose_screen(output);
 	if (had_card || output->card)
 		note_change(output);
@@ -340,7 +354,9 @@ static void show_on_card(struct output *output)
 
 	switch (card_present(output->card, output->surface, &output->options, &error)) {
 	case CARD_SHOWN:
+		output->shown = true;
 		output->retry_delay = 0;
+		evtimer_del(output->retry_timer);
 		if (card_flip_pending(output->card))
 			timer_start(output->flip_timer, FLIP_PATIENCE);
 		return;
@@ -359,8 +375,12 @@ bool output_draw(struct output *output, const struct scene *scene, bool present,
 {
 	if (!ensure_gpu(output, error) ||
 	    !ensure_surface(output, scene_wants_antialias(scene), error) ||
-	    !surface_draw(output->surface, scene, cost, picture, error))
+	    !surface_draw(output->surface, scene, cost, picture, error)) {
+		/* A still scene would not ask again. */
+		if (present && output->card && !evtimer_pending(output->retry_timer, NULL))
+			retry_later(output);
 		return false;
+	}
 
 	/* Whatever the card makes of it, the picture is sound, so a capture of it stands. */
 	if (present && output->card)

@@ -21,6 +21,7 @@ struct output_facts {
 	struct viewport viewport;
 	double refresh;
 	bool software; /* a screen is drawn for without a GPU */
+	bool shown;    /* a screen has taken a picture, now or earlier */
 	const char *device, *connector, *renderer;
 	const char *reason; /* for waiting */
 };

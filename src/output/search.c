@@ -17,7 +17,7 @@ static enum verdict explain_failed_open(const char *path, int cause, struct erro
 
 	if (cause != EACCES && cause != EPERM) {
 		error_set(error, ERROR_SYSTEM, "%s", g_strerror(cause));
-		return NO_SCREEN;
+		return cause == ENOENT || cause == ENODEV || cause == ENXIO ? NO_SCREEN : OBSTRUCTED;
 	}
 	/* A new card belongs to root alone for a moment. */
 	if (stat(path, &status) == 0 && status.st_gid == 0)
@@ -92,6 +92,18 @@ struct card *search_cards(const struct display_options *options, bool certain_on
 	globfree(&paths);
 	*worth_retrying = most_telling == OBSTRUCTED;
 	return best;
+}
+
+int search_count_render_nodes(void)
+{
+	glob_t paths = {0};
+	int count = 0;
+
+	glob(DRM_DIR_NAME "/renderD*", 0, NULL, &paths);
+	for (size_t i = 0; i < paths.gl_pathc; i++)
+		count += access(paths.gl_pathv[i], R_OK | W_OK) == 0;
+	globfree(&paths);
+	return count;
 }
 
 static bool is_wanted(const char *path, const struct display_options *options)

@@ -9,6 +9,9 @@
 struct card *search_cards(const struct display_options *options, bool certain_only,
                           bool *worth_retrying, struct error *error);
 
+/* Those that this process may open. */
+int search_count_render_nodes(void);
+
 /* Takes the descriptor that a daemon held when it died, whose picture is still up. Returns NULL if
  * it is of no use now. */
 struct card *search_inherited(int fd, const struct display_options *options);

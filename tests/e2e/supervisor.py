@@ -34,8 +34,8 @@ class Supervisor:
         self.store = {}
         self.process = self.client = None
 
-    def start(self):
-        """Returns a client, once the daemon has said that it is ready."""
+    def launch(self):
+
         fds = list(self.store.values())
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen(
@@ -46,6 +46,10 @@ class Supervisor:
                 env=environment(NOTIFY_SOCKET=self.notifications.getsockname(),
                                 LISTEN_FDS=len(fds) or None,
                                 LISTEN_FDNAMES=":".join(self.store) or None))
+
+    def start(self):
+        """Returns a client, once the daemon has said that it is ready."""
+        self.launch()
         while "READY" not in self._notification():
             pass
         self.client = Client(self.path)

@@ -186,6 +186,23 @@ def test_a_card_that_refuses_everything_is_tried_again(boot):
     hardware.wait_for(color="#ff0000")
 
 
+def test_a_still_scene_that_could_not_be_drawn_is_drawn_again(boot):
+    daemon, hardware = boot({"out_of_memory": 1})
+    wait_until(lambda: "cannot draw" in daemon.log())
+    hardware.change(out_of_memory=0)
+    hardware.wait_for(color="#ff0000")
+
+
+def test_software_rendering_is_started_afresh_when_a_gpu_comes(boot):
+    _, hardware = boot({})
+    hardware.wait_for(color="#ff0000")
+    for closings in range(2):  # the first event brings no GPU
+        hardware.hotplug()
+        hardware.wait_for(event="modeset", color="#ff0000")
+        assert len(hardware.trace("blank")) == closings
+        (hardware.folder / "dri/renderD128").touch()
+
+
 def test_another_master_is_logged_once_and_outwaited(boot):
     daemon, hardware = boot({"other_master": 1})
     assert "another program" in output(daemon)["reason"]

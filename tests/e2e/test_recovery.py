@@ -108,6 +108,22 @@ def test_the_state_lies_over_a_config_that_was_edited_meanwhile(service):
     assert_near(nodes["blue"], [2, 0, 0])
 
 
+def test_a_state_that_stops_the_daemon_from_starting_is_dropped(service, tmp_path):
+    shader = tmp_path / "s.glsl"
+    shader.write_text("void fragment(inout vec4 c, vec2 uv) {\n#ifdef BROKEN\n@\n#endif\n}")
+    service.config.write_text("[node a]\nshape = box")
+    service.restart(signal.SIGTERM)
+    service.client.set("node a", keywords="BROKEN")
+    save(service)
+    service.end(signal.SIGKILL)
+    service.config.write_text("[node a]\nshape = box\nshader = s.glsl")
+
+    for _ in range(2):
+        service.launch()
+        assert service.process.wait(PATIENCE) == 1
+    assert "marker" not in service.start().positions()
+
+
 def test_a_stream_reconnects_and_drops_only_the_torn_line(service):
     def move(x):
         return json_lines([{"cmd": "pose", "joints": {"red": {"position": [x, 0, 0]}}}]).encode()

@@ -48,6 +48,9 @@ int gbm_device_get_fd(struct gbm_device *gbm)
 struct gbm_surface *gbm_surface_create(struct gbm_device *gbm, uint32_t width, uint32_t height,
                                        uint32_t format, uint32_t flags)
 {
+	if (card_number(gbm->fd, "out_of_memory"))
+		return NULL;
+
 	struct gbm_surface *surface = g_new(struct gbm_surface, 1);
 
 	*surface = (struct gbm_surface){.device = gbm, .count = card_number(gbm->fd, "buffers")};
