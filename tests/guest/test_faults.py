@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import shlex
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy
@@ -75,8 +75,8 @@ class FaultyKiosk(Kiosk):
             running = pool.submit(action)
             while True:
                 seen.add(self.screen().tobytes())
-                with contextlib.suppress(TimeoutError):
-                    running.result(timeout=0.05)
+                if wait([running], timeout=0.05).done:
+                    running.result()
                     return seen
 
     def press(self, *chords):
