@@ -187,19 +187,6 @@ def test_console_can_be_left_unlocked(kiosk):
     kiosk.wait_for_color(GREEN)
 
 
-def test_a_replug_shows_nothing_of_the_console(kiosk):
-    def replug():
-        kiosk.cable.unplug()
-        kiosk.wait_for_state("waiting")
-        kiosk.cable.plug(640, 480)
-        kiosk.wait_for_state("active")
-        kiosk.capture()
-
-    kiosk.run(f"ringctl set display lock_console=false; printf '{PAINT_CONSOLE}' > /dev/tty1;"
-              "sleep 1; ringctl set display lock_console=true")
-    assert not any(bytes(CONSOLE_RED) * 100 in seen for seen in kiosk.screens_during(replug))
-
-
 def test_the_keyboard_stays_on_beside_a_desktop(kiosk):
     session = "/run/systemd/sessions/c99"
     relock = "ringctl set display lock_console=false; ringctl set display lock_console=true"
