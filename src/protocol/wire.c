@@ -1,5 +1,6 @@
 #include "protocol/wire.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,6 +73,13 @@ void message_append(GByteArray *out, const struct message *message)
 	g_byte_array_append(out, payload, (guint)size);
 }
 
+/* A peer that closes with replies unread ends its stream with a reset, after all that it sent. */
+static ssize_t read_to_end(int fd, void *into, size_t size)
+{
+	const ssize_t length = read(fd, into, size);
+	return length < 0 && errno == ECONNRESET ? 0 : length;
+}
+
 static ssize_t fill_buffer(struct wire *wire, int fd)
 {
 	if (wire->start > 0) {
@@ -82,7 +90,7 @@ static ssize_t fill_buffer(struct wire *wire, int fd)
 	}
 	array_reserve(&wire->buffer, wire->buffer.count + READ_BYTES);
 
-	const ssize_t length = read(fd, wire->buffer.items + wire->buffer.count, READ_BYTES);
+	const ssize_t length = read_to_end(fd, wire->buffer.items + wire->buffer.count, READ_BYTES);
 	if (length > 0)
 		wire->buffer.count += (int)length;
 	else if (length == 0)
@@ -96,8 +104,8 @@ ssize_t wire_fill(struct wire *wire, int fd)
 	if (!wire->waiting)
 		return fill_buffer(wire, fd);
 
-	const ssize_t length =
-		read(fd, wire->payload + wire->payload_filled, wire->payload_size - wire->payload_filled);
+	const ssize_t length = read_to_end(fd, wire->payload + wire->payload_filled,
+	                                   wire->payload_size - wire->payload_filled);
 	wire->payload_filled += MAX(length, 0);
 	wire->ended = length == 0;
 	return length;

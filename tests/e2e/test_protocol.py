@@ -126,12 +126,15 @@ def test_requests_apply_in_order_and_a_capture_sees_only_earlier_ones(show):
     assert [reply["payload"][3 * (32 * 96 + 48)] for reply in replies[2::3]] == [*range(0, 250, 25)]
 
 
-def test_requests_apply_after_their_connection_closes(show):
+@pytest.mark.parametrize("replies_unread", [False, True])
+def test_requests_apply_after_their_connection_closes(show, replies_unread):
     daemon = show(CAMERA + card("card", 2))
     with daemon.connect() as hasty:
         hasty.socket.sendall(json_lines(
             [{"cmd": "reload"}, {"cmd": "capture"}, *[{"cmd": "status"}] * 500,
              set_and(color="#0000ff")]).encode().rstrip())
+        if replies_unread:  # then the daemon reads a reset, and no end of file
+            assert hasty.socket.recv(1, socket.MSG_PEEK)
     assert wait_until(lambda: centre(daemon.picture()) == BLUE)
 
 
