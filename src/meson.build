@@ -133,6 +133,7 @@ core_dep = declare_dependency(
     'motion/shutter.c',
     'motion/trail.c',
     'scene/camera.c',
+    'scene/curve.c',
     'scene/hull.c',
     'scene/humanoid.c',
     'scene/material.c',

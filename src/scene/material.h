@@ -43,6 +43,20 @@ struct stencil {
 	float reference;
 };
 
+enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
+
+/* A material as a model's file gives it. Colour and gloss are in the vertices, so that parts which
+ * differ only in those share a draw call. */
+struct coating {
+	struct texture *texture, *emission_texture; /* references; may be NULL */
+	vec3s emission;                             /* linear */
+	enum filter filter;
+	enum wrap wraps[2]; /* across and up */
+	enum alpha_mode alpha;
+	float cutoff; /* for ALPHA_MASK */
+	bool unlit, two_sided;
+};
+
 /* The pointers are borrowed from whatever the material was made from, and may be NULL. */
 struct material {
 	vec3s color, skin_color, emission;

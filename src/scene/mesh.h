@@ -46,6 +46,7 @@ struct mesh {
 	ARRAY(uint16_t) indices;
 	ARRAY(struct bone) bones;
 	struct bounds bounds;
+	int coating; /* of its model, if that has any */
 	bool blends_bones;
 	bool strokes; /* see strokes.h */
 };

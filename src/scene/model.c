@@ -11,15 +11,27 @@ static void model_finish(void *data)
 			g_free(clip->tracks[joint].rotations);
 			g_free(clip->tracks[joint].positions);
 		}
+		array_for_each(curve, &clip->curves) {
+			g_free(curve->times);
+			g_free(curve->values);
+		}
+		g_free(clip->curves.items);
 		g_free(clip->tracks);
 		g_free(clip->floor_levels.items);
 		g_free(clip->name);
 	}
 	array_for_each(mesh, &model->meshes)
 		resource_unref(*mesh);
-	array_for_each(joint, &model->joints)
+	array_for_each(coating, &model->coatings) {
+		resource_unref(coating->texture);
+		resource_unref(coating->emission_texture);
+	}
+	array_for_each(joint, &model->joints) {
 		g_free(joint->name);
+		g_free(joint->role);
+	}
 
+	g_free(model->coatings.items);
 	g_free(model->clips.items);
 	g_free(model->meshes.items);
 	g_free(model->rest.items);
@@ -37,7 +49,9 @@ struct model *model_create(void)
 
 int model_add_joint(struct model *model, const char *name, int parent, vec3s offset)
 {
-	array_append(&model->joints, (struct joint){.name = g_strdup(name), .straight = NO_ROTATION});
+	array_append(
+		&model->joints,
+		(struct joint){.name = g_strdup(name), .mimic.leader = NO_JOINT, .straight = NO_ROTATION});
 	array_append(&model->parents, parent);
 	array_append(&model->rest, transform_rigid(offset, NO_ROTATION));
 	return model->joints.count - 1;
@@ -56,6 +70,13 @@ struct clip *model_add_clip(struct model *model, const char *name, int frame_cou
 	};
 	array_append(&model->clips, clip);
 	return &model->clips.items[model->clips.count - 1];
+}
+
+struct clip *model_add_keyed_clip(struct model *model, const char *name, double seconds)
+{
+	const double usual_step = 1.0 / 60, most_steps = 1e6;
+	const int steps = (int)fmin(ceil(seconds / usual_step), most_steps);
+	return model_add_clip(model, name, steps + 1, steps ? seconds / steps : usual_step);
 }
 
 int model_find_joint(const struct model *model, const char *name)
@@ -141,6 +162,8 @@ void clip_sample(const struct model *model, const struct clip *clip, double seco
 		if (positions)
 			pose[joint].position = glms_vec3_lerp(positions[before], positions[after], t);
 	}
+	array_for_each(curve, &clip->curves)
+		curve_sample(curve, (float)seconds, &pose[curve->joint]);
 }
 
 void pose_stand(struct transform *pose, struct footing footing)

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "math/chain.h"
+#include "scene/curve.h"
 #include "scene/humanoid.h"
+#include "scene/material.h"
 #include "scene/mesh.h"
 
 /* One joint's keys, one a frame. Either array may be NULL: that part stays at rest. */
@@ -24,7 +26,8 @@ struct footing {
 struct clip {
 	char *name;
 	struct track *tracks; /* one a joint */
-	int frame_count;
+	ARRAY(struct curve) curves;
+	int frame_count; /* with curves, only the steps in which the clip is surveyed */
 	double frame_time;
 
 	/* Surveyed from the keys. */
@@ -39,11 +42,47 @@ struct clip {
 	int floor_stride;
 };
 
+enum joint_kind {
+	JOINT_FREE,
+	JOINT_HINGE, /* a robot's: radians about its axis */
+	JOINT_SLIDE, /* a robot's: metres along its axis */
+
+	/* No place, but the weight of a morph, kept in its transform. So weights are eased, faded,
+	 * played from clips and saved by the code that does so for poses. */
+	JOINT_WEIGHT,
+	JOINT_KIND_COUNT,
+};
+
+/* A robot's joint that moves with another: its value is the leader's times `factor`, plus `offset`.
+ */
+struct mimic {
+	int leader; /* or NO_JOINT */
+	float factor, offset;
+};
+
 struct joint {
-	char *name;
+	char *name; /* no other joint has it */
+
+	/* Or NULL. For a weight, the morph's own name, which several meshes may share. For any other
+	 * joint, its part in a VRM humanoid, as VRM 1 spells it. */
+	char *role;
+
+	enum joint_kind kind;
+	vec3s axis; /* of a hinge or a slide, in the joint's own frame */
+	struct mimic mimic;
 	vec3s tip;        /* where a last bone ends, or zero */
 	versors straight; /* the local rotation that straightens a humanoid to the T-pose */
 };
+
+static inline struct transform transform_of_weight(float weight)
+{
+	return (struct transform){.rotation = {{0, 0, 0, 1}}, .scale = {{weight, 1, 1}}};
+}
+
+static inline float transform_weight(const struct transform *local)
+{
+	return local->scale.x;
+}
 
 /* Joint 0 is the only root, and parents come first. */
 struct model {
@@ -52,7 +91,13 @@ struct model {
 	ARRAY(int) parents;
 	ARRAY(struct transform) rest;
 	ARRAY(struct mesh *) meshes;
+	ARRAY(struct coating) coatings;
 	ARRAY(struct clip) clips;
+
+	/* What the file's format settles. The survey works out the rest. */
+	bool has_units;
+	enum up_axis up;
+	bool is_robot; /* on ROS's axes: X forward, Y left and Z up */
 
 	float metres_per_unit;  /* guessed from human height where the file has no units */
 	struct footing footing; /* of the rest pose; it also faces +Z */
@@ -68,6 +113,9 @@ int model_add_joint(struct model *model, const char *name, int parent, vec3s off
 /* A clip with empty tracks, after the last joint. The pointer lasts until the next clip. */
 struct clip *model_add_clip(struct model *model, const char *name, int frame_count,
                             double frame_time);
+
+/* The same for a clip made of curves, which the caller appends. */
+struct clip *model_add_keyed_clip(struct model *model, const char *name, double seconds);
 
 /* By the file's name, else by a humanoid's; or NO_JOINT. */
 int model_find_joint(const struct model *model, const char *name);

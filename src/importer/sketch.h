@@ -1,0 +1,51 @@
+/* What a reader makes of a file: a model with no meshes yet, and its geometry as the file has it.
+ */
+#pragma once
+
+#include "scene/model.h"
+
+enum primitive_mode { PRIMITIVE_POINTS, PRIMITIVE_LINES, PRIMITIVE_TRIANGLES };
+
+enum { SKIN_WEIGHTS = 4 };
+
+struct corner {
+	vec3s position, normal;
+	vec2s uv;    /* from the bottom left of a texture, after the texture's own transform */
+	vec4s color; /* linear: the file's vertex colour times its material's, with alpha */
+	int bones[SKIN_WEIGHTS];     /* indices into the primitive's skin */
+	float weights[SKIN_WEIGHTS]; /* they need not sum to one */
+};
+
+struct skin_joint {
+	int joint;
+	mat4s inverse_bind;
+};
+
+/* What a morph adds to each corner at weight one. */
+struct target {
+	int joint; /* a JOINT_WEIGHT, which holds the weight */
+	vec3s *positions;
+	vec3s *normals; /* may be NULL */
+};
+
+/* Of any size. It owns all that it points to. */
+struct primitive {
+	enum primitive_mode mode;
+	int joint;   /* that it follows rigidly; with a skin, only where weights are all zero */
+	int coating; /* of the model */
+	float gloss;
+	bool has_normals; /* without them its faces are flat */
+	ARRAY(struct corner) corners;
+	ARRAY(int) indices; /* all in range: one, two or three for each point, line or triangle */
+	ARRAY(struct skin_joint) skin;
+	ARRAY(struct target) targets;
+};
+
+struct sketch {
+	struct model *model; /* a reference */
+	ARRAY(struct primitive) primitives;
+};
+
+/* Gives the model its meshes: as few as its coatings allow, each within the smallest GPU's limits.
+ */
+void sketch_build_meshes(struct sketch *sketch);
