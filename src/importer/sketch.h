@@ -46,6 +46,10 @@ struct sketch {
 	ARRAY(struct primitive) primitives;
 };
 
+/* Both free what it owns. */
+void primitive_finish(struct primitive *primitive);
+void sketch_finish(struct sketch *sketch);
+
 /* Gives the model its meshes: as few as its coatings allow, each within the smallest GPU's limits.
  */
 void sketch_build_meshes(struct sketch *sketch);

@@ -1,0 +1,44 @@
+/* What a reader of one format is given, and what it must do. Readers run only in ringside-import.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "importer/sketch.h"
+
+/* A file being read. All of it is borrowed. */
+struct input {
+	GBytes *bytes;
+	const char *path; /* for messages and for names; only input_open() may look for files */
+	struct job *job;  /* private */
+	int depth;        /* private */
+};
+
+/*
+ * Fills a sketch that has an empty model and no primitives; the caller finishes it either way. The
+ * error need not name the file.
+ *
+ * A reader puts parents before their children, and gives every joint a name. Afterwards names are
+ * made printable and unique, a root is put above several, and what is past a limit, out of range or
+ * not finite is refused.
+ */
+typedef bool reader(struct input *input, struct sketch *sketch, struct error *error);
+
+/*
+ * The file that `reference` means, as the input spells it but with no %-escapes: relative to the
+ * input, with either kind of slash and in any letter case; a path on the author's machine; or a
+ * package:// address. Returns a reference, or NULL.
+ */
+GBytes *input_open(struct input *input, const char *reference, struct error *error);
+
+/* Both return a reference to a texture that is decoded once, however often it is asked for. One
+ * that is missing or damaged gives NULL and a warning that names it, and the reader carries on. */
+struct texture *input_texture(struct input *input, const char *reference);
+struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const char *name);
+
+/* Reads a model that the input refers to, in any format. On success the caller finishes `part`. Its
+ * joints are as the file has them: neither `metres_per_unit` nor `up` has been applied. */
+bool input_read_part(struct input *input, const char *reference, struct sketch *part,
+                     struct error *error);
+
+/* Tells the user of something that is left out, once. It need not name the input. */
+void input_warn(struct input *input, const char *format, ...) G_GNUC_PRINTF(2, 3);
