@@ -112,6 +112,8 @@ core_dep = declare_dependency(
     'control/call.c',
     'control/edit.c',
     'control/history.c',
+    'control/landmarks.c',
+    'control/limbs.c',
     'control/playback.c',
     'control/pose.c',
     'control/query.c',

@@ -8,6 +8,7 @@
 typedef bool command_handler(struct call *call, struct stage *stage, struct error *error);
 
 command_handler handle_pose;
+command_handler handle_landmarks, handle_imu, handle_zero, handle_reach;
 command_handler handle_get, handle_list, handle_pick, handle_subscribe, handle_capture,
 	handle_status;
 command_handler handle_set, handle_remove, handle_reload;

@@ -1,5 +1,6 @@
 #include "protocol/commands.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/suggest.h"
@@ -16,6 +17,28 @@ const struct command commands[COMMAND_COUNT] = {
 		 {"space", .type = ARGUMENT_STRING}, {"over", ARGUMENT_NUMBER, SECONDS},
 		 {"reset", .type = ARGUMENT_BOOL}},
 		.changes = true, .quiet = true},
+	{COMMAND_LANDMARKS, "landmarks", "FIGURE LAYOUT POINTS|FILE.json [--image_points POINTS] [--mirror]",
+		"Pose a humanoid by a tracker's points. Also --scores, --min_score, --size, --box, --time.",
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"layout", ARGUMENT_STRING, REQUIRED},
+		 {"points", ARGUMENT_DATA, REQUIRED}, {"image_points", .type = ARGUMENT_DATA},
+		 {"scores", .type = ARGUMENT_DATA}, {"min_score", ARGUMENT_NUMBER, .min = 0, .max = 1},
+		 {"size", .type = ARGUMENT_SIZE}, {"box", .type = ARGUMENT_NUMBERS},
+		 {"time", .type = ARGUMENT_STAMP}, {"mirror", .type = ARGUMENT_BOOL}},
+		.positional = 3, .changes = true, .quiet = true},
+	{COMMAND_IMU, "imu", "FIGURE JOINT --wxyz W,X,Y,Z [JOINT ...] [--up z|y] [--over SECONDS]",
+		"Turn a humanoid's joints by sensors that are worn on them. Also --xyzw, --deg, --rad.",
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"joints", ARGUMENT_OBJECT, REQUIRED},
+		 {"up", .type = ARGUMENT_STRING}, {"over", ARGUMENT_NUMBER, SECONDS}},
+		.positional = 1, .changes = true, .quiet = true},
+	{COMMAND_ZERO, "zero", "FIGURE [t_pose|crouch]",
+		"Say that the wearer of the sensors is in a T-pose, or then in a crouch.",
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"stance", .type = ARGUMENT_STRING}},
+		.positional = 2, .changes = true},
+	{COMMAND_REACH, "reach", "FIGURE/JOINT X,Y,Z [--pole X,Y,Z] [--over SECONDS]",
+		"Bend an arm or a leg so that its wrist or ankle comes to a place in the world.",
+		{{"node", ARGUMENT_STRING, REQUIRED}, {"position", ARGUMENT_NUMBERS, REQUIRED},
+		 {"pole", .type = ARGUMENT_NUMBERS}, {"over", ARGUMENT_NUMBER, SECONDS}},
+		.positional = 2, .changes = true, .quiet = true},
 	{COMMAND_GET, "get", "NODE",
 		"Show where a node is, and its chain of matrices down to the world.",
 		{{"node", ARGUMENT_STRING, REQUIRED}}, .positional = 1},
@@ -53,7 +76,7 @@ const struct command commands[COMMAND_COUNT] = {
 	{COMMAND_PICK, "pick", "X,Y",
 		"Show the node, the point and the triangle under a pixel.",
 		{{"pixel", ARGUMENT_NUMBERS, REQUIRED}}, .positional = 1},
-	{COMMAND_SUBSCRIBE, "subscribe", "[clip_end] [contact] [display]",
+	{COMMAND_SUBSCRIBE, "subscribe", "[clip_end] [contact] [display] [found] [lost] [stale] [fresh]",
 		"Print those events, or all, as JSON lines until interrupted.",
 		{{"events", .type = ARGUMENT_WORDS}}, .positional = 1},
 	{COMMAND_STATUS, "status", "",
@@ -70,7 +93,8 @@ const struct command commands[COMMAND_COUNT] = {
 };
 /* clang-format on */
 
-const char *const event_names[EVENT_KIND_COUNT + 1] = {"clip_end", "contact", "display"};
+const char *const event_names[EVENT_KIND_COUNT + 1] = {"clip_end", "contact", "display", "found",
+                                                       "lost",     "stale",   "fresh"};
 
 const char *const transform_keys[] = {"position", "scale",  "deg",   "rad", "xyzw",
                                       "wxyz",     "matrix", "order", NULL};
@@ -152,6 +176,13 @@ static bool check_argument(const struct argument *argument, json_object *value, 
 	case ARGUMENT_LISTS:
 		return json_object_is_type(value, json_type_array) ||
 		       json_wrong_type(value, "an array", error);
+	case ARGUMENT_DATA:
+		return json_object_is_type(value, json_type_array) ||
+		       json_object_is_type(value, json_type_object) ||
+		       json_wrong_type(value, "an array or an object", error);
+	case ARGUMENT_STAMP:
+		return (json_is_number(value) && isfinite(json_object_get_double(value))) ||
+		       json_wrong_type(value, "a finite number", error);
 	case ARGUMENT_SIZE:
 		return json_is_text(value) || json_object_is_type(value, json_type_array) ||
 		       json_wrong_type(value, "\"WxH\" or [W, H]", error);

@@ -7,6 +7,10 @@
 
 enum command_id {
 	COMMAND_POSE,
+	COMMAND_LANDMARKS,
+	COMMAND_IMU,
+	COMMAND_ZERO,
+	COMMAND_REACH,
 	COMMAND_GET,
 	COMMAND_LIST,
 	COMMAND_SET,
@@ -34,6 +38,8 @@ enum argument_type {
 	ARGUMENT_SIZE, /* "WxH" or [W, H] */
 	ARGUMENT_NUMBERS,
 	ARGUMENT_WORDS, /* on a command line, all the words that are left */
+	ARGUMENT_DATA,  /* an array or an object; on a command line, JSON, numbers or a file of JSON */
+	ARGUMENT_STAMP, /* a number of any size, as clocks give them */
 	ARGUMENT_LISTS, /* of numbers; on a command line, an option that may be repeated */
 };
 
@@ -49,7 +55,7 @@ struct command {
 	const char *name;
 	const char *usage; /* on ringctl's command line; NULL if it is only for programs */
 	const char *help;
-	struct argument arguments[10]; /* ends with a NULL name */
+	struct argument arguments[12]; /* ends with a NULL name */
 	int positional;                /* how many of them ringctl takes without a --name */
 	bool takes_bytes;
 	bool changes; /* the scene, so it is recorded and saved */
@@ -59,7 +65,16 @@ struct command {
 
 extern const struct command commands[COMMAND_COUNT];
 
-enum event_kind { EVENT_CLIP_END, EVENT_CONTACT, EVENT_DISPLAY, EVENT_KIND_COUNT };
+enum event_kind {
+	EVENT_CLIP_END,
+	EVENT_CONTACT,
+	EVENT_DISPLAY,
+	EVENT_FOUND,
+	EVENT_LOST,
+	EVENT_STALE,
+	EVENT_FRESH,
+	EVENT_KIND_COUNT,
+};
 extern const char *const event_names[EVENT_KIND_COUNT + 1];
 
 /* The members of a transform in a pose: those of enum placement_key, then the order. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -47,12 +48,30 @@ static void put_clip(struct order *order, const char *key, const char *text)
 	json_put_string(order->request, key, text);
 }
 
+static bool put_data(json_object *request, const char *key, const char *text, struct error *error)
+{
+	g_autoptr(GBytes) file = is_file(text) ? file_read(text, error) : NULL;
+	if (is_file(text) && !file)
+		return false;
+
+	g_autofree char *json = file ? g_strndup(g_bytes_get_data(file, NULL), g_bytes_get_size(file))
+	                             : g_strdup_printf(strpbrk(text, "[{") ? "%s" : "[%s]", text);
+	json_put(request, key, json_tokener_parse(json ? json + strcspn(json, "[{") : ""));
+	return json_member(request, key) ||
+	       fail(error, ERROR_BAD_VALUE,
+	            "%s needs JSON, numbers with commas, or a file of JSON, not '%.80s'", key, text);
+}
+
 static bool put_argument(struct parser *parser, const struct argument *argument, const char *text)
 {
 	json_object *request = parser->order->request;
 	double number = 0;
 
-	if (argument->type == ARGUMENT_NUMBER) {
+	if (argument->type == ARGUMENT_STAMP) {
+		json_put(request, argument->name, json_tokener_parse(text) ?: json_object_new_string(text));
+	} else if (argument->type == ARGUMENT_DATA) {
+		return put_data(request, argument->name, text, parser->error);
+	} else if (argument->type == ARGUMENT_NUMBER) {
 		if (text_parse_numbers(text, &number, 1, parser->error) != 1)
 			return fail(parser->error, ERROR_BAD_VALUE, "%s needs a number such as 1.5, not '%s'",
 			            argument->name, text);
@@ -78,9 +97,16 @@ static bool put_argument(struct parser *parser, const struct argument *argument,
 	return true;
 }
 
+/* Whether words now name joints, and options turn them. */
+static bool takes_transforms(const struct parser *parser)
+{
+	return parser->command->id == COMMAND_POSE ||
+	       (parser->command->id == COMMAND_IMU && parser->positionals > 0);
+}
+
 static bool is_transform_key(const struct parser *parser, const char *name)
 {
-	return parser->command->id == COMMAND_POSE && g_strv_contains(transform_keys, name);
+	return takes_transforms(parser) && g_strv_contains(transform_keys, name);
 }
 
 static bool put_transform_part(struct parser *parser, const char *name, const char *text)
@@ -102,7 +128,7 @@ static bool fail_unknown_option(const struct parser *parser, const char *name)
 
 	for (const struct argument *argument = command->arguments; argument->name; argument++)
 		suggestion_consider(&nearest, argument->name);
-	for (const char *const *key = transform_keys; command->id == COMMAND_POSE && *key; key++)
+	for (const char *const *key = transform_keys; takes_transforms(parser) && *key; key++)
 		suggestion_consider(&nearest, *key);
 	return fail(parser->error, ERROR_BAD_VALUE, "%s has no option --%.80s%s", command->name, name,
 	            suggestion_text(&nearest));
@@ -157,7 +183,7 @@ static bool parse_word(struct parser *parser, const char *word)
 	struct order *order = parser->order;
 	const struct command *command = parser->command;
 
-	if (command->id == COMMAND_POSE) {
+	if (takes_transforms(parser)) {
 		parser->transform = member_object(member_object(order->request, "joints"), word);
 	} else if (command->id == COMMAND_SET && strchr(word, '=')) {
 		put_setting(order, word);
