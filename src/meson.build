@@ -125,6 +125,7 @@ core_dep = declare_dependency(
     'motion/anchor.c',
     'motion/body.c',
     'motion/contact.c',
+    'motion/gesture.c',
     'motion/links.c',
     'motion/memory.c',
     'motion/motion.c',

@@ -85,7 +85,7 @@ void take_finish(struct take *take)
 }
 
 void body_sample(const struct body *body, const struct take *take, double seconds,
-                 struct retarget_space *space, struct transform *pose)
+                 struct gesture_space *space, struct transform *pose)
 {
 	if (take->fitted) {
 		retarget_sample(space, take->model, take->clip, seconds, body->model, pose);

@@ -35,4 +35,4 @@ bool take_init(struct take *take, const struct body *body, struct model *model,
 void take_finish(struct take *take);
 
 void body_sample(const struct body *body, const struct take *take, double seconds,
-                 struct retarget_space *space, struct transform *pose);
+                 struct gesture_space *space, struct transform *pose);

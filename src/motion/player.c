@@ -15,7 +15,7 @@ void player_finish(struct player *player)
 
 void player_space_finish(struct player_space *space)
 {
-	retarget_space_finish(&space->retarget);
+	gesture_space_finish(&space->retarget);
 	g_free(space->seam.items);
 }
 

@@ -34,7 +34,7 @@ struct player {
 
 /* Start it zeroed. */
 struct player_space {
-	struct retarget_space retarget;
+	struct gesture_space retarget;
 	ARRAY(struct transform) seam;
 };
 

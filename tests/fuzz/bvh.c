@@ -4,7 +4,7 @@
 static void play_on(struct model *figure, struct model *source)
 {
 	g_autofree struct transform *pose = g_new(struct transform, figure->joints.count);
-	struct retarget_space space = {0};
+	struct gesture_space space = {0};
 	struct body body;
 	struct take take;
 	struct error error;
@@ -15,7 +15,7 @@ static void play_on(struct model *figure, struct model *source)
 		body_sample(&body, &take, clip_end(take.clip) / 3, &space, pose);
 		take_finish(&take);
 	}
-	retarget_space_finish(&space);
+	gesture_space_finish(&space);
 	body_finish(&body);
 }
 

@@ -1,0 +1,27 @@
+/* A moment of human motion, free of any one skeleton. Clips and trackers both come down to it. */
+#pragma once
+
+#include "scene/model.h"
+
+/* Lengths are in legs, and the axes are the figure's. */
+struct gesture {
+	versors turns[HUMAN_JOINT_COUNT]; /* from the T-pose, each including those of its parents */
+	unsigned turned;                  /* a bit for each that is given; others follow their parent */
+	vec3s hips;                       /* only x and z count */
+	float clearance;                  /* under the lower foot */
+};
+
+/* Room to work in, kept so that a steady frame allocates nothing. Start it zeroed. */
+struct gesture_space {
+	ARRAY(struct transform) pose;
+	ARRAY(versors) rotations;
+	ARRAY(mat4s) worlds;
+};
+
+void gesture_space_reserve(struct gesture_space *space, const struct model *model);
+void gesture_space_finish(struct gesture_space *space);
+
+/* Writes the local transforms, in its own units, with which a humanoid makes the gesture: soles on
+ * y = 0 unless it is in the air. Morph weights are left as they are. */
+void gesture_perform(const struct gesture *gesture, const struct model *target,
+                     struct gesture_space *space, struct transform *pose);
