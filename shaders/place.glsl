@@ -1,9 +1,11 @@
 // Puts a vertex in the world. BONES is the size of the palette, or 0 for a rigid mesh.
+// INFLUENCES is the most bones that move one vertex.
 
 attribute vec3 rs_a_position;
 
 #if BONES > 0
-attribute vec3 rs_a_bones; // two indices, and the weight of the second out of 255
+attribute vec4 rs_a_bones;
+attribute vec3 rs_a_weights; // of all but the first
 uniform vec4 rs_rows[3 * BONES];
 #else
 uniform vec4 rs_rows[3];
@@ -15,23 +17,45 @@ struct rs_Placement {
 	vec4 x, y, z;
 };
 
+#if BONES > 0
+rs_Placement rs_bone(float bone)
+{
+	int first = 3 * int(bone);
+	return rs_Placement(rs_rows[first], rs_rows[first + 1], rs_rows[first + 2]);
+}
+
 rs_Placement rs_placement()
 {
-#if BONES > 0
-	int first = 3 * int(rs_a_bones.x);
-	rs_Placement rows = rs_Placement(rs_rows[first], rs_rows[first + 1], rs_rows[first + 2]);
-#if BLENDS_BONES
-	int second = 3 * int(rs_a_bones.y);
-	float weight = rs_a_bones.z / 255.0;
-	rows.x = mix(rows.x, rs_rows[second], weight);
-	rows.y = mix(rows.y, rs_rows[second + 1], weight);
-	rows.z = mix(rows.z, rs_rows[second + 2], weight);
-#endif
+	rs_Placement first = rs_bone(rs_a_bones.x), rows = first;
+	for (int i = 1; i < INFLUENCES; i++) {
+		rs_Placement other = rs_bone(rs_a_bones[i]);
+		rows.x += rs_a_weights[i - 1] * (other.x - first.x);
+		rows.y += rs_a_weights[i - 1] * (other.y - first.y);
+		rows.z += rs_a_weights[i - 1] * (other.z - first.z);
+	}
 	return rows;
-#else
-	return rs_Placement(rs_rows[0], rs_rows[1], rs_rows[2]);
-#endif
 }
+
+// By the cofactors, which keep it square to a surface that is stretched.
+vec3 rs_place_normal(rs_Placement rows, vec3 normal)
+{
+	vec3 x = cross(rows.y.xyz, rows.z.xyz), y = cross(rows.z.xyz, rows.x.xyz);
+	normal = vec3(dot(x, normal), dot(y, normal), dot(cross(rows.x.xyz, rows.y.xyz), normal));
+	return dot(x, rows.x.xyz) < 0.0 ? -normal : normal;
+}
+#else
+uniform mat3 rs_normal_matrix;
+
+rs_Placement rs_placement()
+{
+	return rs_Placement(rs_rows[0], rs_rows[1], rs_rows[2]);
+}
+
+vec3 rs_place_normal(rs_Placement rows, vec3 normal)
+{
+	return rs_normal_matrix * normal;
+}
+#endif
 
 vec3 rs_place(rs_Placement rows, vec4 v)
 {

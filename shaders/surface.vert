@@ -12,7 +12,6 @@ uniform vec4 rs_pixel;     // a pixel's size, and how far to move, in clip space
 uniform vec3 rs_colors[3]; // front, back and skin; linear
 uniform vec4 rs_material;  // opacity, gloss, -1 if clockwise faces are the fronts, half a width
 uniform vec4 rs_mapping;   // of the texture: repeats and offset
-uniform mat3 rs_normal_matrix;
 uniform mat4 rs_shadow_from_world;
 uniform vec4 rs_shadow_light; // a place or, with w = 0, a direction
 uniform vec2 rs_shadow_lift;  // a fixed distance, and one for each metre from the light
@@ -67,11 +66,7 @@ void main()
 #endif
 
 #if LIT
-#if BONES > 0
-	normal = normalize(rs_place(rows, vec4(normal, 0.0)));
-#else
-	normal = normalize(rs_normal_matrix * normal);
-#endif
+	normal = normalize(rs_place_normal(rows, normal));
 	rs_v_normal = vec4(normal * rs_material.z, max(rs_a_finish.z, rs_material.y));
 #endif
 

@@ -66,6 +66,7 @@ neon_args = [
 chain = static_library(
   'chain',
   'math/chain.c',
+  'scene/deform.c',
   c_args: host_machine.cpu_family() == 'arm' ? neon_args : [],
   dependencies: image_dep,
 )
@@ -74,6 +75,7 @@ core_needs = [
   image_dep,
   dependency('freetype2', include_type: 'system'),
   dependency('stb', include_type: 'system'),
+  cc.find_library('meshoptimizer'),
 ]
 core_dep = declare_dependency(
   dependencies: core_needs,
@@ -137,6 +139,7 @@ core_dep = declare_dependency(
     'motion/trail.c',
     'scene/camera.c',
     'scene/curve.c',
+    'scene/detail.c',
     'scene/hull.c',
     'scene/humanoid.c',
     'scene/material.c',
@@ -165,6 +168,16 @@ core_dep = declare_dependency(
     link_whole: chain,
     c_args: '-DRINGSIDE_FONT="@0@"'.format(get_option('font')),
     dependencies: core_needs,
+  ),
+)
+
+meshes_dep = declare_dependency(
+  dependencies: core_dep,
+  link_with: static_library(
+    'meshes',
+    'importer/meshes/build.c',
+    'importer/meshes/tidy.c',
+    dependencies: core_dep,
   ),
 )
 

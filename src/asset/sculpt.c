@@ -71,8 +71,14 @@ static void add_vertex(const struct sculptor *sculptor, struct vertex vertex, ve
 		if (weight > 0) {
 			vertex.bones[0] = vertex.bones[1];
 			vertex.bones[1] = (uint8_t)blend->bone;
-			vertex.second_weight = to_byte(weight);
+			vertex.weights[0] = to_byte(weight);
 		}
+	}
+	if (vertex.weights[0] > UINT8_MAX / 2) {
+		const uint8_t stronger = vertex.bones[1];
+		vertex.bones[1] = vertex.bones[0];
+		vertex.bones[0] = stronger;
+		vertex.weights[0] = UINT8_MAX - vertex.weights[0];
 	}
 	g_assert(sculptor->mesh->vertices.count < MESH_MAX_VERTICES);
 	array_append(&sculptor->mesh->vertices, vertex);

@@ -10,6 +10,7 @@ static const struct {
 } layout[ATTRIBUTE_COUNT] = {
 	[ATTRIBUTE_POSITION] = {3, GL_FLOAT, GL_FALSE, offsetof(struct vertex, position)},
 	[ATTRIBUTE_BONES] = {4, GL_UNSIGNED_BYTE, GL_FALSE, offsetof(struct vertex, bones)},
+	[ATTRIBUTE_WEIGHTS] = {4, GL_UNSIGNED_BYTE, GL_TRUE, offsetof(struct vertex, weights)},
 	[ATTRIBUTE_NORMAL] = {3, GL_FLOAT, GL_FALSE, offsetof(struct vertex, normal)},
 	[ATTRIBUTE_COLOR] = {4, GL_UNSIGNED_SHORT, GL_TRUE, offsetof(struct vertex, color)},
 	[ATTRIBUTE_FINISH] = {4, GL_UNSIGNED_BYTE, GL_TRUE, offsetof(struct vertex, finish)},

@@ -1,6 +1,7 @@
 /* One draw call: its program, its uniforms and its mesh. */
 #include "math/color.h"
 #include "render/frame.h"
+#include "scene/deform.h"
 
 /* VC4 uploads a palette whole, so it should fit; but every size is another program. */
 enum { PALETTE_STEP = 32 };
@@ -61,7 +62,7 @@ static struct variant variant_for(const struct frame *frame, const struct queue_
 		.plain = plain != NULL,
 		.stroke = mesh->strokes,
 		.bones = (mesh->bones.count + PALETTE_STEP - 1) / PALETTE_STEP * PALETTE_STEP,
-		.blends_bones = mesh->blends_bones,
+		.influences = mesh->influences,
 		.lit = material->lit && !plain && !mesh->strokes,
 		.fog = material->fog && (!plain || plain->fogged) ? frame->scene->fog.mode : FOG_OFF,
 		.cutout = material->texture && material->cutout > 0,
@@ -138,7 +139,9 @@ static void upload_item(const struct frame *frame, const GLint *at, const struct
 	if (at[UNIFORM_NORMAL_MATRIX] >= 0)
 		glUniformMatrix3fv(
 			at[UNIFORM_NORMAL_MATRIX], 1, GL_FALSE,
-			normal_matrix(drawable_frame(item->drawable, NULL, frame->scene->worlds.items)).raw[0]);
+			normal_matrix(
+				glms_scale(frame->scene->worlds.items[item->drawable->node], item->drawable->size))
+				.raw[0]);
 }
 
 static void draw_variant(struct frame *frame, struct queue_item *item, struct variant variant,

@@ -9,9 +9,13 @@ enum { MANY_PROGRAMS = 64, BUILT_IN_LINES = 1 << 30 };
 extern const struct embedded_file embedded_shaders[];
 
 static const char *const attribute_names[ATTRIBUTE_COUNT] = {
-	[ATTRIBUTE_POSITION] = "rs_a_position", [ATTRIBUTE_BONES] = "rs_a_bones",
-	[ATTRIBUTE_NORMAL] = "rs_a_normal",     [ATTRIBUTE_COLOR] = "rs_a_color",
-	[ATTRIBUTE_FINISH] = "rs_a_finish",     [ATTRIBUTE_UV] = "rs_a_uv",
+	[ATTRIBUTE_POSITION] = "rs_a_position",
+	[ATTRIBUTE_BONES] = "rs_a_bones",
+	[ATTRIBUTE_WEIGHTS] = "rs_a_weights",
+	[ATTRIBUTE_NORMAL] = "rs_a_normal",
+	[ATTRIBUTE_COLOR] = "rs_a_color",
+	[ATTRIBUTE_FINISH] = "rs_a_finish",
+	[ATTRIBUTE_UV] = "rs_a_uv",
 };
 
 static const char *const uniform_names[UNIFORM_COUNT] = {
@@ -83,7 +87,7 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
 		{"PLAIN", variant.plain},
 		{"STROKE", variant.stroke},
 		{"BONES", variant.bones},
-		{"BLENDS_BONES", variant.blends_bones},
+		{"INFLUENCES", variant.influences},
 		{"LIT", variant.lit},
 		{"SUNS", variant.suns},
 		{"LAMPS", variant.lamps},

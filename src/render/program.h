@@ -12,6 +12,7 @@ enum { SHADOW_SIZE = 1024 };
 enum attribute {
 	ATTRIBUTE_POSITION,
 	ATTRIBUTE_BONES,
+	ATTRIBUTE_WEIGHTS,
 	ATTRIBUTE_NORMAL,
 	ATTRIBUTE_COLOR,
 	ATTRIBUTE_FINISH,
@@ -47,7 +48,7 @@ enum uniform {
 
 /* The shaders say what these mean. */
 struct variant {
-	uint8_t plain, stroke, bones, blends_bones, lit, suns, lamps, shadow, fog, textured, cutout,
+	uint8_t plain, stroke, bones, influences, lit, suns, lamps, shadow, fog, textured, cutout,
 		premultiplied, planes;
 };
 

@@ -1,5 +1,7 @@
 #include "render/queue.h"
 
+#include "scene/deform.h"
+
 /* A sun's shadows reach this far from the camera, or so many times as far as the nearest caster. */
 #define SHADOW_METRES 40.0f
 #define SHADOW_TIMES_NEAREST 8.0f
@@ -63,13 +65,14 @@ static void add_item(struct queue *queue, struct queue_item item, mat4s view)
 	array_append(&queue->solid, item);
 }
 
-static struct queue_item item_for_drawable(const struct drawable *drawable, const mat4s *worlds)
+static struct queue_item item_for_drawable(const struct scene *scene,
+                                           const struct drawable *drawable)
 {
 	return (struct queue_item){drawable->mesh,
 	                           &drawable->material,
 	                           drawable,
-	                           .bounds = drawable_bounds(drawable, worlds),
-	                           .mirrored = drawable_mirrored(drawable, worlds),
+	                           .bounds = drawable_bounds(scene, drawable),
+	                           .mirrored = drawable_mirrored(scene, drawable),
 	                           .first_row = NO_INDEX};
 }
 
@@ -90,7 +93,7 @@ void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
 	array_for_each(drawable, &scene->drawables)
 		if (drawable->mesh && drawable->material.opacity > 0 &&
 		    !queue->hidden.items[drawable->node])
-			add_item(queue, item_for_drawable(drawable, scene->worlds.items), view);
+			add_item(queue, item_for_drawable(scene, drawable), view);
 	array_for_each(piece, &scene->pieces)
 		add_item(queue, queue_item_for_piece(piece), view);
 	array_sort(&queue->clear, far_to_near);
@@ -159,7 +162,7 @@ const vec4s *queue_rows(struct queue *queue, const struct scene *scene, struct q
 	if (item->first_row != NO_INDEX)
 		return &queue->rows.items[item->first_row];
 	if (item->drawable)
-		drawable_palette(item->drawable, scene->worlds.items, palette);
+		drawable_palette(scene, item->drawable, palette);
 
 	item->first_row = queue->rows.count;
 	array_reserve(&queue->rows, queue->rows.count + 3 * count);

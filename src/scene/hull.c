@@ -1,5 +1,7 @@
 #include "scene/hull.h"
 
+#include "scene/deform.h"
+
 #define PRECISION 0.001f
 enum { MOST_STEPS = 200 };
 
@@ -29,37 +31,43 @@ static struct share share_of(const struct scene *scene, int node)
 	return share;
 }
 
+static bool has_joint(const struct mesh *mesh, int joint)
+{
+	array_for_each(bone, &mesh->bones)
+		if (bone->joint == joint)
+			return true;
+	return false;
+}
+
 struct bounds hull_bounds(const struct scene *scene, int node)
 {
 	const struct share share = share_of(scene, node);
-	const mat4s *worlds = scene->worlds.items;
 	struct bounds all = BOUNDS_EMPTY;
 
 	for (const struct drawable *drawable = share.first; drawable != share.end; drawable++) {
 		if (share.joint < 0)
-			all = bounds_merge(all, drawable_bounds(drawable, worlds));
-		array_for_each(bone, &drawable->mesh->bones) {
-			const mat4s frame = drawable_frame(drawable, bone, worlds);
-			if (bone->joint == share.joint)
-				all = bounds_merge(all, bounds_transform(bone->bounds, &frame));
-		}
+			all = bounds_merge(all, drawable_bounds(scene, drawable));
+		else if (has_joint(drawable->mesh, share.joint))
+			all = bounds_merge(all, drawable_joint_bounds(scene, drawable, share.joint));
 	}
-	return bounds_empty(all) ? bounds_with(all, mat4_origin(worlds[node])) : all;
+	return bounds_empty(all) ? bounds_with(all, mat4_origin(scene->worlds.items[node])) : all;
 }
 
 void hull_fill(struct hull *hull, const struct scene *scene, int node)
 {
 	const struct share share = share_of(scene, node);
-	mat4s palette[MESH_MAX_BONES];
 
 	hull->points.count = 0;
 	for (const struct drawable *drawable = share.first; drawable != share.end; drawable++) {
-		drawable_palette(drawable, scene->worlds.items, palette);
-		array_for_each(vertex, &drawable->mesh->vertices) {
-			const int bone = vertex_main_bone(vertex);
-			if (share.joint < 0 || drawable->mesh->bones.items[bone].joint == share.joint)
-				array_append(&hull->points, mat4_point(palette[bone], vertex->position));
-		}
+		const struct mesh *mesh = drawable->mesh;
+		if (share.joint >= 0 && !has_joint(mesh, share.joint))
+			continue;
+
+		g_autofree struct placed_vertex *placed = drawable_vertices(scene, drawable);
+		for (int i = 0; i < mesh->vertices.count; i++)
+			if (share.joint < 0 ||
+			    mesh->bones.items[mesh->vertices.items[i].bones[0]].joint == share.joint)
+				array_append(&hull->points, placed[i].position);
 	}
 	if (hull->points.count == 0)
 		array_append(&hull->points, mat4_origin(scene->worlds.items[node]));

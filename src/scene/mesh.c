@@ -6,6 +6,11 @@ static void mesh_finish(void *data)
 	g_free(mesh->vertices.items);
 	g_free(mesh->indices.items);
 	g_free(mesh->bones.items);
+	array_for_each(morph, &mesh->morphs)
+		g_free(morph->displacements.items);
+	g_free(mesh->morphs.items);
+	g_free(mesh->levels.items);
+	g_free(mesh->coarse_indices.items);
 }
 
 struct mesh *mesh_create(void)
@@ -67,24 +72,44 @@ static void stretch_extremes(struct bone *bone, vec3s position)
 	bone->extreme_count = BONE_EXTREMES;
 }
 
+static void include_vertex(struct mesh *mesh, const struct vertex *vertex)
+{
+	stretch_extremes(&mesh->bones.items[vertex->bones[0]], vertex->position);
+	for (int i = 0; i < VERTEX_BONES; i++) {
+		if (i > 0 && !vertex->weights[i - 1])
+			continue;
+		include_in_bone(&mesh->bones.items[vertex->bones[i]], vertex->position);
+		mesh->influences = MAX(mesh->influences, i + 1);
+	}
+}
+
+static bool is_identity(mat4s matrix)
+{
+	for (int column = 0; column < 4; column++)
+		if (!glms_vec4_eqv(matrix.col[column], GLMS_MAT4_IDENTITY.col[column]))
+			return false;
+	return true;
+}
+
 void mesh_seal(struct mesh *mesh)
 {
 	mesh->bounds = BOUNDS_EMPTY;
+	mesh->influences = 0;
+	mesh->binds_plainly = true;
 	array_for_each(bone, &mesh->bones) {
 		bone->bounds = BOUNDS_EMPTY;
 		bone->extreme_count = 0;
+		mesh->binds_plainly &= is_identity(bone->inverse_bind);
 	}
 
 	array_for_each(vertex, &mesh->vertices) {
 		mesh->bounds = bounds_with(mesh->bounds, vertex->position);
-		if (mesh->bones.count == 0)
-			continue;
-		const int strongest = vertex->bones[vertex->second_weight > UINT8_MAX / 2];
-		stretch_extremes(&mesh->bones.items[strongest], vertex->position);
-		include_in_bone(&mesh->bones.items[vertex->bones[0]], vertex->position);
-		if (vertex->second_weight) {
-			include_in_bone(&mesh->bones.items[vertex->bones[1]], vertex->position);
-			mesh->blends_bones = true;
-		}
+		if (mesh->bones.count > 0)
+			include_vertex(mesh, vertex);
+	}
+	array_for_each(morph, &mesh->morphs) {
+		morph->bounds = (struct bounds){0};
+		array_for_each(displacement, &morph->displacements)
+			morph->bounds = bounds_with(morph->bounds, displacement->position);
 	}
 }

@@ -10,6 +10,7 @@
 enum {
 	MESH_MAX_VERTICES = UINT16_MAX, /* VC4 truncates larger indices */
 	MESH_MAX_BONES = 64,
+	VERTEX_BONES = 4,
 	BONE_EXTREMES = 27,
 };
 
@@ -24,8 +25,8 @@ struct vertex {
 		uint8_t gloss;
 		uint8_t glow; /* light of its own */
 	} finish;
-	uint8_t bones[2];
-	uint8_t second_weight;
+	uint8_t bones[VERTEX_BONES];       /* the strongest first */
+	uint8_t weights[VERTEX_BONES - 1]; /* of all but the first, which has the rest */
 	uint8_t padding;
 };
 
@@ -39,16 +40,40 @@ struct bone {
 	int extreme_count;
 };
 
+/* What a morph adds to one vertex at weight one. */
+struct displacement {
+	vec3s position, normal;
+	int vertex;
+};
+
+struct morph {
+	int joint; /* of the model: a JOINT_WEIGHT */
+	ARRAY(struct displacement) displacements;
+	struct bounds bounds; /* of their positions, and of zero */
+};
+
+/* The mesh with fewer triangles, between the same vertices. */
+struct detail_level {
+	int first, count; /* among the coarse indices */
+	float error;      /* how far its surface strays, in the frames of the bones' joints */
+};
+
 /* Unchanging once sealed. Without bones it follows its node rigidly. */
 struct mesh {
 	struct resource resource;
 	ARRAY(struct vertex) vertices;
 	ARRAY(uint16_t) indices;
 	ARRAY(struct bone) bones;
-	struct bounds bounds;
-	int coating; /* of its model, if that has any */
-	bool blends_bones;
+	ARRAY(struct morph) morphs;
+	ARRAY(struct detail_level) levels; /* finest first */
+	ARRAY(uint16_t) coarse_indices;
+	int coating;  /* of its model, if that has any */
 	bool strokes; /* see strokes.h */
+
+	/* Sealing works these out, with the bounds and extremes of the bones and morphs. */
+	struct bounds bounds;
+	int influences;     /* the most bones that move one vertex */
+	bool binds_plainly; /* every inverse bind matrix is the identity */
 };
 
 struct mesh *mesh_create(void);
@@ -59,14 +84,9 @@ struct mesh *mesh_create_quad(void);
 /* White, and tinted by the material. */
 struct vertex vertex_plain(vec3s position, vec3s normal, vec2s uv);
 
-static inline int vertex_main_bone(const struct vertex *vertex)
-{
-	return vertex->bones[vertex->second_weight > UINT8_MAX / 2];
-}
-
 /* Two triangles between four vertices in counter-clockwise order; or between the last four. */
 void mesh_add_quad(struct mesh *mesh, int a, int b, int c, int d);
 void mesh_close_quad(struct mesh *mesh);
 
-/* Works out the bounds, once all vertices and bones are in. */
+/* Works out the bounds, once all vertices, bones and morphs are in. */
 void mesh_seal(struct mesh *mesh);

@@ -1,6 +1,7 @@
 #include "scene/pick.h"
 
 #include "scene/camera.h"
+#include "scene/deform.h"
 
 struct picker {
 	const struct scene *scene;
@@ -64,22 +65,7 @@ static int node_at(const struct drawable *drawable, const uint16_t *indices, vec
 	if (mesh->bones.count == 0)
 		return drawable->node;
 	return drawable->node + 1 +
-	       mesh->bones.items[vertex_main_bone(&mesh->vertices.items[indices[nearest]])].joint;
-}
-
-/* Every vertex in the world, as the vertex shader places it. The caller frees them. */
-static vec3s *place_vertices(const struct drawable *drawable, const mat4s *worlds)
-{
-	const struct mesh *mesh = drawable->mesh;
-	vec3s *points = g_new(vec3s, mesh->vertices.count), *point = points;
-	mat4s palette[MESH_MAX_BONES];
-
-	drawable_palette(drawable, worlds, palette);
-	array_for_each(vertex, &mesh->vertices)
-		*point++ = glms_vec3_lerp(mat4_point(palette[vertex->bones[0]], vertex->position),
-		                          mat4_point(palette[vertex->bones[1]], vertex->position),
-		                          (float)vertex->second_weight / UINT8_MAX);
-	return points;
+	       mesh->bones.items[mesh->vertices.items[indices[nearest]].bones[0]].joint;
 }
 
 static void pick_drawable(struct picker *picker, const struct drawable *drawable,
@@ -87,20 +73,18 @@ static void pick_drawable(struct picker *picker, const struct drawable *drawable
 {
 	const struct scene *scene = picker->scene;
 	const struct raster raster = material_raster(&drawable->material, &scene->render);
-	const bool reversed =
-		(raster.front_face == WINDING_CW) != drawable_mirrored(drawable, scene->worlds.items);
-	g_autofree vec3s *points = place_vertices(drawable, scene->worlds.items);
+	const bool reversed = (raster.front_face == WINDING_CW) != drawable_mirrored(scene, drawable);
+	g_autofree struct placed_vertex *placed = drawable_vertices(scene, drawable);
 
 	/* Without the depth test it covers all that came before, however near. */
 	float nearest = raster.depth_test == TOGGLE_ON ? picker->along : INFINITY;
 
 	for (int i = 0; i < drawable->mesh->indices.count; i += 3) {
 		const uint16_t *indices = &drawable->mesh->indices.items[i];
+		const vec3s corners[] = {placed[indices[0]].position, placed[indices[1]].position,
+		                         placed[indices[2]].position};
 		struct crossing crossing;
-		if (!cross_triangle(picker,
-		                    (vec3s[]){points[indices[0]], points[indices[1]], points[indices[2]]},
-		                    &crossing) ||
-		    crossing.along > nearest ||
+		if (!cross_triangle(picker, corners, &crossing) || crossing.along > nearest ||
 		    raster.cull == (crossing.counter_clockwise != reversed ? CULL_FRONT : CULL_BACK))
 			continue;
 
@@ -119,8 +103,8 @@ static bool may_be_hit(const struct picker *picker, const struct drawable *drawa
 	const struct material *material = &drawable->material;
 	return !drawable->mesh->strokes && material->opacity > 0 && material->color_write &&
 	       scene_node_visible(picker->scene, drawable->node) &&
-	       bounds_meet_segment(drawable_bounds(drawable, picker->scene->worlds.items),
-	                           picker->origin, picker->ray);
+	       bounds_meet_segment(drawable_bounds(picker->scene, drawable), picker->origin,
+	                           picker->ray);
 }
 
 struct hit scene_pick(const struct scene *scene, struct size picture, vec2s pixel)

@@ -1,5 +1,7 @@
 #include "scene/scene.h"
 
+#include "scene/deform.h"
+
 void scene_init(struct scene *scene)
 {
 	*scene = (struct scene){
@@ -146,44 +148,6 @@ bool scene_node_visible(const struct scene *scene, int node)
 	return node == NO_NODE;
 }
 
-mat4s drawable_frame(const struct drawable *drawable, const struct bone *bone, const mat4s *worlds)
-{
-	return glms_scale(worlds[drawable->node + (bone ? 1 + bone->joint : 0)], drawable->size);
-}
-
-void drawable_palette(const struct drawable *drawable, const mat4s *worlds, mat4s *palette)
-{
-	if (drawable->mesh->bones.count == 0)
-		*palette = drawable_frame(drawable, NULL, worlds);
-	array_for_each(bone, &drawable->mesh->bones) {
-		const mat4s frame = drawable_frame(drawable, bone, worlds);
-		*palette++ = affine_mul(&frame, &bone->inverse_bind);
-	}
-}
-
-/* A figure goes by its root joint. */
-bool drawable_mirrored(const struct drawable *drawable, const mat4s *worlds)
-{
-	return mat4_mirrors(worlds[drawable->node + (drawable->mesh->bones.count > 0)]);
-}
-
-struct bounds drawable_bounds(const struct drawable *drawable, const mat4s *worlds)
-{
-	const struct mesh *mesh = drawable->mesh;
-	if (mesh->bones.count == 0) {
-		const mat4s frame = drawable_frame(drawable, NULL, worlds);
-		return bounds_transform(mesh->bounds, &frame);
-	}
-
-	/* A blended vertex lies between where its two bones would put it, so this holds it too. */
-	struct bounds all = BOUNDS_EMPTY;
-	array_for_each(bone, &mesh->bones) {
-		const mat4s frame = drawable_frame(drawable, bone, worlds);
-		all = bounds_merge(all, bounds_transform(bone->bounds, &frame));
-	}
-	return all;
-}
-
 struct bounds scene_rest_bounds(const struct scene *scene)
 {
 	const int count = scene->nodes.count;
@@ -194,12 +158,16 @@ struct bounds scene_rest_bounds(const struct scene *scene)
 		rest[i] = scene->nodes.items[i].rest;
 	chain_resolve(rest, scene->parents.items, count, worlds);
 
+	struct scene resting = *scene;
+	resting.locals.items = rest;
+	resting.worlds.items = worlds;
+
 	struct bounds all = BOUNDS_EMPTY;
 	array_for_each(drawable, &scene->drawables) {
 		/* What travels with the camera cannot be framed by moving it. */
 		if (drawable->mesh && scene_node_visible(scene, drawable->node) &&
 		    !chain_descends(scene->parents.items, drawable->node, scene->camera))
-			all = bounds_merge(all, drawable_bounds(drawable, worlds));
+			all = bounds_merge(all, drawable_bounds(&resting, drawable));
 	}
 	return all;
 }

@@ -98,14 +98,5 @@ int scene_exposure_count(const struct scene *scene);
 
 bool scene_node_visible(const struct scene *scene, int node);
 
-/* From a mesh's or a bone's own frame to the world. `bone` is NULL for a rigid mesh. */
-mat4s drawable_frame(const struct drawable *drawable, const struct bone *bone, const mat4s *worlds);
-
-/* From the mesh to the world, for each bone, or the one matrix of a rigid mesh. */
-void drawable_palette(const struct drawable *drawable, const mat4s *worlds, mat4s *palette);
-
-bool drawable_mirrored(const struct drawable *drawable, const mat4s *worlds);
-struct bounds drawable_bounds(const struct drawable *drawable, const mat4s *worlds);
-
 /* Around all that is visible, with every node at rest. */
 struct bounds scene_rest_bounds(const struct scene *scene);

@@ -90,7 +90,7 @@ def test_each_count_of_lights_compiles_on_each_kind_of_mesh(variants):
     assert seen(lit, "SUNS", "LAMPS", "SHADOW") == {
         (suns, lamps, SHADOWS.index(shadow))
         for suns, lamps, shadow in sweep.LIGHTINGS}
-    assert len(seen(lit, "BONES", "BLENDS_BONES", "FOG", "SHADOW")) == (
+    assert len(seen(lit, "BONES", "INFLUENCES", "FOG", "SHADOW")) == (
         len(sweep.MESHES) * len(sweep.FOGS) * len(SHADOWS))
 
 

@@ -1,0 +1,216 @@
+#include "importer/meshes/tidy.h"
+
+#include <meshoptimizer.h>
+#include <string.h>
+
+#include "scene/strokes.h"
+
+static int corners_per_element(const struct primitive *primitive)
+{
+	static const int counts[] = {
+		[PRIMITIVE_POINTS] = 1, [PRIMITIVE_LINES] = 2, [PRIMITIVE_TRIANGLES] = 3};
+	return counts[primitive->mode];
+}
+
+static void drop_broken_elements(struct primitive *primitive)
+{
+	const int size = corners_per_element(primitive);
+	int *indices = primitive->indices.items, kept = 0;
+
+	for (int first = 0; first + size <= primitive->indices.count; first += size) {
+		bool finite = true;
+		for (int i = 0; i < size; i++) {
+			finite &= glms_vec3_isvalid(primitive->corners.items[indices[first + i]].position);
+			indices[kept + i] = indices[first + i];
+		}
+		kept += finite ? size : 0;
+	}
+	primitive->indices.count = kept;
+}
+
+/* The skin's last joint is the rigid one. */
+static void settle_weights(struct corner *corner, int rigid)
+{
+	const struct corner given = *corner;
+	int count = 0;
+	double sum = 0;
+
+	for (int i = 0; i < SKIN_WEIGHTS; i++) {
+		if (!(given.weights[i] > 0 && given.weights[i] <= FLT_MAX) || given.bones[i] < 0 ||
+		    given.bones[i] >= rigid)
+			continue;
+		int at = count++;
+		for (; at > 0 && corner->weights[at - 1] < given.weights[i]; at--) {
+			corner->weights[at] = corner->weights[at - 1];
+			corner->bones[at] = corner->bones[at - 1];
+		}
+		corner->weights[at] = given.weights[i];
+		corner->bones[at] = given.bones[i];
+		sum += given.weights[i];
+	}
+	for (int i = 0; i < SKIN_WEIGHTS; i++) {
+		corner->weights[i] = i < count ? (float)(corner->weights[i] / sum) : (float)(i == 0);
+		if (i >= count)
+			corner->bones[i] = count ? corner->bones[0] : rigid;
+	}
+}
+
+/* Frees `old`, and returns its items as `sources` lists them. */
+static void *gather(void *old, size_t size, const int *sources, int count)
+{
+	char *items = old ? g_malloc_n(count, size) : NULL;
+
+	for (int i = 0; items && i < count; i++)
+		memcpy(items + size * i, (char *)old + size * sources[i], size);
+	g_free(old);
+	return items;
+}
+
+/* Each new corner is a copy of an old one, and its morphs get room for normals. */
+static void copy_corners(struct primitive *primitive, const int *sources, int count)
+{
+	primitive->corners.items =
+		gather(primitive->corners.items, sizeof(struct corner), sources, count);
+	primitive->corners.count = primitive->corners.capacity = count;
+	array_for_each(target, &primitive->targets) {
+		target->positions = gather(target->positions, sizeof(vec3s), sources, count);
+		g_free(target->normals);
+		target->normals = g_new0(vec3s, count);
+	}
+}
+
+/* Scaled first, since the square of a tiny face's area would vanish. */
+static vec3s face_normal(const vec3s *points)
+{
+	const vec3s normal =
+		glms_vec3_cross(glms_vec3_sub(points[1], points[0]), glms_vec3_sub(points[2], points[0]));
+	const float largest = glms_vec3_max(glms_vec3_abs(normal));
+	return isnormal(largest) ? glms_vec3_normalize(glms_vec3_divs(normal, largest)) : AXIS_Y;
+}
+
+/* With `target` at weight one, unless that is NULL. */
+static vec3s normal_of_triangle(const struct primitive *primitive, const int *indices,
+                                const struct target *target)
+{
+	vec3s points[3];
+
+	for (int i = 0; i < 3; i++)
+		points[i] = glms_vec3_add(primitive->corners.items[indices[i]].position,
+		                          target ? target->positions[indices[i]] : GLMS_VEC3_ZERO);
+	return face_normal(points);
+}
+
+static void flatten_faces(struct primitive *primitive)
+{
+	int *indices = primitive->indices.items;
+
+	copy_corners(primitive, indices, primitive->indices.count);
+	for (int first = 0; first < primitive->indices.count; first += 3) {
+		for (int i = first; i < first + 3; i++)
+			indices[i] = i;
+		const vec3s normal = normal_of_triangle(primitive, &indices[first], NULL);
+		for (int i = first; i < first + 3; i++)
+			primitive->corners.items[i].normal = normal;
+		array_for_each(target, &primitive->targets)
+			target->normals[first] = target->normals[first + 1] = target->normals[first + 2] =
+				glms_vec3_sub(normal_of_triangle(primitive, &indices[first], target), normal);
+	}
+}
+
+static void mend_normals(struct primitive *primitive)
+{
+	for (int i = 0; i < primitive->indices.count; i++) {
+		vec3s *normal = &primitive->corners.items[primitive->indices.items[i]].normal;
+		if (!isnormal(glms_vec3_norm2(*normal)))
+			*normal = normal_of_triangle(primitive, &primitive->indices.items[i - i % 3], NULL);
+	}
+}
+
+/* `quad` holds the one stroke whose corners start at `first`: two at each end. */
+static void shape_stroke(struct primitive *primitive, int first, const struct mesh *quad)
+{
+	for (int i = 0; i < 4; i++) {
+		const int other_end = first + (i + 2) % 4;
+		struct corner *corner = &primitive->corners.items[first + i];
+
+		corner->normal = primitive->corners.items[other_end].position;
+		corner->uv = quad->vertices.items[i].uv;
+		array_for_each(target, &primitive->targets)
+			target->normals[first + i] = target->positions[other_end];
+	}
+	array_for_each(index, &quad->indices)
+		array_append(&primitive->indices, first + *index);
+}
+
+static void open_into_strokes(struct primitive *primitive)
+{
+	const int size = corners_per_element(primitive), count = primitive->indices.count / size * 4;
+	g_autofree int *sources = g_new(int, count);
+	struct mesh *quad = strokes_create();
+
+	if (primitive->mode == PRIMITIVE_POINTS)
+		strokes_add_point(quad, GLMS_VEC3_ZERO);
+	else
+		strokes_add_path(quad, (vec3s[]){GLMS_VEC3_ZERO, AXIS_X}, 2);
+	for (int i = 0; i < count; i++)
+		sources[i] = primitive->indices.items[i / 4 * size + (i % 4 < 2 ? 0 : size - 1)];
+
+	copy_corners(primitive, sources, count);
+	primitive->indices.count = 0;
+	for (int first = 0; first < count; first += 4)
+		shape_stroke(primitive, first, quad);
+	resource_unref(quad);
+}
+
+/* Points the indices at one of each set of equal corners. */
+static void weld(struct primitive *primitive)
+{
+	unsigned *indices = (unsigned *)primitive->indices.items;
+
+	meshopt_generateShadowIndexBuffer(indices, indices, primitive->indices.count,
+	                                  primitive->corners.items, primitive->corners.count,
+	                                  sizeof(struct corner), sizeof(struct corner));
+}
+
+/* A skin too large for one palette is cut less often when each bone's triangles lie together. */
+static void sort_by_bone(struct primitive *primitive)
+{
+	const int count = primitive->indices.count;
+	g_autofree int *unsorted = g_memdup2(primitive->indices.items, sizeof(int) * count);
+	g_autofree int *starts = g_new0(int, primitive->skin.count + 1);
+
+	for (int i = 0; i < count; i += 3)
+		starts[primitive->corners.items[unsorted[i]].bones[0] + 1] += 3;
+	for (int bone = 1; bone < primitive->skin.count; bone++)
+		starts[bone] += starts[bone - 1];
+	for (int i = 0; i < count; i++)
+		primitive->indices.items[starts[primitive->corners.items[unsorted[i - i % 3]].bones[0]]++] =
+			unsorted[i];
+}
+
+void primitive_tidy(struct primitive *primitive, bool keep_order)
+{
+	drop_broken_elements(primitive);
+	if (primitive->indices.count == 0)
+		return;
+
+	array_for_each(corner, &primitive->corners)
+		settle_weights(corner, primitive->skin.count);
+	array_append(&primitive->skin, (struct skin_joint){primitive->joint, GLMS_MAT4_IDENTITY_INIT});
+
+	if (primitive->mode != PRIMITIVE_TRIANGLES)
+		open_into_strokes(primitive);
+	else if (primitive->has_normals)
+		mend_normals(primitive);
+	else
+		flatten_faces(primitive);
+
+	if (primitive->targets.count == 0)
+		weld(primitive);
+	if (!keep_order && primitive->mode == PRIMITIVE_TRIANGLES)
+		meshopt_optimizeVertexCache((unsigned *)primitive->indices.items,
+		                            (unsigned *)primitive->indices.items, primitive->indices.count,
+		                            primitive->corners.count);
+	if (primitive->skin.count > MESH_MAX_BONES + 1)
+		sort_by_bone(primitive);
+}

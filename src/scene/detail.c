@@ -1,0 +1,5 @@
+#include "scene/detail.h"
+
+void mesh_add_levels(struct mesh *mesh)
+{
+}
