@@ -11,6 +11,8 @@ enum {
 	LIMIT_UNREAD_RECORDING_BYTES = 128 * MIB,
 	LIMIT_CLIENTS = 256,
 	LIMIT_NODES = 100000,
+	LIMIT_LAYOUTS = 4096,                 /* of one connection */
+	LIMIT_BOUND_JOINTS = 2 * LIMIT_NODES, /* in all of them */
 	LIMIT_TREE_DEPTH = 512,
 	LIMIT_JOINTS = 2048,
 	LIMIT_LIGHTS = 8,

@@ -5,22 +5,24 @@
 #include "state/format.h"
 
 static command_handler *const handlers[COMMAND_COUNT] = {
-	[COMMAND_POSE] = handle_pose,           [COMMAND_GET] = handle_get,
-	[COMMAND_LIST] = handle_list,           [COMMAND_SET] = handle_set,
-	[COMMAND_REMOVE] = handle_remove,       [COMMAND_RELOAD] = handle_reload,
-	[COMMAND_PLAY] = handle_play,           [COMMAND_STOP] = handle_stop,
-	[COMMAND_CLOCK] = handle_clock,         [COMMAND_CAPTURE] = handle_capture,
-	[COMMAND_STATUS] = handle_status,       [COMMAND_RECORD] = handle_record,
-	[COMMAND_DUMP] = handle_dump,           [COMMAND_RESTORE] = handle_restore,
-	[COMMAND_PICK] = handle_pick,           [COMMAND_SUBSCRIBE] = handle_subscribe,
-	[COMMAND_LANDMARKS] = handle_landmarks, [COMMAND_IMU] = handle_imu,
-	[COMMAND_ZERO] = handle_zero,           [COMMAND_REACH] = handle_reach,
+	[COMMAND_POSE] = handle_pose,     [COMMAND_GET] = handle_get,
+	[COMMAND_LIST] = handle_list,     [COMMAND_SET] = handle_set,
+	[COMMAND_REMOVE] = handle_remove, [COMMAND_RELOAD] = handle_reload,
+	[COMMAND_PLAY] = handle_play,     [COMMAND_STOP] = handle_stop,
+	[COMMAND_CLOCK] = handle_clock,   [COMMAND_CAPTURE] = handle_capture,
+	[COMMAND_STATUS] = handle_status, [COMMAND_RECORD] = handle_record,
+	[COMMAND_DUMP] = handle_dump,     [COMMAND_RESTORE] = handle_restore,
+	[COMMAND_PICK] = handle_pick,     [COMMAND_SUBSCRIBE] = handle_subscribe,
+	[COMMAND_BIND] = handle_bind,     [COMMAND_LANDMARKS] = handle_landmarks,
+	[COMMAND_IMU] = handle_imu,       [COMMAND_ZERO] = handle_zero,
+	[COMMAND_REACH] = handle_reach,
 };
 
 void call_finish(struct call *call)
 {
 	message_finish(&call->request);
 	json_object_put(call->reply);
+	binding_unref(call->binding);
 	uploads_finish(&call->loading.uploads);
 	settings_destroy(call->loading.settings);
 

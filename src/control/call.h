@@ -1,6 +1,7 @@
 /* One request on its way to a reply. No sockets here: the daemon and scripts both use it. */
 #pragma once
 
+#include "control/binding.h"
 #include "control/upload.h"
 #include "image/picture.h"
 #include "protocol/commands.h"
@@ -35,9 +36,11 @@ struct loading {
 	struct snapshot *snapshot;
 };
 
-/* Start it zeroed, with the request filled in. */
+/* Start it zeroed, with the request and the bindings filled in. */
 struct call {
 	struct message request;
+	struct bindings *bindings; /* the sender's, borrowed */
+	struct binding *binding;   /* a reference to the one that it made or used */
 	const struct command *command;
 	struct error error; /* its code is ERROR_NONE unless the call has failed */
 	json_object *reply; /* the members of a successful one, if it has any */

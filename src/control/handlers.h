@@ -7,6 +7,7 @@
  * have gone on meanwhile. */
 typedef bool command_handler(struct call *call, struct stage *stage, struct error *error);
 
+command_handler handle_bind;
 command_handler handle_pose;
 command_handler handle_landmarks, handle_imu, handle_zero, handle_reach;
 command_handler handle_get, handle_list, handle_pick, handle_subscribe, handle_capture,
@@ -14,6 +15,16 @@ command_handler handle_get, handle_list, handle_pick, handle_subscribe, handle_c
 command_handler handle_set, handle_remove, handle_reload;
 command_handler handle_play, handle_stop, handle_clock;
 command_handler handle_record, handle_dump, handle_restore;
+
+#define SPACE_BY_NAME (-1)
+
+/* The space of a pose that gives none. `name` is what it called the node, with or without the
+ * figure. */
+enum pose_space pose_default_space(const struct exhibit *exhibit, const char *name, int node);
+
+/* Adds a packed pose's joints to what `pose` has of the request, and applies it. */
+bool pose_packed(struct call *call, struct stage *stage, struct pose_request pose, int space,
+                 struct error *error);
 
 /* Asks for a file, from the request's bytes or else at `path`. `key` must last. Returns true. */
 bool call_want_file(struct call *call, const struct stage *stage, enum file_kind kind,

@@ -7,8 +7,6 @@
 #include "control/handlers.h"
 #include "stage/lookup.h"
 
-#define SPACE_BY_NAME (-1)
-
 G_STATIC_ASSERT(TRANSFORM_ORDER == PLACEMENT_MATRIX + 1);
 
 static bool read_order(json_object *value, struct placement *placement, struct error *error)
@@ -69,15 +67,14 @@ static int find_node(const struct scope *scope, const char *name, struct error *
 }
 
 /* Where nothing needs straightening, as on the boxer, both spaces are one and local is cheaper. */
-static enum pose_space default_space(const struct scope *scope, const char *name, int node)
+enum pose_space pose_default_space(const struct exhibit *exhibit, const char *name, int node)
 {
-	const struct figure *figure =
-		motion_figure_of(&scope->exhibit->motion, &scope->exhibit->scene, node);
+	const struct figure *figure = motion_figure_of(&exhibit->motion, &exhibit->scene, node);
 	if (!figure || figure->node == node || !figure->body.model->is_humanoid ||
 	    figure->body.rests_plainly)
 		return SPACE_LOCAL;
 
-	const char *joint = scope->figure ? name : strchr(name, '/') + 1;
+	const char *slash = strchr(name, '/'), *joint = slash ? slash + 1 : name;
 	return human_joint_by_name(joint) < HUMAN_JOINT_COUNT ? SPACE_REST : SPACE_LOCAL;
 }
 
@@ -91,8 +88,9 @@ static bool read_joints(const struct scope *scope, json_object *joints, struct n
 			return false;
 		if (!read_transform(transform, &pose->placement, error))
 			return fail_within(error, "%.200s", name);
-		pose->space = scope->space == SPACE_BY_NAME ? default_space(scope, name, pose->node)
-		                                            : (enum pose_space)scope->space;
+		pose->space = scope->space == SPACE_BY_NAME
+		                  ? pose_default_space(scope->exhibit, name, pose->node)
+		                  : (enum pose_space)scope->space;
 	}
 	return true;
 }
@@ -103,6 +101,7 @@ bool handle_pose(struct call *call, struct stage *stage, struct error *error)
 	json_object *request = call->request.json, *joints = json_member(request, "joints");
 	const char *figure_name = json_string(request, "figure"),
 			   *space = json_string(request, "space");
+	const bool packed = call->request.payload || json_member(request, "layout");
 	struct exhibit *exhibit = stage->exhibit;
 
 	struct pose_request pose = {
@@ -113,13 +112,15 @@ bool handle_pose(struct call *call, struct stage *stage, struct error *error)
 	};
 	if (figure_name && !pose.figure)
 		return false;
-	if (!joints && !(pose.figure && pose.reset))
+	if (!joints && !packed && !(pose.figure && pose.reset))
 		return fail(error, ERROR_BAD_REQUEST, "pose needs 'joints', or 'figure' and 'reset'");
 
 	const struct scope scope = {exhibit, pose.figure,
 	                            space ? text_parse_choice(space, spaces, error) : SPACE_BY_NAME};
 	if (space && scope.space < 0)
 		return fail_within(error, "space");
+	if (packed)
+		return pose_packed(call, stage, pose, scope.space, error);
 
 	g_autofree struct node_pose *poses = pose.poses = g_new0(struct node_pose, pose.count);
 	if (joints && !read_joints(&scope, joints, poses, error))

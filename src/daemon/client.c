@@ -30,6 +30,7 @@ struct client {
 	struct event *readable, *writable, *next_turn;
 	bool input_ended, deaf;
 
+	struct bindings bindings;
 	struct job job;
 	bool job_running;
 
@@ -133,7 +134,7 @@ static bool run_next_request(struct client *client)
 	recorder_detach(client->host->recorder, &client->tape);
 	evbuffer_add_buffer(client->replies, client->unasked);
 
-	*job = (struct job){.call.request = request,
+	*job = (struct job){.call = {request, &client->bindings},
 	                    .done = on_job_done,
 	                    .data = client,
 	                    .tape = &client->tape,
@@ -225,6 +226,7 @@ void client_destroy(struct client *client)
 		job_finish(&client->job);
 	recorder_detach(client->host->recorder, &client->tape);
 	events_unsubscribe(client->host->events, &client->subscriber);
+	bindings_clear(&client->bindings);
 	evbuffer_free(client->unasked);
 	client->host->clients--;
 	event_free(client->next_turn);

@@ -16,6 +16,7 @@ struct entry {
 	nanoseconds at; /* on the host's clock, like all times here */
 	const char *line;
 	GBytes *payload;
+	struct binding *binding; /* of a packed pose; the reel has the reference */
 };
 
 /* A snapshot and the requests after it. History is dropped a reel at a time, so that it always
@@ -25,6 +26,7 @@ struct reel {
 	struct snapshot *snapshot;
 	ARRAY(struct entry) entries;
 	GStringChunk *lines;
+	GHashTable *bindings;
 	size_t bytes;
 };
 
@@ -47,7 +49,8 @@ static struct reel *reel_create(struct stage *stage)
 {
 	struct reel *reel = g_atomic_rc_box_new(struct reel);
 	*reel =
-		(struct reel){stage->host_now, snapshot_take(stage), .lines = g_string_chunk_new(1 << 16)};
+		(struct reel){stage->host_now, snapshot_take(stage), .lines = g_string_chunk_new(1 << 16),
+	                  .bindings = g_hash_table_new_full(NULL, NULL, binding_unref, NULL)};
 	return reel;
 }
 
@@ -58,6 +61,7 @@ static void reel_finish(void *data)
 		g_bytes_unref(entry->payload);
 	g_free(reel->entries.items);
 	g_string_chunk_free(reel->lines);
+	g_hash_table_unref(reel->bindings);
 	snapshot_unref(reel->snapshot);
 }
 
@@ -117,16 +121,26 @@ void recorder_destroy(struct recorder *recorder)
 	g_free(recorder);
 }
 
-static void write_to_tapes(const struct recorder *recorder, const struct message *request)
+static void write_to_tapes(const struct recorder *recorder, const struct call *call)
 {
 	for (guint i = 0; i < recorder->tapes->len; i++) {
-		const struct tape *tape = recorder->tapes->pdata[i];
+		struct tape *tape = recorder->tapes->pdata[i];
 		GByteArray *line = g_byte_array_new();
 
-		script_append(line, request, recorder->stage->host_now - tape->start);
+		scribe_append(&tape->scribe, line, &call->request, call->binding,
+		              recorder->stage->host_now - tape->start);
 		g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(line);
 		tape->write(bytes, tape->data);
 	}
+}
+
+/* Returns how many bytes more the reel may now keep from being freed. */
+static size_t keep_binding(struct reel *reel, struct binding *binding)
+{
+	if (!binding || g_hash_table_contains(reel->bindings, binding))
+		return 0;
+	g_hash_table_add(reel->bindings, binding_ref(binding));
+	return binding->bytes;
 }
 
 /* History keeps the text as it came, so that a pose costs one copy and no formatting. */
@@ -136,16 +150,17 @@ void recorder_note(struct recorder *recorder, const struct call *call)
 	struct reel *reel = g_queue_peek_tail(&recorder->reels);
 	const char *line = request->line ? request->line : json_line(request->json);
 	const size_t length = strlen(line);
-	const size_t bytes =
-		sizeof(struct entry) + length + (request->payload ? g_bytes_get_size(request->payload) : 0);
+	const size_t bytes = sizeof(struct entry) + length + keep_binding(reel, call->binding) +
+	                     (request->payload ? g_bytes_get_size(request->payload) : 0);
 
 	array_append(&reel->entries,
 	             (struct entry){recorder->stage->host_now,
 	                            g_string_chunk_insert_len(reel->lines, line, (gssize)length),
-	                            request->payload ? g_bytes_ref(request->payload) : NULL});
+	                            request->payload ? g_bytes_ref(request->payload) : NULL,
+	                            call->binding});
 	reel->bytes += bytes;
 	recorder->bytes += bytes;
-	write_to_tapes(recorder, request);
+	write_to_tapes(recorder, call);
 
 	if (reel->bytes > REEL_BYTES)
 		change_reel(recorder);
@@ -192,7 +207,8 @@ struct transcript *recorder_attach(struct recorder *recorder, struct tape *tape)
 
 void recorder_detach(struct recorder *recorder, struct tape *tape)
 {
-	g_ptr_array_remove(recorder->tapes, tape);
+	if (g_ptr_array_remove(recorder->tapes, tape))
+		scribe_finish(&tape->scribe);
 }
 
 void transcript_describe(const struct transcript *transcript, json_object *reply)
@@ -216,16 +232,18 @@ GBytes *transcript_write(const struct transcript *transcript)
 {
 	const struct reel *first = transcript->reels->pdata[0];
 	GByteArray *out = g_byte_array_new();
+	struct scribe scribe = {0};
 
 	append_and_finish(out, state_write(first->snapshot, transcript->start - first->start), 0);
 	for (guint i = 0; i + 1 < transcript->reels->len; i++) {
 		const struct reel *reel = transcript->reels->pdata[i];
-		array_for_each(entry, &reel->entries)
-			append_and_finish(out,
-			                  (struct message){json_tokener_parse(entry->line),
-			                                   entry->payload ? g_bytes_ref(entry->payload) : NULL},
-			                  entry->at - transcript->start);
+		array_for_each(entry, &reel->entries) {
+			g_autoptr(json_object) request = json_tokener_parse(entry->line);
+			scribe_append(&scribe, out, &(struct message){request, entry->payload}, entry->binding,
+			              entry->at - transcript->start);
+		}
 	}
+	scribe_finish(&scribe);
 
 	/* A request that changes nothing, to mark the moment of the end. */
 	if (transcript->end > transcript->start)

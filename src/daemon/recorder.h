@@ -4,6 +4,7 @@
 #include <event2/event.h>
 
 #include "control/call.h"
+#include "daemon/scribe.h"
 #include "stage/snapshot.h"
 
 struct recorder;
@@ -13,6 +14,7 @@ struct tape {
 	void (*write)(GBytes *bytes, void *data);
 	void *data;
 	nanoseconds start;
+	struct scribe scribe;
 };
 
 /* A script that has yet to be written out. */

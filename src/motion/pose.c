@@ -16,14 +16,18 @@ static struct figure *figure_with_joint(const struct posing *posing, int node)
 	return figure && figure->node != node ? figure : NULL;
 }
 
-static void send(const struct posing *posing, int node, const struct transform *target,
-                 unsigned parts)
+static nanoseconds ease_of(const struct posing *posing, int node)
 {
 	const struct figure *figure = motion_figure_of(posing->motion, posing->scene, node);
 	const nanoseconds usual = figure ? figure->smoothing : 0;
+	return posing->request->over < 0 ? usual : posing->request->over;
+}
 
+static void send(const struct posing *posing, int node, const struct transform *target,
+                 unsigned parts)
+{
 	movers_send(&posing->motion->movers, posing->scene, node, target, parts, posing->now,
-	            posing->request->over < 0 ? usual : posing->request->over);
+	            ease_of(posing, node));
 	posing->scene->nodes.items[node].posed |= parts;
 }
 
@@ -85,6 +89,36 @@ static struct transform local_transform(const struct posing *posing, const struc
 				   : rotation_mul(local.rotation, rest);
 	}
 	return local;
+}
+
+static void send_pose(const struct posing *posing, const struct node_pose *pose)
+{
+	if (posing->request->reset && !figure_with_joint(posing, pose->node))
+		send_to_rest(posing, pose->node);
+
+	const struct transform local = local_transform(posing, pose);
+	send(posing, pose->node, &local, pose->placement.parts);
+}
+
+/* Most turns are local and take no time, and then there is nothing to do but store them. */
+static void send_turns(const struct posing *posing, const struct node_pose *run)
+{
+	const bool direct =
+		run->space == SPACE_LOCAL && !posing->request->reset && ease_of(posing, run->node) == 0;
+	const struct turns turns = run->turns;
+	struct transform *locals = posing->scene->locals.items;
+	struct node *nodes = posing->scene->nodes.items;
+
+	for (int i = 0; i < turns.count; i++) {
+		const int node = turns.nodes[i];
+		if (direct && nodes[node].mover == NO_INDEX) {
+			locals[node].rotation = turns.rotations[i];
+			nodes[node].posed |= PART_ROTATION;
+		} else {
+			const struct placement turn = {PART_ROTATION, {turns.rotations[i]}, PLACEMENT_XYZW};
+			send_pose(posing, &(struct node_pose){node, run->space, turn});
+		}
+	}
 }
 
 static void note_figure(const struct posing *posing, struct figure *figure)
@@ -209,14 +243,8 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
 	array_for_each(figure, &motion->named_figures)
 		begin_figure(&posing, *figure);
 
-	for (int i = 0; i < request->count; i++) {
-		const struct node_pose *pose = &request->poses[i];
-		if (request->reset && !figure_with_joint(&posing, pose->node))
-			send_to_rest(&posing, pose->node);
-
-		const struct transform local = local_transform(&posing, pose);
-		send(&posing, pose->node, &local, pose->placement.parts);
-	}
+	for (int i = 0; i < request->count; i++)
+		(request->poses[i].turns.count ? send_turns : send_pose)(&posing, &request->poses[i]);
 	array_for_each(figure, &motion->named_figures)
 		end_figure(&posing, *figure);
 	for (int i = 0; motion->named_figures.count && i < request->count; i++)

@@ -6,10 +6,18 @@
 
 enum pose_space { SPACE_LOCAL, SPACE_REST, SPACE_WORLD };
 
+/* Rotations for nodes in rising order: the joints of one figure, or nodes of none. */
+struct turns {
+	const int *nodes;
+	const versors *rotations;
+	int count;
+};
+
 struct node_pose {
 	int node;
 	enum pose_space space;
 	struct placement placement;
+	struct turns turns; /* if it has any, they stand for the placement, and `node` is the first */
 };
 
 struct pose_request {

@@ -3,10 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/limit.h"
 #include "base/suggest.h"
 #include "protocol/json.h"
 
 #define REQUIRED .required = true
+#define LAYOUT .min = 1, .max = LIMIT_LAYOUTS
 #define SECONDS .min = 0, .max = 1e7
 
 /* clang-format off */
@@ -15,8 +17,12 @@ const struct command commands[COMMAND_COUNT] = {
 		"Move nodes. Also --position, --scale, --rad, --order, --xyzw, --wxyz, --matrix, --space.",
 		{{"joints", .type = ARGUMENT_OBJECT}, {"figure", .type = ARGUMENT_STRING},
 		 {"space", .type = ARGUMENT_STRING}, {"over", ARGUMENT_NUMBER, SECONDS},
-		 {"reset", .type = ARGUMENT_BOOL}},
-		.changes = true, .quiet = true},
+		 {"reset", .type = ARGUMENT_BOOL}, {"layout", ARGUMENT_NUMBER, LAYOUT}},
+		.takes_bytes = true, .changes = true, .quiet = true},
+	{COMMAND_BIND, "bind", NULL,
+		"Name the joints that packed poses turn.",
+		{{"joints", ARGUMENT_WORDS, REQUIRED}, {"layout", ARGUMENT_NUMBER, LAYOUT},
+		 {"reset", .type = ARGUMENT_BOOL}}},
 	{COMMAND_LANDMARKS, "landmarks", "FIGURE LAYOUT POINTS|FILE.json [--image_points POINTS] [--mirror]",
 		"Pose a humanoid by a tracker's points. Also --scores, --min_score, --size, --box, --time.",
 		{{"figure", ARGUMENT_STRING, REQUIRED}, {"layout", ARGUMENT_STRING, REQUIRED},

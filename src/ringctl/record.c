@@ -89,9 +89,36 @@ struct replaying {
 	struct invocation *invocation;
 	struct session session;
 	struct script *script;
+	GPtrArray *binds; /* those requests, since a new connection needs them again */
 	struct progress progress;
 	struct error *error;
 };
+
+static void release_json(void *json)
+{
+	json_object_put(json);
+}
+
+static void remember_bind(struct replaying *replaying, json_object *request)
+{
+	if (json_flag(request, "reset"))
+		g_ptr_array_set_size(replaying->binds, 0);
+	g_ptr_array_add(replaying->binds, json_object_get(request));
+}
+
+/* If it goes again meanwhile, the next request finds that out. */
+static bool reconnect(struct replaying *replaying)
+{
+	if (!session_reopen(&replaying->session, PATIENCE, replaying->error))
+		return false;
+	for (guint i = 0; i < replaying->binds->len; i++) {
+		struct message reply = {0};
+		session_ask(&replaying->session, &(struct message){replaying->binds->pdata[i]}, &reply,
+		            replaying->error);
+		message_finish(&reply);
+	}
+	return true;
+}
 
 /* A refusal is reported, and the rest still plays. */
 static bool replay_request(struct replaying *replaying, const struct message *request)
@@ -100,11 +127,14 @@ static bool replay_request(struct replaying *replaying, const struct message *re
 	struct error refusal;
 
 	const struct command *command = command_of(request->json, &refusal);
-	if (command && !command->changes)
+	const bool binds = command && command->id == COMMAND_BIND;
+	if (command && !command->changes && !binds)
 		return true;
 	while (!session_ask(&replaying->session, request, &reply, replaying->error))
-		if (!session_reopen(&replaying->session, PATIENCE, replaying->error))
+		if (!reconnect(replaying))
 			return false;
+	if (binds)
+		remember_bind(replaying, request->json);
 
 	if (!reply_succeeded(reply.json, &refusal)) {
 		progress_clear(&replaying->progress);
@@ -146,6 +176,7 @@ bool run_replay(struct invocation *invocation, const struct order *order, struct
 	if (!replaying.script)
 		return false;
 
+	g_autoptr(GPtrArray) binds = replaying.binds = g_ptr_array_new_with_free_func(release_json);
 	const bool sound =
 		session_open(&replaying.session, invocation->socket, error) && replay_all(&replaying);
 	session_close(&replaying.session);

@@ -18,6 +18,7 @@ void rehearsal_finish(struct rehearsal *rehearsal)
 	progress_clear(&rehearsal->progress);
 	message_finish(&rehearsal->next);
 	script_close(rehearsal->script);
+	bindings_clear(&rehearsal->bindings);
 	stage_destroy(rehearsal->stage);
 }
 
@@ -42,7 +43,7 @@ static bool forgive(struct rehearsal *rehearsal, const struct error *error)
 static bool apply_next(struct rehearsal *rehearsal, struct error *error)
 {
 	struct stage *stage = rehearsal->stage;
-	struct call call = {.request = rehearsal->next};
+	struct call call = {rehearsal->next, &rehearsal->bindings};
 
 	rehearsal->next = (struct message){0};
 	stage_set_time(stage, rehearsal->next_at);

@@ -15,6 +15,7 @@ struct rehearsal {
 	struct script *script; /* NULL once it has ended */
 	struct message next;   /* read, but not yet due */
 	nanoseconds next_at;
+	struct bindings bindings;
 	struct progress progress;
 
 	/* For a picture, as opposed to a test: a recording that was cut off, or whose config has

@@ -62,6 +62,7 @@ void stage_replace(struct stage *stage, struct exhibit *exhibit, struct motion_m
 	motion_recall(&exhibit->motion, &exhibit->scene, memory, stage->now);
 	exhibit_destroy(stage->exhibit);
 	stage->exhibit = exhibit;
+	stage->generation++;
 	stage->restyled = true;
 	stage_refresh(stage);
 }

@@ -58,15 +58,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct stage *stage = fresh_stage();
 	struct error error;
 	struct script *script = script_adopt(input_file(data, size), "input");
+	struct bindings bindings = {0};
 	struct message request;
 	nanoseconds at = 0;
 
 	while (script_next(script, &request, &at, &error) == SCRIPT_REQUEST) {
 		stage_set_time(stage, at);
-		run_call(&(struct call){.request = request}, stage);
+		run_call(&(struct call){request, &bindings}, stage);
 	}
 	save_and_restore(stage);
 	run_for_a_while(stage);
+	bindings_clear(&bindings);
 	script_close(script);
 	return 0;
 }

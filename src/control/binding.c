@@ -1,0 +1,181 @@
+#include "control/binding.h"
+
+#include <string.h>
+
+#include "base/limit.h"
+#include "control/handlers.h"
+#include "stage/lookup.h"
+
+/* A packed rotation is read as it lies. */
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(versors) == 16);
+
+#define NEVER_RESOLVED UINT_MAX
+
+struct binding *binding_create(json_object *names)
+{
+	const int count = (int)json_length(names);
+	struct binding *binding = g_atomic_rc_box_new(struct binding);
+
+	*binding = (struct binding){
+		.names = g_new0(char *, count + 1),
+		.count = count,
+		.generation = NEVER_RESOLVED,
+		.nodes = g_new(int, count),
+		.places = g_new(int, count),
+		.rotations = g_new(versors, count),
+	};
+	for (int i = 0; i < count; i++) {
+		binding->names[i] = g_strdup(json_object_get_string(json_object_array_get_idx(names, i)));
+		binding->bytes += strlen(binding->names[i]);
+	}
+	return binding;
+}
+
+struct binding *binding_ref(struct binding *binding)
+{
+	return g_atomic_rc_box_acquire(binding);
+}
+
+static void binding_finish(void *data)
+{
+	struct binding *binding = data;
+	g_strfreev(binding->names);
+	g_free(binding->nodes);
+	g_free(binding->places);
+	g_free(binding->rotations);
+	g_free(binding->runs.items);
+}
+
+void binding_unref(void *binding)
+{
+	if (binding)
+		g_atomic_rc_box_release_full(binding, binding_finish);
+}
+
+static int by_node(const void *a, const void *b, void *nodes)
+{
+	return ((const int *)nodes)[*(const int *)a] - ((const int *)nodes)[*(const int *)b];
+}
+
+static bool sort_nodes(struct binding *binding, const struct exhibit *exhibit, struct error *error)
+{
+	g_autofree int *nodes = g_new(int, binding->count);
+	int *places = binding->places;
+
+	for (int i = 0; i < binding->count; i++) {
+		places[i] = i;
+		nodes[i] = lookup_node(exhibit, binding->names[i], error);
+		if (nodes[i] == NO_NODE)
+			return false;
+	}
+	qsort_r(places, binding->count, sizeof(*places), by_node, nodes);
+	for (int i = 0; i < binding->count; i++) {
+		binding->nodes[i] = nodes[places[i]];
+		if (i > 0 && nodes[places[i]] == nodes[places[i - 1]])
+			return fail(error, ERROR_BAD_VALUE, "'%.200s' and '%.200s' are the same node",
+			            binding->names[places[i - 1]], binding->names[places[i]]);
+	}
+	return true;
+}
+
+/* A figure's own node is none of its joints, so no run goes on from it. */
+static bool continues(const struct node_pose *run, const struct exhibit *exhibit, int node,
+                      enum pose_space space)
+{
+	const struct figure *figure = motion_figure_of(&exhibit->motion, &exhibit->scene, run->node);
+	return run->space == space && !(figure && figure->node == run->node) &&
+	       figure == motion_figure_of(&exhibit->motion, &exhibit->scene, node);
+}
+
+static void divide_into_runs(struct binding *binding, const struct exhibit *exhibit)
+{
+	struct node_pose *run = NULL;
+
+	binding->runs.count = 0;
+	for (int i = 0; i < binding->count; i++) {
+		const int node = binding->nodes[i];
+		const enum pose_space space =
+			pose_default_space(exhibit, binding->names[binding->places[i]], node);
+		if (!run || !continues(run, exhibit, node, space)) {
+			array_append(&binding->runs,
+			             (struct node_pose){node, space, .placement.parts = PART_ROTATION,
+			                                .turns = {&binding->nodes[i], &binding->rotations[i]}});
+			run = &binding->runs.items[binding->runs.count - 1];
+		}
+		run->turns.count++;
+	}
+}
+
+bool binding_resolve(struct binding *binding, const struct stage *stage, struct error *error)
+{
+	if (binding->generation == stage->generation)
+		return true;
+	if (!sort_nodes(binding, stage->exhibit, error))
+		return false;
+	divide_into_runs(binding, stage->exhibit);
+	binding->generation = stage->generation;
+	return true;
+}
+
+static bool refuse_rotation(versors rotation, const char *name, struct error *error)
+{
+	return fail(error, ERROR_BAD_VALUE, "%.200s: %g, %g, %g, %g is no rotation: %s", name,
+	            rotation.x, rotation.y, rotation.z, rotation.w,
+	            glms_quat_norm(rotation) < 1 ? "it is a zero quaternion; w = 1 is no turn"
+	                                         : "it needs finite little-endian float32 numbers");
+}
+
+bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error)
+{
+	const float least = 1e-12f, most = 4 * LIMIT_MAGNITUDE * LIMIT_MAGNITUDE;
+	size_t size = 0;
+	const char *bytes = packed ? g_bytes_get_data(packed, &size) : NULL;
+
+	if (!bytes || size != sizeof(versors) * binding->count)
+		return fail(error, ERROR_BAD_VALUE,
+		            "bytes: %d joints of four float32 numbers are %zu bytes, not %zu",
+		            binding->count, sizeof(versors) * binding->count, size);
+
+	for (int i = 0; i < binding->count; i++) {
+		versors rotation;
+		memcpy(&rotation, bytes + sizeof(versors) * binding->places[i], sizeof(rotation));
+
+		const float square = glm_vec4_norm2(rotation.raw);
+		if (!(square >= least && square <= most))
+			return refuse_rotation(rotation, binding->names[binding->places[i]], error);
+		glm_vec4_divs(rotation.raw, sqrtf(square), binding->rotations[i].raw);
+	}
+	return true;
+}
+
+void bindings_clear(struct bindings *bindings)
+{
+	array_for_each(binding, &bindings->all)
+		binding_unref(*binding);
+	g_free(bindings->all.items);
+	*bindings = (struct bindings){0};
+}
+
+struct binding *bindings_find(const struct bindings *bindings, int number)
+{
+	return number >= 1 && number <= bindings->all.count ? bindings->all.items[number - 1] : NULL;
+}
+
+bool bindings_put(struct bindings *bindings, int number, struct binding *binding,
+                  struct error *error)
+{
+	struct binding *old = bindings_find(bindings, number);
+	const int joints = bindings->joints + binding->count - (old ? old->count : 0);
+	if (number > LIMIT_LAYOUTS || joints > LIMIT_BOUND_JOINTS)
+		return fail(error, ERROR_LIMIT,
+		            "past the limit of %d layouts, or %d joints in all, on one connection; bind "
+		            "each list once",
+		            LIMIT_LAYOUTS, LIMIT_BOUND_JOINTS);
+
+	while (bindings->all.count < number)
+		array_append(&bindings->all, NULL);
+	bindings->all.items[number - 1] = binding_ref(binding);
+	bindings->joints = joints;
+	binding_unref(old);
+	return true;
+}
