@@ -78,6 +78,7 @@ ringctl = executable(
 )
 
 install_data(scenes, install_dir: get_option('datadir') / 'ringside/scenes')
+subdir('bench')
 subdir('man')
 subdir('systemd')
 subdir('tests')

@@ -1,0 +1,55 @@
+"""Times Ringside beside its peers, and prints the results as Markdown. See docs/speed.md."""
+
+import argparse
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+
+import crowd
+import parts
+from timing import ROUNDS, WORK, Daemon
+
+ROWS = {
+    "cpu": crowd.cpu_row,
+    "frame": crowd.frame_row,
+    "chain": parts.chain_row,
+    "poses": parts.poses_row,
+    "png": parts.png_row,
+    "start": parts.start_row,
+    "still": parts.still_row,
+    "import": parts.import_row,
+}
+
+
+def describe_machine() -> str:
+    names = re.findall(r"(?im)^model(?: name)?\s*: (\D.*)", Path("/proc/cpuinfo").read_text())
+    with Daemon("triangle") as daemon:
+        renderer = daemon.ask("status")["renderer"]
+    return (f"{names[0] if names else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
+            f"load {os.getloadavg()[0]:.1f}; {platform.freedesktop_os_release()['PRETTY_NAME']};\n"
+            f"{renderer}. Medians of {ROUNDS} rounds.")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; all by default")
+    rows = parser.parse_args().rows or list(ROWS)
+    if unknown := set(rows) - set(ROWS):
+        parser.error(f"no row is called {unknown.pop()}; there are {', '.join(ROWS)}")
+
+    WORK.mkdir(exist_ok=True)
+    print(describe_machine())
+    failed = False
+    for row in rows:
+        try:
+            ROWS[row]()
+        except RuntimeError as error:
+            print(f"{row}: {error}", file=sys.stderr)
+            failed = True
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

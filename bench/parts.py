@@ -1,0 +1,144 @@
+"""The rows that each time one part of Ringside."""
+
+import shutil
+import struct
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import models
+import table
+from crowd import POSES, Crowd, first_picture, with_w
+from timing import BUILD, NO_RASTER, ROUNDS, WORK, Daemon, Peer, race, request, run, write
+
+JOINTS = len(models.PARTS)
+
+
+def chain_row() -> None:
+    table.begin("Local transforms to world matrices, for one joint", *table.RACE_COLUMNS)
+    random = np.random.default_rng(1)
+    figures = [parent + first if parent >= 0 else -1
+               for first in range(0, 1000 * JOINTS, JOINTS) for parent in models.PARENTS]
+    trees = [("a random tree of 2,000", [-1, *random.integers(np.arange(1, 2000))], 2),
+             ("one chain of 64", list(range(-1, 63)), 2),
+             ("1 figure", figures[:JOINTS], 2),
+             ("100 figures", figures[:100 * JOINTS], 3.3),
+             ("1,000 figures", figures, 3.3)]
+    for case, parents, target in trees:
+        file = write("parents.bin", np.array(parents, "i4").tobytes())
+        with Peer("chain", "ringside", file) as ringside, Peer("chain", "cglm", file) as cglm:
+            ours, theirs = race(*(partial(peer.time, 4_000_000 // len(parents))
+                                  for peer in (ringside, cglm)))
+        table.versus(case, ours / len(parents), "cglm", theirs / len(parents), target)
+
+
+def osc_message(address: str, numbers: list[float]) -> bytes:
+    texts = (text.encode() for text in (address, "," + "f" * len(numbers)))
+    return (b"".join(text + bytes(4 - len(text) % 4) for text in texts)
+            + struct.pack(f">{len(numbers)}f", *numbers))
+
+
+def poses_row() -> None:
+    table.begin("Poses in, for one joint", *table.RACE_COLUMNS)
+    crowd = Crowd(100)
+    lines = [request("pose", figure="f0", joints={
+        name: {"xyzw": [round(value, 6) for value in xyzw]}
+        for name, xyzw in zip(models.NAMES, pose[0].tolist())}) for pose in crowd.poses]
+    datagram = osc_message("/f0", crowd.poses[0, 0].ravel().tolist())
+
+    with (Daemon(crowd.config(), "display.refresh=1", env=NO_RASTER) as daemon,
+          Peer("decode", "osc", write("pose.osc", datagram)) as liblo,
+          Peer("decode", "json", write("pose.json", lines[0])) as json_c):
+        def stream(messages: list[bytes], laps: int, figures: int) -> float:
+            return daemon.time_stream(laps * b"".join(messages)) / (laps * POSES * figures)
+
+        whole, single, text, osc, parsing = (seconds / JOINTS for seconds in race(
+            partial(stream, crowd.bind(daemon), 200, crowd.count),
+            partial(stream, crowd.bind(daemon, 1), 2000, 1), partial(stream, lines, 250, 1),
+            partial(liblo.time, 100_000), partial(json_c.time, 2000)))
+    table.versus("packed, a message for 100 figures", whole, "liblo, decoding only", osc, 2)
+    table.versus("packed, a message a figure", single, "liblo, decoding only", osc)
+    table.versus("JSON, a message a figure", text, "json-c, parsing only", parsing, 1 / 1.3)
+
+
+def png_row() -> None:
+    table.begin("A 1080p picture as a PNG", *table.RACE_COLUMNS)
+    scenes = {"the default scene": "boxing", "100 figures": str(Crowd(100).config())}
+    for case, config in scenes.items():
+        with Daemon(config, "display.size=1920x1080", "display.refresh=1") as daemon:
+            rgb = np.frombuffer(daemon.ask("capture", format="rgb")["payload"], "u1")
+        rgba = with_w(rgb.reshape(1080, 1920, 3)[::-1], 255).astype("u1")
+        file = write("picture.rgba", rgba.tobytes())
+        with Peer("encode", "ringside", file) as ringside, Peer("encode", "libpng", file) as libpng:
+            sizes = [f"{int(peer.read()) // 1000} kB" for peer in (ringside, libpng)]
+            ours, theirs = race(partial(ringside.time, 4), partial(libpng.time, 1))
+        table.versus(f"{case}: {sizes[0]}", ours, f"libpng's defaults: {sizes[1]}", theirs, 4)
+
+
+def start_daemon() -> tuple[float, float, float]:
+    """Seconds by the clock and of CPU until the first picture is in hand, and the peak memory."""
+    start = time.monotonic()
+    with Daemon("boxing", "display.refresh=1") as daemon:
+        daemon.ask("capture", format="rgb")
+        return time.monotonic() - start, daemon.cpu(), daemon.peak_bytes()
+
+
+def start_bare(file: Path) -> tuple[float, float, float]:
+    start = time.monotonic()
+    with Peer("bare", file) as bare:
+        first_picture(bare)
+        return time.monotonic() - start, bare.cpu(), bare.peak_bytes()
+
+
+def start_row() -> None:
+    table.begin("From the start to the first picture, with warm caches", *table.RACE_COLUMNS)
+    file, peer = Crowd(2).peer_file(), "bare EGL, two figures"
+    rounds = [(*start_daemon(), *start_bare(file)) for _ in range(1 + ROUNDS)]
+    wall, cpu, memory, bare_wall, bare_cpu, bare_memory = np.median(rounds[1:], axis=0)
+    table.versus("the default scene, by the clock", wall, peer, bare_wall, 0.5)
+    table.versus("the default scene, CPU", cpu, peer, bare_cpu)
+    more = (memory - bare_memory) / 1e6
+    table.line("peak resident memory", f"{memory / 1e6:.0f} MB", peer,
+               f"{bare_memory / 1e6:.0f} MB", f"{more:+.0f} MB",
+               table.verdict("+20 MB", more <= 20))
+
+
+def still_row() -> None:
+    table.begin("A still scene, for five seconds", "Case", "Frames", "Wake-ups", "Target")
+    crowd = Crowd(2)
+    with Daemon(crowd.config(), "display.refresh=60") as daemon:
+        daemon.socket.sendall(crowd.bind(daemon)[0])
+        time.sleep(3)  # The snapshot for crash recovery follows a change.
+        frames = daemon.ask("status")["frames"]
+        daemon.settle()
+        before = sum(map(int, daemon.thread_facts("voluntary_ctxt_switches")))
+        time.sleep(5)
+        wakes = sum(map(int, daemon.thread_facts("voluntary_ctxt_switches"))) - before
+        frames = daemon.ask("status")["frames"] - frames
+    table.line("two posed figures, a client connected", frames, wakes,
+               table.verdict("none", frames == wakes == 0))
+
+
+def time_import(model: Path, cached: bool) -> float:
+    cache = WORK / "model-cache"
+    if not cached:
+        shutil.rmtree(cache, ignore_errors=True)
+    return run(BUILD / "ringside", "check", "--config",
+               write("import.ini", f"[figure one]\nmodel = {model.name}\n"),
+               env={"XDG_CACHE_HOME": str(cache)})
+
+
+def import_row() -> None:
+    table.begin("Importing a model, as a whole program's CPU", *table.RACE_COLUMNS)
+    for name, make in [("rigid.glb", models.rigid_glb), ("skinned.glb", models.skinned_glb),
+                       ("plain.obj", models.obj)]:
+        for detail in (1, 6):
+            model = write(name, make(detail))
+            cold, cached, theirs = race(partial(time_import, model, False),
+                                        partial(time_import, model, True),
+                                        partial(run, BUILD / "bench/assimp", model))
+            case = f"{name}, {2800 * detail ** 2:,} triangles"
+            table.versus(f"{case}, first time", cold, "assimp alone", theirs)
+            table.versus(f"{case}, cached", cached, "assimp alone", theirs)
