@@ -1,52 +1,158 @@
 #include "math/chain.h"
 
-/* One matrix column in one register: the compiler makes NEON or SSE of it. */
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Four numbers in one register, of which the compiler makes NEON or SSE: a column of one matrix, or
+ * the same element of four. */
 typedef float column __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t column_bits __attribute__((vector_size(16)));
+
+enum { LANES = 4 };
+
+/* Unless it is all inlined and unrolled, lanes are chosen at run time, through memory. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 4")
 
 static const mat4s identity = GLMS_MAT4_IDENTITY_INIT;
 
+/* The upper left 3x3 of four local matrices, by column and row, with a link in each lane. */
+struct bases {
+	column at[3][3];
+};
+
+/* Turns four floats that lie at the same place in each link into four registers of lanes. */
+INLINE void gather(const struct transform *const *links, size_t offset, column *out)
+{
+	column in[LANES];
+	UNROLLED for (int lane = 0; lane < LANES; lane++) in[lane] =
+		*(const column *)((const char *)links[lane] + offset);
+
+	const column low01 = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5),
+				 low23 = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5),
+				 high01 = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7),
+				 high23 = __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7);
+	out[0] = __builtin_shufflevector(low01, low23, 0, 1, 4, 5);
+	out[1] = __builtin_shufflevector(low01, low23, 2, 3, 6, 7);
+	out[2] = __builtin_shufflevector(high01, high23, 0, 1, 4, 5);
+	out[3] = __builtin_shufflevector(high01, high23, 2, 3, 6, 7);
+}
+
+INLINE struct bases rotations_of(const struct transform *const *links)
+{
+	column q[4];
+	gather(links, offsetof(struct transform, rotation), q);
+
+	const column x2 = q[0] + q[0], y2 = q[1] + q[1], z2 = q[2] + q[2];
+	const column xx = q[0] * x2, yy = q[1] * y2, zz = q[2] * z2;
+	const column xy = q[0] * y2, xz = q[0] * z2, yz = q[1] * z2;
+	const column wx = q[3] * x2, wy = q[3] * y2, wz = q[3] * z2;
+	return (struct bases){{{1 - yy - zz, xy + wz, xz - wy},
+	                       {xy - wz, 1 - xx - zz, yz + wx},
+	                       {xz + wy, yz - wx, 1 - xx - yy}}};
+}
+
+/* By the bits, which keeps the test out of the busy vector unit. */
+INLINE bool any_sheared(const struct transform *const *links)
+{
+	uint32_t any = 0;
+	UNROLLED for (int lane = 0; lane < LANES; lane++)
+	{
+		UNROLLED for (int i = 0; i < 3; i++)
+		{
+			uint32_t bits;
+			memcpy(&bits, &links[lane]->shear.raw[i], sizeof(bits));
+			any |= bits;
+		}
+	}
+	return any;
+}
+
+INLINE struct bases bases_of(const struct transform *const *links)
+{
+	const struct bases turned = rotations_of(links);
+	struct bases bases;
+	column scale[4], tail[4];
+
+	gather(links, offsetof(struct transform, scale), scale);
+	UNROLLED for (int i = 0; i < 3; i++)
+	{
+		UNROLLED for (int row = 0; row < 3; row++) bases.at[i][row] = turned.at[i][row] * scale[i];
+	}
+	if (__builtin_expect(!any_sheared(links), true))
+		return bases;
+
+	gather(links, offsetof(struct transform, scale.z), tail);
+	const column *shear = tail + 1;
+	UNROLLED for (int row = 0; row < 3; row++)
+	{
+		bases.at[1][row] += turned.at[0][row] * shear[0];
+		bases.at[2][row] += turned.at[0][row] * shear[1] + turned.at[1][row] * shear[2];
+	}
+	return bases;
+}
+
+/* As integers, since SSE's shuffle of floats overwrites its source and needs a copy first. */
+INLINE column spread(column numbers, int lane)
+{
+	const column_bits bits = (column_bits)numbers;
+	return (column)(lane == 0   ? __builtin_shufflevector(bits, bits, 0, 0, 0, 0)
+	                : lane == 1 ? __builtin_shufflevector(bits, bits, 1, 1, 1, 1)
+	                : lane == 2 ? __builtin_shufflevector(bits, bits, 2, 2, 2, 2)
+	                            : __builtin_shufflevector(bits, bits, 3, 3, 3, 3));
+}
+
 /* The bottom row of an affine matrix is known, so a column takes three products, not four. */
-static inline column combine(const column *basis, float x, float y, float z)
+INLINE column combine(const column *basis, column x, column y, column z)
 {
 	return basis[0] * x + basis[1] * y + basis[2] * z;
 }
 
-/* parent·T·R·S, without ever storing the local matrix. */
-static inline void append_link(const mat4s *parent, const struct transform *link, mat4s *world)
+INLINE column carry(const column *basis, column vector)
 {
-	const column *in = (const column *)parent->raw;
-	column *out = (column *)world->raw;
+	return combine(basis, spread(vector, 0), spread(vector, 1), spread(vector, 2));
+}
 
-	const versors q = link->rotation;
-	const float x2 = q.x + q.x, y2 = q.y + q.y, z2 = q.z + q.z;
-	const float xx = q.x * x2, yy = q.y * y2, zz = q.z * z2;
-	const float xy = q.x * y2, xz = q.x * z2, yz = q.y * z2;
-	const float wx = q.w * x2, wy = q.w * y2, wz = q.w * z2;
-	const column turned[3] = {
-		combine(in, 1 - yy - zz, xy + wz, xz - wy),
-		combine(in, xy - wz, 1 - xx - zz, yz + wx),
-		combine(in, xz + wy, yz - wx, 1 - xx - yy),
-	};
-	const column origin = in[3] + combine(in, link->position.x, link->position.y, link->position.z);
-	const vec3s scale = link->scale, shear = link->shear;
+/* The local matrices are made side by side. Then each meets its parent in turn, since that may be
+ * the link just before, which is why any tree will do. */
+INLINE void resolve_group(const struct transform *locals, const int *parents, int first, int count,
+                          mat4s *worlds)
+{
+	const struct transform *links[LANES];
+	UNROLLED for (int lane = 0; lane < LANES; lane++) links[lane] =
+		&locals[first + (lane < count ? lane : 0)];
 
-	out[0] = turned[0] * scale.x;
-	out[1] = turned[0] * shear.x + turned[1] * scale.y;
-	out[2] = combine(turned, shear.y, shear.z, scale.z);
-	out[3] = origin;
+	const struct bases bases = bases_of(links);
+	UNROLLED for (int lane = 0; lane < LANES; lane++)
+	{
+		if (lane == count)
+			break;
+		const int parent = parents[first + lane];
+		const column *from = (const column *)(parent == NO_PARENT ? &identity : &worlds[parent]);
+		const column in[4] = {from[0], from[1], from[2], from[3]};
+		column *out = (column *)&worlds[first + lane];
+
+		UNROLLED for (int i = 0; i < 3; i++) out[i] =
+			combine(in, spread(bases.at[i][0], lane), spread(bases.at[i][1], lane),
+		            spread(bases.at[i][2], lane));
+		out[3] = in[3] + carry(in, *(const column *)&links[lane]->position);
+	}
 }
 
 void chain_resolve(const struct transform *locals, const int *parents, int count, mat4s *worlds)
 {
-	for (int i = 0; i < count; i++)
-		append_link(parents[i] == NO_PARENT ? &identity : &worlds[parents[i]], &locals[i],
-		            &worlds[i]);
+	int first = 0;
+	for (; first + LANES <= count; first += LANES)
+		resolve_group(locals, parents, first, LANES, worlds);
+	if (first < count)
+		resolve_group(locals, parents, first, count - first, worlds);
 }
 
 mat4s transform_matrix(const struct transform *transform)
 {
 	mat4s matrix;
-	append_link(&identity, transform, &matrix);
+	resolve_group(transform, &(int){NO_PARENT}, 0, 1, &matrix);
 	return matrix;
 }
 
@@ -57,7 +163,7 @@ mat4s affine_mul(const mat4s *a, const mat4s *b)
 	column *out = (column *)product.raw;
 
 	for (int i = 0; i < 4; i++)
-		out[i] = combine(in, b->raw[i][0], b->raw[i][1], b->raw[i][2]);
+		out[i] = carry(in, *(const column *)b->raw[i]);
 	out[3] += in[3];
 	return product;
 }

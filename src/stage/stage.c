@@ -92,6 +92,18 @@ void stage_destroy(struct stage *stage)
 	g_free(stage);
 }
 
+/* Two arrays take turns, which saves copying one at every frame. */
+static void set_shown_worlds_aside(struct stage *stage, struct scene *scene)
+{
+	const __typeof__(scene->worlds) spare = stage->shown;
+
+	stage->shown = scene->worlds;
+	scene->worlds = spare;
+	array_reserve(&scene->worlds, stage->shown.count);
+	scene->worlds.count = stage->shown.count;
+	stage->worlds_shown = false;
+}
+
 const struct scene *stage_posed(struct stage *stage)
 {
 	struct exhibit *exhibit = stage->exhibit;
@@ -104,6 +116,8 @@ const struct scene *stage_posed(struct stage *stage)
 		stage->restyled = true;
 	}
 	motion_advance(&exhibit->motion, &exhibit->scene, stage->now);
+	if (stage->worlds_shown)
+		set_shown_worlds_aside(stage, &exhibit->scene);
 	scene_resolve(&exhibit->scene, to_seconds(stage->now));
 	stage->posed = true;
 
@@ -245,15 +259,12 @@ bool stage_begin_frame(struct stage *stage)
 {
 	const struct scene *scene = stage_posed(stage);
 	const int count = scene->worlds.count;
-	const size_t size = sizeof(mat4s) * count;
-	const bool changed = stage->restyled || count != stage->shown.count ||
-	                     memcmp(stage->shown.items, scene->worlds.items, size) != 0;
+	const bool moved = !stage->worlds_shown && (count != stage->shown.count ||
+	                                            memcmp(stage->shown.items, scene->worlds.items,
+	                                                   sizeof(mat4s) * count) != 0);
+	const bool changed = stage->restyled || moved;
 
-	if (changed) {
-		array_reserve(&stage->shown, count);
-		stage->shown.count = count;
-		memcpy(stage->shown.items, scene->worlds.items, size);
-	}
+	stage->worlds_shown = true;
 	stage->touched = stage->restyled = false;
 	return changed;
 }

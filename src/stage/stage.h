@@ -42,7 +42,11 @@ struct stage {
 	nanoseconds stirred;   /* when something last moved; trails and blur go on for a while after */
 	bool touched;          /* something may have moved since the last frame */
 	bool restyled;         /* something has changed that matrices do not show */
-	ARRAY(mat4s) shown;    /* the world matrices of the last frame */
+
+	/* The last frame's world matrices are the scene's own until that is next resolved. */
+	bool worlds_shown;
+	__typeof__(((struct scene *)NULL)->worlds) shown;
+
 	unsigned reloads_begun, reload_applied;
 };
 
