@@ -17,10 +17,15 @@ static float girth(const struct model *model, int joint)
 	if (!model->is_humanoid)
 		return 0.05f;
 
-	for (; joint != NO_PARENT; joint = model->parents.items[joint])
-		for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++)
-			if (model->humanoid.joints[part] == joint)
-				return girths[human_joint_left(part)];
+	for (; joint != NO_PARENT; joint = model->parents.items[joint]) {
+		const enum human_joint part = model->joints.items[joint].part;
+		if (part == HUMAN_UPPER_CHEST)
+			return girths[HUMAN_CHEST];
+		if (part == HUMAN_CHEST && model->humanoid.joints[HUMAN_UPPER_CHEST] != NO_JOINT)
+			return girths[HUMAN_SPINE];
+		if (part < HUMAN_JOINT_COUNT)
+			return girths[human_joint_left(part)];
+	}
 	return 0;
 }
 

@@ -95,6 +95,11 @@ static int find_named(const struct rig *rig, int ancestor, const char *const *si
 	return NO_JOINT;
 }
 
+static bool hangs_below(const struct rig *rig, int joint, int ancestor)
+{
+	return joint > ancestor && chain_descends(rig->parents, joint, ancestor);
+}
+
 static bool has_offset(const struct rig *rig, int joint)
 {
 	return !glms_vec3_eq(rig->model->rest.items[joint].position, 0);
@@ -137,19 +142,65 @@ static int find_toe(const struct rig *rig, enum side side, int ankle)
 	return named != NO_JOINT && has_offset(rig, named) ? named : joint_below(rig, ankle);
 }
 
-/* Writes the limb's top, middle and end joints. The end may be missing. */
+static void fill(int *joint, int found)
+{
+	if (*joint == NO_JOINT)
+		*joint = found;
+}
+
+/* Completes the limb's top, middle and end joints. The end may be missing. */
 static bool find_limb(const struct rig *rig, enum side side, const struct limb_names *names,
                       int *limb)
 {
-	limb[2] = find_named(rig, 0, side_words[side], names->end);
-	if (limb[2] != NO_JOINT) {
-		limb[1] = joint_above(rig, limb[2]);
-	} else {
-		limb[1] = find_named(rig, 0, side_words[side], names->middle);
-		limb[2] = joint_below(rig, limb[1]);
+	fill(&limb[2], find_named(rig, MAX(limb[1], 0), side_words[side], names->end));
+	fill(&limb[1], limb[2] != NO_JOINT ? joint_above(rig, limb[2])
+	                                   : find_named(rig, 0, side_words[side], names->middle));
+	fill(&limb[2], joint_below(rig, limb[1]));
+	fill(&limb[0], joint_above(rig, limb[1]));
+	return limb[0] != NO_JOINT && hangs_below(rig, limb[1], limb[0]) &&
+	       (limb[2] == NO_JOINT || hangs_below(rig, limb[2], limb[1]));
+}
+
+static bool has_word(const struct name *name, const char *const *words)
+{
+	for (int i = 0; i < name->word_count; i++) {
+		const char *word = name->letters + name->word_starts[i];
+		const size_t length = i + 1 < name->word_count
+		                          ? (size_t)(name->word_starts[i + 1] - name->word_starts[i])
+		                          : strlen(word);
+		for (const char *const *wanted = words; *wanted; wanted++)
+			if (strlen(*wanted) == length && g_str_has_prefix(word, *wanted))
+				return true;
 	}
-	limb[0] = joint_above(rig, limb[1]);
-	return limb[0] != NO_JOINT;
+	return false;
+}
+
+/* A finger of one joint is only a marker on the hand, as in CMU's captures. */
+static void find_finger(const struct rig *rig, int wrist, int finger, int *joints)
+{
+	static const char *const words[FINGER_COUNT][4] = {
+		{"thumb"}, {"index"}, {"middle", "mid"}, {"ring"}, {"little", "pinky", "small"}};
+	static word_list palm = {"metacarpal", "carpal", "palm", NULL};
+
+	for (int joint = wrist + 1; joints[0] == NO_JOINT && joint < rig->model->joints.count;
+	     joint++) {
+		const struct name *name = &rig->names[joint];
+		if (!name->is_helper && has_word(name, words[finger]) &&
+		    !(finger && has_word(name, palm)) && hangs_below(rig, joint, wrist) &&
+		    joint_below(rig, joint) != NO_JOINT)
+			joints[0] = joint;
+	}
+	for (int i = 1; i < FINGER_JOINTS; i++)
+		fill(&joints[i], joint_below(rig, joints[i - 1]));
+}
+
+/* The first joint on the way from `lower` up to `upper`, if there is any between them. */
+static int first_towards(const struct rig *rig, int upper, int lower)
+{
+	int first = NO_JOINT;
+	for (int joint = upper; joint > lower && rig->parents[joint] != lower; joint = first)
+		first = rig->parents[joint];
+	return first;
 }
 
 /* The joint half way between two others in the tree, if there is any. */
@@ -176,13 +227,15 @@ static int last_namesake(const struct rig *rig, int first)
 	return last == first ? NO_JOINT : last;
 }
 
-/* The first joint on the way from the chest to the head, whatever it is called. */
-static int neck_under(const struct rig *rig, int head, int chest)
+/* With three joints or more, the arms hang from an upper chest. */
+static void find_spine(const struct rig *rig, int top, int *joints)
 {
-	int neck = NO_JOINT;
-	for (int joint = head; joint != NO_JOINT && rig->parents[joint] != chest; joint = neck)
-		neck = rig->parents[joint];
-	return neck;
+	const int pelvis = joints[HUMAN_PELVIS];
+	const int lowest = first_towards(rig, top, pelvis), middle = joint_between(rig, top, pelvis);
+
+	fill(&joints[HUMAN_SPINE], lowest);
+	fill(&joints[HUMAN_CHEST], middle == lowest ? top : middle);
+	fill(&joints[HUMAN_UPPER_CHEST], top);
 }
 
 static bool find_trunk(const struct rig *rig, int *joints)
@@ -191,45 +244,66 @@ static bool find_trunk(const struct rig *rig, int *joints)
 	const int *parents = rig->parents;
 	const int hips =
 		chain_common_ancestor(parents, joints[HUMAN_LEFT_HIP], joints[HUMAN_RIGHT_HIP]);
-	int chest =
+	const int fork =
 		chain_common_ancestor(parents, joints[HUMAN_LEFT_SHOULDER], joints[HUMAN_RIGHT_SHOULDER]);
 	if (hips >= MIN(joints[HUMAN_LEFT_HIP], joints[HUMAN_RIGHT_HIP]) ||
-	    chest >= MIN(joints[HUMAN_LEFT_SHOULDER], joints[HUMAN_RIGHT_SHOULDER]))
+	    fork >= MIN(joints[HUMAN_LEFT_SHOULDER], joints[HUMAN_RIGHT_SHOULDER]))
 		return false;
 
 	/* 3ds Max hangs the collar bones from the neck. */
-	if (chest > 0 && name_is(&rig->names[chest], no_side, neck))
-		chest = parents[chest];
+	const int top = fork > 0 && name_is(&rig->names[fork], no_side, neck) ? parents[fork] : fork;
 
-	const int pelvis = chain_common_ancestor(parents, hips, chest);
-	joints[HUMAN_PELVIS] = pelvis;
-	joints[HUMAN_SPINE] = joint_between(rig, chest, pelvis);
-	joints[HUMAN_CHEST] = chest == pelvis ? NO_JOINT : chest;
-	joints[HUMAN_HEAD] = find_named(rig, chest, no_side, head);
-	if (joints[HUMAN_HEAD] == NO_JOINT)
-		joints[HUMAN_HEAD] = last_namesake(rig, chest);
-	joints[HUMAN_NECK] = find_named(rig, chest, no_side, neck);
-	if (joints[HUMAN_NECK] == NO_JOINT)
-		joints[HUMAN_NECK] = neck_under(rig, joints[HUMAN_HEAD], chest);
+	fill(&joints[HUMAN_PELVIS], chain_common_ancestor(parents, hips, top));
+	find_spine(rig, top, joints);
+	fill(&joints[HUMAN_HEAD], find_named(rig, top, no_side, head));
+	fill(&joints[HUMAN_HEAD], last_namesake(rig, top));
+	fill(&joints[HUMAN_NECK], find_named(rig, top, no_side, neck));
+	fill(&joints[HUMAN_NECK], first_towards(rig, joints[HUMAN_HEAD], top));
+	for (enum side side = LEFT; side < SIDE_COUNT; side++)
+		fill(&joints[HUMAN_LEFT_COLLAR + side],
+		     first_towards(rig, joints[human_joint_on(side, HUMAN_LEFT_SHOULDER)], fork));
+	return chain_descends(parents, hips, joints[HUMAN_PELVIS]);
+}
+
+static bool find_side(const struct rig *rig, enum side side, int *joints)
+{
+	for (int i = 0; i < COUNT_OF(limbs); i++)
+		if (!find_limb(rig, side, &limbs[i], &joints[human_joint_on(side, limbs[i].top)]))
+			return false;
+
+	const int ankle = joints[human_joint_on(side, HUMAN_LEFT_ANKLE)];
+	const int wrist = joints[human_joint_on(side, HUMAN_LEFT_WRIST)];
+	if (ankle == NO_JOINT)
+		return false;
+	fill(&joints[human_joint_on(side, HUMAN_LEFT_TOE)], find_toe(rig, side, ankle));
+	for (int finger = 0; wrist != NO_JOINT && finger < FINGER_COUNT; finger++)
+		find_finger(rig, wrist, finger, &joints[human_finger(side, finger)]);
 	return true;
 }
 
-bool rig_find_joints(const struct model *model, int joints[HUMAN_JOINT_COUNT])
+/* A short spine is found under several names, of which the first stands. */
+static void drop_repeats(int *joints)
+{
+	static const enum human_joint optional[] = {HUMAN_UPPER_CHEST, HUMAN_CHEST, HUMAN_SPINE,
+	                                            HUMAN_NECK};
+	for (int i = 0; i < COUNT_OF(optional); i++)
+		for (enum human_joint other = 0; other < HUMAN_PART_COUNT; other++)
+			if (other != optional[i] && joints[other] == joints[optional[i]])
+				joints[optional[i]] = NO_JOINT;
+}
+
+bool rig_find_joints(const struct model *model, int joints[HUMAN_PART_COUNT])
 {
 	g_autofree struct name *names = g_new0(struct name, model->joints.count);
 	const struct rig rig = {model, model->parents.items, names};
-	for (int joint = 0; joint < model->joints.count; joint++)
+
+	for (int joint = 0; joint < model->joints.count; joint++) {
 		split_name(model->joints.items[joint].name, &names[joint]);
-
-	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
-		for (int i = 0; i < COUNT_OF(limbs); i++)
-			if (!find_limb(&rig, side, &limbs[i], &joints[human_joint_on(side, limbs[i].top)]))
-				return false;
-
-		const int ankle = joints[human_joint_on(side, HUMAN_LEFT_ANKLE)];
-		if (ankle == NO_JOINT)
-			return false;
-		joints[human_joint_on(side, HUMAN_LEFT_TOE)] = find_toe(&rig, side, ankle);
+		names[joint].is_helper |= model->joints.items[joint].kind == JOINT_WEIGHT;
 	}
-	return find_trunk(&rig, joints);
+	if (!find_side(&rig, LEFT, joints) || !find_side(&rig, RIGHT, joints) ||
+	    !find_trunk(&rig, joints))
+		return false;
+	drop_repeats(joints);
+	return true;
 }

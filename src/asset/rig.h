@@ -4,8 +4,8 @@
 #include "scene/model.h"
 
 /*
- * Fills in the model's joint for every human one, or returns false. Only the ends of the limbs are
- * found by name, since conventions agree on "hand" and "foot" but not on "shoulder", "arm" or
- * "leg". The rest follows from the tree.
+ * Fills in the parts that are NO_JOINT, and keeps the others. False if arms and legs are not to be
+ * found. Only the ends of the limbs are found by name, since conventions agree on "hand" and "foot"
+ * but not on "shoulder", "arm" or "leg". The rest follows from the tree.
  */
-bool rig_find_joints(const struct model *model, int joints[HUMAN_JOINT_COUNT]);
+bool rig_find_joints(const struct model *model, int joints[HUMAN_PART_COUNT]);

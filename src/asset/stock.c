@@ -14,6 +14,7 @@ void stock_finish(struct stock *stock)
 	for (enum shape shape = 0; shape < SHAPE_COUNT; shape++)
 		resource_unref(stock->shapes[shape]);
 	resource_unref(stock->boxer);
+	mappings_finish(&stock->mappings);
 	typesetter_destroy(stock->typesetter);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "asset/font.h"
-#include "scene/model.h"
+#include "asset/mapping.h"
 #include "scene/scene.h"
 #include "scene/shape.h"
 
@@ -10,6 +10,7 @@
 struct stock {
 	struct mesh *shapes[SHAPE_COUNT];
 	struct model *boxer;
+	struct mappings mappings;
 	struct typesetter *typesetter; /* NULL until there is text */
 };
 

@@ -94,7 +94,7 @@ static void survey_t_pose(struct model *model, struct specimen *specimen, versor
 		model->joints.items[joint].straight = specimen->pose[joint].rotation;
 	model->joints.items[0].straight =
 		rotation_mul(rotation_inverse(upright), specimen->pose[0].rotation);
-	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++)
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
 		if (human->joints[part] != NO_JOINT)
 			human->t_pose[part] = specimen->rotations[human->joints[part]];
 
@@ -114,6 +114,26 @@ static void take_reference_pose(struct specimen *specimen, struct footing footin
 		specimen_take(specimen, &model->clips.items[0], 0, footing);
 }
 
+/* Around its meshes; without any, around its joints and a sole beneath them. */
+static struct bounds outer_bounds(const struct specimen *specimen, float sole)
+{
+	struct bounds bounds = model_bounds(specimen->model, specimen->worlds);
+	if (!bounds_empty(bounds))
+		return bounds;
+
+	bounds = specimen_bounds(specimen);
+	bounds.min.y -= sole * (bounds.max.y - bounds.min.y);
+	return bounds;
+}
+
+/* A tail, a cape or a pedestal may reach lower than the feet that it stands on. */
+static float floor_under(const struct specimen *specimen, float sole)
+{
+	const struct model *model = specimen->model;
+	return model->is_humanoid && model->meshes.count ? model_sole_height(model, specimen->worlds)
+	                                                 : outer_bounds(specimen, sole).min.y;
+}
+
 /* Returns the height from sole to crown. */
 static float survey_humanoid(struct model *model, struct specimen *specimen, float sole)
 {
@@ -122,30 +142,121 @@ static float survey_humanoid(struct model *model, struct specimen *specimen, flo
 	take_reference_pose(specimen, model->footing);
 	survey_t_pose(model, specimen, model->footing.upright);
 
-	const struct bounds bounds = specimen_bounds(specimen);
-	const float floor = bounds.min.y - sole * (bounds.max.y - bounds.min.y);
+	const float floor = floor_under(specimen, sole);
 	const struct foot_heights feet = humanoid_feet(&model->humanoid, specimen->worlds);
 	model->humanoid.sole = (struct foot_heights){feet.ankle - floor, feet.toe - floor};
-	return bounds.max.y - floor;
+	const float height = outer_bounds(specimen, sole).max.y - floor;
+
+	specimen_take(specimen, NULL, 0, model->footing);
+	model->footing.origin =
+		origin_under(specimen, model->footing.upright, floor_under(specimen, sole));
+	return height;
 }
 
-void survey_skeleton(struct model *model, float sole)
+static versors upright_by_format(const struct model *model)
+{
+	const versors from_ros = {{-0.5f, -0.5f, -0.5f, 0.5f}};
+	if (model->is_robot)
+		return from_ros;
+	return model->up == UP_Z ? rotation_between(AXIS_Z, AXIS_Y) : NO_ROTATION;
+}
+
+/* Returns its longest side. A file without units seldom has a useful origin either. */
+static float survey_thing(struct model *model, struct specimen *specimen, float sole)
+{
+	const versors upright = upright_by_format(model);
+	specimen_take(specimen, NULL, 0, (struct footing){.upright = upright});
+
+	const struct bounds bounds = outer_bounds(specimen, sole);
+	vec3s base = model->meshes.count ? bounds_centre(bounds) : mat4_origin(specimen->worlds[0]);
+	if (model->has_units)
+		base = GLMS_VEC3_ZERO;
+	base.y = bounds.min.y;
+	model->footing = (struct footing){upright, rotation_apply(rotation_inverse(upright), base)};
+	return 2 * glms_vec3_max(bounds_half_size(bounds));
+}
+
+static void mark_joints(struct model *model)
+{
+	const int *parts = model->humanoid.joints;
+
+	array_for_each(joint, &model->joints)
+		joint->part = HUMAN_PART_COUNT;
+	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++)
+		if (parts[part] != NO_JOINT)
+			model->joints.items[parts[part]].part = part;
+
+	for (int i = 0; i < model->joints.count; i++) {
+		struct joint *joint = &model->joints.items[i];
+		joint->in_foot = joint->part == HUMAN_LEFT_ANKLE || joint->part == HUMAN_RIGHT_ANKLE ||
+		                 (i && model->joints.items[model->parents.items[i]].in_foot);
+		joint->straight = model->rest.items[i].rotation;
+		if (joint->kind == JOINT_WEIGHT)
+			array_append(&model->weights, i);
+		if (joint->mimic.leader != NO_JOINT)
+			array_append(&model->followers, i);
+	}
+}
+
+static bool has_legs(struct specimen *specimen)
+{
+	specimen_take(specimen, NULL, 0, NO_FOOTING);
+	return isnormal(glms_vec3_norm2(specimen_bone(specimen, HUMAN_LEFT_HIP))) &&
+	       isnormal(glms_vec3_norm2(specimen_bone(specimen, HUMAN_LEFT_KNEE)));
+}
+
+/* Starts from the parts that the model's humanoid already has. A robot's joints turn about one
+ * axis, whatever its shape. */
+static void survey_mapped(struct model *model, float sole)
 {
 	struct specimen specimen;
 	specimen_init(&specimen, model);
 
-	model->is_humanoid = rig_find_joints(model, model->humanoid.joints);
-	float height = model->is_humanoid ? survey_humanoid(model, &specimen, sole) : 0;
-	model->is_humanoid &= model->humanoid.leg_length > 0;
+	model->is_humanoid =
+		!model->is_robot && rig_find_joints(model, model->humanoid.joints) && has_legs(&specimen);
+	model->footing = NO_FOOTING;
+	mark_joints(model);
 
-	specimen_take(&specimen, NULL, 0, model->footing);
-	const struct bounds bounds = specimen_bounds(&specimen);
-	if (!model->is_humanoid)
-		height = 2 * glms_vec3_max(bounds_half_size(bounds));
-	model->metres_per_unit = height > 1e-6f ? HUMAN_HEIGHT / height : 1;
-	model->footing.origin =
-		origin_under(&specimen, model->footing.upright, bounds.min.y - sole * height);
+	const float size = model->is_humanoid ? survey_humanoid(model, &specimen, sole)
+	                                      : survey_thing(model, &specimen, sole);
+	if (!model->has_units)
+		model->metres_per_unit = size > 1e-6f && size < INFINITY ? HUMAN_HEIGHT / size : 1;
 	specimen_finish(&specimen);
+}
+
+static void map_by_roles(struct model *model)
+{
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
+		model->humanoid.joints[part] = NO_JOINT;
+
+	for (int i = 0; i < model->joints.count; i++) {
+		const struct joint *joint = &model->joints.items[i];
+		const enum human_joint part = joint->role && joint->kind != JOINT_WEIGHT
+		                                  ? human_part_by_name(joint->role)
+		                                  : HUMAN_PART_COUNT;
+		if (part < HUMAN_PART_COUNT)
+			model->humanoid.joints[part] = i;
+	}
+}
+
+void survey_skeleton(struct model *model, float sole)
+{
+	map_by_roles(model);
+	survey_mapped(model, sole);
+}
+
+struct model *survey_with_map(struct model *original, const int joints[HUMAN_PART_COUNT])
+{
+	struct model *model = model_derive(original);
+
+	map_by_roles(model);
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
+		if (joints[part] != NO_JOINT)
+			model->humanoid.joints[part] = joints[part];
+	survey_mapped(model, 0);
+	array_for_each(clip, &model->clips)
+		survey_clip(model, clip);
+	return model;
 }
 
 /* The largest turn of a human joint from one frame to the next, in degrees. */
@@ -257,12 +368,23 @@ static float survey_floor(struct specimen *specimen, struct clip *clip)
 	return floor;
 }
 
+/* An animator's clip is made for the way that its model faces, even if it stands side-on. */
+static versors opening_turn(const struct specimen *specimen, const struct clip *clip)
+{
+	const versors turn = facing_front(specimen_left(specimen, HUMAN_LEFT_HIP));
+	const bool side_on = rotation_angle_between(turn, NO_ROTATION) < glm_rad(80);
+	return clip_is_keyed(clip) && side_on ? NO_ROTATION : turn;
+}
+
 void survey_clip(const struct model *model, struct clip *clip)
 {
+	clip->footing = (struct footing){.upright = model->footing.upright};
+	if (clip_is_keyed(clip) && !model->is_humanoid)
+		return;
+
 	struct specimen specimen;
 	specimen_init(&specimen, model);
-
-	if (model->is_humanoid) {
+	if (model->is_humanoid && !clip_is_keyed(clip)) {
 		clip->first_frame = count_calibration_frames(&specimen, clip);
 		clip->footing.upright = find_clip_upright(&specimen, clip);
 	}
@@ -271,7 +393,7 @@ void survey_clip(const struct model *model, struct clip *clip)
 	specimen_take(&specimen, clip, clip->first_frame, clip->footing);
 	clip->footing.origin = origin_under(&specimen, clip->footing.upright, floor);
 	if (model->is_humanoid) {
-		clip->to_front = facing_front(specimen_left(&specimen, HUMAN_LEFT_HIP));
+		clip->to_front = opening_turn(&specimen, clip);
 		footholds_survey(&specimen, clip);
 	}
 	specimen_finish(&specimen);

@@ -112,7 +112,9 @@ bool section_check(const struct section *section, struct error *error)
 		               "must not be zero", error);
 	case SECTION_NODE:
 	case SECTION_FIGURE:
-		return check_points(section, error) && check_material(section, error);
+		return require(!values->paths[FILE_MODEL] || values->geometry.shape == SHAPE_NONE, section,
+		               "model", "a node has a shape or a model, not both", error) &&
+		       check_points(section, error) && check_material(section, error);
 	case SECTION_CLIP:
 		return require(values->paths[FILE_MODEL], section, NULL, "needs a file", error);
 	case SECTION_CONTACT:

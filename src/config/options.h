@@ -80,6 +80,8 @@ struct values {
 
 	float scale;
 	enum up_axis up;
+	char **humanoid;
+	char *take;
 	char *anchor;
 	char **idle;
 	enum toggle smoothing;

@@ -45,6 +45,13 @@ static inline struct model *section_model(const struct section *section)
 	return (struct model *)section->files[FILE_MODEL];
 }
 
+/* A node with a model is a figure too, whose joints are the model's parts. */
+static inline bool section_is_figure(const struct section *section)
+{
+	return section->kind == SECTION_FIGURE ||
+	       (section->kind == SECTION_NODE && section->values.paths[FILE_MODEL]);
+}
+
 /* Whether it names a file of that kind which has yet to be loaded. */
 static inline bool section_lacks(const struct section *section, enum file_kind kind)
 {

@@ -15,28 +15,41 @@ static nanoseconds chosen_fade(json_object *request, bool time_passes)
 static bool looks_like_path(const char *name)
 {
 	const char *ending = strrchr(name, '.');
-	return strchr(name, '/') || (ending && !g_ascii_strcasecmp(ending, ".bvh"));
+	return strchr(name, '/') || (ending && g_ascii_isalpha(ending[1]));
+}
+
+/* `take` chooses among a file's clips; so does a `clip` that is an index, or the name of one. */
+static const struct clip *clip_in_file(json_object *request, const struct model *model,
+                                       const char *label, struct error *error)
+{
+	json_object *choice = json_member(request, "take") ?: json_member(request, "clip");
+	if (model->clips.count == 0) {
+		error_set(error, ERROR_BAD_FILE, "%s has no frames", label);
+		return NULL;
+	}
+	if (json_is_text(choice))
+		return lookup_clip(model, json_string(request, "take"), label, error);
+	return lookup_clip_at(model, json_object_get_int64(choice), error);
 }
 
 /* Returns true without a take when a file must be loaded first. */
 static bool find_take(struct call *call, const struct stage *stage, const struct body *body,
                       struct take *take, struct error *error)
 {
-	json_object *clip = json_member(call->request.json, "clip");
-	const char *name = json_is_text(clip) ? json_object_get_string(clip) : NULL;
-	const int64_t index = name ? 0 : json_object_get_int64(clip);
+	json_object *request = call->request.json, *choice = json_member(request, "clip");
+	const char *name = json_is_text(choice) ? json_object_get_string(choice) : NULL;
 	const struct wanted_file *file = &call->loading.uploads.files[FILE_MODEL];
-	struct model *loaded = (struct model *)file->loaded;
+	struct model *model = (struct model *)file->loaded ?: body->model;
 
-	if (loaded && loaded->clips.count == 0)
-		return fail(error, ERROR_BAD_FILE, "%s has no frames", file->path);
-	if (loaded)
-		return lookup_take_at(loaded, body, index, take, error);
-	if (call->request.payload)
+	if (!file->loaded && call->request.payload)
 		return call_want_file(call, stage, FILE_MODEL, "clip", name ? name : "upload");
-	if (!name)
-		return lookup_take_at(body->model, body, index, take, error);
-	if (lookup_take(stage->exhibit->settings, body, name, take, error))
+	if (file->loaded || !name) {
+		const struct clip *clip = file->loaded
+		                              ? clip_in_file(request, model, file->path, error)
+		                              : lookup_clip_at(model, json_object_get_int64(choice), error);
+		return clip && take_init(take, body, model, clip, error);
+	}
+	if (lookup_take(stage->exhibit, body, name, take, error))
 		return true;
 	return error->code == ERROR_UNKNOWN_CLIP && looks_like_path(name) &&
 	       call_want_file(call, stage, FILE_MODEL, "clip", name);

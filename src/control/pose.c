@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "control/dial.h"
 #include "control/handlers.h"
+#include "motion/morph.h"
 #include "stage/lookup.h"
 
 G_STATIC_ASSERT(TRANSFORM_ORDER == PLACEMENT_MATRIX + 1);
@@ -40,6 +42,9 @@ static bool read_transform(json_object *transform, struct placement *placement, 
 			error->code = ERROR_UNKNOWN_KEY;
 			return false;
 		}
+		if (key == TRANSFORM_VALUE)
+			return fail(error, ERROR_BAD_VALUE,
+			            "only a robot's moving joint or a morph takes a value");
 		if (!(key == TRANSFORM_ORDER ? read_order(value, placement, error)
 		                             : read_part(key, value, placement, error)))
 			return fail_within(error, "%s", name);
@@ -59,7 +64,7 @@ static int find_node(const struct scope *scope, const char *name, struct error *
 	if (!scope->figure)
 		return lookup_node(scope->exhibit, name, error);
 
-	const int joint = lookup_joint(scope->figure->body.model, name, error);
+	const int joint = model_need_joint(scope->figure->body.model, name, error);
 	if (joint != NO_JOINT)
 		return figure_joint_node(scope->figure, joint);
 	error_prefix(error, "%s", scope->exhibit->scene.nodes.items[scope->figure->node].name);
@@ -78,41 +83,73 @@ enum pose_space pose_default_space(const struct exhibit *exhibit, const char *na
 	return human_joint_by_name(joint) < HUMAN_JOINT_COUNT ? SPACE_REST : SPACE_LOCAL;
 }
 
-static bool read_joints(const struct scope *scope, json_object *joints, struct node_pose *poses,
+static bool read_node(const struct scope *scope, int node, const char *name, json_object *transform,
+                      struct pose_draft *draft, struct error *error)
+{
+	struct figure *figure = motion_figure_of(&scope->exhibit->motion, &scope->exhibit->scene, node);
+	if (figure && figure->node != node && dial_takes(figure_joint_of(figure, node), transform))
+		return dial_read(draft, figure, node - figure_joint_node(figure, 0),
+		                 scope->figure ? name : strchr(name, '/') + 1, transform, error);
+
+	struct node_pose *pose = &draft->poses.items[draft->poses.count++];
+	*pose = (struct node_pose){node, scope->space == SPACE_BY_NAME
+	                                     ? pose_default_space(scope->exhibit, name, node)
+	                                     : (enum pose_space)scope->space};
+	return read_transform(transform, &pose->placement, error);
+}
+
+static bool read_joints(const struct scope *scope, json_object *joints, struct pose_draft *draft,
                         struct error *error)
 {
+	const int count = json_object_object_length(joints);
+
 	json_object_object_foreach(joints, name, transform) {
-		struct node_pose *pose = poses++;
-		pose->node = find_node(scope, name, error);
-		if (pose->node == NO_NODE)
+		const int node = find_node(scope, name, error);
+		if (node == NO_NODE)
 			return false;
-		if (!read_transform(transform, &pose->placement, error))
+		array_reserve(&draft->poses, MAX(count, draft->poses.count + 1));
+		if (!read_node(scope, node, name, transform, draft, error))
 			return fail_within(error, "%.200s", name);
-		pose->space = scope->space == SPACE_BY_NAME
-		                  ? pose_default_space(scope->exhibit, name, pose->node)
-		                  : (enum pose_space)scope->space;
 	}
 	return true;
+}
+
+/* Weights alone do not take a figure over. */
+static void apply_draft(struct stage *stage, struct pose_request pose,
+                        const struct pose_draft *draft, bool names_morphs)
+{
+	struct exhibit *exhibit = stage->exhibit;
+
+	pose.poses = draft->poses.items;
+	pose.count = draft->poses.count;
+	if (pose.count || pose.reset || !(names_morphs || draft->weighings.count))
+		motion_pose(&exhibit->motion, &exhibit->scene, &pose, stage->now);
+	array_for_each(weighing, &draft->weighings)
+		morph_set(&exhibit->motion, &exhibit->scene, weighing->figure, weighing->joint,
+		          weighing->weight, stage->now, pose.over);
+	stage_touch(stage);
 }
 
 bool handle_pose(struct call *call, struct stage *stage, struct error *error)
 {
 	static const char *const spaces[] = {"local", "rest", "world", NULL};
 	json_object *request = call->request.json, *joints = json_member(request, "joints");
+	json_object *morphs = json_member(request, "morphs");
 	const char *figure_name = json_string(request, "figure"),
 			   *space = json_string(request, "space");
 	const bool packed = call->request.payload || json_member(request, "layout");
 	struct exhibit *exhibit = stage->exhibit;
 
 	struct pose_request pose = {
-		.count = joints ? json_object_object_length(joints) : 0,
 		.figure = figure_name ? lookup_figure(exhibit, figure_name, error) : NULL,
 		.reset = json_flag(request, "reset"),
 		.over = from_seconds(json_number_or(request, "over", -1)),
 	};
 	if (figure_name && !pose.figure)
 		return false;
-	if (!joints && !packed && !(pose.figure && pose.reset))
+	if (morphs && (packed || !pose.figure))
+		return fail(error, ERROR_BAD_REQUEST, "'morphs' needs a 'figure', and no 'layout'");
+	if (!joints && !morphs && !packed && !(pose.figure && pose.reset))
 		return fail(error, ERROR_BAD_REQUEST, "pose needs 'joints', or 'figure' and 'reset'");
 
 	const struct scope scope = {exhibit, pose.figure,
@@ -122,11 +159,11 @@ bool handle_pose(struct call *call, struct stage *stage, struct error *error)
 	if (packed)
 		return pose_packed(call, stage, pose, scope.space, error);
 
-	g_autofree struct node_pose *poses = pose.poses = g_new0(struct node_pose, pose.count);
-	if (joints && !read_joints(&scope, joints, poses, error))
-		return false;
-
-	motion_pose(&exhibit->motion, &exhibit->scene, &pose, stage->now);
-	stage_touch(stage);
-	return true;
+	struct pose_draft draft = {0};
+	const bool sound = (!joints || read_joints(&scope, joints, &draft, error)) &&
+	                   (!morphs || dial_read_morphs(&draft, pose.figure, morphs, error));
+	if (sound)
+		apply_draft(stage, pose, &draft, morphs);
+	pose_draft_finish(&draft);
+	return sound;
 }

@@ -5,6 +5,7 @@
 #include "control/handlers.h"
 #include "motion/links.h"
 #include "scene/camera.h"
+#include "scene/deform.h"
 #include "scene/pick.h"
 #include "stage/lookup.h"
 
@@ -34,6 +35,29 @@ static void put_chain(json_object *chain, const struct exhibit *exhibit, int nod
 	g_free(links.all.items);
 }
 
+/* Of what the node itself draws, as it is posed; for a figure, of the whole. */
+static void put_bounds(json_object *reply, const struct scene *scene, int node)
+{
+	struct bounds all = BOUNDS_EMPTY;
+	for (int i = scene->nodes.items[node].drawable;
+	     i != NO_INDEX && i < scene->drawables.count && scene->drawables.items[i].node == node; i++)
+		if (scene->drawables.items[i].mesh)
+			all = bounds_merge(all, drawable_exact_bounds(scene, &scene->drawables.items[i]));
+	if (bounds_empty(all))
+		return;
+
+	json_object *bounds = json_put_object(reply, "bounds");
+	json_put_floats(bounds, "min", all.min.raw, 3);
+	json_put_floats(bounds, "max", all.max.raw, 3);
+}
+
+static void put_value(json_object *object, const char *key, const struct figure *figure,
+                      const struct scene *scene, int joint)
+{
+	const float value = body_joint_value(&figure->body, joint, &figure_pose(figure, scene)[joint]);
+	json_put_number(object, key, round(value * 1e6) / 1e6);
+}
+
 bool handle_get(struct call *call, struct stage *stage, struct error *error)
 {
 	const int node = lookup_node(stage->exhibit, json_string(call->request.json, "node"), error);
@@ -51,6 +75,11 @@ bool handle_get(struct call *call, struct stage *stage, struct error *error)
 		json_put_floats(reply, "pixel", pixel.raw, 2);
 	else
 		json_put(reply, "pixel", NULL);
+	put_bounds(reply, scene, node);
+
+	const struct figure *figure = motion_figure_of(&stage->exhibit->motion, scene, node);
+	if (figure && figure->node != node && figure_joint_of(figure, node)->kind != JOINT_FREE)
+		put_value(reply, "value", figure, scene, node - figure_joint_node(figure, 0));
 	put_chain(json_put_array(reply, "chain"), stage->exhibit, node);
 	return true;
 }
@@ -77,6 +106,25 @@ static void put_clips(json_object *clips, const struct exhibit *exhibit, const s
 			add_clip_name(clips, listed, (*section)->name);
 }
 
+/* Where meshes share a morph's name, the first speaks for them. */
+static void put_morphs(json_object *morphs, const struct figure *figure, const struct scene *scene)
+{
+	const struct model *model = figure->body.model;
+	array_for_each(index, &model->weights) {
+		const struct joint *joint = &model->joints.items[*index];
+		if (!json_member(morphs, joint->role ?: joint->name))
+			put_value(morphs, joint->role ?: joint->name, figure, scene, *index);
+	}
+}
+
+static void put_humanoid(json_object *parts, const struct model *model)
+{
+	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++)
+		if (model->humanoid.joints[part] != NO_JOINT)
+			json_put_string(parts, human_vrm_names[part],
+			                model->joints.items[model->humanoid.joints[part]].name);
+}
+
 bool handle_list(struct call *call, struct stage *stage, struct error *error)
 {
 	const char *name = json_string(call->request.json, "figure");
@@ -90,8 +138,13 @@ bool handle_list(struct call *call, struct stage *stage, struct error *error)
 	json_object *nodes = json_put_array(call_reply(call), "nodes");
 
 	for (int node = figure ? figure->node : 0; node < end; node++)
-		put_node(json_append_object(nodes), scene, node);
+		if (!motion_is_weight(&stage->exhibit->motion, scene, node))
+			put_node(json_append_object(nodes), scene, node);
 	put_clips(json_put_array(call_reply(call), "clips"), stage->exhibit, figure);
+	if (figure) {
+		put_morphs(json_put_object(call_reply(call), "morphs"), figure, scene);
+		put_humanoid(json_put_object(call_reply(call), "humanoid"), figure->body.model);
+	}
 	return true;
 }
 

@@ -45,9 +45,45 @@ static void scale_pose(const struct body *body, struct transform *pose)
 
 void body_rest_pose(const struct body *body, struct transform *pose)
 {
-	memcpy(pose, body->model->rest.items, sizeof(*pose) * body->model->rest.count);
-	pose_stand(pose, chosen_footing(body, body->model->footing));
+	const struct model *model = body->model;
+
+	memcpy(pose, model->rest.items, sizeof(*pose) * model->rest.count);
+	pose_stand(pose, chosen_footing(body, model->footing));
 	scale_pose(body, pose);
+	array_for_each(joint, &model->followers)
+		pose[*joint] = body_joint_at(body, *joint, model->joints.items[*joint].mimic.offset);
+}
+
+struct transform body_joint_at(const struct body *body, int index, double value)
+{
+	const struct joint *joint = &body->model->joints.items[index];
+	struct transform local = body->model->rest.items[index];
+
+	/* A wheel's angle grows for months, far past what a float tells apart. */
+	if (joint->kind == JOINT_HINGE)
+		local.rotation = rotation_mul(local.rotation,
+		                              glms_quatv((float)remainder(value, 2 * M_PI), joint->axis));
+	else
+		local.position =
+			vec3_step(local.position, rotation_apply(local.rotation, joint->axis), (float)value);
+	local.position = glms_vec3_scale(local.position, body->scale);
+	return local;
+}
+
+float body_joint_value(const struct body *body, int index, const struct transform *local)
+{
+	const struct joint *joint = &body->model->joints.items[index];
+	const struct transform *rest = &body->model->rest.items[index];
+
+	if (joint->kind == JOINT_WEIGHT)
+		return transform_weight(local);
+	if (joint->kind == JOINT_SLIDE)
+		return glms_vec3_dot(
+			glms_vec3_sub(glms_vec3_divs(local->position, body->scale), rest->position),
+			rotation_apply(rest->rotation, joint->axis));
+
+	const versors turn = rotation_mul(rotation_inverse(rest->rotation), local->rotation);
+	return 2 * atan2f(glms_vec3_dot(VEC3(turn.x, turn.y, turn.z), joint->axis), turn.w);
 }
 
 versors body_turn_from_rest(const struct body *body, int joint, versors turn)
@@ -69,10 +105,11 @@ bool take_init(struct take *take, const struct body *body, struct model *model,
 {
 	const bool fitted = !model_same_skeleton(model, body->model);
 	if (fitted && !(model->is_humanoid && body->model->is_humanoid))
-		return fail(error, ERROR_BAD_VALUE,
-		            "clip '%s' is for another skeleton, and no human arms and legs were found on "
-		            "the %s: its joints need names such as LeftHand and LeftFoot",
-		            clip->name, model->is_humanoid ? "figure" : "clip");
+		return fail(
+			error, ERROR_BAD_VALUE,
+			"clip '%s' is for another skeleton, and no human arms and legs were found on "
+			"the %s: its joints need names such as LeftHand and LeftFoot, or a humanoid key",
+			clip->name, model->is_humanoid ? "figure" : "clip");
 
 	*take = (struct take){.model = resource_ref(model), .clip = clip, .fitted = fitted};
 	return true;
@@ -91,7 +128,8 @@ void body_sample(const struct body *body, const struct take *take, double second
 		retarget_sample(space, take->model, take->clip, seconds, body->model, pose);
 	} else {
 		clip_sample(take->model, take->clip, seconds, pose);
-		pose_stand(pose, chosen_footing(body, take->clip->footing));
+		pose_stand(pose, chosen_footing(body, clip_is_keyed(take->clip) ? body->model->footing
+		                                                                : take->clip->footing));
 	}
 	scale_pose(body, pose);
 }

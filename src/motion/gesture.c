@@ -14,28 +14,17 @@ void gesture_space_finish(struct gesture_space *space)
 	g_free(space->worlds.items);
 }
 
-/* The part that a joint plays, if the gesture turns it. */
-static enum human_joint turned_part(const struct gesture *gesture, const struct humanoid *human,
-                                    int joint)
-{
-	enum human_joint part = 0;
-	while (part < HUMAN_JOINT_COUNT &&
-	       (human->joints[part] != joint || !(gesture->turned & 1U << part)))
-		part++;
-	return part;
-}
-
 static void turn_joints(const struct gesture *gesture, const struct model *target,
                         versors *rotations, struct transform *pose)
 {
 	for (int joint = 0; joint < target->joints.count; joint++) {
-		const enum human_joint part = turned_part(gesture, &target->humanoid, joint);
+		const enum human_joint part = target->joints.items[joint].part;
 		const versors above = joint ? rotations[target->parents.items[joint]] : NO_ROTATION;
 		const versors straight = target->joints.items[joint].straight;
 
 		if (target->joints.items[joint].kind == JOINT_WEIGHT)
 			continue;
-		if (part < HUMAN_JOINT_COUNT)
+		if (gesture_turns(gesture, part))
 			rotations[joint] = rotation_mul(gesture->turns[part], target->humanoid.t_pose[part]);
 		else
 			rotations[joint] = rotation_mul(joint ? above : target->footing.upright, straight);

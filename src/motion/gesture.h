@@ -5,11 +5,16 @@
 
 /* Lengths are in legs, and the axes are the figure's. */
 struct gesture {
-	versors turns[HUMAN_JOINT_COUNT]; /* from the T-pose, each including those of its parents */
-	unsigned turned;                  /* a bit for each that is given; others follow their parent */
-	vec3s hips;                       /* only x and z count */
-	float clearance;                  /* under the lower foot */
+	versors turns[HUMAN_PART_COUNT]; /* from the T-pose, each including those of its parents */
+	uint64_t turned;                 /* a bit for each that is given; others follow their parent */
+	vec3s hips;                      /* only x and z count */
+	float clearance;                 /* under the lower foot */
 };
+
+static inline bool gesture_turns(const struct gesture *gesture, enum human_joint part)
+{
+	return gesture->turned >> part & 1;
+}
 
 /* Room to work in, kept so that a steady frame allocates nothing. Start it zeroed. */
 struct gesture_space {

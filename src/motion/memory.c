@@ -172,7 +172,7 @@ static void recall_node(struct motion *motion, struct scene *scene,
 	if (trail != NO_INDEX)
 		trail_refill(&motion->trails.items[trail], memory->trail,
 		             motion->trails.items[trail].length);
-	if (is_joint && player_drives(&figure->player))
+	if (is_joint && player_drives(&figure->player) && !motion_is_weight(motion, scene, node))
 		return;
 
 	scene->nodes.items[node].posed = parts;

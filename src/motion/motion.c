@@ -1,5 +1,7 @@
 #include "motion/motion.h"
 
+#include "motion/morph.h"
+
 void figure_finish(struct figure *figure)
 {
 	player_finish(&figure->player);
@@ -18,6 +20,7 @@ void motion_finish(struct motion *motion)
 	g_free(motion->figures.items);
 	g_free(motion->movers.all.items);
 	g_free(motion->spare_pose.items);
+	g_free(motion->spare_weights.items);
 	g_free(motion->named_figures.items);
 }
 
@@ -50,7 +53,7 @@ static void mark_as_posed(const struct figure *figure, struct scene *scene)
 {
 	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
 		struct node *node = &scene->nodes.items[figure_joint_node(figure, joint)];
-		node->posed = transform_differences(&figure_pose(figure, scene)[joint], &node->rest);
+		node->posed |= transform_differences(&figure_pose(figure, scene)[joint], &node->rest);
 	}
 }
 
@@ -59,7 +62,9 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 {
 	const bool was_playing = figure->player.driver == DRIVER_CLIP;
 
+	morphs_put_aside(motion, scene, figure);
 	player_advance(&figure->player, &figure->body, now, &motion->space, figure_pose(figure, scene));
+	morphs_put_back(motion, scene, figure, now);
 	if (was_playing && figure->player.driver != DRIVER_CLIP) {
 		struct clip_ending ending = {figure->node, figure->player.since};
 		g_strlcpy(ending.clip, figure->player.playback.name, sizeof(ending.clip));
@@ -110,6 +115,8 @@ static void leave_to_clips(struct motion *motion, struct scene *scene, struct fi
 {
 	anchor_release(&figure->anchor);
 	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
+		if (figure->body.model->joints.items[joint].kind == JOINT_WEIGHT)
+			continue;
 		movers_halt(&motion->movers, scene, figure_joint_node(figure, joint));
 		scene->nodes.items[figure_joint_node(figure, joint)].posed = 0;
 	}
@@ -120,6 +127,7 @@ void motion_play(struct motion *motion, struct scene *scene, struct figure *figu
 {
 	motion_advance_figure(motion, scene, figure, now);
 	leave_to_clips(motion, scene, figure);
+	morphs_release(motion, scene, figure, &playback.take);
 	player_play(&figure->player, &figure->body, figure_pose(figure, scene), playback, now, fade);
 }
 
@@ -131,6 +139,8 @@ void motion_stop(struct motion *motion, struct scene *scene, struct figure *figu
 
 	if (figure->player.driver != DRIVER_IDLE)
 		player_idle(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
+	array_for_each(take, &figure->player.idle)
+		morphs_release(motion, scene, figure, take);
 	if (player_drives(&figure->player))
 		leave_to_clips(motion, scene, figure);
 	else if (was_driven)

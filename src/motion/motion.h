@@ -36,6 +36,7 @@ struct motion {
 
 	struct player_space space;
 	ARRAY(struct transform) spare_pose;
+	ARRAY(float) spare_weights;
 	ARRAY(struct figure *) named_figures;
 };
 
@@ -51,6 +52,19 @@ struct figure *motion_figure_of(const struct motion *motion, const struct scene 
 static inline int figure_joint_node(const struct figure *figure, int joint)
 {
 	return figure->node + 1 + joint;
+}
+
+static inline const struct joint *figure_joint_of(const struct figure *figure, int node)
+{
+	return &figure->body.model->joints.items[node - figure_joint_node(figure, 0)];
+}
+
+/* Whether a node holds a morph's weight, and so is no place that users should see. */
+static inline bool motion_is_weight(const struct motion *motion, const struct scene *scene,
+                                    int node)
+{
+	const struct figure *figure = motion_figure_of(motion, scene, node);
+	return figure && figure->node != node && figure_joint_of(figure, node)->kind == JOINT_WEIGHT;
 }
 
 static inline int figure_joint_count(const struct figure *figure)

@@ -20,14 +20,24 @@ static struct gesture read_gesture(struct gesture_space *space, const struct mod
 		.hips = glms_vec3_divs(humanoid_hips(human, worlds), human->leg_length),
 		.clearance = clearance / human->leg_length,
 	};
-	for (enum human_joint i = 0; i < HUMAN_JOINT_COUNT; i++) {
+	for (enum human_joint i = 0; i < HUMAN_PART_COUNT; i++) {
 		if (human->joints[i] == NO_JOINT)
 			continue;
 		gesture.turns[i] = rotation_mul(space->rotations.items[human->joints[i]],
 		                                rotation_inverse(human->t_pose[i]));
-		gesture.turned |= 1U << i;
+		gesture.turned |= UINT64_C(1) << i;
 	}
 	return gesture;
+}
+
+/* The arms must hang from a joint that turns as theirs did. */
+static void shorten_spine(struct gesture *gesture, const struct humanoid *target)
+{
+	if (gesture_turns(gesture, HUMAN_UPPER_CHEST) &&
+	    target->joints[HUMAN_UPPER_CHEST] == NO_JOINT) {
+		gesture->turns[HUMAN_SPINE] = gesture->turns[HUMAN_CHEST];
+		gesture->turns[HUMAN_CHEST] = gesture->turns[HUMAN_UPPER_CHEST];
+	}
 }
 
 void retarget_sample(struct gesture_space *space, const struct model *source,
@@ -35,6 +45,10 @@ void retarget_sample(struct gesture_space *space, const struct model *source,
                      struct transform *pose)
 {
 	gesture_space_reserve(space, source);
-	const struct gesture gesture = read_gesture(space, source, clip, seconds);
+	struct gesture gesture = read_gesture(space, source, clip, seconds);
+
+	shorten_spine(&gesture, &target->humanoid);
+	array_for_each(weight, &target->weights)
+		pose[*weight] = target->rest.items[*weight];
 	gesture_perform(&gesture, target, space, pose);
 }

@@ -14,10 +14,12 @@
 /* clang-format off */
 const struct command commands[COMMAND_COUNT] = {
 	{COMMAND_POSE, "pose", "NODE --deg X,Y,Z [NODE ...] [--figure NAME] [--over SECONDS] [--reset]",
-		"Move nodes. Also --position, --scale, --rad, --order, --xyzw, --wxyz, --matrix, --space.",
+		"Move nodes. Also --position, --scale, --rad, --order, --xyzw, --wxyz, --matrix, --space;\n"
+		"      and --value for a robot's joint or a morph.",
 		{{"joints", .type = ARGUMENT_OBJECT}, {"figure", .type = ARGUMENT_STRING},
 		 {"space", .type = ARGUMENT_STRING}, {"over", ARGUMENT_NUMBER, SECONDS},
-		 {"reset", .type = ARGUMENT_BOOL}, {"layout", ARGUMENT_NUMBER, LAYOUT}},
+		 {"reset", .type = ARGUMENT_BOOL}, {"layout", ARGUMENT_NUMBER, LAYOUT},
+		 {"morphs", .type = ARGUMENT_OBJECT}},
 		.takes_bytes = true, .changes = true, .quiet = true},
 	{COMMAND_BIND, "bind", NULL,
 		"Name the joints that packed poses turn.",
@@ -61,11 +63,12 @@ const struct command commands[COMMAND_COUNT] = {
 		{{"section", ARGUMENT_STRING, REQUIRED}}, .changes = true},
 	{COMMAND_RELOAD, "reload", "",
 		"Read the config file again.", .changes = true},
-	{COMMAND_PLAY, "play", "FIGURE [CLIP|FILE.bvh] [--time SECONDS] [--speed X] [--fade SECONDS] [--loop]",
-		"Play a clip or a motion capture.",
+	{COMMAND_PLAY, "play", "FIGURE [CLIP|FILE] [--time SECONDS] [--speed X] [--fade SECONDS] [--loop]",
+		"Play a clip, or one from a file; --take NAME chooses among the file's.",
 		{{"figure", ARGUMENT_STRING, REQUIRED}, {"clip", .type = ARGUMENT_NAME_OR_INDEX},
 		 {"time", ARGUMENT_NUMBER, SECONDS}, {"speed", ARGUMENT_NUMBER, .min = -1000, .max = 1000},
-		 {"loop", .type = ARGUMENT_BOOL}, {"fade", ARGUMENT_NUMBER, SECONDS}},
+		 {"loop", .type = ARGUMENT_BOOL}, {"fade", ARGUMENT_NUMBER, SECONDS},
+		 {"take", .type = ARGUMENT_NAME_OR_INDEX}},
 		.positional = 2, .takes_bytes = true, .changes = true},
 	{COMMAND_STOP, "stop", "FIGURE [--fade SECONDS]",
 		"Hand a figure back to its idle clips.",
@@ -102,8 +105,8 @@ const struct command commands[COMMAND_COUNT] = {
 const char *const event_names[EVENT_KIND_COUNT + 1] = {"clip_end", "contact", "display", "found",
                                                        "lost",     "stale",   "fresh"};
 
-const char *const transform_keys[] = {"position", "scale",  "deg",   "rad", "xyzw",
-                                      "wxyz",     "matrix", "order", NULL};
+const char *const transform_keys[] = {"position", "scale",  "deg",   "rad",   "xyzw",
+                                      "wxyz",     "matrix", "order", "value", NULL};
 
 const struct command *command_find(const char *name, struct error *error)
 {

@@ -78,9 +78,9 @@ enum event_kind {
 };
 extern const char *const event_names[EVENT_KIND_COUNT + 1];
 
-/* The members of a transform in a pose: those of enum placement_key, then the order. */
+/* The members of a transform in a pose: those of enum placement_key, the order and the value. */
 extern const char *const transform_keys[];
-enum { TRANSFORM_ORDER = 7 };
+enum { TRANSFORM_ORDER = 7, TRANSFORM_VALUE };
 
 /* The errors suggest the nearest name. */
 const struct command *command_find(const char *name, struct error *error);

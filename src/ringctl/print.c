@@ -42,6 +42,8 @@ static void print_node(json_object *reply)
 	putchar('\n');
 	print_numbers("pixel", LABEL_WIDTH, json_member(reply, "pixel"));
 	puts(json_member(reply, "pixel") ? "" : " behind the camera");
+	if (json_member(reply, "value"))
+		printf("%-*s %9.4f\n", LABEL_WIDTH, "value", json_number_or(reply, "value", 0));
 	print_matrix("local", json_member(reply, "local"));
 	print_matrix("world", json_member(reply, "world"));
 
@@ -71,6 +73,12 @@ static void print_list(json_object *reply)
 	for (size_t i = 0; i < json_length(clips); i++)
 		printf("%s %s", i ? "," : "", json_object_get_string(json_object_array_get_idx(clips, i)));
 	puts(json_length(clips) ? "" : " none");
+
+	json_object *morphs = json_member(reply, "morphs");
+	if (morphs) {
+		json_object_object_foreach(morphs, name, weight)
+			printf("morph %s: %g\n", name, json_object_get_double(weight));
+	}
 }
 
 static void print_members(json_object *object, int indent)

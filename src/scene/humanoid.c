@@ -9,12 +9,40 @@ const char *const human_joint_names[HUMAN_JOINT_COUNT] = {
 	"right_hip",     "right_knee", "right_ankle",    "right_toe",
 };
 
+/* clang-format off */
+#define LIMBS(side) \
+	side "UpperArm", side "LowerArm", side "Hand", \
+	side "UpperLeg", side "LowerLeg", side "Foot", side "Toes"
+#define FINGER(name) name "Proximal", name "Intermediate", name "Distal"
+#define FINGERS(side) \
+	side "ThumbMetacarpal", side "ThumbProximal", side "ThumbDistal", \
+	FINGER(side "Index"), FINGER(side "Middle"), FINGER(side "Ring"), FINGER(side "Little")
+
+const char *const human_vrm_names[HUMAN_PART_COUNT] = {
+	"hips", "spine", "chest", "neck", "head", LIMBS("left"), LIMBS("right"),
+	"upperChest", "jaw", "leftEye", "rightEye", "leftShoulder", "rightShoulder",
+	FINGERS("left"), FINGERS("right"),
+};
+/* clang-format on */
+
 enum human_joint human_joint_by_name(const char *name)
 {
 	enum human_joint joint = 0;
 	while (joint < HUMAN_JOINT_COUNT && strcmp(name, human_joint_names[joint]) != 0)
 		joint++;
 	return joint;
+}
+
+enum human_joint human_part_by_name(const char *name)
+{
+	enum human_joint part = human_joint_by_name(name);
+	if (part < HUMAN_JOINT_COUNT)
+		return part;
+
+	part = 0;
+	while (part < HUMAN_PART_COUNT && strcmp(name, human_vrm_names[part]) != 0)
+		part++;
+	return part;
 }
 
 vec3s humanoid_hips(const struct humanoid *humanoid, const mat4s *worlds)

@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-static void model_finish(void *data)
-{
-	struct model *model = data;
+#include "base/suggest.h"
 
+/* What a derived model only borrows. */
+static void free_contents(struct model *model)
+{
 	array_for_each(clip, &model->clips) {
 		for (int joint = 0; joint < model->joints.count; joint++) {
 			g_free(clip->tracks[joint].rotations);
@@ -17,7 +18,6 @@ static void model_finish(void *data)
 		}
 		g_free(clip->curves.items);
 		g_free(clip->tracks);
-		g_free(clip->floor_levels.items);
 		g_free(clip->name);
 	}
 	array_for_each(mesh, &model->meshes)
@@ -32,10 +32,24 @@ static void model_finish(void *data)
 	}
 
 	g_free(model->coatings.items);
-	g_free(model->clips.items);
 	g_free(model->meshes.items);
 	g_free(model->rest.items);
 	g_free(model->parents.items);
+}
+
+static void model_finish(void *data)
+{
+	struct model *model = data;
+
+	if (model->original)
+		resource_unref(model->original);
+	else
+		free_contents(model);
+	array_for_each(clip, &model->clips)
+		g_free(clip->floor_levels.items);
+	g_free(model->weights.items);
+	g_free(model->followers.items);
+	g_free(model->clips.items);
 	g_free(model->joints.items);
 }
 
@@ -47,11 +61,30 @@ struct model *model_create(void)
 	return model;
 }
 
+struct model *model_derive(struct model *original)
+{
+	struct model *model = model_create();
+	const struct resource own = model->resource;
+
+	*model = *original;
+	model->resource = own;
+	model->original = resource_ref(original);
+	model->weights = model->followers = (__typeof__(model->weights)){0};
+	model->joints.items =
+		g_memdup2(original->joints.items, sizeof(struct joint) * original->joints.capacity);
+	model->clips.items =
+		g_memdup2(original->clips.items, sizeof(struct clip) * original->clips.capacity);
+	array_for_each(clip, &model->clips)
+		clip->floor_levels = (__typeof__(clip->floor_levels)){0};
+	return model;
+}
+
 int model_add_joint(struct model *model, const char *name, int parent, vec3s offset)
 {
-	array_append(
-		&model->joints,
-		(struct joint){.name = g_strdup(name), .mimic.leader = NO_JOINT, .straight = NO_ROTATION});
+	array_append(&model->joints, (struct joint){.name = g_strdup(name),
+	                                            .mimic.leader = NO_JOINT,
+	                                            .part = HUMAN_PART_COUNT,
+	                                            .straight = NO_ROTATION});
 	array_append(&model->parents, parent);
 	array_append(&model->rest, transform_rigid(offset, NO_ROTATION));
 	return model->joints.count - 1;
@@ -85,14 +118,43 @@ int model_find_joint(const struct model *model, const char *name)
 		if (!strcmp(model->joints.items[joint].name, name))
 			return joint;
 
-	const enum human_joint human = human_joint_by_name(name);
-	return model->is_humanoid && human < HUMAN_JOINT_COUNT ? model->humanoid.joints[human]
-	                                                       : NO_JOINT;
+	const enum human_joint part = human_part_by_name(name);
+	if (model->is_humanoid && part < HUMAN_PART_COUNT && model->humanoid.joints[part] != NO_JOINT)
+		return model->humanoid.joints[part];
+
+	array_for_each(weight, &model->weights)
+		if (!g_strcmp0(model->joints.items[*weight].role, name))
+			return *weight;
+	return NO_JOINT;
+}
+
+int model_need_joint(const struct model *model, const char *name, struct error *error)
+{
+	const int joint = model_find_joint(model, name);
+	if (joint != NO_JOINT)
+		return joint;
+
+	struct suggestion nearest = {.typed = name};
+	array_for_each(candidate, &model->joints)
+		suggestion_consider(&nearest, joint_morph_name(candidate) ?: candidate->name);
+	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_JOINT_COUNT; part++)
+		if (model->humanoid.joints[part] != NO_JOINT)
+			suggestion_consider(&nearest, human_joint_names[part]);
+	error_set(error, ERROR_UNKNOWN_NODE, "no joint '%.200s'%s", name, suggestion_text(&nearest));
+	return NO_JOINT;
+}
+
+const struct clip *model_find_clip(const struct model *model, const char *name)
+{
+	array_for_each(clip, &model->clips)
+		if (!strcmp(clip->name, name))
+			return clip;
+	return NULL;
 }
 
 bool model_same_skeleton(const struct model *a, const struct model *b)
 {
-	if (a == b)
+	if (a->rest.items == b->rest.items)
 		return true;
 	if (a->joints.count != b->joints.count)
 		return false;
@@ -106,13 +168,15 @@ bool model_same_skeleton(const struct model *a, const struct model *b)
 	return true;
 }
 
-static bool is_in_foot(const struct model *model, int joint)
+struct bounds model_bounds(const struct model *model, const mat4s *worlds)
 {
-	for (enum side side = LEFT; side < SIDE_COUNT; side++)
-		if (chain_descends(model->parents.items, joint,
-		                   humanoid_joint(&model->humanoid, side, HUMAN_LEFT_ANKLE)))
-			return true;
-	return false;
+	struct bounds all = BOUNDS_EMPTY;
+	array_for_each(mesh, &model->meshes) {
+		array_for_each(bone, &(*mesh)->bones)
+			for (int i = 0; i < bone->extreme_count; i++)
+				all = bounds_with(all, mat4_point(worlds[bone->joint], bone->extremes[i]));
+	}
+	return all;
 }
 
 /* The joints alone cannot say: a tilted boot reaches well below its toe and ankle. */
@@ -121,7 +185,7 @@ float model_sole_height(const struct model *model, const mat4s *worlds)
 	float lowest = INFINITY;
 	array_for_each(mesh, &model->meshes) {
 		array_for_each(bone, &(*mesh)->bones) {
-			const int count = is_in_foot(model, bone->joint) ? bone->extreme_count : 0;
+			const int count = model->joints.items[bone->joint].in_foot ? bone->extreme_count : 0;
 			for (int i = 0; i < count; i++)
 				lowest = fminf(lowest, mat4_point(worlds[bone->joint], bone->extremes[i]).y);
 		}

@@ -1,6 +1,7 @@
 /* What a figure is made from: a skeleton, its meshes and its clips, in the file's own units. */
 #pragma once
 
+#include "base/error.h"
 #include "math/chain.h"
 #include "scene/curve.h"
 #include "scene/humanoid.h"
@@ -70,9 +71,19 @@ struct joint {
 	enum joint_kind kind;
 	vec3s axis; /* of a hinge or a slide, in the joint's own frame */
 	struct mimic mimic;
-	vec3s tip;        /* where a last bone ends, or zero */
-	versors straight; /* the local rotation that straightens a humanoid to the T-pose */
+	vec3s tip; /* where a last bone ends, or zero */
+
+	/* Surveyed, for a humanoid. */
+	enum human_joint part; /* or HUMAN_PART_COUNT */
+	bool in_foot;
+	versors straight; /* the local rotation that straightens it to the T-pose */
 };
+
+/* NULL for a joint that is no weight. */
+static inline const char *joint_morph_name(const struct joint *joint)
+{
+	return joint->kind == JOINT_WEIGHT ? joint->role : NULL;
+}
 
 static inline struct transform transform_of_weight(float weight)
 {
@@ -87,12 +98,16 @@ static inline float transform_weight(const struct transform *local)
 /* Joint 0 is the only root, and parents come first. */
 struct model {
 	struct resource resource;
+	struct model *original; /* NULL, or a reference to the owner of its names, keys and meshes */
 	ARRAY(struct joint) joints;
 	ARRAY(int) parents;
 	ARRAY(struct transform) rest;
 	ARRAY(struct mesh *) meshes;
 	ARRAY(struct coating) coatings;
 	ARRAY(struct clip) clips;
+
+	/* Surveyed: the joints that hold weights, and those that mimic another. */
+	ARRAY(int) weights, followers;
 
 	/* What the file's format settles. The survey works out the rest. */
 	bool has_units;
@@ -107,6 +122,9 @@ struct model {
 
 struct model *model_create(void);
 
+/* The same model, for another survey to write in. Returns a reference. */
+struct model *model_derive(struct model *original);
+
 /* Copies the name. Returns the joint's index. */
 int model_add_joint(struct model *model, const char *name, int parent, vec3s offset);
 
@@ -117,13 +135,28 @@ struct clip *model_add_clip(struct model *model, const char *name, int frame_cou
 /* The same for a clip made of curves, which the caller appends. */
 struct clip *model_add_keyed_clip(struct model *model, const char *name, double seconds);
 
-/* By the file's name, else by a humanoid's; or NO_JOINT. */
+/* By the file's name, else by a humanoid's or a morph's; or NO_JOINT. */
 int model_find_joint(const struct model *model, const char *name);
+
+/* The same, with an error that suggests the nearest name. */
+int model_need_joint(const struct model *model, const char *name, struct error *error);
+
+/* NULL if it has none of that name. */
+const struct clip *model_find_clip(const struct model *model, const char *name);
 
 bool model_same_skeleton(const struct model *a, const struct model *b);
 
+/* Around its meshes, or nearly, given every joint's matrix. */
+struct bounds model_bounds(const struct model *model, const mat4s *worlds);
+
 /* The height of the lowest point of a humanoid's feet, given every joint's matrix. */
 float model_sole_height(const struct model *model, const mat4s *worlds);
+
+/* As in a model's file, and unlike a motion capture. */
+static inline bool clip_is_keyed(const struct clip *clip)
+{
+	return clip->curves.count > 0;
+}
 
 static inline double clip_start(const struct clip *clip)
 {

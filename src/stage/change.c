@@ -51,8 +51,7 @@ static void find_named_clips(struct motion_memory *memory, const struct exhibit 
 
 		const struct figure *figure = lookup_figure(exhibit, remembered->name, &missing);
 		if (figure)
-			lookup_take(exhibit->settings, &figure->body, playback->name, &playback->take,
-			            &missing);
+			lookup_take(exhibit, &figure->body, playback->name, &playback->take, &missing);
 	}
 }
 
@@ -61,6 +60,7 @@ void stage_replace(struct stage *stage, struct exhibit *exhibit, struct motion_m
 	find_named_clips(memory, exhibit);
 	motion_recall(&exhibit->motion, &exhibit->scene, memory, stage->now);
 	exhibit_destroy(stage->exhibit);
+	mappings_prune(&stage->stock.mappings);
 	stage->exhibit = exhibit;
 	stage->generation++;
 	stage->restyled = true;

@@ -71,7 +71,8 @@ static void add_debug_view(struct exhibit *exhibit, struct size picture)
 	                      GLMS_MAT4_IDENTITY_INIT};
 
 	for (int node = 0; node < scene->nodes.count; node++) {
-		if (node == scene->camera || !scene_node_visible(scene, node))
+		if (node == scene->camera || !scene_node_visible(scene, node) ||
+		    motion_is_weight(&exhibit->motion, scene, node))
 			continue;
 		if (scene->render.debug & DEBUG_SKELETONS && has_bone(scene, node))
 			add_debug_line(piece.mesh, mat4_origin(worlds[scene->parents.items[node]]),

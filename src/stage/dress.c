@@ -85,13 +85,14 @@ static void dress_node(struct exhibit *exhibit, const struct section *section,
 		                       : GLMS_VEC3_ZERO;
 	} else if (section->kind == SECTION_LIGHT) {
 		scene->lights.items[node->light].light = values->light;
-	} else if (section->kind == SECTION_NODE) {
+	} else if (!section_is_figure(section)) {
 		stock_shape(exhibit->stock, &values->geometry, &scene->drawables.items[node->drawable]);
 		dress_drawable(exhibit, &scene->drawables.items[node->drawable], section, values);
-		dress_trail(exhibit, values, index);
 	} else {
 		dress_figure(exhibit, section, values, index);
 	}
+	if (section->kind == SECTION_NODE)
+		dress_trail(exhibit, values, index);
 }
 
 static void dress_overlay(struct exhibit *exhibit, const struct section *section,

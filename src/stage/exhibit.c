@@ -41,7 +41,7 @@ static bool choose_anchor(const struct section *section, struct figure *figure, 
 		            "auto needs a humanoid, and this model is none; name a joint");
 	}
 	figure->anchor.mode = ANCHOR_JOINT;
-	figure->anchor.joint = lookup_joint(model, name, error);
+	figure->anchor.joint = model_need_joint(model, name, error);
 	return figure->anchor.joint != NO_JOINT;
 }
 
@@ -50,15 +50,19 @@ static bool prepare_figure(const struct builder *builder, const struct section *
 {
 	const struct values *values = &section->values;
 	const struct exhibit *exhibit = builder->exhibit;
+	struct model *model = lookup_model(exhibit, section, builder->error);
+	if (!model)
+		return false;
 
-	body_init(&figure->body, section_model(section) ?: stock_boxer(exhibit->stock), values->scale,
+	const float prop_scale = model->has_units ? model->metres_per_unit : 1;
+	body_init(&figure->body, model, section->kind == SECTION_NODE ? prop_scale : values->scale,
 	          values->up);
 	if (!choose_anchor(section, figure, builder->error))
 		return section_blame(section, "anchor", builder->error);
 
 	for (char **name = values->idle; name && *name; name++) {
 		struct take take;
-		if (lookup_take(exhibit->settings, &figure->body, *name, &take, builder->error))
+		if (lookup_take(exhibit, &figure->body, *name, &take, builder->error))
 			array_append(&figure->player.idle, take);
 		else if (!forgive(builder, section, "idle"))
 			return false;
@@ -127,7 +131,7 @@ static void add_node(const struct builder *builder, const struct section *sectio
 	} else if (section->kind == SECTION_LIGHT) {
 		scene->nodes.items[node].light = scene->lights.count;
 		array_append(&scene->lights, (struct scene_light){.node = node, .rank = rank});
-	} else if (section->kind == SECTION_NODE) {
+	} else if (!section_is_figure(section)) {
 		add_drawable(scene, node, rank, NULL);
 	} else {
 		motion_add_figure(&exhibit->motion, scene, *figure);
@@ -149,7 +153,7 @@ static bool build_node(const struct builder *builder, const struct section *sect
 
 	struct figure figure = {0};
 	const bool sound =
-		(section->kind != SECTION_FIGURE || prepare_figure(builder, section, &figure)) &&
+		(!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
 		(check_room(&exhibit->scene, section, parent, figure.body.model, builder->error) ||
 	     blame_for_room(builder, section));
 	if (sound)
@@ -254,8 +258,11 @@ static bool add_contact(const struct builder *builder, const struct section *sec
 static bool link_section(const struct builder *builder, const struct section *section)
 {
 	struct exhibit *exhibit = builder->exhibit;
+	struct model *model = NULL;
 
 	if (!exhibit_can_show(exhibit, section, builder->error) ||
+	    (section->kind == SECTION_CLIP &&
+	     !lookup_section_clip(exhibit, section, &model, builder->error)) ||
 	    (section->kind == SECTION_OVERLAY && !add_overlay(builder, section)) ||
 	    (section->kind == SECTION_CONTACT && !add_contact(builder, section)))
 		return false;

@@ -5,22 +5,6 @@
 
 #include "base/suggest.h"
 
-int lookup_joint(const struct model *model, const char *name, struct error *error)
-{
-	const int joint = model_find_joint(model, name);
-	if (joint != NO_JOINT)
-		return joint;
-
-	struct suggestion nearest = {.typed = name};
-	array_for_each(candidate, &model->joints)
-		suggestion_consider(&nearest, candidate->name);
-	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_JOINT_COUNT; part++)
-		if (model->humanoid.joints[part] != NO_JOINT)
-			suggestion_consider(&nearest, human_joint_names[part]);
-	error_set(error, ERROR_UNKNOWN_NODE, "no joint '%.200s'%s", name, suggestion_text(&nearest));
-	return NO_JOINT;
-}
-
 static struct figure *find_figure(const struct exhibit *exhibit, const char *name)
 {
 	const int node = scene_find_node(&exhibit->scene, name);
@@ -51,7 +35,7 @@ static void suggest_node(const struct exhibit *exhibit, const char *name, struct
 
 	array_for_each(section, &exhibit->settings->sections) {
 		const struct figure *figure =
-			(*section)->kind == SECTION_FIGURE ? find_figure(exhibit, (*section)->name) : NULL;
+			section_is_figure(*section) ? find_figure(exhibit, (*section)->name) : NULL;
 		if (figure && model_find_joint(figure->body.model, slash ? slash + 1 : name) != NO_JOINT) {
 			g_autofree char *joint =
 				g_strconcat((*section)->name, slash ? "" : "/", slash ? slash : name, NULL);
@@ -77,39 +61,103 @@ int lookup_node(const struct exhibit *exhibit, const char *name, struct error *e
 		return NO_NODE;
 	}
 
-	const int joint = lookup_joint(figure->body.model, slash + 1, error);
+	const int joint = model_need_joint(figure->body.model, slash + 1, error);
 	if (joint != NO_JOINT)
 		return figure_joint_node(figure, joint);
 	error_prefix(error, "%.200s", name);
 	return NO_NODE;
 }
 
-bool lookup_take_at(struct model *model, const struct body *body, int64_t index, struct take *take,
-                    struct error *error)
+struct model *lookup_model(const struct exhibit *exhibit, const struct section *section,
+                           struct error *error)
 {
-	if (index < 0 || index >= model->clips.count)
-		return fail(error, ERROR_UNKNOWN_CLIP,
-		            "no clip %" PRId64 ": the model has %d, counted from 0", index,
-		            model->clips.count);
-	return take_init(take, body, model, &model->clips.items[index], error);
+	struct model *model = mappings_apply(&exhibit->stock->mappings,
+	                                     section_model(section) ?: stock_boxer(exhibit->stock),
+	                                     section->values.humanoid, error);
+	if (!model)
+		section_blame(section, "humanoid", error);
+	return model;
 }
 
-bool lookup_take(const struct settings *settings, const struct body *body, const char *name,
+static void consider_clips(struct suggestion *nearest, const struct model *model)
+{
+	array_for_each(clip, &model->clips)
+		suggestion_consider(nearest, clip->name);
+}
+
+const struct clip *lookup_clip_at(const struct model *model, int64_t index, struct error *error)
+{
+	if (index >= 0 && index < model->clips.count)
+		return &model->clips.items[index];
+	error_set(error, ERROR_UNKNOWN_CLIP, "no clip %" PRId64 ": the model has %d, counted from 0",
+	          index, model->clips.count);
+	return NULL;
+}
+
+const struct clip *lookup_clip(const struct model *model, const char *take, const char *label,
+                               struct error *error)
+{
+	const struct clip *named = model_find_clip(model, take ?: label);
+	int64_t index = 0;
+	if (named)
+		return named;
+	if (!take || g_ascii_string_to_signed(take, 10, 0, INT_MAX, &index, NULL))
+		return lookup_clip_at(model, index, error);
+
+	struct suggestion nearest = {.typed = take};
+	consider_clips(&nearest, model);
+	error_set(error, ERROR_UNKNOWN_CLIP, "the file has no clip '%.200s'%s", take,
+	          suggestion_text(&nearest));
+	return NULL;
+}
+
+const struct clip *lookup_section_clip(const struct exhibit *exhibit, const struct section *section,
+                                       struct model **model, struct error *error)
+{
+	*model = lookup_model(exhibit, section, error);
+	const struct clip *clip =
+		*model ? lookup_clip(*model, section->values.take, section->name, error) : NULL;
+	if (*model && !clip)
+		section_blame(section, "take", error);
+	return clip;
+}
+
+/* Any file in the scene lends its clips, and so does the boxer. */
+static struct model *find_lender(const struct exhibit *exhibit, const char *name,
+                                 struct error *error)
+{
+	struct suggestion nearest = {.typed = name};
+
+	array_for_each(section, &exhibit->settings->sections) {
+		const struct model *model = section_model(*section);
+		if (model && model_find_clip(model, name))
+			return lookup_model(exhibit, *section, error);
+		if (model)
+			consider_clips(&nearest, model);
+		if ((*section)->kind == SECTION_CLIP)
+			suggestion_consider(&nearest, (*section)->name);
+	}
+
+	struct model *boxer = stock_boxer(exhibit->stock);
+	if (model_find_clip(boxer, name))
+		return boxer;
+	consider_clips(&nearest, boxer);
+	error_set(error, ERROR_UNKNOWN_CLIP, "no clip '%.200s'%s", name, suggestion_text(&nearest));
+	return NULL;
+}
+
+bool lookup_take(const struct exhibit *exhibit, const struct body *body, const char *name,
                  struct take *take, struct error *error)
 {
 	g_autofree char *title = g_strconcat(section_kind_names[SECTION_CLIP], " ", name, NULL);
-	const struct section *section = settings_find(settings, title);
-	if (section)
-		return lookup_take_at(section_model(section), body, 0, take, error);
-	array_for_each(clip, &body->model->clips)
-		if (!strcmp(clip->name, name))
-			return take_init(take, body, body->model, clip, error);
+	const struct section *section = settings_find(exhibit->settings, title);
+	struct model *model = body->model;
 
-	struct suggestion nearest = {.typed = name};
-	array_for_each(clip, &body->model->clips)
-		suggestion_consider(&nearest, clip->name);
-	array_for_each(candidate, &settings->sections)
-		if ((*candidate)->kind == SECTION_CLIP)
-			suggestion_consider(&nearest, (*candidate)->name);
-	return fail(error, ERROR_UNKNOWN_CLIP, "no clip '%.200s'%s", name, suggestion_text(&nearest));
+	if (section) {
+		const struct clip *clip = lookup_section_clip(exhibit, section, &model, error);
+		return clip && take_init(take, body, model, clip, error);
+	}
+	if (!model_find_clip(model, name))
+		model = find_lender(exhibit, name, error);
+	return model && take_init(take, body, model, model_find_clip(model, name), error);
 }

@@ -8,13 +8,22 @@ int lookup_node(const struct exhibit *exhibit, const char *name, struct error *e
 
 struct figure *lookup_figure(const struct exhibit *exhibit, const char *name, struct error *error);
 
-/* NO_JOINT on failure. */
-int lookup_joint(const struct model *model, const char *name, struct error *error);
+/* A section's model under its humanoid map; the boxer if it names none. The section or the stock
+ * keeps the reference. */
+struct model *lookup_model(const struct exhibit *exhibit, const struct section *section,
+                           struct error *error);
 
-/* A [clip] section, or else one of the body's own clips. The caller finishes the take. */
-bool lookup_take(const struct settings *settings, const struct body *body, const char *name,
+const struct clip *lookup_clip_at(const struct model *model, int64_t index, struct error *error);
+
+/* `take` is a name or an index. If it is NULL: the clip called `label`, or else the first. */
+const struct clip *lookup_clip(const struct model *model, const char *take, const char *label,
+                               struct error *error);
+
+/* What a [clip] section stands for, and whose that is. */
+const struct clip *lookup_section_clip(const struct exhibit *exhibit, const struct section *section,
+                                       struct model **model, struct error *error);
+
+/* A [clip] section, else one of the body's own clips, else any in the scene's files, else one of
+ * the boxer's. The caller finishes the take. */
+bool lookup_take(const struct exhibit *exhibit, const struct body *body, const char *name,
                  struct take *take, struct error *error);
-
-/* The same, by its place among a model's clips. */
-bool lookup_take_at(struct model *model, const struct body *body, int64_t index, struct take *take,
-                    struct error *error);

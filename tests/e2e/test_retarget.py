@@ -108,9 +108,10 @@ def test_left_to_itself_it_is_upright_human_sized_and_on_the_floor(show, tmp_pat
 def test_the_humanoid_names_find_the_joint_at_that_place(show, tmp_path, rig):
     export = Export(rig)
     daemon = show_skeleton(show, tmp_path, export)
-    for name in "chest", *HUMAN_NAMES:
+    top = "upperChest" if "upperChest" in daemon.ask("list", figure="it")["humanoid"] else "chest"
+    for name, place in (top, "chest"), *zip(HUMAN_NAMES, HUMAN_NAMES):
         joint = daemon.ask("get", node=f"it/{name}")["name"].removeprefix("it/")
-        assert export.joints[joint][1] == name
+        assert export.joints[joint][1] == place
 
 
 @pytest.mark.parametrize("habits", [{}, {"rest": "a"}, {"rest": "a", "z_up": True},
