@@ -76,6 +76,13 @@ ringctl = executable(
   dependencies: image_dep,
   install: true,
 )
+executable(
+  'ringside-import',
+  'src/importer/confine.c',
+  'src/importer/main.c',
+  dependencies: importer_dep,
+  install: true,
+)
 
 install_data(scenes, install_dir: get_option('datadir') / 'ringside/scenes')
 subdir('bench')

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "asset/names.h"
+#include "base/file.h"
 #include "base/limit.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -21,7 +23,7 @@ struct parser {
 	struct error *error;
 
 	struct model *model;
-	GHashTable *name_counts;
+	GHashTable *names;
 	ARRAY(struct channel) channels;
 };
 
@@ -97,22 +99,6 @@ static char *read_name(struct parser *parser)
 	return name;
 }
 
-/* A repeated name becomes NAME_2, NAME_3 and so on, so that every joint can be addressed. */
-static const char *claim_name(struct parser *parser, const char *wanted)
-{
-	int count = GPOINTER_TO_INT(g_hash_table_lookup(parser->name_counts, wanted));
-	char *name = g_strdup(wanted);
-
-	while (g_hash_table_contains(parser->name_counts, name)) {
-		g_free(name);
-		name = g_strdup_printf("%s_%d", wanted, ++count);
-	}
-	if (count)
-		g_hash_table_insert(parser->name_counts, g_strdup(wanted), GINT_TO_POINTER(count));
-	g_hash_table_insert(parser->name_counts, name, GINT_TO_POINTER(1));
-	return name;
-}
-
 static bool read_channels(struct parser *parser, int joint)
 {
 	static const char *const names[] = {"Xposition", "Yposition", "Zposition",
@@ -152,8 +138,8 @@ static bool read_joint(struct parser *parser, int parent, int depth)
 	if (!expect(parser, "{") || !read_offset(parser, &offset))
 		return false;
 
-	const int joint =
-		model_add_joint(parser->model, claim_name(parser, *name ? name : "joint"), parent, offset);
+	const int joint = model_add_joint(
+		parser->model, names_claim(parser->names, *name ? name : "joint"), parent, offset);
 	bool sound = read_channels(parser, joint);
 	while (sound && !accept(parser, "}")) {
 		if (accept(parser, "JOINT"))
@@ -302,15 +288,6 @@ static void settle_position_channels(const struct parser *parser, struct clip *c
 	}
 }
 
-static char *clip_name(const char *path)
-{
-	char *name = g_path_get_basename(path), *dot = strrchr(name, '.');
-	if (dot && dot != name)
-		*dot = '\0';
-	text_make_printable(name);
-	return name;
-}
-
 static bool read_motion(struct parser *parser)
 {
 	double claimed = 0, frame_time = 0;
@@ -325,7 +302,7 @@ static bool read_motion(struct parser *parser)
 	if (frame_time < 1e-6)
 		return fail(parser->error, ERROR_BAD_FILE, "Frame Time must be above zero");
 
-	g_autofree char *name = clip_name(parser->path);
+	g_autofree char *name = file_stem(parser->path);
 	struct clip *clip = model_add_clip(parser->model, name, 0, frame_time);
 	if (!read_rows(parser, clip))
 		return false;
@@ -355,15 +332,14 @@ struct model *bvh_parse(GBytes *bytes, const char *path, struct error *error)
 		return NULL;
 	}
 
-	g_autoptr(GHashTable) name_counts =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) names = names_create();
 	struct parser parser = {
 		.path = path,
 		.unread = text,
 		.at = "",
 		.error = error,
 		.model = model_create(),
-		.name_counts = name_counts,
+		.names = names,
 	};
 	if (!read_file(&parser)) {
 		error_prefix(error, "%s:%d", path, MAX(parser.line, 1));

@@ -4,13 +4,8 @@
 #include <string.h>
 
 #include "asset/exif.h"
+#include "base/file.h"
 #include "image/decode.h"
-
-static bool begins_with(GBytes *bytes, const char *signature)
-{
-	return g_bytes_get_size(bytes) >= strlen(signature) &&
-	       !memcmp(g_bytes_get_data(bytes, NULL), signature, strlen(signature));
-}
 
 static bool decode_photo(GBytes *bytes, const char *path, struct picture *picture,
                          struct error *error)
@@ -121,20 +116,32 @@ static struct texture *fit_texture(const struct picture *picture, struct orienta
 	return texture;
 }
 
+static struct texture *take_picture(struct picture *picture, struct orientation turn)
+{
+	struct texture *texture = picture->pixels ? fit_texture(picture, turn) : NULL;
+	g_bytes_unref(picture->pixels);
+	return texture;
+}
+
 struct texture *texture_import(GBytes *bytes, const char *path, struct error *error)
 {
-	const bool jpeg = begins_with(bytes, "\xff\xd8");
+	const bool jpeg = file_begins_with(bytes, "\xff\xd8");
 	const struct orientation turn = jpeg ? exif_orientation(bytes) : (struct orientation){0};
 	struct picture picture = {0};
 
-	if (begins_with(bytes, "\x89PNG"))
+	if (file_begins_with(bytes, "\x89PNG"))
 		picture_decode(bytes, path, &picture, error);
-	else if (jpeg || begins_with(bytes, "BM"))
+	else if (jpeg || file_begins_with(bytes, "BM"))
 		decode_photo(bytes, path, &picture, error);
 	else
 		error_set(error, ERROR_BAD_FILE, "%s is not a PNG, JPEG or BMP picture", path);
 
-	struct texture *texture = picture.pixels ? fit_texture(&picture, turn) : NULL;
-	g_bytes_unref(picture.pixels);
-	return texture;
+	return take_picture(&picture, turn);
+}
+
+struct texture *texture_import_targa(GBytes *bytes, const char *path, struct error *error)
+{
+	struct picture picture = {0};
+	decode_photo(bytes, path, &picture, error);
+	return take_picture(&picture, (struct orientation){0});
 }

@@ -9,33 +9,88 @@
 #include <unistd.h>
 
 #include "base/limit.h"
+#include "base/text.h"
 
-static bool check_readable(const char *path, struct error *error)
+static bool check_readable(const char *path, int limit, struct error *error)
 {
 	struct stat status;
 	if (stat(path, &status) < 0)
 		return fail(error, ERROR_BAD_FILE, "cannot read %s: %s", path, g_strerror(errno));
 	if (!S_ISREG(status.st_mode))
 		return fail(error, ERROR_BAD_FILE, "cannot read %s: not a regular file", path);
-	if (status.st_size > LIMIT_FILE_BYTES)
-		return fail(error, ERROR_LIMIT, "%s is past the limit of %d MiB", path,
-		            LIMIT_FILE_BYTES / MIB);
+	if (status.st_size > limit)
+		return fail(error, ERROR_LIMIT, "%s is past the limit of %d MiB", path, limit / MIB);
 	return true;
 }
 
 GBytes *file_read(const char *path, struct error *error)
 {
+	return file_read_up_to(path, LIMIT_FILE_BYTES, error);
+}
+
+GBytes *file_read_up_to(const char *path, int limit, struct error *error)
+{
 	g_autoptr(GError) cause = NULL;
 	char *data = NULL;
 	size_t size = 0;
 
-	if (!check_readable(path, error))
+	if (!check_readable(path, limit, error))
 		return NULL;
 	if (!g_file_get_contents(path, &data, &size, &cause)) {
 		error_set(error, ERROR_BAD_FILE, "%s", cause->message);
 		return NULL;
 	}
 	return g_bytes_new_take(data, size);
+}
+
+char *file_beneath(const char *path, char *const *folders)
+{
+	g_autofree char *real_path = realpath(path, NULL);
+
+	for (char *const *folder = folders; real_path && *folder; folder++) {
+		g_autofree char *real_folder = realpath(*folder, NULL);
+		g_autofree char *prefix = real_folder ? g_build_filename(real_folder, "/", NULL) : NULL;
+		if (prefix && g_str_has_prefix(real_path, prefix))
+			return g_steal_pointer(&real_path);
+	}
+	return NULL;
+}
+
+char *file_stem(const char *path)
+{
+	char *name = g_path_get_basename(path), *dot = strrchr(name, '.');
+	if (dot && dot != name)
+		*dot = '\0';
+	text_make_printable(name);
+	return name;
+}
+
+bool file_has_ending(const char *path, const char *ending)
+{
+	const char *dot = strrchr(path, '.');
+	return dot && !g_ascii_strcasecmp(dot + 1, ending);
+}
+
+/* Accents are taken apart too, as macOS stores them. NULL unless it is UTF-8. */
+static char *folded(const char *name)
+{
+	g_autofree char *lower = g_utf8_validate(name, -1, NULL) ? g_utf8_casefold(name, -1) : NULL;
+	return lower ? g_utf8_normalize(lower, -1, G_NORMALIZE_NFD) : NULL;
+}
+
+bool file_names_alike(const char *a, const char *b)
+{
+	if (g_str_is_ascii(a) && g_str_is_ascii(b))
+		return !g_ascii_strcasecmp(a, b);
+
+	g_autofree char *plain_a = folded(a), *plain_b = folded(b);
+	return plain_a && plain_b && !strcmp(plain_a, plain_b);
+}
+
+bool file_begins_with(GBytes *bytes, const char *signature)
+{
+	return g_bytes_get_size(bytes) >= strlen(signature) &&
+	       !memcmp(g_bytes_get_data(bytes, NULL), signature, strlen(signature));
 }
 
 static bool cannot_write(const struct draft *draft, struct error *error)

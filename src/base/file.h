@@ -7,6 +7,20 @@
 
 /* Refuses anything but a regular file: a pipe or a device could block for ever. */
 GBytes *file_read(const char *path, struct error *error);
+GBytes *file_read_up_to(const char *path, int limit, struct error *error);
+
+/* The path with links and ".." resolved, if that is beneath one of `folders`; or NULL. The caller
+ * frees it. */
+char *file_beneath(const char *path, char *const *folders);
+
+/* Its last part without the ending, made printable. The caller frees it. */
+char *file_stem(const char *path);
+
+/* These two ignore letter case. `ending` has no dot. */
+bool file_has_ending(const char *path, const char *ending);
+bool file_names_alike(const char *a, const char *b);
+
+bool file_begins_with(GBytes *bytes, const char *signature);
 
 /* A file being written, which appears under its name only once it is whole. */
 struct draft {

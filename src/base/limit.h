@@ -7,6 +7,15 @@ enum {
 	LIMIT_FILE_BYTES = 64 * MIB,
 	LIMIT_STORED_BYTES =
 		512 * MIB, /* a line or its bytes in a recording, which may hold a whole state */
+	LIMIT_MODEL_BYTES = 256 * MIB, /* with all the files that it refers to */
+	LIMIT_REFERRED_FILES = 1024,
+	LIMIT_IMPORT_MEMORY = 1024 * MIB,
+	LIMIT_IMPORT_SECONDS = 60,
+	LIMIT_IMPORT_WARNINGS = 32,
+	LIMIT_IMPORTS = 2, /* at once */
+	LIMIT_CACHE_BYTES = 512 * MIB,
+	LIMIT_CACHE_ENTRIES = 1024,
+	LIMIT_CLIPS = 1024, /* in one model */
 	LIMIT_HISTORY_BYTES = 16 * MIB,
 	LIMIT_UNREAD_RECORDING_BYTES = 128 * MIB,
 	LIMIT_CLIENTS = 256,

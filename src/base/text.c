@@ -56,6 +56,18 @@ char *text_decode(GBytes *bytes, struct error *error)
 	return with_plain_spaces(g_strndup(data + mark, size - mark));
 }
 
+char *text_opening(GBytes *bytes)
+{
+	size_t size = 0;
+	const char *data = g_bytes_get_data(bytes, &size);
+	GString *opening = g_string_new("");
+
+	for (size_t i = 0; i < MIN(size, 8192); i++)
+		if (g_ascii_isgraph(data[i]) || (opening->len && g_ascii_isspace(data[i])))
+			g_string_append_c(opening, data[i]);
+	return g_string_free(opening, false);
+}
+
 char *text_next_line(char **cursor)
 {
 	char *line = *cursor;

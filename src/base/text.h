@@ -10,6 +10,10 @@ void text_make_printable(char *text);
  * No-break spaces become plain ones. */
 char *text_decode(GBytes *bytes, struct error *error);
 
+/* The ASCII among a file's first bytes, from its first word, whether it is UTF-8 or UTF-16: enough
+ * to tell formats apart. The caller frees it. */
+char *text_opening(GBytes *bytes);
+
 /* Cuts the next line out of *cursor, whichever of LF, CRLF and CR ends it. NULL at the end. */
 char *text_next_line(char **cursor);
 

@@ -49,7 +49,7 @@ static bool load_one(struct uploads *uploads, enum file_kind kind, const struct 
 		return false;
 	if (!bytes)
 		bytes = load_client_path(file->path, uploads->folders, error);
-	file->loaded = bytes ? load_upload(kind, bytes, file->path, error) : NULL;
+	file->loaded = bytes ? load_upload(kind, bytes, file->path, uploads->folders, error) : NULL;
 	return file->loaded;
 }
 
@@ -81,7 +81,9 @@ bool uploads_load(struct uploads *uploads, struct message *request, struct error
 	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
 		if (uploads->files[kind].path && !load_one(uploads, kind, request, error))
 			return false;
-	if (several || !request->payload || json_member(request->json, "uploads")) {
+	if (uploads->files[FILE_MODEL].loaded
+	        ? uploads->files[FILE_MODEL].loaded->source != request->payload
+	        : several || !request->payload || json_member(request->json, "uploads")) {
 		json_object_object_del(request->json, "uploads");
 		embed_all(uploads, request);
 	}

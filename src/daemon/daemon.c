@@ -4,6 +4,7 @@
 
 #include "daemon/server.h"
 #include "daemon/service.h"
+#include "intake/child.h"
 #include "output/frame_clock.h"
 #include "output/timer.h"
 
@@ -104,6 +105,7 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 
 static void stop(struct daemon *daemon, bool failed)
 {
+	child_abandon_all();
 	workers_destroy(daemon->host.workers);
 	presenter_destroy(daemon->host.presenter);
 	/* A daemon that cannot start must not leave the last one's picture over an open console. */

@@ -1,7 +1,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/limit.h"
 #include "base/log.h"
+#include "intake/child.h"
 #include "ringctl/print.h"
 #include "ringctl/tools.h"
 
@@ -28,6 +30,34 @@ static bool deliver(struct invocation *invocation, const struct order *order,
 	return true;
 }
 
+/* With the files that it refers to, which the daemon may not be allowed to read either. */
+static GBytes *bundle_model(GBytes *bytes, const char *path, struct error *error)
+{
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+	struct finder finder;
+	const bool gathered = finder_init(&finder, bytes, path, NULL, error) &&
+	                      (finder_has_bvh(&finder) || child_gather(&finder, warnings, error));
+	GBytes *bundle = gathered ? bundle_write(&finder.found) : NULL;
+
+	finder_finish(&finder);
+	if (!gathered)
+		error_prefix(error, "%s", path);
+	for (guint i = 0; gathered && i < warnings->len; i++)
+		log_warning("ringctl: %s: %s", path, (const char *)warnings->pdata[i]);
+	return bundle;
+}
+
+static GBytes *read_upload(const char *key, const char *path, struct error *error)
+{
+	static const char *const model_keys[] = {"model", "file", "clip", NULL};
+	g_autofree char *lower = g_ascii_strdown(key, -1);
+	g_autoptr(GBytes) bytes = file_read(path, error);
+
+	if (!bytes || !g_strv_contains(model_keys, lower))
+		return g_steal_pointer(&bytes);
+	return bundle_model(bytes, path, error);
+}
+
 /* The caller's files, end to end. */
 static bool gather_uploads(const struct order *order, GBytes **payload, struct error *error)
 {
@@ -37,13 +67,18 @@ static bool gather_uploads(const struct order *order, GBytes **payload, struct e
 	g_autoptr(GByteArray) all = g_byte_array_new();
 
 	json_object_object_foreach(order->uploads, key, path) {
-		g_autoptr(GBytes) bytes = file_read(json_object_get_string(path), error);
+		g_autoptr(GBytes) bytes = read_upload(key, json_object_get_string(path), error);
 		if (!bytes)
 			return false;
 		g_byte_array_append(all, g_bytes_get_data(bytes, NULL), (guint)g_bytes_get_size(bytes));
 		if (sizes)
 			json_put_integer(sizes, key, (int64_t)g_bytes_get_size(bytes));
 	}
+	if (all->len > LIMIT_FILE_BYTES)
+		return fail(error, ERROR_LIMIT,
+		            "the files come to %u MiB, and one request may bring %d; put them beneath an "
+		            "[assets] folder, and name them from there",
+		            all->len / MIB, LIMIT_FILE_BYTES / MIB);
 	if (json_object_object_length(order->uploads) > 0)
 		*payload = g_byte_array_free_to_bytes(g_steal_pointer(&all));
 	return true;

@@ -1,8 +1,5 @@
 #include "stage/load.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "asset/import.h"
 #include "base/file.h"
 #include "config/check.h"
@@ -60,21 +57,18 @@ char **load_client_folders(const struct settings *settings)
 }
 
 struct resource *load_upload(enum file_kind kind, GBytes *bytes, const char *name,
-                             struct error *error)
+                             char *const *folders, struct error *error)
 {
-	struct resource *resource = import_file(kind, bytes, name, error);
+	g_autoptr(GBytes) whole = NULL;
+	struct resource *resource =
+		kind == FILE_MODEL
+			? (struct resource *)import_client_model(bytes, name, folders, &whole, error)
+			: import_file(kind, bytes, name, error);
 	if (resource) {
-		resource->source = g_bytes_ref(bytes);
+		resource->source = g_bytes_ref(whole ?: bytes);
 		resource->source_name = g_strdup(name);
 	}
 	return resource;
-}
-
-static bool lies_beneath(const char *real_path, const char *folder)
-{
-	g_autofree char *real_folder = realpath(folder, NULL);
-	g_autofree char *prefix = real_folder ? g_build_filename(real_folder, "/", NULL) : NULL;
-	return prefix && g_str_has_prefix(real_path, prefix);
 }
 
 /* Links and ".." are resolved first. A missing file and a forbidden one get the same answer, so
@@ -84,11 +78,9 @@ GBytes *load_client_path(const char *path, char *const *folders, struct error *e
 	for (char *const *base = folders; *base; base++) {
 		g_autofree char *joined =
 			g_build_filename(g_path_is_absolute(path) ? "" : *base, path, NULL);
-		g_autofree char *real_path = realpath(joined, NULL);
-
-		for (char *const *folder = folders; real_path && *folder; folder++)
-			if (lies_beneath(real_path, *folder))
-				return file_read(real_path, error);
+		g_autofree char *real_path = file_beneath(joined, folders);
+		if (real_path)
+			return file_read(real_path, error);
 	}
 	error_set(error, ERROR_FORBIDDEN,
 	          "no file '%.200s' beneath the config's folder or its [assets] folders. Any other "

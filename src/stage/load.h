@@ -13,6 +13,7 @@ char **load_client_folders(const struct settings *settings);
 /* The bytes at a path that a client named, if that leads beneath one of `folders`. */
 GBytes *load_client_path(const char *path, char *const *folders, struct error *error);
 
-/* From a client's bytes, which it keeps. `name` is only a label. */
+/* From a client's bytes, which it keeps, together with whatever a model among them refers to
+ * beneath `folders`. */
 struct resource *load_upload(enum file_kind kind, GBytes *bytes, const char *name,
-                             struct error *error);
+                             char *const *folders, struct error *error);

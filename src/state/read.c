@@ -34,8 +34,9 @@ static bool read_files(struct reader *reader, json_object *files, GBytes *payloa
 			g_bytes_new((const char *)g_bytes_get_data(payload, NULL) + offset, (size_t)size);
 		const int kind = text_parse_choice(json_string(file, "kind") ?: file_members[FILE_MODEL],
 		                                   file_members, reader->error);
-		struct resource *resource =
-			kind < 0 ? NULL : load_upload(kind, bytes, json_string(file, "name"), reader->error);
+		struct resource *resource = kind < 0 ? NULL
+		                                     : load_upload(kind, bytes, json_string(file, "name"),
+		                                                   (char *[]){NULL}, reader->error);
 		if (!resource)
 			return false;
 		array_append(&reader->files, (struct stored_file){kind, resource});

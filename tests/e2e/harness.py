@@ -21,6 +21,7 @@ SANITIZER_STATUS = 99
 KEEP_LOADED = BUILD / "tests/libkeep_loaded.so"  # only in sanitizer builds
 STRICT_VC4 = BUILD / "tests/libstrict_vc4.so"
 ALL_STRICT = os.environ.get("RINGSIDE_STRICT") == "1"
+CACHE = tempfile.TemporaryDirectory(prefix="ringside-cache-")  # never the user's own
 
 
 def environment(strict=ALL_STRICT, **changes):
@@ -34,6 +35,7 @@ def environment(strict=ALL_STRICT, **changes):
         "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
         "LD_PRELOAD": " ".join(map(str, preloaded)) or None,
         "G_SLICE": "always-malloc",
+        "CACHE_DIRECTORY": CACHE.name,
         # No test may reach a daemon or a service manager that it did not start.
         "RINGSIDE_SOCKET": "/nonexistent/control",
         "NOTIFY_SOCKET": None,

@@ -1,0 +1,157 @@
+/* Runs assimp, which sees no file but through the input. */
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "importer/assimp/conversion.h"
+
+struct loading {
+	struct conversion *conversion;
+	char *name; /* by which assimp knows the main file */
+	GBytes *bytes;
+	struct error missing; /* the first file that was asked for, unless one was then found */
+};
+
+struct stream {
+	struct aiFile file;
+	GBytes *bytes;
+	size_t position;
+};
+
+GBytes *convert_plain_text(GBytes *bytes)
+{
+	struct error ignored;
+	g_autofree char *text = text_decode(bytes, &ignored);
+	if (!text)
+		return g_bytes_ref(bytes);
+
+	GString *plain = g_string_sized_new(g_bytes_get_size(bytes) + 1);
+	char *cursor = text;
+	for (const char *line; (line = text_next_line(&cursor));)
+		g_string_append_c(g_string_append(plain, line + strspn(line, " \t")), '\n');
+	return g_string_free_to_bytes(plain);
+}
+
+static size_t stream_size(struct aiFile *file)
+{
+	return g_bytes_get_size(((struct stream *)file)->bytes);
+}
+
+static size_t stream_tell(struct aiFile *file)
+{
+	return ((struct stream *)file)->position;
+}
+
+static size_t stream_read(struct aiFile *file, char *buffer, size_t size, size_t count)
+{
+	struct stream *stream = (struct stream *)file;
+
+	count = size ? MIN(count, (stream_size(file) - stream->position) / size) : 0;
+	if (count)
+		memcpy(buffer, (const char *)g_bytes_get_data(stream->bytes, NULL) + stream->position,
+		       count * size);
+	stream->position += count * size;
+	return count;
+}
+
+static aiReturn stream_seek(struct aiFile *file, size_t offset, enum aiOrigin origin)
+{
+	const size_t from[] = {
+		[aiOrigin_SET] = 0, [aiOrigin_CUR] = stream_tell(file), [aiOrigin_END] = stream_size(file)};
+
+	if (from[origin] + offset > stream_size(file))
+		return aiReturn_FAILURE;
+	((struct stream *)file)->position = from[origin] + offset;
+	return aiReturn_SUCCESS;
+}
+
+/* Only OBJ has any: its materials. assimp tries several spellings of each. */
+static GBytes *open_side_file(struct loading *loading, const char *path)
+{
+	struct conversion *conversion = loading->conversion;
+	struct error error;
+	g_autoptr(GBytes) bytes = input_open(conversion->input, path, &error);
+
+	if (!bytes) {
+		if (!loading->missing.code)
+			loading->missing = error;
+		return NULL;
+	}
+	g_autofree char *spelled = g_strdelimit(g_strdup(path), "\\", '/');
+	g_free(conversion->materials_folder);
+	conversion->materials_folder = g_path_get_dirname(spelled);
+	loading->missing.code = ERROR_NONE;
+	return convert_plain_text(bytes);
+}
+
+static struct aiFile *open_stream(struct aiFileIO *io, const char *path, const char *mode)
+{
+	struct loading *loading = (struct loading *)io->UserData;
+	GBytes *bytes =
+		strcmp(path, loading->name) ? open_side_file(loading, path) : g_bytes_ref(loading->bytes);
+	if (!bytes)
+		return NULL;
+
+	struct stream *stream = g_new(struct stream, 1);
+	*stream = (struct stream){
+		{.ReadProc = stream_read,
+	     .TellProc = stream_tell,
+	     .FileSizeProc = stream_size,
+	     .SeekProc = stream_seek},
+		bytes,
+	};
+	return &stream->file;
+}
+
+static void close_stream(struct aiFileIO *io, struct aiFile *file)
+{
+	g_bytes_unref(((struct stream *)file)->bytes);
+	g_free(file);
+}
+
+static struct aiPropertyStore *create_properties(void)
+{
+	struct aiPropertyStore *store = aiCreatePropertyStore();
+
+	aiSetImportPropertyInteger(store, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+	aiSetImportPropertyInteger(store, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
+	aiSetImportPropertyInteger(store, AI_CONFIG_IMPORT_FBX_OPTIMIZE_EMPTY_ANIMATION_CURVES, false);
+	aiSetImportPropertyInteger(store, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
+	aiSetImportPropertyInteger(store, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
+	return store;
+}
+
+static void explain_failure(const struct dialect *dialect, struct error *error)
+{
+	const char *cause = aiGetErrorString();
+	if (strstr(cause, "bad_alloc"))
+		error_set(error, ERROR_LIMIT,
+		          "it is damaged, or importing it is past the limit of %d MiB of memory",
+		          LIMIT_IMPORT_MEMORY / MIB);
+	else
+		error_set(error, ERROR_BAD_FILE, "cannot be read as %s: %.400s", dialect->name, cause);
+}
+
+const struct aiScene *convert_load(struct conversion *conversion, GBytes *bytes,
+                                   struct error *error)
+{
+	/* For want of the materials that an OBJ names, assimp tries those of its own name. */
+	g_autofree char *stem = g_strdelimit(file_stem(conversion->input->path), "\\", '_');
+	g_autofree char *name = g_strconcat(stem, ".", conversion->dialect->ending, NULL);
+	struct loading loading = {conversion, name, bytes};
+	struct aiFileIO io = {open_stream, close_stream, (char *)&loading};
+	struct aiPropertyStore *properties = create_properties();
+
+	const struct aiScene *scene =
+		aiImportFileExWithProperties(name, aiProcess_Triangulate, &io, properties);
+	aiReleasePropertyStore(properties);
+	if (!scene)
+		explain_failure(conversion->dialect, error);
+	else if (loading.missing.code)
+		input_warn(conversion->input, "its materials are left out: %s", loading.missing.message);
+	return scene;
+}

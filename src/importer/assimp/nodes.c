@@ -1,0 +1,77 @@
+/* The tree of joints, and the weights of morphs. */
+#include <string.h>
+
+#include "base/file.h"
+#include "importer/assimp/conversion.h"
+
+int convert_find_joint(const struct conversion *conversion, const char *name)
+{
+	return GPOINTER_TO_INT(g_hash_table_lookup(conversion->joints, name)) - 1;
+}
+
+/* assimp makes up names such as "<STL_BINARY>", "$ColladaAutoName$_1" and the file's own. */
+static char *name_node(const struct conversion *conversion, const struct aiNode *node, int joint)
+{
+	const char *name = node->mName.data;
+	const bool invented = !*name || strchr("<$", *name) ||
+	                      (!joint && file_has_ending(name, conversion->dialect->ending));
+
+	if (!invented)
+		return g_strdup(name);
+	return joint ? g_strdup_printf("node_%d", joint) : NULL;
+}
+
+static void add_node(struct conversion *conversion, const struct aiNode *node, int parent)
+{
+	struct model *model = conversion->sketch->model;
+	g_autofree char *name = name_node(conversion, node, model->joints.count);
+	const int joint = model_add_joint(model, name, parent, GLMS_VEC3_ZERO);
+
+	if (joint || conversion->dialect->keeps_root)
+		model->rest.items[joint] = transform_from_matrix(convert_matrix(&node->mTransformation));
+	array_append(&conversion->nodes, (struct source_node){node});
+	if (convert_find_joint(conversion, node->mName.data) == NO_JOINT)
+		g_hash_table_insert(conversion->joints, (char *)node->mName.data,
+		                    GINT_TO_POINTER(joint + 1));
+
+	for (unsigned i = 0; i < node->mNumChildren; i++)
+		add_node(conversion, node->mChildren[i], joint);
+}
+
+/* An FBX shape comes as "DEFORMER.SHAPE" or "CHANNEL.SHAPE", but "smile.L" is a name of its own. */
+static const char *name_morph(const char *name)
+{
+	const char *middle = name + strlen(name) / 2;
+	const bool doubled = *middle == '.' && !strncmp(name, middle + 1, middle - name);
+	return doubled ? middle + 1 : name;
+}
+
+/* A node's meshes are one that was split by material, so they share their morphs. */
+static void add_weights(struct conversion *conversion, int joint)
+{
+	struct model *model = conversion->sketch->model;
+	struct source_node *node = &conversion->nodes.items[joint];
+
+	node->first_weight = model->joints.count;
+	for (unsigned i = 0; i < node->source->mNumMeshes; i++) {
+		const struct aiMesh *mesh = conversion->scene->mMeshes[node->source->mMeshes[i]];
+
+		for (; node->weight_count < (int)mesh->mNumAnimMeshes; node->weight_count++) {
+			const char *given = name_morph(mesh->mAnimMeshes[node->weight_count]->mName.data);
+			g_autofree char *name =
+				*given ? g_strdup(given) : g_strdup_printf("morph_%d", node->weight_count);
+			const int weight = model_add_joint(model, name, joint, GLMS_VEC3_ZERO);
+
+			model->joints.items[weight].kind = JOINT_WEIGHT;
+			model->joints.items[weight].role = g_steal_pointer(&name);
+			model->rest.items[weight] = transform_of_weight(0);
+		}
+	}
+}
+
+void convert_nodes(struct conversion *conversion)
+{
+	add_node(conversion, conversion->scene->mRootNode, NO_PARENT);
+	for (int joint = 0; joint < conversion->nodes.count; joint++)
+		add_weights(conversion, joint);
+}

@@ -1,0 +1,85 @@
+#include "importer/assimp/normals.h"
+
+#include <string.h>
+
+/* A twelve-sided prism is a cylinder, and an eight-sided one is not. */
+#define CREASE_DEGREES 35
+
+/* More faces than this at one point stay flat, as smoothing them takes the square of it. */
+enum { LARGEST_FAN = 256 };
+
+/* One face's share in one point. */
+struct wedge {
+	vec3s position, normal;
+	float angle;
+	int corner;
+};
+
+static int by_position(const void *a, const void *b)
+{
+	const struct wedge *first = a, *second = b;
+	return memcmp(&first->position, &second->position, sizeof(first->position)) // NOLINT
+	           ?: first->corner - second->corner;
+}
+
+/* In doubles, so that a face a micron wide still has a direction. */
+static vec3s unit_cross(vec3s a, vec3s b, float *angle)
+{
+	const double x = (double)a.y * b.z - (double)a.z * b.y,
+				 y = (double)a.z * b.x - (double)a.x * b.z,
+				 z = (double)a.x * b.y - (double)a.y * b.x, length = sqrt(x * x + y * y + z * z);
+
+	*angle = (float)atan2(length, glms_vec3_dot(a, b));
+	return length > 0 ? VEC3((float)(x / length), (float)(y / length), (float)(z / length))
+	                  : GLMS_VEC3_ZERO;
+}
+
+static struct wedge wedge_at(const struct corner *corners, int corner)
+{
+	const struct corner *face = &corners[corner - corner % 3];
+	const vec3s point = glms_vec3_adds(corners[corner].position, 0); /* which has no -0 */
+	struct wedge wedge = {point, .corner = corner};
+
+	wedge.normal = unit_cross(glms_vec3_sub(face[(corner + 1) % 3].position, point),
+	                          glms_vec3_sub(face[(corner + 2) % 3].position, point), &wedge.angle);
+	return wedge;
+}
+
+static void smooth_fan(const struct wedge *fan, int count, struct corner *corners)
+{
+	const float least_cosine = cosf(glm_rad(CREASE_DEGREES));
+
+	for (const struct wedge *own = fan; own < fan + count; own++) {
+		vec3s sum = GLMS_VEC3_ZERO;
+		for (const struct wedge *other = fan; count <= LARGEST_FAN && other < fan + count; other++)
+			if (glms_vec3_dot(own->normal, other->normal) > least_cosine)
+				sum = vec3_step(sum, other->normal, other->angle);
+		corners[own->corner].normal =
+			glms_vec3_norm(sum) > 1e-4f ? glms_vec3_normalize(sum) : own->normal;
+	}
+}
+
+void normals_work_out(struct primitive *primitive)
+{
+	const int count = primitive->indices.count;
+	struct corner *corners = g_new(struct corner, count);
+	g_autofree struct wedge *wedges = g_new(struct wedge, count);
+
+	for (int i = 0; i < count; i++) {
+		corners[i] = primitive->corners.items[primitive->indices.items[i]];
+		primitive->indices.items[i] = i;
+	}
+	g_free(primitive->corners.items);
+	primitive->corners.items = corners;
+	primitive->corners.count = primitive->corners.capacity = count;
+	primitive->has_normals = true;
+
+	for (int i = 0; i < count; i++)
+		wedges[i] = wedge_at(corners, i);
+	qsort(wedges, count, sizeof(*wedges), by_position);
+	for (int first = 0, end = 1; first < count; first = end++) {
+		while (end < count && glms_vec3_eqv(wedges[end].position, wedges[first].position))
+			end++;
+		smooth_fan(&wedges[first], end - first, corners);
+	}
+}

@@ -1,0 +1,8 @@
+/* Normals for triangles that came with none. */
+#pragma once
+
+#include "importer/sketch.h"
+
+/* Smooth where faces meet at a shallow angle, and sharp elsewhere. It must have no targets, and
+ * ends up with a corner for each index. */
+void normals_work_out(struct primitive *primitive);

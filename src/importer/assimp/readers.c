@@ -1,0 +1,192 @@
+/* What each format needs before and after assimp. */
+#include "importer/assimp/readers.h"
+
+#include <assimp/cimport.h>
+#include <assimp/postprocess.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "importer/assimp/conversion.h"
+
+enum { STL_HEADER = 80, STL_FACETS = STL_HEADER + 4, STL_FACET = 50 };
+
+static int count_nodes(const struct aiNode *node)
+{
+	int count = 1;
+	for (unsigned i = 0; i < node->mNumChildren; i++)
+		count += count_nodes(node->mChildren[i]);
+	return count;
+}
+
+static bool convert_scene(struct conversion *conversion, struct error *error)
+{
+	const struct aiScene *scene = conversion->scene;
+
+	/* A drawing may have more parts than a figure may have joints, and needs none. */
+	if (scene->mRootNode && !scene->mNumAnimations &&
+	    count_nodes(scene->mRootNode) > LIMIT_JOINTS) {
+		if (!conversion->dialect->keeps_root)
+			aiIdentityMatrix4(&scene->mRootNode->mTransformation);
+		scene = conversion->scene = aiApplyPostProcessing(scene, aiProcess_PreTransformVertices);
+	}
+	if (!scene || !scene->mRootNode || (!scene->mNumMeshes && !scene->mRootNode->mNumChildren))
+		return fail(error, ERROR_BAD_FILE, "it holds no shapes that can be read as %s",
+		            conversion->dialect->name);
+
+	convert_nodes(conversion);
+	convert_clips(conversion);
+	return convert_meshes(conversion, error);
+}
+
+static double fact_of(const struct aiScene *scene, const char *key, double otherwise)
+{
+	const struct aiMetadata *facts = scene->mMetaData;
+
+	for (unsigned i = 0; facts && i < facts->mNumProperties; i++) {
+		const struct aiMetadataEntry *fact = &facts->mValues[i];
+		if (strcmp(facts->mKeys[i].data, key) != 0)
+			continue;
+		if (fact->mType == AI_INT32)
+			return *(const int32_t *)fact->mData;
+		if (fact->mType == AI_FLOAT)
+			return *(const float *)fact->mData;
+	}
+	return otherwise;
+}
+
+/* Only FBX has its units and axes reported. */
+static void adopt_facts(const struct aiScene *scene, struct model *model)
+{
+	const double centimetres = fact_of(scene, "UnitScaleFactor", 0);
+	const double up = fact_of(scene, "UpAxis", 0) * fact_of(scene, "UpAxisSign", 1);
+
+	if (centimetres > 0) {
+		model->has_units = true;
+		model->metres_per_unit = (float)(centimetres / 100);
+	}
+	if (up > 0)
+		model->up = up == 2 ? UP_Z : UP_Y;
+}
+
+static bool read_as(const struct dialect *dialect, GBytes *bytes, struct input *input,
+                    struct sketch *sketch, struct error *error)
+{
+	g_autoptr(GHashTable) joints = g_hash_table_new(g_str_hash, g_str_equal);
+	struct conversion conversion = {input, dialect, .sketch = sketch, .joints = joints};
+
+	conversion.scene = convert_load(&conversion, bytes, error);
+	const bool read = conversion.scene && convert_scene(&conversion, error);
+	if (read)
+		adopt_facts(conversion.scene, sketch->model);
+
+	aiReleaseImport(conversion.scene);
+	g_free(conversion.nodes.items);
+	g_free(conversion.materials_folder);
+	return read;
+}
+
+/* What the pattern's first group matches, or NULL. The caller frees it. */
+static char *find(GBytes *text, const char *pattern)
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	return g_regex_match_full(regex, g_bytes_get_data(text, NULL) ?: "",
+	                          (gssize)g_bytes_get_size(text), 0, 0, &match, NULL)
+	           ? g_match_info_fetch(match, 1)
+	           : NULL;
+}
+
+bool fbx_read(struct input *input, struct sketch *sketch, struct error *error)
+{
+	g_autoptr(GBytes) bytes = convert_plain_text(input->bytes);
+	return read_as(&(struct dialect){"FBX", "fbx"}, bytes, input, sketch, error);
+}
+
+/* assimp scales the root to metres. */
+bool collada_read(struct input *input, struct sketch *sketch, struct error *error)
+{
+	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	g_autofree char *up = find(text, "<up_axis>\\s*(\\w)");
+	g_autofree char *clip = find(text, "(<animation_clip)\\s");
+
+	sketch->model->has_units = true;
+	sketch->model->up = g_strcmp0(up, "Z") ? UP_Y : UP_Z;
+	return read_as(&(struct dialect){"COLLADA", "dae", .keeps_root = true, .one_clip = !clip}, text,
+	               input, sketch, error);
+}
+
+bool obj_read(struct input *input, struct sketch *sketch, struct error *error)
+{
+	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	return read_as(&(struct dialect){"OBJ", "obj", .two_sided = true, .tints = true}, text, input,
+	               sketch, error);
+}
+
+bool ply_read(struct input *input, struct sketch *sketch, struct error *error)
+{
+	g_autofree char *binary = find(input->bytes, "^format\\s+(binary)");
+	g_autoptr(GBytes) bytes = binary ? g_bytes_ref(input->bytes) : convert_plain_text(input->bytes);
+	g_autofree char *end = find(bytes, "^(end_header)\\s");
+
+	if (!end)
+		return fail(error, ERROR_BAD_FILE, "cannot be read as PLY: its header has no end");
+	return read_as(&(struct dialect){"PLY", "ply", .two_sided = true}, bytes, input, sketch, error);
+}
+
+static float dxf_metres_per_unit(GBytes *text)
+{
+	static const float units[] = {[1] = 0.0254f, [2] = 0.3048f, [4] = 0.001f, [5] = 0.01f, [6] = 1};
+	g_autofree char *code = find(text, "^\\$INSUNITS\\s+70\\s+([0-6])\\s");
+	return code ? units[*code - '0'] : 0;
+}
+
+bool dxf_read(struct input *input, struct sketch *sketch, struct error *error)
+{
+	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	const float unit = dxf_metres_per_unit(text);
+
+	sketch->model->up = UP_Z;
+	sketch->model->has_units = unit > 0;
+	sketch->model->metres_per_unit = unit > 0 ? unit : 1;
+	return read_as(&(struct dialect){"DXF", "dxf", .two_sided = true}, text, input, sketch, error);
+}
+
+static uint32_t stl_claimed_facets(GBytes *bytes)
+{
+	uint32_t count = 0;
+	if (g_bytes_get_size(bytes) >= STL_FACETS)
+		memcpy(&count, (const char *)g_bytes_get_data(bytes, NULL) + STL_HEADER, sizeof(count));
+	return GUINT32_FROM_LE(count);
+}
+
+bool stl_is_whole_binary(GBytes *bytes)
+{
+	return g_bytes_get_size(bytes) == STL_FACETS + (uint64_t)STL_FACET * stl_claimed_facets(bytes);
+}
+
+/* assimp takes a binary file only if its count agrees with its size, to the byte. */
+static GBytes *stl_recounted(struct input *input)
+{
+	const uint32_t claimed = stl_claimed_facets(input->bytes);
+	const uint32_t held = (g_bytes_get_size(input->bytes) - STL_FACETS) / STL_FACET;
+	const uint32_t count = claimed ? MIN(claimed, held) : held;
+	const size_t size = STL_FACETS + (size_t)STL_FACET * count;
+	char *copy = g_memdup2(g_bytes_get_data(input->bytes, NULL), size);
+
+	if (held < claimed)
+		input_warn(input, "it is cut short, after %u of %u triangles", held, claimed);
+	memcpy(copy + STL_HEADER, &(uint32_t){GUINT32_TO_LE(count)}, sizeof(count));
+	return g_bytes_new_take(copy, size);
+}
+
+bool stl_read(struct input *input, struct sketch *sketch, struct error *error)
+{
+	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	const bool binary = text == input->bytes && g_bytes_get_size(text) >= STL_FACETS;
+	g_autoptr(GBytes) bytes = binary ? stl_recounted(input) : g_bytes_ref(text);
+
+	sketch->model->up = UP_Z;
+	return read_as(&(struct dialect){"STL", "stl", .two_sided = true, .poor_normals = true}, bytes,
+	               input, sketch, error);
+}

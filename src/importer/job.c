@@ -1,0 +1,141 @@
+#include "importer/job.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "asset/texture.h"
+#include "base/file.h"
+#include "importer/formats.h"
+#include "importer/tidy.h"
+
+enum { DEEPEST_PART = 1 };
+
+static void destroy_note(void *note)
+{
+	note_finish(note);
+	g_free(note);
+}
+
+static void release_bytes(void *bytes)
+{
+	g_bytes_unref(bytes);
+}
+
+void job_init(struct job *job, bool only_gathers)
+{
+	*job = (struct job){
+		.channel = {STDIN_FILENO, STDOUT_FILENO, .patience = -1},
+		.only_gathers = only_gathers,
+		.answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_note),
+		.textures =
+			g_hash_table_new_full(g_bytes_hash, g_bytes_equal, release_bytes, resource_unref),
+		.warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+	};
+}
+
+void job_finish(struct job *job)
+{
+	g_hash_table_unref(job->answers);
+	g_hash_table_unref(job->textures);
+	g_hash_table_unref(job->warnings);
+}
+
+bool job_read(struct input *input, struct sketch *sketch, struct error *error)
+{
+	reader *const read_format = format_reader(input, error);
+
+	*sketch = (struct sketch){model_create()};
+	if (read_format && read_format(input, sketch, error) && sketch_tidy(sketch, input, error))
+		return true;
+	sketch_finish(sketch);
+	return false;
+}
+
+/* The note belongs to the job. */
+static const struct note *ask(struct input *input, const char *reference, struct error *error)
+{
+	struct job *job = input->job;
+	g_autofree char *question = g_strconcat(input->path, "\n", reference, NULL);
+	struct note *answer = g_hash_table_lookup(job->answers, question);
+
+	if (!answer && g_hash_table_size(job->answers) == LIMIT_REFERRED_FILES) {
+		error_set(error, ERROR_LIMIT, "'%.200s' is past the limit of %d files", reference,
+		          LIMIT_REFERRED_FILES);
+		return NULL;
+	}
+	if (!answer) {
+		g_autoptr(GBytes) referrer = g_bytes_new(input->path, strlen(input->path));
+		answer = g_new(struct note, 1);
+		if (!channel_send(&job->channel,
+		                  &(struct note){NOTE_OPEN, 0, (char *)reference, referrer}) ||
+		    !channel_receive(&job->channel, answer))
+			_exit(EXIT_FAILURE);
+		g_hash_table_insert(job->answers, g_steal_pointer(&question), answer);
+	}
+	if (answer->kind == NOTE_FILE)
+		return answer;
+	error_set(error, answer->code, "%s", answer->text);
+	return NULL;
+}
+
+GBytes *input_open(struct input *input, const char *reference, struct error *error)
+{
+	const struct note *file = ask(input, reference, error);
+	return file ? g_bytes_ref(file->bytes) : NULL;
+}
+
+struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const char *name)
+{
+	struct job *job = input->job;
+	void *texture = NULL;
+	struct error error;
+
+	if (job->only_gathers)
+		return NULL;
+	if (!g_hash_table_lookup_extended(job->textures, bytes, NULL, &texture)) {
+		texture = (file_has_ending(name, "tga") ? texture_import_targa
+		                                        : texture_import)(bytes, name, &error);
+		if (!texture)
+			input_warn(input, "a texture is left out: %s", error.message);
+
+		/* A copy, because the reader's bytes may only be a view of its own memory. */
+		GBytes *key = g_bytes_new(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+		g_hash_table_insert(job->textures, key, texture);
+	}
+	return resource_ref(texture);
+}
+
+struct texture *input_texture(struct input *input, const char *reference)
+{
+	struct error error;
+	const struct note *file = ask(input, reference, &error);
+
+	if (!file)
+		input_warn(input, "a texture is left out: %s", error.message);
+	return file ? input_embedded_texture(input, file->bytes, file->text) : NULL;
+}
+
+bool input_read_part(struct input *input, const char *reference, struct sketch *part,
+                     struct error *error)
+{
+	if (input->depth == DEEPEST_PART)
+		return fail(error, ERROR_BAD_FILE, "a part cannot have parts, such as '%.200s'", reference);
+
+	const struct note *file = ask(input, reference, error);
+	if (!file)
+		return false;
+	struct input inner = {file->bytes, file->text, input->job, input->depth + 1};
+	return job_read(&inner, part, error) || fail_within(error, "%.200s", inner.path);
+}
+
+void input_warn(struct input *input, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+
+	char *message = input->depth ? g_strconcat(input->path, ": ", text, NULL) : g_strdup(text);
+	if (g_hash_table_add(input->job->warnings, message))
+		channel_send(&input->job->channel, &(struct note){NOTE_WARNING, .text = message});
+}

@@ -1,0 +1,80 @@
+#include "intake/guesses.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+enum {
+	PACKAGE_DEPTH = 5, /* how far above a robot's description its package may begin */
+	LONGEST_TAIL = 4,  /* folders of the author's own that may have come along */
+};
+
+/* Without "." and, where a folder comes before it, "..". */
+static char *simplified(const char *path)
+{
+	g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+	g_autoptr(GPtrArray) kept = g_ptr_array_new();
+
+	for (char **part = parts; *part; part++) {
+		if (!strcmp(*part, "..") && kept->len && strcmp(kept->pdata[kept->len - 1], "..") != 0)
+			g_ptr_array_remove_index(kept, kept->len - 1);
+		else if (**part && strcmp(*part, ".") != 0)
+			g_ptr_array_add(kept, *part);
+	}
+	g_ptr_array_add(kept, NULL);
+	g_autofree char *joined = g_strjoinv("/", (char **)kept->pdata);
+	return g_strconcat(*path == '/' ? "/" : "", joined, NULL);
+}
+
+static void add(GStrvBuilder *guesses, const char *folder, const char *between, const char *rest)
+{
+	g_autofree char *joined = g_build_filename(folder, between, rest, NULL);
+	g_autofree char *path = simplified(joined);
+	g_strv_builder_add(guesses, path);
+}
+
+/* The package's folder may have been renamed, as by a download, or lie beside the referrer's. */
+static void add_package(GStrvBuilder *guesses, const char *folder, const char *path)
+{
+	const char *const within[] = {path, strchr(path, '/')};
+
+	for (const char *const *rest = within; rest < within + 2 && *rest; rest++) {
+		g_autoptr(GString) up = g_string_new("");
+		for (int depth = 0; depth <= PACKAGE_DEPTH; depth++, g_string_append(up, "../"))
+			add(guesses, folder, up->str, *rest);
+	}
+}
+
+static void add_tails(GStrvBuilder *guesses, const char *folder, const char *path)
+{
+	int left = 0;
+	for (const char *at = path; *at; at++)
+		left += *at == '/';
+	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+		if (--left <= LONGEST_TAIL)
+			add(guesses, folder, "", slash);
+}
+
+static const char *after(const char *text, const char *prefix)
+{
+	return g_ascii_strncasecmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+char **guess_paths(const char *referrer, const char *reference)
+{
+	g_autoptr(GStrvBuilder) guesses = g_strv_builder_new();
+	g_autofree char *folder = g_path_get_dirname(referrer);
+	g_autofree char *spelled = g_strdelimit(g_strdup(reference), "\\", '/');
+	g_autofree char *name = g_path_get_basename(spelled);
+	const char *packaged = after(spelled, "package://") ?: after(spelled, "model://");
+	const char *path = packaged ?: after(spelled, "file://") ?: spelled;
+
+	if (packaged)
+		add_package(guesses, folder, path);
+	else
+		add(guesses, *path == '/' ? "" : folder, "", path);
+	add_tails(guesses, folder, path);
+	add(guesses, folder, "textures", name);
+	add(guesses, folder, "../textures", name);
+	return g_strv_builder_end(guesses);
+}

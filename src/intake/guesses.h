@@ -1,0 +1,6 @@
+/* Where a file that a model refers to may be, now that the model has left its author's machine. */
+#pragma once
+
+/* The likeliest first, as paths from the main file's folder. `referrer` is such a path too. The
+ * caller frees the list. */
+char **guess_paths(const char *referrer, const char *reference);
