@@ -37,7 +37,7 @@ if host_machine.cpu_family() == 'arm'
 endif
 
 embed = find_program('scripts/embed.py')
-scenes = files('config/boxing.ini', 'config/chain.ini', 'config/triangle.ini')
+scenes = files('config/boxing.ini', 'config/chain.ini', 'config/studio.ini', 'config/triangle.ini')
 shaders = files(
   'shaders/light.glsl',
   'shaders/place.glsl',
@@ -53,6 +53,7 @@ ringside = executable(
   'ringside',
   'src/ringside/doctor.c',
   'src/ringside/doctor_system.c',
+  'src/ringside/inspect.c',
   'src/ringside/main.c',
   'src/ringside/offline.c',
   'src/ringside/rehearsal.c',

@@ -19,6 +19,10 @@ ringside - show jointed 3D figures on a DRM/KMS display
 *ringside test* _FOLDER_ [*--update*] [*--junit* _OUT.xml_] [*--report* _OUT.html_]
 \[*--set* ...]
 
+*ringside inspect* _MODEL_ [*--set* ...]
+
+*ringside show* _MODEL_ [the daemon's options, or those of *render*]
+
 *ringside keys*
 
 # DESCRIPTION
@@ -48,6 +52,14 @@ so from the shell.
 	Draw a folder of cases and compare each picture with its golden. *--update*
 	writes the goldens instead.
 
+*inspect*
+	Print a model file's joint tree, humanoid map, clips, morphs, size and
+	triangle count, and what of it would be too heavy for a Pi.
+
+*show*
+	Put a model file in the scene *studio*, or in that of *--config*, as the
+	figure *model*. It runs the daemon, or with *-o* draws as *render* does.
+
 *keys*
 	Print the reference of config keys.
 
@@ -55,8 +67,8 @@ so from the shell.
 
 *-c*, *--config* _FILE_
 	A file in the format of *ringside.ini*(5), or a built-in scene: *boxing*,
-	*chain* or *triangle*. The default is _/etc/ringside/ringside.ini_ if it
-	exists; otherwise, and always for *render*, it is *boxing*.
+	*chain*, *studio* or *triangle*. The default is _/etc/ringside/ringside.ini_
+	if it exists; otherwise, and always for *render*, it is *boxing*.
 
 *--set* _SECTION.KEY=VALUE_
 	Override one key. *--set display.output=headless* runs with no screen.

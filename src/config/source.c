@@ -183,6 +183,13 @@ static bool read_override(struct reading *reading, const char *override)
 	return section && section_assign(section, line.key, line.value, origin, reading->error);
 }
 
+static bool add_model(struct reading *reading, const char *path)
+{
+	const struct origin origin = {.file = "ringside", .folder = "."};
+	struct section *section = open_section(reading, "figure " SHOWN_FIGURE, origin);
+	return section && section_assign(section, "model", path, origin, reading->error);
+}
+
 const char *source_config(const struct source *source)
 {
 	if (source->config)
@@ -195,7 +202,8 @@ struct settings *source_read(const struct source *source, struct error *error)
 	g_autoptr(GPtrArray) open_files = g_ptr_array_new();
 	struct reading reading = {
 		.settings = settings_create(), .open_files = open_files, .error = error};
-	bool sound = read_config(&reading, source_config(source), (struct origin){0});
+	bool sound = read_config(&reading, source_config(source), (struct origin){0}) &&
+	             (!source->model || add_model(&reading, source->model));
 
 	for (const char *const *override = source->overrides; sound && override && *override;
 	     override++)

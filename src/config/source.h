@@ -5,11 +5,14 @@
 
 #define SYSTEM_CONFIG "/etc/ringside/ringside.ini"
 #define DEFAULT_SCENE "boxing"
+#define STUDIO_SCENE "studio"
+#define SHOWN_FIGURE "model"
 
 /* The strings are borrowed. */
 struct source {
 	const char *config; /* a path or a built-in scene; NULL for the system's file, if it exists */
 	const char *const *overrides; /* each SECTION.KEY=VALUE; NULL, or ending with NULL */
+	const char *model;            /* a file to add to the scene as SHOWN_FIGURE, or NULL */
 };
 
 /* The path or scene that would be read now. */

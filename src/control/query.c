@@ -35,14 +35,8 @@ static void put_chain(json_object *chain, const struct exhibit *exhibit, int nod
 	g_free(links.all.items);
 }
 
-/* Of what the node itself draws, as it is posed; for a figure, of the whole. */
-static void put_bounds(json_object *reply, const struct scene *scene, int node)
+static void put_bounds(json_object *reply, struct bounds all)
 {
-	struct bounds all = BOUNDS_EMPTY;
-	for (int i = scene->nodes.items[node].drawable;
-	     i != NO_INDEX && i < scene->drawables.count && scene->drawables.items[i].node == node; i++)
-		if (scene->drawables.items[i].mesh)
-			all = bounds_merge(all, drawable_exact_bounds(scene, &scene->drawables.items[i]));
 	if (bounds_empty(all))
 		return;
 
@@ -75,7 +69,7 @@ bool handle_get(struct call *call, struct stage *stage, struct error *error)
 		json_put_floats(reply, "pixel", pixel.raw, 2);
 	else
 		json_put(reply, "pixel", NULL);
-	put_bounds(reply, scene, node);
+	put_bounds(reply, scene_node_bounds(scene, node));
 
 	const struct figure *figure = motion_figure_of(&stage->exhibit->motion, scene, node);
 	if (figure && figure->node != node && figure_joint_of(figure, node)->kind != JOINT_FREE)

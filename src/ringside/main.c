@@ -8,6 +8,7 @@
 #include "daemon/daemon.h"
 #include "output/gpu.h"
 #include "ringside/doctor.h"
+#include "ringside/inspect.h"
 #include "ringside/offline.h"
 #include "ringside/suite.h"
 #include "stage/change.h"
@@ -24,6 +25,8 @@ static const char usage[] =
 	"                     | -o FRAME%04d.png [--until SECONDS] [--fps N]\n"
 	"                     | -o OUT.png --sheet COLUMNSxROWS [--until SECONDS]\n"
 	"       ringside test FOLDER [--update] [--junit OUT.xml] [--report OUT.html] [--set ...]\n"
+	"       ringside inspect MODEL [--set ...]\n"
+	"       ringside show MODEL [the daemon's options, or render's]\n"
 	"       ringside keys\n"
 	"\n"
 	"With no command, runs the daemon in the foreground.\n"
@@ -31,9 +34,11 @@ static const char usage[] =
 	"  doctor   examine the cards, screens, groups and files, and give each problem's cure\n"
 	"  render   draw a moment, a sequence or a contact sheet, with no daemon and no display\n"
 	"  test     compare the pictures of a folder of cases with their goldens\n"
+	"  inspect  print a model file's joints, clips, morphs and size, and whether a Pi can bear it\n"
+	"  show     show a model file, framed and lit: on the screen, or with -o in a picture\n"
 	"  keys     print the reference of config keys\n"
 	"\n"
-	"FILE may also be a built-in scene: boxing, chain or triangle. The default is\n"
+	"FILE may also be a built-in scene: boxing, chain, studio or triangle. The default is\n"
 	SYSTEM_CONFIG " if it exists, but for render; otherwise boxing.\n";
 
 static const struct option options[] = {
@@ -102,6 +107,24 @@ static bool run_test(struct invocation *invocation, struct error *error)
 	                 error);
 }
 
+static void put_in_studio(struct invocation *invocation)
+{
+	invocation->source.config = invocation->source.config ?: STUDIO_SCENE;
+	invocation->source.model = invocation->operand;
+}
+
+static bool run_inspect(struct invocation *invocation, struct error *error)
+{
+	put_in_studio(invocation);
+	return inspect_run(&invocation->source, error);
+}
+
+static bool run_show(struct invocation *invocation, struct error *error)
+{
+	put_in_studio(invocation);
+	return invocation->given['o'] ? run_render(invocation, error) : run_daemon(invocation, error);
+}
+
 static bool run_keys(struct invocation *invocation, struct error *error)
 {
 	reference_print(stdout);
@@ -114,9 +137,14 @@ static const struct mode {
 	const char *operand;
 	bool (*run)(struct invocation *invocation, struct error *error);
 } modes[] = {
-	{"the daemon", "csS", NULL, run_daemon}, {"check", "csS", NULL, run_check},
-	{"doctor", "cS", NULL, run_doctor},      {"render", "cSrtoufg", NULL, run_render},
-	{"test", "SUjR", "a folder", run_test},  {"keys", "", NULL, run_keys},
+	{"the daemon", "csS", NULL, run_daemon},
+	{"check", "csS", NULL, run_check},
+	{"doctor", "cS", NULL, run_doctor},
+	{"render", "cSrtoufg", NULL, run_render},
+	{"test", "SUjR", "a folder", run_test},
+	{"keys", "", NULL, run_keys},
+	{"inspect", "S", "a model file", run_inspect},
+	{"show", "csSrtoufg", "a model file", run_show},
 };
 
 static bool read_options(struct invocation *invocation, int argc, char **argv, struct error *error)
@@ -175,6 +203,14 @@ static const struct mode *find_mode(const char *word, struct error *error)
 	return word && index < 0 ? NULL : &modes[index + 1];
 }
 
+static bool renders(const struct invocation *invocation, const struct mode *mode)
+{
+	for (const char *letter = "rtoufg"; mode->run == run_show && *letter; letter++)
+		if (invocation->given[(int)*letter])
+			return true;
+	return mode->run == run_render;
+}
+
 /* `words` are those after the mode's name. */
 static bool check_mode(struct invocation *invocation, const struct mode *mode, char **words,
                        struct error *error)
@@ -189,7 +225,7 @@ static bool check_mode(struct invocation *invocation, const struct mode *mode, c
 	if (*words)
 		return fail(error, ERROR_BAD_VALUE, "unexpected '%s'%s", *words,
 		            mode->operand ? "" : "; a config file comes after --config");
-	return mode->run != run_render ||
+	return !renders(invocation, mode) ||
 	       read_offline_order(invocation->given, &invocation->offline, error);
 }
 

@@ -118,3 +118,15 @@ struct bounds drawable_exact_bounds(const struct scene *scene, const struct draw
 		all = bounds_with(all, vertices[i].position);
 	return all;
 }
+
+struct bounds scene_node_bounds(const struct scene *scene, int node)
+{
+	const struct drawable *drawables = scene->drawables.items;
+	struct bounds all = BOUNDS_EMPTY;
+
+	for (int i = scene->nodes.items[node].drawable;
+	     i != NO_INDEX && i < scene->drawables.count && drawables[i].node == node; i++)
+		if (drawables[i].mesh)
+			all = bounds_merge(all, drawable_exact_bounds(scene, &drawables[i]));
+	return all;
+}

@@ -34,5 +34,8 @@ struct bounds drawable_bounds(const struct scene *scene, const struct drawable *
 struct bounds drawable_joint_bounds(const struct scene *scene, const struct drawable *drawable,
                                     int joint);
 
+/* The smallest box that holds what a node itself draws; for a figure, the whole. */
+struct bounds scene_node_bounds(const struct scene *scene, int node);
+
 /* The smallest box that holds it. */
 struct bounds drawable_exact_bounds(const struct scene *scene, const struct drawable *drawable);

@@ -168,6 +168,9 @@ void dress_frame_camera(struct exhibit *exhibit, struct bounds subject, struct s
 
 	if (!section_gives(section, "width"))
 		scene->lens.width = section->values.lens.width;
+	if (!section_gives(section, "near"))
+		scene->lens.near = glm_clamp(glms_vec3_norm(bounds_half_size(subject)) / 2, 1e-6f,
+		                             section->values.lens.near);
 	const float distance =
 		camera_frame(scene, picture, rotation, target, subject, !section_gives(section, "width"));
 	set_rest(

@@ -1,0 +1,176 @@
+#include "ringside/inspect.h"
+
+#include <stdio.h>
+
+#include "base/limit.h"
+#include "scene/deform.h"
+#include "stage/lookup.h"
+#include "stage/stage.h"
+
+enum { DEEPEST_INDENT = 40 };
+
+struct load {
+	double triangles, vertices, deformed_vertices, draw_calls, texture_mib;
+	int textures, shrunk_textures;
+};
+
+/* What one figure may take of a frame at 60 Hz. These are guides worked out from the GPUs'
+ * published rates; docs/models.md says how. */
+static const struct budget {
+	const char *boards;
+	struct load most;
+} budgets[] = {
+	{"Pi 3 or Zero 2",
+     {.triangles = 50e3, .deformed_vertices = 25e3, .draw_calls = 50, .texture_mib = 64}},
+	{"Pi 4 or 5",
+     {.triangles = 200e3, .deformed_vertices = 100e3, .draw_calls = 200, .texture_mib = 256}},
+};
+
+static void count_texture(struct load *load, GHashTable *counted, struct texture *texture)
+{
+	const double with_mipmaps = 4.0 / 3;
+	if (!texture || !g_hash_table_add(counted, texture))
+		return;
+	load->textures++;
+	load->shrunk_textures += !size_equal(texture->size, texture->full_size);
+	load->texture_mib += with_mipmaps * 4 * texture->size.width * texture->size.height / MIB;
+}
+
+static struct load load_of(const struct model *model)
+{
+	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+	struct load load = {.draw_calls = model->meshes.count};
+
+	array_for_each(each, &model->meshes) {
+		const struct mesh *mesh = *each;
+		const int triangles = mesh->indices.count / 3;
+		load.triangles += triangles;
+		load.vertices += mesh->vertices.count;
+		if (mesh->influences > 1 || mesh->morphs.count)
+			load.deformed_vertices += mesh->vertices.count;
+	}
+	array_for_each(coating, &model->coatings) {
+		count_texture(&load, counted, coating->texture);
+		count_texture(&load, counted, coating->emission_texture);
+	}
+	return load;
+}
+
+static void print_size(const struct scene *scene, const struct figure *figure)
+{
+	const struct bounds bounds = scene_node_bounds(scene, figure->node);
+	if (bounds_empty(bounds))
+		return;
+
+	const vec3s size = glms_vec3_scale(bounds_half_size(bounds), 2);
+	printf("size: %.3g m wide, %.3g m high, %.3g m deep", size.x, size.y, size.z);
+	if (!figure->body.model->has_units)
+		printf(" (the file has no units; scale = %.4g)", figure->body.scale);
+	putchar('\n');
+}
+
+static void print_joint(const struct model *model, int index, int depth)
+{
+	const struct joint *joint = &model->joints.items[index];
+
+	printf("  %*s%s", MIN(depth, DEEPEST_INDENT), "", joint->name);
+	if (joint->kind != JOINT_FREE)
+		printf("   %s %g %g %g", joint->kind == JOINT_HINGE ? "turns about" : "slides along",
+		       joint->axis.x, joint->axis.y, joint->axis.z);
+	if (joint->mimic.leader != NO_JOINT)
+		printf(", with %s", model->joints.items[joint->mimic.leader].name);
+	putchar('\n');
+}
+
+/* Depth first, which a file's order need not be. */
+static void print_tree(const struct model *model, int joint, int depth)
+{
+	print_joint(model, joint, depth);
+	for (int child = joint + 1; child < model->joints.count; child++)
+		if (model->parents.items[child] == joint && model->joints.items[child].kind != JOINT_WEIGHT)
+			print_tree(model, child, depth + 1);
+}
+
+static void print_humanoid(const struct model *model)
+{
+	puts(model->is_humanoid
+	         ? "\nhumanoid:"
+	         : "\nhumanoid: no. If it is one, the key 'humanoid' can name its joints");
+	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++)
+		if (model->humanoid.joints[part] != NO_JOINT)
+			printf("  %-24s %s\n",
+			       part < HUMAN_JOINT_COUNT ? human_joint_names[part] : human_vrm_names[part],
+			       model->joints.items[model->humanoid.joints[part]].name);
+}
+
+static void print_clips(const struct model *model)
+{
+	printf("\nclips: %d\n", model->clips.count);
+	array_for_each(clip, &model->clips)
+		printf("  %3d %7.2f s  %s\n", (int)(clip - model->clips.items), clip_end(clip), clip->name);
+}
+
+static void print_morphs(const struct model *model)
+{
+	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GString) lines = g_string_new(NULL);
+
+	array_for_each(index, &model->weights) {
+		char *name = model->joints.items[*index].role ?: model->joints.items[*index].name;
+		if (g_hash_table_add(listed, name))
+			g_string_append_printf(lines, "  %s\n", name);
+	}
+	printf("\nmorphs: %u\n%s", g_hash_table_size(listed), lines->str);
+}
+
+static void note_excess(GString *notes, double amount, double most, const char *what)
+{
+	if (amount > most)
+		g_string_append_printf(notes, "\n    %.0f %s, where about %.0f fit", amount, what, most);
+}
+
+static void print_verdict(const struct load *load, const struct budget *budget)
+{
+	g_autoptr(GString) notes = g_string_new(NULL);
+
+	note_excess(notes, load->triangles, budget->most.triangles, "triangles");
+	note_excess(notes, load->deformed_vertices, budget->most.deformed_vertices,
+	            "skinned or morphed vertices");
+	note_excess(notes, load->draw_calls, budget->most.draw_calls, "draw calls");
+	note_excess(notes, load->texture_mib, budget->most.texture_mib, "MiB of textures");
+	printf("  %s: %s%s\n", budget->boards, notes->len ? "too heavy" : "light enough", notes->str);
+}
+
+static void print_load(const struct model *model)
+{
+	const struct load load = load_of(model);
+
+	printf("triangles: %.0f\nvertices: %.0f\ndraw calls: %.0f\ntextures: %d, %.1f MiB",
+	       load.triangles, load.vertices, load.draw_calls, load.textures, load.texture_mib);
+	if (load.shrunk_textures)
+		printf(", %d scaled down to %d pixels", load.shrunk_textures, LIMIT_TEXTURE_SIDE);
+	puts("\n\nat 60 Hz, by estimate (`ringside bench` on the Pi measures it):");
+	for (int i = 0; i < COUNT_OF(budgets); i++)
+		print_verdict(&load, &budgets[i]);
+}
+
+bool inspect_run(const struct source *source, struct error *error)
+{
+	struct stage *stage = stage_create(source, error);
+	if (!stage)
+		return false;
+
+	const struct figure *figure = lookup_figure(stage->exhibit, SHOWN_FIGURE, error);
+	const struct model *model = figure->body.model;
+
+	printf("joints: %d\n", model->joints.count - model->weights.count);
+	print_tree(model, 0, 0);
+	print_humanoid(model);
+	print_clips(model);
+	print_morphs(model);
+	putchar('\n');
+	print_size(stage_posed(stage), figure);
+	print_load(model);
+	stage_destroy(stage);
+	return true;
+}

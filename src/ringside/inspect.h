@@ -1,0 +1,8 @@
+/* `ringside inspect`: what a model file holds, as Ringside reads it. */
+#pragma once
+
+#include "base/error.h"
+#include "config/source.h"
+
+/* Prints the report on the source's model. */
+bool inspect_run(const struct source *source, struct error *error);
