@@ -3,7 +3,7 @@ if not scdoc.found()
   subdir_done()
 endif
 
-foreach page : ['ringctl.1', 'ringside.1', 'ringside.ini.5']
+foreach page : ['ringctl.1', 'ringside.1', 'ringside-import.1', 'ringside.ini.5']
   custom_target(
     input: page + '.scd',
     output: page,

@@ -119,4 +119,4 @@ back. After a crash the picture stays on the screen until the next daemon draws.
 
 # SEE ALSO
 
-*ringctl*(1), *ringside.ini*(5)
+*ringctl*(1), *ringside.ini*(5), *ringside-import*(1)

@@ -38,10 +38,12 @@ static bool lower_limit(int resource, rlim_t soft, rlim_t hard)
 
 bool confine_self(void)
 {
-	/* Where memory or processors run short, the display comes first. Neither is essential. */
+	/* Where memory runs short before the limit does, the kernel is to kill this and not the
+	 * display. */
 	g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0,
 	                         NULL);
-	setpriority(PRIO_PROCESS, 0, 10);
+	/* `systemctl kill` sends the daemon's signal to reload to all its processes. */
+	signal(SIGHUP, SIG_IGN);
 
 	return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && lower_limit(RLIMIT_DATA, memory, memory) &&
 	       lower_limit(RLIMIT_CPU, LIMIT_IMPORT_SECONDS, LIMIT_IMPORT_SECONDS + 1) &&

@@ -194,7 +194,7 @@ static bool judge(const struct child *child, int status, struct error *error)
 	if (relay_complaints(child))
 		return fail(error, ERROR_LIMIT, "importing it is past the limit of %d MiB of memory",
 		            LIMIT_IMPORT_MEMORY / MIB);
-	if (signal == SIGKILL)
+	if (signal == SIGKILL || signal == SIGTERM)
 		return fail(error, ERROR_SYSTEM, "the importer was killed, perhaps for lack of memory");
 	return fail(error, ERROR_BAD_FILE, "the importer failed on it (%s), so it is probably damaged",
 	            signal ? g_strsignal(signal) : "no result");
@@ -234,6 +234,8 @@ GBytes *child_import(struct finder *finder, GPtrArray *warnings, struct error *e
 
 bool child_gather(struct finder *finder, GPtrArray *warnings, struct error *error)
 {
+	if (finder_has_bvh(finder))
+		return true;
 	g_autoptr(GBytes) nothing = run(finder, "--gather", warnings, error);
 	return nothing;
 }

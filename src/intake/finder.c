@@ -42,6 +42,7 @@ bool finder_init(struct finder *finder, GBytes *bytes, const char *path, char *c
 	*finder = (struct finder){
 		.bases = fence ? bases_within(fence, path) : bases_of(path),
 		.fence = fence,
+		.paths_read = g_ptr_array_new_with_free_func(g_free),
 	};
 	if (!bundle_read(&finder->brought, bytes, name, error))
 		return false;
@@ -64,6 +65,7 @@ void finder_finish(struct finder *finder)
 	g_free(finder->lookups.items);
 	bundle_finish(&finder->brought);
 	g_strfreev(finder->bases);
+	g_ptr_array_unref(finder->paths_read);
 }
 
 void finder_rewind(struct finder *finder)
@@ -146,10 +148,12 @@ static const struct bundled_file *search(struct finder *finder, const char *refe
 	}
 	for (char **guess = guesses; *guess; guess++) {
 		for (char **base = finder->bases; *base; base++) {
-			g_autofree char *path = locate(finder, *base, *guess);
-			g_autoptr(GBytes) bytes = path ? file_read(path, error) : NULL;
-			if (path)
-				return bytes ? keep(finder, *guess, bytes, error) : NULL;
+			char *path = locate(finder, *base, *guess);
+			if (!path)
+				continue;
+			g_ptr_array_add(finder->paths_read, path);
+			g_autoptr(GBytes) bytes = file_read(path, error);
+			return bytes ? keep(finder, *guess, bytes, error) : NULL;
 		}
 	}
 	error_set(error, ERROR_BAD_FILE, "cannot find '%.300s'%s", reference,

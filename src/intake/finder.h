@@ -15,6 +15,7 @@ struct finder {
 	char **bases;       /* where on disk the model's folder may be */
 	char *const *fence; /* borrowed */
 	ARRAY(struct lookup) lookups;
+	GPtrArray *paths_read; /* from the disk */
 };
 
 /*

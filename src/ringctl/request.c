@@ -35,8 +35,8 @@ static GBytes *bundle_model(GBytes *bytes, const char *path, struct error *error
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 	struct finder finder;
-	const bool gathered = finder_init(&finder, bytes, path, NULL, error) &&
-	                      (finder_has_bvh(&finder) || child_gather(&finder, warnings, error));
+	const bool gathered =
+		finder_init(&finder, bytes, path, NULL, error) && child_gather(&finder, warnings, error);
 	GBytes *bundle = gathered ? bundle_write(&finder.found) : NULL;
 
 	finder_finish(&finder);

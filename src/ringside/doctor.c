@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
+#include "intake/child.h"
 #include "output/inventory.h"
 #include "ringside/doctor_system.h"
 #include "stage/stage.h"
@@ -47,13 +49,13 @@ static const char *hiding_folder(const char *path)
 	return NULL;
 }
 
-/* A link is of use only if both its ends can be seen. */
-static void check_path(struct doctor *doctor, const char *given)
+/* A link is of use only if both its ends can be seen. Returns whether the path is new. */
+static bool check_path(struct doctor *doctor, const char *given)
 {
 	g_autofree char *path = g_canonicalize_filename(given, NULL);
 	g_autofree char *real = realpath(given, NULL);
 	if (!real || !g_hash_table_add(doctor->paths_seen, g_strdup(path)))
-		return;
+		return false;
 
 	const char *hidden = hiding_folder(real) ?: hiding_folder(path);
 	g_autofree char *obstacle = doctor->service ? account_obstacle(doctor->service, real) : NULL;
@@ -64,6 +66,24 @@ static void check_path(struct doctor *doctor, const char *given)
 		problem(doctor, "the service cannot read %s: %s is closed to it", path, obstacle);
 		cure("sudo chmod o+rX '%s'", obstacle);
 	}
+	return true;
+}
+
+/* A model that cannot be imported is reported with the config. */
+static void check_referred_files(struct doctor *doctor, const char *path)
+{
+	struct error ignored;
+	g_autoptr(GBytes) bytes = file_read(path, &ignored);
+	if (!bytes)
+		return;
+
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+	struct finder finder;
+	if (finder_init(&finder, bytes, path, NULL, &ignored))
+		child_gather(&finder, warnings, &ignored);
+	for (guint i = 0; i < finder.paths_read->len; i++)
+		check_path(doctor, finder.paths_read->pdata[i]);
+	finder_finish(&finder);
 }
 
 /* A built-in scene is the origin of its sections, but no file. */
@@ -81,9 +101,13 @@ static void check_paths(struct doctor *doctor, const struct settings *settings)
 		check_origin(doctor, (*section)->origin);
 		array_for_each(assignment, &(*section)->assignments)
 			check_origin(doctor, assignment->origin);
-		for (int kind = 0; kind < FILE_KIND_COUNT; kind++)
-			if (values->paths[kind])
-				check_path(doctor, values->paths[kind]);
+		for (int kind = 0; kind < FILE_KIND_COUNT; kind++) {
+			/* A model's own files go wherever the model's cure takes it. */
+			const int before = doctor->problems;
+			if (values->paths[kind] && check_path(doctor, values->paths[kind]) &&
+			    kind == FILE_MODEL && doctor->problems == before)
+				check_referred_files(doctor, values->paths[kind]);
+		}
 		for (char **folder = values->folders; folder && *folder; folder++)
 			check_path(doctor, *folder);
 	}

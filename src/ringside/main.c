@@ -102,6 +102,9 @@ static bool run_render(struct invocation *invocation, struct error *error)
 static bool run_test(struct invocation *invocation, struct error *error)
 {
 	const char *const *given = invocation->given;
+
+	/* A verdict must not depend on what an earlier run left, nor leave anything. */
+	g_setenv("CACHE_DIRECTORY", "/dev/null", false);
 	return suite_run(&invocation->source,
 	                 &(struct suite_order){invocation->operand, given['j'], given['R'], given['U']},
 	                 error);

@@ -160,6 +160,25 @@ def test_reloads_show_only_finished_pictures(kiosk):
     assert not seen ^ reloads.result()
 
 
+def test_model_is_imported_in_the_sandbox_and_then_comes_from_the_cache(kiosk):
+    importer = "/usr/local/bin/ringside-import"
+    kiosk.run("cd /etc/ringside; printf 'newmtl m\\nKd 0 0 0\\nKe 0 1 0\\n' > sail.mtl;"
+              "printf 'mtllib sail.mtl\\nusemtl m\\nv -1 0 0\\nv 1 0 0\\nv 0 2 0\\nf 1 2 3\\n'"
+              "> sail.obj")
+    kiosk.write_config(BACKDROP.format("#000000") + "[figure sail]\nmodel = sail.obj\n")
+    kiosk.run("systemctl reload ringside")
+    imported = kiosk.capture()
+    assert (imported == (0, 255, 0)).all(axis=2).sum() > 1000
+
+    kiosk.run(f"chmod -x {importer}")
+    try:
+        kiosk.run("systemctl restart ringside")
+        wait_for(lambda: kiosk.status()["output"]["state"] == "active", "the screen")
+        assert numpy.array_equal(kiosk.capture(), imported)
+    finally:
+        kiosk.run(f"chmod +x {importer}")
+
+
 def test_daemon_is_unprivileged(booted):
     pid = booted.property("MainPID")
     status = booted.run(f"cat /proc/{pid}/status")
@@ -213,7 +232,7 @@ def test_staged_install_is_complete(booted):
     files = set(booted.run("cd /tmp/stage; find * -type f").split())
 
     assert files >= {"etc/ringside/ringside.ini"} | {f"usr/local/{path}" for path in [
-        "bin/ringside", "bin/ringctl", "lib/sysusers.d/ringside.conf",
+        "bin/ringside", "bin/ringctl", "bin/ringside-import", "lib/sysusers.d/ringside.conf",
         "lib/systemd/system/ringside.service", "lib/systemd/system/ringside.socket",
         "share/man/man1/ringside.1", "share/man/man1/ringctl.1", "share/man/man5/ringside.ini.5",
         "share/ringside/scenes/boxing.ini"]}

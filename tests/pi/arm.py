@@ -51,7 +51,7 @@ class Run:
     draw whose shader it cannot compile with no GL error, so only the output tells."""
 
     def __init__(self, driver, folder, *arguments, **variables):
-        build = cross_build("arm64", "ringside", PROBE)
+        build = cross_build("arm64", "ringside", "ringside-import", PROBE)
         variables = {
             "MESA_LOADER_DRIVER_OVERRIDE": driver,
             "MESA_SHADER_CACHE_DISABLE": "true",
