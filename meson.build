@@ -39,6 +39,7 @@ endif
 embed = find_program('scripts/embed.py')
 scenes = files('config/boxing.ini', 'config/chain.ini', 'config/studio.ini', 'config/triangle.ini')
 shaders = files(
+  'shaders/color.glsl',
   'shaders/light.glsl',
   'shaders/place.glsl',
   'shaders/surface.frag',

@@ -1,19 +1,20 @@
-// SUNS and LAMPS count the lights without and with a place. SHADOW is 1 if the first sun casts
-// shadows, and 2 if the first lamp does.
+// The light on one pixel. GLOSSY adds highlights, and TWO_SIDED lets back faces show.
+// A shadow's edge is weighed from four texels, or with SOFT_SHADOW from nine.
 
 #if SHADOW
 uniform highp sampler2D rs_shadow_map;
 
-float rs_lit_at(vec2 at, float depth)
+// VC4 cannot filter depths, so the tests are weighted by hand.
+float rs_lit_at(float x, float y, float depth)
 {
-	return step(depth, texture2D(rs_shadow_map, at).r);
+	return step(depth, texture2D(rs_shadow_map, vec2(x, y)).r);
 }
 
-float rs_lit_along(vec2 at, float depth, vec3 weights)
+#if SOFT_SHADOW
+float rs_lit_along(vec3 xs, float y, float depth, vec3 weights)
 {
-	vec2 beside = vec2(1.0 / rs_shadow_size, 0.0);
-	return weights.x * rs_lit_at(at - beside, depth) + weights.y * rs_lit_at(at, depth) +
-	       weights.z * rs_lit_at(at + beside, depth);
+	return weights.x * rs_lit_at(xs.x, y, depth) + weights.y * rs_lit_at(xs.y, y, depth) +
+	       weights.z * rs_lit_at(xs.z, y, depth);
 }
 
 // A quadratic B-spline, so that an edge slides smoothly from texel to texel.
@@ -22,18 +23,32 @@ vec3 rs_spline_weights(float t)
 	return vec3(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
 }
 
-// VC4 cannot filter depths, so nine tests are weighted by hand.
+float rs_lit_around(vec2 texel, vec2 share, float depth)
+{
+	vec3 centres = vec3(-0.5, 0.5, 1.5);
+	vec3 xs = (texel.x + centres) / rs_shadow_size, ys = (texel.y + centres) / rs_shadow_size;
+	vec3 across = rs_spline_weights(share.x), up = rs_spline_weights(share.y);
+
+	return up.x * rs_lit_along(xs, ys.x, depth, across) +
+	       up.y * rs_lit_along(xs, ys.y, depth, across) +
+	       up.z * rs_lit_along(xs, ys.z, depth, across);
+}
+#else
+float rs_lit_around(vec2 texel, vec2 share, float depth)
+{
+	vec2 low = (texel + 0.5) / rs_shadow_size, high = low + 1.0 / rs_shadow_size;
+
+	return mix(mix(rs_lit_at(low.x, low.y, depth), rs_lit_at(high.x, low.y, depth), share.x),
+	           mix(rs_lit_at(low.x, high.y, depth), rs_lit_at(high.x, high.y, depth), share.x),
+	           share.y);
+}
+#endif
+
 float rs_unshadowed()
 {
-	vec3 at = rs_v_shadow.xyz / rs_v_shadow.w;
-	vec2 centre = (floor(at.xy * rs_shadow_size) + 0.5) / rs_shadow_size;
-	vec2 share = fract(at.xy * rs_shadow_size), above = vec2(0.0, 1.0 / rs_shadow_size);
-	vec3 across = rs_spline_weights(share.x), up = rs_spline_weights(share.y);
-	float depth = min(at.z, 1.0);
-
-	return up.x * rs_lit_along(centre - above, depth, across) +
-	       up.y * rs_lit_along(centre, depth, across) +
-	       up.z * rs_lit_along(centre + above, depth, across);
+	vec3 at = SHADOW == 1 ? rs_v_shadow.xyz : rs_v_shadow.xyz / rs_v_shadow.w;
+	vec2 place = SOFT_SHADOW == 1 ? at.xy + 0.5 : at.xy, texel = floor(place);
+	return rs_lit_around(texel, place - texel, min(at.z, 1.0));
 }
 #else
 float rs_unshadowed()
@@ -44,54 +59,56 @@ float rs_unshadowed()
 
 #if LIT
 uniform vec3 rs_eye;
-uniform vec3 rs_emission;
-uniform vec3 rs_ambient[2]; // from below and from above
-#if SUNS > 0
-uniform vec4 rs_suns[2 * SUNS]; // the way to the light; its colour
-#endif
 #if LAMPS > 0
 uniform vec4 rs_lamps[3 * LAMPS]; // its place; its colour; its cone, as a ramp over the cosine
 #endif
 
 // Lambert, and a Blinn-Phong highlight that is brighter the tighter it is.
-vec3 rs_reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light)
+vec3 rs_reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light, float reach)
 {
-	float gloss = rs_v_normal.w;
-	float aligned = max(dot(normal, normalize(to_light + to_eye)), 1e-4);
-	float highlight = 0.9 * gloss * gloss * pow(aligned, 6.0 + 70.0 * gloss * gloss);
-	return (base + highlight) * max(dot(normal, to_light), 0.0);
+#if GLOSSY
+	vec3 halfway = to_light + to_eye;
+	float aligned = max(dot(normal, halfway) * inversesqrt(dot(halfway, halfway)), 1e-4);
+	float polish = rs_v_gloss * rs_v_gloss;
+	base += 0.9 * polish * pow(aligned, 6.0 + 70.0 * polish);
+#endif
+	return base * (reach * max(dot(normal, to_light), 0.0));
 }
 
 // Zero, but not to the compiler. Left free, VC4's works on all lights at once, runs out of
 // registers from five on, and skips the draw. This makes each light wait for the one before.
 vec3 rs_after(vec3 color)
 {
-	return min(color, 0.0);
+	return SUNS + LAMPS > 3 ? min(color, 0.0) : vec3(0.0);
 }
 
-vec3 rs_shade(vec3 base)
+vec3 rs_shade(vec3 base, vec3 emission)
 {
-	vec3 normal = normalize(gl_FrontFacing ? rs_v_normal.xyz : -rs_v_normal.xyz);
-	vec3 to_eye = normalize(rs_eye - rs_v_world.xyz);
-	vec3 color = base * (mix(rs_ambient[0], rs_ambient[1], 0.5 + 0.5 * normal.y) + rs_v_front.w);
-	color += rs_emission;
+	vec3 to_eye = normalize(rs_eye - rs_v_world);
+#if EARLY_LIGHT
+	vec3 normal = rs_v_normal;
+	vec3 color = base * rs_v_light + emission;
+#else
+	vec3 normal = normalize(TWO_SIDED == 0 || gl_FrontFacing ? rs_v_normal : -rs_v_normal);
+	vec3 color = base * (rs_ambient_on(normal) + rs_v_glow) + emission;
+#endif
 
 #if SUNS > 0
-	for (int i = 0; i < SUNS; i++) {
+	for (int i = 0; i < (EARLY_LIGHT == 1 ? int(SHADOW == 1) : SUNS); i++) {
 		float reach = SHADOW == 1 && i == 0 ? rs_unshadowed() : 1.0;
 		vec3 to_light = rs_suns[2 * i].xyz + rs_after(color);
-		color += reach * rs_suns[2 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light);
+		color += rs_suns[2 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light, reach);
 	}
 #endif
 #if LAMPS > 0
 	for (int i = 0; i < LAMPS; i++) {
-		vec3 to_light = rs_lamps[3 * i].xyz + rs_after(color) - rs_v_world.xyz;
+		vec3 to_light = rs_lamps[3 * i].xyz + rs_after(color) - rs_v_world;
 		float nearness = inversesqrt(max(dot(to_light, to_light), 1e-8));
 		to_light *= nearness;
 
 		float reach = smoothstep(0.0, 1.0, dot(rs_lamps[3 * i + 2], vec4(to_light, 1.0)));
 		reach *= nearness * nearness * (SHADOW == 2 && i == 0 ? rs_unshadowed() : 1.0);
-		color += reach * rs_lamps[3 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light);
+		color += rs_lamps[3 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light, reach);
 	}
 #endif
 	return min(color, 1.0);

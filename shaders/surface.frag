@@ -1,8 +1,10 @@
-// FOG is 0 to 3: off, linear, exp, exp2. PLANES counts the clip planes. CUTOUT drops what a
-// texture leaves clear. FRAGMENT_HOOK calls a user's shader.
+// FOG is 0 to 3: off, linear, exp, exp2. PLANES counts the clip planes. FRAGMENT_HOOK calls a
+// user's shader. Alpha comes from the vertices if FAINT, and from the texture if TEXTURE_ALPHA;
+// CUTOUT drops what it leaves clear.
 
-uniform sampler2D rs_texture;
-uniform vec4 rs_plain; // the plain colour, and the alpha below which a cut-out is open
+uniform sampler2D rs_texture, rs_emission_texture;
+uniform vec3 rs_plain_color;
+uniform vec2 rs_alpha; // the opacity, and the alpha below which a cut-out is open
 #if PLANES > 0
 uniform vec4 rs_planes[PLANES];
 #endif
@@ -24,59 +26,53 @@ float rs_clearness(float depth)
 }
 #endif
 
-// GLES 2 has neither sRGB framebuffers nor sRGB textures.
-vec3 rs_to_srgb(vec3 linear)
+vec3 rs_surface_color(vec3 texel)
 {
-	vec3 curve = 1.055 * pow(max(linear, 0.0031308), vec3(1.0 / 2.4)) - 0.055;
-	return min(12.92 * linear, curve);
-}
-
-vec3 rs_to_linear(vec3 srgb)
-{
-	return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, srgb));
-}
-
-#if !PLAIN
-vec4 rs_surface_color(vec4 texel)
-{
-	vec3 color = gl_FrontFacing ? rs_v_front.rgb : rs_v_back.rgb;
+#if PLAIN
+	return rs_plain_color;
+#elif EARLY_COLOR
+	return rs_v_front;
+#else
+	vec3 color = TWO_SIDED == 0 || gl_FrontFacing ? rs_v_front : rs_v_back;
+	vec3 emission = rs_emission;
 #if TEXTURED
-	color *= rs_to_linear(texel.rgb);
+	color *= rs_to_linear(texel);
+#endif
+#if EMISSION_TEXTURE
+	emission *= rs_to_linear(texture2D(rs_emission_texture, rs_v_uv).rgb);
 #endif
 #if LIT
-	color = rs_shade(color);
+	color = rs_shade(color, emission);
 #endif
-	return vec4(rs_to_srgb(color), CUTOUT == 1 ? rs_v_back.a : rs_v_back.a * texel.a);
+	return rs_to_srgb(color);
+#endif
 }
-#endif
 
 void fragment(inout vec4 color, vec2 uv);
 
 void main()
 {
 	vec4 texel = TEXTURED == 1 ? texture2D(rs_texture, rs_v_uv) : vec4(1.0);
-#if PLAIN
-	vec4 color = vec4(rs_plain.rgb, 1.0);
-#else
-	vec4 color = rs_surface_color(texel);
-#endif
+	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (FAINT == 1 ? rs_v_alpha : 1.0);
+	vec4 color = vec4(rs_surface_color(texel.rgb),
+	                  PLAIN == 1 ? 1.0 : rs_alpha.x * (CUTOUT == 1 ? 1.0 : alpha));
 #if FRAGMENT_HOOK && !PLAIN
 	fragment(color, rs_v_uv);
 #endif
 #if FOG
-	color.rgb = mix(rs_fog_color, color.rgb, rs_clearness(abs(rs_v_world.w)));
+	color.rgb = mix(rs_fog_color, color.rgb, rs_clearness(abs(rs_v_depth)));
 #endif
 
 	// So that the blend modes which have no use for alpha still fade with the opacity.
 	gl_FragColor = PREMULTIPLIED == 1 ? vec4(color.rgb * color.a, color.a) : color;
 
 #if CUTOUT
-	if (texel.a < rs_plain.a)
+	if (alpha < rs_alpha.y)
 		discard;
 #endif
 #if PLANES > 0
 	for (int i = 0; i < PLANES; i++)
-		if (dot(rs_planes[i], vec4(rs_v_world.xyz, 1.0)) < 0.0)
+		if (dot(rs_planes[i], vec4(rs_v_world, 1.0)) < 0.0)
 			discard;
 #endif
 }

@@ -10,9 +10,9 @@ uniform mat4 rs_clip_from_world;
 uniform vec4 rs_depth_from_world;
 uniform vec4 rs_pixel;     // a pixel's size, and how far to move, in clip space
 uniform vec3 rs_colors[3]; // front, back and skin; linear
-uniform vec4 rs_material;  // opacity, gloss, -1 if clockwise faces are the fronts, half a width
+uniform vec3 rs_material;  // gloss, -1 if clockwise faces are the fronts, half a width
 uniform vec4 rs_mapping;   // of the texture: repeats and offset
-uniform mat4 rs_shadow_from_world;
+uniform mat4 rs_shadow_from_world; // to texels and depth
 uniform vec4 rs_shadow_light; // a place or, with w = 0, a direction
 uniform vec2 rs_shadow_lift;  // a fixed distance, and one for each metre from the light
 
@@ -31,8 +31,20 @@ vec4 rs_widen(vec4 here, vec4 there)
 
 	vec2 along = (there.xy / there.w - here.xy / here.w) / rs_pixel.xy;
 	along = dot(along, along) > 1e-6 ? normalize(along) : vec2(1.0, 0.0);
-	vec2 pixels = rs_material.w * (rs_a_uv.x * vec2(-along.y, along.x) + rs_a_uv.y * along);
+	vec2 pixels = rs_material.z * (rs_a_uv.x * vec2(-along.y, along.x) + rs_a_uv.y * along);
 	return vec4(here.xy + pixels * rs_pixel.xy * here.w, here.zw);
+}
+#endif
+
+#if EARLY_LIGHT
+vec3 rs_early_light(vec3 normal)
+{
+	vec3 light = rs_ambient_on(normal) + rs_a_finish.w;
+#if SUNS > 0
+	for (int i = int(SHADOW == 1); i < SUNS; i++)
+		light += rs_suns[2 * i + 1].rgb * max(dot(normal, rs_suns[2 * i].xyz), 0.0);
+#endif
+	return light;
 }
 #endif
 
@@ -53,21 +65,32 @@ void main()
 	vec4 other_end = vec4(rs_place(rows, vec4(normal, 1.0)), 1.0);
 	gl_Position = rs_widen(gl_Position, rs_clip_from_world * other_end);
 #endif
-	rs_v_world = vec4(world.xyz, dot(rs_depth_from_world, world));
+	rs_v_world = world.xyz;
+	rs_v_depth = dot(rs_depth_from_world, world);
 	rs_v_uv = uv * rs_mapping.xy + rs_mapping.zw;
+	rs_v_alpha = rs_a_color.a;
 
 #if PLAIN
 	gl_Position.xy += rs_pixel.zw * gl_Position.w;
 #else
 	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_finish.y);
-	rs_v_front = vec4(color * mix(vec3(1.0), rs_colors[0], rs_a_finish.x), rs_a_finish.w);
-	rs_v_back = vec4(color * mix(vec3(1.0), rs_colors[1], rs_a_finish.x),
-	                 rs_a_color.a * rs_material.x);
+	rs_v_front = color * mix(vec3(1.0), rs_colors[0], rs_a_finish.x);
+	rs_v_back = color * mix(vec3(1.0), rs_colors[1], rs_a_finish.x);
 #endif
 
 #if LIT
 	normal = normalize(rs_place_normal(rows, normal));
-	rs_v_normal = vec4(normal * rs_material.z, max(rs_a_finish.z, rs_material.y));
+	rs_v_normal = normal * rs_material.y;
+	rs_v_gloss = max(rs_a_finish.z, rs_material.x);
+	rs_v_glow = rs_a_finish.w;
+#endif
+#if EARLY_LIGHT
+	rs_v_light = rs_early_light(rs_v_normal);
+#endif
+#if EARLY_COLOR && LIT
+	rs_v_front = rs_to_srgb(min(rs_v_front * rs_v_light + rs_emission, 1.0));
+#elif EARLY_COLOR
+	rs_v_front = rs_to_srgb(rs_v_front);
 #endif
 
 #if SHADOW

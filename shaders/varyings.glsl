@@ -1,15 +1,11 @@
-// Six of VC4's eight, which leaves two for a user's shader. That shares the global scope, so every
-// name there begins with rs_.
+// At most six of VC4's eight vectors, which leaves two for a user's shader. That shares the global
+// scope, so every name there begins with rs_. A varying that a variant does not read costs nothing.
 
-varying vec4 rs_v_world; // and the depth that fog counts
+varying vec3 rs_v_world;
+varying float rs_v_depth; // that fog counts
 varying vec2 rs_v_uv;
-#if !PLAIN
-varying vec4 rs_v_front; // and the glow
-varying vec4 rs_v_back;  // and the opacity
-#endif
-#if LIT
-varying vec4 rs_v_normal; // and the gloss
-#endif
-#if SHADOW
+varying vec3 rs_v_front, rs_v_back;
+varying float rs_v_alpha;
+varying vec3 rs_v_normal, rs_v_light;
+varying float rs_v_gloss, rs_v_glow;
 varying vec4 rs_v_shadow;
-#endif

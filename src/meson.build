@@ -253,6 +253,8 @@ output_dep = declare_dependency(
     'render/renderer.c',
     'render/shadow.c',
     'render/state.c',
+    'render/stream.c',
+    'render/variant.c',
     embedded['shaders'],
     dependencies: output_needs,
   ),

@@ -47,6 +47,18 @@ static void require_size(GLsizei width, GLsizei height)
 	require(width <= LARGEST_SIDE && height <= LARGEST_SIDE, "images over 2048 pixels a side");
 }
 
+/* So that the program takes the paths that it would on VC4. */
+const GLubyte *glGetString(GLenum name)
+{
+	static char renderer[256];
+	const GLubyte *real = REAL(glGetString)(name);
+
+	if (name != GL_RENDERER || !real)
+		return real;
+	snprintf(renderer, sizeof(renderer), "VC4 limits on %s", real);
+	return (const GLubyte *)renderer;
+}
+
 void glGetIntegerv(GLenum pname, GLint *data)
 {
 	REAL(glGetIntegerv)(pname, data);

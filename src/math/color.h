@@ -11,6 +11,16 @@ static inline vec3s color_from_hex(uint32_t rgb)
 		VEC3((float)(rgb >> 16 & 255), (float)(rgb >> 8 & 255), (float)(rgb & 255)), 255);
 }
 
+static inline vec3s color_to_srgb(vec3s linear)
+{
+	vec3s srgb;
+	for (int i = 0; i < 3; i++) {
+		const float c = linear.raw[i];
+		srgb.raw[i] = c <= 0.0031308f ? c * 12.92f : 1.055f * powf(c, 1 / 2.4f) - 0.055f;
+	}
+	return srgb;
+}
+
 static inline vec3s color_to_linear(vec3s srgb)
 {
 	vec3s linear;

@@ -30,6 +30,12 @@ static inline vec3s vec3_reject(vec3s v, vec3s axis)
 	return vec3_step(v, axis, -glms_vec3_dot(v, axis));
 }
 
+/* Out of its counter-clockwise side, and twice as long as its area. */
+static inline vec3s triangle_facing(vec3s a, vec3s b, vec3s c)
+{
+	return glms_vec3_cross(glms_vec3_sub(b, a), glms_vec3_sub(c, a));
+}
+
 static inline vec3s mat4_origin(mat4s matrix)
 {
 	return glms_vec3(matrix.col[3]);

@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "scene/deform.h"
+
 static const struct {
 	GLint count;
 	GLenum type;
@@ -42,36 +44,54 @@ static struct cache_entry *entry_of(struct cache *cache, struct resource *resour
 	return &cache->entries.items[resource->cache_slot];
 }
 
-static void bind_buffer(GLenum target, GLuint *buffer, const void *data, size_t size)
+static void upload_mesh(struct cache_entry *entry, const struct mesh *mesh)
 {
-	const bool is_new = !*buffer;
-	if (is_new)
-		glGenBuffers(1, buffer);
-	glBindBuffer(target, *buffer);
-	if (is_new)
-		glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
+	const GLsizeiptr full = (GLsizeiptr)sizeof(uint16_t) * mesh->indices.count,
+					 coarse = (GLsizeiptr)sizeof(uint16_t) * mesh->coarse_indices.count;
+
+	glGenBuffers(1, &entry->vertices);
+	glBindBuffer(GL_ARRAY_BUFFER, entry->vertices);
+	glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)sizeof(struct vertex) * mesh->vertices.count,
+	             mesh->vertices.items, GL_STATIC_DRAW);
+	glGenBuffers(1, &entry->indices);
+	glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, entry->indices);
+	glBufferData(GL_ELEMENT_ARRAY_BUFFER, full + coarse, NULL, GL_STATIC_DRAW);
+	glBufferSubData(GL_ELEMENT_ARRAY_BUFFER, 0, full, mesh->indices.items);
+	glBufferSubData(GL_ELEMENT_ARRAY_BUFFER, full, coarse, mesh->coarse_indices.items);
 }
 
-void cache_bind_mesh(struct cache *cache, struct mesh *mesh)
+static void point_at_stream(enum attribute attribute, size_t offset)
 {
-	if (cache->bound == mesh)
+	glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(struct placed_vertex),
+	                      GSIZE_TO_POINTER(offset));
+}
+
+void cache_bind_mesh(struct cache *cache, struct mesh *mesh, GLuint stream)
+{
+	if (cache->bound == mesh && cache->bound_stream == stream)
 		return;
 	cache->bound = mesh;
+	cache->bound_stream = stream;
 
 	struct cache_entry *entry = entry_of(cache, &mesh->resource);
-	bind_buffer(GL_ARRAY_BUFFER, &entry->vertices, mesh->vertices.items,
-	            sizeof(struct vertex) * mesh->vertices.count);
-	bind_buffer(GL_ELEMENT_ARRAY_BUFFER, &entry->indices, mesh->indices.items,
-	            sizeof(uint16_t) * mesh->indices.count);
+	if (!entry->vertices)
+		upload_mesh(entry, mesh);
+	glBindBuffer(GL_ARRAY_BUFFER, entry->vertices);
+	glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, entry->indices);
 	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
 		glEnableVertexAttribArray(attribute);
 		glVertexAttribPointer(attribute, layout[attribute].count, layout[attribute].type,
 		                      layout[attribute].normalized, sizeof(struct vertex),
 		                      GSIZE_TO_POINTER(layout[attribute].offset));
 	}
+	if (stream) {
+		glBindBuffer(GL_ARRAY_BUFFER, stream);
+		point_at_stream(ATTRIBUTE_POSITION, offsetof(struct placed_vertex, position));
+		point_at_stream(ATTRIBUTE_NORMAL, offsetof(struct placed_vertex, normal));
+	}
 }
 
-static void set_sampling(enum filter filter, enum wrap wrap)
+static void set_sampling(enum filter filter, enum wrap across, enum wrap up)
 {
 	static const GLint filters[] = {[FILTER_MIPMAP] = GL_LINEAR_MIPMAP_LINEAR,
 	                                [FILTER_LINEAR] = GL_LINEAR,
@@ -83,8 +103,8 @@ static void set_sampling(enum filter filter, enum wrap wrap)
 	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filters[filter]);
 	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER,
 	                filter == FILTER_NEAREST ? GL_NEAREST : GL_LINEAR);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[wrap]);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[wrap]);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[across]);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[up]);
 }
 
 static GLuint upload_texture(GLenum format, GLenum type, struct size size, const void *pixels)
@@ -93,7 +113,7 @@ static GLuint upload_texture(GLenum format, GLenum type, struct size size, const
 	glGenTextures(1, &texture);
 	glBindTexture(GL_TEXTURE_2D, texture);
 	glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, size.width, size.height, 0, format, type, pixels);
-	set_sampling(FILTER_NEAREST, WRAP_CLAMP);
+	set_sampling(FILTER_NEAREST, WRAP_CLAMP, WRAP_CLAMP);
 	return texture;
 }
 
@@ -102,11 +122,12 @@ GLuint texture_allocate(GLenum format, GLenum type, struct size size)
 	return upload_texture(format, type, size, NULL);
 }
 
-void cache_bind_texture(struct cache *cache, const struct material *material)
+void cache_bind_texture(struct cache *cache, int unit, struct texture *texture,
+                        const struct material *material)
 {
-	struct texture *texture = material->texture;
 	struct cache_entry *entry = entry_of(cache, &texture->resource);
 
+	glActiveTexture(GL_TEXTURE0 + unit);
 	if (!entry->texture)
 		entry->texture = upload_texture(GL_RGBA, GL_UNSIGNED_BYTE, texture->size, texture->pixels);
 	glBindTexture(GL_TEXTURE_2D, entry->texture);
@@ -114,7 +135,8 @@ void cache_bind_texture(struct cache *cache, const struct material *material)
 		glGenerateMipmap(GL_TEXTURE_2D);
 		entry->has_mipmaps = true;
 	}
-	set_sampling(material->filter, material_wrap(material));
+	set_sampling(material->filter, material_wrap(material, 0), material_wrap(material, 1));
+	glActiveTexture(GL_TEXTURE0 + TEXTURE_UNIT);
 }
 
 void cache_prune(struct cache *cache)
@@ -126,7 +148,6 @@ void cache_prune(struct cache *cache)
 			cache->entries.items[kept++] = *entry;
 		} else {
 			release(entry);
-			cache->bound = NULL;
 		}
 	}
 	cache->entries.count = kept;

@@ -6,7 +6,7 @@
 #include "scene/material.h"
 #include "scene/mesh.h"
 
-enum { SHADOW_UNIT, TEXTURE_UNIT };
+enum { SHADOW_UNIT, TEXTURE_UNIT, EMISSION_UNIT };
 
 struct cache_entry {
 	struct resource *resource; /* a reference */
@@ -18,15 +18,24 @@ struct cache_entry {
 struct cache {
 	ARRAY(struct cache_entry) entries;
 	const struct mesh *bound;
+	GLuint bound_stream;
 };
 
 void cache_finish(struct cache *cache);
 
-/* Points the attributes and indices at a mesh. */
-void cache_bind_mesh(struct cache *cache, struct mesh *mesh);
+/* Points the attributes and indices at a mesh, whose coarse indices follow its full ones. Unless it
+ * is 0, `stream` is a buffer of struct placed_vertex that overrides positions and normals. */
+void cache_bind_mesh(struct cache *cache, struct mesh *mesh, GLuint stream);
 
-/* With the material's filter and wrap, on the active unit, which is always TEXTURE_UNIT. */
-void cache_bind_texture(struct cache *cache, const struct material *material);
+/* A buffer that has been deleted may come back under the same name, so a pass starts afresh. */
+static inline void cache_unbind_mesh(struct cache *cache)
+{
+	cache->bound = NULL;
+}
+
+/* With the material's filter and wraps. The active unit is TEXTURE_UNIT before and after. */
+void cache_bind_texture(struct cache *cache, int unit, struct texture *texture,
+                        const struct material *material);
 
 /* Drops what nothing else refers to. */
 void cache_prune(struct cache *cache);

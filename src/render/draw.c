@@ -1,10 +1,7 @@
 /* One draw call: its program, its uniforms and its mesh. */
 #include "math/color.h"
 #include "render/frame.h"
-#include "scene/deform.h"
-
-/* VC4 uploads a palette whole, so it should fit; but every size is another program. */
-enum { PALETTE_STEP = 32 };
+#include "render/variant.h"
 
 /* A float then still tells milliseconds apart. */
 #define SHADER_TIME_WRAP 3600
@@ -18,6 +15,7 @@ static void set_state(struct renderer *renderer, struct draw_state wanted)
 void frame_begin_pass(struct frame *frame, mat4s clip_from_world)
 {
 	frame->renderer->passes++;
+	cache_unbind_mesh(&frame->renderer->cache);
 	frame->clip_from_world = clip_from_world;
 	frame->frustum = frustum_from_matrix(clip_from_world);
 	set_state(frame->renderer, PLAIN_STATE);
@@ -35,6 +33,8 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	const struct scene *scene = frame->scene;
 	const struct lighting *lighting = &frame->lighting;
 	const struct fog *fog = &scene->fog;
+	const vec3s middle = glms_vec3_center(lighting->ambient[0], lighting->ambient[1]);
+	const vec3s ambient[] = {middle, glms_vec3_sub(lighting->ambient[1], middle)};
 
 	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, frame->clip_from_world.raw[0]);
 	glUniform4fv(at[UNIFORM_DEPTH_FROM_WORLD], 1, glms_mat4_transpose(frame->view).raw[2]);
@@ -42,9 +42,10 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	glUniform3fv(at[UNIFORM_EYE], 1, scene->worlds.items[scene->camera].raw[3]);
 	glUniform3f(at[UNIFORM_FOG], fog->end, 1 / fmaxf(fog->end - fog->start, 1e-20f), fog->density);
 	glUniform1i(at[UNIFORM_TEXTURE], TEXTURE_UNIT);
+	glUniform1i(at[UNIFORM_EMISSION_TEXTURE], EMISSION_UNIT);
 	glUniform1f(at[UNIFORM_TIME], (float)fmod(scene->seconds, SHADER_TIME_WRAP));
 
-	glUniform3fv(at[UNIFORM_AMBIENT], 2, lighting->ambient->raw);
+	glUniform3fv(at[UNIFORM_AMBIENT], 2, ambient->raw);
 	glUniform4fv(at[UNIFORM_SUNS], 2 * lighting->sun_count, lighting->suns->to_light.raw);
 	glUniform4fv(at[UNIFORM_LAMPS], 3 * lighting->lamp_count, lighting->lamps->position.raw);
 	glUniformMatrix4fv(at[UNIFORM_SHADOW_FROM_WORLD], 1, GL_FALSE,
@@ -53,35 +54,10 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	glUniform2fv(at[UNIFORM_SHADOW_LIFT], 1, frame->shadow.lift.raw);
 }
 
-static struct variant variant_for(const struct frame *frame, const struct queue_item *item,
-                                  const struct plain_look *plain)
-{
-	const struct material *material = item->material;
-	const struct mesh *mesh = item->mesh;
-	struct variant variant = {
-		.plain = plain != NULL,
-		.stroke = mesh->strokes,
-		.bones = (mesh->bones.count + PALETTE_STEP - 1) / PALETTE_STEP * PALETTE_STEP,
-		.influences = mesh->influences,
-		.lit = material->lit && !plain && !mesh->strokes,
-		.fog = material->fog && (!plain || plain->fogged) ? frame->scene->fog.mode : FOG_OFF,
-		.cutout = material->texture && material->cutout > 0,
-		.premultiplied = !plain && material->blend > BLEND_NORMAL,
-		.planes = material->clip ? frame->scene->render.planes.count : 0,
-	};
-
-	variant.textured = plain ? variant.cutout : material->texture != NULL;
-	if (variant.lit) {
-		variant.suns = frame->lighting.sun_count;
-		variant.lamps = frame->lighting.lamp_count;
-		variant.shadow = frame->lighting.shadow;
-	}
-	return variant;
-}
-
 /* The cofactors: the inverse transpose, but for a factor, and a flat matrix has them too. */
-static mat3s normal_matrix(mat4s world)
+static mat3s normal_matrix(const vec4s *rows)
 {
+	const mat4s world = glms_mat4_transpose((mat4s){.col = {rows[0], rows[1], rows[2]}});
 	const mat3s axes = glms_mat4_pick3(world);
 	mat3s cofactors;
 	float largest = FLT_MIN;
@@ -115,81 +91,130 @@ static void upload_colors(const GLint *at, const struct material *material)
 	glUniform3fv(at[UNIFORM_EMISSION], 1, color_to_linear(material->emission).raw);
 }
 
-static void upload_item(const struct frame *frame, const GLint *at, const struct queue_item *item,
-                        const struct plain_look *plain)
+static void upload_material(const struct frame *frame, const GLint *at,
+                            const struct material *material, const struct plain_look *plain)
 {
-	const struct material *material = item->material;
 	const struct size surface = frame_surface_size(frame);
 	const vec2s pixel = {{2 / (float)surface.width, 2 / (float)surface.height}};
-	const struct plain_look look = plain ? *plain : (struct plain_look){0};
+	const vec2s nudge = plain ? plain->nudge : GLMS_VEC2_ZERO;
 	const bool clockwise =
 		material_raster(material, &frame->scene->render).front_face == WINDING_CW;
 
-	if (!plain)
+	if (plain)
+		glUniform3fv(at[UNIFORM_PLAIN_COLOR], 1, plain->color.raw);
+	else
 		upload_colors(at, material);
-	glUniform4f(at[UNIFORM_MATERIAL], material->opacity, material->gloss, clockwise ? -1 : 1,
-	            material->width / 2);
-	glUniform4f(at[UNIFORM_PLAIN], look.color.x, look.color.y, look.color.z, material->cutout);
-	glUniform4f(at[UNIFORM_PIXEL], pixel.x, pixel.y, look.nudge.x * pixel.x,
-	            look.nudge.y * pixel.y);
+	glUniform3f(at[UNIFORM_MATERIAL], material->gloss, clockwise ? -1 : 1, material->width / 2);
+	glUniform2f(at[UNIFORM_ALPHA], material->opacity, material->cutout);
+	glUniform4f(at[UNIFORM_PIXEL], pixel.x, pixel.y, nudge.x * pixel.x, nudge.y * pixel.y);
 	glUniform4f(at[UNIFORM_MAPPING], material->repeat.x, material->repeat.y, material->offset.x,
 	            material->offset.y);
 	glUniform3fv(at[UNIFORM_FOG_COLOR], 1,
 	             fog_color(frame->scene, plain ? BLEND_OFF : material->blend).raw);
-	if (at[UNIFORM_NORMAL_MATRIX] >= 0)
-		glUniformMatrix3fv(
-			at[UNIFORM_NORMAL_MATRIX], 1, GL_FALSE,
-			normal_matrix(
-				glms_scale(frame->scene->worlds.items[item->drawable->node], item->drawable->size))
-				.raw[0]);
 }
 
-static void draw_variant(struct frame *frame, struct queue_item *item, struct variant variant,
-                         const struct plain_look *plain)
+/* With every uniform but the item's place. In a crowd most are there already. NULL on failure. */
+static const struct program *use_program(struct frame *frame, struct variant variant,
+                                         const struct material *material,
+                                         const struct plain_look *plain)
 {
 	struct renderer *renderer = frame->renderer;
 	struct program *program =
-		frame->failed ? NULL
-					  : programs_use(&renderer->programs, variant, item->material, frame->error);
+		frame->failed ? NULL : programs_use(&renderer->programs, variant, material, frame->error);
 	frame->failed = !program;
+	if (!program)
+		return NULL;
+
+	if (program->pass != renderer->passes) {
+		upload_pass(frame, program->uniforms);
+		program->pass = renderer->passes;
+		program->material = NULL;
+	}
+	/* Each copy of an outline lies elsewhere. */
+	if (!program->material || !material_same(program->material, material) ||
+	    (plain && plain->is_outline)) {
+		upload_material(frame, program->uniforms, material, plain);
+		program_set_user_uniforms(program, material);
+		program->material = material;
+	}
+	return program;
+}
+
+/* What the CPU has skinned is in the world already. */
+static void upload_place(const struct frame *frame, const GLint *at, const struct queue_item *item,
+                         bool skinned)
+{
+	static const mat4s identity = GLMS_MAT4_IDENTITY_INIT;
+	const vec4s *rows =
+		skinned ? identity.col : &frame->renderer->queue.rows.items[item->first_row];
+
+	glUniform4fv(at[UNIFORM_ROWS], 3 * (skinned ? 1 : MAX(item->mesh->bones.count, 1)), rows->raw);
+	if (at[UNIFORM_NORMAL_MATRIX] >= 0)
+		glUniformMatrix3fv(at[UNIFORM_NORMAL_MATRIX], 1, GL_FALSE, normal_matrix(rows).raw[0]);
+}
+
+/* `first` and `count` are of indices. */
+static void draw_range(struct frame *frame, struct queue_item *item, struct variant variant,
+                       const struct plain_look *plain, int first, int count)
+{
+	struct renderer *renderer = frame->renderer;
+	const struct program *program =
+		count > 0 ? use_program(frame, variant, item->material, plain) : NULL;
 	if (!program)
 		return;
 
-	if (program->pass != renderer->passes)
-		upload_pass(frame, program->uniforms);
-	program->pass = renderer->passes;
-	upload_item(frame, program->uniforms, item, plain);
-	program_set_user_uniforms(program, item->material);
-	glUniform4fv(program->uniforms[UNIFORM_ROWS], 3 * MAX(item->mesh->bones.count, 1),
-	             queue_rows(&renderer->queue, frame->scene, item)->raw);
+	const bool skinned = frame_skins_on_cpu(frame, item);
+	const GLuint stream =
+		skinned || item->mesh->morphs.count > 0
+			? streams_serve(&renderer->streams, frame->scene, &renderer->queue, item, skinned)
+			: 0;
 
-	cache_bind_mesh(&renderer->cache, item->mesh);
-	glDrawElements(GL_TRIANGLES, item->mesh->indices.count, GL_UNSIGNED_SHORT, NULL);
+	upload_place(frame, program->uniforms, item, skinned);
+	cache_bind_mesh(&renderer->cache, item->mesh, stream);
+	glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_SHORT,
+	               GSIZE_TO_POINTER(sizeof(uint16_t) * first));
 	frame->cost->draw_calls++;
-	frame->cost->triangles += item->mesh->indices.count / 3;
+	frame->cost->triangles += count / 3;
 }
 
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
                 const struct plain_look *plain)
 {
-	const struct variant variant = variant_for(frame, item, plain);
+	const struct material *material = item->material;
+	const struct mesh *mesh = item->mesh;
+	struct cache *cache = &frame->renderer->cache;
 
-	if (item->mesh->strokes)
+	if (mesh->strokes)
 		state.cull = GL_NONE;
 	set_state(frame->renderer, state);
+
+	const struct variant variant = variant_for(frame, item, state.cull, plain);
 	if (variant.textured)
-		cache_bind_texture(&frame->renderer->cache, item->material);
-	draw_variant(frame, item, variant, plain);
+		cache_bind_texture(cache, TEXTURE_UNIT, material->texture, material);
+	if (variant.emission_texture)
+		cache_bind_texture(cache, EMISSION_UNIT, material->emission_texture, material);
+
+	if (item->level) {
+		draw_range(frame, item, variant, plain, mesh->indices.count + item->level->first,
+		           item->level->count);
+	} else if (mesh->first_facet < mesh->indices.count && variant_spares_facets(variant, item)) {
+		draw_range(frame, item, variant, plain, 0, mesh->first_facet);
+		draw_range(frame, item, variant_for_facets(variant), plain, mesh->first_facet,
+		           mesh->indices.count - mesh->first_facet);
+	} else {
+		draw_range(frame, item, variant, plain, 0, mesh->indices.count);
+	}
 }
 
 void frame_draw_texture(struct frame *frame, GLuint texture, float opacity)
 {
 	const struct piece piece = {frame->renderer->quad, material_flat(GLMS_VEC3_ONE, opacity),
 	                            glms_scale_make(VEC3(2, 2, 1))};
-	struct queue_item item = queue_item_for_piece(&piece);
+	struct queue_item item = queue_item_for_piece(&frame->renderer->queue, &piece);
 
 	frame_begin_pass(frame, GLMS_MAT4_IDENTITY);
 	set_state(frame->renderer, state_for(&piece.material, &frame->scene->render, false));
 	glBindTexture(GL_TEXTURE_2D, texture);
-	draw_variant(frame, &item, (struct variant){.textured = true}, NULL);
+	draw_range(frame, &item, (struct variant){.textured = true}, NULL, 0,
+	           piece.mesh->indices.count);
 }

@@ -6,6 +6,7 @@
 #include "render/renderer.h"
 #include "render/shadow.h"
 #include "render/state.h"
+#include "render/stream.h"
 
 /* Two textures as large as the surface, in which exposures are averaged. Start it zeroed. */
 struct accumulator {
@@ -13,15 +14,19 @@ struct accumulator {
 	GLuint exposure, average, framebuffer;
 };
 
+enum gpu_family { GPU_VC4, GPU_V3D, GPU_OTHER };
+
 struct renderer {
 	struct programs programs;
 	struct cache cache;
+	struct streams streams;
 	struct shadow_map shadow_map;
 	struct accumulator accumulator;
 	struct queue queue;
 	struct draw_state state;
 	struct mesh *quad;
 	uint64_t passes;
+	enum gpu_family gpu;
 };
 
 struct frame {
@@ -45,11 +50,20 @@ struct frame {
 struct plain_look {
 	vec3s color;
 	vec2s nudge;
-	bool fogged;
+	bool is_outline; /* which fog dims; otherwise only its depth counts */
 };
 
 void frame_begin_pass(struct frame *frame, mat4s clip_from_world);
 bool frame_sees(const struct frame *frame, const struct queue_item *item);
+
+/* VC4 fetches each float of a palette as it would a texel, which is too dear for several bones a
+ * vertex. But a user's vertex() needs the mesh in its own frame, so then the shader must skin it.
+ */
+static inline bool frame_skins_on_cpu(const struct frame *frame, const struct queue_item *item)
+{
+	return frame->renderer->gpu == GPU_VC4 && item->mesh->influences > 1 &&
+	       !item_moves_vertices(item);
+}
 
 /* With its material, or unless `plain` is NULL with that. */
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,

@@ -5,14 +5,19 @@
 static void draw_shadows(struct frame *frame)
 {
 	struct renderer *renderer = frame->renderer;
-	if (!renderer->queue.any_lit || bounds_empty(renderer->queue.casters))
-		frame->lighting.shadow = SHADOW_NONE;
 	if (frame->lighting.shadow == SHADOW_NONE)
 		return;
 
+	const struct bounds casters = queue_casters(&renderer->queue);
+	if (!renderer->queue.any_lit || bounds_empty(casters)) {
+		frame->lighting.shadow = SHADOW_NONE;
+		return;
+	}
+
 	const vec3s eye = mat4_origin(frame->scene->worlds.items[frame->scene->camera]);
-	frame->shadow = shadow_view_fit(&frame->lighting, renderer->queue.casters,
-	                                queue_shadow_focus(&renderer->queue, eye));
+	const bool sun = frame->lighting.shadow == SHADOW_FROM_SUN;
+	frame->shadow = shadow_view_fit(&frame->lighting, casters,
+	                                sun ? queue_shadow_focus(&renderer->queue, eye) : casters);
 	frame_begin_pass(frame, frame->shadow.clip_from_world);
 	frame->failed |= !shadow_map_begin(&renderer->shadow_map, frame->error);
 	array_for_each(item, &renderer->queue.solid)
@@ -130,17 +135,23 @@ static void begin_scissor(const struct frame *frame)
 	          (GLsizei)lroundf(size.y));
 }
 
-/* Clearing everything, first, saves a tiled GPU from loading the last frame. */
-static void begin_picture(struct frame *frame, vec2s jitter)
+static mat4s camera_clip_from_world(const struct frame *frame, vec2s jitter)
 {
-	const struct render_options *render = &frame->scene->render;
-	const struct size size = frame->viewport.size, surface = frame_surface_size(frame);
+	const struct size size = frame->viewport.size;
 	const mat4s aside = glms_translate_make(
 		VEC3(2 * jitter.x / (float)size.width, 2 * jitter.y / (float)size.height, 0));
 	const mat4s projection = glms_mat4_mul(aside, camera_projection(frame->scene, size));
 
-	frame_begin_pass(frame, glms_mat4_mul(turn_clockwise(projection, frame->viewport.quarter_turns),
-	                                      frame->view));
+	return glms_mat4_mul(turn_clockwise(projection, frame->viewport.quarter_turns), frame->view);
+}
+
+/* Clearing everything, first, saves a tiled GPU from loading the last frame. */
+static void begin_picture(struct frame *frame, mat4s clip_from_world)
+{
+	const struct render_options *render = &frame->scene->render;
+	const struct size surface = frame_surface_size(frame);
+
+	frame_begin_pass(frame, clip_from_world);
 	glViewport(0, 0, surface.width, surface.height);
 	glClearColor(render->background.x, render->background.y, render->background.z, 1);
 	glClearDepthf(render->depth_clear);
@@ -155,11 +166,16 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 	int outlined = 0;
 
 	frame->view = camera_view(frame->scene);
+	const mat4s clip_from_world = camera_clip_from_world(frame, jitter);
+
 	queue_fill(queue, frame->scene, frame->view);
+	if (frame->scene->render.lod != TOGGLE_OFF)
+		queue_choose_levels(queue, clip_from_world, frame_surface_size(frame));
+	streams_begin(&frame->renderer->streams);
 	lighting_gather(&frame->lighting, frame->scene);
 	draw_shadows(frame);
 
-	begin_picture(frame, jitter);
+	begin_picture(frame, clip_from_world);
 	array_for_each(item, &queue->solid)
 		draw_item(frame, item);
 	if (queue->any_outline) {
@@ -175,7 +191,7 @@ void frame_draw_sprites(struct frame *frame)
 {
 	frame_begin_pass(frame, pixel_projection(frame->viewport));
 	array_for_each(sprite, &frame->scene->sprites) {
-		struct queue_item item = queue_item_for_piece(sprite);
+		struct queue_item item = queue_item_for_piece(&frame->renderer->queue, sprite);
 		frame_draw(frame, &item, state_for(&sprite->material, &frame->scene->render, false), NULL);
 	}
 }

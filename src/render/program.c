@@ -27,7 +27,9 @@ static const char *const uniform_names[UNIFORM_COUNT] = {
 	[UNIFORM_COLORS] = "rs_colors",
 	[UNIFORM_MATERIAL] = "rs_material",
 	[UNIFORM_EMISSION] = "rs_emission",
-	[UNIFORM_PLAIN] = "rs_plain",
+	[UNIFORM_PLAIN_COLOR] = "rs_plain_color",
+	[UNIFORM_ALPHA] = "rs_alpha",
+	[UNIFORM_EMISSION_TEXTURE] = "rs_emission_texture",
 	[UNIFORM_TEXTURE] = "rs_texture",
 	[UNIFORM_MAPPING] = "rs_mapping",
 	[UNIFORM_PLANES] = "rs_planes",
@@ -70,7 +72,7 @@ void programs_prune(struct programs *programs, uint64_t recent)
 			programs->all.items[kept++] = *program;
 	}
 	programs->all.count = kept;
-	programs->in_use = 0;
+	programs->in_use = NULL;
 }
 
 /* Its macros end with it, so that a user's text may have the same ones. */
@@ -78,7 +80,8 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
                             const struct shader *shader)
 {
 	const bool vertex = stage == GL_VERTEX_SHADER;
-	const char *const files[] = {"varyings.glsl", vertex ? "place.glsl" : "light.glsl",
+	const char *const files[] = {"varyings.glsl", "color.glsl",
+	                             vertex ? "place.glsl" : "light.glsl",
 	                             vertex ? "surface.vert" : "surface.frag"};
 	const struct {
 		const char *name;
@@ -92,8 +95,16 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
 		{"SUNS", variant.suns},
 		{"LAMPS", variant.lamps},
 		{"SHADOW", variant.shadow},
+		{"SOFT_SHADOW", variant.soft_shadow},
+		{"GLOSSY", variant.glossy},
+		{"TWO_SIDED", variant.two_sided},
+		{"EARLY_LIGHT", variant.early_light},
+		{"EARLY_COLOR", variant.early_color},
 		{"FOG", variant.fog},
 		{"TEXTURED", variant.textured},
+		{"TEXTURE_ALPHA", variant.texture_alpha},
+		{"EMISSION_TEXTURE", variant.emission_texture},
+		{"FAINT", variant.faint},
 		{"CUTOUT", variant.cutout},
 		{"PREMULTIPLIED", variant.premultiplied},
 		{"PLANES", variant.planes},
@@ -206,19 +217,21 @@ static bool same_keywords(char **a, char **b)
 	return a == b || (a && b && g_strv_equal((const char *const *)a, (const char *const *)b));
 }
 
-static struct program *find_or_build(struct programs *programs, struct variant variant,
+static bool same_program(const struct program *a, const struct program *b)
+{
+	return !memcmp(&a->variant, &b->variant, sizeof(a->variant)) && a->shader == b->shader &&
+	       same_keywords(a->keywords, b->keywords);
+}
+
+static struct program *find_or_build(struct programs *programs, struct program wanted,
                                      const struct material *material, struct error *error)
 {
-	struct program wanted = {variant, material->shader ? material->shader->serial : 0,
-	                         material->shader ? material->keywords : NULL};
-
 	array_for_each(program, &programs->all)
-		if (!memcmp(&program->variant, &variant, sizeof(variant)) &&
-		    program->shader == wanted.shader && same_keywords(program->keywords, wanted.keywords))
+		if (same_program(program, &wanted))
 			return program;
 
 	wanted.id = glCreateProgram();
-	if (!link_program(wanted.id, variant, material, error)) {
+	if (!link_program(wanted.id, wanted.variant, material, error)) {
 		glDeleteProgram(wanted.id);
 		return NULL;
 	}
@@ -231,12 +244,15 @@ static struct program *find_or_build(struct programs *programs, struct variant v
 struct program *programs_use(struct programs *programs, struct variant variant,
                              const struct material *material, struct error *error)
 {
-	struct program *program = find_or_build(programs, variant, material, error);
-	if (program && program->id != programs->in_use) {
-		programs->in_use = program->id;
-		glUseProgram(program->id);
-	}
-	return program;
+	const struct program wanted = {variant, material->shader ? material->shader->serial : 0,
+	                               material->shader ? material->keywords : NULL};
+	if (programs->in_use && same_program(programs->in_use, &wanted))
+		return programs->in_use;
+
+	programs->in_use = find_or_build(programs, wanted, material, error);
+	if (programs->in_use)
+		glUseProgram(programs->in_use->id);
+	return programs->in_use;
 }
 
 static void set_user_uniform(const struct user_uniform *uniform, const float *numbers)

@@ -29,8 +29,10 @@ enum uniform {
 	UNIFORM_COLORS,
 	UNIFORM_MATERIAL,
 	UNIFORM_EMISSION,
-	UNIFORM_PLAIN,
+	UNIFORM_PLAIN_COLOR,
+	UNIFORM_ALPHA,
 	UNIFORM_TEXTURE,
+	UNIFORM_EMISSION_TEXTURE,
 	UNIFORM_MAPPING,
 	UNIFORM_PLANES,
 	UNIFORM_EYE,
@@ -48,8 +50,9 @@ enum uniform {
 
 /* The shaders say what these mean. */
 struct variant {
-	uint8_t plain, stroke, bones, influences, lit, suns, lamps, shadow, fog, textured, cutout,
-		premultiplied, planes;
+	uint8_t plain, stroke, bones, influences, lit, suns, lamps, shadow, soft_shadow, glossy,
+		two_sided, early_light, early_color, fog, textured, texture_alpha, emission_texture, faint,
+		cutout, premultiplied, planes;
 };
 
 struct user_uniform {
@@ -66,13 +69,16 @@ struct program {
 	GLuint id;
 	GLint uniforms[UNIFORM_COUNT];
 	ARRAY(struct user_uniform) user_uniforms;
-	uint64_t pass; /* the last one whose shared uniforms it has been given */
+
+	/* What it has been given: the shared uniforms of a pass, and in that those of a material. */
+	uint64_t pass;
+	const struct material *material;
 };
 
 /* Start it zeroed. */
 struct programs {
 	ARRAY(struct program) all;
-	GLuint in_use;
+	struct program *in_use; /* or NULL */
 };
 
 void programs_finish(struct programs *programs);

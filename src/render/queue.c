@@ -1,27 +1,39 @@
 #include "render/queue.h"
 
+#include <string.h>
+
 #include "scene/deform.h"
 
 /* A sun's shadows reach this far from the camera, or so many times as far as the nearest caster. */
 #define SHADOW_METRES 40.0f
 #define SHADOW_TIMES_NEAREST 8.0f
 
+/* A detail level may stray so far. Within a pixel alone, a distant figure would lose its limbs. */
+#define LEVEL_PIXELS 1.0f
+#define LEVEL_METRES 0.018f
+
+enum visibility { NOT_YET_ASKED, SHOWN, HIDDEN };
+
 void queue_finish(struct queue *queue)
 {
 	g_free(queue->solid.items);
 	g_free(queue->clear.items);
 	g_free(queue->rows.items);
-	g_free(queue->hidden.items);
+	g_free(queue->visibilities.items);
 }
 
-static void find_hidden(struct queue *queue, const struct scene *scene)
+/* Only what is drawn is asked after: most nodes are joints. */
+static enum visibility visibility_of(struct queue *queue, const struct scene *scene, int node)
 {
-	array_reserve(&queue->hidden, scene->nodes.count);
-	for (int node = 0; node < scene->nodes.count; node++) {
-		const int parent = scene->parents.items[node];
-		queue->hidden.items[node] =
-			scene->nodes.items[node].hidden || (parent != NO_NODE && queue->hidden.items[parent]);
-	}
+	if (node == NO_NODE)
+		return SHOWN;
+
+	uint8_t *known = &queue->visibilities.items[node];
+	if (*known == NOT_YET_ASKED)
+		*known = scene->nodes.items[node].hidden
+		             ? HIDDEN
+		             : visibility_of(queue, scene, scene->parents.items[node]);
+	return *known;
 }
 
 static int far_to_near(const void *a, const void *b)
@@ -37,11 +49,14 @@ bool item_casts_shadow(const struct queue_item *item)
 	return item->material->cast_shadow && item->material->color_write && !item->mesh->strokes;
 }
 
+bool item_moves_vertices(const struct queue_item *item)
+{
+	return item->material->shader && item->material->shader->has_vertex;
+}
+
 bool item_keeps_to_bounds(const struct queue_item *item)
 {
-	const struct material *material = item->material;
-	return !item->mesh->strokes && material->outline == 0 &&
-	       !(material->shader && material->shader->has_vertex);
+	return !item->mesh->strokes && item->material->outline == 0 && !item_moves_vertices(item);
 }
 
 static void add_item(struct queue *queue, struct queue_item item, mat4s view)
@@ -60,43 +75,91 @@ static void add_item(struct queue *queue, struct queue_item item, mat4s view)
 		array_append(&queue->clear, item);
 		return;
 	}
-	if (item_casts_shadow(&item))
-		queue->casters = bounds_merge(queue->casters, item.bounds);
 	array_append(&queue->solid, item);
 }
 
-static struct queue_item item_for_drawable(const struct scene *scene,
-                                           const struct drawable *drawable)
+/* Returns the first. */
+static int add_rows(struct queue *queue, int matrices)
 {
-	return (struct queue_item){drawable->mesh,
-	                           &drawable->material,
-	                           drawable,
-	                           .bounds = drawable_bounds(scene, drawable),
-	                           .mirrored = drawable_mirrored(scene, drawable),
-	                           .first_row = NO_INDEX};
+	array_reserve(&queue->rows, queue->rows.count + 3 * matrices);
+	queue->rows.count += 3 * matrices;
+	return queue->rows.count - 3 * matrices;
 }
 
-struct queue_item queue_item_for_piece(const struct piece *piece)
+static struct queue_item item_for_drawable(struct queue *queue, const struct scene *scene,
+                                           const struct drawable *drawable)
 {
-	return (struct queue_item){piece->mesh, &piece->material, .frame = &piece->frame,
+	const int first_row = add_rows(queue, MAX(drawable->mesh->bones.count, 1));
+	const struct stance stance = drawable_stance(scene, drawable, &queue->rows.items[first_row]);
+
+	return (struct queue_item){
+		drawable->mesh,        &drawable->material, drawable,
+		stance.bounds,         stance.scale,        .mirrored = drawable_mirrored(scene, drawable),
+		.first_row = first_row};
+}
+
+struct queue_item queue_item_for_piece(struct queue *queue, const struct piece *piece)
+{
+	const int first_row = add_rows(queue, 1);
+	const mat4s rows = glms_mat4_transpose(piece->frame);
+
+	memcpy(&queue->rows.items[first_row], rows.col, 3 * sizeof(*rows.col));
+	return (struct queue_item){piece->mesh, &piece->material,
 	                           .bounds = bounds_transform(piece->mesh->bounds, &piece->frame),
-	                           .first_row = NO_INDEX};
+	                           .first_row = first_row};
 }
 
 void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
 {
 	queue->solid.count = queue->clear.count = queue->rows.count = 0;
-	queue->casters = BOUNDS_EMPTY;
 	queue->any_lit = queue->any_outline = false;
+	array_reserve(&queue->visibilities, scene->nodes.count);
+	memset(queue->visibilities.items, NOT_YET_ASKED, scene->nodes.count);
 
-	find_hidden(queue, scene);
 	array_for_each(drawable, &scene->drawables)
 		if (drawable->mesh && drawable->material.opacity > 0 &&
-		    !queue->hidden.items[drawable->node])
-			add_item(queue, item_for_drawable(scene, drawable), view);
+		    visibility_of(queue, scene, drawable->node) == SHOWN)
+			add_item(queue, item_for_drawable(queue, scene, drawable), view);
 	array_for_each(piece, &scene->pieces)
-		add_item(queue, queue_item_for_piece(piece), view);
+		add_item(queue, queue_item_for_piece(queue, piece), view);
 	array_sort(&queue->clear, far_to_near);
+}
+
+static const struct detail_level *level_within(const struct mesh *mesh, float error)
+{
+	const struct detail_level *coarsest = NULL;
+
+	array_for_each(level, &mesh->levels)
+		if (level->error <= error)
+			coarsest = level;
+	return coarsest;
+}
+
+void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size)
+{
+	const mat4s rows = glms_mat4_transpose(clip_from_world);
+	const float pixel = 2 / ((float)size.width * glms_vec3_norm(glms_vec3(rows.col[0])));
+	const vec4s depth = rows.col[3];
+	const int nearest = (depth.x < 0) | (depth.y < 0) << 1 | (depth.z < 0) << 2;
+
+	array_for_each(item, &queue->solid) {
+		if (item->mesh->levels.count == 0 || item_moves_vertices(item))
+			continue;
+		const float distance =
+			glms_vec4_dot(depth, glms_vec4(bounds_corner(item->bounds, nearest), 1));
+		const float metres = MIN(LEVEL_PIXELS * pixel * distance, LEVEL_METRES);
+		item->level = level_within(item->mesh, metres / item->scale);
+	}
+}
+
+struct bounds queue_casters(const struct queue *queue)
+{
+	struct bounds casters = BOUNDS_EMPTY;
+
+	array_for_each(item, &queue->solid)
+		if (item_casts_shadow(item))
+			casters = bounds_merge(casters, item->bounds);
+	return casters;
 }
 
 static float radius_of(struct bounds bounds)
@@ -152,24 +215,4 @@ struct bounds queue_shadow_focus(const struct queue *queue, vec3s eye)
 	}
 	return floor && !bounds_empty(others) && radius_of(others) < radius_of(casters) ? others
 	                                                                                : casters;
-}
-
-const vec4s *queue_rows(struct queue *queue, const struct scene *scene, struct queue_item *item)
-{
-	const int count = MAX(item->mesh->bones.count, 1);
-	mat4s palette[MESH_MAX_BONES];
-
-	if (item->first_row != NO_INDEX)
-		return &queue->rows.items[item->first_row];
-	if (item->drawable)
-		drawable_palette(scene, item->drawable, palette);
-
-	item->first_row = queue->rows.count;
-	array_reserve(&queue->rows, queue->rows.count + 3 * count);
-	for (int bone = 0; bone < count; bone++) {
-		const mat4s rows = glms_mat4_transpose(item->drawable ? palette[bone] : *item->frame);
-		for (int i = 0; i < 3; i++)
-			queue->rows.items[queue->rows.count++] = rows.col[i];
-	}
-	return &queue->rows.items[item->first_row];
 }

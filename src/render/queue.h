@@ -7,22 +7,23 @@ struct queue_item {
 	struct mesh *mesh;
 	const struct material *material;
 	const struct drawable *drawable; /* NULL for a piece */
-	const mat4s *frame;              /* a piece's */
 
 	struct bounds bounds; /* in the world */
+	float scale;          /* the most that its mesh is enlarged */
 	float depth;
 	int order;
 	bool mirrored;
-	int first_row; /* of its matrices, once a pass has needed them; else NO_INDEX */
+	int first_row; /* of its matrix, or of its bones' */
+
+	const struct detail_level *level; /* NULL for the full mesh */
 };
 
 /* Start it zeroed, and keep it: a steady frame then allocates nothing. */
 struct queue {
 	ARRAY(struct queue_item) solid; /* in the order of their sections */
 	ARRAY(struct queue_item) clear; /* far to near */
-	ARRAY(vec4s) rows;
-	ARRAY(bool) hidden; /* by node */
-	struct bounds casters;
+	ARRAY(vec4s) rows;              /* the top three of each matrix */
+	ARRAY(uint8_t) visibilities;    /* by node */
 	bool any_lit, any_outline;
 };
 
@@ -31,15 +32,22 @@ void queue_finish(struct queue *queue);
 /* The items point into the scene. */
 void queue_fill(struct queue *queue, const struct scene *scene, mat4s view);
 
-struct queue_item queue_item_for_piece(const struct piece *piece);
+/* One that is in neither list. */
+struct queue_item queue_item_for_piece(struct queue *queue, const struct piece *piece);
+
+/* Picks the coarsest level of each item that passes for its full mesh. `clip_from_world` is the
+ * camera's, for a surface of `size`. */
+void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size);
 
 bool item_casts_shadow(const struct queue_item *item);
+
+struct bounds queue_casters(const struct queue *queue);
 
 /* The part of the casters on which a sun's shadow map should spend its texels. */
 struct bounds queue_shadow_focus(const struct queue *queue, vec3s eye);
 
+/* With a user's shader. */
+bool item_moves_vertices(const struct queue_item *item);
+
 /* Whether its bounds hold all that it draws, so that it may be culled by them. */
 bool item_keeps_to_bounds(const struct queue_item *item);
-
-/* The top three rows of the item's matrix, or of each of its bones'. All passes share them. */
-const vec4s *queue_rows(struct queue *queue, const struct scene *scene, struct queue_item *item);

@@ -5,11 +5,19 @@
 /* Programs that no pass among the last so many has used may be dropped. */
 enum { RECENT_PASSES = 400 };
 
+static enum gpu_family family_of(const char *name)
+{
+	if (g_str_has_prefix(name, "VC4"))
+		return GPU_VC4;
+	return g_str_has_prefix(name, "V3D") ? GPU_V3D : GPU_OTHER;
+}
+
 struct renderer *renderer_create(void)
 {
 	struct renderer *renderer = g_new0(struct renderer, 1);
 
 	renderer->quad = mesh_create_quad();
+	renderer->gpu = family_of(renderer_name());
 	renderer->state = PLAIN_STATE;
 	state_apply(NULL, &renderer->state);
 	glDisable(GL_DITHER);
@@ -25,6 +33,7 @@ void renderer_destroy(struct renderer *renderer)
 	cache_finish(&renderer->cache);
 	shadow_map_finish(&renderer->shadow_map);
 	accumulator_finish(&renderer->accumulator);
+	streams_finish(&renderer->streams);
 	queue_finish(&renderer->queue);
 	resource_unref(renderer->quad);
 	g_free(renderer);
@@ -52,8 +61,14 @@ static void prune(struct renderer *renderer)
 bool renderer_check_shader(struct renderer *renderer, const struct material *material,
                            struct error *error)
 {
-	const struct variant fullest = {
-		.lit = true, .suns = 1, .shadow = SHADOW_FROM_SUN, .fog = FOG_EXP, .textured = true};
+	const struct variant fullest = {.lit = true,
+	                                .suns = 1,
+	                                .shadow = SHADOW_FROM_SUN,
+	                                .glossy = true,
+	                                .two_sided = true,
+	                                .fog = FOG_EXP,
+	                                .textured = true,
+	                                .faint = true};
 
 	prune(renderer);
 	return programs_use(&renderer->programs, fullest, material, error);

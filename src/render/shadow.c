@@ -107,13 +107,14 @@ struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bound
 	const vec4s light = sun ? lighting->suns[0].to_light : lighting->lamps[0].position;
 	const mat4s turn =
 		glms_quat_mat4(rotation_inverse(rotation_looking(lighting->shadow_direction)));
-	const vec3s half = glms_vec3_broadcast(0.5f);
+	const vec3s half = VEC3(SHADOW_SIZE / 2.0f, SHADOW_SIZE / 2.0f, 0.5f);
+	const vec3s middle = glms_vec3_sub(half, VEC3(0.5f, 0.5f, 0));
 
 	struct shadow_view view =
 		sun ? fit_sun(turn, casters, focus)
 			: fit_lamp(turn, glms_vec3(light), lighting->shadow_angle, casters);
 	view.light = light;
 	view.map_from_world =
-		glms_mat4_mul(glms_scale(glms_translate_make(half), half), view.clip_from_world);
+		glms_mat4_mul(glms_scale(glms_translate_make(middle), half), view.clip_from_world);
 	return view;
 }

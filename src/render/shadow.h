@@ -10,9 +10,10 @@ struct shadow_map {
 };
 
 struct shadow_view {
-	mat4s clip_from_world, map_from_world;
-	vec4s light; /* its place or, with w = 0, the way to it */
-	vec2s lift;  /* off a surface: a fixed distance, and one for each metre from the light */
+	mat4s clip_from_world;
+	mat4s map_from_world; /* to depth, and to texels from the first one's centre */
+	vec4s light;          /* its place or, with w = 0, the way to it */
+	vec2s lift; /* off a surface: a fixed distance, and one for each metre from the light */
 };
 
 void shadow_map_finish(struct shadow_map *map);

@@ -8,8 +8,15 @@ struct placed_vertex {
 	vec3s position, normal;
 };
 
-/* From the mesh to the world, for each bone, or the one matrix of a rigid mesh. */
-void drawable_palette(const struct scene *scene, const struct drawable *drawable, mat4s *palette);
+struct stance {
+	struct bounds bounds; /* as drawable_bounds */
+	float scale;          /* about the most that any part of the mesh is enlarged */
+};
+
+/* All that a frame needs, in one pass. `rows` gets the top three of the matrix from the mesh to the
+ * world, for each bone, or once for a mesh without bones. */
+struct stance drawable_stance(const struct scene *scene, const struct drawable *drawable,
+                              vec4s *rows);
 
 float drawable_morph_weight(const struct scene *scene, const struct drawable *drawable,
                             const struct morph *morph);
@@ -30,7 +37,7 @@ struct placed_vertex *drawable_vertices(const struct scene *scene, const struct 
 /* A box that holds it, at a cost that goes with the bones and not with the vertices. */
 struct bounds drawable_bounds(const struct scene *scene, const struct drawable *drawable);
 
-/* The same for the vertices that one joint moves most. */
+/* The same for the vertices that one joint moves. */
 struct bounds drawable_joint_bounds(const struct scene *scene, const struct drawable *drawable,
                                     int joint);
 

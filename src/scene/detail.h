@@ -3,5 +3,6 @@
 
 #include "scene/mesh.h"
 
-/* Gives a mesh that is not yet shared as many levels as pay. It takes linear time. */
+/* Gives a sealed mesh that is not yet shared as many levels as pay. One gets none if it has morphs,
+ * transparency or shaded colours, whose loss no distance would measure. */
 void mesh_add_levels(struct mesh *mesh);

@@ -11,16 +11,26 @@ struct material material_flat(vec3s color, float opacity)
 		.raster = {CULL_NONE, WINDING_CCW, TOGGLE_OFF, TOGGLE_OFF, DEPTH_ALWAYS},
 		.blend = BLEND_NORMAL,
 		.filter = FILTER_LINEAR,
-		.wrap = WRAP_CLAMP,
+		.wraps = {WRAP_CLAMP},
 		.repeat = {{1, 1}},
 	};
+}
+
+bool material_has_texture_alpha(const struct material *material)
+{
+	return material->texture && material->texture->has_alpha && !material->ignores_alpha;
+}
+
+bool material_same(const struct material *a, const struct material *b)
+{
+	return !memcmp((const char *)a, (const char *)b, sizeof(*a));
 }
 
 enum blend material_blend(const struct material *material)
 {
 	const bool see_through =
 		material->opacity < 1 ||
-		(material->texture && material->texture->has_alpha && material->cutout == 0);
+		((material->see_through || material_has_texture_alpha(material)) && material->cutout == 0);
 	if (material->blend != BLEND_AUTO)
 		return material->blend;
 	return see_through ? BLEND_NORMAL : BLEND_OFF;
@@ -38,9 +48,10 @@ struct raster material_raster(const struct material *material, const struct rend
 {
 	const struct raster *own = &material->raster, *all = &render->raster;
 	const bool hides = material_blend(material) == BLEND_OFF && material->color_write;
+	const bool two_sided = material->two_sided || material->back_color.given;
 
 	return (struct raster){
-		.cull = chosen(own->cull, all->cull, material->back_color.given ? CULL_NONE : CULL_BACK),
+		.cull = chosen(own->cull, all->cull, two_sided ? CULL_NONE : CULL_BACK),
 		.front_face = chosen(own->front_face, all->front_face, WINDING_CCW),
 		.depth_test = chosen(own->depth_test, all->depth_test, TOGGLE_ON),
 		.depth_write = chosen(own->depth_write, hides ? all->depth_write : TOGGLE_OFF, TOGGLE_ON),
@@ -70,12 +81,10 @@ struct texture *texture_create(struct size size)
 }
 
 /* Where a picture is shown once, its far edge must not be filtered into its near one. */
-enum wrap material_wrap(const struct material *material)
+enum wrap material_wrap(const struct material *material, int axis)
 {
 	const bool once = glms_vec2_eq(material->repeat, 1) && glms_vec2_eq(material->offset, 0);
-	if (material->wrap != WRAP_AUTO)
-		return material->wrap;
-	return once ? WRAP_CLAMP : WRAP_REPEAT;
+	return chosen(material->wraps[axis], material->wraps[0], once ? WRAP_CLAMP : WRAP_REPEAT);
 }
 
 static size_t wrapped_texel(float coordinate, enum wrap wrap, int count)
@@ -90,11 +99,11 @@ static size_t wrapped_texel(float coordinate, enum wrap wrap, int count)
 float material_alpha_at(const struct material *material, vec2s uv)
 {
 	const struct texture *texture = material->texture;
-	if (!texture)
+	if (!material_has_texture_alpha(material))
 		return 1;
 
 	uv = glms_vec2_add(glms_vec2_mul(uv, material->repeat), material->offset);
-	const size_t x = wrapped_texel(uv.x, material_wrap(material), texture->size.width);
-	const size_t y = wrapped_texel(uv.y, material_wrap(material), texture->size.height);
+	const size_t x = wrapped_texel(uv.x, material_wrap(material, 0), texture->size.width);
+	const size_t y = wrapped_texel(uv.y, material_wrap(material, 1), texture->size.height);
 	return (float)texture->pixels[4 * (y * texture->size.width + x) + 3] / UINT8_MAX;
 }

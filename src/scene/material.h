@@ -72,9 +72,13 @@ struct material {
 
 	struct texture *texture;
 	enum filter filter;
-	enum wrap wrap;
+	enum wrap wraps[2]; /* across and up; WRAP_AUTO for up is as across */
 	vec2s repeat, offset;
 	float cutout;
+
+	/* Only a coating gives these. */
+	struct texture *emission_texture; /* multiplies the emission */
+	bool two_sided, see_through, ignores_alpha;
 
 	const struct shader *shader;
 	char **keywords;
@@ -87,8 +91,13 @@ struct material material_flat(vec3s color, float opacity);
 /* Never BLEND_AUTO. */
 enum blend material_blend(const struct material *material);
 
-/* Never WRAP_AUTO. */
-enum wrap material_wrap(const struct material *material);
+/* Never WRAP_AUTO. `axis` is 0 for across and 1 for up. */
+enum wrap material_wrap(const struct material *material, int axis);
+
+bool material_has_texture_alpha(const struct material *material);
+
+/* True only if they draw alike, though not whenever they do. */
+bool material_same(const struct material *a, const struct material *b);
 
 /* The material's culling and depth state, with nothing left to choose. */
 struct raster material_raster(const struct material *material, const struct render_options *render);

@@ -1,5 +1,7 @@
 #include "scene/mesh.h"
 
+#include <string.h>
+
 static void mesh_finish(void *data)
 {
 	struct mesh *mesh = data;
@@ -91,11 +93,49 @@ static bool is_identity(mat4s matrix)
 	return true;
 }
 
+static bool same_color(const struct vertex *a, const struct vertex *b)
+{
+	return !memcmp(a->color, b->color, 3 * sizeof(*a->color)) && a->finish.tint == b->finish.tint &&
+	       a->finish.skin == b->finish.skin && a->finish.glow == b->finish.glow;
+}
+
+static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
+{
+	return !a->finish.gloss && !b->finish.gloss && same_color(a, b) && a->bones[0] == b->bones[0] &&
+	       !a->weights[0] && !b->weights[0] && glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
+}
+
+/* Facets get a draw call and a cheaper shader of their own, if they make up most of the area. */
+static void survey_triangles(struct mesh *mesh)
+{
+	float area = 0, facet_area = 0;
+
+	mesh->even = true;
+	mesh->first_facet = 0;
+	for (int i = 0; i < mesh->indices.count; i += 3) {
+		const struct vertex *a = &mesh->vertices.items[mesh->indices.items[i]],
+							*b = &mesh->vertices.items[mesh->indices.items[i + 1]],
+							*c = &mesh->vertices.items[mesh->indices.items[i + 2]];
+		const float own = glms_vec3_norm(triangle_facing(a->position, b->position, c->position));
+
+		mesh->even &= same_color(a, b) && same_color(a, c);
+		area += own;
+		facet_area += own;
+		if (!same_matt_facet(a, b) || !same_matt_facet(a, c)) {
+			mesh->first_facet = i + 3;
+			facet_area = 0;
+		}
+	}
+	if (mesh->morphs.count > 0 || !(facet_area >= area / 2))
+		mesh->first_facet = mesh->indices.count;
+}
+
 void mesh_seal(struct mesh *mesh)
 {
 	mesh->bounds = BOUNDS_EMPTY;
 	mesh->influences = 0;
 	mesh->binds_plainly = true;
+	mesh->glossy = mesh->faint = false;
 	array_for_each(bone, &mesh->bones) {
 		bone->bounds = BOUNDS_EMPTY;
 		bone->extreme_count = 0;
@@ -104,6 +144,8 @@ void mesh_seal(struct mesh *mesh)
 
 	array_for_each(vertex, &mesh->vertices) {
 		mesh->bounds = bounds_with(mesh->bounds, vertex->position);
+		mesh->glossy |= vertex->finish.gloss > 0;
+		mesh->faint |= vertex->color[3] < UINT16_MAX;
 		if (mesh->bones.count > 0)
 			include_vertex(mesh, vertex);
 	}
@@ -112,4 +154,5 @@ void mesh_seal(struct mesh *mesh)
 		array_for_each(displacement, &morph->displacements)
 			morph->bounds = bounds_with(morph->bounds, displacement->position);
 	}
+	survey_triangles(mesh);
 }

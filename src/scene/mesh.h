@@ -55,7 +55,7 @@ struct morph {
 /* The mesh with fewer triangles, between the same vertices. */
 struct detail_level {
 	int first, count; /* among the coarse indices */
-	float error;      /* how far its surface strays, in the frames of the bones' joints */
+	float error;      /* how far its surface strays, in the mesh's units */
 };
 
 /* Unchanging once sealed. Without bones it follows its node rigidly. */
@@ -74,6 +74,9 @@ struct mesh {
 	struct bounds bounds;
 	int influences;     /* the most bones that move one vertex */
 	bool binds_plainly; /* every inverse bind matrix is the identity */
+	bool glossy, faint; /* some vertex has gloss; some vertex is not opaque */
+	bool even;          /* each triangle has one colour */
+	int first_facet;    /* the index from which all triangles are matt, and shaded flat */
 };
 
 struct mesh *mesh_create(void);

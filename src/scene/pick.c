@@ -47,11 +47,14 @@ static bool is_cut_out(const struct drawable *drawable, const uint16_t *indices,
 {
 	const struct material *material = &drawable->material;
 	vec2s uv = GLMS_VEC2_ZERO;
+	float alpha = 0;
 
-	for (int i = 0; i < 3; i++)
-		uv = glms_vec2_add(
-			uv, glms_vec2_scale(drawable->mesh->vertices.items[indices[i]].uv, weights.raw[i]));
-	const float alpha = material_alpha_at(material, uv);
+	for (int i = 0; i < 3; i++) {
+		const struct vertex *vertex = &drawable->mesh->vertices.items[indices[i]];
+		uv = glms_vec2_add(uv, glms_vec2_scale(vertex->uv, weights.raw[i]));
+		alpha += (float)vertex->color[3] / UINT16_MAX * weights.raw[i];
+	}
+	alpha = (drawable->mesh->faint ? alpha : 1) * material_alpha_at(material, uv);
 	return alpha < material->cutout || (alpha == 0 && material_blend(material) != BLEND_OFF);
 }
 

@@ -1,8 +1,10 @@
 #include "stage/dress.h"
 
+#include "math/color.h"
 #include "scene/camera.h"
 
 #define SMOOTHING (100 * MILLISECOND)
+#define MODEL_STROKE_PIXELS 2
 
 static struct material material_with_files(const struct section *section,
                                            const struct values *values)
@@ -21,6 +23,48 @@ struct material section_material(const struct section *section)
 static bool is_timed(const struct material *material)
 {
 	return material->shader && material->shader->uses_time;
+}
+
+static void take_texture(struct material *material, const struct section *section,
+                         const struct coating *coating)
+{
+	material->texture = coating->texture;
+	material->ignores_alpha =
+		!section_gives(section, "cutout") &&
+		(coating->alpha == ALPHA_OPAQUE || (coating->alpha == ALPHA_MASK && coating->cutoff <= 0));
+	if (!section_gives(section, "filter"))
+		material->filter = coating->filter;
+}
+
+/* The file has its way in all that the section leaves unsaid. */
+static void coat(struct material *material, const struct section *section,
+                 const struct coating *coating)
+{
+	if (!section_gives(section, "color"))
+		material->color = GLMS_VEC3_ONE;
+	if (!section_gives(section, "lit"))
+		material->lit = !coating->unlit;
+	if (!section_gives(section, "texture"))
+		take_texture(material, section, coating);
+	if (!section_gives(section, "cutout") && coating->alpha == ALPHA_MASK)
+		material->cutout = coating->cutoff;
+	if (!section_gives(section, "emission")) {
+		material->emission = color_to_srgb(coating->emission);
+		material->emission_texture = coating->emission_texture;
+	}
+	if (material->wraps[0] == WRAP_AUTO)
+		for (int axis = 0; axis < 2; axis++)
+			material->wraps[axis] = coating->wraps[axis] ?: WRAP_REPEAT;
+	material->two_sided = coating->two_sided;
+	material->see_through = coating->alpha == ALPHA_BLEND;
+}
+
+/* A model's lines and points have no texture. */
+static void thin_to_strokes(struct material *material, const struct section *section)
+{
+	material->texture = NULL;
+	if (!section_gives(section, "width"))
+		material->width = MODEL_STROKE_PIXELS;
 }
 
 /* Uniforms are copied, because those of an ease last only for the call. */
@@ -42,12 +86,17 @@ static void dress_figure(struct exhibit *exhibit, const struct section *section,
 {
 	struct scene *scene = &exhibit->scene;
 	struct figure *figure = motion_figure_of(&exhibit->motion, scene, node);
+	const struct model *model = figure->body.model;
 
 	figure->smoothing = values->smoothing == TOGGLE_ON ? SMOOTHING : 0;
-	for (int i = 0; i < figure->body.model->meshes.count; i++) {
+	for (int i = 0; i < model->meshes.count; i++) {
 		struct drawable *drawable = &scene->drawables.items[scene->nodes.items[node].drawable + i];
 		drawable->size = glms_vec3_broadcast(figure->body.scale);
 		dress_drawable(exhibit, drawable, section, values);
+		if (model->coatings.count > 0)
+			coat(&drawable->material, section, &model->coatings.items[drawable->mesh->coating]);
+		if (drawable->mesh->strokes)
+			thin_to_strokes(&drawable->material, section);
 	}
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, ROOT, environment, run
+from harness import PATIENCE, ROOT, decode, environment, run
 
 STRICT = environment(strict=True)
 
@@ -24,11 +24,13 @@ def test_the_golden_pictures_pass(tmp_path):
 
 @pytest.mark.parametrize("config", sorted(ROOT.glob("config/**/*.ini")), ids=lambda path: path.stem)
 def test_each_config_draws_as_it_does_without(config):
+    """The boxers are skinned on the CPU in one, and by the shader in the other."""
     def picture(env):
-        return run("ringside", "render", "--config", config, "--set", "display.size=160x90",
-                   "-o", "-", stdin=b"", env=env).stdout
+        return decode(run("ringside", "render", "--config", config, "--set", "display.size=160x90",
+                          "--set", "render.shadows=on", "-o", "-", stdin=b"", env=env).stdout)
 
-    assert picture(STRICT) == picture(environment(strict=False))
+    differences = abs(picture(STRICT) - picture(environment(strict=False))).max(axis=2)
+    assert (differences > 1).sum() <= 10
 
 
 def test_ringside_is_told_the_limit_of_a_picture(tmp_path):

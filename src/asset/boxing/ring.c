@@ -89,12 +89,16 @@ static void sculpt_side(struct sculptor sculptor)
 	sculpt_polygon(sculptor_painting(sculptor, border), ledge, COUNT_OF(ledge));
 	sculpt_polygon(sculptor_painting(sculptor, apron), skirt, COUNT_OF(skirt));
 	sculptor.sides = 8;
-	sculpt_capsule(sculptor_painting(sculptor, border), VEC3(-PLATFORM, -0.04f, PLATFORM), 0.04f,
-	               VEC3(PLATFORM, -0.04f, PLATFORM), 0.04f);
 	venue_sculpt_name(sculptor_at(sculptor_painting(sculptor, lettering),
 	                              VEC3(0, -0.45f, PLATFORM + 0.004f), NO_ROTATION),
 	                  0.34f);
-	sculpt_ropes(sculptor);
+}
+
+static void sculpt_edge(struct sculptor sculptor)
+{
+	sculptor.sides = 8;
+	sculpt_capsule(sculptor_painting(sculptor, border), VEC3(-PLATFORM, -0.04f, PLATFORM), 0.04f,
+	               VEC3(PLATFORM, -0.04f, PLATFORM), 0.04f);
 }
 
 /* The corner at +X, +Z, worked along its diagonal. */
@@ -128,15 +132,22 @@ static void sculpt_corner(struct sculptor sculptor, struct paint color)
 	}
 }
 
+static struct sculptor facing_side(struct sculptor sculptor, int side)
+{
+	return sculptor_at(sculptor, GLMS_VEC3_ZERO, rotation_about(1, (float)side * GLM_PI_2f));
+}
+
+/* What is flat and matt comes last, where the renderer gives it a cheaper shader. */
 void venue_sculpt_ring(struct sculptor sculptor)
 {
 	const struct paint corners[] = {blue, white, red, white};
 
 	for (int side = 0; side < 4; side++) {
-		const struct sculptor turned =
-			sculptor_at(sculptor, GLMS_VEC3_ZERO, rotation_about(1, (float)side * GLM_PI_2f));
-		sculpt_corner(turned, corners[side]);
-		sculpt_side(turned);
+		sculpt_corner(facing_side(sculptor, side), corners[side]);
+		sculpt_ropes(facing_side(sculptor, side));
+		sculpt_edge(facing_side(sculptor, side));
 	}
+	for (int side = 0; side < 4; side++)
+		sculpt_side(facing_side(sculptor, side));
 	sculpt_canvas(sculptor);
 }

@@ -82,8 +82,7 @@ static void copy_corners(struct primitive *primitive, const int *sources, int co
 /* Scaled first, since the square of a tiny face's area would vanish. */
 static vec3s face_normal(const vec3s *points)
 {
-	const vec3s normal =
-		glms_vec3_cross(glms_vec3_sub(points[1], points[0]), glms_vec3_sub(points[2], points[0]));
+	const vec3s normal = triangle_facing(points[0], points[1], points[2]);
 	const float largest = glms_vec3_max(glms_vec3_abs(normal));
 	return isnormal(largest) ? glms_vec3_normalize(glms_vec3_divs(normal, largest)) : AXIS_Y;
 }
