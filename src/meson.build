@@ -195,7 +195,11 @@ meshes_dep = declare_dependency(
   ),
 )
 
-importer_needs = [meshes_dep, dependency('assimp', version: '>= 5.2', include_type: 'system')]
+importer_needs = [
+  meshes_dep,
+  dependency('assimp', version: '>= 5.2', include_type: 'system'),
+  dependency('expat'),
+]
 importer_dep = declare_dependency(
   dependencies: importer_needs,
   link_with: static_library(
@@ -208,9 +212,21 @@ importer_dep = declare_dependency(
     'importer/assimp/normals.c',
     'importer/assimp/readers.c',
     'importer/formats.c',
+    'importer/gltf/accessor.c',
+    'importer/gltf/animation.c',
+    'importer/gltf/buffer.c',
+    'importer/gltf/document.c',
+    'importer/gltf/geometry.c',
+    'importer/gltf/gltf.c',
+    'importer/gltf/material.c',
+    'importer/gltf/tree.c',
+    'importer/gltf/vrm.c',
     'importer/job.c',
     'importer/sketch.c',
     'importer/tidy.c',
+    'importer/urdf/element.c',
+    'importer/urdf/urdf.c',
+    'importer/urdf/visual.c',
     dependencies: importer_needs,
   ),
 )

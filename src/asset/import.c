@@ -1,5 +1,7 @@
 #include "asset/import.h"
 
+#include <string.h>
+
 #include "asset/bvh.h"
 #include "asset/cache.h"
 #include "asset/font.h"
@@ -24,6 +26,18 @@ static struct model *import_afresh(struct finder *finder, const char *entry, GPt
 	return model;
 }
 
+/* The importer knows the file only by its name, with which a message of a line begins. */
+static void blame_file(struct error *error, const char *path)
+{
+	g_autofree char *name = g_path_get_basename(path);
+	const struct error cause = *error;
+
+	if (g_str_has_prefix(cause.message, name) && cause.message[strlen(name)] == ':')
+		error_set(error, cause.code, "%s%s", path, cause.message + strlen(name));
+	else
+		error_prefix(error, "%s", path);
+}
+
 static struct model *import_through_cache(struct finder *finder, const char *path,
                                           struct error *error)
 {
@@ -34,7 +48,7 @@ static struct model *import_through_cache(struct finder *finder, const char *pat
 
 	model = model ?: import_afresh(finder, entry, warnings, error);
 	if (!model)
-		error_prefix(error, "%s", path);
+		blame_file(error, path);
 	for (guint i = 0; model && i < warnings->len; i++)
 		log_warning("%s: %s", path, (const char *)warnings->pdata[i]);
 	return model;

@@ -3,13 +3,17 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "importer/assimp/readers.h"
+#include "importer/gltf/gltf.h"
+#include "importer/urdf/urdf.h"
 
 /* The patterns are matched against text_opening(). */
 static const struct format {
 	reader *read;
-	const char *endings[4];
+	const char *endings[5];
 	const char *signature, *likeness;
 } formats[] = {
+	{gltf_read, {"glb", "gltf", "vrm", "vrma"}, "^glTF", "^\\{"},
+	{urdf_read, {"urdf", "xacro"}, "(?s)^<(?!.*<COLLADA).*(?<=<)robot[\\s>]"},
 	{fbx_read, {"fbx"}, "^(Kaydara FBX Binary|; FBX )", "FBXHeaderExtension"},
 	{collada_read, {"dae"}, "(?s)^<.*<COLLADA\\s", "<COLLADA"},
 	{ply_read, {"ply"}, "^(?i)ply\\s+(format|comment)"},

@@ -46,6 +46,15 @@ struct sketch {
 	ARRAY(struct primitive) primitives;
 };
 
+/* In place of the corner's least weight, if that is less. */
+void corner_add_weight(struct corner *corner, int bone, float weight);
+
+/* The index of an equal coating, which is added, with references of its own, if there is none. */
+int sketch_add_coating(struct sketch *sketch, const struct coating *coating);
+
+/* Adds the JOINT_WEIGHT of a morph of `owner`'s meshes, named OWNER:MORPH. Returns its index. */
+int sketch_add_morph(struct sketch *sketch, int owner, const char *name, float weight);
+
 /* Both free what it owns. */
 void primitive_finish(struct primitive *primitive);
 void sketch_finish(struct sketch *sketch);

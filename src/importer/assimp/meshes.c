@@ -65,18 +65,6 @@ static bool add_indices(struct primitive *primitive, const struct aiMesh *mesh)
 	return true;
 }
 
-/* In place of its least, if that is less. */
-static void add_weight(struct corner *corner, int bone, float weight)
-{
-	int least = 0;
-	for (int i = 1; i < SKIN_WEIGHTS; i++)
-		least = corner->weights[i] < corner->weights[least] ? i : least;
-	if (weight > corner->weights[least]) {
-		corner->bones[least] = bone;
-		corner->weights[least] = weight;
-	}
-}
-
 static void add_skin(const struct conversion *conversion, struct primitive *primitive,
                      const struct aiMesh *mesh)
 {
@@ -88,8 +76,8 @@ static void add_skin(const struct conversion *conversion, struct primitive *prim
 
 		for (unsigned k = 0; k < bone->mNumWeights; k++)
 			if (bone->mWeights[k].mVertexId < mesh->mNumVertices)
-				add_weight(&primitive->corners.items[bone->mWeights[k].mVertexId],
-				           primitive->skin.count, bone->mWeights[k].mWeight);
+				corner_add_weight(&primitive->corners.items[bone->mWeights[k].mVertexId],
+				                  primitive->skin.count, bone->mWeights[k].mWeight);
 		array_append(&primitive->skin,
 		             (struct skin_joint){joint, convert_matrix(&bone->mOffsetMatrix)});
 	}

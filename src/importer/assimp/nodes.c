@@ -60,11 +60,7 @@ static void add_weights(struct conversion *conversion, int joint)
 			const char *given = name_morph(mesh->mAnimMeshes[node->weight_count]->mName.data);
 			g_autofree char *name =
 				*given ? g_strdup(given) : g_strdup_printf("morph_%d", node->weight_count);
-			const int weight = model_add_joint(model, name, joint, GLMS_VEC3_ZERO);
-
-			model->joints.items[weight].kind = JOINT_WEIGHT;
-			model->joints.items[weight].role = g_steal_pointer(&name);
-			model->rest.items[weight] = transform_of_weight(0);
+			sketch_add_morph(conversion->sketch, joint, name, 0);
 		}
 	}
 }

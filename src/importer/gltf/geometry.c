@@ -1,0 +1,248 @@
+#include "importer/gltf/geometry.h"
+
+#include <string.h>
+
+#include "importer/gltf/accessor.h"
+#include "importer/gltf/material.h"
+
+enum mode { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN };
+
+/* One primitive being read. Several may share their vertices, so each takes only those it uses. */
+struct reading {
+	struct gltf *gltf;
+	json_object *json;
+	int vertex_count;
+	ARRAY(int) vertices; /* the vertex of each corner */
+	struct primitive out;
+};
+
+static json_object *attribute_of_set(const struct reading *reading, const char *name, int set)
+{
+	g_autofree char *key = g_strdup_printf("%s_%d", name, set);
+	return json_member(json_member(reading->json, "attributes"), key);
+}
+
+static struct rows vertex_rows(const struct reading *reading, json_object *index, int width)
+{
+	const struct rows rows = gltf_rows(reading->gltf, index, width);
+	return gltf_expect_rows(reading->gltf, index, rows, reading->vertex_count);
+}
+
+/* How many indices a list of single points, lines or triangles needs for so many of that mode. */
+static int listed_count(enum mode mode, int count)
+{
+	switch (mode) {
+	case POINTS:
+		return count;
+	case LINES:
+		return count - count % 2;
+	case LINE_LOOP:
+		return count > 1 ? 2 * count : 0;
+	case LINE_STRIP:
+		return 2 * (count - 1);
+	case TRIANGLES:
+		return count - count % 3;
+	default:
+		return 3 * (count - 2);
+	}
+}
+
+/* Which of them belongs at place `i` of that list. */
+static int listed_source(enum mode mode, int count, int i)
+{
+	const int triangle = i / 3, corner = i % 3;
+
+	switch (mode) {
+	case LINE_LOOP:
+	case LINE_STRIP:
+		return (i + 1) / 2 % count;
+	case TRIANGLE_STRIP:
+		return triangle + (triangle % 2 ? 2 - corner : corner);
+	case TRIANGLE_FAN:
+		return corner ? triangle + corner : 0;
+	default:
+		return i;
+	}
+}
+
+static void read_indices(struct reading *reading)
+{
+	struct gltf *gltf = reading->gltf;
+	json_object *index = json_member(reading->json, "indices");
+	const struct rows indices = gltf_rows(gltf, index, 1);
+	const int count = index ? indices.count : reading->vertex_count;
+	const enum mode mode = gltf_integer(gltf, json_member(reading->json, "mode"), TRIANGLES);
+	g_autofree int *corners = g_new0(int, reading->vertex_count); /* of each vertex, from 1 */
+
+	if (mode > TRIANGLE_FAN)
+		gltf_fail(gltf, reading->json, "glTF has no mode %u", mode);
+	if (mode != POINTS)
+		reading->out.mode = mode < TRIANGLES ? PRIMITIVE_LINES : PRIMITIVE_TRIANGLES;
+
+	for (int i = 0; i < listed_count(mode, count) && !gltf->failed; i++) {
+		const int source = listed_source(mode, count, i);
+		if (index && !is_index_below(indices.numbers[source], reading->vertex_count)) {
+			gltf_fail(gltf, index, "there is no vertex %.0f among %d", indices.numbers[source],
+			          reading->vertex_count);
+			return;
+		}
+		const int vertex = index ? (int)indices.numbers[source] : source;
+		if (!corners[vertex]) {
+			array_append(&reading->vertices, vertex);
+			corners[vertex] = reading->vertices.count;
+		}
+		array_append(&reading->out.indices, corners[vertex] - 1);
+	}
+}
+
+static struct rows read_colors(const struct reading *reading, const struct surface *surface)
+{
+	json_object *index = surface->uses_vertex_colors ? attribute_of_set(reading, "COLOR", 0) : NULL;
+	return vertex_rows(reading, index,
+	                   gltf_rows_of_any_width(reading->gltf, index).width == 3 ? 3 : 4);
+}
+
+static void read_corners(struct reading *reading, struct rows positions,
+                         const struct surface *surface)
+{
+	json_object *attributes = json_member(reading->json, "attributes");
+	const struct rows normals = vertex_rows(reading, json_member(attributes, "NORMAL"), 3);
+	const struct rows uvs =
+		vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", surface->mapping.set), 2);
+	const struct rows colors = read_colors(reading, surface);
+	const int channels = surface->coating.alpha == ALPHA_OPAQUE ? 3 : 4;
+
+	reading->out.has_normals = normals.count > 0;
+	array_reserve(&reading->out.corners, reading->vertices.count);
+	array_for_each(vertex, &reading->vertices) {
+		struct corner corner = {.position = rows_vec3(positions, *vertex), .color = surface->color};
+		if (normals.count)
+			corner.normal = rows_vec3(normals, *vertex);
+		if (uvs.count)
+			corner.uv = mapping_apply(&surface->mapping, rows_at(uvs, *vertex));
+		for (int i = 0; i < MIN(colors.width, channels); i++)
+			corner.color.raw[i] *= rows_at(colors, *vertex)[i];
+		array_append(&reading->out.corners, corner);
+	}
+}
+
+static void read_skin(struct reading *reading, const struct tree *tree, json_object *skin)
+{
+	struct gltf *gltf = reading->gltf;
+	json_object *joints = gltf_require(gltf, skin, "joints");
+	json_object *index = json_member(skin, "inverseBindMatrices");
+	const struct rows matrices = gltf_rows(gltf, index, 16);
+	const int count = gltf_count(gltf, joints);
+
+	if (index && matrices.count < count)
+		gltf_expect_rows(gltf, index, matrices, count);
+	for (int i = 0; i < count && !gltf->failed; i++) {
+		const struct tree_node *node = tree_follow(tree, gltf, gltf_at(joints, i));
+		if (!node) {
+			gltf_fail(gltf, joints, "joint %d is not in the scene", i);
+			return;
+		}
+		struct skin_joint joint = {node->joint, GLMS_MAT4_IDENTITY_INIT};
+		if (index)
+			memcpy(&joint.inverse_bind, rows_at(matrices, i), sizeof(joint.inverse_bind));
+		array_append(&reading->out.skin, joint);
+	}
+}
+
+/* One set of four weights. Returns whether the file has it. */
+static bool read_weights(struct reading *reading, int set)
+{
+	json_object *index = attribute_of_set(reading, "JOINTS", set);
+	const struct rows bones = vertex_rows(reading, index, 4);
+	const struct rows weights = vertex_rows(reading, attribute_of_set(reading, "WEIGHTS", set), 4);
+	if (!bones.count || !weights.count)
+		return false;
+
+	for (int corner = 0; corner < reading->vertices.count; corner++) {
+		const int vertex = reading->vertices.items[corner];
+		for (int i = 0; i < 4; i++) {
+			const float bone = rows_at(bones, vertex)[i], weight = rows_at(weights, vertex)[i];
+			if (is_index_below(bone, reading->out.skin.count))
+				corner_add_weight(&reading->out.corners.items[corner], (int)bone, weight);
+			else if (weight > 0)
+				return gltf_fail(reading->gltf, index, "there is no joint %.0f among the skin's %d",
+				                 bone, reading->out.skin.count);
+		}
+	}
+	return true;
+}
+
+/* One for each corner. The caller frees them. */
+static vec3s *read_deltas(const struct reading *reading, json_object *index, bool *any)
+{
+	const struct rows rows = vertex_rows(reading, index, 3);
+	vec3s *deltas = g_new0(vec3s, reading->vertices.count);
+
+	for (int corner = 0; rows.count && corner < reading->vertices.count; corner++) {
+		deltas[corner] = rows_vec3(rows, reading->vertices.items[corner]);
+		*any |= !glms_vec3_eq(deltas[corner], 0);
+	}
+	return deltas;
+}
+
+/* A mesh's morphs are in all its primitives, though most move only one. */
+static void read_target(struct reading *reading, json_object *json, int joint)
+{
+	bool moves = false, turns = false;
+	json_object *normal = reading->out.has_normals ? json_member(json, "NORMAL") : NULL;
+	g_autofree vec3s *positions = read_deltas(reading, json_member(json, "POSITION"), &moves);
+	g_autofree vec3s *normals = read_deltas(reading, normal, &turns);
+
+	if (moves || turns)
+		array_append(&reading->out.targets,
+		             (struct target){joint, g_steal_pointer(&positions),
+		                             turns ? g_steal_pointer(&normals) : NULL});
+}
+
+static void read_deformations(struct reading *reading, const struct tree *tree,
+                              const struct tree_node *node)
+{
+	struct gltf *gltf = reading->gltf;
+	json_object *skin = gltf_follow(gltf, json_member(node->json, "skin"), "skins");
+	json_object *targets = json_member(reading->json, "targets");
+
+	if (skin && attribute_of_set(reading, "JOINTS", 0)) {
+		read_skin(reading, tree, skin);
+		for (int set = 0; read_weights(reading, set); set++)
+			continue;
+	}
+	for (int i = 0; i < gltf_count(gltf, targets); i++)
+		read_target(reading, gltf_at(targets, i), node->first_weight + i);
+}
+
+static void read_primitive(struct gltf *gltf, const struct tree *tree, const struct tree_node *node,
+                           json_object *json, struct sketch *sketch)
+{
+	json_object *attributes = gltf_require(gltf, json, "attributes");
+	const struct rows positions = gltf_rows(gltf, json_member(attributes, "POSITION"), 3);
+	if (!positions.count)
+		return;
+
+	const struct surface *surface = gltf_surface(gltf, json_member(json, "material"));
+	struct reading reading = {.gltf = gltf, .json = json, .vertex_count = positions.count};
+	read_indices(&reading);
+	read_corners(&reading, positions, surface);
+	read_deformations(&reading, tree, node);
+	g_free(reading.vertices.items);
+
+	struct coating coating = surface->coating;
+	coating.unlit |= reading.out.mode != PRIMITIVE_TRIANGLES && !reading.out.has_normals;
+	reading.out.coating = sketch_add_coating(sketch, &coating);
+	reading.out.joint = node->joint;
+	reading.out.gloss = surface->gloss;
+	array_append(&sketch->primitives, reading.out);
+}
+
+void geometry_read(struct gltf *gltf, const struct tree *tree, struct sketch *sketch)
+{
+	array_for_each(node, &tree->nodes) {
+		json_object *primitives = node->mesh ? gltf_require(gltf, node->mesh, "primitives") : NULL;
+		for (int i = 0; i < gltf_count(gltf, primitives) && !gltf->failed; i++)
+			read_primitive(gltf, tree, node, gltf_at(primitives, i), sketch);
+	}
+}

@@ -1,0 +1,188 @@
+#include "importer/gltf/material.h"
+
+#include <math.h>
+
+#include "importer/gltf/buffer.h"
+
+enum { NEAREST = 9728, LINEAR, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
+
+/* Nothing is refracted, so clear glass keeps this much of itself in order to be seen. */
+#define GLASS_OPACITY 0.25f
+
+vec2s mapping_apply(const struct mapping *mapping, const float *uv)
+{
+	const float u = uv[0] * mapping->scale.x, v = uv[1] * mapping->scale.y;
+	return (vec2s){{mapping->offset.x + mapping->cosine * u + mapping->sine * v,
+	                1 - (mapping->offset.y - mapping->sine * u + mapping->cosine * v)}};
+}
+
+/* An `info` is how a material refers to a texture. */
+static struct mapping read_mapping(struct gltf *gltf, json_object *info)
+{
+	json_object *transform = gltf_extension(info, "KHR_texture_transform");
+	const int set = gltf_integer(gltf, json_member(info, "texCoord"), 0);
+	const float angle = gltf_number(gltf, json_member(transform, "rotation"), 0);
+	struct mapping mapping = {
+		.set = gltf_integer(gltf, json_member(transform, "texCoord"), set),
+		.scale = {{1, 1}},
+		.sine = sinf(angle),
+		.cosine = cosf(angle),
+	};
+	gltf_numbers(gltf, json_member(transform, "offset"), mapping.offset.raw, 2);
+	gltf_numbers(gltf, json_member(transform, "scale"), mapping.scale.raw, 2);
+	return mapping;
+}
+
+static json_object *texture_of(struct gltf *gltf, json_object *info)
+{
+	return info ? gltf_follow(gltf, gltf_require(gltf, info, "index"), "textures") : NULL;
+}
+
+static struct texture *read_texture(struct gltf *gltf, json_object *info)
+{
+	json_object *texture = texture_of(gltf, info);
+	if (texture && !json_member(texture, "source"))
+		input_warn(gltf->input, "textures[%s] has no PNG or JPEG image",
+		           json_string(info, "index"));
+	return gltf_image(gltf, json_member(texture, "source"));
+}
+
+static enum wrap read_wrap(struct gltf *gltf, json_object *value)
+{
+	const int wrap = gltf_integer(gltf, value, 0);
+	if (wrap == CLAMP_TO_EDGE)
+		return WRAP_CLAMP;
+	return wrap == MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
+}
+
+static void read_sampler(struct gltf *gltf, json_object *info, struct coating *coating)
+{
+	json_object *index = json_member(texture_of(gltf, info), "sampler");
+	json_object *sampler = gltf_follow(gltf, index, "samplers");
+	const int from_afar = gltf_integer(gltf, json_member(sampler, "minFilter"), 0);
+
+	if (gltf_integer(gltf, json_member(sampler, "magFilter"), LINEAR) == NEAREST)
+		coating->filter = FILTER_NEAREST;
+	else if (from_afar == NEAREST || from_afar == LINEAR)
+		coating->filter = FILTER_LINEAR;
+	coating->wraps[0] = read_wrap(gltf, json_member(sampler, "wrapS"));
+	coating->wraps[1] = read_wrap(gltf, json_member(sampler, "wrapT"));
+}
+
+/* Returns the info of the colour's texture. */
+static json_object *read_color(struct gltf *gltf, json_object *material, struct surface *surface)
+{
+	json_object *older = gltf_extension(material, "KHR_materials_pbrSpecularGlossiness");
+	json_object *model = older ? older : json_member(material, "pbrMetallicRoughness");
+	json_object *gloss = json_member(model, older ? "glossinessFactor" : "roughnessFactor");
+
+	surface->color = GLMS_VEC4_ONE;
+	gltf_numbers(gltf, json_member(model, older ? "diffuseFactor" : "baseColorFactor"),
+	             surface->color.raw, 4);
+	surface->gloss = glm_clamp_zo(gltf_number(gltf, gloss, 1));
+	if (!older)
+		surface->gloss = 1 - surface->gloss;
+
+	/* The factor is then only the most that the unread texture allows. */
+	if (json_member(older, "specularGlossinessTexture"))
+		surface->gloss /= 4;
+	return json_member(model, older ? "diffuseTexture" : "baseColorTexture");
+}
+
+/* The same for emission. */
+static json_object *read_emission(struct gltf *gltf, json_object *material, struct coating *coating)
+{
+	json_object *extension = gltf_extension(material, "KHR_materials_emissive_strength");
+	const float strength = gltf_number(gltf, json_member(extension, "emissiveStrength"), 1);
+	json_object *info = json_member(material, "emissiveTexture");
+	vec3s factor = GLMS_VEC3_ZERO;
+
+	gltf_numbers(gltf, json_member(material, "emissiveFactor"), factor.raw, 3);
+	if (glms_vec3_max(factor) <= 0)
+		return NULL;
+
+	/* Without its texture, the whole surface would glow. */
+	coating->emission_texture = read_texture(gltf, info);
+	if (info && !coating->emission_texture)
+		return NULL;
+	coating->emission = glms_vec3_scale(factor, strength);
+	return info;
+}
+
+static void read_alpha(struct gltf *gltf, json_object *material, struct surface *surface)
+{
+	static const char *const modes[] = {
+		[ALPHA_OPAQUE] = "OPAQUE", [ALPHA_MASK] = "MASK", [ALPHA_BLEND] = "BLEND", NULL};
+	struct coating *coating = &surface->coating;
+	json_object *glass = gltf_extension(material, "KHR_materials_transmission");
+	const float transmission = gltf_number(gltf, json_member(glass, "transmissionFactor"), 0);
+
+	coating->alpha = gltf_choice(gltf, json_member(material, "alphaMode"), modes);
+	if (coating->alpha == ALPHA_MASK)
+		coating->cutoff = gltf_number(gltf, json_member(material, "alphaCutoff"), 0.5f);
+	if (coating->alpha == ALPHA_OPAQUE)
+		surface->color.w = 1;
+	if (transmission > 0 && !json_member(glass, "transmissionTexture")) {
+		coating->alpha = ALPHA_BLEND;
+		surface->color.w *= glm_lerpc(1, GLASS_OPACITY, transmission);
+	}
+}
+
+/* VRM 0 keeps Unity's view of each material in a list beside glTF's. */
+static const char *unity_shader(struct gltf *gltf, json_object *index)
+{
+	json_object *list = json_member(gltf_extension(gltf->root, "VRM"), "materialProperties");
+	const char *name = json_string(gltf_at(list, gltf_integer(gltf, index, NO_INDEX)), "shader");
+	return name ? name : "";
+}
+
+/* MToon has its shading painted into its textures, so it is drawn unlit, but with its emission. */
+static void read_surface(struct gltf *gltf, json_object *index, struct surface *surface)
+{
+	json_object *material = gltf_follow(gltf, index, "materials");
+	struct coating *coating = &surface->coating;
+	const char *shader = unity_shader(gltf, index);
+	const bool is_toon =
+		gltf_extension(material, "VRMC_materials_mtoon") || g_str_equal(shader, "VRM/MToon");
+
+	surface->uses_vertex_colors = !is_toon;
+	coating->two_sided = json_flag(material, "doubleSided");
+	coating->unlit = is_toon || gltf_extension(material, "KHR_materials_unlit") ||
+	                 g_str_has_prefix(shader, "VRM/Unlit");
+
+	json_object *color = read_color(gltf, material, surface);
+	json_object *glow = is_toon || !coating->unlit ? read_emission(gltf, material, coating) : NULL;
+	coating->texture = read_texture(gltf, color);
+	read_alpha(gltf, material, surface);
+
+	/* A corner has one pair of coordinates. */
+	json_object *leading = coating->texture ? color : glow;
+	surface->mapping = read_mapping(gltf, leading);
+	read_sampler(gltf, leading, coating);
+	if (glow && read_mapping(gltf, glow).set != surface->mapping.set)
+		input_warn(gltf->input, "the emission of materials[%d] takes its colour's coordinates",
+		           json_object_get_int(index));
+}
+
+static void surface_destroy(void *data)
+{
+	struct surface *surface = data;
+	resource_unref(surface->coating.texture);
+	resource_unref(surface->coating.emission_texture);
+	g_free(surface);
+}
+
+const struct surface *gltf_surface(struct gltf *gltf, json_object *index)
+{
+	json_object *material = gltf_follow(gltf, index, "materials");
+	GBytes *kept = g_hash_table_lookup(gltf->decoded, material);
+	if (kept)
+		return g_bytes_get_data(kept, NULL);
+
+	struct surface *surface = g_new0(struct surface, 1);
+	read_surface(gltf, index, surface);
+	g_hash_table_insert(
+		gltf->decoded, material,
+		g_bytes_new_with_free_func(surface, sizeof(*surface), surface_destroy, surface));
+	return surface;
+}

@@ -1,0 +1,19 @@
+/* What a robot's links look like. */
+#pragma once
+
+#include "importer/urdf/element.h"
+
+struct wardrobe {
+	struct input *input;
+	struct sketch *sketch;
+	GHashTable *materials; /* the <material> that defines each name */
+};
+
+/* Borrows all three. */
+void wardrobe_init(struct wardrobe *wardrobe, struct input *input, struct sketch *sketch,
+                   const struct element *robot);
+void wardrobe_finish(struct wardrobe *wardrobe);
+
+/* Adds primitives for each <visual> of a link, which follow `joint`. */
+bool wardrobe_dress(struct wardrobe *wardrobe, const struct element *link, int joint,
+                    struct error *error);
