@@ -190,7 +190,7 @@ meshes_dep = declare_dependency(
   link_with: static_library(
     'meshes',
     'importer/meshes/build.c',
-    'importer/meshes/tidy.c',
+    'importer/meshes/prepare.c',
     dependencies: core_dep,
   ),
 )

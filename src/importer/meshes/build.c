@@ -1,5 +1,5 @@
 /* Pours primitives into meshes, triangle by triangle, and starts another mesh when one is full. */
-#include "importer/meshes/tidy.h"
+#include "importer/meshes/prepare.h"
 #include "scene/detail.h"
 
 /* So many see-through primitives get a mesh each, to be drawn from far to near. */
@@ -87,18 +87,13 @@ static bool has_room(struct pourer *pourer, const int *triangle)
 	       pourer->mesh->vertices.count + 3 <= MESH_MAX_VERTICES;
 }
 
-static vec3s finite_or_zero(vec3s vector)
-{
-	return glms_vec3_isvalid(vector) ? vector : GLMS_VEC3_ZERO;
-}
-
 static void displace(struct pourer *pourer, int corner, int vertex)
 {
 	for (int i = 0; i < pourer->primitive->targets.count; i++) {
 		const struct target *target = &pourer->primitive->targets.items[i];
 		const struct displacement displacement = {
-			finite_or_zero(target->positions[corner]),
-			target->normals ? finite_or_zero(target->normals[corner]) : GLMS_VEC3_ZERO, vertex};
+			target->positions[corner], target->normals ? target->normals[corner] : GLMS_VEC3_ZERO,
+			vertex};
 		if (glms_vec3_eq(displacement.position, 0) && glms_vec3_eq(displacement.normal, 0))
 			continue;
 
@@ -118,16 +113,14 @@ static long fraction_of(float share, int whole)
 
 static enum alpha_mode alpha_of(const struct model *model, const struct primitive *primitive)
 {
-	return model->coatings.count ? model->coatings.items[primitive->coating].alpha : ALPHA_OPAQUE;
+	return model->coatings.items[primitive->coating].alpha;
 }
 
 static struct vertex vertex_from(struct pourer *pourer, const struct corner *corner)
 {
 	const bool opaque = alpha_of(pourer->model, pourer->primitive) == ALPHA_OPAQUE;
-	struct vertex vertex = vertex_plain(corner->position, corner->normal, GLMS_VEC2_ZERO);
+	struct vertex vertex = vertex_plain(corner->position, corner->normal, corner->uv);
 
-	if (isfinite(corner->uv.x + corner->uv.y))
-		vertex.uv = corner->uv;
 	vertex.finish.gloss = (uint8_t)fraction_of(pourer->primitive->gloss, UINT8_MAX);
 	for (int i = 0; i < (opaque ? 3 : 4); i++)
 		vertex.color[i] = (uint16_t)fraction_of(corner->color.raw[i], UINT16_MAX);
@@ -251,7 +244,7 @@ void sketch_build_meshes(struct sketch *sketch)
 		struct primitive *primitive = &sketch->primitives.items[parts[i].index];
 		if (i > 0 && compare_kinds(&parts[i - 1], &parts[i]) != 0)
 			pourer.mesh = NULL;
-		primitive_tidy(primitive, alpha_of(model, primitive) == ALPHA_BLEND);
+		primitive_prepare(primitive, alpha_of(model, primitive) == ALPHA_BLEND);
 		pour(&pourer, primitive);
 	}
 	array_for_each(mesh, &model->meshes) {

@@ -1,32 +1,9 @@
-#include "importer/meshes/tidy.h"
+#include "importer/meshes/prepare.h"
 
 #include <meshoptimizer.h>
 #include <string.h>
 
 #include "scene/strokes.h"
-
-static int corners_per_element(const struct primitive *primitive)
-{
-	static const int counts[] = {
-		[PRIMITIVE_POINTS] = 1, [PRIMITIVE_LINES] = 2, [PRIMITIVE_TRIANGLES] = 3};
-	return counts[primitive->mode];
-}
-
-static void drop_broken_elements(struct primitive *primitive)
-{
-	const int size = corners_per_element(primitive);
-	int *indices = primitive->indices.items, kept = 0;
-
-	for (int first = 0; first + size <= primitive->indices.count; first += size) {
-		bool finite = true;
-		for (int i = 0; i < size; i++) {
-			finite &= glms_vec3_isvalid(primitive->corners.items[indices[first + i]].position);
-			indices[kept + i] = indices[first + i];
-		}
-		kept += finite ? size : 0;
-	}
-	primitive->indices.count = kept;
-}
 
 /* The skin's last joint is the rigid one. */
 static void settle_weights(struct corner *corner, int rigid)
@@ -36,8 +13,7 @@ static void settle_weights(struct corner *corner, int rigid)
 	double sum = 0;
 
 	for (int i = 0; i < SKIN_WEIGHTS; i++) {
-		if (!(given.weights[i] > 0 && given.weights[i] <= FLT_MAX) || given.bones[i] < 0 ||
-		    given.bones[i] >= rigid)
+		if (given.weights[i] <= 0)
 			continue;
 		int at = count++;
 		for (; at > 0 && corner->weights[at - 1] < given.weights[i]; at--) {
@@ -143,7 +119,8 @@ static void shape_stroke(struct primitive *primitive, int first, const struct me
 
 static void open_into_strokes(struct primitive *primitive)
 {
-	const int size = corners_per_element(primitive), count = primitive->indices.count / size * 4;
+	const int size = primitive->mode == PRIMITIVE_LINES ? 2 : 1;
+	const int count = primitive->indices.count / size * 4;
 	g_autofree int *sources = g_new(int, count);
 	struct mesh *quad = strokes_create();
 
@@ -187,12 +164,8 @@ static void sort_by_bone(struct primitive *primitive)
 			unsorted[i];
 }
 
-void primitive_tidy(struct primitive *primitive, bool keep_order)
+void primitive_prepare(struct primitive *primitive, bool keep_order)
 {
-	drop_broken_elements(primitive);
-	if (primitive->indices.count == 0)
-		return;
-
 	array_for_each(corner, &primitive->corners)
 		settle_weights(corner, primitive->skin.count);
 	array_append(&primitive->skin, (struct skin_joint){primitive->joint, GLMS_MAT4_IDENTITY_INIT});
