@@ -9,6 +9,8 @@ cmocka = dependency(
 
 unit_tests = {
   'frame_clock': output_dep,
+  'governor': output_dep,
+  'pacer': output_dep,
   'projection': core_dep,
   'stage': core_dep,
   'text': core_dep,

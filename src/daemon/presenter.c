@@ -4,12 +4,12 @@
 
 #include "base/log.h"
 #include "daemon/service.h"
+#include "daemon/timings.h"
 #include "output/frame_clock.h"
 #include "output/output.h"
+#include "output/quality.h"
 #include "output/timer.h"
 #include "stage/change.h"
-
-enum { TIMED_FRAMES = 120 };
 
 struct presenter {
 	struct stage *stage;
@@ -26,7 +26,7 @@ struct presenter {
 
 	int64_t frames;
 	struct frame_cost cost;
-	nanoseconds frame_times[TIMED_FRAMES];
+	struct timings timings;
 
 	/* What was last logged, so that a lasting state is logged once. */
 	char *situation;
@@ -72,6 +72,8 @@ void presenter_rouse(struct presenter *presenter)
 	const nanoseconds after = from_seconds(stage_display(presenter->stage)->sleep_after);
 
 	presenter->roused_at = presenter->stage->host_now;
+	if (presenter->frames)
+		timings_note_request(&presenter->timings, presenter->roused_at);
 	if (after > 0 &&
 	    (after != presenter->sleep_after || !evtimer_pending(presenter->sleep_timer, NULL)))
 		timer_start(presenter->sleep_timer, after);
@@ -83,15 +85,16 @@ void presenter_update(struct presenter *presenter)
 {
 	output_configure(presenter->output, stage_display(presenter->stage));
 	guard_console(presenter);
-	if (presenter->shots.length ||
-	    (anyone_watches(presenter) && stage_wants_frame(presenter->stage)))
+	if (presenter->shots.length)
+		output_hurry(presenter->output);
+	else if (anyone_watches(presenter) && stage_wants_frame(presenter->stage))
 		output_schedule(presenter->output);
 }
 
 void presenter_shoot(struct presenter *presenter, struct shot *shot)
 {
 	g_queue_push_tail(&presenter->shots, shot);
-	output_schedule(presenter->output);
+	output_hurry(presenter->output);
 }
 
 static int compare_to_presented(const void *shot, const void *unused)
@@ -136,7 +139,8 @@ static void draw_frame(struct presenter *presenter, bool present, bool read, nan
 		presenter->failure = error;
 	} else if (present) {
 		presenter->cost = cost;
-		presenter->frame_times[presenter->frames++ % TIMED_FRAMES] = monotonic_now() - start;
+		presenter->frames++;
+		timings_note_drawing(&presenter->timings, monotonic_now() - start);
 	}
 	share_picture(presenter, picture, &error);
 }
@@ -159,6 +163,7 @@ static void on_frame(void *data, bool stale)
 	const nanoseconds start = monotonic_now();
 
 	stage_set_time(presenter->stage, start);
+	timings_begin_frame(&presenter->timings);
 	const bool present =
 		(stage_begin_frame(presenter->stage) || stale) && anyone_watches(presenter);
 	const bool read = g_queue_find_custom(&presenter->shots, NULL, compare_to_presented);
@@ -171,6 +176,11 @@ static void on_frame(void *data, bool stale)
 	presenter_update(presenter);
 }
 
+static void on_shown(void *data, nanoseconds when)
+{
+	timings_note_shown(&((struct presenter *)data)->timings, when);
+}
+
 static char *describe_situation(const struct presenter *presenter, const struct output_facts *facts)
 {
 	const struct size size = facts->viewport.size, asked = stage_display(presenter->stage)->size;
@@ -181,11 +191,14 @@ static char *describe_situation(const struct presenter *presenter, const struct 
 		return g_strdup_printf("headless at %dx%d", size.width, size.height);
 	if (facts->state == OUTPUT_STATE_ASLEEP)
 		return g_strdup_printf("asleep on %s until a client changes something", facts->connector);
+
+	g_autofree char *savings = quality_describe(facts->savings);
 	return g_strdup_printf(
-		"showing %dx%d at %.4g Hz on %s of %s, drawn by %s%s", size.width, size.height,
+		"showing %dx%d at %.4g Hz on %s of %s, drawn by %s%s%s%s", size.width, size.height,
 		facts->refresh, facts->connector, facts->device, facts->renderer,
 		asked.width && !size_equal(asked, size) ? "; the screen has no mode of the configured size"
-												: "");
+												: "",
+		savings ? "; to keep up, with " : "", savings ?: "");
 }
 
 static void on_output_changed(void *data)
@@ -234,7 +247,8 @@ struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
                                    struct console *console, struct error *error)
 {
 	struct presenter *presenter = g_new0(struct presenter, 1);
-	const struct output_listener listener = {on_frame, on_output_changed, on_holding, presenter};
+	const struct output_listener listener = {on_frame, on_shown, on_output_changed, on_holding,
+	                                         presenter};
 
 	presenter->stage = stage;
 	presenter->console = console;
@@ -262,24 +276,6 @@ void presenter_destroy(struct presenter *presenter)
 	g_free(presenter);
 }
 
-static double to_milliseconds(nanoseconds time)
-{
-	return round((double)time / 1000) / 1000;
-}
-
-static void describe_timings(const struct presenter *presenter, json_object *timings)
-{
-	const int count = (int)MIN(presenter->frames, TIMED_FRAMES);
-	nanoseconds total = 0, worst = 0;
-
-	for (int i = 0; i < count; i++) {
-		total += presenter->frame_times[i];
-		worst = MAX(worst, presenter->frame_times[i]);
-	}
-	json_put_number(timings, "frame_ms", to_milliseconds(total / MAX(count, 1)));
-	json_put_number(timings, "worst_frame_ms", to_milliseconds(worst));
-}
-
 void presenter_describe(const struct presenter *presenter, json_object *status)
 {
 	const struct output_facts facts = output_facts(presenter->output);
@@ -295,9 +291,17 @@ void presenter_describe(const struct presenter *presenter, json_object *status)
 	json_object_object_add(output, "software", json_object_new_boolean(facts.software));
 	json_put_string(output, "reason", facts.reason);
 
+	g_autofree char *savings = quality_describe(facts.savings);
+	json_put_string(output, "reduced", savings);
+
 	json_put_string(status, "renderer", facts.renderer);
 	json_put_integer(status, "frames", presenter->frames);
 	json_put_integer(status, "draw_calls", presenter->cost.draw_calls);
 	json_put_integer(status, "triangles", presenter->cost.triangles);
-	describe_timings(presenter, json_put_object(status, "timings"));
+	json_put_integer(status, "missed", facts.missed);
+
+	json_object *timings = json_put_object(status, "timings");
+	timings_describe(&presenter->timings, timings);
+	if (facts.lead)
+		json_put_milliseconds(timings, "lead_ms", facts.lead);
 }

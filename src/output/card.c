@@ -109,7 +109,9 @@ static int commit(struct card *card)
 		return card->committer->flip(card->fd, &card->route, framebuffer,
 		                             GUINT_TO_POINTER(++card->flip_serial));
 
-	const int result = card->committer->modeset(card->fd, &card->route, framebuffer);
+	struct route route = card->route;
+	route.buffer = viewport_surface_size(card->queued.surface->viewport);
+	const int result = card->committer->modeset(card->fd, &route, framebuffer);
 	if (result == 0) {
 		card->needs_modeset = false;
 		advance_buffers(card);
@@ -125,6 +127,8 @@ enum card_outcome card_present(struct card *card, struct surface *surface,
 	if (!buffer)
 		return CARD_FAILED;
 	card->queued = (struct scanout){surface_ref(surface), buffer};
+	card->needs_modeset |= card->current.surface && card->current.surface->viewport.coarseness !=
+	                                                    surface->viewport.coarseness;
 
 	const int cause = -commit(card);
 	if (!cause)
@@ -132,6 +136,10 @@ enum card_outcome card_present(struct card *card, struct surface *surface,
 	release_scanout(&card->queued);
 	if (!card->needs_modeset) {
 		stumble(card, g_strerror(cause));
+		return CARD_DRAW_AGAIN;
+	}
+	if (surface->viewport.coarseness) {
+		card->cannot_coarsen = true;
 		return CARD_DRAW_AGAIN;
 	}
 	if ((cause == EINVAL || cause == ERANGE || cause == ENOSPC) && concede(card, options))
@@ -146,8 +154,11 @@ static struct card *dispatching;
 
 static void on_flip(int fd, unsigned sequence, unsigned seconds, unsigned microseconds, void *tag)
 {
-	if (card_flip_pending(dispatching) && GPOINTER_TO_UINT(tag) == dispatching->flip_serial)
-		advance_buffers(dispatching);
+	if (!card_flip_pending(dispatching) || GPOINTER_TO_UINT(tag) != dispatching->flip_serial)
+		return;
+	dispatching->blank =
+		(struct blank){sequence, seconds * SECOND + microseconds * (MILLISECOND / 1000)};
+	advance_buffers(dispatching);
 }
 
 bool card_dispatch(struct card *card, struct error *error)

@@ -3,6 +3,7 @@
 
 #include "output/commit.h"
 #include "output/gpu.h"
+#include "output/pacer.h"
 
 /* A locked buffer, and a reference to the surface that it returns to. */
 struct scanout {
@@ -18,10 +19,11 @@ struct card {
 	bool needs_modeset;
 
 	/* What its refusals have taught. */
-	bool needs_linear, cannot_scale;
+	bool needs_linear, cannot_scale, cannot_coarsen;
 
 	struct scanout queued, current; /* committed, and on the screen */
 	unsigned flip_serial;           /* tells the queued flip's event from a late one */
+	struct blank blank;             /* of the last flip that completed */
 	unsigned stumbles;              /* flips refused or lost */
 	drmModeRes *inherited;          /* a dead daemon's framebuffers, until the first modeset */
 };
@@ -59,6 +61,12 @@ void card_abandon_flip(struct card *card);
 
 /* Puts the screen to sleep until the next frame. */
 bool card_power_down(struct card *card, struct error *error);
+
+/* Whether it may take a surface smaller than its route's buffer. */
+static inline bool card_may_coarsen(const struct card *card)
+{
+	return card->committer == &atomic_committer && !card->cannot_scale && !card->cannot_coarsen;
+}
 
 static inline bool card_flip_pending(const struct card *card)
 {

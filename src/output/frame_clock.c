@@ -26,5 +26,6 @@ void frame_clock_tick(struct frame_clock *clock, nanoseconds start, nanoseconds 
 
 	/* Frames go before clients, so each must leave them some time; more if it is late anyway. */
 	if (clock->interval > 0)
-		clock->due = MAX(clock->due, end + (end - start) / (end - start > clock->interval ? 4 : 8));
+		clock->rested = end + (end - start) / (end - start > clock->interval ? 4 : 8);
+	clock->due = MAX(clock->due, clock->rested);
 }

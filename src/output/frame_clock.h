@@ -9,6 +9,7 @@
 struct frame_clock {
 	nanoseconds interval;
 	nanoseconds due;
+	nanoseconds rested; /* by then clients have had their turn, which is all that real blanks ask */
 };
 
 nanoseconds monotonic_now(void);

@@ -176,7 +176,7 @@ static bool allocate_surface(struct surface *surface, struct error *error)
 		[SURFACE_LINEAR_SCANOUT] = GBM_BO_USE_RENDERING | GBM_BO_USE_SCANOUT | GBM_BO_USE_LINEAR,
 	};
 	const struct gpu *gpu = surface->gpu;
-	const struct size size = size_turned(surface->viewport.size, surface->viewport.quarter_turns);
+	const struct size size = viewport_surface_size(surface->viewport);
 	EGLConfig config = surface->antialias ? find_config(gpu, ANTIALIAS_SAMPLES) : NULL;
 	if (!config)
 		config = find_config(gpu, 0);

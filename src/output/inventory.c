@@ -2,22 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 
 #include "output/card.h"
 
-static char **find_paths(const char *pattern)
-{
-	glob_t found = {0};
-	glob(pattern, 0, NULL, &found);
-	char **paths = found.gl_pathc ? g_strdupv(found.gl_pathv) : g_new0(char *, 1);
-	globfree(&found);
-	return paths;
-}
-
 char **inventory_nodes(void)
 {
-	return find_paths(DRM_DIR_NAME "/[cr]*[0-9]");
+	return kms_find_paths(DRM_DIR_NAME "/[cr]*[0-9]");
 }
 
 /* The kernel sorts modes by size, and those of one size by refresh rate. */
@@ -116,7 +106,7 @@ static void free_entry(void *data)
 GPtrArray *inventory_take(const struct display_options *options)
 {
 	GPtrArray *cards = g_ptr_array_new_with_free_func(free_entry);
-	g_auto(GStrv) paths = find_paths(KMS_CARDS);
+	g_auto(GStrv) paths = kms_find_paths(KMS_CARDS);
 
 	for (char **path = paths; *path; path++)
 		g_ptr_array_add(cards, examine(*path, options));

@@ -1,5 +1,6 @@
 #include "output/kms.h"
 
+#include <glob.h>
 #include <string.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeObjectProperties, drmModeFreeObjectProperties)
@@ -26,4 +27,13 @@ void kms_connector_name(const drmModeConnector *connector, char name[CONNECTOR_N
 	const char *type = drmModeGetConnectorTypeName(connector->connector_type);
 	g_snprintf(name, CONNECTOR_NAME_SIZE, "%s-%u", type ? type : "Unknown",
 	           connector->connector_type_id);
+}
+
+char **kms_find_paths(const char *pattern)
+{
+	glob_t found = {0};
+	glob(pattern, 0, NULL, &found);
+	char **paths = found.gl_pathc ? g_strdupv(found.gl_pathv) : g_new0(char *, 1);
+	globfree(&found);
+	return paths;
 }

@@ -20,3 +20,6 @@ uint32_t kms_property(int fd, uint32_t object, const char *name, uint64_t *value
 
 /* Such as HDMI-A-1. */
 void kms_connector_name(const drmModeConnector *connector, char name[CONNECTOR_NAME_SIZE]);
+
+/* Those that match a shell pattern, in order. The caller frees them. */
+char **kms_find_paths(const char *pattern);

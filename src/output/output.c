@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "output/frame_clock.h"
 #include "output/hotplug.h"
+#include "output/quality.h"
 #include "output/search.h"
 #include "output/timer.h"
 
@@ -10,6 +11,7 @@
 #define LONGEST_RETRY_DELAY (16 * SECOND)
 #define FLIP_PATIENCE SECOND
 #define GPU_POLL_DELAY MILLISECOND
+#define SHORTEST_GPU_WATCH (MILLISECOND / 4)
 
 const char *const output_state_names[] = {"active", "waiting", "headless", "asleep"};
 
@@ -32,7 +34,17 @@ struct output {
 
 	struct frame_clock clock;
 	struct event *frame_timer;
-	bool frame_wanted, stale;
+	bool frame_wanted, hurried, stale;
+
+	struct pacer pacer;
+	struct flight planned, flight; /* the next frame, and the last */
+	bool flight_is_timed;
+	struct event *gpu_timer;
+	nanoseconds submitted_at, gpu_time;
+	int64_t missed;
+
+	struct governor governor;
+	unsigned allowed_savings, savings; /* as of the last frame */
 };
 
 struct output_facts output_facts(const struct output *output)
@@ -45,13 +57,16 @@ struct output_facts output_facts(const struct output *output)
 		.refresh = options->refresh == REFRESH_AUTO ? 60 : options->refresh,
 		.renderer = output->gpu ? gpu_name(output->gpu) : NULL,
 		.shown = output->shown,
-
+		.lead = pacer_lead(&output->pacer),
+		.missed = output->missed,
 	};
 
 	if (card) {
 		facts.state = output->asleep ? OUTPUT_STATE_ASLEEP : OUTPUT_STATE_ACTIVE;
-		facts.viewport = (struct viewport){size_turned(card->route.buffer, options->quarter_turns),
-		                                   options->quarter_turns};
+		facts.viewport =
+			(struct viewport){size_turned(card->route.buffer, options->quarter_turns),
+		                      options->quarter_turns, quality_coarseness(output->savings)};
+		facts.savings = output->savings;
 		facts.software = output->gpu && gpu_is_software(output->gpu);
 		facts.refresh = mode_refresh(&card->route.mode);
 		facts.device = card->path;
@@ -65,15 +80,33 @@ struct output_facts output_facts(const struct output *output)
 void output_schedule(struct output *output)
 {
 	output->frame_wanted = true;
-	if (!(output->card && card_flip_pending(output->card)) &&
-	    !evtimer_pending(output->frame_timer, NULL))
-		timer_start(output->frame_timer, output->clock.due - monotonic_now());
+	if ((output->card && card_flip_pending(output->card)) ||
+	    evtimer_pending(output->frame_timer, NULL))
+		return;
+
+	const nanoseconds now = monotonic_now();
+	const nanoseconds earliest =
+		MAX(now, pacer_has_blanks(&output->pacer) ? output->clock.rested : output->clock.due);
+	output->planned = pacer_plan(&output->pacer, earliest);
+	timer_start(output->frame_timer, (output->hurried ? earliest : output->planned.start) - now);
+}
+
+void output_hurry(struct output *output)
+{
+	if (!output->hurried)
+		evtimer_del(output->frame_timer);
+	output->hurried = true;
+	output_schedule(output);
 }
 
 static void drop_gpu_and_card(struct output *output)
 {
 	g_clear_pointer(&output->card_readable, event_free);
 	evtimer_del(output->flip_timer);
+	evtimer_del(output->gpu_timer);
+	output->governor = (struct governor){0};
+	output->savings = 0;
+	pacer_set(&output->pacer, 0);
 	if (output->card)
 		card_release_buffers(output->card);
 	g_clear_pointer(&output->surface, surface_unref);
@@ -94,7 +127,10 @@ static bool ensure_gpu(struct output *output, struct error *error)
 
 static void note_change(struct output *output)
 {
-	frame_clock_set(&output->clock, output_facts(output).refresh, output->card);
+	const double refresh = output_facts(output).refresh;
+
+	frame_clock_set(&output->clock, refresh, output->card);
+	pacer_set(&output->pacer, output->card ? refresh : 0);
 	evtimer_del(output->frame_timer);
 
 	/* Frames with no pace would starve the clients if they came first. */
@@ -137,7 +173,10 @@ static void on_frame_due(evutil_socket_t fd, short events, void *data)
 
 	const nanoseconds start = monotonic_now();
 	const bool stale = output->stale;
-	output->frame_wanted = output->stale = false;
+	output->flight = output->planned;
+	output->flight.start = MIN(output->planned.start, start);
+	output->flight_is_timed = !output->hurried && pacer_has_blanks(&output->pacer);
+	output->frame_wanted = output->hurried = output->stale = false;
 	output->listener.frame(output->listener.data, stale);
 
 	frame_clock_tick(&output->clock, start, monotonic_now());
@@ -146,10 +185,59 @@ static void on_frame_due(evutil_socket_t fd, short events, void *data)
 		output_schedule(output);
 }
 
+/* A fence has to be asked. The first time is shortly before it passed for the last frame. */
+static void on_gpu_watch(evutil_socket_t fd, short events, void *data)
+{
+	struct output *output = data;
+	const nanoseconds now = monotonic_now();
+
+	output->gpu_time = now - output->submitted_at;
+	if (gpu_busy(output->gpu))
+		timer_start(output->gpu_timer, MAX(output->gpu_time / 16, SHORTEST_GPU_WATCH));
+	else
+		output->flight.drawn = now;
+}
+
+static void watch_gpu(struct output *output)
+{
+	gpu_submit(output->gpu);
+	output->submitted_at = monotonic_now();
+	timer_start(output->gpu_timer, MIN(output->gpu_time * 7 / 8, output->pacer.period / 2));
+}
+
+static void govern(struct output *output, bool missed)
+{
+	const unsigned before = output->governor.savings;
+
+	governor_note(&output->governor,
+	              (struct governed_frame){output->flight.drawn - output->flight.start,
+	                                      output->pacer.period, missed, output->allowed_savings});
+	if (output->governor.savings != before)
+		note_change(output);
+}
+
+static void land(struct output *output)
+{
+	const struct blank blank = output->card->blank;
+	const nanoseconds now = monotonic_now();
+
+	/* The GPU has finished, since the frame is up, but the loop was too busy to see when. */
+	if (evtimer_pending(output->gpu_timer, NULL))
+		output->flight.drawn = CLAMP(blank.time, output->submitted_at, now);
+	evtimer_del(output->gpu_timer);
+
+	const enum landing landing = pacer_land(&output->pacer, output->flight, blank, now);
+	output->missed += landing == LANDED_LATE;
+	output->listener.shown(output->listener.data, landing == LANDED_UNPACED ? now : blank.time);
+	if (landing != LANDED_UNPACED && output->flight.drawn)
+		govern(output, landing == LANDED_LATE);
+}
+
 /* Also when a flip is overdue. Its event may be there after all, if the loop was held up. */
 static void on_card_event(evutil_socket_t fd, short events, void *data)
 {
 	struct output *output = data;
+	const bool was_pending = card_flip_pending(output->card);
 	struct error error;
 
 	if (!card_dispatch(output->card, &error)) {
@@ -157,6 +245,8 @@ static void on_card_event(evutil_socket_t fd, short events, void *data)
 		output->listener.changed(output->listener.data);
 	} else if (!card_flip_pending(output->card)) {
 		evtimer_del(output->flip_timer);
+		if (was_pending)
+			land(output);
 	} else if (events & EV_TIMEOUT) {
 		card_abandon_flip(output->card);
 		note_change(output);
@@ -301,6 +391,8 @@ struct output *output_create(struct event_base *loop, const struct display_optio
 	output->frame_timer = evtimer_new(loop, on_frame_due, output);
 	output->retry_timer = evtimer_new(loop, on_retry, output);
 	output->flip_timer = evtimer_new(loop, on_card_event, output);
+	output->gpu_timer = evtimer_new(loop, on_gpu_watch, output);
+	event_priority_set(output->gpu_timer, PRIORITY_FRAME);
 
 	take_options(output, options);
 	if (inherited_fd >= 0)
@@ -318,6 +410,7 @@ void output_destroy(struct output *output)
 		return;
 	drop_gpu_and_card(output);
 	hotplug_destroy(output->hotplug);
+	event_free(output->gpu_timer);
 	event_free(output->flip_timer);
 	event_free(output->retry_timer);
 	event_free(output->frame_timer);
@@ -340,12 +433,25 @@ static bool ensure_surface(struct output *output, bool antialias, struct error *
 	const struct surface *old = output->surface;
 	if (old && old->use == use && old->antialias == antialias &&
 	    size_equal(old->viewport.size, viewport.size) &&
-	    old->viewport.quarter_turns == viewport.quarter_turns)
+	    old->viewport.quarter_turns == viewport.quarter_turns &&
+	    old->viewport.coarseness == viewport.coarseness)
 		return true;
 
 	surface_unref(output->surface);
 	output->surface = surface_create(output->gpu, viewport, antialias, use, error);
 	return output->surface;
+}
+
+/* Setting a mode is no flip: it is done when it returns. */
+static void await_flip(struct output *output)
+{
+	if (!card_flip_pending(output->card)) {
+		output->listener.shown(output->listener.data, monotonic_now());
+		return;
+	}
+	timer_start(output->flip_timer, FLIP_PATIENCE);
+	if (output->flight_is_timed)
+		watch_gpu(output);
 }
 
 static void show_on_card(struct output *output)
@@ -357,8 +463,7 @@ static void show_on_card(struct output *output)
 		output->shown = true;
 		output->retry_delay = 0;
 		evtimer_del(output->retry_timer);
-		if (card_flip_pending(output->card))
-			timer_start(output->flip_timer, FLIP_PATIENCE);
+		await_flip(output);
 		return;
 	case CARD_DRAW_AGAIN:
 		note_change(output);
@@ -370,12 +475,46 @@ static void show_on_card(struct output *output)
 	output->listener.changed(output->listener.data);
 }
 
+static void choose_savings(struct output *output, const struct render_options *render)
+{
+	const bool may_scale =
+		output->card && card_may_coarsen(output->card) && !output->options.size.width;
+	output->allowed_savings = quality_allowed(render, may_scale);
+
+	const unsigned savings = output->governor.savings & output->allowed_savings;
+	if (savings == output->savings)
+		return;
+	output->savings = savings;
+	output->flight_is_timed = false;
+	pacer_forget_work(&output->pacer);
+	output->listener.changed(output->listener.data);
+}
+
+static bool draw(struct output *output, const struct scene *scene, struct frame_cost *cost,
+                 struct picture *picture, struct error *error)
+{
+	const struct viewport viewport = output_facts(output).viewport;
+	const bool apart = picture && viewport.coarseness;
+	struct scene reduced = *scene;
+
+	reduced.render = quality_reduce(scene->render, output->savings);
+	if (!ensure_gpu(output, error) ||
+	    !ensure_surface(output, scene_wants_antialias(&reduced), error) ||
+	    (apart && !gpu_snapshot(output->gpu, &reduced, viewport.size, picture, error)))
+		return false;
+	if (surface_draw(output->surface, &reduced, cost, apart ? NULL : picture, error))
+		return true;
+	if (apart)
+		g_clear_pointer(&picture->pixels, g_bytes_unref);
+	return false;
+}
+
 bool output_draw(struct output *output, const struct scene *scene, bool present,
                  struct frame_cost *cost, struct picture *picture, struct error *error)
 {
-	if (!ensure_gpu(output, error) ||
-	    !ensure_surface(output, scene_wants_antialias(scene), error) ||
-	    !surface_draw(output->surface, scene, cost, picture, error)) {
+	if (present)
+		choose_savings(output, &scene->render);
+	if (!draw(output, scene, cost, picture, error)) {
 		/* A still scene would not ask again. */
 		if (present && output->card && !evtimer_pending(output->retry_timer, NULL))
 			retry_later(output);
@@ -383,10 +522,12 @@ bool output_draw(struct output *output, const struct scene *scene, bool present,
 	}
 
 	/* Whatever the card makes of it, the picture is sound, so a capture of it stands. */
-	if (present && output->card)
+	if (present && output->card) {
 		show_on_card(output);
-	else if (present)
+	} else if (present) {
 		gpu_submit(output->gpu);
+		output->listener.shown(output->listener.data, monotonic_now());
+	}
 	return true;
 }
 

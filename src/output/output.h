@@ -4,6 +4,7 @@
 
 #include <event2/event.h>
 
+#include "base/nanoseconds.h"
 #include "image/picture.h"
 #include "render/renderer.h"
 
@@ -24,11 +25,17 @@ struct output_facts {
 	bool shown;    /* a screen has taken a picture, now or earlier */
 	const char *device, *connector, *renderer;
 	const char *reason; /* for waiting */
+
+	unsigned savings; /* the mask of enum saving that keeps the frame rate up */
+	nanoseconds lead; /* how long before a blank frames start; 0 if they start at once */
+	int64_t missed;   /* frames that were not up at the blank that they were meant for */
 };
 
 struct output_listener {
 	/* A frame may be drawn now. With `stale`, what the output shows has been lost. */
 	void (*frame)(void *data, bool stale);
+	/* The last frame reached the screen then; or with none, it was handed to the GPU. */
+	void (*shown)(void *data, nanoseconds when);
 	/* The facts have changed. */
 	void (*changed)(void *data);
 	/* This card is in use from now on, or with -1, none is. Its picture lasts as long as any copy
@@ -57,8 +64,11 @@ struct output_facts output_facts(const struct output *output);
 /* Asks for one call of `frame`, as soon as the display is ready for it. */
 void output_schedule(struct output *output);
 
+/* The same for a frame with a capture in it, which needs longer than others. */
+void output_hurry(struct output *output);
+
 /* From within `frame`: draws the scene and, with `present`, shows it. Unless `picture` is NULL, it
- * gets the very same pixels. */
+ * gets the very same pixels; or if the screen is scaling those up, the same picture in full. */
 bool output_draw(struct output *output, const struct scene *scene, bool present,
                  struct frame_cost *cost, struct picture *picture, struct error *error);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -71,16 +70,16 @@ struct card *search_cards(const struct display_options *options, bool certain_on
 {
 	struct card *best = NULL;
 	enum verdict most_telling = NOT_A_DISPLAY;
-	glob_t paths = {0};
+	g_auto(GStrv) paths = kms_find_paths(options->device ? options->device : KMS_CARDS);
+
+	/* A device that is named but missing is tried all the same, for the reason. */
+	char *named[] = {options->device, NULL};
 
 	error_set(error, ERROR_SYSTEM, "there is no display device in " DRM_DIR_NAME);
-	glob(options->device ? options->device : KMS_CARDS, options->device ? GLOB_NOCHECK : 0, NULL,
-	     &paths);
-	for (size_t i = 0; !(best && best->route.certain) && i < paths.gl_pathc; i++) {
+	for (char **path = *paths ? paths : named; *path && !(best && best->route.certain); path++) {
 		struct card *card = NULL;
 		struct error reason;
-		const enum verdict verdict =
-			try_card(paths.gl_pathv[i], options, certain_only || best, &card, &reason);
+		const enum verdict verdict = try_card(*path, options, certain_only || best, &card, &reason);
 		if (card) {
 			card_destroy(best);
 			best = card;
@@ -89,20 +88,17 @@ struct card *search_cards(const struct display_options *options, bool certain_on
 			*error = reason;
 		}
 	}
-	globfree(&paths);
 	*worth_retrying = most_telling == OBSTRUCTED;
 	return best;
 }
 
 int search_count_render_nodes(void)
 {
-	glob_t paths = {0};
+	g_auto(GStrv) paths = kms_find_paths(DRM_DIR_NAME "/renderD*");
 	int count = 0;
 
-	glob(DRM_DIR_NAME "/renderD*", 0, NULL, &paths);
-	for (size_t i = 0; i < paths.gl_pathc; i++)
-		count += access(paths.gl_pathv[i], R_OK | W_OK) == 0;
-	globfree(&paths);
+	for (char **path = paths; *path; path++)
+		count += access(*path, R_OK | W_OK) == 0;
 	return count;
 }
 

@@ -74,7 +74,7 @@ void frame_draw_texture(struct frame *frame, GLuint texture, float opacity);
 
 static inline struct size frame_surface_size(const struct frame *frame)
 {
-	return size_turned(frame->viewport.size, frame->viewport.quarter_turns);
+	return viewport_surface_size(frame->viewport);
 }
 
 /* The scene, but not its overlays, seen `jitter` pixels aside. It ends on the surface. */

@@ -8,7 +8,15 @@
 struct viewport {
 	struct size size;  /* of the upright picture */
 	int quarter_turns; /* clockwise; the projection turns, because vc4's planes cannot */
+	int coarseness; /* the surface lacks so many quarters of each side, for the screen to scale */
 };
+
+static inline struct size viewport_surface_size(struct viewport viewport)
+{
+	const struct size full = size_turned(viewport.size, viewport.quarter_turns);
+	return (struct size){full.width - full.width * viewport.coarseness / 4,
+	                     full.height - full.height * viewport.coarseness / 4};
+}
 
 struct frame_cost {
 	int draw_calls;

@@ -12,6 +12,7 @@ struct screen {
 	drmModeModeInfo mode;
 	bool active;
 	int link_repairs;
+	int64_t queued_at; /* in microseconds */
 };
 
 static struct screen screens[1024]; /* by descriptor */
@@ -134,7 +135,21 @@ static int flip(int fd, uint32_t crtc, uint32_t framebuffer, void *tag)
 		return 0;
 	}
 	screen->queued = framebuffer;
+	screen->queued_at = g_get_monotonic_time();
 	return write(fd, &event, sizeof(event)) == sizeof(event) ? 0 : -errno;
+}
+
+/* The first after the flip was asked for. A virtual display has none, and reports zeroes. */
+static int64_t await_blank(int fd, int64_t *sequence)
+{
+	if (!card_number(fd, "has_blanks") || !screens[fd].active)
+		return 0;
+
+	const int64_t period = G_USEC_PER_SEC / screens[fd].mode.vrefresh;
+	*sequence = screens[fd].queued_at / period + 1;
+	const int64_t wait = *sequence * period - g_get_monotonic_time();
+	g_usleep(MAX(wait, 0));
+	return *sequence * period;
 }
 
 int drmHandleEvent(int fd, drmEventContextPtr evctx)
@@ -142,10 +157,13 @@ int drmHandleEvent(int fd, drmEventContextPtr evctx)
 	struct drm_event_vblank event;
 	if (read(fd, &event, sizeof(event)) < 0)
 		return -1;
+
+	int64_t sequence = 0;
+	const int64_t time = await_blank(fd, &sequence);
 	if (screens[fd].active && screens[fd].queued)
 		show(fd, "flip", screens[fd].queued);
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	evctx->page_flip_handler(fd, 0, 0, 0, (void *)(uintptr_t)event.user_data);
+	evctx->page_flip_handler(fd, sequence, time / G_USEC_PER_SEC, time % G_USEC_PER_SEC,
+	                         GSIZE_TO_POINTER(event.user_data));
 	return 0;
 }
 

@@ -217,6 +217,7 @@ static bool swap(struct gbm_surface *surface)
 		             rgba);
 		bo->color = rgba[0] << 16 | rgba[1] << 8 | rgba[2];
 		surface->front = bo;
+		g_usleep((gulong)bo->width * bo->height * card_number(surface->device->fd, "pixel_us"));
 		return true;
 	}
 	trace("fault", "\"what\": \"no buffer was free\"");

@@ -1,0 +1,37 @@
+/* What `status` says of the last frames' times. */
+#pragma once
+
+#include "base/nanoseconds.h"
+#include "protocol/json.h"
+
+enum { TIMED_FRAMES = 120 };
+
+struct recent_times {
+	nanoseconds times[TIMED_FRAMES];
+	int64_t count;
+};
+
+/* When some requests came, on average. */
+struct arrivals {
+	nanoseconds first, sum_after_first;
+	int count;
+};
+
+/* Start it zeroed. */
+struct timings {
+	struct recent_times drawing, latency;
+	struct arrivals waiting, in_flight;
+};
+
+/* A request has changed the scene. */
+void timings_note_request(struct timings *timings, nanoseconds now);
+
+/* The requests so far are in the frame that begins, if there is one. */
+void timings_begin_frame(struct timings *timings);
+void timings_note_drawing(struct timings *timings, nanoseconds duration);
+void timings_note_shown(struct timings *timings, nanoseconds when);
+
+void timings_describe(const struct timings *timings, json_object *object);
+
+/* To the microsecond. */
+void json_put_milliseconds(json_object *object, const char *key, nanoseconds time);

@@ -1,0 +1,110 @@
+#include "output/pacer.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+/* The kernel needs time to commit a flip, and a blank's timestamp is that of its end. */
+#define SAFETY (5 * MILLISECOND / 4)
+
+/* A screen's clock drifts from the system's, so the last blank foretells others only so long. */
+#define FORESIGHT SECOND
+
+enum {
+	PROOF_BLANKS = 4,
+	PROOF_SAMPLES = 32,
+	ERA_FRAMES = 128,
+	/* A miss is forgiven over so many frames, which is how rare it makes those of its kind. */
+	FORGIVING_FRAMES = 4096,
+};
+
+void pacer_set(struct pacer *pacer, double refresh)
+{
+	const nanoseconds period = refresh > 0 ? from_seconds(1 / refresh) : 0;
+	if (period != pacer->period)
+		*pacer = (struct pacer){period};
+}
+
+void pacer_forget_work(struct pacer *pacer)
+{
+	*pacer = (struct pacer){pacer->period, pacer->last, pacer->streak, .distrust = pacer->distrust};
+}
+
+bool pacer_has_blanks(const struct pacer *pacer)
+{
+	return pacer->streak >= PROOF_BLANKS;
+}
+
+nanoseconds pacer_lead(const struct pacer *pacer)
+{
+	nanoseconds work = pacer->usual;
+	for (int era = 0; era < PACER_ERAS; era++)
+		work = MAX(work, pacer->longest[era]);
+
+	/* With most of a refresh to do, waiting would gain little and risk much. */
+	const nanoseconds lead = work + SAFETY + pacer->distrust;
+	const bool known = pacer_has_blanks(pacer) && pacer->samples >= PROOF_SAMPLES;
+	return known && lead < pacer->period * 3 / 4 ? lead : 0;
+}
+
+/* It aims at the first blank that a usual frame can make, even if the safe start has passed. */
+struct flight pacer_plan(const struct pacer *pacer, nanoseconds earliest)
+{
+	const nanoseconds lead = pacer_lead(pacer), period = pacer->period;
+	if (!lead || earliest - pacer->last.time > FORESIGHT)
+		return (struct flight){earliest, earliest + period};
+
+	const nanoseconds ready = earliest + pacer->usual + SAFETY + pacer->distrust;
+	const nanoseconds target =
+		pacer->last.time + (MAX(ready - pacer->last.time, 0) / period + 1) * period;
+	return (struct flight){MAX(earliest, target - lead), target};
+}
+
+/* No start is early enough for work of over a refresh, such as compiling a shader, so that counts
+ * only if it is usual. */
+static void note_work(struct pacer *pacer, nanoseconds work)
+{
+	nanoseconds *longest = &pacer->longest[pacer->samples / ERA_FRAMES % PACER_ERAS];
+
+	if (pacer->samples++ % ERA_FRAMES == 0)
+		*longest = 0;
+	if (work < pacer->period)
+		*longest = MAX(*longest, work);
+	pacer->usual += (MIN(work, 2 * pacer->period) - pacer->usual) / MIN(pacer->samples, 16);
+}
+
+static bool follows_on(const struct pacer *pacer, struct blank blank)
+{
+	const unsigned count = blank.sequence - pacer->last.sequence;
+	const nanoseconds gap = blank.time - pacer->last.time;
+	return count > 0 && llabs(gap - count * pacer->period) < pacer->period / 16 + gap / 500;
+}
+
+static void note_miss(struct pacer *pacer, struct flight flight, bool missed)
+{
+	const nanoseconds step = MILLISECOND;
+
+	if (missed && flight.drawn + SAFETY + pacer->distrust <= flight.target)
+		pacer->distrust = MIN(pacer->distrust + step, pacer->period);
+	else
+		pacer->distrust = MAX(pacer->distrust - step / FORGIVING_FRAMES, 0);
+}
+
+enum landing pacer_land(struct pacer *pacer, struct flight flight, struct blank blank,
+                        nanoseconds now)
+{
+	/* A timestamp that cannot be this flip's is passed over. */
+	if (!pacer->period || blank.time < flight.start || blank.time > now + pacer->period / 4)
+		return LANDED_UNPACED;
+
+	pacer->streak = follows_on(pacer, blank) ? MIN(pacer->streak + 1, PROOF_BLANKS) : 0;
+	pacer->last = blank;
+	if (!pacer_has_blanks(pacer))
+		return LANDED_UNPACED;
+
+	const bool missed = blank.time > flight.target + pacer->period / 2;
+	if (flight.drawn) {
+		note_miss(pacer, flight, missed);
+		note_work(pacer, flight.drawn - flight.start);
+	}
+	return missed ? LANDED_LATE : LANDED_ON_TIME;
+}
