@@ -136,7 +136,7 @@ static const char *unity_shader(struct gltf *gltf, json_object *index)
 	return name ? name : "";
 }
 
-/* MToon has its shading painted into its textures, so it is drawn unlit, but with its emission. */
+/* MToon has its shading painted into its textures, so it is drawn unlit. */
 static void read_surface(struct gltf *gltf, json_object *index, struct surface *surface)
 {
 	json_object *material = gltf_follow(gltf, index, "materials");
@@ -151,7 +151,7 @@ static void read_surface(struct gltf *gltf, json_object *index, struct surface *
 	                 g_str_has_prefix(shader, "VRM/Unlit");
 
 	json_object *color = read_color(gltf, material, surface);
-	json_object *glow = is_toon || !coating->unlit ? read_emission(gltf, material, coating) : NULL;
+	json_object *glow = coating->unlit ? NULL : read_emission(gltf, material, coating);
 	coating->texture = read_texture(gltf, color);
 	read_alpha(gltf, material, surface);
 
