@@ -6,6 +6,9 @@
 /* A float then still tells milliseconds apart. */
 #define SHADER_TIME_WRAP 3600
 
+/* From which a texel belongs to a blended thing's core. */
+#define CORE_ALPHA 0.99f
+
 static void set_state(struct renderer *renderer, struct draw_state wanted)
 {
 	state_apply(&renderer->state, &wanted);
@@ -105,7 +108,8 @@ static void upload_material(const struct frame *frame, const GLint *at,
 	else
 		upload_colors(at, material);
 	glUniform3f(at[UNIFORM_MATERIAL], material->gloss, clockwise ? -1 : 1, material->width / 2);
-	glUniform2f(at[UNIFORM_ALPHA], material->opacity, material->cutout);
+	glUniform2f(at[UNIFORM_ALPHA], material->opacity,
+	            material->cutout > 0 ? material->cutout : CORE_ALPHA);
 	glUniform4f(at[UNIFORM_PIXEL], pixel.x, pixel.y, nudge.x * pixel.x, nudge.y * pixel.y);
 	glUniform4f(at[UNIFORM_MAPPING], material->repeat.x, material->repeat.y, material->offset.x,
 	            material->offset.y);

@@ -38,6 +38,7 @@ struct frame {
 	bool failed; /* from then on nothing is drawn, so that it is checked once, at the end */
 
 	mat4s view;
+	bool view_mirrors;
 	struct lighting lighting;
 	struct shadow_view shadow;
 

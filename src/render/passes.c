@@ -28,8 +28,13 @@ static void draw_shadows(struct frame *frame)
 
 static struct draw_state state_of(const struct frame *frame, const struct queue_item *item)
 {
-	return state_for(item->material, &frame->scene->render,
-	                 item->mirrored != mat4_mirrors(frame->view));
+	struct draw_state state =
+		state_for(item->material, &frame->scene->render, item->mirrored != frame->view_mirrors);
+	if (item->is_core) {
+		state.blend = BLEND_OFF;
+		state.depth_write = item->material->raster.depth_write != TOGGLE_OFF;
+	}
+	return state;
 }
 
 /* Both sides of a transparent thing show, so its far side goes first. */
@@ -166,6 +171,7 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 	int outlined = 0;
 
 	frame->view = camera_view(frame->scene);
+	frame->view_mirrors = mat4_mirrors(frame->view);
 	const mat4s clip_from_world = camera_clip_from_world(frame, jitter);
 
 	queue_fill(queue, frame->scene, frame->view);

@@ -59,6 +59,14 @@ bool item_keeps_to_bounds(const struct queue_item *item)
 	return !item->mesh->strokes && item->material->outline == 0 && !item_moves_vertices(item);
 }
 
+/* Files mark a whole figure as blended for the sake of its hair. The rest of it must still hide
+ * what is behind, and cast a shadow. */
+static bool has_core(const struct material *material)
+{
+	return material->see_through && material->blend == BLEND_AUTO && material->opacity == 1 &&
+	       material_has_texture_alpha(material) && !material->shader;
+}
+
 static void add_item(struct queue *queue, struct queue_item item, mat4s view)
 {
 	/* Scales multiply down a chain, and one that has overflowed must not spoil the shadows. */
@@ -73,7 +81,9 @@ static void add_item(struct queue *queue, struct queue_item item, mat4s view)
 		item.depth = on_top ? -INFINITY : -mat4_point(view, bounds_centre(item.bounds)).z;
 		item.order = queue->clear.count;
 		array_append(&queue->clear, item);
-		return;
+		if (!has_core(item.material))
+			return;
+		item.is_core = true;
 	}
 	array_append(&queue->solid, item);
 }
@@ -143,7 +153,7 @@ void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size
 	const int nearest = (depth.x < 0) | (depth.y < 0) << 1 | (depth.z < 0) << 2;
 
 	array_for_each(item, &queue->solid) {
-		if (item->mesh->levels.count == 0 || item_moves_vertices(item))
+		if (item->mesh->levels.count == 0 || item->is_core || item_moves_vertices(item))
 			continue;
 		const float distance =
 			glms_vec4_dot(depth, glms_vec4(bounds_corner(item->bounds, nearest), 1));

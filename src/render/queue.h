@@ -13,6 +13,7 @@ struct queue_item {
 	float depth;
 	int order;
 	bool mirrored;
+	bool is_core;  /* only the solid texels of a blended thing, which follows whole */
 	int first_row; /* of its matrix, or of its bones' */
 
 	const struct detail_level *level; /* NULL for the full mesh */

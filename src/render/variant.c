@@ -45,7 +45,7 @@ struct variant variant_for(const struct frame *frame, const struct queue_item *i
 	struct variant variant = {
 		.plain = plain != NULL,
 		.fog = material->fog && (!plain || plain->is_outline) ? frame->scene->fog.mode : FOG_OFF,
-		.cutout = material->cutout > 0 && (texture_alpha || item->mesh->faint),
+		.cutout = (material->cutout > 0 || item->is_core) && (texture_alpha || item->mesh->faint),
 		.planes = material->clip ? frame->scene->render.planes.count : 0,
 	};
 

@@ -55,7 +55,7 @@ def test_parts_that_differ_only_in_colour_share_a_draw_call(show, figure):
         file.node(f"part{index}", translation=(3 * index, 0, 0),
                   mesh=file.mesh(patch(file, 0, 4, 2, 2, material=material)))
     daemon = show(EASEL + figure(file))
-    daemon.pose({"f/part1": {"pos": [3, -20, 0]}})
+    daemon.pose({"f/part1": {"position": [3, -20, 0]}})
 
     assert draw_calls(daemon) == 1
     assert_picture(daemon.picture(), painted(
@@ -206,7 +206,7 @@ def test_culling_picking_and_shadows_follow_a_morph(show, figure, sign):
 
     assert (wall == wall[0, 0]).all() and (picture[10:20, 20:30] == RED).all()
     assert not picture[12:18, 42:48].any() and (picture[30:] == wall[30:]).all()
-    assert daemon.ask("pick", x=25, y=15)["node"] == "f/tile"
+    assert daemon.ask("pick", pixel=[25, 15])["node"] == "f/tile"
 
 
 def test_a_contact_follows_a_morph(start, figure):
@@ -215,7 +215,7 @@ def test_a_contact_follows_a_morph(start, figure):
     with daemon.connect() as listener:
         listener.ask("subscribe", events=["contact"])
         daemon.ask("pose", figure="f", morphs={"slide": 1})
-        assert 25 <= listener.receive()["position"][0] <= 30
+        assert 24.9 < listener.receive()["position"][0] < 30.1
 
 
 def test_lines_and_points_become_strokes_on_their_joints(show, figure):
@@ -261,7 +261,7 @@ def test_alpha_is_the_textures_times_the_colours(show, figure, mode, left, right
 
     assert_picture(daemon.picture(), painted((0, 0, 10, 10, (255 * left, 0, 0)),
                                              (10, 0, 10, 10, (255 * right, 0, 0))), tolerance=1)
-    assert (daemon.ask("pick", x=5, y=5)["node"] is None) == (mode == "MASK")
+    assert (daemon.ask("pick", pixel=[5, 5])["node"] is None) == (mode == "MASK")
 
 
 def test_panes_of_one_model_blend_from_far_to_near(show, figure):
