@@ -1,0 +1,206 @@
+"""Models in a scene: props, morphs, robots' joints, humanoid maps, `inspect` and `show`."""
+
+import numpy as np
+import pytest
+
+from geometry import assert_near, turn
+from gltf_writer import Gltf, unlit
+from harness import decode, run
+from rigs import FRAME_TIME, Export
+from scenes import section
+
+ROBOT = """<robot name="crane">
+  <link name="base"><visual><geometry><box size="0.2 0.4 0.6"/></geometry></visual></link>
+  <link name="boom"/><link name="hook"/><link name="shadow"/>
+  <joint name="swing" type="continuous"><parent link="base"/><child link="boom"/>
+    <origin xyz="0 0 1"/><axis xyz="0 0 1"/></joint>
+  <joint name="out" type="prismatic"><parent link="boom"/><child link="hook"/>
+    <axis xyz="1 0 0"/><limit lower="0" upper="1"/></joint>
+  <joint name="echo" type="prismatic"><parent link="base"/><child link="shadow"/>
+    <axis xyz="0 1 0"/><mimic joint="out" multiplier="-2" offset="0.5"/></joint>
+</robot>"""
+
+
+@pytest.fixture
+def faces(tmp_path):
+    """Two cards that share the morph "up". The clip "nod" raises the first, "slide" moves it."""
+    file = Gltf()
+    for name, left in ("face", 0), ("teeth", 2):
+        targets = [{"POSITION": [(0, 1, 0)] * 4}, {"POSITION": [(0, 0, 1)] * 4}]
+        file.node(name, mesh=file.mesh(file.quad(left, 0, 1, 1, targets=targets),
+                                       extras={"targetNames": ["up", f"{name}_out"]}))
+    file.clip("nod", (0, "weights", [0, 1], [0, 0, 1, 0], "LINEAR"))
+    file.clip("slide", (0, "translation", [0, 1], [(0, 0, 0), (-1, 0, 0)], "LINEAR"))
+    return file.save(tmp_path / "faces.glb")
+
+
+def bounds(daemon, name="it"):
+    box = daemon.ask("get", node=name)["bounds"]
+    return np.array([box["min"], box["max"]])
+
+
+def morphs(daemon):
+    return daemon.ask("list", figure="it")["morphs"]
+
+
+def test_a_morphs_name_sets_it_in_every_mesh(show, faces):
+    daemon = show(section("figure it", model=faces, scale=1))
+    daemon.ask("pose", figure="it", morphs={"up": 0.5})
+    assert_near(bounds(daemon), [(0, 0.5, 0), (3, 1.5, 0)])
+    daemon.ctl("pose", "it/teeth:up", "--value", 2, "it/face_out", "--value", -1)
+    assert_near(bounds(daemon), [(0, 0.5, -1), (3, 3, 0)])
+    assert morphs(daemon) == {"up": 0.5, "face_out": -1, "teeth_out": 0}
+    assert not any(":" in name for name in daemon.positions("it"))
+
+
+def test_a_weight_leaves_a_clip_playing_and_outlasts_a_reload(show, faces):
+    daemon = show(section("figure it", model=faces, scale=1))
+    daemon.ask("pose", figure="it", morphs={"face_out": 1})
+    daemon.hold("it", 0.5, clip="slide")
+    daemon.ask("pose", figure="it", morphs={"up": 0.25})
+    daemon.ask("reload")
+    assert_near(bounds(daemon), [(-0.5, 0.25, 0), (3, 1.25, 1)])
+    daemon.ask("pose", figure="it", reset=True)
+    assert_near(bounds(daemon), [(0, 0, 0), (3, 1, 0)])
+
+
+def test_a_weight_holds_over_a_clip_until_that_is_played_again(show, faces):
+    daemon = show(section("figure it", model=faces))
+    daemon.hold("it", 0.75, clip="nod")
+    daemon.ask("pose", figure="it", morphs={"up": 0})
+    assert morphs(daemon)["up"] == 0
+    daemon.hold("it", 0.75, clip="nod")
+    assert morphs(daemon)["up"] == 0.75
+
+
+@pytest.mark.parametrize("arguments, complaint", [
+    ({"morphs": {"up": 1, "upp": 1}}, "no morph 'upp'; did you mean 'up'"),
+    ({"morphs": {"up": float("nan")}}, "up: "),
+    ({"joints": {"up": {"deg": [0, 0, 0]}}}, "takes one number"),
+    ({"joints": {"face": {"value": 1}}, "morphs": {"up": 1}}, "only a robot's moving joint"),
+])
+def test_a_bad_weight_changes_nothing(show, faces, arguments, complaint):
+    daemon = show(section("figure it", model=faces))
+    assert complaint in daemon.refusal("pose", figure="it", **arguments)["message"]
+    assert morphs(daemon)["up"] == 0
+
+
+def test_a_prop_keeps_its_origin_and_follows_its_parent(show, faces):
+    daemon = show("[figure red]\n" + section("node it", model=faces, parent="red/pelvis", scale=2))
+    daemon.pose({"red/pelvis": {"deg": [0, 0, 90]}})
+    assert_near(bounds(daemon) - daemon.position("red/pelvis"), [(-2, 0, 0), (0, 6, 0)])
+    assert "not both" in daemon.refusal("set", section="node it",
+                                        values={"shape": "box"})["message"]
+    daemon.set("node it", model="none", shape="box")
+    assert_near(np.ptp(bounds(daemon), axis=0), 2)
+
+
+@pytest.fixture
+def crane(show, tmp_path):
+    (tmp_path / "crane.urdf").write_text(ROBOT)
+    return show(section("figure it", model=tmp_path / "crane.urdf"))
+
+
+def test_a_robot_stands_on_the_floor_facing_forward(crane):
+    assert_near(bounds(crane), [(-0.2, 0, -0.1), (0.2, 0.6, 0.1)])
+    crane.pose({"out": 3}, figure="it")
+    assert_near(crane.position("it/hook"), (0, 1.3, 3))
+
+
+@pytest.mark.parametrize("quarter", [np.pi / 2, {"value": np.pi / 2}, {"deg": 90}, {"deg": [90]},
+                                     {"rad": np.pi / 2}, {"value": np.pi * (2e7 + 0.5)}], ids=str)
+def test_a_hinge_takes_one_number_in_any_form(crane, quarter):
+    crane.pose({"swing": quarter, "out": {"value": 1}}, figure="it")
+    assert_near(crane.position("it/hook"), (1, 1.3, 0))
+    assert_near(crane.ask("get", node="it/swing")["value"], np.pi / 2)
+
+
+def test_a_mimic_joint_follows_from_the_start(crane):
+    assert_near(crane.position("it/shadow")[0], 0.5)
+    crane.ctl("pose", "it/out", "--value", 0.75)
+    assert_near(crane.position("it/shadow")[0], -1)
+    assert "one number" in crane.refusal("pose", joints={"it/out": {"deg": 5}})["message"]
+
+
+MAP = "left_wrist=lpaw, right_wrist=rpaw, left_ankle=lhoof, right_ankle = rhoof"
+
+
+@pytest.fixture
+def beast(tmp_path):
+    """A capture whose joints no convention names."""
+    text = Export().text()
+    for side in "Left", "Right":
+        for usual, odd in [("Hand", "paw"), ("Foot", "hoof"), ("ForeArm", "hock"),
+                           ("UpLeg", "haunch"), ("Leg", "stifle")]:
+            text = text.replace(f"mixamorig:{side}{usual}", side[0].lower() + odd)
+    (tmp_path / "beast.bvh").write_text(text)
+    return tmp_path / "beast.bvh"
+
+
+def test_a_map_of_wrists_and_ankles_makes_a_humanoid(show, beast):
+    daemon = show(section("figure it", model=beast) + "[figure red]\n"
+                  + section("clip romp", file=beast, humanoid=MAP))
+    assert "humanoid key" in daemon.refusal("play", figure="it", clip="jab")["message"]
+    daemon.set("figure it", humanoid=MAP)
+    assert daemon.ask("get", node="it/right_knee")["name"] == "it/rstifle"
+    daemon.ask("play", figure="it", clip="jab")
+
+    daemon.hold("red", 7 * FRAME_TIME, clip="romp")
+    mapped = daemon.positions("red")
+    daemon.hold("red", 7 * FRAME_TIME, payload=Export().text().encode())
+    assert_near(list(mapped.values()), list(daemon.positions("red").values()), 1e-3)
+
+
+@pytest.mark.parametrize("text, complaint", [
+    ("left_wrist", "needs pairs"), ("left_wrst=lpaw", "did you mean 'left_wrist'"),
+    ("left_wrist=lpow", "did you mean 'lpaw'"), ("left_wrist=lpaw", "no two arms and two legs"),
+    (MAP + ", head=lpaw", "two parts"), (MAP + ", left_knee=rstifle", "must hang from"),
+])
+def test_a_wrong_map_is_blamed_by_its_line(tmp_path, beast, text, complaint):
+    (tmp_path / "scene.ini").write_text(section("figure it", model=beast, humanoid=text))
+    message = run("ringside", "check", "--config", tmp_path / "scene.ini", status=1).stderr
+    assert "scene.ini:3: [figure it] humanoid" in message and complaint in message
+
+
+def test_one_of_a_files_clips_is_chosen_by_take_or_by_name(show, faces):
+    daemon = show(section("figure it", model=faces, scale=1) + section("clip slide", file=faces)
+                  + section("clip second", file=faces, take=1))
+    for choice in ({"clip": "slide"}, {"clip": "second"},
+                   {"clip": "slide", "payload": faces.read_bytes()},
+                   {"clip": "faces.glb", "take": "slide", "payload": faces.read_bytes()}):
+        daemon.hold("it", 0, clip="nod")
+        daemon.hold("it", 0.5, **choice)
+        assert_near(daemon.position("it/face"), (-0.5, 0, 0))
+    assert "did you mean 'nod'" in daemon.refusal("set", section="clip second",
+                                                  values={"take": "nad"})["message"]
+
+
+def test_inspect_reports_the_tree_the_clips_and_the_morphs(faces):
+    report = [line.split() for line in run("ringside", "inspect", faces).stdout.splitlines()]
+    for line in ("face", "teeth", "0 1.00 s nod", "1 1.00 s slide", "morphs: 3", "teeth_out",
+                 "size: 3 m wide, 1 m high, 0 m deep", "triangles: 4",
+                 "Pi 3 or Zero 2: light enough"):
+        assert line.split() in report
+
+
+def test_inspect_says_what_is_too_heavy(tmp_path):
+    file = Gltf()
+    corners = np.random.default_rng(1).random((600, 3))
+    file.node(mesh=file.mesh(file.primitive(
+        corners, (np.arange(60000)[:, None] // [1, 600, 600] + [0, 1, 301]) % 600,
+        NORMAL=[(0, 0, 1)] * 600)))
+    report = run("ringside", "inspect", file.save(tmp_path / "heavy.glb")).stdout
+    assert "Zero 2: too heavy" in report and "triangles, where about 50000 fit" in report
+    assert "Pi 4 or 5: light enough" in report
+
+
+@pytest.mark.parametrize("size", [0.002, 1, 5000])
+def test_show_frames_a_model_of_any_size(tmp_path, size):
+    file = Gltf()
+    file.node(mesh=file.mesh(file.quad(size, size, size, size,
+                                       material=file.add("materials", **unlit(1, 0, 0)))),
+              matrix=turn("y", 20).T.ravel())
+    picture = decode(run("ringside", "show", file.save(tmp_path / "card; #1.glb"), "-o", "-",
+                         "--set", "display.size=96x64", stdin=b"").stdout)
+    rows = (picture == (255, 0, 0)).all(axis=2).any(axis=1)
+    assert rows.sum() > 36 and not rows[0] and not rows[-1]
