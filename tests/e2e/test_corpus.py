@@ -5,51 +5,18 @@ import json
 import numpy as np
 import pytest
 
-from geometry import apply, degrees_between
-from mocap import (BOXER, SIDES, Z_UP_TO_Y_UP, Bvh, boxer_points, limb_directions, sole_height,
-                   worst_limb_angle)
-
-PARTS = "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "toe"
-MOTION_BUILDER = "{Side}Arm {Side}ForeArm {Side}Hand {Side}UpLeg {Side}Leg {Side}Foot {Side}ToeBase"
-
-# The joints for PARTS, the up axis, and the first frame after any calibration pose.
-FILES = {
-    "13_17": (MOTION_BUILDER, "y", 1),
-    "13_18": (MOTION_BUILDER, "y", 1),
-    "cmu_12_01_walk": (MOTION_BUILDER, "y", 1),
-    "AV_8Walk_Meredith_HVHA_Rep1": (MOTION_BUILDER, "y", 0),
-    "bvh_test1": (MOTION_BUILDER, "z", 0),
-    "bvh_test2": ("{Side}Shoulder {Side}Elbow {Side}Wrist {Side}Hip {Side}Knee {Side}Ankle "
-                  "{Side}Toe", "y", 0),
-    "pirouette": ("{s}Shldr {s}ForeArm {s}Hand {s}Thigh {s}Shin {s}Foot {s}Foot", "y", 1),
-    "blender_01_01": ("upperarm_{S} lowerarm_{S} hand_{S} thigh_{S} calf_{S} foot_{S} toes_{S}",
-                      "z", 2),
-}
+from captures import FILES, Capture
+from geometry import degrees_between
+from mocap import BOXER, SIDES, boxer_points, limb_directions, sole_height, worst_limb_angle
 
 
-class Capture:
-    def __init__(self, corpus, name):
-        self.path = corpus / "bvh" / f"{name}.bvh"
-        self.bvh = Bvh(self.path.read_text())
-        self.names, self.up, self.first_frame = FILES[name]
+def on_boxer(show, capture):
+    return show(f"{BOXER}[clip take]\nfile = {capture.path}")
 
-    def frames(self, count):
-        return np.linspace(self.first_frame, len(self.bvh.rows) - 1, count).astype(int)
 
-    def points(self, frame):
-        """By the humanoid names, with Y up."""
-        positions = self.bvh.positions(frame)
-        upright = Z_UP_TO_Y_UP if self.up == "z" else np.eye(4)
-        return {f"{side}_{part}": apply(upright, positions[name]) for side in SIDES
-                for part, name in zip(PARTS, self.names.format(
-                    Side=side.title(), s=side[0], S=side[0].upper()).split())}
-
-    def on_boxer(self, show):
-        return show(f"{BOXER}[clip take]\nfile = {self.path}")
-
-    def hold(self, daemon, frame):
-        daemon.hold("red", frame * self.bvh.frame_time, clip="take")
-        return daemon
+def hold(daemon, capture, frame):
+    daemon.hold("red", frame * capture.bvh.frame_time, clip="take")
+    return daemon
 
 
 @pytest.fixture(scope="module", params=FILES)
@@ -74,8 +41,8 @@ def test_its_own_skeleton_matches_the_reference_values(show, capture, record_pro
 
 
 def test_the_boxers_limbs_point_as_the_performers_do(show, capture, record_property):
-    daemon, frames = capture.on_boxer(show), capture.frames(100)
-    angle = worst_limb_angle([boxer_points(capture.hold(daemon, frame)) for frame in frames],
+    daemon, frames = on_boxer(show, capture), capture.frames(100)
+    angle = worst_limb_angle([boxer_points(hold(daemon, capture, frame)) for frame in frames],
                              [capture.points(frame) for frame in frames])
     record_property("worst degrees", float(angle))
     assert angle < 5
@@ -103,10 +70,10 @@ def stands_still(capture, frame):
 
 
 def test_his_soles_are_on_the_canvas_when_the_performers_are(show, capture, record_property):
-    daemon, frames = capture.on_boxer(show), capture.frames(30)
+    daemon, frames = on_boxer(show, capture), capture.frames(30)
     planted = performers_clearance([capture.points(frame) for frame in frames]) < 0.04
     planted |= [stands_still(capture, frame) for frame in frames]
-    soles = np.array([sole_height(capture.hold(daemon, frame)) for frame in frames])
+    soles = np.array([sole_height(hold(daemon, capture, frame)) for frame in frames])
     record_property("lowest, highest planted, highest",
                     np.array([soles.min(), soles[planted].max(), soles.max()]).tolist())
     assert soles.min() > -0.01 and soles[planted].max() < 0.01
@@ -122,4 +89,5 @@ def test_the_calibration_pose_is_not_shown_even_at_time_0(show, corpus):
     capture = Capture(corpus, "13_17")
     t_pose, opening = capture.points(0), capture.points(1)
     assert degrees_between(limb_directions([t_pose]), limb_directions([opening])).max() > 45
-    assert worst_limb_angle([boxer_points(capture.hold(capture.on_boxer(show), 0))], [opening]) < 1
+    daemon = hold(on_boxer(show, capture), capture, 0)
+    assert worst_limb_angle([boxer_points(daemon)], [opening]) < 1
