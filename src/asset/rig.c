@@ -105,16 +105,23 @@ static bool has_offset(const struct rig *rig, int joint)
 	return !glms_vec3_eq(rig->model->rest.items[joint].position, 0);
 }
 
-/* The next real joint up the limb: not a twist bone, nor the second half of a bone such as
- * Rigify's "forearm.L.001". */
+/* Rigify cuts "forearm.L" in two, and calls the second half "forearm.L.001". */
+static bool is_second_half(const struct rig *rig, int joint)
+{
+	const char *name = rig->model->joints.items[joint].name;
+	const char *whole = rig->model->joints.items[rig->parents[joint]].name;
+	return g_str_has_prefix(name, whole) && g_str_has_suffix(name, "001") &&
+	       strlen(name) <= strlen(whole) + strlen(".001");
+}
+
+/* The next real joint up the limb: not a twist bone, nor the second half of a bone. */
 static int joint_above(const struct rig *rig, int joint)
 {
 	while (joint > 0 && !has_offset(rig, joint))
 		joint = rig->parents[joint];
 	for (joint = joint > 0 ? rig->parents[joint] : NO_JOINT; joint > 0;
 	     joint = rig->parents[joint]) {
-		const struct name *name = &rig->names[joint], *above = &rig->names[rig->parents[joint]];
-		if (!name->is_helper && strcmp(name->letters, above->letters) != 0)
+		if (!rig->names[joint].is_helper && !is_second_half(rig, joint))
 			return joint;
 	}
 	return NO_JOINT;

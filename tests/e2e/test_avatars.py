@@ -58,7 +58,7 @@ def test_a_boxing_capture_plays_on_it(show, corpus, avatar, record_property):
 
     angle = worst_limb_angle([*map(points, poses)], [*map(capture.points, frames)])
     wrung = max(twist(pose, rest, *bone) for pose in poses for bone in LIMB_BONES)
-    record_property("limb degrees, twist, lowest sole", [angle, wrung, min(soles)])
+    record_property("limb degrees, twist, lowest sole", [*map(float, (angle, wrung, min(soles)))])
     assert angle < 5 and wrung < 60
     assert -0.02 < min(soles) and np.median(soles) < 0.01
 
