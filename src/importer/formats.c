@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "importer/assimp/readers.h"
 #include "importer/gltf/gltf.h"
+#include "importer/ply/ply.h"
 #include "importer/urdf/urdf.h"
 
 /* The patterns are matched against text_opening(). */

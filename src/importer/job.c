@@ -5,6 +5,7 @@
 
 #include "asset/texture.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "importer/formats.h"
 #include "importer/tidy.h"
 
@@ -126,6 +127,20 @@ bool input_read_part(struct input *input, const char *reference, struct sketch *
 		return false;
 	struct input inner = {file->bytes, file->text, input->job, input->depth + 1};
 	return job_read(&inner, part, error) || fail_within(error, "%.200s", inner.path);
+}
+
+GBytes *input_plain_text(GBytes *bytes)
+{
+	struct error ignored;
+	g_autofree char *text = text_decode(bytes, &ignored);
+	if (!text)
+		return g_bytes_ref(bytes);
+
+	GString *plain = g_string_sized_new(g_bytes_get_size(bytes) + 1);
+	char *cursor = text;
+	for (const char *line; (line = text_next_line(&cursor));)
+		g_string_append_c(g_string_append(plain, line + strspn(line, " \t")), '\n');
+	return g_string_free_to_bytes(plain);
 }
 
 void input_warn(struct input *input, const char *format, ...)

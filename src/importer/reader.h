@@ -5,6 +5,10 @@
 #include "base/error.h"
 #include "importer/sketch.h"
 
+/* Of a surface that its file says nothing about. The colour is sRGB. */
+#define UNPAINTED_COLOR VEC3(0.8f, 0.8f, 0.8f)
+#define UNPAINTED_GLOSS 0.3f
+
 /* A file being read. All of it is borrowed. */
 struct input {
 	GBytes *bytes;
@@ -39,6 +43,10 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
  * joints are as the file has them: neither `metres_per_unit` nor `up` has been applied. */
 bool input_read_part(struct input *input, const char *reference, struct sketch *part,
                      struct error *error);
+
+/* Text as UTF-8 with no mark, no indents, and a newline alone after every line. Any other file is
+ * left as it is. Returns a reference. */
+GBytes *input_plain_text(GBytes *bytes);
 
 /* Tells the user of something that is left out, once. It need not name the input. */
 void input_warn(struct input *input, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -158,9 +158,8 @@ static bool tidy_primitive(const struct model *model, struct primitive *primitiv
 	bool sound = is_index(primitive->coating, model->coatings.count) && IS_SOUND(primitive->gloss);
 
 	array_for_each(index, &primitive->indices)
-		sound = sound && is_index(*index, primitive->corners.count);
-	array_for_each(corner, &primitive->corners)
-		sound = sound && tidy_corner(primitive, corner);
+		sound = sound && is_index(*index, primitive->corners.count) &&
+		        tidy_corner(primitive, &primitive->corners.items[*index]);
 	array_for_each(bone, &primitive->skin)
 		sound = sound && is_index(bone->joint, model->joints.count) && IS_SOUND(bone->inverse_bind);
 	array_for_each(target, &primitive->targets)

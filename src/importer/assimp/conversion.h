@@ -56,10 +56,6 @@ struct paint convert_material(struct conversion *conversion, const struct aiMate
 /* Or NO_JOINT. */
 int convert_find_joint(const struct conversion *conversion, const char *name);
 
-/* A text file as assimp likes it: UTF-8 with no mark, and every line ended by a newline alone. Any
- * other is left as it is. Returns a reference. */
-GBytes *convert_plain_text(GBytes *bytes);
-
 static inline vec3s convert_vector(struct aiVector3D vector)
 {
 	return VEC3(vector.x, vector.y, vector.z);

@@ -2,11 +2,9 @@
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "importer/assimp/conversion.h"
 
 struct loading {
@@ -21,20 +19,6 @@ struct stream {
 	GBytes *bytes;
 	size_t position;
 };
-
-GBytes *convert_plain_text(GBytes *bytes)
-{
-	struct error ignored;
-	g_autofree char *text = text_decode(bytes, &ignored);
-	if (!text)
-		return g_bytes_ref(bytes);
-
-	GString *plain = g_string_sized_new(g_bytes_get_size(bytes) + 1);
-	char *cursor = text;
-	for (const char *line; (line = text_next_line(&cursor));)
-		g_string_append_c(g_string_append(plain, line + strspn(line, " \t")), '\n');
-	return g_string_free_to_bytes(plain);
-}
 
 static size_t stream_size(struct aiFile *file)
 {
@@ -85,7 +69,7 @@ static GBytes *open_side_file(struct loading *loading, const char *path)
 	g_free(conversion->materials_folder);
 	conversion->materials_folder = g_path_get_dirname(spelled);
 	loading->missing.code = ERROR_NONE;
-	return convert_plain_text(bytes);
+	return input_plain_text(bytes);
 }
 
 static struct aiFile *open_stream(struct aiFileIO *io, const char *path, const char *mode)
@@ -146,8 +130,7 @@ const struct aiScene *convert_load(struct conversion *conversion, GBytes *bytes,
 	struct aiFileIO io = {open_stream, close_stream, (char *)&loading};
 	struct aiPropertyStore *properties = create_properties();
 
-	const struct aiScene *scene =
-		aiImportFileExWithProperties(name, aiProcess_Triangulate, &io, properties);
+	const struct aiScene *scene = aiImportFileExWithProperties(name, 0, &io, properties);
 	aiReleasePropertyStore(properties);
 	if (!scene)
 		explain_failure(conversion->dialect, error);

@@ -6,8 +6,6 @@
 #include "importer/assimp/conversion.h"
 #include "math/color.h"
 
-#define PLAIN_GREY VEC3(0.8f, 0.8f, 0.8f)
-
 struct slot {
 	struct aiString path; /* empty if it is not filled */
 	unsigned uv_set;
@@ -117,13 +115,13 @@ static bool is_made_up(const struct aiMaterial *material)
 static vec3s base_color(const struct conversion *conversion, const struct aiMaterial *material,
                         const struct slot *slot, bool is_textured)
 {
-	const vec3s color = color_of(material, AI_MATKEY_COLOR_DIFFUSE, PLAIN_GREY);
+	const vec3s color = color_of(material, AI_MATKEY_COLOR_DIFFUSE, UNPAINTED_COLOR);
 	const bool grey = color.r == color.g && color.g == color.b;
 
 	/* Beside a texture, a grey is only what the exporter had by default; often it is black. */
 	if (is_textured)
 		return conversion->dialect->tints && !grey ? color : GLMS_VEC3_ONE;
-	return is_made_up(material) || (slot->path.length && grey) ? PLAIN_GREY : color;
+	return is_made_up(material) || (slot->path.length && grey) ? UNPAINTED_COLOR : color;
 }
 
 /* The inverse of the shader's exponent, where the highlight is bright enough to see. */
@@ -134,7 +132,7 @@ static float gloss_of(const struct aiMaterial *material)
 		number_of(material, AI_MATKEY_SHININESS_STRENGTH, 1);
 	const float exponent = number_of(material, AI_MATKEY_SHININESS, 0);
 	return is_made_up(material)
-	           ? 0.3f
+	           ? UNPAINTED_GLOSS
 	           : sqrtf(fmaxf(fminf(fminf(strength, (exponent - 6) / 70), 1), 0)) * 0.7f;
 }
 

@@ -1,7 +1,8 @@
 /* Geometry, skins and morphs. assimp's own validation is not used: it refuses many a usable file.
  */
 #include "importer/assimp/conversion.h"
-#include "importer/assimp/normals.h"
+#include "importer/normals.h"
+#include "importer/polygon.h"
 #include "math/color.h"
 
 struct coat {
@@ -48,20 +49,42 @@ static void add_corners(struct primitive *primitive, const struct aiMesh *mesh,
 	}
 }
 
+static enum primitive_mode mode_of(const struct aiFace *face)
+{
+	return CLAMP(face->mNumIndices, 1, 3) - 1;
+}
+
 /* A mesh with no faces at all is a cloud of points. */
+static bool has_mode(const struct aiMesh *mesh, enum primitive_mode mode)
+{
+	for (unsigned i = 0; i < mesh->mNumFaces; i++)
+		if (mode_of(&mesh->mFaces[i]) == mode)
+			return true;
+	return !mesh->mNumFaces && mode == PRIMITIVE_POINTS;
+}
+
+static bool add_face(struct primitive *primitive, const struct aiFace *face)
+{
+	for (unsigned i = 0; i < face->mNumIndices; i++) {
+		if (face->mIndices[i] >= (unsigned)primitive->corners.count)
+			return false;
+		if (primitive->mode != PRIMITIVE_TRIANGLES)
+			array_append(&primitive->indices, (int)face->mIndices[i]);
+	}
+	if (primitive->mode == PRIMITIVE_TRIANGLES) {
+		g_autofree int *ring = g_memdup2(face->mIndices, face->mNumIndices * sizeof(*ring));
+		polygon_add(primitive, ring, (int)face->mNumIndices);
+	}
+	return true;
+}
+
 static bool add_indices(struct primitive *primitive, const struct aiMesh *mesh)
 {
-	const unsigned sides = primitive->mode + 1;
-
-	for (unsigned i = 0; !mesh->mNumFaces && sides == 1 && i < mesh->mNumVertices; i++)
-		array_append(&primitive->indices, (int)i);
-	for (unsigned face = 0; face < mesh->mNumFaces; face++) {
-		for (unsigned i = 0; mesh->mFaces[face].mNumIndices == sides && i < sides; i++) {
-			if (mesh->mFaces[face].mIndices[i] >= mesh->mNumVertices)
-				return false;
-			array_append(&primitive->indices, (int)mesh->mFaces[face].mIndices[i]);
-		}
-	}
+	for (int i = 0; !mesh->mNumFaces && i < primitive->corners.count; i++)
+		array_append(&primitive->indices, i);
+	for (unsigned i = 0; i < mesh->mNumFaces; i++)
+		if (mode_of(&mesh->mFaces[i]) == primitive->mode && !add_face(primitive, &mesh->mFaces[i]))
+			return false;
 	return true;
 }
 
@@ -122,16 +145,15 @@ static bool add_primitive(struct conversion *conversion, int joint, const struct
 	struct primitive primitive = {mode, joint, coat->coating, coat->paint.gloss,
 	                              .has_normals =
 	                                  !conversion->dialect->poor_normals && has_normals(mesh)};
-	const bool sound = add_indices(&primitive, mesh);
 
-	if (sound && primitive.indices.count) {
-		add_corners(&primitive, mesh, &coat->paint,
-		            shows_colors(mesh, &sketch->model->coatings.items[coat->coating]));
-		add_skin(conversion, &primitive, mesh);
-		add_targets(&primitive, mesh, conversion->nodes.items[joint].first_weight);
-		if (mode == PRIMITIVE_TRIANGLES && !primitive.has_normals && !primitive.targets.count)
-			normals_work_out(&primitive);
-	}
+	add_corners(&primitive, mesh, &coat->paint,
+	            shows_colors(mesh, &sketch->model->coatings.items[coat->coating]));
+	add_skin(conversion, &primitive, mesh);
+	add_targets(&primitive, mesh, conversion->nodes.items[joint].first_weight);
+
+	const bool sound = add_indices(&primitive, mesh);
+	if (mode == PRIMITIVE_TRIANGLES && !primitive.has_normals && !primitive.targets.count)
+		normals_work_out(&primitive);
 	array_append(&sketch->primitives, primitive);
 	return sound;
 }
@@ -150,7 +172,7 @@ static bool add_mesh(struct conversion *conversion, int joint, const struct aiMe
 		coat->paint = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
 	}
 	for (enum primitive_mode mode = PRIMITIVE_POINTS; mode <= PRIMITIVE_TRIANGLES; mode++)
-		if (!add_primitive(conversion, joint, mesh, coat, mode))
+		if (has_mode(mesh, mode) && !add_primitive(conversion, joint, mesh, coat, mode))
 			return false;
 	return true;
 }

@@ -99,14 +99,28 @@ static char *find(GBytes *text, const char *pattern)
 
 bool fbx_read(struct input *input, struct sketch *sketch, struct error *error)
 {
-	g_autoptr(GBytes) bytes = convert_plain_text(input->bytes);
+	g_autoptr(GBytes) bytes = input_plain_text(input->bytes);
 	return read_as(&(struct dialect){"FBX", "fbx"}, bytes, input, sketch, error);
+}
+
+/* assimp takes no number after a blank at the start of an element. */
+static GBytes *without_leading_blanks(GBytes *xml)
+{
+	size_t size = 0;
+	const char *data = g_bytes_get_data(xml, &size);
+	GString *tight = g_string_sized_new(size);
+
+	for (size_t i = 0; i < size; i++)
+		if (!g_ascii_isspace(data[i]) || !tight->len || tight->str[tight->len - 1] != '>')
+			g_string_append_c(tight, data[i]);
+	return g_string_free_to_bytes(tight);
 }
 
 /* assimp scales the root to metres. */
 bool collada_read(struct input *input, struct sketch *sketch, struct error *error)
 {
-	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	g_autoptr(GBytes) plain = input_plain_text(input->bytes);
+	g_autoptr(GBytes) text = without_leading_blanks(plain);
 	g_autofree char *up = find(text, "<up_axis>\\s*(\\w)");
 	g_autofree char *clip = find(text, "(<animation_clip)\\s");
 
@@ -118,20 +132,9 @@ bool collada_read(struct input *input, struct sketch *sketch, struct error *erro
 
 bool obj_read(struct input *input, struct sketch *sketch, struct error *error)
 {
-	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	g_autoptr(GBytes) text = input_plain_text(input->bytes);
 	return read_as(&(struct dialect){"OBJ", "obj", .two_sided = true, .tints = true}, text, input,
 	               sketch, error);
-}
-
-bool ply_read(struct input *input, struct sketch *sketch, struct error *error)
-{
-	g_autofree char *binary = find(input->bytes, "^format\\s+(binary)");
-	g_autoptr(GBytes) bytes = binary ? g_bytes_ref(input->bytes) : convert_plain_text(input->bytes);
-	g_autofree char *end = find(bytes, "^(end_header)\\s");
-
-	if (!end)
-		return fail(error, ERROR_BAD_FILE, "cannot be read as PLY: its header has no end");
-	return read_as(&(struct dialect){"PLY", "ply", .two_sided = true}, bytes, input, sketch, error);
 }
 
 static float dxf_metres_per_unit(GBytes *text)
@@ -143,7 +146,7 @@ static float dxf_metres_per_unit(GBytes *text)
 
 bool dxf_read(struct input *input, struct sketch *sketch, struct error *error)
 {
-	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	g_autoptr(GBytes) text = input_plain_text(input->bytes);
 	const float unit = dxf_metres_per_unit(text);
 
 	sketch->model->up = UP_Z;
@@ -180,12 +183,37 @@ static GBytes *stl_recounted(struct input *input)
 	return g_bytes_new_take(copy, size);
 }
 
+/* assimp reads past the end of a facet that is cut off. */
+static GBytes *stl_whole_facets(struct input *input, GBytes *text)
+{
+	static const char facet_end[] = "endfacet";
+	const char *data = g_bytes_get_data(text, NULL) ?: "";
+	const char *last = g_strrstr_len(data, (gssize)g_bytes_get_size(text), facet_end);
+	const size_t size = last ? (size_t)(last - data) + strlen(facet_end) : 0;
+
+	if (last && !g_strstr_len(last, (gssize)g_bytes_get_size(text) - (last - data), "endsolid"))
+		input_warn(input, "it is cut short");
+	return g_string_free_to_bytes(
+		g_string_append(g_string_new_len(data, (gssize)size), "\nendsolid\n"));
+}
+
+/* assimp knows its words only in lower case. */
+static GBytes *stl_text(struct input *input, GBytes *text)
+{
+	char *lower =
+		g_ascii_strdown(g_bytes_get_data(text, NULL) ?: "", (gssize)g_bytes_get_size(text));
+	g_autoptr(GBytes) lowered = g_bytes_new_take(lower, strlen(lower));
+	return stl_whole_facets(input, file_begins_with(text, "solid") ? text : lowered);
+}
+
 bool stl_read(struct input *input, struct sketch *sketch, struct error *error)
 {
-	g_autoptr(GBytes) text = convert_plain_text(input->bytes);
+	g_autoptr(GBytes) text = input_plain_text(input->bytes);
 	const bool binary = text == input->bytes && g_bytes_get_size(text) >= STL_FACETS;
-	g_autoptr(GBytes) bytes = binary ? stl_recounted(input) : g_bytes_ref(text);
+	g_autoptr(GBytes) bytes = binary ? stl_recounted(input) : stl_text(input, text);
 
+	if (g_bytes_get_size(bytes) <= STL_FACETS)
+		return fail(error, ERROR_BAD_FILE, "cannot be read as STL: it has no whole triangle");
 	sketch->model->up = UP_Z;
 	return read_as(&(struct dialect){"STL", "stl", .two_sided = true, .poor_normals = true}, bytes,
 	               input, sketch, error);

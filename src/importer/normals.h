@@ -3,6 +3,5 @@
 
 #include "importer/sketch.h"
 
-/* Smooth where faces meet at a shallow angle, and sharp elsewhere. It must have no targets, and
- * ends up with a corner for each index. */
+/* Smooth where faces meet at a shallow angle, and sharp elsewhere. It must have no targets. */
 void normals_work_out(struct primitive *primitive);

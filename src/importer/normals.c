@@ -1,4 +1,4 @@
-#include "importer/assimp/normals.h"
+#include "importer/normals.h"
 
 #include <string.h>
 
@@ -59,11 +59,18 @@ static void smooth_fan(const struct wedge *fan, int count, struct corner *corner
 	}
 }
 
-void normals_work_out(struct primitive *primitive)
+static bool shares_corners(const struct primitive *primitive)
+{
+	for (int i = 0; i < primitive->indices.count; i++)
+		if (primitive->indices.items[i] != i)
+			return true;
+	return false;
+}
+
+static void unshare_corners(struct primitive *primitive)
 {
 	const int count = primitive->indices.count;
 	struct corner *corners = g_new(struct corner, count);
-	g_autofree struct wedge *wedges = g_new(struct wedge, count);
 
 	for (int i = 0; i < count; i++) {
 		corners[i] = primitive->corners.items[primitive->indices.items[i]];
@@ -72,7 +79,19 @@ void normals_work_out(struct primitive *primitive)
 	g_free(primitive->corners.items);
 	primitive->corners.items = corners;
 	primitive->corners.count = primitive->corners.capacity = count;
+}
+
+void normals_work_out(struct primitive *primitive)
+{
+	if (!primitive->indices.count)
+		return;
+	if (shares_corners(primitive))
+		unshare_corners(primitive);
 	primitive->has_normals = true;
+
+	const int count = primitive->indices.count;
+	struct corner *corners = primitive->corners.items;
+	g_autofree struct wedge *wedges = g_new(struct wedge, count);
 
 	for (int i = 0; i < count; i++)
 		wedges[i] = wedge_at(corners, i);
