@@ -46,4 +46,4 @@ class Kiosk:
     def wait_for_screen(self, picture):
         """A capture may be answered before its frame has been flipped."""
         wait_for(lambda: numpy.array_equal(self.screen(), picture),
-                 f"screen.png to match the capture, in {self.guest.folder}", timeout=30)
+                 f"screen.png to match the capture, in {self.guest.folder}", timeout=120)

@@ -59,8 +59,8 @@ class FaultyKiosk(Kiosk):
                  "systemctl daemon-reload; systemctl restart ringside.service")
 
     def wait_until_saved(self):
-        """What was asked a second ago is safe."""
-        self.run("sleep 1")
+        """What was asked a second ago is safe, on a machine that is not emulated."""
+        self.run("sleep 3")
 
     def outlive(self, signal):
         """Returns once the next daemon has drawn."""
@@ -262,7 +262,7 @@ def test_twenty_kills_never_blank_the_screen_and_leak_nothing(kiosk):
     memory, stored = buffer_kibibytes(), kiosk.property("NFileDescriptorStore")
     assert kiosk.screens_during(kill_twenty_times) == {bytes(GREEN) * 640 * 480}
 
-    assert framebuffers() == 1
+    wait_for(lambda: framebuffers() == 1, "the last daemon's framebuffer to go", 60)
     assert buffer_kibibytes() - memory < 4 * 1200  # each buffer has 1,200
     assert kiosk.property("NFileDescriptorStore") == stored
     kiosk.pose(BLUE)
@@ -272,6 +272,9 @@ def test_twenty_kills_never_blank_the_screen_and_leak_nothing(kiosk):
 def test_inherited_card_keeps_its_name_and_follows_a_replug(kiosk):
     card = kiosk.output()["device"]
     kiosk.run(f"ringctl set display device={card}")
+    for color in BLUE, GREEN:  # it opens the card afresh
+        kiosk.pose(color)
+        kiosk.wait_for_color(color)
     kiosk.wait_until_saved()
     assert kiosk.screens_during(lambda: kiosk.outlive("KILL")) == {bytes(GREEN) * 640 * 480}
     assert "master: ringside (" in kiosk.attempt("ringside doctor").stdout

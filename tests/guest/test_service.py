@@ -16,7 +16,9 @@ from qemu import Guest, read_picture, wait_for
 pytestmark = pytest.mark.skipif(os.environ.get("RINGSIDE_GUEST") != "1",
                                 reason="set RINGSIDE_GUEST=1 to boot a QEMU guest")
 
-SMALL = "include = boxing\n[display]\nsize = 640x480\n"
+# A frame of the default scene takes many seconds under emulation, so one test alone draws it.
+SMALL = ("[display]\nsize = 640x480\n[render]\nshadows = off\nantialias = off\n"
+         "[figure red]\nidle = jab\n")
 BACKDROP = "[display]\nsize = 640x480\n[render]\nbackground = {}\n"
 
 
@@ -34,6 +36,7 @@ def booted(tmp_path_factory):
         kiosk = Kiosk(guest, build, device="gpu", head=1)
         try:
             kiosk.install()
+            kiosk.write_config(SMALL)
             guest.run("systemctl enable --now ringside; ringctl clock 0; modprobe virtio_gpu")
             wait_for(lambda: kiosk.status()["output"]["state"] == "active", "the screen")
             yield kiosk
@@ -43,7 +46,7 @@ def booted(tmp_path_factory):
 
 @pytest.fixture
 def kiosk(booted):
-    """The default scene, paused and on the screen."""
+    """A boxer, paused and on the screen."""
     booted.write_config(SMALL)
     booted.run("ringctl reload; ringctl clock 0")
     booted.wait_for_screen(booted.capture())
@@ -97,7 +100,7 @@ def test_rotation_turns_the_screen_clockwise_and_not_the_capture(kiosk, degrees,
     capture, upright = kiosk.capture(), kiosk.capture(f"--size {size}")
 
     kiosk.wait_for_screen(numpy.rot90(capture, -degrees // 90))
-    # The samples of a smoothed edge do not turn with the picture.
+    # The rule for a pixel on an edge does not turn with the picture.
     assert numpy.abs(capture.astype(int) - upright).mean() < 1
 
 
@@ -206,7 +209,7 @@ def test_socket_admits_its_group_alone(booted):
 
 def test_watchdog_is_fed_while_nothing_is_drawn(kiosk):
     fed = kiosk.property("WatchdogTimestampMonotonic")
-    wait_for(lambda: kiosk.property("WatchdogTimestampMonotonic") != fed, "the watchdog", 30)
+    wait_for(lambda: kiosk.property("WatchdogTimestampMonotonic") != fed, "the watchdog", 55)
     assert kiosk.property("NRestarts") == "0"
 
 
@@ -241,10 +244,11 @@ def test_staged_install_is_complete(booted):
 def start_show(kiosk):
     """Starts the part of scripts/run that follows the build, and returns what it says."""
     folder = kiosk.guest.folder
+    kiosk.write_config(SMALL)
     kiosk.run(f"rm -f /tmp/show.log; systemd-run --unit show --property RemainAfterExit=yes "
               f"--property StandardOutput=file:/tmp/show.log --setenv RINGSIDE_SOCKET=/tmp/own "
               f"'{REPOSITORY}/scripts/show' '{kiosk.build}' '{folder}/first.png' "
-              f"--set display.size=640x480")
+              f"--config {CONFIG}")
     wait_for(lambda: "Ctrl-C" in kiosk.attempt("cat /tmp/show.log").stdout, "the hints")
     assert is_a_scene(read_picture(folder / "first.png"))
     return kiosk.run("cat /tmp/show.log")
