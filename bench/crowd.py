@@ -84,12 +84,13 @@ class Crowd:
             FIGURE.format(index=index, model=path.name, place=words(place))
             for index, place in enumerate(self.places)))
 
-    def bind(self, daemon: Daemon, figures: int | None = None) -> list[bytes]:
+    def bind(self, daemon: Daemon, figures: int | None = None, space: str = "local") -> list[bytes]:
         """The poses as packed messages, for all the figures or for the first few."""
         names = [f"f{index}/{name}" for index in range(self.count)[:figures]
                  for name in models.NAMES]
         layout = daemon.ask("bind", joints=names)["layout"]
-        return [request("pose", pose[:figures].tobytes(), layout=layout) for pose in self.poses]
+        return [request("pose", pose[:figures].tobytes(), layout=layout, space=space)
+                for pose in self.poses]
 
     def camera(self) -> tuple[Array, Array]:
         """The projection and the view."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import crowd
 import parts
+import wide
 from timing import ROUNDS, WORK, Daemon
 
 ROWS = {
@@ -16,10 +17,12 @@ ROWS = {
     "frame": crowd.frame_row,
     "chain": parts.chain_row,
     "poses": parts.poses_row,
+    "latency": parts.latency_row,
     "png": parts.png_row,
     "start": parts.start_row,
     "still": parts.still_row,
     "import": parts.import_row,
+    **wide.ROWS,
 }
 
 
@@ -34,8 +37,10 @@ def describe_machine() -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; all by default")
-    rows = parser.parse_args().rows or list(ROWS)
+    parser.add_argument("rows", nargs="*", metavar="ROW",
+                        help=f"{', '.join(ROWS)}; wide for all of those; by default, all")
+    rows = [row for word in parser.parse_args().rows or ROWS
+            for row in (wide.ROWS if word == "wide" else [word])]
     if unknown := set(rows) - set(ROWS):
         parser.error(f"no row is called {unknown.pop()}; there are {', '.join(ROWS)}")
 

@@ -1,7 +1,9 @@
 """The rows that each time one part of Ringside."""
 
+import re
 import shutil
 import struct
+import subprocess
 import time
 from functools import partial
 from pathlib import Path
@@ -43,7 +45,7 @@ def osc_message(address: str, numbers: list[float]) -> bytes:
 def poses_row() -> None:
     table.begin("Poses in, for one joint", *table.RACE_COLUMNS)
     crowd = Crowd(100)
-    lines = [request("pose", figure="f0", joints={
+    lines = [request("pose", figure="f0", space="local", joints={
         name: {"xyzw": [round(value, 6) for value in xyzw]}
         for name, xyzw in zip(models.NAMES, pose[0].tolist())}) for pose in crowd.poses]
     datagram = osc_message("/f0", crowd.poses[0, 0].ravel().tolist())
@@ -54,11 +56,13 @@ def poses_row() -> None:
         def stream(messages: list[bytes], laps: int, figures: int) -> float:
             return daemon.time_stream(laps * b"".join(messages)) / (laps * POSES * figures)
 
-        whole, single, text, osc, parsing = (seconds / JOINTS for seconds in race(
+        whole, rest, single, text, osc, parsing = (seconds / JOINTS for seconds in race(
             partial(stream, crowd.bind(daemon), 200, crowd.count),
+            partial(stream, crowd.bind(daemon, space="rest"), 20, crowd.count),
             partial(stream, crowd.bind(daemon, 1), 2000, 1), partial(stream, lines, 250, 1),
             partial(liblo.time, 100_000), partial(json_c.time, 2000)))
     table.versus("packed, a message for 100 figures", whole, "liblo, decoding only", osc, 2)
+    table.versus("the same in the space `rest`", rest, "liblo, decoding only", osc)
     table.versus("packed, a message a figure", single, "liblo, decoding only", osc)
     table.versus("JSON, a message a figure", text, "json-c, parsing only", parsing, 1 / 1.3)
 
@@ -119,6 +123,18 @@ def still_row() -> None:
         frames = daemon.ask("status")["frames"] - frames
     table.line("two posed figures, a client connected", frames, wakes,
                table.verdict("none", frames == wakes == 0))
+
+
+def latency_row() -> None:
+    """It is simulated, so the figures are those that the pacer's unit test prints first."""
+    table.begin("From a pose to the blank that shows it, in refreshes, on a simulated screen",
+                "Case", "Ringside", "Missed", "Drawing at once", "Target")
+    printed = subprocess.run(BUILD / "tests/test_pacer", capture_output=True, text=True).stdout
+    outcomes = re.findall(r"(\S+) refreshes, (\S+)% missed; the baseline has (\S+)", printed)
+    for index, case in enumerate(["a light scene, 500 poses a second", "the same, 30 a second"]):
+        ours, missed, baseline = map(float, outcomes[index])
+        table.line(case, f"{ours:.2f}", f"{missed:.3f}%", f"{baseline:.2f}",
+                   table.verdict("half, and under 0.1%", ours <= baseline / 2 and missed < 0.1))
 
 
 def time_import(model: Path, cached: bool) -> float:
