@@ -52,6 +52,7 @@ subdir('src')
 # Here, so that they land at the top of the build folder.
 ringside = executable(
   'ringside',
+  'src/ringside/bench.c',
   'src/ringside/doctor.c',
   'src/ringside/doctor_system.c',
   'src/ringside/inspect.c',

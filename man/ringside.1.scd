@@ -23,6 +23,8 @@ ringside - show jointed 3D figures on a DRM/KMS display
 
 *ringside show* _MODEL_ [the daemon's options, or those of *render*]
 
+*ringside bench* [*--config* _FILE_] [*--set* ...] [*--seconds* _N_]
+
 *ringside keys*
 
 # DESCRIPTION
@@ -59,6 +61,12 @@ so from the shell.
 *show*
 	Put a model file in the scene *studio*, or in that of *--config*, as the
 	figure *model*. It runs the daemon, or with *-o* draws as *render* does.
+
+*bench*
+	Draw the scene for three seconds, or _N_, and print its frame rate, frame
+	times, draw calls and triangles. While it does not hold the refresh rate,
+	turn one more setting down and try again. It needs the screen, so stop the
+	service first, or add *--set display.output=headless*.
 
 *keys*
 	Print the reference of config keys.

@@ -54,20 +54,30 @@ static void on_signal(evutil_socket_t number, short events, void *data)
 }
 
 /* libevent's default clock ticks in milliseconds, which is too coarse for frames. */
-static bool create_loop(struct daemon *daemon, struct error *error)
+struct event_base *daemon_create_loop(struct error *error)
 {
-	static const int numbers[COUNT_OF(daemon->signals)] = {SIGHUP, SIGINT, SIGTERM};
 	struct event_config *config = event_config_new();
 
 	event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
 	/* Looking for a due frame after every client, however many are busy. */
 	event_config_set_max_dispatch_interval(config, NULL, 1, PRIORITY_USUAL);
-	daemon->loop = event_base_new_with_config(config);
+	struct event_base *loop = event_base_new_with_config(config);
 	event_config_free(config);
-	if (!daemon->loop)
-		return fail(error, ERROR_SYSTEM, "cannot create the event loop");
+	if (loop)
+		event_base_priority_init(loop, PRIORITY_COUNT);
+	else
+		error_set(error, ERROR_SYSTEM, "cannot create the event loop");
+	return loop;
+}
 
-	event_base_priority_init(daemon->loop, PRIORITY_COUNT);
+static bool create_loop(struct daemon *daemon, struct error *error)
+{
+	static const int numbers[COUNT_OF(daemon->signals)] = {SIGHUP, SIGINT, SIGTERM};
+
+	daemon->loop = daemon_create_loop(error);
+	if (!daemon->loop)
+		return false;
+
 	signal(SIGPIPE, SIG_IGN);
 	for (int i = 0; i < COUNT_OF(numbers); i++) {
 		daemon->signals[i] = evsignal_new(daemon->loop, numbers[i], on_signal, daemon);

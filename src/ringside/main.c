@@ -7,6 +7,7 @@
 #include "config/reference.h"
 #include "daemon/daemon.h"
 #include "output/gpu.h"
+#include "ringside/bench.h"
 #include "ringside/doctor.h"
 #include "ringside/inspect.h"
 #include "ringside/offline.h"
@@ -27,6 +28,7 @@ static const char usage[] =
 	"       ringside test FOLDER [--update] [--junit OUT.xml] [--report OUT.html] [--set ...]\n"
 	"       ringside inspect MODEL [--set ...]\n"
 	"       ringside show MODEL [the daemon's options, or render's]\n"
+	"       ringside bench [--config FILE] [--set ...] [--seconds N]\n"
 	"       ringside keys\n"
 	"\n"
 	"With no command, runs the daemon in the foreground.\n"
@@ -36,6 +38,7 @@ static const char usage[] =
 	"  test     compare the pictures of a folder of cases with their goldens\n"
 	"  inspect  print a model file's joints, clips, morphs and size, and whether a Pi can bear it\n"
 	"  show     show a model file, framed and lit: on the screen, or with -o in a picture\n"
+	"  bench    measure whether the scene holds the refresh rate, and find what to turn down\n"
 	"  keys     print the reference of config keys\n"
 	"\n"
 	"FILE may also be a built-in scene: boxing, chain, studio or triangle. The default is\n"
@@ -49,6 +52,7 @@ static const struct option options[] = {
 	{"sheet", required_argument, NULL, 'g'},  {"update", no_argument, NULL, 'U'},
 	{"junit", required_argument, NULL, 'j'},  {"report", required_argument, NULL, 'R'},
 	{"help", no_argument, NULL, 'h'},         {"version", no_argument, NULL, 'V'},
+	{"seconds", required_argument, NULL, 'd'},
 	{0},
 };
 /* clang-format on */
@@ -58,6 +62,7 @@ struct invocation {
 	GPtrArray *overrides;
 	struct source source;
 	struct offline_order offline;
+	double seconds;
 	const char *operand;
 };
 
@@ -128,6 +133,11 @@ static bool run_show(struct invocation *invocation, struct error *error)
 	return invocation->given['o'] ? run_render(invocation, error) : run_daemon(invocation, error);
 }
 
+static bool run_bench(struct invocation *invocation, struct error *error)
+{
+	return bench_run(&invocation->source, invocation->given['d'] ? invocation->seconds : 3, error);
+}
+
 static bool run_keys(struct invocation *invocation, struct error *error)
 {
 	reference_print(stdout);
@@ -145,6 +155,7 @@ static const struct mode {
 	{"doctor", "cS", NULL, run_doctor},
 	{"render", "cSrtoufg", NULL, run_render},
 	{"test", "SUjR", "a folder", run_test},
+	{"bench", "cSd", NULL, run_bench},
 	{"keys", "", NULL, run_keys},
 	{"inspect", "S", "a model file", run_inspect},
 	{"show", "csSrtoufg", "a model file", run_show},
@@ -228,6 +239,8 @@ static bool check_mode(struct invocation *invocation, const struct mode *mode, c
 	if (*words)
 		return fail(error, ERROR_BAD_VALUE, "unexpected '%s'%s", *words,
 		            mode->operand ? "" : "; a config file comes after --config");
+	if (!read_amount("--seconds", invocation->given['d'], &invocation->seconds, error))
+		return false;
 	return !renders(invocation, mode) ||
 	       read_offline_order(invocation->given, &invocation->offline, error);
 }

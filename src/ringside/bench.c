@@ -1,0 +1,238 @@
+#include "ringside/bench.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "daemon/daemon.h"
+#include "output/frame_clock.h"
+#include "output/output.h"
+#include "output/quality.h"
+#include "stage/stage.h"
+
+/* The first frames compile shaders and set the mode. */
+enum { UNTIMED_FRAMES = 3 };
+
+/* The share of the refresh rate that counts as holding it. */
+#define HELD 0.98
+
+struct tally {
+	int frames; /* counts up from -UNTIMED_FRAMES */
+	nanoseconds first, last, longest, busy;
+	struct frame_cost cost;
+};
+
+struct bench {
+	struct event_base *loop;
+	struct output *output;
+	GPtrArray *overrides;
+	struct source source;
+	nanoseconds duration;
+
+	struct stage *stage;
+	struct tally tally;
+	struct error *error;
+	bool failed;
+};
+
+static bool has_screen(const struct bench *bench)
+{
+	const struct output_facts facts = output_facts(bench->output);
+	return facts.state != OUTPUT_STATE_WAITING ||
+	       fail(bench->error, ERROR_SYSTEM,
+	            "%s. Stop the service and any desktop, or add --set display.output=headless",
+	            facts.reason);
+}
+
+static void count_frame(struct tally *tally, nanoseconds start)
+{
+	if (++tally->frames > 0) {
+		tally->longest = MAX(tally->longest, start - tally->last);
+		tally->busy += monotonic_now() - start;
+	} else {
+		tally->first = start;
+	}
+	tally->last = start;
+}
+
+/* The output would drop whatever is `auto` in the middle of a trial. */
+static struct scene at_full_quality(const struct scene *scene)
+{
+	struct scene full = *scene;
+	full.render.antialias = scene->render.antialias == TOGGLE_OFF ? TOGGLE_OFF : TOGGLE_ON;
+	full.render.shadows = scene->render.shadows == TOGGLE_OFF ? TOGGLE_OFF : TOGGLE_ON;
+	return full;
+}
+
+/* Every frame is drawn, as if a tracker kept the scene moving. */
+static void on_frame(void *data, bool stale)
+{
+	struct bench *bench = data;
+	struct tally *tally = &bench->tally;
+	const nanoseconds start = monotonic_now();
+
+	stage_resize(bench->stage, output_facts(bench->output).viewport.size);
+	stage_set_time(bench->stage, start);
+	stage_touch(bench->stage);
+	stage_begin_frame(bench->stage);
+	const struct scene scene = at_full_quality(stage_scene(bench->stage));
+	bench->failed = !has_screen(bench) ||
+	                !output_draw(bench->output, &scene, true, &tally->cost, NULL, bench->error);
+	count_frame(tally, start);
+
+	output_schedule(bench->output);
+	if (bench->failed || (tally->frames > 0 && start - tally->first >= bench->duration))
+		event_base_loopbreak(bench->loop);
+}
+
+static void ignore_showing(void *data, nanoseconds when)
+{
+}
+
+static void ignore_change(void *data)
+{
+}
+
+static void ignore_card(int fd)
+{
+}
+
+static void end_trial(struct bench *bench)
+{
+	g_clear_pointer(&bench->output, output_destroy);
+	g_clear_pointer(&bench->stage, stage_destroy);
+}
+
+static bool run_trial(struct bench *bench)
+{
+	const struct output_listener listener = {on_frame, ignore_showing, ignore_change, ignore_card,
+	                                         bench};
+
+	end_trial(bench);
+	bench->source.overrides = (const char *const *)bench->overrides->pdata;
+	bench->stage = stage_create(&bench->source, bench->error);
+	if (!bench->stage)
+		return false;
+	bench->output =
+		output_create(bench->loop, stage_display(bench->stage), -1, listener, bench->error);
+	if (!bench->output)
+		return false;
+
+	stage_start_clock(bench->stage, monotonic_now());
+	bench->tally = (struct tally){.frames = -UNTIMED_FRAMES};
+	event_base_dispatch(bench->loop);
+	return !bench->failed;
+}
+
+static double frame_rate(const struct tally *tally)
+{
+	return tally->frames / to_seconds(tally->last - tally->first);
+}
+
+static bool holds_rate(const struct bench *bench)
+{
+	const struct output_facts facts = output_facts(bench->output);
+	return !facts.savings && frame_rate(&bench->tally) >= HELD * facts.refresh;
+}
+
+static void print_heading(const struct output_facts *facts)
+{
+	printf("%dx%d %s%s, drawn by %s\n\n", facts->viewport.size.width, facts->viewport.size.height,
+	       facts->connector ? "on " : "headless", facts->connector ?: "", facts->renderer);
+	printf("%-24s %9s %11s %8s %11s %10s\n", "", "frames/s", "longest ms", "busy ms", "draw calls",
+	       "triangles");
+}
+
+static void print_trial(const char *label, const struct bench *bench)
+{
+	const struct tally *tally = &bench->tally;
+	g_autofree char *savings = quality_describe(output_facts(bench->output).savings);
+
+	printf("%-24s %9.1f %11.1f %8.2f %11d %10" PRId64 "%s%s\n", label, frame_rate(tally),
+	       1000 * to_seconds(tally->longest), 1000 * to_seconds(tally->busy) / tally->frames,
+	       tally->cost.draw_calls, tally->cost.triangles, savings ? "  it fell to " : "",
+	       savings ?: "");
+	fflush(stdout);
+}
+
+/* What is left to turn down, the least missed first, or NULL. */
+static const char *next_saving(const struct bench *bench)
+{
+	const struct render_options *render = &stage_scene(bench->stage)->render;
+	const struct size size = output_facts(bench->output).viewport.size;
+	const bool upright = size.height > size.width;
+	const struct {
+		bool applies;
+		const char *setting;
+	} savings[] = {
+		{render->samples > 1, "render.samples=1"},
+		{render->motion_blur > 0, "render.motion_blur=0"},
+		{render->lod == TOGGLE_OFF, "render.lod=auto"},
+		{render->antialias != TOGGLE_OFF, "render.antialias=off"},
+		{render->shadows != TOGGLE_OFF, "render.shadows=off"},
+		{size.width * size.height > 1280 * 720,
+	     upright ? "display.size=720x1280" : "display.size=1280x720"},
+	};
+
+	/* A screen may lack the mode, and then the size stays as it was. */
+	for (int i = 0; i < COUNT_OF(savings); i++)
+		if (savings[i].applies && !g_ptr_array_find(bench->overrides, savings[i].setting, NULL))
+			return savings[i].setting;
+	return NULL;
+}
+
+static void print_verdict(const struct bench *bench, unsigned own_overrides)
+{
+	const double refresh = output_facts(bench->output).refresh;
+	if (refresh == 0)
+		return;
+
+	if (!holds_rate(bench)) {
+		printf("\nIt does not hold %.4g Hz. Show fewer or lighter models, lights and blended "
+		       "things, or lower display.refresh.\n",
+		       refresh);
+		return;
+	}
+	printf("\nIt holds %.4g Hz%s", refresh, bench->overrides->len > own_overrides ? " with" : "");
+	for (unsigned i = own_overrides; i < bench->overrides->len; i++)
+		printf(" --set %s", (const char *)bench->overrides->pdata[i]);
+	putchar('\n');
+}
+
+static bool run_trials(struct bench *bench)
+{
+	const unsigned own_overrides = bench->overrides->len;
+
+	if (!run_trial(bench))
+		return false;
+	const struct output_facts facts = output_facts(bench->output);
+	print_heading(&facts);
+	print_trial("as configured", bench);
+
+	for (const char *saving; !holds_rate(bench) && (saving = next_saving(bench));) {
+		g_autofree char *label = g_strconcat("+ ", saving, NULL);
+		g_ptr_array_add(bench->overrides, (void *)saving);
+		if (!run_trial(bench))
+			return false;
+		print_trial(label, bench);
+	}
+	print_verdict(bench, own_overrides);
+	return true;
+}
+
+bool bench_run(const struct source *source, double seconds, struct error *error)
+{
+	g_autoptr(GPtrArray) overrides = g_ptr_array_new_null_terminated(1, NULL, true);
+	struct bench bench = {.loop = daemon_create_loop(error),
+	                      .overrides = overrides,
+	                      .source = *source,
+	                      .duration = from_seconds(seconds),
+	                      .error = error};
+
+	for (const char *const *given = source->overrides; given && *given; given++)
+		g_ptr_array_add(overrides, (void *)*given);
+	const bool sound = bench.loop && run_trials(&bench);
+
+	end_trial(&bench);
+	g_clear_pointer(&bench.loop, event_base_free);
+	return sound;
+}
