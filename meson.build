@@ -76,7 +76,10 @@ ringctl = executable(
   'src/ringctl/stream.c',
   'src/ringctl/subscribe.c',
   'src/ringctl/video.c',
-  dependencies: image_dep,
+  'src/ringctl/vmc.c',
+  'src/ringctl/vmc_marionette.c',
+  'src/ringctl/vmc_performer.c',
+  dependencies: [image_dep, dependency('liblo', include_type: 'system')],
   install: true,
 )
 executable(

@@ -68,6 +68,13 @@ ringctl pick 640,360
 ringctl subscribe contact
 ```
 
+Let a VMC sender on another machine drive a figure. Without *--listen*, only
+programs on this one are heard:
+
+```
+ringctl vmc red --listen 0.0.0.0 --port 39539
+```
+
 Send request lines from another program:
 
 ```

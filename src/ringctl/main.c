@@ -38,6 +38,11 @@ static const struct own_command {
 		 {"threshold", ARGUMENT_NUMBER, .max = 255}, {"shift", ARGUMENT_NUMBER, .max = 8},
 		 {"allow", ARGUMENT_STRING}, {"exact", ARGUMENT_BOOL}}, .positional = 2},
 		run_compare},
+	{{COMMAND_COUNT, "vmc", "FIGURE [--port N] [--listen ADDRESS]",
+		"Drive a figure by the VMC protocol. It listens at 127.0.0.1, UDP port 39539.",
+		{{"figure", ARGUMENT_STRING, .required = true}, {"port", ARGUMENT_NUMBER, .max = 65535},
+		 {"listen", ARGUMENT_STRING}}, .positional = 1},
+		run_vmc},
 };
 /* clang-format on */
 

@@ -23,7 +23,7 @@ tool run_request;
 /* Request lines from standard input, passed on as they come. */
 tool run_stream;
 
-tool run_record, run_replay, run_video, run_compare, run_subscribe;
+tool run_record, run_replay, run_video, run_compare, run_subscribe, run_vmc;
 
 /* As JSON or for people. A refusal makes the invocation fail. */
 void show_reply(struct invocation *invocation, json_object *reply);

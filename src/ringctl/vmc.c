@@ -1,0 +1,138 @@
+/* `ringctl vmc`: listens for the VMC protocol, so that the daemon need not be on the network. */
+#include <errno.h>
+#include <netdb.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "ringctl/tools.h"
+#include "ringctl/vmc_marionette.h"
+
+#define DEFAULT_PORT 39539
+
+/* A frame is a burst of datagrams with no mark at its end. */
+#define END_OF_BURST MILLISECOND
+#define LONGEST_BURST (8 * MILLISECOND)
+
+/* After so long, others may have moved the figure or changed its model. */
+#define LONG_SILENCE SECOND
+
+struct bridge {
+	int udp;
+	struct session session;
+	struct performer performer;
+	struct marionette marionette;
+	nanoseconds followed_at;
+	struct error refusal; /* the last, so that a lasting one is logged once */
+};
+
+static void announce(int udp)
+{
+	struct sockaddr_storage address;
+	socklen_t size = sizeof(address);
+	char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
+
+	getsockname(udp, (struct sockaddr *)&address, &size);
+	getnameinfo((struct sockaddr *)&address, size, host, sizeof(host), port, sizeof(port),
+	            NI_NUMERICHOST | NI_NUMERICSERV);
+	log_line(LOG_INFO, "ringctl: listening for VMC at %s, UDP port %s", host, port);
+}
+
+static bool open_port(struct bridge *bridge, json_object *request, struct error *error)
+{
+	const struct addrinfo wanted = {.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_DGRAM};
+	const char *host = json_string(request, "listen") ?: "127.0.0.1";
+	g_autofree char *port = g_strdup_printf("%.0f", json_number_or(request, "port", DEFAULT_PORT));
+	struct addrinfo *address;
+
+	if (getaddrinfo(host, port, &wanted, &address) != 0)
+		return fail(error, ERROR_BAD_VALUE,
+		            "--listen needs an address of this machine, or 0.0.0.0 for all, not '%s'",
+		            host);
+	bridge->udp = socket(address->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	const bool bound =
+		(bridge->udp >= 0 && bind(bridge->udp, address->ai_addr, address->ai_addrlen) == 0) ||
+		fail(error, ERROR_SYSTEM, "cannot listen at %s, UDP port %s: %s", host, port,
+	         g_strerror(errno));
+	freeaddrinfo(address);
+	if (bound)
+		announce(bridge->udp);
+	return bound;
+}
+
+/* Only the latest of each bone is kept, so a slow daemon never makes the figure fall behind. */
+static void gather(struct bridge *bridge)
+{
+	static _Alignas(8) char packet[64 * 1024];
+	const nanoseconds end = clock_now() + LONGEST_BURST;
+	struct pollfd more = {bridge->udp, POLLIN, 0};
+
+	do {
+		const ssize_t size = recv(bridge->udp, packet, sizeof(packet), MSG_DONTWAIT);
+		if (size > 0)
+			performer_hear(&bridge->performer, packet, size);
+	} while (clock_now() < end && poll(&more, 1, END_OF_BURST / MILLISECOND) > 0);
+}
+
+/* A refusal may only mean that the figure has changed, so it gets a second try. */
+static void follow(struct bridge *bridge)
+{
+	struct marionette *marionette = &bridge->marionette;
+	struct error error = {0};
+	bool followed = false;
+
+	if (clock_now() - bridge->followed_at > LONG_SILENCE)
+		marionette_forget(marionette);
+	for (int tries = 0; tries < 2 && !followed; tries++) {
+		followed = marionette_follow(marionette, &bridge->session, &bridge->performer, &error);
+		if (!followed)
+			marionette_forget(marionette);
+	}
+	bridge->followed_at = clock_now();
+	if (!followed && error.code == ERROR_SYSTEM)
+		return; /* the news keeps for the next daemon */
+
+	if (!followed && strcmp(error.message, bridge->refusal.message) != 0)
+		log_warning("ringctl: %s", error.message);
+	bridge->refusal = followed ? (struct error){0} : error;
+	bridge->performer.moved = bridge->performer.emoted = false;
+}
+
+/* The daemon sends nothing unasked, so its socket stirs only when it hangs up. */
+static bool relay(struct bridge *bridge, struct error *error)
+{
+	for (;;) {
+		struct pollfd fds[] = {{bridge->udp, POLLIN, 0}, {bridge->session.fd, POLLIN, 0}};
+		poll(fds, G_N_ELEMENTS(fds), -1);
+
+		if (interrupted())
+			return true;
+		if (fds[1].revents) {
+			marionette_forget(&bridge->marionette);
+			if (!session_reopen(&bridge->session, FOR_EVER, error))
+				return interrupted();
+		}
+		gather(bridge);
+		if (bridge->performer.moved || bridge->performer.emoted)
+			follow(bridge);
+	}
+}
+
+bool run_vmc(struct invocation *invocation, const struct order *order, struct error *error)
+{
+	struct bridge bridge = {.udp = -1, .marionette.figure = json_string(order->request, "figure")};
+
+	performer_init(&bridge.performer);
+	session_catch_interrupts();
+	const bool sound = session_open(&bridge.session, invocation->socket, error) &&
+	                   marionette_meet(&bridge.marionette, &bridge.session, error) &&
+	                   open_port(&bridge, order->request, error) && relay(&bridge, error);
+
+	if (bridge.udp >= 0)
+		close(bridge.udp);
+	marionette_forget(&bridge.marionette);
+	performer_finish(&bridge.performer);
+	session_close(&bridge.session);
+	return sound;
+}

@@ -1,0 +1,31 @@
+/* Fits what a VMC performer does to a figure, as requests. */
+#pragma once
+
+#include "ringctl/session.h"
+#include "ringctl/vmc_performer.h"
+
+/* A figure in its T-pose, in its own frame. */
+struct physique {
+	versors facing; /* from +Z */
+	vec3s hips;
+	vec3s thighs; /* the point between them, from the hips */
+	float leg_length;
+	mat4s to_hips_parent;
+};
+
+struct marionette {
+	const char *figure;   /* borrowed */
+	json_object *listing; /* the reply to `list`; NULL until it is needed */
+	bool measured;
+	struct physique physique;
+};
+
+/* Asks which bones and expressions the figure has. Fails if it has none. */
+bool marionette_meet(struct marionette *marionette, struct session *session, struct error *error);
+
+/* Makes it ask and measure again, since the figure may have changed. It also frees all it holds. */
+void marionette_forget(struct marionette *marionette);
+
+/* Sends one pose, and waits until it has been applied. */
+bool marionette_follow(struct marionette *marionette, struct session *session,
+                       const struct performer *performer, struct error *error);
