@@ -148,6 +148,7 @@ core_dep = declare_dependency(
     'motion/mover.c',
     'motion/player.c',
     'motion/pose.c',
+    'motion/rest_turns.c',
     'motion/retarget.c',
     'motion/shutter.c',
     'motion/trail.c',

@@ -78,8 +78,10 @@ bool pose_packed(struct call *call, struct stage *stage, struct pose_request pos
 	pose.count = binding->runs.count;
 	if (space != SPACE_BY_NAME) {
 		pose.poses = in_space = g_memdup2(pose.poses, sizeof(*pose.poses) * pose.count);
-		for (int i = 0; i < pose.count; i++)
+		for (int i = 0; i < pose.count; i++) {
 			in_space[i].space = space;
+			in_space[i].turns.spaces = NULL;
+		}
 	}
 
 	call->binding = binding_ref(binding);

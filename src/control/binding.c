@@ -1,5 +1,6 @@
 #include "control/binding.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "base/limit.h"
@@ -22,6 +23,7 @@ struct binding *binding_create(json_object *names)
 		.generation = NEVER_RESOLVED,
 		.nodes = g_new(int, count),
 		.places = g_new(int, count),
+		.spaces = g_malloc(count),
 		.rotations = g_new(versors, count),
 	};
 	for (int i = 0; i < count; i++) {
@@ -42,6 +44,7 @@ static void binding_finish(void *data)
 	g_strfreev(binding->names);
 	g_free(binding->nodes);
 	g_free(binding->places);
+	g_free(binding->spaces);
 	g_free(binding->rotations);
 	g_free(binding->runs.items);
 }
@@ -78,30 +81,33 @@ static bool sort_nodes(struct binding *binding, const struct exhibit *exhibit, s
 	return true;
 }
 
-/* A figure's own node is none of its joints, so no run goes on from it. */
-static bool continues(const struct node_pose *run, const struct exhibit *exhibit, int node,
-                      enum pose_space space)
+/* A run's first node speaks for it, so each that may free a figure's anchor begins one. */
+static bool begins_run(const struct exhibit *exhibit, int node, int previous)
 {
-	const struct figure *figure = motion_figure_of(&exhibit->motion, &exhibit->scene, run->node);
-	return run->space == space && !(figure && figure->node == run->node) &&
-	       figure == motion_figure_of(&exhibit->motion, &exhibit->scene, node);
+	const struct figure *figure = motion_figure_of(&exhibit->motion, &exhibit->scene, node);
+	if (!figure)
+		return true;
+
+	const struct model *model = figure->body.model;
+	const int pelvis = model->is_humanoid ? model->humanoid.joints[HUMAN_PELVIS] : 0;
+	return previous <= figure->node || node <= figure_joint_node(figure, pelvis);
 }
 
 static void divide_into_runs(struct binding *binding, const struct exhibit *exhibit)
 {
-	struct node_pose *run = NULL;
-
 	binding->runs.count = 0;
 	for (int i = 0; i < binding->count; i++) {
 		const int node = binding->nodes[i];
-		const enum pose_space space =
-			pose_default_space(exhibit, binding->names[binding->places[i]], node);
-		if (!run || !continues(run, exhibit, node, space)) {
+		const struct turns turns = {&binding->nodes[i], &binding->rotations[i],
+		                            &binding->spaces[i]};
+		if (i == 0 || begins_run(exhibit, node, binding->nodes[i - 1]))
 			array_append(&binding->runs,
-			             (struct node_pose){node, space, .placement.parts = PART_ROTATION,
-			                                .turns = {&binding->nodes[i], &binding->rotations[i]}});
-			run = &binding->runs.items[binding->runs.count - 1];
-		}
+			             (struct node_pose){node, SPACE_LOCAL, {PART_ROTATION}, turns});
+
+		struct node_pose *run = &binding->runs.items[binding->runs.count - 1];
+		binding->spaces[i] = pose_default_space(exhibit, binding->names[binding->places[i]], node);
+		if (binding->spaces[i] == SPACE_REST)
+			run->space = SPACE_REST;
 		run->turns.count++;
 	}
 }
@@ -117,33 +123,38 @@ bool binding_resolve(struct binding *binding, const struct stage *stage, struct 
 	return true;
 }
 
-static bool refuse_rotation(versors rotation, const char *name, struct error *error)
+static bool normalize(versors *rotation, const char *name, struct error *error)
 {
-	return fail(error, ERROR_BAD_VALUE, "%.200s: %g, %g, %g, %g is no rotation: %s", name,
-	            rotation.x, rotation.y, rotation.z, rotation.w,
-	            glms_quat_norm(rotation) < 1 ? "it is a zero quaternion; w = 1 is no turn"
-	                                         : "it needs finite little-endian float32 numbers");
+	const float least = 1e-12f, most = 4 * LIMIT_MAGNITUDE * LIMIT_MAGNITUDE;
+	const float square = glm_vec4_norm2(rotation->raw);
+
+	if (!(square >= least && square <= most))
+		return fail(error, ERROR_BAD_VALUE, "%.200s: %g, %g, %g, %g is no rotation: %s", name,
+		            rotation->x, rotation->y, rotation->z, rotation->w,
+		            square < least ? "it is a zero quaternion; w = 1 is no turn"
+		                           : "it needs finite little-endian float32 numbers");
+	glm_vec4_divs(rotation->raw, sqrtf(square), rotation->raw);
+	return true;
 }
 
 bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error)
 {
-	const float least = 1e-12f, most = 4 * LIMIT_MAGNITUDE * LIMIT_MAGNITUDE;
+	const int count = binding->count, *places = binding->places;
+	versors *rotations = binding->rotations;
 	size_t size = 0;
 	const char *bytes = packed ? g_bytes_get_data(packed, &size) : NULL;
 
-	if (!bytes || size != sizeof(versors) * binding->count)
+	if (!bytes || size != sizeof(versors) * count)
 		return fail(error, ERROR_BAD_VALUE,
-		            "bytes: %d joints of four float32 numbers are %zu bytes, not %zu",
-		            binding->count, sizeof(versors) * binding->count, size);
+		            "bytes: %d joints of four float32 numbers are %zu bytes, not %zu", count,
+		            sizeof(versors) * count, size);
 
-	for (int i = 0; i < binding->count; i++) {
-		versors rotation;
-		memcpy(&rotation, bytes + sizeof(versors) * binding->places[i], sizeof(rotation));
-
-		const float square = glm_vec4_norm2(rotation.raw);
-		if (!(square >= least && square <= most))
-			return refuse_rotation(rotation, binding->names[binding->places[i]], error);
-		glm_vec4_divs(rotation.raw, sqrtf(square), binding->rotations[i].raw);
+	/* Most are as near to unit length as a float gets, which no NaN is. */
+	for (int i = 0; i < count; i++) {
+		memcpy(&rotations[i], bytes + sizeof(versors) * places[i], sizeof(versors));
+		if (!(fabsf(glm_vec4_norm2(rotations[i].raw) - 1) <= 4 * FLT_EPSILON) &&
+		    !normalize(&rotations[i], binding->names[places[i]], error))
+			return false;
 	}
 	return true;
 }

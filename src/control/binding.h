@@ -15,8 +15,9 @@ struct binding {
 	unsigned generation;
 	int *nodes;
 	int *places;                  /* of each node's rotation in a packed pose */
+	unsigned char *spaces;        /* for poses that give none */
 	versors *rotations;           /* of the last packed pose */
-	ARRAY(struct node_pose) runs; /* the same, divided by figure and by default space */
+	ARRAY(struct node_pose) runs; /* the same, divided by figure */
 };
 
 /* Those of one connection or script, by number from 1. Start it zeroed. */

@@ -10,7 +10,7 @@
 
 #define HISTORY (60 * SECOND)
 #define REEL_TIME (15 * SECOND)
-enum { REEL_BYTES = LIMIT_HISTORY_BYTES / 8, MOST_REELS = 32 };
+enum { MOST_REELS = 32 };
 
 struct entry {
 	nanoseconds at; /* on the host's clock, like all times here */
@@ -134,6 +134,13 @@ static void write_to_tapes(const struct recorder *recorder, const struct call *c
 	}
 }
 
+/* A snapshot costs as much as the scene is large, so a large scene has fewer. */
+static size_t reel_capacity(const struct recorder *recorder)
+{
+	const int bytes_a_node = 4096, nodes = recorder->stage->exhibit->scene.nodes.count;
+	return CLAMP(bytes_a_node * nodes, LIMIT_HISTORY_BYTES / 8, LIMIT_HISTORY_BYTES / 2);
+}
+
 /* Returns how many bytes more the reel may now keep from being freed. */
 static size_t keep_binding(struct reel *reel, struct binding *binding)
 {
@@ -162,7 +169,7 @@ void recorder_note(struct recorder *recorder, const struct call *call)
 	recorder->bytes += bytes;
 	write_to_tapes(recorder, call);
 
-	if (reel->bytes > REEL_BYTES)
+	if (reel->bytes > reel_capacity(recorder))
 		change_reel(recorder);
 	else if (reel->entries.count == 1)
 		timer_start(recorder->reel_timer, REEL_TIME);

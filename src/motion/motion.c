@@ -22,6 +22,7 @@ void motion_finish(struct motion *motion)
 	g_free(motion->spare_pose.items);
 	g_free(motion->spare_weights.items);
 	g_free(motion->named_figures.items);
+	g_clear_pointer(&motion->rest_turns, g_hash_table_unref);
 }
 
 void motion_add_figure(struct motion *motion, struct scene *scene, struct figure figure)

@@ -10,6 +10,7 @@
 struct figure {
 	int node;
 	struct body body;
+	const mat4s *rest_turns; /* the motion's; NULL until needed */
 	struct player player;
 	struct anchor anchor;
 	nanoseconds smoothing; /* the ease of poses that give none */
@@ -38,6 +39,7 @@ struct motion {
 	ARRAY(struct transform) spare_pose;
 	ARRAY(float) spare_weights;
 	ARRAY(struct figure *) named_figures;
+	GHashTable *rest_turns;
 };
 
 void figure_finish(struct figure *figure);

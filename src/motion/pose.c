@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "motion/rest_turns.h"
+
 struct posing {
 	struct motion *motion;
 	struct scene *scene;
@@ -81,11 +83,12 @@ static struct transform local_transform(const struct posing *posing, const struc
 
 	struct transform local = placement_apply(&pose->placement, TRANSFORM_IDENTITY);
 	if (pose->space == SPACE_REST) {
-		const struct figure *figure = figure_with_joint(posing, pose->node);
+		struct figure *figure = figure_with_joint(posing, pose->node);
 		const versors rest = posing->scene->nodes.items[pose->node].rest.rotation;
 		local.rotation =
-			figure ? body_turn_from_rest(&figure->body, pose->node - figure_joint_node(figure, 0),
-		                                 local.rotation)
+			figure ? rest_turn(&rest_turns_of(posing->motion,
+		                                      figure)[pose->node - figure_joint_node(figure, 0)],
+		                       local.rotation)
 				   : rotation_mul(local.rotation, rest);
 	}
 	return local;
@@ -100,24 +103,48 @@ static void send_pose(const struct posing *posing, const struct node_pose *pose)
 	send(posing, pose->node, &local, pose->placement.parts);
 }
 
-/* Most turns are local and take no time, and then there is nothing to do but store them. */
-static void send_turns(const struct posing *posing, const struct node_pose *run)
+static enum pose_space space_of_turn(const struct node_pose *run, int i)
 {
-	const bool direct =
-		run->space == SPACE_LOCAL && !posing->request->reset && ease_of(posing, run->node) == 0;
-	const struct turns turns = run->turns;
+	return run->turns.spaces ? run->turns.spaces[i] : run->space;
+}
+
+/* What send_pose comes to for joints that do not ease, several times quicker. */
+static void store_turns(const struct posing *posing, struct figure *figure, struct node_pose run)
+{
+	const mat4s *from_rest = run.space == SPACE_REST ? rest_turns_of(posing->motion, figure) : NULL;
+	const int root = figure_joint_node(figure, 0);
 	struct transform *locals = posing->scene->locals.items;
 	struct node *nodes = posing->scene->nodes.items;
 
-	for (int i = 0; i < turns.count; i++) {
-		const int node = turns.nodes[i];
-		if (direct && nodes[node].mover == NO_INDEX) {
-			locals[node].rotation = turns.rotations[i];
-			nodes[node].posed |= PART_ROTATION;
-		} else {
-			const struct placement turn = {PART_ROTATION, {turns.rotations[i]}, PLACEMENT_XYZW};
-			send_pose(posing, &(struct node_pose){node, run->space, turn});
-		}
+	for (int i = 0; i < run.turns.count; i++) {
+		const int node = run.turns.nodes[i];
+		if (from_rest && space_of_turn(&run, i) == SPACE_REST)
+			locals[node].rotation = rest_turn(&from_rest[node - root], run.turns.rotations[i]);
+		else
+			locals[node].rotation = run.turns.rotations[i];
+		nodes[node].posed |= PART_ROTATION;
+	}
+}
+
+static bool any_mover(const struct posing *posing, const struct turns *turns)
+{
+	for (int i = 0; posing->motion->movers.all.count && i < turns->count; i++)
+		if (posing->scene->nodes.items[turns->nodes[i]].mover != NO_INDEX)
+			return true;
+	return false;
+}
+
+static void send_turns(const struct posing *posing, const struct node_pose *run)
+{
+	struct figure *figure = figure_with_joint(posing, run->node);
+	if (figure && run->space != SPACE_WORLD && ease_of(posing, run->node) == 0 &&
+	    !any_mover(posing, &run->turns)) {
+		store_turns(posing, figure, *run);
+		return;
+	}
+	for (int i = 0; i < run->turns.count; i++) {
+		const struct placement turn = {PART_ROTATION, {run->turns.rotations[i]}, PLACEMENT_XYZW};
+		send_pose(posing, &(struct node_pose){run->turns.nodes[i], space_of_turn(run, i), turn});
 	}
 }
 
@@ -235,8 +262,9 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
                  nanoseconds now)
 {
 	const struct posing posing = {motion, scene, request, now};
+	const bool in_world = note_figures(&posing);
 
-	if (note_figures(&posing)) {
+	if (in_world) {
 		motion_advance(motion, scene, now);
 		qsort(request->poses, request->count, sizeof(*request->poses), parents_first);
 	}
@@ -247,6 +275,6 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
 		(request->poses[i].turns.count ? send_turns : send_pose)(&posing, &request->poses[i]);
 	array_for_each(figure, &motion->named_figures)
 		end_figure(&posing, *figure);
-	for (int i = 0; motion->named_figures.count && i < request->count; i++)
+	for (int i = 0; in_world && motion->named_figures.count && i < request->count; i++)
 		restore_world_position(&posing, &request->poses[i]);
 }

@@ -6,10 +6,11 @@
 
 enum pose_space { SPACE_LOCAL, SPACE_REST, SPACE_WORLD };
 
-/* Rotations for nodes in rising order: the joints of one figure, or nodes of none. */
+/* Rotations for one node, or for joints of one figure in rising order. */
 struct turns {
 	const int *nodes;
 	const versors *rotations;
+	const unsigned char *spaces; /* of each, local or rest; NULL if all have the pose's */
 	int count;
 };
 

@@ -7,6 +7,12 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
+/* In the form that GLib's containers take. */
+static inline void json_release(void *json)
+{
+	json_object_put(json);
+}
+
 static inline json_object *json_member(const json_object *object, const char *key)
 {
 	return json_object_object_get(object, key);

@@ -7,10 +7,11 @@
 #include "base/array.h"
 #include "base/limit.h"
 
-enum { READ_BYTES = 64 * 1024 };
+enum { READ_BYTES = 64 * 1024, LONGEST_HEADER = 128 };
 
 struct wire {
 	json_tokener *tokener;
+	GHashTable *headers; /* the lines of packed poses, which repeat for ever, and their JSON */
 	int line_limit, payload_limit;
 	int64_t lines;
 	bool ended;
@@ -25,6 +26,7 @@ struct wire {
 
 	/* A message whose payload is still arriving, straight into its final place. */
 	json_object *waiting;
+	const char *waiting_line;
 	char *payload;
 	size_t payload_size, payload_filled;
 };
@@ -33,6 +35,7 @@ struct wire *wire_create(int line_limit, int payload_limit)
 {
 	struct wire *wire = g_new0(struct wire, 1);
 	wire->tokener = json_tokener_new();
+	wire->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, json_release);
 	wire->line_limit = line_limit;
 	wire->payload_limit = payload_limit;
 	return wire;
@@ -43,6 +46,7 @@ void wire_destroy(struct wire *wire)
 	if (!wire)
 		return;
 	json_tokener_free(wire->tokener);
+	g_hash_table_unref(wire->headers);
 	json_object_put(wire->waiting);
 	g_free(wire->payload);
 	g_free(wire->buffer.items);
@@ -127,6 +131,7 @@ static enum wire_result finish_payload(struct wire *wire, struct message *messag
 		return WIRE_NOTHING;
 
 	message->json = g_steal_pointer(&wire->waiting);
+	message->line = wire->waiting_line;
 	message->payload = g_bytes_new_take(g_steal_pointer(&wire->payload), wire->payload_filled);
 	if (wire->payload_filled == wire->payload_size)
 		return WIRE_MESSAGE;
@@ -152,6 +157,7 @@ static enum wire_result begin_payload(struct wire *wire, json_object *bytes,
 
 	const char *buffered = wire->buffer.items + wire->start;
 	wire->waiting = g_steal_pointer(&message->json);
+	wire->waiting_line = g_steal_pointer(&message->line);
 	wire->payload_size = (size_t)size;
 	wire->payload = g_malloc(wire->payload_size + 1);
 	wire->payload_filled = consume(wire, size);
@@ -184,6 +190,32 @@ static json_object *parse_line(json_tokener *tokener, const char *line, int leng
 	return NULL;
 }
 
+/* Parsing a packed pose's line would take longer than applying a whole figure. */
+static bool recall_header(const struct wire *wire, const char *line, int length,
+                          struct message *message)
+{
+	void *known, *json;
+	if (length > LONGEST_HEADER || (int)strlen(line) != length - 1 ||
+	    !g_hash_table_lookup_extended(wire->headers, line, &known, &json))
+		return false;
+	*message = (struct message){json_object_get(json), .line = known};
+	return true;
+}
+
+/* Returns the line's copy, or NULL if it is not one that will come again. */
+static const char *keep_header(struct wire *wire, const char *line, int length, json_object *json)
+{
+	if (length > LONGEST_HEADER || !json_member(json, "layout") || json_member(json, "id") ||
+	    json_member(json, "at"))
+		return NULL;
+	if (g_hash_table_size(wire->headers) == LIMIT_LAYOUTS)
+		g_hash_table_remove_all(wire->headers);
+
+	char *copy = g_strdup(line);
+	g_hash_table_replace(wire->headers, copy, json_object_get(json));
+	return copy;
+}
+
 static enum wire_result refuse_long_line(const struct wire *wire, struct error *error)
 {
 	error_set(error, ERROR_LIMIT, "a line is past the limit of %d MiB", wire->line_limit / MIB);
@@ -201,11 +233,14 @@ static enum wire_result take_line(struct wire *wire, char *line, int length,
 	if (length > wire->line_limit)
 		return refuse_long_line(wire, error);
 
+	if (recall_header(wire, line, length, message))
+		return begin_payload(wire, json_member(message->json, "bytes"), message, error);
+
 	message->json = parse_line(wire->tokener, line, length, error);
 	if (!message->json)
 		return WIRE_REFUSED;
 	json_object *bytes = json_member(message->json, "bytes");
-	message->line = bytes ? NULL : line;
+	message->line = bytes ? keep_header(wire, line, length, message->json) : line;
 	return bytes ? begin_payload(wire, bytes, message, error) : WIRE_MESSAGE;
 }
 

@@ -5,11 +5,11 @@
 
 #include "protocol/json.h"
 
-/* It owns the first two. Any may be NULL. */
+/* It has references to the first two. Any may be NULL. */
 struct message {
 	json_object *json;
 	GBytes *payload;
-	const char *line; /* as it came, until the wire is next filled */
+	const char *line; /* as it came, until the wire is next used */
 };
 
 enum wire_result {

@@ -94,11 +94,6 @@ struct replaying {
 	struct error *error;
 };
 
-static void release_json(void *json)
-{
-	json_object_put(json);
-}
-
 static void remember_bind(struct replaying *replaying, json_object *request)
 {
 	if (json_flag(request, "reset"))
@@ -176,7 +171,7 @@ bool run_replay(struct invocation *invocation, const struct order *order, struct
 	if (!replaying.script)
 		return false;
 
-	g_autoptr(GPtrArray) binds = replaying.binds = g_ptr_array_new_with_free_func(release_json);
+	g_autoptr(GPtrArray) binds = replaying.binds = g_ptr_array_new_with_free_func(json_release);
 	const bool sound =
 		session_open(&replaying.session, invocation->socket, error) && replay_all(&replaying);
 	session_close(&replaying.session);

@@ -173,7 +173,10 @@ bool stage_is_live(const struct stage *stage)
 
 static void move_clock(struct stage *stage, nanoseconds now)
 {
-	const bool moved = is_moving(stage);
+	/* Asking takes as long as the crowd is large, and between the requests of one frame it would
+	 * tell nothing new. */
+	const bool remembers = afterglow(stage->exhibit) || stage->exhibit->contacts.count;
+	const bool moved = (stage->posed || remembers) && is_moving(stage);
 
 	stage->restyled |= looks_change(stage);
 	stage->touched |= stage->restyled;

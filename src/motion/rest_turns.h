@@ -1,0 +1,15 @@
+/* body_turn_from_rest is linear in the turn, so for each joint it is a matrix. They are worked out
+ * when first needed, once for all the figures that have the same body. */
+#pragma once
+
+#include "motion/motion.h"
+
+/* By joint. They last as long as the motion. */
+const mat4s *rest_turns_of(struct motion *motion, struct figure *figure);
+
+static inline versors rest_turn(const mat4s *joint, versors turn)
+{
+	versors local;
+	glm_mat4_mulv((vec4 *)joint->raw, turn.raw, local.raw);
+	return local;
+}
