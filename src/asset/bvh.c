@@ -304,6 +304,7 @@ static bool read_motion(struct parser *parser)
 
 	g_autofree char *name = file_stem(parser->path);
 	struct clip *clip = model_add_clip(parser->model, name, 0, frame_time);
+	clip->captured = true;
 	if (!read_rows(parser, clip))
 		return false;
 	if (clip->frame_count != claimed)

@@ -34,8 +34,7 @@ static bool fail_unknown_part(const char *name, struct error *error)
 {
 	struct suggestion nearest = {.typed = name};
 	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
-		suggestion_consider(&nearest, part < HUMAN_JOINT_COUNT ? human_joint_names[part]
-		                                                       : human_vrm_names[part]);
+		suggestion_consider(&nearest, human_part_name(part));
 	return fail(error, ERROR_BAD_VALUE, "a humanoid has no '%.80s'%s", name,
 	            suggestion_text(&nearest));
 }

@@ -216,6 +216,7 @@ static void survey_mapped(struct model *model, float sole)
 		!model->is_robot && rig_find_joints(model, model->humanoid.joints) && has_legs(&specimen);
 	model->footing = NO_FOOTING;
 	mark_joints(model);
+	model_index_names(model);
 
 	const float size = model->is_humanoid ? survey_humanoid(model, &specimen, sole)
 	                                      : survey_thing(model, &specimen, sole);
@@ -373,18 +374,18 @@ static versors opening_turn(const struct specimen *specimen, const struct clip *
 {
 	const versors turn = facing_front(specimen_left(specimen, HUMAN_LEFT_HIP));
 	const bool side_on = rotation_angle_between(turn, NO_ROTATION) < glm_rad(80);
-	return clip_is_keyed(clip) && side_on ? NO_ROTATION : turn;
+	return !clip->captured && side_on ? NO_ROTATION : turn;
 }
 
 void survey_clip(const struct model *model, struct clip *clip)
 {
 	clip->footing = (struct footing){.upright = model->footing.upright};
-	if (clip_is_keyed(clip) && !model->is_humanoid)
+	if (!clip->captured && !model->is_humanoid)
 		return;
 
 	struct specimen specimen;
 	specimen_init(&specimen, model);
-	if (model->is_humanoid && !clip_is_keyed(clip)) {
+	if (model->is_humanoid && clip->captured) {
 		clip->first_frame = count_calibration_frames(&specimen, clip);
 		clip->footing.upright = find_clip_upright(&specimen, clip);
 	}

@@ -128,8 +128,8 @@ void body_sample(const struct body *body, const struct take *take, double second
 		retarget_sample(space, take->model, take->clip, seconds, body->model, pose);
 	} else {
 		clip_sample(take->model, take->clip, seconds, pose);
-		pose_stand(pose, chosen_footing(body, clip_is_keyed(take->clip) ? body->model->footing
-		                                                                : take->clip->footing));
+		pose_stand(pose, chosen_footing(body, take->clip->captured ? take->clip->footing
+		                                                           : body->model->footing));
 	}
 	scale_pose(body, pose);
 }

@@ -98,8 +98,7 @@ static void print_humanoid(const struct model *model)
 	         : "\nhumanoid: no. If it is one, the key 'humanoid' can name its joints");
 	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++)
 		if (model->humanoid.joints[part] != NO_JOINT)
-			printf("  %-24s %s\n",
-			       part < HUMAN_JOINT_COUNT ? human_joint_names[part] : human_vrm_names[part],
+			printf("  %-24s %s\n", human_part_name(part),
 			       model->joints.items[model->humanoid.joints[part]].name);
 }
 

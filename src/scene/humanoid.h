@@ -90,6 +90,12 @@ static inline int humanoid_joint(const struct humanoid *humanoid, enum side side
 /* HUMAN_JOINT_COUNT if it is no humanoid name. */
 enum human_joint human_joint_by_name(const char *name);
 
+/* Ringside's own name where it has one, else VRM's. */
+static inline const char *human_part_name(enum human_joint part)
+{
+	return part < HUMAN_JOINT_COUNT ? human_joint_names[part] : human_vrm_names[part];
+}
+
 /* By that name or by VRM's; else HUMAN_PART_COUNT. */
 enum human_joint human_part_by_name(const char *name);
 

@@ -47,6 +47,7 @@ static void model_finish(void *data)
 		free_contents(model);
 	array_for_each(clip, &model->clips)
 		g_free(clip->floor_levels.items);
+	g_clear_pointer(&model->joint_by_name, g_hash_table_unref);
 	g_free(model->weights.items);
 	g_free(model->followers.items);
 	g_free(model->clips.items);
@@ -112,20 +113,29 @@ struct clip *model_add_keyed_clip(struct model *model, const char *name, double 
 	return model_add_clip(model, name, steps + 1, steps ? seconds / steps : usual_step);
 }
 
+static void offer_name(struct model *model, const char *name, int joint)
+{
+	if (name && joint != NO_JOINT && !g_hash_table_contains(model->joint_by_name, name))
+		g_hash_table_insert(model->joint_by_name, (char *)name, GINT_TO_POINTER(joint + 1));
+}
+
+void model_index_names(struct model *model)
+{
+	model->joint_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (int joint = 0; joint < model->joints.count; joint++)
+		offer_name(model, model->joints.items[joint].name, joint);
+	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++) {
+		offer_name(model, human_part_name(part), model->humanoid.joints[part]);
+		offer_name(model, human_vrm_names[part], model->humanoid.joints[part]);
+	}
+	array_for_each(weight, &model->weights)
+		offer_name(model, model->joints.items[*weight].role, *weight);
+}
+
 int model_find_joint(const struct model *model, const char *name)
 {
-	for (int joint = 0; joint < model->joints.count; joint++)
-		if (!strcmp(model->joints.items[joint].name, name))
-			return joint;
-
-	const enum human_joint part = human_part_by_name(name);
-	if (model->is_humanoid && part < HUMAN_PART_COUNT && model->humanoid.joints[part] != NO_JOINT)
-		return model->humanoid.joints[part];
-
-	array_for_each(weight, &model->weights)
-		if (!g_strcmp0(model->joints.items[*weight].role, name))
-			return *weight;
-	return NO_JOINT;
+	return GPOINTER_TO_INT(g_hash_table_lookup(model->joint_by_name, name)) - 1;
 }
 
 int model_need_joint(const struct model *model, const char *name, struct error *error)

@@ -30,6 +30,7 @@ struct clip {
 	ARRAY(struct curve) curves;
 	int frame_count; /* with curves, only the steps in which the clip is surveyed */
 	double frame_time;
+	bool captured; /* from a performer, so it has a floor and a heading of its own */
 
 	/* Surveyed from the keys. */
 	int first_frame; /* after any calibration pose */
@@ -108,6 +109,7 @@ struct model {
 
 	/* Surveyed: the joints that hold weights, and those that mimic another. */
 	ARRAY(int) weights, followers;
+	GHashTable *joint_by_name; /* see model_index_names */
 
 	/* What the file's format settles. The survey works out the rest. */
 	bool has_units;
@@ -135,6 +137,9 @@ struct clip *model_add_clip(struct model *model, const char *name, int frame_cou
 /* The same for a clip made of curves, which the caller appends. */
 struct clip *model_add_keyed_clip(struct model *model, const char *name, double seconds);
 
+/* Call it once the joints and the humanoid are settled, before any is looked for by name. */
+void model_index_names(struct model *model);
+
 /* By the file's name, else by a humanoid's or a morph's; or NO_JOINT. */
 int model_find_joint(const struct model *model, const char *name);
 
@@ -151,12 +156,6 @@ struct bounds model_bounds(const struct model *model, const mat4s *worlds);
 
 /* The height of the lowest point of a humanoid's feet, given every joint's matrix. */
 float model_sole_height(const struct model *model, const mat4s *worlds);
-
-/* As in a model's file, and unlike a motion capture. */
-static inline bool clip_is_keyed(const struct clip *clip)
-{
-	return clip->curves.count > 0;
-}
 
 static inline double clip_start(const struct clip *clip)
 {
