@@ -27,6 +27,10 @@ foreach name, library : unit_tests
   )
 endforeach
 
+if cmocka.found()
+  executable('virtual_clock', 'virtual_clock.c', dependencies: core_dep)
+endif
+
 # These are preloaded into interpreters too, so they must not bring the sanitizers along.
 plain = {'c_args': '-fno-sanitize=all', 'link_args': '-fno-sanitize=all'}
 if get_option('b_sanitize').contains('address')

@@ -28,6 +28,7 @@ enum {
 	LIMIT_CLIP_PLANES = 4,
 	LIMIT_UNIFORMS = 16,
 	LIMIT_POINTS = 4096,
+	LIMIT_PEOPLE = 64, /* in one frame of landmarks */
 	LIMIT_TEXT_BYTES = 4096,
 	LIMIT_CONTACT_NODES = 32,
 	LIMIT_TEXTURE_SIDE = 2048, /* larger ones are scaled down to it */

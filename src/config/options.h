@@ -85,6 +85,11 @@ struct values {
 	char *anchor;
 	char **idle;
 	enum toggle smoothing;
+	float timeout;
+	struct {
+		float after;
+		char *text;
+	} stale;
 };
 
 enum option_type {

@@ -22,6 +22,11 @@ command_handler handle_record, handle_dump, handle_restore;
  * figure. */
 enum pose_space pose_default_space(const struct exhibit *exhibit, const char *name, int node);
 
+/* Parts of requests that several commands share. */
+bool pose_read_transform(json_object *transform, struct placement *placement, struct error *error);
+bool read_picture_size(json_object *value, struct size *size, struct error *error);
+struct figure *need_humanoid(const struct stage *stage, const char *name, struct error *error);
+
 /* Adds a packed pose's joints to what `pose` has of the request, and applies it. */
 bool pose_packed(struct call *call, struct stage *stage, struct pose_request pose, int space,
                  struct error *error);

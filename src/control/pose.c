@@ -31,7 +31,7 @@ static bool read_part(enum placement_key key, json_object *value, struct placeme
 	return count >= 0 && placement_set(placement, key, numbers, count, error);
 }
 
-static bool read_transform(json_object *transform, struct placement *placement, struct error *error)
+bool pose_read_transform(json_object *transform, struct placement *placement, struct error *error)
 {
 	if (!json_object_is_type(transform, json_type_object))
 		return json_wrong_type(transform, "a transform such as {\"deg\":[0,90,0]}", error);
@@ -95,7 +95,7 @@ static bool read_node(const struct scope *scope, int node, const char *name, jso
 	*pose = (struct node_pose){node, scope->space == SPACE_BY_NAME
 	                                     ? pose_default_space(scope->exhibit, name, node)
 	                                     : (enum pose_space)scope->space};
-	return read_transform(transform, &pose->placement, error);
+	return pose_read_transform(transform, &pose->placement, error);
 }
 
 static bool read_joints(const struct scope *scope, json_object *joints, struct pose_draft *draft,

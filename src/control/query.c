@@ -52,6 +52,16 @@ static void put_value(json_object *object, const char *key, const struct figure 
 	json_put_number(object, key, round(value * 1e6) / 1e6);
 }
 
+static void put_driver(json_object *reply, const struct figure *figure, nanoseconds now)
+{
+	static const char *const drivers[] = {"idle", "clip", "pose", "landmarks"};
+
+	json_put_string(reply, "driver", drivers[figure->player.driver]);
+	json_put(reply, "stale", json_object_new_boolean(figure->feed.stale));
+	json_put_number(reply, "data_age",
+	                figure->feed.begun ? to_seconds(now - figure->feed.last) : NAN);
+}
+
 bool handle_get(struct call *call, struct stage *stage, struct error *error)
 {
 	const int node = lookup_node(stage->exhibit, json_string(call->request.json, "node"), error);
@@ -74,6 +84,8 @@ bool handle_get(struct call *call, struct stage *stage, struct error *error)
 	const struct figure *figure = motion_figure_of(&stage->exhibit->motion, scene, node);
 	if (figure && figure->node != node && figure_joint_of(figure, node)->kind != JOINT_FREE)
 		put_value(reply, "value", figure, scene, node - figure_joint_node(figure, 0));
+	if (figure && figure->node == node)
+		put_driver(reply, figure, stage->now);
 	put_chain(json_put_array(reply, "chain"), stage->exhibit, node);
 	return true;
 }
@@ -183,7 +195,7 @@ bool handle_subscribe(struct call *call, struct stage *stage, struct error *erro
 	return true;
 }
 
-static bool read_size(json_object *value, struct size *size, struct error *error)
+bool read_picture_size(json_object *value, struct size *size, struct error *error)
 {
 	if (json_is_text(value))
 		return text_parse_size(json_object_get_string(value), &size->width, &size->height, error);
@@ -204,7 +216,7 @@ bool handle_capture(struct call *call, struct stage *stage, struct error *error)
 
 	if (format < 0)
 		return fail_within(error, "format");
-	if (size && !read_size(size, &call->capture.size, error))
+	if (size && !read_picture_size(size, &call->capture.size, error))
 		return fail_within(error, "size");
 	call->capture.format = format;
 	call->need = NEED_PICTURE;
@@ -220,6 +232,12 @@ bool handle_status(struct call *call, struct stage *stage, struct error *error)
 	json_put_number(reply, "speed", stage->speed);
 	json_put_integer(reply, "nodes", stage->exhibit->scene.nodes.count);
 	json_put_integer(reply, "figures", stage->exhibit->motion.figures.count);
+
+	json_object *stale = json_put_array(reply, "stale");
+	array_for_each(figure, &stage->exhibit->motion.figures)
+		if (figure_is_stale(figure, stage->now))
+			json_object_array_add(stale, json_object_new_string(
+											 stage->exhibit->scene.nodes.items[figure->node].name));
 	call->need = NEED_STATUS;
 	return true;
 }

@@ -34,13 +34,13 @@ static void publish(const struct events *events, enum event_kind kind, json_obje
 
 static void on_happening(const struct happening *happening, void *data)
 {
-	const enum event_kind kind =
-		happening->kind == HAPPENED_CONTACT ? EVENT_CONTACT : EVENT_CLIP_END;
+	const enum event_kind kind = happening->kind;
 	g_autoptr(json_object) event = begin_event(kind, happening->time);
 
-	if (kind == EVENT_CLIP_END) {
+	if (kind != EVENT_CONTACT) {
 		json_put_string(event, "figure", happening->nodes[0]);
-		json_put_string(event, "clip", happening->name);
+		if (kind == EVENT_CLIP_END)
+			json_put_string(event, "clip", happening->name);
 	} else {
 		json_put_string(event, "name", happening->name);
 		json_put_string(event, "node", happening->nodes[0]);

@@ -36,6 +36,19 @@ static inline vec3s triangle_facing(vec3s a, vec3s b, vec3s c)
 	return glms_vec3_cross(glms_vec3_sub(b, a), glms_vec3_sub(c, a));
 }
 
+/* `otherwise` if it is too short to have a direction, or is not finite. */
+static inline vec3s vec3_unit_or(vec3s v, vec3s otherwise)
+{
+	const float length = glms_vec3_norm(v);
+	return length > 1e-6f && isfinite(length) ? glms_vec3_divs(v, length) : otherwise;
+}
+
+/* Left for right. */
+static inline vec3s vec3_mirrored(vec3s v)
+{
+	return VEC3(-v.x, v.y, v.z);
+}
+
 static inline vec3s mat4_origin(mat4s matrix)
 {
 	return glms_vec3(matrix.col[3]);
@@ -60,4 +73,10 @@ static inline bool mat4_mirrors(mat4s matrix)
 static inline float ease_in_out(float t)
 {
 	return glm_smoothstep(0, 1, t);
+}
+
+/* The share of the way that a first-order lag of `lag` seconds covers in `seconds`. */
+static inline float follow_share(float seconds, float lag)
+{
+	return 1 - expf(-seconds / lag);
 }

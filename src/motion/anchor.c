@@ -19,7 +19,7 @@ static float ankle_height(const struct model *model, const struct transform *pos
 static enum side lower_foot(const struct model *model, const struct transform *pose,
                             enum side planted)
 {
-	const enum side other = planted == LEFT ? RIGHT : LEFT;
+	const enum side other = other_side(planted);
 	return ankle_height(model, pose, other) < ankle_height(model, pose, planted) - 1e-4f ? other
 	                                                                                     : planted;
 }

@@ -121,6 +121,13 @@ void take_finish(struct take *take)
 	*take = (struct take){0};
 }
 
+void body_perform(const struct body *body, const struct gesture *gesture,
+                  struct gesture_space *space, struct transform *pose)
+{
+	gesture_perform(gesture, body->model, space, pose);
+	scale_pose(body, pose);
+}
+
 void body_sample(const struct body *body, const struct take *take, double seconds,
                  struct gesture_space *space, struct transform *pose)
 {

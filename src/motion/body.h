@@ -38,5 +38,9 @@ bool take_init(struct take *take, const struct body *body, struct model *model,
                const struct clip *clip, struct error *error);
 void take_finish(struct take *take);
 
+/* For a humanoid. Morph weights are left as they are. */
+void body_perform(const struct body *body, const struct gesture *gesture,
+                  struct gesture_space *space, struct transform *pose);
+
 void body_sample(const struct body *body, const struct take *take, double seconds,
                  struct gesture_space *space, struct transform *pose);

@@ -72,6 +72,9 @@ static struct figure_memory remember_figure(const struct figure *figure, const s
 		.since = player->since,
 		.fade = fading ? player->fade : 0,
 		.fade_from = copy_pose(figure, player->fade_from.items, fading),
+		.feed = figure->feed,
+		.follower = g_memdup2(figure->follower, sizeof(*figure->follower)),
+		.sensors = g_memdup2(figure->sensors, sizeof(*figure->sensors)),
 		.idle = idle_hash(player),
 		.pose = copy_pose(figure, figure_pose(figure, scene), player->driver == DRIVER_IDLE),
 	};
@@ -117,6 +120,8 @@ void motion_memory_finish(struct motion_memory *memory)
 		take_finish(&figure->playback.take);
 		g_free(figure->fade_from.items);
 		g_free(figure->pose.items);
+		g_free(figure->follower);
+		g_free(figure->sensors);
 		g_free(figure->name);
 	}
 	g_free(memory->nodes.items);
@@ -135,6 +140,8 @@ static void recall_driver(struct figure *figure, const struct figure_memory *mem
 
 	if (memory->driver == DRIVER_POSE)
 		player_yield(player);
+	else if (figure->follower)
+		player_lend(player, &figure->body, memory->fade_from.items, memory->since, fade);
 	else if (memory->driver == DRIVER_CLIP && playback.take.model &&
 	         take_init(&playback.take, &figure->body, playback.take.model, playback.take.clip,
 	                   &unplayable))
@@ -145,12 +152,23 @@ static void recall_driver(struct figure *figure, const struct figure_memory *mem
 		player_idle(player, &figure->body, memory->fade_from.items, memory->since, fade);
 }
 
-static void recall_figure(struct figure *figure, const struct figure_memory *memory, bool same,
-                          nanoseconds now)
+static void recall_figure(struct motion *motion, struct figure *figure,
+                          const struct figure_memory *memory, bool same, nanoseconds now)
 {
+	const struct model *model = figure->body.model;
+	const bool same_anchor = same && figure->anchor.mode == memory->anchor.mode &&
+	                         figure->anchor.joint == memory->anchor.joint;
+
+	/* A tracker knows a person and no figure, so it serves any humanoid. */
+	if (memory->driver == DRIVER_LANDMARKS && memory->follower && model->is_humanoid) {
+		figure->follower = g_memdup2(memory->follower, sizeof(*memory->follower));
+		figure->follower->legs = legs_measure(model, &motion->space.retarget);
+		figure->follower->gripping &= same_anchor;
+	}
+	figure->sensors = g_memdup2(memory->sensors, sizeof(*memory->sensors));
+	figure->feed = memory->feed;
 	recall_driver(figure, memory, same, now);
-	if (same && figure->anchor.mode != ANCHOR_NONE && figure->anchor.mode == memory->anchor.mode &&
-	    figure->anchor.joint == memory->anchor.joint)
+	if (same_anchor && figure->anchor.mode != ANCHOR_NONE)
 		figure->anchor = memory->anchor;
 }
 
@@ -172,7 +190,8 @@ static void recall_node(struct motion *motion, struct scene *scene,
 	if (trail != NO_INDEX)
 		trail_refill(&motion->trails.items[trail], memory->trail,
 		             motion->trails.items[trail].length);
-	if (is_joint && player_drives(&figure->player) && !motion_is_weight(motion, scene, node))
+	if (is_joint && (figure->follower || player_drives(&figure->player)) &&
+	    !motion_is_weight(motion, scene, node))
 		return;
 
 	scene->nodes.items[node].posed = parts;
@@ -195,7 +214,7 @@ void motion_recall(struct motion *motion, struct scene *scene, const struct moti
 
 		const bool same = same_body(print_of(figure, scene), remembered->body);
 		same_bodies[figure - motion->figures.items] = same;
-		recall_figure(figure, remembered, same, now);
+		recall_figure(motion, figure, remembered, same, now);
 	}
 	array_for_each(remembered, &memory->nodes)
 		recall_node(motion, scene, remembered, same_bodies, now);

@@ -35,6 +35,10 @@ struct figure_memory {
 	nanoseconds since, fade;
 	struct transforms fade_from;
 
+	struct feed feed;
+	struct follower *follower; /* these are owned, and may be NULL */
+	struct sensors *sensors;
+
 	/* To fade from if the idle clips change. Without a pose, that is a cut. */
 	uint32_t idle;
 	struct transforms pose;

@@ -13,6 +13,7 @@ void morph_set(struct motion *motion, struct scene *scene, struct figure *figure
 		motion_advance_figure(motion, scene, figure, now);
 	movers_send(&motion->movers, scene, node, &target, PART_SCALE, now, over);
 	scene->nodes.items[node].posed = PART_SCALE;
+	motion_feed(motion, figure, now);
 }
 
 void morphs_put_aside(struct motion *motion, const struct scene *scene, const struct figure *figure)

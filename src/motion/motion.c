@@ -2,10 +2,15 @@
 
 #include "motion/morph.h"
 
+/* Into and out of following. A person seldom stands as the figure does. */
+#define FOLLOWING_FADE (400 * MILLISECOND)
+
 void figure_finish(struct figure *figure)
 {
 	player_finish(&figure->player);
 	body_finish(&figure->body);
+	g_free(figure->follower);
+	g_free(figure->sensors);
 }
 
 void motion_finish(struct motion *motion)
@@ -16,7 +21,7 @@ void motion_finish(struct motion *motion)
 	array_for_each(trail, &motion->trails)
 		g_free(trail->points.items);
 	g_free(motion->trails.items);
-	g_free(motion->endings.items);
+	g_free(motion->notices.items);
 	g_free(motion->figures.items);
 	g_free(motion->movers.all.items);
 	g_free(motion->spare_pose.items);
@@ -49,6 +54,15 @@ struct figure *motion_figure_of(const struct motion *motion, const struct scene 
 	return index == NO_INDEX ? NULL : &motion->figures.items[index];
 }
 
+struct transform *motion_target_pose(struct motion *motion, const struct scene *scene,
+                                     const struct figure *figure)
+{
+	struct transform *pose = motion->spare_pose.items;
+	for (int joint = 0; joint < figure_joint_count(figure); joint++)
+		pose[joint] = movers_target(&motion->movers, scene, figure_joint_node(figure, joint));
+	return pose;
+}
+
 /* What a clip leaves behind counts as a pose, so that a reload keeps it. */
 static void mark_as_posed(const struct figure *figure, struct scene *scene)
 {
@@ -67,17 +81,91 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 	player_advance(&figure->player, &figure->body, now, &motion->space, figure_pose(figure, scene));
 	morphs_put_back(motion, scene, figure, now);
 	if (was_playing && figure->player.driver != DRIVER_CLIP) {
-		struct clip_ending ending = {figure->node, figure->player.since};
+		struct notice ending = {NOTICE_CLIP_END, figure->node, figure->player.since};
 		g_strlcpy(ending.clip, figure->player.playback.name, sizeof(ending.clip));
-		array_append(&motion->endings, ending);
+		array_append(&motion->notices, ending);
 	}
 	if (!player_drives(&figure->player))
 		mark_as_posed(figure, scene);
 }
 
+static void leave_to_clips(struct motion *motion, struct scene *scene, struct figure *figure)
+{
+	anchor_release(&figure->anchor);
+	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
+		if (figure->body.model->joints.items[joint].kind == JOINT_WEIGHT)
+			continue;
+		movers_halt(&motion->movers, scene, figure_joint_node(figure, joint));
+		scene->nodes.items[figure_joint_node(figure, joint)].posed = 0;
+	}
+}
+
+static void notify(struct motion *motion, enum notice_kind kind, const struct figure *figure,
+                   nanoseconds time)
+{
+	array_append(&motion->notices, (struct notice){kind, figure->node, time});
+}
+
+static void stop_following(struct motion *motion, struct scene *scene, struct figure *figure,
+                           nanoseconds now)
+{
+	if (!figure->follower)
+		return;
+	g_clear_pointer(&figure->follower, g_free);
+	mark_as_posed(figure, scene);
+	notify(motion, NOTICE_LOST, figure, now);
+}
+
+static void hand_to_idle(struct motion *motion, struct scene *scene, struct figure *figure,
+                         nanoseconds now, nanoseconds fade)
+{
+	const bool was_driven = player_drives(&figure->player);
+
+	stop_following(motion, scene, figure, now);
+	if (figure->player.driver != DRIVER_IDLE)
+		player_idle(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
+	array_for_each(take, &figure->player.idle)
+		morphs_release(motion, scene, figure, take);
+	if (player_drives(&figure->player))
+		leave_to_clips(motion, scene, figure);
+	else if (was_driven)
+		mark_as_posed(figure, scene);
+}
+
+static struct follow_context context_of(struct motion *motion, const struct figure *figure)
+{
+	return (struct follow_context){&figure->body, &figure->anchor, &motion->space.retarget};
+}
+
+static void advance_follower(struct motion *motion, struct scene *scene, struct figure *figure,
+                             nanoseconds now)
+{
+	const struct follow_context context = context_of(motion, figure);
+	const nanoseconds end =
+		figure->timeout ? figure->follower->tracker.time + figure->timeout : INT64_MAX;
+
+	follower_pose(figure->follower, &context, &figure->player, MIN(now, end),
+	              figure_pose(figure, scene));
+	if (now >= end)
+		hand_to_idle(motion, scene, figure, end, FOLLOWING_FADE);
+}
+
+static void advance_feed(struct motion *motion, struct figure *figure, nanoseconds now)
+{
+	const nanoseconds expiry = figure->feed.begun ? figure->feed.last + figure->stale_after : now;
+	const bool stale = figure_is_stale(figure, now);
+
+	if (stale != figure->feed.stale)
+		notify(motion, stale ? NOTICE_STALE : NOTICE_FRESH, figure, stale ? expiry : now);
+	figure->feed.stale = stale;
+}
+
 void motion_advance_figure(struct motion *motion, struct scene *scene, struct figure *figure,
                            nanoseconds now)
 {
+	if (figure->follower)
+		advance_follower(motion, scene, figure, now);
+	advance_feed(motion, figure, now);
 	if (player_drives(&figure->player)) {
 		advance_player(motion, scene, figure, now);
 		return;
@@ -104,29 +192,26 @@ void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now)
 	}
 }
 
+static bool awaits_change(const struct figure *figure, nanoseconds now)
+{
+	return (figure->stale_after && !figure->feed.stale) ||
+	       (figure->follower &&
+	        (figure->timeout || now < figure->follower->tracker.time + TRACKER_SETTLES));
+}
+
 bool motion_moving(const struct motion *motion, nanoseconds now)
 {
 	array_for_each(figure, &motion->figures)
-		if (player_moving(&figure->player, now))
+		if (player_moving(&figure->player, now) || awaits_change(figure, now))
 			return true;
 	return movers_moving(&motion->movers, now);
-}
-
-static void leave_to_clips(struct motion *motion, struct scene *scene, struct figure *figure)
-{
-	anchor_release(&figure->anchor);
-	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
-		if (figure->body.model->joints.items[joint].kind == JOINT_WEIGHT)
-			continue;
-		movers_halt(&motion->movers, scene, figure_joint_node(figure, joint));
-		scene->nodes.items[figure_joint_node(figure, joint)].posed = 0;
-	}
 }
 
 void motion_play(struct motion *motion, struct scene *scene, struct figure *figure,
                  struct playback playback, nanoseconds now, nanoseconds fade)
 {
 	motion_advance_figure(motion, scene, figure, now);
+	stop_following(motion, scene, figure, now);
 	leave_to_clips(motion, scene, figure);
 	morphs_release(motion, scene, figure, &playback.take);
 	player_play(&figure->player, &figure->body, figure_pose(figure, scene), playback, now, fade);
@@ -136,23 +221,53 @@ void motion_stop(struct motion *motion, struct scene *scene, struct figure *figu
                  nanoseconds fade)
 {
 	motion_advance_figure(motion, scene, figure, now);
-	const bool was_driven = player_drives(&figure->player);
-
-	if (figure->player.driver != DRIVER_IDLE)
-		player_idle(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
-	array_for_each(take, &figure->player.idle)
-		morphs_release(motion, scene, figure, take);
-	if (player_drives(&figure->player))
-		leave_to_clips(motion, scene, figure);
-	else if (was_driven)
-		mark_as_posed(figure, scene);
+	hand_to_idle(motion, scene, figure, now, fade);
 }
 
 void motion_take_over(struct motion *motion, struct scene *scene, struct figure *figure,
                       nanoseconds now)
 {
 	motion_advance_figure(motion, scene, figure, now);
+	stop_following(motion, scene, figure, now);
 	if (player_drives(&figure->player))
 		mark_as_posed(figure, scene);
 	player_yield(&figure->player);
+}
+
+static void start_following(struct motion *motion, struct scene *scene, struct figure *figure,
+                            nanoseconds now, nanoseconds fade)
+{
+	leave_to_clips(motion, scene, figure);
+	player_lend(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
+	figure->follower = g_new0(struct follower, 1);
+	figure->follower->legs = legs_measure(figure->body.model, &motion->space.retarget);
+	notify(motion, NOTICE_FOUND, figure, now);
+}
+
+void motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,
+                   struct tracker_frame frame, nanoseconds now)
+{
+	const struct follow_context context = context_of(motion, figure);
+	const struct spans spans = sighting_spans(&frame.points);
+
+	motion_feed(motion, figure, now);
+	if (!spans_show_a_person(&spans))
+		return;
+
+	/* At the scene's first moment there is nothing yet to fade from. */
+	frame.exact = frame.timeless || figure->exact_landmarks;
+	if (!figure->follower)
+		start_following(motion, scene, figure, now, frame.exact || now == 0 ? 0 : FOLLOWING_FADE);
+	if (frame.timeless)
+		figure->player.fade = 0;
+	follower_update(figure->follower, &context, &frame, figure_pose(figure, scene), now);
+}
+
+void motion_feed(struct motion *motion, struct figure *figure, nanoseconds now)
+{
+	if (figure->feed.begun)
+		advance_feed(motion, figure, now);
+	figure->feed.begun = true;
+	figure->feed.last = now;
+	advance_feed(motion, figure, now);
 }

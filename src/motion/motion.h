@@ -2,9 +2,18 @@
 #pragma once
 
 #include "motion/anchor.h"
+#include "motion/follow.h"
 #include "motion/mover.h"
 #include "motion/player.h"
+#include "motion/tracking/sensors.h"
 #include "motion/trail.h"
+
+/* Whether poses or landmarks are still coming. */
+struct feed {
+	bool begun;
+	nanoseconds last;
+	bool stale; /* as of the last advance */
+};
 
 /* A subtree with a source of motion. Joint J is the node `node + 1 + J`. */
 struct figure {
@@ -13,7 +22,15 @@ struct figure {
 	const mat4s *rest_turns; /* the motion's; NULL until needed */
 	struct player player;
 	struct anchor anchor;
+	struct follower *follower; /* owned, and there exactly while landmarks drive it */
+	struct sensors *sensors;   /* owned; NULL until one is heard */
+	struct feed feed;
+	bool looks_stale;
+
+	/* Its settings. A time of 0 is never. */
 	nanoseconds smoothing; /* the ease of poses that give none */
+	bool exact_landmarks;
+	nanoseconds timeout, stale_after;
 
 	/* Notes on the pose request being applied. */
 	struct {
@@ -22,7 +39,15 @@ struct figure {
 	} request;
 };
 
-struct clip_ending {
+/* Something that has happened to a figure. */
+struct notice {
+	enum notice_kind {
+		NOTICE_CLIP_END,
+		NOTICE_FOUND,
+		NOTICE_LOST,
+		NOTICE_STALE,
+		NOTICE_FRESH
+	} kind;
 	int figure; /* its node */
 	nanoseconds time;
 	char clip[LIMIT_NAME_BYTES + 1];
@@ -33,7 +58,7 @@ struct motion {
 	ARRAY(struct figure) figures;
 	struct movers movers;
 	ARRAY(struct trail) trails;
-	ARRAY(struct clip_ending) endings; /* for the owner to read and clear */
+	ARRAY(struct notice) notices; /* for the owner to read and clear */
 
 	struct player_space space;
 	ARRAY(struct transform) spare_pose;
@@ -69,6 +94,13 @@ static inline bool motion_is_weight(const struct motion *motion, const struct sc
 	return figure && figure->node != node && figure_joint_of(figure, node)->kind == JOINT_WEIGHT;
 }
 
+/* One that has never been fed is stale from the start. */
+static inline bool figure_is_stale(const struct figure *figure, nanoseconds now)
+{
+	return figure->stale_after &&
+	       (!figure->feed.begun || now - figure->feed.last >= figure->stale_after);
+}
+
 static inline int figure_joint_count(const struct figure *figure)
 {
 	return figure->body.model->joints.count;
@@ -78,6 +110,10 @@ static inline struct transform *figure_pose(const struct figure *figure, const s
 {
 	return &scene->locals.items[figure_joint_node(figure, 0)];
 }
+
+/* Where a figure's joints are heading, in the spare pose. */
+struct transform *motion_target_pose(struct motion *motion, const struct scene *scene,
+                                     const struct figure *figure);
 
 /* Writes the local transforms at `now`, of everything or of one figure's joints. */
 void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now);
@@ -96,3 +132,11 @@ void motion_stop(struct motion *motion, struct scene *scene, struct figure *figu
 /* Freezes a figure where its clips have put it, for poses to carry on from. */
 void motion_take_over(struct motion *motion, struct scene *scene, struct figure *figure,
                       nanoseconds now);
+
+/* For a humanoid that has been advanced to `now`. If the frame shows a person, the figure follows
+ * from now on. */
+void motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,
+                   struct tracker_frame frame, nanoseconds now);
+
+/* Notes that a client has sent data for a figure. */
+void motion_feed(struct motion *motion, struct figure *figure, nanoseconds now);

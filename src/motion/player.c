@@ -48,6 +48,12 @@ void player_idle(struct player *player, const struct body *body, const struct tr
 	hand_over(player, DRIVER_IDLE, body, pose, now, fade);
 }
 
+void player_lend(struct player *player, const struct body *body, const struct transform *pose,
+                 nanoseconds now, nanoseconds fade)
+{
+	hand_over(player, DRIVER_LANDMARKS, body, pose, now, fade);
+}
+
 void player_yield(struct player *player)
 {
 	take_finish(&player->playback.take);

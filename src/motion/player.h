@@ -12,6 +12,7 @@ enum driver {
 	DRIVER_IDLE, /* the idle clips in turn; with none, the figure holds */
 	DRIVER_CLIP,
 	DRIVER_POSE,
+	DRIVER_LANDMARKS,
 };
 
 struct playback {
@@ -41,10 +42,13 @@ struct player_space {
 void player_finish(struct player *player);
 void player_space_finish(struct player_space *space);
 
-/* Each fades from `pose`, the body's pose at `now`. player_play takes the playback's take. */
+/* Each fades from `pose`, the body's pose at `now`. player_play takes the playback's take, and
+ * player_lend leaves the joints to landmarks. */
 void player_play(struct player *player, const struct body *body, const struct transform *pose,
                  struct playback playback, nanoseconds now, nanoseconds fade);
 void player_idle(struct player *player, const struct body *body, const struct transform *pose,
+                 nanoseconds now, nanoseconds fade);
+void player_lend(struct player *player, const struct body *body, const struct transform *pose,
                  nanoseconds now, nanoseconds fade);
 
 /* Leaves the joints to poses. */

@@ -40,16 +40,6 @@ static void send_to_rest(const struct posing *posing, int node)
 	resting->posed = 0;
 }
 
-/* Fills the spare pose with where a figure's joints are heading. */
-static struct transform *target_pose(const struct posing *posing, const struct figure *figure)
-{
-	struct transform *pose = posing->motion->spare_pose.items;
-	for (int joint = 0; joint < figure_joint_count(figure); joint++)
-		pose[joint] =
-			movers_target(&posing->motion->movers, posing->scene, figure_joint_node(figure, joint));
-	return pose;
-}
-
 /* A node's world matrix once all eases have ended. */
 static mat4s target_world(const struct posing *posing, int node)
 {
@@ -155,6 +145,15 @@ static void note_figure(const struct posing *posing, struct figure *figure)
 	figure->request.named = true;
 }
 
+/* Moving a humanoid's pelvis moves all of it, whatever its file has put above that. */
+static bool is_root(const struct figure *figure, int node)
+{
+	const struct model *model = figure->body.model;
+	const int joint = node - figure_joint_node(figure, 0);
+	const int pelvis = model->is_humanoid ? model->humanoid.joints[HUMAN_PELVIS] : 0;
+	return joint <= pelvis && chain_descends(model->parents.items, pelvis, joint);
+}
+
 /* Returns whether any pose is in world space. */
 static bool note_figures(const struct posing *posing)
 {
@@ -166,14 +165,16 @@ static bool note_figures(const struct posing *posing)
 		note_figure(posing, request->figure);
 	for (const struct node_pose *pose = request->poses; pose - request->poses < request->count;
 	     pose++) {
-		struct figure *figure = figure_with_joint(posing, pose->node);
+		struct figure *figure = motion_figure_of(posing->motion, posing->scene, pose->node);
 		in_world |= pose->space == SPACE_WORLD;
-		if (!figure)
+		if (figure && figure->node == pose->node)
+			motion_feed(posing->motion, figure, posing->now);
+		if (!figure || figure->node == pose->node)
 			continue;
 		note_figure(posing, figure);
 		figure->request.from_rest |= pose->space == SPACE_REST;
 		figure->request.in_world |= pose->space == SPACE_WORLD;
-		if (pose->node == figure_joint_node(figure, 0))
+		if (is_root(figure, pose->node))
 			figure->request.root_parts |= pose->placement.parts;
 	}
 	return in_world;
@@ -192,13 +193,15 @@ static void reset_figure(const struct posing *posing, struct figure *figure)
 		}
 	}
 	anchor_release(&figure->anchor);
-	anchor_grip(&figure->anchor, figure->body.model, target_pose(posing, figure));
+	anchor_grip(&figure->anchor, figure->body.model,
+	            motion_target_pose(posing->motion, posing->scene, figure));
 }
 
 static void begin_figure(const struct posing *posing, struct figure *figure)
 {
 	const int root = figure_joint_node(figure, 0);
 	motion_take_over(posing->motion, posing->scene, figure, posing->now);
+	motion_feed(posing->motion, figure, posing->now);
 
 	/* The anchor has been moving the root behind the back of any ease that it has. */
 	if (figure->anchor.holding)
@@ -217,7 +220,7 @@ static void hold_anchor(const struct posing *posing, struct figure *figure)
 	struct anchor *anchor = &figure->anchor;
 	const struct model *model = figure->body.model;
 	const int root = figure_joint_node(figure, 0);
-	struct transform *target = target_pose(posing, figure);
+	struct transform *target = motion_target_pose(posing->motion, posing->scene, figure);
 
 	/* Turning the root to suit the anchor would undo rotations given in the world. */
 	anchor_aim(anchor, model, target, figure->request.in_world);

@@ -44,6 +44,9 @@ static void print_node(json_object *reply)
 	puts(json_member(reply, "pixel") ? "" : " behind the camera");
 	if (json_member(reply, "value"))
 		printf("%-*s %9.4f\n", LABEL_WIDTH, "value", json_number_or(reply, "value", 0));
+	if (json_member(reply, "driver"))
+		printf("%-*s %s%s\n", LABEL_WIDTH, "driver", json_string(reply, "driver"),
+		       json_flag(reply, "stale") ? ", stale" : "");
 	print_matrix("local", json_member(reply, "local"));
 	print_matrix("world", json_member(reply, "world"));
 

@@ -62,6 +62,11 @@ struct humanoid {
 	vec3s foot_tips[SIDE_COUNT]; /* from the ankle; they stand in for missing toes */
 };
 
+static inline enum side other_side(enum side side)
+{
+	return side == LEFT ? RIGHT : LEFT;
+}
+
 static inline enum human_joint human_joint_on(enum side side, enum human_joint left)
 {
 	return left + side * (HUMAN_RIGHT_SHOULDER - HUMAN_LEFT_SHOULDER);

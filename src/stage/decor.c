@@ -4,6 +4,7 @@
 
 #include "scene/strokes.h"
 #include "stage/layout.h"
+#include "stage/stale.h"
 
 /* More names than this are unreadable, and each is a texture. */
 enum { MOST_NAMES = 500 };
@@ -97,6 +98,7 @@ void decorate(struct exhibit *exhibit, struct size picture)
 		add_trail(&exhibit->scene, trail);
 	if (exhibit->scene.render.debug)
 		add_debug_view(exhibit, picture);
+	stale_add_labels(exhibit, picture);
 	array_for_each(overlay, &exhibit->overlays)
 		if (!overlay->hidden && !overlay->orphaned)
 			layout_overlay(exhibit, overlay, picture);

@@ -2,6 +2,7 @@
 
 #include "math/color.h"
 #include "scene/camera.h"
+#include "stage/stale.h"
 
 #define SMOOTHING (100 * MILLISECOND)
 #define MODEL_STROKE_PIXELS 2
@@ -89,6 +90,9 @@ static void dress_figure(struct exhibit *exhibit, const struct section *section,
 	const struct model *model = figure->body.model;
 
 	figure->smoothing = values->smoothing == TOGGLE_ON ? SMOOTHING : 0;
+	figure->exact_landmarks = values->smoothing == TOGGLE_OFF;
+	figure->timeout = from_seconds(values->timeout);
+	figure->stale_after = from_seconds(values->stale.after);
 	for (int i = 0; i < model->meshes.count; i++) {
 		struct drawable *drawable = &scene->drawables.items[scene->nodes.items[node].drawable + i];
 		drawable->size = glms_vec3_broadcast(figure->body.scale);
@@ -97,6 +101,8 @@ static void dress_figure(struct exhibit *exhibit, const struct section *section,
 			coat(&drawable->material, section, &model->coatings.items[drawable->mesh->coating]);
 		if (drawable->mesh->strokes)
 			thin_to_strokes(&drawable->material, section);
+		if (figure->looks_stale)
+			drawable->material.opacity *= STALE_OPACITY;
 	}
 }
 

@@ -203,8 +203,8 @@ static bool build_section(const struct builder *builder, int index, int depth)
 
 bool exhibit_can_show(struct exhibit *exhibit, const struct section *section, struct error *error)
 {
-	const bool has_text =
-		section->values.overlay.text || section->values.render.debug & DEBUG_NAMES;
+	const bool has_text = section->values.overlay.text || section->values.stale.after > 0 ||
+	                      section->values.render.debug & DEBUG_NAMES;
 	return !has_text || stock_prepare_text(exhibit->stock, error) ||
 	       section_blame(section, "text", error);
 }

@@ -5,9 +5,15 @@
 #include "stage/decor.h"
 #include "stage/dress.h"
 #include "stage/load.h"
+#include "stage/stale.h"
 
 /* How far back contacts are still looked for, when the clock jumps. */
 #define CONTACT_MEMORY (500 * MILLISECOND)
+
+static const enum event_kind notice_events[] = {
+	[NOTICE_CLIP_END] = EVENT_CLIP_END, [NOTICE_FOUND] = EVENT_FOUND, [NOTICE_LOST] = EVENT_LOST,
+	[NOTICE_STALE] = EVENT_STALE,       [NOTICE_FRESH] = EVENT_FRESH,
+};
 
 static void invalidate(struct stage *stage)
 {
@@ -31,7 +37,7 @@ static void on_touch(const struct contact *contact, const struct touch *touch, v
 {
 	const struct stage *stage = data;
 	const struct node *nodes = stage->exhibit->scene.nodes.items;
-	announce(stage, (struct happening){HAPPENED_CONTACT,
+	announce(stage, (struct happening){EVENT_CONTACT,
 	                                   stage->now,
 	                                   contact->name,
 	                                   {nodes[touch->node].name, nodes[touch->other].name},
@@ -120,13 +126,14 @@ const struct scene *stage_posed(struct stage *stage)
 		set_shown_worlds_aside(stage, &exhibit->scene);
 	scene_resolve(&exhibit->scene, to_seconds(stage->now));
 	stage->posed = true;
+	stage->restyled |= stale_redress(exhibit);
 
-	array_for_each(ending, &exhibit->motion.endings)
-		announce(stage, (struct happening){HAPPENED_CLIP_END,
-		                                   ending->time,
-		                                   ending->clip,
-		                                   {exhibit->scene.nodes.items[ending->figure].name}});
-	exhibit->motion.endings.count = 0;
+	array_for_each(notice, &exhibit->motion.notices)
+		announce(stage, (struct happening){notice_events[notice->kind],
+		                                   notice->time,
+		                                   notice->kind == NOTICE_CLIP_END ? notice->clip : NULL,
+		                                   {exhibit->scene.nodes.items[notice->figure].name}});
+	exhibit->motion.notices.count = 0;
 	return &exhibit->scene;
 }
 

@@ -4,13 +4,14 @@
 
 #include "config/source.h"
 #include "motion/memory.h"
+#include "protocol/commands.h"
 #include "stage/tween.h"
 
 /* Something that happened on the scene's clock. The strings last for the call. */
 struct happening {
-	enum { HAPPENED_CLIP_END, HAPPENED_CONTACT } kind;
+	enum event_kind kind;
 	nanoseconds time;
-	const char *name; /* of the clip, or of the [contact] section */
+	const char *name; /* of the clip or the [contact] section, or NULL */
 	const char *nodes[2];
 	vec3s position;
 	float speed;

@@ -140,7 +140,8 @@ static bool read_field(const struct field *field, void *value, json_object *json
 		return read_integer(json, END_OF_TIME, value);
 	case FIELD_DOUBLE:
 		*(double *)value = json_object_get_double(json);
-		return json_is_number(json) && fabs(*(double *)value) <= field->most;
+		return json_is_number(json) &&
+		       fabs(*(double *)value) <= (field->most ? field->most : DBL_MAX);
 	case FIELD_FLOATS:
 		return read_floats(json, value, field->size / sizeof(float));
 	case FIELD_ROTATION:

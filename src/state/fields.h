@@ -11,7 +11,7 @@ enum field_type {
 	FIELD_COUNT,  /* an int or an enum, from 0 to `most` */
 	FIELD_HASH,   /* uint32_t */
 	FIELD_TIME,   /* nanoseconds, from 0 */
-	FIELD_DOUBLE, /* within `most` of 0 */
+	FIELD_DOUBLE, /* within `most` of 0, if that is given */
 	FIELD_FLOATS,
 	FIELD_ROTATION,
 	FIELD_TRANSFORM,

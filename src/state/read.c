@@ -86,6 +86,21 @@ static bool has_begun(const struct reader *reader, nanoseconds since)
 	return since <= reader->snapshot->time || damaged(reader, "times");
 }
 
+static bool read_tracking(const struct reader *reader, struct figure_memory *memory,
+                          json_object *figure)
+{
+	json_object *follower = json_member(figure, "follower"),
+				*sensors = json_member(figure, "sensors");
+
+	memory->follower = follower ? g_new0(struct follower, 1) : NULL;
+	memory->sensors = sensors ? g_new0(struct sensors, 1) : NULL;
+	if (follower && !(fields_read(follower_fields, memory->follower, follower, reader->error) &&
+	                  has_begun(reader, memory->follower->tracker.time)))
+		return false;
+	return (!sensors || fields_read(sensor_fields, memory->sensors, sensors, reader->error)) &&
+	       has_begun(reader, memory->feed.last);
+}
+
 static bool read_figure(struct reader *reader, const char *name, json_object *figure)
 {
 	struct snapshot *snapshot = reader->snapshot;
@@ -106,7 +121,7 @@ static bool read_figure(struct reader *reader, const char *name, json_object *fi
 	text_make_printable(memory->playback.name);
 	take->clip = take->model ? &take->model->clips.items[index] : NULL;
 	return fields_read(figure_fields, memory, figure, reader->error) &&
-	       has_begun(reader, memory->since);
+	       has_begun(reader, memory->since) && read_tracking(reader, memory, figure);
 }
 
 static bool read_node(struct reader *reader, const char *name, json_object *node)

@@ -7,6 +7,8 @@
 #define NODE(member) MEMBER(struct node_memory, member)
 #define TWEEN(member) MEMBER(struct tween, member)
 #define FIGURE(member) MEMBER(struct figure_memory, member)
+#define FOLLOWER(member) MEMBER(struct follower, member)
+#define SENSORS(member) MEMBER(struct sensors, member)
 
 const char *const file_members[FILE_KIND_COUNT + 1] = {"file", "image", "font", "shader"};
 
@@ -40,7 +42,7 @@ const struct field figure_fields[] = {
 	{"skeleton", FIELD_HASH, FIGURE(body.skeleton)},
 	{"scale", FIELD_FLOATS, FIGURE(body.scale)},
 	{"root", FIELD_TRANSFORM, FIGURE(body.root)},
-	{"driver", FIELD_COUNT, FIGURE(driver), DRIVER_POSE},
+	{"driver", FIELD_COUNT, FIGURE(driver), DRIVER_LANDMARKS},
 	{"since_ns", FIELD_TIME, FIGURE(since)},
 	{"fade_ns", FIELD_TIME, FIGURE(fade)},
 	{"fade_from", FIELD_TRANSFORMS, FIGURE(fade_from)},
@@ -54,6 +56,40 @@ const struct field figure_fields[] = {
 	{"anchor_planted", FIELD_COUNT, FIGURE(anchor.planted), RIGHT},
 	{"anchor_places", FIELD_FLOATS, FIGURE(anchor.places)},
 	{"anchor_floor", FIELD_FLOATS, FIGURE(anchor.floor)},
+	{"fed", FIELD_FLAG, FIGURE(feed.begun)},
+	{"fed_ns", FIELD_TIME, FIGURE(feed.last)},
+	{"stale", FIELD_FLAG, FIGURE(feed.stale)},
+	{0},
+};
+
+const struct field follower_fields[] = {
+	{"time_ns", FIELD_TIME, FOLLOWER(tracker.time)},
+	{"begun", FIELD_FLAG, FOLLOWER(tracker.begun)},
+	{"located", FIELD_FLAG, FOLLOWER(tracker.located)},
+	{"period", FIELD_FLOATS, FOLLOWER(tracker.cadence.period)},
+	{"age", FIELD_FLOATS, FOLLOWER(tracker.cadence.age)},
+	{"stamped", FIELD_FLAG, FOLLOWER(tracker.cadence.stamped)},
+	{"stamp", FIELD_DOUBLE, FOLLOWER(tracker.cadence.stamp)},
+	{"centre", FIELD_FLOATS, FOLLOWER(tracker.centre)},
+	{"swapped", FIELD_FLOATS, FOLLOWER(tracker.swapped)},
+	{"noise", FIELD_FLOATS, FOLLOWER(tracker.noise)},
+	{"view", FIELD_FLOATS, FOLLOWER(tracker.view)},
+	{"depth", FIELD_FLOATS, FOLLOWER(tracker.depth)},
+	{"spans", FIELD_FLOATS, FOLLOWER(tracker.spans)},
+	{"travel", FIELD_FLOATS, FOLLOWER(tracker.travel)},
+	{"gripping", FIELD_FLAG, FOLLOWER(gripping)},
+	{"tread", FIELD_FLOATS, FOLLOWER(tread)},
+	{"joint_place", FIELD_FLOATS, FOLLOWER(joint_place)},
+	{0},
+};
+
+const struct field sensor_fields[] = {
+	{"heard", FIELD_HASH, SENSORS(heard)},
+	{"zeroed", FIELD_HASH, SENSORS(zeroed)},
+	{"headed", FIELD_HASH, SENSORS(headed)},
+	{"readings", FIELD_FLOATS, SENSORS(readings)},
+	{"zeros", FIELD_FLOATS, SENSORS(zeros)},
+	{"headings", FIELD_FLOATS, SENSORS(headings)},
 	{0},
 };
 

@@ -47,6 +47,10 @@ static void put_figure(const struct writer *writer, json_object *figures,
 	const struct take *take = &memory->playback.take;
 
 	fields_write(figure_fields, memory, figure);
+	if (memory->follower)
+		fields_write(follower_fields, memory->follower, json_put_object(figure, "follower"));
+	if (memory->sensors)
+		fields_write(sensor_fields, memory->sensors, json_put_object(figure, "sensors"));
 	if (memory->driver == DRIVER_CLIP)
 		json_put_string(figure, "clip_name", memory->playback.name);
 	if (take->model) {

@@ -1,0 +1,95 @@
+#include "motion/follow.h"
+
+static vec3s place_of(const struct body *body, const struct transform *pose, int joint)
+{
+	return mat4_origin(chain_relative(pose, body->model->parents.items, joint, NO_PARENT));
+}
+
+static float seconds_since_frame(const struct follower *follower, nanoseconds now)
+{
+	return (float)to_seconds(MIN(now - follower->tracker.time, TRACKER_SETTLES));
+}
+
+/* The anchor holds where the figure stood when it began to follow. */
+static void grip(struct follower *follower, const struct follow_context *context,
+                 const struct gesture *gesture, const struct transform *pose)
+{
+	const struct body *body = context->body;
+	const struct humanoid *human = &body->model->humanoid;
+	vec3s ankles[SIDE_COUNT];
+
+	for (enum side side = LEFT; side < SIDE_COUNT; side++)
+		ankles[side] =
+			glms_vec3_divs(place_of(body, pose, humanoid_joint(human, side, HUMAN_LEFT_ANKLE)),
+		                   human->leg_length * body->scale);
+	tread_begin(&follower->tread, &follower->legs, gesture, ankles);
+	if (context->anchor->mode == ANCHOR_JOINT)
+		follower->joint_place = place_of(body, pose, context->anchor->joint);
+	follower->gripping = true;
+}
+
+void follower_update(struct follower *follower, const struct follow_context *context,
+                     const struct tracker_frame *frame, const struct transform *pose,
+                     nanoseconds now)
+{
+	const float elapsed = seconds_since_frame(follower, now);
+	const float interval = tracker_update(&follower->tracker, frame, now);
+	if (interval == 0)
+		return;
+
+	const struct gesture gesture = tracker_gesture(&follower->tracker, now);
+	const bool located = follower->tracker.located;
+	if (!follower->gripping || (located && context->anchor->mode == ANCHOR_JOINT))
+		grip(follower, context, &gesture, pose);
+
+	follower->tread = tread_after(&follower->tread, elapsed);
+	tread_step(&follower->tread, &follower->legs, &gesture, located, interval);
+	if (frame->exact)
+		follower->tread = tread_after(&follower->tread, (float)to_seconds(TRACKER_SETTLES));
+}
+
+static void move_joint_to(const struct body *body, int joint, vec3s place, struct transform *pose)
+{
+	pose->position =
+		glms_vec3_add(pose->position, glms_vec3_sub(place, place_of(body, pose, joint)));
+}
+
+/* Blending the joints one by one would swing the feet through the floor, so the chain's ground end
+ * is blended instead of its root. */
+static void fade_in(const struct follow_context *context, const struct transform *from, float t,
+                    struct transform *pose)
+{
+	const struct body *body = context->body;
+	const int ground = anchor_ground_joint(&(struct anchor){ANCHOR_LOWER_FOOT}, body->model, pose);
+	const vec3s place =
+		glms_vec3_lerp(place_of(body, from, ground), place_of(body, pose, ground), t);
+
+	for (int joint = 0; joint < body->model->joints.count; joint++)
+		if (body->model->joints.items[joint].kind != JOINT_WEIGHT)
+			pose[joint] = transform_blend(&from[joint], &pose[joint], t);
+	move_joint_to(body, ground, place, pose);
+}
+
+void follower_pose(const struct follower *follower, const struct follow_context *context,
+                   const struct player *player, nanoseconds now, struct transform *pose)
+{
+	const struct anchor *anchor = context->anchor;
+	struct gesture gesture = tracker_gesture(&follower->tracker, now);
+
+	if (anchor->mode == ANCHOR_LOWER_FOOT) {
+		const struct tread tread =
+			tread_after(&follower->tread, seconds_since_frame(follower, now));
+		tread_stand(&tread, &follower->legs, &gesture);
+	}
+	tread_level_feet(&follower->legs, &gesture);
+	body_perform(context->body, &gesture, context->space, pose);
+
+	if (anchor->mode == ANCHOR_JOINT && follower->gripping && !follower->tracker.located) {
+		vec3s place = follower->joint_place;
+		place.y = place_of(context->body, pose, anchor->joint).y;
+		move_joint_to(context->body, anchor->joint, place, pose);
+	}
+	if (now < player->since + player->fade)
+		fade_in(context, player->fade_from.items,
+		        ease_in_out((float)(now - player->since) / (float)player->fade), pose);
+}

@@ -1,0 +1,226 @@
+#include "motion/tracking/tracker.h"
+
+#include "motion/tracking/solve.h"
+
+/* In seconds. A span that goes missing holds, then relaxes; and when it is back it is taken up. */
+#define HOLDING 0.5f
+#define RELAXING 0.6f
+#define TAKING_UP 0.3f
+
+/* After a gap of this many seconds, the last velocity says nothing. */
+#define LONGEST_GAP 0.3f
+
+#define LEAST_NOISE 0.014f /* of a span: 1 cm at each end */
+#define LEG_METRES 0.85f
+
+int tracker_choose(const struct tracker *tracker, const struct sighting *people, int count)
+{
+	int chosen = 0;
+	float best = 0;
+
+	for (int i = 0; i < count; i++) {
+		const float size = sighting_spread(&people[i]);
+		const float away =
+			tracker ? glms_vec3_distance(sighting_centre(&people[i]), tracker->centre) / size : 0;
+		const float merit =
+			size * (float)__builtin_popcount(people[i].seen) / (1 + 4 * away * away);
+		if (merit > best) {
+			best = merit;
+			chosen = i;
+		}
+	}
+	return chosen;
+}
+
+/* `since` is the time from a strand's last sample. */
+static float trust_after(const struct strand *strand, float since)
+{
+	const float gained = fminf(strand->trust + fminf(since, LONGEST_GAP) / TAKING_UP, 1);
+	return strand->trust > 0 ? fmaxf(gained - fmaxf(since - HOLDING, 0) / RELAXING, 0) : 0;
+}
+
+/* A feed that stops altogether holds its pose. Only what is missing from a frame relaxes. */
+static float strand_trust(const struct strand *strand, float elapsed)
+{
+	return trust_after(strand,
+	                   strand->unseen > 0 ? strand->unseen + elapsed : fminf(elapsed, HOLDING));
+}
+
+static vec3s strand_output(const struct strand *strand, float elapsed)
+{
+	return smoother_output(&strand->smoother, strand->unseen + elapsed);
+}
+
+struct update {
+	struct sample_timing timing;
+	float noise;
+	bool exact;
+};
+
+static void strand_take(struct strand *strand, vec3s sample, const struct update *update)
+{
+	const float elapsed = update->timing.elapsed, trust = strand_trust(strand, elapsed);
+	const vec3s shown = strand_output(strand, elapsed);
+	const struct sample_timing timing = {update->timing.interval + strand->unseen,
+	                                     elapsed + strand->unseen, update->timing.age};
+
+	if (update->exact || trust == 0 || !isfinite(glms_vec3_norm2(shown)))
+		smoother_restart(&strand->smoother, sample, sample);
+	else if (timing.elapsed > LONGEST_GAP)
+		smoother_restart(&strand->smoother, sample, shown);
+	else
+		smoother_update(&strand->smoother, sample, update->noise, timing);
+	strand->trust = update->exact ? 1 : fmaxf(trust, FLT_EPSILON);
+	strand->unseen = 0;
+}
+
+static void strand_miss(struct strand *strand, float elapsed)
+{
+	/* After a pause in the feed, it relaxes from now and not from then. */
+	const float waited = strand->unseen > 0 ? elapsed : fminf(elapsed, HOLDING);
+	strand->unseen = fminf(strand->unseen + fmaxf(waited, FLT_EPSILON), HOLDING + RELAXING);
+}
+
+/* World points come in metres, or else in a unit that their lengths give away. */
+static void bring_to_metres(struct spans *spans)
+{
+	float found = 0, usual = 0;
+	for (int span = 0; span < SPAN_COUNT; span++) {
+		if (spans_have(spans, span) && span_is_long(span)) {
+			found += glms_vec3_norm(spans->vectors[span]);
+			usual += span_usual_length(span);
+		}
+	}
+	if (found > 2.5f * usual || found < 0.4f * usual)
+		spans_scale(spans, glms_vec3_broadcast(usual / fmaxf(found, 1e-12f)));
+}
+
+static float misfit(const struct tracker *tracker, const struct spans *spans, int span, int strand,
+                    float elapsed)
+{
+	const vec3s expected = strand_output(&tracker->spans[strand], elapsed);
+	const bool known = spans_have(spans, span) && tracker->spans[strand].trust > 0 &&
+	                   tracker->spans[strand].unseen == 0;
+	return known ? hypotf(spans->vectors[span].x - expected.x, spans->vectors[span].y - expected.y)
+	             : NAN;
+}
+
+/* In a picture, trackers mistake left for right for a frame or two, mostly as legs cross. One that
+ * insists is believed. */
+static void unswap(struct tracker *tracker, struct spans *spans, enum span top, float *swapped,
+                   float elapsed)
+{
+	const int left = top, right = span_on(RIGHT, top);
+	float as_given = 0, exchanged = 0;
+
+	for (int i = 0; i < 2; i++) {
+		as_given += misfit(tracker, spans, left + i, left + i, elapsed) +
+		            misfit(tracker, spans, right + i, right + i, elapsed);
+		exchanged += misfit(tracker, spans, left + i, right + i, elapsed) +
+		             misfit(tracker, spans, right + i, left + i, elapsed);
+	}
+	*swapped = as_given > 0.25f && exchanged < 0.6f * as_given ? *swapped + elapsed : 0;
+	if (*swapped == 0 || *swapped > 0.25f)
+		return;
+
+	const struct spans given = *spans;
+	for (int i = 0; i < 3; i++) {
+		spans->vectors[left + i] = given.vectors[right + i];
+		spans->vectors[right + i] = given.vectors[left + i];
+	}
+	spans->seen = (given.seen & ~(7U << left | 7U << right)) | (given.seen >> right & 7) << left |
+	              (given.seen >> left & 7) << right;
+}
+
+/* Bones keep their lengths, so what those seem to do from frame to frame is all noise. */
+static void gauge_noise(struct tracker *tracker, const struct spans *spans, float interval)
+{
+	for (int span = 0; span < SPAN_COUNT; span++) {
+		struct strand *strand = &tracker->spans[span];
+		if (!spans_have(spans, span) || !span_is_long(span))
+			continue;
+
+		const float length = glms_vec3_norm(spans->vectors[span]);
+		const float change = fminf(fabsf(length - strand->length), 0.1f);
+		if (strand->length > 0)
+			tracker->noise =
+				glm_lerp(tracker->noise, change * change / 2, follow_share(interval, 10));
+		strand->length = length;
+	}
+}
+
+/* Returns the frame's spans in metres, with depth. */
+static struct spans read_frame(struct tracker *tracker, const struct tracker_frame *frame,
+                               struct sample_timing timing, vec3s *travel)
+{
+	const float interval = frame->timeless || !tracker->begun ? 100 : timing.interval;
+	struct spans spans = sighting_spans(&frame->points);
+
+	if (!frame->points.flat) {
+		bring_to_metres(&spans);
+		tracker->located =
+			view_compare(&tracker->view, &frame->picture, &frame->points, interval, travel);
+		return spans;
+	}
+	*travel = view_measure(&tracker->view, &frame->points, &spans, interval);
+	tracker->located = true;
+	if (!frame->exact) {
+		unswap(tracker, &spans, SPAN_UPPER_ARM, &tracker->swapped[0], timing.elapsed);
+		unswap(tracker, &spans, SPAN_THIGH, &tracker->swapped[1], timing.elapsed);
+	}
+	depth_guess(&tracker->depth, &frame->points, &spans, interval);
+	return spans;
+}
+
+static float seconds_since_frame(const struct tracker *tracker, nanoseconds now)
+{
+	return (float)to_seconds(CLAMP(now - tracker->time, 0, TRACKER_SETTLES));
+}
+
+float tracker_update(struct tracker *tracker, const struct tracker_frame *frame, nanoseconds now)
+{
+	struct update update = {.exact = frame->exact || !tracker->begun};
+	const float elapsed = tracker->begun ? seconds_since_frame(tracker, now) : 0;
+	vec3s travel = GLMS_VEC3_ZERO;
+
+	if (!cadence_take(&tracker->cadence, frame->timeless ? NAN : frame->stamp, elapsed,
+	                  &update.timing))
+		return 0;
+
+	const struct spans spans = read_frame(tracker, frame, update.timing, &travel);
+	gauge_noise(tracker, &spans, update.timing.interval);
+	update.noise = fmaxf(sqrtf(fabsf(tracker->noise)), LEAST_NOISE);
+	for (int span = 0; span < SPAN_COUNT; span++) {
+		if (spans_have(&spans, span))
+			strand_take(&tracker->spans[span], spans.vectors[span], &update);
+		else
+			strand_miss(&tracker->spans[span], elapsed);
+	}
+
+	/* Without a picture the person stays where last seen, but on the floor. */
+	if (!tracker->located)
+		travel = glms_vec3_mul(smoother_output(&tracker->travel.smoother, SMOOTHER_SETTLES),
+		                       VEC3(1, 0, 1));
+	strand_take(&tracker->travel, travel, &update);
+
+	tracker->centre = sighting_centre(&frame->points);
+	tracker->time = now;
+	tracker->begun = true;
+	return update.timing.interval;
+}
+
+struct gesture tracker_gesture(const struct tracker *tracker, nanoseconds now)
+{
+	const float elapsed = seconds_since_frame(tracker, now);
+	struct aim aims[SPAN_COUNT];
+
+	for (int span = 0; span < SPAN_COUNT; span++)
+		aims[span] =
+			(struct aim){vec3_unit_or(strand_output(&tracker->spans[span], elapsed), AXIS_X),
+		                 ease_in_out(strand_trust(&tracker->spans[span], elapsed))};
+
+	struct gesture gesture = solve_gesture(aims);
+	gesture.hips = glms_vec3_divs(strand_output(&tracker->travel, elapsed), LEG_METRES);
+	gesture.clearance = fmaxf(gesture.hips.y, 0);
+	return gesture;
+}

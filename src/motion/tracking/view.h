@@ -1,0 +1,25 @@
+/* What a camera's picture says of a person's size and place, with nothing known of the camera. */
+#pragma once
+
+#include "motion/tracking/sighting.h"
+
+/* Start it zeroed. Only floats, so that it is saved as it is. */
+struct view {
+	float scale;  /* the picture's vertical units in a metre; 0 before the first frame */
+	float aspect; /* a running estimate of width over height, for a stretched picture */
+	float first_scale, first_x;
+	float floor; /* the height in the picture of a planted ankle */
+};
+
+/*
+ * Each takes a frame, `interval` seconds after the last, and returns the person's travel in metres:
+ * sideways, above the floor, and towards the camera.
+ */
+
+/* For a picture alone. It also brings the picture's spans to metres. */
+vec3s view_measure(struct view *view, const struct sighting *picture, struct spans *spans,
+                   float interval);
+
+/* For a picture beside the same points in metres. False, with no travel, if they share too few. */
+bool view_compare(struct view *view, const struct sighting *picture, const struct sighting *world,
+                  float interval, vec3s *travel);
