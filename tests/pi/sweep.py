@@ -6,13 +6,17 @@ import re
 import shutil
 from typing import NamedTuple
 
+import numpy as np
+
 from arm import ROOT
+from gltf_writer import Gltf
 
 MOST_LIGHTS = int(re.search(r"LIMIT_LIGHTS = (\d+)", (ROOT / "src/base/limit.h").read_text())[1])
 MESHES = ["node rigid", "figure few_bones", "figure many_bones", "figure blended"]
 FOGS = ["off", "linear", "exp", "exp2"]
 OPACITIES = [1, 0.5]  # VC4 blends in the shader
 POINTS = [[index % 4, index // 4, index % 3] for index in range(48)]
+HOOK = "void vertex(inout vec3 at, inout vec3 normal, inout vec2 uv) { at += normal * sin(uv.x); }"
 SCENE = """
 [display]
 size = 16x16
@@ -31,6 +35,9 @@ model = 20.bvh
 [figure many_bones]
 model = 60.bvh
 [figure blended]
+[figure model]
+model = model.glb
+visible = false
 """
 
 
@@ -63,8 +70,7 @@ def every_variant():
 
 
 def covering_variants():
-    """Every fragment shader and every vertex shader, in a quarter of their pairings: the mesh
-    matters only to the vertex shader, and the count of lights only to the fragment shader."""
+    """A quarter of them: each lighting with each fog and blending, and each on every mesh."""
     lit = [Variant(lighting, MESHES[(turn + FOGS.index(fog)) % len(MESHES)], fog, opacity)
            for turn, lighting in enumerate(LIGHTINGS) for fog in FOGS for opacity in OPACITIES]
     return [Variant(None, *surface) for surface in SURFACES] + lit
@@ -120,8 +126,29 @@ def switch_steps(reference):
 def fullest_steps():
     """Everything that a surface can have at once, which no single switch reaches."""
     yield [change("render", clip_planes=[[0, 1, 0, 9]] * 4), change("fog", mode=FOGS[-1])]
-    for lighting, mesh in itertools.product(lightings(MOST_LIGHTS), (MESHES[0], MESHES[-1])):
-        yield [*light_requests(lighting), change(mesh, texture="star.png", cutout=0.5, opacity=0.5)]
+    yield [change("render", shadows="on"), change(MESHES[-1], visible=False),
+           change(MESHES[0], texture="star.png", cutout=0.5, opacity=0.5, gloss=1),
+           change("figure model", visible=True, opacity=0.5)]
+    for lighting in lightings(MOST_LIGHTS):
+        yield list(light_requests(lighting))
+    # A user's vertex() leaves four weights to the shader, even on VC4.
+    yield [change("figure model", shader="hook.glsl")]
+
+
+def write_model(path):
+    """All that a file can ask for at once."""
+    file = Gltf()
+    texture = {"index": file.texture([[(255, 0, 0, 128)]])}
+    material = file.add(
+        "materials", emissiveFactor=(1, 1, 1), emissiveTexture=texture, alphaMode="MASK",
+        doubleSided=True, pbrMetallicRoughness={
+            "baseColorTexture": texture, "baseColorFactor": (1, 1, 1, 0.9), "roughnessFactor": 0.2})
+    skin = file.skin([file.node() for _ in range(64)], [np.eye(4)] * 64)
+    file.node(skin=skin, mesh=file.mesh(*(
+        file.quad(0, 0, 1, 1, material=material, targets=[{"POSITION": np.eye(4, 3)}], mode=mode,
+                  JOINTS_0=np.arange(16).reshape(4, 4) + first, WEIGHTS_0=np.full((4, 4), 0.25))
+        for mode in (4, 1) for first in range(0, 64, 16)), weights=[1]))
+    file.save(path)
 
 
 def skeleton(joints):
@@ -137,6 +164,8 @@ def write_case(folder, steps):
     folder.mkdir(parents=True)
     (folder / "scene.ini").write_text(SCENE)
     shutil.copy(ROOT / "config/gallery/star.png", folder)
+    write_model(folder / "model.glb")
+    (folder / "hook.glsl").write_text(HOOK)
     for joints in 20, 60:
         (folder / f"{joints}.bvh").write_text(skeleton(joints))
     with open(folder / "script.jsonl", "w") as script:

@@ -90,13 +90,17 @@ def test_each_count_of_lights_compiles_on_each_kind_of_mesh(variants):
     assert seen(lit, "SUNS", "LAMPS", "SHADOW") == {
         (suns, lamps, SHADOWS.index(shadow))
         for suns, lamps, shadow in sweep.LIGHTINGS}
-    assert len(seen(lit, "BONES", "INFLUENCES", "FOG", "SHADOW")) == (
+    assert len(seen(lit, "BONES", "INFLUENCES", "GLOSSY", "FOG", "SHADOW")) == (
         len(sweep.MESHES) * len(sweep.FOGS) * len(SHADOWS))
 
 
 def test_each_switch_compiles_under_the_most_lights(switches):
     assert len(seen(switches, "FOG")) == len(sweep.FOGS)
     assert sweep.MOST_LIGHTS in map(sum, seen(switches, "SUNS", "LAMPS"))
+
+
+def test_four_weights_compile_in_the_shader_with_all_else(switches):
+    assert (64, 4, 1, 1) in seen(switches, "BONES", "INFLUENCES", "EMISSION_TEXTURE", "TWO_SIDED")
 
 
 def with_markers(path):
@@ -168,3 +172,15 @@ def test_the_compiler_counts_the_default_scene(driver, draw):
         counts = [note for note in program.notes if " inst," in note]
         print(f"\n{driver} {program}", *counts, sep="\n  ")
     assert any(" inst," in note for program in programs for note in program.notes)
+
+
+def test_a_skinned_vertex_counts_under_half_of_the_usual_shader_on_vc4(tmp_path):
+    """Four weights from an array of mat4 take 6,325 cycles."""
+    sweep.write_model(tmp_path / "model.glb")
+    (tmp_path / "scene.ini").write_text("[figure model]\nmodel = model.glb\n")
+    run = Run("vc4", tmp_path, "render", "--config", "scene.ini", "--set", "display.size=16x16",
+              "-o", "o.png", VC4_DEBUG="shaderdb")
+    cycles = [int(count) for program in run.drawn_programs() if program.defines["LIT"]
+              for count in re.findall(r"VERTEX.* (\d+) estimated", "\n".join(program.notes))]
+    print("\nvc4 cycles for a lit, morphed vertex with four weights:", *cycles)
+    assert not run.faults() and 0 < max(cycles) <= 6325 / 2
