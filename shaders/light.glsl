@@ -69,7 +69,7 @@ vec3 rs_reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light, float reac
 #if GLOSSY
 	vec3 halfway = to_light + to_eye;
 	float aligned = max(dot(normal, halfway) * inversesqrt(dot(halfway, halfway)), 1e-4);
-	float polish = rs_v_gloss * rs_v_gloss;
+	float polish = rs_gloss * rs_gloss;
 	base += 0.9 * polish * pow(aligned, 6.0 + 70.0 * polish);
 #endif
 	return base * (reach * max(dot(normal, to_light), 0.0));
@@ -90,7 +90,7 @@ vec3 rs_shade(vec3 base, vec3 emission)
 	vec3 color = base * rs_v_light + emission;
 #else
 	vec3 normal = normalize(TWO_SIDED == 0 || gl_FrontFacing ? rs_v_normal : -rs_v_normal);
-	vec3 color = base * (rs_ambient_on(normal) + rs_v_glow) + emission;
+	vec3 color = base * (rs_ambient_on(normal) + rs_glow) + emission;
 #endif
 
 #if SUNS > 0

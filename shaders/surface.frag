@@ -31,9 +31,9 @@ vec3 rs_surface_color(vec3 texel)
 #if PLAIN
 	return rs_plain_color;
 #elif EARLY_COLOR
-	return rs_v_front;
+	return rs_v_color;
 #else
-	vec3 color = TWO_SIDED == 0 || gl_FrontFacing ? rs_v_front : rs_v_back;
+	vec3 color = TWO_SIDED == 0 || gl_FrontFacing ? rs_front : rs_back;
 	vec3 emission = rs_emission;
 #if TEXTURED
 	color *= rs_to_linear(texel);

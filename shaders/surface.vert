@@ -39,7 +39,7 @@ vec4 rs_widen(vec4 here, vec4 there)
 #if EARLY_LIGHT
 vec3 rs_early_light(vec3 normal)
 {
-	vec3 light = rs_ambient_on(normal) + rs_a_finish.w;
+	vec3 light = rs_ambient_on(normal) + rs_glow;
 #if SUNS > 0
 	for (int i = int(SHADOW == 1); i < SUNS; i++)
 		light += rs_suns[2 * i + 1].rgb * max(dot(normal, rs_suns[2 * i].xyz), 0.0);
@@ -72,25 +72,25 @@ void main()
 
 #if PLAIN
 	gl_Position.xy += rs_pixel.zw * gl_Position.w;
-#else
+#elif !ONE_PAINT
 	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_finish.y);
-	rs_v_front = color * mix(vec3(1.0), rs_colors[0], rs_a_finish.x);
-	rs_v_back = color * mix(vec3(1.0), rs_colors[1], rs_a_finish.x);
+	rs_front = color * mix(vec3(1.0), rs_colors[0], rs_a_finish.x);
+	rs_back = color * mix(vec3(1.0), rs_colors[1], rs_a_finish.x);
+	rs_gloss = max(rs_a_finish.z, rs_material.x);
+	rs_glow = rs_a_finish.w;
 #endif
 
 #if LIT
 	normal = normalize(rs_place_normal(rows, normal));
 	rs_v_normal = normal * rs_material.y;
-	rs_v_gloss = max(rs_a_finish.z, rs_material.x);
-	rs_v_glow = rs_a_finish.w;
 #endif
 #if EARLY_LIGHT
 	rs_v_light = rs_early_light(rs_v_normal);
 #endif
 #if EARLY_COLOR && LIT
-	rs_v_front = rs_to_srgb(min(rs_v_front * rs_v_light + rs_emission, 1.0));
+	rs_v_color = rs_to_srgb(min(rs_front * rs_v_light + rs_emission, 1.0));
 #elif EARLY_COLOR
-	rs_v_front = rs_to_srgb(rs_v_front);
+	rs_v_color = rs_to_srgb(rs_front);
 #endif
 
 #if SHADOW

@@ -4,8 +4,16 @@
 varying vec3 rs_v_world;
 varying float rs_v_depth; // that fog counts
 varying vec2 rs_v_uv;
-varying vec3 rs_v_front, rs_v_back;
+varying vec3 rs_v_color; // sRGB
 varying float rs_v_alpha;
 varying vec3 rs_v_normal, rs_v_light;
-varying float rs_v_gloss, rs_v_glow;
 varying vec4 rs_v_shadow;
+
+// The paint, which ONE_PAINT says is the same all over the mesh.
+#if ONE_PAINT
+uniform vec3 rs_front, rs_back;
+uniform float rs_gloss, rs_glow;
+#else
+varying vec3 rs_front, rs_back;
+varying float rs_gloss, rs_glow;
+#endif

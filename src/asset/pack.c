@@ -186,17 +186,29 @@ static void pass_morph(struct packer *packer, struct morph *morph)
 	PASS_ARRAY(packer, &morph->displacements);
 }
 
-/* What mesh_seal() works out is left out. Each field here needs a check in soundness.c. */
-static void pass_mesh(struct packer *packer, struct mesh **slot)
+static struct mesh *pass_triangles(struct packer *packer, struct mesh **slot)
 {
 	struct mesh *mesh = *slot = *slot ?: mesh_create();
 
 	PASS_ARRAY(packer, &mesh->vertices);
 	PASS_ARRAY(packer, &mesh->indices);
+	return mesh;
+}
+
+static void pass_level(struct packer *packer, struct detail_level *level)
+{
+	pass_triangles(packer, &level->mesh);
+	PASS(packer, level->error);
+}
+
+/* What mesh_seal() works out is left out. Each field here needs a check in soundness.c. */
+static void pass_mesh(struct packer *packer, struct mesh **slot)
+{
+	struct mesh *mesh = pass_triangles(packer, slot);
+
 	PASS_EACH(packer, &mesh->bones, pass_bone);
 	PASS_EACH(packer, &mesh->morphs, pass_morph);
-	PASS_ARRAY(packer, &mesh->levels);
-	PASS_ARRAY(packer, &mesh->coarse_indices);
+	PASS_EACH(packer, &mesh->levels, pass_level);
 	PASS(packer, mesh->coating);
 	PASS_UP_TO(packer, mesh->strokes, true);
 }

@@ -146,12 +146,16 @@ static bool vertex_is_sound(const struct mesh *mesh, const struct vertex *vertex
 	       IS_SOUND(vertex->uv);
 }
 
-static bool indices_are_sound(const struct mesh *mesh, const uint16_t *indices, int count)
+/* Of the mesh itself, or of one of its levels. */
+static bool triangles_are_sound(const struct mesh *owner, const struct mesh *mesh)
 {
-	for (int i = 0; i < count; i++)
-		if (indices[i] >= mesh->vertices.count)
+	array_for_each(index, &mesh->indices)
+		if (*index >= mesh->vertices.count)
 			return false;
-	return count % 3 == 0;
+	array_for_each(vertex, &mesh->vertices)
+		if (!vertex_is_sound(owner, vertex))
+			return false;
+	return mesh->vertices.count <= MESH_MAX_VERTICES && mesh->indices.count % 3 == 0;
 }
 
 static bool morph_is_sound(const struct model *model, const struct mesh *mesh,
@@ -166,17 +170,13 @@ static bool morph_is_sound(const struct model *model, const struct mesh *mesh,
 
 static bool level_is_sound(const struct mesh *mesh, const struct detail_level *level)
 {
-	return is_index(level->first, mesh->coarse_indices.count + 1) &&
-	       is_index(level->count, mesh->coarse_indices.count - level->first + 1) &&
-	       level->first % 3 == 0 && level->count % 3 == 0 && level->error >= 0;
+	return triangles_are_sound(mesh, level->mesh) && level->error >= 0 && mesh->morphs.count == 0;
 }
 
 bool soundness_check_mesh(const struct model *model, const struct mesh *mesh, struct error *error)
 {
-	bool sound = mesh->vertices.count <= MESH_MAX_VERTICES && mesh->bones.count <= MESH_MAX_BONES &&
-	             is_index(mesh->coating, model->coatings.count) &&
-	             indices_are_sound(mesh, mesh->indices.items, mesh->indices.count) &&
-	             indices_are_sound(mesh, mesh->coarse_indices.items, mesh->coarse_indices.count);
+	bool sound = mesh->bones.count <= MESH_MAX_BONES && mesh->levels.count <= MESH_MAX_LEVELS &&
+	             is_index(mesh->coating, model->coatings.count) && triangles_are_sound(mesh, mesh);
 
 	array_for_each(bone, &mesh->bones)
 		sound = sound && is_index(bone->joint, model->joints.count) && IS_SOUND(bone->inverse_bind);
@@ -184,7 +184,5 @@ bool soundness_check_mesh(const struct model *model, const struct mesh *mesh, st
 		sound = sound && morph_is_sound(model, mesh, morph);
 	array_for_each(level, &mesh->levels)
 		sound = sound && level_is_sound(mesh, level);
-	array_for_each(vertex, &mesh->vertices)
-		sound = sound && vertex_is_sound(mesh, vertex);
 	return sound || fail(error, ERROR_BAD_FILE, "a mesh has numbers that are out of range");
 }

@@ -43,22 +43,28 @@ bool bounds_meet(struct bounds a, struct bounds b, float margin)
 struct frustum frustum_from_matrix(mat4s clip_from_world)
 {
 	const mat4s rows = glms_mat4_transpose(clip_from_world);
-	struct frustum frustum;
+	struct frustum frustum = {0};
 
-	for (int axis = 0; axis < 3; axis++) {
-		frustum.planes[axis] = glms_vec4_add(rows.col[3], rows.col[axis]);
-		frustum.planes[axis + 3] = glms_vec4_sub(rows.col[3], rows.col[axis]);
+	for (int i = 0; i < 6; i++) {
+		const vec4s plane =
+			glms_vec4_add(rows.col[3], glms_vec4_scale(rows.col[i / 2], i % 2 ? -1 : 1));
+		frustum.x[i] = plane.x;
+		frustum.y[i] = plane.y;
+		frustum.z[i] = plane.z;
+		frustum.w[i] = plane.w;
 	}
 	return frustum;
 }
 
-bool frustum_touches(const struct frustum *frustum, struct bounds bounds)
+bool frustum_touches(const struct frustum *frustum, const struct bounds *bounds)
 {
-	for (int i = 0; i < 6; i++) {
-		const vec4s plane = frustum->planes[i];
-		const int innermost = (plane.x > 0) | (plane.y > 0) << 1 | (plane.z > 0) << 2;
-		if (glms_vec4_dot(plane, glms_vec4(bounds_corner(bounds, innermost), 1)) < 0)
-			return false;
-	}
-	return true;
+	const vec3s min = bounds->min, max = bounds->max;
+	int outside = 0;
+
+	for (int i = 0; i < 8; i++)
+		outside |= glm_max(frustum->x[i] * min.x, frustum->x[i] * max.x) +
+		               glm_max(frustum->y[i] * min.y, frustum->y[i] * max.y) +
+		               glm_max(frustum->z[i] * min.z, frustum->z[i] * max.z) + frustum->w[i] <
+		           0;
+	return !outside;
 }

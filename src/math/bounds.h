@@ -10,8 +10,9 @@ struct bounds {
 #define BOUNDS_EMPTY \
 	((struct bounds){{{FLT_MAX, FLT_MAX, FLT_MAX}}, {{-FLT_MAX, -FLT_MAX, -FLT_MAX}}})
 
+/* Six planes and two that keep everything, side by side so that they are tested together. */
 struct frustum {
-	vec4s planes[6];
+	float x[8], y[8], z[8], w[8];
 };
 
 static inline bool bounds_empty(struct bounds bounds)
@@ -39,6 +40,16 @@ static inline vec3s bounds_half_size(struct bounds bounds)
 	return glms_vec3_scale(glms_vec3_sub(bounds.max, bounds.min), 0.5f);
 }
 
+/* The most that any point in the box gives when dotted with the plane. */
+static inline float bounds_farthest(const struct bounds *bounds, vec4s plane)
+{
+	float sum = plane.w;
+	for (int axis = 0; axis < 3; axis++)
+		sum += glm_max(plane.raw[axis] * bounds->min.raw[axis],
+		               plane.raw[axis] * bounds->max.raw[axis]);
+	return sum;
+}
+
 /* `corner` runs from 0 to 7. */
 vec3s bounds_corner(struct bounds bounds, int corner);
 
@@ -54,4 +65,4 @@ bool bounds_meet(struct bounds a, struct bounds b, float margin);
 struct frustum frustum_from_matrix(mat4s clip_from_world);
 
 /* False only if all of the box is out of view. */
-bool frustum_touches(const struct frustum *frustum, struct bounds bounds);
+bool frustum_touches(const struct frustum *frustum, const struct bounds *bounds);

@@ -44,20 +44,14 @@ static struct cache_entry *entry_of(struct cache *cache, struct resource *resour
 	return &cache->entries.items[resource->cache_slot];
 }
 
-static void upload_mesh(struct cache_entry *entry, const struct mesh *mesh)
+static void bind_buffer(GLenum target, GLuint *buffer, const void *data, size_t size)
 {
-	const GLsizeiptr full = (GLsizeiptr)sizeof(uint16_t) * mesh->indices.count,
-					 coarse = (GLsizeiptr)sizeof(uint16_t) * mesh->coarse_indices.count;
-
-	glGenBuffers(1, &entry->vertices);
-	glBindBuffer(GL_ARRAY_BUFFER, entry->vertices);
-	glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)sizeof(struct vertex) * mesh->vertices.count,
-	             mesh->vertices.items, GL_STATIC_DRAW);
-	glGenBuffers(1, &entry->indices);
-	glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, entry->indices);
-	glBufferData(GL_ELEMENT_ARRAY_BUFFER, full + coarse, NULL, GL_STATIC_DRAW);
-	glBufferSubData(GL_ELEMENT_ARRAY_BUFFER, 0, full, mesh->indices.items);
-	glBufferSubData(GL_ELEMENT_ARRAY_BUFFER, full, coarse, mesh->coarse_indices.items);
+	const bool is_new = !*buffer;
+	if (is_new)
+		glGenBuffers(1, buffer);
+	glBindBuffer(target, *buffer);
+	if (is_new)
+		glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
 }
 
 static void point_at_stream(enum attribute attribute, size_t offset)
@@ -74,10 +68,10 @@ void cache_bind_mesh(struct cache *cache, struct mesh *mesh, GLuint stream)
 	cache->bound_stream = stream;
 
 	struct cache_entry *entry = entry_of(cache, &mesh->resource);
-	if (!entry->vertices)
-		upload_mesh(entry, mesh);
-	glBindBuffer(GL_ARRAY_BUFFER, entry->vertices);
-	glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, entry->indices);
+	bind_buffer(GL_ARRAY_BUFFER, &entry->vertices, mesh->vertices.items,
+	            sizeof(struct vertex) * mesh->vertices.count);
+	bind_buffer(GL_ELEMENT_ARRAY_BUFFER, &entry->indices, mesh->indices.items,
+	            sizeof(uint16_t) * mesh->indices.count);
 	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
 		glEnableVertexAttribArray(attribute);
 		glVertexAttribPointer(attribute, layout[attribute].count, layout[attribute].type,

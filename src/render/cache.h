@@ -23,8 +23,8 @@ struct cache {
 
 void cache_finish(struct cache *cache);
 
-/* Points the attributes and indices at a mesh, whose coarse indices follow its full ones. Unless it
- * is 0, `stream` is a buffer of struct placed_vertex that overrides positions and normals. */
+/* Points the attributes and indices at a mesh. Unless it is 0, `stream` is a buffer of struct
+ * placed_vertex that overrides the positions and normals. */
 void cache_bind_mesh(struct cache *cache, struct mesh *mesh, GLuint stream);
 
 /* A buffer that has been deleted may come back under the same name, so a pass starts afresh. */

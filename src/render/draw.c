@@ -18,6 +18,7 @@ static void set_state(struct renderer *renderer, struct draw_state wanted)
 void frame_begin_pass(struct frame *frame, mat4s clip_from_world)
 {
 	frame->renderer->passes++;
+	frame->repeatable = NULL;
 	cache_unbind_mesh(&frame->renderer->cache);
 	frame->clip_from_world = clip_from_world;
 	frame->frustum = frustum_from_matrix(clip_from_world);
@@ -27,7 +28,7 @@ void frame_begin_pass(struct frame *frame, mat4s clip_from_world)
 bool frame_sees(const struct frame *frame, const struct queue_item *item)
 {
 	return !frame->scene->render.frustum_cull || !item_keeps_to_bounds(item) ||
-	       frustum_touches(&frame->frustum, item->bounds);
+	       frustum_touches(&frame->frustum, &item->bounds);
 }
 
 /* GL ignores the uniforms that a variant lacks. */
@@ -82,21 +83,44 @@ static vec3s fog_color(const struct scene *scene, enum blend blend)
 	return scene->fog.color.given ? scene->fog.color.rgb : scene->render.background;
 }
 
-static void upload_colors(const GLint *at, const struct material *material)
+/* What the vertex shader would make of a vertex's colour. */
+static vec3s paint_of(const struct vertex *vertex, vec3s tint, vec3s skin)
 {
-	const vec3s front = color_to_linear(material->color);
-	const vec3s colors[] = {
-		front,
-		material->back_color.given ? color_to_linear(material->back_color.rgb) : front,
-		color_to_linear(material->skin_color),
-	};
-	glUniform3fv(at[UNIFORM_COLORS], COUNT_OF(colors), colors->raw);
-	glUniform3fv(at[UNIFORM_EMISSION], 1, color_to_linear(material->emission).raw);
+	const vec3s own =
+		glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
+
+	tint = glms_vec3_lerp(GLMS_VEC3_ONE, tint, (float)vertex->finish.tint / UINT8_MAX);
+	skin = glms_vec3_lerp(GLMS_VEC3_ONE, skin, (float)vertex->finish.skin / UINT8_MAX);
+	return glms_vec3_mul(own, glms_vec3_mul(tint, skin));
 }
 
-static void upload_material(const struct frame *frame, const GLint *at,
-                            const struct material *material, const struct plain_look *plain)
+static void upload_colors(const struct program *program, const struct queue_item *item)
 {
+	const struct material *material = item->material;
+	const struct vertex *any = item->mesh->vertices.items;
+	const GLint *at = program->uniforms;
+	const vec3s front = color_to_linear(material->color),
+				skin = color_to_linear(material->skin_color);
+	const vec3s back =
+		material->back_color.given ? color_to_linear(material->back_color.rgb) : front;
+
+	glUniform3fv(at[UNIFORM_EMISSION], 1, color_to_linear(material->emission).raw);
+	if (!program->variant.one_paint) {
+		glUniform3fv(
+			at[UNIFORM_COLORS], 3, (vec3s[]) { front, back, skin } -> raw);
+		return;
+	}
+	glUniform3fv(at[UNIFORM_FRONT], 1, paint_of(any, front, skin).raw);
+	glUniform3fv(at[UNIFORM_BACK], 1, paint_of(any, back, skin).raw);
+	glUniform1f(at[UNIFORM_GLOSS], fmaxf((float)any->finish.gloss / UINT8_MAX, material->gloss));
+	glUniform1f(at[UNIFORM_GLOW], (float)any->finish.glow / UINT8_MAX);
+}
+
+static void upload_material(const struct frame *frame, const struct program *program,
+                            const struct queue_item *item, const struct plain_look *plain)
+{
+	const struct material *material = item->material;
+	const GLint *at = program->uniforms;
 	const struct size surface = frame_surface_size(frame);
 	const vec2s pixel = {{2 / (float)surface.width, 2 / (float)surface.height}};
 	const vec2s nudge = plain ? plain->nudge : GLMS_VEC2_ZERO;
@@ -106,7 +130,7 @@ static void upload_material(const struct frame *frame, const GLint *at,
 	if (plain)
 		glUniform3fv(at[UNIFORM_PLAIN_COLOR], 1, plain->color.raw);
 	else
-		upload_colors(at, material);
+		upload_colors(program, item);
 	glUniform3f(at[UNIFORM_MATERIAL], material->gloss, clockwise ? -1 : 1, material->width / 2);
 	glUniform2f(at[UNIFORM_ALPHA], material->opacity,
 	            material->cutout > 0 ? material->cutout : CORE_ALPHA);
@@ -117,17 +141,17 @@ static void upload_material(const struct frame *frame, const GLint *at,
 	             fog_color(frame->scene, plain ? BLEND_OFF : material->blend).raw);
 }
 
-/* With every uniform but the item's place. In a crowd most are there already. NULL on failure. */
-static const struct program *use_program(struct frame *frame, struct variant variant,
-                                         const struct material *material,
-                                         const struct plain_look *plain)
+/* With every uniform but the item's place. Most are often there already. */
+static bool use_program(struct frame *frame, struct variant variant, const struct queue_item *item,
+                        const struct plain_look *plain)
 {
+	const struct material *material = item->material;
 	struct renderer *renderer = frame->renderer;
 	struct program *program =
 		frame->failed ? NULL : programs_use(&renderer->programs, variant, material, frame->error);
 	frame->failed = !program;
 	if (!program)
-		return NULL;
+		return false;
 
 	if (program->pass != renderer->passes) {
 		upload_pass(frame, program->uniforms);
@@ -136,49 +160,68 @@ static const struct program *use_program(struct frame *frame, struct variant var
 	}
 	/* Each copy of an outline lies elsewhere. */
 	if (!program->material || !material_same(program->material, material) ||
-	    (plain && plain->is_outline)) {
-		upload_material(frame, program->uniforms, material, plain);
+	    (variant.one_paint && program->mesh != item->mesh) || (plain && plain->is_outline)) {
+		upload_material(frame, program, item, plain);
 		program_set_user_uniforms(program, material);
 		program->material = material;
+		program->mesh = item->mesh;
 	}
-	return program;
+	return true;
 }
 
-/* What the CPU has skinned is in the world already. */
-static void upload_place(const struct frame *frame, const GLint *at, const struct queue_item *item,
-                         bool skinned)
+/* With the program in use and the mesh that is bound. `first` and `count` are of indices. */
+static void draw_placed(struct frame *frame, const vec4s *rows, int matrices, int first, int count)
 {
-	static const mat4s identity = GLMS_MAT4_IDENTITY_INIT;
-	const vec4s *rows =
-		skinned ? identity.col : &frame->renderer->queue.rows.items[item->first_row];
+	const GLint *at = frame->renderer->programs.in_use->uniforms;
 
-	glUniform4fv(at[UNIFORM_ROWS], 3 * (skinned ? 1 : MAX(item->mesh->bones.count, 1)), rows->raw);
+	glUniform4fv(at[UNIFORM_ROWS], 3 * MAX(matrices, 1), rows->raw);
 	if (at[UNIFORM_NORMAL_MATRIX] >= 0)
 		glUniformMatrix3fv(at[UNIFORM_NORMAL_MATRIX], 1, GL_FALSE, normal_matrix(rows).raw[0]);
-}
-
-/* `first` and `count` are of indices. */
-static void draw_range(struct frame *frame, struct queue_item *item, struct variant variant,
-                       const struct plain_look *plain, int first, int count)
-{
-	struct renderer *renderer = frame->renderer;
-	const struct program *program =
-		count > 0 ? use_program(frame, variant, item->material, plain) : NULL;
-	if (!program)
-		return;
-
-	const bool skinned = frame_skins_on_cpu(frame, item);
-	const GLuint stream =
-		skinned || item->mesh->morphs.count > 0
-			? streams_serve(&renderer->streams, frame->scene, &renderer->queue, item, skinned)
-			: 0;
-
-	upload_place(frame, program->uniforms, item, skinned);
-	cache_bind_mesh(&renderer->cache, item->mesh, stream);
 	glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_SHORT,
 	               GSIZE_TO_POINTER(sizeof(uint16_t) * first));
 	frame->cost->draw_calls++;
 	frame->cost->triangles += count / 3;
+}
+
+static const vec4s *rows_of(const struct frame *frame, const struct queue_item *item)
+{
+	return &frame->renderer->queue.rows.items[item->first_row];
+}
+
+static void draw_range(struct frame *frame, const struct queue_item *item, struct variant variant,
+                       const struct plain_look *plain, int first, int count)
+{
+	static const mat4s in_the_world = GLMS_MAT4_IDENTITY_INIT;
+	struct renderer *renderer = frame->renderer;
+	struct mesh *mesh = item->mesh;
+
+	if (count == 0 || !use_program(frame, variant, item, plain))
+		return;
+
+	const bool skinned = frame_skins_on_cpu(frame, item);
+	const bool deformed = skinned || mesh->morphs.count > 0;
+
+	cache_bind_mesh(
+		&renderer->cache, mesh,
+		deformed ? streams_serve(&renderer->streams, frame->scene, &renderer->queue, item, skinned)
+				 : 0);
+	if (skinned)
+		draw_placed(frame, in_the_world.col, 1, first, count);
+	else
+		draw_placed(frame, rows_of(frame, item), mesh->bones.count, first, count);
+	if (!deformed && count == mesh->indices.count)
+		frame->repeatable = item;
+}
+
+bool frame_repeat(struct frame *frame, const struct queue_item *item)
+{
+	const struct queue_item *last = frame->repeatable;
+	if (!last || last->mesh != item->mesh || last->mirrored != item->mirrored ||
+	    last->is_core != item->is_core || !material_same(last->material, item->material))
+		return false;
+
+	draw_placed(frame, rows_of(frame, item), item->mesh->bones.count, 0, item->mesh->indices.count);
+	return true;
 }
 
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
@@ -188,6 +231,7 @@ void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state 
 	const struct mesh *mesh = item->mesh;
 	struct cache *cache = &frame->renderer->cache;
 
+	frame->repeatable = NULL;
 	if (mesh->strokes)
 		state.cull = GL_NONE;
 	set_state(frame->renderer, state);
@@ -198,10 +242,7 @@ void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state 
 	if (variant.emission_texture)
 		cache_bind_texture(cache, EMISSION_UNIT, material->emission_texture, material);
 
-	if (item->level) {
-		draw_range(frame, item, variant, plain, mesh->indices.count + item->level->first,
-		           item->level->count);
-	} else if (mesh->first_facet < mesh->indices.count && variant_spares_facets(variant, item)) {
+	if (mesh->first_facet < mesh->indices.count && variant_spares_facets(variant, item)) {
 		draw_range(frame, item, variant, plain, 0, mesh->first_facet);
 		draw_range(frame, item, variant_for_facets(variant), plain, mesh->first_facet,
 		           mesh->indices.count - mesh->first_facet);

@@ -45,6 +45,7 @@ struct frame {
 	/* Of the pass being drawn. */
 	mat4s clip_from_world;
 	struct frustum frustum;
+	const struct queue_item *repeatable; /* the last one drawn, if one plain call drew it */
 };
 
 /* One flat colour in place of the material's own, moved by some pixels of the surface. */
@@ -69,6 +70,10 @@ static inline bool frame_skins_on_cpu(const struct frame *frame, const struct qu
 /* With its material, or unless `plain` is NULL with that. */
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
                 const struct plain_look *plain);
+
+/* If the item differs from the last one drawn only in its pose, draws it in the same way. That is
+ * all that most of a crowd needs. */
+bool frame_repeat(struct frame *frame, const struct queue_item *item);
 
 /* Fills the target with a texture of the renderer's own. */
 void frame_draw_texture(struct frame *frame, GLuint texture, float opacity);

@@ -21,7 +21,7 @@ static void draw_shadows(struct frame *frame)
 	frame_begin_pass(frame, frame->shadow.clip_from_world);
 	frame->failed |= !shadow_map_begin(&renderer->shadow_map, frame->error);
 	array_for_each(item, &renderer->queue.solid)
-		if (item_casts_shadow(item) && frame_sees(frame, item))
+		if (item_casts_shadow(item) && frame_sees(frame, item) && !frame_repeat(frame, item))
 			frame_draw(frame, item, PLAIN_STATE, &(struct plain_look){0});
 	shadow_map_end(&renderer->shadow_map);
 }
@@ -41,8 +41,6 @@ static struct draw_state state_of(const struct frame *frame, const struct queue_
 static void draw_item(struct frame *frame, struct queue_item *item)
 {
 	struct draw_state state = state_of(frame, item);
-	if (!frame_sees(frame, item))
-		return;
 
 	if (state.blend == BLEND_NORMAL && state.cull == GL_NONE && !item->mesh->strokes) {
 		state.cull = GL_FRONT;
@@ -183,13 +181,15 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 
 	begin_picture(frame, clip_from_world);
 	array_for_each(item, &queue->solid)
-		draw_item(frame, item);
+		if (frame_sees(frame, item) && !frame_repeat(frame, item))
+			draw_item(frame, item);
 	if (queue->any_outline) {
 		draw_outlines(frame, queue->solid.items, queue->solid.count, &outlined);
 		draw_outlines(frame, queue->clear.items, queue->clear.count, &outlined);
 	}
 	array_for_each(item, &queue->clear)
-		draw_item(frame, item);
+		if (frame_sees(frame, item))
+			draw_item(frame, item);
 	glDisable(GL_SCISSOR_TEST);
 }
 

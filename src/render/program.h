@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "scene/material.h"
+#include "scene/mesh.h"
 
 enum { SHADOW_SIZE = 1024 };
 
@@ -27,6 +28,10 @@ enum uniform {
 	UNIFORM_ROWS,
 	UNIFORM_NORMAL_MATRIX,
 	UNIFORM_COLORS,
+	UNIFORM_FRONT,
+	UNIFORM_BACK,
+	UNIFORM_GLOSS,
+	UNIFORM_GLOW,
 	UNIFORM_MATERIAL,
 	UNIFORM_EMISSION,
 	UNIFORM_PLAIN_COLOR,
@@ -50,9 +55,9 @@ enum uniform {
 
 /* The shaders say what these mean. */
 struct variant {
-	uint8_t plain, stroke, bones, influences, lit, suns, lamps, shadow, soft_shadow, glossy,
-		two_sided, early_light, early_color, fog, textured, texture_alpha, emission_texture, faint,
-		cutout, premultiplied, planes;
+	uint8_t plain, stroke, bones, influences, lit, suns, lamps, shadow, soft_shadow, one_paint,
+		glossy, two_sided, early_light, early_color, fog, textured, texture_alpha, emission_texture,
+		faint, cutout, premultiplied, planes;
 };
 
 struct user_uniform {
@@ -70,9 +75,11 @@ struct program {
 	GLint uniforms[UNIFORM_COUNT];
 	ARRAY(struct user_uniform) user_uniforms;
 
-	/* What it has been given: the shared uniforms of a pass, and in that those of a material. */
+	/* What it has been given: the shared uniforms of a pass, and in that those of a material on a
+	 * mesh. */
 	uint64_t pass;
 	const struct material *material;
+	const struct mesh *mesh;
 };
 
 /* Start it zeroed. */

@@ -135,13 +135,13 @@ void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
 	array_sort(&queue->clear, far_to_near);
 }
 
-static const struct detail_level *level_within(const struct mesh *mesh, float error)
+static struct mesh *level_within(struct mesh *mesh, float error)
 {
-	const struct detail_level *coarsest = NULL;
+	struct mesh *coarsest = mesh;
 
 	array_for_each(level, &mesh->levels)
 		if (level->error <= error)
-			coarsest = level;
+			coarsest = level->mesh;
 	return coarsest;
 }
 
@@ -149,16 +149,14 @@ void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size
 {
 	const mat4s rows = glms_mat4_transpose(clip_from_world);
 	const float pixel = 2 / ((float)size.width * glms_vec3_norm(glms_vec3(rows.col[0])));
-	const vec4s depth = rows.col[3];
-	const int nearest = (depth.x < 0) | (depth.y < 0) << 1 | (depth.z < 0) << 2;
+	const vec4s away = glms_vec4_negate(rows.col[3]);
 
 	array_for_each(item, &queue->solid) {
 		if (item->mesh->levels.count == 0 || item->is_core || item_moves_vertices(item))
 			continue;
-		const float distance =
-			glms_vec4_dot(depth, glms_vec4(bounds_corner(item->bounds, nearest), 1));
+		const float distance = -bounds_farthest(&item->bounds, away);
 		const float metres = MIN(LEVEL_PIXELS * pixel * distance, LEVEL_METRES);
-		item->level = level_within(item->mesh, metres / item->scale);
+		item->mesh = level_within(item->mesh, metres / item->scale);
 	}
 }
 

@@ -4,7 +4,7 @@
 #include "scene/scene.h"
 
 struct queue_item {
-	struct mesh *mesh;
+	struct mesh *mesh; /* perhaps a detail level */
 	const struct material *material;
 	const struct drawable *drawable; /* NULL for a piece */
 
@@ -15,8 +15,6 @@ struct queue_item {
 	bool mirrored;
 	bool is_core;  /* only the solid texels of a blended thing, which follows whole */
 	int first_row; /* of its matrix, or of its bones' */
-
-	const struct detail_level *level; /* NULL for the full mesh */
 };
 
 /* Start it zeroed, and keep it: a steady frame then allocates nothing. */

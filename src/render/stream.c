@@ -48,14 +48,16 @@ static bool note_pose(struct streams *streams, const struct scene *scene, const 
 
 /* Replacing a buffer whole never waits for the GPU to be done with it. */
 static void write_vertices(struct streams *streams, struct stream *stream,
-                           const struct scene *scene, const struct drawable *drawable, bool skinned)
+                           const struct scene *scene, const struct queue_item *item, bool skinned)
 {
-	const int count = drawable->mesh->vertices.count;
+	const int count = item->mesh->vertices.count;
+	struct drawable drawable = *item->drawable;
 
+	drawable.mesh = item->mesh;
 	array_reserve(&streams->vertices, count);
-	drawable_morph(scene, drawable, streams->vertices.items);
+	drawable_morph(scene, &drawable, streams->vertices.items);
 	if (skinned)
-		drawable_skin(scene, drawable, streams->vertices.items);
+		drawable_skin(scene, &drawable, streams->vertices.items);
 
 	if (!stream->buffer)
 		glGenBuffers(1, &stream->buffer);
@@ -79,7 +81,7 @@ GLuint streams_serve(struct streams *streams, const struct scene *scene, const s
 
 	g_autoptr(GBytes) pose = g_bytes_new(streams->pose.items, sizeof(float) * streams->pose.count);
 	if (stream->mesh != item->mesh || !g_bytes_equal(pose, stream->pose)) {
-		write_vertices(streams, stream, scene, item->drawable, skinned);
+		write_vertices(streams, stream, scene, item, skinned);
 		g_bytes_unref(stream->pose);
 		resource_unref(stream->mesh);
 		*stream = (struct stream){resource_ref(item->mesh), g_bytes_ref(pose), stream->buffer};

@@ -22,6 +22,7 @@ static void choose_coloring(struct variant *variant, const struct frame *frame,
 
 	variant->lit = material->lit && !item->mesh->strokes;
 	variant->two_sided = cull != GL_BACK && (variant->lit || material->back_color.given);
+	variant->one_paint = item->mesh->one_paint;
 	variant->textured = material->texture != NULL;
 	variant->premultiplied = material->blend > BLEND_NORMAL;
 	if (!variant->lit) {

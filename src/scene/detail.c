@@ -29,6 +29,7 @@ struct simplifier {
 	struct mesh *mesh;
 	ARRAY(struct point) points;
 	int *first_twins, *next_twins; /* vertices, by point and by vertex */
+	vec3s *bulges;                 /* of the full mesh, by point */
 	float size, area;
 
 	/* The triangles from which levels are made, and their own error. */
@@ -98,18 +99,88 @@ static uint16_t twin_facing(const struct simplifier *simplifier, unsigned point,
 	return (uint16_t)best;
 }
 
+/* How far on average the curved surface that the normals describe lies above the flat triangle. */
+static float sag_of(const struct vertex *const *corners, const vec3s *normals)
+{
+	float sum = 0;
+	for (int i = 0; i < 3; i++)
+		sum += glms_vec3_dot(glms_vec3_sub(normals[i], normals[(i + 1) % 3]),
+		                     glms_vec3_sub(corners[i]->position, corners[(i + 1) % 3]->position));
+	return sum / 24;
+}
+
+/* For each point, the step that would take the triangles around it out to that surface. It is zero
+ * on a border, where the edges that leave a point are not those that reach it. The triangles are
+ * given both by their points and by their vertices. The caller frees the result. */
+static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *points,
+                          const uint16_t *vertices, int count)
+{
+	vec3s *bulges = g_new0(vec3s, simplifier->points.count);
+	g_autofree float *areas = g_new0(float, simplifier->points.count);
+	g_autofree unsigned *open_edges = g_new0(unsigned, simplifier->points.count);
+
+	for (int first = 0; first < count; first += 3) {
+		const struct vertex *corners[3];
+		vec3s normals[3];
+		for (int i = 0; i < 3; i++) {
+			corners[i] = &simplifier->mesh->vertices.items[vertices[first + i]];
+			normals[i] = glms_vec3_normalize(corners[i]->normal);
+		}
+
+		const float area = glms_vec3_norm(facing_of(simplifier, &points[first]));
+		const float sag = sag_of(corners, normals);
+		for (int i = 0; i < 3; i++) {
+			const unsigned point = points[first + i];
+			bulges[point] = vec3_step(bulges[point], normals[i], area * sag);
+			areas[point] += area;
+			open_edges[point] += points[first + (i + 1) % 3] - points[first + (i + 2) % 3];
+		}
+	}
+	for (int i = 0; i < simplifier->points.count; i++)
+		bulges[i] = open_edges[i] || !isnormal(areas[i]) ? GLMS_VEC3_ZERO
+		                                                 : glms_vec3_divs(bulges[i], areas[i]);
+	return bulges;
+}
+
+/* Fewer corners on the same round surface would enclose less, and a crowd would look thin. So each
+ * moves outwards, by no more than the level's error. */
+static struct mesh *build_level(const struct simplifier *simplifier, const unsigned *points,
+                                int count, float error)
+{
+	const struct mesh *full = simplifier->mesh;
+	struct mesh *level = mesh_create();
+	g_autofree uint16_t *vertices = g_new(uint16_t, count);
+	g_autofree int *places = g_new0(int, full->vertices.count); /* in the level, from one */
+
+	for (int i = 0; i < count; i++)
+		vertices[i] = twin_facing(simplifier, points[i], facing_of(simplifier, &points[i - i % 3]));
+
+	g_autofree vec3s *bulges = find_bulges(simplifier, points, vertices, count);
+	for (int i = 0; i < count; i++) {
+		if (!places[vertices[i]]) {
+			const vec3s step = glms_vec3_sub(bulges[points[i]], simplifier->bulges[points[i]]);
+			struct vertex vertex = full->vertices.items[vertices[i]];
+
+			if (glms_vec3_norm(step) > 0)
+				vertex.position =
+					vec3_step(vertex.position, step, fminf(error / glms_vec3_norm(step), 1));
+			array_append(&level->vertices, vertex);
+			places[vertices[i]] = level->vertices.count;
+		}
+		array_append(&level->indices, (uint16_t)(places[vertices[i]] - 1));
+	}
+	mesh_seal_level(level, full);
+	return level;
+}
+
 static void add_level(struct simplifier *simplifier, unsigned *indices, int count, float error)
 {
-	struct mesh *mesh = simplifier->mesh;
 	const float width = sqrtf(simplifier->area / ((float)count / 6));
 
-	array_append(&mesh->levels, (struct detail_level){mesh->coarse_indices.count, count,
-	                                                  fmaxf(error, ERROR_PER_WIDTH * width)});
 	meshopt_optimizeVertexCache(indices, indices, count, simplifier->points.count);
-	for (int i = 0; i < count; i++) {
-		const vec3s facing = facing_of(simplifier, &indices[i - i % 3]);
-		array_append(&mesh->coarse_indices, twin_facing(simplifier, indices[i], facing));
-	}
+	array_append(&simplifier->mesh->levels,
+	             (struct detail_level){build_level(simplifier, indices, count, error),
+	                                   fmaxf(error, ERROR_PER_WIDTH * width)});
 }
 
 /* Borders stay put, or a mesh would part from its neighbours. */
@@ -117,7 +188,8 @@ static void simplify(struct simplifier *simplifier)
 {
 	g_autofree unsigned *indices = g_new(unsigned, simplifier->source.count);
 
-	for (int finer = simplifier->source.count; finer >= 3 * FEWEST_TRIANGLES;) {
+	for (int finer = simplifier->source.count;
+	     finer >= 3 * FEWEST_TRIANGLES && simplifier->mesh->levels.count < MESH_MAX_LEVELS;) {
 		const int wanted = finer > 3 * MANY_TRIANGLES ? finer / 3 : finer / 4 * 3;
 		float error = 0;
 		const int count = (int)meshopt_simplify(
@@ -156,8 +228,11 @@ void mesh_add_levels(struct mesh *mesh)
 	                                        simplifier.points.count, sizeof(struct point));
 	for (int i = 0; i < simplifier.source.count; i += 3)
 		simplifier.area += glms_vec3_norm(facing_of(&simplifier, &simplifier.source.items[i])) / 2;
+	simplifier.bulges =
+		find_bulges(&simplifier, simplifier.source.items, mesh->indices.items, mesh->indices.count);
 	if (isfinite(simplifier.area))
 		simplify(&simplifier);
+	g_free(simplifier.bulges);
 	g_free(simplifier.points.items);
 	g_free(simplifier.source.items);
 }

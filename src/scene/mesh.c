@@ -11,8 +11,9 @@ static void mesh_finish(void *data)
 	array_for_each(morph, &mesh->morphs)
 		g_free(morph->displacements.items);
 	g_free(mesh->morphs.items);
+	array_for_each(level, &mesh->levels)
+		resource_unref(level->mesh);
 	g_free(mesh->levels.items);
-	g_free(mesh->coarse_indices.items);
 }
 
 struct mesh *mesh_create(void)
@@ -74,15 +75,12 @@ static void stretch_extremes(struct bone *bone, vec3s position)
 	bone->extreme_count = BONE_EXTREMES;
 }
 
-static void include_vertex(struct mesh *mesh, const struct vertex *vertex)
+static int influences_on(const struct vertex *vertex)
 {
-	stretch_extremes(&mesh->bones.items[vertex->bones[0]], vertex->position);
-	for (int i = 0; i < VERTEX_BONES; i++) {
-		if (i > 0 && !vertex->weights[i - 1])
-			continue;
-		include_in_bone(&mesh->bones.items[vertex->bones[i]], vertex->position);
-		mesh->influences = MAX(mesh->influences, i + 1);
-	}
+	int count = 1;
+	while (count < VERTEX_BONES && vertex->weights[count - 1])
+		count++;
+	return count;
 }
 
 static bool is_identity(mat4s matrix)
@@ -130,29 +128,57 @@ static void survey_triangles(struct mesh *mesh)
 		mesh->first_facet = mesh->indices.count;
 }
 
-void mesh_seal(struct mesh *mesh)
+static void survey(struct mesh *mesh)
 {
+	const struct vertex *first = mesh->vertices.items;
+
 	mesh->bounds = BOUNDS_EMPTY;
-	mesh->influences = 0;
-	mesh->binds_plainly = true;
+	mesh->influences = 1;
 	mesh->glossy = mesh->faint = false;
+	mesh->one_paint = mesh->vertices.count > 0;
+	array_for_each(vertex, &mesh->vertices) {
+		mesh->bounds = bounds_with(mesh->bounds, vertex->position);
+		mesh->influences = MAX(mesh->influences, influences_on(vertex));
+		mesh->glossy |= vertex->finish.gloss > 0;
+		mesh->faint |= vertex->color[3] < UINT16_MAX;
+		mesh->one_paint &= same_color(vertex, first) && vertex->finish.gloss == first->finish.gloss;
+	}
+	survey_triangles(mesh);
+}
+
+static void seal_bones(struct mesh *mesh)
+{
+	mesh->binds_plainly = true;
 	array_for_each(bone, &mesh->bones) {
 		bone->bounds = BOUNDS_EMPTY;
 		bone->extreme_count = 0;
 		mesh->binds_plainly &= is_identity(bone->inverse_bind);
 	}
-
 	array_for_each(vertex, &mesh->vertices) {
-		mesh->bounds = bounds_with(mesh->bounds, vertex->position);
-		mesh->glossy |= vertex->finish.gloss > 0;
-		mesh->faint |= vertex->color[3] < UINT16_MAX;
-		if (mesh->bones.count > 0)
-			include_vertex(mesh, vertex);
+		stretch_extremes(&mesh->bones.items[vertex->bones[0]], vertex->position);
+		for (int i = 0; i < influences_on(vertex); i++)
+			include_in_bone(&mesh->bones.items[vertex->bones[i]], vertex->position);
 	}
+}
+
+void mesh_seal_level(struct mesh *level, const struct mesh *owner)
+{
+	level->bones.count = 0;
+	array_for_each(bone, &owner->bones)
+		array_append(&level->bones, *bone);
+	survey(level);
+}
+
+void mesh_seal(struct mesh *mesh)
+{
+	survey(mesh);
+	if (mesh->bones.count > 0)
+		seal_bones(mesh);
 	array_for_each(morph, &mesh->morphs) {
 		morph->bounds = (struct bounds){0};
 		array_for_each(displacement, &morph->displacements)
 			morph->bounds = bounds_with(morph->bounds, displacement->position);
 	}
-	survey_triangles(mesh);
+	array_for_each(level, &mesh->levels)
+		mesh_seal_level(level->mesh, mesh);
 }

@@ -10,6 +10,7 @@
 enum {
 	MESH_MAX_VERTICES = UINT16_MAX, /* VC4 truncates larger indices */
 	MESH_MAX_BONES = 64,
+	MESH_MAX_LEVELS = 24,
 	VERTEX_BONES = 4,
 	BONE_EXTREMES = 27,
 };
@@ -52,10 +53,10 @@ struct morph {
 	struct bounds bounds; /* of their positions, and of zero */
 };
 
-/* The mesh with fewer triangles, between the same vertices. */
+/* A mesh with fewer triangles, on the same bones. */
 struct detail_level {
-	int first, count; /* among the coarse indices */
-	float error;      /* how far its surface strays, in the mesh's units */
+	struct mesh *mesh; /* a reference; sealing its owner seals it, and gives it the bones */
+	float error;       /* how far its surface strays, in the mesh's units */
 };
 
 /* Unchanging once sealed. Without bones it follows its node rigidly. */
@@ -65,16 +66,16 @@ struct mesh {
 	ARRAY(uint16_t) indices;
 	ARRAY(struct bone) bones;
 	ARRAY(struct morph) morphs;
-	ARRAY(struct detail_level) levels; /* finest first */
-	ARRAY(uint16_t) coarse_indices;
-	int coating;  /* of its model, if that has any */
-	bool strokes; /* see strokes.h */
+	ARRAY(struct detail_level) levels; /* finest first; none where there are morphs */
+	int coating;                       /* of its model, if that has any */
+	bool strokes;                      /* see strokes.h */
 
 	/* Sealing works these out, with the bounds and extremes of the bones and morphs. */
 	struct bounds bounds;
 	int influences;     /* the most bones that move one vertex */
 	bool binds_plainly; /* every inverse bind matrix is the identity */
 	bool glossy, faint; /* some vertex has gloss; some vertex is not opaque */
+	bool one_paint;     /* all vertices have the same colour and finish */
 	bool even;          /* each triangle has one colour */
 	int first_facet;    /* the index from which all triangles are matt, and shaded flat */
 };
@@ -93,3 +94,6 @@ void mesh_close_quad(struct mesh *mesh);
 
 /* Works out the bounds, once all vertices, bones and morphs are in. */
 void mesh_seal(struct mesh *mesh);
+
+/* For a level that is added later. */
+void mesh_seal_level(struct mesh *level, const struct mesh *owner);

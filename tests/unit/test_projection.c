@@ -56,7 +56,7 @@ static void a_box_is_culled_just_when_it_is_outside_one_plane(void **state)
 		unsigned planes = ~0U;
 		for (int corner = 0; corner < 8; corner++)
 			planes &= outside(bounds_corner(box, corner));
-		assert_int_equal(frustum_touches(&frustum, box), planes == 0);
+		assert_int_equal(frustum_touches(&frustum, &box), planes == 0);
 		seen += planes == 0;
 	}
 	assert_in_range(seen, 200, 4800);
