@@ -225,6 +225,7 @@ importer_dep = declare_dependency(
     'importer/assimp/materials.c',
     'importer/assimp/meshes.c',
     'importer/assimp/nodes.c',
+    'importer/assimp/pivots.c',
     'importer/assimp/readers.c',
     'importer/formats.c',
     'importer/gltf/accessor.c',

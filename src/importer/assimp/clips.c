@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "importer/assimp/conversion.h"
+#include "importer/assimp/pivots.h"
 
 struct take {
 	const struct conversion *conversion;
@@ -36,9 +37,8 @@ static void add_vectors(struct take *take, int joint, enum curve_part part,
 		set_key(take, curve, key, keys[key].mTime, convert_vector(keys[key].mValue).raw);
 }
 
-static void add_motion(struct take *take, const struct aiNodeAnim *channel)
+static void add_channel(struct take *take, int joint, const struct aiNodeAnim *channel)
 {
-	const int joint = convert_find_joint(take->conversion, channel->mNodeName.data);
 	struct curve *curve = add_curve(take, joint, CURVE_ROTATION, channel->mNumRotationKeys);
 
 	for (int key = 0; curve && key < curve->key_count; key++) {
@@ -47,6 +47,98 @@ static void add_motion(struct take *take, const struct aiNodeAnim *channel)
 	}
 	add_vectors(take, joint, CURVE_POSITION, channel->mPositionKeys, channel->mNumPositionKeys);
 	add_vectors(take, joint, CURVE_SCALE, channel->mScalingKeys, channel->mNumScalingKeys);
+}
+
+/* The curves of a node and of the pivots above it. Their `joint` is how far up each belongs. */
+struct folding {
+	struct take links;
+	float seconds;
+};
+
+static bool sample_link(void *data, int height, struct transform *local)
+{
+	const struct folding *folding = data;
+	bool moves = false;
+
+	array_for_each(curve, &folding->links.curves) {
+		if (curve->joint == height) {
+			curve_sample(curve, folding->seconds, local);
+			moves = true;
+		}
+	}
+	return moves;
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+/* Those of all the curves, and more between distant ones: a turn about a pivot follows an arc. */
+static GArray *key_times(const struct take *links)
+{
+	const float longest_step = 1.0f / 20;
+	g_autoptr(GArray) all = g_array_new(false, false, sizeof(float));
+	GArray *times = g_array_new(false, false, sizeof(float));
+
+	array_for_each(curve, &links->curves)
+		if (curve->key_count > 1)
+			g_array_append_vals(all, curve->times, curve->key_count);
+	if (!all->len && links->curves.count)
+		g_array_append_vals(all, links->curves.items[0].times, 1);
+	g_array_sort(all, ascending);
+	for (guint i = 0; i < all->len; i++) {
+		const float time = g_array_index(all, float, i);
+		const float gap = i ? time - g_array_index(all, float, i - 1) : FLT_MIN;
+
+		for (int steps = (int)fminf(ceilf(gap / longest_step), 64), left = steps; left-- > 0;)
+			g_array_append_vals(times, &(float){time - gap * (float)left / (float)steps}, 1);
+	}
+	return times;
+}
+
+static void add_folded(struct take *take, int joint, struct folding *folding)
+{
+	g_autoptr(GArray) times = key_times(&folding->links);
+	const int first = take->curves.count;
+
+	for (enum curve_part part = CURVE_POSITION; part <= CURVE_SCALE; part++)
+		add_curve(take, joint, part, times->len);
+	for (guint key = 0; key < times->len; key++) {
+		folding->seconds = g_array_index(times, float, key);
+		const struct transform local =
+			pivots_fold(take->conversion->nodes.items[joint].source, sample_link, folding);
+		const float *values[] = {local.position.raw, local.rotation.raw, local.scale.raw};
+
+		for (int part = 0; part < COUNT_OF(values); part++)
+			set_key(take, &take->curves.items[first + part], (int)key,
+			        folding->seconds * take->ticks_per_second, values[part]);
+	}
+}
+
+static void add_motion(struct take *take, int joint, GHashTable *channels)
+{
+	const struct aiNode *node = take->conversion->nodes.items[joint].source;
+	const struct aiNodeAnim *own = g_hash_table_lookup(channels, node->mName.data);
+
+	if (!is_pivot(node->mParent)) {
+		if (own && convert_find_joint(take->conversion, node->mName.data) == joint)
+			add_channel(take, joint, own);
+		return;
+	}
+
+	struct folding folding = {{take->conversion, take->ticks_per_second}};
+	for (int height = 0; !height || is_pivot(node); height++, node = node->mParent) {
+		const struct aiNodeAnim *channel = g_hash_table_lookup(channels, node->mName.data);
+		if (channel)
+			add_channel(&folding.links, height, channel);
+	}
+	add_folded(take, joint, &folding);
+	array_for_each(curve, &folding.links.curves) {
+		g_free(curve->times);
+		g_free(curve->values);
+	}
+	g_free(folding.links.curves.items);
 }
 
 /* Each key of a channel lists only some of its morphs. */
@@ -87,9 +179,14 @@ static void add_weights(struct take *take, const struct aiMeshMorphAnim *channel
 
 static void add_animation(struct take *take, const struct aiAnimation *animation)
 {
+	g_autoptr(GHashTable) channels = g_hash_table_new(g_str_hash, g_str_equal);
+
 	take->ticks_per_second = animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : 25;
 	for (unsigned i = 0; i < animation->mNumChannels; i++)
-		add_motion(take, animation->mChannels[i]);
+		g_hash_table_insert(channels, animation->mChannels[i]->mNodeName.data,
+		                    animation->mChannels[i]);
+	for (int joint = 0; joint < take->conversion->nodes.count; joint++)
+		add_motion(take, joint, channels);
 	for (unsigned i = 0; i < animation->mNumMorphMeshChannels; i++)
 		add_weights(take, animation->mMorphMeshChannels[i]);
 }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
+#include "importer/assimp/pivots.h"
 
 int convert_find_joint(const struct conversion *conversion, const char *name)
 {
@@ -21,29 +22,48 @@ static char *name_node(const struct conversion *conversion, const struct aiNode 
 	return joint ? g_strdup_printf("node_%d", joint) : NULL;
 }
 
-static void add_node(struct conversion *conversion, const struct aiNode *node, int parent)
+static int add_joint(struct conversion *conversion, const struct aiNode *node, int parent)
 {
 	struct model *model = conversion->sketch->model;
 	g_autofree char *name = name_node(conversion, node, model->joints.count);
 	const int joint = model_add_joint(model, name, parent, GLMS_VEC3_ZERO);
 
 	if (joint || conversion->dialect->keeps_root)
-		model->rest.items[joint] = transform_from_matrix(convert_matrix(&node->mTransformation));
+		model->rest.items[joint] = pivots_fold(node, NULL, NULL);
 	array_append(&conversion->nodes, (struct source_node){node});
 	if (convert_find_joint(conversion, node->mName.data) == NO_JOINT)
 		g_hash_table_insert(conversion->joints, (char *)node->mName.data,
 		                    GINT_TO_POINTER(joint + 1));
+	return joint;
+}
 
+static void add_node(struct conversion *conversion, const struct aiNode *node, int parent)
+{
+	const int joint = is_pivot(node) ? parent : add_joint(conversion, node, parent);
 	for (unsigned i = 0; i < node->mNumChildren; i++)
 		add_node(conversion, node->mChildren[i], joint);
 }
 
-/* An FBX shape comes as "DEFORMER.SHAPE" or "CHANNEL.SHAPE", but "smile.L" is a name of its own. */
-static const char *name_morph(const char *name)
+static bool has_fbx_geometry(GBytes *file, const char *name)
 {
-	const char *middle = name + strlen(name) / 2;
-	const bool doubled = *middle == '.' && !strncmp(name, middle + 1, middle - name);
-	return doubled ? middle + 1 : name;
+	size_t size = 0;
+	const char *data = g_bytes_get_data(file, &size);
+	g_autofree char *text = g_strdup_printf("\"Geometry::%s\"", name);
+	g_autoptr(GString) binary = g_string_new("");
+
+	g_string_append_len(binary, (char *)&(uint32_t){GUINT32_TO_LE(strlen(name) + 10)}, 4);
+	g_string_append_len(g_string_append(binary, name), "\0\1Geometry", 10);
+	return memmem(data, size, binary->str, binary->len) || memmem(data, size, text, strlen(text));
+}
+
+/* assimp calls an FBX shape "OWNER.SHAPE", but "smile.L" may be a whole name. Only the file tells.
+ */
+static const char *name_morph(const struct conversion *conversion, const char *name)
+{
+	for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
+		if (has_fbx_geometry(conversion->input->bytes, dot + 1))
+			return dot + 1;
+	return name;
 }
 
 /* A node's meshes are one that was split by material, so they share their morphs. */
@@ -57,7 +77,8 @@ static void add_weights(struct conversion *conversion, int joint)
 		const struct aiMesh *mesh = conversion->scene->mMeshes[node->source->mMeshes[i]];
 
 		for (; node->weight_count < (int)mesh->mNumAnimMeshes; node->weight_count++) {
-			const char *given = name_morph(mesh->mAnimMeshes[node->weight_count]->mName.data);
+			const char *given =
+				name_morph(conversion, mesh->mAnimMeshes[node->weight_count]->mName.data);
 			g_autofree char *name =
 				*given ? g_strdup(given) : g_strdup_printf("morph_%d", node->weight_count);
 			sketch_add_morph(conversion->sketch, joint, name, 0);

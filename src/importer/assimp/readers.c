@@ -7,12 +7,13 @@
 
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
+#include "importer/assimp/pivots.h"
 
 enum { STL_HEADER = 80, STL_FACETS = STL_HEADER + 4, STL_FACET = 50 };
 
 static int count_nodes(const struct aiNode *node)
 {
-	int count = 1;
+	int count = !is_pivot(node);
 	for (unsigned i = 0; i < node->mNumChildren; i++)
 		count += count_nodes(node->mChildren[i]);
 	return count;

@@ -1,0 +1,45 @@
+#include "importer/assimp/pivots.h"
+
+#include <string.h>
+
+#include "importer/assimp/conversion.h"
+
+#define MARK "_$AssimpFbx$_"
+
+bool is_pivot(const struct aiNode *node)
+{
+	return node && node->mParent && strstr(node->mName.data, MARK);
+}
+
+/* Otherwise it undoes the geometric transform of the node above. */
+static bool belongs_to(const struct aiNode *pivot, const struct aiNode *owner)
+{
+	return g_str_has_prefix(pivot->mName.data, owner->mName.data) &&
+	       g_str_has_prefix(pivot->mName.data + owner->mName.length, MARK);
+}
+
+static struct transform link_at(const struct aiNode *link, int height, link_sampler *sample,
+                                void *data, bool *moves)
+{
+	struct transform local = transform_from_matrix(convert_matrix(&link->mTransformation));
+	*moves = sample && sample(data, height, &local);
+	return local;
+}
+
+/* Keys on the node itself stand for all its factors together, but with the PostRotation the wrong way round. */
+struct transform pivots_fold(const struct aiNode *node, link_sampler *sample, void *data)
+{
+	bool is_whole = false, moves = false;
+	struct transform own = link_at(node, 0, sample, data, &is_whole);
+	mat4s above = GLMS_MAT4_IDENTITY_INIT;
+	int height = 1;
+
+	for (const struct aiNode *link = node->mParent; is_pivot(link); link = link->mParent) {
+		const struct transform local = link_at(link, height++, sample, data, &moves);
+		if (!is_whole || !belongs_to(link, node))
+			above = glms_mat4_mul(transform_matrix(&local), above);
+		else if (g_str_has_suffix(link->mName.data, MARK "PostRotation"))
+			own.rotation = rotation_mul(own.rotation, rotation_mul(local.rotation, local.rotation));
+	}
+	return height == 1 ? own : transform_from_matrix(glms_mat4_mul(above, transform_matrix(&own)));
+}
