@@ -26,7 +26,8 @@ static struct transform link_at(const struct aiNode *link, int height, link_samp
 	return local;
 }
 
-/* Keys on the node itself stand for all its factors together, but with the PostRotation the wrong way round. */
+/* Keys on the node itself stand for all its factors together, but with the PostRotation the wrong
+ * way round. */
 struct transform pivots_fold(const struct aiNode *node, link_sampler *sample, void *data)
 {
 	bool is_whole = false, moves = false;

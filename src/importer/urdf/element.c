@@ -26,7 +26,10 @@ static void element_destroy(void *data)
 
 static int current_line(const struct parsing *parsing)
 {
+	/* Debian 13 deprecates it for a function that Debian 12 lacks. */
+	G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 	return (int)XML_GetCurrentLineNumber(parsing->parser) + parsing->skipped_lines;
+	G_GNUC_END_IGNORE_DEPRECATIONS
 }
 
 static void begin_element(void *data, const char *tag, const char **attributes)
