@@ -231,9 +231,10 @@ def test_an_fbx_skin_follows_joints_and_a_mesh_as_maya_places_them(view):
     file = Fbx()
     bone = file.node("Bone", Lcl_Translation=(0, 9, 0), PreRotation=(0, 0, 30),
                      PostRotation=(40, 0, 0))
-    body = file.node("Body", kind="Mesh", Lcl_Translation=(3, 0, 0), PreRotation=(-90, 0, 0),
-                     RotationPivot=(0, 5, 0))
-    placed = move(3, 5, 0) @ euler((-90, 0, 0)) @ move(0, -5, 0)
+    group = file.node("Group", kind="Null", Lcl_Scaling=(2, 2, 2))
+    body = file.node("Body", group, "Mesh", Lcl_Translation=(3, 0, 0), PreRotation=(-90, 0, 0),
+                     RotationPivot=(0, 5, 0), GeometricTranslation=(0, 0, 7))
+    placed = stretch(2, 2, 2) @ move(3, 5, 0) @ euler((-90, 0, 0)) @ move(0, -5, 0)
     bound, bent = (move(0, 9, 0) @ euler((0, 0, 30)) @ euler((0, y, 0)) @ euler((-40, 0, 0))
                    for y in (0, 50))
     file.skin(file.quad(body, QUAD), (bone, bound, range(4)), mesh=placed)
@@ -242,7 +243,7 @@ def test_an_fbx_skin_follows_joints_and_a_mesh_as_maya_places_them(view):
     daemon = view("a.fbx", file.bytes())
 
     for matrix in placed, bent @ np.linalg.inv(bound) @ placed:
-        corners = [apply(matrix, corner) for corner in QUAD]
+        corners = [apply(matrix, corner) for corner in QUAD + (0, 0, 7)]
         assert_near(bounds(daemon), [np.min(corners, axis=0), np.max(corners, axis=0)], 1e-3)
         daemon.hold("f", 1, clip="bend")
 

@@ -13,7 +13,8 @@ struct dialect {
 	bool poor_normals;  /* so they are worked out afresh */
 	bool tints;         /* a material's colour multiplies its texture */
 	bool keeps_root;    /* the root's transform is the file's, and no correction of assimp's */
-	bool one_clip;      /* its animations all play together */
+	bool has_pivots;
+	bool one_clip; /* its animations all play together */
 };
 
 struct source_node {

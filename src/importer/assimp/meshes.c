@@ -1,6 +1,7 @@
 /* Geometry, skins and morphs. assimp's own validation is not used: it refuses many a usable file.
  */
 #include "importer/assimp/conversion.h"
+#include "importer/assimp/pivots.h"
 #include "importer/normals.h"
 #include "importer/polygon.h"
 #include "math/color.h"
@@ -91,6 +92,10 @@ static bool add_indices(struct primitive *primitive, const struct aiMesh *mesh)
 static void add_skin(const struct conversion *conversion, struct primitive *primitive,
                      const struct aiMesh *mesh)
 {
+	const mat4s mend = conversion->dialect->has_pivots && mesh->mNumBones
+	                       ? pivots_mend_bind(conversion->nodes.items[primitive->joint].source)
+	                       : (mat4s)GLMS_MAT4_IDENTITY_INIT;
+
 	for (unsigned i = 0; i < mesh->mNumBones; i++) {
 		const struct aiBone *bone = mesh->mBones[i];
 		const int joint = convert_find_joint(conversion, bone->mName.data);
@@ -101,8 +106,9 @@ static void add_skin(const struct conversion *conversion, struct primitive *prim
 			if (bone->mWeights[k].mVertexId < mesh->mNumVertices)
 				corner_add_weight(&primitive->corners.items[bone->mWeights[k].mVertexId],
 				                  primitive->skin.count, bone->mWeights[k].mWeight);
-		array_append(&primitive->skin,
-		             (struct skin_joint){joint, convert_matrix(&bone->mOffsetMatrix)});
+		array_append(
+			&primitive->skin,
+			(struct skin_joint){joint, glms_mat4_mul(convert_matrix(&bone->mOffsetMatrix), mend)});
 	}
 }
 

@@ -1,5 +1,6 @@
 #include "importer/assimp/pivots.h"
 
+#include <assimp/version.h>
 #include <string.h>
 
 #include "importer/assimp/conversion.h"
@@ -43,4 +44,28 @@ struct transform pivots_fold(const struct aiNode *node, link_sampler *sample, vo
 			own.rotation = rotation_mul(own.rotation, rotation_mul(local.rotation, local.rotation));
 	}
 	return height == 1 ? own : transform_from_matrix(glms_mat4_mul(above, transform_matrix(&own)));
+}
+
+/* assimp 5.2 leaves out the mesh's geometric transform. 5.4 has its parent's local transform where
+ * its own world transform belongs. */
+mat4s pivots_mend_bind(const struct aiNode *node)
+{
+	const unsigned version = 100 * aiGetVersionMajor() + aiGetVersionMinor();
+	mat4s world = GLMS_MAT4_IDENTITY_INIT, geometric = world, undo_parent = world;
+	bool is_own = true;
+
+	for (const struct aiNode *link = node; link->mParent; link = link->mParent) {
+		const mat4s local = convert_matrix(&link->mTransformation);
+
+		if (is_own && link != node && !belongs_to(link, node)) {
+			affine_invert(local, &undo_parent);
+			is_own = false;
+		}
+		if (is_own && strstr(link->mName.data, MARK "Geometric"))
+			geometric = glms_mat4_mul(local, geometric);
+		world = glms_mat4_mul(local, world);
+	}
+	if (version == 504)
+		return glms_mat4_mul(undo_parent, world);
+	return version < 504 ? geometric : (mat4s)GLMS_MAT4_IDENTITY_INIT;
 }

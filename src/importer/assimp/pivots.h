@@ -15,3 +15,6 @@ typedef bool link_sampler(void *data, int height, struct transform *local);
 
 /* The node's transform with those of the pivots above it; at rest if `sample` is NULL. */
 struct transform pivots_fold(const struct aiNode *node, link_sampler *sample, void *data);
+
+/* What to put on the right of assimp's inverse bind matrices, for a mesh on this node. */
+mat4s pivots_mend_bind(const struct aiNode *node);

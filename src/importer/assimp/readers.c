@@ -101,7 +101,8 @@ static char *find(GBytes *text, const char *pattern)
 bool fbx_read(struct input *input, struct sketch *sketch, struct error *error)
 {
 	g_autoptr(GBytes) bytes = input_plain_text(input->bytes);
-	return read_as(&(struct dialect){"FBX", "fbx"}, bytes, input, sketch, error);
+	return read_as(&(struct dialect){"FBX", "fbx", .has_pivots = true}, bytes, input, sketch,
+	               error);
 }
 
 /* assimp takes no number after a blank at the start of an element. */
