@@ -45,6 +45,7 @@ protocol_dep = declare_dependency(
 image_needs = [
   protocol_dep,
   dependency('cglm', include_type: 'system').partial_dependency(compile_args: true),
+  dependency('libdeflate', include_type: 'system'),
   dependency('libpng', include_type: 'system'),
   dependency('zlib'),
 ]

@@ -1,8 +1,7 @@
 #include "image/picture.h"
 
-#include <png.h>
+#include <libdeflate.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/file.h"
 
@@ -15,9 +14,9 @@ static void copy_upright_row(const struct picture *picture, int y, uint8_t *rgb)
 	                           y * width + width - 1, y};
 	const ptrdiff_t step[] = {1, -height, -1, height};
 	const uint8_t *rgba = g_bytes_get_data(picture->pixels, NULL);
+	const ptrdiff_t stride = step[picture->quarter_turns];
 
-	for (ptrdiff_t x = 0, at = first[picture->quarter_turns]; x < width;
-	     x++, at += step[picture->quarter_turns])
+	for (ptrdiff_t x = 0, at = first[picture->quarter_turns]; x < width; x++, at += stride)
 		memcpy(rgb + 3 * x, rgba + 4 * at, 3);
 }
 
@@ -31,45 +30,77 @@ static GBytes *encode_rgb(const struct picture *picture)
 	return g_bytes_new_take(rgb, picture->size.height * row_size);
 }
 
-static void append_to_file(png_structp png, png_bytep data, size_t size)
+/* Each byte less the one a pixel to its left: PNG's filter 1. A search among the filters takes
+ * several times as long, for a slightly smaller file. */
+static void filter_row(const uint8_t *restrict rgb, size_t size, uint8_t *restrict out)
 {
-	g_byte_array_append(png_get_io_ptr(png), data, (guint)size);
+	enum { BLOCK = 16 }; /* a constant count is what makes vector code of it */
+	size_t i = 3;
+
+	*out++ = 1;
+	memcpy(out, rgb, 3);
+	for (; i + BLOCK <= size; i += BLOCK)
+		for (size_t j = 0; j < BLOCK; j++)
+			out[i + j] = rgb[i + j] - rgb[i + j - 3];
+	for (; i < size; i++)
+		out[i] = rgb[i] - rgb[i - 3];
 }
 
-/* One fixed filter and run-length matching are several times faster than libpng's search, for a
- * slightly larger file. */
-static bool write_png(png_structp png, png_infop info, const struct picture *picture, uint8_t *row)
+static void append_word(GByteArray *file, uint32_t word)
 {
-	if (setjmp(png_jmpbuf(png)))
-		return false;
-
-	png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-	png_set_compression_strategy(png, Z_RLE);
-	png_set_IHDR(png, info, picture->size.width, picture->size.height, 8, PNG_COLOR_TYPE_RGB,
-	             PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
-	png_write_info(png, info);
-	for (int y = 0; y < picture->size.height; y++) {
-		copy_upright_row(picture, y, row);
-		png_write_row(png, row);
-	}
-	png_write_end(png, info);
-	return true;
+	word = GUINT32_TO_BE(word);
+	g_byte_array_append(file, (const guint8 *)&word, sizeof(word));
 }
 
+static void append_chunk(GByteArray *file, const char type[4], const void *data, size_t size)
+{
+	append_word(file, (uint32_t)size);
+	g_byte_array_append(file, (const guint8 *)type, 4);
+	g_byte_array_append(file, data, (guint)size);
+	append_word(file, libdeflate_crc32(0, file->data + file->len - size - 4, size + 4));
+}
+
+static void append_header(GByteArray *file, struct size size)
+{
+	static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
+	static const uint8_t eight_bit_rgb[] = {8, 2, 0, 0, 0};
+	g_autoptr(GByteArray) header = g_byte_array_new();
+
+	append_word(header, size.width);
+	append_word(header, size.height);
+	g_byte_array_append(header, eight_bit_rgb, sizeof(eight_bit_rgb));
+	g_byte_array_append(file, signature, sizeof(signature));
+	append_chunk(file, "IHDR", header->data, header->len);
+}
+
+/* libpng can compress only with zlib, whose quickest setting is slower and makes larger files. */
 static GBytes *encode_png(const struct picture *picture, struct error *error)
 {
-	png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
-	png_infop info = png_create_info_struct(png);
-	g_autoptr(GByteArray) file = g_byte_array_new();
-	g_autofree uint8_t *row = g_malloc_n(picture->size.width, 3);
+	const int quickest = 1;
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(quickest);
+	if (!compressor) {
+		error_set(error, ERROR_SYSTEM, "cannot encode the PNG: out of memory");
+		return NULL;
+	}
 
-	png_set_write_fn(png, file, append_to_file, NULL);
-	const bool written = info && write_png(png, info, picture, row);
-	png_destroy_write_struct(&png, &info);
-	if (written)
-		return g_byte_array_free_to_bytes(g_steal_pointer(&file));
-	error_set(error, ERROR_SYSTEM, "cannot encode the PNG");
-	return NULL;
+	const size_t row_size = 3 * (size_t)picture->size.width;
+	const size_t size = (1 + row_size) * picture->size.height;
+	const size_t room = libdeflate_zlib_compress_bound(compressor, size);
+	g_autofree uint8_t *row = g_malloc(row_size);
+	g_autofree uint8_t *filtered = g_malloc(size);
+	g_autofree uint8_t *compressed = g_malloc(room);
+	GByteArray *file = g_byte_array_new();
+
+	for (int y = 0; y < picture->size.height; y++) {
+		copy_upright_row(picture, y, row);
+		filter_row(row, row_size, filtered + y * (1 + row_size));
+	}
+	append_header(file, picture->size);
+	append_chunk(file, "IDAT", compressed,
+	             libdeflate_zlib_compress(compressor, filtered, size, compressed, room));
+	append_chunk(file, "IEND", "", 0);
+	libdeflate_free_compressor(compressor);
+	return g_byte_array_free_to_bytes(file);
 }
 
 GBytes *picture_encode(const struct picture *picture, enum picture_format format,
