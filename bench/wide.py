@@ -163,13 +163,16 @@ def model(triangles: int) -> Results:
 
 
 def text(letters: int) -> Results:
-    with Daemon(write("wide.ini", "[overlay note]\nfont_size = 14"), "display.refresh=0",
+    lines = "".join(f"{index:<5}fox jumps over\n" for index in range(letters // 20))
+    with Daemon(write("wide.ini", "[overlay note]\nfont_size = 9"), "display.refresh=0",
                 env=NO_RASTER) as daemon:
-        lines = "".join(f"{index:<5}fox jumps over\n" for index in range(letters // 20))
-        changes = [request("set", section="overlay note", values={"text": f"{lap}{lines[1:]}"})
-                   for lap in range(8)]
-        spent = typical(partial(daemon.time_frames, changes, False))
-    yield "`set`, and its frame", spent
+        def change(lap: int) -> float:
+            start = daemon.cpu()
+            daemon.ask("set", section="overlay note", values={"text": f"{lap}{lines[1:]}"})
+            daemon.settle()
+            return daemon.cpu() - start
+
+        yield "`set`, and its frame", statistics.median(map(change, range(9)))
 
 
 def decorations(count: int) -> Results:
