@@ -156,6 +156,18 @@ def skinned_glb(detail: int = 1) -> bytes:
     return glb.file()
 
 
+def morphing_glb(morphs: int) -> bytes:
+    """Each morph swells one part."""
+    glb = Glb()
+    positions, normals, triangles = whole_body(2)
+    owners = np.arange(len(positions))[:, None] * len(PARTS) // len(positions)
+    glb.nodes[0]["mesh"] = glb.mesh(positions, normals, triangles)
+    glb.json["meshes"][0]["primitives"][0]["targets"] = [
+        {"POSITION": glb.accessor(0.01 * normals * (owners == index % len(PARTS)))}
+        for index in range(morphs)]
+    return glb.file()
+
+
 def obj(detail: int = 1) -> bytes:
     positions, normals, triangles = whole_body(detail)
     lines = [*("v %.5f %.5f %.5f" % tuple(point) for point in positions.tolist()),

@@ -16,7 +16,7 @@ import models
 import table
 from crowd import Crowd, words
 from parts import time_import
-from timing import BUILD, NO_RASTER, WORK, Daemon, request, run, write
+from timing import BUILD, NO_RASTER, WORK, Daemon, Json, request, run, write
 
 Results = Iterator[tuple[str, float]]  # what was done, and its CPU seconds
 
@@ -77,6 +77,13 @@ def sections(title: str, count: int, keys: Callable[[int], str]) -> str:
                    f"{keys(index)}\n" for index in range(count))
 
 
+def set_each(daemon: Daemon, title: str, count: int, values: Json, **arguments: Any) -> float:
+    start = daemon.cpu()
+    for index in range(count):
+        daemon.ask("set", section=f"{title}{index}", values=values, **arguments)
+    return daemon.cpu() - start
+
+
 def shapes(count: int) -> Results:
     config = write("wide.ini", sections("node n", count, lambda index: (
         f"shape = {('box', 'sphere', 'capsule')[index % 3]}\nsize = 0.{index % 7 + 2}\n"
@@ -93,12 +100,14 @@ def shapes(count: int) -> Results:
         yield "`set` a colour", command(daemon, "set", section="node n1", values={"color": "#123"})
         yield "`set` a parent", answering(daemon, "set", section="node n1", values={"parent": "n0"})
         yield "`remove`", answering(daemon, "remove", section="node n2")
+        yield "`pose` of all, eased, in the world", command(
+            daemon, "pose", over=9, space="world",
+            joints={f"n{index}": {"deg": [0, 9, 0]} for index in range(3, count)})
     with unhurried(write("empty.ini", "")) as daemon:
-        start = daemon.cpu()
-        for index in range(count):
-            daemon.ask("set", section=f"node n{index}", values={"shape": "box"})
-        yield "making them all with `set`", daemon.cpu() - start
+        yield "making each with `set`", set_each(daemon, "node n", count, {"shape": "box"})
+        yield "easing each with `set`", set_each(daemon, "node n", count, {"color": "#123"}, over=99)
         yield "`dump`", command(daemon, "dump")
+        yield "`reload`, which keeps them", command(daemon, "reload")
 
 
 def boxers(count: int) -> Results:
@@ -119,6 +128,8 @@ def boxers(count: int) -> Results:
         yield "`landmarks` for each", typical(partial(daemon.time_stream, b"".join(
             request("landmarks", figure=f"f{index}", layout="coco17", points=STANDING)
             for index in range(count))))
+    with unhurried(write("empty.ini", "")) as daemon:
+        yield "making each with `set`", set_each(daemon, "figure f", count, {"idle": "jab"})
 
 
 def skinned(count: int) -> Results:
@@ -162,6 +173,31 @@ def model(triangles: int) -> Results:
         yield "`pick`", command(daemon, "pick", pixel=[640, 250])
 
 
+def robot_joints(count: int) -> Results:
+    robot = write("robot.urdf", "<robot name='r'><link name='l0'/>" + "".join(
+        f"<link name='l{index + 1}'><visual><geometry><box size='1 1 {1 + index}'/></geometry>"
+        f"</visual></link><joint name='j{index}' type='continuous'><parent link='l{index // 2}'/>"
+        f"<child link='l{index + 1}'/></joint>" for index in range(count)) + "</robot>")
+    yield "importing its URDF file", typical(partial(time_import, robot, False))
+    config = write("wide.ini", f"[figure one]\nmodel = {robot.name}")
+    yield "a frame", frame(config)
+    with unhurried(config) as daemon:
+        yield "`pose` of all", command(daemon, "pose", figure="one", joints={
+            f"j{index}": {"value": 1} for index in range(count)})
+        yield "`list`", command(daemon, "list", figure="one")
+
+
+def morphs(count: int) -> Results:
+    model = write("morphs.glb", models.morphing_glb(count))
+    yield "importing it", typical(partial(time_import, model, False))
+    with Daemon(write("wide.ini", f"[figure one]\nmodel = {model.name}"), "display.refresh=0",
+                env=NO_RASTER) as daemon:
+        names = daemon.ask("list", figure="one")["morphs"]
+        yield "`pose` of all, and its frame", typical(partial(daemon.time_frames, [
+            request("pose", figure="one", morphs=dict.fromkeys(names, weight))
+            for weight in (0.2, 0.4, 0.6)], False))
+
+
 def text(letters: int) -> Results:
     lines = "".join(f"{index:<5}fox jumps over\n" for index in range(letters // 20))
     with Daemon(write("wide.ini", "[overlay note]\nfont_size = 9"), "display.refresh=0",
@@ -182,6 +218,14 @@ def decorations(count: int) -> Results:
         write("wide.ini", sections("node n", count, lambda _: "shape = box") + labels))
     yield "a frame with a trail on each", frame(write("wide.ini", sections(
         "node n", count, lambda _: "parent = hub\ntrail = 0.2") + "[node hub]\nspin = 0 90 0"))
+    contacts = "".join(f"[contact c{index}]\nnodes = n{index}\nagainst = n{index - 1}\n"
+                       for index in range(1, count))
+    with unhurried(write("wide.ini", sections(
+            "node n", count, lambda _: "shape = box\nsize = 0.8\nspin = 0 90 0") + contacts)) as daemon:
+        daemon.ask("subscribe", events=["clip_end"])
+        yield "`reload`, with a contact on each", command(daemon, "reload")
+    with unhurried(write("wide.ini", sections("node n", count, lambda _: ""))) as daemon:
+        yield "making a label for each", set_each(daemon, "overlay o", count, {"text": "Hello"})
 
 
 def script(poses: int) -> Results:
@@ -224,6 +268,8 @@ FAMILIES: list[tuple[str, Callable[[int], Results], tuple[int, int, int]]] = [
     ("Skinned figures", skinned, (2, 100, 1000)),
     ("Frames of BVH", mocap, (100, 10_000, 100_000)),
     ("Triangles in a model", model, (2800, 70_000, 716_800)),
+    ("Joints of a robot", robot_joints, (6, 100, 1000)),
+    ("Morphs of a model", morphs, (2, 25, 250)),
     ("Letters in an overlay", text, (20, 400, 4000)),
     ("Decorated nodes", decorations, (2, 100, 1000)),
     ("Poses in a script", script, (100, 10_000, 100_000)),
