@@ -60,10 +60,10 @@ def box_of(points):
     return np.array([np.min(points, axis=0), np.max(points, axis=0)])
 
 
-def check(path, status):
+def warnings_of(path):
     config = path.with_name("check.ini")
     config.write_text(figure(path))
-    return run("ringside", "check", "--config", config, status=status).stderr
+    return run("ringside", "check", "--config", config).stderr
 
 
 # Nodes
@@ -99,7 +99,12 @@ def test_a_mesh_is_drawn_for_each_node_and_keeps_its_front_when_mirrored(view):
     file.node("plain", mesh=mesh)
     file.node("mirrored", mesh=mesh, translation=[40, 0, 0], scale=[-2, 1, 1])
     file.node("turned away", mesh=mesh, translation=[60, 0, 0], rotation=[0, 1, 0, 0])
-    assert_picture(view(file).picture(), painted((0, 0, 8, 8, WHITE), (24, 0, 16, 8, WHITE)))
+    skinned = file.quad(0, -8, 8, 8, material=0, JOINTS_0=[(0, 0, 0, 0)] * 4,
+                        WEIGHTS_0=[(1, 0, 0, 0)] * 4)
+    bone = file.node("mirrored bone", translation=[80, 0, 0], scale=[-1, 1, 1])
+    file.node(parent=bone, mesh=file.mesh(skinned), skin=file.add("skins", joints=[bone]))
+    assert_picture(view(file).picture(),
+                   painted((0, 0, 8, 8, WHITE), (24, 0, 16, 8, WHITE), (72, 0, 8, 8, WHITE)))
 
 
 # Buffers and accessors
@@ -340,7 +345,21 @@ def test_a_missing_texture_is_named_and_the_rest_is_shown(view, tmp_path):
     file = Gltf(images=[{"uri": "lost%20skin.png"}], textures=[{"source": 0}])
     with_square(file, unlit(1, 0, 0, texture={"index": 0}))
     assert_picture(view(file).picture(), tiles([[RED]]))
-    assert "lost skin.png" in check(tmp_path / "model.glb", 0)
+    assert "lost skin.png" in warnings_of(tmp_path / "model.glb")
+
+
+def test_what_would_look_different_is_warned_of(tmp_path):
+    file = Gltf()
+    image = file.texture(QUARTERS)
+    with_square(file, {"pbrMetallicRoughness": {"baseColorTexture": {"index": image}},
+                       "emissiveFactor": [1, 1, 1],
+                       "emissiveTexture": {"index": image, "texCoord": 1}},
+                {"extensions": {"EXT_mesh_gpu_instancing": {}}})
+    file.clip("fade", (None, "pointer", [0], [1], "STEP"))
+    spoil(file.json, "animations/0/channels/0/target/extensions", {"KHR_animation_pointer": {}})
+    warnings = warnings_of(file.save(tmp_path / "model.glb"))
+    for words in "emission of materials[0]", "EXT_mesh_gpu_instancing", "KHR_animation_pointer":
+        assert words in warnings
 
 
 # Skins and morphs

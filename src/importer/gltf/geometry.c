@@ -244,5 +244,7 @@ void geometry_read(struct gltf *gltf, const struct tree *tree, struct sketch *sk
 		json_object *primitives = node->mesh ? gltf_require(gltf, node->mesh, "primitives") : NULL;
 		for (int i = 0; i < gltf_count(gltf, primitives) && !gltf->failed; i++)
 			read_primitive(gltf, tree, node, gltf_at(primitives, i), sketch);
+		if (node->mesh && gltf_extension(node->json, "EXT_mesh_gpu_instancing"))
+			input_warn(gltf->input, "of EXT_mesh_gpu_instancing's copies, only one is drawn");
 	}
 }

@@ -33,6 +33,12 @@ static struct mapping read_mapping(struct gltf *gltf, json_object *info)
 	return mapping;
 }
 
+static bool mappings_equal(struct mapping a, struct mapping b)
+{
+	return a.set == b.set && glms_vec2_eqv(a.offset, b.offset) && glms_vec2_eqv(a.scale, b.scale) &&
+	       a.sine == b.sine && a.cosine == b.cosine;
+}
+
 static json_object *texture_of(struct gltf *gltf, json_object *info)
 {
 	return info ? gltf_follow(gltf, gltf_require(gltf, info, "index"), "textures") : NULL;
@@ -159,7 +165,7 @@ static void read_surface(struct gltf *gltf, json_object *index, struct surface *
 	json_object *leading = coating->texture ? color : glow;
 	surface->mapping = read_mapping(gltf, leading);
 	read_sampler(gltf, leading, coating);
-	if (glow && read_mapping(gltf, glow).set != surface->mapping.set)
+	if (glow && !mappings_equal(read_mapping(gltf, glow), surface->mapping))
 		input_warn(gltf->input, "the emission of materials[%d] takes its colour's coordinates",
 		           json_object_get_int(index));
 }
