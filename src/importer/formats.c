@@ -14,9 +14,9 @@ static const struct format {
 	const char *signature, *likeness;
 } formats[] = {
 	{gltf_read, {"glb", "gltf", "vrm", "vrma"}, "^glTF", "^\\{"},
-	{urdf_read, {"urdf", "xacro"}, "(?s)^<(?!.*<COLLADA).*(?<=<)robot[\\s>]"},
 	{fbx_read, {"fbx"}, "^(Kaydara FBX Binary|; FBX )", "FBXHeaderExtension"},
 	{collada_read, {"dae"}, "(?s)^<.*<COLLADA\\s", "<COLLADA"},
+	{urdf_read, {"urdf", "xacro"}, "(?s)^(?=<).*<robot[\\s>]"},
 	{ply_read, {"ply"}, "^(?i)ply\\s+(format|comment)"},
 	{stl_read, {"stl"}, "^(?i)solid.*\\s+facet\\s+normal"},
 	{dxf_read, {"dxf"}, "^(AutoCAD Binary DXF|0\\s+SECTION\\s)", "(?m)^\\s*0\\s+SECTION\\s"},

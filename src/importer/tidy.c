@@ -81,16 +81,33 @@ static void make_unique(const GPtrArray *slots, const char *otherwise)
 	}
 }
 
-static void tidy_names(struct model *model, const char *path)
+/* Of joints with one name, a bone has most right to it: posing a skinned mesh's own node moves
+ * nothing. A morph has least, because its role also finds it. */
+static void list_by_right(const struct sketch *sketch, GPtrArray *names)
 {
+	enum right { BONE, PLACE, MORPH };
+	struct model *model = sketch->model;
+	g_autofree enum right *rights = g_new(enum right, model->joints.count);
+
+	for (int joint = 0; joint < model->joints.count; joint++)
+		rights[joint] = is_weight_joint(model, joint) ? MORPH : PLACE;
+	array_for_each(primitive, &sketch->primitives)
+		array_for_each(bone, &primitive->skin)
+			if (is_index(bone->joint, model->joints.count))
+				rights[bone->joint] = BONE;
+	for (enum right right = BONE; right <= MORPH; right++)
+		for (int joint = 0; joint < model->joints.count; joint++)
+			if (rights[joint] == right)
+				g_ptr_array_add(names, &model->joints.items[joint].name);
+}
+
+static void tidy_names(const struct sketch *sketch, const char *path)
+{
+	struct model *model = sketch->model;
 	g_autoptr(GPtrArray) joints = g_ptr_array_new(), clips = g_ptr_array_new();
 	g_autofree char *stem = file_stem(path);
 
-	/* A place has more right to its name than a morph, which its role also finds. */
-	for (int weights = false; weights <= true; weights++)
-		array_for_each(joint, &model->joints)
-			if ((joint->kind == JOINT_WEIGHT) == weights)
-				g_ptr_array_add(joints, &joint->name);
+	list_by_right(sketch, joints);
 	array_for_each(joint, &model->joints)
 		clean_name(&joint->role, NULL);
 	array_for_each(clip, &model->clips)
@@ -175,7 +192,7 @@ bool sketch_tidy(struct sketch *sketch, const struct input *input, struct error 
 
 	if (!has_one_root(model))
 		insert_root(sketch);
-	tidy_names(model, input->path);
+	tidy_names(sketch, input->path);
 	tidy_rotations(model);
 	drop_empty_primitives(sketch);
 	if (!sketch->primitives.count && model->joints.count == 1 && !model->clips.count)

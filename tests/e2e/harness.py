@@ -149,6 +149,11 @@ class Client:
         return {node["name"][len(prefix):]: np.array(node["position"])
                 for node in nodes if node["name"].startswith(prefix)}
 
+    def bounds(self, figure):
+        """The least and the greatest corner of its posed meshes."""
+        box = self.ask("get", node=figure)["bounds"]
+        return np.array([box["min"], box["max"]])
+
     def picture(self, **arguments):
         return decode(self.ask("capture", **arguments)["payload"])
 

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import struct
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -45,11 +46,6 @@ def tiles(rows):
     height, width = 32 // len(rows), 32 // len(rows[0])
     return painted(*((x * width, y * height, width, height, color)
                      for y, row in enumerate(rows) for x, color in enumerate(row)))
-
-
-def bounds(daemon):
-    box = daemon.ask("get", node="it")["bounds"]
-    return np.array([box["min"], box["max"]])
 
 
 def morphs(daemon):
@@ -150,7 +146,7 @@ def test_quantized_positions_with_a_stride_and_offsets(view, dtype, normalized):
     file.node(mesh=file.mesh(file.primitive(positions)))
 
     expected = np.maximum(points / most, -1) if normalized else points
-    assert_near(bounds(view(file)), box_of(expected), 1e-6 * np.abs(expected).max())
+    assert_near(view(file).bounds("it"), box_of(expected), 1e-6 * np.abs(expected).max())
 
 
 def sparse(file, rows, values):
@@ -167,7 +163,7 @@ def test_sparse_values_lie_over_the_data_or_over_zeros(view, has_base):
     if not has_base:
         del file.json["accessors"][positions]["bufferView"]
     file.node(mesh=file.mesh(file.primitive(positions)))
-    assert_near(bounds(view(file)), [(-1, -2, -3) if has_base else (0, 0, 0), (4, 5, 6)])
+    assert_near(view(file).bounds("it"), [(-1, -2, -3) if has_base else (0, 0, 0), (4, 5, 6)])
 
 
 def meshopt_encode(name, *arguments):
@@ -372,7 +368,17 @@ def test_each_node_bends_a_shared_mesh_by_its_own_skin_and_not_by_its_transform(
     still, up, back = (file.node(translation=place) for place in ([0, 0, 0], [0, 8, 0], [0, 0, -4]))
     file.node(mesh=mesh, skin=file.skin([still, up], [np.eye(4), move(0, 2, 0)]), scale=[9, 9, 9])
     file.node(mesh=mesh, skin=file.add("skins", joints=[back, back]), translation=[50, 0, 0])
-    assert_near(bounds(view(file)), [(0, 0, -4), (1, 7, 0)], 0.02)
+    assert_near(view(file).bounds("it"), [(0, 0, -4), (1, 7, 0)], 0.02)
+
+
+def test_a_bone_keeps_a_name_that_it_shares_with_its_mesh(view):
+    file = Gltf()
+    file.node("Head", skin=file.add("skins", joints=[1]), mesh=file.mesh(
+        file.primitive(TRIANGLE, JOINTS_0=[(0, 0, 0, 0)] * 3, WEIGHTS_0=[(1, 0, 0, 0)] * 3)))
+    file.node("Head")
+    daemon = view(file)
+    daemon.pose({"it/Head": {"position": [5, 0, 0]}})
+    assert_near(daemon.bounds("it"), [(5, 0, 0), (6, 1, 0)])
 
 
 def test_the_strongest_four_of_eight_weights_are_kept(view):
@@ -383,7 +389,7 @@ def test_the_strongest_four_of_eight_weights_are_kept(view):
         TRIANGLE, JOINTS_0=[range(4)] * 3, JOINTS_1=[range(4, 8)] * 3,
         WEIGHTS_0=[weights[:4]] * 3, WEIGHTS_1=[weights[4:]] * 3)))
     shift = np.average([2, 8, 32, 128], weights=weights[1::2])
-    assert_near(bounds(view(file))[:, 0], [shift, shift + 1], 0.5)
+    assert_near(view(file).bounds("it")[:, 0], [shift, shift + 1], 0.5)
 
 
 def face(file, node=None, **members):
@@ -401,9 +407,19 @@ NAMED = {"targetNames": ["wide", "tall"]}
 def test_morphs_are_set_by_name(view):
     daemon = view(face(Gltf(), extras=NAMED, weights=[0.5, 0.25]))
     assert morphs(daemon) == {"wide": 0.5, "tall": 0.25}
-    assert_near(bounds(daemon)[1], (1.5, 1.25, 0))
+    assert_near(daemon.bounds("it")[1], (1.5, 1.25, 0))
     daemon.ask("pose", figure="it", morphs={"face:tall": 1})
-    assert_near(bounds(daemon)[1], (1.5, 2, 0))
+    assert_near(daemon.bounds("it")[1], (1.5, 2, 0))
+
+
+def test_primitives_share_their_vertices_and_sparse_morphs(view):
+    file = Gltf()
+    positions = file.accessor(TRIANGLE * 2)
+    target = {"POSITION": file.add("accessors", componentType=5126, type="VEC3", count=6,
+                                   sparse=sparse(file, [1, 5], [(2, 0, 0), (0, 4, 0)]))}
+    file.node(mesh=file.mesh(file.primitive(positions, [0, 1, 2], [target]),
+                             file.primitive(positions, [5, 3, 4], [target]), weights=[0.5]))
+    assert_near(view(file).bounds("it"), [(0, 0, 0), (2, 3, 0)])
 
 
 def test_nameless_morphs_are_numbered_and_a_nodes_weights_win(view):
@@ -470,9 +486,9 @@ EXPRESSIONS = {
 def test_an_expression_moves_its_morphs_once_even_if_named_after_one(view, smile):
     daemon = view(face(Gltf(extensions=EXPRESSIONS[smile]), extras=NAMED))
     daemon.ask("pose", figure="it", morphs={smile: 0.5})
-    assert_near(bounds(daemon)[1], (1.25, 1.5, 0))
+    assert_near(daemon.bounds("it")[1], (1.25, 1.5, 0))
     daemon.ask("pose", figure="it", morphs={smile: 0, "wide": 1})
-    assert_near(bounds(daemon)[1], (2, 1, 0))
+    assert_near(daemon.bounds("it")[1], (2, 1, 0))
 
 
 def nameless_body(file, thumb):
@@ -623,20 +639,20 @@ def test_every_file_in_the_corpus_is_tested(corpus):
 
 
 def joint_names(path):
-    """By node index. In the order of the tree, a name's second use gets _2, and so on."""
+    """By node index. A name's second use gets _2: bones first, then in the order of the tree."""
     data = path.read_bytes()
     is_glb = data.startswith(b"glTF")
     document = json.loads(data[20:20 + struct.unpack_from("<I", data, 12)[0]] if is_glb else data)
-    names, uses = {}, []
+    nodes, names, uses = document["nodes"], {}, Counter()
+    bones = {joint for skin in document.get("skins", []) for joint in skin["joints"]}
 
-    def visit(indices):
-        for index in indices:
-            name = document["nodes"][index].get("name") or f"node_{index}"
-            uses.append(name)
-            names[str(index)] = name if uses.count(name) == 1 else f"{name}_{uses.count(name)}"
-            visit(document["nodes"][index].get("children", []))
+    def walk(indices):
+        return [node for i in indices for node in [i, *walk(nodes[i].get("children", []))]]
 
-    visit(document["scenes"][document.get("scene", 0)]["nodes"])
+    for index in sorted(walk(document["scenes"][0]["nodes"]), key=lambda i: i not in bones):
+        name = nodes[index].get("name") or f"node_{index}"
+        uses[name] += 1
+        names[str(index)] = name if uses[name] == 1 else f"{name}_{uses[name]}"
     return names
 
 
@@ -651,7 +667,7 @@ def assert_sample(daemon, sample, names, tolerance):
                     1e-3 * np.abs(numbers).max())
     for weights in sample.get("morph_weights", {}).values():
         assert_near(list(morphs(daemon).values()), weights, 1e-4)
-    assert_near(bounds(daemon), sample["bounds"], tolerance)
+    assert_near(daemon.bounds("it"), sample["bounds"], tolerance)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

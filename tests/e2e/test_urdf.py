@@ -45,11 +45,6 @@ def joint(name, kind, parent, child, more=""):
             f'<child link="{child}"/>{more}</joint>')
 
 
-def bounds(daemon):
-    box = daemon.ask("get", node="it")["bounds"]
-    return np.array([box["min"], box["max"]])
-
-
 def save_stl(path, *triangles):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("solid s\n" + "".join(
@@ -165,7 +160,7 @@ def test_a_file_as_people_save_it(show, tmp_path):
 def test_shapes_and_their_origins(view, shape, half):
     collision = '<collision><geometry><sphere radius="50"/></geometry></collision>'
     daemon = view(link("a", visual(shape, "10 20 30", f"0 {np.pi / 2} 0"), collision))
-    assert_near(bounds(daemon), np.outer([-1, 1], half[::-1]) + (10, 20, 30), 0.02)
+    assert_near(daemon.bounds("it"), np.outer([-1, 1], half[::-1]) + (10, 20, 30), 0.02)
 
 
 def tile(column, material):
@@ -197,7 +192,7 @@ def test_a_mesh_is_found_scaled_and_placed(view, tmp_path, reference):
 
     frame = move(1, 1, 1) @ euler(np.degrees([0.1, 0.2, 0.3])) @ stretch(2, 3, 4)
     points = [apply(frame, point) for point in WEDGE]
-    assert_near(bounds(daemon), [np.min(points, axis=0), np.max(points, axis=0)])
+    assert_near(daemon.bounds("it"), [np.min(points, axis=0), np.max(points, axis=0)])
 
 
 COLLADA = """<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -217,13 +212,13 @@ COLLADA = """<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" versi
 @pytest.mark.parametrize("up", ["Y_UP", "Z_UP"])
 def test_collada_has_its_units_but_is_not_turned(view, tmp_path, up):
     (tmp_path / "part.dae").write_text(COLLADA.format(up=up))
-    assert_near(bounds(view(link("a", visual('<mesh filename="part.dae"/>')))),
+    assert_near(view(link("a", visual('<mesh filename="part.dae"/>'))).bounds("it"),
                 [(5, 0, 0), (6, 2, 3)])
 
 
 def test_obj_is_in_metres_and_not_turned(view, tmp_path):
     (tmp_path / "part.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 2 3\nf 1 2 3\n")
-    assert_near(bounds(view(link("a", visual('<mesh filename="part.obj"/>')))),
+    assert_near(view(link("a", visual('<mesh filename="part.obj"/>'))).bounds("it"),
                 [(0, 0, 0), (1, 2, 3)])
 
 
@@ -324,5 +319,5 @@ def test_the_so100s_jaw_and_meshes_follow_its_joints(show, corpus):
         stl_points(path.parent / mesh.get("filename")) @ world[:3, :3].T + world[:3, 3]
         for element in robot.findall("link") for mesh in element.findall("visual/geometry/mesh")
         for world in [above.get(element.get("name"), np.eye(4))]])
-    assert_near(bounds(daemon), [points.min(axis=0), points.max(axis=0)], 1e-4)
+    assert_near(daemon.bounds("it"), [points.min(axis=0), points.max(axis=0)], 1e-4)
     assert_near(daemon.matrix("it/jaw"), worlds["gripper"])

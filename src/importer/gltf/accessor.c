@@ -165,3 +165,10 @@ struct rows gltf_expect_rows(struct gltf *gltf, json_object *index, struct rows 
 	          json_object_get_int(index), rows.count);
 	return (struct rows){0};
 }
+
+void gltf_forget_sparse_rows(struct gltf *gltf, json_object *index)
+{
+	json_object *accessor = gltf_follow(gltf, index, "accessors");
+	if (accessor && !json_member(accessor, "bufferView"))
+		g_hash_table_remove(gltf->decoded, accessor);
+}

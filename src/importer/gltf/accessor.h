@@ -16,6 +16,9 @@ struct rows gltf_rows(struct gltf *gltf, json_object *index, int width);
 /* Passes the rows of `index` on if there are as many as wanted. */
 struct rows gltf_expect_rows(struct gltf *gltf, json_object *index, struct rows rows, int count);
 
+/* Frees an accessor's rows if they are mostly zeros that the file does not store. */
+void gltf_forget_sparse_rows(struct gltf *gltf, json_object *index);
+
 static inline const float *rows_at(struct rows rows, int row)
 {
 	return rows.numbers + (size_t)row * rows.width;

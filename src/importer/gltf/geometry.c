@@ -182,6 +182,7 @@ static vec3s *read_deltas(const struct reading *reading, json_object *index, boo
 		deltas[corner] = rows_vec3(rows, reading->vertices.items[corner]);
 		*any |= !glms_vec3_eq(deltas[corner], 0);
 	}
+	gltf_forget_sparse_rows(reading->gltf, index); /* a face may have hundreds */
 	return deltas;
 }
 

@@ -1,6 +1,7 @@
 #include "importer/urdf/visual.h"
 
 #include "asset/stock.h"
+#include "base/file.h"
 #include "math/color.h"
 
 #define PLAIN_COLOR ((vec4s){{0.6f, 0.6f, 0.6f, 1}})
@@ -161,7 +162,7 @@ static void absorb_part(struct sketch *sketch, struct sketch *part, mat4s frame)
 
 static bool is_gltf(const char *name)
 {
-	return g_regex_match_simple("\\.(glb|gltf)$", name, G_REGEX_CASELESS, 0);
+	return file_has_ending(name, "glb") || file_has_ending(name, "gltf");
 }
 
 /* As RViz does, it turns glTF's Y to Z, and takes COLLADA's units but not its up axis. */
