@@ -105,7 +105,7 @@ def shapes(count: int) -> Results:
             joints={f"n{index}": {"deg": [0, 9, 0]} for index in range(3, count)})
     with unhurried(write("empty.ini", "")) as daemon:
         yield "making each with `set`", set_each(daemon, "node n", count, {"shape": "box"})
-        yield "easing each with `set`", set_each(daemon, "node n", count, {"color": "#123"}, over=99)
+        yield "easing each with `set`", set_each(daemon, "node n", count, {"gloss": 1}, over=99)
         yield "`dump`", command(daemon, "dump")
         yield "`reload`, which keeps them", command(daemon, "reload")
 
@@ -119,6 +119,8 @@ def boxers(count: int) -> Results:
         yield "`reload`", command(daemon, "reload")
         yield "`play`", command(daemon, "play", figure="f0", clip="hook")
         yield "`stop`", command(daemon, "stop", figure="f0")
+        yield "`pose`, in the world", command(daemon, "pose", space="world",
+                                              joints={"f1/head": {"deg": [0, 9, 0]}})
         yield "`reach`", command(daemon, "reach", node="f0/left_wrist", position=[0.2, 1.4, 0.3])
         yield "`imu`", command(daemon, "imu", figure="f0", joints={"chest": {"wxyz": [1, 0, 0, 0]}})
         yield "`get`", command(daemon, "get", node="f1/head")
@@ -220,9 +222,8 @@ def decorations(count: int) -> Results:
         "node n", count, lambda _: "parent = hub\ntrail = 0.2") + "[node hub]\nspin = 0 90 0"))
     contacts = "".join(f"[contact c{index}]\nnodes = n{index}\nagainst = n{index - 1}\n"
                        for index in range(1, count))
-    with unhurried(write("wide.ini", sections(
-            "node n", count, lambda _: "shape = box\nsize = 0.8\nspin = 0 90 0") + contacts)) as daemon:
-        daemon.ask("subscribe", events=["clip_end"])
+    spinning = sections("node n", count, lambda _: "shape = box\nsize = 0.8\nspin = 0 90 0")
+    with unhurried(write("wide.ini", spinning + contacts)) as daemon:
         yield "`reload`, with a contact on each", command(daemon, "reload")
     with unhurried(write("wide.ini", sections("node n", count, lambda _: ""))) as daemon:
         yield "making a label for each", set_each(daemon, "overlay o", count, {"text": "Hello"})

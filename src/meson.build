@@ -145,6 +145,7 @@ core_dep = declare_dependency(
     'motion/contact.c',
     'motion/follow.c',
     'motion/gesture.c',
+    'motion/lineage.c',
     'motion/links.c',
     'motion/memory.c',
     'motion/morph.c',

@@ -1,6 +1,7 @@
 /* The commands that work out a pose: `imu`, `zero` and `reach`. */
 #include "base/text.h"
 #include "control/handlers.h"
+#include "motion/lineage.h"
 #include "motion/steer.h"
 #include "stage/lookup.h"
 
@@ -17,6 +18,18 @@ static int read_choice(json_object *request, const char *key, const char *const 
 static nanoseconds chosen_ease(json_object *request)
 {
 	return from_seconds(json_number_or(request, "over", -1));
+}
+
+/* Brings one figure up to date, and returns its node's world matrix. The camera, though, is placed
+ * only with the whole scene. */
+static mat4s locate(struct stage *stage, const struct figure *figure)
+{
+	struct scene *scene = &stage->exhibit->scene;
+	if (chain_descends(scene->parents.items, figure->node, scene->camera))
+		return stage_posed(stage)->worlds.items[figure->node];
+
+	lineage_advance(&stage->exhibit->motion, scene, figure_joint_node(figure, 0), stage->now);
+	return chain_relative(scene->locals.items, scene->parents.items, figure->node, NO_PARENT);
 }
 
 static bool read_sensor(const struct model *model, const char *name, json_object *value,
@@ -58,9 +71,8 @@ bool handle_imu(struct call *call, struct stage *stage, struct error *error)
 
 	figure->sensors = figure->sensors ?: g_new(struct sensors, 1);
 	*figure->sensors = sensors;
-	stage_posed(stage);
-	steer_by_sensors(&stage->exhibit->motion, &stage->exhibit->scene, figure, named, stage->now,
-	                 chosen_ease(request));
+	steer_by_sensors(&stage->exhibit->motion, &stage->exhibit->scene, figure, locate(stage, figure),
+	                 named, stage->now, chosen_ease(request));
 	stage_touch(stage);
 	return true;
 }
@@ -92,10 +104,11 @@ bool handle_zero(struct call *call, struct stage *stage, struct error *error)
 			json_object_array_add(joints, json_object_new_string(human_joint_names[part]));
 
 	/* Old readings are no sign of life. */
-	const struct feed feed = (stage_posed(stage), figure->feed);
+	const mat4s to_world = locate(stage, figure);
+	const struct feed feed = figure->feed;
 	if (!feed.stale)
-		steer_by_sensors(&stage->exhibit->motion, &stage->exhibit->scene, figure, sensors->heard,
-		                 stage->now, -1);
+		steer_by_sensors(&stage->exhibit->motion, &stage->exhibit->scene, figure, to_world,
+		                 sensors->heard, stage->now, -1);
 	figure->feed = feed;
 	stage_touch(stage);
 	return true;
@@ -148,7 +161,7 @@ bool handle_reach(struct call *call, struct stage *stage, struct error *error)
 	    !read_place(request, "pole", &reach.pole, error))
 		return false;
 
-	stage_posed(stage);
+	reach.to_world = locate(stage, reach.figure);
 	const float miss = steer_to_reach(&exhibit->motion, &exhibit->scene, &reach, stage->now);
 	json_put_number(call_reply(call), "miss", round(miss * 1e4) / 1e4);
 	stage_touch(stage);

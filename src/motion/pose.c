@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "motion/lineage.h"
+
 #include "motion/rest_turns.h"
 
 struct posing {
@@ -256,6 +258,19 @@ static void restore_world_position(const struct posing *posing, const struct nod
 	send(posing, pose->node, &local, PART_POSITION);
 }
 
+static void advance_lineages(const struct posing *posing)
+{
+	array_for_each(figure, &posing->motion->named_figures)
+		lineage_advance(posing->motion, posing->scene, (*figure)->node, posing->now);
+
+	for (int i = 0; i < posing->request->count; i++) {
+		const struct node_pose *pose = &posing->request->poses[i];
+		const int *nodes = pose->turns.count ? pose->turns.nodes : &pose->node;
+		for (int j = 0; j < MAX(pose->turns.count, 1) && !figure_with_joint(posing, nodes[j]); j++)
+			lineage_advance(posing->motion, posing->scene, nodes[j], posing->now);
+	}
+}
+
 static int parents_first(const void *a, const void *b)
 {
 	return ((const struct node_pose *)a)->node - ((const struct node_pose *)b)->node;
@@ -268,7 +283,7 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
 	const bool in_world = note_figures(&posing);
 
 	if (in_world) {
-		motion_advance(motion, scene, now);
+		advance_lineages(&posing);
 		qsort(request->poses, request->count, sizeof(*request->poses), parents_first);
 	}
 	array_for_each(figure, &motion->named_figures)

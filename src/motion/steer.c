@@ -13,10 +13,10 @@ static struct node_pose turning(const struct figure *figure, enum human_joint pa
 }
 
 void steer_by_sensors(struct motion *motion, struct scene *scene, struct figure *figure,
-                      uint32_t joints, nanoseconds now, nanoseconds over)
+                      mat4s to_world, uint32_t joints, nanoseconds now, nanoseconds over)
 {
 	const struct humanoid *human = &figure->body.model->humanoid;
-	const versors facing = transform_from_matrix(scene->worlds.items[figure->node]).rotation;
+	const versors facing = transform_from_matrix(to_world).rotation;
 	struct node_pose poses[HUMAN_JOINT_COUNT];
 	struct pose_request request = {poses, .figure = figure, .over = over};
 
@@ -104,7 +104,7 @@ float steer_to_reach(struct motion *motion, struct scene *scene,
 	const enum human_joint end = request->end, top = end - 2;
 	const bool is_leg = human_joint_left(end) == HUMAN_LEFT_ANKLE;
 	const struct puppet puppet = {figure->body.model, motion_target_pose(motion, scene, figure)};
-	const mat4s to_world = scene->worlds.items[figure->node];
+	const mat4s to_world = request->to_world;
 	mat4s to_figure;
 
 	affine_invert(to_world, &to_figure);

@@ -27,6 +27,7 @@ void tweens_finish(struct tweens *tweens)
 	array_for_each(tween, &tweens->all)
 		tween_finish(tween);
 	g_free(tweens->all.items);
+	g_clear_pointer(&tweens->places, g_hash_table_unref);
 	*tweens = (struct tweens){0};
 }
 
@@ -72,23 +73,48 @@ static void ease(const struct tween *tween, struct scratch *scratch, enum sectio
 		numbers[i] = tween->from[i] * (1 - t) + numbers[i] * t;
 }
 
+static char *label_of(const char *title, const char *key)
+{
+	return g_strconcat(title, "\n", key, NULL);
+}
+
+static void note_place(struct tweens *tweens, int place)
+{
+	const struct tween *tween = &tweens->all.items[place];
+	g_hash_table_insert(tweens->places, label_of(tween->title, tween->key),
+	                    g_memdup2(&place, sizeof(place)));
+}
+
+static struct tween *find_tween(struct tweens *tweens, const char *title, const char *key)
+{
+	if (!tweens->places) {
+		tweens->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+		for (int i = 0; i < tweens->all.count; i++)
+			note_place(tweens, i);
+	}
+	g_autofree char *label = label_of(title, key);
+	const int *place = g_hash_table_lookup(tweens->places, label);
+	return place ? &tweens->all.items[*place] : NULL;
+}
+
+static struct tween *add_tween(struct tweens *tweens, const char *title, const char *key)
+{
+	array_append(&tweens->all, (struct tween){g_strdup(title), g_strdup(key)});
+	note_place(tweens, tweens->all.count - 1);
+	tweens->grouped = false;
+	return &tweens->all.items[tweens->all.count - 1];
+}
+
 void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
                   nanoseconds now, nanoseconds duration)
 {
+	struct tween *tween = find_tween(tweens, old->title, key);
 	struct scratch scratch;
-	int place = tweens->all.count;
 
 	scratch_init(&scratch, old);
-	for (int i = tweens->all.count - 1; i >= 0; i--) {
-		struct tween *running = &tweens->all.items[i];
-		if (strcmp(running->title, old->title) != 0)
-			continue;
-		place = i;
-		if (!strcmp(running->key, key)) {
-			ease(running, &scratch, old->kind, now);
-			tween_finish(running);
-			memmove(running, running + 1, sizeof(*running) * (--tweens->all.count - i));
-		}
+	if (tween) {
+		ease(tween, &scratch, old->kind, now);
+		tween->duration = 0;
 	}
 
 	float *numbers = NULL;
@@ -96,12 +122,14 @@ void tweens_begin(struct tweens *tweens, const struct section *old, const char *
 	if (count == 0 || duration == 0)
 		return;
 
-	array_reserve(&tweens->all, tweens->all.count + 1);
-	struct tween *tween = &tweens->all.items[place];
-	memmove(tween + 1, tween, sizeof(*tween) * (tweens->all.count++ - place));
-	*tween = (struct tween){g_strdup(old->title), g_strdup(key), count, .since = now,
-	                        .duration = duration};
+	tween = tween ?: add_tween(tweens, old->title, key);
+	*tween = (struct tween){tween->title, tween->key, count, .since = now, .duration = duration};
 	memcpy(tween->from, numbers, sizeof(*numbers) * count);
+}
+
+static int by_title(const void *a, const void *b)
+{
+	return strcmp(((const struct tween *)a)->title, ((const struct tween *)b)->title);
 }
 
 static void apply_to_section(const struct tween *first, const struct tween *end,
@@ -123,6 +151,8 @@ void tweens_apply(struct tweens *tweens, struct exhibit *exhibit, nanoseconds no
 	struct tween *items = tweens->all.items;
 	int kept = 0;
 
+	if (!tweens->grouped)
+		array_sort(&tweens->all, by_title);
 	for (int first = 0, end = 0; first < tweens->all.count; first = end) {
 		while (end < tweens->all.count && !strcmp(items[end].title, items[first].title))
 			end++;
@@ -134,5 +164,8 @@ void tweens_apply(struct tweens *tweens, struct exhibit *exhibit, nanoseconds no
 		else
 			tween_finish(tween);
 	}
+	if (!tweens->grouped || kept < tweens->all.count)
+		g_clear_pointer(&tweens->places, g_hash_table_unref);
+	tweens->grouped = true;
 	tweens->all.count = kept;
 }

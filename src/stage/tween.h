@@ -12,9 +12,11 @@ struct tween {
 	nanoseconds since, duration;
 };
 
-/* Start it zeroed. A section's tweens follow one another. */
+/* Start it zeroed. */
 struct tweens {
 	ARRAY(struct tween) all;
+	bool grouped;       /* a section's tweens follow one another */
+	GHashTable *places; /* in `all`, by title and key; NULL until it is needed */
 };
 
 struct tweens tweens_copy(const struct tweens *tweens);

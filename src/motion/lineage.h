@@ -1,0 +1,7 @@
+/* Where one node is, at a cost that does not grow with the rest of the scene. */
+#pragma once
+
+#include "motion/motion.h"
+
+/* Writes the local transforms at `now` of a node and of all that it hangs from. */
+void lineage_advance(struct motion *motion, struct scene *scene, int node, nanoseconds now);
