@@ -205,6 +205,20 @@ static bool has_legs(struct specimen *specimen)
 	       isnormal(glms_vec3_norm2(specimen_bone(specimen, HUMAN_LEFT_KNEE)));
 }
 
+static bool limb_hangs(const struct specimen *specimen, enum human_joint top)
+{
+	const vec3s limb =
+		glms_vec3_add(specimen_bone(specimen, top), specimen_bone(specimen, top + 1));
+	return glms_vec3_normalize(limb).y < -0.7f;
+}
+
+/* An animal's joints are often named like ours, but its back is level over four limbs. */
+static bool is_on_all_fours(const struct specimen *specimen)
+{
+	return fabsf(specimen_up(specimen).y) < 0.5f && limb_hangs(specimen, HUMAN_LEFT_HIP) &&
+	       limb_hangs(specimen, HUMAN_LEFT_SHOULDER);
+}
+
 /* Starts from the parts that the model's humanoid already has. A robot's joints turn about one
  * axis, whatever its shape. */
 static void survey_mapped(struct model *model, float sole)
@@ -212,8 +226,8 @@ static void survey_mapped(struct model *model, float sole)
 	struct specimen specimen;
 	specimen_init(&specimen, model);
 
-	model->is_humanoid =
-		!model->is_robot && rig_find_joints(model, model->humanoid.joints) && has_legs(&specimen);
+	model->is_humanoid = !model->is_robot && rig_find_joints(model, model->humanoid.joints) &&
+	                     has_legs(&specimen) && !is_on_all_fours(&specimen);
 	model->footing = NO_FOOTING;
 	mark_joints(model);
 	model_index_names(model);

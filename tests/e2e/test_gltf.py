@@ -681,3 +681,10 @@ def test_a_sample_matches_its_reference_values(show, corpus, name):
     for sample in reference.get("samples", []):
         daemon.hold("it", sample["time"], clip=sample["clip"], fade=0)
         assert_sample(daemon, sample, names, tolerance)
+
+
+def test_the_fox_stays_on_its_four_feet(show, corpus):
+    daemon = show(section("figure it", model=corpus / "gltf/Fox/Fox.glb"))
+    reference = json.loads((corpus / "gltf/Fox/Fox.glb.expected.json").read_text())
+    assert_near(np.ptp(daemon.bounds("it"), axis=0), np.ptp(reference["rest"]["bounds"], axis=0),
+                0.2)
