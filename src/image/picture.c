@@ -7,6 +7,7 @@
 
 const char *const picture_format_names[] = {"png", "rgb", NULL};
 
+/* A whole pixel is one move, so it writes a byte past the row. */
 static void copy_upright_row(const struct picture *picture, int y, uint8_t *rgb)
 {
 	const ptrdiff_t width = picture->size.width, height = picture->size.height;
@@ -17,13 +18,13 @@ static void copy_upright_row(const struct picture *picture, int y, uint8_t *rgb)
 	const ptrdiff_t stride = step[picture->quarter_turns];
 
 	for (ptrdiff_t x = 0, at = first[picture->quarter_turns]; x < width; x++, at += stride)
-		memcpy(rgb + 3 * x, rgba + 4 * at, 3);
+		memcpy(rgb + 3 * x, rgba + 4 * at, 4);
 }
 
 static GBytes *encode_rgb(const struct picture *picture)
 {
 	const size_t row_size = 3 * (size_t)picture->size.width;
-	uint8_t *rgb = g_malloc_n(picture->size.height, row_size);
+	uint8_t *rgb = g_malloc(picture->size.height * row_size + 1);
 
 	for (int y = 0; y < picture->size.height; y++)
 		copy_upright_row(picture, y, rgb + y * row_size);
@@ -86,7 +87,7 @@ static GBytes *encode_png(const struct picture *picture, struct error *error)
 	const size_t row_size = 3 * (size_t)picture->size.width;
 	const size_t size = (1 + row_size) * picture->size.height;
 	const size_t room = libdeflate_zlib_compress_bound(compressor, size);
-	g_autofree uint8_t *row = g_malloc(row_size);
+	g_autofree uint8_t *row = g_malloc(row_size + 1);
 	g_autofree uint8_t *filtered = g_malloc(size);
 	g_autofree uint8_t *compressed = g_malloc(room);
 	GByteArray *file = g_byte_array_new();

@@ -1,6 +1,8 @@
 """When the daemon draws, its clock, `status` and `capture`."""
 
+import contextlib
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,3 +101,25 @@ def test_the_default_scene_spars_and_render_draws_what_the_daemon_does():
             wait_until(lambda: np.linalg.norm(daemon.position(glove) - first[glove]) > 0.005)
         seconds = daemon.ask("clock", speed=0)["time"]
         assert_near(render("--set", "display.size=160x90", "--time", seconds), daemon.picture(), 0)
+
+
+def alarm_is_set(daemon):
+    """The loop keeps all its timers in one timerfd."""
+    folder = Path("/proc", str(daemon.process.pid))
+    for fd in (folder / "fdinfo").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            if "it_value" in (facts := fd.read_text()):
+                return "it_value: (0, 0)" not in facts
+    raise AssertionError("the daemon has no timerfd")
+
+
+def test_a_still_scene_leaves_no_timer_to_wake_the_daemon(start):
+    daemon = start(STILL)
+    daemon.ask("subscribe")
+    frames_after_chances_to_draw(daemon)
+    for _ in range(20):
+        wait_until(lambda: not alarm_is_set(daemon))
+        assert frames(daemon) == 1
+
+    daemon.set("node card", spin=[0, 0, 30])
+    wait_until(lambda: alarm_is_set(daemon))
