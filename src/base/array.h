@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ARRAY(type) \
 	struct { \
@@ -26,6 +27,11 @@
 		(array)->items[(array)->count] = (__VA_ARGS__); \
 		(array)->count++; \
 	} while (0)
+
+/* Keeps the order of the rest. */
+#define array_remove(array, index) \
+	memmove((array)->items + (index), (array)->items + (index) + 1, \
+	        (--(array)->count - (index)) * sizeof((array)->items[0]))
 
 #define array_sort(array, compare) \
 	do { \

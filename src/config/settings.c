@@ -7,7 +7,7 @@
 struct settings *settings_create(void)
 {
 	struct settings *settings = g_new0(struct settings, 1);
-	settings->index_by_title = g_hash_table_new(g_str_hash, g_str_equal);
+	settings->ticket_by_title = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (enum section_kind kind = 0; !section_kind_is_named(kind); kind++)
 		settings_put(settings,
@@ -34,16 +34,28 @@ void settings_destroy(struct settings *settings)
 {
 	if (!settings)
 		return;
-	g_hash_table_unref(settings->index_by_title);
+	g_hash_table_unref(settings->ticket_by_title);
 	array_for_each(section, &settings->sections)
 		section_unref(*section);
 	g_free(settings->sections.items);
+	g_free(settings->tickets.items);
 	g_free(settings);
+}
+
+static int compare_tickets(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
 }
 
 int settings_index(const struct settings *settings, const char *title)
 {
-	return GPOINTER_TO_INT(g_hash_table_lookup(settings->index_by_title, title)) - 1;
+	const int ticket = GPOINTER_TO_INT(g_hash_table_lookup(settings->ticket_by_title, title)) - 1;
+	const int *tickets = settings->tickets.items, count = settings->tickets.count;
+
+	if (ticket < 0 || (ticket < count && tickets[ticket] == ticket))
+		return ticket;
+	return (int)((const int *)bsearch(&ticket, tickets, count, sizeof(int), compare_tickets) -
+	             tickets);
 }
 
 struct section *settings_find(const struct settings *settings, const char *title)
@@ -71,11 +83,25 @@ void settings_put(struct settings *settings, struct section *section)
 {
 	const int found = settings_index(settings, section->title);
 	const int index = found < 0 ? settings->sections.count : found;
-	if (found < 0)
+	if (found < 0) {
 		array_append(&settings->sections, NULL);
+		array_append(&settings->tickets, index ? settings->tickets.items[index - 1] + 1 : 0);
+	}
 	g_assert(settings->sections.items);
 
-	g_hash_table_replace(settings->index_by_title, section->title, GINT_TO_POINTER(index + 1));
+	g_hash_table_replace(settings->ticket_by_title, section->title,
+	                     GINT_TO_POINTER(settings->tickets.items[index] + 1));
 	section_unref(settings->sections.items[index]);
 	settings->sections.items[index] = section;
+}
+
+void settings_remove(struct settings *settings, const char *title)
+{
+	const int index = settings_index(settings, title);
+	struct section *section = settings->sections.items[index];
+
+	g_hash_table_remove(settings->ticket_by_title, title);
+	array_remove(&settings->sections, index);
+	array_remove(&settings->tickets, index);
+	section_unref(section);
 }

@@ -5,7 +5,8 @@
 
 struct settings {
 	ARRAY(struct section *) sections; /* references; section K is the one of unnamed kind K */
-	GHashTable *index_by_title;
+	ARRAY(int) tickets; /* one for each, rising; unlike an index, it outlasts a removal */
+	GHashTable *ticket_by_title;
 	const char *folder; /* interned; the config file's, or NULL for a built-in scene */
 };
 
@@ -27,6 +28,9 @@ struct section *settings_find_node(const struct settings *settings, const char *
 
 /* Takes the reference. The section replaces one of the same title, or else comes last. */
 void settings_put(struct settings *settings, struct section *section);
+
+/* One that it has, of a named kind. */
+void settings_remove(struct settings *settings, const char *title);
 
 static inline const struct values *settings_values(const struct settings *settings,
                                                    enum section_kind unnamed_kind)

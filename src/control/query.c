@@ -144,7 +144,8 @@ bool handle_list(struct call *call, struct stage *stage, struct error *error)
 	json_object *nodes = json_put_array(call_reply(call), "nodes");
 
 	for (int node = figure ? figure->node : 0; node < end; node++)
-		if (!motion_is_weight(&stage->exhibit->motion, scene, node))
+		if (!motion_is_weight(&stage->exhibit->motion, scene, node) &&
+		    !scene->nodes.items[node].vacant)
 			put_node(json_append_object(nodes), scene, node);
 	put_clips(json_put_array(call_reply(call), "clips"), stage->exhibit, figure);
 	if (figure) {
@@ -230,7 +231,8 @@ bool handle_status(struct call *call, struct stage *stage, struct error *error)
 	json_put_string(reply, "version", RINGSIDE_VERSION);
 	json_put_number(reply, "time", to_seconds(stage->now));
 	json_put_number(reply, "speed", stage->speed);
-	json_put_integer(reply, "nodes", stage->exhibit->scene.nodes.count);
+	json_put_integer(reply, "nodes",
+	                 stage->exhibit->scene.nodes.count - stage->exhibit->scene.vacancies);
 	json_put_integer(reply, "figures", stage->exhibit->motion.figures.count);
 
 	json_object *stale = json_put_array(reply, "stale");

@@ -100,6 +100,9 @@ struct motion_memory motion_remember(const struct motion *motion, const struct s
 {
 	struct motion_memory memory = {0};
 
+	/* Growing these would copy megabytes for a crowd, and what is not used is never touched. */
+	array_reserve(&memory.figures, motion->figures.count);
+	array_reserve(&memory.nodes, scene->nodes.count);
 	array_for_each(figure, &motion->figures)
 		array_append(&memory.figures, remember_figure(figure, scene, now));
 	for (int i = 0; i < scene->nodes.count; i++) {

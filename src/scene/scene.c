@@ -45,6 +45,8 @@ int scene_add_node(struct scene *scene, char *name, int parent, struct transform
 		.drawable = NO_INDEX,
 		.trail = NO_INDEX,
 	};
+	if (parent != NO_NODE)
+		scene->nodes.items[parent].dependents++;
 	array_append(&scene->nodes, node);
 	array_append(&scene->parents, parent);
 	array_append(&scene->locals, rest);

@@ -14,6 +14,8 @@ struct node {
 	int depth;
 	bool hidden;           /* with all that hangs from it */
 	bool orphaned;         /* its parent has left the scene, so it stays hidden */
+	bool vacant;           /* it has been removed, and only keeps its place */
+	int dependents;        /* its children, and other sections that name it */
 	struct transform rest; /* as configured */
 	unsigned posed;        /* the mask of enum transform_part that a pose has replaced */
 
@@ -58,6 +60,7 @@ struct scene {
 	ARRAY(struct transform) locals;
 	ARRAY(mat4s) worlds; /* as of the last scene_resolve */
 	GHashTable *node_by_name;
+	int vacancies; /* among the nodes */
 
 	ARRAY(struct drawable) drawables;
 	ARRAY(struct scene_light) lights;

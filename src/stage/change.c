@@ -2,6 +2,7 @@
 
 #include "stage/dress.h"
 #include "stage/lookup.h"
+#include "stage/prune.h"
 
 /* The error names the shader's own file and line, which says more than the config's would. */
 static bool check_shader(const struct stage *stage, const struct section *section,
@@ -158,6 +159,13 @@ static bool hangs_from(const struct exhibit *exhibit, const struct section *sect
 
 bool stage_remove(struct stage *stage, const struct section *section, struct error *error)
 {
+	if (exhibit_prune(stage->exhibit, section)) {
+		stage->generation++;
+		stage->restyled = true;
+		stage_touch(stage);
+		return true;
+	}
+
 	const struct exhibit *exhibit = stage->exhibit;
 	const int root = section_kind_is_node(section->kind)
 	                     ? scene_find_node(&exhibit->scene, section->name)

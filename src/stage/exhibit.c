@@ -95,7 +95,7 @@ static bool check_room(const struct scene *scene, const struct section *section,
 	if (scene_find_node(scene, section->name) != NO_NODE)
 		return fail(error, ERROR_BAD_VALUE, "another section already has the name '%s'",
 		            section->name);
-	if (scene->nodes.count + (model ? model->joints.count : 0) >= LIMIT_NODES)
+	if (scene->nodes.count - scene->vacancies + (model ? model->joints.count : 0) >= LIMIT_NODES)
 		return fail(error, ERROR_LIMIT, "the scene is past the limit of %d nodes", LIMIT_NODES);
 	if (depth + (model ? deepest_joint(model) : 0) >= LIMIT_TREE_DEPTH)
 		return fail_too_deep(error);
@@ -214,6 +214,8 @@ static bool find_linked(const struct builder *builder, const struct section *sec
                         const char *key, const char *name, int *node)
 {
 	*node = name ? lookup_node(builder->exhibit, name, builder->error) : NO_NODE;
+	if (*node != NO_NODE)
+		builder->exhibit->scene.nodes.items[*node].dependents++;
 	return !name || *node != NO_NODE || forgive(builder, section, key);
 }
 

@@ -22,7 +22,7 @@ struct stage {
 	struct stock stock;
 	struct settings *filed;  /* as read from the source, before any client had a say */
 	struct exhibit *exhibit; /* replaced by a rebuild: keep no pointer into it */
-	unsigned generation;     /* counts those replacements, which alone renumber nodes */
+	unsigned generation;     /* counts rebuilds and removals, after which names lead elsewhere */
 	struct tweens tweens;
 
 	/* The host's to set; both may be NULL. Neither may use the stage. */

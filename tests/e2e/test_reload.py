@@ -100,3 +100,28 @@ def test_a_storm_of_sighups_ends_on_the_last_file(start):
         draft.replace(daemon.config)
         daemon.process.send_signal(signal.SIGHUP)
     wait_until(lambda: daemon.position("card")[0] == 29)
+
+
+def test_removing_nodes_one_by_one_leaves_what_a_file_without_them_has(start):
+    def sections(numbers):
+        return "[camera]\nposition = 0 0 9\n[render]\ndepth_test = false\ndebug = axes\n" + "".join(
+            f"[node n{i}]\nshape = quad\ncolor = #{20 * i:02x}8040\nposition = {i / 4 - 2} 0 0\n"
+            for i in numbers)
+
+    daemon, expected = start(sections(range(12))), start("")
+    left = list(range(12))
+    layout = daemon.ask("bind", joints=["n5"])["layout"]
+    daemon.pose({"n5": {"position": [0, 1, 0]}}, over=1000)
+    for number in 5, 11, 0, 6, 3, 9, 1, 10, 2, 8:
+        daemon.ask("remove", section=f"node n{number}")
+        left.remove(number)
+        expected.rewrite(sections(left))
+        assert (daemon.picture() == expected.picture()).all()
+        assert daemon.positions().keys() == expected.positions().keys()
+        assert daemon.ask("status")["nodes"] == expected.ask("status")["nodes"]
+        assert daemon.refusal("pose", layout=layout, payload=bytes(16))["code"] == "unknown_node"
+
+        daemon.set(f"node n{left[-1]}", lit=True)
+        daemon.set("node n5")
+        assert list(daemon.position("n5")) == [0, 0, 0]
+        daemon.ask("remove", section="node n5")
