@@ -7,7 +7,6 @@
 /* Four numbers in one register, of which the compiler makes NEON or SSE: a column of one matrix, or
  * the same element of four. */
 typedef float column __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t column_bits __attribute__((vector_size(16)));
 
 enum { LANES = 4 };
 
@@ -93,25 +92,16 @@ INLINE struct bases bases_of(const struct transform *const *links)
 	return bases;
 }
 
-/* As integers, since SSE's shuffle of floats overwrites its source and needs a copy first. */
-INLINE column spread(column numbers, int lane)
-{
-	const column_bits bits = (column_bits)numbers;
-	return (column)(lane == 0   ? __builtin_shufflevector(bits, bits, 0, 0, 0, 0)
-	                : lane == 1 ? __builtin_shufflevector(bits, bits, 1, 1, 1, 1)
-	                : lane == 2 ? __builtin_shufflevector(bits, bits, 2, 2, 2, 2)
-	                            : __builtin_shufflevector(bits, bits, 3, 3, 3, 3));
-}
-
 /* The bottom row of an affine matrix is known, so a column takes three products, not four. */
-INLINE column combine(const column *basis, column x, column y, column z)
+INLINE column combine(const column *basis, float x, float y, float z)
 {
 	return basis[0] * x + basis[1] * y + basis[2] * z;
 }
 
+/* Of the vector, only x, y and z. */
 INLINE column carry(const column *basis, column vector)
 {
-	return combine(basis, spread(vector, 0), spread(vector, 1), spread(vector, 2));
+	return combine(basis, vector[0], vector[1], vector[2]);
 }
 
 /* The local matrices are made side by side. Then each meets its parent in turn, since that may be
@@ -134,8 +124,7 @@ INLINE void resolve_group(const struct transform *locals, const int *parents, in
 		column *out = (column *)&worlds[first + lane];
 
 		UNROLLED for (int i = 0; i < 3; i++) out[i] =
-			combine(in, spread(bases.at[i][0], lane), spread(bases.at[i][1], lane),
-		            spread(bases.at[i][2], lane));
+			combine(in, bases.at[i][0][lane], bases.at[i][1][lane], bases.at[i][2][lane]);
 		out[3] = in[3] + carry(in, *(const column *)&links[lane]->position);
 	}
 }
@@ -163,7 +152,7 @@ mat4s affine_mul(const mat4s *a, const mat4s *b)
 	column *out = (column *)product.raw;
 
 	for (int i = 0; i < 4; i++)
-		out[i] = carry(in, *(const column *)b->raw[i]);
+		out[i] = combine(in, b->raw[i][0], b->raw[i][1], b->raw[i][2]);
 	out[3] += in[3];
 	return product;
 }

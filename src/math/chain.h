@@ -5,7 +5,7 @@
 
 #define NO_PARENT (-1)
 
-/* Writes every link's world matrix in one pass. A parent must come before its children. */
+/* Writes every link's world matrix, four at a time. A parent must come before its children. */
 void chain_resolve(const struct transform *locals, const int *parents, int count, mat4s *worlds);
 
 /* The matrix of one link relative to `ancestor`, which may be NO_PARENT for the world. */

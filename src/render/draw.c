@@ -121,8 +121,8 @@ static void upload_material(const struct frame *frame, const struct program *pro
 {
 	const struct material *material = item->material;
 	const GLint *at = program->uniforms;
-	const struct size surface = frame_surface_size(frame);
-	const vec2s pixel = {{2 / (float)surface.width, 2 / (float)surface.height}};
+	const struct size picture = size_turned(frame->viewport.size, frame->viewport.quarter_turns);
+	const vec2s pixel = {{2 / (float)picture.width, 2 / (float)picture.height}};
 	const vec2s nudge = plain ? plain->nudge : GLMS_VEC2_ZERO;
 	const bool clockwise =
 		material_raster(material, &frame->scene->render).front_face == WINDING_CW;
