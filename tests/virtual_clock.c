@@ -1,12 +1,14 @@
 /*
  * Answers a script on standard input as the daemon would, but on the script's own clock, so that
  * tests of motion are exact however busy the machine is. It prints the replies and the events.
- * `status` adds "live", and `record` answers with the state as a `restore` request.
+ * `status` adds "live", `record` answers with the state as a `restore` request, and {"look":NAME}
+ * with the places of a humanoid's main joints.
  */
 #include <stdio.h>
 
 #include "control/call.h"
 #include "protocol/script.h"
+#include "stage/lookup.h"
 #include "state/format.h"
 
 static void print_event(const struct happening *happening, void *data)
@@ -15,9 +17,28 @@ static void print_event(const struct happening *happening, void *data)
 	       to_seconds(happening->time), happening->nodes[0]);
 }
 
+/* Cheaper than `list`, for tests that look thousands of times. */
+static void put_places(json_object *reply, struct stage *stage, const char *name)
+{
+	struct error error;
+	const struct figure *figure = lookup_figure(stage->exhibit, name, &error);
+	const struct scene *scene = stage_posed(stage);
+	json_object *places = json_put_object(reply, "places");
+
+	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++) {
+		const int joint = figure->body.model->humanoid.joints[part];
+		if (joint != NO_JOINT)
+			json_put_floats(places, human_joint_names[part],
+			                scene->worlds.items[figure_joint_node(figure, joint)].raw[3], 3);
+	}
+}
+
 static void answer(struct stage *stage, struct call *call)
 {
-	if (call_run(call, stage) == NEED_FILES) {
+	const char *watched = json_string(call->request.json, "look");
+	if (watched) {
+		put_places(call_reply(call), stage, watched);
+	} else if (call_run(call, stage) == NEED_FILES) {
 		call_load(call);
 		call_run(call, stage);
 	}

@@ -51,7 +51,7 @@ static bool lie_in_world(const struct sent_points *points, int count)
 		low = (vec2s){{fminf(low.x, point->x), fminf(low.y, point->y)}};
 		high = (vec2s){{fmaxf(high.x, point->x), fmaxf(high.y, point->y)}};
 	}
-	return points->have_z && (-low.y > 0.3f * high.y || -low.x > 0.5f * high.x);
+	return points->have_z && (-low.y > 0.3f * high.y || (low.y < 0 && -low.x > 0.5f * high.x));
 }
 
 /* Trackers put what they did not find in the picture's corner, or just outside it. */
@@ -175,14 +175,16 @@ bool handle_landmarks(struct call *call, struct stage *stage, struct error *erro
 	struct exhibit *exhibit = stage->exhibit;
 	struct figure *figure = need_humanoid(stage, json_string(request, "figure"), error);
 	struct setting setting = {0};
-	struct tracker_frame frame = {.stamp = json_number_or(request, "time", NAN),
-	                              .timeless = stage->speed == 0};
+	struct tracker_frame frame = {.stamp = json_number_or(request, "time", NAN)};
 	if (!figure || !read_setting(request, &setting, error))
 		return false;
 
 	/* It may have lost its person since it was last looked at. */
 	motion_advance_figure(&exhibit->motion, &exhibit->scene, figure, stage->now);
-	if (!read_frame(&setting, figure->follower ? &figure->follower->tracker : NULL, &frame, error))
+	const struct tracker *tracker = figure->follower ? &figure->follower->tracker : NULL;
+
+	frame.timeless = stage->speed == 0 && (!tracker || tracker->time == stage->now);
+	if (!read_frame(&setting, tracker, &frame, error))
 		return false;
 
 	motion_follow(&exhibit->motion, &exhibit->scene, figure, frame, stage->now);

@@ -106,7 +106,7 @@ bool handle_zero(struct call *call, struct stage *stage, struct error *error)
 	/* Old readings are no sign of life. */
 	const mat4s to_world = locate(stage, figure);
 	const struct feed feed = figure->feed;
-	if (!feed.stale)
+	if (!figure_is_stale(figure, stage->now))
 		steer_by_sensors(&stage->exhibit->motion, &stage->exhibit->scene, figure, to_world,
 		                 sensors->heard, stage->now, -1);
 	figure->feed = feed;

@@ -5,10 +5,6 @@ static vec3s place_of(const struct body *body, const struct transform *pose, int
 	return mat4_origin(chain_relative(pose, body->model->parents.items, joint, NO_PARENT));
 }
 
-static float seconds_since_frame(const struct follower *follower, nanoseconds now)
-{
-	return (float)to_seconds(MIN(now - follower->tracker.time, TRACKER_SETTLES));
-}
 
 /* The anchor holds where the figure stood when it began to follow. */
 static void grip(struct follower *follower, const struct follow_context *context,
@@ -32,20 +28,27 @@ void follower_update(struct follower *follower, const struct follow_context *con
                      const struct tracker_frame *frame, const struct transform *pose,
                      nanoseconds now)
 {
-	const float elapsed = seconds_since_frame(follower, now);
-	const float interval = tracker_update(&follower->tracker, frame, now);
+	struct tracker *tracker = &follower->tracker;
+	struct tread *tread = &follower->tread;
+	const struct legs *legs = &follower->legs;
+	const struct gesture before = tracker_gesture(tracker, now);
+	const float elapsed = tracker_elapsed(tracker, now);
+	const float interval = tracker_update(tracker, frame, now);
 	if (interval == 0)
 		return;
 
-	const struct gesture gesture = tracker_gesture(&follower->tracker, now);
-	const bool located = follower->tracker.located;
-	if (!follower->gripping || (located && context->anchor->mode == ANCHOR_JOINT))
+	const struct gesture gesture = tracker_gesture(tracker, now);
+	if (!follower->gripping || (tracker->located && context->anchor->mode == ANCHOR_JOINT)) {
 		grip(follower, context, &gesture, pose);
-
-	follower->tread = tread_after(&follower->tread, elapsed);
-	tread_step(&follower->tread, &follower->legs, &gesture, located, interval);
+		tread_step(tread, legs, &gesture, tracker->located, interval);
+	} else {
+		*tread = tread_after(tread, elapsed);
+		const vec3s body = tread_body(tread, legs, &before);
+		tread_step(tread, legs, &gesture, tracker->located, interval);
+		tread_linger(tread, legs, &gesture, body);
+	}
 	if (frame->exact)
-		follower->tread = tread_after(&follower->tread, (float)to_seconds(TRACKER_SETTLES));
+		*tread = tread_after(tread, (float)to_seconds(TRACKER_SETTLES));
 }
 
 static void move_joint_to(const struct body *body, int joint, vec3s place, struct transform *pose)
@@ -78,7 +81,7 @@ void follower_pose(const struct follower *follower, const struct follow_context 
 
 	if (anchor->mode == ANCHOR_LOWER_FOOT) {
 		const struct tread tread =
-			tread_after(&follower->tread, seconds_since_frame(follower, now));
+			tread_after(&follower->tread, tracker_elapsed(&follower->tracker, now));
 		tread_stand(&tread, &follower->legs, &gesture);
 	}
 	tread_level_feet(&follower->legs, &gesture);

@@ -1,5 +1,21 @@
 #include "motion/gesture.h"
 
+/* In the T-pose a forearm lies along X. */
+void gesture_share_roll(struct gesture *gesture, enum human_joint elbow)
+{
+	if (!gesture_turns(gesture, elbow + 1))
+		return;
+
+	const versors wrist =
+		rotation_mul(rotation_inverse(gesture->turns[elbow]), gesture->turns[elbow + 1]);
+	const float half_roll = atan2f(wrist.w < 0 ? -wrist.x : wrist.x, fabsf(wrist.w));
+
+	/* At half a turn either way would do, so the share dies away before it can flip. */
+	const float share = 1 - glm_smoothstep(glm_rad(60), glm_rad(90), fabsf(half_roll));
+	gesture->turns[elbow] =
+		rotation_mul(gesture->turns[elbow], rotation_about(0, share * half_roll));
+}
+
 void gesture_space_reserve(struct gesture_space *space, const struct model *model)
 {
 	array_reserve(&space->pose, model->joints.count);

@@ -16,6 +16,9 @@ static inline bool gesture_turns(const struct gesture *gesture, enum human_joint
 	return gesture->turned >> part & 1;
 }
 
+/* Gives a forearm half of its hand's roll. With all of it in the wrist, a skin is wrung thin. */
+void gesture_share_roll(struct gesture *gesture, enum human_joint elbow);
+
 /* Room to work in, kept so that a steady frame allocates nothing. Start it zeroed. */
 struct gesture_space {
 	ARRAY(struct transform) pose;

@@ -103,7 +103,14 @@ static void leave_to_clips(struct motion *motion, struct scene *scene, struct fi
 static void notify(struct motion *motion, enum notice_kind kind, const struct figure *figure,
                    nanoseconds time)
 {
-	array_append(&motion->notices, (struct notice){kind, figure->node, time});
+	const struct notice notice = {kind, figure->node, time};
+
+	/* One advance may pass several moments, in any order. */
+	array_append(&motion->notices, notice);
+	struct notice *place = &motion->notices.items[motion->notices.count - 1];
+	for (; place > motion->notices.items && place[-1].time > time; place--)
+		*place = place[-1];
+	*place = notice;
 }
 
 static void stop_following(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -150,14 +157,16 @@ static void advance_follower(struct motion *motion, struct scene *scene, struct 
 		hand_to_idle(motion, scene, figure, end, FOLLOWING_FADE);
 }
 
+/* A feed that has yet to begin has not gone stale at any time, so that is no event. */
 static void advance_feed(struct motion *motion, struct figure *figure, nanoseconds now)
 {
-	const nanoseconds expiry = figure->feed.begun ? figure->feed.last + figure->stale_after : now;
+	struct feed *feed = &figure->feed;
 	const bool stale = figure_is_stale(figure, now);
 
-	if (stale != figure->feed.stale)
-		notify(motion, stale ? NOTICE_STALE : NOTICE_FRESH, figure, stale ? expiry : now);
-	figure->feed.stale = stale;
+	if (stale != feed->stale && feed->begun)
+		notify(motion, stale ? NOTICE_STALE : NOTICE_FRESH, figure,
+		       stale ? feed->last + figure->stale_after : now);
+	feed->stale = stale;
 }
 
 void motion_advance_figure(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -265,8 +274,7 @@ void motion_follow(struct motion *motion, struct scene *scene, struct figure *fi
 
 void motion_feed(struct motion *motion, struct figure *figure, nanoseconds now)
 {
-	if (figure->feed.begun)
-		advance_feed(motion, figure, now);
+	advance_feed(motion, figure, now);
 	figure->feed.begun = true;
 	figure->feed.last = now;
 	advance_feed(motion, figure, now);

@@ -40,23 +40,6 @@ static void shorten_spine(struct gesture *gesture, const struct humanoid *target
 	}
 }
 
-/* Captures put all of a forearm's roll in the wrist, where a skin would be wrung thin. In the
- * T-pose a forearm lies along X. */
-static void share_roll(struct gesture *gesture, enum human_joint elbow)
-{
-	if (!gesture_turns(gesture, elbow + 1))
-		return;
-
-	const versors wrist =
-		rotation_mul(rotation_inverse(gesture->turns[elbow]), gesture->turns[elbow + 1]);
-	const float half_roll = atan2f(wrist.w < 0 ? -wrist.x : wrist.x, fabsf(wrist.w));
-
-	/* At half a turn either way would do, so the share dies away before it can flip. */
-	const float share = 1 - glm_smoothstep(glm_rad(60), glm_rad(90), fabsf(half_roll));
-	gesture->turns[elbow] =
-		rotation_mul(gesture->turns[elbow], rotation_about(0, share * half_roll));
-}
-
 void retarget_sample(struct gesture_space *space, const struct model *source,
                      const struct clip *clip, double seconds, const struct model *target,
                      struct transform *pose)
@@ -65,8 +48,8 @@ void retarget_sample(struct gesture_space *space, const struct model *source,
 	struct gesture gesture = read_gesture(space, source, clip, seconds);
 
 	shorten_spine(&gesture, &target->humanoid);
-	share_roll(&gesture, HUMAN_LEFT_ELBOW);
-	share_roll(&gesture, HUMAN_RIGHT_ELBOW);
+	gesture_share_roll(&gesture, HUMAN_LEFT_ELBOW);
+	gesture_share_roll(&gesture, HUMAN_RIGHT_ELBOW);
 	array_for_each(weight, &target->weights)
 		pose[*weight] = target->rest.items[*weight];
 	gesture_perform(&gesture, target, space, pose);

@@ -71,7 +71,7 @@ const struct field follower_fields[] = {
 	{"stamped", FIELD_FLAG, FOLLOWER(tracker.cadence.stamped)},
 	{"stamp", FIELD_DOUBLE, FOLLOWER(tracker.cadence.stamp)},
 	{"centre", FIELD_FLOATS, FOLLOWER(tracker.centre)},
-	{"swapped", FIELD_FLOATS, FOLLOWER(tracker.swapped)},
+	{"twists", FIELD_FLOATS, FOLLOWER(tracker.twists)},
 	{"noise", FIELD_FLOATS, FOLLOWER(tracker.noise)},
 	{"view", FIELD_FLOATS, FOLLOWER(tracker.view)},
 	{"depth", FIELD_FLOATS, FOLLOWER(tracker.depth)},

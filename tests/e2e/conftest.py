@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "geometry")
+pytest.register_assert_rewrite("harness", "geometry", "virtual")
 
 from harness import Daemon  # noqa: E402
+from scenes import section  # noqa: E402
+from virtual import Outcome  # noqa: E402
 
 
 @pytest.fixture
@@ -57,3 +59,14 @@ def corpus():
     if not os.environ.get("RINGSIDE_CORPUS"):
         pytest.skip("RINGSIDE_CORPUS does not name a folder of sample files")
     return Path(os.environ["RINGSIDE_CORPUS"]).resolve()
+
+
+@pytest.fixture
+def perform(tmp_path):
+    """Runs requests on a virtual clock, in a scene of one figure with the given keys."""
+    def perform_script(requests, **keys):
+        config = tmp_path / "figure.ini"
+        config.write_text(section("figure red", **keys))
+        return Outcome(config, requests)
+
+    return perform_script

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mocap import Bvh
+from geometry import degrees_between, unit
+from mocap import LIMB_BONES, Bvh
 
 CMU_METRES = 0.05644
 CAMERA_AXES = np.array([1, -1, -1])  # MediaPipe's, to and from the figure's
@@ -80,7 +81,7 @@ def rms(vectors):
 
 
 def punch_lag(shown, truth):
-    """The delay in ms that fits best wherever a wrist passes 4 m/s. Both are [frame, wrist, xyz]."""
+    """The delay in ms that fits best where a wrist passes 4 m/s. Both are [frame, wrist, xyz]."""
     frames, wrists = np.nonzero(np.linalg.norm(np.gradient(truth, axis=0), axis=-1) * 60 > 4)
     assert len(frames) > 20
 
@@ -91,3 +92,40 @@ def punch_lag(shown, truth):
                    - truth[frames, wrists])
 
     return min(range(150), key=misfit)
+
+
+LIMB_POINTS = {f"{side}_{joint}": left + (side == "right") for side in ("left", "right")
+               for joint, left in {"shoulder": 11, "elbow": 13, "wrist": 15, "hip": 23, "knee": 25,
+                                   "ankle": 27}.items()}
+DOWN = (0, -1, 0)
+
+
+def person(head=np.eye(4), **bones):
+    """MediaPipe's points on the figure's axes, for someone whose hips are on the origin. Each of
+    `bones`, such as left_elbow, gives the direction of the bone below that joint."""
+    points = np.zeros((33, 3))
+    points[0] = NOSE[1]
+    for (left, right), (_, offset) in list(SIDED_POINTS.items())[:5]:
+        points[left], points[right] = offset, np.multiply(offset, (-1, 1, 1))
+    points[:11] = points[:11] @ head[:3, :3].T + (0, 0.62, 0)
+
+    for odd, side, sign in (0, "left", 1), (1, "right", -1):
+        points[11 + odd], points[23 + odd] = (0.17 * sign, 0.5, 0), (0.09 * sign, 0, 0)
+        for joint, length in ("shoulder", 0.28), ("elbow", 0.25), ("hip", 0.41), ("knee", 0.41):
+            top, bone = LIMB_POINTS[f"{side}_{joint}"], bones.get(f"{side}_{joint}", DOWN)
+            points[top + 2] = points[top] + length * unit(np.array(bone, float))
+        points[[17 + odd, 19 + odd, 21 + odd]] = points[15 + odd]
+        points[[29 + odd, 31 + odd]] = points[27 + odd] + [(0, -0.05, -0.04), (0, -0.05, 0.14)]
+    return points
+
+
+def in_picture(points, pixels_a_metre=200, middle=(320, 240)):
+    return points[..., :2] * (pixels_a_metre, -pixels_a_metre) + middle
+
+
+def limb_errors(outcome, points, axes=(1, 1, 1)):
+    """Degrees between the figure's bones and the person's, as [bone, look]."""
+    return np.array([degrees_between(
+        (outcome[end] - outcome[top]) * axes,
+        (points[..., LIMB_POINTS[end], :] - points[..., LIMB_POINTS[top], :]) * axes)
+        for top, end in LIMB_BONES])

@@ -4,13 +4,7 @@ import json
 
 import numpy as np
 
-from harness import json_lines, run
-
-JOINTS = {"pelvis": "hips", "chest": "chest", "head": "head"} | {
-    f"{side}_{joint}": side + bone for side in ("left", "right")
-    for joint, bone in {"shoulder": "UpperArm", "elbow": "LowerArm", "wrist": "Hand",
-                        "hip": "UpperLeg", "knee": "LowerLeg", "ankle": "Foot",
-                        "toe": "Toes"}.items()}
+from harness import BUILD, environment, json_lines, run
 
 
 class Outcome:
@@ -18,19 +12,17 @@ class Outcome:
 
     def __init__(self, config, requests):
         script = json_lines(sorted(requests, key=lambda request: request["at"]))
-        lines = run("tests/virtual_clock", config, stdin=script).stdout.splitlines()
+        lines = run("tests/virtual_clock", config, stdin=script, env=environment(
+            RINGSIDE_IMPORTER=BUILD / "ringside-import")).stdout.splitlines()
         answers = [json.loads(line) for line in lines]
         self.events = [(answer["event"], round(answer["time"], 6))
                        for answer in answers if "event" in answer]
         self.replies = [answer for answer in answers if "event" not in answer]
         assert not [reply for reply in self.replies if not reply["ok"]][:1]
 
-        lists = [reply for reply in self.replies if "humanoid" in reply]
-        if lists:
-            names = [node["name"] for node in lists[0]["nodes"]]
-            places = np.array([[node["position"] for node in one["nodes"]] for one in lists])
-            self.paths = {joint: places[:, names.index(f"red/{lists[0]['humanoid'][bone]}")]
-                          for joint, bone in JOINTS.items() if bone in lists[0]["humanoid"]}
+        places = [reply["places"] for reply in self.replies if "places" in reply]
+        self.paths = {joint: np.array([look[joint] for look in places])
+                      for joint in (places[0] if places else ())}
 
     def __getitem__(self, joint):
         """Its position at each look."""
@@ -59,7 +51,7 @@ def feed(frames, rate, layout="mediapipe33", start=0, **arguments):
 
 
 def looks(times):
-    return [{"at": round(float(time), 6), "cmd": "list", "figure": "red"} for time in times]
+    return [{"at": round(float(time), 6), "look": "red"} for time in times]
 
 
 def each_frame(seconds, start=0):

@@ -118,6 +118,24 @@ static void lean_limb(const struct depth *depth, struct spans *spans, int span, 
 	lean(depth, spans, span, forward.z * (12 * ahead + 3 * habit * forward.z * forward.z));
 }
 
+/* A hand that shows over the trunk or the face is in front of it, however long the arm looks. */
+static void clear_the_trunk(struct spans *spans, enum side side, vec3s forward)
+{
+	const int upper = span_on(side, SPAN_UPPER_ARM);
+	if (!spans_have(spans, upper) || !spans_have(spans, upper + 1) || forward.z < 0)
+		return;
+
+	vec3s *arm = &spans->vectors[upper];
+	const vec3s wrist = vec3_step(glms_vec3_add(arm[0], arm[1]), spans->vectors[SPAN_SHOULDERS],
+	                              side == LEFT ? 0.5f : -0.5f);
+	const float over = (1 - glm_smoothstep(0.08f, 0.16f, fabsf(wrist.x))) *
+	                   (1 - glm_smoothstep(0.25f, 0.4f, wrist.y));
+	const float lacking = fmaxf(0.22f - wrist.z, 0) * over * forward.z * forward.z;
+
+	arm[0].z += lacking / 2;
+	arm[1].z += lacking / 2;
+}
+
 void depth_guess(struct depth *depth, const struct sighting *picture, struct spans *spans,
                  float interval)
 {
@@ -131,6 +149,7 @@ void depth_guess(struct depth *depth, const struct sighting *picture, struct spa
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		lean_limb(depth, spans, span_on(side, SPAN_UPPER_ARM), forward, 0.7f);
 		lean(depth, spans, span_on(side, SPAN_FOREARM), 4 * forward.z);
+		clear_the_trunk(spans, side, forward);
 		lean_limb(depth, spans, span_on(side, SPAN_THIGH), forward, 1);
 		lean_limb(depth, spans, span_on(side, SPAN_SHIN), forward, -1);
 
@@ -139,5 +158,16 @@ void depth_guess(struct depth *depth, const struct sighting *picture, struct spa
 		const float length = span_usual_length(SPAN_FOOT);
 		foot->z = tanhf(3 * forward.z) * sqrtf(fmaxf(length * length - glms_vec3_norm2(*foot), 0));
 		spans->seen &= ~(3U << span_on(side, SPAN_HAND));
+	}
+}
+
+/* Not those of the arms, which would be late with a punch at the camera. */
+void depth_steady(struct depth *depth, struct spans *spans, float interval)
+{
+	for (int span = 0; span < SPAN_COUNT; span++) {
+		const bool in_arm = span_left(span) == SPAN_UPPER_ARM || span_left(span) == SPAN_FOREARM;
+		float *z = &spans->vectors[span].z, *last = &depth->steadied[span];
+		if (spans_have(spans, span) && !in_arm)
+			*z = *last = glm_lerp(*last, *z, follow_share(interval, 0.1f));
 	}
 }

@@ -12,8 +12,12 @@ struct depth {
 	float growth[SPAN_FOOT + 1]; /* by which this person's bones have shown to be longer */
 	float side;                  /* that the body is turned to: from -1 for -X, to 1 for +X */
 	float hips_aside;            /* the sine of their turn that way */
+	float steadied[SPAN_COUNT];  /* the last depths */
 };
 
 /* The spans are the picture's, in metres. It is `interval` seconds since the last frame. */
 void depth_guess(struct depth *depth, const struct sighting *picture, struct spans *spans,
                  float interval);
+
+/* A guess is shakier than the picture that it comes from, so this holds its depths back. */
+void depth_steady(struct depth *depth, struct spans *spans, float interval);

@@ -62,16 +62,19 @@ static versors swing(const struct anatomy *limb, vec3s direction)
 	return rotation_mul(rotation_between(limb->middle, direction), to_middle);
 }
 
-/* The straighter a limb, the less its bend says about its twist. */
-static versors twist_to_bend(const struct anatomy *limb, versors upper, struct aim lower)
+/* The straighter a limb, the less its bend says about its twist, and the slower that may change. */
+static versors twist_to_bend(const struct anatomy *limb, versors upper, struct aim lower,
+                             struct twisting twisting)
 {
 	const vec3s along = rotation_apply(upper, limb->along);
 	const vec3s flexing = glms_vec3_cross(rotation_apply(upper, limb->hinge), along);
 	const float bend = glms_vec3_norm(glms_vec3_cross(along, lower.along));
-	const float twist = limb_twist(along, flexing, lower.along, glm_rad(limb->most_twist));
+	const float belief = lower.trust * glm_smoothstep(0.05f, 0.5f, bend);
+	const float wanted = belief * limb_twist(along, flexing, lower.along, glm_rad(limb->most_twist));
+	const float slack = glm_rad(400 + 1000 * bend * bend) * twisting.seconds;
 
-	return rotation_mul(glms_quatv(twist * lower.trust * glm_smoothstep(0.05f, 0.45f, bend), along),
-	                    upper);
+	*twisting.radians = glm_clamp(wanted, *twisting.radians - slack, *twisting.radians + slack);
+	return rotation_mul(glms_quatv(*twisting.radians, along), upper);
 }
 
 static versors bend(const struct anatomy *limb, versors upper, struct aim lower)
@@ -87,7 +90,7 @@ static versors bend(const struct anatomy *limb, versors upper, struct aim lower)
 }
 
 struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upper,
-                             struct aim lower)
+                             struct aim lower, struct twisting twisting)
 {
 	const struct anatomy *limb = anatomy_of(top);
 	const vec3s resting = glms_vec3_normalize(
@@ -96,7 +99,7 @@ struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upp
 		swing(limb, resting), swing(limb, into_trunk(top, trunk, upper.along)), upper.trust);
 
 	lower.along = into_trunk(top, trunk, lower.along);
-	const versors twisted = twist_to_bend(limb, swung, lower);
+	const versors twisted = twist_to_bend(limb, swung, lower, twisting);
 	return (struct limb_turns){out_of_trunk(top, trunk, twisted),
 	                           out_of_trunk(top, trunk, bend(limb, twisted, lower))};
 }

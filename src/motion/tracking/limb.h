@@ -1,5 +1,5 @@
-/* The turns of an arm or a leg, from where its bones point. Everything here is continuous in its
- * input and has no memory, so that no noise can flip a limb. */
+/* The turns of an arm or a leg, from where its bones point. All of it is continuous in its input,
+ * so that no noise can flip a limb. */
 #pragma once
 
 #include "scene/humanoid.h"
@@ -10,6 +10,12 @@ struct aim {
 	float trust;
 };
 
+/* An upper bone's twist as it was some seconds ago, to be brought up to date. */
+struct twisting {
+	float *radians;
+	float seconds; /* INFINITY leaves it free */
+};
+
 struct limb_turns {
 	versors upper, lower; /* as in a gesture */
 };
@@ -17,7 +23,7 @@ struct limb_turns {
 /* `top` is a shoulder or a hip, and `trunk` the turn of what it hangs from. The bones point as they
  * are aimed, unless that would bend the elbow or the knee backwards. */
 struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upper,
-                             struct aim lower);
+                             struct aim lower, struct twisting twisting);
 
 /* Where the elbow or the knee points of itself, when the limb reaches along a direction. */
 vec3s limb_easy_pole(enum human_joint top, versors trunk, vec3s along);

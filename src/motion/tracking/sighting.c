@@ -47,7 +47,7 @@ void sighting_mirror(struct sighting *sighting)
 
 static void put(struct spans *spans, int span, bool seen, vec3s from, vec3s to)
 {
-	if (seen && !glms_vec3_eqv(from, to)) {
+	if (seen) {
 		spans->vectors[span] = glms_vec3_sub(to, from);
 		spans->seen |= 1U << span;
 	}
@@ -98,6 +98,11 @@ struct spans sighting_spans(const struct sighting *sighting)
 	    sighting_middle(sighting, KEYPOINT_EAR), sighting->points[KEYPOINT_NOSE]);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)
 		join_side(&spans, sighting, side);
+
+	/* In a picture a bone may point at the camera, but in the world it must have a length. */
+	for (int span = 0; !sighting->flat && span < SPAN_COUNT; span++)
+		if (glms_vec3_eq(spans.vectors[span], 0))
+			spans.seen &= ~(1U << span);
 	return spans;
 }
 
@@ -116,7 +121,7 @@ bool spans_show_a_person(const struct spans *spans)
 {
 	int long_ones = 0;
 	for (int span = 0; span < SPAN_COUNT; span++)
-		long_ones += spans_have(spans, span) && span_is_long(span);
+		long_ones += span_is_long(span) && !glms_vec3_eq(spans->vectors[span], 0);
 	return long_ones >= 2 || (long_ones == 1 && spans_have(spans, SPAN_FACE));
 }
 

@@ -10,12 +10,12 @@ static const struct mode {
 	float at_once;                 /* the share of it that is not put off */
 	float changes[SMOOTHER_MODES]; /* into each other mode, a second */
 } modes[SMOOTHER_MODES] = {
-	{3e-4f, 0.05f, 0.07f, 0, {0, 0.6f, 0.07f}},
-	{2, 0.055f, 0.035f, 0.6f, {0.15f, 0, 0.15f}},
-	{38, 0.06f, 0.042f, 0.6f, {0, 0.3f, 0}},
+	{3e-4f, 0.05f, 0.1f, 0, {0, 0.6f, 0.07f}},
+	{2, 0.055f, 0.05f, 0.6f, {0.15f, 0, 0.15f}},
+	{38, 0.06f, 0.058f, 0.6f, {0, 0.3f, 0}},
 };
 
-#define GLIDE_SECONDS 0.25f
+#define GLIDE_SECONDS 0.35f
 
 /* Past this, a prediction is taken back, so that a feed which stops leaves its last pose. */
 #define HORIZON 0.1f
@@ -157,5 +157,5 @@ void smoother_update(struct smoother *smoother, vec3s sample, float noise,
 vec3s smoother_output(const struct smoother *smoother, float elapsed)
 {
 	const float left = elapsed < smoother->repayment ? 1 - elapsed / smoother->repayment : 0;
-	return vec3_step(prediction(smoother, elapsed), smoother->owed, left);
+	return vec3_step(prediction(smoother, elapsed), smoother->owed, left * left);
 }

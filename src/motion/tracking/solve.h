@@ -5,5 +5,11 @@
 #include "motion/tracking/limb.h"
 #include "motion/tracking/sighting.h"
 
-/* Each aim is a unit vector. What is not trusted rests: upright, with the arms hanging. */
-struct gesture solve_gesture(const struct aim aims[SPAN_COUNT]);
+/* Of the upper bones, as limb_point has them. */
+struct twists {
+	float arms[SIDE_COUNT], legs[SIDE_COUNT];
+};
+
+/* Each aim is a unit vector. What is not trusted rests: upright, with the arms hanging. It takes
+ * the twists of some `seconds` ago, and leaves the new ones. */
+struct gesture solve_gesture(const struct aim aims[SPAN_COUNT], struct twists *twists, float seconds);

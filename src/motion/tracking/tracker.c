@@ -1,7 +1,5 @@
 #include "motion/tracking/tracker.h"
 
-#include "motion/tracking/solve.h"
-
 /* In seconds. A span that goes missing holds, then relaxes; and when it is back it is taken up. */
 #define HOLDING 0.5f
 #define RELAXING 0.6f
@@ -9,6 +7,9 @@
 
 /* After a gap of this many seconds, the last velocity says nothing. */
 #define LONGEST_GAP 0.3f
+
+/* An interval after which nothing is remembered. */
+#define FOR_EVER 100
 
 #define LEAST_NOISE 0.014f /* of a span: 1 cm at each end */
 #define LEG_METRES 0.85f
@@ -95,41 +96,31 @@ static void bring_to_metres(struct spans *spans)
 		spans_scale(spans, glms_vec3_broadcast(usual / fmaxf(found, 1e-12f)));
 }
 
-static float misfit(const struct tracker *tracker, const struct spans *spans, int span, int strand,
-                    float elapsed)
+/* In the picture; NAN if either is missing. */
+static float misfit(const struct strand *strand, const struct spans *spans, int span, float elapsed)
 {
-	const vec3s expected = strand_output(&tracker->spans[strand], elapsed);
-	const bool known = spans_have(spans, span) && tracker->spans[strand].trust > 0 &&
-	                   tracker->spans[strand].unseen == 0;
-	return known ? hypotf(spans->vectors[span].x - expected.x, spans->vectors[span].y - expected.y)
-	             : NAN;
+	const vec3s apart = glms_vec3_sub(spans->vectors[span], strand_output(strand, elapsed));
+	const bool known = spans_have(spans, span) && strand->trust > 0 && strand->unseen < 0.05f;
+	return known ? hypotf(apart.x, apart.y) : NAN;
 }
 
-/* In a picture, trackers mistake left for right for a frame or two, mostly as legs cross. One that
- * insists is believed. */
-static void unswap(struct tracker *tracker, struct spans *spans, enum span top, float *swapped,
-                   float elapsed)
+/* In a picture, trackers mistake left for right for a frame or two, mostly as legs cross. Such
+ * frames are passed over, until the tracker insists. */
+static void drop_if_swapped(const struct tracker *tracker, struct spans *spans, enum span top,
+                            float elapsed)
 {
-	const int left = top, right = span_on(RIGHT, top);
+	const struct strand *strands = tracker->spans;
 	float as_given = 0, exchanged = 0;
 
-	for (int i = 0; i < 2; i++) {
-		as_given += misfit(tracker, spans, left + i, left + i, elapsed) +
-		            misfit(tracker, spans, right + i, right + i, elapsed);
-		exchanged += misfit(tracker, spans, left + i, right + i, elapsed) +
-		             misfit(tracker, spans, right + i, left + i, elapsed);
+	for (int left = top; left <= (int)top + 1; left++) {
+		const int right = span_on(RIGHT, left);
+		as_given += misfit(&strands[left], spans, left, elapsed) +
+		            misfit(&strands[right], spans, right, elapsed);
+		exchanged += misfit(&strands[right], spans, left, elapsed) +
+		             misfit(&strands[left], spans, right, elapsed);
 	}
-	*swapped = as_given > 0.25f && exchanged < 0.6f * as_given ? *swapped + elapsed : 0;
-	if (*swapped == 0 || *swapped > 0.25f)
-		return;
-
-	const struct spans given = *spans;
-	for (int i = 0; i < 3; i++) {
-		spans->vectors[left + i] = given.vectors[right + i];
-		spans->vectors[right + i] = given.vectors[left + i];
-	}
-	spans->seen = (given.seen & ~(7U << left | 7U << right)) | (given.seen >> right & 7) << left |
-	              (given.seen >> left & 7) << right;
+	if (as_given > 0.1f + 5 * elapsed && exchanged < 0.6f * as_given)
+		spans->seen &= ~(7U << top | 7U << span_on(RIGHT, top));
 }
 
 /* Bones keep their lengths, so what those seem to do from frame to frame is all noise. */
@@ -153,7 +144,7 @@ static void gauge_noise(struct tracker *tracker, const struct spans *spans, floa
 static struct spans read_frame(struct tracker *tracker, const struct tracker_frame *frame,
                                struct sample_timing timing, vec3s *travel)
 {
-	const float interval = frame->timeless || !tracker->begun ? 100 : timing.interval;
+	const float interval = frame->timeless || !tracker->begun ? FOR_EVER : timing.interval;
 	struct spans spans = sighting_spans(&frame->points);
 
 	if (!frame->points.flat) {
@@ -165,22 +156,54 @@ static struct spans read_frame(struct tracker *tracker, const struct tracker_fra
 	*travel = view_measure(&tracker->view, &frame->points, &spans, interval);
 	tracker->located = true;
 	if (!frame->exact) {
-		unswap(tracker, &spans, SPAN_UPPER_ARM, &tracker->swapped[0], timing.elapsed);
-		unswap(tracker, &spans, SPAN_THIGH, &tracker->swapped[1], timing.elapsed);
+		drop_if_swapped(tracker, &spans, SPAN_UPPER_ARM, timing.elapsed);
+		drop_if_swapped(tracker, &spans, SPAN_THIGH, timing.elapsed);
 	}
 	depth_guess(&tracker->depth, &frame->points, &spans, interval);
+	depth_steady(&tracker->depth, &spans, frame->exact ? FOR_EVER : interval);
 	return spans;
 }
 
-static float seconds_since_frame(const struct tracker *tracker, nanoseconds now)
+float tracker_elapsed(const struct tracker *tracker, nanoseconds now)
 {
-	return (float)to_seconds(CLAMP(now - tracker->time, 0, TRACKER_SETTLES));
+	return tracker->begun ? (float)to_seconds(CLAMP(now - tracker->time, 0, TRACKER_SETTLES)) : 0;
+}
+
+static struct gesture solve(const struct tracker *tracker, float elapsed, struct twists *twists,
+                            float twisting)
+{
+	struct aim aims[SPAN_COUNT];
+	for (int span = 0; span < SPAN_COUNT; span++) {
+		const struct strand *strand = &tracker->spans[span];
+		aims[span] = (struct aim){vec3_unit_or(strand_output(strand, elapsed), AXIS_X),
+		                          ease_in_out(strand_trust(strand, elapsed))};
+	}
+	return solve_gesture(aims, twists, twisting);
+}
+
+static void take_spans(struct tracker *tracker, const struct spans *spans, struct update update)
+{
+	const float noise = fmaxf(sqrtf(fabsf(tracker->noise)), LEAST_NOISE);
+	struct twists *twists = &tracker->twists;
+
+	solve(tracker, update.timing.elapsed, twists, update.timing.elapsed);
+	for (int span = 0; span < SPAN_COUNT; span++) {
+		/* A body tracker only guesses at fingers. */
+		const bool in_hand = span_left(span) == SPAN_HAND || span_left(span) == SPAN_KNUCKLES;
+		update.noise = in_hand ? 2 * noise : noise;
+		if (spans_have(spans, span))
+			strand_take(&tracker->spans[span], spans->vectors[span], &update);
+		else
+			strand_miss(&tracker->spans[span], update.timing.elapsed);
+	}
+	if (update.exact)
+		solve(tracker, 0, twists, INFINITY);
 }
 
 float tracker_update(struct tracker *tracker, const struct tracker_frame *frame, nanoseconds now)
 {
-	struct update update = {.exact = frame->exact || !tracker->begun};
-	const float elapsed = tracker->begun ? seconds_since_frame(tracker, now) : 0;
+	struct update update = {.noise = LEAST_NOISE, .exact = frame->exact || !tracker->begun};
+	const float elapsed = tracker_elapsed(tracker, now);
 	vec3s travel = GLMS_VEC3_ZERO;
 
 	if (!cadence_take(&tracker->cadence, frame->timeless ? NAN : frame->stamp, elapsed,
@@ -189,13 +212,7 @@ float tracker_update(struct tracker *tracker, const struct tracker_frame *frame,
 
 	const struct spans spans = read_frame(tracker, frame, update.timing, &travel);
 	gauge_noise(tracker, &spans, update.timing.interval);
-	update.noise = fmaxf(sqrtf(fabsf(tracker->noise)), LEAST_NOISE);
-	for (int span = 0; span < SPAN_COUNT; span++) {
-		if (spans_have(&spans, span))
-			strand_take(&tracker->spans[span], spans.vectors[span], &update);
-		else
-			strand_miss(&tracker->spans[span], elapsed);
-	}
+	take_spans(tracker, &spans, update);
 
 	/* Without a picture the person stays where last seen, but on the floor. */
 	if (!tracker->located)
@@ -203,7 +220,7 @@ float tracker_update(struct tracker *tracker, const struct tracker_frame *frame,
 		                       VEC3(1, 0, 1));
 	strand_take(&tracker->travel, travel, &update);
 
-	tracker->centre = sighting_centre(&frame->points);
+	tracker->centre = sighting_centre(frame->picture.seen ? &frame->picture : &frame->points);
 	tracker->time = now;
 	tracker->begun = true;
 	return update.timing.interval;
@@ -211,15 +228,10 @@ float tracker_update(struct tracker *tracker, const struct tracker_frame *frame,
 
 struct gesture tracker_gesture(const struct tracker *tracker, nanoseconds now)
 {
-	const float elapsed = seconds_since_frame(tracker, now);
-	struct aim aims[SPAN_COUNT];
+	const float elapsed = tracker_elapsed(tracker, now);
+	struct twists twists = tracker->twists;
+	struct gesture gesture = solve(tracker, elapsed, &twists, elapsed);
 
-	for (int span = 0; span < SPAN_COUNT; span++)
-		aims[span] =
-			(struct aim){vec3_unit_or(strand_output(&tracker->spans[span], elapsed), AXIS_X),
-		                 ease_in_out(strand_trust(&tracker->spans[span], elapsed))};
-
-	struct gesture gesture = solve_gesture(aims);
 	gesture.hips = glms_vec3_divs(strand_output(&tracker->travel, elapsed), LEG_METRES);
 	gesture.clearance = fmaxf(gesture.hips.y, 0);
 	return gesture;

@@ -8,6 +8,7 @@
 #define FOOT_LENGTH 0.26f
 #define LANDING_SPEED 0.6f /* legs a second */
 #define LIFTING_SECONDS 0.12f
+#define CATCHING_UP_SECONDS 0.06f
 #define SHIFTING_SECONDS 0.4f
 
 struct legs legs_measure(const struct model *model, struct gesture_space *space)
@@ -90,12 +91,12 @@ struct tread tread_after(const struct tread *tread, float seconds)
 		foot->grip = foot->planted > 0 ? 1 : fmaxf(foot->grip - seconds / LIFTING_SECONDS, 0);
 	}
 	later.pending = glms_vec3_scale(tread->pending, 1 - shifted);
+	later.lag = glms_vec3_scale(tread->lag, 1 - follow_share(seconds, CATCHING_UP_SECONDS));
 	return later;
 }
 
-/* Where the point between the hips is above the ankles' floor, as the feet that grip would have it,
- * but no higher than they can reach from. */
-static vec3s body_place(const struct tread *tread, const struct legs *legs,
+/* As the feet that grip would have it, but no higher than they can reach from. */
+vec3s tread_body(const struct tread *tread, const struct legs *legs,
                         const struct gesture *gesture)
 {
 	vec3s sum = GLMS_VEC3_ZERO;
@@ -106,7 +107,7 @@ static vec3s body_place(const struct tread *tread, const struct legs *legs,
 		sum = vec3_step(sum, glms_vec3_sub(foot->place, ankle_of(legs, gesture, side)), foot->grip);
 		total += foot->grip;
 	}
-	vec3s body = glms_vec3_divs(sum, total);
+	vec3s body = glms_vec3_add(glms_vec3_divs(sum, total), tread->lag);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct foothold *foot = &tread->feet[side];
 		const vec3s leg =
@@ -118,15 +119,23 @@ static vec3s body_place(const struct tread *tread, const struct legs *legs,
 	return body;
 }
 
+void tread_linger(struct tread *tread, const struct legs *legs, const struct gesture *gesture,
+                  vec3s place)
+{
+	const vec3s behind = glms_vec3_sub(place, tread_body(tread, legs, gesture));
+	tread->lag = glms_vec3_clamp(glms_vec3_muladd(behind, VEC3(1, 0, 1), tread->lag), -0.2f, 0.2f);
+}
+
 /* Of two planted feet, the higher gives way when the tracker has moved them too far apart for its
- * noise to explain, or less far but fast. */
-static void lift_if_strained(struct tread *tread, vec3s stance, float speed)
+ * errors to explain, or less far but fast. Those errors are worst in depth, and in a crouch. */
+static void lift_if_strained(struct tread *tread, vec3s stance, float speed, float hip_height)
 {
 	const vec3s strain =
 		glms_vec3_sub(stance, glms_vec3_sub(tread->feet[LEFT].place, tread->feet[RIGHT].place));
-	const float slack = glm_lerp(0.14f, 0.06f, glm_smoothstep(0.4f, 1, speed));
+	const float crouch = fmaxf(0.95f - hip_height, 0);
+	const float slack = glm_lerp(0.12f, 0.06f, glm_smoothstep(0.4f, 1, speed)) + 0.6f * crouch;
 
-	if (hypotf(hypotf(strain.x, strain.z), 1.6f * strain.y) > slack)
+	if (glms_vec3_norm(glms_vec3_mul(strain, VEC3(1, 1.5f, 0.6f))) > slack)
 		tread->feet[stance.y > 0 ? LEFT : RIGHT].planted = 0;
 }
 
@@ -136,7 +145,7 @@ static void land_if_down(struct tread *tread, const struct legs *legs,
 {
 	const struct foothold *foot = &tread->feet[side];
 	const vec3s free =
-		glms_vec3_add(body_place(tread, legs, gesture), ankle_of(legs, gesture, side));
+		glms_vec3_add(tread_body(tread, legs, gesture), ankle_of(legs, gesture, side));
 	const bool rests = free.y < 0.045f && speed < 0.3f && foot->grip == 0;
 
 	if (rests || free.y < -0.015f) {
@@ -164,11 +173,11 @@ void tread_step(struct tread *tread, const struct legs *legs, const struct gestu
 	if (left != right)
 		land_if_down(tread, legs, gesture, left ? RIGHT : LEFT, speed);
 	if (tread->feet[LEFT].planted > 0 && tread->feet[RIGHT].planted > 0)
-		lift_if_strained(tread, stance, speed);
+		lift_if_strained(tread, stance, speed, tread_body(tread, legs, gesture).y);
 
 	tread->stance = stance;
 	tread->pending =
-		located ? pull_of_leash(glms_vec3_sub(gesture->hips, body_place(tread, legs, gesture)))
+		located ? pull_of_leash(glms_vec3_sub(gesture->hips, tread_body(tread, legs, gesture)))
 				: GLMS_VEC3_ZERO;
 }
 
@@ -197,7 +206,7 @@ static void hold_heading(const struct foothold *foot, struct gesture *gesture, e
 
 void tread_stand(const struct tread *tread, const struct legs *legs, struct gesture *gesture)
 {
-	gesture->hips = body_place(tread, legs, gesture);
+	gesture->hips = tread_body(tread, legs, gesture);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct foothold *foot = &tread->feet[side];
 		vec3s ankle = glms_vec3_lerp(glms_vec3_add(gesture->hips, ankle_of(legs, gesture, side)),

@@ -22,6 +22,7 @@ struct tread {
 	struct foothold feet[SIDE_COUNT];
 	vec3s stance;  /* from the right ankle to the left, as the tracker had them */
 	vec3s pending; /* a shift of both places that is under way */
+	vec3s lag;     /* of the body, behind where the feet would have it */
 };
 
 struct legs legs_measure(const struct model *model, struct gesture_space *space);
@@ -37,6 +38,14 @@ struct tread tread_after(const struct tread *tread, float seconds);
  * If the gesture's hips are `located`, the feet are kept near them. */
 void tread_step(struct tread *tread, const struct legs *legs, const struct gesture *gesture,
                 bool located, float interval);
+
+/* Where the point between the hips is, above the ankles' floor. */
+vec3s tread_body(const struct tread *tread, const struct legs *legs, const struct gesture *gesture);
+
+/* Leaves the body over a place where it was, to catch up by degrees. The planted legs take up the
+ * difference, so that an error in one of them does not throw the whole body about. */
+void tread_linger(struct tread *tread, const struct legs *legs, const struct gesture *gesture,
+                  vec3s place);
 
 /* Moves the hips and bends the legs, so that the planted feet are in their places. */
 void tread_stand(const struct tread *tread, const struct legs *legs, struct gesture *gesture);

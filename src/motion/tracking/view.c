@@ -103,21 +103,18 @@ static float middle_x(const struct sighting *picture)
 	           : sighting_centre(picture).x;
 }
 
-/* A tracker that gives no scores makes up the legs that are out of the picture. Nobody stands on
- * one leg that is bent double while the other points at the camera. */
+/* A tracker that gives no scores makes up the legs that are out of the picture. If both thighs look
+ * short the person squats or sits, and then has both feet on the floor. */
 static void drop_invented_legs(struct spans *spans)
 {
-	float thighs = 0, shortest_leg = INFINITY;
-	uint32_t legs = 0;
+	const vec3s *left = &spans->vectors[SPAN_THIGH];
+	const vec3s *right = &spans->vectors[span_on(RIGHT, SPAN_THIGH)];
+	const uint32_t legs = 3U << SPAN_THIGH | 3U << span_on(RIGHT, SPAN_THIGH);
+	const float thigh = span_usual_length(SPAN_THIGH);
 
-	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
-		const vec3s *leg = &spans->vectors[span_on(side, SPAN_THIGH)];
-		thighs = fmaxf(thighs, glms_vec3_norm(leg[0]));
-		shortest_leg = fminf(shortest_leg, glms_vec3_norm(leg[0]) + glms_vec3_norm(leg[1]));
-		legs |= 3U << span_on(side, SPAN_THIGH);
-	}
-	if ((spans->seen & legs) == legs && thighs < 0.65f * span_usual_length(SPAN_THIGH) &&
-	    shortest_leg < 0.9f * span_usual_length(SPAN_THIGH))
+	if ((spans->seen & legs) == legs &&
+	    fmaxf(glms_vec3_norm(left[0]), glms_vec3_norm(right[0])) < 0.65f * thigh &&
+	    fabsf(left[0].y + left[1].y - right[0].y - right[1].y) > 0.4f * thigh)
 		spans->seen &= ~(legs | legs << 1);
 }
 

@@ -1,0 +1,124 @@
+"""Landmarks made from motion captures, whose truth is known, and those of real trackers.
+Run it with -s to see the figures."""
+
+import json
+from functools import cache
+
+import numpy as np
+import pytest
+
+from geometry import degrees_between
+from mocap import LIMB_BONES, SIDES
+from performer import (COCO_OF_MEDIAPIPE, in_picture, limb_errors, mediapipe_points, one_euro,
+                       punch_lag, rms, world_landmarks)
+from virtual import each_frame, feed, landmarks
+
+SKINNED = "gltf/VALID/Black_M_1_Casual.glb"
+take_points = cache(mediapipe_points)
+
+
+@pytest.fixture(params=["boxer", SKINNED])
+def model(request, corpus):
+    return request.param if request.param == "boxer" else corpus / request.param
+
+
+def wrists(figure):
+    hips = (figure["left_hip"] + figure["right_hip"]) / 2
+    return np.stack([figure[f"{side}_wrist"] - hips for side in SIDES], axis=1)
+
+
+@pytest.mark.parametrize("anchor", ["none", "auto"])
+def test_clean_points_give_the_limbs_directions(perform, corpus, model, anchor):
+    truth = take_points(corpus / "bvh/13_17.bvh")[::6]
+    script = feed(world_landmarks(truth), 10) + each_frame(len(truth) / 10)[::6]
+    errors = limb_errors(perform(script, model=model, anchor=anchor, smoothing="off"), truth)
+
+    print(f"\nmean {errors.mean():.3f}, worst {errors.max():.2f} degrees")
+    assert errors.mean() < (0.05 if anchor == "none" else 1)
+
+
+@pytest.mark.parametrize("take, name", [("13_17", "boxer"), ("13_17", SKINNED), ("13_18", "boxer")])
+def test_smoothing_beats_a_one_euro_filter_with_little_lag(perform, corpus, take, name):
+    clean = world_landmarks(take_points(corpus / f"bvh/{take}.bvh"))
+    random = np.random.default_rng(1)
+
+    def play(frames, rate, smoothing, seconds=len(clean) / 60):
+        return wrists(perform(feed(frames, rate) + each_frame(seconds), smoothing=smoothing,
+                              model=name if name == "boxer" else corpus / name))
+
+    noisy = clean[::4] + random.normal(0, 0.01, clean[::4].shape)
+    truth, shown = play(clean, 60, "off"), play(noisy, 15, "auto")
+    error = rms(shown - truth) / rms(play(one_euro(noisy, 15), 15, "off") - truth)
+    acceleration = rms(np.diff(shown, 2, axis=0)) / rms(np.diff(truth, 2, axis=0))
+
+    # Three times: a second of boxing, and then two in which it is frozen.
+    frozen = clean[np.r_[tuple(np.minimum(np.arange(end - 60, end + 120, 4), end)
+                               for end in (400, 800, 1200))]]
+    frozen += random.normal(0, 0.01, frozen.shape)
+    settled = np.arange(1, 540) % 180 > 120
+    smooth, raw = (rms(np.diff(play(frozen, 15, mode, 9), axis=0)[settled])
+                   for mode in ("auto", "off"))
+
+    print(f"\nerror {error:.3f}, lag {punch_lag(shown, truth)} ms, "
+          f"acceleration {acceleration:.2f}, frozen step {smooth / raw:.3f}")
+    assert error <= 0.85
+    assert punch_lag(shown, truth) <= 40
+    assert acceleration <= 3.5
+    assert smooth / raw <= 0.2
+
+
+def test_a_picture_of_boxing_matches_from_the_front_and_is_near_in_depth(perform, corpus):
+    truth = take_points(corpus / "bvh/13_17.bvh")[::4]
+    script = feed(in_picture(truth, middle=(640, 480))[:, COCO_OF_MEDIAPIPE], 15, "coco17")
+    figure = perform(script + each_frame(len(truth) / 15)[::4], smoothing="off")
+    front, whole = limb_errors(figure, truth, (1, 1, 0)), limb_errors(figure, truth)
+
+    print(f"\nfrom the front {front.mean():.2f}, in depth too {whole.mean():.1f} degrees")
+    assert front.mean() < 1
+    assert whole.mean() < 20
+
+
+def recording(corpus, name, rate=30):
+    def read(path):
+        return json.loads((corpus / "landmarks" / path).read_text())
+
+    if name == "walk":
+        return feed([read(f"openpose_27/{index:03}.json") for index in range(90)], rate, "body25")
+    if name == "arms":
+        return feed(read("tfjs/pose_1.json"), rate, "coco17")
+    world, pixels = read("tfjs/pose_squats_3d.full.json"), read("tfjs/pose_squats.full.json")
+    return [landmarks(round(index / rate, 6), pixels[index] if name == "flat squats" else points,
+                      image_points=pixels[index] if name == "placed squats" else None)
+            for index, points in enumerate(world)]
+
+
+@pytest.mark.parametrize("name, rate, smoothing", [
+    ("squats", 30, "off"), ("squats", 10, "auto"), ("placed squats", 15, "auto")])
+def test_both_heels_stay_through_real_squats(perform, corpus, model, name, rate, smoothing):
+    figure = perform(recording(corpus, name, rate) + each_frame(65 / rate), model=model,
+                     anchor="auto", smoothing=smoothing)
+    moved = max(np.linalg.norm(np.ptp(figure[f"{side}_ankle"][6:], axis=0)) for side in SIDES)
+
+    print(f"\nheels move {1000 * moved:.2f} mm")
+    assert moved < 0.002
+    assert np.ptp(figure["pelvis"][:, 1]) > 0.3
+
+
+@pytest.mark.parametrize("name, rate", [("placed squats", 15), ("flat squats", 15), ("arms", 30),
+                                        ("walk", 30)])
+def test_real_recordings_play_with_no_flip_and_no_jump(perform, corpus, name, rate):
+    script = recording(corpus, name, rate)
+    seconds = len(script) / rate
+    figure = perform(script + each_frame(seconds) + [
+        {"at": look["at"], "cmd": "get", "node": f"red/{joint}"}
+        for joint, _ in LIMB_BONES for look in each_frame(seconds)], anchor="auto")
+    axes = np.reshape([reply["world"] for reply in figure.replies if "world" in reply],
+                      (-1, len(LIMB_BONES), 4, 4))[..., :3, :3]
+    turned = degrees_between(axes[1:], axes[:-1]).max()
+    moved = np.linalg.norm(np.diff(figure["pelvis"], axis=0), axis=-1).max()
+
+    print(f"\nin one frame, a bone turns {turned:.0f} degrees and the pelvis moves {moved:.3f} m")
+    assert turned < 50
+    assert moved < 0.13
+    assert (figure["head"][:, 1] > figure["pelvis"][:, 1] + 0.35).all()
+    assert np.minimum(figure["left_ankle"], figure["right_ankle"])[:, 1].max() < 0.1
