@@ -40,6 +40,14 @@ Play a motion capture:
 ringctl play red boxing.bvh --loop
 ```
 
+Pose a figure by a tracker's points, reach for a place, and zero worn sensors:
+
+```
+ringctl landmarks red body25 frame.json --mirror
+ringctl reach red/left_wrist 0,1.5,0.3
+ringctl zero red
+```
+
 Change the scene, then go back to what the config file says:
 
 ```

@@ -5,7 +5,6 @@ static vec3s place_of(const struct body *body, const struct transform *pose, int
 	return mat4_origin(chain_relative(pose, body->model->parents.items, joint, NO_PARENT));
 }
 
-
 /* The anchor holds where the figure stood when it began to follow. */
 static void grip(struct follower *follower, const struct follow_context *context,
                  const struct gesture *gesture, const struct transform *pose)

@@ -81,7 +81,8 @@ static struct limb_turns bend_limb(struct puppet puppet, enum human_joint top, v
 		glms_vec3_scale(along, fmaxf(glms_vec3_distance(root, target), 1e-4f)),
 		pole ? vec3_unit_or(vec3_reject(glms_vec3_sub(*pole, root), along), easy) : easy);
 	return limb_point(top, trunk, (struct aim){vec3_unit_or(reach.upper, along), 1},
-	                  (struct aim){vec3_unit_or(reach.lower, along), 1}, (struct twisting){&(float){0}, INFINITY});
+	                  (struct aim){vec3_unit_or(reach.lower, along), 1},
+	                  (struct twisting){&(float){0}, INFINITY});
 }
 
 /* With the lower foot as the anchor, one that reaches leaves the other planted, and cannot go below

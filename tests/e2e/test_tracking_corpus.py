@@ -11,7 +11,7 @@ from geometry import degrees_between
 from mocap import LIMB_BONES, SIDES
 from performer import (COCO_OF_MEDIAPIPE, in_picture, limb_errors, mediapipe_points, one_euro,
                        punch_lag, rms, world_landmarks)
-from virtual import each_frame, feed, landmarks
+from virtual import each_frame, feed, landmarks, looks
 
 SKINNED = "gltf/VALID/Black_M_1_Casual.glb"
 take_points = cache(mediapipe_points)
@@ -119,6 +119,13 @@ def test_real_recordings_play_with_no_flip_and_no_jump(perform, corpus, name, ra
 
     print(f"\nin one frame, a bone turns {turned:.0f} degrees and the pelvis moves {moved:.3f} m")
     assert turned < 50
-    assert moved < 0.13
+    assert moved < 0.15  # in the squats, the hips move by twice that from one sample to the next
     assert (figure["head"][:, 1] > figure["pelvis"][:, 1] + 0.35).all()
     assert np.minimum(figure["left_ankle"], figure["right_ankle"])[:, 1].max() < 0.1
+
+
+def test_posing_the_pelvis_frees_the_anchor_whatever_lies_above_it(perform, corpus):
+    lift = {"at": 0, "cmd": "pose", "figure": "red", "space": "world",
+            "joints": {"pelvis": {"position": [0, 2, 0]}}}
+    figure = perform([lift, *looks([0])], model=corpus / SKINNED, anchor="left_ankle")
+    assert figure["left_ankle"][0, 1] > 1

@@ -70,7 +70,8 @@ static versors twist_to_bend(const struct anatomy *limb, versors upper, struct a
 	const vec3s flexing = glms_vec3_cross(rotation_apply(upper, limb->hinge), along);
 	const float bend = glms_vec3_norm(glms_vec3_cross(along, lower.along));
 	const float belief = lower.trust * glm_smoothstep(0.05f, 0.5f, bend);
-	const float wanted = belief * limb_twist(along, flexing, lower.along, glm_rad(limb->most_twist));
+	const float wanted =
+		belief * limb_twist(along, flexing, lower.along, glm_rad(limb->most_twist));
 	const float slack = glm_rad(400 + 1000 * bend * bend) * twisting.seconds;
 
 	*twisting.radians = glm_clamp(wanted, *twisting.radians - slack, *twisting.radians + slack);

@@ -60,11 +60,13 @@ static versors point_end(versors above, vec3s axis, struct aim aim)
 	return limb_within(above, pointing, glm_rad(65), aim.trust);
 }
 
-static void solve_arm(struct gesture *gesture, const struct aim *aims, enum side side, struct twisting twisting)
+static void solve_arm(struct gesture *gesture, const struct aim *aims, enum side side,
+                      struct twisting twisting)
 {
 	const enum human_joint top = human_joint_on(side, HUMAN_LEFT_SHOULDER);
 	const struct aim *own = &aims[span_on(side, SPAN_UPPER_ARM)], knuckles = own[3];
-	const struct limb_turns arm = limb_point(top, gesture->turns[HUMAN_CHEST], own[0], own[1], twisting);
+	const struct limb_turns arm =
+		limb_point(top, gesture->turns[HUMAN_CHEST], own[0], own[1], twisting);
 	const versors hand = point_end(arm.lower, side == LEFT ? AXIS_X : VEC3(-1, 0, 0), own[2]);
 	const float twist =
 		knuckles.trust * limb_twist(rotation_apply(hand, AXIS_X), rotation_apply(hand, AXIS_Z),
@@ -76,18 +78,21 @@ static void solve_arm(struct gesture *gesture, const struct aim *aims, enum side
 	gesture_share_roll(gesture, top + 1);
 }
 
-static void solve_leg(struct gesture *gesture, const struct aim *aims, enum side side, struct twisting twisting)
+static void solve_leg(struct gesture *gesture, const struct aim *aims, enum side side,
+                      struct twisting twisting)
 {
 	const enum human_joint top = human_joint_on(side, HUMAN_LEFT_HIP);
 	const struct aim *own = &aims[span_on(side, SPAN_THIGH)];
-	const struct limb_turns leg = limb_point(top, gesture->turns[HUMAN_PELVIS], own[0], own[1], twisting);
+	const struct limb_turns leg =
+		limb_point(top, gesture->turns[HUMAN_PELVIS], own[0], own[1], twisting);
 
 	turn(gesture, top, leg.upper);
 	turn(gesture, top + 1, leg.lower);
 	turn(gesture, top + 2, point_end(leg.lower, AXIS_Z, own[2]));
 }
 
-struct gesture solve_gesture(const struct aim aims[SPAN_COUNT], struct twists *twists, float seconds)
+struct gesture solve_gesture(const struct aim aims[SPAN_COUNT], struct twists *twists,
+                             float seconds)
 {
 	struct gesture gesture = {0};
 

@@ -12,4 +12,5 @@ struct twists {
 
 /* Each aim is a unit vector. What is not trusted rests: upright, with the arms hanging. It takes
  * the twists of some `seconds` ago, and leaves the new ones. */
-struct gesture solve_gesture(const struct aim aims[SPAN_COUNT], struct twists *twists, float seconds);
+struct gesture solve_gesture(const struct aim aims[SPAN_COUNT], struct twists *twists,
+                             float seconds);

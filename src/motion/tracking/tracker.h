@@ -32,8 +32,8 @@ struct tracker {
 	bool begun;
 	bool located; /* the frames say where the person is */
 	struct cadence cadence;
-	vec3s centre;     /* of the last frame's picture, or else of its points */
-	float noise;      /* the variance that the spans' lengths show, in m² */
+	vec3s centre; /* of the last frame's picture, or else of its points */
+	float noise;  /* the variance that the spans' lengths show, in m² */
 
 	struct view view;
 	struct depth depth;

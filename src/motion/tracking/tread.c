@@ -96,8 +96,7 @@ struct tread tread_after(const struct tread *tread, float seconds)
 }
 
 /* As the feet that grip would have it, but no higher than they can reach from. */
-vec3s tread_body(const struct tread *tread, const struct legs *legs,
-                        const struct gesture *gesture)
+vec3s tread_body(const struct tread *tread, const struct legs *legs, const struct gesture *gesture)
 {
 	vec3s sum = GLMS_VEC3_ZERO;
 	float total = FLT_MIN;
