@@ -1,5 +1,6 @@
 // What either stage may have to work out. SUNS and LAMPS count the lights without and with a place.
-// SHADOW is 1 if the first sun casts shadows, and 2 if the first lamp does.
+// SHADOW is 1 if the first sun casts shadows, and 2 if the first lamp does. AMBIENT, GLOWS and
+// EMITS are 0 where that light is black.
 //
 // Where it gives the same picture, work moves from pixels to vertices: with EARLY_LIGHT that of the
 // ambient light and of the suns that cast no shadow, and with EARLY_COLOR all of it.
@@ -10,9 +11,16 @@ uniform vec3 rs_ambient[2]; // half way between below and above, and from there 
 uniform vec4 rs_suns[2 * SUNS]; // the way to the light; its colour
 #endif
 
+// With the glow, which is light of the paint's own colour.
 vec3 rs_ambient_on(vec3 normal)
 {
-	return rs_ambient[0] + rs_ambient[1] * normal.y;
+	vec3 light = AMBIENT == 1 ? rs_ambient[0] + rs_ambient[1] * normal.y : vec3(0.0);
+	return GLOWS == 1 ? light + rs_glow : light;
+}
+
+vec3 rs_emitted()
+{
+	return EMITS == 1 ? rs_emission : vec3(0.0);
 }
 
 // GLES 2 has neither sRGB framebuffers nor sRGB textures.

@@ -90,7 +90,7 @@ vec3 rs_shade(vec3 base, vec3 emission)
 	vec3 color = base * rs_v_light + emission;
 #else
 	vec3 normal = normalize(TWO_SIDED == 0 || gl_FrontFacing ? rs_v_normal : -rs_v_normal);
-	vec3 color = base * (rs_ambient_on(normal) + rs_glow) + emission;
+	vec3 color = base * rs_ambient_on(normal) + emission;
 #endif
 
 #if SUNS > 0

@@ -11,17 +11,17 @@ uniform vec4 rs_planes[PLANES];
 
 #if FOG
 uniform vec3 rs_fog_color;
-uniform vec3 rs_fog; // end, 1 / (end - start), density
+uniform float rs_fog_end;
 
 // The share of a colour that the fog lets through.
 float rs_clearness(float depth)
 {
 #if FOG == 1
-	return clamp((rs_fog.x - depth) * rs_fog.y, 0.0, 1.0);
+	return clamp(rs_fog_end - abs(depth), 0.0, 1.0);
 #elif FOG == 2
-	return exp(-rs_fog.z * depth);
+	return exp2(-abs(depth));
 #else
-	return exp(-(rs_fog.z * depth) * (rs_fog.z * depth));
+	return exp2(-depth * depth);
 #endif
 }
 #endif
@@ -34,7 +34,7 @@ vec3 rs_surface_color(vec3 texel)
 	return rs_v_color;
 #else
 	vec3 color = TWO_SIDED == 0 || gl_FrontFacing ? rs_front : rs_back;
-	vec3 emission = rs_emission;
+	vec3 emission = rs_emitted();
 #if TEXTURED
 	color *= rs_to_linear(texel);
 #endif
@@ -60,7 +60,7 @@ void main()
 	fragment(color, rs_v_uv);
 #endif
 #if FOG
-	color.rgb = mix(rs_fog_color, color.rgb, rs_clearness(abs(rs_v_depth)));
+	color.rgb = mix(rs_fog_color, color.rgb, rs_clearness(rs_v_fog));
 #endif
 
 	// So that the blend modes which have no use for alpha still fade with the opacity.

@@ -7,7 +7,7 @@ attribute vec4 rs_a_finish; // tint, skin, gloss, glow
 attribute vec2 rs_a_uv;     // for a stroke, half widths across it and along it
 
 uniform mat4 rs_clip_from_world;
-uniform vec4 rs_depth_from_world;
+uniform vec4 rs_fog_from_world;
 uniform vec4 rs_pixel;     // a pixel's size, and how far to move, in clip space
 uniform vec3 rs_colors[3]; // front, back and skin; linear
 uniform vec3 rs_material;  // gloss, -1 if clockwise faces are the fronts, half a width
@@ -39,7 +39,7 @@ vec4 rs_widen(vec4 here, vec4 there)
 #if EARLY_LIGHT
 vec3 rs_early_light(vec3 normal)
 {
-	vec3 light = rs_ambient_on(normal) + rs_glow;
+	vec3 light = rs_ambient_on(normal);
 #if SUNS > 0
 	for (int i = int(SHADOW == 1); i < SUNS; i++)
 		light += rs_suns[2 * i + 1].rgb * max(dot(normal, rs_suns[2 * i].xyz), 0.0);
@@ -66,7 +66,7 @@ void main()
 	gl_Position = rs_widen(gl_Position, rs_clip_from_world * other_end);
 #endif
 	rs_v_world = world.xyz;
-	rs_v_depth = dot(rs_depth_from_world, world);
+	rs_v_fog = dot(rs_fog_from_world, world);
 	rs_v_uv = uv * rs_mapping.xy + rs_mapping.zw;
 	rs_v_alpha = rs_a_color.a;
 
@@ -88,7 +88,7 @@ void main()
 	rs_v_light = rs_early_light(rs_v_normal);
 #endif
 #if EARLY_COLOR && LIT
-	rs_v_color = rs_to_srgb(min(rs_front * rs_v_light + rs_emission, 1.0));
+	rs_v_color = rs_to_srgb(min(rs_front * rs_v_light + rs_emitted(), 1.0));
 #elif EARLY_COLOR
 	rs_v_color = rs_to_srgb(rs_front);
 #endif

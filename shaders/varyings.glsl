@@ -2,7 +2,7 @@
 // scope, so every name there begins with rs_. A varying that a variant does not read costs nothing.
 
 varying vec3 rs_v_world;
-varying float rs_v_depth; // that fog counts
+varying float rs_v_fog; // the depth, in units that suit the fog's formula
 varying vec2 rs_v_uv;
 varying vec3 rs_v_color; // sRGB
 varying float rs_v_alpha;

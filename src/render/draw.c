@@ -31,6 +31,14 @@ bool frame_sees(const struct frame *frame, const struct queue_item *item)
 	       frustum_touches(&frame->frustum, &item->bounds);
 }
 
+/* Scales a depth so that little is left to do for each pixel. */
+static float fog_per_metre(const struct fog *fog)
+{
+	if (fog->mode == FOG_LINEAR)
+		return 1 / fmaxf(fog->end - fog->start, 1e-12f);
+	return fog->density * (fog->mode == FOG_EXP ? GLM_LOG2Ef : sqrtf(GLM_LOG2Ef));
+}
+
 /* GL ignores the uniforms that a variant lacks. */
 static void upload_pass(const struct frame *frame, const GLint *at)
 {
@@ -41,10 +49,10 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	const vec3s ambient[] = {middle, glms_vec3_sub(lighting->ambient[1], middle)};
 
 	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, frame->clip_from_world.raw[0]);
-	glUniform4fv(at[UNIFORM_DEPTH_FROM_WORLD], 1, glms_mat4_transpose(frame->view).raw[2]);
+	glUniform4fv(at[UNIFORM_FOG_FROM_WORLD], 1, glms_vec4_scale(glms_mat4_transpose(frame->view).col[2], fog_per_metre(fog)).raw);
 	glUniform4fv(at[UNIFORM_PLANES], scene->render.planes.count, scene->render.planes.items->raw);
 	glUniform3fv(at[UNIFORM_EYE], 1, scene->worlds.items[scene->camera].raw[3]);
-	glUniform3f(at[UNIFORM_FOG], fog->end, 1 / fmaxf(fog->end - fog->start, 1e-20f), fog->density);
+	glUniform1f(at[UNIFORM_FOG_END], fog->end * fog_per_metre(fog));
 	glUniform1i(at[UNIFORM_TEXTURE], TEXTURE_UNIT);
 	glUniform1i(at[UNIFORM_EMISSION_TEXTURE], EMISSION_UNIT);
 	glUniform1f(at[UNIFORM_TIME], (float)fmod(scene->seconds, SHADER_TIME_WRAP));

@@ -20,7 +20,7 @@ static const char *const attribute_names[ATTRIBUTE_COUNT] = {
 
 static const char *const uniform_names[UNIFORM_COUNT] = {
 	[UNIFORM_CLIP_FROM_WORLD] = "rs_clip_from_world",
-	[UNIFORM_DEPTH_FROM_WORLD] = "rs_depth_from_world",
+	[UNIFORM_FOG_FROM_WORLD] = "rs_fog_from_world",
 	[UNIFORM_PIXEL] = "rs_pixel",
 	[UNIFORM_ROWS] = "rs_rows",
 	[UNIFORM_NORMAL_MATRIX] = "rs_normal_matrix",
@@ -45,7 +45,7 @@ static const char *const uniform_names[UNIFORM_COUNT] = {
 	[UNIFORM_SHADOW_LIGHT] = "rs_shadow_light",
 	[UNIFORM_SHADOW_LIFT] = "rs_shadow_lift",
 	[UNIFORM_FOG_COLOR] = "rs_fog_color",
-	[UNIFORM_FOG] = "rs_fog",
+	[UNIFORM_FOG_END] = "rs_fog_end",
 	[UNIFORM_TIME] = "u_time",
 };
 
@@ -96,6 +96,9 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
 		{"BONES", variant.bones},
 		{"INFLUENCES", variant.influences},
 		{"LIT", variant.lit},
+		{"AMBIENT", variant.ambient},
+		{"GLOWS", variant.glows},
+		{"EMITS", variant.emits},
 		{"SUNS", variant.suns},
 		{"LAMPS", variant.lamps},
 		{"SHADOW", variant.shadow},

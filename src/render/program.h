@@ -23,7 +23,7 @@ enum attribute {
 
 enum uniform {
 	UNIFORM_CLIP_FROM_WORLD,
-	UNIFORM_DEPTH_FROM_WORLD,
+	UNIFORM_FOG_FROM_WORLD,
 	UNIFORM_PIXEL,
 	UNIFORM_ROWS,
 	UNIFORM_NORMAL_MATRIX,
@@ -48,14 +48,14 @@ enum uniform {
 	UNIFORM_SHADOW_LIGHT,
 	UNIFORM_SHADOW_LIFT,
 	UNIFORM_FOG_COLOR,
-	UNIFORM_FOG,
+	UNIFORM_FOG_END,
 	UNIFORM_TIME,
 	UNIFORM_COUNT,
 };
 
 /* The shaders say what these mean. */
 struct variant {
-	uint8_t plain, stroke, bones, influences, lit, suns, lamps, shadow, soft_shadow, one_paint,
+	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, suns, lamps, shadow, soft_shadow, one_paint,
 		glossy, two_sided, early_light, early_color, fog, textured, texture_alpha, emission_texture,
 		faint, cutout, premultiplied, planes;
 };

@@ -9,8 +9,8 @@
 #define SHADOW_TIMES_NEAREST 8.0f
 
 /* A detail level may stray so far. Within a pixel alone, a distant figure would lose its limbs. */
-#define LEVEL_PIXELS 1.0f
-#define LEVEL_METRES 0.018f
+#define LEVEL_PIXELS 1.25f
+#define LEVEL_METRES 0.021f
 
 enum visibility { NOT_YET_ASKED, SHOWN, HIDDEN };
 

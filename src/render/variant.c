@@ -19,6 +19,7 @@ static void choose_coloring(struct variant *variant, const struct frame *frame,
                             const struct queue_item *item, GLenum cull)
 {
 	const struct material *material = item->material;
+	const vec3s *ambient = frame->lighting.ambient;
 
 	variant->lit = material->lit && !item->mesh->strokes;
 	variant->two_sided = cull != GL_BACK && (variant->lit || material->back_color.given);
@@ -29,13 +30,16 @@ static void choose_coloring(struct variant *variant, const struct frame *frame,
 		variant->early_color = item->mesh->even && !variant->two_sided && !variant->textured;
 		return;
 	}
+	variant->ambient = !glms_vec3_eq(glms_vec3_add(ambient[0], ambient[1]), 0);
+	variant->glows = item->mesh->glows;
+	variant->emits = !glms_vec3_eq(material->emission, 0);
 	variant->suns = frame->lighting.sun_count;
 	variant->lamps = frame->lighting.lamp_count;
 	variant->shadow = frame->lighting.shadow;
 	variant->soft_shadow = variant->shadow && (frame->renderer->gpu == GPU_OTHER ||
 	                                           frame->scene->render.shadows == TOGGLE_ON);
 	variant->glossy = item->mesh->glossy || material->gloss > 0;
-	variant->emission_texture = material->emission_texture != NULL;
+	variant->emission_texture = variant->emits && material->emission_texture;
 }
 
 struct variant variant_for(const struct frame *frame, const struct queue_item *item, GLenum cull,

@@ -134,12 +134,13 @@ static void survey(struct mesh *mesh)
 
 	mesh->bounds = BOUNDS_EMPTY;
 	mesh->influences = 1;
-	mesh->glossy = mesh->faint = false;
+	mesh->glossy = mesh->glows = mesh->faint = false;
 	mesh->one_paint = mesh->vertices.count > 0;
 	array_for_each(vertex, &mesh->vertices) {
 		mesh->bounds = bounds_with(mesh->bounds, vertex->position);
 		mesh->influences = MAX(mesh->influences, influences_on(vertex));
 		mesh->glossy |= vertex->finish.gloss > 0;
+		mesh->glows |= vertex->finish.glow > 0;
 		mesh->faint |= vertex->color[3] < UINT16_MAX;
 		mesh->one_paint &= same_color(vertex, first) && vertex->finish.gloss == first->finish.gloss;
 	}

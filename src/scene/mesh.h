@@ -74,7 +74,7 @@ struct mesh {
 	struct bounds bounds;
 	int influences;     /* the most bones that move one vertex */
 	bool binds_plainly; /* every inverse bind matrix is the identity */
-	bool glossy, faint; /* some vertex has gloss; some vertex is not opaque */
+	bool glossy, glows, faint; /* some vertex has gloss, has glow, is not opaque */
 	bool one_paint;     /* all vertices have the same colour and finish */
 	bool even;          /* each triangle has one colour */
 	int first_facet;    /* the index from which all triangles are matt, and shaded flat */
