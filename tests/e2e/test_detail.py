@@ -1,0 +1,116 @@
+"""Detail levels: far fewer triangles, and all but the same picture."""
+
+import numpy as np
+import pytest
+
+from easel import section
+from gltf_writer import Gltf
+
+SCENE = """
+[render]
+background = #003366
+antialias = off
+shadows = off
+[light sun]
+direction = -0.4 -0.6 -0.7
+"""
+AROUND, ALONG = 10, 9
+
+
+def lathe(radii, heights):
+    """The positions, normals and triangles of a shape turned about Y."""
+    turn = np.linspace(0, 2 * np.pi, AROUND, endpoint=False)
+    outwards = np.stack([np.sin(turn), 0 * turn, np.cos(turn)], -1)
+
+    def swept(out, up):
+        return (out[:, None, None] * outwards + up[:, None, None] * (0, 1, 0)).reshape(-1, 3)
+
+    normals = swept(np.gradient(heights), -np.gradient(radii))
+    own = np.arange(len(radii) * AROUND).reshape(-1, AROUND)
+    next_to = np.roll(own, -1, axis=1)
+    triangles = np.stack([own[:-1], next_to[:-1], next_to[1:], own[:-1], next_to[1:], own[1:]], -1)
+    return swept(radii, heights), normals / np.linalg.norm(normals, axis=1)[:, None], triangles
+
+
+def doll():
+    """Twenty rigid eggs, from as thin as a wrist to as thick as a chest."""
+    file, random = Gltf(), np.random.default_rng(5)
+    material = file.add("materials", pbrMetallicRoughness={
+        "baseColorFactor": (0.8, 0.5, 0.3, 1), "metallicFactor": 0})
+    angles = np.linspace(0, np.pi, ALONG)
+    for index, girth in enumerate(np.geomspace(0.035, 0.17, 20)):
+        positions, normals, triangles = lathe(girth * np.sin(angles).round(6),
+                                              -0.17 * np.cos(angles))
+        lean = random.normal((0, 0, 0, 1), 0.2)
+        file.node(f"egg{index}", rotation=lean / np.linalg.norm(lean),
+                  translation=(random.uniform(-0.2, 0.2), random.uniform(0.2, 1.6), 0),
+                  mesh=file.mesh(file.primitive(positions, triangles, NORMAL=normals,
+                                                material=material)))
+    return file
+
+
+def strays(picture, other):
+    """The pixels that differ by over 16 from the other picture's pixel and all its neighbours."""
+    height, width, _ = picture.shape
+    padded = np.pad(other, ((1, 1), (1, 1), (0, 0)), "edge").astype(np.int16)
+    return np.all([abs(padded[y:y + height, x:x + width] - picture.astype(np.int16)).max(2) > 16
+                   for y in range(3) for x in range(3)], axis=0)
+
+
+def both_ways(daemon):
+    """The picture and its triangles with `lod = auto`, then with `lod = off`."""
+    for lod in "auto", "off":
+        daemon.set("render", lod=lod)
+        yield daemon.picture()
+        yield daemon.ask("status")["triangles"]
+
+
+def assert_within_limits(coarse, full):
+    areas = [(picture != (0, 51, 102)).any(axis=2).sum() for picture in (coarse, full)]
+    assert (strays(coarse, full) | strays(full, coarse)).mean() <= 0.0125
+    assert areas[0] == pytest.approx(areas[1], rel=0.05) and areas[1] > 1000
+
+
+@pytest.mark.parametrize("across", [10, 24])
+def test_a_crowd_keeps_its_picture_with_a_third_of_the_triangles(start, tmp_path, across):
+    model, width = doll().save(tmp_path / "doll.glb"), 1.5 * across
+    crowd = "".join(section(f"node n{x}_{z}", model=model, position=(1.5 * x, 0, -1.5 * z))
+                    for z in range(across) for x in range(across))
+    camera = section("camera", position=(width / 2, 1 + 0.45 * width, 1.5 + width), hfov=53,
+                     look_at=(width / 2, 0.9, -0.4 * width), far=200)
+    coarse, few, full, many = both_ways(start(SCENE + camera + crowd, size="1280x720"))
+
+    assert few < many / 3
+    assert_within_limits(coarse, full)
+
+
+def test_a_model_close_by_or_much_enlarged_is_drawn_in_full(start, tmp_path):
+    model = section("node n", model=doll().save(tmp_path / "doll.glb"))
+    daemon = start(SCENE + model + section("camera", position=(0, 1, 2)), size="640x480")
+    _, near, _, full = both_ways(daemon)
+    daemon.set("camera", position=[0, 1, 40])
+    _, far, *_ = both_ways(daemon)
+    daemon.pose({"n/egg0": {"scale": 30}})
+    _, enlarged, *_ = both_ways(daemon)
+
+    assert far < near == enlarged == full
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_straight_limb_keeps_its_elbow(start, tmp_path, strict):
+    heights = np.linspace(-1, 1, 81)
+    positions, normals, triangles = lathe(np.full(81, 0.1), heights)
+    upper = np.clip(0.5 + 5 * positions[:, 1], 0, 1)
+    file = Gltf()
+    skin = file.skin([file.node("arm"), file.node("elbow")], [np.eye(4)] * 2)
+    file.node(skin=skin, mesh=file.mesh(file.primitive(
+        positions, triangles, NORMAL=normals, JOINTS_0=[(0, 1, 0, 0)] * len(upper),
+        WEIGHTS_0=np.stack([1 - upper, upper, 0 * upper, 0 * upper], -1))))
+    daemon = start(SCENE + section("camera", position=(0, 0, 2.5), hfov=53)
+                   + section("node n", model=file.save(tmp_path / "limb.glb")),
+                   size="160x160", strict=strict)
+    daemon.pose({"n/elbow": {"deg": [0, 0, 90]}})
+    coarse, few, full, many = both_ways(daemon)
+
+    assert few < many / 3
+    assert_within_limits(coarse, full)
