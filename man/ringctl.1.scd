@@ -11,8 +11,9 @@ ringctl - control a running ringside
 # DESCRIPTION
 
 *ringctl* sends a request to *ringside*(1) and prints the reply. It reads and
-writes the files that you name with your own rights. *ringctl --help* lists
-every command with its arguments.
+writes the files that you name with your own rights, and sends a model together
+with its textures and other files. *ringctl --help* lists every command with its
+arguments.
 
 # OPTIONS
 

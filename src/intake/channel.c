@@ -51,9 +51,11 @@ bool channel_receive(struct channel *channel, struct note *note)
 	struct heading heading = {0};
 
 	*note = (struct note){0};
-	if (!transfer(channel, false, (char *)&heading, sizeof(heading)) ||
-	    heading.kind >= NOTE_KIND_COUNT || heading.code > ERROR_SYSTEM ||
-	    heading.text_size > PATH_MAX || heading.size > LIMIT_STORED_BYTES)
+	if (!transfer(channel, false, (char *)&heading, sizeof(heading)))
+		return false;
+	channel->was_garbled = heading.kind >= NOTE_KIND_COUNT || heading.code > ERROR_SYSTEM ||
+	                       heading.text_size > PATH_MAX || heading.size > LIMIT_STORED_BYTES;
+	if (channel->was_garbled)
 		return false;
 
 	g_autofree char *text = g_malloc0(heading.text_size + 1);

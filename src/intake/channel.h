@@ -27,6 +27,7 @@ struct channel {
 	int in, out;
 	int patience;     /* milliseconds that the other end may be silent, or -1 */
 	bool was_ignored; /* for that long */
+	bool was_garbled;
 };
 
 /* Both are false if the other end has gone, is silent, or makes no sense. */

@@ -157,8 +157,9 @@ static bool answer(struct child *child, struct note *note)
 static void converse(struct child *child)
 {
 	struct note note;
-	bool sound = send_file(child, finder_model(child->finder));
 
+	/* One that did not wait for the whole file may still have something to say. */
+	bool sound = send_file(child, finder_model(child->finder)) || !child->channel.was_ignored;
 	while (sound && channel_receive(&child->channel, &note)) {
 		sound = answer(child, &note);
 		note_finish(&note);
@@ -188,6 +189,8 @@ static bool judge(const struct child *child, int status, struct error *error)
 	if (child->verdict.text && !status)
 		return child->verdict.kind == NOTE_MODEL ||
 		       fail(error, child->verdict.code ?: ERROR_BAD_FILE, "%s", child->verdict.text);
+	if (child->channel.was_garbled)
+		return fail(error, ERROR_BAD_FILE, "the importer's answer makes no sense");
 	if (signal == SIGXCPU || child->channel.was_ignored)
 		return fail(error, ERROR_LIMIT, "importing it is past the limit of %d seconds",
 		            LIMIT_IMPORT_SECONDS);

@@ -136,7 +136,7 @@ class Fbx:
     @staticmethod
     def vectors(values):
         return "Properties70: {\n" + "".join(
-            f'P: "{name.replace("Lcl_", "Lcl ")}", "Vector3D", "Vector", "",{numbers(vector, ",")}\n'
+            f'P: "{name.replace("_", " ")}", "Vector3D", "Vector", "",{numbers(vector, ",")}\n'
             for name, vector in values.items()) + "}\n"
 
     def add(self, kind, name, subkind, body, owner=None, slot=None):
@@ -201,7 +201,8 @@ class Fbx:
     def take(self, name, start, stop):
         span = "".join(f'P: "Local{end}", "KTime", "Time", "",{int(seconds * FBX_SECOND)}\n'
                        for end, seconds in [("Start", start), ("Stop", stop)])
-        stack = self.add("AnimationStack", f"AnimStack::{name}", "", f"Properties70: {{\n{span}}}\n")
+        stack = self.add("AnimationStack", f"AnimStack::{name}", "",
+                         f"Properties70: {{\n{span}}}\n")
         self.layer = self.add("AnimationLayer", "AnimLayer::base", "", "", stack)
 
     def animate(self, target, slot, times, values):

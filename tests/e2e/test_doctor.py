@@ -10,6 +10,7 @@ import pytest
 from fake_kms import Hardware
 from harness import run
 from mayhem import SWING
+from model_writers import mtl, obj, rectangle
 
 
 @pytest.fixture
@@ -66,3 +67,14 @@ def test_it_finds_files_that_the_sandbox_hides(doctor):
         report = doctor(config=folder / "scene.ini")
     for file in "scene.ini", "crane.bvh":
         assert report.count(f"cannot read {folder / file}: its sandbox hides /var/tmp/") == 1
+
+
+def test_it_looks_at_the_files_that_a_model_refers_to(doctor):
+    with (tempfile.TemporaryDirectory(dir="/dev/shm") as shown,
+          tempfile.TemporaryDirectory(dir="/var/tmp") as hidden):
+        Path(shown).chmod(0o755)
+        Path(hidden, "card.mtl").write_bytes(mtl(Kd="1 0 0"))
+        Path(shown, "card.obj").write_bytes(obj(rectangle(0, 0, 1, 1), f"{hidden}/card.mtl"))
+        Path(shown, "scene.ini").write_text("[figure card]\nmodel = card.obj")
+        report = doctor(config=Path(shown, "scene.ini"))
+    assert f"cannot read {hidden}/card.mtl: its sandbox hides /var/tmp/" in report

@@ -167,16 +167,17 @@ def test_fbx_textures_may_be_embedded(view):
     assert_picture(view("a.fbx", file.bytes()).picture(), QUARTERED)
 
 
-def mixamo():
-    """Joints turned by PreRotation, a skin bound in that pose, and an empty take before the real."""
+def mixamo(skin=True):
+    """Joints turned by PreRotation, a skin bound in that pose, and an empty first take."""
     file = Fbx()
     hips = file.node("mixamorig:Hips", Lcl_Translation=(0, 100, 0), PreRotation=(0, 0, 30))
     arm = file.node("mixamorig:Arm", hips, Lcl_Translation=(20, 0, 0), PreRotation=(10, 20, 30))
     file.node("mixamorig:Hand", arm, Lcl_Translation=(0, 15, 0))
     file.hips = move(0, 100, 0) @ euler((0, 0, 30))
     file.arm = file.hips @ move(20, 0, 0) @ euler((10, 20, 30))
-    file.skin(file.quad(file.node("Body", kind="Mesh"), QUAD),
-              (hips, file.hips, [0, 3]), (arm, file.arm, [1, 2]))
+    if skin:
+        file.skin(file.quad(file.node("Body", kind="Mesh"), QUAD),
+                  (hips, file.hips, [0, 3]), (arm, file.arm, [1, 2]))
     file.take("Take 001", 0, 3)
     file.take("mixamo.com", 0, 1)
     file.animate(hips, "Lcl Translation", [0, 1], [(0, 100, 0), (40, 100, 0)])
@@ -198,6 +199,13 @@ def test_fbx_as_mixamo_exports_it(view):
                *(apply(arm @ np.linalg.inv(file.arm), corner) for corner in QUAD[1:3])]
     assert_near(daemon.position("f/mixamorig:Hand"), apply(arm, (0, 15, 0)), 1e-3)
     assert_near(bounds(daemon), [np.min(corners, axis=0), np.max(corners, axis=0)], 1e-3)
+
+
+def test_an_fbx_without_skin_shows_and_plays(view, tmp_path):
+    daemon = view("Walking.fbx", mixamo(skin=False).bytes())
+    daemon.ctl("play", "f", tmp_path / "Walking.fbx", "--time=0.5", "--speed=0")
+    assert_near(daemon.matrix("f/mixamorig:Arm"),
+                move(20, 0, 0) @ mixamo().arm @ euler((15, -25, 40)), 1e-3)
 
 
 def test_fbx_pivots_hold_at_rest_and_in_motion(view):

@@ -36,14 +36,30 @@ static struct slot slot_of(const struct aiMaterial *material, enum aiTextureType
 	return slot;
 }
 
-/* By "*NUMBER", or by the name that it had as a file. */
+static const char *last_part(const char *path)
+{
+	const char *end = path + strlen(path);
+	while (end > path && !strchr("/\\", end[-1]))
+		end--;
+	return end;
+}
+
+/* By "*NUMBER", or by the path that it had as a file, or else by the end of that. */
 static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *path)
 {
-	for (unsigned i = 0; i < scene->mNumTextures; i++)
+	const struct aiTexture *namesake = NULL;
+
+	for (unsigned i = 0; i < scene->mNumTextures; i++) {
+		const struct aiTexture *texture = scene->mTextures[i];
+		if (texture->mHeight)
+			continue; /* bare pixels, which none of these formats has */
 		if (*path == '*' ? strtoul(path + 1, NULL, 10) == i
-		                 : !strcmp(path, scene->mTextures[i]->mFilename.data))
-			return scene->mTextures[i]->mHeight ? NULL : scene->mTextures[i];
-	return NULL;
+		                 : !strcmp(path, texture->mFilename.data))
+			return texture;
+		if (!strcmp(last_part(path), last_part(texture->mFilename.data)))
+			namesake = texture;
+	}
+	return namesake;
 }
 
 static struct texture *load_texture(const struct conversion *conversion, const struct slot *slot)
