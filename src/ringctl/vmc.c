@@ -15,15 +15,15 @@
 #define END_OF_BURST MILLISECOND
 #define LONGEST_BURST (8 * MILLISECOND)
 
-/* After so long, others may have moved the figure or changed its model. */
-#define LONG_SILENCE SECOND
+/* How often it looks whether others have changed the figure. */
+#define CHECK_INTERVAL SECOND
 
 struct bridge {
 	int udp;
 	struct session session;
 	struct performer performer;
 	struct marionette marionette;
-	nanoseconds followed_at;
+	nanoseconds followed_at, checked_at;
 	struct error refusal; /* the last, so that a lasting one is logged once */
 };
 
@@ -75,6 +75,18 @@ static void gather(struct bridge *bridge)
 	} while (clock_now() < end && poll(&more, 1, END_OF_BURST / MILLISECOND) > 0);
 }
 
+static void check_figure(struct bridge *bridge)
+{
+	const nanoseconds now = clock_now();
+	if (now - bridge->checked_at < CHECK_INTERVAL)
+		return;
+
+	bridge->checked_at = now;
+	if (!marionette_is_unchanged(&bridge->marionette, &bridge->session,
+	                             now - bridge->followed_at >= CHECK_INTERVAL))
+		marionette_forget(&bridge->marionette);
+}
+
 /* A refusal may only mean that the figure has changed, so it gets a second try. */
 static void follow(struct bridge *bridge)
 {
@@ -82,8 +94,7 @@ static void follow(struct bridge *bridge)
 	struct error error = {0};
 	bool followed = false;
 
-	if (clock_now() - bridge->followed_at > LONG_SILENCE)
-		marionette_forget(marionette);
+	check_figure(bridge);
 	for (int tries = 0; tries < 2 && !followed; tries++) {
 		followed = marionette_follow(marionette, &bridge->session, &bridge->performer, &error);
 		if (!followed)

@@ -121,11 +121,12 @@ static bool measure(struct marionette *marionette, struct session *session, stru
 	enum { FIGURE, HIPS, THIGH, OTHER_THIGH, SHIN, FOOT, COUNT };
 	static const char *const bones[COUNT] = {
 		NULL, "hips", "leftUpperLeg", "rightUpperLeg", "leftLowerLeg", "leftFoot"};
-	mat4s worlds[COUNT], local;
+	mat4s worlds[COUNT], local, foot;
 	vec3s at[COUNT];
 
 	if (!take_over(marionette, session, error) ||
-	    !get_matrix(marionette, session, "hips", "local", &local, error))
+	    !get_matrix(marionette, session, "hips", "local", &local, error) ||
+	    !get_matrix(marionette, session, "leftFoot", "local", &foot, error))
 		return false;
 	for (int i = 0; i < COUNT; i++) {
 		if (!get_matrix(marionette, session, bones[i], "world", &worlds[i], error))
@@ -143,9 +144,28 @@ static bool measure(struct marionette *marionette, struct session *session, stru
 			glms_vec3_distance(at[THIGH], at[SHIN]) + glms_vec3_distance(at[SHIN], at[FOOT]),
 		.to_hips_parent =
 			glms_mat4_mul(glms_mat4_mul(local, glms_mat4_inv(worlds[HIPS])), worlds[FIGURE]),
+		.foot = glms_vec3(foot.col[3]),
 	};
 	marionette->measured = true;
 	return true;
+}
+
+static bool is_at(const struct marionette *marionette, struct session *session, const char *bone,
+                  vec3s position)
+{
+	struct error error;
+	mat4s local;
+	return get_matrix(marionette, session, bone, "local", &local, &error) &&
+	       glms_vec3_distance(glms_vec3(local.col[3]), position) <=
+	           1e-4f * glms_vec3_norm(position);
+}
+
+bool marionette_is_unchanged(const struct marionette *marionette, struct session *session,
+                             bool at_rest)
+{
+	return marionette->measured &&
+	       is_at(marionette, session, "leftFoot", marionette->physique.foot) &&
+	       (!at_rest || is_at(marionette, session, "hips", marionette->hips));
 }
 
 static versors turn_of(const struct marionette *marionette, const struct performer *performer,
@@ -206,7 +226,7 @@ static vec3s hips_position(const struct physique *physique, const struct perform
 }
 
 /* The root goes into the hips, so the figure's own node stays where the scene has put it. */
-static void put_joints(json_object *joints, const struct marionette *marionette,
+static void put_joints(json_object *joints, struct marionette *marionette,
                        const struct performer *performer)
 {
 	const struct physique *physique = &marionette->physique;
@@ -216,9 +236,9 @@ static void put_joints(json_object *joints, const struct marionette *marionette,
 		json_object *transform = json_put_object(joints, json_object_get_string(joint));
 		json_put_floats(transform, "xyzw", turn.raw, 4);
 		if (!strcmp(bone, "hips")) {
-			const vec3s position = glms_mat4_mulv3(physique->to_hips_parent,
-			                                       hips_position(physique, performer, turn), 1);
-			json_put_floats(transform, "position", position.raw, 3);
+			marionette->hips = glms_mat4_mulv3(physique->to_hips_parent,
+			                                   hips_position(physique, performer, turn), 1);
+			json_put_floats(transform, "position", marionette->hips.raw, 3);
 		}
 	}
 }

@@ -11,6 +11,7 @@ struct physique {
 	vec3s thighs; /* the point between them, from the hips */
 	float leg_length;
 	mat4s to_hips_parent;
+	vec3s foot; /* in its parent's frame, which tells one model from another */
 };
 
 struct marionette {
@@ -18,6 +19,7 @@ struct marionette {
 	json_object *listing; /* the reply to `list`; NULL until it is needed */
 	bool measured;
 	struct physique physique;
+	vec3s hips; /* as last sent */
 };
 
 /* Asks which bones and expressions the figure has. Fails if it has none. */
@@ -25,6 +27,11 @@ bool marionette_meet(struct marionette *marionette, struct session *session, str
 
 /* Makes it ask and measure again, since the figure may have changed. It also frees all it holds. */
 void marionette_forget(struct marionette *marionette);
+
+/* Whether it still has the model that was measured; and with `at_rest`, whether nobody has moved it
+ * since the last pose. Measuring again would show its T-pose for a moment. */
+bool marionette_is_unchanged(const struct marionette *marionette, struct session *session,
+                             bool at_rest);
 
 /* Sends one pose, and waits until it has been applied. */
 bool marionette_follow(struct marionette *marionette, struct session *session,

@@ -240,6 +240,15 @@ def test_junk_is_survived(start, bridge_to):
     assert daemon.ask("status")["refused"] == 0
 
 
+def test_it_measures_a_figure_again_that_has_grown(start, bridge_to):
+    daemon = start(BOXER + "scale = 1")
+    bridge, pelvis = bridge_to(daemon), daemon.position("one/pelvis")
+    bridge.until(lambda: left_arm_is_up(daemon), LEFT_ARM_UP)
+    daemon.set("figure one", scale=2)
+    step = bone("root", at=(-1, 0, 0), address=ROOT)
+    bridge.until(lambda: is_at(daemon, "one/pelvis", 2 * pelvis + (1, 0, 0)), step)
+
+
 def test_it_follows_a_new_model_and_a_new_daemon(tmp_path, bridge_to):
     config, path = tmp_path / "scene.ini", tmp_path / "socket"
     config.write_text(BOXER)
