@@ -47,7 +47,7 @@ static const char *read_arguments(lo_message message, float *numbers, int count)
 
 	lo_arg **arguments = lo_message_get_argv(message);
 	for (int i = 0; i < count; i++) {
-		const lo_type type = types[1 + i];
+		const lo_type type = (unsigned char)types[1 + i];
 		const lo_hires number =
 			lo_is_numerical_type(type) ? lo_hires_val(type, arguments[1 + i]) : NAN;
 		if (!(fabsl(number) <= LARGEST_NUMBER))

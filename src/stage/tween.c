@@ -85,7 +85,8 @@ static void note_place(struct tweens *tweens, int place)
 	                    g_memdup2(&place, sizeof(place)));
 }
 
-static struct tween *find_tween(struct tweens *tweens, const char *title, const char *key)
+/* Returns its place, or -1. */
+static int find_tween(struct tweens *tweens, const char *title, const char *key)
 {
 	if (!tweens->places) {
 		tweens->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -94,27 +95,27 @@ static struct tween *find_tween(struct tweens *tweens, const char *title, const 
 	}
 	g_autofree char *label = label_of(title, key);
 	const int *place = g_hash_table_lookup(tweens->places, label);
-	return place ? &tweens->all.items[*place] : NULL;
+	return place ? *place : -1;
 }
 
-static struct tween *add_tween(struct tweens *tweens, const char *title, const char *key)
+static int add_tween(struct tweens *tweens, const char *title, const char *key)
 {
 	array_append(&tweens->all, (struct tween){g_strdup(title), g_strdup(key)});
 	note_place(tweens, tweens->all.count - 1);
 	tweens->grouped = false;
-	return &tweens->all.items[tweens->all.count - 1];
+	return tweens->all.count - 1;
 }
 
 void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
                   nanoseconds now, nanoseconds duration)
 {
-	struct tween *tween = find_tween(tweens, old->title, key);
+	int place = find_tween(tweens, old->title, key);
 	struct scratch scratch;
 
 	scratch_init(&scratch, old);
-	if (tween) {
-		ease(tween, &scratch, old->kind, now);
-		tween->duration = 0;
+	if (place >= 0) {
+		ease(&tweens->all.items[place], &scratch, old->kind, now);
+		tweens->all.items[place].duration = 0;
 	}
 
 	float *numbers = NULL;
@@ -122,7 +123,9 @@ void tweens_begin(struct tweens *tweens, const struct section *old, const char *
 	if (count == 0 || duration == 0)
 		return;
 
-	tween = tween ?: add_tween(tweens, old->title, key);
+	if (place < 0)
+		place = add_tween(tweens, old->title, key);
+	struct tween *tween = &tweens->all.items[place];
 	*tween = (struct tween){tween->title, tween->key, count, .since = now, .duration = duration};
 	memcpy(tween->from, numbers, sizeof(*numbers) * count);
 }
