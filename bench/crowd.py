@@ -156,7 +156,7 @@ def cpu_row() -> None:
               Peer("osg", file, "tree", env=NO_RASTER) as tree,
               Peer("osg", file, "batched", env=NO_RASTER) as batched,
               Peer("bare", file, env=NO_RASTER) as bare):
-            for peer in (tree, batched, bare):
+            for peer in (tree, batched):
                 first_picture(peer)
             ours, *theirs = race(
                 partial(daemon.time_frames, laps * crowd.bind(daemon), False),
@@ -178,7 +178,8 @@ def race_frames(count: int) -> list[tuple[object, ...]]:
                    for lod in ("auto", "off")]
         file = crowd.peer_file()
         peers = [stack.enter_context(Peer("osg", file, way)) for way in ("batched", "tree")]
-        theirs = [first_picture(peer) for peer in peers]
+        with Peer("bare", file, "picture") as bare:
+            theirs = [first_picture(peer) for peer in (*peers, bare)]
         poses = [crowd.bind(daemon) for daemon in daemons]
         auto, full = (posed_picture(daemon, messages[0], f"crowd-{count}-lod-{lod}")
                       for daemon, messages, lod in zip(daemons, poses, ("auto", "off")))
@@ -192,8 +193,8 @@ def race_frames(count: int) -> list[tuple[object, ...]]:
     table.versus(f"{case}, `lod = off`: {triangles[1]:,} triangles", times[1],
                  "OpenSceneGraph, batched", times[2], 1 if count >= 100 else None)
     table.versus(f"{case}, `lod = off`", times[1], "OpenSceneGraph, tree", times[3])
-    return [picture_line(case, "OpenSceneGraph, batched", theirs[0], full, 0.0001, 0.001),
-            picture_line(case, "OpenSceneGraph, tree", theirs[1], full, 0.0001, 0.001),
+    worst = max(theirs, key=lambda picture: likeness(picture, full))
+    return [picture_line(case, "the least alike of the three peers'", worst, full, 0.0001, 0.001),
             picture_line(case, "`lod = auto`", auto, full, 0.0125, 0.05)]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 import models
 import table
-from crowd import POSES, Crowd, first_picture, with_w
+from crowd import POSES, Crowd, with_w
 from timing import BUILD, NO_RASTER, ROUNDS, WORK, Daemon, Peer, race, request, run, write
 
 JOINTS = len(models.PARTS)
@@ -81,32 +81,37 @@ def png_row() -> None:
         table.versus(f"{case}: {sizes[0]}", ours, f"libpng's defaults: {sizes[1]}", theirs, 4)
 
 
-def start_daemon() -> tuple[float, float, float]:
-    """Seconds by the clock and of CPU until the first picture is in hand, and the peak memory."""
+def start_daemon(config: str | Path) -> tuple[float, float, float]:
+    """Seconds by the clock and of CPU until the first frame is finished, and the peak memory."""
     start = time.monotonic()
-    with Daemon("boxing", "display.refresh=1") as daemon:
-        daemon.ask("capture", format="rgb")
-        return time.monotonic() - start, daemon.cpu(), daemon.peak_bytes()
+    with Daemon(config, "display.refresh=0.01") as daemon:
+        while not daemon.ask("status")["frames"]:
+            time.sleep(0.001)
+        return daemon.settle() - start, daemon.cpu(), daemon.peak_bytes()
 
 
 def start_bare(file: Path) -> tuple[float, float, float]:
     start = time.monotonic()
     with Peer("bare", file) as bare:
-        first_picture(bare)
+        bare.time(1)
         return time.monotonic() - start, bare.cpu(), bare.peak_bytes()
 
 
 def start_row() -> None:
-    table.begin("From the start to the first picture, with warm caches", *table.RACE_COLUMNS)
-    file, peer = Crowd(2).peer_file(), "bare EGL, two figures"
-    rounds = [(*start_daemon(), *start_bare(file)) for _ in range(1 + ROUNDS)]
-    wall, cpu, memory, bare_wall, bare_cpu, bare_memory = np.median(rounds[1:], axis=0)
-    table.versus("the default scene, by the clock", wall, peer, bare_wall, 0.5)
-    table.versus("the default scene, CPU", cpu, peer, bare_cpu)
-    more = (memory - bare_memory) / 1e6
-    table.line("peak resident memory", f"{memory / 1e6:.0f} MB", peer,
-               f"{bare_memory / 1e6:.0f} MB", f"{more:+.0f} MB",
-               table.verdict("+20 MB", more <= 20))
+    table.begin("From the start to the first frame, with warm caches", *table.RACE_COLUMNS)
+    crowd, peer = Crowd(2), "bare EGL, two figures"
+    file, config = crowd.peer_file(), crowd.config()
+    rounds = [(start_bare(file), start_daemon("boxing"), start_daemon(config))
+              for _ in range(1 + ROUNDS)]
+    (bare_wall, bare_cpu, bare_memory), *ours = np.median(rounds[1:], axis=0)
+
+    for case, (wall, cpu, memory) in zip(["the default scene", "the same two figures"], ours):
+        judged, more = "default" in case, (memory - bare_memory) / 1e6
+        table.versus(f"{case}, by the clock", wall, peer, bare_wall, 0.5 if judged else None)
+        table.versus(f"{case}, CPU", cpu, peer, bare_cpu)
+        table.line(f"{case}, peak memory", f"{memory / 1e6:.0f} MB", peer,
+                   f"{bare_memory / 1e6:.0f} MB", f"{more:+.0f} MB",
+                   table.verdict("+20 MB", more <= 20) if judged else "")
 
 
 def still_row() -> None:

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -75,17 +76,22 @@ class Process:
 
     def thread_facts(self, key: str) -> list[str]:
         """One line of each thread's status."""
-        return [(thread / "status").read_text().split(f"\n{key}:")[1].split()[0]
-                for thread in (self.folder / "task").iterdir()]
+        facts = []
+        for thread in (self.folder / "task").iterdir():
+            with suppress(OSError):  # it has just ended
+                facts.append((thread / "status").read_text().split(f"\n{key}:")[1].split()[0])
+        return facts
 
     def peak_bytes(self) -> int:
         return 1024 * int(self.thread_facts("VmHWM")[0])
 
-    def settle(self) -> None:
-        """Waits until it has nothing left to do."""
-        before = -1.0
-        while before != (before := self.cpu()) or "R" in self.thread_facts("State"):
-            time.sleep(0.004)
+    def settle(self) -> float:
+        """Waits until it has nothing left to do, and returns when that was first seen."""
+        cpu, seen = -1.0, 0.0
+        while cpu != (cpu := self.cpu()) or "R" in self.thread_facts("State"):
+            seen = time.monotonic()
+            time.sleep(0.003)
+        return seen
 
 
 class Peer(Process):

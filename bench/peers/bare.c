@@ -1,4 +1,5 @@
-/* Usage: bare CROWD. The least that GLES 2 needs to draw it. Prints the first picture. */
+/* Usage: bare CROWD [picture]. The least that GLES 2 needs to draw it. It can print the first
+ * picture. */
 #include <EGL/egl.h>
 #include <GLES2/gl2.h>
 
@@ -83,8 +84,10 @@ int main(int argc, char **argv)
 
 	open_context(EGL_OPENGL_ES_API);
 	loop.palette = glGetUniformLocation(prepare(loop.crowd), "palette");
-	draw(&loop);
-	print_picture();
+	if (argc > 2) {
+		draw(&loop);
+		print_picture();
+	}
 	serve_rounds(draw, &loop);
 	return 0;
 }
