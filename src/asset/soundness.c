@@ -1,7 +1,5 @@
 #include "asset/soundness.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 bool numbers_are_sound(const float *numbers, size_t count)
@@ -21,7 +19,7 @@ static bool is_printable(const char *name)
 {
 	g_autofree char *printable = g_strdup(name ?: "");
 	text_make_printable(printable);
-	return *printable && !strcmp(printable, name);
+	return *printable && !g_strcmp0(printable, name);
 }
 
 static bool is_rotation(const float *xyzw)
@@ -48,7 +46,7 @@ static bool check_joint(const struct model *model, int index, GHashTable *names,
 	if (!is_printable(joint->name) || !g_hash_table_add(names, joint->name) ||
 	    (joint->role && !is_printable(joint->role)))
 		return fail(error, ERROR_BAD_FILE, "joint %d has no name of its own", index);
-	if (index ? !is_index(parent, index) : parent != NO_PARENT)
+	if (parent >= index || parent < (index ? 0 : NO_PARENT))
 		return fail(error, ERROR_BAD_FILE, "'%s' comes before its parent", joint->name);
 	if (!leads_somewhere(model, index))
 		return fail(error, ERROR_BAD_FILE, "'%s' mimics itself, or nothing", joint->name);

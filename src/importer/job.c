@@ -138,8 +138,8 @@ GBytes *input_plain_text(GBytes *bytes)
 
 	GString *plain = g_string_sized_new(g_bytes_get_size(bytes) + 1);
 	char *cursor = text;
-	for (const char *line; (line = text_next_line(&cursor));)
-		g_string_append_c(g_string_append(plain, line + strspn(line, " \t")), '\n');
+	for (char *line; (line = text_next_line(&cursor));)
+		g_string_append_c(g_string_append(plain, g_strstrip(line)), '\n');
 	return g_string_free_to_bytes(plain);
 }
 

@@ -44,8 +44,8 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
 bool input_read_part(struct input *input, const char *reference, struct sketch *part,
                      struct error *error);
 
-/* Text as UTF-8 with no mark, no indents, and a newline alone after every line. Any other file is
- * left as it is. Returns a reference. */
+/* Text as UTF-8 with no mark, no blanks around lines, and a newline alone after every line. Any
+ * other file is left as it is. Returns a reference. */
 GBytes *input_plain_text(GBytes *bytes);
 
 /* Tells the user of something that is left out, once. It need not name the input. */

@@ -23,7 +23,7 @@ static char *simplified(const char *path)
 	}
 	g_ptr_array_add(kept, NULL);
 	g_autofree char *joined = g_strjoinv("/", (char **)kept->pdata);
-	return g_strconcat(*path == '/' ? "/" : "", joined, NULL);
+	return g_strconcat(g_path_is_absolute(path) ? "/" : "", joined, NULL);
 }
 
 static void add(GStrvBuilder *guesses, const char *folder, const char *between, const char *rest)

@@ -349,6 +349,7 @@ def deep_fbx(depth):
     ("a.ply", ply(QUAD, [(0, 1, 4)]), "a vertex that the file lacks"),
     ("a.ply", ply(QUAD, [range(4)]).replace(b"\n40 ", b"\nforty "), "'forty' is not a number"),
     ("a.ply", ply(QUAD, [range(4)]).replace(b"float y", b"real y"), "says 'property real y'"),
+    ("a.ply", ply(QUAD, [range(4)])[:-20], "cut short before its first face"),
     ("a.fbx", deep_fbx(600), "limit of 512 deep"),
     ("a.obj", b"ringside bundle 1\n99 a.obj\nv 0", "the bundle is damaged"),
 ], ids=lambda value: value if isinstance(value, str) else "")

@@ -52,7 +52,7 @@ TEXT_FILES = {
 }
 SAVINGS = {
     "as it is": lambda data: data,
-    "marked, with CRLF": lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+    "marked, with blanks and CRLF": lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b" \r\n"),
     "UTF-16": lambda data: data.decode().encode("utf-16"),
     "CR, and no last line end": lambda data: data.rstrip().replace(b"\n", b"\r"),
 }

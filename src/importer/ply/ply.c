@@ -175,6 +175,9 @@ static bool read_rows(struct parser *parser, struct input *input, struct error *
 			if (!whole && parser->at < parser->end)
 				return fail(error, ERROR_BAD_FILE, "cannot be read as PLY: '%.*s' is not a number",
 				            (int)MIN(strcspn(parser->at, " \t\n"), 40), parser->at);
+			if (!whole && parser->primitive->mode != PRIMITIVE_POINTS &&
+			    !parser->primitive->indices.count)
+				return fail(error, ERROR_BAD_FILE, "it is cut short before its first face");
 			if (!whole) {
 				input_warn(input, "it is cut short, after %d of %d rows", row, element->count);
 				return true;
