@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from geometry import assert_near, degrees_between, turn
+from gltf_writer import Gltf
 from performer import COCO_OF_MEDIAPIPE, in_picture, limb_errors, person, rms, world_landmarks
 from virtual import each_frame, feed, landmarks, looks
 
@@ -264,6 +265,7 @@ def test_other_commands_take_the_figure_over_from_where_it_is(perform, taker, dr
 def test_a_snapshot_a_reload_and_the_frames_drawn_change_nothing(perform, layout, moment):
     frames = swinging(np.arange(40) / 20) + np.random.default_rng(3).normal(0, 0.01, (40, 33, 3))
     frames = frames if layout == "mediapipe33" else frames[:, COCO_OF_MEDIAPIPE, :2] * 200 + 300
+    frames[18:24, -4:] = nan
     script = [{**request, "time": 1.8e9 + request["at"] * 0.99}
               for request in feed(frames, 20, layout, start=0.5)] + looks([moment + 0.1, 3.6])
     keys = {"anchor": "auto", "idle": "guard", "stale_after": 0.5}
@@ -325,6 +327,29 @@ def test_ringctl_sends_a_file_or_numbers(show, tmp_path):
     daemon.ask("stop", figure="red")
 
 
+def test_morphs_and_landmarks_leave_each_other_alone(perform, tmp_path):
+    """The model is in centimetres under a scaled root, and rests with its arms half lowered."""
+    file = Gltf()
+    hips = file.node("Hips", file.node("Armature", scale=[0.01] * 3), translation=[0, 95, 0])
+    chest = file.node("Chest", hips, translation=[0, 30, 0])
+    file.node("Head", chest, translation=[0, 35, 0], mesh=file.mesh(
+        file.quad(-9, 0, 18, 20, targets=[{"POSITION": [(0, 1, 0)] * 4}]),
+        extras={"targetNames": ["smile"]}))
+    for side, sign in ("Left", 1), ("Right", -1):
+        for parent, limb in ((chest, {"Arm": (18, 20), "ForeArm": (20, -20), "Hand": (18, -18)}),
+                             (hips, {"UpLeg": (9, -3), "Leg": (0, -42), "Foot": (0, -42)})):
+            for name, (x, y) in limb.items():
+                parent = file.node(side + name, parent, translation=[sign * x, y, 0])
+
+    smile = {"at": 0.6, "cmd": "pose", "figure": "red", "morphs": {"smile": 1}, "over": 0.2}
+    figure = perform(feed([WORLD] * 15, 30, start=0.5) + [smile] + looks([1])
+                     + [{"at": at, "cmd": "list", "figure": "red"} for at in (0.7, 1)],
+                     model=file.save(tmp_path / "person.glb"))
+    assert [reply["morphs"]["smile"] for reply in figure.replies if "morphs" in reply] == [0.5, 1]
+    assert figure.events == [("found", 0.5)]
+    assert limb_errors(figure, PUNCH).max() < 0.01
+
+
 def leg_to(side, ankle):
     """The bones that bring an ankle to a place from its hip, with the knee forwards."""
     half = np.array(ankle) / 2
@@ -358,6 +383,24 @@ def test_steps_carry_the_figure_and_the_planted_heel_stays(perform, smoothing, r
         assert_near(heel[:, 1], 0.085, 0.002)
     assert figure["left_ankle"][:, 1].max() > 0.085 + 0.7 * lift
     assert_near(figure["pelvis"][-1] - figure["pelvis"][0], (0, 0, 0.9), 0.1)
+
+
+def test_a_step_in_four_key_poses_leaves_each_heel_where_it_landed(perform):
+    keys = [((0, -0.8, 0), (0, -0.8, 0)), ((0, -0.6, 0.2), (0, -0.8, 0)),
+            ((0, -0.78, 0.2), (0, -0.78, -0.2)), ((0, -0.8, 0), (0, -0.6, -0.1))]
+    frames = [world_landmarks(person(**leg_to("left", left), **leg_to("right", right)))
+              for left, right in keys]
+    figure = perform(feed(frames, 10) + looks(np.arange(4) / 10), anchor="auto", smoothing="off")
+
+    assert_near(figure["right_ankle"][:3], [(-0.09, 0.085, 0)] * 3, 1e-3)
+    assert_near(figure["left_ankle"][2:], [(0.09, 0.085, 0.41)] * 2, 5e-3)
+
+
+def test_a_squat_that_the_picture_follows_is_no_jump(perform):
+    frames = [in_picture(person(**leg_to("left", ankle), **leg_to("right", ankle)))
+              for ankle in np.linspace((0, -0.81, 0), (0, -0.45, 0.15), 8)]
+    figure = perform(feed(np.array(frames)[:, COCO_OF_MEDIAPIPE], 30, "coco17") + each_frame(0.5))
+    assert_near(figure["left_ankle"][:, 1], 0.085, 1e-3)
 
 
 @pytest.mark.parametrize("anchor", ["none", "auto", "left_heel"])

@@ -119,7 +119,7 @@ def test_real_recordings_play_with_no_flip_and_no_jump(perform, corpus, name, ra
 
     print(f"\nin one frame, a bone turns {turned:.0f} degrees and the pelvis moves {moved:.3f} m")
     assert turned < 50
-    assert moved < 0.15  # in the squats, the hips move by twice that from one sample to the next
+    assert moved < 0.15  # in the squats, the hips move by 0.23 m from one sample to the next
     assert (figure["head"][:, 1] > figure["pelvis"][:, 1] + 0.35).all()
     assert np.minimum(figure["left_ankle"], figure["right_ankle"])[:, 1].max() < 0.1
 

@@ -6,6 +6,7 @@
 
 #define DOWN VEC3(0, -1, 0)
 #define FOOT_LENGTH 0.26f
+#define NEAR_FLOOR 0.045f
 #define LANDING_SPEED 0.6f /* legs a second */
 #define LIFTING_SECONDS 0.12f
 #define CATCHING_UP_SECONDS 0.06f
@@ -69,7 +70,7 @@ static float heading_of(const struct gesture *gesture, enum side side)
 
 static void plant(struct tread *tread, const struct gesture *gesture, enum side side, vec3s place)
 {
-	tread->feet[side] = (struct foothold){1, 1, place, heading_of(gesture, side)};
+	tread->feet[side] = (struct foothold){1, 1, place, heading_of(gesture, side), place};
 }
 
 void tread_begin(struct tread *tread, const struct legs *legs, const struct gesture *gesture,
@@ -127,28 +128,37 @@ void tread_linger(struct tread *tread, const struct legs *legs, const struct ges
 
 /* Of two planted feet, the higher gives way when the tracker has moved them too far apart for its
  * errors to explain, or less far but fast. Those errors are worst in depth, and in a crouch. */
-static void lift_if_strained(struct tread *tread, vec3s stance, float speed, float hip_height)
+static void lift_if_strained(struct tread *tread, vec3s stance, float speed)
 {
 	const vec3s strain =
 		glms_vec3_sub(stance, glms_vec3_sub(tread->feet[LEFT].place, tread->feet[RIGHT].place));
-	const float crouch = fmaxf(0.95f - hip_height, 0);
-	const float slack = glm_lerp(0.12f, 0.06f, glm_smoothstep(0.4f, 1, speed)) + 0.6f * crouch;
+	const float slack =
+		glm_lerp(0.12f, 0.06f, glm_smoothstep(0.4f, 1, speed)) + 0.6f * tread->crouch;
 
 	if (glms_vec3_norm(glms_vec3_mul(strain, VEC3(1, 1.5f, 0.6f))) > slack)
 		tread->feet[stance.y > 0 ? LEFT : RIGHT].planted = 0;
 }
 
-/* A foot lands when it comes to rest near the floor, or would else go through it. */
+static vec3s free_ankle(const struct tread *tread, const struct legs *legs,
+                        const struct gesture *gesture, enum side side)
+{
+	return glms_vec3_add(tread_body(tread, legs, gesture), ankle_of(legs, gesture, side));
+}
+
+/* A foot lands when it comes to rest near the floor, or would else go through it. If that shows
+ * only after a long stride of the other, it had landed by the last frame. */
 static void land_if_down(struct tread *tread, const struct legs *legs,
                          const struct gesture *gesture, enum side side, float speed)
 {
 	const struct foothold *foot = &tread->feet[side];
-	const vec3s free =
-		glms_vec3_add(tread_body(tread, legs, gesture), ankle_of(legs, gesture, side));
-	const bool rests = free.y < 0.045f && speed < 0.3f && foot->grip == 0;
+	const vec3s free = free_ankle(tread, legs, gesture, side);
+	const bool rests = free.y < NEAR_FLOOR && speed < 0.3f && foot->grip == 0;
+	const bool sinks = free.y < -0.015f;
+	const bool had_landed =
+		sinks && foot->last.y < NEAR_FLOOR && glms_vec3_distance(foot->last, free) > 0.12f;
 
-	if (rests || free.y < -0.015f) {
-		vec3s place = glms_vec3_lerp(free, foot->place, foot->grip);
+	if (rests || sinks) {
+		vec3s place = had_landed ? foot->last : glms_vec3_lerp(free, foot->place, foot->grip);
 		place.y = fmaxf(place.y, 0);
 		plant(tread, gesture, side, place);
 	}
@@ -169,11 +179,15 @@ void tread_step(struct tread *tread, const struct legs *legs, const struct gestu
 	const float speed = glms_vec3_distance(stance, tread->stance) / interval;
 	const bool left = tread->feet[LEFT].planted > 0, right = tread->feet[RIGHT].planted > 0;
 
+	tread->crouch = fmaxf(tread->crouch * (1 - follow_share(interval, 0.3f)),
+	                      0.95f - tread_body(tread, legs, gesture).y);
 	if (left != right)
 		land_if_down(tread, legs, gesture, left ? RIGHT : LEFT, speed);
 	if (tread->feet[LEFT].planted > 0 && tread->feet[RIGHT].planted > 0)
-		lift_if_strained(tread, stance, speed, tread_body(tread, legs, gesture).y);
+		lift_if_strained(tread, stance, speed);
 
+	for (enum side side = LEFT; side < SIDE_COUNT; side++)
+		tread->feet[side].last = free_ankle(tread, legs, gesture, side);
 	tread->stance = stance;
 	tread->pending =
 		located ? pull_of_leash(glms_vec3_sub(gesture->hips, tread_body(tread, legs, gesture)))

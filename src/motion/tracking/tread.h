@@ -15,6 +15,7 @@ struct foothold {
 	float grip;    /* 1 while it is planted; then it lets go by degrees */
 	vec3s place;   /* a height in it sinks to the floor */
 	float heading;
+	vec3s last; /* where the tracker had it in the last frame */
 };
 
 /* As of the last frame. Only floats, so that it is saved as it is. */
@@ -23,6 +24,7 @@ struct tread {
 	vec3s stance;  /* from the right ankle to the left, as the tracker had them */
 	vec3s pending; /* a shift of both places that is under way */
 	vec3s lag;     /* of the body, behind where the feet would have it */
+	float crouch;  /* how far the hips have lately been lowered */
 };
 
 struct legs legs_measure(const struct model *model, struct gesture_space *space);

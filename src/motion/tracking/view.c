@@ -4,6 +4,7 @@
 
 #define WIDEST (16.0f / 9)
 #define FARTHEST_TRAVEL 5
+#define NO_FLOOR 1e30f /* above any ankle, and yet a number that a snapshot can hold */
 
 /* Cameras' pictures, upright and on their sides, and then boxes around a person. */
 static float nearest_aspect(float estimate)
@@ -23,25 +24,32 @@ static bool begins_anew(const struct view *view, float scale)
 
 static void begin(struct view *view, float scale, float x)
 {
-	*view = (struct view){scale, view->aspect, scale, x, .floor = FLT_MAX};
+	*view = (struct view){scale, view->aspect, scale, x, .floor = NO_FLOOR};
 }
 
-/* Feet also rise in the picture as they walk away, but more slowly than in a jump. */
+/* Feet also rise in the picture as they walk away, but more slowly; and in a squat that the picture
+ * follows, but without the hips. And nobody stays up for long. */
 static float height_of_jump(struct view *view, const struct sighting *picture, bool has_legs,
                             float interval)
 {
-	const float unnoticed = 0.06f;
+	const float unnoticed = 0.06f, longest = 0.8f;
+	const float hips = sighting_middle(picture, KEYPOINT_HIP).y;
 	const float ankle = fminf(picture->points[KEYPOINT_ANKLE].y,
 	                          picture->points[keypoint_on(RIGHT, KEYPOINT_ANKLE)].y);
-	if (!has_legs || !sighting_has_both(picture, KEYPOINT_ANKLE)) {
-		view->floor = FLT_MAX;
+	if (!has_legs || !sighting_has_both(picture, KEYPOINT_ANKLE) ||
+	    !sighting_has_both(picture, KEYPOINT_HIP)) {
+		view->floor = NO_FLOOR;
 		return 0;
 	}
 
-	const float creep = ankle - view->floor > unnoticed * view->scale ? 0.15f : 0.5f;
+	const float creep = view->airborne == 0 ? 0.5f : (view->airborne < longest ? 0.1f : 2);
 	view->floor = fminf(ankle, view->floor + creep * interval * view->scale);
-	const float height = (ankle - view->floor) / view->scale;
-	return height * glm_smoothstep(unnoticed, 2 * unnoticed, height);
+
+	const float height = fminf(ankle - view->floor, hips - view->hips) / view->scale;
+	view->airborne = height > unnoticed ? view->airborne + interval : 0;
+	if (view->airborne == 0)
+		view->hips = hips - fmaxf(height, 0) * view->scale;
+	return fmaxf(height, 0) * glm_smoothstep(unnoticed, 2 * unnoticed, height);
 }
 
 static vec3s travel_of(const struct view *view, const struct sighting *picture, float x,

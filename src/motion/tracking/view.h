@@ -8,7 +8,9 @@ struct view {
 	float scale;  /* the picture's vertical units in a metre; 0 before the first frame */
 	float aspect; /* a running estimate of width over height, for a stretched picture */
 	float first_scale, first_x;
-	float floor; /* the height in the picture of a planted ankle */
+	float floor,
+		hips;       /* the heights in the picture of the lower ankle and the hips, on the ground */
+	float airborne; /* seconds */
 };
 
 /*
