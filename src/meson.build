@@ -284,6 +284,7 @@ output_dep = declare_dependency(
     'output/quality.c',
     'output/route.c',
     'output/search.c',
+    'output/stopwatch.c',
     'render/accumulate.c',
     'render/cache.c',
     'render/draw.c',

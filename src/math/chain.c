@@ -12,7 +12,7 @@ enum { LANES = 4 };
 
 /* Unless it is all inlined and unrolled, lanes are chosen at run time, through memory. */
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 4")
+#define unrolled_for(i, count) _Pragma("GCC unroll 4") for (int i = 0; (i) < (count); (i)++)
 
 static const mat4s identity = GLMS_MAT4_IDENTITY_INIT;
 
@@ -25,8 +25,8 @@ struct bases {
 INLINE void gather(const struct transform *const *links, size_t offset, column *out)
 {
 	column in[LANES];
-	UNROLLED for (int lane = 0; lane < LANES; lane++) in[lane] =
-		*(const column *)((const char *)links[lane] + offset);
+	unrolled_for(lane, LANES)
+		in[lane] = *(const column *)((const char *)links[lane] + offset);
 
 	const column low01 = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5),
 				 low23 = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5),
@@ -56,10 +56,8 @@ INLINE struct bases rotations_of(const struct transform *const *links)
 INLINE bool any_sheared(const struct transform *const *links)
 {
 	uint32_t any = 0;
-	UNROLLED for (int lane = 0; lane < LANES; lane++)
-	{
-		UNROLLED for (int i = 0; i < 3; i++)
-		{
+	unrolled_for(lane, LANES) {
+		unrolled_for(i, 3) {
 			uint32_t bits;
 			memcpy(&bits, &links[lane]->shear.raw[i], sizeof(bits));
 			any |= bits;
@@ -75,17 +73,16 @@ INLINE struct bases bases_of(const struct transform *const *links)
 	column scale[4], tail[4];
 
 	gather(links, offsetof(struct transform, scale), scale);
-	UNROLLED for (int i = 0; i < 3; i++)
-	{
-		UNROLLED for (int row = 0; row < 3; row++) bases.at[i][row] = turned.at[i][row] * scale[i];
+	unrolled_for(i, 3) {
+		unrolled_for(row, 3)
+			bases.at[i][row] = turned.at[i][row] * scale[i];
 	}
 	if (__builtin_expect(!any_sheared(links), true))
 		return bases;
 
 	gather(links, offsetof(struct transform, scale.z), tail);
 	const column *shear = tail + 1;
-	UNROLLED for (int row = 0; row < 3; row++)
-	{
+	unrolled_for(row, 3) {
 		bases.at[1][row] += turned.at[0][row] * shear[0];
 		bases.at[2][row] += turned.at[0][row] * shear[1] + turned.at[1][row] * shear[2];
 	}
@@ -110,12 +107,11 @@ INLINE void resolve_group(const struct transform *locals, const int *parents, in
                           mat4s *worlds)
 {
 	const struct transform *links[LANES];
-	UNROLLED for (int lane = 0; lane < LANES; lane++) links[lane] =
-		&locals[first + (lane < count ? lane : 0)];
+	unrolled_for(lane, LANES)
+		links[lane] = &locals[first + (lane < count ? lane : 0)];
 
 	const struct bases bases = bases_of(links);
-	UNROLLED for (int lane = 0; lane < LANES; lane++)
-	{
+	unrolled_for(lane, LANES) {
 		if (lane == count)
 			break;
 		const int parent = parents[first + lane];
@@ -123,8 +119,8 @@ INLINE void resolve_group(const struct transform *locals, const int *parents, in
 		const column in[4] = {from[0], from[1], from[2], from[3]};
 		column *out = (column *)&worlds[first + lane];
 
-		UNROLLED for (int i = 0; i < 3; i++) out[i] =
-			combine(in, bases.at[i][0][lane], bases.at[i][1][lane], bases.at[i][2][lane]);
+		unrolled_for(i, 3)
+			out[i] = combine(in, bases.at[i][0][lane], bases.at[i][1][lane], bases.at[i][2][lane]);
 		out[3] = in[3] + carry(in, *(const column *)&links[lane]->position);
 	}
 }

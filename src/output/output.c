@@ -5,13 +5,13 @@
 #include "output/hotplug.h"
 #include "output/quality.h"
 #include "output/search.h"
+#include "output/stopwatch.h"
 #include "output/timer.h"
 
 #define RETRY_DELAY SECOND
 #define LONGEST_RETRY_DELAY (16 * SECOND)
 #define FLIP_PATIENCE SECOND
 #define GPU_POLL_DELAY MILLISECOND
-#define SHORTEST_GPU_WATCH (MILLISECOND / 4)
 
 const char *const output_state_names[] = {"active", "waiting", "headless", "asleep"};
 
@@ -39,8 +39,7 @@ struct output {
 	struct pacer pacer;
 	struct flight planned, flight; /* the next frame, and the last */
 	bool flight_is_timed;
-	struct event *gpu_timer;
-	nanoseconds submitted_at, gpu_time;
+	struct stopwatch *stopwatch;
 	int64_t missed;
 
 	struct governor governor;
@@ -103,7 +102,7 @@ static void drop_gpu_and_card(struct output *output)
 {
 	g_clear_pointer(&output->card_readable, event_free);
 	evtimer_del(output->flip_timer);
-	evtimer_del(output->gpu_timer);
+	stopwatch_stop(output->stopwatch, 0);
 	output->governor = (struct governor){0};
 	output->savings = 0;
 	pacer_set(&output->pacer, 0);
@@ -185,26 +184,6 @@ static void on_frame_due(evutil_socket_t fd, short events, void *data)
 		output_schedule(output);
 }
 
-/* A fence has to be asked. The first time is shortly before it passed for the last frame. */
-static void on_gpu_watch(evutil_socket_t fd, short events, void *data)
-{
-	struct output *output = data;
-	const nanoseconds now = monotonic_now();
-
-	output->gpu_time = now - output->submitted_at;
-	if (gpu_busy(output->gpu))
-		timer_start(output->gpu_timer, MAX(output->gpu_time / 16, SHORTEST_GPU_WATCH));
-	else
-		output->flight.drawn = now;
-}
-
-static void watch_gpu(struct output *output)
-{
-	gpu_submit(output->gpu);
-	output->submitted_at = monotonic_now();
-	timer_start(output->gpu_timer, MIN(output->gpu_time * 7 / 8, output->pacer.period / 2));
-}
-
 static void govern(struct output *output, bool missed)
 {
 	const unsigned before = output->governor.savings;
@@ -221,11 +200,7 @@ static void land(struct output *output)
 	const struct blank blank = output->card->blank;
 	const nanoseconds now = monotonic_now();
 
-	/* The GPU has finished, since the frame is up, but the loop was too busy to see when. */
-	if (evtimer_pending(output->gpu_timer, NULL))
-		output->flight.drawn = CLAMP(blank.time, output->submitted_at, now);
-	evtimer_del(output->gpu_timer);
-
+	output->flight.drawn = stopwatch_stop(output->stopwatch, MIN(blank.time, now));
 	const enum landing landing = pacer_land(&output->pacer, output->flight, blank, now);
 	output->missed += landing == LANDED_LATE;
 	output->listener.shown(output->listener.data, landing == LANDED_UNPACED ? now : blank.time);
@@ -248,6 +223,7 @@ static void on_card_event(evutil_socket_t fd, short events, void *data)
 		if (was_pending)
 			land(output);
 	} else if (events & EV_TIMEOUT) {
+		stopwatch_stop(output->stopwatch, 0);
 		card_abandon_flip(output->card);
 		note_change(output);
 	}
@@ -391,8 +367,7 @@ struct output *output_create(struct event_base *loop, const struct display_optio
 	output->frame_timer = evtimer_new(loop, on_frame_due, output);
 	output->retry_timer = evtimer_new(loop, on_retry, output);
 	output->flip_timer = evtimer_new(loop, on_card_event, output);
-	output->gpu_timer = evtimer_new(loop, on_gpu_watch, output);
-	event_priority_set(output->gpu_timer, PRIORITY_FRAME);
+	output->stopwatch = stopwatch_create(loop);
 
 	take_options(output, options);
 	if (inherited_fd >= 0)
@@ -410,7 +385,7 @@ void output_destroy(struct output *output)
 		return;
 	drop_gpu_and_card(output);
 	hotplug_destroy(output->hotplug);
-	event_free(output->gpu_timer);
+	stopwatch_destroy(output->stopwatch);
 	event_free(output->flip_timer);
 	event_free(output->retry_timer);
 	event_free(output->frame_timer);
@@ -451,7 +426,7 @@ static void await_flip(struct output *output)
 	}
 	timer_start(output->flip_timer, FLIP_PATIENCE);
 	if (output->flight_is_timed)
-		watch_gpu(output);
+		stopwatch_start(output->stopwatch, output->gpu);
 }
 
 static void show_on_card(struct output *output)

@@ -59,7 +59,7 @@ static struct transform random_link(GRand *rand, struct plain *matrix)
 	struct transform link = {.rotation = rotation_from_euler(angles, order)};
 	link.position = random_vector(rand, -1, 1);
 	link.scale = random_vector(rand, 0.8, 1.2);
-	link.shear = random_vector(rand, -0.2, 0.2);
+	link.shear = g_rand_int_range(rand, 0, 4) ? GLMS_VEC3_ZERO : random_vector(rand, -0.2, 0.2);
 	link.scale.y *= g_rand_boolean(rand) ? 1 : -1;
 
 	*matrix = (struct plain){{{link.scale.x, link.shear.x, link.shear.y},
@@ -128,8 +128,13 @@ static void the_chain_equals_plain_products_on_random_trees(void **state)
 			if (parents[i] != NO_PARENT)
 				expected[i] = plain_mul(expected[parents[i]], expected[i]);
 		}
-		chain_resolve(locals, parents, LINKS, worlds);
-		for (int i = 0; i < LINKS; i++) {
+
+		/* Links go four at a time, so every remainder is tried, and nothing past it is written. */
+		const int count = LINKS - 1 - tree % 4;
+		worlds[count] = GLMS_MAT4_IDENTITY;
+		chain_resolve(locals, parents, count, worlds);
+		assert_matrix(worlds[count], plain_identity, 0);
+		for (int i = 0; i < count; i++) {
 			assert_matrix(worlds[i], expected[i], 5e-5);
 			assert_matrix(chain_relative(locals, parents, i, NO_PARENT), expected[i], 5e-5);
 		}
