@@ -12,6 +12,7 @@ from arm import ROOT
 from gltf_writer import Gltf
 
 MOST_LIGHTS = int(re.search(r"LIMIT_LIGHTS = (\d+)", (ROOT / "src/base/limit.h").read_text())[1])
+UNORDERED_LIGHTS = 3  # the most that the shader leaves the compiler to work on at once
 MESHES = ["node rigid", "figure few_bones", "figure many_bones", "figure blended"]
 FOGS = ["off", "linear", "exp", "exp2"]
 OPACITIES = [1, 0.5]  # VC4 blends in the shader
@@ -129,7 +130,7 @@ def fullest_steps():
     yield [change("render", shadows="on"), change(MESHES[-1], visible=False),
            change(MESHES[0], texture="star.png", cutout=0.5, opacity=0.5, gloss=1),
            change("figure model", visible=True, opacity=0.5)]
-    for lighting in lightings(MOST_LIGHTS):
+    for lighting in [*lightings(UNORDERED_LIGHTS), *lightings(MOST_LIGHTS)]:
         yield list(light_requests(lighting))
     # A user's vertex() leaves four weights to the shader, even on VC4.
     yield [change("figure model", shader="hook.glsl")]
