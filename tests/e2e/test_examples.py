@@ -50,8 +50,10 @@ def code_blocks(language):
     return blocks
 
 
-def test_every_config_in_the_docs_loads(tmp_path):
+def test_every_config_in_the_docs_loads_unless_it_needs_the_readers_model(tmp_path):
     for block in code_blocks("ini"):
+        if re.search(r"^(model|file) = \w+\.", block, re.MULTILINE):
+            continue
         (tmp_path / "scene.ini").write_text(block)
         run("ringside", "check", "--config", tmp_path / "scene.ini")
 
