@@ -54,6 +54,7 @@ int settings_index(const struct settings *settings, const char *title)
 
 	if (ticket < 0 || (ticket < count && tickets[ticket] == ticket))
 		return ticket;
+	g_assert(tickets);
 	return (int)((const int *)bsearch(&ticket, tickets, count, sizeof(int), compare_tickets) -
 	             tickets);
 }

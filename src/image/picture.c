@@ -87,7 +87,7 @@ static GBytes *encode_png(const struct picture *picture, struct error *error)
 	const size_t row_size = 3 * (size_t)picture->size.width;
 	const size_t size = (1 + row_size) * picture->size.height;
 	const size_t room = libdeflate_zlib_compress_bound(compressor, size);
-	g_autofree uint8_t *row = g_malloc(row_size + 1);
+	g_autofree uint8_t *row = g_malloc0(row_size + 1);
 	g_autofree uint8_t *filtered = g_malloc(size);
 	g_autofree uint8_t *compressed = g_malloc(room);
 	GByteArray *file = g_byte_array_new();

@@ -127,8 +127,8 @@ enum card_outcome card_present(struct card *card, struct surface *surface,
 	if (!buffer)
 		return CARD_FAILED;
 	card->queued = (struct scanout){surface_ref(surface), buffer};
-	card->needs_modeset |= card->current.surface && card->current.surface->viewport.coarseness !=
-	                                                    surface->viewport.coarseness;
+	card->needs_modeset |= card->current.buffer && card->current.surface->viewport.coarseness !=
+	                                                   surface->viewport.coarseness;
 
 	const int cause = -commit(card);
 	if (!cause)

@@ -20,13 +20,18 @@ enum { FEWEST_FRAMES = 8, SETTLING_FRAMES = 3, MOST_RELAPSES = 5 };
 /* -1 if there is none. */
 static int last_saving(const struct governor *governor)
 {
-	return g_bit_nth_msf(governor->savings, -1);
+	int saving = SAVING_COUNT - 1;
+	while (saving >= 0 && !saves(governor->savings, saving))
+		saving--;
+	return saving;
 }
 
 /* If the CPU is what holds frames up, a worse picture buys nothing. */
 static void end_trial(struct governor *governor, nanoseconds work)
 {
 	const int saving = last_saving(governor);
+	g_assert(saving >= 0);
+
 	const double gain = (double)governor->work_before / (double)MAX(work, 1);
 
 	governor->gains[saving] = CLAMP(gain, 1, MOST_GAIN);
@@ -42,8 +47,10 @@ static void step_down(struct governor *governor, nanoseconds work, unsigned allo
 	if (work > governor->futile_work * 3 / 2)
 		governor->futile = 0;
 
-	const int saving = g_bit_nth_lsf(allowed & ~governor->futile, last_saving(governor));
-	if (saving < 0)
+	int saving = last_saving(governor) + 1;
+	while (saving < SAVING_COUNT && !saves(allowed & ~governor->futile, saving))
+		saving++;
+	if (saving == SAVING_COUNT)
 		return;
 	governor->savings |= 1U << saving;
 	governor->work_before = work;
@@ -57,12 +64,13 @@ static void step_up(struct governor *governor, nanoseconds work, nanoseconds per
 {
 	if (governor->calm < PATIENCE << 2 * governor->relapses)
 		return;
+
+	const int saving = last_saving(governor);
 	governor->futile = 0;
-	if (!governor->savings) {
+	if (saving < 0) {
 		governor->relapses = governor->probation > 0 ? governor->relapses : 0;
-	} else if ((double)work * governor->gains[last_saving(governor)] <
-	           COMFORTABLE * (double)period) {
-		governor->savings &= ~(1U << last_saving(governor));
+	} else if ((double)work * governor->gains[saving] < COMFORTABLE * (double)period) {
+		governor->savings &= ~(1U << saving);
 		governor->calm = 0;
 		governor->probation = PROBATION;
 	}

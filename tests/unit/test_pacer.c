@@ -110,7 +110,10 @@ static void so_it_has_with_a_sender_slower_than_the_screen(void **state)
 
 static void the_gpu_counts_and_no_load_costs_frames(void **state)
 {
-	for (struct world world = light; world.gpu_ms < 12; world.gpu_ms += 2.5) {
+	for (int gpu_ms = 1; gpu_ms <= 11; gpu_ms += 2) {
+		struct world world = light;
+		world.gpu_ms = gpu_ms;
+
 		const struct outcome outcome = paced(world);
 		assert_true(outcome.missed < 0.001 && outcome.refreshes < 1.51);
 		assert_near(outcome.rate, 1, 0.002);
