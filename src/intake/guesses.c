@@ -23,7 +23,7 @@ static char *simplified(const char *path)
 	}
 	g_ptr_array_add(kept, NULL);
 	g_autofree char *joined = g_strjoinv("/", (char **)kept->pdata);
-	return g_strconcat(g_path_is_absolute(path) ? "/" : "", joined, NULL);
+	return g_strconcat(*path == '/' ? "/" : "", joined, NULL);
 }
 
 static void add(GStrvBuilder *guesses, const char *folder, const char *between, const char *rest)
@@ -55,9 +55,10 @@ static void add_tails(GStrvBuilder *guesses, const char *folder, const char *pat
 			add(guesses, folder, "", slash);
 }
 
-static const char *after(const char *text, const char *prefix)
+/* Its length, or 0 if the text does not begin with it. */
+static size_t prefix_length(const char *text, const char *prefix)
 {
-	return g_ascii_strncasecmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+	return g_ascii_strncasecmp(text, prefix, strlen(prefix)) ? 0 : strlen(prefix);
 }
 
 char **guess_paths(const char *referrer, const char *reference)
@@ -66,13 +67,14 @@ char **guess_paths(const char *referrer, const char *reference)
 	g_autofree char *folder = g_path_get_dirname(referrer);
 	g_autofree char *spelled = g_strdelimit(g_strdup(reference), "\\", '/');
 	g_autofree char *name = g_path_get_basename(spelled);
-	const char *packaged = after(spelled, "package://") ?: after(spelled, "model://");
-	const char *path = packaged ?: after(spelled, "file://") ?: spelled;
+	const size_t packaged =
+		prefix_length(spelled, "package://") + prefix_length(spelled, "model://");
+	const char *path = spelled + packaged + prefix_length(spelled, "file://");
 
 	if (packaged)
 		add_package(guesses, folder, path);
 	else
-		add(guesses, *path == '/' ? "" : folder, "", path);
+		add(guesses, g_path_is_absolute(path) ? "" : folder, "", path);
 	add_tails(guesses, folder, path);
 	add(guesses, folder, "textures", name);
 	add(guesses, folder, "../textures", name);
