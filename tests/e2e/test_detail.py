@@ -1,20 +1,27 @@
 """Detail levels: far fewer triangles, and all but the same picture."""
 
+import runpy
+
 import numpy as np
 import pytest
 
 from easel import section
 from gltf_writer import Gltf
+from harness import ROOT
 
 SCENE = """
 [render]
 background = #003366
 antialias = off
 shadows = off
+[fog]
+mode = linear
+start = 5
+end = 150
 [light sun]
 direction = -0.4 -0.6 -0.7
 """
-AROUND, ALONG = 10, 9
+AROUND = 10
 
 
 def lathe(radii, heights):
@@ -32,21 +39,11 @@ def lathe(radii, heights):
     return swept(radii, heights), normals / np.linalg.norm(normals, axis=1)[:, None], triangles
 
 
-def doll():
-    """Twenty rigid eggs, from as thin as a wrist to as thick as a chest."""
-    file, random = Gltf(), np.random.default_rng(5)
-    material = file.add("materials", pbrMetallicRoughness={
-        "baseColorFactor": (0.8, 0.5, 0.3, 1), "metallicFactor": 0})
-    angles = np.linspace(0, np.pi, ALONG)
-    for index, girth in enumerate(np.geomspace(0.035, 0.17, 20)):
-        positions, normals, triangles = lathe(girth * np.sin(angles).round(6),
-                                              -0.17 * np.cos(angles))
-        lean = random.normal((0, 0, 0, 1), 0.2)
-        file.node(f"egg{index}", rotation=lean / np.linalg.norm(lean),
-                  translation=(random.uniform(-0.2, 0.2), random.uniform(0.2, 1.6), 0),
-                  mesh=file.mesh(file.primitive(positions, triangles, NORMAL=normals,
-                                                material=material)))
-    return file
+@pytest.fixture
+def doll(tmp_path):
+    """The benchmark's figure of twenty rigid parts, for which the limits are set."""
+    (tmp_path / "doll.glb").write_bytes(runpy.run_path(ROOT / "bench/models.py")["rigid_glb"]())
+    return tmp_path / "doll.glb"
 
 
 def strays(picture, other):
@@ -71,10 +68,10 @@ def assert_within_limits(coarse, full):
     assert areas[0] == pytest.approx(areas[1], rel=0.05) and areas[1] > 1000
 
 
-@pytest.mark.parametrize("across", [10, 24])
-def test_a_crowd_keeps_its_picture_with_a_third_of_the_triangles(start, tmp_path, across):
-    model, width = doll().save(tmp_path / "doll.glb"), 1.5 * across
-    crowd = "".join(section(f"node n{x}_{z}", model=model, position=(1.5 * x, 0, -1.5 * z))
+@pytest.mark.parametrize("across", [10, 32])
+def test_a_crowd_keeps_its_picture_with_a_third_of_the_triangles(start, doll, across):
+    width = 1.5 * across
+    crowd = "".join(section(f"node n{x}_{z}", model=doll, position=(1.5 * x, 0, -1.5 * z))
                     for z in range(across) for x in range(across))
     camera = section("camera", position=(width / 2, 1 + 0.45 * width, 1.5 + width), hfov=53,
                      look_at=(width / 2, 0.9, -0.4 * width), far=200)
@@ -84,13 +81,13 @@ def test_a_crowd_keeps_its_picture_with_a_third_of_the_triangles(start, tmp_path
     assert_within_limits(coarse, full)
 
 
-def test_a_model_close_by_or_much_enlarged_is_drawn_in_full(start, tmp_path):
-    model = section("node n", model=doll().save(tmp_path / "doll.glb"))
+def test_a_model_close_by_or_much_enlarged_is_drawn_in_full(start, doll):
+    model = section("node n", model=doll)
     daemon = start(SCENE + model + section("camera", position=(0, 1, 2)), size="640x480")
     _, near, _, full = both_ways(daemon)
     daemon.set("camera", position=[0, 1, 40])
     _, far, *_ = both_ways(daemon)
-    daemon.pose({"n/egg0": {"scale": 30}})
+    daemon.pose({"n/head": {"scale": 30}})
     _, enlarged, *_ = both_ways(daemon)
 
     assert far < near == enlarged == full
