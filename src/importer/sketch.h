@@ -35,6 +35,7 @@ struct primitive {
 	int coating; /* of the model */
 	float gloss;
 	bool has_normals; /* without them its faces are flat */
+	bool is_exact;    /* it gets no detail levels */
 	ARRAY(struct corner) corners;
 	ARRAY(int) indices; /* all in range: one, two or three for each point, line or triangle */
 	ARRAY(struct skin_joint) skin;

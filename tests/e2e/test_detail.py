@@ -111,3 +111,15 @@ def test_a_straight_limb_keeps_its_elbow(start, tmp_path, strict):
 
     assert few < many / 3
     assert_within_limits(coarse, full)
+
+
+def test_a_robots_dome_meets_its_cylinder_in_a_clean_seam(start, tmp_path):
+    (tmp_path / "can.urdf").write_text("""<robot name="can"><link name="body">
+        <visual><geometry><cylinder radius="0.2" length="0.6"/></geometry>
+                <material name="blue"><color rgba="0 0 1 1"/></material></visual>
+        <visual><geometry><sphere radius="0.2"/></geometry><origin xyz="0 0 0.3"/></visual>
+        </link></robot>""")
+    automatic, _, full, _ = both_ways(start(
+        SCENE + section("node n", model="can.urdf") + section("camera", position=(0, 0.3, 2)),
+        size="200x200"))
+    assert (automatic == full).all() and (full != full[0, 0]).any(axis=2).sum() > 1000

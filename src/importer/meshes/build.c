@@ -7,7 +7,7 @@ enum { MOST_SORTED_APART = 64 };
 
 /* Primitives may share a mesh if all but `index` is equal. */
 struct part {
-	int apart, coating, strokes, morphs;
+	int apart, coating, strokes, morphs, exact;
 	int index;
 };
 
@@ -20,6 +20,7 @@ struct pourer {
 	struct model *model;
 	const mat4s *rest; /* every joint's matrix */
 	struct mesh *mesh;
+	ARRAY(struct mesh *) simplifiable; /* borrowed from the model */
 
 	const struct primitive *primitive;
 	struct slot *vertices, *bones, *morphs; /* by corner, skin joint and target */
@@ -31,6 +32,8 @@ static void start_mesh(struct pourer *pourer, const struct primitive *primitive)
 	pourer->mesh->coating = primitive->coating;
 	pourer->mesh->strokes = primitive->mode != PRIMITIVE_TRIANGLES;
 	array_append(&pourer->model->meshes, pourer->mesh);
+	if (!primitive->is_exact)
+		array_append(&pourer->simplifiable, pourer->mesh);
 }
 
 static bool is_placed(const struct pourer *pourer, struct slot slot)
@@ -184,6 +187,8 @@ static int compare_kinds(const struct part *a, const struct part *b)
 		return a->apart - b->apart;
 	if (a->coating != b->coating)
 		return a->coating - b->coating;
+	if (a->exact != b->exact)
+		return a->exact - b->exact;
 	return a->strokes != b->strokes ? a->strokes - b->strokes : a->morphs - b->morphs;
 }
 
@@ -222,9 +227,12 @@ static struct part *sorted_parts(const struct sketch *sketch)
 		const struct primitive *primitive = &sketch->primitives.items[i];
 		const bool apart =
 			alpha_of(sketch->model, primitive) == ALPHA_BLEND && blended <= MOST_SORTED_APART;
-		parts[i] =
-			(struct part){apart ? 1 + i : 0, primitive->coating,
-		                  primitive->mode != PRIMITIVE_TRIANGLES, primitive->targets.count > 0, i};
+		parts[i] = (struct part){apart ? 1 + i : 0,
+		                         primitive->coating,
+		                         primitive->mode != PRIMITIVE_TRIANGLES,
+		                         primitive->targets.count > 0,
+		                         primitive->is_exact,
+		                         i};
 	}
 	qsort(parts, sketch->primitives.count, sizeof(*parts), compare_parts);
 	return parts;
@@ -247,8 +255,9 @@ void sketch_build_meshes(struct sketch *sketch)
 		primitive_prepare(primitive, alpha_of(model, primitive) == ALPHA_BLEND);
 		pour(&pourer, primitive);
 	}
-	array_for_each(mesh, &model->meshes) {
+	array_for_each(mesh, &model->meshes)
 		mesh_seal(*mesh);
+	array_for_each(mesh, &pourer.simplifiable)
 		mesh_add_levels(*mesh);
-	}
+	g_free(pourer.simplifiable.items);
 }

@@ -74,6 +74,7 @@ static void place_primitive(struct primitive *primitive, mat4s matrix)
 	}
 }
 
+/* Shapes often touch at a tangent, as a dome does its cylinder, where the least error frays. */
 static void add_shape(struct sketch *sketch, enum shape shape, vec3s size, mat4s frame)
 {
 	struct stock stock = {0};
@@ -83,6 +84,7 @@ static void add_shape(struct sketch *sketch, enum shape shape, vec3s size, mat4s
 		.coating = sketch_add_coating(sketch, &(struct coating){0}),
 		.gloss = PLAIN_GLOSS,
 		.has_normals = true,
+		.is_exact = true,
 	};
 	stock_shape(&stock, &(struct geometry){.shape = shape, .size = size}, &drawable);
 
