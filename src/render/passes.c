@@ -2,6 +2,21 @@
 #include "render/frame.h"
 #include "scene/camera.h"
 
+/* Backs that a model hides from the eye cast no shadow: a toon's inverted hull, or the near wall of
+ * a room that is seen from outside, would darken all within it. */
+static struct draw_state caster_state(const struct frame *frame, const struct queue_item *item)
+{
+	struct draw_state state = PLAIN_STATE;
+
+	if (item->material->one_sided) {
+		const struct draw_state seen =
+			state_for(item->material, &frame->scene->render, item->mirrored);
+		state.cull = seen.cull;
+		state.front_face = seen.front_face;
+	}
+	return state;
+}
+
 static void draw_shadows(struct frame *frame)
 {
 	struct renderer *renderer = frame->renderer;
@@ -22,7 +37,7 @@ static void draw_shadows(struct frame *frame)
 	frame->failed |= !shadow_map_begin(&renderer->shadow_map, frame->error);
 	array_for_each(item, &renderer->queue.solid)
 		if (item_casts_shadow(item) && frame_sees(frame, item) && !frame_repeat(frame, item))
-			frame_draw(frame, item, PLAIN_STATE, &(struct plain_look){0});
+			frame_draw(frame, item, caster_state(frame, item), &(struct plain_look){0});
 	shadow_map_end(&renderer->shadow_map);
 }
 

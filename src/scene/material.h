@@ -79,6 +79,7 @@ struct material {
 	/* Only a coating gives these. */
 	struct texture *emission_texture; /* multiplies the emission */
 	bool two_sided, see_through, ignores_alpha;
+	bool one_sided; /* to the light too, unlike a plain quad */
 
 	const struct shader *shader;
 	char **keywords;

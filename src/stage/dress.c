@@ -57,6 +57,7 @@ static void coat(struct material *material, const struct section *section,
 		for (int axis = 0; axis < 2; axis++)
 			material->wraps[axis] = coating->wraps[axis] ?: WRAP_REPEAT;
 	material->two_sided = coating->two_sided;
+	material->one_sided = !coating->two_sided;
 	material->see_through = coating->alpha == ALPHA_BLEND;
 }
 

@@ -292,6 +292,18 @@ def test_the_back_of_a_two_sided_face_is_lit_as_its_front(show, figure, two_side
                    painted(*[(0, 0, 20, 10, GREEN)] * two_sided))
 
 
+@pytest.mark.parametrize("turn, mirror, two_sided, casts", [
+    (0, 1, False, True), (0, -1, False, True), (180, 1, False, False), (180, 1, True, True)])
+def test_a_hidden_back_casts_no_shadow(show, figure, turn, mirror, two_sided, casts):
+    file = one_patch(Gltf(), -5, -5, 10, 10, **matt(doubleSided=two_sided))
+    daemon = show(EASEL.replace("shadows = off", "") + section("light sun", direction=(1, 0, -1))
+                  + card("wall", 0, 0, WIDTH, HEIGHT, lit=True)
+                  + figure(file, position=(20, -20, 20), deg=(0, turn, 0)))
+    daemon.pose({"f": {"scale": [mirror, 1, 1]}})
+    picture = daemon.picture()
+    assert picture[50, 40].all() and (picture[17:23, 37:43] == picture[50, 40] * (not casts)).all()
+
+
 @pytest.mark.parametrize("values, color", [
     ({}, (255, 188, 0)), ({"color": "#00ffff"}, (0, 188, 0)), ({"opacity": 0.5}, (128, 94, 0)),
     ({"lit": True}, (0, 0, 0)), ({"lit": True, "emission": "#0000ff"}, BLUE)])
