@@ -29,11 +29,6 @@ def view(show, tmp_path):
     return view_file
 
 
-def bounds(daemon):
-    box = daemon.ask("get", node="f")["bounds"]
-    return np.array([box["min"], box["max"]])
-
-
 def fbx_card(corners=QUAD, material={}, **settings):
     file = Fbx(**settings)
     node = file.node("Card", kind="Mesh")
@@ -88,7 +83,7 @@ def test_binary_ply_may_begin_with_a_newline(view):
 
 def test_ply_without_faces_is_points(view):
     daemon = view("a.ply", ply([(10.5, -5.5, 0), (np.nan, 0, 0), (20.5, -7.5, 0)], [], color=RED))
-    assert_near(bounds(daemon), [(10.5, -7.5, 0), (20.5, -5.5, 0)])
+    assert_near(daemon.bounds("f"), [(10.5, -7.5, 0), (20.5, -5.5, 0)])
     assert daemon.picture()[5, 10].tolist() == list(RED)
 
 
@@ -151,7 +146,7 @@ UPRIGHT = np.array([(0, 0, 0), (200, 0, 0), (200, 0, 300), (0, 0, 300)])
     ("a.stl", binary_stl(halves(UPRIGHT)), (1.2, 1.8, 0)),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_units_and_the_up_axis(view, name, data, size):
-    low, high = bounds(view(name, data, scale="auto", up="auto"))
+    low, high = view(name, data, scale="auto", up="auto").bounds("f")
     assert_near(high - low, size, 1e-4)
 
 
@@ -191,14 +186,14 @@ def test_fbx_as_mixamo_exports_it(view):
     assert set(daemon.positions("f")) == {
         "RootNode", "Body", "mixamorig:Hips", "mixamorig:Arm", "mixamorig:Hand"}
     assert_near(daemon.matrix("f/mixamorig:Arm"), file.arm, 1e-3)
-    assert_near(bounds(daemon), [QUAD.min(axis=0), QUAD.max(axis=0)], 1e-3)
+    assert_near(daemon.bounds("f"), [QUAD.min(axis=0), QUAD.max(axis=0)], 1e-3)
 
     assert daemon.hold("f", 0.5, clip=0)["duration"] == pytest.approx(1)
     arm = move(20, 0, 0) @ file.arm @ euler((15, -25, 40))
     corners = [*(QUAD[[0, 3]] + (20, 0, 0)),
                *(apply(arm @ np.linalg.inv(file.arm), corner) for corner in QUAD[1:3])]
     assert_near(daemon.position("f/mixamorig:Hand"), apply(arm, (0, 15, 0)), 1e-3)
-    assert_near(bounds(daemon), [np.min(corners, axis=0), np.max(corners, axis=0)], 1e-3)
+    assert_near(daemon.bounds("f"), [np.min(corners, axis=0), np.max(corners, axis=0)], 1e-3)
 
 
 def test_an_fbx_without_skin_shows_and_plays(view, tmp_path):
@@ -227,7 +222,7 @@ def test_fbx_pivots_hold_at_rest_and_in_motion(view):
     def assert_turned(degrees):
         corners = [apply(placed((0, 0, degrees)), corner) for corner in QUAD + (0, 0, 5)]
         assert_near(daemon.matrix("f/Knob"), placed((0, 0, degrees)), 0.01)
-        assert_near(bounds(daemon), [np.min(corners, axis=0), np.max(corners, axis=0)], 0.01)
+        assert_near(daemon.bounds("f"), [np.min(corners, axis=0), np.max(corners, axis=0)], 0.01)
 
     assert_turned(10)
     for seconds in 0, 0.5, 1:
@@ -252,7 +247,7 @@ def test_an_fbx_skin_follows_joints_and_a_mesh_as_maya_places_them(view):
 
     for matrix in placed, bent @ np.linalg.inv(bound) @ placed:
         corners = [apply(matrix, corner) for corner in QUAD + (0, 0, 7)]
-        assert_near(bounds(daemon), [np.min(corners, axis=0), np.max(corners, axis=0)], 1e-3)
+        assert_near(daemon.bounds("f"), [np.min(corners, axis=0), np.max(corners, axis=0)], 1e-3)
         daemon.hold("f", 1, clip="bend")
 
 

@@ -34,11 +34,6 @@ def faces(tmp_path):
     return file.save(tmp_path / "faces.glb")
 
 
-def bounds(daemon, name="it"):
-    box = daemon.ask("get", node=name)["bounds"]
-    return np.array([box["min"], box["max"]])
-
-
 def morphs(daemon):
     return daemon.ask("list", figure="it")["morphs"]
 
@@ -46,9 +41,9 @@ def morphs(daemon):
 def test_a_morphs_name_sets_it_in_every_mesh(show, faces):
     daemon = show(section("figure it", model=faces, scale=1))
     daemon.ask("pose", figure="it", morphs={"up": 0.5})
-    assert_near(bounds(daemon), [(0, 0.5, 0), (3, 1.5, 0)])
+    assert_near(daemon.bounds("it"), [(0, 0.5, 0), (3, 1.5, 0)])
     daemon.ctl("pose", "it/teeth:up", "--value", 2, "it/face_out", "--value", -1)
-    assert_near(bounds(daemon), [(0, 0.5, -1), (3, 3, 0)])
+    assert_near(daemon.bounds("it"), [(0, 0.5, -1), (3, 3, 0)])
     assert morphs(daemon) == {"up": 0.5, "face_out": -1, "teeth_out": 0}
     assert not any(":" in name for name in daemon.positions("it"))
 
@@ -59,9 +54,9 @@ def test_a_weight_leaves_a_clip_playing_and_outlasts_a_reload(show, faces):
     daemon.hold("it", 0.5, clip="slide")
     daemon.ask("pose", figure="it", morphs={"up": 0.25})
     daemon.ask("reload")
-    assert_near(bounds(daemon), [(-0.5, 0.25, 0), (3, 1.25, 1)])
+    assert_near(daemon.bounds("it"), [(-0.5, 0.25, 0), (3, 1.25, 1)])
     daemon.ask("pose", figure="it", reset=True)
-    assert_near(bounds(daemon), [(0, 0, 0), (3, 1, 0)])
+    assert_near(daemon.bounds("it"), [(0, 0, 0), (3, 1, 0)])
 
 
 def test_a_weight_holds_over_a_clip_until_that_is_played_again(show, faces):
@@ -88,11 +83,11 @@ def test_a_bad_weight_changes_nothing(show, faces, arguments, complaint):
 def test_a_prop_keeps_its_origin_and_follows_its_parent(show, faces):
     daemon = show("[figure red]\n" + section("node it", model=faces, parent="red/pelvis", scale=2))
     daemon.pose({"red/pelvis": {"deg": [0, 0, 90]}})
-    assert_near(bounds(daemon) - daemon.position("red/pelvis"), [(-2, 0, 0), (0, 6, 0)])
+    assert_near(daemon.bounds("it") - daemon.position("red/pelvis"), [(-2, 0, 0), (0, 6, 0)])
     assert "not both" in daemon.refusal("set", section="node it",
                                         values={"shape": "box"})["message"]
     daemon.set("node it", model="none", shape="box")
-    assert_near(np.ptp(bounds(daemon), axis=0), 2)
+    assert_near(np.ptp(daemon.bounds("it"), axis=0), 2)
 
 
 @pytest.fixture
@@ -102,7 +97,7 @@ def crane(show, tmp_path):
 
 
 def test_a_robot_stands_on_the_floor_facing_forward(crane):
-    assert_near(bounds(crane), [(-0.2, 0, -0.1), (0.2, 0.6, 0.1)])
+    assert_near(crane.bounds("it"), [(-0.2, 0, -0.1), (0.2, 0.6, 0.1)])
     crane.pose({"out": 3}, figure="it")
     assert_near(crane.position("it/hook"), (0, 1.3, 3))
 
