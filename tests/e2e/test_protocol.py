@@ -66,7 +66,7 @@ REFUSALS = [
     ({"cmd": "play", "figure": "red", "clip": "jba"}, "unknown_clip", "'jab'"),
     ({"cmd": "play", "figure": "red", "clip": 999}, "unknown_clip", "999"),
     ({"cmd": "play", "figure": "red", "payload": b"hello"}, "bad_file", "BVH"),
-    ({"cmd": "play", "figure": "red", "payload": b""}, "bad_file", "BVH"),
+    ({"cmd": "play", "figure": "red", "payload": b""}, "bad_file", "empty"),
     ({"cmd": "status", "payload": b'{"cmd":"reload"}\n'}, "bad_request", "bytes"),
     ({"cmd": "clock", "speed": -1}, "bad_value", "speed"),
     ({"cmd": "capture", "size": "0x10"}, "bad_value", "size"),
