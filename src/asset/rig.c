@@ -6,6 +6,7 @@ typedef const char *const word_list[];
 
 static const char *const side_words[SIDE_COUNT][3] = {{"left", "l"}, {"right", "r"}};
 static word_list no_side = {"", NULL};
+static word_list neck_words = {"neck", NULL};
 static word_list filler_words = {"joint", "jnt", "bone", "bind", NULL};
 static word_list helper_words = {"twist", "roll", "ik",    "pole", "target",
                                  "end",   "nub",  "share", NULL};
@@ -245,9 +246,39 @@ static void find_spine(const struct rig *rig, int top, int *joints)
 	fill(&joints[HUMAN_UPPER_CHEST], top);
 }
 
+/* The one child of `fork` that leads to no arm. */
+static int branch_between_arms(const struct rig *rig, int fork, const int *joints)
+{
+	int branch = NO_JOINT, count = 0;
+
+	for (int child = fork + 1; child < rig->model->joints.count; child++) {
+		if (rig->parents[child] == fork && !rig->names[child].is_helper &&
+		    !chain_descends(rig->parents, joints[HUMAN_LEFT_SHOULDER], child) &&
+		    !chain_descends(rig->parents, joints[HUMAN_RIGHT_SHOULDER], child)) {
+			branch = child;
+			count++;
+		}
+	}
+	return count == 1 ? branch : NO_JOINT;
+}
+
+/* Where no name tells, the head is the end of the neck. */
+static void find_head(const struct rig *rig, int top, int *joints)
+{
+	static word_list head = {"head", NULL};
+
+	fill(&joints[HUMAN_HEAD], find_named(rig, top, no_side, head));
+	fill(&joints[HUMAN_HEAD], last_namesake(rig, top));
+	fill(&joints[HUMAN_NECK], find_named(rig, top, no_side, neck_words));
+	if (joints[HUMAN_HEAD] == NO_JOINT) {
+		fill(&joints[HUMAN_NECK], branch_between_arms(rig, top, joints));
+		fill(&joints[HUMAN_HEAD], joint_below(rig, joints[HUMAN_NECK]));
+	}
+	fill(&joints[HUMAN_NECK], first_towards(rig, joints[HUMAN_HEAD], top));
+}
+
 static bool find_trunk(const struct rig *rig, int *joints)
 {
-	static word_list neck = {"neck", NULL}, head = {"head", NULL};
 	const int *parents = rig->parents;
 	const int hips =
 		chain_common_ancestor(parents, joints[HUMAN_LEFT_HIP], joints[HUMAN_RIGHT_HIP]);
@@ -258,14 +289,12 @@ static bool find_trunk(const struct rig *rig, int *joints)
 		return false;
 
 	/* 3ds Max hangs the collar bones from the neck. */
-	const int top = fork > 0 && name_is(&rig->names[fork], no_side, neck) ? parents[fork] : fork;
+	const int top =
+		fork > 0 && name_is(&rig->names[fork], no_side, neck_words) ? parents[fork] : fork;
 
 	fill(&joints[HUMAN_PELVIS], chain_common_ancestor(parents, hips, top));
 	find_spine(rig, top, joints);
-	fill(&joints[HUMAN_HEAD], find_named(rig, top, no_side, head));
-	fill(&joints[HUMAN_HEAD], last_namesake(rig, top));
-	fill(&joints[HUMAN_NECK], find_named(rig, top, no_side, neck));
-	fill(&joints[HUMAN_NECK], first_towards(rig, joints[HUMAN_HEAD], top));
+	find_head(rig, top, joints);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)
 		fill(&joints[HUMAN_LEFT_COLLAR + side],
 		     first_towards(rig, joints[human_joint_on(side, HUMAN_LEFT_SHOULDER)], fork));

@@ -128,6 +128,7 @@ def beast(tmp_path):
         for usual, odd in [("Hand", "paw"), ("Foot", "hoof"), ("ForeArm", "hock"),
                            ("UpLeg", "haunch"), ("Leg", "stifle")]:
             text = text.replace(f"mixamorig:{side}{usual}", side[0].lower() + odd)
+    text = text.replace("mixamorig:Neck", "scruff").replace("mixamorig:Head", "skull")
     (tmp_path / "beast.bvh").write_text(text)
     return tmp_path / "beast.bvh"
 
@@ -137,7 +138,8 @@ def test_a_map_of_wrists_and_ankles_makes_a_humanoid(show, beast):
                   + section("clip romp", file=beast, humanoid=MAP))
     assert "humanoid key" in daemon.refusal("play", figure="it", clip="jab")["message"]
     daemon.set("figure it", humanoid=MAP)
-    assert daemon.ask("get", node="it/right_knee")["name"] == "it/rstifle"
+    for part, name in ("right_knee", "rstifle"), ("neck", "scruff"), ("head", "skull"):
+        assert daemon.ask("get", node=f"it/{part}")["name"] == f"it/{name}"
     daemon.ask("play", figure="it", clip="jab")
 
     daemon.hold("red", 7 * FRAME_TIME, clip="romp")
