@@ -188,6 +188,7 @@ core_dep = declare_dependency(
     'stage/layout.c',
     'stage/load.c',
     'stage/lookup.c',
+    'stage/mount.c',
     'stage/prune.c',
     'stage/snapshot.c',
     'stage/stage.c',

@@ -5,6 +5,7 @@
 #include "base/limit.h"
 #include "stage/dress.h"
 #include "stage/lookup.h"
+#include "stage/mount.h"
 
 enum progress { NOT_BUILT, WAITING_FOR_PARENT, BUILT };
 
@@ -87,15 +88,18 @@ static bool fail_too_deep(struct error *error)
 }
 
 /* `model` is a figure's, or NULL. */
-static bool check_room(const struct scene *scene, const struct section *section, int parent,
+static bool check_room(const struct exhibit *exhibit, const struct section *section, int parent,
                        const struct model *model, struct error *error)
 {
-	const int depth = parent == NO_NODE ? 0 : scene->nodes.items[parent].depth;
+	const struct scene *scene = &exhibit->scene;
+	const int mounts = mount_is_needed(exhibit, parent);
+	const int depth = parent == NO_NODE ? 0 : scene->nodes.items[parent].depth + mounts;
+	const int nodes = scene->nodes.count - scene->vacancies + mounts;
 
 	if (scene_find_node(scene, section->name) != NO_NODE)
 		return fail(error, ERROR_BAD_VALUE, "another section already has the name '%s'",
 		            section->name);
-	if (scene->nodes.count - scene->vacancies + (model ? model->joints.count : 0) >= LIMIT_NODES)
+	if (nodes + (model ? model->joints.count : 0) >= LIMIT_NODES)
 		return fail(error, ERROR_LIMIT, "the scene is past the limit of %d nodes", LIMIT_NODES);
 	if (depth + (model ? deepest_joint(model) : 0) >= LIMIT_TREE_DEPTH)
 		return fail_too_deep(error);
@@ -152,12 +156,11 @@ static bool build_node(const struct builder *builder, const struct section *sect
 		return false;
 
 	struct figure figure = {0};
-	const bool sound =
-		(!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
-		(check_room(&exhibit->scene, section, parent, figure.body.model, builder->error) ||
-	     blame_for_room(builder, section));
+	const bool sound = (!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
+	                   (check_room(exhibit, section, parent, figure.body.model, builder->error) ||
+	                    blame_for_room(builder, section));
 	if (sound)
-		add_node(builder, section, parent, rank, &figure);
+		add_node(builder, section, mount_on(builder->exhibit, parent), rank, &figure);
 	else
 		figure_finish(&figure);
 	return sound;

@@ -90,6 +90,28 @@ def test_a_prop_keeps_its_origin_and_follows_its_parent(show, faces):
     assert_near(np.ptp(daemon.bounds("it"), axis=0), 2)
 
 
+def test_a_prop_keeps_its_size_on_a_skeleton_in_centimetres(show, tmp_path):
+    file = Gltf()
+    hips = file.node("Hips", file.node("Armature", scale=[0.01] * 3), translation=(0, 90, 0))
+    chest = file.node("Chest", hips, translation=(0, 50, 0))
+    for side, x in ("Left", 1), ("Right", -1):
+        for joint, names, step in ((chest, "Arm ForeArm Hand", (20 * x, 0, 0)),
+                                   (hips, "UpLeg Leg Foot", (3 * x, -30, 0))):
+            for name in names.split():
+                joint = file.node(side + name, joint, translation=step)
+    daemon = show(section("figure me", model=file.save(tmp_path / "me.glb"), scale=1)
+                  + section("node a", parent="me/left_wrist", shape="box", size=0.2))
+    daemon.set("node b", parent="me/LeftHand", shape="box", size=0.2, position=[0, 0, 1])
+
+    assert_near(daemon.bounds("a"), [(0.5, 1.3, -0.1), (0.7, 1.5, 0.1)])
+    assert_near(daemon.bounds("b"), [(0.5, 1.3, 0.9), (0.7, 1.5, 1.1)])
+    daemon.pose({"me/LeftHand": {"scale": 2}})
+    daemon.ask("reload")
+    assert_near(daemon.position("b"), (0.6, 1.4, 2))
+    daemon.ask("remove", section="figure me")
+    assert list(daemon.positions()) == ["camera"]
+
+
 @pytest.fixture
 def crane(show, tmp_path):
     (tmp_path / "crane.urdf").write_text(ROBOT)

@@ -1,0 +1,41 @@
+#include "stage/mount.h"
+
+/* Exporters leave scales such as 0.99999, which mean one. */
+#define SCALE_NOISE 0.01f
+
+/* How much a humanoid's file enlarges a joint at rest. For any other node it is one. */
+static float enlargement(const struct exhibit *exhibit, int node)
+{
+	const struct figure *figure =
+		node == NO_NODE ? NULL : motion_figure_of(&exhibit->motion, &exhibit->scene, node);
+	if (!figure || !figure->body.model->is_humanoid)
+		return 1;
+
+	float factor = 1;
+	for (; node != figure->node; node = exhibit->scene.parents.items[node]) {
+		const vec3s scale = exhibit->scene.nodes.items[node].rest.scale;
+		factor *= cbrtf(fabsf(scale.x * scale.y * scale.z));
+	}
+	return isnormal(factor) ? factor : 1;
+}
+
+bool mount_is_needed(const struct exhibit *exhibit, int parent)
+{
+	return fabsf(enlargement(exhibit, parent) - 1) > SCALE_NOISE;
+}
+
+int mount_on(struct exhibit *exhibit, int parent)
+{
+	if (!mount_is_needed(exhibit, parent))
+		return parent;
+
+	struct scene *scene = &exhibit->scene;
+	g_autofree char *name = g_strconcat(scene->nodes.items[parent].name, " (mount)", NULL);
+	const int present = scene_find_node(scene, name);
+	if (present != NO_NODE)
+		return present;
+
+	struct transform rest = TRANSFORM_IDENTITY;
+	rest.scale = glms_vec3_broadcast(1 / enlargement(exhibit, parent));
+	return scene_add_node(scene, g_steal_pointer(&name), parent, rest);
+}
