@@ -274,8 +274,8 @@ def test_a_slow_screen_loses_what_is_auto_with_no_blank_and_gets_it_back(boot):
 
     daemon.set("render", antialias="on")
     daemon.set("display", size="96x64")
+    wait_until(lambda: output(daemon)["reduced"] is None)
     hardware.wait_for(buffer="96x64")
-    assert output(daemon)["reduced"] is None
     assert {entry.get("color") for entry in hardware.trace()} == {"#ff0000"}
 
 

@@ -12,7 +12,6 @@ struct screen {
 	drmModeModeInfo mode;
 	bool active;
 	int link_repairs;
-	int64_t queued_at; /* in microseconds */
 };
 
 static struct screen screens[1024]; /* by descriptor */
@@ -113,10 +112,25 @@ static int set_mode(int fd, struct screen wanted, bool repairs_link)
 	return 0;
 }
 
+/* Waiting here, and not when the event is read, makes it part of the frame, after which the daemon
+ * leaves its clients time. A virtual display has no blanks, and reports zeroes. */
+static void await_blank(int fd, struct drm_event_vblank *event)
+{
+	if (!card_number(fd, "has_blanks"))
+		return;
+
+	const int64_t period = G_USEC_PER_SEC / screens[fd].mode.vrefresh, now = g_get_monotonic_time();
+	const int64_t sequence = now / period + 1, time = sequence * period;
+	g_usleep(time - now);
+	event->sequence = sequence;
+	event->tv_sec = time / G_USEC_PER_SEC;
+	event->tv_usec = time % G_USEC_PER_SEC;
+}
+
 static int flip(int fd, uint32_t crtc, uint32_t framebuffer, void *tag)
 {
 	struct screen *screen = &screens[fd];
-	const struct drm_event_vblank event = {
+	struct drm_event_vblank event = {
 		.base = {DRM_EVENT_FLIP_COMPLETE, sizeof(event)},
 		.user_data = (uintptr_t)tag,
 	};
@@ -135,21 +149,8 @@ static int flip(int fd, uint32_t crtc, uint32_t framebuffer, void *tag)
 		return 0;
 	}
 	screen->queued = framebuffer;
-	screen->queued_at = g_get_monotonic_time();
+	await_blank(fd, &event);
 	return write(fd, &event, sizeof(event)) == sizeof(event) ? 0 : -errno;
-}
-
-/* The first after the flip was asked for. A virtual display has none, and reports zeroes. */
-static int64_t await_blank(int fd, int64_t *sequence)
-{
-	if (!card_number(fd, "has_blanks") || !screens[fd].active)
-		return 0;
-
-	const int64_t period = G_USEC_PER_SEC / screens[fd].mode.vrefresh;
-	*sequence = screens[fd].queued_at / period + 1;
-	const int64_t wait = *sequence * period - g_get_monotonic_time();
-	g_usleep(MAX(wait, 0));
-	return *sequence * period;
 }
 
 int drmHandleEvent(int fd, drmEventContextPtr evctx)
@@ -157,12 +158,9 @@ int drmHandleEvent(int fd, drmEventContextPtr evctx)
 	struct drm_event_vblank event;
 	if (read(fd, &event, sizeof(event)) < 0)
 		return -1;
-
-	int64_t sequence = 0;
-	const int64_t time = await_blank(fd, &sequence);
 	if (screens[fd].active && screens[fd].queued)
 		show(fd, "flip", screens[fd].queued);
-	evctx->page_flip_handler(fd, sequence, time / G_USEC_PER_SEC, time % G_USEC_PER_SEC,
+	evctx->page_flip_handler(fd, event.sequence, event.tv_sec, event.tv_usec,
 	                         GSIZE_TO_POINTER(event.user_data));
 	return 0;
 }
