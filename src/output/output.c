@@ -43,6 +43,7 @@ struct output {
 	int64_t missed;
 
 	struct governor governor;
+	bool keeps_quality;
 	unsigned allowed_savings, savings; /* as of the last frame */
 };
 
@@ -450,11 +451,16 @@ static void show_on_card(struct output *output)
 	output->listener.changed(output->listener.data);
 }
 
+void output_keep_quality(struct output *output)
+{
+	output->keeps_quality = true;
+}
+
 static void choose_savings(struct output *output, const struct render_options *render)
 {
 	const bool may_scale =
 		output->card && card_may_coarsen(output->card) && !output->options.size.width;
-	output->allowed_savings = quality_allowed(render, may_scale);
+	output->allowed_savings = output->keeps_quality ? 0 : quality_allowed(render, may_scale);
 
 	const unsigned savings = output->governor.savings & output->allowed_savings;
 	if (savings == output->savings)

@@ -59,6 +59,9 @@ void output_configure(struct output *output, const struct display_options *optio
 /* It holds for whichever screen there is, now or later: many reconnect as they go to sleep. */
 void output_set_asleep(struct output *output, bool asleep);
 
+/* From now on it gives up nothing to keep the frame rate. */
+void output_keep_quality(struct output *output);
+
 struct output_facts output_facts(const struct output *output);
 
 /* Asks for one call of `frame`, as soon as the display is ready for it. */

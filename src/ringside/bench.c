@@ -6,7 +6,6 @@
 #include "daemon/daemon.h"
 #include "output/frame_clock.h"
 #include "output/output.h"
-#include "output/quality.h"
 #include "stage/stage.h"
 
 /* The first frames compile shaders and set the mode. */
@@ -54,15 +53,6 @@ static void count_frame(struct tally *tally, nanoseconds start)
 	tally->last = start;
 }
 
-/* The output would drop whatever is `auto` in the middle of a trial. */
-static struct scene at_full_quality(const struct scene *scene)
-{
-	struct scene full = *scene;
-	full.render.antialias = scene->render.antialias == TOGGLE_OFF ? TOGGLE_OFF : TOGGLE_ON;
-	full.render.shadows = scene->render.shadows == TOGGLE_OFF ? TOGGLE_OFF : TOGGLE_ON;
-	return full;
-}
-
 /* Every frame is drawn, as if a tracker kept the scene moving. */
 static void on_frame(void *data, bool stale)
 {
@@ -74,9 +64,8 @@ static void on_frame(void *data, bool stale)
 	stage_set_time(bench->stage, start);
 	stage_touch(bench->stage);
 	stage_begin_frame(bench->stage);
-	const struct scene scene = at_full_quality(stage_scene(bench->stage));
-	bench->failed = !has_screen(bench) ||
-	                !output_draw(bench->output, &scene, true, &tally->cost, NULL, bench->error);
+	bench->failed = !has_screen(bench) || !output_draw(bench->output, stage_scene(bench->stage),
+	                                                   true, &tally->cost, NULL, bench->error);
 	count_frame(tally, start);
 
 	output_schedule(bench->output);
@@ -117,6 +106,7 @@ static bool run_trial(struct bench *bench)
 	if (!bench->output)
 		return false;
 
+	output_keep_quality(bench->output);
 	stage_start_clock(bench->stage, monotonic_now());
 	bench->tally = (struct tally){.frames = -UNTIMED_FRAMES};
 	event_base_dispatch(bench->loop);
@@ -130,8 +120,7 @@ static double frame_rate(const struct tally *tally)
 
 static bool holds_rate(const struct bench *bench)
 {
-	const struct output_facts facts = output_facts(bench->output);
-	return !facts.savings && frame_rate(&bench->tally) >= HELD * facts.refresh;
+	return frame_rate(&bench->tally) >= HELD * output_facts(bench->output).refresh;
 }
 
 static void print_heading(const struct output_facts *facts)
@@ -145,12 +134,10 @@ static void print_heading(const struct output_facts *facts)
 static void print_trial(const char *label, const struct bench *bench)
 {
 	const struct tally *tally = &bench->tally;
-	g_autofree char *savings = quality_describe(output_facts(bench->output).savings);
 
-	printf("%-24s %9.1f %11.1f %8.2f %11d %10" PRId64 "%s%s\n", label, frame_rate(tally),
+	printf("%-24s %9.1f %11.1f %8.2f %11d %10" PRId64 "\n", label, frame_rate(tally),
 	       1000 * to_seconds(tally->longest), 1000 * to_seconds(tally->busy) / tally->frames,
-	       tally->cost.draw_calls, tally->cost.triangles, savings ? "  it fell to " : "",
-	       savings ?: "");
+	       tally->cost.draw_calls, tally->cost.triangles);
 	fflush(stdout);
 }
 

@@ -42,6 +42,15 @@ def test_it_draws_on_the_screen(tmp_path):
         assert hardware.trace() and not hardware.trace("fault")
 
 
+def test_a_slow_screen_is_measured_as_configured_to_the_end(tmp_path):
+    card = {"has_blanks": 1, "scales": 1, "pixel_us": 5}
+    with contextlib.closing(Hardware(tmp_path / "kms", card)) as hardware:
+        report = bench("--config=triangle", "--seconds=2.5", "--set=render.antialias=off",
+                       "--set=render.shadows=off", env=hardware.environment()).stdout
+        assert {entry["buffer"] for entry in hardware.trace("flip")} == {"96x64"}
+    assert "does not hold 60 Hz" in report
+
+
 def test_it_does_not_wait_for_a_screen(tmp_path):
     with contextlib.closing(Hardware(tmp_path / "kms", {"connectors": "off"})) as hardware:
         complaint = bench("--config=triangle", env=hardware.environment(), status=1).stderr
