@@ -60,6 +60,17 @@ static int by_node(const void *a, const void *b, void *nodes)
 	return ((const int *)nodes)[*(const int *)a] - ((const int *)nodes)[*(const int *)b];
 }
 
+static int find_turnable(const struct exhibit *exhibit, const char *name, struct error *error)
+{
+	const int node = lookup_node(exhibit, name, error);
+	if (node == NO_NODE || !motion_is_weight(&exhibit->motion, &exhibit->scene, node))
+		return node;
+
+	error_set(error, ERROR_BAD_VALUE, "'%.200s' is a morph, which takes a weight and no rotation",
+	          name);
+	return NO_NODE;
+}
+
 static bool sort_nodes(struct binding *binding, const struct exhibit *exhibit, struct error *error)
 {
 	g_autofree int *nodes = g_new(int, binding->count);
@@ -67,7 +78,7 @@ static bool sort_nodes(struct binding *binding, const struct exhibit *exhibit, s
 
 	for (int i = 0; i < binding->count; i++) {
 		places[i] = i;
-		nodes[i] = lookup_node(exhibit, binding->names[i], error);
+		nodes[i] = find_turnable(exhibit, binding->names[i], error);
 		if (nodes[i] == NO_NODE)
 			return false;
 	}

@@ -80,6 +80,11 @@ def test_a_bad_weight_changes_nothing(show, faces, arguments, complaint):
     assert morphs(daemon)["up"] == 0
 
 
+def test_a_morph_takes_no_packed_rotation(show, faces):
+    daemon = show(section("figure it", model=faces))
+    assert "'it/up' is a morph" in daemon.refusal("bind", joints=["it/face", "it/up"])["message"]
+
+
 def test_a_prop_keeps_its_origin_and_follows_its_parent(show, faces):
     daemon = show("[figure red]\n" + section("node it", model=faces, parent="red/pelvis", scale=2))
     daemon.pose({"red/pelvis": {"deg": [0, 0, 90]}})
