@@ -157,7 +157,7 @@ static bool hangs_from(const struct exhibit *exhibit, const struct section *sect
 	                      root);
 }
 
-bool stage_remove(struct stage *stage, const struct section *section, struct error *error)
+static bool remove_section(struct stage *stage, const struct section *section, struct error *error)
 {
 	if (exhibit_prune(stage->exhibit, section)) {
 		stage->generation++;
@@ -176,4 +176,12 @@ bool stage_remove(struct stage *stage, const struct section *section, struct err
 		if (*other == section || hangs_from(exhibit, *other, root))
 			g_hash_table_add(gone, (*other)->title);
 	return rebuild(stage, settings_without(exhibit->settings, gone), NULL, error);
+}
+
+bool stage_remove(struct stage *stage, const struct section *section, struct error *error)
+{
+	if (!remove_section(stage, section, error))
+		return false;
+	tweens_end_removed(&stage->tweens, stage->exhibit->settings);
+	return true;
 }

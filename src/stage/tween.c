@@ -130,6 +130,13 @@ void tweens_begin(struct tweens *tweens, const struct section *old, const char *
 	memcpy(tween->from, numbers, sizeof(*numbers) * count);
 }
 
+void tweens_end_removed(struct tweens *tweens, const struct settings *settings)
+{
+	array_for_each(tween, &tweens->all)
+		if (!settings_find(settings, tween->title))
+			tween->duration = 0;
+}
+
 static int by_title(const void *a, const void *b)
 {
 	return strcmp(((const struct tween *)a)->title, ((const struct tween *)b)->title);

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from geometry import assert_near
-from harness import wait_until
+from harness import render, wait_until
 from scenes import BACKGROUND, BLUE, CAMERA, GREEN, RED, card, centre
 
 FIGURE = "[figure red]\nposition = 9 0 0\nanchor = left_heel\n"
@@ -125,3 +125,17 @@ def test_removing_nodes_one_by_one_leaves_what_a_file_without_them_has(start):
         daemon.set("node n5")
         assert list(daemon.position("n5")) == [0, 0, 0]
         daemon.ask("remove", section="node n5")
+
+
+@pytest.mark.parametrize("removed", ["node card", "node holder"])
+def test_a_section_that_is_made_again_has_no_ease_from_before(tmp_path, removed):
+    def setting(section, over=None, **values):
+        return {"cmd": "set", "section": section, "values": values, "over": over}
+
+    (tmp_path / "scene.ini").write_text("[display]\nsize = 8x8\n[camera]\nposition = 0 0 1")
+    quad = {"shape": "quad", "lit": False}
+    picture = render("--config", tmp_path / "scene.ini", "--time=1", script=[
+        setting("node holder"), setting("node card", **quad, parent="holder", color="#ff0000"),
+        setting("node card", over=1000, color="#0000ff"), {"cmd": "remove", "section": removed},
+        setting("node card", **quad, color="#00ff00")])
+    assert tuple(picture[4, 4]) == (0, 255, 0)
