@@ -1,5 +1,6 @@
 #include "scene/humanoid.h"
 
+#include <glib.h>
 #include <string.h>
 
 const char *const human_joint_names[HUMAN_JOINT_COUNT] = {
@@ -7,6 +8,13 @@ const char *const human_joint_names[HUMAN_JOINT_COUNT] = {
 	"left_shoulder", "left_elbow", "left_wrist",     "left_hip",    "left_knee",
 	"left_ankle",    "left_toe",   "right_shoulder", "right_elbow", "right_wrist",
 	"right_hip",     "right_knee", "right_ankle",    "right_toe",
+};
+
+const char *const human_boxer_names[HUMAN_JOINT_COUNT] = {
+	[HUMAN_LEFT_WRIST] = "left_glove",
+	[HUMAN_RIGHT_WRIST] = "right_glove",
+	[HUMAN_LEFT_ANKLE] = "left_heel",
+	[HUMAN_RIGHT_ANKLE] = "right_heel",
 };
 
 /* clang-format off */
@@ -28,7 +36,8 @@ const char *const human_vrm_names[HUMAN_PART_COUNT] = {
 enum human_joint human_joint_by_name(const char *name)
 {
 	enum human_joint joint = 0;
-	while (joint < HUMAN_JOINT_COUNT && strcmp(name, human_joint_names[joint]) != 0)
+	while (joint < HUMAN_JOINT_COUNT && strcmp(name, human_joint_names[joint]) != 0 &&
+	       g_strcmp0(name, human_boxer_names[joint]) != 0)
 		joint++;
 	return joint;
 }

@@ -47,6 +47,7 @@ enum human_joint {
 };
 
 extern const char *const human_joint_names[HUMAN_JOINT_COUNT];
+extern const char *const human_boxer_names[HUMAN_JOINT_COUNT]; /* NULL where he has no other */
 extern const char *const human_vrm_names[HUMAN_PART_COUNT];
 
 struct foot_heights {

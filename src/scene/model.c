@@ -128,6 +128,8 @@ void model_index_names(struct model *model)
 	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++) {
 		offer_name(model, human_part_name(part), model->humanoid.joints[part]);
 		offer_name(model, human_vrm_names[part], model->humanoid.joints[part]);
+		if (part < HUMAN_JOINT_COUNT)
+			offer_name(model, human_boxer_names[part], model->humanoid.joints[part]);
 	}
 	array_for_each(weight, &model->weights)
 		offer_name(model, model->joints.items[*weight].role, *weight);

@@ -37,11 +37,21 @@ static void take_texture(struct material *material, const struct section *sectio
 		material->filter = coating->filter;
 }
 
+/* A colour from an earlier layer, such as the kit of the boxer whose place a model takes, was not
+ * meant for that model. */
+static bool is_tinted(const struct section *section)
+{
+	const struct assignment *color = section_assignment(section, "color");
+	const struct assignment *model = section_assignment(section, "model");
+	return section_gives(section, "color") &&
+	       (color > model || color->origin.file == model->origin.file);
+}
+
 /* The file has its way in all that the section leaves unsaid. */
 static void coat(struct material *material, const struct section *section,
                  const struct coating *coating)
 {
-	if (!section_gives(section, "color"))
+	if (!is_tinted(section))
 		material->color = GLMS_VEC3_ONE;
 	if (!section_gives(section, "lit"))
 		material->lit = !coating->unlit;

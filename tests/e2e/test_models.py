@@ -7,7 +7,7 @@ from geometry import assert_near, turn
 from gltf_writer import Gltf, unlit
 from harness import decode, run
 from rigs import FRAME_TIME, Export
-from scenes import section
+from scenes import BLUE, CAMERA, RED, WHITE, centre, section
 
 ROBOT = """<robot name="crane">
   <link name="base"><visual><geometry><box size="0.2 0.4 0.6"/></geometry></visual></link>
@@ -228,3 +228,23 @@ def test_show_frames_a_model_of_any_size(tmp_path, size):
                          "--set", "display.size=96x64", stdin=b"").stdout)
     rows = (picture == (255, 0, 0)).all(axis=2).any(axis=1)
     assert rows.sum() > 36 and not rows[0] and not rows[-1]
+
+
+def test_a_humanoid_takes_a_boxers_place_in_the_default_scene(show, tmp_path):
+    (tmp_path / "body.bvh").write_text(Export().text())
+    daemon = show("include = boxing\n" + section("figure red", model=tmp_path / "body.bvh"))
+    assert daemon.ask("get", node="red/left_glove")["name"] == "red/mixamorig:LeftHand"
+
+
+def test_a_colour_tints_only_a_model_that_it_was_meant_for(show, tmp_path):
+    file = Gltf()
+    file.node(mesh=file.mesh(file.quad(-1, -1, 2, 2, z=-2,
+                                       material=file.add("materials", **unlit()))))
+    glb = file.save(tmp_path / "white.glb")
+    assert centre(show(CAMERA + section("node it", color="#ff0000", model=glb)).picture()) == RED
+
+    daemon = show(CAMERA + section("node it", color="#ff0000"))
+    daemon.ctl("set", "node it", f"model={glb}")
+    assert centre(daemon.picture()) == WHITE
+    daemon.set("node it", color="#0000ff")
+    assert centre(daemon.picture()) == BLUE

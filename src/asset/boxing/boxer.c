@@ -35,24 +35,14 @@ static int parent_of(enum human_joint joint)
 	return parent < HUMAN_LEFT_SHOULDER ? parent : (int)joint - 1;
 }
 
-static const char *name_of(enum human_joint joint)
-{
-	static const char *const own_names[HUMAN_JOINT_COUNT] = {
-		[HUMAN_LEFT_WRIST] = "left_glove",
-		[HUMAN_RIGHT_WRIST] = "right_glove",
-		[HUMAN_LEFT_ANKLE] = "left_heel",
-		[HUMAN_RIGHT_ANKLE] = "right_heel",
-	};
-	return own_names[joint] ? own_names[joint] : human_joint_names[joint];
-}
-
 struct model *boxer_create(void)
 {
 	struct model *model = model_create();
 	for (enum human_joint joint = 0; joint < HUMAN_JOINT_COUNT; joint++) {
 		const int parent = parent_of(joint);
 		const vec3s from = parent == NO_PARENT ? GLMS_VEC3_ZERO : boxer_joint(parent);
-		model_add_joint(model, name_of(joint), parent, glms_vec3_sub(boxer_joint(joint), from));
+		model_add_joint(model, human_boxer_names[joint] ?: human_joint_names[joint], parent,
+		                glms_vec3_sub(boxer_joint(joint), from));
 	}
 
 	/* A survey can only guess at the unit and the floor, which here are known. */
