@@ -53,6 +53,10 @@ void fragment(inout vec4 color, vec2 uv);
 void main()
 {
 	vec4 texel = TEXTURED == 1 ? texture2D(rs_texture, rs_v_uv) : vec4(1.0);
+#if FINE_ALPHA
+	// Mipmaps fade hair and wires to below the cut, so a finer level has its say too.
+	texel.a = max(texel.a, texture2D(rs_texture, rs_v_uv, -2.0).a);
+#endif
 	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (FAINT == 1 ? rs_v_alpha : 1.0);
 	vec4 color = vec4(rs_surface_color(texel.rgb),
 	                  PLAIN == 1 ? 1.0 : rs_alpha.x * (CUTOUT == 1 ? 1.0 : alpha));

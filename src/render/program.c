@@ -114,6 +114,7 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
 		{"EMISSION_TEXTURE", variant.emission_texture},
 		{"FAINT", variant.faint},
 		{"CUTOUT", variant.cutout},
+		{"FINE_ALPHA", variant.fine_alpha},
 		{"PREMULTIPLIED", variant.premultiplied},
 		{"PLANES", variant.planes},
 		{"VERTEX_HOOK", shader && shader->has_vertex},

@@ -55,9 +55,9 @@ enum uniform {
 
 /* The shaders say what these mean. */
 struct variant {
-	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, suns, lamps, shadow, soft_shadow, one_paint,
-		glossy, two_sided, early_light, early_color, fog, textured, texture_alpha, emission_texture,
-		faint, cutout, premultiplied, planes;
+	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, suns, lamps, shadow,
+		soft_shadow, one_paint, glossy, two_sided, early_light, early_color, fog, textured,
+		texture_alpha, emission_texture, faint, cutout, fine_alpha, premultiplied, planes;
 };
 
 struct user_uniform {

@@ -51,6 +51,7 @@ struct variant variant_for(const struct frame *frame, const struct queue_item *i
 		.plain = plain != NULL,
 		.fog = material->fog && (!plain || plain->is_outline) ? frame->scene->fog.mode : FOG_OFF,
 		.cutout = (material->cutout > 0 || item->is_core) && (texture_alpha || item->mesh->faint),
+		.fine_alpha = material->cutout > 0 && texture_alpha && material->filter == FILTER_MIPMAP,
 		.planes = material->clip ? frame->scene->render.planes.count : 0,
 	};
 

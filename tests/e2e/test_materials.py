@@ -136,6 +136,14 @@ def test_texture_alpha_blends_or_cuts_out(show, tmp_path, cutout, reds):
     assert daemon.ask("pick", pixel=[28, 4])["node"] == "front"
 
 
+def test_a_cutout_keeps_lines_that_its_mipmaps_fade(show, tmp_path):
+    """Each wire is half a pixel wide, and crosses a pixel's middle."""
+    row = [(*RED, 255 * (x % 32 in (1, 2))) for x in range(128)]
+    image = save_image(tmp_path / "t.png", [row] * 32)
+    picture = show(EASEL + card("fence", 0, 0, 32, 8, texture=image, cutout=0.75)).picture()
+    assert_picture(picture, painted(*((x, 0, 1, 8, RED) for x in range(0, 32, 8))))
+
+
 def test_a_cutout_casts_the_shadow_of_its_shape(show, tmp_path):
     image = save_image(tmp_path / "t.png", [[(*RED, 255), (*RED, 0)]])
     picture = show(
