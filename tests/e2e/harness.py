@@ -30,7 +30,10 @@ def environment(strict=ALL_STRICT, **changes):
     variables = {
         **os.environ,
         "MESA_GLES_VERSION_OVERRIDE": "2.0",
-        "ASAN_OPTIONS": f"verify_asan_link_order=0:exitcode={SANITIZER_STATUS}",
+        # GCC 12's leak checker crashes on thread-local storage that happens to lie 16 bytes into
+        # a page (google/sanitizers issue 1322).
+        "ASAN_OPTIONS": "verify_asan_link_order=0:intercept_tls_get_addr=0:"
+                        f"exitcode={SANITIZER_STATUS}",
         "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0",
         "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
         "LD_PRELOAD": " ".join(map(str, preloaded)) or None,
