@@ -116,7 +116,7 @@ def alarm_is_set(daemon):
 def test_a_still_scene_leaves_no_timer_to_wake_the_daemon(start):
     daemon = start(STILL)
     daemon.ask("subscribe")
-    frames_after_chances_to_draw(daemon)
+    wait_until(lambda: frames(daemon))  # a capture would join the history, which has a timer
     for _ in range(20):
         wait_until(lambda: not alarm_is_set(daemon))
         assert frames(daemon) == 1
