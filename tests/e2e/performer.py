@@ -44,9 +44,9 @@ def joint_frames(bvh, rows):
 
 
 def mediapipe_points(path):
-    """Of a CMU take at 60 Hz, less its T-pose: [frame, point, xyz] on the figure's axes."""
+    """Of a CMU take at 120 Hz, less its T-pose: [frame, point, xyz] on the figure's axes."""
     bvh = Bvh(path.read_text())
-    frames = joint_frames(bvh, [bvh.rows[0], *bvh.rows[1::2]])
+    frames = joint_frames(bvh, bvh.rows)
 
     def carried(joint, offset):
         rotations, positions = frames[joint]
@@ -57,6 +57,13 @@ def mediapipe_points(path):
         points[left] = carried(joint.format("Left"), offset)
         points[right] = carried(joint.format("Right"), np.multiply(offset, (-1, 1, 1)))
     return np.stack([points[index] for index in range(33)], axis=1)
+
+
+def at_times(frames, times):
+    """Between the frames of a take."""
+    whole, part = np.divmod(np.clip(times * 120, 0, len(frames) - 1.001), 1)
+    before, after = frames[whole.astype(int)], frames[whole.astype(int) + 1]
+    return before + (after - before) * part[:, None, None]
 
 
 def world_landmarks(points):

@@ -9,8 +9,8 @@ import pytest
 
 from geometry import degrees_between
 from mocap import LIMB_BONES, SIDES
-from performer import (COCO_OF_MEDIAPIPE, in_picture, limb_errors, mediapipe_points, one_euro,
-                       punch_lag, rms, world_landmarks)
+from performer import (COCO_OF_MEDIAPIPE, at_times, in_picture, limb_errors, mediapipe_points,
+                       one_euro, punch_lag, rms, world_landmarks)
 from virtual import each_frame, feed, landmarks, looks
 
 SKINNED = "gltf/VALID/Black_M_1_Casual.glb"
@@ -29,7 +29,7 @@ def wrists(figure):
 
 @pytest.mark.parametrize("anchor", ["none", "auto"])
 def test_clean_points_give_the_limbs_directions(perform, corpus, model, anchor):
-    truth = take_points(corpus / "bvh/13_17.bvh")[::6]
+    truth = take_points(corpus / "bvh/13_17.bvh")[::12]
     script = feed(world_landmarks(truth), 10) + each_frame(len(truth) / 10)[::6]
     errors = limb_errors(perform(script, model=model, anchor=anchor, smoothing="off"), truth)
 
@@ -37,38 +37,64 @@ def test_clean_points_give_the_limbs_directions(perform, corpus, model, anchor):
     assert errors.mean() < (0.05 if anchor == "none" else 1)
 
 
-@pytest.mark.parametrize("take, name", [("13_17", "boxer"), ("13_17", SKINNED), ("13_18", "boxer")])
+def feed_wrists(perform, corpus, name, script, seconds, smoothing):
+    return wrists(perform(script + each_frame(seconds), smoothing=smoothing,
+                          model=name if name == "boxer" else corpus / name))
+
+
+TAKES = [("13_17", "boxer"), ("13_17", SKINNED), ("13_18", "boxer")]
+
+# The ms by which the display's frames follow the samples; by which delivery varies; and whether
+# the samples say when they were taken.
+TIMINGS = [(0, 0, False), (4, 0, False), (8, 0, False), (12, 0, False), (0, 20, False),
+           (0, 20, True)]
+
+
+@pytest.mark.parametrize("take, name", TAKES)
 def test_smoothing_beats_a_one_euro_filter_with_little_lag(perform, corpus, take, name):
     clean = world_landmarks(take_points(corpus / f"bvh/{take}.bvh"))
-    random = np.random.default_rng(1)
+    random, figures = np.random.default_rng(1), []
 
-    def play(frames, rate, smoothing, seconds=len(clean) / 60):
-        return wrists(perform(feed(frames, rate) + each_frame(seconds), smoothing=smoothing,
-                              model=name if name == "boxer" else corpus / name))
+    def play(script, smoothing):
+        return feed_wrists(perform, corpus, name, script, len(clean) // 2 / 60, smoothing)
 
-    noisy = clean[::4] + random.normal(0, 0.01, clean[::4].shape)
-    truth, shown = play(clean, 60, "off"), play(noisy, 15, "auto")
-    error = rms(shown - truth) / rms(play(one_euro(noisy, 15), 15, "off") - truth)
-    acceleration = rms(np.diff(shown, 2, axis=0)) / rms(np.diff(truth, 2, axis=0))
+    truth = play(feed(clean[::2], 60), "off")
+    for phase, spread, stamped in TIMINGS:
+        taken = np.maximum(np.arange(len(clean) // 8) / 15 - phase / 1000, 0)
+        noisy = at_times(clean, taken) + random.normal(0, 0.01, (len(taken), 33, 3))
+        arrivals = taken + random.uniform(0, spread / 1000, len(taken)) * (taken > 0)
+        shown, held = (
+            play([landmarks(round(at, 6), points, time=time if stamped else None)
+                  for at, time, points in zip(arrivals, taken, frames)], smoothing)
+            for frames, smoothing in ((noisy, "auto"), (one_euro(noisy, 15), "off")))
 
-    # Three times: a second of boxing, and then two in which it is frozen.
-    frozen = clean[np.r_[tuple(np.minimum(np.arange(end - 60, end + 120, 4), end)
-                               for end in (400, 800, 1200))]]
-    frozen += random.normal(0, 0.01, frozen.shape)
+        figures.append((rms(shown - truth) / rms(held - truth), punch_lag(shown, truth),
+                        rms(np.diff(shown, 2, axis=0)) / rms(np.diff(truth, 2, axis=0))))
+        print("\n{}: error {:.3f}, lag {} ms, acceleration {:.2f}".format(
+            (phase, spread, stamped), *figures[-1]), end="")
+    assert (np.array(figures) <= (0.85, 40, 3.5)).all()
+
+
+@pytest.mark.parametrize("take, name", TAKES)
+def test_smoothing_steadies_a_frozen_pose(perform, corpus, take, name):
+    """Three times: a second of boxing, and then two in which it is frozen."""
+    clean = world_landmarks(take_points(corpus / f"bvh/{take}.bvh"))
+    frozen = clean[np.r_[tuple(np.minimum(np.arange(end - 120, end + 240, 8), end)
+                               for end in (800, 1600, 2400))]]
+    frozen += np.random.default_rng(1).normal(0, 0.01, frozen.shape)
     settled = np.arange(1, 540) % 180 > 120
-    smooth, raw = (rms(np.diff(play(frozen, 15, mode, 9), axis=0)[settled])
-                   for mode in ("auto", "off"))
 
-    print(f"\nerror {error:.3f}, lag {punch_lag(shown, truth)} ms, "
-          f"acceleration {acceleration:.2f}, frozen step {smooth / raw:.3f}")
-    assert error <= 0.85
-    assert punch_lag(shown, truth) <= 40
-    assert acceleration <= 3.5
-    assert smooth / raw <= 0.2
+    for phase in 0, 4, 8, 12:
+        script = feed(frozen, 15, start=(1 / 60 - phase / 1000) % (1 / 60))
+        smooth, raw = (
+            rms(np.diff(feed_wrists(perform, corpus, name, script, 9, mode), axis=0)[settled])
+            for mode in ("auto", "off"))
+        print(f"\n{phase} ms: frozen step {smooth / raw:.3f}", end="")
+        assert smooth / raw <= 0.2
 
 
 def test_a_picture_of_boxing_matches_from_the_front_and_is_near_in_depth(perform, corpus):
-    truth = take_points(corpus / "bvh/13_17.bvh")[::4]
+    truth = take_points(corpus / "bvh/13_17.bvh")[::8]
     script = feed(in_picture(truth, middle=(640, 480))[:, COCO_OF_MEDIAPIPE], 15, "coco17")
     figure = perform(script + each_frame(len(truth) / 15)[::4], smoothing="off")
     front, whole = limb_errors(figure, truth, (1, 1, 0)), limb_errors(figure, truth)

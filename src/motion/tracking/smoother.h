@@ -7,7 +7,7 @@
 
 #include "math/linear.h"
 
-enum { SMOOTHER_MODES = 3 };
+enum { MODE_STILL, MODE_SLOW, MODE_FAST, SMOOTHER_MODES };
 
 /* With no new sample, the output is constant from this many seconds after the last. */
 #define SMOOTHER_SETTLES 0.35f
@@ -22,11 +22,20 @@ struct estimate {
 /* Only floats, so that it is saved as it is. */
 struct smoother {
 	struct estimate modes[SMOOTHER_MODES];
-	float age; /* of the last sample when it came, in seconds */
+	float age;    /* of the last sample when it came, in seconds */
+	vec3s usual;  /* its mean over the last few seconds */
+	vec3s course; /* the velocity that is predicted until the next sample */
 
 	/* What the output has yet to make up of the last correction, and in how many seconds. */
-	vec3s owed;
+	vec3s owed, owed_velocity;
 	float repayment;
+};
+
+struct sample {
+	vec3s value;
+	float noise;  /* its standard deviation on each axis */
+	float recoil; /* how soon fast motion turns back to the usual value, in shares a second */
+	vec3s push;   /* a velocity that it is expected to gain */
 };
 
 struct sample_timing {
@@ -38,9 +47,11 @@ struct sample_timing {
 /* Forgets the past. The output starts at `shown`, and glides to the sample. */
 void smoother_restart(struct smoother *smoother, vec3s sample, vec3s shown);
 
-/* `noise` is the standard deviation of a sample on each axis. */
-void smoother_update(struct smoother *smoother, vec3s sample, float noise,
+void smoother_update(struct smoother *smoother, const struct sample *sample,
                      struct sample_timing timing);
+
+/* As estimated at the last sample. */
+vec3s smoother_velocity(const struct smoother *smoother);
 
 /* The output, some seconds after the last sample came. */
 vec3s smoother_output(const struct smoother *smoother, float elapsed);

@@ -12,6 +12,7 @@
 #define FOR_EVER 100
 
 #define LEAST_NOISE 0.014f /* of a span: 1 cm at each end */
+#define ARM_RECOIL 4.5f
 #define LEG_METRES 0.85f
 
 int tracker_choose(const struct tracker *tracker, const struct sighting *people, int count)
@@ -54,11 +55,10 @@ static vec3s strand_output(const struct strand *strand, float elapsed)
 
 struct update {
 	struct sample_timing timing;
-	float noise;
 	bool exact;
 };
 
-static void strand_take(struct strand *strand, vec3s sample, const struct update *update)
+static void strand_take(struct strand *strand, struct sample sample, const struct update *update)
 {
 	const float elapsed = update->timing.elapsed, trust = strand_trust(strand, elapsed);
 	const vec3s shown = strand_output(strand, elapsed);
@@ -66,11 +66,11 @@ static void strand_take(struct strand *strand, vec3s sample, const struct update
 	                                     elapsed + strand->unseen, update->timing.age};
 
 	if (update->exact || trust == 0 || !isfinite(glms_vec3_norm2(shown)))
-		smoother_restart(&strand->smoother, sample, sample);
+		smoother_restart(&strand->smoother, sample.value, sample.value);
 	else if (timing.elapsed > LONGEST_GAP)
-		smoother_restart(&strand->smoother, sample, shown);
+		smoother_restart(&strand->smoother, sample.value, shown);
 	else
-		smoother_update(&strand->smoother, sample, update->noise, timing);
+		smoother_update(&strand->smoother, &sample, timing);
 	strand->trust = update->exact ? 1 : fmaxf(trust, FLT_EPSILON);
 	strand->unseen = 0;
 }
@@ -181,18 +181,31 @@ static struct gesture solve(const struct tracker *tracker, float elapsed, struct
 	return solve_gesture(aims, twists, twisting);
 }
 
+/* An arm that moves fast soon comes back, and it goes where its shoulder throws it. A body tracker
+ * only guesses at fingers. */
+static struct sample sample_of(const struct tracker *tracker, const struct spans *spans, int span)
+{
+	const enum span left = span_left(span);
+	struct sample sample = {spans->vectors[span], fmaxf(sqrtf(fabsf(tracker->noise)), LEAST_NOISE)};
+
+	if (left == SPAN_UPPER_ARM || left == SPAN_FOREARM)
+		sample.recoil = ARM_RECOIL;
+	if (left == SPAN_UPPER_ARM && spans_have(spans, SPAN_SHOULDERS))
+		sample.push = glms_vec3_scale(smoother_velocity(&tracker->spans[SPAN_SHOULDERS].smoother),
+		                              span == SPAN_UPPER_ARM ? 0.5f : -0.5f);
+	if (left == SPAN_HAND || left == SPAN_KNUCKLES)
+		sample.noise *= 2;
+	return sample;
+}
+
 static void take_spans(struct tracker *tracker, const struct spans *spans, struct update update)
 {
-	const float noise = fmaxf(sqrtf(fabsf(tracker->noise)), LEAST_NOISE);
 	struct twists *twists = &tracker->twists;
 
 	solve(tracker, update.timing.elapsed, twists, update.timing.elapsed);
 	for (int span = 0; span < SPAN_COUNT; span++) {
-		/* A body tracker only guesses at fingers. */
-		const bool in_hand = span_left(span) == SPAN_HAND || span_left(span) == SPAN_KNUCKLES;
-		update.noise = in_hand ? 2 * noise : noise;
 		if (spans_have(spans, span))
-			strand_take(&tracker->spans[span], spans->vectors[span], &update);
+			strand_take(&tracker->spans[span], sample_of(tracker, spans, span), &update);
 		else
 			strand_miss(&tracker->spans[span], update.timing.elapsed);
 	}
@@ -202,7 +215,7 @@ static void take_spans(struct tracker *tracker, const struct spans *spans, struc
 
 float tracker_update(struct tracker *tracker, const struct tracker_frame *frame, nanoseconds now)
 {
-	struct update update = {.noise = LEAST_NOISE, .exact = frame->exact || !tracker->begun};
+	struct update update = {.exact = frame->exact || !tracker->begun};
 	const float elapsed = tracker_elapsed(tracker, now);
 	vec3s travel = GLMS_VEC3_ZERO;
 
@@ -218,7 +231,7 @@ float tracker_update(struct tracker *tracker, const struct tracker_frame *frame,
 	if (!tracker->located)
 		travel = glms_vec3_mul(smoother_output(&tracker->travel.smoother, SMOOTHER_SETTLES),
 		                       VEC3(1, 0, 1));
-	strand_take(&tracker->travel, travel, &update);
+	strand_take(&tracker->travel, (struct sample){travel, LEAST_NOISE}, &update);
 
 	tracker->centre = sighting_centre(frame->picture.seen ? &frame->picture : &frame->points);
 	tracker->time = now;
