@@ -198,13 +198,36 @@ def test_timestamps_undo_the_jitter_of_delivery(perform):
 
     steady, unstamped = wrist(taken, [None] * 90), wrist(arrival, [None] * 90)
     assert rms(wrist(arrival, 1.8e9 + taken) - steady) < 0.75 * rms(unstamped - steady)
-    assert_near(wrist(arrival, 1000 * taken), unstamped)  # not in seconds, so not used
+    for unit in 1e-3, 60:  # not in seconds, so not used
+        assert_near(wrist(arrival, taken / unit), unstamped)
 
 
 def test_a_frame_older_than_the_last_is_dropped(perform):
     figure = perform([landmarks(0, WORLD, time=10), landmarks(0.1, world_landmarks(WAVE), time=9.9),
                       *looks([0.5])])
     assert limb_errors(figure, PUNCH).max() < 0.01
+
+
+def test_a_sender_that_starts_its_clock_again_is_followed(perform):
+    figure = perform([landmarks(0, world_landmarks(WAVE), time=0.2), landmarks(0.5, WORLD, time=0),
+                      *looks([1])])
+    assert limb_errors(figure, PUNCH).max() < 0.01
+
+
+@pytest.mark.parametrize("rate", [10, 15, 30])
+def test_a_leap_is_followed_at_once_and_without_a_bounce(perform, rate):
+    frames = world_landmarks(np.array([person()] * rate + [WAVE] * rate))
+    heights = perform(feed(frames, rate) + each_frame(0.9, start=1.035))["left_wrist"][:, 1]
+    assert heights[-1] > 1.75
+    assert heights.min() > 1.5
+
+
+@pytest.mark.parametrize("wild", [5, 1e9])
+def test_a_wild_point_is_soon_forgotten(perform, wild):
+    glitch = WORLD.copy()
+    glitch[15] = wild
+    figure = perform(feed([WORLD] * 10 + [glitch] * 3 + [WORLD] * 20, 30) + looks([1]))
+    assert limb_errors(figure, PUNCH).max() < 1
 
 
 def test_a_shakier_tracker_is_smoothed_more(perform):
@@ -394,6 +417,16 @@ def test_a_step_in_four_key_poses_leaves_each_heel_where_it_landed(perform):
 
     assert_near(figure["right_ankle"][:3], [(-0.09, 0.085, 0)] * 3, 1e-3)
     assert_near(figure["left_ankle"][2:], [(0.09, 0.085, 0.41)] * 2, 5e-3)
+
+
+def test_a_planted_foot_pivots_smoothly_under_someone_who_turns_round(perform):
+    on_one_leg = person(**leg_to("left", (0, -0.6, 0)))
+    frames = [on_one_leg @ turn("y", degrees)[:3, :3].T for degrees in range(0, 360, 6)]
+    figure = perform(feed(world_landmarks(np.array(frames)), 30) + each_frame(2), anchor="auto")
+    foot = figure["right_toe"] - figure["right_ankle"]
+
+    assert np.ptp(figure["right_ankle"], axis=0).max() < 0.002
+    assert degrees_between(foot[1:], foot[:-1]).max() < 10
 
 
 def test_a_squat_that_the_picture_follows_is_no_jump(perform):

@@ -68,6 +68,13 @@ static float heading_of(const struct gesture *gesture, enum side side)
 	return atan2f(forward.x, forward.z);
 }
 
+/* From the leg's heading to a planted foot's, which pivots only when that would be too far. */
+static float twist_of(const struct foothold *foot, const struct gesture *gesture, enum side side)
+{
+	const float strain = remainderf(foot->heading - heading_of(gesture, side), 2 * GLM_PIf);
+	return glm_clamp(strain, -0.5f, 0.5f);
+}
+
 static void plant(struct tread *tread, const struct gesture *gesture, enum side side, vec3s place)
 {
 	tread->feet[side] = (struct foothold){1, 1, place, heading_of(gesture, side), place};
@@ -186,8 +193,11 @@ void tread_step(struct tread *tread, const struct legs *legs, const struct gestu
 	if (tread->feet[LEFT].planted > 0 && tread->feet[RIGHT].planted > 0)
 		lift_if_strained(tread, stance, speed);
 
-	for (enum side side = LEFT; side < SIDE_COUNT; side++)
-		tread->feet[side].last = free_ankle(tread, legs, gesture, side);
+	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
+		struct foothold *foot = &tread->feet[side];
+		foot->last = free_ankle(tread, legs, gesture, side);
+		foot->heading = heading_of(gesture, side) + twist_of(foot, gesture, side);
+	}
 	tread->stance = stance;
 	tread->pending =
 		located ? pull_of_leash(glms_vec3_sub(gesture->hips, tread_body(tread, legs, gesture)))
@@ -209,12 +219,10 @@ static void reach_for(const struct legs *legs, struct gesture *gesture, enum sid
 		rotation_mul(rotation_between(rotation_apply(turns[1], DOWN), reach.lower), turns[1]);
 }
 
-/* A planted foot pivots only when the leg has turned too far for it not to. */
 static void hold_heading(const struct foothold *foot, struct gesture *gesture, enum side side)
 {
 	versors *turn = &gesture->turns[human_joint_on(side, HUMAN_LEFT_ANKLE)];
-	const float strain = remainderf(foot->heading - heading_of(gesture, side), 2 * GLM_PIf);
-	*turn = rotation_mul(rotation_about(1, foot->grip * glm_clamp(strain, -0.5f, 0.5f)), *turn);
+	*turn = rotation_mul(rotation_about(1, foot->grip * twist_of(foot, gesture, side)), *turn);
 }
 
 void tread_stand(const struct tread *tread, const struct legs *legs, struct gesture *gesture)
