@@ -96,6 +96,13 @@ static bool read_floats(json_object *json, void *value, size_t count)
 	return true;
 }
 
+/* Not a refusal, for the daemon may itself have written them, of a figure sent absurdly far. */
+static void confine(float *numbers, size_t count, float most)
+{
+	for (size_t i = 0; most > 0 && i < count; i++)
+		numbers[i] = glm_clamp(numbers[i], -most, most);
+}
+
 static bool is_unit(const versors *rotation)
 {
 	return fabsf(glms_quat_dot(*rotation, *rotation) - 1) < 1e-2f;
@@ -143,7 +150,9 @@ static bool read_field(const struct field *field, void *value, json_object *json
 		return json_is_number(json) &&
 		       fabs(*(double *)value) <= (field->most ? field->most : DBL_MAX);
 	case FIELD_FLOATS:
-		return read_floats(json, value, field->size / sizeof(float));
+		sound = read_floats(json, value, field->size / sizeof(float));
+		confine(value, field->size / sizeof(float), (float)field->most);
+		return sound;
 	case FIELD_ROTATION:
 	case FIELD_TRANSFORM:
 		return read_floats(json, value, field->size / sizeof(float)) && is_unit(value);

@@ -12,7 +12,7 @@ enum field_type {
 	FIELD_HASH,   /* uint32_t */
 	FIELD_TIME,   /* nanoseconds, from 0 */
 	FIELD_DOUBLE, /* within `most` of 0, if that is given */
-	FIELD_FLOATS,
+	FIELD_FLOATS, /* brought within `most` of 0, if that is given */
 	FIELD_ROTATION,
 	FIELD_TRANSFORM,
 	FIELD_TRANSFORMS, /* struct transforms, which the struct then owns */

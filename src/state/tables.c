@@ -62,11 +62,37 @@ const struct field figure_fields[] = {
 	{0},
 };
 
+/* These structs are stored as their floats lie in memory, so a change to one is a new format. */
+#define HOLDS(type, floats) (sizeof(struct type) == (floats) * sizeof(float))
+#define AT(type, member, index) (offsetof(struct type, member) == (index) * sizeof(float))
+
+G_STATIC_ASSERT(HOLDS(estimate, 10) && AT(estimate, velocity, 3) &&
+                AT(estimate, position_variance, 6) && AT(estimate, covariance, 7) &&
+                AT(estimate, velocity_variance, 8) && AT(estimate, likelihood, 9));
+G_STATIC_ASSERT(HOLDS(smoother, 44) && AT(smoother, age, 30) && AT(smoother, usual, 31) &&
+                AT(smoother, course, 34) && AT(smoother, owed, 37) &&
+                AT(smoother, owed_velocity, 40) && AT(smoother, repayment, 43));
+G_STATIC_ASSERT(HOLDS(strand, 47) && AT(strand, unseen, 44) && AT(strand, trust, 45) &&
+                AT(strand, length, 46));
+G_STATIC_ASSERT(HOLDS(view, 7) && AT(view, aspect, 1) && AT(view, first_scale, 2) &&
+                AT(view, first_x, 3) && AT(view, floor, 4) && AT(view, hips, 5) &&
+                AT(view, airborne, 6));
+G_STATIC_ASSERT(HOLDS(depth, 33) && AT(depth, side, 12) && AT(depth, hips_aside, 13) &&
+                AT(depth, steadied, 14));
+G_STATIC_ASSERT(HOLDS(twists, 4) && AT(twists, legs, 2));
+G_STATIC_ASSERT(HOLDS(foothold, 9) && AT(foothold, grip, 1) && AT(foothold, place, 2) &&
+                AT(foothold, heading, 5) && AT(foothold, last, 6));
+G_STATIC_ASSERT(HOLDS(tread, 28) && AT(tread, stance, 18) && AT(tread, pending, 21) &&
+                AT(tread, lag, 24) && AT(tread, crouch, 27));
+
+/* More than sound motion has, and little enough that no product overflows. */
+enum { FARTHEST = 100000 };
+
 const struct field follower_fields[] = {
 	{"time_ns", FIELD_TIME, FOLLOWER(tracker.time)},
 	{"begun", FIELD_FLAG, FOLLOWER(tracker.begun)},
 	{"located", FIELD_FLAG, FOLLOWER(tracker.located)},
-	{"period", FIELD_FLOATS, FOLLOWER(tracker.cadence.period)},
+	{"period", FIELD_FLOATS, FOLLOWER(tracker.cadence.period), 1},
 	{"age", FIELD_FLOATS, FOLLOWER(tracker.cadence.age)},
 	{"stamped", FIELD_FLAG, FOLLOWER(tracker.cadence.stamped)},
 	{"stamp", FIELD_DOUBLE, FOLLOWER(tracker.cadence.stamp)},
@@ -78,8 +104,8 @@ const struct field follower_fields[] = {
 	{"spans", FIELD_FLOATS, FOLLOWER(tracker.spans)},
 	{"travel", FIELD_FLOATS, FOLLOWER(tracker.travel)},
 	{"gripping", FIELD_FLAG, FOLLOWER(gripping)},
-	{"tread", FIELD_FLOATS, FOLLOWER(tread)},
-	{"joint_place", FIELD_FLOATS, FOLLOWER(joint_place)},
+	{"tread", FIELD_FLOATS, FOLLOWER(tread), FARTHEST},
+	{"joint_place", FIELD_FLOATS, FOLLOWER(joint_place), FARTHEST},
 	{0},
 };
 

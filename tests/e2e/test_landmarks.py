@@ -8,7 +8,9 @@ import pytest
 
 from geometry import assert_near, degrees_between, turn
 from gltf_writer import Gltf
-from performer import COCO_OF_MEDIAPIPE, in_picture, limb_errors, person, rms, world_landmarks
+from harness import ROOT
+from performer import (COCO_OF_MEDIAPIPE, LIMB_POINTS, in_picture, limb_errors, person, rms,
+                       world_landmarks)
 from virtual import each_frame, feed, landmarks, looks
 
 COCO_NAMES = ["nose"] + [f"{side}_{part}" for part in "eye ear shoulder elbow wrist hip knee ankle"
@@ -445,3 +447,48 @@ def test_a_squat_lowers_the_body_whatever_the_anchor(perform, anchor):
     assert_near(figure["pelvis"][[0, -1], 1], [0.97, 0.6], 0.02)
     assert_near(figure["left_ankle"][:, 1], 0.085, 1e-3)
     assert (np.ptp(figure["left_ankle"][:, 2]) < 1e-3) == (anchor != "none")
+
+
+STORED_AT = 1.42
+STORED_STATE = ROOT / "tests/e2e/tracking-1.json"
+
+
+def session():
+    """Sensors are zeroed; someone walks across a picture, waving; and the sensors take over."""
+    def imu(at, seed):
+        angles = np.random.default_rng(seed).uniform(-60, 60, (len(LIMB_POINTS), 3)).tolist()
+        return {"at": at, "cmd": "imu", "figure": "red",
+                "joints": {joint: {"deg": deg} for joint, deg in zip(LIMB_POINTS, angles)}}
+
+    zero = {"cmd": "zero", "figure": "red"}
+    frames = walk(2, 0.12, 15)
+    frames[:, 11:23] = swinging(np.arange(len(frames)) / 15)[:, 11:23]
+    pictures = in_picture(frames * (1, -1, -1) @ turn("y", 50)[:3, :3].T) / (640, 480)
+    return [imu(0, 1), {"at": 0, **zero}, imu(0, 2), {"at": 0, "stance": "crouch", **zero},
+            *feed(pictures[:, COCO_OF_MEDIAPIPE], 15, "coco17"), *each_frame(1.5, start=STORED_AT),
+            imu(3.1, 3), *looks([3.1])]
+
+
+def test_tracking_that_was_stored_in_format_1_carries_on(perform):
+    """The file is the state of `session` at STORED_AT. It must never be made again."""
+    rest = [{**request, "at": round(request["at"] - STORED_AT, 6)}
+            for request in session() if request["at"] >= STORED_AT]
+    figure = perform([{"at": 0, **json.loads(STORED_STATE.read_text())}, *rest], anchor="auto")
+    assert_near(figure.all(), perform(session(), anchor="auto").all(), 0.01)
+
+
+@pytest.mark.parametrize("wrong", [3e38, -3e38, 1e19, -1, 0])
+def test_damage_to_stored_tracking_leaves_every_joint_somewhere(perform, wrong):
+    random, script = np.random.default_rng(6), []
+    sound = json.loads(STORED_STATE.read_text())["state"]["figures"]["red"]
+    for part in "follower", "sensors":
+        for key in (key for key, value in sound[part].items() if isinstance(value, list)):
+            for share in 0.3, 1:
+                state = json.loads(STORED_STATE.read_text())
+                state["state"]["figures"]["red"][part][key] = [
+                    wrong if random.random() < share else number for number in sound[part][key]]
+                at = len(script)
+                script += [{"at": at, **state}, *looks([at, at + 0.15]),
+                           *feed([COCO] * 3, 20, "coco17", start=at + 0.03),
+                           {"at": at + 0.2, "cmd": "zero", "figure": "red"}, *looks([at + 0.2])]
+    assert np.isfinite(perform(script, anchor="auto").all().astype(float)).all()

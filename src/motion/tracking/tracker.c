@@ -53,6 +53,13 @@ static vec3s strand_output(const struct strand *strand, float elapsed)
 	return smoother_output(&strand->smoother, strand->unseen + elapsed);
 }
 
+/* Within bounds, and a number, whatever a damaged snapshot has left in the smoother. */
+static vec3s travel_after(const struct tracker *tracker, float elapsed)
+{
+	return glms_vec3_clamp(strand_output(&tracker->travel, elapsed), -FARTHEST_TRAVEL,
+	                       FARTHEST_TRAVEL);
+}
+
 struct update {
 	struct sample_timing timing;
 	bool exact;
@@ -229,8 +236,7 @@ float tracker_update(struct tracker *tracker, const struct tracker_frame *frame,
 
 	/* Without a picture the person stays where last seen, but on the floor. */
 	if (!tracker->located)
-		travel = glms_vec3_mul(smoother_output(&tracker->travel.smoother, SMOOTHER_SETTLES),
-		                       VEC3(1, 0, 1));
+		travel = glms_vec3_mul(travel_after(tracker, SMOOTHER_SETTLES), VEC3(1, 0, 1));
 	strand_take(&tracker->travel, (struct sample){travel, LEAST_NOISE}, &update);
 
 	tracker->centre = sighting_centre(frame->picture.seen ? &frame->picture : &frame->points);
@@ -245,7 +251,7 @@ struct gesture tracker_gesture(const struct tracker *tracker, nanoseconds now)
 	struct twists twists = tracker->twists;
 	struct gesture gesture = solve(tracker, elapsed, &twists, elapsed);
 
-	gesture.hips = glms_vec3_divs(strand_output(&tracker->travel, elapsed), LEG_METRES);
+	gesture.hips = glms_vec3_divs(travel_after(tracker, elapsed), LEG_METRES);
 	gesture.clearance = fmaxf(gesture.hips.y, 0);
 	return gesture;
 }

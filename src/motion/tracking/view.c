@@ -3,7 +3,6 @@
 #include "base/array.h"
 
 #define WIDEST (16.0f / 9)
-#define FARTHEST_TRAVEL 5
 #define NO_FLOOR 1e30f /* above any ankle, and yet a number that a snapshot can hold */
 
 /* Cameras' pictures, upright and on their sides, and then boxes around a person. */

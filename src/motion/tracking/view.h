@@ -3,6 +3,8 @@
 
 #include "motion/tracking/sighting.h"
 
+#define FARTHEST_TRAVEL 5 /* metres, on each axis */
+
 /* Start it zeroed. Only floats, so that it is saved as it is. */
 struct view {
 	float scale;  /* the picture's vertical units in a metre; 0 before the first frame */
