@@ -266,8 +266,8 @@ void motion_follow(struct motion *motion, struct scene *scene, struct figure *fi
 	/* At the scene's first moment there is nothing yet to fade from. */
 	frame.exact = frame.timeless || figure->exact_landmarks;
 	if (!figure->follower)
-		start_following(motion, scene, figure, now, frame.exact || now == 0 ? 0 : FOLLOWING_FADE);
-	if (frame.timeless)
+		start_following(motion, scene, figure, now, now == 0 ? 0 : FOLLOWING_FADE);
+	if (frame.exact)
 		figure->player.fade = 0;
 	follower_update(figure->follower, &context, &frame, figure_pose(figure, scene), now);
 }

@@ -250,6 +250,12 @@ def test_frames_show_at_once_while_the_clock_stands_but_not_if_it_is_stepped(per
     assert limb_errors(figure, WAVE)[:, 1].max() > 10
 
 
+def test_with_smoothing_off_a_frame_shows_at_once_even_in_a_fade(perform):
+    off = {"at": 1.1, "cmd": "set", "section": "figure red", "values": {"smoothing": "off"}}
+    figure = perform([landmarks(1, WORLD), off, landmarks(1.1, WORLD), *looks([1.1])])
+    assert limb_errors(figure, PUNCH).max() < 0.01
+
+
 def status(at):
     return {"at": at, "cmd": "status"}
 
