@@ -49,7 +49,8 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	const vec3s ambient[] = {middle, glms_vec3_sub(lighting->ambient[1], middle)};
 
 	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, frame->clip_from_world.raw[0]);
-	glUniform4fv(at[UNIFORM_FOG_FROM_WORLD], 1, glms_vec4_scale(glms_mat4_transpose(frame->view).col[2], fog_per_metre(fog)).raw);
+	glUniform4fv(at[UNIFORM_FOG_FROM_WORLD], 1,
+	             glms_vec4_scale(glms_mat4_transpose(frame->view).col[2], fog_per_metre(fog)).raw);
 	glUniform4fv(at[UNIFORM_PLANES], scene->render.planes.count, scene->render.planes.items->raw);
 	glUniform3fv(at[UNIFORM_EYE], 1, scene->worlds.items[scene->camera].raw[3]);
 	glUniform1f(at[UNIFORM_FOG_END], fog->end * fog_per_metre(fog));

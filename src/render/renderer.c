@@ -61,7 +61,8 @@ static void prune(struct renderer *renderer)
 bool renderer_check_shader(struct renderer *renderer, const struct material *material,
                            struct error *error)
 {
-	const struct variant fullest = {.lit = true, .glows = true,
+	const struct variant fullest = {.lit = true,
+	                                .glows = true,
 	                                .suns = 1,
 	                                .shadow = SHADOW_FROM_SUN,
 	                                .glossy = true,

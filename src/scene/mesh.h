@@ -72,12 +72,12 @@ struct mesh {
 
 	/* Sealing works these out, with the bounds and extremes of the bones and morphs. */
 	struct bounds bounds;
-	int influences;     /* the most bones that move one vertex */
-	bool binds_plainly; /* every inverse bind matrix is the identity */
+	int influences;            /* the most bones that move one vertex */
+	bool binds_plainly;        /* every inverse bind matrix is the identity */
 	bool glossy, glows, faint; /* some vertex has gloss, has glow, is not opaque */
-	bool one_paint;     /* all vertices have the same colour and finish */
-	bool even;          /* each triangle has one colour */
-	int first_facet;    /* the index from which all triangles are matt, and shaded flat */
+	bool one_paint;            /* all vertices have the same colour and finish */
+	bool even;                 /* each triangle has one colour */
+	int first_facet;           /* the index from which all triangles are matt, and shaded flat */
 };
 
 struct mesh *mesh_create(void);

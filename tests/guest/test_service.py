@@ -89,7 +89,7 @@ def test_still_scene_draws_no_frames(kiosk):
     kiosk.run("sleep 3")
     assert kiosk.status()["frames"] == frames
 
-    kiosk.run("ringctl clock 1")
+    kiosk.run("ringctl stop red; ringctl clock 1")
     wait_for(lambda: kiosk.status()["frames"] > frames + 1, "frames of the moving scene")
     kiosk.run("ringctl clock 0")
 
