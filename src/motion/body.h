@@ -26,8 +26,8 @@ void body_finish(struct body *body);
 void body_rest_pose(const struct body *body, struct transform *pose);
 
 /* The local transform of a hinge or a slide at a value; and the value of those or of a weight. */
-struct transform body_joint_at(const struct body *body, int joint, double value);
-float body_joint_value(const struct body *body, int joint, const struct transform *local);
+struct transform body_joint_at(const struct body *body, int index, double value);
+float body_joint_value(const struct body *body, int index, const struct transform *local);
 
 /* The local rotation that turns a joint by `turn` about the figure's axes, from its rest pose
  * straightened to the T-pose. */
