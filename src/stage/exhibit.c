@@ -278,9 +278,22 @@ static bool link_section(const struct builder *builder, const struct section *se
 	                   &exhibit->scene.rig.followed);
 }
 
+static void offer_clips(struct exhibit *exhibit, struct section *section)
+{
+	const struct model *model = section_model(section);
+	if (!model)
+		return;
+	array_for_each(clip, &model->clips)
+		if (!g_hash_table_contains(exhibit->lenders, clip->name))
+			g_hash_table_insert(exhibit->lenders, clip->name, section_ref(section));
+}
+
 static bool build_all(const struct builder *builder)
 {
 	struct exhibit *exhibit = builder->exhibit;
+
+	array_for_each(section, &exhibit->settings->sections)
+		offer_clips(exhibit, *section);
 	for (int index = 0; index < exhibit->settings->sections.count; index++)
 		if (!build_section(builder, index, 0))
 			return false;
@@ -298,6 +311,8 @@ struct exhibit *exhibit_build(struct settings *settings, struct stock *stock,
 	exhibit->settings = settings;
 	exhibit->stock = stock;
 	exhibit->overlay_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	exhibit->lenders =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)section_unref);
 	scene_init(&exhibit->scene);
 
 	g_autofree unsigned char *progress = g_malloc0(settings->sections.count);
@@ -315,6 +330,7 @@ void exhibit_destroy(struct exhibit *exhibit)
 	g_free(exhibit->contacts.items);
 	g_free(exhibit->overlays.items);
 	g_hash_table_unref(exhibit->overlay_by_name);
+	g_hash_table_unref(exhibit->lenders);
 	shutter_finish(&exhibit->shutter);
 	motion_finish(&exhibit->motion);
 	scene_finish(&exhibit->scene);
@@ -334,5 +350,6 @@ bool exhibit_extend(struct exhibit *exhibit, struct section *section, nanosecond
 	                                        : !link_section(&builder, section))
 		return false;
 	settings_put(exhibit->settings, section_ref(section));
+	offer_clips(exhibit, section);
 	return true;
 }

@@ -21,6 +21,7 @@ struct exhibit {
 	struct scene scene;
 	struct motion motion;
 	struct stock *stock; /* borrowed */
+	GHashTable *lenders; /* by a clip's name, a reference to the first section whose file has it */
 
 	ARRAY(struct placed_overlay) overlays;
 	GHashTable *overlay_by_name;

@@ -122,27 +122,31 @@ const struct clip *lookup_section_clip(const struct exhibit *exhibit, const stru
 	return clip;
 }
 
+static void suggest_clip(const struct exhibit *exhibit, const char *name, struct error *error)
+{
+	struct suggestion nearest = {.typed = name};
+	g_autofree const char **lent =
+		(const char **)g_hash_table_get_keys_as_array(exhibit->lenders, NULL);
+
+	for (const char **candidate = lent; *candidate; candidate++)
+		suggestion_consider(&nearest, *candidate);
+	array_for_each(section, &exhibit->settings->sections)
+		if ((*section)->kind == SECTION_CLIP)
+			suggestion_consider(&nearest, (*section)->name);
+	consider_clips(&nearest, stock_boxer(exhibit->stock));
+	error_set(error, ERROR_UNKNOWN_CLIP, "no clip '%.200s'%s", name, suggestion_text(&nearest));
+}
+
 /* Any file in the scene lends its clips, and so does the boxer. */
 static struct model *find_lender(const struct exhibit *exhibit, const char *name,
                                  struct error *error)
 {
-	struct suggestion nearest = {.typed = name};
-
-	array_for_each(section, &exhibit->settings->sections) {
-		const struct model *model = section_model(*section);
-		if (model && model_find_clip(model, name))
-			return lookup_model(exhibit, *section, error);
-		if (model)
-			consider_clips(&nearest, model);
-		if ((*section)->kind == SECTION_CLIP)
-			suggestion_consider(&nearest, (*section)->name);
-	}
-
-	struct model *boxer = stock_boxer(exhibit->stock);
-	if (model_find_clip(boxer, name))
-		return boxer;
-	consider_clips(&nearest, boxer);
-	error_set(error, ERROR_UNKNOWN_CLIP, "no clip '%.200s'%s", name, suggestion_text(&nearest));
+	const struct section *section = g_hash_table_lookup(exhibit->lenders, name);
+	if (section)
+		return lookup_model(exhibit, section, error);
+	if (model_find_clip(stock_boxer(exhibit->stock), name))
+		return stock_boxer(exhibit->stock);
+	suggest_clip(exhibit, name, error);
 	return NULL;
 }
 
