@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <stdint.h>
 #include <string.h>
+#include <utime.h>
 #include <zlib.h>
 
 #include "base/file.h"
@@ -108,7 +109,7 @@ GBytes *cache_fetch(const char *entry_path, struct finder *finder, GPtrArray *wa
 	if (!is_current(record, finder, warnings))
 		return NULL;
 
-	g_utime(entry_path, NULL); /* so that it is evicted late */
+	utime(entry_path, NULL); /* so that it is evicted late */
 	return g_bytes_new_from_bytes(body, heading.record_size, size - heading.record_size);
 }
 
