@@ -47,7 +47,7 @@ struct bounds specimen_bounds(const struct specimen *specimen)
 {
 	/* Joints above the pelvis only carry the body about, and may lie anywhere. */
 	const struct model *model = specimen->model;
-	const int first = model->is_humanoid ? model->humanoid.joints[HUMAN_PELVIS] : 0;
+	const int first = model_pelvis(model);
 	struct bounds bounds = BOUNDS_EMPTY;
 
 	for (int joint = first; joint < model->joints.count; joint++)

@@ -349,15 +349,10 @@ static versors find_clip_upright(struct specimen *specimen, const struct clip *c
 	return off_other_floor <= lowest.y ? other.upright : usual.upright;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* Nearly the lowest: one glitch under the floor must not set it. */
 static float low_level(float *heights, int count)
 {
-	qsort(heights, count, sizeof(*heights), ascending);
+	qsort(heights, count, sizeof(*heights), floats_ascending);
 	return heights[count / 10];
 }
 

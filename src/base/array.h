@@ -39,6 +39,11 @@
 			qsort((array)->items, (array)->count, sizeof((array)->items[0]), compare); \
 	} while (0)
 
+static inline int floats_ascending(const void *a, const void *b)
+{
+	return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
 #define array_for_each(item, array) \
 	for (__typeof__(*(array)->items) *item = (array)->items; \
 	     item && item < (array)->items + (array)->count; item++)

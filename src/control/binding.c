@@ -100,7 +100,7 @@ static bool begins_run(const struct exhibit *exhibit, int node, int previous)
 		return true;
 
 	const struct model *model = figure->body.model;
-	const int pelvis = model->is_humanoid ? model->humanoid.joints[HUMAN_PELVIS] : 0;
+	const int pelvis = model_pelvis(model);
 	return previous <= figure->node || node <= figure_joint_node(figure, pelvis);
 }
 

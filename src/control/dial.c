@@ -102,7 +102,7 @@ static bool fail_unknown_morph(const struct model *model, const char *name, stru
 {
 	struct suggestion nearest = {.typed = name};
 	array_for_each(index, &model->weights)
-		suggestion_consider(&nearest, model->joints.items[*index].role ?: "");
+		suggestion_consider(&nearest, joint_label(&model->joints.items[*index]));
 	return fail(error, ERROR_UNKNOWN_NODE, "no morph '%.200s'%s", name, suggestion_text(&nearest));
 }
 

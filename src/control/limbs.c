@@ -134,8 +134,8 @@ static bool find_limb(const struct exhibit *exhibit, const char *name,
 		return false;
 
 	struct figure *figure = request->figure =
-		motion_figure_of(&exhibit->motion, &exhibit->scene, node);
-	const struct model *model = figure && figure->node != node ? figure->body.model : NULL;
+		motion_figure_with_joint(&exhibit->motion, &exhibit->scene, node);
+	const struct model *model = figure ? figure->body.model : NULL;
 	request->end = model && model->is_humanoid ? figure_joint_of(figure, node)->part : HUMAN_PELVIS;
 
 	const enum human_joint left =

@@ -39,15 +39,17 @@ static bool find_take(struct call *call, const struct stage *stage, const struct
 	json_object *request = call->request.json, *choice = json_member(request, "clip");
 	const char *name = json_is_text(choice) ? json_object_get_string(choice) : NULL;
 	const struct wanted_file *file = &call->loading.uploads.files[FILE_MODEL];
-	struct model *model = (struct model *)file->loaded ?: body->model;
+	struct model *loaded = (struct model *)file->loaded;
 
-	if (!file->loaded && call->request.payload)
+	if (loaded) {
+		const struct clip *clip = clip_in_file(request, loaded, file->path, error);
+		return clip && take_init(take, body, loaded, clip, error);
+	}
+	if (call->request.payload)
 		return call_want_file(call, stage, FILE_MODEL, "clip", name ? name : "upload");
-	if (file->loaded || !name) {
-		const struct clip *clip = file->loaded
-		                              ? clip_in_file(request, model, file->path, error)
-		                              : lookup_clip_at(model, json_object_get_int64(choice), error);
-		return clip && take_init(take, body, model, clip, error);
+	if (!name) {
+		const struct clip *clip = lookup_clip_at(body->model, json_object_get_int64(choice), error);
+		return clip && take_init(take, body, body->model, clip, error);
 	}
 	if (lookup_take(stage->exhibit, body, name, take, error))
 		return true;

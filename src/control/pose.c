@@ -74,9 +74,8 @@ static int find_node(const struct scope *scope, const char *name, struct error *
 /* Where nothing needs straightening, as on the boxer, both spaces are one and local is cheaper. */
 enum pose_space pose_default_space(const struct exhibit *exhibit, const char *name, int node)
 {
-	const struct figure *figure = motion_figure_of(&exhibit->motion, &exhibit->scene, node);
-	if (!figure || figure->node == node || !figure->body.model->is_humanoid ||
-	    figure->body.rests_plainly)
+	const struct figure *figure = motion_figure_with_joint(&exhibit->motion, &exhibit->scene, node);
+	if (!figure || !figure->body.model->is_humanoid || figure->body.rests_plainly)
 		return SPACE_LOCAL;
 
 	const char *slash = strchr(name, '/'), *joint = slash ? slash + 1 : name;
@@ -86,8 +85,9 @@ enum pose_space pose_default_space(const struct exhibit *exhibit, const char *na
 static bool read_node(const struct scope *scope, int node, const char *name, json_object *transform,
                       struct pose_draft *draft, struct error *error)
 {
-	struct figure *figure = motion_figure_of(&scope->exhibit->motion, &scope->exhibit->scene, node);
-	if (figure && figure->node != node && dial_takes(figure_joint_of(figure, node), transform))
+	struct figure *figure =
+		motion_figure_with_joint(&scope->exhibit->motion, &scope->exhibit->scene, node);
+	if (figure && dial_takes(figure_joint_of(figure, node), transform))
 		return dial_read(draft, figure, node - figure_joint_node(figure, 0),
 		                 scope->figure ? name : strchr(name, '/') + 1, transform, error);
 

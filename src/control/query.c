@@ -117,9 +117,9 @@ static void put_morphs(json_object *morphs, const struct figure *figure, const s
 {
 	const struct model *model = figure->body.model;
 	array_for_each(index, &model->weights) {
-		const struct joint *joint = &model->joints.items[*index];
-		if (!json_member(morphs, joint->role ?: joint->name))
-			put_value(morphs, joint->role ?: joint->name, figure, scene, *index);
+		const char *name = joint_label(&model->joints.items[*index]);
+		if (!json_member(morphs, name))
+			put_value(morphs, name, figure, scene, *index);
 	}
 }
 

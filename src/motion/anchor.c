@@ -1,10 +1,5 @@
 #include "motion/anchor.h"
 
-static mat4s place_of(const struct model *model, const struct transform *pose, int joint)
-{
-	return chain_relative(pose, model->parents.items, joint, NO_PARENT);
-}
-
 static int ankle(const struct model *model, enum side side)
 {
 	return humanoid_joint(&model->humanoid, side, HUMAN_LEFT_ANKLE);
@@ -12,7 +7,7 @@ static int ankle(const struct model *model, enum side side)
 
 static float ankle_height(const struct model *model, const struct transform *pose, enum side side)
 {
-	return mat4_origin(place_of(model, pose, ankle(model, side))).y;
+	return mat4_origin(model_joint_matrix(model, pose, ankle(model, side))).y;
 }
 
 /* With both feet down, rounding must not decide which one is planted. */
@@ -27,12 +22,12 @@ static enum side lower_foot(const struct model *model, const struct transform *p
 void anchor_grip(struct anchor *anchor, const struct model *model, const struct transform *pose)
 {
 	if (anchor->mode == ANCHOR_JOINT && (!anchor->holding || anchor->position_only))
-		anchor->places[0] = place_of(model, pose, anchor->joint);
+		anchor->places[0] = model_joint_matrix(model, pose, anchor->joint);
 
 	if (anchor->mode == ANCHOR_LOWER_FOOT) {
 		for (enum side side = LEFT; side < SIDE_COUNT; side++)
 			if (!anchor->holding || side != anchor->planted)
-				anchor->places[side] = place_of(model, pose, ankle(model, side));
+				anchor->places[side] = model_joint_matrix(model, pose, ankle(model, side));
 		if (!anchor->holding)
 			anchor->floor = fminf(anchor->places[LEFT].m31, anchor->places[RIGHT].m31);
 	}
@@ -53,7 +48,7 @@ static void slide_root(const struct anchor *anchor, const struct model *model,
 	const bool feet = anchor->mode == ANCHOR_LOWER_FOOT;
 	const int joint = feet ? ankle(model, anchor->planted) : anchor->joint;
 	vec3s shift = glms_vec3_sub(mat4_origin(anchor->places[feet ? anchor->planted : 0]),
-	                            mat4_origin(place_of(model, pose, joint)));
+	                            mat4_origin(model_joint_matrix(model, pose, joint)));
 	if (feet)
 		shift.y = anchor->floor -
 		          fminf(ankle_height(model, pose, LEFT), ankle_height(model, pose, RIGHT));

@@ -2,7 +2,7 @@
 
 static vec3s place_of(const struct body *body, const struct transform *pose, int joint)
 {
-	return mat4_origin(chain_relative(pose, body->model->parents.items, joint, NO_PARENT));
+	return mat4_origin(model_joint_matrix(body->model, pose, joint));
 }
 
 /* The anchor holds where the figure stood when it began to follow. */

@@ -3,8 +3,8 @@
 void lineage_advance(struct motion *motion, struct scene *scene, int node, nanoseconds now)
 {
 	for (; node != NO_NODE; node = scene->parents.items[node]) {
-		struct figure *figure = motion_figure_of(motion, scene, node);
-		if (figure && figure->node != node) {
+		struct figure *figure = motion_figure_with_joint(motion, scene, node);
+		if (figure) {
 			motion_advance_figure(motion, scene, figure, now);
 			node = figure->node;
 		}

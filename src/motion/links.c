@@ -3,8 +3,8 @@
 /* The anchor's node, if `node` is a joint of an anchored figure. */
 static int ground_node(const struct motion *motion, const struct scene *scene, int node)
 {
-	const struct figure *figure = motion_figure_of(motion, scene, node);
-	if (!figure || figure->node == node)
+	const struct figure *figure = motion_figure_with_joint(motion, scene, node);
+	if (!figure)
 		return NO_NODE;
 
 	const int joint =

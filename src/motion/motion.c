@@ -195,8 +195,7 @@ void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now)
 	/* Backwards, because a finished mover's place goes to the last one. */
 	for (int i = motion->movers.all.count - 1; i >= 0; i--) {
 		const int node = motion->movers.all.items[i].node;
-		const struct figure *figure = motion_figure_of(motion, scene, node);
-		if (!figure || figure->node == node)
+		if (!motion_figure_with_joint(motion, scene, node))
 			movers_advance(&motion->movers, scene, node, now);
 	}
 }

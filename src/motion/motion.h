@@ -76,6 +76,14 @@ void motion_add_figure(struct motion *motion, struct scene *scene, struct figure
 /* The figure that a node is, or is a joint of; else NULL. */
 struct figure *motion_figure_of(const struct motion *motion, const struct scene *scene, int node);
 
+/* The same for a joint alone. */
+static inline struct figure *motion_figure_with_joint(const struct motion *motion,
+                                                      const struct scene *scene, int node)
+{
+	struct figure *figure = motion_figure_of(motion, scene, node);
+	return figure && figure->node != node ? figure : NULL;
+}
+
 static inline int figure_joint_node(const struct figure *figure, int joint)
 {
 	return figure->node + 1 + joint;
@@ -90,8 +98,8 @@ static inline const struct joint *figure_joint_of(const struct figure *figure, i
 static inline bool motion_is_weight(const struct motion *motion, const struct scene *scene,
                                     int node)
 {
-	const struct figure *figure = motion_figure_of(motion, scene, node);
-	return figure && figure->node != node && figure_joint_of(figure, node)->kind == JOINT_WEIGHT;
+	const struct figure *figure = motion_figure_with_joint(motion, scene, node);
+	return figure && figure_joint_of(figure, node)->kind == JOINT_WEIGHT;
 }
 
 /* One that has never been fed is stale from the start. */

@@ -16,8 +16,7 @@ struct posing {
 /* Moving a figure's own node leaves its clips playing, so only joints count. */
 static struct figure *figure_with_joint(const struct posing *posing, int node)
 {
-	struct figure *figure = motion_figure_of(posing->motion, posing->scene, node);
-	return figure && figure->node != node ? figure : NULL;
+	return motion_figure_with_joint(posing->motion, posing->scene, node);
 }
 
 static nanoseconds ease_of(const struct posing *posing, int node)
@@ -152,7 +151,7 @@ static bool is_root(const struct figure *figure, int node)
 {
 	const struct model *model = figure->body.model;
 	const int joint = node - figure_joint_node(figure, 0);
-	const int pelvis = model->is_humanoid ? model->humanoid.joints[HUMAN_PELVIS] : 0;
+	const int pelvis = model_pelvis(model);
 	return joint <= pelvis && chain_descends(model->parents.items, pelvis, joint);
 }
 

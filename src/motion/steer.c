@@ -38,8 +38,8 @@ struct puppet {
 
 static vec3s place_of(struct puppet puppet, enum human_joint part)
 {
-	return mat4_origin(chain_relative(puppet.pose, puppet.model->parents.items,
-	                                  puppet.model->humanoid.joints[part], NO_PARENT));
+	return mat4_origin(
+		model_joint_matrix(puppet.model, puppet.pose, puppet.model->humanoid.joints[part]));
 }
 
 static versors rotation_of(struct puppet puppet, int joint)

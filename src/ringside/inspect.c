@@ -115,8 +115,8 @@ static void print_morphs(const struct model *model)
 	g_autoptr(GString) lines = g_string_new(NULL);
 
 	array_for_each(index, &model->weights) {
-		char *name = model->joints.items[*index].role ?: model->joints.items[*index].name;
-		if (g_hash_table_add(listed, name))
+		const char *name = joint_label(&model->joints.items[*index]);
+		if (g_hash_table_add(listed, (char *)name))
 			g_string_append_printf(lines, "  %s\n", name);
 	}
 	printf("\nmorphs: %u\n%s", g_hash_table_size(listed), lines->str);

@@ -148,7 +148,7 @@ int model_need_joint(const struct model *model, const char *name, struct error *
 
 	struct suggestion nearest = {.typed = name};
 	array_for_each(candidate, &model->joints)
-		suggestion_consider(&nearest, joint_morph_name(candidate) ?: candidate->name);
+		suggestion_consider(&nearest, joint_label(candidate));
 	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_JOINT_COUNT; part++)
 		if (model->humanoid.joints[part] != NO_JOINT)
 			suggestion_consider(&nearest, human_joint_names[part]);

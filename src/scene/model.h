@@ -80,10 +80,10 @@ struct joint {
 	versors straight; /* the local rotation that straightens it to the T-pose */
 };
 
-/* NULL for a joint that is no weight. */
-static inline const char *joint_morph_name(const struct joint *joint)
+/* What users call it: for a weight, the morph's own name. */
+static inline const char *joint_label(const struct joint *joint)
 {
-	return joint->kind == JOINT_WEIGHT ? joint->role : NULL;
+	return joint->kind == JOINT_WEIGHT && joint->role ? joint->role : joint->name;
 }
 
 static inline struct transform transform_of_weight(float weight)
@@ -156,6 +156,19 @@ struct bounds model_bounds(const struct model *model, const mat4s *worlds);
 
 /* The height of the lowest point of a humanoid's feet, given every joint's matrix. */
 float model_sole_height(const struct model *model, const mat4s *worlds);
+
+/* The joint that carries the whole body: a humanoid's pelvis, or else the root. */
+static inline int model_pelvis(const struct model *model)
+{
+	return model->is_humanoid ? model->humanoid.joints[HUMAN_PELVIS] : 0;
+}
+
+/* A joint's matrix in the model's frame. */
+static inline mat4s model_joint_matrix(const struct model *model, const struct transform *pose,
+                                       int joint)
+{
+	return chain_relative(pose, model->parents.items, joint, NO_PARENT);
+}
 
 static inline double clip_start(const struct clip *clip)
 {

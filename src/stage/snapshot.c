@@ -8,11 +8,6 @@ struct snapshot *snapshot_create(void)
 	return g_atomic_rc_box_new0(struct snapshot);
 }
 
-struct snapshot *snapshot_ref(struct snapshot *snapshot)
-{
-	return g_atomic_rc_box_acquire(snapshot);
-}
-
 static void snapshot_finish(void *data)
 {
 	struct snapshot *snapshot = data;

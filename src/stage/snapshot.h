@@ -29,7 +29,6 @@ struct snapshot {
 };
 
 struct snapshot *snapshot_create(void);
-struct snapshot *snapshot_ref(struct snapshot *snapshot);
 void snapshot_unref(struct snapshot *snapshot);
 
 struct snapshot *snapshot_take(struct stage *stage);

@@ -69,11 +69,6 @@ static bool sample_link(void *data, int height, struct transform *local)
 	return moves;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* Those of all the curves, and more between distant ones: a turn about a pivot follows an arc. */
 static GArray *key_times(const struct take *links)
 {
@@ -86,7 +81,7 @@ static GArray *key_times(const struct take *links)
 			g_array_append_vals(all, curve->times, curve->key_count);
 	if (!all->len && links->curves.count)
 		g_array_append_vals(all, links->curves.items[0].times, 1);
-	g_array_sort(all, ascending);
+	g_array_sort(all, floats_ascending);
 	for (guint i = 0; i < all->len; i++) {
 		const float time = g_array_index(all, float, i);
 		const float gap = i ? time - g_array_index(all, float, i - 1) : FLT_MIN;
