@@ -36,6 +36,21 @@ void call_refuse(struct call *call, const struct error *error)
 	call->error = *error;
 }
 
+/* The quiet commands are those that stream poses. Only one that succeeds is recorded, so only that
+ * may hold a framing camera back, or a replay would differ. */
+static bool handle(struct call *call, struct stage *stage, struct error *error)
+{
+	command_handler *const handler = handlers[call->command->id];
+	if (!call->command->quiet)
+		return handler(call, stage, error);
+
+	const struct framing held = stage_held_framing(stage);
+	if (!handler(call, stage, error))
+		return false;
+	stage->framing = held;
+	return true;
+}
+
 enum call_need call_run(struct call *call, struct stage *stage)
 {
 	json_object *request = call->request.json;
@@ -47,7 +62,7 @@ enum call_need call_run(struct call *call, struct stage *stage)
 
 	call->command = command_of(request, &error);
 	if (!call->command || !command_check(call->command, request, &error) ||
-	    !handlers[call->command->id](call, stage, &error))
+	    !handle(call, stage, &error))
 		call->error = error;
 	return call->need;
 }

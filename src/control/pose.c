@@ -124,6 +124,9 @@ static void apply_draft(struct stage *stage, struct pose_request pose,
 	pose.count = draft->poses.count;
 	if (pose.count || pose.reset || !(names_morphs || draft->weighings.count))
 		motion_pose(&exhibit->motion, &exhibit->scene, &pose, stage->now);
+	array_for_each(posed, &draft->poses)
+		if (posed->node == exhibit->scene.camera)
+			stage_place_camera(stage, posed->placement.parts, MAX(pose.over, 0));
 	array_for_each(weighing, &draft->weighings)
 		morph_set(&exhibit->motion, &exhibit->scene, weighing->figure, weighing->joint,
 		          weighing->weight, stage->now, pose.over);

@@ -109,7 +109,8 @@ bool handle_get(struct call *call, struct stage *stage, struct error *error)
 	if (node == NO_NODE)
 		return false;
 
-	const struct scene *scene = stage_posed_node(stage, node);
+	const struct scene *scene =
+		framing_follows_poses(stage->exhibit) ? stage_posed(stage) : stage_posed_node(stage, node);
 	json_object *reply = call_reply(call);
 	vec2s pixel;
 

@@ -13,7 +13,11 @@ static struct mover *find_or_add(struct movers *movers, struct scene *scene, int
 		const struct transform here = scene->locals.items[node];
 		*index = movers->all.count;
 		array_append(&movers->all,
-		             (struct mover){.node = node, .from = here, .to = here, .spun = NO_ROTATION});
+		             (struct mover){.node = node,
+		                            .from = here,
+		                            .to = here,
+		                            .spun = NO_ROTATION,
+		                            .look_at = scene->nodes.items[node].look_at.point});
 	}
 	return &movers->all.items[*index];
 }
@@ -45,10 +49,41 @@ static versors turned(versors rotation, vec3s axis, double angle)
 	return rotation_mul(rotation, glms_quatv((float)remainder(angle, 2 * M_PI), axis));
 }
 
+static vec3s look_offset_left(const struct mover *mover, nanoseconds now)
+{
+	return glms_vec3_scale(mover->look_offset, easing(mover, now) ? 1 - progress(mover, now) : 0);
+}
+
+/* The ends are left out, because a look straight up or down there would have no heading. */
+static versors facing(const struct mover *mover, float t)
+{
+	const vec3s first =
+		glms_vec3_sub(glms_vec3_add(mover->look_at, mover->look_offset), mover->from.position);
+	const vec3s last = glms_vec3_sub(mover->look_at, mover->to.position);
+
+	t = glm_clamp(t, 1e-5f, 1 - 1e-5f);
+	return rotation_looking(vec3_step(glms_vec3_scale(first, 1 - t), last, t));
+}
+
+/* Only what the ends have beyond facing the point, such as a roll, is blended. */
+static struct transform aimed_blend(const struct mover *mover, float t)
+{
+	struct transform from = mover->from, to = mover->to;
+
+	from.rotation = rotation_mul(rotation_inverse(facing(mover, 0)), from.rotation);
+	to.rotation = rotation_mul(rotation_inverse(facing(mover, 1)), to.rotation);
+
+	struct transform local = transform_blend(&from, &to, t);
+	local.rotation = rotation_mul(facing(mover, t), local.rotation);
+	return local;
+}
+
 static struct transform eased(const struct mover *mover, nanoseconds now)
 {
 	if (!easing(mover, now))
 		return mover->to;
+	if (mover->aimed)
+		return aimed_blend(mover, progress(mover, now));
 	if (mover->sweep == 0 || glms_vec3_eq(mover->axis, 0))
 		return transform_blend(&mover->from, &mover->to, progress(mover, now));
 
@@ -96,6 +131,7 @@ void movers_send(struct movers *movers, struct scene *scene, int node,
 	if (duration) {
 		mover->from = eased(mover, now);
 		mover->sweep = mover_sweep_left(mover, now);
+		mover->look_offset = look_offset_left(mover, now);
 		mover->under_way = easing(mover, now) && (mover->under_way || now > mover->since);
 		mover->since = now;
 		mover->duration = duration;
@@ -103,6 +139,36 @@ void movers_send(struct movers *movers, struct scene *scene, int node,
 		transform_copy_parts(&mover->from, target, parts);
 	}
 	transform_copy_parts(&mover->to, target, parts);
+	mover->aimed = false;
+}
+
+void movers_aim(struct movers *movers, struct scene *scene, int node, struct look_at look_at,
+                nanoseconds now)
+{
+	struct node *aiming = &scene->nodes.items[node];
+	struct mover *mover = movers_find(movers, scene, node);
+
+	if (mover) {
+		/* A point that is set in the middle of an ease jumps, as a position does. */
+		if (!glms_vec3_eqv(mover->look_at, look_at.point))
+			mover->look_offset = mover->since == now
+			                         ? glms_vec3_add(mover->look_offset,
+			                                         glms_vec3_sub(mover->look_at, look_at.point))
+			                         : GLMS_VEC3_ZERO;
+		mover->look_at = look_at.point;
+		if (mover->since == now)
+			mover->aimed =
+				aiming->look_at.given && look_at.given && !(aiming->posed & PART_ROTATION);
+	}
+	aiming->look_at = look_at;
+}
+
+vec3s movers_look_at(const struct movers *movers, const struct scene *scene, int node,
+                     nanoseconds now)
+{
+	const struct mover *mover = movers_find(movers, scene, node);
+	return mover ? glms_vec3_add(mover->look_at, look_offset_left(mover, now))
+	             : scene->nodes.items[node].look_at.point;
 }
 
 void movers_spin(struct movers *movers, struct scene *scene, int node, vec3s degrees_per_second,
@@ -171,6 +237,11 @@ void movers_inherit(struct movers *movers, struct scene *scene, int node, const 
 	mover->duration = old->duration;
 	mover->under_way = old->under_way;
 	mover->sweep = old->sweep;
+	mover->aimed = old->aimed;
+	mover->look_offset = old->look_offset;
+	if (old->aimed)
+		mover->look_offset =
+			glms_vec3_add(old->look_offset, glms_vec3_sub(old->look_at, mover->look_at));
 	if (spinning(mover)) {
 		const bool same_rate = glms_vec3_eqv(mover->spin, old->spin);
 		mover->spun = same_rate ? old->spun : spun(old, now);

@@ -16,6 +16,11 @@ struct mover {
 	double sweep;
 	vec3s axis;
 
+	/* The point that the node looks at eases to `look_at`, from `look_offset` beside that. While
+	 * the ease is `aimed`, the node keeps facing the point. */
+	vec3s look_at, look_offset;
+	bool aimed;
+
 	vec3s spin;
 	versors spun; /* by earlier rates */
 	nanoseconds spin_since;
@@ -36,6 +41,15 @@ struct transform movers_destination(const struct movers *movers, const struct sc
 void movers_send(struct movers *movers, struct scene *scene, int node,
                  const struct transform *target, unsigned parts, nanoseconds now,
                  nanoseconds duration);
+
+/* Gives a node its look_at, after movers_send() has sent it to the transform that goes with that.
+ */
+void movers_aim(struct movers *movers, struct scene *scene, int node, struct look_at look_at,
+                nanoseconds now);
+
+/* Returns the point that a node looks at, as far as it has eased by `now`. */
+vec3s movers_look_at(const struct movers *movers, const struct scene *scene, int node,
+                     nanoseconds now);
 
 /* A node's mover, or NULL. The pointer lasts until any mover is added or dropped. */
 struct mover *movers_find(const struct movers *movers, const struct scene *scene, int node);

@@ -82,24 +82,9 @@ mat4s camera_view(const struct scene *scene)
 	return view;
 }
 
-float camera_frame(struct scene *scene, struct size picture, versors rotation, vec3s target,
-                   struct bounds bounds, bool widen)
+vec2s camera_half_view(const struct scene *scene, struct size picture)
 {
-	const float margin = 1.15f;
-	const vec2s half = window_of(scene, picture).half;
-	struct lens *lens = &scene->lens;
-	float distance = 0, widest = 1e-6f;
-
-	for (int corner = 0; corner < 8; corner++) {
-		const vec3s offset = glms_vec3_sub(bounds_corner(bounds, corner), target);
-		const vec3s seen = rotation_apply(rotation_inverse(rotation), offset);
-		const float to_fit = fmaxf(fabsf(seen.x) / half.x, fabsf(seen.y) / half.y);
-		distance = fmaxf(distance, seen.z + margin * fmaxf(to_fit, lens->near));
-		widest = fmaxf(widest, to_fit);
-	}
-	if (lens->orthographic && widen)
-		lens->width = 2 * half.x * margin * widest;
-	return distance;
+	return window_of(scene, picture).half;
 }
 
 bool camera_pixel(const struct scene *scene, struct size picture, vec3s point, vec2s *pixel)

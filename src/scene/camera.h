@@ -16,10 +16,8 @@ mat4s camera_projection(const struct scene *scene, struct size picture);
 /* The inverse of the camera's world matrix. */
 mat4s camera_view(const struct scene *scene);
 
-/* How far behind `target` a camera turned by `rotation` must stand to see all of `bounds`. With
- * `widen`, an orthographic lens is made wide enough too. */
-float camera_frame(struct scene *scene, struct size picture, versors rotation, vec3s target,
-                   struct bounds bounds, bool widen);
+/* Returns half the width and height of the view, at a distance of 1 unless it is orthographic. */
+vec2s camera_half_view(const struct scene *scene, struct size picture);
 
 /* Pixels from the top left corner. False if the point is not in front of the camera. */
 bool camera_pixel(const struct scene *scene, struct size picture, vec3s point, vec2s *pixel);

@@ -95,7 +95,7 @@ static void carry_camera(struct scene *scene)
 	const vec3s pivot = mat4_point(parent_world(scene, scene->camera), rig->pivot);
 	const vec3s shift =
 		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(worlds[rig->followed]);
-	const versors turn = rotation_from_spin(VEC3(0, rig->orbit, 0), scene->seconds);
+	const versors turn = rig_turn(rig, scene->seconds);
 	const struct transform move = transform_rigid(
 		glms_vec3_add(shift, glms_vec3_sub(pivot, rotation_apply(turn, pivot))), turn);
 	const mat4s matrix = transform_matrix(&move);

@@ -4,6 +4,7 @@
 #include "math/chain.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
+#include "scene/orbit.h"
 
 #define NO_NODE NO_PARENT
 #define NO_INDEX (-1)
@@ -11,16 +12,23 @@
 /* Says what has posed a robot's hinge or slide, if it was not a transform. */
 enum value_source { VALUE_NONE, VALUE_SENT, VALUE_MIMICKED };
 
+/* A camera or a light may look at a point in its parent's frame. Otherwise the point is zero. */
+struct look_at {
+	vec3s point;
+	bool given;
+};
+
 /* What the matrix chain does not need to know about a node. */
 struct node {
 	char *name;
 	int depth;
-	bool hidden;           /* with all that hangs from it */
-	bool orphaned;         /* its parent has left the scene, so it stays hidden */
-	bool vacant;           /* it has been removed, and only keeps its place */
-	int children;          /* that are not vacant */
-	struct transform rest; /* as configured */
-	unsigned posed;        /* the mask of enum transform_part that a pose has replaced */
+	bool hidden;            /* with all that hangs from it */
+	bool orphaned;          /* its parent has left the scene, so it stays hidden */
+	bool vacant;            /* it has been removed, and only keeps its place */
+	int children;           /* that are not vacant */
+	struct transform rest;  /* as configured */
+	unsigned posed;         /* the mask of enum transform_part that a pose has replaced */
+	struct look_at look_at; /* as configured */
 	enum value_source value_source;
 	double value; /* where the joint is or is heading, if the value has a source */
 
@@ -48,14 +56,20 @@ struct piece {
 
 /* What carries the camera beyond its own transform. */
 struct camera_rig {
-	int followed; /* a node whose position is added, or NO_NODE */
-	vec3s pivot;  /* in the parent's frame */
-	float orbit;  /* degrees a second about the vertical through it */
+	int followed;       /* a node whose position is added, or NO_NODE */
+	vec3s pivot;        /* in the parent's frame */
+	struct orbit orbit; /* about the vertical through it */
 };
 
 static inline bool rig_is_used(const struct camera_rig *rig)
 {
-	return rig->followed != NO_NODE || rig->orbit != 0;
+	return rig->followed != NO_NODE || rig->orbit.rate != 0 || rig->orbit.phase != 0 ||
+	       rig->orbit.duration != 0;
+}
+
+static inline versors rig_turn(const struct camera_rig *rig, double seconds)
+{
+	return rotation_about(1, glm_rad((float)orbit_angle(&rig->orbit, seconds)));
 }
 
 struct scene_light {

@@ -65,6 +65,7 @@ static bool rebuild(struct stage *stage, struct settings *settings, const struct
 	const struct scene *scene = stage_posed(stage);
 	struct motion_memory memory = motion_remember(&stage->exhibit->motion, scene, stage->now);
 	exhibit_inherit_contacts(next, stage->exhibit);
+	next->scene.rig.orbit = scene->rig.orbit;
 	stage_replace(stage, next, &memory);
 	motion_memory_finish(&memory);
 	return true;
@@ -96,6 +97,7 @@ bool stage_reload(struct stage *stage, struct settings *settings, struct error *
 	/* Each ease jumps to its end, which for the file's sections is the file's value again. */
 	array_for_each(tween, &stage->tweens.all)
 		tween->duration = 0;
+	stage_place_camera(stage, PART_ALL, 0);
 	stage_choose_subject(stage);
 	return true;
 }
@@ -163,11 +165,34 @@ static bool replace_section(struct stage *stage, const struct section *old, stru
 	return true;
 }
 
+/* A scene that clients fill with figures is measured once, and not for each of them. */
+static bool changes_subject(const struct stage *stage, const struct section *old,
+                            const struct section *section)
+{
+	if (!old)
+		return section_model(section) && section_is_figure(section) &&
+		       stage->exhibit->motion.figures.count == 1;
+	return section->kind != SECTION_CLIP &&
+	       (section_model(old) != section_model(section) ||
+	        old->values.scale != section->values.scale || old->values.up != section->values.up);
+}
+
+static void change_camera(struct stage *stage, const struct section *camera, struct change change)
+{
+	orbit_set_rate(&stage->exhibit->scene.rig.orbit, camera->values.orbit, to_seconds(stage->now),
+	               to_seconds(change.over));
+	stage_place_camera(stage, change.parts, change.over);
+}
+
 bool stage_put(struct stage *stage, struct section *section, struct change change,
                struct error *error)
 {
 	struct section *present = settings_find(stage->exhibit->settings, section->title);
 	g_autoptr(section_t) old = present ? section_ref(present) : NULL;
+
+	/* An ease must start from the present dolly, whenever the last frame was. */
+	if (section->kind == SECTION_CAMERA && framing_follows_poses(stage->exhibit))
+		stage_posed(stage);
 	if (old ? !replace_section(stage, old, section, error) : !add_section(stage, section, error))
 		return false;
 
@@ -176,6 +201,10 @@ bool stage_put(struct stage *stage, struct section *section, struct change chang
 		tweens_begin(&stage->tweens, old, section->assignments.items[i].key, stage->now,
 		             change.over);
 	dress_section(stage->exhibit, section, change.parts, stage->now, old ? change.over : 0);
+	if (section->kind == SECTION_CAMERA)
+		change_camera(stage, section, change);
+	if (changes_subject(stage, old, section))
+		stage->framing = framing_for(&stage->exhibit->scene);
 	budget_release_filed(stage, section->title);
 	stage->longest_trail = MAX(stage->longest_trail, from_seconds(section->values.trail.seconds));
 	stage->restyled |= !old || stage->tweens.all.count || section_differs(old, section, false);
@@ -212,6 +241,8 @@ bool stage_remove(struct stage *stage, const struct section *section, struct err
 	else if (!rebuild(stage, settings_without(settings, impact.removed_titles), NULL, error))
 		return false;
 
+	if (section->kind == SECTION_CAMERA)
+		stage_place_camera(stage, PART_ALL, 0);
 	array_for_each(removed, &impact.removed) {
 		if (section_kind_is_named((*removed)->kind))
 			tweens_end(&stage->tweens, *removed);

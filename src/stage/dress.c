@@ -1,7 +1,6 @@
 #include "stage/dress.h"
 
 #include "math/color.h"
-#include "scene/camera.h"
 #include "stage/stale.h"
 
 #define SMOOTHING (100 * MILLISECOND)
@@ -145,10 +144,6 @@ static void dress_node(struct exhibit *exhibit, const struct section *section,
 	node->hidden = !values->visible || node->orphaned;
 	if (section->kind == SECTION_CAMERA) {
 		scene->lens = values->lens;
-		scene->rig.orbit = values->orbit;
-		scene->rig.pivot = placement_has_target(&values->placement)
-		                       ? values->placement.angles_or_target
-		                       : GLMS_VEC3_ZERO;
 	} else if (section->kind == SECTION_LIGHT) {
 		scene->lights.items[node->light].light = values->light;
 	} else if (!section_is_figure(section)) {
@@ -190,8 +185,8 @@ void dress_looks(struct exhibit *exhibit, const struct section *section,
 }
 
 /* Only what has changed or was named is sent, so that another key does not cut an ease short. */
-static void set_rest(struct exhibit *exhibit, int node, struct transform rest, unsigned parts,
-                     nanoseconds now, nanoseconds over)
+void dress_rest(struct exhibit *exhibit, int node, struct transform rest, unsigned parts,
+                nanoseconds now, nanoseconds over)
 {
 	struct node *resting = &exhibit->scene.nodes.items[node];
 
@@ -211,41 +206,13 @@ void dress_section(struct exhibit *exhibit, const struct section *section, unsig
 
 	struct scene *scene = &exhibit->scene;
 	const int node = scene_find_node(scene, section->name);
-	set_rest(exhibit, node, placement_apply(&section->values.placement, TRANSFORM_IDENTITY), parts,
-	         now, over);
+	const struct placement *placement = &section->values.placement;
+	const bool aimed = placement_has_target(placement);
+
+	dress_rest(exhibit, node, placement_apply(placement, TRANSFORM_IDENTITY), parts, now, over);
+	movers_aim(&exhibit->motion.movers, scene, node,
+	           (struct look_at){aimed ? placement->angles_or_target : GLMS_VEC3_ZERO, aimed}, now);
 	if (parts & PART_ROTATION)
 		movers_rewind(&exhibit->motion.movers, scene, node, now);
 	movers_spin(&exhibit->motion.movers, scene, node, section->values.spin, now);
-}
-
-void dress_frame_camera(struct exhibit *exhibit, struct bounds subject, struct size picture,
-                        nanoseconds now)
-{
-	const struct section *section = exhibit->settings->sections.items[SECTION_CAMERA];
-	const struct placement *placement = &section->values.placement;
-	struct scene *scene = &exhibit->scene;
-	if (placement->parts & PART_POSITION || section->values.parent)
-		return;
-
-	/* A followed node's position is added later, so the subject's own must not count. */
-	const bool aimed = placement_has_target(placement);
-	const vec3s centre = scene->rig.followed == NO_NODE ? bounds_centre(subject) : GLMS_VEC3_ZERO;
-	const vec3s target = aimed ? placement->angles_or_target : centre;
-	const versors rotation =
-		aimed ? NO_ROTATION : placement_apply(placement, TRANSFORM_IDENTITY).rotation;
-
-	if (!section_gives(section, "width"))
-		scene->lens.width = section->values.lens.width;
-	if (!section_gives(section, "near"))
-		scene->lens.near = glm_clamp(glms_vec3_norm(bounds_half_size(subject)) / 2, 1e-6f,
-		                             section->values.lens.near);
-	const float distance =
-		camera_frame(scene, picture, rotation, target, subject, !section_gives(section, "width"));
-	set_rest(
-		exhibit, scene->camera,
-		transform_rigid(vec3_step(target, rotation_apply(rotation, AXIS_Z), distance), rotation), 0,
-		now, 0);
-	scene->rig.pivot = target;
-	if (!section_gives(section, "far"))
-		scene->lens.far = fmaxf(section->values.lens.far, 4 * distance);
 }

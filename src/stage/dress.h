@@ -13,9 +13,9 @@ void dress_looks(struct exhibit *exhibit, const struct section *section,
 void dress_section(struct exhibit *exhibit, const struct section *section, unsigned parts,
                    nanoseconds now, nanoseconds over);
 
-/* Moves a camera that has neither position nor parent back until it sees all of `subject`. */
-void dress_frame_camera(struct exhibit *exhibit, struct bounds subject, struct size picture,
-                        nanoseconds now);
+/* Gives a node a new rest transform. Its `parts` replace any pose, and ease across `over`. */
+void dress_rest(struct exhibit *exhibit, int node, struct transform rest, unsigned parts,
+                nanoseconds now, nanoseconds over);
 
 /* With its texture and its shader. It borrows from the section. */
 struct material section_material(const struct section *section);

@@ -96,7 +96,8 @@ struct snapshot *snapshot_take(struct stage *stage)
 	snapshot->time = stage->now;
 	snapshot->speed = stage->speed;
 	snapshot->picture = stage->picture;
-	snapshot->subject = stage->subject;
+	snapshot->framing = stage->framing;
+	snapshot->orbit = scene->rig.orbit;
 	snapshot->motion = motion_remember(&exhibit->motion, scene, stage->now);
 	exchange_clips_for_sources(snapshot);
 	take_settings(snapshot, exhibit->settings, stage->filed);
@@ -227,7 +228,9 @@ bool snapshot_restore(struct snapshot *snapshot, struct stage *stage, struct err
 	stage->tweens = tweens_copy(&snapshot->tweens);
 	stage->now = snapshot->time;
 	stage_set_speed(stage, snapshot->speed);
-	stage->subject = snapshot->subject;
+	stage->framing = snapshot->framing;
+	exhibit->scene.rig.orbit = snapshot->orbit;
+	exhibit->scene.rig.orbit.rate = settings_values(settings, SECTION_CAMERA)->orbit;
 	stage->recorded_picture = snapshot->picture;
 	stage_replace(stage, exhibit, &snapshot->motion);
 	stage_skip(stage, snapshot->later);

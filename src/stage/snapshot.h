@@ -30,7 +30,8 @@ struct snapshot {
 	nanoseconds later; /* how much more of it passes, with no request, once it is restored */
 	double speed;
 	struct size picture;
-	struct bounds subject;
+	struct framing framing;
+	struct orbit orbit; /* Its rate is not stored, because the settings have that. */
 
 	ARRAY(char *) removed; /* the titles of the file's sections that are gone */
 	ARRAY(struct edit) edits;

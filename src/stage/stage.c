@@ -11,6 +11,9 @@
 /* How far back contacts are still looked for, when the clock jumps. */
 #define CONTACT_MEMORY (500 * MILLISECOND)
 
+/* Holding the framing takes a whole evaluation of the scene, so it is done no more often. */
+#define FRAMING_HOLD_INTERVAL (50 * MILLISECOND)
+
 static const enum event_kind notice_events[] = {
 	[NOTICE_CLIP_END] = EVENT_CLIP_END, [NOTICE_FOUND] = EVENT_FOUND, [NOTICE_LOST] = EVENT_LOST,
 	[NOTICE_STALE] = EVENT_STALE,       [NOTICE_FRESH] = EVENT_FRESH,
@@ -68,7 +71,12 @@ static void prime_contacts(struct stage *stage)
 
 void stage_refresh(struct stage *stage)
 {
-	dress_frame_camera(stage->exhibit, stage->subject, stage->picture, stage->now);
+	struct exhibit *exhibit = stage->exhibit;
+
+	orbit_set_rate(&exhibit->scene.rig.orbit,
+	               settings_values(exhibit->settings, SECTION_CAMERA)->orbit,
+	               to_seconds(stage->now), 0);
+	framing_apply(&stage->framing, exhibit, stage->picture, stage->now);
 	stage_touch(stage);
 	prime_contacts(stage);
 }
@@ -89,13 +97,26 @@ void stage_adopt(struct stage *stage, struct exhibit *exhibit)
 	measure_trails(stage);
 }
 
-/* An empty scene is framed as if someone stood in it. */
 void stage_choose_subject(struct stage *stage)
 {
-	stage->subject = scene_rest_bounds(&stage->exhibit->scene);
-	if (bounds_empty(stage->subject))
-		stage->subject = (struct bounds){VEC3(-1, -1, -1), VEC3(1, 2, 1)};
+	stage->framing = framing_for(&stage->exhibit->scene);
 	stage_refresh(stage);
+}
+
+struct framing stage_held_framing(struct stage *stage)
+{
+	if (stage->now < stage->framing.next_hold || !framing_follows_poses(stage->exhibit))
+		return stage->framing;
+	stage_posed(stage);
+	return (struct framing){stage->framing.subject, stage->dolly,
+	                        stage->now + FRAMING_HOLD_INTERVAL};
+}
+
+/* Once an orbit has been stopped, a position means what it says. */
+void stage_place_camera(struct stage *stage, unsigned parts, nanoseconds over)
+{
+	if (parts & PART_POSITION)
+		orbit_rewind(&stage->exhibit->scene.rig.orbit, to_seconds(stage->now), to_seconds(over));
 }
 
 struct stage *stage_create(const struct source *source, struct error *error)
@@ -131,6 +152,7 @@ void stage_destroy(struct stage *stage)
 	settings_destroy(stage->filed);
 	stock_finish(&stage->stock);
 	g_hash_table_unref(stage->coreset_cache);
+	framing_scratch_finish(&stage->framing_scratch);
 	g_free(stage->shown.items);
 	g_free(stage);
 }
@@ -147,6 +169,17 @@ static void set_shown_worlds_aside(struct stage *stage, struct scene *scene)
 	stage->worlds_shown = false;
 }
 
+static void pose_camera(struct stage *stage)
+{
+	struct exhibit *exhibit = stage->exhibit;
+	struct scene *scene = &exhibit->scene;
+
+	if (framing_follows_poses(exhibit))
+		stage->dolly = framing_apply_posed(&stage->framing, &stage->framing_scratch, exhibit,
+		                                   stage->picture, stage->now);
+	scene->rig.pivot = movers_look_at(&exhibit->motion.movers, scene, scene->camera, stage->now);
+}
+
 const struct scene *stage_posed(struct stage *stage)
 {
 	struct exhibit *exhibit = stage->exhibit;
@@ -155,10 +188,11 @@ const struct scene *stage_posed(struct stage *stage)
 
 	if (stage->tweens.all.count) {
 		tweens_apply(&stage->tweens, exhibit, stage->now);
-		dress_frame_camera(exhibit, stage->subject, stage->picture, stage->now);
+		framing_apply(&stage->framing, exhibit, stage->picture, stage->now);
 		stage->restyled = true;
 	}
 	motion_advance(&exhibit->motion, &exhibit->scene, stage->now);
+	pose_camera(stage);
 	if (stage->worlds_shown)
 		set_shown_worlds_aside(stage, &exhibit->scene);
 	scene_resolve(&exhibit->scene, to_seconds(stage->now));
@@ -205,8 +239,10 @@ const struct scene *stage_scene(struct stage *stage)
 
 static bool is_moving(const struct stage *stage)
 {
-	return !stage->still && (stage->tweens.all.count || stage->exhibit->scene.rig.orbit != 0 ||
-	                         motion_moving(&stage->exhibit->motion, stage->now));
+	return !stage->still &&
+	       (stage->tweens.all.count ||
+	        orbit_is_moving(&stage->exhibit->scene.rig.orbit, to_seconds(stage->now)) ||
+	        motion_moving(&stage->exhibit->motion, stage->now));
 }
 
 /* How long a movement goes on showing, as a trail or a blur. */
@@ -327,7 +363,7 @@ void stage_resize(struct stage *stage, struct size picture)
 	if (size_equal(stage->picture, picture))
 		return;
 	stage->picture = picture;
-	dress_frame_camera(stage->exhibit, stage->subject, picture, stage->now);
+	framing_apply(&stage->framing, stage->exhibit, picture, stage->now);
 	invalidate(stage);
 }
 

@@ -5,6 +5,7 @@
 #include "config/source.h"
 #include "motion/memory.h"
 #include "protocol/commands.h"
+#include "stage/framing.h"
 #include "stage/tick_budget.h"
 #include "stage/tween.h"
 
@@ -43,7 +44,10 @@ struct stage {
 
 	struct size picture;
 	struct size recorded_picture; /* of the last state restored, else zero */
-	struct bounds subject;        /* what a framing camera frames: the scene at rest, as loaded */
+
+	struct framing framing;
+	struct framing_scratch framing_scratch;
+	float dolly; /* The framing camera had it when the scene was last posed. */
 
 	bool posed, decorated; /* the scene is that of `now`: its matrices, and the rest */
 	bool still;            /* nothing will move until the stage is next touched */
@@ -84,7 +88,7 @@ const struct scene *stage_scene(struct stage *stage);
 
 /* As stage_posed, but only one node is sure to be in place, with its figure, its ancestors and the
  * camera. The rest of the scene adds nothing to the cost, unless a setting eases or the camera has
- * a rig. */
+ * a rig. A framing camera's dolly is left out. */
 const struct scene *stage_posed_node(struct stage *stage, int node);
 
 /* Whether the passing of time alone will change anything. */
@@ -103,6 +107,12 @@ static inline const struct display_options *stage_display(const struct stage *st
 
 /* Frames the scene as it now rests. */
 void stage_choose_subject(struct stage *stage);
+
+/* Returns a framing under which the camera comes no closer than it is now. */
+struct framing stage_held_framing(struct stage *stage);
+
+/* Call it after a request has given the camera's transform these `parts`. */
+void stage_place_camera(struct stage *stage, unsigned parts, nanoseconds over);
 
 /* Takes the exhibit in place of the running one, if there is one. */
 void stage_adopt(struct stage *stage, struct exhibit *exhibit);

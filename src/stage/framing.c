@@ -1,0 +1,210 @@
+#include "stage/framing.h"
+
+#include "scene/camera.h"
+#include "scene/deform.h"
+#include "stage/dress.h"
+
+/* The picture is this much wider than the subject, and than a limb that reaches out. */
+#define SUBJECT_MARGIN 1.15f
+#define REACH_MARGIN 1.04f
+
+/* The camera stands `distance` from `target`, along its own +Z. */
+struct shot {
+	vec3s target;
+	versors rotation;
+	float distance;
+};
+
+void framing_scratch_finish(struct framing_scratch *scratch)
+{
+	g_free(scratch->locals.items);
+	g_free(scratch->worlds.items);
+}
+
+/* An empty scene is framed as if someone stood in it. */
+struct framing framing_for(const struct scene *scene)
+{
+	const struct bounds subject = scene_rest_bounds(scene);
+	return (struct framing){bounds_empty(subject) ? (struct bounds){VEC3(-1, -1, -1), VEC3(1, 2, 1)}
+	                                              : subject};
+}
+
+static const struct section *camera_section(const struct exhibit *exhibit)
+{
+	return exhibit->settings->sections.items[SECTION_CAMERA];
+}
+
+static bool is_automatic(const struct section *camera)
+{
+	return !(camera->values.placement.parts & PART_POSITION) && !camera->values.parent;
+}
+
+static bool has_fixed_width(const struct section *camera)
+{
+	return camera->values.lens.orthographic && section_gives(camera, "width");
+}
+
+bool framing_follows_poses(const struct exhibit *exhibit)
+{
+	const struct section *camera = camera_section(exhibit);
+	return is_automatic(camera) && exhibit->motion.figures.count > 0 && !has_fixed_width(camera);
+}
+
+/* It also sets the lens's near plane and an orthographic width, where the section leaves them. */
+static struct shot fit_subject(struct exhibit *exhibit, struct bounds subject, struct size picture)
+{
+	const struct section *camera = camera_section(exhibit);
+	const struct placement *placement = &camera->values.placement;
+	struct scene *scene = &exhibit->scene;
+	struct lens *lens = &scene->lens;
+
+	/* A followed node's position is added later, so the subject's own must not count. */
+	const bool aimed = placement_has_target(placement);
+	const vec3s centre = scene->rig.followed == NO_NODE ? bounds_centre(subject) : GLMS_VEC3_ZERO;
+	struct shot shot = {aimed ? placement->angles_or_target : centre,
+	                    aimed ? NO_ROTATION
+	                          : placement_apply(placement, TRANSFORM_IDENTITY).rotation};
+
+	if (!section_gives(camera, "width"))
+		lens->width = camera->values.lens.width;
+	if (!section_gives(camera, "near"))
+		lens->near = glm_clamp(glms_vec3_norm(bounds_half_size(subject)) / 2, 1e-6f,
+		                       camera->values.lens.near);
+
+	const vec2s half = camera_half_view(scene, picture);
+	float widest = 1e-6f;
+	for (int corner = 0; corner < 8; corner++) {
+		const vec3s seen =
+			rotation_apply(rotation_inverse(shot.rotation),
+		                   glms_vec3_sub(bounds_corner(subject, corner), shot.target));
+		const float to_fit = fmaxf(fabsf(seen.x) / half.x, fabsf(seen.y) / half.y);
+		shot.distance = fmaxf(shot.distance, seen.z + SUBJECT_MARGIN * fmaxf(to_fit, lens->near));
+		widest = fmaxf(widest, to_fit);
+	}
+	if (lens->orthographic && !has_fixed_width(camera))
+		lens->width = 2 * half.x * SUBJECT_MARGIN * widest;
+	return shot;
+}
+
+static void place_camera(struct exhibit *exhibit, struct shot shot, float dolly, nanoseconds now)
+{
+	const struct section *camera = camera_section(exhibit);
+	struct scene *scene = &exhibit->scene;
+	const float distance = shot.distance * (1 + dolly);
+	const vec3s position = vec3_step(shot.target, rotation_apply(shot.rotation, AXIS_Z), distance);
+
+	dress_rest(exhibit, scene->camera, transform_rigid(position, shot.rotation), 0, now, 0);
+	movers_aim(&exhibit->motion.movers, scene, scene->camera, (struct look_at){shot.target, true},
+	           now);
+	if (scene->lens.orthographic && !has_fixed_width(camera))
+		scene->lens.width *= 1 + dolly;
+	if (!section_gives(camera, "far"))
+		scene->lens.far = fmaxf(camera->values.lens.far, 4 * distance);
+}
+
+void framing_apply(const struct framing *framing, struct exhibit *exhibit, struct size picture,
+                   nanoseconds now)
+{
+	if (is_automatic(camera_section(exhibit)))
+		place_camera(exhibit, fit_subject(exhibit, framing->subject, picture), framing->held_dolly,
+		             now);
+}
+
+/* Returns the scene with its turns and its robots' slides, but with nothing else moved from rest.
+ * So the dolly is bounded by the length of the limbs, however far a tracker sends a figure. */
+static struct scene pose_in_place(struct framing_scratch *scratch, const struct exhibit *exhibit)
+{
+	struct scene scene = exhibit->scene;
+	const struct transform *locals = scene.locals.items;
+
+	array_reserve(&scratch->locals, scene.nodes.count);
+	array_reserve(&scratch->worlds, scene.nodes.count);
+	for (int node = 0; node < scene.nodes.count; node++) {
+		scratch->locals.items[node] = scene.nodes.items[node].rest;
+		transform_copy_parts(&scratch->locals.items[node], &locals[node],
+		                     scene.nodes.items[node].value_source ? PART_ALL : PART_ROTATION);
+	}
+	scene.locals.items = scratch->locals.items;
+	scene.worlds.items = scratch->worlds.items;
+	chain_resolve(scene.locals.items, scene.parents.items, scene.nodes.count, scene.worlds.items);
+	return scene;
+}
+
+/* This is what points are tested against. */
+struct view_volume {
+	mat4s from_world; /* It leads to the camera's axes, with the target at the origin. */
+	vec2s half;
+	float distance, near;
+	bool orthographic;
+};
+
+static struct view_volume volume_of(const struct scene *scene, struct shot shot,
+                                    struct size picture, nanoseconds now)
+{
+	const struct camera_rig *rig = &scene->rig;
+	const vec3s shift =
+		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(scene->worlds.items[rig->followed]);
+	const versors rotation = rotation_mul(rig_turn(rig, to_seconds(now)), shot.rotation);
+
+	return (struct view_volume){glms_translate(glms_quat_mat4(rotation_inverse(rotation)),
+	                                           glms_vec3_negate(glms_vec3_add(shot.target, shift))),
+	                            camera_half_view(scene, picture), shot.distance, scene->lens.near,
+	                            scene->lens.orthographic};
+}
+
+/* Returns the dolly that brings a point into view. It is negative for one that is in view. */
+static float dolly_for_point(const struct view_volume *volume, vec3s seen)
+{
+	const float to_fit =
+		REACH_MARGIN * fmaxf(fabsf(seen.x) / volume->half.x, fabsf(seen.y) / volume->half.y);
+
+	if (volume->orthographic)
+		return fmaxf(to_fit, (seen.z + volume->near) / volume->distance) - 1;
+	return (seen.z + fmaxf(to_fit, volume->near)) / volume->distance - 1;
+}
+
+static bool is_in_view(const struct view_volume *volume, struct bounds bounds, float dolly)
+{
+	for (int corner = 0; corner < 8; corner++)
+		if (dolly_for_point(volume, mat4_point(volume->from_world, bounds_corner(bounds, corner))) >
+		    dolly)
+			return false;
+	return true;
+}
+
+/* The test uses points of the surface. A box's corners would move the camera for a limb that is
+ * still in the picture. */
+static float dolly_for_drawable(const struct view_volume *volume, const struct scene *scene,
+                                const struct drawable *drawable, float dolly)
+{
+	if (is_in_view(volume, drawable_bounds(scene, drawable), dolly) ||
+	    !scene_node_visible(scene, drawable->node) ||
+	    chain_descends(scene->parents.items, drawable->node, scene->camera))
+		return dolly;
+
+	array_for_each(bone, &drawable->mesh->bones) {
+		const mat4s *joint = &scene->worlds.items[drawable->node + 1 + bone->joint];
+		const mat4s seen = glms_scale(affine_mul(&volume->from_world, joint), drawable->size);
+
+		for (int i = 0; i < bone->extreme_count; i++)
+			dolly = fmaxf(dolly, dolly_for_point(volume, mat4_point(seen, bone->extremes[i])));
+	}
+	return dolly;
+}
+
+float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
+                          struct exhibit *exhibit, struct size picture, nanoseconds now)
+{
+	const struct shot shot = fit_subject(exhibit, framing->subject, picture);
+	const struct scene posed = pose_in_place(scratch, exhibit);
+	const struct view_volume volume = volume_of(&posed, shot, picture, now);
+	float dolly = framing->held_dolly;
+
+	array_for_each(drawable, &posed.drawables)
+		if (drawable->mesh && drawable->mesh->bones.count > 0)
+			dolly = dolly_for_drawable(&volume, &posed, drawable, dolly);
+	dolly = fminf(dolly, FRAMING_MOST_DOLLY);
+	place_camera(exhibit, shot, dolly, now);
+	movers_advance(&exhibit->motion.movers, &exhibit->scene, exhibit->scene.camera, now);
+	return dolly;
+}
