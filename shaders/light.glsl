@@ -1,20 +1,22 @@
 // The light on one pixel. GLOSSY adds highlights, and TWO_SIDED lets back faces show.
 // A shadow's edge is weighed from four texels, or with SOFT_SHADOW from nine.
+// FADED_SHADOWS counts the further maps, of casters that let some of the light through.
 
 #if SHADOW
-uniform highp sampler2D rs_shadow_map;
+uniform highp sampler2D rs_shadow_maps[1 + FADED_SHADOWS];
+uniform vec2 rs_shadow_strengths; // of the further maps
 
 // VC4 cannot filter depths, so the tests are weighted by hand.
-float rs_lit_at(float x, float y, float depth)
+float rs_lit_at(highp sampler2D map, float x, float y, float depth)
 {
-	return step(depth, texture2D(rs_shadow_map, vec2(x, y)).r);
+	return step(depth, texture2D(map, vec2(x, y)).r);
 }
 
 #if SOFT_SHADOW
-float rs_lit_along(vec3 xs, float y, float depth, vec3 weights)
+float rs_lit_along(highp sampler2D map, vec3 xs, float y, float depth, vec3 weights)
 {
-	return weights.x * rs_lit_at(xs.x, y, depth) + weights.y * rs_lit_at(xs.y, y, depth) +
-	       weights.z * rs_lit_at(xs.z, y, depth);
+	return weights.x * rs_lit_at(map, xs.x, y, depth) + weights.y * rs_lit_at(map, xs.y, y, depth) +
+	       weights.z * rs_lit_at(map, xs.z, y, depth);
 }
 
 // A quadratic B-spline, so that an edge slides smoothly from texel to texel.
@@ -23,32 +25,46 @@ vec3 rs_spline_weights(float t)
 	return vec3(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
 }
 
-float rs_lit_around(vec2 texel, vec2 share, float depth)
+float rs_lit_around(highp sampler2D map, vec2 texel, vec2 share, float depth)
 {
 	vec3 centres = vec3(-0.5, 0.5, 1.5);
 	vec3 xs = (texel.x + centres) / rs_shadow_size, ys = (texel.y + centres) / rs_shadow_size;
 	vec3 across = rs_spline_weights(share.x), up = rs_spline_weights(share.y);
 
-	return up.x * rs_lit_along(xs, ys.x, depth, across) +
-	       up.y * rs_lit_along(xs, ys.y, depth, across) +
-	       up.z * rs_lit_along(xs, ys.z, depth, across);
+	return up.x * rs_lit_along(map, xs, ys.x, depth, across) +
+	       up.y * rs_lit_along(map, xs, ys.y, depth, across) +
+	       up.z * rs_lit_along(map, xs, ys.z, depth, across);
 }
 #else
-float rs_lit_around(vec2 texel, vec2 share, float depth)
+float rs_lit_between(highp sampler2D map, vec2 xs, float y, float depth, float share)
+{
+	return mix(rs_lit_at(map, xs.x, y, depth), rs_lit_at(map, xs.y, y, depth), share);
+}
+
+float rs_lit_around(highp sampler2D map, vec2 texel, vec2 share, float depth)
 {
 	vec2 low = (texel + 0.5) / rs_shadow_size, high = low + 1.0 / rs_shadow_size;
+	vec2 xs = vec2(low.x, high.x);
 
-	return mix(mix(rs_lit_at(low.x, low.y, depth), rs_lit_at(high.x, low.y, depth), share.x),
-	           mix(rs_lit_at(low.x, high.y, depth), rs_lit_at(high.x, high.y, depth), share.x),
-	           share.y);
+	return mix(rs_lit_between(map, xs, low.y, depth, share.x),
+	           rs_lit_between(map, xs, high.y, depth, share.x), share.y);
 }
 #endif
 
 float rs_unshadowed()
 {
 	vec3 at = SHADOW == 1 ? rs_v_shadow.xyz : rs_v_shadow.xyz / rs_v_shadow.w;
-	vec2 place = SOFT_SHADOW == 1 ? at.xy + 0.5 : at.xy, texel = floor(place);
-	return rs_lit_around(texel, place - texel, min(at.z, 1.0));
+	vec2 place = SOFT_SHADOW == 1 ? at.xy + 0.5 : at.xy, texel = floor(place), share = place - texel;
+	float depth = min(at.z, 1.0);
+	float lit = rs_lit_around(rs_shadow_maps[0], texel, share, depth);
+
+#if FADED_SHADOWS > 0
+	lit *= mix(1.0, rs_lit_around(rs_shadow_maps[1], texel, share, depth), rs_shadow_strengths.x);
+#endif
+#if FADED_SHADOWS > 1
+	lit *= mix(1.0, rs_lit_around(rs_shadow_maps[2], texel, share, depth), rs_shadow_strengths.y);
+#endif
+	return lit;
 }
 #else
 float rs_unshadowed()

@@ -1,9 +1,10 @@
 // FOG is 0 to 3: off, linear, exp, exp2. PLANES counts the clip planes. FRAGMENT_HOOK calls a
 // user's shader. Alpha comes from the vertices if FAINT, and from the texture if TEXTURE_ALPHA;
-// CUTOUT drops what it leaves clear.
+// CUTOUT drops what it leaves clear. DITHERED keeps a share of the pixels, by the plain colour's
+// alpha.
 
 uniform sampler2D rs_texture, rs_emission_texture;
-uniform vec3 rs_plain_color;
+uniform vec4 rs_plain_color;
 uniform vec2 rs_alpha; // the opacity, and the alpha below which a cut-out is open
 #if PLANES > 0
 uniform vec4 rs_planes[PLANES];
@@ -29,7 +30,7 @@ float rs_clearness(float depth)
 vec3 rs_surface_color(vec3 texel)
 {
 #if PLAIN
-	return rs_plain_color;
+	return rs_plain_color.rgb;
 #elif EARLY_COLOR
 	return rs_v_color;
 #else
@@ -59,7 +60,7 @@ void main()
 #endif
 	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (FAINT == 1 ? rs_v_alpha : 1.0);
 	vec4 color = vec4(rs_surface_color(texel.rgb),
-	                  PLAIN == 1 ? 1.0 : rs_alpha.x * (CUTOUT == 1 ? 1.0 : alpha));
+	                  PLAIN == 1 ? rs_plain_color.a : rs_alpha.x * (CUTOUT == 1 ? 1.0 : alpha));
 #if FRAGMENT_HOOK && !PLAIN
 	fragment(color, rs_v_uv);
 #endif
@@ -72,6 +73,11 @@ void main()
 
 #if CUTOUT
 	if (alpha < rs_alpha.y)
+		discard;
+#endif
+#if DITHERED
+	// This is the R2 low-discrepancy sequence, which spreads any share evenly.
+	if (fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) >= rs_plain_color.a)
 		discard;
 #endif
 #if PLANES > 0

@@ -31,19 +31,33 @@ void points_extend(struct points *points, int length, vec3s position, int64_t ti
 	points->items[points->count++] = position;
 }
 
-static struct stroke_end end_at(const struct trail *trail, int index, vec3s head)
+/* Returns the length below which a step is too short to have a direction on the screen. */
+static float shortest_step(const struct trail *trail, vec3s head)
 {
-	const int age = trail->points.count - index;
-	return (struct stroke_end){age ? trail->points.items[index] : head,
-	                           1 - (float)age / (float)trail->length};
+	struct bounds bounds = {head, head};
+
+	array_for_each(point, &trail->points)
+		bounds = bounds_with(bounds, *point);
+	return glms_vec3_distance(bounds.min, bounds.max) / 1000;
 }
 
+/* The first stroke to reach a pixel keeps it, so the newest goes first. */
 struct mesh *trail_mesh(const struct trail *trail, vec3s head)
 {
+	const float shortest = shortest_step(trail, head);
 	struct mesh *mesh = strokes_create();
+	struct stroke_end newer = {head, 1, .round = true};
 
-	for (int i = 0; i < trail->points.count; i++)
-		strokes_add(mesh, end_at(trail, i, head), end_at(trail, i + 1, head), GLMS_VEC3_ONE);
+	mesh->is_path = true;
+	for (int age = 1; age <= trail->points.count; age++) {
+		const struct stroke_end older = {trail->points.items[trail->points.count - age],
+		                                 1 - (float)age / (float)trail->length, .round = true};
+		if (glms_vec3_distance(older.position, newer.position) > shortest) {
+			strokes_add(mesh, older, newer, GLMS_VEC3_ONE);
+			newer = (struct stroke_end){older.position};
+		}
+		newer.opacity = older.opacity;
+	}
 	mesh_seal(mesh);
 	if (mesh->indices.count == 0)
 		g_clear_pointer(&mesh, resource_unref);

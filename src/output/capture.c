@@ -58,7 +58,7 @@ static int rows_in_a_strip(const struct scene *scene, int width)
 	                                     SURFACE_OFFSCREEN);
 
 	/* Exposures are averaged in two more pictures. */
-	least.color.count += scene_exposure_count(scene) > 1 ? 2 : 0;
+	least.color.count += scene_is_accumulated(scene) ? 2 : 0;
 	return FEWEST_ROWS * (int)MAX(STRIP_BYTES / demand_bytes(least), 1);
 }
 

@@ -1,4 +1,5 @@
-/* What the accumulation buffer did: motion blur, and antialiasing by jittered samples. */
+/* What the accumulation buffer did: motion blur, antialiasing by jittered samples, and the dissolve
+ * when the shaders' time wraps. */
 #include "render/frame.h"
 #include "render/gl_check.h"
 
@@ -44,7 +45,7 @@ static vec2s jitter_of(int exposure, int count)
 }
 
 /* A running mean, because a sum would overflow eight bits and VC4 has nothing wider. */
-static void add_exposure(struct frame *frame, int exposure)
+static void add_exposure(struct frame *frame, float share)
 {
 	const struct accumulator *accumulator = &frame->renderer->accumulator;
 
@@ -53,28 +54,40 @@ static void add_exposure(struct frame *frame, int exposure)
 	glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 0, 0, accumulator->size.width,
 	                    accumulator->size.height);
 	glBindFramebuffer(GL_FRAMEBUFFER, accumulator->framebuffer);
-	frame_draw_texture(frame, accumulator->exposure, 1 / (float)(exposure + 1));
+	frame_draw_texture(frame, accumulator->exposure, share);
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
-void frame_accumulate(struct frame *frame, int exposures)
+/* The scene's exposures make up `share` of the picture, and `done` of it has been drawn. */
+static void expose(struct frame *frame, float done, float share)
 {
 	const struct scene *present = frame->scene;
+	const int exposures = scene_exposure_count(present);
 	const bool jitters = present->render.samples > 1 || present->render.antialias != TOGGLE_OFF;
 	struct scene moment = *present;
 
-	frame->failed =
-		!prepare(&frame->renderer->accumulator, viewport_strip_size(frame->viewport), frame->error);
 	frame->scene = &moment;
-	for (int exposure = 0; exposure < exposures && !frame->failed; exposure++) {
+	frame->shadow_worlds = NULL;
+	for (int exposure = 0; share > 0 && exposure < exposures && !frame->failed; exposure++) {
 		const int first = (exposure - 1) * present->nodes.count;
 		moment.worlds.items = first >= 0 && first < present->exposures.count
 		                          ? present->exposures.items + first
 		                          : present->worlds.items;
 		frame_draw_scene(frame, jitters ? jitter_of(exposure, exposures) : GLMS_VEC2_ZERO);
-		add_exposure(frame, exposure);
+		add_exposure(frame, share / (done * (float)exposures + share * (float)(exposure + 1)));
 	}
 	frame->scene = present;
+}
+
+void frame_accumulate(struct frame *frame)
+{
+	const float unwrapped = shader_time_unwrapped_share(frame->scene);
+
+	frame->failed =
+		!prepare(&frame->renderer->accumulator, viewport_strip_size(frame->viewport), frame->error);
+	expose(frame, 0, 1 - unwrapped);
+	frame->shader_time += SHADER_TIME_WRAP;
+	expose(frame, 1 - unwrapped, unwrapped);
 	glClear(GL_COLOR_BUFFER_BIT); /* so that a tiled GPU does not load the last exposure */
 	frame_draw_texture(frame, frame->renderer->accumulator.average, 1);
 }

@@ -5,9 +5,6 @@
 #include "render/trial.h"
 #include "render/variant.h"
 
-/* A float then still tells milliseconds apart. */
-#define SHADER_TIME_WRAP 3600
-
 /* From which a texel belongs to a blended thing's core. */
 #define CORE_ALPHA 0.99f
 
@@ -52,13 +49,17 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	glUniform1f(at[UNIFORM_FOG_END], fog->end * fog_per_metre(fog));
 	glUniform1i(at[UNIFORM_TEXTURE], TEXTURE_UNIT);
 	glUniform1i(at[UNIFORM_EMISSION_TEXTURE], EMISSION_UNIT);
-	glUniform1f(at[UNIFORM_TIME], (float)fmod(scene->seconds, SHADER_TIME_WRAP));
+	glUniform1f(at[UNIFORM_TIME], frame->shader_time);
 
 	glUniform3fv(at[UNIFORM_AMBIENT], 2, ambient->raw);
 	glUniform4fv(at[UNIFORM_SUNS], 2 * lighting->sun_count, lighting->suns->to_light.raw);
 	glUniform4fv(at[UNIFORM_LAMPS], 3 * lighting->lamp_count, lighting->lamps->position.raw);
 	glUniformMatrix4fv(at[UNIFORM_SHADOW_FROM_WORLD], 1, GL_FALSE,
 	                   frame->shadow.map_from_world.raw[0]);
+	glUniform1iv(
+		at[UNIFORM_SHADOW_MAPS], SHADOW_MAPS,
+		(GLint[SHADOW_MAPS]){FIRST_SHADOW_UNIT, FIRST_SHADOW_UNIT + 1, FIRST_SHADOW_UNIT + 2});
+	glUniform2fv(at[UNIFORM_SHADOW_STRENGTHS], 1, frame->shadow_layers.opacities + 1);
 	glUniform4fv(at[UNIFORM_SHADOW_LIGHT], 1, frame->shadow.light.raw);
 	glUniform2fv(at[UNIFORM_SHADOW_LIFT], 1, frame->shadow.lift.raw);
 }
@@ -133,7 +134,7 @@ static void upload_material(const struct frame *frame, const struct program *pro
 		material_raster(material, &frame->scene->render).front_face == WINDING_CW;
 
 	if (plain)
-		glUniform3fv(at[UNIFORM_PLAIN_COLOR], 1, plain->color.raw);
+		glUniform4fv(at[UNIFORM_PLAIN_COLOR], 1, glms_vec4(plain->color, plain->opacity).raw);
 	else
 		upload_colors(program, item);
 	glUniform3f(at[UNIFORM_MATERIAL], material->gloss, clockwise ? -1 : 1, material->width / 2);
@@ -155,7 +156,7 @@ static enum verdict use_fallback(struct renderer *renderer, struct variant varia
 
 	if (verdict != VERDICT_REFUSED || !variant.shadow)
 		return verdict;
-	variant.shadow = variant.soft_shadow = 0;
+	variant.shadow = variant.soft_shadow = variant.faded_shadows = 0;
 	return trial_use_program(renderer, variant, &no_shader, error);
 }
 

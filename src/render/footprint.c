@@ -42,8 +42,8 @@ int64_t renderer_resident_bytes(const struct renderer *renderer)
 {
 	int64_t bytes = memory_used(MEMORY_TEXTURES) + 2 * tiled_bytes(renderer->accumulator.size);
 
-	if (renderer->shadow_map.texture)
-		bytes += shadow_map_bytes();
+	for (int i = 0; i < SHADOW_MAPS; i++)
+		bytes += renderer->shadow_maps[i].texture ? shadow_map_bytes() : 0;
 	array_for_each(entry, &renderer->cache.entries)
 		bytes += mesh_bytes((const struct mesh *)entry->resource);
 	array_for_each(stream, &renderer->streams.by_drawable)
@@ -114,10 +114,11 @@ struct footprint renderer_footprint(struct renderer *renderer, const struct scen
 	struct footprint footprint = {renderer_resident_bytes(renderer),
 	                              textures + missing_mesh_bytes(renderer, scene)};
 
-	if (scene->render.shadows != TOGGLE_OFF && !renderer->shadow_map.texture)
-		footprint.missing += shadow_map_bytes();
+	const int shadow_maps = scene->render.shadows == TOGGLE_OFF ? 0 : casters_layers(scene).count;
+	for (int i = 0; i < shadow_maps; i++)
+		footprint.missing += renderer->shadow_maps[i].texture ? 0 : shadow_map_bytes();
 	/* To copy an exposure, the driver first makes a tiled copy of the surface, with all samples. */
-	if (scene_exposure_count(scene) > 1 && !size_equal(renderer->accumulator.size, target))
+	if (scene_is_accumulated(scene) && !size_equal(renderer->accumulator.size, target))
 		footprint.missing += (2 + (scene_wants_msaa(scene) ? 4 : 1)) * tiled_bytes(target);
 	return footprint;
 }
@@ -139,7 +140,7 @@ static void draw_elsewhere(void)
 
 void renderer_release_targets(struct renderer *renderer)
 {
-	shadow_map_finish(&renderer->shadow_map);
+	renderer_release_shadow_maps(renderer, 0);
 	accumulator_finish(&renderer->accumulator);
 	textures_evict_hidden(&renderer->textures);
 	draw_elsewhere();

@@ -5,7 +5,7 @@
 #include <GLES2/gl2ext.h>
 
 #include "render/cache.h"
-#include "render/queue.h"
+#include "render/casters.h"
 #include "render/renderer.h"
 #include "render/shadow.h"
 #include "render/state.h"
@@ -25,7 +25,7 @@ struct renderer {
 	struct cache cache;
 	struct textures textures;
 	struct streams streams;
-	struct shadow_map shadow_map;
+	struct shadow_map shadow_maps[SHADOW_MAPS];
 	struct accumulator accumulator;
 	struct queue queue;
 	struct draw_state state;
@@ -41,6 +41,9 @@ static inline void renderer_set_state(struct renderer *renderer, struct draw_sta
 	renderer->state = wanted;
 }
 
+/* Frees all but the first `kept`. */
+void renderer_release_shadow_maps(struct renderer *renderer, int kept);
+
 struct frame {
 	struct renderer *renderer;
 	const struct scene *scene;
@@ -49,21 +52,25 @@ struct frame {
 	struct error *error;
 	bool failed; /* from then on nothing is drawn, so that it is checked once, at the end */
 
+	float shader_time;
 	mat4s view;
 	bool view_mirrors;
 	struct lighting lighting;
 	struct shadow_view shadow;
+	struct shadow_layers shadow_layers; /* None are counted until the maps have been drawn. */
 	const mat4s *shadow_worlds; /* the matrices that the shadow map was drawn with, or NULL */
 
 	/* Of the pass being drawn. */
 	mat4s clip_from_world;
 	struct frustum frustum;
+	int marks; /* It counts those that have been made in the stencil buffer. */
 	const struct queue_item *repeatable; /* the last one drawn, if one plain call drew it */
 };
 
 /* One flat colour in place of the material's own, moved by some pixels of the surface. */
 struct plain_look {
 	vec3s color;
+	float opacity; /* An outline is blended by it. Otherwise that share of the pixels is drawn. */
 	vec2s nudge;
 	bool is_outline; /* which fog dims; otherwise only its depth counts */
 };
@@ -108,10 +115,13 @@ static inline struct size frame_surface_size(const struct frame *frame)
 	return viewport_surface_size(frame->viewport);
 }
 
+/* Draws the queue's casters, and leaves the maps bound for reading. */
+void frame_draw_shadows(struct frame *frame, mat4s camera_clip_from_world);
+
 /* The scene, but not its overlays, seen `jitter` pixels aside. It ends on the surface. */
 void frame_draw_scene(struct frame *frame, vec2s jitter);
 void frame_draw_sprites(struct frame *frame);
 
 /* The mean of several such pictures, each at its own moment and jitter. */
-void frame_accumulate(struct frame *frame, int exposures);
+void frame_accumulate(struct frame *frame);
 void accumulator_finish(struct accumulator *accumulator);

@@ -1,6 +1,7 @@
 render_sources = files(
   'accumulate.c',
   'cache.c',
+  'casters.c',
   'draw.c',
   'footprint.c',
   'gl_check.c',
@@ -11,6 +12,7 @@ render_sources = files(
   'readback.c',
   'renderer.c',
   'shadow.c',
+  'shadow_pass.c',
   'state.c',
   'stream.c',
   'textures.c',

@@ -2,67 +2,61 @@
 #include "render/frame.h"
 #include "scene/camera.h"
 
-/* Backs that a model hides from the eye cast no shadow: a toon's inverted hull, or the near wall of
- * a room that is seen from outside, would darken all within it. */
-static struct draw_state caster_state(const struct frame *frame, const struct queue_item *item)
+static bool is_mirrored(const struct frame *frame, const struct queue_item *item)
 {
-	struct draw_state state = PLAIN_STATE;
-
-	if (item->material->one_sided) {
-		const struct draw_state seen =
-			state_for(item->material, &frame->scene->render, item->mirrored);
-		state.cull = seen.cull;
-		state.front_face = seen.front_face;
-	}
-	return state;
-}
-
-static void draw_shadows(struct frame *frame)
-{
-	struct renderer *renderer = frame->renderer;
-	if (frame->lighting.shadow == SHADOW_NONE)
-		return;
-
-	const struct bounds casters = queue_casters(&renderer->queue);
-	if (!renderer->queue.any_lit || bounds_empty(casters)) {
-		frame->lighting.shadow = SHADOW_NONE;
-		return;
-	}
-
-	/* Exposures that differ only in their jitter share one map. */
-	if (frame->shadow_worlds == frame->scene->worlds.items)
-		return;
-	frame->shadow_worlds = frame->scene->worlds.items;
-
-	const vec3s eye = mat4_origin(frame->scene->worlds.items[frame->scene->camera]);
-	const bool sun = frame->lighting.shadow == SHADOW_FROM_SUN;
-	frame->shadow = shadow_view_fit(&frame->lighting, casters,
-	                                sun ? queue_shadow_focus(&renderer->queue, eye) : casters);
-	frame_begin_pass(frame, frame->shadow.clip_from_world);
-	frame->failed = frame->failed || !shadow_map_begin(&renderer->shadow_map, frame->error);
-	array_for_each(item, &renderer->queue.solid)
-		if (item_casts_shadow(item) && frame_sees(frame, item) && !frame_repeat(frame, item))
-			frame_draw(frame, item, caster_state(frame, item), &(struct plain_look){0});
-	shadow_map_end(&renderer->shadow_map);
+	return item->mirrored != frame->view_mirrors;
 }
 
 static struct draw_state state_of(const struct frame *frame, const struct queue_item *item)
 {
 	struct draw_state state =
-		state_for(item->material, &frame->scene->render, item->mirrored != frame->view_mirrors);
+		state_for(item->material, &frame->scene->render, is_mirrored(frame, item));
+
 	if (item->is_core) {
 		state.blend = BLEND_OFF;
 		state.depth_write = item->material->raster.depth_write != TOGGLE_OFF;
 	}
+	if (item->fade_step == FADE_PREPASS) {
+		state.blend = BLEND_OFF;
+		state.color_write = false;
+		state.depth_write = true;
+		state.stencil.written = 0;
+	} else if (item->fade_step == FADE_COLOR) {
+		state.depth_func = GL_EQUAL;
+	}
 	return state;
 }
 
-/* Both sides of a transparent thing show, so its far side goes first. */
+/* Returns a value that no pixel has in the stencil buffer's mark bits. Marks run from 1 to 15, and
+ * then start again on a cleared buffer. */
+static GLuint next_mark(struct frame *frame)
+{
+	if (frame->marks > 0 && frame->marks % 15 == 0) {
+		glStencilMask(STENCIL_MARK_BITS);
+		glClear(GL_STENCIL_BUFFER_BIT);
+		glStencilMask(frame->renderer->state.stencil.written);
+	}
+	return (GLuint)(frame->marks++ % 15 + 1) << 4;
+}
+
+/* This state draws no pixel twice. */
+static struct stencil_state once_a_pixel(GLuint mark)
+{
+	return (struct stencil_state){GL_NOTEQUAL, mark, STENCIL_MARK_BITS, STENCIL_MARK_BITS};
+}
+
+/* The prepass of a fade uses the program that the colour does, so that their depths are equal. */
 static void draw_item(struct frame *frame, struct queue_item *item)
 {
 	struct draw_state state = state_of(frame, item);
 
-	if (state.blend == BLEND_NORMAL && state.cull == GL_NONE && !item->mesh->strokes) {
+	/* The strokes of a path overlap at its joins. */
+	if (item->mesh->is_path && state.blend != BLEND_OFF && !state.stencil.func)
+		state.stencil = once_a_pixel(next_mark(frame));
+
+	/* Both sides of a transparent thing show, so its far side goes first. */
+	if (state.blend == BLEND_NORMAL && state.cull == GL_NONE && !item->mesh->strokes &&
+	    item->fade_step == FADE_NONE) {
 		state.cull = GL_FRONT;
 		frame_draw(frame, item, state, NULL);
 		state.cull = GL_BACK;
@@ -76,33 +70,31 @@ static void draw_outline(struct frame *frame, struct queue_item *item, GLuint ma
 {
 	const struct material *material = item->material;
 	const int directions = material->outline > 3 ? 16 : 8;
-	struct draw_state state = state_of(frame, item);
+	const bool fades = material_fades(material) && !marking;
+	struct draw_state state = state_for(material, &frame->scene->render, is_mirrored(frame, item));
 
-	state.blend = BLEND_OFF;
-	state.color_write = state.depth_write = !marking;
-	state.stencil =
-		(struct stencil_state){marking ? GL_ALWAYS : GL_NOTEQUAL, mark, STENCIL_OUTLINE_BITS,
-	                           marking ? STENCIL_OUTLINE_BITS : 0, marking};
+	state.blend = fades ? BLEND_NORMAL : BLEND_OFF;
+	state.color_write = !marking;
+	state.depth_write = !marking && !fades;
+	state.stencil = once_a_pixel(mark);
+	if (marking)
+		state.stencil = (struct stencil_state){GL_ALWAYS, mark, 0, STENCIL_MARK_BITS, true};
+	else if (!fades)
+		state.stencil.written = 0;
+
 	for (int i = 0; i < (marking ? 1 : directions); i++) {
 		const float angle = 2 * GLM_PIf * (float)i / (float)directions,
 					reach = marking ? 0 : material->outline;
 		frame_draw(frame, item, state,
 		           &(struct plain_look){material->outline_color,
+		                                material->opacity,
 		                                {{reach * cosf(angle), reach * sinf(angle)}},
 		                                true});
 	}
 }
 
-static void clear_marks(const struct frame *frame)
-{
-	glStencilMask(STENCIL_OUTLINE_BITS);
-	glClear(GL_STENCIL_BUFFER_BIT);
-	glStencilMask(frame->renderer->state.stencil.written);
-}
-
-/* A figure's meshes share one outline. Marks run from 1 to 15, then start again on a clean slate.
- */
-static void draw_outlines(struct frame *frame, struct queue_item *items, int count, int *outlined)
+/* A figure's meshes share one outline. */
+static void draw_outlines(struct frame *frame, struct queue_item *items, int count)
 {
 	for (int first = 0, end = 0; first < count; first = end) {
 		for (end = first + 1; end < count && items[end].drawable && items[first].drawable &&
@@ -111,12 +103,11 @@ static void draw_outlines(struct frame *frame, struct queue_item *items, int cou
 		if (items[first].material->outline == 0)
 			continue;
 
-		const GLuint mark = (GLuint)((*outlined)++ % 15 + 1) << 4;
-		if (mark == 1 << 4 && *outlined > 1)
-			clear_marks(frame);
+		const GLuint mark = next_mark(frame);
 		for (int pass = 0; pass < 2; pass++)
 			for (int i = first; i < end; i++)
-				draw_outline(frame, &items[i], mark, pass == 0);
+				if (items[i].fade_step != FADE_PREPASS)
+					draw_outline(frame, &items[i], mark, pass == 0);
 	}
 }
 
@@ -189,6 +180,7 @@ static void begin_picture(struct frame *frame, mat4s clip_from_world)
 
 	frame_begin_pass(frame, clip_from_world);
 	set_viewport(frame);
+	frame->marks = 0;
 	glClearColor(render->background.x, render->background.y, render->background.z, 1);
 	glClearDepthf(render->depth_clear);
 	glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
@@ -199,7 +191,6 @@ static void begin_picture(struct frame *frame, mat4s clip_from_world)
 void frame_draw_scene(struct frame *frame, vec2s jitter)
 {
 	struct queue *queue = &frame->renderer->queue;
-	int outlined = 0;
 
 	frame->view = camera_view(frame->scene);
 	frame->view_mirrors = mat4_mirrors(frame->view);
@@ -209,15 +200,15 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 	if (frame->scene->render.lod != TOGGLE_OFF)
 		queue_choose_levels(queue, clip_from_world, frame_surface_size(frame));
 	lighting_gather(&frame->lighting, frame->scene);
-	draw_shadows(frame);
+	frame_draw_shadows(frame, clip_from_world);
 
 	begin_picture(frame, clip_from_world);
 	array_for_each(item, &queue->solid)
 		if (frame_sees(frame, item) && !frame_repeat(frame, item))
 			draw_item(frame, item);
 	if (queue->any_outline) {
-		draw_outlines(frame, queue->solid.items, queue->solid.count, &outlined);
-		draw_outlines(frame, queue->clear.items, queue->clear.count, &outlined);
+		draw_outlines(frame, queue->solid.items, queue->solid.count);
+		draw_outlines(frame, queue->clear.items, queue->clear.count);
 	}
 	array_for_each(item, &queue->clear)
 		if (frame_sees(frame, item))

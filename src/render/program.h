@@ -45,6 +45,8 @@ enum uniform {
 	UNIFORM_SUNS,
 	UNIFORM_LAMPS,
 	UNIFORM_SHADOW_FROM_WORLD,
+	UNIFORM_SHADOW_MAPS,
+	UNIFORM_SHADOW_STRENGTHS,
 	UNIFORM_SHADOW_LIGHT,
 	UNIFORM_SHADOW_LIFT,
 	UNIFORM_FOG_COLOR,
@@ -57,8 +59,9 @@ enum uniform {
 /* The shaders say what these mean. */
 struct variant {
 	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, suns, lamps, shadow,
-		soft_shadow, one_paint, glossy, two_sided, early_light, early_color, fog, textured,
-		texture_alpha, emission_texture, faint, cutout, fine_alpha, premultiplied, planes;
+		soft_shadow, faded_shadows, dithered, one_paint, glossy, two_sided, early_light,
+		early_color, fog, textured, texture_alpha, emission_texture, faint, cutout, fine_alpha,
+		premultiplied, planes;
 };
 
 struct user_uniform {

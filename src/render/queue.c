@@ -4,10 +4,6 @@
 
 #include "scene/deform.h"
 
-/* A sun's shadows reach this far from the camera, or so many times as far as the nearest caster. */
-#define SHADOW_METRES 40.0f
-#define SHADOW_TIMES_NEAREST 8.0f
-
 /* A detail level may stray so far. Within a pixel alone, a distant figure would lose its limbs. */
 #define LEVEL_PIXELS 1.25f
 #define LEVEL_METRES 0.021f
@@ -18,6 +14,7 @@ void queue_finish(struct queue *queue)
 {
 	g_free(queue->solid.items);
 	g_free(queue->clear.items);
+	g_free(queue->casters.items);
 	g_free(queue->rows.items);
 	g_free(queue->visibilities.items);
 }
@@ -44,11 +41,6 @@ static int far_to_near(const void *a, const void *b)
 	return first->order - second->order;
 }
 
-bool item_casts_shadow(const struct queue_item *item)
-{
-	return item->material->cast_shadow && item->material->color_write && !item->mesh->strokes;
-}
-
 bool item_moves_vertices(const struct queue_item *item)
 {
 	return item->material->shader && item->material->shader->has_vertex;
@@ -63,29 +55,113 @@ bool item_keeps_to_bounds(const struct queue_item *item)
  * what is behind, and cast a shadow. */
 static bool has_core(const struct material *material)
 {
-	return material->see_through && material->blend == BLEND_AUTO && material->opacity == 1 &&
-	       material_has_texture_alpha(material) && !material->shader;
+	return material->see_through && material->blend == BLEND_AUTO &&
+	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0;
 }
 
-static void add_item(struct queue *queue, struct queue_item item, mat4s view)
+/* Returns whether all of it is opaque when its opacity is 1. */
+static bool is_solid(const struct material *material)
 {
+	return material->blend == BLEND_OFF ||
+	       (material->blend == BLEND_AUTO && !material_is_translucent(material));
+}
+
+bool casts_shadow(const struct mesh *mesh, const struct material *material)
+{
+	return material->cast_shadow && material->color_write && !mesh->strokes &&
+	       (is_solid(material) || has_core(material));
+}
+
+static bool needs_prepass(const struct queue_item *item, const struct render_options *render)
+{
+	struct material opaque = *item->material;
+	opaque.blend = BLEND_OFF;
+
+	const struct raster raster = material_raster(&opaque, render);
+	return item->drawable && !item->drawable->convex && !item->mesh->strokes &&
+	       raster.depth_test == TOGGLE_ON && raster.depth_write == TOGGLE_ON;
+}
+
+static void add_clear(struct queue *queue, struct queue_item item, enum fade_step step)
+{
+	item.fade_step = step;
+	item.order = queue->clear.count;
+	array_append(&queue->clear, item);
+}
+
+/* The item is the part of a blended thing that would be opaque at full opacity. */
+static void add_opaque_part(struct queue *queue, struct queue_item item,
+                            const struct render_options *render)
+{
+	if (!material_fades(item.material)) {
+		array_append(&queue->solid, item);
+		return;
+	}
+
+	const bool prepass = needs_prepass(&item, render);
+	if (prepass)
+		add_clear(queue, item, FADE_PREPASS);
+	item.casts &= !prepass;
+	if (!item.is_core)
+		add_clear(queue, item, prepass ? FADE_COLOR : FADE_NONE);
+}
+
+static void add_item(struct queue *queue, struct queue_item item, const struct scene *scene,
+                     mat4s view)
+{
+	const struct material *material = item.material;
+
 	/* Scales multiply down a chain, and one that has overflowed must not spoil the shadows. */
 	if (!isfinite(glms_vec3_distance2(item.bounds.min, item.bounds.max)))
 		return;
 
-	queue->any_lit |= item.material->lit && !item.mesh->strokes;
-	queue->any_outline |= item.material->outline > 0;
-	if (material_blend(item.material) != BLEND_OFF) {
+	queue->any_lit |= material->lit && !item.mesh->strokes;
+	queue->any_outline |= material->outline > 0;
+	if (material_blend(material) != BLEND_OFF) {
 		/* What ignores depth, such as the debug view, belongs on top. */
-		const bool on_top = !item.drawable && item.material->raster.depth_test == TOGGLE_OFF;
+		const bool on_top = !item.drawable && material->raster.depth_test == TOGGLE_OFF;
 		item.depth = on_top ? -INFINITY : -mat4_point(view, bounds_centre(item.bounds)).z;
-		item.order = queue->clear.count;
-		array_append(&queue->clear, item);
-		if (!has_core(item.material))
+	}
+	if (!is_solid(material)) {
+		add_clear(queue, item, FADE_NONE);
+		if (!has_core(material))
 			return;
 		item.is_core = true;
 	}
-	array_append(&queue->solid, item);
+	item.casts = casts_shadow(item.mesh, material);
+	add_opaque_part(queue, item, &scene->render);
+}
+
+static int by_fade_step(const void *a, const void *b)
+{
+	return (int)((const struct queue_item *)a)->fade_step -
+	               (int)((const struct queue_item *)b)->fade_step
+	           ?: far_to_near(a, b);
+}
+
+/* Keeps the steps of one node together, from `first` on in the list. The depth that it writes hides
+ * blended things that come later. So it is sorted by its far side when it is nearly opaque, and by
+ * its near side when it is nearly gone, and neither end of a fade shows a jump. */
+static void group_fade(struct queue *queue, int first, mat4s view)
+{
+	struct queue_item *items = queue->clear.items + first;
+	const int count = queue->clear.count - first;
+	struct bounds bounds = BOUNDS_EMPTY;
+
+	for (int i = 0; i < count; i++)
+		if (items[i].fade_step == FADE_PREPASS)
+			bounds = bounds_merge(bounds, items[i].bounds);
+	if (bounds_empty(bounds))
+		return;
+
+	const struct bounds seen = bounds_transform(bounds, &view);
+	const float depth = -glm_lerp(seen.max.z, seen.min.z, items->material->opacity);
+
+	qsort(items, count, sizeof(*items), by_fade_step);
+	for (int i = 0; i < count; i++) {
+		items[i].depth = items[i].fade_step == FADE_NONE ? fminf(items[i].depth, depth) : depth;
+		items[i].order = first + i;
+	}
 }
 
 /* Returns the first. */
@@ -102,10 +178,14 @@ static struct queue_item item_for_drawable(struct queue *queue, const struct sce
 	const int first_row = add_rows(queue, MAX(drawable->mesh->bones.count, 1));
 	const struct stance stance = drawable_stance(scene, drawable, &queue->rows.items[first_row]);
 
-	return (struct queue_item){
-		drawable->mesh,        &drawable->material, drawable,
-		stance.bounds,         stance.scale,        .mirrored = drawable_mirrored(scene, drawable),
-		.first_row = first_row};
+	return (struct queue_item){drawable->mesh,
+	                           &drawable->material,
+	                           drawable,
+	                           stance.bounds,
+	                           stance.scale,
+	                           .mirrored = drawable_mirrored(scene, drawable),
+	                           .fade_step = FADE_NONE,
+	                           .first_row = first_row};
 }
 
 struct queue_item queue_item_for_piece(struct queue *queue, const struct piece *piece)
@@ -116,23 +196,46 @@ struct queue_item queue_item_for_piece(struct queue *queue, const struct piece *
 	memcpy(&queue->rows.items[first_row], rows.col, 3 * sizeof(*rows.col));
 	return (struct queue_item){piece->mesh, &piece->material,
 	                           .bounds = bounds_transform(piece->mesh->bounds, &piece->frame),
-	                           .first_row = first_row};
+	                           .fade_step = FADE_NONE, .first_row = first_row};
+}
+
+static void add_drawables(struct queue *queue, const struct scene *scene, mat4s view)
+{
+	int node = NO_NODE, first_of_node = 0;
+
+	array_for_each(drawable, &scene->drawables) {
+		if (!drawable->mesh || drawable->material.opacity == 0 ||
+		    visibility_of(queue, scene, drawable->node) != SHOWN)
+			continue;
+		if (drawable->node != node && queue->clear.count > first_of_node) {
+			group_fade(queue, first_of_node, view);
+			first_of_node = queue->clear.count;
+		}
+		node = drawable->node;
+		add_item(queue, item_for_drawable(queue, scene, drawable), scene, view);
+	}
+	if (queue->clear.count > first_of_node)
+		group_fade(queue, first_of_node, view);
 }
 
 void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
 {
-	queue->solid.count = queue->clear.count = queue->rows.count = 0;
+	queue->solid.count = queue->clear.count = queue->casters.count = queue->rows.count = 0;
 	queue->any_lit = queue->any_outline = false;
 	array_reserve(&queue->visibilities, scene->nodes.count);
 	memset(queue->visibilities.items, NOT_YET_ASKED, scene->nodes.count);
 
-	array_for_each(drawable, &scene->drawables)
-		if (drawable->mesh && drawable->material.opacity > 0 &&
-		    visibility_of(queue, scene, drawable->node) == SHOWN)
-			add_item(queue, item_for_drawable(queue, scene, drawable), view);
+	add_drawables(queue, scene, view);
 	array_for_each(piece, &scene->pieces)
-		add_item(queue, queue_item_for_piece(queue, piece), view);
+		add_item(queue, queue_item_for_piece(queue, piece), scene, view);
 	array_sort(&queue->clear, far_to_near);
+
+	array_for_each(item, &queue->solid)
+		if (item->casts)
+			array_append(&queue->casters, item);
+	array_for_each(item, &queue->clear)
+		if (item->casts)
+			array_append(&queue->casters, item);
 }
 
 static struct mesh *level_within(struct mesh *mesh, float error)
@@ -145,82 +248,25 @@ static struct mesh *level_within(struct mesh *mesh, float error)
 	return coarsest;
 }
 
+/* `pixel` is a pixel's width at a distance of 1, and `away` is the plane that measures distance. */
+static void choose_level(struct queue_item *item, float pixel, vec4s away)
+{
+	if (item->mesh->levels.count == 0 || !is_solid(item->material) || item_moves_vertices(item))
+		return;
+
+	const float distance = -bounds_farthest(&item->bounds, away);
+	const float metres = MIN(LEVEL_PIXELS * pixel * distance, LEVEL_METRES);
+	item->mesh = level_within(item->mesh, metres / item->scale);
+}
+
 void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size)
 {
 	const mat4s rows = glms_mat4_transpose(clip_from_world);
 	const float pixel = 2 / ((float)size.width * glms_vec3_norm(glms_vec3(rows.col[0])));
 	const vec4s away = glms_vec4_negate(rows.col[3]);
 
-	array_for_each(item, &queue->solid) {
-		if (item->mesh->levels.count == 0 || item->is_core || item_moves_vertices(item))
-			continue;
-		const float distance = -bounds_farthest(&item->bounds, away);
-		const float metres = MIN(LEVEL_PIXELS * pixel * distance, LEVEL_METRES);
-		item->mesh = level_within(item->mesh, metres / item->scale);
-	}
-}
-
-struct bounds queue_casters(const struct queue *queue)
-{
-	struct bounds casters = BOUNDS_EMPTY;
-
 	array_for_each(item, &queue->solid)
-		if (item_casts_shadow(item))
-			casters = bounds_merge(casters, item->bounds);
-	return casters;
-}
-
-static float radius_of(struct bounds bounds)
-{
-	return glms_vec3_norm(bounds_half_size(bounds));
-}
-
-/* The widest caster if it is flat, as a floor or a wall is, and so does not shade itself. */
-static const struct queue_item *find_floor(const struct queue *queue)
-{
-	const struct queue_item *widest = NULL;
-
-	array_for_each(item, &queue->solid)
-		if (item_casts_shadow(item) &&
-		    (!widest || radius_of(item->bounds) > radius_of(widest->bounds)))
-			widest = item;
-	return widest &&
-	               glms_vec3_min(bounds_half_size(widest->bounds)) < radius_of(widest->bounds) / 20
-	           ? widest
-	           : NULL;
-}
-
-static float shadow_reach(const struct queue *queue, const struct queue_item *floor, vec3s eye)
-{
-	float nearest = INFINITY;
-
-	array_for_each(item, &queue->solid)
-		if (item != floor && item_casts_shadow(item))
-			nearest = fminf(nearest, glms_vec3_distance(eye, bounds_centre(item->bounds)) +
-			                             radius_of(item->bounds));
-	return fmaxf(SHADOW_METRES, SHADOW_TIMES_NEAREST * nearest);
-}
-
-/* A floor casts its shadow only on other things, so their bounds may stand in for its own. */
-struct bounds queue_shadow_focus(const struct queue *queue, vec3s eye)
-{
-	const struct queue_item *floor = find_floor(queue);
-	const float reach = shadow_reach(queue, floor, eye);
-	struct bounds casters = floor ? floor->bounds : BOUNDS_EMPTY, others = BOUNDS_EMPTY;
-
-	for (int i = 0; i < queue->solid.count + queue->clear.count; i++) {
-		const bool solid = i < queue->solid.count;
-		const struct queue_item *item =
-			solid ? &queue->solid.items[i] : &queue->clear.items[i - queue->solid.count];
-		const bool casts = solid && item_casts_shadow(item);
-
-		if (item == floor || !bounds_meet(item->bounds, (struct bounds){eye, eye}, reach))
-			continue;
-		if (casts)
-			casters = bounds_merge(casters, item->bounds);
-		if (casts || item->material->lit)
-			others = bounds_merge(others, item->bounds);
-	}
-	return floor && !bounds_empty(others) && radius_of(others) < radius_of(casters) ? others
-	                                                                                : casters;
+		choose_level(item, pixel, away);
+	array_for_each(item, &queue->clear)
+		choose_level(item, pixel, away);
 }

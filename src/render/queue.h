@@ -3,6 +3,10 @@
 
 #include "scene/scene.h"
 
+/* A node that fades is drawn twice, so that only its nearest surface is blended: first its depth,
+ * and then its colour where the depth is equal. Its translucent parts follow. */
+enum fade_step { FADE_PREPASS, FADE_COLOR, FADE_NONE };
+
 struct queue_item {
 	struct mesh *mesh; /* perhaps a detail level */
 	const struct material *material;
@@ -13,16 +17,19 @@ struct queue_item {
 	float depth;
 	int order;
 	bool mirrored;
+	bool casts; /* a shadow */
+	enum fade_step fade_step;
 	bool is_core;  /* only the solid texels of a blended thing, which follows whole */
 	int first_row; /* of its matrix, or of its bones' */
 };
 
 /* Start it zeroed, and keep it: a steady frame then allocates nothing. */
 struct queue {
-	ARRAY(struct queue_item) solid; /* in the order of their sections */
-	ARRAY(struct queue_item) clear; /* far to near */
-	ARRAY(vec4s) rows;              /* the top three of each matrix */
-	ARRAY(uint8_t) visibilities;    /* by node */
+	ARRAY(struct queue_item) solid;     /* in the order of their sections */
+	ARRAY(struct queue_item) clear;     /* far to near */
+	ARRAY(struct queue_item *) casters; /* in either of those */
+	ARRAY(vec4s) rows;                  /* the top three of each matrix */
+	ARRAY(uint8_t) visibilities;        /* by node */
 	bool any_lit, any_outline;
 };
 
@@ -38,12 +45,8 @@ struct queue_item queue_item_for_piece(struct queue *queue, const struct piece *
  * camera's, for a surface of `size`. */
 void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size);
 
-bool item_casts_shadow(const struct queue_item *item);
-
-struct bounds queue_casters(const struct queue *queue);
-
-/* The part of the casters on which a sun's shadow map should spend its texels. */
-struct bounds queue_shadow_focus(const struct queue *queue, vec3s eye);
+/* Returns whether such a mesh casts a shadow, while the light and the settings allow one. */
+bool casts_shadow(const struct mesh *mesh, const struct material *material);
 
 /* With a user's shader. */
 bool item_moves_vertices(const struct queue_item *item);

@@ -29,6 +29,13 @@ struct renderer *renderer_create(void)
 	return renderer;
 }
 
+void renderer_release_shadow_maps(struct renderer *renderer, int kept)
+{
+	for (int i = kept; i < SHADOW_MAPS; i++)
+		if (renderer->shadow_maps[i].texture)
+			shadow_map_finish(&renderer->shadow_maps[i]);
+}
+
 void renderer_destroy(struct renderer *renderer)
 {
 	if (!renderer)
@@ -36,7 +43,7 @@ void renderer_destroy(struct renderer *renderer)
 	programs_finish(&renderer->programs);
 	cache_finish(&renderer->cache);
 	textures_finish(&renderer->textures);
-	shadow_map_finish(&renderer->shadow_map);
+	renderer_release_shadow_maps(renderer, 0);
 	accumulator_finish(&renderer->accumulator);
 	streams_finish(&renderer->streams);
 	queue_finish(&renderer->queue);
@@ -89,11 +96,10 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 
 static void draw_frame(struct frame *frame)
 {
-	const int exposures = scene_exposure_count(frame->scene);
-
 	*frame->cost = (struct frame_cost){0};
-	if (exposures > 1)
-		frame_accumulate(frame, exposures);
+	frame->shader_time = shader_time(frame->scene);
+	if (scene_is_accumulated(frame->scene))
+		frame_accumulate(frame);
 	else
 		frame_draw_scene(frame, GLMS_VEC2_ZERO);
 	frame_draw_sprites(frame);
@@ -117,7 +123,7 @@ bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct 
 	const uint64_t uses = renderer->programs.uses;
 
 	renderer_prune(renderer);
-	if (scene_exposure_count(scene) == 1)
+	if (!scene_is_accumulated(scene))
 		accumulator_finish(&renderer->accumulator);
 	if (!textures_prepare(&renderer->textures, scene, error))
 		return false;
@@ -126,8 +132,7 @@ bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct 
 	const bool drawn = gl_check(error) && !frame.failed;
 	if (!drawn && error->code == ERROR_GPU_MEMORY)
 		drop_uploads(renderer);
-	if (!frame.shadow_worlds)
-		shadow_map_finish(&renderer->shadow_map);
+	renderer_release_shadow_maps(renderer, frame.shadow_layers.count);
 	programs_end_frame(&renderer->programs, uses);
 	renderer_prune(renderer);
 	return drawn;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "scene/scene.h"
+#include "render/shader_time.h"
 
 struct viewport {
 	struct size size;  /* of the upright picture */
@@ -36,6 +36,12 @@ static inline struct size viewport_strip_size(struct viewport viewport)
 static inline bool scene_wants_msaa(const struct scene *scene)
 {
 	return scene->render.antialias != TOGGLE_OFF && scene_exposure_count(scene) < 4;
+}
+
+/* Returns whether a frame is the mean of several pictures. */
+static inline bool scene_is_accumulated(const struct scene *scene)
+{
+	return scene_exposure_count(scene) > 1 || shader_time_unwrapped_share(scene) > 0;
 }
 
 struct frame_cost {

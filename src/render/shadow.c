@@ -29,10 +29,12 @@ static bool create_map(struct shadow_map *map, struct error *error)
 	return false;
 }
 
-static void bind_for_reading(GLuint texture)
+void shadow_maps_bind(const struct shadow_map *maps, int count)
 {
-	glActiveTexture(GL_TEXTURE0 + SHADOW_UNIT);
-	glBindTexture(GL_TEXTURE_2D, texture);
+	for (int i = 0; i < count; i++) {
+		glActiveTexture(GL_TEXTURE0 + FIRST_SHADOW_UNIT + i);
+		glBindTexture(GL_TEXTURE_2D, maps ? maps[i].texture : 0);
+	}
 	glActiveTexture(GL_TEXTURE0 + TEXTURE_UNIT);
 }
 
@@ -41,7 +43,6 @@ bool shadow_map_begin(struct shadow_map *map, struct error *error)
 	if (!map->texture && !create_map(map, error))
 		return false;
 
-	bind_for_reading(0);
 	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
 	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
 	glClearDepthf(1);
@@ -54,12 +55,11 @@ bool shadow_map_begin(struct shadow_map *map, struct error *error)
 	return true;
 }
 
-void shadow_map_end(const struct shadow_map *map)
+void shadow_map_end(void)
 {
 	glDisable(GL_SCISSOR_TEST);
 	glDisable(GL_POLYGON_OFFSET_FILL);
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);
-	bind_for_reading(map->texture);
 }
 
 /* Rounds up in steps of 41%, so that a size changes seldom. */

@@ -18,9 +18,12 @@ struct shadow_view {
 
 void shadow_map_finish(struct shadow_map *map);
 
-/* Binds and clears the map for drawing casters, until shadow_map_end binds it for reading. */
+/* Binds and clears the map for drawing casters, until shadow_map_end binds the surface again. */
 bool shadow_map_begin(struct shadow_map *map, struct error *error);
-void shadow_map_end(const struct shadow_map *map);
+void shadow_map_end(void);
+
+/* Binds the first `count` maps for reading. If `maps` is NULL it unbinds them, for drawing. */
+void shadow_maps_bind(const struct shadow_map *maps, int count);
 
 /* The view moves only by whole texels as the casters do, so that shadows do not shimmer. A sun's
  * takes in `focus` and all of the casters that lie in line with it. */

@@ -5,7 +5,8 @@
 
 #include "scene/material.h"
 
-enum { STENCIL_USER_BITS = 0x0f, STENCIL_OUTLINE_BITS = 0xf0 };
+/* Outlines and blended paths mark the pixels that they must not draw again. */
+enum { STENCIL_USER_BITS = 0x0f, STENCIL_MARK_BITS = 0xf0 };
 
 /* GL_NONE as a face or a function turns that stage off. */
 struct draw_state {

@@ -9,7 +9,7 @@
 
 #include "scene/scene.h"
 
-enum { SHADOW_UNIT, TEXTURE_UNIT, EMISSION_UNIT };
+enum { TEXTURE_UNIT, EMISSION_UNIT, FIRST_SHADOW_UNIT };
 
 struct resident_texture {
 	struct texture *texture; /* a reference */

@@ -40,6 +40,7 @@ static void place_quad(const GLint *at, float z)
 	glUniform4f(at[UNIFORM_PIXEL], 1, 1, 0, 0);
 	glUniform3f(at[UNIFORM_MATERIAL], 0, 1, 0);
 	glUniform2f(at[UNIFORM_ALPHA], 1, 0);
+	glUniform4f(at[UNIFORM_PLAIN_COLOR], 1, 1, 1, 1);
 }
 
 /* The depth is the evidence, because a shader's colour may leave no trace once it is blended. */

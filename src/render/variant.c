@@ -38,6 +38,7 @@ static void choose_coloring(struct variant *variant, const struct frame *frame,
 	variant->shadow = frame->lighting.shadow;
 	variant->soft_shadow = variant->shadow && (frame->renderer->gpu == GPU_OTHER ||
 	                                           frame->scene->render.shadows == TOGGLE_ON);
+	variant->faded_shadows = variant->shadow ? frame->shadow_layers.count - 1 : 0;
 	variant->glossy = item->mesh->glossy || material->gloss > 0;
 	variant->emission_texture = variant->emits && material->emission_texture;
 }
@@ -49,6 +50,7 @@ struct variant variant_for(const struct frame *frame, const struct queue_item *i
 	const bool texture_alpha = material_has_texture_alpha(material);
 	struct variant variant = {
 		.plain = plain != NULL,
+		.dithered = plain && !plain->is_outline && plain->opacity < 1,
 		.fog = material->fog && (!plain || plain->is_outline) ? frame->scene->fog.mode : FOG_OFF,
 		.cutout = (material->cutout > 0 || item->is_core) && (texture_alpha || item->mesh->faint),
 		.fine_alpha = material->cutout > 0 && texture_alpha && material->filter == FILTER_MIPMAP,

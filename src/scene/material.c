@@ -26,14 +26,16 @@ bool material_same(const struct material *a, const struct material *b)
 	return !memcmp((const char *)a, (const char *)b, sizeof(*a));
 }
 
+bool material_is_translucent(const struct material *material)
+{
+	return (material->see_through || material_has_texture_alpha(material)) && material->cutout == 0;
+}
+
 enum blend material_blend(const struct material *material)
 {
-	const bool see_through =
-		material->opacity < 1 ||
-		((material->see_through || material_has_texture_alpha(material)) && material->cutout == 0);
 	if (material->blend != BLEND_AUTO)
 		return material->blend;
-	return see_through ? BLEND_NORMAL : BLEND_OFF;
+	return material->opacity < 1 || material_is_translucent(material) ? BLEND_NORMAL : BLEND_OFF;
 }
 
 /* 0 is "auto" in each of these enums. */

@@ -37,7 +37,7 @@ enum blend { BLEND_AUTO, BLEND_OFF, BLEND_NORMAL, BLEND_ADD, BLEND_MULTIPLY, BLE
 enum filter { FILTER_MIPMAP, FILTER_LINEAR, FILTER_NEAREST };
 enum wrap { WRAP_AUTO, WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
 
-/* Users have the low four bits of the stencil buffer, and outlines the high four. */
+/* Users have the low four bits of the stencil buffer, and the renderer the high four. */
 struct stencil {
 	float write;          /* 0 writes nothing */
 	enum depth_func test; /* of `reference` against the buffer; DEPTH_AUTO always passes */
@@ -92,6 +92,15 @@ struct material material_flat(vec3s color, float opacity);
 
 /* Never BLEND_AUTO. */
 enum blend material_blend(const struct material *material);
+
+/* Returns whether its texture or its model lets light through, even at full opacity. */
+bool material_is_translucent(const struct material *material);
+
+/* Returns whether its opacity, and no blend mode, makes it see-through. */
+static inline bool material_fades(const struct material *material)
+{
+	return material->blend == BLEND_AUTO && material->opacity < 1;
+}
 
 /* Never WRAP_AUTO. `axis` is 0 for across and 1 for up. */
 enum wrap material_wrap(const struct material *material, int axis);

@@ -69,6 +69,7 @@ struct mesh {
 	ARRAY(struct detail_level) levels; /* finest first; none where there are morphs */
 	int coating;                       /* of its model, if that has any */
 	bool strokes;                      /* see strokes.h */
+	bool is_path;                      /* Its strokes form one line. */
 
 	/* Sealing works these out, with the bounds and extremes of the bones and morphs. */
 	struct bounds bounds;

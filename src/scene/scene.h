@@ -44,6 +44,7 @@ struct drawable {
 	uint64_t recipe;          /* a hash of what the mesh was made from */
 	vec3s size;               /* scales the mesh and not the node's children */
 	struct material material; /* with uniforms of its own */
+	bool convex;              /* no part of the mesh can hide another that faces the same way */
 	bool timed;               /* its shader moves by itself */
 };
 
@@ -87,6 +88,7 @@ struct scene {
 	int vacancies; /* among the nodes */
 
 	ARRAY(struct drawable) drawables;
+	int timed_shaders; /* how many drawables have one that moves by itself */
 	ARRAY(struct scene_light) lights;
 	int camera;
 	struct lens lens;

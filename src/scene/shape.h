@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #include "math/linear.h"
 
@@ -27,6 +28,11 @@ enum shape {
 	SHAPE_TRIANGLES,
 	SHAPE_COUNT,
 };
+
+static inline bool shape_is_convex(enum shape shape)
+{
+	return shape <= SHAPE_CAPSULE;
+}
 
 struct geometry {
 	enum shape shape;

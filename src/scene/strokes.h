@@ -4,12 +4,10 @@
 
 #include "scene/mesh.h"
 
-enum { MESH_MAX_STROKES = MESH_MAX_VERTICES / 4 };
-
 struct stroke_end {
 	vec3s position;
 	float opacity;
-	bool joined; /* to another stroke, so it reaches on to fill the corner */
+	bool round; /* It has a round cap, which fills the join with the next stroke. */
 };
 
 /* Returns a reference. Seal it as any other mesh. */

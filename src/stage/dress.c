@@ -88,7 +88,7 @@ static void dress_drawable(struct exhibit *exhibit, struct drawable *drawable,
 	drawable->material.uniforms = g_memdup2(values->material.uniforms, sizeof(*own));
 	g_free(own);
 
-	exhibit->timed_shaders += is_timed(&drawable->material) - drawable->timed;
+	exhibit->scene.timed_shaders += is_timed(&drawable->material) - drawable->timed;
 	drawable->timed = is_timed(&drawable->material);
 }
 
@@ -147,8 +147,10 @@ static void dress_node(struct exhibit *exhibit, const struct section *section,
 	} else if (section->kind == SECTION_LIGHT) {
 		scene->lights.items[node->light].light = values->light;
 	} else if (!section_is_figure(section)) {
-		stock_shape(exhibit->stock, &values->geometry, &scene->drawables.items[node->drawable]);
-		dress_drawable(exhibit, &scene->drawables.items[node->drawable], section, values);
+		struct drawable *drawable = &scene->drawables.items[node->drawable];
+		stock_shape(exhibit->stock, &values->geometry, drawable);
+		drawable->convex = shape_is_convex(values->geometry.shape);
+		dress_drawable(exhibit, drawable, section, values);
 	} else {
 		dress_figure(exhibit, section, values, index);
 	}

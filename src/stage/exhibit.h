@@ -31,7 +31,6 @@ struct exhibit {
 	ARRAY(int) unprimed_contacts;                  /* for the owner to prime and clear */
 	int vacancies;                                 /* among the drawables, overlays and contacts */
 	struct shutter shutter;
-	int timed_shaders; /* how many drawables have one that moves by itself */
 
 	/* The titles of clients' sections that name a node or a clip which has been taken away. Each
 	 * waits, hidden or without it, until that comes back. */

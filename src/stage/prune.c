@@ -14,7 +14,7 @@ static void vacate_drawables(struct exhibit *exhibit, int node)
 	     i != NO_INDEX && i < scene->drawables.count && scene->drawables.items[i].node == node;
 	     i++) {
 		struct drawable *drawable = &scene->drawables.items[i];
-		exhibit->timed_shaders -= drawable->timed;
+		exhibit->scene.timed_shaders -= drawable->timed;
 		resource_unref(drawable->mesh);
 		g_free(drawable->material.uniforms);
 		*drawable = (struct drawable){.node = node, .rank = drawable->rank};

@@ -255,7 +255,8 @@ static nanoseconds afterglow(const struct stage *stage)
 
 static bool looks_change(const struct stage *stage)
 {
-	return stage->exhibit->timed_shaders > 0 || stage->now < stage->stirred + afterglow(stage);
+	return stage->exhibit->scene.timed_shaders > 0 ||
+	       stage->now < stage->stirred + afterglow(stage);
 }
 
 static bool has_contacts(const struct stage *stage)
