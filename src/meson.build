@@ -183,6 +183,7 @@ core_dep = declare_dependency(
     'scene/coreset.c',
     'scene/curve.c',
     'scene/detail.c',
+    'scene/flat_faces.c',
     'scene/hull.c',
     'scene/humanoid.c',
     'scene/material.c',

@@ -11,7 +11,7 @@ enum { LARGEST_FAN = 256 };
 /* One face's share in one point. */
 struct wedge {
 	vec3s position, normal;
-	float angle;
+	double weight;
 	int corner;
 };
 
@@ -22,14 +22,15 @@ static int by_position(const void *a, const void *b)
 	           ?: first->corner - second->corner;
 }
 
-/* In doubles, so that a face a micron wide still has a direction. */
-static vec3s unit_cross(vec3s a, vec3s b, float *angle)
+/* In doubles, so that a face a micron wide still has a direction. Its weight is its angle times its
+ * area, so that a narrow bevel does not bend the shading of the large face beside it. */
+static vec3s unit_cross(vec3s a, vec3s b, double *weight)
 {
 	const double x = (double)a.y * b.z - (double)a.z * b.y,
 				 y = (double)a.z * b.x - (double)a.x * b.z,
 				 z = (double)a.x * b.y - (double)a.y * b.x, length = sqrt(x * x + y * y + z * z);
 
-	*angle = (float)atan2(length, glms_vec3_dot(a, b));
+	*weight = length * atan2(length, glms_vec3_dot(a, b));
 	return length > 0 ? VEC3((float)(x / length), (float)(y / length), (float)(z / length))
 	                  : GLMS_VEC3_ZERO;
 }
@@ -41,21 +42,24 @@ static struct wedge wedge_at(const struct corner *corners, int corner)
 	struct wedge wedge = {point, .corner = corner};
 
 	wedge.normal = unit_cross(glms_vec3_sub(face[(corner + 1) % 3].position, point),
-	                          glms_vec3_sub(face[(corner + 2) % 3].position, point), &wedge.angle);
+	                          glms_vec3_sub(face[(corner + 2) % 3].position, point), &wedge.weight);
 	return wedge;
 }
 
 static void smooth_fan(const struct wedge *fan, int count, struct corner *corners)
 {
 	const float least_cosine = cosf(glm_rad(CREASE_DEGREES));
+	double total = DBL_MIN;
 
+	for (int i = 0; i < count; i++)
+		total += fan[i].weight;
 	for (const struct wedge *own = fan; own < fan + count; own++) {
 		vec3s sum = GLMS_VEC3_ZERO;
 		for (const struct wedge *other = fan; count <= LARGEST_FAN && other < fan + count; other++)
 			if (glms_vec3_dot(own->normal, other->normal) > least_cosine)
-				sum = vec3_step(sum, other->normal, other->angle);
+				sum = vec3_step(sum, other->normal, (float)(other->weight / total));
 		corners[own->corner].normal =
-			glms_vec3_norm(sum) > 1e-4f ? glms_vec3_normalize(sum) : own->normal;
+			glms_vec3_norm(sum) > 1e-6f ? glms_vec3_normalize(sum) : own->normal;
 	}
 }
 

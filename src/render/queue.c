@@ -8,6 +8,11 @@
 #define LEVEL_PIXELS 1.25f
 #define LEVEL_METRES 0.021f
 
+/* The eye judges the shading of a thing that is wider than this many pixels, and not only its
+ * outline. The allowance then shrinks in proportion, down to the least. */
+#define CLOSE_UP_PIXELS 128
+#define LEAST_LEVEL_PIXELS 0.6f
+
 enum visibility { NOT_YET_ASKED, SHOWN, HIDDEN };
 
 void queue_finish(struct queue *queue)
@@ -254,8 +259,12 @@ static void choose_level(struct queue_item *item, float pixel, vec4s away)
 	if (item->mesh->levels.count == 0 || !is_solid(item->material) || item_moves_vertices(item))
 		return;
 
-	const float distance = -bounds_farthest(&item->bounds, away);
-	const float metres = MIN(LEVEL_PIXELS * pixel * distance, LEVEL_METRES);
+	const float pixel_metres = pixel * -bounds_farthest(&item->bounds, away);
+	const float width = 2 * glms_vec3_max(bounds_half_size(item->bounds));
+	const float pixels = glm_clamp(LEVEL_PIXELS * CLOSE_UP_PIXELS * pixel_metres / width,
+	                               LEAST_LEVEL_PIXELS, LEVEL_PIXELS);
+	const float metres = MIN(pixels * pixel_metres, LEVEL_METRES);
+
 	item->mesh = level_within(item->mesh, metres / item->scale);
 }
 

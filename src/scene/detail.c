@@ -3,10 +3,12 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
+#include "scene/flat_faces.h"
+
 enum {
 	FEWEST_TRIANGLES = 96,  /* that are worth simplifying */
 	MANY_TRIANGLES = 10000, /* above which levels lie further apart, to save time and memory */
-	MOST_TWINS_TRIED = 16,
+	MOST_TWINS = 16,
 	NO_TWIN = -1,
 };
 
@@ -18,18 +20,31 @@ enum {
  * is at least this share of its usual triangle's width. */
 #define ERROR_PER_WIDTH 0.08f
 
+/* A smooth surface's tangent plane passes a chord's far end at four times the chord's sag. */
+#define HEIGHT_PER_ERROR 4.0f
+
 /* What the simplifier may not mix. Vertices that differ only in their normals are twins. */
 struct point {
 	vec3s position;
 	vec2s uv;
 	uint16_t color[4];
+	int face; /* A large flat face has its own points, so that it keeps its plane and its normals.
+	           */
+};
+
+/* A triangle's corner in a level has a vertex of the full mesh, but perhaps not its normal. */
+struct corner {
+	uint16_t vertex;
+	vec3s normal;
+	bool has_own_normal;
 };
 
 struct simplifier {
 	struct mesh *mesh;
 	ARRAY(struct point) points;
-	int *first_twins, *next_twins; /* vertices, by point and by vertex */
+	int *first_twins, *next_twins; /* corners of the full mesh, by point and by corner */
 	vec3s *bulges;                 /* of the full mesh, by point */
+	float *heights; /* by vertex: the most that its neighbours lie off its tangent plane */
 	float size, area;
 
 	/* The triangles from which levels are made, and their own error. */
@@ -52,32 +67,54 @@ static vec3s pull_on(const struct vertex *vertex)
 	return pull;
 }
 
+static struct point point_of(const struct vertex *vertex, float reach)
+{
+	struct point point = {vec3_step(vertex->position, pull_on(vertex), reach), vertex->uv};
+
+	memcpy(point.color, vertex->color, sizeof(vertex->color));
+	point.color[3] = (uint16_t)(vertex->finish.tint << 8 | vertex->finish.skin);
+	return point;
+}
+
+static void add_twin(struct simplifier *simplifier, int corner)
+{
+	const uint16_t *vertices = simplifier->mesh->indices.items;
+	int *link = &simplifier->first_twins[simplifier->source.items[corner]];
+
+	for (int tried = 0; *link != NO_TWIN; link = &simplifier->next_twins[*link])
+		if (vertices[*link] == vertices[corner] || ++tried == MOST_TWINS)
+			return;
+	*link = corner;
+	simplifier->next_twins[corner] = NO_TWIN;
+}
+
 static void find_points(struct simplifier *simplifier)
 {
 	const struct mesh *mesh = simplifier->mesh;
-	const int count = mesh->vertices.count;
+	const int count = mesh->indices.count;
 	const float reach = 2 * BONE_PULL * glms_vec3_max(bounds_half_size(mesh->bounds));
+	g_autofree int *faces = mesh_find_flat_faces(mesh);
+	g_autofree struct point *by_vertex = g_new(struct point, mesh->vertices.count);
 	g_autofree struct point *all = g_new(struct point, count);
-	g_autofree unsigned *point_of = g_new(unsigned, count);
 
+	for (int i = 0; i < mesh->vertices.count; i++)
+		by_vertex[i] = point_of(&mesh->vertices.items[i], reach);
 	for (int i = 0; i < count; i++) {
-		const struct vertex *vertex = &mesh->vertices.items[i];
-		all[i] = (struct point){vec3_step(vertex->position, pull_on(vertex), reach), vertex->uv};
-		memcpy(all[i].color, vertex->color, sizeof(vertex->color));
-		all[i].color[3] = (uint16_t)(vertex->finish.tint << 8 | vertex->finish.skin);
+		all[i] = by_vertex[mesh->indices.items[i]];
+		all[i].face = faces[i / 3];
 		simplifier->first_twins[i] = NO_TWIN;
 	}
-	array_reserve(&simplifier->points, count);
-	simplifier->points.count =
-		(int)meshopt_generateVertexRemap(point_of, NULL, count, all, count, sizeof(*all));
-	meshopt_remapVertexBuffer(simplifier->points.items, all, count, sizeof(*all), point_of);
+	array_reserve(&simplifier->source, count);
+	simplifier->source.count = count;
 
-	for (int i = 0; i < count; i++) {
-		simplifier->next_twins[i] = simplifier->first_twins[point_of[i]];
-		simplifier->first_twins[point_of[i]] = i;
-	}
-	array_for_each(index, &mesh->indices)
-		array_append(&simplifier->source, point_of[*index]);
+	const int points = (int)meshopt_generateVertexRemap(simplifier->source.items, NULL, count, all,
+	                                                    count, sizeof(*all));
+	array_reserve(&simplifier->points, points);
+	simplifier->points.count = points;
+	meshopt_remapVertexBuffer(simplifier->points.items, all, count, sizeof(*all),
+	                          simplifier->source.items);
+	for (int i = 0; i < count; i++)
+		add_twin(simplifier, i);
 }
 
 static vec3s facing_of(const struct simplifier *simplifier, const unsigned *triangle)
@@ -90,48 +127,97 @@ static vec3s facing_of(const struct simplifier *simplifier, const unsigned *tria
 static uint16_t twin_facing(const struct simplifier *simplifier, unsigned point, vec3s facing)
 {
 	const struct vertex *vertices = simplifier->mesh->vertices.items;
-	int best = simplifier->first_twins[point], tried = 1;
+	const uint16_t *indices = simplifier->mesh->indices.items;
+	const int first = simplifier->first_twins[point];
+	uint16_t best = indices[first];
 
-	for (int twin = simplifier->next_twins[best]; twin != NO_TWIN && tried++ < MOST_TWINS_TRIED;
+	for (int twin = simplifier->next_twins[first]; twin != NO_TWIN;
 	     twin = simplifier->next_twins[twin])
-		if (glms_vec3_dot(glms_vec3_sub(vertices[twin].normal, vertices[best].normal), facing) > 0)
-			best = twin;
-	return (uint16_t)best;
+		if (glms_vec3_dot(glms_vec3_sub(vertices[indices[twin]].normal, vertices[best].normal),
+		                  facing) > 0)
+			best = indices[twin];
+	return best;
+}
+
+static void measure_heights(struct simplifier *simplifier)
+{
+	const struct mesh *mesh = simplifier->mesh;
+
+	for (int i = 0; i < mesh->indices.count; i++) {
+		const struct vertex *vertex = &mesh->vertices.items[mesh->indices.items[i]];
+		const vec3s normal = glms_vec3_normalize(vertex->normal);
+		float *height = &simplifier->heights[mesh->indices.items[i]];
+
+		for (int other = i - i % 3; other < i - i % 3 + 3; other++) {
+			const vec3s edge = glms_vec3_sub(
+				mesh->vertices.items[mesh->indices.items[other]].position, vertex->position);
+			*height = fmaxf(*height, fabsf(glms_vec3_dot(normal, edge)));
+		}
+	}
+}
+
+/* Removes the part of a normal that tilts it along `reach` by more than `height`. */
+static vec3s level_along(vec3s normal, vec3s reach, float height)
+{
+	const float tilt = glms_vec3_dot(normal, reach);
+	return fabsf(tilt) > height ? vec3_step(normal, reach, -tilt / glms_vec3_norm2(reach)) : normal;
+}
+
+/* When a bevel collapses, its normals come to the corners of the flat face beside it, which then
+ * looks dented. Such a normal claims more curvature than the level's error leaves room for. Each
+ * direction is judged apart, so that a cylinder with a bevelled end stays smooth all round. */
+static struct corner shade_corner(const struct simplifier *simplifier, const uint16_t *triangle,
+                                  int index, float error)
+{
+	const struct vertex *vertices = simplifier->mesh->vertices.items;
+	const struct vertex *vertex = &vertices[triangle[index]];
+	const vec3s a = glms_vec3_sub(vertices[triangle[(index + 1) % 3]].position, vertex->position),
+				b = glms_vec3_sub(vertices[triangle[(index + 2) % 3]].position, vertex->position);
+	const bool a_is_longer = glms_vec3_norm2(a) > glms_vec3_norm2(b);
+	const vec3s along = a_is_longer ? a : b;
+	const vec3s across = level_along(a_is_longer ? b : a, along, 0);
+	const float height = 1.01f * simplifier->heights[triangle[index]] + HEIGHT_PER_ERROR * error;
+
+	const vec3s own = glms_vec3_normalize(vertex->normal);
+	const vec3s normal = level_along(level_along(own, along, height), across, height);
+	if (glms_vec3_eqv(normal, own))
+		return (struct corner){triangle[index], own};
+
+	/* Little is left of a normal that lay almost in the triangle's plane. */
+	return (struct corner){
+		triangle[index],
+		glms_vec3_normalize(glms_vec3_norm(normal) > 0.5f ? normal : glms_vec3_cross(a, b)), true};
 }
 
 /* How far on average the curved surface that the normals describe lies above the flat triangle. */
-static float sag_of(const struct vertex *const *corners, const vec3s *normals)
+static float sag_of(const struct vertex *vertices, const struct corner *triangle)
 {
 	float sum = 0;
-	for (int i = 0; i < 3; i++)
-		sum += glms_vec3_dot(glms_vec3_sub(normals[i], normals[(i + 1) % 3]),
-		                     glms_vec3_sub(corners[i]->position, corners[(i + 1) % 3]->position));
+	for (int i = 0; i < 3; i++) {
+		const struct corner *from = &triangle[i], *to = &triangle[(i + 1) % 3];
+		sum += glms_vec3_dot(
+			glms_vec3_sub(from->normal, to->normal),
+			glms_vec3_sub(vertices[from->vertex].position, vertices[to->vertex].position));
+	}
 	return sum / 24;
 }
 
 /* For each point, the step that would take the triangles around it out to that surface. It is zero
  * on a border, where the edges that leave a point are not those that reach it. The triangles are
- * given both by their points and by their vertices. The caller frees the result. */
+ * given both by their points and by their corners. The caller frees the result. */
 static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *points,
-                          const uint16_t *vertices, int count)
+                          const struct corner *corners, int count)
 {
 	vec3s *bulges = g_new0(vec3s, simplifier->points.count);
 	g_autofree float *areas = g_new0(float, simplifier->points.count);
 	g_autofree unsigned *open_edges = g_new0(unsigned, simplifier->points.count);
 
 	for (int first = 0; first < count; first += 3) {
-		const struct vertex *corners[3];
-		vec3s normals[3];
-		for (int i = 0; i < 3; i++) {
-			corners[i] = &simplifier->mesh->vertices.items[vertices[first + i]];
-			normals[i] = glms_vec3_normalize(corners[i]->normal);
-		}
-
 		const float area = glms_vec3_norm(facing_of(simplifier, &points[first]));
-		const float sag = sag_of(corners, normals);
+		const float sag = sag_of(simplifier->mesh->vertices.items, &corners[first]);
 		for (int i = 0; i < 3; i++) {
 			const unsigned point = points[first + i];
-			bulges[point] = vec3_step(bulges[point], normals[i], area * sag);
+			bulges[point] = vec3_step(bulges[point], corners[first + i].normal, area * sag);
 			areas[point] += area;
 			open_edges[point] += points[first + (i + 1) % 3] - points[first + (i + 2) % 3];
 		}
@@ -142,34 +228,71 @@ static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *p
 	return bulges;
 }
 
+static void find_full_bulges(struct simplifier *simplifier)
+{
+	const struct mesh *mesh = simplifier->mesh;
+	g_autofree struct corner *corners = g_new(struct corner, mesh->indices.count);
+
+	for (int i = 0; i < mesh->indices.count; i++) {
+		const uint16_t vertex = mesh->indices.items[i];
+		corners[i] =
+			(struct corner){vertex, glms_vec3_normalize(mesh->vertices.items[vertex].normal)};
+	}
+	simplifier->bulges =
+		find_bulges(simplifier, simplifier->source.items, corners, mesh->indices.count);
+}
+
+/* The caller frees the result. */
+static struct corner *find_corners(const struct simplifier *simplifier, const unsigned *points,
+                                   int count, float error)
+{
+	struct corner *corners = g_new(struct corner, count);
+
+	for (int first = 0; first < count; first += 3) {
+		const vec3s facing = facing_of(simplifier, &points[first]);
+		uint16_t triangle[3];
+
+		for (int i = 0; i < 3; i++)
+			triangle[i] = twin_facing(simplifier, points[first + i], facing);
+		for (int i = 0; i < 3; i++)
+			corners[first + i] = shade_corner(simplifier, triangle, i, error);
+	}
+	return corners;
+}
+
 /* Fewer corners on the same round surface would enclose less, and a crowd would look thin. So each
- * moves outwards, by no more than the level's error. */
+ * moves outwards, by no more than the level's error. Returns NULL if it needs too many vertices. */
 static struct mesh *build_level(const struct simplifier *simplifier, const unsigned *points,
                                 int count, float error)
 {
 	const struct mesh *full = simplifier->mesh;
 	struct mesh *level = mesh_create();
-	g_autofree uint16_t *vertices = g_new(uint16_t, count);
 	g_autofree int *places = g_new0(int, full->vertices.count); /* in the level, from one */
+	g_autofree struct corner *corners = find_corners(simplifier, points, count, error);
+	g_autofree vec3s *bulges = find_bulges(simplifier, points, corners, count);
 
-	for (int i = 0; i < count; i++)
-		vertices[i] = twin_facing(simplifier, points[i], facing_of(simplifier, &points[i - i % 3]));
-
-	g_autofree vec3s *bulges = find_bulges(simplifier, points, vertices, count);
 	for (int i = 0; i < count; i++) {
-		if (!places[vertices[i]]) {
-			const vec3s step = glms_vec3_sub(bulges[points[i]], simplifier->bulges[points[i]]);
-			struct vertex vertex = full->vertices.items[vertices[i]];
+		int unshared = 0;
+		int *place = corners[i].has_own_normal ? &unshared : &places[corners[i].vertex];
 
+		if (!*place) {
+			const vec3s step = glms_vec3_sub(bulges[points[i]], simplifier->bulges[points[i]]);
+			struct vertex vertex = full->vertices.items[corners[i].vertex];
+
+			if (corners[i].has_own_normal)
+				vertex.normal = corners[i].normal;
 			if (glms_vec3_norm(step) > 0)
 				vertex.position =
 					vec3_step(vertex.position, step, fminf(error / glms_vec3_norm(step), 1));
 			array_append(&level->vertices, vertex);
-			places[vertices[i]] = level->vertices.count;
+			*place = level->vertices.count;
 		}
-		array_append(&level->indices, (uint16_t)(places[vertices[i]] - 1));
+		array_append(&level->indices, (uint16_t)(*place - 1));
 	}
-	mesh_seal_level(level, full);
+	if (level->vertices.count > MESH_MAX_VERTICES)
+		g_clear_pointer(&level, resource_unref);
+	else
+		mesh_seal_level(level, full);
 	return level;
 }
 
@@ -178,9 +301,11 @@ static void add_level(struct simplifier *simplifier, unsigned *indices, int coun
 	const float width = sqrtf(simplifier->area / ((float)count / 6));
 
 	meshopt_optimizeVertexCache(indices, indices, count, simplifier->points.count);
-	array_append(&simplifier->mesh->levels,
-	             (struct detail_level){build_level(simplifier, indices, count, error),
-	                                   fmaxf(error, ERROR_PER_WIDTH * width)});
+
+	struct mesh *level = build_level(simplifier, indices, count, error);
+	if (level)
+		array_append(&simplifier->mesh->levels,
+		             (struct detail_level){level, fmaxf(error, ERROR_PER_WIDTH * width)});
 }
 
 /* Borders stay put, or a mesh would part from its neighbours. */
@@ -219,17 +344,19 @@ void mesh_add_levels(struct mesh *mesh)
 	    !isnormal(glms_vec3_norm2(bounds_half_size(mesh->bounds))))
 		return;
 
-	g_autofree int *first_twins = g_new(int, mesh->vertices.count);
-	g_autofree int *next_twins = g_new(int, mesh->vertices.count);
-	struct simplifier simplifier = {mesh, .first_twins = first_twins, .next_twins = next_twins};
+	g_autofree int *first_twins = g_new(int, mesh->indices.count);
+	g_autofree int *next_twins = g_new(int, mesh->indices.count);
+	g_autofree float *heights = g_new0(float, mesh->vertices.count);
+	struct simplifier simplifier = {mesh, .first_twins = first_twins, .next_twins = next_twins,
+	                                .heights = heights};
 
 	find_points(&simplifier);
 	simplifier.size = meshopt_simplifyScale(simplifier.points.items->position.raw,
 	                                        simplifier.points.count, sizeof(struct point));
 	for (int i = 0; i < simplifier.source.count; i += 3)
 		simplifier.area += glms_vec3_norm(facing_of(&simplifier, &simplifier.source.items[i])) / 2;
-	simplifier.bulges =
-		find_bulges(&simplifier, simplifier.source.items, mesh->indices.items, mesh->indices.count);
+	find_full_bulges(&simplifier);
+	measure_heights(&simplifier);
 	if (isfinite(simplifier.area))
 		simplify(&simplifier);
 	g_free(simplifier.bulges);

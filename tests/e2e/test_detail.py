@@ -1,5 +1,6 @@
 """Detail levels: far fewer triangles, and all but the same picture."""
 
+import itertools
 import runpy
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from easel import section
 from gltf_writer import Gltf
 from harness import ROOT
+from model_writers import binary_stl
 
 SCENE = """
 [render]
@@ -123,3 +125,33 @@ def test_a_robots_dome_meets_its_cylinder_in_a_clean_seam(start, tmp_path):
         SCENE + section("node n", model="can.urdf") + section("camera", position=(0, 0.3, 2)),
         size="200x200"))
     assert (automatic == full).all() and (full != full[0, 0]).any(axis=2).sum() > 1000
+
+
+def rounded_box(half, radius, steps=6):
+    """The triangles of a box with filleted edges, as a CAD program exports it."""
+    slant = np.tan(np.linspace(0, np.pi / 4, steps))
+    signs = np.repeat([-1, 1], steps)
+    tilts = np.concatenate([-slant[::-1], slant])
+    for axis, side in itertools.product(range(3), (-1, 1)):
+        def corner(i, j):
+            normal = np.roll([side, tilts[i], tilts[j]], axis)
+            return (np.roll([side, signs[i], signs[j]], axis) * (np.array(half) - radius)
+                    + radius * normal / np.linalg.norm(normal))
+
+        for i, j in itertools.product(range(2 * steps - 1), repeat=2):
+            quad = [corner(i, j), corner(i + 1, j), corner(i + 1, j + 1), corner(i, j + 1)][::side]
+            yield from (quad[:3], [quad[0], *quad[2:]])
+
+
+@pytest.mark.parametrize("distance", [3, 6])
+def test_a_flat_face_between_fillets_stays_flat(start, tmp_path, distance):
+    block = np.round(list(rounded_box((0.5, 0.3, 0.1), 0.01)), 6) + 0.0
+    (tmp_path / "block.stl").write_bytes(binary_stl(block))
+    daemon = start(SCENE + section("fog", mode="off") + section("node n", model="block.stl", up="y")
+                   + section("camera", position=(0, 0, distance), hfov=53), size="320x240")
+    coarse, few, full, many = both_ways(daemon)
+
+    half_width, half_height = (int(320 * half / distance) - 1 for half in (0.48, 0.28))
+    face = np.s_[120 - half_height:120 + half_height, 160 - half_width:160 + half_width]
+    assert few < many / 2
+    assert np.abs(coarse[face] - full[face]).max() <= 1

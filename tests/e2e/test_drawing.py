@@ -292,3 +292,35 @@ def test_a_size_of_zero_is_an_empty_bar(show):
     daemon.set("node bar", shape="box", size=[20, 20, 0])
     assert daemon.picture().any()
     assert "negative" in daemon.refusal("set", section="node bar", values={"size": -1})["message"]
+
+
+def distances_to(path):
+    """From each pixel's centre to a line through these pixels."""
+    centres = np.stack(np.meshgrid(np.arange(96) + 0.5, np.arange(64) + 0.5), -1)[..., None, :]
+    starts, steps = np.array(path[:-1], float), np.diff(path, axis=0)
+    shares = np.clip(((centres - starts) * steps).sum(-1) / (steps * steps).sum(-1), 0, 1)
+    return np.linalg.norm(centres - starts - shares[..., None] * steps, axis=-1).min(-1)
+
+
+def test_a_wide_see_through_line_has_round_joins_and_one_colour(show):
+    path = [(-20, 50), (20, 50), (30, 14), (40, 50), (60, 50), (60, 20), (120, 20)]
+    picture = show(EASEL + section("node line", shape="polyline", points=flat(*path), width=16,
+                                   opacity=0.6)).picture()
+    distances = distances_to(path)
+    assert (picture[distances < 7.7] == 153).all() and not picture[distances > 8.1].any()
+
+
+def test_a_wide_trail_fades_evenly_with_no_cracks(tmp_path):
+    scene = (section("node hub", position=(48, -32, 0), spin=(0, 0, 270))
+             + section("node tip", parent="hub", position=(18, 0, 0), trail=1, trail_width=20))
+    picture = offline(tmp_path, scene, "--time", 4 / 3)[..., 0]
+
+    # The tip is back on +X, and has come there counter-clockwise.
+    angles = np.radians(np.arange(-270, 1))
+    distances = distances_to(np.stack([48 + 18 * np.cos(angles), 32 - 18 * np.sin(angles)], -1))
+    assert not picture[distances > 10.1].any()
+    for radius in 12, 18, 26:
+        along = picture[(32 - radius * np.sin(angles)).astype(int),
+                        (48 + radius * np.cos(angles)).astype(int)][45:]
+        assert along[0] > 30 and along[-1] > 245 and -3 <= np.diff(along).min() <= 0
+        assert np.diff(along).max() < 12

@@ -223,3 +223,25 @@ def test_ringctl_uploads_a_texture_and_a_shader_together_and_a_dump_keeps_them(s
 def test_a_file_of_the_wrong_kind_is_named(show, key, payload, cause):
     error = show(EASEL).refusal("set", section="node c", values={key: "f.x"}, payload=payload)
     assert "f.x" in error["message"] and cause in error["message"]
+
+
+def test_a_shaders_time_never_jumps_and_stays_fine_for_months(tmp_path):
+    (tmp_path / "wave.glsl").write_text(
+        "uniform float u_time;\nvoid fragment(inout vec4 c, vec2 uv) {\n"
+        "c.rgb = 0.5 + 0.5 * sin(u_time * vec3(0.37, 1.3, 40.0)); }\n")
+    (tmp_path / "scene.ini").write_text(
+        EASEL + section("display", size="8x8") + card("c", 0, -20, 96, 104, shader="wave.glsl"))
+    wave = np.array([0.37, 1.3, 40])
+
+    def color(seconds):
+        return render("--config", tmp_path / "scene.ini", "--time", seconds)[4, 4]
+
+    def exact(seconds):
+        return 127.5 + 127.5 * np.sin(seconds * wave)
+
+    assert color(3600.5)[:2] == pytest.approx(exact(3600.5)[:2], abs=1)
+    wrap = 4 * 3600
+    for seconds, unwrapped in (0.01, 0.995), (1, 0.5), (2, 0):
+        expected = unwrapped * exact(wrap + seconds) + (1 - unwrapped) * exact(seconds)
+        assert color(wrap + seconds)[:2] == pytest.approx(expected[:2], abs=2)
+    assert color(600 * wrap + 5.01) == pytest.approx(exact(5.01), abs=1)

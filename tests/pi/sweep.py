@@ -129,7 +129,7 @@ def fullest_steps():
     yield [change("render", clip_planes=[[0, 1, 0, 9]] * 4), change("fog", mode=FOGS[-1])]
     yield [change("render", shadows="on"), change(MESHES[-1], visible=False),
            change(MESHES[0], texture="star.png", cutout=0.5, opacity=0.5, gloss=1),
-           change("figure model", visible=True, opacity=0.5)]
+           change("figure model", visible=True, opacity=0.4), change("node caster", opacity=0.3)]
     for lighting in [*lightings(UNORDERED_LIGHTS), *lightings(MOST_LIGHTS)]:
         yield list(light_requests(lighting))
     # A user's vertex() leaves four weights to the shader, even on VC4.
