@@ -58,11 +58,14 @@ float rs_unshadowed()
 	float depth = min(at.z, 1.0);
 	float lit = rs_lit_around(rs_shadow_maps[0], texel, share, depth);
 
+	// Each map waits for the one before, for the reason that rs_after gives.
 #if FADED_SHADOWS > 0
-	lit *= mix(1.0, rs_lit_around(rs_shadow_maps[1], texel, share, depth), rs_shadow_strengths.x);
+	float second = rs_lit_around(rs_shadow_maps[1], texel + min(lit, 0.0), share, depth);
+	lit *= mix(1.0, second, rs_shadow_strengths.x);
 #endif
 #if FADED_SHADOWS > 1
-	lit *= mix(1.0, rs_lit_around(rs_shadow_maps[2], texel, share, depth), rs_shadow_strengths.y);
+	float third = rs_lit_around(rs_shadow_maps[2], texel + min(lit, 0.0), share, depth);
+	lit *= mix(1.0, third, rs_shadow_strengths.y);
 #endif
 	return lit;
 }

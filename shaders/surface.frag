@@ -76,8 +76,10 @@ void main()
 		discard;
 #endif
 #if DITHERED
-	// This is the R2 low-discrepancy sequence, which spreads any share evenly.
-	if (fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) >= rs_plain_color.a)
+	// This is the R2 low-discrepancy sequence, which spreads any share evenly. It needs more precision
+	// than gl_FragCoord has.
+	highp vec2 pixel = gl_FragCoord.xy;
+	if (fract(dot(pixel, vec2(0.7548777, 0.5698403))) >= rs_plain_color.a)
 		discard;
 #endif
 #if PLANES > 0

@@ -177,7 +177,8 @@ def test_a_framing_camera_holds_still_for_a_jab_and_backs_away_from_raised_glove
 @pytest.mark.parametrize("scene", ["", "[figure it]\nscale = 1\n"], ids=["first", "swapped"])
 def test_a_framing_camera_frames_a_model_that_set_brings(tmp_path, scene, side):
     file = Gltf()
-    file.node(mesh=file.mesh(file.quad(0, 0, side, side, material=file.add("materials", **unlit()))))
+    white = file.add("materials", **unlit())
+    file.node(mesh=file.mesh(file.quad(0, 0, side, side, material=white)))
     file.save(tmp_path / "card.glb")
     (tmp_path / "scene.ini").write_text(BLACK + scene)
 

@@ -1,4 +1,4 @@
-"""Opacity between 1 and 0: a figure stays solid-looking, and its shadow and outline fade with it."""
+"""Opacity between 1 and 0: a figure fades as one thing, with its shadow and its outline."""
 
 import numpy as np
 import pytest
