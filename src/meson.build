@@ -186,6 +186,7 @@ core_dep = declare_dependency(
     'scene/flat_faces.c',
     'scene/hull.c',
     'scene/humanoid.c',
+    'scene/level_normals.c',
     'scene/material.c',
     'scene/mesh.c',
     'scene/model.c',

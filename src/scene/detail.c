@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scene/flat_faces.h"
+#include "scene/level_normals.h"
 
 enum {
 	FEWEST_TRIANGLES = 96,  /* that are worth simplifying */
@@ -20,23 +21,12 @@ enum {
  * is at least this share of its usual triangle's width. */
 #define ERROR_PER_WIDTH 0.08f
 
-/* A smooth surface's tangent plane passes a chord's far end at four times the chord's sag. */
-#define HEIGHT_PER_ERROR 4.0f
-
 /* What the simplifier may not mix. Vertices that differ only in their normals are twins. */
 struct point {
 	vec3s position;
 	vec2s uv;
 	uint16_t color[4];
-	int face; /* A large flat face has its own points, so that it keeps its plane and its normals.
-	           */
-};
-
-/* A triangle's corner in a level has a vertex of the full mesh, but perhaps not its normal. */
-struct corner {
-	uint16_t vertex;
-	vec3s normal;
-	bool has_own_normal;
+	int face; /* A large flat face has its own points, and so keeps its plane. */
 };
 
 struct simplifier {
@@ -44,7 +34,7 @@ struct simplifier {
 	ARRAY(struct point) points;
 	int *first_twins, *next_twins; /* corners of the full mesh, by point and by corner */
 	vec3s *bulges;                 /* of the full mesh, by point */
-	float *heights; /* by vertex: the most that its neighbours lie off its tangent plane */
+	float *heights;                /* from mesh_tangent_heights */
 	float size, area;
 
 	/* The triangles from which levels are made, and their own error. */
@@ -139,62 +129,12 @@ static uint16_t twin_facing(const struct simplifier *simplifier, unsigned point,
 	return best;
 }
 
-static void measure_heights(struct simplifier *simplifier)
-{
-	const struct mesh *mesh = simplifier->mesh;
-
-	for (int i = 0; i < mesh->indices.count; i++) {
-		const struct vertex *vertex = &mesh->vertices.items[mesh->indices.items[i]];
-		const vec3s normal = glms_vec3_normalize(vertex->normal);
-		float *height = &simplifier->heights[mesh->indices.items[i]];
-
-		for (int other = i - i % 3; other < i - i % 3 + 3; other++) {
-			const vec3s edge = glms_vec3_sub(
-				mesh->vertices.items[mesh->indices.items[other]].position, vertex->position);
-			*height = fmaxf(*height, fabsf(glms_vec3_dot(normal, edge)));
-		}
-	}
-}
-
-/* Removes the part of a normal that tilts it along `reach` by more than `height`. */
-static vec3s level_along(vec3s normal, vec3s reach, float height)
-{
-	const float tilt = glms_vec3_dot(normal, reach);
-	return fabsf(tilt) > height ? vec3_step(normal, reach, -tilt / glms_vec3_norm2(reach)) : normal;
-}
-
-/* When a bevel collapses, its normals come to the corners of the flat face beside it, which then
- * looks dented. Such a normal claims more curvature than the level's error leaves room for. Each
- * direction is judged apart, so that a cylinder with a bevelled end stays smooth all round. */
-static struct corner shade_corner(const struct simplifier *simplifier, const uint16_t *triangle,
-                                  int index, float error)
-{
-	const struct vertex *vertices = simplifier->mesh->vertices.items;
-	const struct vertex *vertex = &vertices[triangle[index]];
-	const vec3s a = glms_vec3_sub(vertices[triangle[(index + 1) % 3]].position, vertex->position),
-				b = glms_vec3_sub(vertices[triangle[(index + 2) % 3]].position, vertex->position);
-	const bool a_is_longer = glms_vec3_norm2(a) > glms_vec3_norm2(b);
-	const vec3s along = a_is_longer ? a : b;
-	const vec3s across = level_along(a_is_longer ? b : a, along, 0);
-	const float height = 1.01f * simplifier->heights[triangle[index]] + HEIGHT_PER_ERROR * error;
-
-	const vec3s own = glms_vec3_normalize(vertex->normal);
-	const vec3s normal = level_along(level_along(own, along, height), across, height);
-	if (glms_vec3_eqv(normal, own))
-		return (struct corner){triangle[index], own};
-
-	/* Little is left of a normal that lay almost in the triangle's plane. */
-	return (struct corner){
-		triangle[index],
-		glms_vec3_normalize(glms_vec3_norm(normal) > 0.5f ? normal : glms_vec3_cross(a, b)), true};
-}
-
 /* How far on average the curved surface that the normals describe lies above the flat triangle. */
-static float sag_of(const struct vertex *vertices, const struct corner *triangle)
+static float sag_of(const struct vertex *vertices, const struct level_corner *triangle)
 {
 	float sum = 0;
 	for (int i = 0; i < 3; i++) {
-		const struct corner *from = &triangle[i], *to = &triangle[(i + 1) % 3];
+		const struct level_corner *from = &triangle[i], *to = &triangle[(i + 1) % 3];
 		sum += glms_vec3_dot(
 			glms_vec3_sub(from->normal, to->normal),
 			glms_vec3_sub(vertices[from->vertex].position, vertices[to->vertex].position));
@@ -206,7 +146,7 @@ static float sag_of(const struct vertex *vertices, const struct corner *triangle
  * on a border, where the edges that leave a point are not those that reach it. The triangles are
  * given both by their points and by their corners. The caller frees the result. */
 static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *points,
-                          const struct corner *corners, int count)
+                          const struct level_corner *corners, int count)
 {
 	vec3s *bulges = g_new0(vec3s, simplifier->points.count);
 	g_autofree float *areas = g_new0(float, simplifier->points.count);
@@ -231,22 +171,22 @@ static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *p
 static void find_full_bulges(struct simplifier *simplifier)
 {
 	const struct mesh *mesh = simplifier->mesh;
-	g_autofree struct corner *corners = g_new(struct corner, mesh->indices.count);
+	g_autofree struct level_corner *corners = g_new(struct level_corner, mesh->indices.count);
 
 	for (int i = 0; i < mesh->indices.count; i++) {
 		const uint16_t vertex = mesh->indices.items[i];
 		corners[i] =
-			(struct corner){vertex, glms_vec3_normalize(mesh->vertices.items[vertex].normal)};
+			(struct level_corner){vertex, glms_vec3_normalize(mesh->vertices.items[vertex].normal)};
 	}
 	simplifier->bulges =
 		find_bulges(simplifier, simplifier->source.items, corners, mesh->indices.count);
 }
 
 /* The caller frees the result. */
-static struct corner *find_corners(const struct simplifier *simplifier, const unsigned *points,
-                                   int count, float error)
+static struct level_corner *find_corners(const struct simplifier *simplifier,
+                                         const unsigned *points, int count, float error)
 {
-	struct corner *corners = g_new(struct corner, count);
+	struct level_corner *corners = g_new(struct level_corner, count);
 
 	for (int first = 0; first < count; first += 3) {
 		const vec3s facing = facing_of(simplifier, &points[first]);
@@ -255,7 +195,8 @@ static struct corner *find_corners(const struct simplifier *simplifier, const un
 		for (int i = 0; i < 3; i++)
 			triangle[i] = twin_facing(simplifier, points[first + i], facing);
 		for (int i = 0; i < 3; i++)
-			corners[first + i] = shade_corner(simplifier, triangle, i, error);
+			corners[first + i] =
+				level_corner_for(simplifier->mesh, simplifier->heights, triangle, i, error);
 	}
 	return corners;
 }
@@ -268,7 +209,7 @@ static struct mesh *build_level(const struct simplifier *simplifier, const unsig
 	const struct mesh *full = simplifier->mesh;
 	struct mesh *level = mesh_create();
 	g_autofree int *places = g_new0(int, full->vertices.count); /* in the level, from one */
-	g_autofree struct corner *corners = find_corners(simplifier, points, count, error);
+	g_autofree struct level_corner *corners = find_corners(simplifier, points, count, error);
 	g_autofree vec3s *bulges = find_bulges(simplifier, points, corners, count);
 
 	for (int i = 0; i < count; i++) {
@@ -346,7 +287,7 @@ void mesh_add_levels(struct mesh *mesh)
 
 	g_autofree int *first_twins = g_new(int, mesh->indices.count);
 	g_autofree int *next_twins = g_new(int, mesh->indices.count);
-	g_autofree float *heights = g_new0(float, mesh->vertices.count);
+	g_autofree float *heights = mesh_tangent_heights(mesh);
 	struct simplifier simplifier = {mesh, .first_twins = first_twins, .next_twins = next_twins,
 	                                .heights = heights};
 
@@ -356,7 +297,6 @@ void mesh_add_levels(struct mesh *mesh)
 	for (int i = 0; i < simplifier.source.count; i += 3)
 		simplifier.area += glms_vec3_norm(facing_of(&simplifier, &simplifier.source.items[i])) / 2;
 	find_full_bulges(&simplifier);
-	measure_heights(&simplifier);
 	if (isfinite(simplifier.area))
 		simplify(&simplifier);
 	g_free(simplifier.bulges);

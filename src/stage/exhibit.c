@@ -37,7 +37,15 @@ static bool forgive(const struct builder *builder, const struct section *section
 static bool find_linked(const struct builder *builder, const struct section *section,
                         const char *key, const char *name, int *node)
 {
-	*node = name ? lookup_node(builder->exhibit, name, error_for(builder, section, key)) : NO_NODE;
+	const struct exhibit *exhibit = builder->exhibit;
+	struct error *error = error_for(builder, section, key);
+
+	*node = name ? lookup_node(exhibit, name, error) : NO_NODE;
+	if (*node != NO_NODE && motion_is_weight(&exhibit->motion, &exhibit->scene, *node)) {
+		*node = NO_NODE;
+		if (error)
+			error_set(error, ERROR_BAD_VALUE, "'%.200s' is a morph, which has no place", name);
+	}
 	return !name || *node != NO_NODE || forgive(builder, section, key);
 }
 

@@ -85,6 +85,14 @@ def test_a_morph_takes_no_packed_rotation(show, faces):
     assert "'it/up' is a morph" in daemon.refusal("bind", joints=["it/face", "it/up"])["message"]
 
 
+@pytest.mark.parametrize("title, key", [("node hat", "parent"), ("camera", "follow"),
+                                        ("overlay tag", "parent")])
+def test_nothing_hangs_from_a_morph(show, faces, title, key):
+    daemon = show(section("figure it", model=faces))
+    error = daemon.refusal("set", section=title, values={key: "it/up"})
+    assert "'it/up' is a morph, which has no place" in error["message"]
+
+
 def test_a_prop_keeps_its_origin_and_follows_its_parent(show, faces):
     daemon = show("[figure red]\n" + section("node it", model=faces, parent="red/pelvis", scale=2))
     daemon.pose({"red/pelvis": {"deg": [0, 0, 90]}})
