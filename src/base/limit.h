@@ -19,6 +19,8 @@ enum {
 	LIMIT_HISTORY_BYTES = 16 * MIB,
 	LIMIT_HISTORY_FILE_BYTES = 256 * MIB, /* of large uploads, which are not in memory */
 	LIMIT_DUMPED_FILE_BYTES = 1024 * MIB, /* the same, with every repeat */
+	LIMIT_UNREAD_BYTES = 512 * MIB,       /* of all clients' spooled replies */
+	LIMIT_UNREAD_MEMORY_BYTES = 64 * MIB, /* the same, where the spool has no disk */
 	LIMIT_UNREAD_RECORDING_BYTES = 128 * MIB,
 	LIMIT_CLIENTS = 256,
 	LIMIT_NODES = 100000,

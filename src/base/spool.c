@@ -98,7 +98,8 @@ static GBytes *create_on_disk(size_t size)
 	if (fd >= 0)
 		close(fd);
 	if (!bytes && g_atomic_int_compare_and_exchange(&warned, 0, 1))
-		log_warning("%s is not a disk with room to write, so pictures and uploads stay in memory",
+		log_warning("%s is not a disk with room to write, so pictures, uploads and unread replies "
+		            "stay in memory",
 		            spool_folder());
 	return bytes;
 }

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <event2/buffer.h>
-#include <sys/ioctl.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -16,17 +16,17 @@
 /* How long one client may keep the loop before the frame and the others get a turn. */
 #define TURN MILLISECOND
 
-/* How long a paused client may read nothing before it is taken to be one that only writes. */
-#define PATIENCE (5 * SECOND)
+/* A client whose outbox is full and who has read nothing for this long only writes. */
+#define PATIENCE (10 * SECOND)
 
 enum {
-	/* With this much in the outbox, events and the errors that nobody waits for are dropped. */
+	/* With this much unread, events and the errors that nobody waits for are dropped. */
 	BACKLOG_TO_DROP = MIB / 2,
-	/* With this much, the client's requests wait until it reads. */
-	BACKLOG_TO_PAUSE = 4 * MIB,
-	/* A socket takes about 270 writes, so this much of short requests may block their sender. */
-	INPUT_TO_BLOCK = 4000,
+	/* libevent allocates this much for a reference, so fewer bytes are better copied. */
+	REFERENCE_BYTES = 1024,
 };
+
+enum job_state { JOB_NONE, JOB_AWAITS_ROOM, JOB_RUNNING };
 
 struct client {
 	int fd;
@@ -38,10 +38,12 @@ struct client {
 	struct outbox *replies;
 	struct event *readable, *writable, *next_turn, *stall_timer;
 	bool input_ended, deaf;
+	nanoseconds last_sent; /* when the socket last took any bytes */
+	size_t quiet_errors;   /* at most this many unsent bytes are errors that nobody waits for */
 
 	struct bindings bindings;
 	struct job job;
-	bool job_running;
+	enum job_state job_state;
 
 	struct tape tape;
 	struct subscriber subscriber;
@@ -57,8 +59,13 @@ static void release_slice(const void *data, size_t size, void *bytes)
 /* By slices, so that spooled bytes leave memory as they are sent. */
 static void append_bytes(struct evbuffer *buffer, GBytes *bytes)
 {
-	spool_for_each_slice(slice, bytes)
-		evbuffer_add_reference(buffer, slice.data, slice.size, release_slice, g_bytes_ref(bytes));
+	spool_for_each_slice(slice, bytes) {
+		if (slice.size < REFERENCE_BYTES)
+			evbuffer_add(buffer, slice.data, slice.size);
+		else
+			evbuffer_add_reference(buffer, slice.data, slice.size, release_slice,
+			                       g_bytes_ref(bytes));
+	}
 }
 
 static size_t backlog(const struct client *client)
@@ -83,7 +90,7 @@ static void on_taped(const GPtrArray *pieces, void *data)
 		send_unasked(client, pieces->pdata[i]);
 }
 
-/* Events are dropped well before they could pause the requests of a client that does not read. */
+/* Events are dropped long before they could fill the outbox of a client that does not read. */
 static void on_happened(GBytes *line, void *client)
 {
 	if (backlog(client) < BACKLOG_TO_DROP)
@@ -94,11 +101,13 @@ static void queue_reply(struct client *client)
 {
 	struct job *job = &client->job;
 	const bool failed = job->call.error.code != ERROR_NONE;
-	if (client->deaf ||
-	    (call_is_quiet(&job->call) && (!failed || outbox_size(client->replies) > BACKLOG_TO_DROP)))
+	const bool quiet = call_is_quiet(&job->call);
+	if (client->deaf || (quiet && (!failed || client->quiet_errors > BACKLOG_TO_DROP)))
 		return;
 
-	outbox_add_line(client->replies, json_line(call_answer(&job->call)));
+	const char *line = json_line(call_answer(&job->call));
+	outbox_add_line(client->replies, line);
+	client->quiet_errors += quiet ? strlen(line) + 1 : 0;
 	if (!job->payload)
 		return;
 
@@ -113,29 +122,29 @@ static void end_job(struct client *client)
 {
 	queue_reply(client);
 	job_finish(&client->job);
-	client->job_running = false;
+	client->job_state = JOB_NONE;
 }
 
 static void stop_replying(struct client *client)
 {
 	client->deaf = true;
 	evbuffer_drain(client->unasked, evbuffer_get_length(client->unasked));
-	outbox_destroy(client->replies);
-	client->replies = outbox_create();
+	outbox_clear(client->replies);
 }
 
 static void flush_replies(struct client *client)
 {
-	if (!client->job_running)
+	if (outbox_is_spilling(client->replies))
+		return;
+	if (client->job_state != JOB_RUNNING)
 		outbox_add_buffer(client->replies, client->unasked);
 
 	const int written = outbox_write(client->replies, client->fd);
-	if (written < 0 && errno != EAGAIN && errno != EINTR)
+	if (written > 0)
+		client->last_sent = monotonic_now();
+	else if (written < 0 && errno != EAGAIN && errno != EINTR)
 		stop_replying(client);
-	if (outbox_size(client->replies) <= BACKLOG_TO_PAUSE)
-		evtimer_del(client->stall_timer);
-	else if (written > 0 || !evtimer_pending(client->stall_timer, NULL))
-		timer_start(client->stall_timer, PATIENCE);
+	client->quiet_errors = MIN(client->quiet_errors, outbox_size(client->replies));
 }
 
 static void serve(struct client *client);
@@ -146,8 +155,14 @@ static void on_job_done(void *data)
 	serve(data);
 }
 
-/* False if no whole request is waiting. */
-static bool run_next_request(struct client *client)
+static void on_spilled(void *client)
+{
+	flush_replies(client);
+	serve(client);
+}
+
+/* Makes a job of the next request. Returns false if no whole request is waiting. */
+static bool take_request(struct client *client)
 {
 	struct job *job = &client->job;
 	struct message request;
@@ -168,10 +183,19 @@ static bool run_next_request(struct client *client)
 	                    .subscriber = &client->subscriber};
 	if (result == WIRE_REFUSED)
 		call_refuse(&job->call, &error);
-	client->job_running = true;
-	if (host_run(client->host, job))
-		end_job(client);
+	client->job_state = JOB_AWAITS_ROOM;
 	return true;
+}
+
+/* Room is made only once a request needs it, so a client that reads each reply before its next
+ * request never has one spooled. */
+static void start_job(struct client *client)
+{
+	if (outbox_is_spilling(client->replies) || !outbox_make_room(client->replies))
+		return;
+	client->job_state = JOB_RUNNING;
+	if (host_run(client->host, &client->job))
+		end_job(client);
 }
 
 /* False if nothing came. The descriptor is drained here because libevent's own reads stop at 4 KiB.
@@ -188,11 +212,6 @@ static bool read_more(struct client *client)
 	return true;
 }
 
-static bool held_up(const struct client *client)
-{
-	return client->job_running || outbox_size(client->replies) > BACKLOG_TO_PAUSE;
-}
-
 static void watch(struct event *event, bool wanted)
 {
 	if (wanted)
@@ -201,19 +220,49 @@ static void watch(struct event *event, bool wanted)
 		event_del(event);
 }
 
-static void serve(struct client *client)
+/* Runs requests until one must wait or the turn is over. Returns true if there are no more. */
+static bool run_requests(struct client *client)
 {
 	const nanoseconds turn_end = monotonic_now() + TURN;
-	bool drained = false;
 
-	while (!drained && !held_up(client) && monotonic_now() < turn_end)
-		drained = !run_next_request(client) && !read_more(client);
+	do {
+		if (client->job_state == JOB_NONE && !take_request(client) && !read_more(client))
+			return true;
+		if (client->job_state == JOB_AWAITS_ROOM)
+			start_job(client);
+	} while (client->job_state == JOB_NONE && monotonic_now() < turn_end);
+	return false;
+}
+
+/* A client that reads sets the pace of its own requests. One that only writes would wait for ever,
+ * so its replies end. The end of file tells it, if it ever does read, that some are missing. */
+static void await_reader(struct client *client)
+{
+	const nanoseconds patience_left = client->last_sent + PATIENCE - monotonic_now();
+	if (patience_left > 0) {
+		timer_start(client->stall_timer, patience_left);
+		return;
+	}
+	log_warning("a client does not read its replies, so it gets no more; its requests still apply");
+	stop_replying(client);
+	shutdown(client->fd, SHUT_WR);
+}
+
+static void serve(struct client *client)
+{
+	const bool drained = run_requests(client);
+	const bool spilling = outbox_is_spilling(client->replies);
+	const bool full = client->job_state == JOB_AWAITS_ROOM && !spilling;
+
 	flush_replies(client);
+	evtimer_del(client->stall_timer);
+	if (full && !client->deaf)
+		await_reader(client);
 
 	const bool unsent = outbox_size(client->replies) > 0;
 	watch(client->readable, drained && !client->input_ended);
-	watch(client->writable, unsent);
-	if (!drained && !held_up(client))
+	watch(client->writable, unsent && !spilling);
+	if (full ? !unsent : !drained && client->job_state == JOB_NONE)
 		timer_start(client->next_turn, 0);
 	if (drained && client->input_ended && !unsent)
 		client->ended(client, client->data);
@@ -221,23 +270,6 @@ static void serve(struct client *client)
 
 static void on_event(evutil_socket_t fd, short events, void *client)
 {
-	serve(client);
-}
-
-/* A client that is blocked in a write will never come to read. The end of file tells it, if it ever
- * does read, that replies are missing. */
-static void on_stalled(evutil_socket_t fd, short events, void *data)
-{
-	struct client *client = data;
-	int waiting = 0;
-
-	if (ioctl(client->fd, FIONREAD, &waiting) == 0 && waiting >= INPUT_TO_BLOCK &&
-	    outbox_write(client->replies, client->fd) <= 0) {
-		log_warning(
-			"a client does not read its replies, so it gets no more; its requests still apply");
-		stop_replying(client);
-		shutdown(client->fd, SHUT_WR);
-	}
 	serve(client);
 }
 
@@ -254,11 +286,11 @@ struct client *client_create(struct event_base *loop, int fd, struct host *host,
 		.tape = {on_taped, client},
 		.subscriber = {.write = on_happened, .data = client},
 		.unasked = evbuffer_new(),
-		.replies = outbox_create(),
+		.replies = outbox_create(host->workers, on_spilled, client),
 		.readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_event, client),
 		.writable = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
 		.next_turn = evtimer_new(loop, on_event, client),
-		.stall_timer = evtimer_new(loop, on_stalled, client),
+		.stall_timer = evtimer_new(loop, on_event, client),
 	};
 	event_add(client->readable, NULL);
 	host->clients++;
@@ -267,7 +299,7 @@ struct client *client_create(struct event_base *loop, int fd, struct host *host,
 
 void client_destroy(struct client *client)
 {
-	if (client->job_running)
+	if (client->job_state != JOB_NONE)
 		job_finish(&client->job);
 	recorder_detach(client->host->recorder, &client->tape);
 	events_unsubscribe(client->host->events, &client->subscriber);

@@ -1,150 +1,158 @@
 #include "daemon/outbox.h"
 
-#include <libdeflate.h>
 #include <string.h>
 
+#include "base/limit.h"
+#include "base/spool.h"
+
 enum {
-	BLOCK_BYTES = 64 * 1024,
-	BUFFER_OVERHEAD = 1024, /* the least that libevent allocates for one */
+	BYTES_TO_SPILL = 2 * SPOOL_THRESHOLD,
+	LARGEST_PIECE = MIB,
+	/* A piece that found no room on a disk stays in memory, and counts this many times its size. */
+	MEMORY_WEIGHT = LIMIT_UNREAD_BYTES / LIMIT_UNREAD_MEMORY_BYTES,
 };
 
-/* It holds either a buffer or deflated text. */
-struct block {
-	struct evbuffer *buffer;
-	void *deflated;
-	size_t deflated_size, text_size;
+struct piece {
+	struct outbox *outbox;
+	GBytes *bytes;
+	int64_t cost;
 };
 
-/* The bytes leave in the order of the members. */
 struct outbox {
-	struct evbuffer *head;
-	GQueue blocks;
-	struct evbuffer *tail; /* lines that do not fill a block yet */
-	size_t block_bytes;
+	struct evbuffer *spooled, *recent; /* The bytes leave in this order. */
+	int64_t cost;                      /* of the pieces in `spooled` */
+	bool overflows;                    /* All of `recent` must go before another reply comes. */
+
+	struct workers *workers;
+	struct work spill;
+	bool is_spilling;
+	GBytes *copy; /* of the start of `recent`, which the worker makes */
+	void (*spilled)(void *data);
+	void *data;
 };
 
-static size_t block_size(const struct block *block)
+/* The pieces of all outboxes share one limit. */
+static int64_t total_cost;
+
+static void charge(struct outbox *outbox, int64_t cost)
 {
-	return block->buffer ? evbuffer_get_length(block->buffer) + BUFFER_OVERHEAD
-	                     : block->deflated_size + sizeof(*block);
+	outbox->cost += cost;
+	total_cost += cost;
 }
 
-static void block_destroy(void *data)
+static void release_piece(const void *bytes, size_t size, void *data)
 {
-	struct block *block = data;
-	g_clear_pointer(&block->buffer, evbuffer_free);
-	g_free(block->deflated);
-	g_free(block);
+	struct piece *piece = data;
+	charge(piece->outbox, -piece->cost);
+	g_bytes_unref(piece->bytes);
+	g_free(piece);
 }
 
-struct outbox *outbox_create(void)
+static size_t next_piece_size(const struct outbox *outbox)
+{
+	return MIN(evbuffer_get_length(outbox->recent), LARGEST_PIECE);
+}
+
+static void copy_to_spool(void *data)
+{
+	struct outbox *outbox = data;
+	const size_t size = next_piece_size(outbox);
+	uint8_t *bytes = NULL;
+
+	outbox->copy = spool_create(size, &bytes);
+	evbuffer_copyout(outbox->recent, bytes, size);
+	spool_release_bytes(outbox->copy);
+}
+
+static void on_copied(void *data)
+{
+	struct outbox *outbox = data;
+	struct piece *piece = g_new(struct piece, 1);
+	size_t size = 0;
+	const void *bytes = g_bytes_get_data(outbox->copy, &size);
+	const int64_t cost = MAX((int64_t)size, MEMORY_WEIGHT * spool_memory(outbox->copy));
+
+	*piece = (struct piece){outbox, g_steal_pointer(&outbox->copy), cost};
+	charge(outbox, cost);
+	evbuffer_add_reference(outbox->spooled, bytes, size, release_piece, piece);
+	evbuffer_drain(outbox->recent, size);
+	outbox->is_spilling = false;
+	outbox->spilled(outbox->data);
+}
+
+struct outbox *outbox_create(struct workers *workers, void (*spilled)(void *data), void *data)
 {
 	struct outbox *outbox = g_new(struct outbox, 1);
-	*outbox = (struct outbox){evbuffer_new(), G_QUEUE_INIT, evbuffer_new()};
+	*outbox = (struct outbox){
+		.spooled = evbuffer_new(),
+		.recent = evbuffer_new(),
+		.workers = workers,
+		.spill = {copy_to_spool, on_copied, outbox},
+		.spilled = spilled,
+		.data = data,
+	};
 	return outbox;
 }
 
 void outbox_destroy(struct outbox *outbox)
 {
-	evbuffer_free(outbox->head);
-	g_queue_clear_full(&outbox->blocks, block_destroy);
-	evbuffer_free(outbox->tail);
+	evbuffer_free(outbox->spooled);
+	evbuffer_free(outbox->recent);
+	g_bytes_unref(outbox->copy);
 	g_free(outbox);
-}
-
-static bool head_is_last(const struct outbox *outbox)
-{
-	return outbox->blocks.length == 0 && evbuffer_get_length(outbox->tail) == 0;
-}
-
-static void push_block(struct outbox *outbox, struct block block)
-{
-	outbox->block_bytes += block_size(&block);
-	g_queue_push_tail(&outbox->blocks, g_memdup2(&block, sizeof(block)));
-}
-
-static void deflate_tail(struct outbox *outbox)
-{
-	const size_t size = evbuffer_get_length(outbox->tail);
-	if (size == 0)
-		return;
-
-	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
-	g_assert(compressor);
-	const size_t bound = libdeflate_deflate_compress_bound(compressor, size);
-	void *deflated = g_malloc(bound);
-	const size_t deflated_size = libdeflate_deflate_compress(
-		compressor, evbuffer_pullup(outbox->tail, -1), size, deflated, bound);
-
-	push_block(outbox,
-	           (struct block){NULL, g_realloc(deflated, deflated_size), deflated_size, size});
-	evbuffer_drain(outbox->tail, size);
-	libdeflate_free_compressor(compressor);
-}
-
-static void inflate_block(const struct block *block, struct evbuffer *out)
-{
-	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-	g_autofree void *text = g_malloc(block->text_size);
-
-	g_assert(decompressor);
-	libdeflate_deflate_decompress(decompressor, block->deflated, block->deflated_size, text,
-	                              block->text_size, NULL);
-	evbuffer_add(out, text, block->text_size);
-	libdeflate_free_decompressor(decompressor);
-}
-
-void outbox_add_line(struct outbox *outbox, const char *line)
-{
-	const bool has_room = head_is_last(outbox) && evbuffer_get_length(outbox->head) < BLOCK_BYTES;
-	struct evbuffer *last = has_room ? outbox->head : outbox->tail;
-
-	evbuffer_add(last, line, strlen(line));
-	evbuffer_add(last, "\n", 1);
-	if (evbuffer_get_length(outbox->tail) >= BLOCK_BYTES)
-		deflate_tail(outbox);
-}
-
-void outbox_add_buffer(struct outbox *outbox, struct evbuffer *buffer)
-{
-	if (evbuffer_get_length(buffer) == 0)
-		return;
-	if (head_is_last(outbox)) {
-		evbuffer_add_buffer(outbox->head, buffer);
-		return;
-	}
-
-	struct block block = {evbuffer_new()};
-	evbuffer_add_buffer(block.buffer, buffer);
-	deflate_tail(outbox);
-	push_block(outbox, block);
 }
 
 size_t outbox_size(const struct outbox *outbox)
 {
-	return evbuffer_get_length(outbox->head) + outbox->block_bytes +
-	       evbuffer_get_length(outbox->tail);
+	return evbuffer_get_length(outbox->spooled) + evbuffer_get_length(outbox->recent);
 }
 
-static void refill_head(struct outbox *outbox)
+bool outbox_is_spilling(const struct outbox *outbox)
 {
-	struct block *block = g_queue_pop_head(&outbox->blocks);
-	if (!block) {
-		evbuffer_add_buffer(outbox->head, outbox->tail);
-		return;
-	}
-
-	outbox->block_bytes -= block_size(block);
-	if (block->buffer)
-		evbuffer_add_buffer(outbox->head, block->buffer);
-	else
-		inflate_block(block, outbox->head);
-	block_destroy(block);
+	return outbox->is_spilling;
 }
 
+/* This is the dynamic threshold of shared-buffer switches: an outbox may hold as much as is still
+ * free. One alone gets half of the limit, and the greediest are the first to be refused. */
+static bool has_used_its_share(const struct outbox *outbox)
+{
+	return outbox->cost >= LIMIT_UNREAD_BYTES - total_cost;
+}
+
+bool outbox_make_room(struct outbox *outbox)
+{
+	const size_t size = evbuffer_get_length(outbox->recent);
+
+	/* A spill goes on to the end, because the last bytes of a capture keep all of it in memory. */
+	outbox->overflows = size >= BYTES_TO_SPILL || (outbox->overflows && size > 0);
+	if (outbox->overflows && !has_used_its_share(outbox)) {
+		outbox->is_spilling = true;
+		workers_submit(outbox->workers, &outbox->spill);
+	}
+	return !outbox->overflows;
+}
+
+void outbox_add_line(struct outbox *outbox, const char *line)
+{
+	evbuffer_add(outbox->recent, line, strlen(line));
+	evbuffer_add(outbox->recent, "\n", 1);
+}
+
+void outbox_add_buffer(struct outbox *outbox, struct evbuffer *buffer)
+{
+	evbuffer_add_buffer(outbox->recent, buffer);
+}
+
+/* A piece that the kernel has evicted is read back here, but only as much as a socket holds. */
 int outbox_write(struct outbox *outbox, int fd)
 {
-	if (evbuffer_get_length(outbox->head) == 0)
-		refill_head(outbox);
-	return evbuffer_get_length(outbox->head) ? evbuffer_write(outbox->head, fd) : 0;
+	struct evbuffer *first =
+		evbuffer_get_length(outbox->spooled) ? outbox->spooled : outbox->recent;
+	return evbuffer_get_length(first) ? evbuffer_write(first, fd) : 0;
+}
+
+void outbox_clear(struct outbox *outbox)
+{
+	evbuffer_drain(outbox->spooled, evbuffer_get_length(outbox->spooled));
+	evbuffer_drain(outbox->recent, evbuffer_get_length(outbox->recent));
 }

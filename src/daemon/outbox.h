@@ -1,15 +1,31 @@
-/* What a client has yet to read, in order. Replies that pile up are deflated. They are nearly all
- * alike, so a few megabytes hold millions of them. */
+/* What a client has yet to read, in order. Replies that pile up are moved to the spool by a worker,
+ * so that the client's requests can go on without taking memory. Only the loop's thread calls these
+ * functions. */
 #pragma once
 
 #include <event2/buffer.h>
 #include <glib.h>
 #include <stdbool.h>
 
+#include "daemon/workers.h"
+
 struct outbox;
 
-struct outbox *outbox_create(void);
+/* Borrows the workers. `spilled` is called on the loop whenever a spill has ended. */
+struct outbox *outbox_create(struct workers *workers, void (*spilled)(void *data), void *data);
+
+/* During a spill, call it only once the workers have gone. */
 void outbox_destroy(struct outbox *outbox);
+
+/* Returns how many bytes are unsent. */
+size_t outbox_size(const struct outbox *outbox);
+
+/* During a spill a worker reads the outbox, so none of the functions below may be called. */
+bool outbox_is_spilling(const struct outbox *outbox);
+
+/* Returns whether there is room in memory for another reply. If not, it starts a spill, unless the
+ * outbox has used up its share of the spool. */
+bool outbox_make_room(struct outbox *outbox);
 
 /* Copies the line, and adds a newline. */
 void outbox_add_line(struct outbox *outbox, const char *line);
@@ -17,8 +33,7 @@ void outbox_add_line(struct outbox *outbox, const char *line);
 /* Moves the buffer's contents in as they are, with no copy. */
 void outbox_add_buffer(struct outbox *outbox, struct evbuffer *buffer);
 
-/* The bytes that it holds, as they are stored. It is 0 only if there is nothing to send. */
-size_t outbox_size(const struct outbox *outbox);
-
 /* Writes what the descriptor takes at once. Returns how many bytes that was, or -1 with errno. */
 int outbox_write(struct outbox *outbox, int fd);
+
+void outbox_clear(struct outbox *outbox);

@@ -1,7 +1,7 @@
 """Clients that misbehave, the stated limits, and a soak."""
 
 import contextlib
-import json
+import itertools
 import os
 import socket
 import tempfile
@@ -67,21 +67,69 @@ def test_a_client_that_reads_only_after_writing_never_blocks_and_loses_no_reply(
         assert writer.receive()["error"]["code"] == "unknown_node"
 
 
-def test_a_client_that_never_reads_is_not_paused_for_ever(boot):
-    """Random ids cannot be deflated, so they fill the outbox. The fake card's clock can skip."""
-    daemon, hardware = boot({}, scene="[node a]")
-    requests = [{"cmd": "set", "section": "node a", "id": os.urandom(50_000).hex()}
-                for _ in range(120)] + [{"cmd": "remove", "section": "node a"}]
-    with daemon.connect() as writer:
-        sender = threading.Thread(target=writer.socket.sendall,
-                                  args=[json_lines(requests).encode()])
-        sender.start()
-        wait_until(lambda: hardware.skip(1) or "a" not in daemon.positions())
-        sender.join()
-        *whole, _ = writer.replies.read().split(b"\n")
+CAPTURE = {"cmd": "capture", "format": "rgb", "size": "1280x720"}  # 2.6 MiB
+LAST_WORDS = {"cmd": "remove", "section": "node a"}
 
-    assert [json.loads(line)["id"] for line in whole] == [r["id"] for r in requests[:len(whole)]]
+
+def captures(count):
+    return [{**CAPTURE, "id": number} for number in range(count)]
+
+
+@pytest.fixture
+def diskless(boot, monkeypatch):
+    """One client's share of the spool is then 32 MiB. The fake card's clock can skip."""
+    monkeypatch.setenv("TMPDIR", "/nonexistent")
+    return boot({}, scene="[node a]")
+
+
+def test_requests_go_on_behind_unread_captures_and_a_late_reader_loses_no_reply(boot):
+    daemon, hardware = boot({}, scene="[node a]")
+    picture = daemon.ask(**CAPTURE)["payload"]
+    files = daemon.spooled_files()
+    sets = [{"cmd": "set", "section": "node a", "id": os.urandom(16).hex()} for _ in range(2000)]
+    with daemon.connect() as writer:
+        for request in [*captures(2), *sets, LAST_WORDS]:
+            writer.send(**request)
+        wait_until(lambda: "a" not in daemon.positions())
+        hardware.skip(3600)
+        assert daemon.spooled_files() > files
+
+        assert [writer.receive()["payload"] == picture for _ in range(2)] == [True, True]
+        assert [writer.receive()["id"] for _ in sets] == [request["id"] for request in sets]
+        assert writer.receive()["ok"]
+        wait_until(lambda: daemon.spooled_files() == files)
+
+
+def test_past_its_share_a_client_that_never_reads_loses_only_its_own_replies(diskless):
+    daemon, hardware = diskless
+    with daemon.connect() as writer, daemon.connect() as late:
+        late.socket.sendall(json_lines(captures(2)).encode())
+        late.send("set", section="node b")
+        wait_until(lambda: "b" in daemon.positions())
+        writer.socket.sendall(json_lines([*captures(14), LAST_WORDS]).encode())
+        wait_until(lambda: hardware.skip(1) or "a" not in daemon.positions())
+
+        assert len(writer.replies.read()) < MIB
+        assert [late.receive().get("id") for _ in range(3)] == [0, 1, None]
     assert daemon.log().count("does not read its replies") == 1
+
+
+def test_past_its_share_a_client_that_reads_sets_the_pace(diskless):
+    daemon, _ = diskless
+    with daemon.connect() as reader:
+        first, polls = daemon.ask("status")["requests"], itertools.count(1)
+        reader.socket.sendall(json_lines([*captures(15), LAST_WORDS]).encode())
+        wait_until(lambda: daemon.ask("status")["requests"] - next(polls) >= first + 13)
+        assert "a" in daemon.positions()
+        assert [reader.receive().get("id") for _ in range(16)] == [*range(15), None]
+
+
+def test_a_sender_of_poses_is_kept_only_so_many_errors(daemon):
+    with daemon.connect() as sender:
+        sender.socket.sendall(b'{"cmd":"pose","joints":{"%s":{}}}\n' % (b"x" * 100) * 8000)
+        wait_until(lambda: daemon.ask("status")["refused"] == 8000)
+        sender.socket.shutdown(socket.SHUT_WR)
+        assert MIB / 2 < len(sender.replies.read()) < MIB
 
 
 def test_a_byte_at_a_time_is_one_request(daemon):
