@@ -5,6 +5,9 @@
 /* A mimic's value is a product of two numbers. A stored state may hold anything. */
 #define LARGEST_VALUE (LIMIT_MAGNITUDE * LIMIT_MAGNITUDE)
 
+/* In radians or metres. It allows for a quaternion that was written with four decimals. */
+#define TOLERANCE 1e-3
+
 static int joint_index(const struct figure *figure, int node)
 {
 	return node - figure_joint_node(figure, 0);
@@ -40,6 +43,50 @@ double joint_value(const struct motion *motion, const struct scene *scene,
 	return mover ? goal - mover_sweep_left(mover, now) : goal;
 }
 
+/* Adds whole turns to an angle. It stays as it is if no number of them is within the limits. */
+static double nearest_within_limits(const struct joint *joint, double angle, double present)
+{
+	const double turns = round((present - angle) / FULL_TURN);
+	if (!joint->has_limits)
+		return angle + turns * FULL_TURN;
+
+	const double fewest = ceil((joint->lower - TOLERANCE - angle) / FULL_TURN);
+	const double most = floor((joint->upper + TOLERANCE - angle) / FULL_TURN);
+	return fewest <= most ? angle + CLAMP(turns, fewest, most) * FULL_TURN : angle;
+}
+
+static bool is_on_axis(const struct figure *figure, int node, const struct transform *local,
+                       double value)
+{
+	const struct transform on_axis = body_joint_at(&figure->body, joint_index(figure, node), value);
+
+	return figure_joint_of(figure, node)->kind == JOINT_HINGE
+	           ? rotation_angle_between(local->rotation, on_axis.rotation) <= TOLERANCE
+	           : glms_vec3_distance(local->position, on_axis.position) <=
+	                 TOLERANCE * figure->body.scale;
+}
+
+struct joint_goal joint_goal_of(const struct motion *motion, const struct scene *scene,
+                                const struct figure *figure, int node,
+                                const struct transform *local, nanoseconds now)
+{
+	const struct joint *joint = figure_joint_of(figure, node);
+	double value = value_of_transform(figure, scene, node, local);
+
+	if (joint->type == JOINT_TYPE_REVOLUTE)
+		value = nearest_within_limits(joint, value, joint_value(motion, scene, figure, node, now));
+
+	/* The digits past these are a float's noise, which `get` would report as sent. */
+	value = round(value * 1e6) / 1e6;
+	return (struct joint_goal){is_on_axis(figure, node, local, value) ? VALUE_SENT : VALUE_NONE,
+	                           value};
+}
+
+struct joint_goal joint_goal_at_rest(const struct joint *joint)
+{
+	return (struct joint_goal){VALUE_NONE, mimic_value(&joint->mimic, 0)};
+}
+
 /* A continuous joint that is geared to another turns as far as that one drives it. */
 static double choose_sweep(const struct motion *motion, const struct scene *scene,
                            const struct figure *figure, const struct joint *joint,
@@ -64,15 +111,14 @@ void joint_value_send(struct motion *motion, struct scene *scene, const struct f
 
 	movers_send(&motion->movers, scene, node, target, parts, now, duration);
 	scene->nodes.items[node].value_source = goal.source;
-	scene->nodes.items[node].value = goal.value;
+	scene->nodes.items[node].value = goal.source ? goal.value : 0;
 
 	struct mover *mover = movers_find(&motion->movers, scene, node);
 	if (!mover)
 		return;
-	const double to = goal.source ? goal.value : value_of_transform(figure, scene, node, target);
 	mover->axis = sweep_axis(joint);
 	mover->sweep =
-		duration ? choose_sweep(motion, scene, figure, joint, goal.source, to - from) : 0;
+		duration ? choose_sweep(motion, scene, figure, joint, goal.source, goal.value - from) : 0;
 }
 
 /* The start of an ease is remembered relative to the value that it starts from, so it is the

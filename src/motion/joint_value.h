@@ -5,7 +5,7 @@
 
 #include "motion/memory.h"
 
-/* Where a joint is to go. A zeroed one leaves the value to be worked out from the transform. */
+/* Where a joint is to go. With VALUE_NONE, the joint keeps its transform and not the value. */
 struct joint_goal {
 	enum value_source source;
 	double value;
@@ -14,6 +14,16 @@ struct joint_goal {
 /* A joint's value at `now`. Once any ease has ended, it is exactly the one that was sent. */
 double joint_value(const struct motion *motion, const struct scene *scene,
                    const struct figure *figure, int node, nanoseconds now);
+
+/* Returns the value that a transform gives the joint. Of the angles that give one rotation, a
+ * revolute hinge takes the one within its limits that is nearest to its value at `now`. The source
+ * is VALUE_NONE if the transform also takes the joint off its axis. */
+struct joint_goal joint_goal_of(const struct motion *motion, const struct scene *scene,
+                                const struct figure *figure, int node,
+                                const struct transform *local, nanoseconds now);
+
+/* Returns the goal that leaves a joint at rest. */
+struct joint_goal joint_goal_at_rest(const struct joint *joint);
 
 /* Does what movers_send() does, for `parts` that include the joint's moving part. Only a continuous
  * hinge takes the short way round. Send a leader before the joints that mimic it. */

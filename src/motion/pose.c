@@ -40,10 +40,63 @@ static void send_to_goal(const struct posing *posing, int node, const struct tra
 	posing->scene->nodes.items[node].posed |= parts;
 }
 
+/* A robot's moving joint may only be sent to its rest in this way. */
 static void send(const struct posing *posing, int node, const struct transform *target,
                  unsigned parts)
 {
-	send_to_goal(posing, node, target, parts, (struct joint_goal){0});
+	const struct figure *figure = figure_with_joint(posing, node);
+	send_to_goal(posing, node, target, parts,
+	             figure ? joint_goal_at_rest(figure_joint_of(figure, node))
+	                    : (struct joint_goal){0});
+}
+
+static bool request_moves(const struct pose_request *request, int node, unsigned part)
+{
+	for (const struct node_pose *pose = request->poses; pose - request->poses < request->count;
+	     pose++) {
+		if (pose->node > node || !(pose->placement.parts & part))
+			continue;
+		if (pose->node == node)
+			return true;
+		for (int i = 0; i < pose->turns.count; i++)
+			if (pose->turns.nodes[i] == node)
+				return true;
+	}
+	return false;
+}
+
+/* A mimic that the request itself poses keeps that pose. */
+static void send_mimics(const struct posing *posing, const struct figure *figure, int leader,
+                        double value)
+{
+	array_for_each(index, &figure->body.model->followers) {
+		const int node = figure_joint_node(figure, *index);
+		const struct joint *joint = figure_joint_of(figure, node);
+		const unsigned part = joint_moving_part(joint);
+		if (figure_joint_node(figure, joint->mimic.leader) != leader ||
+		    request_moves(posing->request, node, part))
+			continue;
+
+		const struct joint_goal goal = {VALUE_MIMICKED, mimic_value(&joint->mimic, value)};
+		const struct transform target = body_joint_at(&figure->body, *index, goal.value);
+		send_to_goal(posing, node, &target, part, goal);
+	}
+}
+
+/* For a robot's moving joint, a transform stands for a value, which its mimics follow. */
+static void send_transform(const struct posing *posing, int node, const struct transform *target,
+                           unsigned parts)
+{
+	const struct figure *figure = figure_with_joint(posing, node);
+	if (!figure || !(parts & joint_moving_part(figure_joint_of(figure, node)))) {
+		send(posing, node, target, parts);
+		return;
+	}
+
+	const struct joint_goal goal =
+		joint_goal_of(posing->motion, posing->scene, figure, node, target, posing->now);
+	send_to_goal(posing, node, target, parts, goal);
+	send_mimics(posing, figure, node, goal.value);
 }
 
 static void send_to_rest(const struct posing *posing, int node)
@@ -103,7 +156,10 @@ static void send_pose(const struct posing *posing, const struct node_pose *pose)
 		send_to_rest(posing, pose->node);
 
 	const struct transform local = local_transform(posing, pose);
-	send_to_goal(posing, pose->node, &local, pose->placement.parts, pose->goal);
+	if (pose->goal.source)
+		send_to_goal(posing, pose->node, &local, pose->placement.parts, pose->goal);
+	else
+		send_transform(posing, pose->node, &local, pose->placement.parts);
 }
 
 static enum pose_space space_of_turn(const struct node_pose *run, int i)
@@ -207,14 +263,14 @@ static bool note_figures(const struct posing *posing)
 	     pose++) {
 		struct figure *figure = motion_figure_of(posing->motion, posing->scene, pose->node);
 		in_world |= pose->space == SPACE_WORLD;
-		if (figure && figure->node == pose->node && is_rigid(figure))
+		if (figure && figure->node == pose->node && pose->placement.parts && is_rigid(figure))
 			motion_feed(posing->motion, figure, posing->now);
 		if (!figure || figure->node == pose->node)
 			continue;
 		note_figure(posing, figure);
 		if (is_odometry(figure, pose))
 			figure->request.has_odometry = true;
-		else
+		else if (pose->placement.parts)
 			figure->request.has_joint_data = true;
 		figure->request.from_rest |= pose->space == SPACE_REST;
 		figure->request.in_world |= pose->space == SPACE_WORLD;
@@ -245,7 +301,7 @@ static void begin_figure(const struct posing *posing, struct figure *figure)
 {
 	const int root = figure_joint_node(figure, 0);
 	motion_take_over(posing->motion, posing->scene, figure, posing->now);
-	if (figure->request.has_joint_data || !figure->request.has_odometry)
+	if (figure->request.has_joint_data || (posing->request->reset && !figure->request.has_odometry))
 		motion_feed(posing->motion, figure, posing->now);
 
 	/* The anchor has been moving the root behind the back of any ease that it has. */
@@ -298,7 +354,7 @@ static void restore_world_position(const struct posing *posing, const struct nod
 		return;
 
 	const struct transform local = local_from_world(posing, pose);
-	send(posing, pose->node, &local, PART_POSITION);
+	send_transform(posing, pose->node, &local, PART_POSITION);
 }
 
 static void advance_lineages(const struct posing *posing)

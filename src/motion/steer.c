@@ -27,7 +27,8 @@ void steer_by_sensors(struct motion *motion, struct scene *scene, struct figure 
 			rotation_mul(sensors_turn(figure->sensors, part), human->t_pose[part]);
 		poses[request.count++] = turning(figure, part, SPACE_WORLD, rotation_mul(facing, turned));
 	}
-	motion_pose(motion, scene, &request, now);
+	if (request.count)
+		motion_pose(motion, scene, &request, now);
 }
 
 /* A humanoid's local transforms, to be worked on in the figure's frame. */

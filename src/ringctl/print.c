@@ -32,6 +32,19 @@ static void print_matrix(const char *label, json_object *matrix)
 	}
 }
 
+/* Prints what a robot's description says of a joint. */
+static void print_joint(json_object *node)
+{
+	json_object *limits = json_member(node, "limits");
+
+	fputs(json_string(node, "type"), stdout);
+	if (json_length(limits) == 2)
+		printf(", %g to %g", json_object_get_double(json_object_array_get_idx(limits, 0)),
+		       json_object_get_double(json_object_array_get_idx(limits, 1)));
+	if (json_string(node, "mimics"))
+		printf(", mimics %s", json_string(node, "mimics"));
+}
+
 static void print_node(json_object *reply)
 {
 	json_object *chain = json_member(reply, "chain");
@@ -42,6 +55,11 @@ static void print_node(json_object *reply)
 	putchar('\n');
 	print_numbers("pixel", LABEL_WIDTH, json_member(reply, "pixel"));
 	puts(json_member(reply, "pixel") ? "" : " behind the camera");
+	if (json_string(reply, "type")) {
+		printf("%-*s ", LABEL_WIDTH, "joint");
+		print_joint(reply);
+		putchar('\n');
+	}
 	if (json_member(reply, "value"))
 		printf("%-*s %9.4f\n", LABEL_WIDTH, "value", json_number_or(reply, "value", 0));
 	if (json_member(reply, "driver"))
@@ -57,6 +75,21 @@ static void print_node(json_object *reply)
 	}
 }
 
+static void print_row(json_object *node, int name_width)
+{
+	const char *parent = json_string(node, "parent");
+	const bool is_joint = json_string(node, "type");
+
+	print_numbers(json_string(node, "name"), name_width, json_member(node, "position"));
+	if (parent)
+		printf("   in %-*s", is_joint ? name_width : 0, parent);
+	if (is_joint) {
+		fputs("   ", stdout);
+		print_joint(node);
+	}
+	putchar('\n');
+}
+
 static void print_list(json_object *reply)
 {
 	json_object *nodes = json_member(reply, "nodes"), *clips = json_member(reply, "clips");
@@ -65,12 +98,8 @@ static void print_list(json_object *reply)
 	for (size_t i = 0; i < json_length(nodes); i++)
 		width = MAX(width, json_object_get_string_len(
 							   json_member(json_object_array_get_idx(nodes, i), "name")));
-	for (size_t i = 0; i < json_length(nodes); i++) {
-		json_object *node = json_object_array_get_idx(nodes, i);
-		const char *parent = json_string(node, "parent");
-		print_numbers(json_string(node, "name"), width, json_member(node, "position"));
-		printf("%s%s\n", parent ? "   in " : "", parent ? parent : "");
-	}
+	for (size_t i = 0; i < json_length(nodes); i++)
+		print_row(json_object_array_get_idx(nodes, i), width);
 
 	fputs("clips:", stdout);
 	for (size_t i = 0; i < json_length(clips); i++)

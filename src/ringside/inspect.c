@@ -98,6 +98,14 @@ static void print_size(const struct scene *scene, const struct figure *figure)
 	putchar('\n');
 }
 
+static void print_type(const struct joint *joint)
+{
+	printf("%s(%s", joint->kind == JOINT_FREE ? "   " : " ", joint_type_names[joint->type]);
+	if (joint->has_limits)
+		printf(", %g to %g", joint->lower, joint->upper);
+	putchar(')');
+}
+
 static void print_joint(const struct model *model, int index, int depth)
 {
 	const struct joint *joint = &model->joints.items[index];
@@ -108,6 +116,8 @@ static void print_joint(const struct model *model, int index, int depth)
 		       joint->axis.x, joint->axis.y, joint->axis.z);
 	if (joint->mimic.leader != NO_JOINT)
 		printf(", with %s", model->joints.items[joint->mimic.leader].name);
+	if (joint->type != JOINT_TYPE_NONE)
+		print_type(joint);
 	putchar('\n');
 }
 
