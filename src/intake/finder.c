@@ -194,32 +194,78 @@ static void report_missing(const struct finder *finder, const char *reference, b
 		error_set(error, ERROR_BAD_FILE, "cannot find '%.300s'", reference);
 }
 
+/* `address` is a NAME/PATH. A manifest that rules a file out is kept among the files found, so
+ * that a bundle of them rules it out too. */
+static bool names_another_package(struct finder *finder, const char *name, GBytes *manifest,
+                                  const char *address)
+{
+	g_autofree char *declared = package_name(manifest);
+	g_autofree char *wanted = g_strndup(address, strcspn(address, "/"));
+	struct error ignored;
+
+	if (!declared || file_names_alike(declared, wanted))
+		return false;
+	keep(finder, name, manifest, &ignored);
+	return true;
+}
+
+static const struct bundled_file *find_brought(struct finder *finder, const struct guess *guess,
+                                               const char *address)
+{
+	const struct bundled_file *file = bundle_find(&finder->brought, guess->path);
+	const struct bundled_file *manifest =
+		file && guess->manifest ? bundle_find(&finder->brought, guess->manifest) : NULL;
+
+	return manifest && names_another_package(finder, manifest->name, manifest->bytes, address)
+	           ? NULL
+	           : file;
+}
+
+static bool lies_in_another_package(struct finder *finder, const struct guess *guess,
+                                    const char *address)
+{
+	struct error ignored;
+	g_autofree char *path = guess->manifest ? locate_beside_model(finder, guess->manifest) : NULL;
+	g_autoptr(GBytes) manifest = path ? file_read(path, &ignored) : NULL;
+	return manifest && names_another_package(finder, guess->manifest, manifest, address);
+}
+
+/* The package path is tried after the folders around the model, just before the first guess that
+ * leaves out the package's name. */
+static char *find_on_disk(struct finder *finder, const GPtrArray *guesses, guint index,
+                          const char *address)
+{
+	const struct guess *guess = guesses->pdata[index];
+	const struct guess *next = index + 1 < guesses->len ? guesses->pdata[index + 1] : NULL;
+	const bool is_address = !guess->manifest && next && next->manifest;
+	g_autofree char *path = locate_beside_model(finder, guess->path);
+
+	if (!path)
+		return is_address || !address ? locate_in_package(finder, guess->path, is_address) : NULL;
+	return lies_in_another_package(finder, guess, address) ? NULL : g_steal_pointer(&path);
+}
+
 static const struct bundled_file *search(struct finder *finder, const char *referrer,
                                          const char *reference, struct error *error)
 {
-	g_auto(GStrv) guesses = guess_paths(referrer, reference);
-	g_autofree char *packaged = guess_package_path(reference);
+	g_autoptr(GPtrArray) guesses = guess_paths(referrer, reference);
+	g_autofree char *address = guess_package_path(reference);
 
-	for (char **guess = guesses; *guess; guess++) {
-		const struct bundled_file *file = bundle_find(&finder->brought, *guess);
+	for (guint i = 0; i < guesses->len; i++) {
+		const struct bundled_file *file = find_brought(finder, guesses->pdata[i], address);
 		if (file)
 			return keep(finder, file->name, file->bytes, error);
 	}
-	for (char **guess = guesses; *guess; guess++) {
-		/* The package path is tried after the folders around the model, at NAME/PATH's last turn.
-		 */
-		const bool is_address = !g_strcmp0(*guess, packaged) &&
-		                        !g_strv_contains((const char *const *)guess + 1, packaged);
-		char *path = locate_beside_model(finder, *guess);
-		if (!path && (is_address || !packaged))
-			path = locate_in_package(finder, *guess, is_address);
+	for (guint i = 0; i < guesses->len; i++) {
+		const struct guess *guess = guesses->pdata[i];
+		char *path = find_on_disk(finder, guesses, i, address);
 		if (!path)
 			continue;
 		g_ptr_array_add(finder->paths_read, path);
 		g_autoptr(GBytes) bytes = file_read(path, error);
-		return bytes ? keep(finder, *guess, bytes, error) : NULL;
+		return bytes ? keep(finder, guess->path, bytes, error) : NULL;
 	}
-	report_missing(finder, reference, packaged, error);
+	report_missing(finder, reference, address, error);
 	return NULL;
 }
 

@@ -1,6 +1,5 @@
 #include "intake/guesses.h"
 
-#include <glib.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -26,37 +25,58 @@ static char *simplified(const char *path)
 	return g_strconcat(*path == '/' ? "/" : "", joined, NULL);
 }
 
-static void add(GStrvBuilder *guesses, const char *folder, const char *between, const char *rest)
+static void guess_destroy(void *data)
 {
-	g_autofree char *joined = g_build_filename(folder, between, rest, NULL);
-	g_autofree char *path = simplified(joined);
-	g_strv_builder_add(guesses, path);
+	struct guess *guess = data;
+	g_free(guess->path);
+	g_free(guess->manifest);
+	g_free(guess);
+}
+
+static char *joined(const char *folder, const char *between, const char *rest)
+{
+	g_autofree char *path = g_build_filename(folder, between, rest, NULL);
+	return simplified(path);
+}
+
+static void add(GPtrArray *guesses, const char *folder, const char *between, const char *rest,
+                bool stands_for_package)
+{
+	struct guess *guess = g_new(struct guess, 1);
+	*guess = (struct guess){joined(folder, between, rest),
+	                        stands_for_package ? joined(folder, between, "package.xml") : NULL};
+	g_ptr_array_add(guesses, guess);
+}
+
+static void add_upwards(GPtrArray *guesses, const char *folder, const char *rest,
+                        bool stands_for_package)
+{
+	g_autoptr(GString) up = g_string_new("");
+	for (int depth = 0; depth <= PACKAGE_DEPTH; depth++, g_string_append(up, "../"))
+		add(guesses, folder, up->str, rest, stands_for_package);
 }
 
 /* The package's folder may have been renamed, as by a download, or lie beside the referrer's.
  * Before a renamed one comes NAME/PATH from the main file's folder, which is where the finder puts
  * a package that is installed elsewhere. */
-static void add_package(GStrvBuilder *guesses, const char *folder, const char *path)
+static void add_package(GPtrArray *guesses, const char *folder, const char *path)
 {
-	const char *const within[] = {path, strchr(path, '/')};
+	const char *within = strchr(path, '/');
 
-	for (const char *const *rest = within; rest < within + 2 && *rest; rest++) {
-		g_autoptr(GString) up = g_string_new("");
-		for (int depth = 0; depth <= PACKAGE_DEPTH; depth++, g_string_append(up, "../"))
-			add(guesses, folder, up->str, *rest);
-		if (rest == within)
-			g_strv_builder_add(guesses, path);
-	}
+	add_upwards(guesses, folder, path, false);
+	add(guesses, "", "", path, false);
+	if (within)
+		add_upwards(guesses, folder, within, true);
 }
 
-static void add_tails(GStrvBuilder *guesses, const char *folder, const char *path)
+static void add_tails(GPtrArray *guesses, const char *folder, const char *path, bool is_packaged)
 {
 	int left = 0;
 	for (const char *at = path; *at; at++)
 		left += *at == '/';
 	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
 		if (--left <= LONGEST_TAIL)
-			add(guesses, folder, "", slash);
+			add(guesses, folder, "", slash, is_packaged);
 }
 
 /* Its length, or 0 if the text does not begin with it. */
@@ -72,21 +92,22 @@ char *guess_package_path(const char *reference)
 	return scheme ? simplified(spelled + scheme + strspn(spelled + scheme, "/")) : NULL;
 }
 
-char **guess_paths(const char *referrer, const char *reference)
+GPtrArray *guess_paths(const char *referrer, const char *reference)
 {
-	g_autoptr(GStrvBuilder) guesses = g_strv_builder_new();
+	GPtrArray *guesses = g_ptr_array_new_with_free_func(guess_destroy);
 	g_autofree char *folder = g_path_get_dirname(referrer);
 	g_autofree char *spelled = g_strdelimit(g_strdup(reference), "\\", '/');
 	g_autofree char *name = g_path_get_basename(spelled);
+	g_autofree char *texture = g_build_filename("textures", name, NULL);
 	g_autofree char *packaged = guess_package_path(reference);
 	const char *path = packaged ?: spelled + prefix_length(spelled, "file://");
 
 	if (packaged)
 		add_package(guesses, folder, path);
 	else
-		add(guesses, g_path_is_absolute(path) ? "" : folder, "", path);
-	add_tails(guesses, folder, path);
-	add(guesses, folder, "textures", name);
-	add(guesses, folder, "../textures", name);
-	return g_strv_builder_end(guesses);
+		add(guesses, g_path_is_absolute(path) ? "" : folder, "", path, false);
+	add_tails(guesses, folder, path, packaged);
+	add(guesses, folder, "", texture, packaged);
+	add(guesses, folder, "..", texture, packaged);
+	return guesses;
 }

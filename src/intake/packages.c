@@ -37,6 +37,18 @@ char **package_roots(char *const *folders, char *const *fence)
 	return g_strv_builder_end(roots);
 }
 
+char *package_name(GBytes *manifest)
+{
+	size_t size = 0;
+	const char *text = g_bytes_get_data(manifest, &size);
+	const char *tag = size ? g_strstr_len(text, (gssize)size, "<name>") : NULL;
+	if (!tag)
+		return NULL;
+
+	const char *name = tag + strlen("<name>"), *end = memchr(name, '<', text + size - name);
+	return end ? g_strstrip(g_strndup(name, end - name)) : NULL;
+}
+
 /* Returns the name in a folder's package.xml, or NULL if it has none. */
 static char *declared_name(const char *folder, char *const *fence)
 {
@@ -46,14 +58,7 @@ static char *declared_name(const char *folder, char *const *fence)
 
 	struct error ignored;
 	g_autoptr(GBytes) bytes = file_read(path, &ignored);
-	size_t size = 0;
-	const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-	const char *tag = size ? g_strstr_len(text, (gssize)size, "<name>") : NULL;
-	if (!tag)
-		return NULL;
-
-	const char *name = tag + strlen("<name>"), *end = memchr(name, '<', text + size - name);
-	return end ? g_strstrip(g_strndup(name, end - name)) : NULL;
+	return bytes ? package_name(bytes) : NULL;
 }
 
 static int by_path(const void *a, const void *b)

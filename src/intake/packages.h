@@ -8,6 +8,9 @@
  * beneath it. Both arguments may be NULL. The caller frees the list. */
 char **package_roots(char *const *folders, char *const *fence);
 
+/* Returns the name that the bytes of a package.xml give, or NULL. The caller frees it. */
+char *package_name(GBytes *manifest);
+
 /* Returns the folder of a package, which is one of the roots or lies below one; or NULL. It reads
  * no file outside `fence`, unless that is NULL. The caller frees the path. */
 char *package_find(const char *name, char *const *roots, char *const *fence);

@@ -264,6 +264,18 @@ def test_a_flawed_robot_shows_the_rest_with_a_warning_for_each_flaw(view, tmp_pa
         assert words in daemon.log()
 
 
+def test_a_flawed_visual_costs_only_itself_and_a_flawed_colour_not_even_that(view):
+    flaws = [visual(""), "<visual/>", visual('<mesh filename=""/>'), visual("<torus/>"),
+             visual('<mesh filename="a.stl" scale="1"/>'), visual('<sphere radius="-9"/>'),
+             visual('<box size="9 9 9"/>', xyz="1 2"),
+             visual('<box size="1 2 3"/>', material=material("m", "1 0 0"))]
+    daemon = view('<link name="a">', *flaws, "</link>")
+
+    assert_near(daemon.bounds("it"), [(-0.5, -1, -1.5), (0.5, 1, 1.5)])
+    for line in range(3, 3 + len(flaws)):
+        assert f"robot.urdf:{line}: " in daemon.log()
+
+
 def test_a_robot_without_visuals_shows_its_collision_shapes(view):
     daemon = view(link("a", visual('<box size="1 2 3"/>', "5 0 0").replace("visual", "collision"),
                        "<collision/>"))
@@ -297,6 +309,24 @@ def test_packages_are_found_by_ros_paths_and_asset_folders(start, tmp_path):
     message = daemon.refusal("reload")["message"]
     for place in "lost,", "none,", "ros,", "ament/share,", "assets)":
         assert f"{tmp_path}/{place}" in message
+
+
+@pytest.mark.parametrize("place", ["urdf/arm.urdf", "arm.urdf"])
+def test_a_renamed_package_serves_its_own_meshes_and_no_other_packages(start, tmp_path, place):
+    save_stl(tmp_path / "arm-main/meshes/part.stl", WEDGE)
+    (tmp_path / "arm-main/package.xml").write_text("<package><name>arm</name></package>")
+    robot = save_robot(tmp_path / "arm-main" / place, link(
+        "a", visual('<mesh filename="package://gripper/meshes/part.stl" scale="9 9 9"/>'),
+        visual('<mesh filename="package://arm/meshes/part.stl"/>')))
+
+    daemon = start(figure(robot))
+    assert_near(daemon.bounds("it")[1], (1, 2, 3))
+    assert "cannot find 'package://gripper/meshes/part.stl'" in daemon.log()
+
+    # The upload holds the arm's mesh, and the daemon's own folder is yet another package.
+    (tmp_path / "package.xml").write_text("<package><name>kiosk</name></package>")
+    daemon.ctl("set", "figure", "sent", f"model={robot}", "scale=1", "up=y")
+    assert_near(daemon.bounds("sent")[1], (1, 2, 3))
 
 
 def test_a_packaged_mesh_finds_its_own_files_and_they_are_uploaded(show, tmp_path):

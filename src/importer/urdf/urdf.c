@@ -232,7 +232,7 @@ static bool read_joints(const struct robot *robot, struct error *error)
 	return true;
 }
 
-/* A robot that has no visuals shows its collision shapes. Missing meshes refuse it only if nothing
+/* A robot that has no visuals shows its collision shapes. Flawed visuals refuse it only if nothing
  * is left to show, and not while its files are being gathered for a daemon that may have the rest.
  */
 static bool read_links(const struct robot *robot, struct wardrobe *wardrobe, struct error *error)

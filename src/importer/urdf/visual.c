@@ -167,19 +167,6 @@ static bool is_gltf(const char *name)
 	return file_has_ending(name, "glb") || file_has_ending(name, "gltf");
 }
 
-/* A mesh that is missing or damaged costs the robot only that part. A limit refuses all of it. */
-static bool leave_out_mesh(struct wardrobe *wardrobe, const struct element *mesh,
-                           struct error *error)
-{
-	element_blame(mesh, error);
-	if (error->code == ERROR_LIMIT)
-		return false;
-	if (wardrobe->first_loss.code == ERROR_NONE)
-		wardrobe->first_loss = *error;
-	input_warn(wardrobe->input, "a mesh is left out: %s", error->message);
-	return true;
-}
-
 /* As RViz does, it turns glTF's Y to Z, and takes COLLADA's units but not its up axis. */
 static bool read_mesh(struct wardrobe *wardrobe, const struct element *mesh, mat4s frame,
                       struct error *error)
@@ -190,7 +177,7 @@ static bool read_mesh(struct wardrobe *wardrobe, const struct element *mesh, mat
 	if (!name || !element_numbers(mesh, "scale", scale.raw, 3, error))
 		return false;
 	if (!input_read_part(wardrobe->input, name, &part, error))
-		return leave_out_mesh(wardrobe, mesh, error);
+		return element_blame(mesh, error);
 
 	frame = glms_scale(frame, glms_vec3_scale(scale, part.model->metres_per_unit));
 	absorb_part(wardrobe->sketch, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);
@@ -243,14 +230,16 @@ static bool is_plain(const struct sketch *sketch, int first)
 	return true;
 }
 
-static bool paint(struct wardrobe *wardrobe, const struct element *material, int first,
-                  struct error *error)
+static void paint(struct wardrobe *wardrobe, const struct element *material, int first)
 {
 	struct sketch *sketch = wardrobe->sketch;
 	const char *image = element_text(element_child(material, "texture"), "filename");
 	vec4s rgba = GLMS_VEC4_ONE;
-	if (!element_numbers(element_child(material, "color"), "rgba", rgba.raw, 4, error))
-		return false;
+	struct error error;
+	if (!element_numbers(element_child(material, "color"), "rgba", rgba.raw, 4, &error)) {
+		input_warn(wardrobe->input, "a material is left out: %s", error.message);
+		return;
+	}
 
 	rgba = glms_vec4_clamp(rgba, 0, 1);
 	const vec4s color = glms_vec4(color_to_linear(glms_vec3(rgba)), rgba.w);
@@ -269,7 +258,6 @@ static bool paint(struct wardrobe *wardrobe, const struct element *material, int
 			corner->color = color;
 	}
 	resource_unref(texture);
-	return true;
 }
 
 /* Exporters give every link a material, which must not paint over a mesh's own. */
@@ -284,15 +272,23 @@ static bool read_visual(struct wardrobe *wardrobe, const struct element *visual,
 	for (int i = first; i < sketch->primitives.count; i++)
 		sketch->primitives.items[i].joint = joint;
 	const struct element *material = find_material(wardrobe, visual);
-	return !material || !is_plain(sketch, first) || paint(wardrobe, material, first, error);
+	if (material && is_plain(sketch, first))
+		paint(wardrobe, material, first);
+	return true;
 }
 
+/* A flawed visual costs the robot only that part. A limit refuses all of it. */
 bool wardrobe_dress(struct wardrobe *wardrobe, const struct element *link, int joint,
                     struct error *error)
 {
 	array_for_each(child, &link->children) {
-		if (element_is(*child, "visual") && !read_visual(wardrobe, *child, joint, error))
+		if (!element_is(*child, "visual") || read_visual(wardrobe, *child, joint, error))
+			continue;
+		if (error->code == ERROR_LIMIT)
 			return false;
+		if (wardrobe->first_loss.code == ERROR_NONE)
+			wardrobe->first_loss = *error;
+		input_warn(wardrobe->input, "a visual is left out: %s", error->message);
 	}
 	return true;
 }
