@@ -8,17 +8,11 @@
 
 enum { COMPARED_BYTES = 64, MOST_EDITS = 3, SHORTEST_ABBREVIATION = 3 };
 
-/* A misspelling adds its edits to its rank, and a short form adds the letters that it lacks. */
-enum {
-	RANK_OTHER_CASE,
-	RANK_SYNONYM,
-	RANK_MISSPELLING = RANK_SYNONYM,
-	RANK_SHORT_FORM = RANK_MISSPELLING + MOST_EDITS,
-	RANK_UNRELATED = INT_MAX,
-};
+/* One edit to a shorter synonym often gives an unrelated word. */
+enum { SHORTEST_MISSPELT_SYNONYM = 9 };
 
 /* Ringside's word, then what other programs call the same thing. A word is suggested only where it
- * is valid, so one synonym may serve several. */
+ * is valid, so one synonym may serve several. Where two are valid, the earlier row wins. */
 /* clang-format off */
 static const char *const synonyms[][8] = {
 	/* Keys and options. */
@@ -29,7 +23,7 @@ static const char *const synonyms[][8] = {
 	{"position", "translation", "translate", "location", "xyz", "origin"},
 	{"size", "resolution", "dimensions", "width", "height", "radius"},
 	{"color", "colour", "tint", "diffuse", "albedo", "text_color", "font_color"},
-	{"background", "bg", "background_color", "clear_color"},
+	{"background", "bg", "bg_color", "bg_colour", "background_color", "clear_color"},
 	{"opacity", "alpha", "transparency"},
 	{"emission", "emissive", "glow"},
 	{"gloss", "shininess", "specular", "roughness"},
@@ -46,6 +40,7 @@ static const char *const synonyms[][8] = {
 	{"text", "label", "caption"},
 	{"font_size", "text_size"},
 	{"over", "duration"},
+	{"idle", "animation", "anim", "animations", "autoplay"},
 	/* Sections and values. */
 	{"display", "screen", "window"},
 	{"figure", "robot", "avatar", "character"},
@@ -73,6 +68,17 @@ static const char *const synonyms[][8] = {
 	{"hip", "thigh"},
 };
 /* clang-format on */
+
+/* A synonym adds its row to its rank, a misspelling its edits, and a short form the letters that it
+ * lacks. */
+enum {
+	RANK_OTHER_CASE,
+	RANK_SYNONYM,
+	RANK_MISSPELLING = RANK_SYNONYM + G_N_ELEMENTS(synonyms),
+	RANK_MISSPELT_SYNONYM = RANK_MISSPELLING + MOST_EDITS + 1,
+	RANK_SHORT_FORM = RANK_MISSPELT_SYNONYM + G_N_ELEMENTS(synonyms),
+	RANK_UNRELATED = INT_MAX,
+};
 
 struct span {
 	const char *text;
@@ -110,18 +116,6 @@ static void drop_shared_words(struct span *a, struct span *b)
 			tail = i;
 	*a = (struct span){a->text + head, a->length - head - tail};
 	*b = (struct span){b->text + head, b->length - head - tail};
-}
-
-static bool is_synonym(struct span typed, struct span name)
-{
-	for (size_t row = 0; row < G_N_ELEMENTS(synonyms); row++) {
-		if (!span_is(name, synonyms[row][0]))
-			continue;
-		for (size_t i = 1; i < G_N_ELEMENTS(*synonyms) && synonyms[row][i]; i++)
-			if (span_is(typed, synonyms[row][i]))
-				return true;
-	}
-	return false;
 }
 
 /* The name's first letters or its last words, as "pos" is of "position" and "knee" of "left_knee".
@@ -166,26 +160,52 @@ static int edit_distance(struct span first, struct span second, int bound)
 	return rows[a_length % 3][b_length];
 }
 
-static int rank_of(struct span typed, struct span name)
+static struct span span_of(const char *name)
 {
-	drop_shared_words(&typed, &name);
+	return (struct span){name, (int)strnlen(name, 2 * (size_t)LIMIT_NAME_BYTES)};
+}
 
+static int rank_as_synonym(struct span typed, struct span name)
+{
+	int rank = RANK_UNRELATED;
+
+	for (int row = 0; row < (int)G_N_ELEMENTS(synonyms); row++) {
+		if (!span_is(name, synonyms[row][0]))
+			continue;
+		for (size_t i = 1; i < G_N_ELEMENTS(*synonyms) && synonyms[row][i]; i++) {
+			const struct span synonym = span_of(synonyms[row][i]);
+			const int edits = edit_distance(typed, synonym, 2);
+			if (edits == 0)
+				return RANK_SYNONYM + row;
+			if (edits == 1 && synonym.length >= SHORTEST_MISSPELT_SYNONYM)
+				rank = RANK_MISSPELT_SYNONYM + row;
+		}
+	}
+	return rank;
+}
+
+static int rank_as_spelling(struct span typed, struct span name)
+{
 	/* About one letter in four may be wrong. */
 	const int most_edits = MIN((MAX(typed.length, name.length) + 1) / 4, MOST_EDITS);
 	const int edits = edit_distance(typed, name, most_edits + 1);
+
 	if (edits == 0)
 		return RANK_OTHER_CASE;
-	if (is_synonym(typed, name))
-		return RANK_SYNONYM;
 	if (edits <= most_edits)
 		return RANK_MISSPELLING + edits;
 	return is_short_form(typed, name) ? RANK_SHORT_FORM + name.length - typed.length
 	                                  : RANK_UNRELATED;
 }
 
-static struct span span_of(const char *name)
+/* A synonym may be of the whole name, as "text_size" is, or of the words that differ. */
+static int rank_of(struct span typed, struct span name)
 {
-	return (struct span){name, (int)strnlen(name, 2 * (size_t)LIMIT_NAME_BYTES)};
+	const int whole = rank_as_synonym(typed, name);
+	drop_shared_words(&typed, &name);
+
+	const int synonym = rank_as_synonym(typed, name), spelling = rank_as_spelling(typed, name);
+	return MIN(whole, MIN(synonym, spelling));
 }
 
 void suggestion_consider(struct suggestion *suggestion, const char *candidate)

@@ -370,7 +370,7 @@ const struct option_spec *option_find(enum section_kind kind, const char *key, s
 
 	struct suggestion nearest = {.typed = key};
 	for (const struct option_spec *option = option_table; option->key; option++)
-		if (option_applies(option, kind))
+		if (option_applies(option, kind) && option->type != OPTION_UNIFORM)
 			suggestion_consider(&nearest, option->key);
 	if (elsewhere)
 		error_set(error, ERROR_UNKNOWN_KEY, "'%s' is a key of [%s], not of [%s]%s", elsewhere->key,

@@ -134,6 +134,10 @@ def test_a_commands_help_is_about_that_command(program):
 @pytest.mark.parametrize("setting, ending", [
     ("node a.rotation=1", "did you mean 'deg'?"), ("node a.rotate=1", "did you mean 'deg'?"),
     ("display.rotation=90", "did you mean 'rotate'?"), ("fog.gripper=1", "no key 'gripper'"),
+    ("figure a.animation=jab", "did you mean 'idle'?"), ("node a.name=b", "no key 'name'"),
+    ("render.background_colour=red", "did you mean 'background'?"),
+    ("overlay a.font_colour=red", "did you mean 'color'?"),
+    ("overlay a.text_size=9", "did you mean 'font_size'?"),
     ("node a.shape=plane", "did you mean 'quad'?")])
 def test_a_key_or_value_is_suggested_only_if_it_is_close(setting, ending):
     said = run("ringside", "check", "--config", "triangle", "--set", setting, status=1).stderr
