@@ -270,6 +270,13 @@ bool handle_capture(struct call *call, struct stage *stage, struct error *error)
 	return true;
 }
 
+static void put_orphans(json_object *orphans, const struct exhibit *exhibit)
+{
+	array_for_each(section, &exhibit->settings->sections)
+		if (g_hash_table_contains(exhibit->orphans, (*section)->title))
+			json_object_array_add(orphans, json_object_new_string((*section)->title));
+}
+
 bool handle_status(struct call *call, struct stage *stage, struct error *error)
 {
 	json_object *reply = call_reply(call);
@@ -286,6 +293,7 @@ bool handle_status(struct call *call, struct stage *stage, struct error *error)
 		if (figure_is_stale(figure, stage->now))
 			json_object_array_add(stale, json_object_new_string(
 											 stage->exhibit->scene.nodes.items[figure->node].name));
+	put_orphans(json_put_array(reply, "orphans"), stage->exhibit);
 	call->need = NEED_STATUS;
 	return true;
 }

@@ -79,8 +79,10 @@ def test_a_clients_node_waits_unseen_for_a_parent_that_a_reload_took(show):
     assert centre(daemon.picture()) == BLUE
     daemon.rewrite(CAMERA + "position = 0 0 5")
     assert centre(daemon.picture()) == BACKGROUND
+    assert daemon.ask("status")["orphans"] == ["node badge"]
     daemon.rewrite(SCENE)
     assert centre(daemon.picture()) == BLUE
+    assert daemon.ask("status")["orphans"] == []
 
 
 def test_a_reload_keeps_a_clip_where_it_is(show):
