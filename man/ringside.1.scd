@@ -27,6 +27,8 @@ ringside - show jointed 3D figures on a DRM/KMS display
 
 *ringside keys*
 
+*ringside unlock*
+
 # DESCRIPTION
 
 With no command, *ringside* runs the daemon in the foreground. It takes a
@@ -70,6 +72,11 @@ so from the shell.
 	times, draw calls and triangles. While it does not hold the refresh rate,
 	turn one more setting down and try again. It needs the screen, so stop the
 	service first, or add *--set display.output=headless*.
+
+*unlock*
+	Give back the virtual terminal on standard input, if a daemon that crashed
+	left it locked. *ringside-console.service* runs it once the service has
+	stopped.
 
 *keys*
 	Print the reference of config keys.

@@ -11,12 +11,14 @@ endif
 config_folder = get_option('prefix') / sysconfdir / 'ringside'
 system_config = config_folder / 'ringside.ini'
 
-configure_file(
-  input: 'ringside.service.in',
-  output: 'ringside.service',
-  configuration: {'bindir': get_option('prefix') / get_option('bindir'), 'config': system_config},
-  install_dir: unit_folder,
-)
+foreach unit : ['ringside.service', 'ringside-console.service']
+  configure_file(
+    input: unit + '.in',
+    output: unit,
+    configuration: {'bindir': get_option('prefix') / get_option('bindir'), 'config': system_config},
+    install_dir: unit_folder,
+  )
+endforeach
 install_data('ringside.socket', install_dir: unit_folder)
 install_data('ringside.sysusers', rename: 'ringside.conf', install_dir: sysusers_folder)
 

@@ -7,6 +7,7 @@
 #include "config/reference.h"
 #include "daemon/daemon.h"
 #include "install_paths.h"
+#include "output/console.h"
 #include "ringside/bench.h"
 #include "ringside/doctor.h"
 #include "ringside/inspect.h"
@@ -100,6 +101,15 @@ static bool run_bench(struct invocation *invocation, struct error *error)
 	return bench_run(&invocation->source, invocation->given['d'] ? invocation->seconds : 3, error);
 }
 
+static bool run_unlock(struct invocation *invocation, struct error *error)
+{
+	struct console *console = console_claim();
+	if (!console)
+		return fail(error, ERROR_SYSTEM, "standard input is not a free virtual terminal");
+	console_destroy(console);
+	return true;
+}
+
 static bool run_keys(struct invocation *invocation, struct error *error)
 {
 	reference_print(stdout);
@@ -137,6 +147,8 @@ static const struct mode {
 	{"bench", "cSd", NULL, run_bench, "bench [--config FILE] [--set ...] [--seconds N]",
 		"measure whether the scene holds the refresh rate, and find what to turn down"},
 	{"keys", "", NULL, run_keys, "keys", "print the reference of config keys"},
+	{"unlock", "", NULL, run_unlock, "unlock",
+		"unlock the console on standard input after a crash; the service does this itself"},
 };
 /* clang-format on */
 

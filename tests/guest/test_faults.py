@@ -180,6 +180,23 @@ def test_console_is_hidden_and_deaf_until_a_clean_stop(kiosk):
     assert kiosk.run("cat /run/typed; systemctl stop typist") == "z"
 
 
+def test_a_stop_between_a_crash_and_the_restart_gives_the_console_back(kiosk):
+    holder = "systemctl show --value --property InvocationID ringside-console.service"
+    invocation = kiosk.run(holder)
+    kiosk.outlive("KILL")
+    assert invocation and kiosk.run(holder) == invocation
+
+    kiosk.override("RestartSec=1h")
+    wait_for(lambda: kiosk.front_terminal() == "tty20", "the lock", 30)
+    kiosk.run(f"kill -KILL {kiosk.property('MainPID')}")
+    wait_for(lambda: kiosk.property("SubState") == "auto-restart", "the crash", 30)
+    assert kiosk.front_terminal() == "tty20"
+
+    kiosk.run("systemctl stop ringside.service")
+    wait_for(lambda: kiosk.front_terminal() == "tty1", "the console", 30)
+    kiosk.override()
+
+
 def test_console_can_be_left_unlocked(kiosk):
     kiosk.run("ringctl set display lock_console=false")
     assert kiosk.front_terminal() == "tty1"

@@ -236,6 +236,7 @@ def test_staged_install_is_complete(booted):
 
     assert files >= {"etc/ringside/ringside.ini"} | {f"usr/local/{path}" for path in [
         "bin/ringside", "bin/ringctl", "bin/ringside-import", "lib/sysusers.d/ringside.conf",
+        "lib/systemd/system/ringside-console.service",
         "lib/systemd/system/ringside.service", "lib/systemd/system/ringside.socket",
         "share/man/man1/ringside.1", "share/man/man1/ringctl.1", "share/man/man5/ringside.ini.5",
         "share/ringside/scenes/boxing.ini"]}
