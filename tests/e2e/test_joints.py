@@ -94,7 +94,8 @@ def test_get_returns_the_value_that_was_sent_even_after_a_reload(robot):
     ({"wrist": 5}, {"reset": True}, {"wrist": 2.5}),
     ({"wheel": 0}, {"joints": {"wheel": 0.5}}, {"wheel": 0.25, "gear": 5}),
     ({"wheel": 3}, {"joints": {"wheel": -3}}, {"wheel": -np.pi, "gear": -20 * np.pi})],
-    ids=["value", "rotation", "past_half_a_turn", "at_the_stop", "to_a_whole_turn", "reset", "geared", "continuous"])
+    ids=["value", "rotation", "past_half_a_turn", "at_the_stop", "to_a_whole_turn", "reset",
+         "geared", "continuous"])
 def test_only_a_continuous_hinge_eases_the_short_way(perform, keys, first, second, halfway):
     outcome = perform([pose(0, joints=first), pose(1, over=2, **second),
                        {"at": 1.5, "cmd": "reload"}, {"at": 2, "cmd": "list"}], **keys)
@@ -107,9 +108,9 @@ def test_only_a_continuous_hinge_eases_the_short_way(perform, keys, first, secon
 QUARTER = [0, 0, 0.7071, 0.7071]
 
 
-@pytest.mark.parametrize("space, turn", [("local", {"deg": [0, 0, 90]}), ("rest", {"xyzw": QUARTER}),
-                                         ("world", {"xyzw": QUARTER}),
-                                         ("local", {"deg": [20, 0, 90]})])
+@pytest.mark.parametrize("space, turn", [
+    ("local", {"deg": [0, 0, 90]}), ("rest", {"xyzw": QUARTER}), ("world", {"xyzw": QUARTER}),
+    ("local", {"deg": [20, 0, 90]})])
 def test_mimics_follow_a_leader_that_is_posed_by_a_transform(robot, space, turn):
     robot.pose({"pan": turn, "lift": {"position": [0, 0, 0.1]}}, figure="red", space=space)
     leader = robot.matrix("red/pan")
