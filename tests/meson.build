@@ -16,6 +16,7 @@ unit_tests = {
   'projection': core_dep,
   'removal': core_dep,
   'stage': core_dep,
+  'sweep': core_dep,
   'text': core_dep,
   'ticks': core_dep,
   'transform': core_dep,

@@ -6,6 +6,9 @@
 
 G_STATIC_ASSERT(LIMIT_CONTACT_NODES <= 32);
 
+/* Hulls touch to about a millimetre, so their boxes must be allowed as much. */
+#define BOUNDS_SLACK 0.001f
+
 static void side_finish(struct contact_side *side)
 {
 	array_for_each(node, &side->all)
@@ -47,6 +50,7 @@ static void inherit_side(struct contact_side *side, const struct scene *scene,
 				continue;
 			namesakes[i] = before;
 			node->primed = before->primed;
+			node->sweep = before->sweep;
 			memcpy(node->centres, before->centres, sizeof(node->centres));
 		}
 	}
@@ -77,6 +81,10 @@ static void follow(const struct contact *contact, struct contact_side *side,
 			node->centres[i] = bounds_centre(node->bounds);
 		points_extend(&(struct points){node->centres, length}, length, bounds_centre(node->bounds),
 		              ticks);
+		if (!node->primed)
+			sweep_init(&node->sweep, &scene->worlds.items[node->hull.node], node->bounds);
+		else if (ticks > 0)
+			sweep_extend(&node->sweep, &scene->worlds.items[node->hull.node], node->bounds, ticks);
 	}
 }
 
@@ -84,6 +92,31 @@ static vec3s velocity(const struct contact_node *node)
 {
 	return glms_vec3_divs(glms_vec3_sub(node->centres[CONTACT_SPEED_TICKS], node->centres[0]),
 	                      (float)to_seconds(CONTACT_SPEED_TICKS * TICK));
+}
+
+static bool touch_now(const struct scene *scene, const struct contact_node *node,
+                      const struct contact_node *other, float margin, vec3s *where)
+{
+	return bounds_meet(node->bounds, other->bounds, margin + BOUNDS_SLACK) &&
+	       hulls_touch(&node->hull, &other->hull, scene, margin, where);
+}
+
+static struct bounds swept_bounds(const struct contact_node *node, const struct swept_hull *swept)
+{
+	return bounds_merge(node->bounds, bounds_transform(node->bounds, &swept->rewind));
+}
+
+/* The sweeps' own boxes are loose, but they spare a distant pair all other work. */
+static bool touch_since_last_tick(const struct scene *scene, const struct contact_node *node,
+                                  const struct contact_node *other, float margin, vec3s *where)
+{
+	if (!bounds_meet(node->sweep.bounds, other->sweep.bounds, margin + BOUNDS_SLACK))
+		return false;
+
+	const struct swept_hull a = {&node->hull, sweep_rewind(&node->sweep)},
+							b = {&other->hull, sweep_rewind(&other->sweep)};
+	return bounds_meet(swept_bounds(node, &a), swept_bounds(other, &b), margin + BOUNDS_SLACK) &&
+	       swept_hulls_touch(&a, &b, scene, margin, where);
 }
 
 /* Notes whether a pair touches, and returns whether it has just begun to. Two that touch must part
@@ -94,9 +127,10 @@ static bool test_pair(const struct contact *contact, const struct scene *scene,
 	const uint32_t bit = bit_of(contact, other);
 	const bool touched = node->touching & bit;
 	const float margin = contact->margin + (touched ? 0.01f : 0);
+	const bool sweeps = !touched && node->primed && other->primed;
 	const bool touches = node->hull.node != other->hull.node &&
-	                     bounds_meet(node->bounds, other->bounds, margin + 0.001f) &&
-	                     hulls_touch(&node->hull, &other->hull, scene, margin, where);
+	                     (sweeps ? touch_since_last_tick(scene, node, other, margin, where)
+	                             : touch_now(scene, node, other, margin, where));
 
 	node->touching = touches ? node->touching | bit : node->touching & ~bit;
 	return touches && !touched;

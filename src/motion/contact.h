@@ -1,6 +1,7 @@
-/* Tells when named nodes begin to touch. */
+/* Tells when named nodes begin to touch, at a tick or between two. */
 #pragma once
 
+#include "motion/sweep.h"
 #include "motion/trail.h"
 #include "scene/hull.h"
 
@@ -12,6 +13,7 @@ struct contact_node {
 	bool primed;                            /* the members below have been filled */
 	vec3s centres[CONTACT_SPEED_TICKS + 1]; /* one a tick, oldest first */
 	struct bounds bounds;
+	struct sweep sweep;
 	uint32_t touching; /* a bit for each of the other side's nodes */
 };
 

@@ -1,9 +1,13 @@
 #include "scene/hull.h"
 
+#include "math/simplex.h"
 #include "scene/deform.h"
 
 #define PRECISION 0.001f
-enum { MOST_STEPS = 200 };
+enum { MOST_STEPS = 64 };
+
+/* A sweep is halved until its pieces are this share of it: 1.6 mm at 12 m/s. */
+#define SHORTEST_SWEEP (1.0f / 64)
 
 /* A node's share of the drawables: those of `owner`, and of them one joint's part or all. */
 struct share {
@@ -92,6 +96,7 @@ struct placed_hull {
 	const struct scene *scene;
 	vec3s origin;
 	ARRAY(struct placed_part) parts;
+	const mat4s *rewind; /* a swept hull's */
 };
 
 static struct placed_hull place(const struct hull *hull, const struct scene *scene)
@@ -167,40 +172,115 @@ static vec3s farthest_along(struct placed_hull *hull, vec3s direction)
 	return best.point;
 }
 
-/* Gilbert's algorithm: a point in each hull, drawn together until they meet or a plane parts the
- * hulls. If neither has happened by the end, no gap could be shown. With no direction to go by,
- * each starts at its first vertex. */
-static bool come_within(struct placed_hull *a, struct placed_hull *b, float margin, vec3s *where)
+/* `ago` runs from 0, which is now, to 1, which is the start of the sweep. */
+static vec3s farthest_at(struct placed_hull *hull, vec3s direction, float ago)
 {
-	vec3s in_a = farthest_along(a, GLMS_VEC3_ZERO), in_b = farthest_along(b, GLMS_VEC3_ZERO);
+	if (ago == 0)
+		return farthest_along(hull, direction);
 
-	for (int step = 0; step < MOST_STEPS; step++) {
-		const vec3s gap = glms_vec3_sub(in_b, in_a);
-		const float length = glms_vec3_norm(gap);
-		if (length <= margin + PRECISION)
+	const vec3s rewound = glms_mat4_mulv3(glms_mat4_transpose(*hull->rewind), direction, 0);
+	const vec3s point = farthest_along(hull, glms_vec3_lerp(direction, rewound, ago));
+	return glms_vec3_lerp(point, glms_mat4_mulv3(*hull->rewind, point, 1), ago);
+}
+
+struct encounter {
+	struct placed_hull a, b;
+	float margin;
+};
+
+/* A part of a sweep. Both ends count as `ago` does. */
+struct interval {
+	float start, end;
+};
+
+static vec3s gap_of(struct point_pair pair)
+{
+	return glms_vec3_sub(pair.b, pair.a);
+}
+
+static struct point_pair fronts_at(struct encounter *encounter, vec3s gap, float ago)
+{
+	return (struct point_pair){farthest_at(&encounter->a, gap, ago),
+	                           farthest_at(&encounter->b, glms_vec3_negate(gap), ago)};
+}
+
+/* Points move in straight lines, so along any direction the hulls are nearest at an end. */
+static struct point_pair fronts_during(struct encounter *encounter, vec3s gap, struct interval when)
+{
+	const struct point_pair last = fronts_at(encounter, gap, when.end);
+	if (when.start == when.end)
+		return last;
+
+	const struct point_pair first = fronts_at(encounter, gap, when.start);
+	return glms_vec3_dot(gap_of(first), gap) < glms_vec3_dot(gap_of(last), gap) ? first : last;
+}
+
+/* GJK: a point in each hull, drawn together until they meet or a plane parts the hulls. If neither
+ * has happened by the end, no gap could be shown. With no direction to go by, each starts at its
+ * first vertex. */
+static bool come_within(struct encounter *encounter, struct interval when, vec3s *where)
+{
+	const float reach = encounter->margin + PRECISION;
+	struct simplex simplex = {0};
+
+	simplex_add(&simplex, fronts_at(encounter, GLMS_VEC3_ZERO, when.end));
+	for (int step = 0; step < MOST_STEPS && simplex.count < SIMPLEX_CORNERS; step++) {
+		const float length = glms_vec3_norm(simplex.gap);
+		if (length <= reach)
 			break;
 
-		const vec3s front_a = farthest_along(a, gap),
-					front_b = farthest_along(b, glms_vec3_negate(gap));
-		const vec3s fronts = glms_vec3_sub(front_b, front_a), change = glms_vec3_sub(gap, fronts);
-		if (!(glms_vec3_dot(fronts, gap) <= (margin + PRECISION) * length))
+		const struct point_pair fronts = fronts_during(encounter, simplex.gap, when);
+		if (!(glms_vec3_dot(gap_of(fronts), simplex.gap) <= reach * length))
 			return false;
-
-		const float t = glm_clamp_zo(glms_vec3_dot(gap, change) / glms_vec3_norm2(change));
-		in_a = glms_vec3_lerp(in_a, front_a, t);
-		in_b = glms_vec3_lerp(in_b, front_b, t);
+		simplex_add(&simplex, fronts);
 	}
-	*where = glms_vec3_center(in_a, in_b);
+	*where = glms_vec3_center(simplex.nearest.a, simplex.nearest.b);
 	return true;
+}
+
+/* Finds the first touch by bisection. A test of a long interval also takes in space that a turning
+ * hull never enters, so only its "no" is final. */
+static bool first_touch(struct encounter *encounter, struct interval when, vec3s *where)
+{
+	const float middle = (when.start + when.end) / 2;
+
+	return come_within(encounter, when, where) &&
+	       (when.start - when.end <= SHORTEST_SWEEP ||
+	        first_touch(encounter, (struct interval){when.start, middle}, where) ||
+	        first_touch(encounter, (struct interval){middle, when.end}, where));
+}
+
+static void encounter_finish(struct encounter *encounter)
+{
+	placed_hull_finish(&encounter->a);
+	placed_hull_finish(&encounter->b);
 }
 
 bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
                  float margin, vec3s *where)
 {
-	struct placed_hull placed_a = place(a, scene), placed_b = place(b, scene);
-	const bool touch = come_within(&placed_a, &placed_b, margin, where);
+	struct encounter encounter = {place(a, scene), place(b, scene), margin};
+	const bool touch = come_within(&encounter, (struct interval){0, 0}, where);
 
-	placed_hull_finish(&placed_a);
-	placed_hull_finish(&placed_b);
+	encounter_finish(&encounter);
+	return touch;
+}
+
+bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
+                       const struct scene *scene, float margin, vec3s *where)
+{
+	const struct interval whole = {1, 0}, start = {1, 1}, now = {0, 0};
+	struct encounter encounter = {place(a->hull, scene), place(b->hull, scene), margin};
+
+	encounter.a.rewind = &a->rewind;
+	encounter.b.rewind = &b->rewind;
+
+	/* Most pairs fail the first test, and so cost no more tests than a pair at rest. */
+	const bool touch =
+		come_within(&encounter, whole, where) &&
+		(come_within(&encounter, now, where) ||
+	     (!come_within(&encounter, start, where) && first_touch(&encounter, whole, where)));
+
+	encounter_finish(&encounter);
 	return touch;
 }

@@ -24,3 +24,14 @@ struct bounds hull_bounds(const struct hull *hull, const struct scene *scene);
 /* Whether they are within `margin` of each other, to about a millimetre; and if so, where. */
 bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
                  float margin, vec3s *where);
+
+/* A hull whose every point has come in a straight line from where `rewind` puts it. */
+struct swept_hull {
+	const struct hull *hull;
+	mat4s rewind;
+};
+
+/* The same for two that have moved over the same time: whether they touch now, or began to on the
+ * way. Two that touched at the start and have only parted do not count. */
+bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
+                       const struct scene *scene, float margin, vec3s *where);
