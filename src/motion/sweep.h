@@ -16,8 +16,9 @@ struct station {
 
 /* It owns nothing. */
 struct sweep {
-	struct station stations[SWEEP_STATIONS]; /* newest first */
-	struct bounds bounds;                    /* around all that the latest tick may have swept */
+	struct station stations[SWEEP_STATIONS]; /* a ring, from the newest to the oldest */
+	unsigned newest;
+	struct bounds bounds; /* around all that the latest tick may have swept */
 };
 
 /* Starts it at rest. */
