@@ -64,7 +64,9 @@ image_dep = declare_dependency(
   dependencies: image_needs,
   link_with: static_library(
     'image',
+    'image/aliasing.c',
     'image/compare.c',
+    'image/detail.c',
     'image/decode.c',
     'image/picture.c',
     'image/shrink.c',

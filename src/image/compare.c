@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { CHANNELS = 4 };
+#include "image/aliasing.h"
+#include "image/detail.h"
 
 /* A cluster is the pixels beyond the tolerance in a square of this side. Each weighs its excess,
  * but at least LEAST_WEIGHT, so that a faint patch counts by its area. */
@@ -11,19 +12,16 @@ enum { CLUSTER_SIDE = 16, LEAST_WEIGHT = 16 };
 
 enum mark { MARK_EQUAL, MARK_IGNORED, MARK_FORGIVEN, MARK_BEYOND };
 
+enum { EXPECTED, ACTUAL };
+
 struct comparison {
-	const uint8_t *expected, *actual;
+	struct pixmap pair[2];
 	struct size size;
 	const struct tolerance *tolerance;
 	uint8_t *marks;   /* an enum mark a pixel */
+	uint8_t *changed; /* whether it differs by more than the threshold */
 	uint8_t *weights; /* 0 unless the pixel is beyond the tolerance */
 };
-
-/* The colour under a transparent pixel is nothing that anyone sees. */
-static int channel_of(const uint8_t *pixel, int channel)
-{
-	return pixel[3] == 255 || channel == 3 ? pixel[channel] : pixel[channel] * pixel[3] / 255;
-}
 
 struct span {
 	int low, high;
@@ -38,8 +36,8 @@ static struct span span_near(const struct comparison *comparison, const uint8_t 
 
 	for (int row = MAX(y - shift, 0); row <= MIN(y + shift, size.height - 1); row++) {
 		for (int column = MAX(x - shift, 0); column <= MIN(x + shift, size.width - 1); column++) {
-			const int value =
-				channel_of(pixels + CHANNELS * ((size_t)row * size.width + column), channel);
+			const int value = pixel_channel(
+				pixels + PIXMAP_CHANNELS * ((size_t)row * size.width + column), channel);
 			span = (struct span){MIN(span.low, value), MAX(span.high, value)};
 		}
 	}
@@ -53,10 +51,10 @@ static int excess_near(const struct comparison *comparison, const uint8_t *pixel
 {
 	int excess = 0;
 
-	for (int channel = 0; channel < CHANNELS; channel++) {
+	for (int channel = 0; channel < PIXMAP_CHANNELS; channel++) {
 		const struct span span = span_near(comparison, other, x, y, channel);
 		const int slack = comparison->tolerance->threshold + (span.high - span.low) * 3 / 4;
-		const int value = channel_of(pixel, channel);
+		const int value = pixel_channel(pixel, channel);
 		excess = MAX(excess, MAX(span.low - value, value - span.high) - slack);
 	}
 	return excess;
@@ -71,21 +69,12 @@ static int excess_of(const struct comparison *comparison, size_t index)
 	const int x = (int)(index % width), y = (int)(index / width);
 	const bool at_border =
 		MIN(x, width - 1 - x) < shift || MIN(y, comparison->size.height - 1 - y) < shift;
-	const int forwards =
-		excess_near(comparison, comparison->actual + CHANNELS * index, comparison->expected, x, y);
-	const int backwards =
-		excess_near(comparison, comparison->expected + CHANNELS * index, comparison->actual, x, y);
+	const uint8_t *expected = comparison->pair[EXPECTED].pixels,
+				  *actual = comparison->pair[ACTUAL].pixels;
+	const int forwards = excess_near(comparison, actual + PIXMAP_CHANNELS * index, expected, x, y);
+	const int backwards = excess_near(comparison, expected + PIXMAP_CHANNELS * index, actual, x, y);
 
 	return at_border ? MIN(forwards, backwards) : MAX(forwards, backwards);
-}
-
-static int difference(const uint8_t *a, const uint8_t *b)
-{
-	int largest = 0;
-	if (memcmp(a, b, CHANNELS) != 0)
-		for (int channel = 0; channel < CHANNELS; channel++)
-			largest = MAX(largest, abs(channel_of(a, channel) - channel_of(b, channel)));
-	return largest;
 }
 
 static void mark_ignored(const struct comparison *comparison)
@@ -120,56 +109,122 @@ static struct cluster heaviest_cluster(const struct comparison *comparison)
 	return heaviest;
 }
 
-static struct verdict judge(const struct comparison *comparison, size_t count)
+/* Fills in the plain counts, and marks every pixel that differs as forgiven. */
+static struct blend_counts find_changes(const struct comparison *comparison, size_t count,
+                                        struct verdict *verdict)
 {
-	const struct tolerance *tolerance = comparison->tolerance;
-	struct verdict verdict = {0};
+	const int threshold = comparison->tolerance->threshold, width = comparison->size.width;
+	struct blend_counts blends = {0};
 	int64_t total = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		if (comparison->marks[i] == MARK_IGNORED)
 			continue;
-		verdict.compared++;
+		verdict->compared++;
+		const uint8_t *expected = comparison->pair[EXPECTED].pixels + PIXMAP_CHANNELS * i,
+					  *actual = comparison->pair[ACTUAL].pixels + PIXMAP_CHANNELS * i;
 		const int gap =
-			difference(comparison->expected + CHANNELS * i, comparison->actual + CHANNELS * i);
+			memcmp(expected, actual, PIXMAP_CHANNELS) != 0 ? pixel_difference(expected, actual) : 0;
 		if (gap == 0)
 			continue;
 
-		const int excess = gap > tolerance->threshold ? excess_of(comparison, i) : 0;
-		comparison->marks[i] = excess ? MARK_BEYOND : MARK_FORGIVEN;
-		comparison->weights[i] = (uint8_t)(excess ? MAX(excess, LEAST_WEIGHT) : 0);
-		verdict.differing++;
-		verdict.beyond += excess > 0;
-		verdict.largest = MAX(verdict.largest, gap);
+		comparison->marks[i] = MARK_FORGIVEN;
+		comparison->changed[i] = gap > threshold;
+		if (gap > threshold)
+			blend_counts_add(&blends, comparison->pair, (int)(i % width), (int)(i / width),
+			                 threshold);
+		verdict->differing++;
+		verdict->largest = MAX(verdict->largest, gap);
 		total += gap;
 	}
-	verdict.mean = (double)total / (double)MAX(verdict.differing, 1);
+	verdict->mean = (double)total / (double)MAX(verdict->differing, 1);
+	return blends;
+}
+
+/* `smooth` is the one picture that is antialiased, or NULL. Returns how many pixels it marked. */
+static int64_t mark_beyond(const struct comparison *comparison, size_t count,
+                           const struct pixmap *smooth)
+{
+	const struct pixmap *aliased = &comparison->pair[smooth == comparison->pair];
+	const int width = comparison->size.width;
+	int64_t beyond = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const int excess = comparison->changed[i] ? excess_of(comparison, i) : 0;
+		if (excess == 0 ||
+		    (smooth && aliasing_breaks_line(smooth, aliased, (int)(i % width), (int)(i / width),
+		                                    comparison->tolerance->threshold)))
+			continue;
+		comparison->marks[i] = MARK_BEYOND;
+		comparison->weights[i] = (uint8_t)MAX(excess, LEAST_WEIGHT);
+		beyond++;
+	}
+	return beyond;
+}
+
+static void mark_reshaped(const struct comparison *comparison, const struct pixmap *smooth,
+                          struct verdict *verdict)
+{
+	const struct size size = comparison->size;
+	g_autoptr(GArray) boxes =
+		details_find_reshaped(comparison->pair, smooth, comparison->changed, comparison->tolerance);
+
+	for (guint i = 0; i < boxes->len; i++) {
+		const struct region box = g_array_index(boxes, struct region, i);
+		for (int y = box.y; y < box.y + box.height; y++) {
+			for (int x = box.x; x < box.x + box.width; x++) {
+				const size_t index = (size_t)y * size.width + x;
+				if (!comparison->changed[index] || comparison->marks[index] == MARK_BEYOND)
+					continue;
+				comparison->marks[index] = MARK_BEYOND;
+				verdict->beyond++;
+			}
+		}
+		verdict->reshaped = box;
+		verdict->reshaped.y = size.height - box.y - box.height;
+	}
+}
+
+static struct verdict judge(const struct comparison *comparison, size_t count)
+{
+	const struct tolerance *tolerance = comparison->tolerance;
+	struct verdict verdict = {0};
+	const struct blend_counts blends = find_changes(comparison, count, &verdict);
+	const struct pixmap *smooth =
+		tolerance->shift > 0 ? blend_counts_only_smooth(blends, comparison->pair) : NULL;
+
+	verdict.beyond = mark_beyond(comparison, count, smooth);
+	const double aliased_edges = smooth ? (double)blends.pixels[smooth - comparison->pair] : 0;
 	verdict.allowed = (int64_t)fmin(tolerance->allowed_pixels +
-	                                    tolerance->allowed_share * (double)verdict.compared,
+	                                    tolerance->allowed_share * (double)verdict.compared +
+	                                    tolerance->allowed_edge_share * aliased_edges,
 	                                (double)count);
 	if (verdict.beyond > 0)
 		verdict.cluster = heaviest_cluster(comparison);
 	verdict.clustered = verdict.cluster.weight > tolerance->allowed_cluster;
-	verdict.same = verdict.beyond <= verdict.allowed && !verdict.clustered;
+	if (tolerance->checks_details && verdict.largest > tolerance->threshold)
+		mark_reshaped(comparison, smooth, &verdict);
+	verdict.same =
+		verdict.beyond <= verdict.allowed && !verdict.clustered && verdict.reshaped.width == 0;
 	return verdict;
 }
 
 static struct picture draw_diff(const struct comparison *comparison, size_t count)
 {
-	uint8_t *pixels = g_malloc_n(count, CHANNELS);
+	uint8_t *pixels = g_malloc_n(count, PIXMAP_CHANNELS);
 
 	for (size_t i = 0; i < count; i++) {
-		const uint8_t *source = comparison->expected + CHANNELS * i;
+		const uint8_t *source = comparison->pair[EXPECTED].pixels + PIXMAP_CHANNELS * i;
 		const uint8_t grey = (uint8_t)(24 + (source[0] + 2 * source[1] + source[2]) / 8);
-		const uint8_t colors[][CHANNELS] = {
+		const uint8_t colors[][PIXMAP_CHANNELS] = {
 			[MARK_EQUAL] = {grey, grey, grey, 255},
 			[MARK_IGNORED] = {grey / 2, grey / 2, grey + 40, 255},
 			[MARK_FORGIVEN] = {grey + 60, grey + 50, grey / 2, 255},
 			[MARK_BEYOND] = {255, 0, 0, 255},
 		};
-		memcpy(pixels + CHANNELS * i, colors[comparison->marks[i]], CHANNELS);
+		memcpy(pixels + PIXMAP_CHANNELS * i, colors[comparison->marks[i]], PIXMAP_CHANNELS);
 	}
-	return (struct picture){g_bytes_new_take(pixels, CHANNELS * count), comparison->size};
+	return (struct picture){g_bytes_new_take(pixels, PIXMAP_CHANNELS * count), comparison->size};
 }
 
 bool pictures_compare(const struct picture *expected, const struct picture *actual,
@@ -183,13 +238,17 @@ bool pictures_compare(const struct picture *expected, const struct picture *actu
 		            size.height, actual->size.width, actual->size.height);
 
 	const size_t count = (size_t)size.width * size.height;
-	g_autofree uint8_t *marks = g_malloc0(count), *weights = g_malloc0(count);
-	const struct comparison comparison = {g_bytes_get_data(expected->pixels, NULL),
-	                                      g_bytes_get_data(actual->pixels, NULL),
-	                                      size,
-	                                      tolerance,
-	                                      marks,
-	                                      weights};
+	g_autofree uint8_t *marks = g_malloc0(count), *changed = g_malloc0(count),
+					   *weights = g_malloc0(count);
+	const struct comparison comparison = {
+		{{g_bytes_get_data(expected->pixels, NULL), size},
+	     {g_bytes_get_data(actual->pixels, NULL), size}},
+		size,
+		tolerance,
+		marks,
+		changed,
+		weights,
+	};
 
 	mark_ignored(&comparison);
 	*verdict = judge(&comparison, count);
@@ -215,5 +274,10 @@ char *verdict_describe(const struct verdict *verdict)
 	if (verdict->clustered)
 		g_string_append_printf(text, " if they are scattered, but they cluster at %d,%d,%d,%d",
 		                       verdict->cluster.x, verdict->cluster.y, CLUSTER_SIDE, CLUSTER_SIDE);
+	else if (verdict->reshaped.width > 0)
+		g_string_append_printf(
+			text, " if they are scattered, but a detail has changed its shape at %d,%d,%d,%d",
+			verdict->reshaped.x, verdict->reshaped.y, verdict->reshaped.width,
+			verdict->reshaped.height);
 	return g_string_free(text, false);
 }

@@ -18,14 +18,16 @@ struct verdict {
 	double mean;            /* over the differing pixels */
 	struct cluster cluster; /* the heaviest */
 	bool clustered;         /* it weighs more than the tolerance allows */
+	struct region reshaped; /* a detail that has changed its shape; empty if none has */
 };
 
 /*
  * A pixel is beyond the tolerance if it lies outside the range of colours that the other picture
  * has nearby. That forgives an edge for moving or for being smoothed differently, but not a thing
  * for moving further, vanishing or changing colour. Drivers leave a few such pixels scattered
- * about, whereas a changed digit or lamp leaves a cluster, which fails however large the picture
- * is.
+ * about, whereas a changed lamp leaves a cluster, which fails however large the picture is. So does
+ * a small detail that has changed its shape (detail.h). If only one picture is antialiased, thin
+ * lines may break up in the other (aliasing.h).
  *
  * Both must be unturned. Fails if their sizes differ. Unless `diff` is NULL it gets a picture to
  * release: the expected one in grey, with differences in yellow if forgiven and in red if not.

@@ -8,6 +8,7 @@
 
 enum { DEFAULT_THRESHOLD = 8, DEFAULT_SHIFT = 1, MOST_SHIFT = 8 };
 #define DEFAULT_SHARE 0.0001
+#define DEFAULT_EDGE_SHARE 0.02
 
 /* This is about two pixels that turn from black to white. docs/testing.md gives the margins. */
 enum { DEFAULT_CLUSTER = 512 };
@@ -43,6 +44,7 @@ static bool read_allowance(struct tolerance *tolerance, const char *text, struct
 
 	tolerance->allowed_pixels = *unit ? 0 : number;
 	tolerance->allowed_share = *unit ? number / 100 : 0;
+	tolerance->allowed_edge_share = 0;
 	tolerance->allowed_cluster = INT_MAX;
 	return true;
 }
@@ -64,14 +66,18 @@ bool tolerance_read(struct tolerance *tolerance, json_object *settings, struct e
 
 	*tolerance = json_flag(settings, "exact")
 	                 ? (struct tolerance){.allowed_cluster = INT_MAX}
-	                 : (struct tolerance){DEFAULT_THRESHOLD, DEFAULT_SHIFT, 0, DEFAULT_SHARE,
-	                                      DEFAULT_CLUSTER};
+	                 : (struct tolerance){DEFAULT_THRESHOLD, DEFAULT_SHIFT,      0,
+	                                      DEFAULT_SHARE,     DEFAULT_EDGE_SHARE, DEFAULT_CLUSTER};
 	if (regions && !json_object_is_type(regions, json_type_array))
 		return read_region(tolerance, regions, error);
 	for (size_t i = 0; i < json_length(regions); i++)
 		if (!read_region(tolerance, json_object_array_get_idx(regions, i), error))
 			return false;
-	return read_whole(settings, "threshold", 255, &tolerance->threshold, error) &&
-	       read_whole(settings, "shift", MOST_SHIFT, &tolerance->shift, error) &&
-	       (!allowance || read_allowance(tolerance, allowance, error));
+	if (!read_whole(settings, "threshold", 255, &tolerance->threshold, error) ||
+	    !read_whole(settings, "shift", MOST_SHIFT, &tolerance->shift, error) ||
+	    (allowance && !read_allowance(tolerance, allowance, error)))
+		return false;
+	tolerance->checks_details =
+		tolerance->allowed_cluster != INT_MAX && tolerance->shift <= DEFAULT_SHIFT;
+	return true;
 }

@@ -13,7 +13,9 @@ struct tolerance {
 	int threshold; /* out of 255, in any channel */
 	int shift;     /* how many pixels an edge may move */
 	double allowed_pixels, allowed_share;
-	int allowed_cluster; /* a weight; there is no limit if "allow" is given */
+	double allowed_edge_share; /* of the edge pixels that only one picture has antialiased */
+	int allowed_cluster;       /* a weight; there is no limit if "allow" is given */
+	bool checks_details;       /* not if "allow" is given, or a "shift" that is larger than usual */
 	ARRAY(struct region) ignored;
 };
 

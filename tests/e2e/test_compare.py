@@ -1,5 +1,6 @@
 """`ringctl compare`."""
 
+import itertools
 import json
 import struct
 import zlib
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from easel import section
 from harness import environment, json_lines, run
 
 NOISE = np.random.default_rng(1).integers(0, 256, (9, 12, 3), dtype=np.uint8)
@@ -45,6 +47,66 @@ def test_another_rasteriser_passes(draw):
     pair = draw("render.antialias=off"), draw("render.antialias=off", driver="softpipe")
     assert compare(*pair, status=0)["differing"] > 0
     compare(*pair, "--exact", status=1)
+
+
+def test_a_rasteriser_that_does_not_antialias_passes_but_a_turned_forearm_does_not(draw):
+    pair = draw(), draw(driver="softpipe")
+    assert compare(*pair, status=0)["differing"] > 10000
+    compare(*pair[::-1], status=0)
+    compare(draw(elbow=-85), pair[1], status=1)
+
+
+def test_another_pattern_of_samples_passes(draw, tmp_path):
+    fine = np.asarray(Image.open(draw("render.antialias=off", "display.size=1920x1080")), int)
+    pair = [save(tmp_path / f"{columns[0]}.png", np.uint8(
+        sum(fine[row::4, column::4] for row, column in enumerate(columns)) // 4))
+        for columns in [(1, 3, 0, 2), (2, 0, 3, 1)]]
+    assert compare(*pair, status=0)["largest"] > 64
+
+
+@pytest.mark.parametrize("drawn, status", [(np.s_[5:120], 0), (np.s_[0:0], 1)])
+def test_without_antialiasing_a_thin_line_may_have_gaps_but_not_vanish(tmp_path, drawn, status):
+    smooth = np.zeros((40, 400), np.uint8)
+    smooth[:10] = 200
+    aliased = smooth.copy()
+    smooth[10], smooth[20, 5:140], aliased[20, drawn] = 100, 128, 255
+    compare(save(tmp_path / "a.png", smooth), save(tmp_path / "b.png", aliased), status=status)
+
+
+def draw_readings(folder, readings, **keys):
+    (folder / "a.ini").write_text("[display]\nsize = 320x96\n"
+                                  + section("overlay v", position=(10, 10), **keys))
+    run("ringside", "render", "--config", folder / "a.ini", "--script", "-", "--fps", 1,
+        "--until", len(readings) - 1, "-o", folder / "%d.png", stdin=json_lines([
+            {"at": at, "cmd": "set", "section": "overlay v", "values": {"text": f"{reading} V"}}
+            for at, reading in enumerate(readings)]))
+    return [folder / f"{at}.png" for at in range(len(readings))]
+
+
+@pytest.mark.parametrize("keys", [
+    {"font_size": 12}, {"font_size": 18},
+    {"font_size": 14, "color": "#777777", "background": "#ffffff"}], ids=str)
+def test_small_digits_that_look_alike_are_told_apart(tmp_path, keys):
+    pictures = draw_readings(tmp_path, [f"2{digit}.8" for digit in "35689"], **keys)
+    for pair in itertools.combinations(pictures, 2):
+        compare(*pair, status=1)
+
+
+def test_a_reshaped_detail_is_located_and_options_can_forgive_it(tmp_path):
+    pair = draw_readings(tmp_path, ["25.8", "26.8"], font_size=12)
+    said = run("ringctl", "compare", *pair, status=1).stdout
+    x, y, width, height = map(int, said.split("changed its shape at ")[1].split(","))
+    assert width <= 16 and height <= 16
+    for options in ["--ignore", f"{x},{y},{width},{height}"], ["--allow", 9], ["--shift", 2]:
+        compare(*pair, *options, status=0)
+
+
+@pytest.mark.parametrize("halves", [1, 2])
+def test_small_text_may_move_by_up_to_a_pixel(tmp_path, halves):
+    still, = draw_readings(tmp_path, ["26.8"], font_size=12)
+    pixels = np.asarray(Image.open(still), int)
+    moved = (np.roll(pixels, 1, axis=1) * halves + pixels * (2 - halves)) // 2
+    compare(still, save(tmp_path / "moved.png", np.uint8(moved)), status=0)
 
 
 @pytest.mark.parametrize("pixels, status", [(1, 0), (3, 1)])
