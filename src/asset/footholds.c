@@ -3,6 +3,14 @@
 /* At the top of a jump, a foot falls by twice FLOOR_NOISE in this many seconds. */
 #define STEP 0.1
 
+/* A change of level is a climb if it is more than this share of a leg, about 14 cm, within so many
+ * moments. The floors of real captures err by up to 10 cm, and a stair is 15 cm or more. */
+#define LEAST_CLIMB 0.16f
+enum { CLIMB_MOMENTS = 50 };
+
+/* Ground within this share of a leg of the lowest is the floor. */
+#define FLOOR_BAND (3 * FLOOR_NOISE)
+
 struct moment {
 	vec3s ankles[SIDE_COUNT];
 	float hips_height, clearance;
@@ -29,6 +37,55 @@ static bool stands(const struct moment *now, float leg_length)
 	return moved < FLOOR_NOISE * leg_length && now->hips_height - ankle.y > 0.6f * leg_length;
 }
 
+/* A moment at which the performer stood. Heights are in the model's units. */
+struct foothold {
+	int moment;
+	float level;  /* as it was captured */
+	bool climbed; /* the change of level from the last foothold is real */
+	float ground; /* its real height above the floor */
+};
+
+struct footholds {
+	ARRAY(struct foothold) all;
+};
+
+/* Neighbours are compared however long apart, since a runner does not stand on each stair. */
+static void mark_climbs(struct footholds *footholds, float leg_length)
+{
+	struct foothold *all = footholds->all.items;
+
+	for (int from = 0; from < footholds->all.count; from++) {
+		int top = from;
+		for (int to = from + 1; to < footholds->all.count; to++) {
+			if (to > from + 1 && all[to].moment - all[from].moment > CLIMB_MOMENTS)
+				break;
+			if (fabsf(all[to].level - all[from].level) > LEAST_CLIMB * leg_length)
+				top = to;
+		}
+		for (int i = from + 1; i <= top; i++)
+			all[i].climbed = true;
+	}
+}
+
+/* Adds up the climbs. All other changes of level are drift. */
+static void find_ground(struct footholds *footholds, float leg_length)
+{
+	float height = 0, lowest = 0;
+
+	mark_climbs(footholds, leg_length);
+	array_for_each(foothold, &footholds->all) {
+		if (foothold->climbed)
+			height += foothold->level - foothold[-1].level;
+		foothold->ground = height;
+		lowest = fminf(lowest, height);
+	}
+	array_for_each(foothold, &footholds->all) {
+		foothold->ground -= lowest;
+		if (foothold->ground < FLOOR_BAND * leg_length)
+			foothold->ground = 0;
+	}
+}
+
 /* Sets the levels after `from` up to `to`, in a straight line that ends at `level`. */
 static void ramp(float *levels, int from, int to, float level)
 {
@@ -47,13 +104,20 @@ void footholds_survey(struct specimen *specimen, struct clip *clip)
 	for (int i = 0; i < count; i++)
 		moments[i] = measure(specimen, clip, clip->first_frame + i * clip->floor_stride);
 
+	const float leg_length = specimen->model->humanoid.leg_length;
+	struct footholds footholds = {0};
+	for (int i = 1; i < count - 1; i++)
+		if (stands(&moments[i], leg_length))
+			array_append(&footholds.all, (struct foothold){i, moments[i].clearance});
+	find_ground(&footholds, leg_length);
+
 	array_reserve(&clip->floor_levels, count);
 	int last_stood = -1;
-	for (int i = 1; i < count - 1; i++) {
-		if (stands(&moments[i], specimen->model->humanoid.leg_length)) {
-			ramp(clip->floor_levels.items, last_stood, i, moments[i].clearance);
-			last_stood = i;
-		}
+	array_for_each(foothold, &footholds.all) {
+		ramp(clip->floor_levels.items, last_stood, foothold->moment,
+		     foothold->level - foothold->ground);
+		last_stood = foothold->moment;
 	}
 	clip->floor_levels.count = last_stood + 1;
+	g_free(footholds.all.items);
 }

@@ -1,4 +1,5 @@
-/* Follows a floor that slopes or drifts through a capture, by where the performer stood on it. */
+/* Follows the drift of a capture's floor, by where the performer stood on it. Slopes and steps that
+ * are too high to be drift are not part of the floor, so a figure climbs them. */
 #pragma once
 
 #include "asset/specimen.h"

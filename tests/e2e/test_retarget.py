@@ -71,6 +71,29 @@ def test_he_stands_on_the_canvas_wherever_an_uneven_floor_was_and_still_jumps(sh
     assert sole_height(daemon) > 0.25
 
 
+def shown_heights(show, levels, frames_each):
+    """The boxer's, above where he stands on the floor, as the performer stands on each level."""
+    export, pose = Export(), performance(0)
+    export.frames = [{name: move(0, level, 0) @ world for name, world in pose.items()}
+                     for level in levels for _ in range(frames_each)]
+    daemon, clip, heights = show(BOXER), export.text().encode(), []
+    daemon.ask("play", figure="red", payload=Export().text().encode(), speed=0, fade=0)
+    standing = boxer_points(daemon)
+    for index in range(len(levels)):
+        daemon.hold("red", (index + 0.5) * frames_each * FRAME_TIME, payload=clip)
+        heights.append(boxer_points(daemon)["pelvis"][1] - standing["pelvis"][1])
+    return np.array(heights) * leg_length(performed_points(0)) / leg_length(standing)
+
+
+@pytest.mark.parametrize("levels, wanted", [
+    ([0, 0.17, 0.34, 0.51], [0, 0.17, 0.34, 0.51]), ([0.4, 0.2, 0], [0.4, 0.2, 0]),
+    ([0, 0.08, 0.16, 0.24, 0.32], [0, 0.08, 0.16, 0.24, 0.32]),
+    ([0.03, 0, 0.3, 0.02, 0.04], [0, 0, 0.3, 0, 0]), (np.arange(16) * 0.015, [0] * 16),
+], ids=["stairs", "down", "slope", "box on an uneven floor", "slow drift"])
+def test_he_climbs_what_the_performer_did_but_not_drift(show, levels, wanted):
+    assert_near(shown_heights(show, levels, round(0.8 / FRAME_TIME)), wanted, 0.01)
+
+
 def show_skeleton(show, tmp_path, export, keys=""):
     (tmp_path / "body.bvh").write_text(export.text())
     return show(f"[figure it]\nmodel = {tmp_path}/body.bvh\n{keys}")
