@@ -256,6 +256,7 @@ importer_dep = declare_dependency(
     'importer/assimp/nodes.c',
     'importer/assimp/pivots.c',
     'importer/assimp/readers.c',
+    'importer/assimp/samplers.c',
     'importer/formats.c',
     'importer/gltf/accessor.c',
     'importer/gltf/animation.c',

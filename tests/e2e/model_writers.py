@@ -80,20 +80,29 @@ def dxf(quad, units=0, color=1):
     return "".join(f"{code:3}\n{value}\n" for code, value in pairs).encode()
 
 
-def collada(quad, up="Y_UP", metres=1, count=12):
-    """A red quad on the node "Card", which slides along X while "Tag" slides along Y."""
+def collada(quad, up="Y_UP", metres=1, count=12, channels=None):
+    """A red quad on the node "Card", which slides along X while "Tag" slides along Y. `channels`
+    replaces that, as target: (times, values, interpolations)."""
     def source(name, values, kind="float"):
-        return (f'<source id="{name}"><{kind}_array id="{name}-a" count="{len(values)}">'
-                f'{" ".join(map(str, values))}</{kind}_array><technique_common>'
-                f'<accessor source="#{name}-a" count="{len(values)}">'
-                f'<param name="X" type="{kind}"/></accessor></technique_common></source>')
+        width = np.size(values[0])
+        return (f'<source id="{name}"><{kind}_array id="{name}-a" count="{np.size(values)}">'
+                f'{" ".join(map(str, np.ravel(values)))}</{kind}_array><technique_common>'
+                f'<accessor source="#{name}-a" count="{len(values)}" stride="{width}">'
+                + f'<param name="X" type="{kind}"/>' * width
+                + '</accessor></technique_common></source>')
 
-    def slide(node, axis, seconds):
-        return (f'<animation>{source(node + "t", [0, seconds])}{source(node + "v", [0, 10])}'
-                f'<sampler id="{node}s"><input semantic="INPUT" source="#{node}t"/>'
-                f'<input semantic="OUTPUT" source="#{node}v"/></sampler>'
-                f'<channel source="#{node}s" target="{node}/place.{axis}"/></animation>')
+    def animation(name, target, times, values, interpolations):
+        return (f'<animation>{source(name + "t", times)}{source(name + "v", values)}'
+                f'{source(name + "i", interpolations.split(), "Name")}'
+                f'<sampler id="{name}s"><input semantic="INPUT" source="#{name}t"/>'
+                f'<input source="#{name}i" semantic="INTERPOLATION"/>'
+                f'<input semantic="OUTPUT" source="#{name}v"/></sampler>'
+                f'<channel source="#{name}s" target="{target}"/></animation>')
 
+    channels = channels or {"n1/place.X": ([0, 1], [0, 10], "LINEAR LINEAR"),
+                            "n2/place.Y": ([0, 2], [0, 10], "LINEAR LINEAR")}
+    animations = "".join(animation(f"a{index}", target, *keys)
+                         for index, (target, keys) in enumerate(channels.items()))
     return f"""<?xml version="1.0" encoding="utf-8"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
 <asset><unit meter="{metres}"/><up_axis>{up}</up_axis></asset>
@@ -110,12 +119,13 @@ def collada(quad, up="Y_UP", metres=1, count=12):
 <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
 <polylist count="1" material="s"><input semantic="VERTEX" source="#v" offset="0"/>
 <vcount>4</vcount><p>0 1 2 3</p></polylist></mesh></geometry></library_geometries>
-<library_animations>{slide("n1", "X", 1)}{slide("n2", "Y", 2)}</library_animations>
+<library_animations>{animations}</library_animations>
 <library_visual_scenes><visual_scene id="scene">
 <node id="n1" name="Card"><translate sid="place">0 0 0</translate><instance_geometry url="#g">
 <bind_material><technique_common><instance_material symbol="s" target="#m"/></technique_common>
 </bind_material></instance_geometry></node>
-<node id="n2" name="Tag"><translate sid="place">0 0 0</translate></node>
+<node id="n2" name="Tag"><translate sid="place">0 0 0</translate>
+<rotate sid="turn">0 0 1 0</rotate></node>
 </visual_scene></library_visual_scenes>
 <scene><instance_visual_scene url="#scene"/></scene></COLLADA>
 """.encode()

@@ -7,6 +7,7 @@ import pytest
 
 from easel import BLACK, BLUE, EASEL, GREEN, RED, WHITE, assert_picture, painted, section
 from geometry import apply, assert_near, euler, move, stretch
+from harness import run
 from model_writers import (Fbx, binary_stl, collada, dxf, halves, mtl, obj, picture, ply, rectangle,
                            text_stl)
 
@@ -154,6 +155,37 @@ def test_collada_animations_play_as_one_clip(view):
     daemon = view("slide.dae", collada(QUAD))
     assert daemon.hold("f", 0.5, clip="slide")["duration"] == pytest.approx(2)
     assert_near([daemon.position("f/Card"), daemon.position("f/Tag")], [(5, 0, 0), (0, 2.5, 0)])
+
+
+def test_collada_step_keys_hold_their_values_beside_linear_ones(view):
+    daemon = view("a.dae", collada(QUAD, channels={
+        "n1/place": ([0, 1, 2, 3], [(0, 0, 0), (4, 1, 0), (8, 1, 0), (0, 0, 2)],
+                     "STEP LINEAR STEP STEP"),
+        "n2/turn.ANGLE": ([0, 2], [0, 270], "STEP STEP"),
+        "n2/place.Y": ([0, 1, 3], [0, 1, 3], "LINEAR LINEAR LINEAR")}))
+    for time, card, degrees in [(0.5, (0, 0, 0), 0), (0.999, (0, 0, 0), 0), (1, (4, 1, 0), 0),
+                                (1.5, (6, 1, 0), 0), (2, (8, 1, 0), 270), (2.9, (8, 1, 0), 270),
+                                (3, (0, 0, 2), 270)]:
+        assert daemon.hold("f", time, clip=0)["duration"] == pytest.approx(3)
+        assert_near(daemon.position("f/Card"), card, 1e-3)
+        assert_near(daemon.matrix("f/Tag"), move(0, time, 0) @ euler((0, 0, degrees)), 1e-3)
+
+
+@pytest.mark.parametrize("interpolations, warns", [
+    ("BEZIER BEZIER", True), ("HERMITE LINEAR", True), ("STEP STEP STEP", True),
+    ("STEP BEZIER", False)])
+def test_collada_keys_that_cannot_be_played_are_named(tmp_path, interpolations, warns):
+    (tmp_path / "a.dae").write_bytes(
+        collada(QUAD, channels={"n1/place.X": ([0, 1], [0, 10], interpolations)}))
+    said = run("ringside", "inspect", tmp_path / "a.dae")
+    assert (f"its {interpolations.split()[0]} keys" in said.stdout + said.stderr) == warns
+
+
+def test_a_collada_angle_turns_the_long_way_if_its_keys_say_so(view):
+    daemon = view("a.dae", collada(QUAD, channels={
+        "n2/turn.ANGLE": ([0, 2], [0, 270], "LINEAR LINEAR")}))
+    daemon.hold("f", 1, clip=0)
+    assert_near(daemon.matrix("f/Tag"), euler((0, 0, 135)), 0.01)
 
 
 def test_fbx_textures_may_be_embedded(view):

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
 #include "importer/assimp/pivots.h"
+#include "importer/assimp/samplers.h"
 
 enum { STL_HEADER = 80, STL_FACETS = STL_HEADER + 4, STL_FACET = 50 };
 
@@ -122,7 +123,8 @@ static GBytes *without_leading_blanks(GBytes *xml)
 bool collada_read(struct input *input, struct sketch *sketch, struct error *error)
 {
 	g_autoptr(GBytes) plain = input_plain_text(input->bytes);
-	g_autoptr(GBytes) text = without_leading_blanks(plain);
+	g_autoptr(GBytes) baked = samplers_bake_steps(input, plain);
+	g_autoptr(GBytes) text = without_leading_blanks(baked);
 	g_autofree char *up = find(text, "<up_axis>\\s*(\\w)");
 	g_autofree char *clip = find(text, "(<animation_clip)\\s");
 
