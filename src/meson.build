@@ -179,6 +179,7 @@ core_dep = declare_dependency(
     'motion/tracking/sighting.c',
     'motion/tracking/smoother.c',
     'motion/tracking/solve.c',
+    'motion/tracking/support.c',
     'motion/tracking/tracker.c',
     'motion/tracking/tread.c',
     'motion/tracking/view.c',

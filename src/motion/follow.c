@@ -1,5 +1,7 @@
 #include "motion/follow.h"
 
+#include "motion/tracking/support.h"
+
 static vec3s place_of(const struct body *body, const struct transform *pose, int joint)
 {
 	return mat4_origin(model_joint_matrix(body->model, pose, joint));
@@ -83,8 +85,7 @@ void follower_pose(const struct follower *follower, const struct follow_context 
 			tread_after(&follower->tread, tracker_elapsed(&follower->tracker, now));
 		tread_stand(&tread, &follower->legs, &gesture);
 	}
-	tread_level_feet(&follower->legs, &gesture);
-	body_perform(context->body, &gesture, context->space, pose);
+	support_perform(context->body, &follower->legs, &gesture, context->space, pose);
 
 	if (anchor->mode == ANCHOR_JOINT && follower->gripping && !follower->tracker.located) {
 		vec3s place = follower->joint_place;

@@ -9,6 +9,7 @@ import pytest
 from geometry import assert_near, degrees_between, turn
 from gltf_writer import Gltf
 from harness import ROOT
+from mocap import BOXER, sole_height
 from performer import (COCO_OF_MEDIAPIPE, LIMB_POINTS, in_picture, limb_errors, person, rms,
                        world_landmarks)
 from virtual import each_frame, feed, landmarks, looks
@@ -43,6 +44,22 @@ def test_limbs_point_as_the_persons_do_and_keep_their_own_lengths(perform):
     assert limb_errors(figure, PUNCH).max() < 0.01
     assert_near(np.linalg.norm(figure["left_wrist"] - figure["left_elbow"]), 0.26)
     assert_near(figure["right_ankle"][0, 1], 0.085, 1e-3)
+
+
+ARMS_UP = {f"{side}_{joint}": (0, 1, 0) for side in ("left", "right")
+           for joint in ("shoulder", "elbow")}
+
+
+@pytest.mark.parametrize("anchor", ["none", "auto", "pelvis"])
+@pytest.mark.parametrize("arms", [ARMS_UP, {}], ids=["hands", "head"])
+def test_upside_down_he_stands_on_his_hands_or_his_head(show, anchor, arms):
+    daemon = show(BOXER.replace("[figure red]", f"[figure red]\nanchor = {anchor}\nsmoothing = off"))
+    daemon.ask("landmarks", figure="red", layout="mediapipe33",
+               points=world_landmarks(person(**arms) * (-1, -1, 1)).tolist())
+
+    assert_near(sole_height(daemon), 0, 0.01)
+    assert daemon.position("red/left_ankle")[1] > 1.4
+    assert daemon.matrix("red/left_ankle")[1, 1] < -0.9
 
 
 @pytest.mark.parametrize("points", [

@@ -1,0 +1,56 @@
+#include "motion/tracking/support.h"
+
+/* Other joints are left out, so that a skirt or a tail does not lift a figure that crouches. */
+static bool bears_weight(enum human_joint part)
+{
+	if (part >= HUMAN_JOINT_COUNT)
+		return part >= HUMAN_FINGERS && part < HUMAN_PART_COUNT;
+
+	const enum human_joint left = human_joint_left(part);
+	return left == HUMAN_HEAD || left == HUMAN_LEFT_ELBOW || left == HUMAN_LEFT_WRIST;
+}
+
+static float lowest_support(const struct model *model, const mat4s *worlds)
+{
+	float lowest = INFINITY;
+
+	array_for_each(mesh, &model->meshes) {
+		array_for_each(bone, &(*mesh)->bones) {
+			if (!bears_weight(model->joints.items[bone->joint].part))
+				continue;
+			for (int i = 0; i < bone->extreme_count; i++)
+				lowest = fminf(lowest, mat4_point(worlds[bone->joint], bone->extremes[i]).y);
+		}
+	}
+	return lowest;
+}
+
+/* Returns how far the supports are then under the floor, in the model's units. The feet are
+ * levelled as if the body were `raised` by so many of those. */
+static float perform(const struct body *body, const struct legs *legs, struct gesture gesture,
+                     float raised, struct gesture_space *space, struct transform *pose)
+{
+	const float clearance = gesture.clearance;
+
+	gesture.clearance += raised / body->model->humanoid.leg_length;
+	tread_level_feet(legs, &gesture);
+	gesture.clearance = clearance;
+	body_perform(body, &gesture, space, pose);
+
+	/* The space holds the joints as they were before the root was moved into place. */
+	const mat4s *worlds = space->worlds.items;
+	const float moved = pose->position.y / body->scale - mat4_origin(worlds[0]).y;
+	return fmaxf(-(lowest_support(body->model, worlds) + moved), 0);
+}
+
+void support_perform(const struct body *body, const struct legs *legs,
+                     const struct gesture *gesture, struct gesture_space *space,
+                     struct transform *pose)
+{
+	float depth = perform(body, legs, *gesture, 0, space, pose);
+
+	/* Feet that have left the floor need not lie flat. */
+	if (depth > 0)
+		depth = perform(body, legs, *gesture, depth, space, pose);
+	pose->position.y += depth * body->scale;
+}
