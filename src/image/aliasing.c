@@ -36,22 +36,35 @@ static bool is_blend(const struct pixmap *pixmap, int x, int y, int threshold)
 void blend_counts_add(struct blend_counts *counts, const struct pixmap pair[2], int x, int y,
                       int threshold)
 {
-	for (int i = 0; i < 2; i++)
-		counts->pixels[i] += is_blend(&pair[i], x, y, threshold);
+	const bool first = is_blend(&pair[0], x, y, threshold),
+			   second = is_blend(&pair[1], x, y, threshold);
+
+	counts->pixels[0] += first;
+	counts->pixels[1] += second;
+	counts->in_both += first && second;
+}
+
+/* A pixel that is a blend in both is on a shaded slope, which says nothing of either. */
+static bool is_one_sided(struct blend_counts counts)
+{
+	const int64_t fewer = MIN(counts.pixels[0], counts.pixels[1]) - counts.in_both;
+	const int64_t more = MAX(counts.pixels[0], counts.pixels[1]) - counts.in_both;
+	return more > MOST_BLEND_RATIO * (fewer + LEAST_BLENDS);
 }
 
 bool blend_counts_match(struct blend_counts counts)
 {
 	const int64_t fewer = MIN(counts.pixels[0], counts.pixels[1]);
 	return fewer >= LEAST_BLENDS &&
-	       MAX(counts.pixels[0], counts.pixels[1]) <= MOST_BLEND_RATIO * fewer;
+	       MAX(counts.pixels[0], counts.pixels[1]) <= MOST_BLEND_RATIO * fewer &&
+	       !is_one_sided(counts);
 }
 
 const struct pixmap *blend_counts_only_smooth(struct blend_counts counts,
                                               const struct pixmap pair[2])
 {
 	const int smoother = counts.pixels[1] > counts.pixels[0];
-	return counts.pixels[smoother] >= LEAST_SMOOTHED && !blend_counts_match(counts)
+	return counts.pixels[smoother] - counts.in_both >= LEAST_SMOOTHED && is_one_sided(counts)
 	           ? &pair[smoother]
 	           : NULL;
 }

@@ -7,6 +7,7 @@
 /* Of some pixels that differ, how many are a blend of their neighbours in each picture. */
 struct blend_counts {
 	int64_t pixels[2];
+	int64_t in_both;
 };
 
 void blend_counts_add(struct blend_counts *counts, const struct pixmap pair[2], int x, int y,

@@ -162,12 +162,11 @@ static int64_t mark_beyond(const struct comparison *comparison, size_t count,
 	return beyond;
 }
 
-static void mark_reshaped(const struct comparison *comparison, const struct pixmap *smooth,
-                          struct verdict *verdict)
+static void mark_reshaped(const struct comparison *comparison, struct verdict *verdict)
 {
 	const struct size size = comparison->size;
 	g_autoptr(GArray) boxes =
-		details_find_reshaped(comparison->pair, smooth, comparison->changed, comparison->tolerance);
+		details_find_reshaped(comparison->pair, comparison->changed, comparison->tolerance);
 
 	for (guint i = 0; i < boxes->len; i++) {
 		const struct region box = g_array_index(boxes, struct region, i);
@@ -203,7 +202,7 @@ static struct verdict judge(const struct comparison *comparison, size_t count)
 		verdict.cluster = heaviest_cluster(comparison);
 	verdict.clustered = verdict.cluster.weight > tolerance->allowed_cluster;
 	if (tolerance->checks_details && verdict.largest > tolerance->threshold)
-		mark_reshaped(comparison, smooth, &verdict);
+		mark_reshaped(comparison, &verdict);
 	verdict.same =
 		verdict.beyond <= verdict.allowed && !verdict.clustered && verdict.reshaped.width == 0;
 	return verdict;

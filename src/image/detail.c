@@ -20,7 +20,7 @@ struct cell {
 };
 
 struct search {
-	const struct pixmap *pair, *smooth;
+	const struct pixmap *pair;
 	const uint8_t *changed;
 	const struct tolerance *tolerance;
 	struct size cells;
@@ -136,10 +136,10 @@ static bool fits_when_shifted(const struct search *search, const struct detail *
 
 /* Where antialiasing is all the difference, nearly every changed pixel is a blend in the picture
  * that has it. A changed stroke also has a core and a background. */
-static bool is_only_smoothed(const struct search *search, const struct detail *detail)
+static bool is_only_smoothed(const struct detail *detail)
 {
-	return search->smooth && (float)detail->blends.pixels[search->smooth - search->pair] >
-	                             MOST_BLENDED_SHARE * (float)detail->changed;
+	return (float)MAX(detail->blends.pixels[0], detail->blends.pixels[1]) >
+	       MOST_BLENDED_SHARE * (float)detail->changed;
 }
 
 static bool is_reshaped(const struct search *search, struct region box)
@@ -149,7 +149,7 @@ static bool is_reshaped(const struct search *search, struct region box)
 		return false;
 
 	const struct detail detail = measure(search, box);
-	if (!blend_counts_match(detail.blends) || is_only_smoothed(search, &detail))
+	if (!blend_counts_match(detail.blends) || is_only_smoothed(&detail))
 		return false;
 	for (int y = -reach; y <= reach; y++)
 		for (int x = -reach; x <= reach; x++)
@@ -158,13 +158,13 @@ static bool is_reshaped(const struct search *search, struct region box)
 	return true;
 }
 
-GArray *details_find_reshaped(const struct pixmap pair[2], const struct pixmap *smooth,
-                              const uint8_t *changed, const struct tolerance *tolerance)
+GArray *details_find_reshaped(const struct pixmap pair[2], const uint8_t *changed,
+                              const struct tolerance *tolerance)
 {
 	const struct size size = pair->size;
 	const struct size cells = {(size.width + CELL - 1) / CELL, (size.height + CELL - 1) / CELL};
 	g_autofree uint8_t *pending = g_malloc0((size_t)cells.width * cells.height);
-	const struct search search = {pair, smooth, changed, tolerance, cells, pending};
+	const struct search search = {pair, changed, tolerance, cells, pending};
 	GArray *boxes = g_array_new(false, false, sizeof(struct region));
 
 	for (int y = 0; y < size.height; y++)

@@ -9,9 +9,8 @@
  * A detail is a connected group of changed pixels no larger than a short line of text. It has been
  * reshaped if both pictures are antialiased there and no one shift of it makes them match.
  *
- * `smooth` is the one of the pair that is antialiased if the other is not, or else NULL.
  * `changed` has a byte for each pixel, which is not 0 where they differ by more than the threshold.
  * Returns the boxes of those details, as struct region on the pixmap's axes. The caller frees it.
  */
-GArray *details_find_reshaped(const struct pixmap pair[2], const struct pixmap *smooth,
-                              const uint8_t *changed, const struct tolerance *tolerance);
+GArray *details_find_reshaped(const struct pixmap pair[2], const uint8_t *changed,
+                              const struct tolerance *tolerance);

@@ -96,7 +96,7 @@ struct placed_hull {
 	const struct scene *scene;
 	vec3s origin;
 	ARRAY(struct placed_part) parts;
-	const mat4s *rewind; /* a swept hull's */
+	const mat4s *rewind; /* a swept hull's, or NULL */
 };
 
 static struct placed_hull place(const struct hull *hull, const struct scene *scene)
@@ -175,7 +175,7 @@ static vec3s farthest_along(struct placed_hull *hull, vec3s direction)
 /* `ago` runs from 0, which is now, to 1, which is the start of the sweep. */
 static vec3s farthest_at(struct placed_hull *hull, vec3s direction, float ago)
 {
-	if (ago == 0)
+	if (!hull->rewind || ago == 0)
 		return farthest_along(hull, direction);
 
 	const vec3s rewound = glms_mat4_mulv3(glms_mat4_transpose(*hull->rewind), direction, 0);

@@ -73,6 +73,15 @@ def test_without_antialiasing_a_thin_line_may_have_gaps_but_not_vanish(tmp_path,
     compare(save(tmp_path / "a.png", smooth), save(tmp_path / "b.png", aliased), status=status)
 
 
+def test_a_shaded_figure_alone_passes_without_antialiasing(tmp_path):
+    """Its shading makes blends of many pixels in both pictures."""
+    (tmp_path / "a.ini").write_text("[display]\nsize = 480x270\n[figure red]\n")
+    for driver in "llvmpipe", "softpipe":
+        run("ringside", "render", "--config", tmp_path / "a.ini", "-o", tmp_path / f"{driver}.png",
+            env=environment(GALLIUM_DRIVER=driver))
+    assert compare(tmp_path / "llvmpipe.png", tmp_path / "softpipe.png", status=0)["largest"] > 32
+
+
 def draw_readings(folder, readings, **keys):
     (folder / "a.ini").write_text("[display]\nsize = 320x96\n"
                                   + section("overlay v", position=(10, 10), **keys))

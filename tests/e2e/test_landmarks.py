@@ -53,7 +53,8 @@ ARMS_UP = {f"{side}_{joint}": (0, 1, 0) for side in ("left", "right")
 @pytest.mark.parametrize("anchor", ["none", "auto", "pelvis"])
 @pytest.mark.parametrize("arms", [ARMS_UP, {}], ids=["hands", "head"])
 def test_upside_down_he_stands_on_his_hands_or_his_head(show, anchor, arms):
-    daemon = show(BOXER.replace("[figure red]", f"[figure red]\nanchor = {anchor}\nsmoothing = off"))
+    daemon = show(BOXER)
+    daemon.set("figure red", anchor=anchor, smoothing="off")
     daemon.ask("landmarks", figure="red", layout="mediapipe33",
                points=world_landmarks(person(**arms) * (-1, -1, 1)).tolist())
 
