@@ -68,3 +68,15 @@ bool frustum_touches(const struct frustum *frustum, const struct bounds *bounds)
 		           0;
 	return !outside;
 }
+
+float frustum_distance(const struct frustum *frustum, const struct bounds *bounds)
+{
+	float distance = 0;
+
+	for (int i = 0; i < 6; i++) {
+		const vec4s plane = {{frustum->x[i], frustum->y[i], frustum->z[i], frustum->w[i]}};
+		distance =
+			fmaxf(distance, -bounds_farthest(bounds, plane) / glms_vec3_norm(glms_vec3(plane)));
+	}
+	return distance;
+}

@@ -66,3 +66,6 @@ struct frustum frustum_from_matrix(mat4s clip_from_world);
 
 /* False only if all of the box is out of view. */
 bool frustum_touches(const struct frustum *frustum, const struct bounds *bounds);
+
+/* Returns how far the box lies outside the plane that it is farthest outside, or 0. */
+float frustum_distance(const struct frustum *frustum, const struct bounds *bounds);

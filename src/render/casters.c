@@ -4,6 +4,9 @@
 #define SHADOW_METRES 40.0f
 #define SHADOW_TIMES_NEAREST 8.0f
 
+/* A shadow stops counting when it is outside the view by this share of its caster's distance. */
+#define VIEW_MARGIN 0.4f
+
 static void add_opacity(struct shadow_layers *layers, float opacity)
 {
 	for (int i = 1; i < layers->count; i++) {
@@ -52,11 +55,9 @@ static float radius_of(struct bounds bounds)
 	return glms_vec3_norm(bounds_half_size(bounds));
 }
 
-/* A shadow ends where it leaves the bounds of everything that could receive it. */
-static bool shadow_is_in_view(const struct queue_item *caster, vec3s direction, struct bounds scene,
-                              const struct frustum *view)
+/* Returns the box around a caster and its shadow, which ends where it leaves the scene. */
+static struct bounds shadow_bounds(struct bounds box, vec3s direction, struct bounds scene)
 {
-	const struct bounds box = caster->bounds;
 	float length = 2 * radius_of(scene);
 
 	for (int axis = 0; axis < 3; axis++) {
@@ -65,10 +66,21 @@ static bool shadow_is_in_view(const struct queue_item *caster, vec3s direction, 
 			length = fminf(length, step > 0 ? (scene.max.raw[axis] - box.min.raw[axis]) / step
 			                                : (scene.min.raw[axis] - box.max.raw[axis]) / step);
 	}
-	const struct bounds swept =
-		bounds_merge(box, (struct bounds){vec3_step(box.min, direction, length),
-	                                      vec3_step(box.max, direction, length)});
-	return !item_keeps_to_bounds(caster) || frustum_touches(view, &swept);
+	return bounds_merge(box, (struct bounds){vec3_step(box.min, direction, length),
+	                                         vec3_step(box.max, direction, length)});
+}
+
+/* Returns 1 for an item whose shadow is in view. That falls to 0 as the shadow moves away, so the
+ * map's resolution does not jump when something crosses the picture's edge. */
+static float weight_in_view(const struct queue_item *item, vec3s direction, struct bounds scene,
+                            vec3s eye, const struct frustum *view)
+{
+	const struct bounds shadow = shadow_bounds(item->bounds, direction, scene);
+	if (!item_keeps_to_bounds(item) || frustum_touches(view, &shadow))
+		return 1;
+
+	const float margin = VIEW_MARGIN * glms_vec3_distance(eye, bounds_centre(item->bounds));
+	return fmaxf(1 - frustum_distance(view, &shadow) / margin, 0);
 }
 
 /* Returns the widest caster if it is flat, as a floor or a wall is, and so does not shade itself.
@@ -86,15 +98,21 @@ static const struct queue_item *find_floor(const struct queue *queue)
 	           : NULL;
 }
 
-static float shadow_reach(const struct queue *queue, const struct queue_item *floor, vec3s eye)
+static float far_side(const struct queue_item *item, vec3s eye)
 {
-	float nearest = INFINITY;
+	return glms_vec3_distance(eye, bounds_centre(item->bounds)) + radius_of(item->bounds);
+}
+
+/* Returns NULL if only the floor casts. */
+static const struct queue_item *find_nearest(const struct queue *queue,
+                                             const struct queue_item *floor, vec3s eye)
+{
+	const struct queue_item *nearest = NULL;
 
 	array_for_each(caster, &queue->casters)
-		if (*caster != floor)
-			nearest = fminf(nearest, glms_vec3_distance(eye, bounds_centre((*caster)->bounds)) +
-			                             radius_of((*caster)->bounds));
-	return fmaxf(SHADOW_METRES, SHADOW_TIMES_NEAREST * nearest);
+		if (*caster != floor && (!nearest || far_side(*caster, eye) < far_side(nearest, eye)))
+			nearest = *caster;
+	return nearest;
 }
 
 static const struct queue_item *item_at(const struct queue *queue, int index)
@@ -103,13 +121,21 @@ static const struct queue_item *item_at(const struct queue *queue, int index)
 	                                  : &queue->clear.items[index - queue->solid.count];
 }
 
+/* Returns the box, shrunk towards a point until it has `weight` of its size. */
+static struct bounds shrunk(struct bounds box, vec3s towards, float weight)
+{
+	return (struct bounds){glms_vec3_lerp(towards, box.min, weight),
+	                       glms_vec3_lerp(towards, box.max, weight)};
+}
+
 /* A floor casts its shadow only on other things, so their bounds may stand in for its own. */
 struct bounds casters_focus(const struct queue *queue, vec3s direction, vec3s eye,
                             const struct frustum *view)
 {
 	const int count = queue->solid.count + queue->clear.count;
 	const struct queue_item *floor = find_floor(queue);
-	const float reach = shadow_reach(queue, floor, eye);
+	const struct queue_item *nearest = find_nearest(queue, floor, eye) ?: queue->casters.items[0];
+	const float reach = fmaxf(SHADOW_METRES, SHADOW_TIMES_NEAREST * far_side(nearest, eye));
 	struct bounds scene = BOUNDS_EMPTY, others = BOUNDS_EMPTY;
 	struct bounds casters = floor ? floor->bounds : BOUNDS_EMPTY;
 
@@ -117,15 +143,16 @@ struct bounds casters_focus(const struct queue *queue, vec3s direction, vec3s ey
 		scene = bounds_merge(scene, item_at(queue, i)->bounds);
 	for (int i = 0; i < count; i++) {
 		const struct queue_item *item = item_at(queue, i);
-		if (item == floor || !bounds_meet(item->bounds, (struct bounds){eye, eye}, reach) ||
-		    !shadow_is_in_view(item, direction, scene, view))
+		if (item == floor || !bounds_meet(item->bounds, (struct bounds){eye, eye}, reach))
 			continue;
+
+		const float weight = weight_in_view(item, direction, scene, eye, view);
+		const struct bounds box = shrunk(item->bounds, bounds_centre(nearest->bounds), weight);
 		if (item->casts)
-			casters = bounds_merge(casters, item->bounds);
+			casters = bounds_merge(casters, box);
 		if (item->casts || item->material->lit)
-			others = bounds_merge(others, item->bounds);
+			others = bounds_merge(others, box);
 	}
-	if (floor && !bounds_empty(others) && radius_of(others) < radius_of(casters))
-		return others;
-	return bounds_empty(casters) ? casters_bounds(queue) : casters;
+	return floor && !bounds_empty(others) && radius_of(others) < radius_of(casters) ? others
+	                                                                                : casters;
 }

@@ -22,6 +22,6 @@ int shadow_layers_find(const struct shadow_layers *layers, float opacity);
 struct bounds casters_bounds(const struct queue *queue);
 
 /* Returns the part of the casters on which a sun's shadow map should spend its texels. `direction`
- * is the way that its light travels, and `view` is the camera's frustum. */
+ * is the way that its light travels, and `view` is the camera's frustum. There must be a caster. */
 struct bounds casters_focus(const struct queue *queue, vec3s direction, vec3s eye,
                             const struct frustum *view);

@@ -16,6 +16,7 @@ render_sources = files(
   'state.c',
   'stream.c',
   'textures.c',
+  'transparent_order.c',
   'trial.c',
   'variant.c',
 )

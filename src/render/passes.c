@@ -93,21 +93,48 @@ static void draw_outline(struct frame *frame, struct queue_item *item, GLuint ma
 	}
 }
 
-/* A figure's meshes share one outline. */
-static void draw_outlines(struct frame *frame, struct queue_item *items, int count)
+/* Returns how many items from the first on are of one node. */
+static int count_of_node(const struct queue_item *items, int count)
 {
-	for (int first = 0, end = 0; first < count; first = end) {
-		for (end = first + 1; end < count && items[end].drawable && items[first].drawable &&
-		                      items[end].drawable->node == items[first].drawable->node;)
-			end++;
-		if (items[first].material->outline == 0)
-			continue;
+	int end = 1;
+	while (end < count && items->drawable && items[end].drawable &&
+	       items[end].drawable->node == items->drawable->node)
+		end++;
+	return end;
+}
 
-		const GLuint mark = next_mark(frame);
-		for (int pass = 0; pass < 2; pass++)
-			for (int i = first; i < end; i++)
-				if (items[i].fade_step != FADE_PREPASS)
-					draw_outline(frame, &items[i], mark, pass == 0);
+/* A figure's meshes share one outline. */
+static void draw_node_outline(struct frame *frame, struct queue_item *items, int count)
+{
+	if (items->material->outline == 0)
+		return;
+
+	const GLuint mark = next_mark(frame);
+	for (int pass = 0; pass < 2; pass++)
+		for (int i = 0; i < count; i++)
+			if (items[i].fade_step != FADE_PREPASS)
+				draw_outline(frame, &items[i], mark, pass == 0);
+}
+
+static void draw_opaque_outlines(struct frame *frame, struct queue_item *items, int count)
+{
+	for (int first = 0, length = 0; first < count; first += length) {
+		length = count_of_node(items + first, count - first);
+		if (!material_fades(items[first].material))
+			draw_node_outline(frame, items + first, length);
+	}
+}
+
+/* An outline that fades is blended too, so it takes its node's place in the order. */
+static void draw_blended(struct frame *frame, struct queue_item *items, int count)
+{
+	for (int first = 0, length = 0; first < count; first += length) {
+		length = count_of_node(items + first, count - first);
+		if (material_fades(items[first].material))
+			draw_node_outline(frame, items + first, length);
+		for (int i = first; i < first + length; i++)
+			if (frame_sees(frame, &items[i]))
+				draw_item(frame, &items[i]);
 	}
 }
 
@@ -207,12 +234,10 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 		if (frame_sees(frame, item) && !frame_repeat(frame, item))
 			draw_item(frame, item);
 	if (queue->any_outline) {
-		draw_outlines(frame, queue->solid.items, queue->solid.count);
-		draw_outlines(frame, queue->clear.items, queue->clear.count);
+		draw_opaque_outlines(frame, queue->solid.items, queue->solid.count);
+		draw_opaque_outlines(frame, queue->clear.items, queue->clear.count);
 	}
-	array_for_each(item, &queue->clear)
-		if (frame_sees(frame, item))
-			draw_item(frame, item);
+	draw_blended(frame, queue->clear.items, queue->clear.count);
 	glDisable(GL_SCISSOR_TEST);
 	streams_end_picture(&frame->renderer->streams);
 }

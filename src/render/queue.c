@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "render/transparent_order.h"
 #include "scene/deform.h"
 
 /* A detail level may stray so far. Within a pixel alone, a distant figure would lose its limbs. */
@@ -20,6 +21,7 @@ void queue_finish(struct queue *queue)
 	g_free(queue->solid.items);
 	g_free(queue->clear.items);
 	g_free(queue->casters.items);
+	g_free(queue->fades.items);
 	g_free(queue->rows.items);
 	g_free(queue->visibilities.items);
 }
@@ -36,14 +38,6 @@ static enum visibility visibility_of(struct queue *queue, const struct scene *sc
 		             ? HIDDEN
 		             : visibility_of(queue, scene, scene->parents.items[node]);
 	return *known;
-}
-
-static int far_to_near(const void *a, const void *b)
-{
-	const struct queue_item *first = a, *second = b;
-	if (first->depth != second->depth)
-		return first->depth > second->depth ? -1 : 1;
-	return first->order - second->order;
 }
 
 bool item_moves_vertices(const struct queue_item *item)
@@ -137,38 +131,6 @@ static void add_item(struct queue *queue, struct queue_item item, const struct s
 	add_opaque_part(queue, item, &scene->render);
 }
 
-static int by_fade_step(const void *a, const void *b)
-{
-	return (int)((const struct queue_item *)a)->fade_step -
-	               (int)((const struct queue_item *)b)->fade_step
-	           ?: far_to_near(a, b);
-}
-
-/* Keeps the steps of one node together, from `first` on in the list. The depth that it writes hides
- * blended things that come later. So it is sorted by its far side when it is nearly opaque, and by
- * its near side when it is nearly gone, and neither end of a fade shows a jump. */
-static void group_fade(struct queue *queue, int first, mat4s view)
-{
-	struct queue_item *items = queue->clear.items + first;
-	const int count = queue->clear.count - first;
-	struct bounds bounds = BOUNDS_EMPTY;
-
-	for (int i = 0; i < count; i++)
-		if (items[i].fade_step == FADE_PREPASS)
-			bounds = bounds_merge(bounds, items[i].bounds);
-	if (bounds_empty(bounds))
-		return;
-
-	const struct bounds seen = bounds_transform(bounds, &view);
-	const float depth = -glm_lerp(seen.max.z, seen.min.z, items->material->opacity);
-
-	qsort(items, count, sizeof(*items), by_fade_step);
-	for (int i = 0; i < count; i++) {
-		items[i].depth = items[i].fade_step == FADE_NONE ? fminf(items[i].depth, depth) : depth;
-		items[i].order = first + i;
-	}
-}
-
 /* Returns the first. */
 static int add_rows(struct queue *queue, int matrices)
 {
@@ -213,19 +175,19 @@ static void add_drawables(struct queue *queue, const struct scene *scene, mat4s 
 		    visibility_of(queue, scene, drawable->node) != SHOWN)
 			continue;
 		if (drawable->node != node && queue->clear.count > first_of_node) {
-			group_fade(queue, first_of_node, view);
+			transparent_order_end_node(queue, first_of_node, view);
 			first_of_node = queue->clear.count;
 		}
 		node = drawable->node;
 		add_item(queue, item_for_drawable(queue, scene, drawable), scene, view);
 	}
-	if (queue->clear.count > first_of_node)
-		group_fade(queue, first_of_node, view);
+	transparent_order_end_node(queue, first_of_node, view);
 }
 
 void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
 {
 	queue->solid.count = queue->clear.count = queue->casters.count = queue->rows.count = 0;
+	queue->fades.count = 0;
 	queue->any_lit = queue->any_outline = false;
 	array_reserve(&queue->visibilities, scene->nodes.count);
 	memset(queue->visibilities.items, NOT_YET_ASKED, scene->nodes.count);
@@ -233,7 +195,7 @@ void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
 	add_drawables(queue, scene, view);
 	array_for_each(piece, &scene->pieces)
 		add_item(queue, queue_item_for_piece(queue, piece), scene, view);
-	array_sort(&queue->clear, far_to_near);
+	transparent_order_sort(queue, scene, view);
 
 	array_for_each(item, &queue->solid)
 		if (item->casts)

@@ -17,10 +17,19 @@ struct queue_item {
 	float depth;
 	int order;
 	bool mirrored;
-	bool casts; /* a shadow */
+	bool casts;   /* a shadow */
+	bool in_fade; /* Its node has a prepass. */
 	enum fade_step fade_step;
 	bool is_core;  /* only the solid texels of a blended thing, which follows whole */
 	int first_row; /* of its matrix, or of its bones' */
+};
+
+/* The blended items of one node that has a prepass, as they lie before they are sorted. */
+struct fade {
+	int first, count;
+	struct bounds bounds;
+	float near, far, depth; /* These are distances along the camera's axis. */
+	float opacity;
 };
 
 /* Start it zeroed, and keep it: a steady frame then allocates nothing. */
@@ -28,8 +37,9 @@ struct queue {
 	ARRAY(struct queue_item) solid;     /* in the order of their sections */
 	ARRAY(struct queue_item) clear;     /* far to near */
 	ARRAY(struct queue_item *) casters; /* in either of those */
-	ARRAY(vec4s) rows;                  /* the top three of each matrix */
-	ARRAY(uint8_t) visibilities;        /* by node */
+	ARRAY(struct fade) fades;
+	ARRAY(vec4s) rows;           /* the top three of each matrix */
+	ARRAY(uint8_t) visibilities; /* by node */
 	bool any_lit, any_outline;
 };
 

@@ -182,6 +182,8 @@ static void change_camera(struct stage *stage, const struct section *camera, str
 	orbit_set_rate(&stage->exhibit->scene.rig.orbit, camera->values.orbit, to_seconds(stage->now),
 	               to_seconds(change.over));
 	stage_place_camera(stage, change.parts, change.over);
+	framing_apply(&stage->framing, stage->exhibit, stage->picture, change.parts, stage->now,
+	              change.over);
 }
 
 bool stage_put(struct stage *stage, struct section *section, struct change change,

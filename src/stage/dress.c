@@ -211,9 +211,12 @@ void dress_section(struct exhibit *exhibit, const struct section *section, unsig
 	const struct placement *placement = &section->values.placement;
 	const bool aimed = placement_has_target(placement);
 
-	dress_rest(exhibit, node, placement_apply(placement, TRANSFORM_IDENTITY), parts, now, over);
-	movers_aim(&exhibit->motion.movers, scene, node,
-	           (struct look_at){aimed ? placement->angles_or_target : GLMS_VEC3_ZERO, aimed}, now);
+	if (!section_frames_scene(section)) {
+		dress_rest(exhibit, node, placement_apply(placement, TRANSFORM_IDENTITY), parts, now, over);
+		movers_aim(&exhibit->motion.movers, scene, node,
+		           (struct look_at){aimed ? placement->angles_or_target : GLMS_VEC3_ZERO, aimed},
+		           now);
+	}
 	if (parts & PART_ROTATION)
 		movers_rewind(&exhibit->motion.movers, scene, node, now);
 	movers_spin(&exhibit->motion.movers, scene, node, section->values.spin, now);

@@ -4,12 +4,20 @@
 
 #include "stage/exhibit.h"
 
+/* Returns whether a section is a camera that frames the scene. */
+static inline bool section_frames_scene(const struct section *section)
+{
+	return section->kind == SECTION_CAMERA && !(section->values.placement.parts & PART_POSITION) &&
+	       !section->values.parent;
+}
+
 /* All but the transform and the spin, from `values`: the section's own, or those on the way to
  * them. */
 void dress_looks(struct exhibit *exhibit, const struct section *section,
                  const struct values *values);
 
-/* All of it. The transform's `parts` replace any pose, and ease across `over`. */
+/* All of it. The transform's `parts` replace any pose, and ease across `over`. A camera that frames
+ * the scene is left for framing_apply to place. */
 void dress_section(struct exhibit *exhibit, const struct section *section, unsigned parts,
                    nanoseconds now, nanoseconds over);
 

@@ -18,7 +18,8 @@ struct shot {
 void framing_scratch_finish(struct framing_scratch *scratch)
 {
 	g_free(scratch->locals.items);
-	g_free(scratch->worlds.items);
+	g_free(scratch->posed_worlds.items);
+	g_free(scratch->rest_worlds.items);
 }
 
 /* An empty scene is framed as if someone stood in it. */
@@ -34,11 +35,6 @@ static const struct section *camera_section(const struct exhibit *exhibit)
 	return exhibit->settings->sections.items[SECTION_CAMERA];
 }
 
-static bool is_automatic(const struct section *camera)
-{
-	return !(camera->values.placement.parts & PART_POSITION) && !camera->values.parent;
-}
-
 static bool has_fixed_width(const struct section *camera)
 {
 	return camera->values.lens.orthographic && section_gives(camera, "width");
@@ -47,7 +43,8 @@ static bool has_fixed_width(const struct section *camera)
 bool framing_follows_poses(const struct exhibit *exhibit)
 {
 	const struct section *camera = camera_section(exhibit);
-	return is_automatic(camera) && exhibit->motion.figures.count > 0 && !has_fixed_width(camera);
+	return section_frames_scene(camera) && exhibit->motion.figures.count > 0 &&
+	       !has_fixed_width(camera);
 }
 
 /* It also sets the lens's near plane and an orthographic width, where the section leaves them. */
@@ -86,14 +83,15 @@ static struct shot fit_subject(struct exhibit *exhibit, struct bounds subject, s
 	return shot;
 }
 
-static void place_camera(struct exhibit *exhibit, struct shot shot, float dolly, nanoseconds now)
+static void place_camera(struct exhibit *exhibit, struct shot shot, float dolly, unsigned parts,
+                         nanoseconds now, nanoseconds over)
 {
 	const struct section *camera = camera_section(exhibit);
 	struct scene *scene = &exhibit->scene;
 	const float distance = shot.distance * (1 + dolly);
 	const vec3s position = vec3_step(shot.target, rotation_apply(shot.rotation, AXIS_Z), distance);
 
-	dress_rest(exhibit, scene->camera, transform_rigid(position, shot.rotation), 0, now, 0);
+	dress_rest(exhibit, scene->camera, transform_rigid(position, shot.rotation), parts, now, over);
 	movers_aim(&exhibit->motion.movers, scene, scene->camera, (struct look_at){shot.target, true},
 	           now);
 	if (scene->lens.orthographic && !has_fixed_width(camera))
@@ -103,30 +101,31 @@ static void place_camera(struct exhibit *exhibit, struct shot shot, float dolly,
 }
 
 void framing_apply(const struct framing *framing, struct exhibit *exhibit, struct size picture,
-                   nanoseconds now)
+                   unsigned parts, nanoseconds now, nanoseconds over)
 {
-	if (is_automatic(camera_section(exhibit)))
+	if (section_frames_scene(camera_section(exhibit)))
 		place_camera(exhibit, fit_subject(exhibit, framing->subject, picture), framing->held_dolly,
-		             now);
+		             parts, now, over);
 }
 
-/* Returns the scene with its turns and its robots' slides, but with nothing else moved from rest.
- * So the dolly is bounded by the length of the limbs, however far a tracker sends a figure. */
-static struct scene pose_in_place(struct framing_scratch *scratch, const struct exhibit *exhibit)
+/* Returns the scene at rest. If `posed`, it has its turns and its robots' slides, but nothing else
+ * moves. So the dolly is bounded by the length of the limbs, however far a tracker sends a figure.
+ */
+static struct scene scene_in_place(struct framing_scratch *scratch, struct scene scene, bool posed)
 {
-	struct scene scene = exhibit->scene;
-	const struct transform *locals = scene.locals.items;
+	__typeof__(scratch->posed_worlds) *worlds =
+		posed ? &scratch->posed_worlds : &scratch->rest_worlds;
 
 	array_reserve(&scratch->locals, scene.nodes.count);
-	array_reserve(&scratch->worlds, scene.nodes.count);
+	array_reserve(worlds, scene.nodes.count);
 	for (int node = 0; node < scene.nodes.count; node++) {
 		scratch->locals.items[node] = scene.nodes.items[node].rest;
-		transform_copy_parts(&scratch->locals.items[node], &locals[node],
-		                     scene.nodes.items[node].value_source ? PART_ALL : PART_ROTATION);
+		if (posed)
+			transform_copy_parts(&scratch->locals.items[node], &scene.locals.items[node],
+			                     scene.nodes.items[node].value_source ? PART_ALL : PART_ROTATION);
 	}
-	scene.locals.items = scratch->locals.items;
-	scene.worlds.items = scratch->worlds.items;
-	chain_resolve(scene.locals.items, scene.parents.items, scene.nodes.count, scene.worlds.items);
+	scene.worlds.items = worlds->items;
+	chain_resolve(scratch->locals.items, scene.parents.items, scene.nodes.count, worlds->items);
 	return scene;
 }
 
@@ -175,12 +174,9 @@ static bool is_in_view(const struct view_volume *volume, struct bounds bounds, f
 /* The test uses points of the surface. A box's corners would move the camera for a limb that is
  * still in the picture. */
 static float dolly_for_drawable(const struct view_volume *volume, const struct scene *scene,
-                                const struct drawable *drawable, float dolly)
+                                const struct drawable *drawable)
 {
-	if (is_in_view(volume, drawable_bounds(scene, drawable), dolly) ||
-	    !scene_node_visible(scene, drawable->node) ||
-	    chain_descends(scene->parents.items, drawable->node, scene->camera))
-		return dolly;
+	float dolly = 0;
 
 	array_for_each(bone, &drawable->mesh->bones) {
 		const mat4s *joint = &scene->worlds.items[drawable->node + 1 + bone->joint];
@@ -192,19 +188,35 @@ static float dolly_for_drawable(const struct view_volume *volume, const struct s
 	return dolly;
 }
 
+static bool is_framed(const struct scene *scene, const struct drawable *drawable)
+{
+	return drawable->material.opacity > 0 && scene_node_visible(scene, drawable->node) &&
+	       !chain_descends(scene->parents.items, drawable->node, scene->camera);
+}
+
+/* A figure that `set` has put outside the picture counts for less, the farther out it rests. */
+static float dolly_for_figures(const struct view_volume *volume, const struct scene *posed,
+                               const struct scene *resting, float dolly)
+{
+	array_for_each(drawable, &posed->drawables)
+		if (drawable->mesh && drawable->mesh->bones.count > 0 &&
+		    !is_in_view(volume, drawable_bounds(posed, drawable), dolly) &&
+		    is_framed(posed, drawable))
+			dolly = fmaxf(dolly, dolly_for_drawable(volume, posed, drawable) -
+			                         2 * dolly_for_drawable(volume, resting, drawable));
+	return fminf(dolly, FRAMING_MOST_DOLLY);
+}
+
 float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
                           struct exhibit *exhibit, struct size picture, nanoseconds now)
 {
 	const struct shot shot = fit_subject(exhibit, framing->subject, picture);
-	const struct scene posed = pose_in_place(scratch, exhibit);
+	const struct scene posed = scene_in_place(scratch, exhibit->scene, true);
+	const struct scene resting = scene_in_place(scratch, exhibit->scene, false);
 	const struct view_volume volume = volume_of(&posed, shot, picture, now);
-	float dolly = framing->held_dolly;
+	const float dolly = dolly_for_figures(&volume, &posed, &resting, framing->held_dolly);
 
-	array_for_each(drawable, &posed.drawables)
-		if (drawable->mesh && drawable->mesh->bones.count > 0)
-			dolly = dolly_for_drawable(&volume, &posed, drawable, dolly);
-	dolly = fminf(dolly, FRAMING_MOST_DOLLY);
-	place_camera(exhibit, shot, dolly, now);
+	place_camera(exhibit, shot, dolly, 0, now, 0);
 	movers_advance(&exhibit->motion.movers, &exhibit->scene, exhibit->scene.camera, now);
 	return dolly;
 }

@@ -19,7 +19,7 @@ struct framing {
 /* Start it zeroed, and keep it, so that a steady frame allocates nothing. */
 struct framing_scratch {
 	ARRAY(struct transform) locals;
-	ARRAY(mat4s) worlds;
+	ARRAY(mat4s) posed_worlds, rest_worlds;
 };
 
 void framing_scratch_finish(struct framing_scratch *scratch);
@@ -30,9 +30,10 @@ struct framing framing_for(const struct scene *scene);
 /* Returns whether the camera's place can depend on the poses of figures. */
 bool framing_follows_poses(const struct exhibit *exhibit);
 
-/* Places the camera, if it frames the scene. */
+/* Places the camera, if it frames the scene. The `parts` replace any pose. It eases across `over`.
+ */
 void framing_apply(const struct framing *framing, struct exhibit *exhibit, struct size picture,
-                   nanoseconds now);
+                   unsigned parts, nanoseconds now, nanoseconds over);
 
 /* Does the same and also fits the figures, whose motion must have been advanced to `now`. Returns
  * the dolly that it used, in the terms of `held_dolly`. */

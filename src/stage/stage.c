@@ -76,7 +76,7 @@ void stage_refresh(struct stage *stage)
 	orbit_set_rate(&exhibit->scene.rig.orbit,
 	               settings_values(exhibit->settings, SECTION_CAMERA)->orbit,
 	               to_seconds(stage->now), 0);
-	framing_apply(&stage->framing, exhibit, stage->picture, stage->now);
+	framing_apply(&stage->framing, exhibit, stage->picture, 0, stage->now, 0);
 	stage_touch(stage);
 	prime_contacts(stage);
 }
@@ -188,7 +188,7 @@ const struct scene *stage_posed(struct stage *stage)
 
 	if (stage->tweens.all.count) {
 		tweens_apply(&stage->tweens, exhibit, stage->now);
-		framing_apply(&stage->framing, exhibit, stage->picture, stage->now);
+		framing_apply(&stage->framing, exhibit, stage->picture, 0, stage->now, 0);
 		stage->restyled = true;
 	}
 	motion_advance(&exhibit->motion, &exhibit->scene, stage->now);
@@ -364,7 +364,7 @@ void stage_resize(struct stage *stage, struct size picture)
 	if (size_equal(stage->picture, picture))
 		return;
 	stage->picture = picture;
-	framing_apply(&stage->framing, stage->exhibit, picture, stage->now);
+	framing_apply(&stage->framing, stage->exhibit, picture, 0, stage->now, 0);
 	invalidate(stage);
 }
 

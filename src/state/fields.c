@@ -136,7 +136,7 @@ static bool read_field(const struct field *field, void *value, json_object *json
 		*(bool *)value = json_object_get_boolean(json);
 		return json_object_is_type(json, json_type_boolean);
 	case FIELD_COUNT:
-		sound = read_integer(json, field->most, &number);
+		sound = read_integer(json, (int64_t)field->most, &number);
 		*(int *)value = (int)number;
 		return sound;
 	case FIELD_HASH:
@@ -148,7 +148,7 @@ static bool read_field(const struct field *field, void *value, json_object *json
 	case FIELD_DOUBLE:
 		*(double *)value = json_object_get_double(json);
 		return json_is_number(json) &&
-		       fabs(*(double *)value) <= (field->most ? field->most : DBL_MAX);
+		       fabs(*(double *)value) <= (field->most > 0 ? field->most : DBL_MAX);
 	case FIELD_FLOATS:
 		sound = read_floats(json, value, field->size / sizeof(float));
 		confine(value, field->size / sizeof(float), (float)field->most);

@@ -24,7 +24,7 @@ struct field {
 	const char *name;
 	enum field_type type;
 	size_t offset, size;
-	int most;
+	double most;
 };
 
 #define MEMBER(type, member) offsetof(type, member), sizeof(((type *)NULL)->member)

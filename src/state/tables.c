@@ -22,10 +22,10 @@ const struct field snapshot_fields[] = {
 	{"framing_dolly", FIELD_FLOATS, SNAPSHOT(framing.held_dolly), FRAMING_MOST_DOLLY},
 	{"framing_hold_ns", FIELD_TIME, SNAPSHOT(framing.next_hold)},
 	{"orbit_phase", FIELD_DOUBLE, SNAPSHOT(orbit.phase), 360},
-	{"orbit_ease_since", FIELD_DOUBLE, SNAPSHOT(orbit.since)},
+	{"orbit_ease_since", FIELD_DOUBLE, SNAPSHOT(orbit.since), FLT_MAX},
 	{"orbit_ease_seconds", FIELD_DOUBLE, SNAPSHOT(orbit.duration), INT_MAX},
-	{"orbit_extra_angle", FIELD_DOUBLE, SNAPSHOT(orbit.extra_angle)},
-	{"orbit_extra_rate", FIELD_DOUBLE, SNAPSHOT(orbit.extra_rate)},
+	{"orbit_extra_angle", FIELD_DOUBLE, SNAPSHOT(orbit.extra_angle), FLT_MAX},
+	{"orbit_extra_rate", FIELD_DOUBLE, SNAPSHOT(orbit.extra_rate), FLT_MAX},
 	{0},
 };
 

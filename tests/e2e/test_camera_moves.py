@@ -1,10 +1,12 @@
 """Eased cameras and lights, changes of orbit, and a framing camera among moving figures."""
 
+import json
+
 import numpy as np
 import pytest
 
 from easel import extent, section
-from geometry import apply, assert_near, turn, unit
+from geometry import apply, assert_near, euler, turn, unit
 from gltf_writer import Gltf, unlit
 from harness import render
 from virtual import Outcome
@@ -185,3 +187,25 @@ def test_a_framing_camera_frames_a_model_that_set_brings(tmp_path, scene, side):
     picture = render("--config", tmp_path / "scene.ini",
                      script=[put(0, "figure it", model="card.glb", scale=1)])
     assert_near(margins(picture), [41, 6, 41, 6], 1)
+
+
+def test_a_framing_camera_does_not_chase_a_figure_that_set_moves(follow):
+    script = [put(1, "figure it", over=2, position=(4, 0, 0)), pose(4, head={"deg": [9, 0, 0]}),
+              put(5, "figure other", position=(40, 0, 0)), pose(6, head={"deg": [0, 0, 0]})]
+    path = follow("[figure it]\n", script, [0, 1.1, 4.5, 7])
+    assert_near(path, [path[0]] * 4, 0)
+
+
+def test_a_framing_camera_eases_to_a_new_angle(follow):
+    scene = section("node it", shape="box", position=TARGET)
+    path = follow(scene, [put(1, over=2, deg=(-30, 60, 0))], np.arange(0.9, 3.2, 0.1))
+    assert_looks_at(path, TARGET)
+    assert_near(path[-1, :3, :3], euler((-30, 60, 0))[:3, :3])
+    assert np.abs(np.diff(path[:, :3, :3], axis=0)).max() < 0.15
+
+
+def test_a_state_with_an_absurd_orbit_is_refused(show):
+    daemon = show(ORBITING)
+    request = json.loads(daemon.ask("dump")["payload"].splitlines()[0])
+    state = {**request["state"], "orbit_extra_rate": 1e308, "orbit_ease_seconds": 1000}
+    assert "orbit_extra_rate" in daemon.refusal("restore", version=2, state=state)["message"]

@@ -50,6 +50,32 @@ def test_a_faint_figure_does_not_hide_the_one_that_it_crossfades_with(show):
     assert 0 < np.abs(both - alone).max() <= 6
 
 
+BLENDED = {
+    "floor": section("node it", shape="quad", size=8, deg=(-90, 0, 0), position=(1, 0, 2),
+                     opacity=0.8),
+    "dome": section("node it", shape="sphere", size=6, position=(0.5, 1, 0.5), cull="front",
+                    opacity=0.8),
+    "wall": section("node it", shape="quad", size=(8, 5), position=(3, 1, -0.6), opacity=0.9),
+    "case": section("node it", shape="box", size=(1.6, 2.2, 2), position=(-0.2, 1, -0.3),
+                    opacity=0.3),
+}
+
+
+@pytest.mark.parametrize("other", BLENDED)
+def test_a_fade_is_right_among_other_blended_things(show, other):
+    opacities = [0.99, 0.6, 0.4, 0.05]
+    daemon = show(NO_SHADOWS + BOXER + "position = 0 0.05 0\noutline = 3\n" + BLENDED[other])
+    solid, gone, *faded = at_opacities(daemon, "figure a", [1, 0, *opacities], size=SIZE)
+    for opacity, picture in zip(opacities, faded):
+        assert (np.abs(picture - (gone + opacity * (solid - gone))).max(axis=2) > 3).sum() <= 3
+
+
+def test_a_faint_figure_leaves_no_hole_in_a_faded_ring(show):
+    ring = section("node ring", shape="boxing_ring", position=(0.5, 0, 1), opacity=0.45)
+    alone, both = at_opacities(show(NO_SHADOWS + BOXER + ring), "figure a", [0, 0.02], size=SIZE)
+    assert 0 < np.abs(both - alone).max() <= 6
+
+
 # The sun is 45 degrees to the left, so a card at z = 30 shades the wall 30 pixels to its right.
 WALL = (EASEL + section("render", shadows="on") + section("light sun", direction=(1, 0, -1))
         + card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False))
