@@ -93,7 +93,10 @@ chain = static_library(
 
 core_needs = [
   image_dep,
+  dependency('fontconfig', include_type: 'system'),
   dependency('freetype2', include_type: 'system'),
+  dependency('harfbuzz', include_type: 'system'),
+  dependency('pango', version: '>= 1.50', include_type: 'system'),
   cc.find_library('meshoptimizer'),
 ]
 core_dep = declare_dependency(
@@ -125,6 +128,13 @@ core_dep = declare_dependency(
     'asset/stock.c',
     'asset/survey.c',
     'asset/tally.c',
+    'asset/text/canvas.c',
+    'asset/text/catalog.c',
+    'asset/text/fallback.c',
+    'asset/text/font_map.c',
+    'asset/text/report.c',
+    'asset/text/shape.c',
+    'asset/text/typesetter.c',
     'config/check.c',
     'config/ini.c',
     'config/options.c',
@@ -216,6 +226,7 @@ core_dep = declare_dependency(
     'stage/snapshot.c',
     'stage/stage.c',
     'stage/stale.c',
+    'stage/text_check.c',
     'stage/tick_budget.c',
     'stage/tween.c',
     'state/fields.c',

@@ -1,206 +1,184 @@
 #include "asset/font.h"
 
-#include <ft2build.h>
-#include FT_FREETYPE_H
+#include <hb-ft.h>
+#include <string.h>
 
+#include "asset/text/catalog.h"
+#include "base/array.h"
 #include "base/spool.h"
 
-enum { LONGEST_LINE = 1 << 22, TALLEST_LINE = 1 << 16 }; /* in pixels, whatever a font claims */
+#define FAMILY_PREFIX "installed font family: "
 
-struct typesetter {
-	FT_Library library;
-	FT_Face default_face;
-	GHashTable *in_use, *earlier; /* textures, by all that they were made from */
-};
+enum { TALLEST_LINE = 1 << 15 }; /* in pixels from the baseline, whatever a font claims */
 
-static void font_finish(void *font)
+static void font_finish(void *data)
 {
-	g_bytes_unref(((struct font *)font)->bytes);
+	struct font *font = data;
+
+	hb_font_destroy(font->shaper);
+	FT_Done_FreeType(font->library);
+	g_bytes_unref(font->bytes);
 }
 
-static FT_Face open_face(FT_Library library, GBytes *bytes)
+static FT_Face open_face(const struct font *font, int index)
 {
 	FT_Face face = NULL;
-	FT_New_Memory_Face(library, g_bytes_get_data(bytes, NULL), (FT_Long)g_bytes_get_size(bytes), 0,
-	                   &face);
+	FT_New_Memory_Face(font->library, g_bytes_get_data(font->bytes, NULL),
+	                   (FT_Long)g_bytes_get_size(font->bytes), index, &face);
 	return face;
+}
+
+/* The upper half of an index chooses a named instance of a variable font, counted from 1. */
+static hb_font_t *create_opentype_shaper(FT_Face face, int index)
+{
+	hb_face_t *tables = hb_ft_face_create(face, NULL);
+
+	hb_face_set_index(tables, index & 0xffff);
+	hb_font_t *shaper = hb_font_create(tables);
+	hb_face_destroy(tables);
+	hb_font_set_scale(shaper, FONT_EM, FONT_EM);
+	if (index >> 16)
+		hb_font_set_var_named_instance(shaper, (index >> 16) - 1);
+	return shaper;
+}
+
+/* HarfBuzz reads a Type 1 font through FreeType, with a face of its own whose size never changes.
+ * The library closes that face. */
+static hb_font_t *create_type1_shaper(const struct font *font, int index)
+{
+	FT_Face face = open_face(font, index);
+
+	FT_Set_Char_Size(face, 0, FONT_EM, 0, 0);
+	return hb_ft_font_create(face, NULL);
+}
+
+/* FreeType gives no unscaled metrics for a font of colour bitmaps. */
+static void read_metrics(struct font *font)
+{
+	FT_Face face = font->face;
+	const bool scalable = FT_IS_SCALABLE(face);
+	hb_font_extents_t extents = {0};
+
+	hb_font_get_h_extents(font->shaper, &extents);
+	font->units_per_em = scalable ? MAX(face->units_per_EM, 1) : FONT_EM;
+	font->ascender = scalable ? face->ascender : extents.ascender;
+	font->descender = scalable ? face->descender : extents.descender;
+	font->bold = face->style_flags & FT_STYLE_FLAG_BOLD;
+	font->italic = face->style_flags & FT_STYLE_FLAG_ITALIC;
+	font->has_color = FT_HAS_COLOR(face);
+}
+
+/* Takes the bytes, which may be NULL. Returns NULL if they are no usable font. */
+static struct font *font_create(GBytes *bytes, int index)
+{
+	static int fonts_made;
+	struct font *font = resource_create(RESOURCE_OTHER, sizeof(*font), font_finish);
+
+	font->serial = g_atomic_int_add(&fonts_made, 1) + 1;
+	font->bytes = bytes;
+	font->kerned = true;
+	FT_Init_FreeType(&font->library);
+	font->face = bytes ? open_face(font, index) : NULL;
+	if (!font->face || !(FT_IS_SCALABLE(font->face) || FT_HAS_COLOR(font->face))) {
+		resource_unref(font);
+		return NULL;
+	}
+	font->shaper = FT_IS_SFNT(font->face) ? create_opentype_shaper(font->face, index)
+	                                      : create_type1_shaper(font, index);
+	hb_font_make_immutable(font->shaper);
+	read_metrics(font);
+	resource_charge(font, spool_memory(bytes));
+	return font;
+}
+
+static struct font *import_family(const char *name, struct error *error)
+{
+	int index = 0;
+	g_autofree char *path = catalog_find_family(name, &index, error);
+	struct font *font = path ? font_create(spool_map(path), index) : NULL;
+
+	if (path && !font)
+		error_set(error, ERROR_BAD_FILE, "cannot read %s, which holds '%.80s'", path, name);
+	return font;
 }
 
 struct font *font_import(GBytes *bytes, const char *path, struct error *error)
 {
-	static int fonts_made;
-	FT_Library library = NULL;
+	const size_t prefix = strlen(FAMILY_PREFIX), size = g_bytes_get_size(bytes);
+	const char *data = g_bytes_get_data(bytes, NULL);
 
-	FT_Init_FreeType(&library);
-	FT_Face face = open_face(library, bytes);
-	const bool usable = face && FT_IS_SCALABLE(face);
-	FT_Done_FreeType(library);
-	if (!usable) {
-		error_set(error, ERROR_BAD_FILE, "%s is not a scalable font, such as a .ttf or an .otf",
-		          path);
-		return NULL;
+	if (size > prefix && !memcmp(data, FAMILY_PREFIX, prefix)) {
+		g_autofree char *name = g_utf8_make_valid(data + prefix, (gssize)MIN(size - prefix, 256));
+		return import_family(name, error);
 	}
 
-	struct font *font = resource_create(RESOURCE_OTHER, sizeof(*font), font_finish);
-	font->serial = g_atomic_int_add(&fonts_made, 1) + 1;
-	font->bytes = spool_copy(bytes);
-	resource_charge(font, spool_memory(font->bytes));
+	struct font *font = font_create(spool_copy(bytes), 0);
+	if (!font)
+		error_set(error, ERROR_BAD_FILE, "%s is not a scalable font, such as a .ttf or an .otf",
+		          path);
 	return font;
 }
 
-struct typesetter *typesetter_create(struct error *error)
+struct font *font_open(const char *path, int index)
 {
-	struct typesetter *typesetter = g_new0(struct typesetter, 1);
+	g_autofree char *key = g_strdup_printf("installed font\n%d\n%s", index, path);
+	struct font *font = resource_find(key);
+	if (font)
+		return font;
 
-	typesetter->in_use = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, resource_unref);
-	typesetter->earlier = g_hash_table_new_similar(typesetter->in_use);
-	if (FT_Init_FreeType(&typesetter->library) ||
-	    FT_New_Face(typesetter->library, RINGSIDE_FONT, 0, &typesetter->default_face)) {
+	font = font_create(spool_map(path), index);
+	return font ? resource_intern(font, key) : NULL;
+}
+
+/* Users' golden pictures hold this font without its kerning, which would move their letters. */
+const struct font *font_default(struct error *error)
+{
+	static GMutex lock;
+	static struct font *font;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+	if (!font && (font = font_create(spool_map(RINGSIDE_FONT), 0)))
+		font->kerned = false;
+	if (!font)
 		error_set(error, ERROR_SYSTEM,
 		          "cannot open the default font, " RINGSIDE_FONT "; install fonts-vlgothic");
-		g_clear_pointer(&typesetter, typesetter_destroy);
-	}
-	return typesetter;
+	return font;
 }
 
-void typesetter_destroy(struct typesetter *typesetter)
+bool font_may_be_family(const char *name)
 {
-	if (!typesetter)
-		return;
-	g_hash_table_unref(typesetter->in_use);
-	g_hash_table_unref(typesetter->earlier);
-	FT_Done_FreeType(typesetter->library);
-	g_free(typesetter);
+	static const char *const endings[] = {".ttf",   ".otf", ".ttc", ".otc", ".woff",
+	                                      ".woff2", ".pfa", ".pfb", ".t1"};
+	const char *ending = strrchr(name, '.');
+
+	for (int i = 0; ending && i < COUNT_OF(endings); i++)
+		if (!g_ascii_strcasecmp(ending, endings[i]))
+			return false;
+	return !strchr(name, '/');
 }
 
-static void stamp(struct texture *texture, const FT_Bitmap *glyph, int left, int top)
+GBytes *font_family_bytes(const char *name)
 {
-	const struct size size = texture->size;
-
-	for (int row = MAX(-top, 0); row < MIN((int)glyph->rows, size.height - top); row++) {
-		for (int column = MAX(-left, 0); column < MIN((int)glyph->width, size.width - left);
-		     column++) {
-			uint8_t *alpha =
-				&texture->pixels[4 * ((size_t)(size.height - 1 - top - row) * size.width + left +
-			                          column) +
-			                     3];
-			*alpha = MAX(*alpha, glyph->buffer[row * glyph->pitch + column]);
-		}
-	}
+	char *text = g_strconcat(FAMILY_PREFIX, name, NULL);
+	return g_bytes_new_take(text, strlen(text));
 }
 
-/* Draws a line from `left` on the baseline, or with no texture only measures it. Returns its width.
- * Without hinting, letters keep their shapes at every size and on every version of FreeType. */
-static int set_line(FT_Face const *faces, const char *line, struct texture *texture, int left,
-                    int baseline)
+static int64_t scale_units(const struct font *font, int pixels, FT_Long units)
 {
-	FT_Pos pen = 0;
-	FT_UInt previous = 0;
-
-	for (; *line; line = g_utf8_next_char(line)) {
-		const gunichar letter = g_utf8_get_char(line);
-		FT_Face face = faces[FT_Get_Char_Index(faces[0], letter) ? 0 : 1];
-		const FT_UInt glyph = FT_Get_Char_Index(face, letter);
-		FT_Vector kerning = {0};
-
-		if (previous && face == faces[0])
-			FT_Get_Kerning(face, previous, glyph, FT_KERNING_UNFITTED, &kerning);
-		previous = face == faces[0] ? glyph : 0;
-		pen += kerning.x;
-
-		FT_Set_Transform(face, NULL, &(FT_Vector){pen & 63, 0});
-		if (FT_Load_Glyph(face, glyph,
-		                  FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP | (texture ? FT_LOAD_RENDER : 0)))
-			continue;
-		if (texture)
-			stamp(texture, &face->glyph->bitmap, left + (int)(pen / 64) + face->glyph->bitmap_left,
-			      baseline - face->glyph->bitmap_top);
-		pen += face->glyph->advance.x;
-	}
-	return (int)CLAMP((pen + 63) / 64, 0, LONGEST_LINE);
+	return FT_MulFix(units, FT_DivFix(64L * pixels, font->units_per_em));
 }
 
-static int leading_of(FT_Face face)
+int64_t font_scale(const struct font *font, int pixels, int length)
 {
-	return (int)CLAMP((face->size->metrics.ascender - face->size->metrics.descender) / 64, 1,
-	                  TALLEST_LINE);
+	return scale_units(font, pixels, FT_MulDiv(length, font->units_per_em, FONT_EM));
 }
 
-/* Sizes the faces, and returns the room that the lines then take, with their margin. */
-static struct size measure(FT_Face const *faces, char **lines, int pixels)
+int font_ascent(const struct font *font, int pixels)
 {
-	struct size size = {1, 0};
-
-	FT_Set_Pixel_Sizes(faces[0], 0, pixels);
-	FT_Set_Pixel_Sizes(faces[1], 0, pixels);
-	for (; *lines; lines++) {
-		const int length = set_line(faces, *lines, NULL, 0, 0);
-		size = (struct size){MAX(size.width, length), size.height + leading_of(faces[0])};
-	}
-	return (struct size){size.width + 2 * typeset_margin(pixels),
-	                     size.height + 2 * typeset_margin(pixels)};
+	return (int)CLAMP((scale_units(font, pixels, font->ascender) + 63) / 64, 1, TALLEST_LINE);
 }
 
-static struct texture *set_lines(FT_Face const *faces, char **lines, int pixels,
-                                 enum alignment align)
+int font_descent(const struct font *font, int pixels)
 {
-	const struct size full_size = measure(faces, lines, pixels);
-	struct size size = full_size;
-
-	while (MAX(size.width, size.height) > AUTO_TEXTURE_SIDE && pixels > 1) {
-		pixels = MAX(pixels * AUTO_TEXTURE_SIDE / MAX(size.width, size.height), 1);
-		size = measure(faces, lines, pixels);
-	}
-
-	struct texture *texture = texture_create(
-		(struct size){MIN(size.width, AUTO_TEXTURE_SIDE), MIN(size.height, AUTO_TEXTURE_SIDE)});
-	const int margin = typeset_margin(pixels), width = size.width - 2 * margin;
-
-	texture->full_size = full_size;
-	texture->has_alpha = true;
-	for (size_t i = 0; i < 4 * (size_t)texture->size.width * texture->size.height; i++)
-		texture->pixels[i] = i % 4 == 3 ? 0 : UINT8_MAX;
-	for (int i = 0; lines[i]; i++)
-		set_line(faces, lines[i], texture,
-		         margin + (width - set_line(faces, lines[i], NULL, 0, 0)) * (int)align / 2,
-		         margin + i * leading_of(faces[0]) + (int)(faces[0]->size->metrics.ascender / 64));
-	return texture;
-}
-
-static struct texture *set_text(const struct typesetter *typesetter, const struct font *font,
-                                const char *text, int pixels, enum alignment align)
-{
-	g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
-	FT_Face own = font ? open_face(typesetter->library, font->bytes) : NULL;
-	struct texture *texture =
-		set_lines((FT_Face[]){own ? own : typesetter->default_face, typesetter->default_face},
-	              lines, pixels, align);
-
-	FT_Done_Face(own);
-	return texture;
-}
-
-struct texture *typesetter_set(struct typesetter *typesetter, const struct font *font,
-                               const char *text, int pixels, enum alignment align)
-{
-	g_autofree char *key =
-		g_strdup_printf("%u %d %u %s", font ? font->serial : 0, pixels, align, text);
-	struct texture *texture = g_hash_table_lookup(typesetter->in_use, key);
-	if (texture)
-		return texture;
-
-	texture = resource_ref(g_hash_table_lookup(typesetter->earlier, key));
-	if (!texture)
-		texture = set_text(typesetter, font, text, pixels, align);
-	g_hash_table_insert(typesetter->in_use, g_steal_pointer(&key), texture);
-	return texture;
-}
-
-void typesetter_sweep(struct typesetter *typesetter)
-{
-	GHashTable *emptied = typesetter->earlier;
-
-	g_hash_table_remove_all(emptied);
-	typesetter->earlier = typesetter->in_use;
-	typesetter->in_use = emptied;
+	return (int)CLAMP((63 - scale_units(font, pixels, font->descender)) / 64, 0, TALLEST_LINE);
 }

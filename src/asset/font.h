@@ -1,36 +1,46 @@
-/* Fonts, and text set in them. */
+/* One face of a font file, opened for HarfBuzz to shape with and FreeType to draw. */
 #pragma once
 
 #include "base/error.h"
-#include "scene/material.h"
-#include "scene/overlay.h"
+#include "scene/resource.h"
 
+/* Text is shaped at this many units to the em, whatever its size in pixels. */
+enum { FONT_EM = 1 << 14 };
+
+/* Any thread may shape with a font, but only the one that runs the stage may draw with `face`. */
 struct font {
 	struct resource resource;
 	unsigned serial; /* no other font has it */
 	GBytes *bytes;
+	struct FT_LibraryRec_ *library;
+	struct FT_FaceRec_ *face;
+	struct hb_font_t *shaper;
+
+	int units_per_em, ascender, descender; /* in the font's own units, upwards */
+	bool bold, italic, has_color, kerned;
 };
 
-/* Safe on any thread. Returns a reference, or NULL. */
+/* All of these are safe on any thread. */
+
+/* Takes a font file's bytes, or those from font_family_bytes(). Returns a reference, or NULL. */
 struct font *font_import(GBytes *bytes, const char *path, struct error *error);
 
-/* Sets text, and keeps what it has set for as long as that is asked for. */
-struct typesetter;
+/* Maps an installed file, unless it is open already. Returns a reference, or NULL. */
+struct font *font_open(const char *path, int index);
 
-/* Opens the default font, which also supplies the letters that another lacks. NULL on failure. */
-struct typesetter *typesetter_create(struct error *error);
-void typesetter_destroy(struct typesetter *typesetter);
+/* Returns VL PGothic, which then stays open for good, or NULL if it is not installed. */
+const struct font *font_default(struct error *error);
 
-/* A texture reaches this far beyond its lines on every side, for letters that overhang them. */
-static inline int typeset_margin(int pixels)
-{
-	return pixels / 4 + 1;
-}
+/* Whether the value of a `font` key can be a family: it has no folder and no font file's ending. */
+bool font_may_be_family(const char *name);
 
-/* White letters on nothing, set smaller if they would not fit a texture. `font` may be NULL. The
- * texture stays the typesetter's, until a sweep finds that it has not been asked for since the one
- * before.
- */
-struct texture *typesetter_set(struct typesetter *typesetter, const struct font *font,
-                               const char *text, int pixels, enum alignment align);
-void typesetter_sweep(struct typesetter *typesetter);
+/* Returns a stand-in for a file's bytes that names an installed family. So a family is loaded,
+ * shared, recorded and restored just as a file is. */
+GBytes *font_family_bytes(const char *name);
+
+/* Converts a length from FONT_EM to 1/64 pixels, and rounds it as FreeType does. */
+int64_t font_scale(const struct font *font, int pixels, int length);
+
+/* These give the whole pixels that a line takes above its baseline, and below it. */
+int font_ascent(const struct font *font, int pixels);
+int font_descent(const struct font *font, int pixels);

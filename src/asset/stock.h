@@ -1,8 +1,8 @@
 /* The built-in meshes and the boxer, each made when first asked for and then shared. */
 #pragma once
 
-#include "asset/font.h"
 #include "asset/mapping.h"
+#include "asset/text/typesetter.h"
 #include "scene/scene.h"
 #include "scene/shape.h"
 

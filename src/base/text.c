@@ -19,8 +19,7 @@ void text_make_printable(char *text)
 	}
 }
 
-/* Text pasted from a web page has no-break spaces, which no message could show. */
-static char *with_plain_spaces(char *text)
+char *text_make_spaces_plain(char *text)
 {
 	static const char no_break[] = "\xc2\xa0";
 	char *out = strstr(text, no_break);
@@ -36,7 +35,7 @@ static char *with_plain_spaces(char *text)
 	return text;
 }
 
-char *text_decode(GBytes *bytes, struct error *error)
+char *text_decode_verbatim(GBytes *bytes, struct error *error)
 {
 	size_t size = 0;
 	const char *data = g_bytes_get_data(bytes, &size);
@@ -53,7 +52,13 @@ char *text_decode(GBytes *bytes, struct error *error)
 		return NULL;
 	}
 	const size_t mark = size >= 3 && !memcmp(data, "\xef\xbb\xbf", 3) ? 3 : 0;
-	return with_plain_spaces(g_strndup(data + mark, size - mark));
+	return g_strndup(data + mark, size - mark);
+}
+
+char *text_decode(GBytes *bytes, struct error *error)
+{
+	char *text = text_decode_verbatim(bytes, error);
+	return text ? text_make_spaces_plain(text) : NULL;
 }
 
 char *text_opening(GBytes *bytes)

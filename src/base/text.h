@@ -6,8 +6,13 @@
 /* Replaces control characters and broken UTF-8 with '?', in place. */
 void text_make_printable(char *text);
 
-/* A file's bytes as a string that the caller frees: UTF-8, or UTF-16 after a byte-order mark.
- * No-break spaces become plain ones. */
+/* Replaces no-break spaces with plain ones, in place, and returns the text. What is pasted from a
+ * web page has them, and no message could show that. */
+char *text_make_spaces_plain(char *text);
+
+/* A file's bytes as a string that the caller frees: UTF-8, or UTF-16 after a byte-order mark. The
+ * second makes its spaces plain. */
+char *text_decode_verbatim(GBytes *bytes, struct error *error);
 char *text_decode(GBytes *bytes, struct error *error);
 
 /* The ASCII among a file's first bytes, from its first word, whether it is UTF-8 or UTF-16: enough

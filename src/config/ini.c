@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+#include "base/text.h"
+#include "config/options.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 static bool is_comment_or_end(const char *text)
 {
 	return strchr(";#", text[strspn(text, " \t")]);
@@ -45,10 +50,67 @@ static void parse_bare(char *text, struct ini_line *line)
 	line->value = g_strchomp(text);
 }
 
-bool ini_parse_line(char *text, struct ini_line *line, struct error *error)
+static char *skip_spaces(char *text)
+{
+	while (g_ascii_isspace(*text) || g_str_has_prefix(text, NO_BREAK_SPACE))
+		text = g_utf8_next_char(text);
+	return text;
+}
+
+/* In free text, a mark begins a comment only with a blank on each side. Returns NULL for none. */
+static char *find_spaced_comment(char *text)
+{
+	for (char *mark = text; (mark = strpbrk(mark, ";#")); mark++)
+		if (mark > text && g_ascii_isspace(mark[-1]) && g_ascii_isspace(mark[1]))
+			return mark;
+	return NULL;
+}
+
+/* Quotes count only around the whole of the text. Any others are part of it. */
+static bool parse_quoted_text(char *text, struct ini_line *line)
+{
+	char *close = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+	const char *rest = close ? skip_spaces(close + 1) : NULL;
+
+	if (!rest || (*rest && !(strchr(";#", *rest) && (!rest[1] || g_ascii_isspace(rest[1])))))
+		return false;
+	*close = '\0';
+	line->value = text + 1;
+	return true;
+}
+
+/* It is given all that follows the equals sign. A '#' that opens the text is part of it. */
+static void parse_free_text(char *after_equals, bool from_file, struct ini_line *line)
+{
+	char *text = skip_spaces(g_strchomp(after_equals));
+	if (parse_quoted_text(text, line))
+		return;
+
+	char *comment = from_file ? find_spaced_comment(*text == ';' ? after_equals : text) : NULL;
+	if (comment)
+		comment[-1] = '\0';
+	line->cut_off = comment;
+	line->value = comment == text ? "" : g_strchomp(text);
+}
+
+static bool sets_free_text(const char *text)
+{
+	g_autofree char *key = g_strndup(text, strcspn(text, "="));
+	return strchr(text, '=') && option_is_text(g_strstrip(text_make_spaces_plain(key)));
+}
+
+bool ini_parse_line(char *text, bool from_file, struct ini_line *line, struct error *error)
 {
 	*line = (struct ini_line){0};
-	g_strstrip(text);
+	if (sets_free_text(text)) {
+		char *equals = strchr(text, '=');
+		*equals = '\0';
+		line->key = g_strstrip(text_make_spaces_plain(text));
+		parse_free_text(equals + 1, from_file, line);
+		return true;
+	}
+
+	g_strstrip(text_make_spaces_plain(text));
 	if (is_comment_or_end(text))
 		return true;
 	if (*text == '[')

@@ -7,7 +7,9 @@
 struct ini_line {
 	const char *heading;
 	const char *key, *value;
+	const char *cut_off; /* a comment after unquoted free text, which may have been meant as text */
 };
 
-/* Cuts the line up in place, dropping comments, quotes and the space around things. */
-bool ini_parse_line(char *text, struct ini_line *line, struct error *error);
+/* Cuts the line up in place, dropping comments, quotes and the space around things. Free text keeps
+ * its no-break spaces, and has no comments unless it is `from_file`. */
+bool ini_parse_line(char *text, bool from_file, struct ini_line *line, struct error *error);

@@ -315,20 +315,25 @@ const struct option_spec option_table[] = {
 	{OVERLAY, "text", OPTION_TEXT, AT(overlay.text), NULL,
 		.help = "In a file, \\n starts a new line. With no text or image, it is a rectangle."},
 	{OVERLAY, "font", OPTION_PATH, AT(paths[FILE_FONT]), "auto",
-		"A font file. auto is VL PGothic, which also fills in what another lacks.",
+		"A font file, or an installed family with or without a style: Noto Sans Bold. auto is VL "
+		"PGothic. It and the installed fonts fill in what a font lacks.",
 		.variant = FILE_FONT, .blank_word = "auto"},
 	{OVERLAY, "font_size", OPTION_NUMBER, AT(overlay.font_size), "32", "In pixels.", RANGE(1, 2048)},
 	{OVERLAY, "align", OPTION_CHOICE, AT(overlay.align), "center",
 		"Of the lines, in the box.", .choices = alignments},
+	{OVERLAY, "outline", OPTION_NUMBER, AT(overlay.outline), "0",
+		"Pixels around the letters.", RANGE(0, 32)},
+	{OVERLAY, "outline_color", OPTION_RGBA, AT(overlay.outline_color), "#000000",
+		.help = "The outline's colour."},
 	{OVERLAY, "image", OPTION_PATH, AT(paths[FILE_IMAGE]), "none",
 		"A PNG, JPEG or BMP file, which fills the box.", .variant = FILE_IMAGE, .blank_word = "none"},
 	{OVERLAY, "size", OPTION_SIZES, AT(overlay.size), "auto",
-		"Of the box, in pixels. auto fits the image or the text.", .blank_word = "auto"},
+		"Of the box, in pixels. Text wraps in it, and shrinks if it must. auto fits the image or the text.", .blank_word = "auto"},
 	{OVERLAY, "padding", OPTION_NUMBER, AT(overlay.padding), "0",
 		"Between the text and the box's edge.", RANGE(0, 2048)},
-	{OVERLAY, "color", OPTION_COLOR, AT(overlay.color), "#ffffff",
+	{OVERLAY, "color", OPTION_RGBA, AT(overlay.color), "#ffffff",
 		.help = "Of the text, or else of the image or the rectangle."},
-	{OVERLAY, "background", OPTION_OPTIONAL_COLOR, AT(overlay.background), "none",
+	{OVERLAY, "background", OPTION_OPTIONAL_RGBA, AT(overlay.background), "none",
 		"Fills the box.", .blank_word = "none"},
 	{OVERLAY, "opacity", OPTION_NUMBER, AT(overlay.opacity), "1", "From invisible to solid.", RANGE(0, 1)},
 	{OVERLAY, "anchor", OPTION_CHOICE, AT(overlay.anchor), "top_left",
@@ -355,6 +360,14 @@ const struct option_spec option_table[] = {
 	{0},
 };
 /* clang-format on */
+
+bool option_is_text(const char *key)
+{
+	for (const struct option_spec *option = option_table; option->key; option++)
+		if (option->type == OPTION_TEXT && !g_ascii_strcasecmp(option->key, key))
+			return true;
+	return false;
+}
 
 const struct option_spec *option_find(enum section_kind kind, const char *key, struct error *error)
 {

@@ -103,6 +103,8 @@ enum option_type {
 	OPTION_NUMBERS, /* as many as it has room for */
 	OPTION_COLOR,
 	OPTION_OPTIONAL_COLOR,
+	OPTION_RGBA, /* a colour whose alpha has a meaning */
+	OPTION_OPTIONAL_RGBA,
 	OPTION_PICTURE_SIZE,
 	OPTION_SIZES, /* the same, above zero, where those left out equal the first */
 	OPTION_PLANES,
@@ -142,6 +144,9 @@ static inline bool option_applies(const struct option_spec *option, enum section
 {
 	return option->sections & 1U << kind;
 }
+
+/* Whether the key's value is free text, in whichever section has it. */
+bool option_is_text(const char *key);
 
 /* In any letter case. The error suggests the nearest key, or the section that has this one. */
 const struct option_spec *option_find(enum section_kind kind, const char *key, struct error *error);

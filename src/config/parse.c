@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "math/color.h"
 
 static bool parse_toggle(const char *text, bool may_be_auto, enum toggle *toggle,
                          struct error *error)
@@ -47,21 +46,53 @@ static bool parse_number(const struct option_spec *option, const char *text, flo
 	       fail(error, ERROR_BAD_VALUE, "%g is not a whole number", *number);
 }
 
+/* It reads #rgb, #rgba, #rrggbb and #rrggbbaa. */
+static bool parse_hex_color(const char *text, vec4s *color)
+{
+	const size_t digits = strspn(text + 1, "0123456789abcdefABCDEF");
+	const size_t width = digits > 4 ? 2 : 1, channels = digits / width;
+	if (text[1 + digits] || digits % width != 0 || channels < 3 || channels > 4)
+		return false;
+
+	for (size_t i = 0; i < channels; i++) {
+		const char *channel = text + 1 + i * width;
+		color->raw[i] = (float)(16 * g_ascii_xdigit_value(channel[0]) +
+		                        g_ascii_xdigit_value(channel[width - 1])) /
+		                UINT8_MAX;
+	}
+	return true;
+}
+
+static bool parse_color_numbers(const char *text, vec4s *color)
+{
+	double numbers[4];
+	struct error unreported;
+	const int count = text_parse_numbers(text, numbers, 4, &unreported);
+
+	for (int i = 0; i < MIN(count, 4); i++)
+		color->raw[i] = (float)numbers[i];
+	return (count == 3 || count == 4) && glms_vec4_min(*color) >= 0 && glms_vec4_max(*color) <= 1;
+}
+
+static bool parse_rgba(const char *text, vec4s *color, struct error *error)
+{
+	*color = GLMS_VEC4_ONE;
+	return (*text == '#' ? parse_hex_color(text, color) : parse_color_numbers(text, color)) ||
+	       fail(error, ERROR_BAD_VALUE,
+	            "'%.80s' is not a colour: write #rrggbb, or three numbers from 0 to 1", text);
+}
+
 static bool parse_color(const char *text, vec3s *color, struct error *error)
 {
-	const size_t digits = *text == '#' ? strspn(text + 1, "0123456789abcdefABCDEF") : 0;
-	if ((digits == 3 || digits == 6) && !text[1 + digits]) {
-		uint32_t rgb = 0;
-		for (size_t i = 0; i < 6; i++)
-			rgb = rgb << 4 | (uint32_t)g_ascii_xdigit_value(text[1 + i * digits / 6]);
-		*color = color_from_hex(rgb);
-		return true;
-	}
-	if (parse_exactly(text, 3, color->raw, error) && glms_vec3_min(*color) >= 0 &&
-	    glms_vec3_max(*color) <= 1)
-		return true;
-	return fail(error, ERROR_BAD_VALUE,
-	            "'%.80s' is not a colour: write #rrggbb, or three numbers from 0 to 1", text);
+	vec4s rgba;
+	if (!parse_rgba(text, &rgba, error))
+		return false;
+	*color = glms_vec3(rgba);
+	return rgba.w == 1 ||
+	       fail(error, ERROR_BAD_VALUE,
+	            "'%.80s' has an alpha, but this colour cannot be translucent: write #rrggbb, or "
+	            "three numbers",
+	            text);
 }
 
 /* Returns how many there are, or -1. */
@@ -121,15 +152,15 @@ static bool parse_points(const char *text, GBytes **points, struct error *error)
 	return true;
 }
 
-/* A colour is given in sRGB, as a fragment() sees its own, and is opaque. */
+/* A colour is given in sRGB, as a fragment() sees its own. */
 static bool parse_uniform(const char *text, float *numbers, struct error *error)
 {
-	vec3s color;
+	vec4s color;
 	if (*text != '#')
 		return parse_some(text, 4, numbers, error) > 0;
-	if (!parse_color(text, &color, error))
+	if (!parse_rgba(text, &color, error))
 		return false;
-	memcpy(numbers, glms_vec4(color, 1).raw, sizeof(vec4s));
+	memcpy(numbers, color.raw, sizeof(vec4s));
 	return true;
 }
 
@@ -158,8 +189,7 @@ static bool parse_prose(const char *text, bool from_file, char **prose, struct e
 	GString *copy = g_string_new(text);
 	if (from_file)
 		g_string_replace(copy, "\\n", "\n", 0);
-	g_string_replace(copy, "\r", "", 0);
-	*prose = g_strdelimit(g_string_free(copy, false), "\t", ' ');
+	*prose = g_string_free(copy, false);
 	return true;
 }
 
@@ -223,6 +253,11 @@ bool parse_value(const struct option_spec *option, const char *text, const struc
 	case OPTION_OPTIONAL_COLOR:
 		out->optional_color.given = true;
 		return parse_color(text, &out->optional_color.rgb, error);
+	case OPTION_RGBA:
+		return parse_rgba(text, &out->rgba, error);
+	case OPTION_OPTIONAL_RGBA:
+		out->optional_rgba.given = true;
+		return parse_rgba(text, &out->optional_rgba.rgba, error);
 	case OPTION_PICTURE_SIZE:
 		return text_parse_size(text, &out->size.width, &out->size.height, error);
 	case OPTION_SIZES:

@@ -12,6 +12,8 @@ union parsed {
 	float numbers[4];
 	vec3s color;
 	struct optional_color optional_color;
+	vec4s rgba;
+	struct optional_rgba optional_rgba;
 	struct size size;
 	struct field_of_view fov;
 	struct planes planes;

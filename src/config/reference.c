@@ -21,6 +21,8 @@ static void print_form(FILE *out, const struct option_spec *option)
 		[OPTION_TEXT] = "text",
 		[OPTION_COLOR] = "colour",
 		[OPTION_OPTIONAL_COLOR] = "colour",
+		[OPTION_RGBA] = "colour with alpha",
+		[OPTION_OPTIONAL_RGBA] = "colour with alpha",
 		[OPTION_PICTURE_SIZE] = "WxH",
 		[OPTION_UNIFORM] = "1 to 4 numbers, or a colour",
 		[OPTION_NAME] = "name",
@@ -38,6 +40,8 @@ static void print_form(FILE *out, const struct option_spec *option)
 	} else if (option->type == OPTION_NUMBERS || option->type == OPTION_SIZES) {
 		fprintf(out, "%s%zu numbers", option->type == OPTION_SIZES ? "1 to " : "",
 		        option->size / sizeof(float));
+	} else if (option->type == OPTION_PATH && option->variant == FILE_FONT) {
+		fputs("path or family", out);
 	} else if (forms[option->type]) {
 		fputs(forms[option->type], out);
 	} else {

@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/limit.h"
+#include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "config/check.h"
@@ -50,7 +51,7 @@ static bool read_line(struct reading *reading, char *text, struct origin origin,
 	struct error *error = reading->error;
 	struct ini_line line;
 
-	if (!ini_parse_line(text, &line, error))
+	if (!ini_parse_line(text, true, &line, error))
 		return origin_blame(origin, error);
 	if (line.heading) {
 		*section = open_section(reading, line.heading, origin);
@@ -58,6 +59,10 @@ static bool read_line(struct reading *reading, char *text, struct origin origin,
 	}
 	if (!line.key)
 		return true;
+	if (line.cut_off && log_is_new("%s:%d %.80s", origin.file, origin.line, line.cut_off))
+		log_warning("%s:%d: '%.80s' is taken as a comment; put quotes around the text to say where "
+		            "it ends",
+		            origin.file, origin.line, line.cut_off);
 
 	const bool includes = !g_ascii_strcasecmp(line.key, "include");
 	if (includes && !*section)
@@ -124,7 +129,7 @@ static char *load_text(const char *name, const char *path, struct error *error)
 	if (!bytes && !strpbrk(name, "./") && !g_file_test(path, G_FILE_TEST_EXISTS))
 		suggest_scene(name, error);
 
-	char *text = bytes ? text_decode(bytes, error) : NULL;
+	char *text = bytes ? text_decode_verbatim(bytes, error) : NULL;
 	if (bytes && !text)
 		error_prefix(error, "%s", path);
 	return text;
@@ -201,7 +206,7 @@ static bool read_override(struct reading *reading, const char *override)
 	char *dot = equals ? g_strrstr_len(heading, equals - heading, ".") : NULL;
 	struct ini_line line = {0};
 
-	if (!dot || !ini_parse_line(dot + 1, &line, reading->error) || !line.key)
+	if (!dot || !ini_parse_line(dot + 1, false, &line, reading->error) || !line.key)
 		return fail(reading->error, ERROR_BAD_VALUE, "--set needs SECTION.KEY=VALUE, not '%.80s'",
 		            override);
 	*dot = '\0';

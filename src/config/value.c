@@ -143,6 +143,7 @@ int value_numbers(const struct option_spec *option, const char *key, struct valu
 {
 	struct uniform_value *uniform = uniforms_find(values->material.uniforms, key);
 	struct optional_color *optional = field(option, values);
+	struct optional_rgba *optional_rgba = field(option, values);
 
 	*numbers = field(option, values);
 	if (option->jumps || option->reshapes)
@@ -153,6 +154,7 @@ int value_numbers(const struct option_spec *option, const char *key, struct valu
 	case OPTION_NUMBERS:
 	case OPTION_SIZES:
 	case OPTION_COLOR:
+	case OPTION_RGBA:
 		return (int)(option->size / sizeof(float));
 	case OPTION_FIELD_OF_VIEW:
 		return values->lens.fov.vertical == option->variant;
@@ -161,6 +163,9 @@ int value_numbers(const struct option_spec *option, const char *key, struct valu
 	case OPTION_OPTIONAL_COLOR:
 		*numbers = optional->rgb.raw;
 		return optional->given ? 3 : 0;
+	case OPTION_OPTIONAL_RGBA:
+		*numbers = optional_rgba->rgba.raw;
+		return optional_rgba->given ? 4 : 0;
 	case OPTION_UNIFORM:
 		*numbers = uniform ? uniform->numbers : NULL;
 		return uniform ? COUNT_OF(uniform->numbers) : 0;

@@ -6,6 +6,7 @@
 #include "control/handlers.h"
 #include "stage/budget.h"
 #include "stage/change.h"
+#include "stage/text_check.h"
 
 static bool append_scalar(GString *text, json_object *value, struct error *error)
 {
@@ -111,6 +112,25 @@ static bool check_room_for_mesh(const struct stage *stage, const struct section 
 	return memory_fits(&limits, 0, error) || section_blame(section, "points", error);
 }
 
+/* The request's keys are the section's last ones. */
+static bool changes_text(const struct section *section, int keys)
+{
+	static const char *const text_keys[] = {"text",    "font",       "font_size",   "size",
+	                                        "padding", "stale_text", "stale_after", NULL};
+
+	for (int i = section->assignments.count - keys; i < section->assignments.count; i++)
+		if (g_strv_contains(text_keys, section->assignments.items[i].key))
+			return true;
+	return false;
+}
+
+static void warn_of_text(struct call *call, const struct section *section)
+{
+	g_autofree char *warning = text_check(section);
+	if (warning)
+		json_put_string(call_reply(call), "warning", warning);
+}
+
 bool handle_set(struct call *call, struct stage *stage, struct error *error)
 {
 	g_autofree char *title = requested_title(call, error);
@@ -127,6 +147,12 @@ bool handle_set(struct call *call, struct stage *stage, struct error *error)
 	    !supply_files(call, stage, section, error))
 		return false;
 
+	change.keys = values ? MIN(json_object_object_length(values), section->assignments.count) : 0;
+	const bool has_new_text = changes_text(section, change.keys);
+	if (has_new_text && !call->loading.done && text_check_would_wait(section)) {
+		call->loading.uploads.wants_catalog = true;
+		call->need = NEED_FILES;
+	}
 	if (call->need == NEED_FILES) {
 		call->loading.limits = budget_limits(stage, (struct scene_change){.section = section});
 		return true;
@@ -135,8 +161,11 @@ bool handle_set(struct call *call, struct stage *stage, struct error *error)
 	    !budget_check(stage, (struct scene_change){.section = section}, error))
 		return section_blame(section, NULL, error);
 
-	change.keys = values ? MIN(json_object_object_length(values), section->assignments.count) : 0;
-	return stage_put(stage, section, change, error);
+	if (!stage_put(stage, section, change, error))
+		return false;
+	if (has_new_text)
+		warn_of_text(call, section);
+	return true;
 }
 
 static bool fail_unknown_section(const struct settings *settings, const char *typed,

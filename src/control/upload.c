@@ -1,6 +1,8 @@
 #include "control/upload.h"
 
+#include "asset/font.h"
 #include "asset/import.h"
+#include "asset/text/catalog.h"
 #include "base/spool.h"
 #include "stage/load.h"
 
@@ -51,6 +53,8 @@ static bool load_one(struct uploads *uploads, enum file_kind kind, const struct 
 		return false;
 	if (!bytes)
 		bytes = load_client_path(file->path, uploads->folders, error);
+	if (!bytes && kind == FILE_FONT && font_may_be_family(file->path))
+		bytes = font_family_bytes(file->path);
 	if (bytes)
 		file->loaded = import_file(
 			(struct file_input){kind, bytes, file->path, true, uploads->folders}, limits, error);
@@ -89,6 +93,9 @@ bool uploads_load(struct uploads *uploads, struct message *request,
 	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
 		if (uploads->files[kind].path && !load_one(uploads, kind, request, limits, error))
 			return false;
-	embed_all(uploads, request);
+	if (uploads->wants_catalog && !catalog_is_loaded())
+		catalog_load();
+	if (count_wanted(uploads) > 0)
+		embed_all(uploads, request);
 	return true;
 }

@@ -11,7 +11,8 @@ struct uploads {
 		const char *key;
 		struct resource *loaded;
 	} files[FILE_KIND_COUNT];
-	char **folders; /* where a client may name files */
+	char **folders;     /* where a client may name files */
+	bool wants_catalog; /* of installed fonts, for a text's fallback */
 };
 
 void uploads_finish(struct uploads *uploads);

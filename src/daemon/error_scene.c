@@ -1,69 +1,40 @@
 #include "daemon/error_scene.h"
 
-#include <string.h>
-
-#include "asset/font.h"
+#include "asset/text/shape.h"
 #include "base/text.h"
 
 /* The text is laid out once, at this size, and the overlay's `fit` scales it to any screen. Lines
  * of this length can still be read on a panel 320 pixels wide. */
 #define FONT_SIZE 24
-enum { COLUMNS = 44, MARGIN = FONT_SIZE };
+enum { WIDTH = 24 * FONT_SIZE, MARGIN = FONT_SIZE };
 
 /* A reload drops sections that claim to come from a file, and keeps those of clients. */
 static const struct origin own_origin = {.file = "<error>"};
 
-/* The line that starts there ends after its last space, or else its last slash, or else anywhere.
- */
-static const char *line_end(const char *line)
-{
-	const char *end = line, *after_space = NULL, *after_slash = NULL;
-
-	for (int columns = 0; *end && columns < COLUMNS; end = g_utf8_next_char(end)) {
-		columns += g_unichar_iswide(g_utf8_get_char(end)) ? 2 : 1;
-		after_space = *end == ' ' ? end + 1 : after_space;
-		after_slash = *end == '/' ? end + 1 : after_slash;
-	}
-	return *end ? after_space ?: after_slash ?: end : end;
-}
-
-static void append_paragraph(GString *text, const char *paragraph)
-{
-	if (text->len)
-		g_string_append_c(text, '\n');
-	for (const char *line = paragraph, *end; *line; line = end) {
-		end = line_end(line);
-		if (text->len)
-			g_string_append_c(text, '\n');
-		g_string_append_len(text, line, end - line);
-	}
-}
-
 static char *compose(const char *message, bool offer_console)
 {
 	g_autofree char *cause = g_strdup(message);
-	GString *text = g_string_new(NULL);
 
 	text_make_printable(cause);
-	append_paragraph(text, "Ringside cannot load its config");
-	append_paragraph(text, cause);
-	append_paragraph(text, "The scene starts as soon as this is mended.");
-	if (offer_console)
-		g_string_append(text, "\nPress Esc for the console.");
-	return g_string_free(text, false);
+	return g_strconcat("Ringside cannot load its config\n\n", cause,
+	                   "\n\nThe scene starts as soon as this is mended.",
+	                   offer_console ? "\nPress Esc for the console." : "", NULL);
 }
 
-/* The size of a picture that holds the text, with a margin for overscan. */
-static char *room_for(const char *text)
+/* Returns the size that the text takes when it is wrapped. */
+static struct size measure(const char *text)
 {
 	struct error unused;
-	struct typesetter *typesetter = typesetter_create(&unused);
-	const struct size size =
-		typesetter ? typesetter_set(typesetter, NULL, text, FONT_SIZE, ALIGN_LEFT)->full_size
-				   : (struct size){0};
+	struct font_runs runs;
+	if (!font_default(&unused))
+		return (struct size){WIDTH, WIDTH};
 
-	typesetter_destroy(typesetter);
-	return g_strdup_printf("%dx%d", size.width * 11 / 10 + MARGIN, size.height * 11 / 10 + MARGIN);
+	font_runs_init(&runs, text, NULL);
+	const struct shaped_text shaped =
+		shape_text(&runs, FONT_SIZE, ALIGN_LEFT, (struct size){WIDTH, LIMIT_PICTURE_SIDE});
+	g_free(shaped.glyphs.items);
+	font_runs_finish(&runs);
+	return shaped.size;
 }
 
 /* The value is given as a client's would be, so a backslash in it is no escape. */
@@ -82,7 +53,12 @@ struct settings *error_scene_create(const struct source *source, const char *mes
                                     bool offer_console)
 {
 	struct settings *salvaged = source_salvage(source), *settings = settings_create();
-	g_autofree char *text = compose(message, offer_console), *room = room_for(text);
+	g_autofree char *text = compose(message, offer_console);
+	const struct size size = measure(text);
+	g_autofree char *box = g_strdup_printf("%d %d", size.width, size.height);
+	/* The picture has a margin for overscan. */
+	g_autofree char *room = g_strdup_printf("%dx%d", size.width * 11 / 10 + 2 * MARGIN,
+	                                        size.height * 11 / 10 + 2 * MARGIN);
 
 	settings_put(settings, section_ref(settings_find(salvaged, "display")));
 	settings_destroy(salvaged);
@@ -96,6 +72,7 @@ struct settings *error_scene_create(const struct source *source, const char *mes
 	assign(settings, "overlay error", "font_size", G_STRINGIFY(FONT_SIZE));
 	assign(settings, "overlay error", "align", "left");
 	assign(settings, "overlay error", "anchor", "center");
+	assign(settings, "overlay error", "size", box);
 	assign(settings, "overlay error", "fit", room);
 	return settings;
 }

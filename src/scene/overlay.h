@@ -7,16 +7,23 @@
 enum place { PLACE_TOP_LEFT, PLACE_CENTER = 4, PLACE_COUNT = 9 };
 enum alignment { ALIGN_LEFT, ALIGN_CENTER, ALIGN_RIGHT };
 
-/* Lengths are pixels of the upright picture, with y downwards. */
+struct optional_rgba {
+	bool given;
+	vec4s rgba;
+};
+
+/* Lengths are pixels of the upright picture, with y downwards. Colours have straight alpha. */
 struct overlay {
 	char *text;
 	float font_size;
 	enum alignment align;
-	struct optional_color background;
+	float outline;
+	vec4s outline_color;
+	struct optional_rgba background;
 	float padding;
 
 	vec2s size; /* zero to fit the text or the image */
-	vec3s color;
+	vec4s color;
 	float opacity;
 
 	enum place anchor;

@@ -45,8 +45,8 @@ static void add_name(struct exhibit *exhibit, int node, struct size picture)
 	char *name = exhibit->scene.nodes.items[node].name, *slash = strrchr(name, '/');
 	const struct placed_overlay label = {
 		.node = node,
-		.overlay = {slash ? slash + 1 : name, .font_size = 12, .background.given = true,
-	                .color = {{1, 1, 1}}, .opacity = 0.85f, .anchor = PLACE_TOP_LEFT,
+		.overlay = {slash ? slash + 1 : name, .font_size = 12, .background = {true, {{0, 0, 0, 1}}},
+	                .color = {{1, 1, 1, 1}}, .opacity = 0.85f, .anchor = PLACE_TOP_LEFT,
 	                .position = {{3, 3}}, .scale = 1},
 	};
 	layout_overlay(exhibit, &label, picture);

@@ -2,7 +2,7 @@
 
 #include "scene/camera.h"
 
-enum { LARGEST_LETTERS = 512 };
+enum { LARGEST_LETTERS = 512, LARGEST_ROOM = 1 << 24 };
 
 /* An overlay's own frame: pixels about the middle of its box, with y upwards. */
 struct box {
@@ -24,6 +24,33 @@ static vec2s as_vector(struct size size)
 	return (vec2s){{(float)size.width, (float)size.height}};
 }
 
+/* Letters are set at the size at which they show. Only past the largest are they stretched. */
+static float stretch_of(const struct overlay *overlay, float zoom)
+{
+	return fmaxf(overlay->font_size * zoom / LARGEST_LETTERS, 1);
+}
+
+struct text_request layout_text_request(const struct overlay *overlay, const struct font *font,
+                                        float zoom)
+{
+	const float pixels = glm_clamp(roundf(overlay->font_size * zoom), 1, LARGEST_LETTERS);
+	const float scale = zoom / stretch_of(overlay, zoom);
+	const vec2s room = glms_vec2_scale(glms_vec2_subs(overlay->size, 2 * overlay->padding), scale);
+	struct text_request request = {
+		overlay->text,
+		font,
+		(int)pixels,
+		overlay->align,
+		.paint = {overlay->color, overlay->outline_color,
+	              fminf(overlay->outline * scale, LARGEST_LETTERS)},
+	};
+
+	if (room.x >= 1)
+		request.room = (struct size){(int)fminf(room.x, LARGEST_ROOM),
+		                             (int)glm_clamp(room.y, 1, LARGEST_ROOM)};
+	return request;
+}
+
 /* False while its node is hidden or behind the camera. */
 static bool find_anchor(const struct scene *scene, const struct placed_overlay *placed,
                         struct size picture, vec2s *pixel)
@@ -37,25 +64,71 @@ static bool find_anchor(const struct scene *scene, const struct placed_overlay *
 	                     pixel));
 }
 
-/* What is not turned sits on whole pixels, which keeps letters and images sharp. */
-static void add_sprite(const struct box *box, struct texture *texture, vec3s color, float x,
-                       vec2s size)
+static mat4s frame_of(const struct box *box, struct rectangle area)
+{
+	const vec3s middle = VEC3(area.x + area.width / 2, -area.y - area.height / 2, 0);
+	return glms_scale(glms_translate(box->frame, middle), VEC3(area.width, area.height, 1));
+}
+
+/* What is not turned sits on whole pixels, which keeps letters and images sharp. Returns the box,
+ * moved so that the area's corner does. */
+static struct box snap(struct box box, struct rectangle area)
+{
+	const vec3s corner = mat4_point(box.frame, VEC3(area.x, -area.y, 0));
+
+	if (box.overlay->degrees == 0) {
+		box.frame.m30 += roundf(corner.x) - corner.x;
+		box.frame.m31 += roundf(corner.y) - corner.y;
+	}
+	return box;
+}
+
+/* The area counts from the middle of the box, with y downwards. */
+static void add_sprite(const struct box *box, struct texture *texture, vec4s color,
+                       struct rectangle area)
 {
 	struct piece sprite = {
 		resource_ref(stock_mesh(box->exhibit->stock, SHAPE_QUAD)),
-		material_flat(color, box->overlay->opacity),
-		glms_scale(glms_translate(box->frame, VEC3(x, 0, 0)), VEC3(size.x, size.y, 1)),
+		material_flat(glms_vec3(color), color.w * box->overlay->opacity),
+		frame_of(box, area),
 	};
-	const vec3s corner = mat4_point(sprite.frame, VEC3(-0.5f, 0.5f, 0));
 
-	if (box->overlay->degrees == 0) {
-		sprite.frame.m30 += roundf(corner.x) - corner.x;
-		sprite.frame.m31 += roundf(corner.y) - corner.y;
-	}
 	sprite.material.texture = texture;
-	if (texture && size.x < (float)texture->size.width)
+	if (texture && area.width < (float)texture->size.width)
 		sprite.material.filter = FILTER_MIPMAP;
 	array_append(&box->exhibit->scene.sprites, sprite);
+}
+
+static void fill_box(const struct box *box, struct texture *texture, vec4s color)
+{
+	const struct rectangle whole = {-box->size.x / 2, -box->size.y / 2, box->size.x, box->size.y};
+	const struct box snapped = snap(*box, whole);
+
+	add_sprite(&snapped, texture, color, whole);
+}
+
+static struct rectangle place_tile(const struct text_tile *tile, vec2s corner, float stretch)
+{
+	return (struct rectangle){corner.x + tile->place.x * stretch,
+	                          corner.y + tile->place.y * stretch, tile->place.width * stretch,
+	                          tile->place.height * stretch};
+}
+
+/* Text that overflows starts at the top of its box, so that its beginning can be read. */
+static void add_text(const struct box *box, const struct text_image *text, float zoom)
+{
+	const struct overlay *overlay = box->overlay;
+	const float stretch = stretch_of(overlay, zoom);
+	const vec2s size = glms_vec2_scale(as_vector(text->size), stretch);
+	const vec2s room = glms_vec2_subs(box->size, 2 * overlay->padding * zoom);
+	const vec2s corner = {
+		{((room.x - size.x) * ((float)overlay->align - ALIGN_CENTER) - size.x) / 2,
+	     -(text->overflows ? fminf(room.y, size.y) : size.y) / 2}};
+	const struct box snapped = snap(*box, place_tile(&text->tiles.items[0], corner, stretch));
+
+	array_for_each(tile, &text->tiles)
+		add_sprite(&snapped, tile->texture, text->is_white ? overlay->color : GLMS_VEC4_ONE,
+		           place_tile(tile, corner, stretch));
 }
 
 /* The same point of the box as of the screen meets the anchor, and it turns about that point. */
@@ -90,29 +163,21 @@ void layout_overlay(struct exhibit *exhibit, const struct placed_overlay *placed
 	    overlay->opacity == 0)
 		return;
 
-	/* Letters are set at the size at which they show. Only past the largest are they stretched. */
-	const float wanted = overlay->font_size * zoom;
-	const int pixels = (int)glm_clamp(roundf(wanted), 1, LARGEST_LETTERS);
-	struct texture *text = overlay->text && *overlay->text
-	                           ? typesetter_set(exhibit->stock->typesetter, placed->font,
-	                                            overlay->text, pixels, overlay->align)
-	                           : NULL;
-	const float stretch = fmaxf(wanted / LARGEST_LETTERS, 1);
-	const vec2s inked =
-		text ? glms_vec2_scale(as_vector(text->full_size), stretch) : GLMS_VEC2_ZERO;
+	const struct text_request request = layout_text_request(overlay, placed->font, zoom);
+	const struct text_image *text = overlay->text && *overlay->text
+	                                    ? typesetter_set(exhibit->stock->typesetter, &request)
+	                                    : NULL;
 	const vec2s text_size =
-		glms_vec2_subs(inked, text ? 2 * stretch * (float)typeset_margin(pixels) : 0);
+		text ? glms_vec2_scale(as_vector(text->size), stretch_of(overlay, zoom)) : GLMS_VEC2_ZERO;
 
 	struct box box = {exhibit, overlay, box_size(placed, text_size, zoom)};
 	box.frame = box_frame(overlay, glms_vec2_add(anchor, glms_vec2_scale(overlay->position, unit)),
 	                      box.size);
-	const float free_width = box.size.x - text_size.x - 2 * overlay->padding * zoom;
 
 	if (overlay->background.given && (text || placed->image || overlay->size.x > 0))
-		add_sprite(&box, NULL, overlay->background.rgb, 0, box.size);
+		fill_box(&box, NULL, overlay->background.rgba);
 	if (placed->image || (!overlay->text && !overlay->background.given))
-		add_sprite(&box, placed->image, text ? GLMS_VEC3_ONE : overlay->color, 0, box.size);
+		fill_box(&box, placed->image, text ? GLMS_VEC4_ONE : overlay->color);
 	if (text)
-		add_sprite(&box, text, overlay->color,
-		           free_width * ((float)overlay->align - ALIGN_CENTER) / 2, inked);
+		add_text(&box, text, zoom);
 }

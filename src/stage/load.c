@@ -1,9 +1,12 @@
 #include "stage/load.h"
 
+#include "asset/font.h"
 #include "asset/import.h"
 #include "asset/tally.h"
+#include "asset/text/catalog.h"
 #include "base/file.h"
 #include "config/check.h"
+#include "stage/text_check.h"
 
 struct loader {
 	struct memory_limits limits;
@@ -30,10 +33,29 @@ struct resource *load_own_file(const struct settings *settings, enum file_kind k
 	             : NULL;
 }
 
-static struct resource *load_file(struct loader *loader, enum file_kind kind, const char *path)
+/* Returns NULL if the section's `font` is a file. A file outranks a family of the same name. */
+static const char *family_of(const struct section *section)
 {
+	const char *written = section_assignment(section, section_file_key(section, FILE_FONT))->text;
+	const bool is_file = g_file_test(section->values.paths[FILE_FONT], G_FILE_TEST_IS_REGULAR);
+	return font_may_be_family(written) && !is_file ? written : NULL;
+}
+
+static struct resource *load_family(struct loader *loader, const char *family)
+{
+	g_autoptr(GBytes) bytes = font_family_bytes(family);
+	return import_file((struct file_input){FILE_FONT, bytes, family}, &loader->limits,
+	                   loader->error);
+}
+
+static struct resource *load_file(struct loader *loader, const struct section *section,
+                                  enum file_kind kind)
+{
+	const char *family = kind == FILE_FONT ? family_of(section) : NULL;
 	struct resource *resource =
-		load_own_file(loader->settings, kind, path, &loader->limits, loader->error);
+		family ? load_family(loader, family)
+			   : load_own_file(loader->settings, kind, section->values.paths[kind], &loader->limits,
+	                           loader->error);
 
 	tally_add(&loader->tally, resource);
 	loader->limits.taken = loader->tally.bytes;
@@ -49,7 +71,7 @@ static bool load_section(struct loader *loader, struct section *section)
 
 		char *key = g_strdup_printf("%u %s", kind, path);
 		section->files[kind] = resource_ref(g_hash_table_lookup(loader->by_path, key))
-		                           ?: load_file(loader, kind, path);
+		                           ?: load_file(loader, section, kind);
 		g_hash_table_insert(loader->by_path, key, section->files[kind]);
 		if (!section->files[kind])
 			return section_blame(section, section_file_key(section, kind), loader->error);
@@ -69,11 +91,18 @@ struct settings *load_settings(const struct source *source, const struct setting
 	                        .error = error};
 	bool sound = true;
 
+	/* A reload finds the fonts that have been installed since. */
+	if (replaced && catalog_is_loaded())
+		catalog_load();
 	array_for_each(section, &settings->sections)
 		sound = sound && load_section(&loader, *section);
 	tally_finish(&loader.tally);
-	if (!sound)
-		g_clear_pointer(&settings, settings_destroy);
+	if (!sound) {
+		settings_destroy(settings);
+		return NULL;
+	}
+	array_for_each(section, &settings->sections)
+		g_free(text_check(*section));
 	return settings;
 }
 

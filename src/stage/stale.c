@@ -42,8 +42,8 @@ void stale_add_labels(struct exhibit *exhibit, struct size picture)
 		const struct placed_overlay label = {
 			.node = figure->node,
 			.overlay = {section_of(exhibit, figure)->values.stale.text, .font_size = 40,
-		                .background = {.rgb = {{0.8f, 0.1f, 0.1f}}, .given = true}, .padding = 10,
-		                .color = {{1, 1, 1}}, .opacity = 1, .anchor = PLACE_CENTER,
+		                .background = {true, {{0.8f, 0.1f, 0.1f, 1}}}, .padding = 10,
+		                .color = {{1, 1, 1, 1}}, .opacity = 1, .anchor = PLACE_CENTER,
 		                .offset = middle_of(&exhibit->scene, figure), .scale = 1,
 		                .fit = {720, 720}},
 		};

@@ -57,7 +57,9 @@ static int numbers_of(struct scratch *scratch, enum section_kind kind, const cha
 	/* Nothing lies between "auto" and a number. */
 	for (int i = 0; i < count; i++)
 		blank &= (*numbers)[i] == 0;
-	return blank && option->type != OPTION_OPTIONAL_COLOR ? 0 : count;
+	return blank && option->type != OPTION_OPTIONAL_COLOR && option->type != OPTION_OPTIONAL_RGBA
+	           ? 0
+	           : count;
 }
 
 static void ease(const struct tween *tween, struct scratch *scratch, enum section_kind kind,

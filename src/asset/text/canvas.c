@@ -1,0 +1,261 @@
+#include "asset/text/canvas.h"
+
+#include <ft2build.h>
+#include FT_FREETYPE_H
+#include FT_STROKER_H
+
+/* The masks have a byte for each texel, bottom row first like the texture. Until they are painted,
+ * the texture holds only the glyphs that have colours of their own, premultiplied. */
+struct canvas {
+	struct canvas_area area;
+	int pixels;     /* to the em */
+	double outline; /* in texels */
+	uint8_t *letters, *outlines;
+	struct texture *texture;
+};
+
+/* The texels that both a glyph and the canvas have. The far edges are not included. */
+struct overlap {
+	int left, top, right, bottom;
+};
+
+static struct overlap overlap_of(const struct canvas *canvas, double left, double top, double width,
+                                 double height)
+{
+	const double across = canvas->area.size.width, down = canvas->area.size.height;
+	return (struct overlap){(int)CLAMP(floor(left), 0, across), (int)CLAMP(floor(top), 0, down),
+	                        (int)CLAMP(ceil(left + width), 0, across),
+	                        (int)CLAMP(ceil(top + height), 0, down)};
+}
+
+static size_t texel_at(const struct canvas *canvas, int x, int y)
+{
+	return (size_t)(canvas->area.size.height - 1 - y) * canvas->area.size.width + x;
+}
+
+static void stamp_mask(const struct canvas *canvas, uint8_t *mask, const FT_Bitmap *bitmap,
+                       int left, int top)
+{
+	const struct overlap overlap = overlap_of(canvas, left, top, bitmap->width, bitmap->rows);
+
+	for (int y = overlap.top; y < overlap.bottom; y++) {
+		const uint8_t *from = &bitmap->buffer[(ptrdiff_t)(y - top) * bitmap->pitch];
+		uint8_t *to = &mask[texel_at(canvas, 0, y)];
+		for (int x = overlap.left; x < overlap.right; x++)
+			to[x] = MAX(to[x], from[x - left]);
+	}
+}
+
+/* Returns the premultiplied RGBA about a place in a BGRA bitmap, through a tent filter. */
+static vec4s sample_color(const FT_Bitmap *bitmap, float x, float y, float radius)
+{
+	const int left = (int)ceilf(x - radius), top = (int)ceilf(y - radius);
+	vec4s sum = GLMS_VEC4_ZERO;
+	float weights = 0;
+
+	for (int row = top; (float)row < y + radius; row++) {
+		for (int column = left; (float)column < x + radius; column++) {
+			const float weight =
+				(radius - fabsf((float)row - y)) * (radius - fabsf((float)column - x));
+			weights += weight;
+			if ((unsigned)row >= bitmap->rows || (unsigned)column >= bitmap->width)
+				continue;
+			const uint8_t *bgra = &bitmap->buffer[row * bitmap->pitch + 4 * column];
+			sum = glms_vec4_muladds((vec4s){{bgra[2], bgra[1], bgra[0], bgra[3]}}, weight, sum);
+		}
+	}
+	return glms_vec4_divs(sum, weights);
+}
+
+/* Each of the bitmap's pixels becomes `zoom` texels wide. */
+static void stamp_color(const struct canvas *canvas, const FT_Bitmap *bitmap, double left,
+                        double top, double zoom)
+{
+	const struct overlap overlap =
+		overlap_of(canvas, left, top, bitmap->width * zoom, bitmap->rows * zoom);
+	const float radius = (float)CLAMP(1 / zoom, 1, MAX(bitmap->width, 1));
+
+	for (int y = overlap.top; y < overlap.bottom; y++) {
+		for (int x = overlap.left; x < overlap.right; x++) {
+			const vec4s color = sample_color(bitmap, (float)((x + 0.5 - left) / zoom - 0.5),
+			                                 (float)((y + 0.5 - top) / zoom - 0.5), radius);
+			uint8_t *texel = &canvas->texture->pixels[4 * texel_at(canvas, x, y)];
+			for (int i = 0; i < 4; i++)
+				texel[i] = (uint8_t)fminf(
+					color.raw[i] + (float)texel[i] * (1 - color.w / UINT8_MAX) + 0.5f, UINT8_MAX);
+		}
+	}
+}
+
+/* Returns the smallest size of bitmaps that is large enough, or else the largest. */
+static int choose_strike(FT_Face face, double pixels)
+{
+	int best = 0;
+	for (int i = 1; i < face->num_fixed_sizes; i++) {
+		const double size = (double)face->available_sizes[i].y_ppem / 64;
+		const double so_far = (double)face->available_sizes[best].y_ppem / 64;
+		if (so_far < pixels ? size > so_far : size >= pixels && size < so_far)
+			best = i;
+	}
+	return best;
+}
+
+static void draw_bitmap_glyph(const struct canvas *canvas, const struct placed_glyph *glyph,
+                              double x, double y)
+{
+	FT_Face face = glyph->font->face;
+	const double pixels = canvas->pixels * canvas->area.scale;
+
+	if (FT_Select_Size(face, choose_strike(face, pixels)) ||
+	    FT_Load_Glyph(face, glyph->id, FT_LOAD_COLOR) ||
+	    face->glyph->bitmap.pixel_mode != FT_PIXEL_MODE_BGRA)
+		return;
+
+	const double zoom = pixels / MAX(face->size->metrics.y_ppem, 1);
+	stamp_color(canvas, &face->glyph->bitmap, x + face->glyph->bitmap_left * zoom,
+	            y - face->glyph->bitmap_top * zoom, zoom);
+}
+
+/* Strokes the loaded glyph's contours, with round corners. */
+static void draw_outline(const struct canvas *canvas, const struct font *font, int x, int y)
+{
+	FT_Stroker stroker = NULL;
+	FT_Glyph glyph = NULL;
+
+	FT_Stroker_New(font->library, &stroker);
+	FT_Stroker_Set(stroker, lround(64 * canvas->outline), FT_STROKER_LINECAP_ROUND,
+	               FT_STROKER_LINEJOIN_ROUND, 0);
+	if (!FT_Get_Glyph(font->face->glyph, &glyph) &&
+	    !FT_Glyph_StrokeBorder(&glyph, stroker, false, true) &&
+	    !FT_Glyph_To_Bitmap(&glyph, FT_RENDER_MODE_NORMAL, NULL, true)) {
+		FT_BitmapGlyph stroked = (FT_BitmapGlyph)glyph;
+		stamp_mask(canvas, canvas->outlines, &stroked->bitmap, x + stroked->left, y - stroked->top);
+	}
+	FT_Done_Glyph(glyph);
+	FT_Stroker_Done(stroker);
+}
+
+/* Without hinting, letters keep their shapes at every size and on every version of FreeType. The
+ * time for drawing was judged by the glyph's stated bounds, so one that belies them is left out. */
+static bool load_vector_glyph(const struct canvas *canvas, const struct placed_glyph *glyph,
+                              FT_Vector shift)
+{
+	FT_Face face = glyph->font->face;
+	const double scale = canvas->area.scale;
+	const FT_Fixed factor = lround(scale * 0x10000);
+
+	if (face->size->metrics.y_ppem != canvas->pixels)
+		FT_Set_Pixel_Sizes(face, 0, canvas->pixels);
+	FT_Set_Transform(face, &(FT_Matrix){factor, 0, 0, factor}, &shift);
+	return !FT_Load_Glyph(face, glyph->id,
+	                      FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP | FT_LOAD_COLOR) &&
+	       face->glyph->bitmap.width <= (glyph->ink.width + (float)canvas->pixels) * scale + 4 &&
+	       face->glyph->bitmap.rows <= (glyph->ink.height + (float)canvas->pixels) * scale + 4;
+}
+
+static void draw_vector_glyph(const struct canvas *canvas, const struct placed_glyph *glyph,
+                              double x, double y)
+{
+	FT_GlyphSlot slot = glyph->font->face->glyph;
+	const int column = (int)floor(x), row = (int)ceil(y);
+
+	if (!load_vector_glyph(canvas, glyph,
+	                       (FT_Vector){lround(64 * (x - column)), lround(64 * (row - y))}))
+		return;
+	if (canvas->outlines)
+		draw_outline(canvas, glyph->font, column, row);
+	if (FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL))
+		return;
+
+	const int left = column + slot->bitmap_left, top = row - slot->bitmap_top;
+	if (slot->bitmap.pixel_mode == FT_PIXEL_MODE_BGRA)
+		stamp_color(canvas, &slot->bitmap, left, top, 1);
+	else
+		stamp_mask(canvas, canvas->letters, &slot->bitmap, left, top);
+}
+
+static void draw_glyph(const struct canvas *canvas, const struct placed_glyph *glyph)
+{
+	const double scale = canvas->area.scale, reach = canvas->outline + 1;
+	const double x = glyph->x * scale - canvas->area.left, y = glyph->y * scale - canvas->area.top;
+	const struct overlap overlap =
+		overlap_of(canvas, x + glyph->ink.x * scale - reach, y + glyph->ink.y * scale - reach,
+	               glyph->ink.width * scale + 2 * reach, glyph->ink.height * scale + 2 * reach);
+
+	if (overlap.left == overlap.right || overlap.top == overlap.bottom)
+		return;
+	if (FT_IS_SCALABLE(glyph->font->face))
+		draw_vector_glyph(canvas, glyph, x, y);
+	else
+		draw_bitmap_glyph(canvas, glyph, x, y);
+}
+
+static void paint_white(const struct canvas *canvas, size_t count)
+{
+	const uint8_t *letters = canvas->letters;
+	uint8_t *pixels = canvas->texture->pixels;
+
+	memset(pixels, UINT8_MAX, 4 * count);
+	for (size_t i = 0; i < count; i++)
+		pixels[4 * i + 3] = letters[i];
+}
+
+/* The outline takes only the share of a texel that the letter leaves, so it does not show through
+ * a translucent one. Coloured glyphs lie over both, and take just the alpha of the text's colour.
+ */
+static vec4s blend_texel(const uint8_t *own, int letter, int outline,
+                         const struct text_paint *paint)
+{
+	const float under = (1 - (float)own[3] / UINT8_MAX) / UINT8_MAX;
+	vec4s sum =
+		glms_vec4_scale((vec4s){{own[0], own[1], own[2], own[3]}}, paint->color.w / UINT8_MAX);
+
+	sum = glms_vec4_muladds(glms_vec4(glms_vec3(paint->color), 1),
+	                        under * (float)letter * paint->color.w, sum);
+	return glms_vec4_muladds(glms_vec4(glms_vec3(paint->outline_color), 1),
+	                         under * (float)MAX(outline - letter, 0) * paint->outline_color.w, sum);
+}
+
+static void store_texel(uint8_t *texel, vec3s color, float alpha)
+{
+	for (int i = 0; i < 4; i++)
+		texel[i] = (uint8_t)(glm_clamp_zo(i < 3 ? color.raw[i] : alpha) * UINT8_MAX + 0.5f);
+}
+
+/* Clear texels get the colour of the letters' edges, since filtering mixes it in. */
+static void paint_colors(const struct canvas *canvas, size_t count, const struct text_paint *paint)
+{
+	uint8_t clear[4];
+
+	store_texel(clear, glms_vec3(canvas->outlines ? paint->outline_color : paint->color), 0);
+	for (size_t i = 0; i < count; i++) {
+		uint8_t *texel = &canvas->texture->pixels[4 * i];
+		const int letter = canvas->letters[i], outline = canvas->outlines ? canvas->outlines[i] : 0;
+		const vec4s sum = letter || outline || texel[3] ? blend_texel(texel, letter, outline, paint)
+		                                                : GLMS_VEC4_ZERO;
+		if (sum.w > 0)
+			store_texel(texel, glms_vec3_divs(glms_vec3(sum), sum.w), sum.w);
+		else
+			memcpy(texel, clear, sizeof(clear));
+	}
+}
+
+struct texture *canvas_draw(const struct shaped_text *shaped, struct canvas_area area,
+                            const struct text_paint *paint)
+{
+	const size_t count = (size_t)area.size.width * area.size.height;
+	const double outline = paint ? paint->outline * area.scale : 0;
+	g_autofree uint8_t *letters = g_malloc0(count);
+	g_autofree uint8_t *outlines = outline > 0 ? g_malloc0(count) : NULL;
+	const struct canvas canvas = {area,    shaped->pixels, outline,
+	                              letters, outlines,       texture_create(area.size)};
+
+	array_for_each(glyph, &shaped->glyphs)
+		draw_glyph(&canvas, glyph);
+	if (paint)
+		paint_colors(&canvas, count, paint);
+	else
+		paint_white(&canvas, count);
+	canvas.texture->has_alpha = true;
+	return canvas.texture;
+}

@@ -1,0 +1,39 @@
+#include "stage/text_check.h"
+
+#include "asset/text/report.h"
+#include "stage/layout.h"
+
+/* Returns NULL if the section shows none. A missing default font is the exhibit's to report. */
+static const char *text_of(const struct section *section)
+{
+	const struct values *values = &section->values;
+	const char *text = values->stale.after > 0 ? values->stale.text : values->overlay.text;
+	struct error unreported;
+
+	return text && *text && font_default(&unreported) ? text : NULL;
+}
+
+static const struct font *font_of(const struct section *section)
+{
+	return (const struct font *)section->files[FILE_FONT];
+}
+
+char *text_check(const struct section *section)
+{
+	struct text_request request = {text_of(section)};
+	if (!request.text)
+		return NULL;
+
+	const bool is_overlay = section->kind == SECTION_OVERLAY;
+	g_autofree char *owner =
+		g_strdup_printf("[%s] %s", section->title, is_overlay ? "text" : "stale_text");
+	if (is_overlay)
+		request = layout_text_request(&section->values.overlay, font_of(section), 1);
+	return report_faults(owner, &request);
+}
+
+bool text_check_would_wait(const struct section *section)
+{
+	const char *text = text_of(section);
+	return text && font_runs_would_wait(text, font_of(section));
+}
