@@ -132,6 +132,7 @@ core_dep = declare_dependency(
     'asset/text/catalog.c',
     'asset/text/fallback.c',
     'asset/text/font_map.c',
+    'asset/text/outline.c',
     'asset/text/report.c',
     'asset/text/shape.c',
     'asset/text/typesetter.c',

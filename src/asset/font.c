@@ -76,7 +76,6 @@ static struct font *font_create(GBytes *bytes, int index)
 
 	font->serial = g_atomic_int_add(&fonts_made, 1) + 1;
 	font->bytes = bytes;
-	font->kerned = true;
 	FT_Init_FreeType(&font->library);
 	font->face = bytes ? open_face(font, index) : NULL;
 	if (!font->face || !(FT_IS_SCALABLE(font->face) || FT_HAS_COLOR(font->face))) {
@@ -85,7 +84,6 @@ static struct font *font_create(GBytes *bytes, int index)
 	}
 	font->shaper = FT_IS_SFNT(font->face) ? create_opentype_shaper(font->face, index)
 	                                      : create_type1_shaper(font, index);
-	hb_font_make_immutable(font->shaper);
 	read_metrics(font);
 	resource_charge(font, spool_memory(bytes));
 	return font;
@@ -130,7 +128,29 @@ struct font *font_open(const char *path, int index)
 	return font ? resource_intern(font, key) : NULL;
 }
 
-/* Users' golden pictures hold this font without its kerning, which would move their letters. */
+static hb_blob_t *table_unless_gpos(hb_face_t *face, hb_tag_t tag, void *whole)
+{
+	return tag == HB_TAG('G', 'P', 'O', 'S') ? NULL : hb_face_reference_table(whole, tag);
+}
+
+static void release_tables(void *tables)
+{
+	hb_face_destroy(tables);
+}
+
+/* The default font's GPOS table has only kerning, which would move the letters of users' golden
+ * pictures. It places no accents, and HarfBuzz does that by itself only for a font without one. */
+static void hide_gpos(struct font *font)
+{
+	hb_face_t *whole = hb_face_reference(hb_font_get_face(font->shaper));
+	hb_face_t *tables = hb_face_create_for_tables(table_unless_gpos, whole, release_tables);
+
+	hb_font_destroy(font->shaper);
+	font->shaper = hb_font_create(tables);
+	hb_font_set_scale(font->shaper, FONT_EM, FONT_EM);
+	hb_face_destroy(tables);
+}
+
 const struct font *font_default(struct error *error)
 {
 	static GMutex lock;
@@ -138,7 +158,7 @@ const struct font *font_default(struct error *error)
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
 	if (!font && (font = font_create(spool_map(RINGSIDE_FONT), 0)))
-		font->kerned = false;
+		hide_gpos(font);
 	if (!font)
 		error_set(error, ERROR_SYSTEM,
 		          "cannot open the default font, " RINGSIDE_FONT "; install fonts-vlgothic");

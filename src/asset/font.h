@@ -17,7 +17,7 @@ struct font {
 	struct hb_font_t *shaper;
 
 	int units_per_em, ascender, descender; /* in the font's own units, upwards */
-	bool bold, italic, has_color, kerned;
+	bool bold, italic, has_color;
 };
 
 /* All of these are safe on any thread. */

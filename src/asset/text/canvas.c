@@ -2,17 +2,8 @@
 
 #include <ft2build.h>
 #include FT_FREETYPE_H
-#include FT_STROKER_H
 
-/* The masks have a byte for each texel, bottom row first like the texture. Until they are painted,
- * the texture holds only the glyphs that have colours of their own, premultiplied. */
-struct canvas {
-	struct canvas_area area;
-	int pixels;     /* to the em */
-	double outline; /* in texels */
-	uint8_t *letters, *outlines;
-	struct texture *texture;
-};
+#include "asset/text/outline.h"
 
 /* The texels that both a glyph and the canvas have. The far edges are not included. */
 struct overlap {
@@ -30,17 +21,21 @@ static struct overlap overlap_of(const struct canvas *canvas, double left, doubl
 
 static size_t texel_at(const struct canvas *canvas, int x, int y)
 {
-	return (size_t)(canvas->area.size.height - 1 - y) * canvas->area.size.width + x;
+	return (size_t)y * canvas->area.size.width + x;
 }
 
-static void stamp_mask(const struct canvas *canvas, uint8_t *mask, const FT_Bitmap *bitmap,
-                       int left, int top)
+static size_t texel_count(const struct canvas *canvas)
+{
+	return texel_at(canvas, 0, canvas->area.size.height);
+}
+
+static void stamp_letter(const struct canvas *canvas, const FT_Bitmap *bitmap, int left, int top)
 {
 	const struct overlap overlap = overlap_of(canvas, left, top, bitmap->width, bitmap->rows);
 
 	for (int y = overlap.top; y < overlap.bottom; y++) {
 		const uint8_t *from = &bitmap->buffer[(ptrdiff_t)(y - top) * bitmap->pitch];
-		uint8_t *to = &mask[texel_at(canvas, 0, y)];
+		uint8_t *to = &canvas->letters[texel_at(canvas, 0, y)];
 		for (int x = overlap.left; x < overlap.right; x++)
 			to[x] = MAX(to[x], from[x - left]);
 	}
@@ -68,18 +63,20 @@ static vec4s sample_color(const FT_Bitmap *bitmap, float x, float y, float radiu
 }
 
 /* Each of the bitmap's pixels becomes `zoom` texels wide. */
-static void stamp_color(const struct canvas *canvas, const FT_Bitmap *bitmap, double left,
-                        double top, double zoom)
+static void stamp_color(struct canvas *canvas, const FT_Bitmap *bitmap, double left, double top,
+                        double zoom)
 {
 	const struct overlap overlap =
 		overlap_of(canvas, left, top, bitmap->width * zoom, bitmap->rows * zoom);
 	const float radius = (float)CLAMP(1 / zoom, 1, MAX(bitmap->width, 1));
 
+	if (!canvas->colors)
+		canvas->colors = g_malloc0(4 * texel_count(canvas));
 	for (int y = overlap.top; y < overlap.bottom; y++) {
 		for (int x = overlap.left; x < overlap.right; x++) {
 			const vec4s color = sample_color(bitmap, (float)((x + 0.5 - left) / zoom - 0.5),
 			                                 (float)((y + 0.5 - top) / zoom - 0.5), radius);
-			uint8_t *texel = &canvas->texture->pixels[4 * texel_at(canvas, x, y)];
+			uint8_t *texel = &canvas->colors[4 * texel_at(canvas, x, y)];
 			for (int i = 0; i < 4; i++)
 				texel[i] = (uint8_t)fminf(
 					color.raw[i] + (float)texel[i] * (1 - color.w / UINT8_MAX) + 0.5f, UINT8_MAX);
@@ -100,8 +97,8 @@ static int choose_strike(FT_Face face, double pixels)
 	return best;
 }
 
-static void draw_bitmap_glyph(const struct canvas *canvas, const struct placed_glyph *glyph,
-                              double x, double y)
+static void draw_bitmap_glyph(struct canvas *canvas, const struct placed_glyph *glyph, double x,
+                              double y)
 {
 	FT_Face face = glyph->font->face;
 	const double pixels = canvas->pixels * canvas->area.scale;
@@ -114,25 +111,6 @@ static void draw_bitmap_glyph(const struct canvas *canvas, const struct placed_g
 	const double zoom = pixels / MAX(face->size->metrics.y_ppem, 1);
 	stamp_color(canvas, &face->glyph->bitmap, x + face->glyph->bitmap_left * zoom,
 	            y - face->glyph->bitmap_top * zoom, zoom);
-}
-
-/* Strokes the loaded glyph's contours, with round corners. */
-static void draw_outline(const struct canvas *canvas, const struct font *font, int x, int y)
-{
-	FT_Stroker stroker = NULL;
-	FT_Glyph glyph = NULL;
-
-	FT_Stroker_New(font->library, &stroker);
-	FT_Stroker_Set(stroker, lround(64 * canvas->outline), FT_STROKER_LINECAP_ROUND,
-	               FT_STROKER_LINEJOIN_ROUND, 0);
-	if (!FT_Get_Glyph(font->face->glyph, &glyph) &&
-	    !FT_Glyph_StrokeBorder(&glyph, stroker, false, true) &&
-	    !FT_Glyph_To_Bitmap(&glyph, FT_RENDER_MODE_NORMAL, NULL, true)) {
-		FT_BitmapGlyph stroked = (FT_BitmapGlyph)glyph;
-		stamp_mask(canvas, canvas->outlines, &stroked->bitmap, x + stroked->left, y - stroked->top);
-	}
-	FT_Done_Glyph(glyph);
-	FT_Stroker_Done(stroker);
 }
 
 /* Without hinting, letters keep their shapes at every size and on every version of FreeType. The
@@ -153,51 +131,67 @@ static bool load_vector_glyph(const struct canvas *canvas, const struct placed_g
 	       face->glyph->bitmap.rows <= (glyph->ink.height + (float)canvas->pixels) * scale + 4;
 }
 
-static void draw_vector_glyph(const struct canvas *canvas, const struct placed_glyph *glyph,
-                              double x, double y)
+static void draw_vector_glyph(struct canvas *canvas, const struct placed_glyph *glyph, double x,
+                              double y)
 {
 	FT_GlyphSlot slot = glyph->font->face->glyph;
 	const int column = (int)floor(x), row = (int)ceil(y);
 
 	if (!load_vector_glyph(canvas, glyph,
-	                       (FT_Vector){lround(64 * (x - column)), lround(64 * (row - y))}))
-		return;
-	if (canvas->outlines)
-		draw_outline(canvas, glyph->font, column, row);
-	if (FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL))
+	                       (FT_Vector){lround(64 * (x - column)), lround(64 * (row - y))}) ||
+	    FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL))
 		return;
 
 	const int left = column + slot->bitmap_left, top = row - slot->bitmap_top;
 	if (slot->bitmap.pixel_mode == FT_PIXEL_MODE_BGRA)
 		stamp_color(canvas, &slot->bitmap, left, top, 1);
 	else
-		stamp_mask(canvas, canvas->letters, &slot->bitmap, left, top);
+		stamp_letter(canvas, &slot->bitmap, left, top);
 }
 
-static void draw_glyph(const struct canvas *canvas, const struct placed_glyph *glyph)
+static void draw_glyph(struct canvas *canvas, const struct placed_glyph *glyph)
 {
-	const double scale = canvas->area.scale, reach = canvas->outline + 1;
-	const double x = glyph->x * scale - canvas->area.left, y = glyph->y * scale - canvas->area.top;
-	const struct overlap overlap =
-		overlap_of(canvas, x + glyph->ink.x * scale - reach, y + glyph->ink.y * scale - reach,
-	               glyph->ink.width * scale + 2 * reach, glyph->ink.height * scale + 2 * reach);
+	const struct canvas_area area = canvas->area;
+	const double x = glyph->x * area.scale - area.left, y = glyph->y * area.scale - area.top;
 
-	if (overlap.left == overlap.right || overlap.top == overlap.bottom)
-		return;
 	if (FT_IS_SCALABLE(glyph->font->face))
 		draw_vector_glyph(canvas, glyph, x, y);
 	else
 		draw_bitmap_glyph(canvas, glyph, x, y);
 }
 
-static void paint_white(const struct canvas *canvas, size_t count)
+static void draw_outlines(struct canvas *canvas, float radius)
 {
-	const uint8_t *letters = canvas->letters;
-	uint8_t *pixels = canvas->texture->pixels;
+	g_autofree uint8_t *ink = g_memdup2(canvas->letters, texel_count(canvas));
 
-	memset(pixels, UINT8_MAX, 4 * count);
-	for (size_t i = 0; i < count; i++)
-		pixels[4 * i + 3] = letters[i];
+	for (size_t i = 0; canvas->colors && i < texel_count(canvas); i++)
+		ink[i] = MAX(ink[i], canvas->colors[4 * i + 3]);
+	canvas->outlines = outline_dilate(ink, canvas->area.size, radius);
+}
+
+void canvas_init(struct canvas *canvas, const struct shaped_text *shaped, struct canvas_area area,
+                 float outline)
+{
+	*canvas = (struct canvas){area, shaped->pixels};
+	canvas->letters = g_malloc0(texel_count(canvas));
+	array_for_each(glyph, &shaped->glyphs)
+		draw_glyph(canvas, glyph);
+	if (outline > 0)
+		draw_outlines(canvas, outline * (float)area.scale);
+}
+
+void canvas_finish(struct canvas *canvas)
+{
+	g_free(canvas->letters);
+	g_free(canvas->outlines);
+	g_free(canvas->colors);
+}
+
+static void paint_white(const uint8_t *letters, int count, uint8_t *row)
+{
+	memset(row, UINT8_MAX, 4 * (size_t)count);
+	for (int i = 0; i < count; i++)
+		row[4 * i + 3] = letters[i];
 }
 
 /* The outline takes only the share of a texel that the letter leaves, so it does not show through
@@ -223,39 +217,38 @@ static void store_texel(uint8_t *texel, vec3s color, float alpha)
 }
 
 /* Clear texels get the colour of the letters' edges, since filtering mixes it in. */
-static void paint_colors(const struct canvas *canvas, size_t count, const struct text_paint *paint)
+static void paint_colors(const struct canvas *canvas, size_t first, int count,
+                         const struct text_paint *paint, uint8_t *row)
 {
+	static const uint8_t no_color[4];
 	uint8_t clear[4];
 
 	store_texel(clear, glms_vec3(canvas->outlines ? paint->outline_color : paint->color), 0);
-	for (size_t i = 0; i < count; i++) {
-		uint8_t *texel = &canvas->texture->pixels[4 * i];
+	for (size_t i = first; i < first + count; i++, row += 4) {
+		const uint8_t *own = canvas->colors ? &canvas->colors[4 * i] : no_color;
 		const int letter = canvas->letters[i], outline = canvas->outlines ? canvas->outlines[i] : 0;
-		const vec4s sum = letter || outline || texel[3] ? blend_texel(texel, letter, outline, paint)
-		                                                : GLMS_VEC4_ZERO;
+		const vec4s sum =
+			letter || outline || own[3] ? blend_texel(own, letter, outline, paint) : GLMS_VEC4_ZERO;
 		if (sum.w > 0)
-			store_texel(texel, glms_vec3_divs(glms_vec3(sum), sum.w), sum.w);
+			store_texel(row, glms_vec3_divs(glms_vec3(sum), sum.w), sum.w);
 		else
-			memcpy(texel, clear, sizeof(clear));
+			memcpy(row, clear, sizeof(clear));
 	}
 }
 
-struct texture *canvas_draw(const struct shaped_text *shaped, struct canvas_area area,
-                            const struct text_paint *paint)
+struct texture *canvas_paint(const struct canvas *canvas, int left, int top, struct size size,
+                             const struct text_paint *paint)
 {
-	const size_t count = (size_t)area.size.width * area.size.height;
-	const double outline = paint ? paint->outline * area.scale : 0;
-	g_autofree uint8_t *letters = g_malloc0(count);
-	g_autofree uint8_t *outlines = outline > 0 ? g_malloc0(count) : NULL;
-	const struct canvas canvas = {area,    shaped->pixels, outline,
-	                              letters, outlines,       texture_create(area.size)};
+	struct texture *texture = texture_create(size);
 
-	array_for_each(glyph, &shaped->glyphs)
-		draw_glyph(&canvas, glyph);
-	if (paint)
-		paint_colors(&canvas, count, paint);
-	else
-		paint_white(&canvas, count);
-	canvas.texture->has_alpha = true;
-	return canvas.texture;
+	texture->has_alpha = true;
+	for (int y = 0; y < size.height; y++) {
+		const size_t first = texel_at(canvas, left, top + y);
+		uint8_t *row = &texture->pixels[4 * (size_t)(size.height - 1 - y) * size.width];
+		if (canvas_is_white(canvas))
+			paint_white(&canvas->letters[first], size.width, row);
+		else
+			paint_colors(canvas, first, size.width, paint, row);
+	}
+	return texture;
 }

@@ -1,4 +1,4 @@
-/* Draws glyphs into one texture, with FreeType. */
+/* Draws glyphs with FreeType, and paints them into textures. */
 #pragma once
 
 #include "asset/text/shape.h"
@@ -17,6 +17,26 @@ struct canvas_area {
 	double scale;
 };
 
-/* Returns a reference. With no `paint` the letters are white, for the caller to tint. */
-struct texture *canvas_draw(const struct shaped_text *shaped, struct canvas_area area,
-                            const struct text_paint *paint);
+/* It owns its layers, which have their top row first. */
+struct canvas {
+	struct canvas_area area;
+	int pixels;        /* to the em */
+	uint8_t *letters;  /* a byte of coverage for each texel */
+	uint8_t *outlines; /* the same, or NULL */
+	uint8_t *colors;   /* premultiplied RGBA of the glyphs that have their own colours, or NULL */
+};
+
+/* `outline` is in pixels of the text. */
+void canvas_init(struct canvas *canvas, const struct shaped_text *shaped, struct canvas_area area,
+                 float outline);
+void canvas_finish(struct canvas *canvas);
+
+/* Whether it has only plain letters. Its textures are then white, whatever the paint. */
+static inline bool canvas_is_white(const struct canvas *canvas)
+{
+	return !canvas->outlines && !canvas->colors;
+}
+
+/* Returns a reference to a texture of the part that begins at that texel. */
+struct texture *canvas_paint(const struct canvas *canvas, int left, int top, struct size size,
+                             const struct text_paint *paint);

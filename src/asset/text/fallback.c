@@ -4,7 +4,7 @@
 
 #include "asset/text/catalog.h"
 
-enum { TEXT_SELECTOR = 0xfe0e, EMOJI_SELECTOR = 0xfe0f, FIRST_PICTOGRAPH = 0x1f1e6 };
+enum { TEXT_SELECTOR = 0xfe0e, EMOJI_SELECTOR = 0xfe0f };
 
 struct chooser {
 	struct font_runs *runs;
@@ -83,14 +83,19 @@ static bool covers(const struct font *font, struct cluster cluster)
 	return whole;
 }
 
+/* These run from the letters of flags to the end of the emoji blocks. */
+static bool is_pictograph(gunichar character)
+{
+	return character >= 0x1f1e6 && character <= 0x1faff;
+}
+
 /* Unicode makes the symbols wide that are emoji without a selector. */
 static bool prefers_color(struct cluster cluster)
 {
 	bool pictorial = contains(cluster, EMOJI_SELECTOR);
 
 	cluster_for_each(at, cluster)
-		pictorial |=
-			g_utf8_get_char(at) >= FIRST_PICTOGRAPH || g_unichar_iswide(g_utf8_get_char(at));
+		pictorial |= is_pictograph(g_utf8_get_char(at)) || g_unichar_iswide(g_utf8_get_char(at));
 	return pictorial && !contains(cluster, TEXT_SELECTOR);
 }
 
@@ -145,12 +150,25 @@ static const struct font *choose_installed(struct chooser *chooser, struct clust
 	return chooser->last_fallback;
 }
 
+/* The default font has some smileys as line drawings, which nobody who types one means. */
+static bool demands_color(const struct chooser *chooser, struct cluster cluster)
+{
+	const struct font *own = chooser->runs->own;
+	bool has_pictograph = false;
+
+	cluster_for_each(at, cluster)
+		has_pictograph |= is_pictograph(g_utf8_get_char(at));
+	return !own->has_color &&
+	       (contains(cluster, EMOJI_SELECTOR) ||
+	        (has_pictograph && (own == chooser->standard || !covers(own, cluster))));
+}
+
 /* Returns NULL if no one font has the whole cluster. */
 static const struct font *choose(struct chooser *chooser, struct cluster cluster)
 {
 	const struct font *own = chooser->runs->own;
 
-	if (!own->has_color && contains(cluster, EMOJI_SELECTOR)) {
+	if (demands_color(chooser, cluster) && !contains(cluster, TEXT_SELECTOR)) {
 		const struct font *emoji = search_installed(chooser, cluster);
 		if (emoji && emoji->has_color)
 			return emoji;
@@ -224,7 +242,7 @@ static bool cut_runs(struct font_runs *runs, const char *text, const struct font
 
 	*runs = (struct font_runs){without_controls(text), own ?: chooser.standard};
 	const struct cluster whole = {runs->text, strchr(runs->text, '\0')};
-	if (maps_each(runs->own, whole) && !contains(whole, EMOJI_SELECTOR))
+	if (maps_each(runs->own, whole) && !demands_color(&chooser, whole))
 		add_run(runs, whole, runs->own);
 	else
 		add_each_cluster(&chooser, whole);

@@ -62,13 +62,6 @@ static PangoFontMap *get_font_map(PangoFont *font)
 	return ((ChosenFont *)font)->map;
 }
 
-static void get_features(PangoFont *font, hb_feature_t *features, guint room, guint *count)
-{
-	if (!font_of(font)->kerned && *count < room)
-		features[(*count)++] = (hb_feature_t){HB_TAG('k', 'e', 'r', 'n'), 0,
-		                                      HB_FEATURE_GLOBAL_START, HB_FEATURE_GLOBAL_END};
-}
-
 static hb_font_t *create_hb_font(PangoFont *font)
 {
 	return hb_font_reference(font_of(font)->shaper);
@@ -80,7 +73,6 @@ static void chosen_font_class_init(ChosenFontClass *class)
 	class->get_glyph_extents = get_glyph_extents;
 	class->get_metrics = get_metrics;
 	class->get_font_map = get_font_map;
-	class->get_features = get_features;
 	class->create_hb_font = create_hb_font;
 }
 

@@ -3,9 +3,13 @@
 #include "asset/text/catalog.h"
 #include "asset/text/report.h"
 
-/* Past either of these, a text is drawn coarser and stretched. The first bounds its memory, and the
- * second the time for glyphs that lie on top of one another. */
-enum { MOST_TEXELS = AUTO_TEXTURE_SIDE * AUTO_TEXTURE_SIDE, MOST_GLYPH_TEXELS = 2 * MOST_TEXELS };
+/* Past any of these, a text is drawn coarser and stretched. The first bounds its memory. The others
+ * bound the time for glyphs that lie on top of one another, and for wide outlines. */
+enum {
+	MOST_TEXELS = AUTO_TEXTURE_SIDE * AUTO_TEXTURE_SIDE,
+	MOST_GLYPH_TEXELS = 2 * MOST_TEXELS,
+	MOST_OUTLINE_TEXELS = 16 * MOST_TEXELS,
+};
 
 /* Both tables hold entries, by all that they were made from. */
 struct typesetter {
@@ -71,42 +75,60 @@ static struct extent find_extent(const struct shaped_text *shaped, float outline
 	return all;
 }
 
+/* A glyph's edges are taken to be twice as long as those of its bounds. */
 static double choose_scale(const struct shaped_text *shaped, struct extent extent, float outline)
 {
 	const double area = (extent.right - extent.left) * (extent.bottom - extent.top);
-	double inked = 1;
+	double inked = 1, edges = 0;
 
-	array_for_each(glyph, &shaped->glyphs)
-		inked += (double)(glyph->ink.width + 2 * outline) * (glyph->ink.height + 2 * outline);
-	return fmin(sqrt(fmin(MOST_TEXELS / area, MOST_GLYPH_TEXELS / inked)), 1);
+	array_for_each(glyph, &shaped->glyphs) {
+		inked += (double)glyph->ink.width * glyph->ink.height;
+		edges += 4.0 * (glyph->ink.width + glyph->ink.height);
+	}
+	return fmin(fmin(sqrt(fmin(MOST_TEXELS / area, MOST_GLYPH_TEXELS / inked)), 1),
+	            cbrt(MOST_OUTLINE_TEXELS / (4 * edges * outline * outline + 1)));
 }
 
-static struct text_tile draw_tile(const struct shaped_text *shaped, struct canvas_area area,
-                                  const struct text_paint *paint)
+static struct canvas_area choose_area(const struct shaped_text *shaped, float outline)
 {
+	const struct extent extent = find_extent(shaped, outline);
+	const double scale = choose_scale(shaped, extent, outline);
+	const int left = (int)floor(extent.left * scale), top = (int)floor(extent.top * scale);
+
+	return (struct canvas_area){
+		left,
+		top,
+		{(int)ceil(extent.right * scale) - left, (int)ceil(extent.bottom * scale) - top},
+		scale};
+}
+
+static struct text_tile cut_tile(const struct canvas *canvas, int left, int top,
+                                 const struct text_paint *paint)
+{
+	const struct canvas_area area = canvas->area;
+	const struct size size = {MIN(area.size.width - left, AUTO_TEXTURE_SIDE),
+	                          MIN(area.size.height - top, AUTO_TEXTURE_SIDE)};
+
 	return (struct text_tile){
-		canvas_draw(shaped, area, paint),
-		{(float)(area.left / area.scale), (float)(area.top / area.scale),
-	     (float)(area.size.width / area.scale), (float)(area.size.height / area.scale)},
+		canvas_paint(canvas, left, top, size, paint),
+		{(float)((area.left + left) / area.scale), (float)((area.top + top) / area.scale),
+	     (float)(size.width / area.scale), (float)(size.height / area.scale)},
 	};
 }
 
-static void draw_tiles(struct text_image *image, const struct shaped_text *shaped,
-                       const struct text_paint *paint)
+static struct text_image draw_image(const struct shaped_text *shaped,
+                                    const struct text_paint *paint)
 {
-	const struct extent extent = find_extent(shaped, paint->outline);
-	const double scale = choose_scale(shaped, extent, paint->outline);
-	const int right = (int)ceil(extent.right * scale), bottom = (int)ceil(extent.bottom * scale);
+	struct text_image image = {.size = shaped->size, .overflows = shaped->overflows};
+	struct canvas canvas;
 
-	for (int top = (int)floor(extent.top * scale); top < bottom; top += AUTO_TEXTURE_SIDE) {
-		for (int left = (int)floor(extent.left * scale); left < right; left += AUTO_TEXTURE_SIDE) {
-			const struct size size = {MIN(right - left, AUTO_TEXTURE_SIDE),
-			                          MIN(bottom - top, AUTO_TEXTURE_SIDE)};
-			array_append(&image->tiles,
-			             draw_tile(shaped, (struct canvas_area){left, top, size, scale},
-			                       image->is_white ? NULL : paint));
-		}
-	}
+	canvas_init(&canvas, shaped, choose_area(shaped, paint->outline), paint->outline);
+	image.is_white = canvas_is_white(&canvas);
+	for (int top = 0; top < canvas.area.size.height; top += AUTO_TEXTURE_SIDE)
+		for (int left = 0; left < canvas.area.size.width; left += AUTO_TEXTURE_SIDE)
+			array_append(&image.tiles, cut_tile(&canvas, left, top, paint));
+	canvas_finish(&canvas);
+	return image;
 }
 
 static struct entry *entry_create(const struct text_request *request)
@@ -118,12 +140,7 @@ static struct entry *entry_create(const struct text_request *request)
 
 	struct shaped_text shaped =
 		shape_text(&entry->runs, request->pixels, request->align, request->room);
-	entry->image = (struct text_image){.size = shaped.size,
-	                                   .overflows = shaped.overflows,
-	                                   .is_white = request->paint.outline == 0};
-	array_for_each(run, &entry->runs.all)
-		entry->image.is_white &= !run->font->has_color;
-	draw_tiles(&entry->image, &shaped, &request->paint);
+	entry->image = draw_image(&shaped, &request->paint);
 	g_free(shaped.glyphs.items);
 	return entry;
 }
