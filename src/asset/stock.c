@@ -15,7 +15,7 @@ void stock_finish(struct stock *stock)
 		resource_unref(stock->shapes[shape]);
 	resource_unref(stock->boxer);
 	mappings_finish(&stock->mappings);
-	typesetter_destroy(stock->typesetter);
+	resource_unref(stock->typesetter);
 }
 
 /* As a polygon, so that a texture lies flat on it. */
@@ -135,13 +135,6 @@ void stock_shape(struct stock *stock, const struct geometry *geometry, struct dr
 		drawable->mesh = make_mesh(stock, geometry);
 		drawable->recipe = recipe;
 	}
-}
-
-bool stock_prepare_text(struct stock *stock, struct error *error)
-{
-	if (!stock->typesetter)
-		stock->typesetter = typesetter_create(error);
-	return stock->typesetter;
 }
 
 struct model *stock_boxer(struct stock *stock)

@@ -22,8 +22,14 @@ void stock_shape(struct stock *stock, const struct geometry *geometry, struct dr
 /* One of the plain shapes. The stock keeps the reference. */
 struct mesh *stock_mesh(struct stock *stock, enum shape shape);
 
-/* Call it before the first use of `typesetter`. */
-bool stock_prepare_text(struct stock *stock, struct error *error);
+/* Call it before the first use of `typesetter`. It is inline so that the importer, which uses the
+ * stock's shapes, does not load the text libraries. */
+static inline bool stock_prepare_text(struct stock *stock, struct error *error)
+{
+	if (!stock->typesetter)
+		stock->typesetter = typesetter_create(error);
+	return stock->typesetter;
+}
 
 /* The stock keeps the reference. */
 struct model *stock_boxer(struct stock *stock);

@@ -115,8 +115,8 @@ static bool check_room_for_mesh(const struct stage *stage, const struct section 
 /* The request's keys are the section's last ones. */
 static bool changes_text(const struct section *section, int keys)
 {
-	static const char *const text_keys[] = {"text",    "font",       "font_size",   "size",
-	                                        "padding", "stale_text", "stale_after", NULL};
+	static const char *const text_keys[] = {
+		"text", "font", "font_size", "size", "padding", "stale_text", "stale_after", "debug", NULL};
 
 	for (int i = section->assignments.count - keys; i < section->assignments.count; i++)
 		if (g_strv_contains(text_keys, section->assignments.items[i].key))

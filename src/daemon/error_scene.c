@@ -6,7 +6,7 @@
 /* The text is laid out once, at this size, and the overlay's `fit` scales it to any screen. Lines
  * of this length can still be read on a panel 320 pixels wide. */
 #define FONT_SIZE 24
-enum { WIDTH = 24 * FONT_SIZE, MARGIN = FONT_SIZE };
+enum { WIDTH = 22 * FONT_SIZE, MARGIN = FONT_SIZE };
 
 /* A reload drops sections that claim to come from a file, and keeps those of clients. */
 static const struct origin own_origin = {.file = "<error>"};
@@ -55,10 +55,10 @@ struct settings *error_scene_create(const struct source *source, const char *mes
 	struct settings *salvaged = source_salvage(source), *settings = settings_create();
 	g_autofree char *text = compose(message, offer_console);
 	const struct size size = measure(text);
-	g_autofree char *box = g_strdup_printf("%d %d", size.width, size.height);
-	/* The picture has a margin for overscan. */
-	g_autofree char *room = g_strdup_printf("%dx%d", size.width * 11 / 10 + 2 * MARGIN,
-	                                        size.height * 11 / 10 + 2 * MARGIN);
+	const struct size picture = {size.width * 11 / 10 + MARGIN, size.height * 11 / 10 + MARGIN};
+	g_autofree char *room = g_strdup_printf("%dx%d", picture.width, picture.height);
+	/* The box leaves a margin for overscan, and some slack for letters whose size is rounded up. */
+	g_autofree char *box = g_strdup_printf("%d %d", size.width, picture.height * 93 / 100);
 
 	settings_put(settings, section_ref(settings_find(salvaged, "display")));
 	settings_destroy(salvaged);

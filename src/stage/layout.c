@@ -45,8 +45,10 @@ struct text_request layout_text_request(const struct overlay *overlay, const str
 	              fminf(overlay->outline * scale, LARGEST_LETTERS)},
 	};
 
-	if (room.x >= 1)
-		request.room = (struct size){(int)fminf(room.x, LARGEST_ROOM),
+	/* Where the letters' size is rounded down, the lines still break at the same words. */
+	const float width = room.x * fminf(pixels / (roundf(overlay->font_size) * scale), 1);
+	if (width >= 1)
+		request.room = (struct size){(int)fminf(ceilf(width - 0.01f), LARGEST_ROOM),
 		                             (int)glm_clamp(room.y, 1, LARGEST_ROOM)};
 	return request;
 }

@@ -1,5 +1,6 @@
 #include "stage/text_check.h"
 
+#include "asset/text/catalog.h"
 #include "asset/text/report.h"
 #include "stage/layout.h"
 
@@ -18,9 +19,18 @@ static const struct font *font_of(const struct section *section)
 	return (const struct font *)section->files[FILE_FONT];
 }
 
+/* Any node may come to have a name that needs a fallback font. */
+static bool names_would_wait(const struct section *section)
+{
+	return section->values.render.debug & DEBUG_NAMES && !catalog_is_loaded();
+}
+
 char *text_check(const struct section *section)
 {
 	struct text_request request = {text_of(section)};
+
+	if (names_would_wait(section))
+		catalog_load();
 	if (!request.text)
 		return NULL;
 
@@ -35,5 +45,12 @@ char *text_check(const struct section *section)
 bool text_check_would_wait(const struct section *section)
 {
 	const char *text = text_of(section);
-	return text && font_runs_would_wait(text, font_of(section));
+	return names_would_wait(section) || (text && font_runs_would_wait(text, font_of(section)));
+}
+
+void text_check_prepare(const char *text)
+{
+	struct error unreported;
+	if (text && font_default(&unreported) && font_runs_would_wait(text, NULL))
+		catalog_load();
 }

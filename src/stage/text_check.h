@@ -10,3 +10,6 @@ char *text_check(const struct section *section);
 
 /* Whether text_check() would have to wait for catalog_load(). */
 bool text_check_would_wait(const struct section *section);
+
+/* Loads the catalog if a text that is yet to be in a section may need it. `text` may be NULL. */
+void text_check_prepare(const char *text);

@@ -66,8 +66,12 @@ static void ease(const struct tween *tween, struct scratch *scratch, enum sectio
                  nanoseconds now)
 {
 	float *numbers = NULL;
-	if (now >= tween->since + tween->duration ||
-	    numbers_of(scratch, kind, tween->key, &numbers) != tween->count)
+	if (now >= tween->since + tween->duration)
+		return;
+
+	/* Older states hold three numbers for a colour that now has an alpha too. */
+	const int count = numbers_of(scratch, kind, tween->key, &numbers);
+	if (count != tween->count && !(count == 4 && tween->count == 3))
 		return;
 
 	const float t = ease_in_out((float)(now - tween->since) / (float)tween->duration);

@@ -1,6 +1,7 @@
 #include "asset/import.h"
 #include "asset/tally.h"
 #include "base/text.h"
+#include "stage/text_check.h"
 #include "state/format.h"
 #include "state/tables.h"
 
@@ -79,6 +80,8 @@ static bool read_edit(struct reader *reader, const char *heading, json_object *s
 		const struct option_spec *option = option_find(section_kind_of(title), key, reader->error);
 		if (!option)
 			return false;
+		if (option->type == OPTION_TEXT)
+			text_check_prepare(json_object_get_string(value));
 		array_append(&edit->assignments,
 		             (struct assignment){option, .key = g_strdup(key),
 		                                 .text = g_strdup(json_object_get_string(value))});

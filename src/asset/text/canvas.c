@@ -41,46 +41,73 @@ static void stamp_letter(const struct canvas *canvas, const FT_Bitmap *bitmap, i
 	}
 }
 
-/* Returns the premultiplied RGBA about a place in a BGRA bitmap, through a tent filter. */
-static vec4s sample_color(const FT_Bitmap *bitmap, float x, float y, float radius)
-{
-	const int left = (int)ceilf(x - radius), top = (int)ceilf(y - radius);
-	vec4s sum = GLMS_VEC4_ZERO;
-	float weights = 0;
+/* A tent filter about a place along a row or a column of `count` pixels. */
+struct tent {
+	float middle, radius;
+	int first, end;
+	float scale; /* makes the weights add up to 1, with those beyond the ends */
+};
 
-	for (int row = top; (float)row < y + radius; row++) {
-		for (int column = left; (float)column < x + radius; column++) {
-			const float weight =
-				(radius - fabsf((float)row - y)) * (radius - fabsf((float)column - x));
-			weights += weight;
-			if ((unsigned)row >= bitmap->rows || (unsigned)column >= bitmap->width)
-				continue;
-			const uint8_t *bgra = &bitmap->buffer[row * bitmap->pitch + 4 * column];
-			sum = glms_vec4_muladds((vec4s){{bgra[2], bgra[1], bgra[0], bgra[3]}}, weight, sum);
-		}
-	}
-	return glms_vec4_divs(sum, weights);
+static float tent_weight(const struct tent *tent, int pixel)
+{
+	return tent->scale * (tent->radius - fabsf((float)pixel - tent->middle));
 }
 
-/* Each of the bitmap's pixels becomes `zoom` texels wide. */
+/* It is for the texel that begins at `offset` from the bitmap's edge. */
+static struct tent tent_at(double offset, double zoom, int count)
+{
+	const float middle = (float)((offset + 0.5) / zoom - 0.5), radius = (float)fmax(1 / zoom, 1);
+	struct tent tent = {middle, radius, (int)ceilf(middle - radius), (int)ceilf(middle + radius),
+	                    1};
+	float total = 0;
+
+	for (int i = tent.first; i < tent.end; i++)
+		total += tent_weight(&tent, i);
+	return (struct tent){middle, radius, MAX(tent.first, 0), MIN(tent.end, count), 1 / total};
+}
+
+static void mix_rows(const FT_Bitmap *bitmap, struct tent rows, vec4s *mixed)
+{
+	memset(mixed, 0, sizeof(*mixed) * bitmap->width);
+	for (int row = rows.first; row < rows.end; row++) {
+		const uint8_t *bgra = &bitmap->buffer[(ptrdiff_t)row * bitmap->pitch];
+		const float weight = tent_weight(&rows, row);
+		for (unsigned x = 0; x < bitmap->width; x++, bgra += 4)
+			if (bgra[3])
+				mixed[x] = glms_vec4_muladds((vec4s){{bgra[2], bgra[1], bgra[0], bgra[3]}}, weight,
+				                             mixed[x]);
+	}
+}
+
+static void lay_over(uint8_t *texel, const vec4s *mixed, struct tent columns)
+{
+	vec4s color = GLMS_VEC4_ZERO;
+
+	for (int x = columns.first; x < columns.end; x++)
+		color = glms_vec4_muladds(mixed[x], tent_weight(&columns, x), color);
+	for (int i = 0; i < 4; i++)
+		texel[i] = (uint8_t)glm_min(
+			color.raw[i] + (float)texel[i] * (1 - color.w / UINT8_MAX) + 0.5f, UINT8_MAX);
+}
+
+/* The bitmap is premultiplied BGRA, and each of its pixels becomes `zoom` texels wide. One that
+ * would come to less than a texel is left out. */
 static void stamp_color(struct canvas *canvas, const FT_Bitmap *bitmap, double left, double top,
                         double zoom)
 {
 	const struct overlap overlap =
 		overlap_of(canvas, left, top, bitmap->width * zoom, bitmap->rows * zoom);
-	const float radius = (float)CLAMP(1 / zoom, 1, MAX(bitmap->width, 1));
+	if (bitmap->width * zoom < 1)
+		return;
 
+	g_autofree vec4s *mixed = g_new(vec4s, bitmap->width);
 	if (!canvas->colors)
 		canvas->colors = g_malloc0(4 * texel_count(canvas));
 	for (int y = overlap.top; y < overlap.bottom; y++) {
-		for (int x = overlap.left; x < overlap.right; x++) {
-			const vec4s color = sample_color(bitmap, (float)((x + 0.5 - left) / zoom - 0.5),
-			                                 (float)((y + 0.5 - top) / zoom - 0.5), radius);
-			uint8_t *texel = &canvas->colors[4 * texel_at(canvas, x, y)];
-			for (int i = 0; i < 4; i++)
-				texel[i] = (uint8_t)fminf(
-					color.raw[i] + (float)texel[i] * (1 - color.w / UINT8_MAX) + 0.5f, UINT8_MAX);
-		}
+		mix_rows(bitmap, tent_at(y - top, zoom, (int)bitmap->rows), mixed);
+		for (int x = overlap.left; x < overlap.right; x++)
+			lay_over(&canvas->colors[4 * texel_at(canvas, x, y)], mixed,
+			         tent_at(x - left, zoom, (int)bitmap->width));
 	}
 }
 

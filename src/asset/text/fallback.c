@@ -6,6 +6,10 @@
 
 enum { TEXT_SELECTOR = 0xfe0e, EMOJI_SELECTOR = 0xfe0f };
 
+/* Pango shapes the rest of a run again for each line, so a run ends at the first space after this
+ * many bytes, or else after twice as many. */
+enum { LONG_RUN = 128 };
+
 struct chooser {
 	struct font_runs *runs;
 	const struct font *standard; /* the default font */
@@ -183,9 +187,11 @@ static const struct font *choose(struct chooser *chooser, struct cluster cluster
 static void add_run(struct font_runs *runs, struct cluster cluster, const struct font *font)
 {
 	const int start = (int)(cluster.start - runs->text), end = (int)(cluster.end - runs->text);
+	struct font_run *last = runs->all.count ? &runs->all.items[runs->all.count - 1] : NULL;
 
-	if (runs->all.count && runs->all.items[runs->all.count - 1].font == font)
-		runs->all.items[runs->all.count - 1].end = end;
+	if (last && last->font == font &&
+	    start - last->start < (cluster.start[-1] == ' ' ? LONG_RUN : 2 * LONG_RUN))
+		last->end = end;
 	else
 		array_append(&runs->all, (struct font_run){start, end, font});
 }
@@ -242,7 +248,8 @@ static bool cut_runs(struct font_runs *runs, const char *text, const struct font
 
 	*runs = (struct font_runs){without_controls(text), own ?: chooser.standard};
 	const struct cluster whole = {runs->text, strchr(runs->text, '\0')};
-	if (maps_each(runs->own, whole) && !demands_color(&chooser, whole))
+	if (whole.end - whole.start < LONG_RUN && maps_each(runs->own, whole) &&
+	    !demands_color(&chooser, whole))
 		add_run(runs, whole, runs->own);
 	else
 		add_each_cluster(&chooser, whole);

@@ -11,7 +11,7 @@ struct font_run {
 	const struct font *font;
 };
 
-/* A text, cut where its font changes. It owns all but the own font. */
+/* A text, cut where its font changes and where a run grows long. It owns all but the own font. */
 struct font_runs {
 	char *text; /* without control characters, and with only \n for a line break */
 	const struct font *own;

@@ -21,20 +21,15 @@ struct shaper {
 	ARRAY(struct line) lines;
 };
 
-/* A hyphen where a long word or number is cut would change what it says. */
-static void hyphenate_only_at_soft_hyphens(PangoLayout *layout)
+/* A hyphen where a long word or number is cut would change what it says, so only a text that has
+ * soft hyphens gets any. */
+static void choose_wrapping(PangoLayout *layout)
 {
-	const char *text = pango_layout_get_text(layout);
+	const bool hyphenates = strstr(pango_layout_get_text(layout), SOFT_HYPHEN);
 
-	for (const char *start = text; start;) {
-		const char *hyphen = strstr(start, SOFT_HYPHEN);
-		PangoAttribute *attribute = pango_attr_insert_hyphens_new(false);
-
-		attribute->start_index = start - text;
-		attribute->end_index = hyphen ? hyphen - text + strlen(SOFT_HYPHEN) : strlen(text);
-		pango_attr_list_insert(pango_layout_get_attributes(layout), attribute);
-		start = hyphen ? text + attribute->end_index : NULL;
-	}
+	pango_attr_list_insert(pango_layout_get_attributes(layout),
+	                       pango_attr_insert_hyphens_new(hyphenates));
+	pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
 }
 
 static float to_pixels(int length, int pixels)
@@ -195,9 +190,7 @@ struct shaped_text shape_text(const struct font_runs *runs, int pixels, enum ali
 	PangoLayout *layout = font_map_create_layout(runs);
 	struct shaper shaper = {runs, layout, align, room};
 
-	pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
-	if (room.width)
-		hyphenate_only_at_soft_hyphens(layout);
+	choose_wrapping(layout);
 	break_lines(&shaper, pixels);
 	if (room.width)
 		fit_room(&shaper, pixels);

@@ -13,6 +13,7 @@ enum {
 
 /* Both tables hold entries, by all that they were made from. */
 struct typesetter {
+	struct resource resource;
 	GHashTable *in_use, *earlier;
 };
 
@@ -37,24 +38,24 @@ static void entry_destroy(void *data)
 	g_free(entry);
 }
 
+static void typesetter_finish(void *data)
+{
+	const struct typesetter *typesetter = data;
+
+	g_hash_table_unref(typesetter->in_use);
+	g_hash_table_unref(typesetter->earlier);
+}
+
 struct typesetter *typesetter_create(struct error *error)
 {
 	if (!font_default(error))
 		return NULL;
 
-	struct typesetter *typesetter = g_new0(struct typesetter, 1);
+	struct typesetter *typesetter =
+		resource_create(RESOURCE_OTHER, sizeof(*typesetter), typesetter_finish);
 	typesetter->in_use = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_destroy);
 	typesetter->earlier = g_hash_table_new_similar(typesetter->in_use);
 	return typesetter;
-}
-
-void typesetter_destroy(struct typesetter *typesetter)
-{
-	if (!typesetter)
-		return;
-	g_hash_table_unref(typesetter->in_use);
-	g_hash_table_unref(typesetter->earlier);
-	g_free(typesetter);
 }
 
 /* Returns what holds all the ink, with a clear border for filtering. The usual overhang is always

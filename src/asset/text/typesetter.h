@@ -29,9 +29,8 @@ struct text_image {
 
 struct typesetter;
 
-/* Returns NULL if there is no default font. */
+/* Returns a reference for resource_unref(), or NULL if there is no default font. */
 struct typesetter *typesetter_create(struct error *error);
-void typesetter_destroy(struct typesetter *typesetter);
 
 /* The image stays the typesetter's, until a sweep finds that it has not been asked for since the
  * one before. */
