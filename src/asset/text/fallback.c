@@ -28,8 +28,14 @@ struct cluster {
 #define cluster_for_each(at, cluster) \
 	for (const char *(at) = (cluster).start; (at) < (cluster).end; (at) = g_utf8_next_char(at))
 
+static bool is_variation_selector(gunichar character)
+{
+	return (character >= 0xfe00 && character <= 0xfe0f) ||
+	       (character >= 0xe0100 && character <= 0xe01ef);
+}
+
 /* A tab counts as a space, and a carriage return as a line break unless a line ends there anyway.
- */
+ * A variation selector that begins a line goes too, or HarfBuzz would give it a dotted circle. */
 static char *without_controls(const char *text)
 {
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -38,13 +44,15 @@ static char *without_controls(const char *text)
 	for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
 		const gunichar character = g_utf8_get_char(at);
 		const GUnicodeBreakType type = g_unichar_break_type(character);
+		const bool begins_line = plain->len == 0 || plain->str[plain->len - 1] == '\n';
 
 		if (type == G_UNICODE_BREAK_LINE_FEED || type == G_UNICODE_BREAK_MANDATORY ||
 		    type == G_UNICODE_BREAK_NEXT_LINE || (character == '\r' && !strchr("\r\n", at[1])))
 			g_string_append_c(plain, '\n');
 		else if (character == '\t')
 			g_string_append_c(plain, ' ');
-		else if (!g_unichar_iscntrl(character))
+		else if (!g_unichar_iscntrl(character) &&
+		         !(begins_line && is_variation_selector(character)))
 			g_string_append_unichar(plain, character);
 	}
 	return g_string_free(plain, false);
@@ -106,9 +114,7 @@ static bool prefers_color(struct cluster cluster)
 /* Joiners, tags and variation selectors need no glyph. */
 static bool is_modifier(gunichar character)
 {
-	return g_unichar_type(character) == G_UNICODE_FORMAT ||
-	       (character >= 0xfe00 && character <= 0xfe0f) ||
-	       (character >= 0xe0100 && character <= 0xe01ef);
+	return g_unichar_type(character) == G_UNICODE_FORMAT || is_variation_selector(character);
 }
 
 /* Takes the reference, which may be NULL. */
