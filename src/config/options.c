@@ -210,11 +210,12 @@ const struct option_spec option_table[] = {
 		"Of lines and points, in pixels. These are never lit.", RANGE(0, 1024)},
 	{NODE, "radius", OPTION_NUMBER, AT(geometry.radius), "0",
 		"Makes a polyline or a curve a solid tube.", RANGE(0, FAR)},
-	{NODE, "color", OPTION_COLOR, AT(material.color), "#ffffff", .help = "The shape's colour."},
+	{NODE, "color", OPTION_RGBA, AT(color), "#ffffff",
+		.help = "The shape's colour. Its alpha multiplies the opacity."},
 	{NODE, "gloss", OPTION_NUMBER, AT(material.gloss), "0", "Highlights, from matt to polished.", RANGE(0, 1)},
 	{NODE, "trail", OPTION_NUMBER, AT(trail.seconds), "0",
 		"Seconds of its path to show behind it.", RANGE(0, 10), .jumps = true},
-	{NODE, "trail_color", OPTION_COLOR, AT(trail.color), "#ffffff", .help = "The trail's colour."},
+	{NODE, "trail_color", OPTION_RGBA, AT(trail.color), "#ffffff", .help = "The trail's colour."},
 	{NODE, "trail_width", OPTION_NUMBER, AT(trail.width), "4", "In pixels.", RANGE(0, 1024)},
 
 	{FIGURE, "model", OPTION_PATH, AT(paths[FILE_MODEL]), BUILT_IN_MODEL,
@@ -244,7 +245,7 @@ const struct option_spec option_table[] = {
 		"Seconds with no pose or landmarks until it pales and wears stale_text, as it does before the first.",
 		RANGE(0.01, 1e6), .blank_word = "never", .jumps = true},
 	{FIGURE, "stale_text", OPTION_TEXT, AT(stale.text), "NO DATA", .help = "Its label while it is stale."},
-	{FIGURE, "color", OPTION_COLOR, AT(material.color), "#d8d4cc",
+	{FIGURE, "color", OPTION_RGBA, AT(color), "#d8d4cc",
 		.help = "The boxer's kit or a mannequin's body. If given, it tints a model's own colours."},
 	{FIGURE, "skin_color", OPTION_COLOR, AT(material.skin_color), "#c68e6a", .help = "The boxer's skin."},
 

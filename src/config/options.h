@@ -64,13 +64,14 @@ struct values {
 	struct lens lens;
 	struct light light;
 	struct material material;
+	vec4s color; /* for the material, whose opacity its alpha multiplies */
 	struct geometry geometry;
 	char *paths[FILE_KIND_COUNT];
 	char *follow;
 	float orbit;
 	struct {
 		float seconds, width;
-		vec3s color;
+		vec4s color;
 	} trail;
 
 	struct overlay overlay;

@@ -20,7 +20,7 @@ void points_extend(struct points *points, int length, vec3s position, int64_t ti
 struct trail {
 	int node;
 	float width;
-	vec3s color;
+	vec4s color;
 	int length;           /* in ticks */
 	struct points points; /* one a tick, oldest first, with room for `length` */
 };

@@ -11,7 +11,7 @@ enum { MOST_NAMES = 500 };
 
 static void add_trail(struct scene *scene, const struct trail *trail)
 {
-	struct piece piece = {.material = material_flat(trail->color, 1),
+	struct piece piece = {.material = material_flat(glms_vec3(trail->color), trail->color.w),
 	                      .frame = GLMS_MAT4_IDENTITY_INIT};
 	if (trail->length == 0 || !scene_node_visible(scene, trail->node))
 		return;

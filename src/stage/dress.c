@@ -10,6 +10,8 @@ static struct material material_with_files(const struct section *section,
                                            const struct values *values)
 {
 	struct material material = values->material;
+	material.color = glms_vec3(values->color);
+	material.opacity *= values->color.w;
 	material.texture = (struct texture *)section->files[FILE_IMAGE];
 	material.shader = (const struct shader *)section->files[FILE_SHADER];
 	return material;
