@@ -18,6 +18,11 @@ both. Vectors are numbers separated by spaces or commas. Units are metres,
 seconds and degrees. Paths are relative to the file. A section may name one that
 comes later.
 
+In *text* and *stale_text*, *;* and *#* start a comment only with a blank on each
+side, and that is logged unless the text is in quotes. *font* takes a file, or an
+installed family such as _Noto Sans Bold_. A colour is *#rrggbb* or three numbers
+from 0 to 1; one that can be translucent also takes *#rrggbbaa* or four.
+
 *include =* _NAME_, before the first section, reads another file or a built-in
 scene: *boxing*, *chain* or *triangle*. Later keys override it. Without one the
 scene starts empty. Copies of the built-in scenes are in _share/ringside/scenes_

@@ -15,6 +15,7 @@ unit_tests = {
   'pacer': output_dep,
   'projection': core_dep,
   'removal': core_dep,
+  'shaping': core_dep,
   'stage': core_dep,
   'sweep': core_dep,
   'text': core_dep,

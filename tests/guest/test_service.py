@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import syslog
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -180,6 +181,20 @@ def test_model_is_imported_in_the_sandbox_and_then_comes_from_the_cache(kiosk):
         assert numpy.array_equal(kiosk.capture(), imported)
     finally:
         kiosk.run(f"chmod +x {importer}")
+
+
+def test_a_new_font_is_found_in_the_sandbox_without_noise(kiosk):
+    """Nothing runs fc-cache, so the daemon has to scan the folder and keep a cache of its own."""
+    font = shutil.copy("/usr/share/fonts/truetype/noto/NotoSansThai-Regular.ttf", kiosk.guest.folder)
+    kiosk.run(f"install -D -m 644 -t /usr/local/share/fonts '{font}'")
+    kiosk.write_config(BACKDROP.format("#000") + "[overlay t]\ntext = ยินดีต้อนรับ\nsize = 120 90")
+    kiosk.run("ringctl reload")
+    by_fallback = kiosk.capture()
+    assert by_fallback[:45].any() and by_fallback[45:90].any()
+
+    assert kiosk.run("ringctl set overlay t 'font=Noto Sans Thai' 2>&1") == ""
+    assert kiosk.run("ls /var/cache/ringside/fontconfig")
+    assert not [message for _, message in kiosk.journal() if re.search("(?i)font|pango", message)]
 
 
 def test_daemon_is_unprivileged(booted):
