@@ -28,17 +28,13 @@ static FT_Face open_face(const struct font *font, int index)
 	return face;
 }
 
-/* The upper half of an index chooses a named instance of a variable font, counted from 1. */
-static hb_font_t *create_opentype_shaper(FT_Face face, int index)
+/* Takes the reference. */
+static hb_font_t *create_shaper(hb_face_t *tables)
 {
-	hb_face_t *tables = hb_ft_face_create(face, NULL);
-
-	hb_face_set_index(tables, index & 0xffff);
 	hb_font_t *shaper = hb_font_create(tables);
-	hb_face_destroy(tables);
+
 	hb_font_set_scale(shaper, FONT_EM, FONT_EM);
-	if (index >> 16)
-		hb_font_set_var_named_instance(shaper, (index >> 16) - 1);
+	hb_face_destroy(tables);
 	return shaper;
 }
 
@@ -82,7 +78,7 @@ static struct font *font_create(GBytes *bytes, int index)
 		resource_unref(font);
 		return NULL;
 	}
-	font->shaper = FT_IS_SFNT(font->face) ? create_opentype_shaper(font->face, index)
+	font->shaper = FT_IS_SFNT(font->face) ? create_shaper(hb_ft_face_create(font->face, NULL))
 	                                      : create_type1_shaper(font, index);
 	read_metrics(font);
 	resource_charge(font, spool_memory(bytes));
@@ -143,12 +139,10 @@ static void release_tables(void *tables)
 static void hide_gpos(struct font *font)
 {
 	hb_face_t *whole = hb_face_reference(hb_font_get_face(font->shaper));
-	hb_face_t *tables = hb_face_create_for_tables(table_unless_gpos, whole, release_tables);
 
 	hb_font_destroy(font->shaper);
-	font->shaper = hb_font_create(tables);
-	hb_font_set_scale(font->shaper, FONT_EM, FONT_EM);
-	hb_face_destroy(tables);
+	font->shaper =
+		create_shaper(hb_face_create_for_tables(table_unless_gpos, whole, release_tables));
 }
 
 const struct font *font_default(struct error *error)

@@ -95,7 +95,7 @@ def test_replaced_fonts_are_let_go(start):
     assert "/noto/" not in maps.read_text()
 
 
-@pytest.mark.parametrize("emoji", ["🚀", "😀", "❤\ufe0f", "🇯🇵", "👍🏽", "👩\u200d🚀", "1\ufe0f\u20e3"])
+@pytest.mark.parametrize("emoji", ["🚀", "😀", "✅", "❤\ufe0f", "🇯🇵", "👍🏽", "👩\u200d🚀", "1\ufe0f\u20e3"])
 def test_emoji_keep_their_colours_and_follow_the_opacity(show, emoji):
     theirs = Image.new("RGB", (300, 200))
     ImageDraw.Draw(theirs).text((20, 20), emoji, embedded_color=True,

@@ -181,10 +181,10 @@ static void draw_glyph(struct canvas *canvas, const struct placed_glyph *glyph)
 	const struct canvas_area area = canvas->area;
 	const double x = glyph->x * area.scale - area.left, y = glyph->y * area.scale - area.top;
 
-	if (FT_IS_SCALABLE(glyph->font->face))
-		draw_vector_glyph(canvas, glyph, x, y);
-	else
+	if (glyph->font->has_color && FT_HAS_FIXED_SIZES(glyph->font->face))
 		draw_bitmap_glyph(canvas, glyph, x, y);
+	else
+		draw_vector_glyph(canvas, glyph, x, y);
 }
 
 static void draw_outlines(struct canvas *canvas, float radius)

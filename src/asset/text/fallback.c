@@ -95,20 +95,27 @@ static bool covers(const struct font *font, struct cluster cluster)
 	return whole;
 }
 
-/* These run from the letters of flags to the end of the emoji blocks. */
-static bool is_pictograph(gunichar character)
+/* Among the older symbols, Unicode makes those wide that are emoji without a selector. The newer
+ * ones run from the letters of flags to the end of the emoji blocks. */
+static bool is_emoji(gunichar character)
 {
-	return character >= 0x1f1e6 && character <= 0x1faff;
+	if (character >= 0x1f1e6)
+		return character <= 0x1faff;
+	return g_unichar_iswide(character) &&
+	       ((character >= 0x231a && character <= 0x2b55) || character >= 0x1f000);
 }
 
-/* Unicode makes the symbols wide that are emoji without a selector. */
+static bool has_emoji(struct cluster cluster)
+{
+	cluster_for_each(at, cluster)
+		if (is_emoji(g_utf8_get_char(at)) || g_utf8_get_char(at) == EMOJI_SELECTOR)
+			return true;
+	return false;
+}
+
 static bool prefers_color(struct cluster cluster)
 {
-	bool pictorial = contains(cluster, EMOJI_SELECTOR);
-
-	cluster_for_each(at, cluster)
-		pictorial |= is_pictograph(g_utf8_get_char(at)) || g_unichar_iswide(g_utf8_get_char(at));
-	return pictorial && !contains(cluster, TEXT_SELECTOR);
+	return has_emoji(cluster) && !contains(cluster, TEXT_SELECTOR);
 }
 
 /* Joiners, tags and variation selectors need no glyph. */
@@ -160,17 +167,14 @@ static const struct font *choose_installed(struct chooser *chooser, struct clust
 	return chooser->last_fallback;
 }
 
-/* The default font has some smileys as line drawings, which nobody who types one means. */
+/* A font that somebody chose keeps its own emoji, unless a selector asks for colour. The default
+ * font has some as line drawings, which nobody who types one means. */
 static bool demands_color(const struct chooser *chooser, struct cluster cluster)
 {
 	const struct font *own = chooser->runs->own;
-	bool has_pictograph = false;
 
-	cluster_for_each(at, cluster)
-		has_pictograph |= is_pictograph(g_utf8_get_char(at));
-	return !own->has_color &&
-	       (contains(cluster, EMOJI_SELECTOR) ||
-	        (has_pictograph && (own == chooser->standard || !covers(own, cluster))));
+	return prefers_color(cluster) && !own->has_color &&
+	       (own == chooser->standard || contains(cluster, EMOJI_SELECTOR) || !covers(own, cluster));
 }
 
 /* Returns NULL if no one font has the whole cluster. */
@@ -178,7 +182,7 @@ static const struct font *choose(struct chooser *chooser, struct cluster cluster
 {
 	const struct font *own = chooser->runs->own;
 
-	if (demands_color(chooser, cluster) && !contains(cluster, TEXT_SELECTOR)) {
+	if (demands_color(chooser, cluster)) {
 		const struct font *emoji = search_installed(chooser, cluster);
 		if (emoji && emoji->has_color)
 			return emoji;
@@ -254,8 +258,7 @@ static bool cut_runs(struct font_runs *runs, const char *text, const struct font
 
 	*runs = (struct font_runs){without_controls(text), own ?: chooser.standard};
 	const struct cluster whole = {runs->text, strchr(runs->text, '\0')};
-	if (whole.end - whole.start < LONG_RUN && maps_each(runs->own, whole) &&
-	    !demands_color(&chooser, whole))
+	if (whole.end - whole.start < LONG_RUN && maps_each(runs->own, whole) && !has_emoji(whole))
 		add_run(runs, whole, runs->own);
 	else
 		add_each_cluster(&chooser, whole);
