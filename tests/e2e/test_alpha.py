@@ -77,8 +77,8 @@ def test_alpha_is_refused_where_it_means_nothing(show, title, key):
     daemon.set(title, **{key: "#ff0000ff"})
 
 
-@pytest.mark.parametrize("color", ["#ff000", "#ff00000", "#ff0000000", "#ff0000ff00", "#", "1 0 0 2",
-                                   "1 0 0 1 1"])
+@pytest.mark.parametrize("color", ["#ff000", "#ff00000", "#ff0000000", "#ff0000ff00", "#",
+                                   "1 0 0 2", "1 0 0 1 1"])
 def test_what_is_no_colour_is_refused(show, color):
     error = show(EASEL).refusal("set", section="overlay o", values={"color": color})
     assert "is not a colour" in error["message"]

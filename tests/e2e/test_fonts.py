@@ -74,8 +74,9 @@ def test_a_font_comes_back_in_a_recording_and_after_a_crash(tmp_path, font):
         (tmp_path / "dump.jsonl").write_bytes(client.ask("dump")["payload"])
         wait_until(lambda: any(b"Hamburg" in state for state in service.saved()))
         assert np.array_equal(service.restart(signal.SIGKILL).picture(size=SIZE), before)
-    assert np.array_equal(render("--config", tmp_path / "scene.ini", "--set", "display.size=640x240",
-                                 script=tmp_path / "dump.jsonl"), before)
+    replayed = render("--config", tmp_path / "scene.ini", "--set", "display.size=640x240",
+                      script=tmp_path / "dump.jsonl")
+    assert np.array_equal(replayed, before)
 
 
 def test_replaced_fonts_are_let_go(start):
@@ -95,7 +96,8 @@ def test_replaced_fonts_are_let_go(start):
     assert "/noto/" not in maps.read_text()
 
 
-@pytest.mark.parametrize("emoji", ["🚀", "😀", "✅", "❤\ufe0f", "🇯🇵", "👍🏽", "👩\u200d🚀", "1\ufe0f\u20e3"])
+@pytest.mark.parametrize("emoji", ["🚀", "😀", "✅", "❤\ufe0f", "🇯🇵", "👍🏽",
+                                   "👩\u200d🚀", "1\ufe0f\u20e3"])
 def test_emoji_keep_their_colours_and_follow_the_opacity(show, emoji):
     theirs = Image.new("RGB", (300, 200))
     ImageDraw.Draw(theirs).text((20, 20), emoji, embedded_color=True,
@@ -107,7 +109,8 @@ def test_emoji_keep_their_colours_and_follow_the_opacity(show, emoji):
     assert_near(picture.sum(axis=(0, 1)) / expected, [1, 1, 1], 0.08)
     assert_near(np.array(ink(picture.max(axis=2)).shape) * 109 / 40,
                 ink(np.asarray(theirs).max(axis=2)).shape, 6)
-    assert np.abs(picture_of(daemon, emoji, color="#ff00ff", opacity=0.5) - picture / 2).max() <= 1.5
+    faded = picture_of(daemon, emoji, color="#ff00ff", opacity=0.5)
+    assert np.abs(faded - picture / 2).max() <= 1.5
 
 
 def test_letters_beside_an_emoji_take_the_colour(show):
@@ -181,11 +184,12 @@ def test_the_default_font_has_the_same_pixels_whatever_the_machine_prefers(tmp_p
     rules = "".join(f'<match target="{target}"><edit name="{name}" binding="strong">{value}</edit>'
                     "</match>" for name, value in edits.items() for target in ("pattern", "font"))
     odd = environment(**font_setup(tmp_path, DEJAVU, noto("SansArabic-Regular"), rules=rules),
-                      LC_ALL="tr_TR.UTF-8", LANGUAGE="zh_CN:sr", PANGO_LANGUAGE="ar:zh", FC_LANG="ko",
-                      PANGOCAIRO_BACKEND="none",
+                      LC_ALL="tr_TR.UTF-8", LANGUAGE="zh_CN:sr", PANGO_LANGUAGE="ar:zh",
+                      FC_LANG="ko", PANGOCAIRO_BACKEND="none",
                       FREETYPE_PROPERTIES="truetype:interpreter-version=35 "
                                           "autofitter:no-stem-darkening=0")
-    (tmp_path / "scene.ini").write_text(SCENE + "text = fi İı бг 骨直 123 שלום مرحبا\nsize = 400 200")
+    (tmp_path / "scene.ini").write_text(
+        SCENE + "text = fi İı бг 骨直 123 שלום مرحبا\nsize = 400 200")
     usual, other = (run("ringside", "render", "--config", tmp_path / "scene.ini", "--set",
                         "display.size=640x240", "-o", "-", stdin=b"", env=variables)
                     for variables in (environment(), odd))

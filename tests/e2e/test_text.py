@@ -45,8 +45,8 @@ def test_each_paragraph_has_its_own_direction(draw):
 
 @pytest.mark.parametrize("by_fallback", [False, True])
 @pytest.mark.parametrize("text, font", [("مرحبا", "SansArabic"), ("پژوهش", "SansArabic"),
-                                        ("किताबस्वागत", "SansDevanagari"), ("ที่นี่น้ำ", "SansThai"),
-                                        ("கொண்டு", "SansTamil")])
+                                        ("किताबस्वागत", "SansDevanagari"),
+                                        ("ที่นี่น้ำ", "SansThai"), ("கொண்டு", "SansTamil")])
 def test_scripts_are_shaped_in_their_own_font_or_an_installed_one(draw, text, font, by_fallback):
     font = noto(f"{font}-Regular")
     ours = ink(draw(text, font="auto" if by_fallback else font)[..., 0])
@@ -128,7 +128,8 @@ def test_text_that_is_too_tall_shrinks_no_more_than_it_must(draw):
 
 
 def test_a_line_that_is_taller_than_its_box_keeps_its_size(draw):
-    assert np.array_equal(ink(draw("Hg", size=[200, 10])[..., 0]), ink(draw("Hg", size="auto")[..., 0]))
+    boxed, free = (ink(draw("Hg", size=size)[..., 0]) for size in ([200, 10], "auto"))
+    assert np.array_equal(boxed, free)
 
 
 def test_text_that_cannot_fit_is_all_drawn_and_reported(start):
@@ -178,7 +179,8 @@ def test_text_longer_than_a_texture_is_sharp_all_along(draw):
 
 
 def test_text_of_more_pixels_than_a_texture_still_shows(draw):
-    picture = draw("\n".join(["■" * 30] * 30), font_size=200, anchor="bottom_right", position=[0, 0])
+    picture = draw("\n".join(["■" * 30] * 30), font_size=200, anchor="bottom_right",
+                   position=[0, 0])
     assert_near(extent(picture[-200:, -200:, 0] > 127),
                 extent(draw("■")[-200:, -200:, 0] > 127), 3)
 

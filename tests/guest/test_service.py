@@ -185,7 +185,8 @@ def test_model_is_imported_in_the_sandbox_and_then_comes_from_the_cache(kiosk):
 
 def test_a_new_font_is_found_in_the_sandbox_without_noise(kiosk):
     """Nothing runs fc-cache, so the daemon has to scan the folder and keep a cache of its own."""
-    font = shutil.copy("/usr/share/fonts/truetype/noto/NotoSansThai-Regular.ttf", kiosk.guest.folder)
+    font = shutil.copy("/usr/share/fonts/truetype/noto/NotoSansThai-Regular.ttf",
+                       kiosk.guest.folder)
     kiosk.run(f"install -D -m 644 -t /usr/local/share/fonts '{font}'")
     kiosk.write_config(BACKDROP.format("#000") + "[overlay t]\ntext = ยินดีต้อนรับ\nsize = 120 90")
     kiosk.run("ringctl reload")

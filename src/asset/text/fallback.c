@@ -194,14 +194,20 @@ static const struct font *choose(struct chooser *chooser, struct cluster cluster
 	return choose_installed(chooser, cluster);
 }
 
+static bool continues(const struct font_run *run, const char *text, int start,
+                      const struct font *font)
+{
+	return run->font == font &&
+	       start - run->start < (text[start - 1] == ' ' ? LONG_RUN : 2 * LONG_RUN);
+}
+
 static void add_run(struct font_runs *runs, struct cluster cluster, const struct font *font)
 {
 	const int start = (int)(cluster.start - runs->text), end = (int)(cluster.end - runs->text);
-	struct font_run *last = runs->all.count ? &runs->all.items[runs->all.count - 1] : NULL;
+	const int last = runs->all.count - 1;
 
-	if (last && last->font == font &&
-	    start - last->start < (cluster.start[-1] == ' ' ? LONG_RUN : 2 * LONG_RUN))
-		last->end = end;
+	if (last >= 0 && continues(&runs->all.items[last], runs->text, start, font))
+		runs->all.items[last].end = end;
 	else
 		array_append(&runs->all, (struct font_run){start, end, font});
 }
@@ -256,6 +262,7 @@ static bool cut_runs(struct font_runs *runs, const char *text, const struct font
 	struct error unreported;
 	struct chooser chooser = {runs, font_default(&unreported), dry};
 
+	g_assert(chooser.standard);
 	*runs = (struct font_runs){without_controls(text), own ?: chooser.standard};
 	const struct cluster whole = {runs->text, strchr(runs->text, '\0')};
 	if (whole.end - whole.start < LONG_RUN && maps_each(runs->own, whole) && !has_emoji(whole))

@@ -11,7 +11,7 @@ struct disc {
 static struct disc disc_create(float radius)
 {
 	const int reach = (int)ceilf(radius), side = 2 * reach + 1;
-	const struct disc disc = {reach, g_new(int16_t, (size_t)side * side)};
+	const struct disc disc = {reach, g_new0(int16_t, (size_t)side * side)};
 
 	for (int y = -reach; y <= reach; y++)
 		for (int x = -reach; x <= reach; x++)

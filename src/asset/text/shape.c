@@ -7,7 +7,7 @@
 enum { FARTHEST = 1 << 22 }; /* in pixels, whatever a font claims */
 
 struct line {
-	int first, end; /* among the glyphs */
+	int end; /* the index of the first glyph after it */
 	int width, ascent, descent;
 };
 
@@ -102,8 +102,7 @@ static int64_t add_run(struct shaper *shaper, const PangoGlyphItem *run, struct 
 static void add_line(struct shaper *shaper, const PangoLayoutLine *broken)
 {
 	struct shaped_text *shaped = &shaper->shaped;
-	struct line line = {shaped->glyphs.count,
-	                    .ascent = font_ascent(shaper->runs->own, shaped->pixels),
+	struct line line = {.ascent = font_ascent(shaper->runs->own, shaped->pixels),
 	                    .descent = font_descent(shaper->runs->own, shaped->pixels)};
 	int64_t pen = 0;
 
@@ -120,13 +119,14 @@ static void add_line(struct shaper *shaper, const PangoLayoutLine *broken)
 static void stack_lines(struct shaper *shaper)
 {
 	struct shaped_text *shaped = &shaper->shaped;
+	struct placed_glyph *glyph = shaped->glyphs.items;
 	int top = 0;
 
 	array_for_each(line, &shaper->lines) {
 		const int left = (shaped->size.width - line->width) * (int)shaper->align / 2;
-		for (int i = line->first; i < line->end; i++) {
-			shaped->glyphs.items[i].x += left;
-			shaped->glyphs.items[i].y += top + line->ascent;
+		for (; glyph && glyph < shaped->glyphs.items + line->end; glyph++) {
+			glyph->x += left;
+			glyph->y += top + line->ascent;
 		}
 		top = MIN(top + line->ascent + line->descent, FARTHEST);
 	}
@@ -176,7 +176,7 @@ static void shrink_to_fit(struct shaper *shaper, int pixels, int height)
  * less than one. */
 static void fit_room(struct shaper *shaper, int pixels)
 {
-	const int line = shaper->lines.items[0].ascent + shaper->lines.items[0].descent;
+	const int line = shaper->shaped.size.height / MAX(shaper->lines.count, 1);
 	const int height = MAX(shaper->room.height, line);
 	const bool wrapped = pango_layout_is_wrapped(shaper->layout);
 
