@@ -247,6 +247,8 @@ const struct option_spec option_table[] = {
 	{FIGURE, "stale_text", OPTION_TEXT, AT(stale.text), "NO DATA", .help = "Its label while it is stale."},
 	{FIGURE, "color", OPTION_RGBA, AT(color), "#d8d4cc",
 		.help = "The boxer's kit or a mannequin's body. If given, it tints a model's own colours."},
+	{FIGURE, "kit_color", OPTION_RGBA, AT(color), NULL,
+		.help = "This sets color for the boxer or a mannequin alone, and never tints a model."},
 	{FIGURE, "skin_color", OPTION_COLOR, AT(material.skin_color), "#c68e6a", .help = "The boxer's skin."},
 
 	{DRAWN, "back_color", OPTION_OPTIONAL_COLOR, AT(material.back_color), "none",
@@ -256,7 +258,7 @@ const struct option_spec option_table[] = {
 		"From invisible to solid.", RANGE(0, 1)},
 	{DRAWN, "blend", OPTION_CHOICE, AT(material.blend), "auto",
 		"auto is normal if the opacity or the texture lets light through. Blended things are drawn "
-		"last, far to near, and cast no shadow.", .choices = blends},
+		"last, far to near. One with a mode other than auto or off casts no shadow.", .choices = blends},
 	{DRAWN, "emission", OPTION_COLOR, AT(material.emission), "#000000",
 		.help = "Light of its own, added to a lit colour."},
 	{DRAWN, "texture", OPTION_PATH, AT(paths[FILE_IMAGE]), "none",

@@ -38,14 +38,32 @@ static void take_texture(struct material *material, const struct section *sectio
 		material->filter = coating->filter;
 }
 
-/* A colour from an earlier layer, such as the kit of the boxer whose place a model takes, was not
- * meant for that model. */
+/* Returns 0 for the config and all that it includes, 1 for --set and 2 for the socket. */
+static int layer_of(const struct assignment *assignment)
+{
+	if (!assignment->origin.file)
+		return 2;
+	return assignment->origin.line == 0;
+}
+
+/* A colour from an earlier layer was meant for what the model has replaced. */
 static bool is_tinted(const struct section *section)
 {
 	const struct assignment *color = section_assignment(section, "color");
-	const struct assignment *model = section_assignment(section, "model");
-	return section_gives(section, "color") &&
-	       (color > model || color->origin.file == model->origin.file);
+	const struct assignment *kit = section_assignment(section, "kit_color");
+
+	return section_gives(section, "color") && !(kit && kit > color) &&
+	       layer_of(color) >= layer_of(section_assignment(section, "model"));
+}
+
+vec4s section_color(const struct section *section)
+{
+	const struct model *model = section_is_figure(section) ? section_model(section) : NULL;
+	const vec4s color = section->values.color;
+
+	return model && model->coatings.count > 0 && !is_tinted(section)
+	           ? glms_vec4(GLMS_VEC3_ONE, color.w)
+	           : color;
 }
 
 /* The file has its way in all that the section leaves unsaid. */

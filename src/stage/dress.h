@@ -27,3 +27,6 @@ void dress_rest(struct exhibit *exhibit, int node, struct transform rest, unsign
 
 /* With its texture and its shader. It borrows from the section. */
 struct material section_material(const struct section *section);
+
+/* Returns the colour that a section shows, which is white for a model that it does not tint. */
+vec4s section_color(const struct section *section);

@@ -40,6 +40,7 @@ struct scratch {
 static void scratch_init(struct scratch *scratch, const struct section *section)
 {
 	scratch->values = section->values;
+	scratch->values.color = section_color(section);
 	if (section->values.material.uniforms) {
 		scratch->uniforms = *section->values.material.uniforms;
 		scratch->values.material.uniforms = &scratch->uniforms;

@@ -5,7 +5,7 @@ import pytest
 
 from geometry import assert_near, turn
 from gltf_writer import Gltf, unlit
-from harness import decode, run
+from harness import decode, render, run
 from rigs import FRAME_TIME, Export
 from scenes import BLUE, CAMERA, RED, WHITE, centre, section
 
@@ -244,15 +244,42 @@ def test_a_humanoid_takes_a_boxers_place_in_the_default_scene(show, tmp_path):
     assert daemon.ask("get", node="red/left_glove")["name"] == "red/mixamorig:LeftHand"
 
 
-def test_a_colour_tints_only_a_model_that_it_was_meant_for(show, tmp_path):
+@pytest.fixture
+def white_card(tmp_path):
     file = Gltf()
     file.node(mesh=file.mesh(file.quad(-1, -1, 2, 2, z=-2,
                                        material=file.add("materials", **unlit()))))
-    glb = file.save(tmp_path / "white.glb")
-    assert centre(show(CAMERA + section("node it", color="#ff0000", model=glb)).picture()) == RED
+    return file.save(tmp_path / "white.glb")
+
+
+def test_a_colour_tints_only_a_model_that_it_was_meant_for(show, white_card):
+    assert centre(show(CAMERA + section("node it", color="#ff0000", model=white_card)).picture()) == RED
 
     daemon = show(CAMERA + section("node it", color="#ff0000"))
-    daemon.ctl("set", "node it", f"model={glb}")
+    daemon.ctl("set", "node it", f"model={white_card}")
     assert centre(daemon.picture()) == WHITE
     daemon.set("node it", color="#0000ff")
     assert centre(daemon.picture()) == BLUE
+
+
+@pytest.mark.parametrize("key, expected", [("color", RED), ("kit_color", WHITE)])
+def test_a_tint_does_not_depend_on_the_file_that_holds_its_keys(show, tmp_path, white_card, key,
+                                                                expected):
+    color = section("figure it", **{key: "#ff0000"})
+    model = section("figure it", model=white_card, scale=1)
+    for first, second in (color, model), (model, color):
+        (tmp_path / "base.ini").write_text(first)
+        for scene in first + second, f"include = {tmp_path / 'base.ini'}\n" + second:
+            assert centre(show(scene + CAMERA).picture()) == expected
+
+
+def test_a_model_in_a_boxers_place_is_untinted_and_eases_from_its_own_colours(tmp_path, white_card):
+    (tmp_path / "scene.ini").write_text(
+        "include = boxing\n" + section("fog", mode="off") + section("camera", deg=(0, 0, 0))
+        + section("figure red", model=white_card, scale=1, idle="none", anchor="none",
+                  parent="camera", position=(0, 0, 0), deg=(0, 0, 0), depth_test=False))
+    tint = {"at": 1, "cmd": "set", "section": "figure red", "values": {"color": "#00f"}, "over": 2}
+    for seconds, expected in (0, WHITE), (2, (128, 128, 255)), (3, BLUE):
+        picture = render("--config", tmp_path / "scene.ini", "--set", "display.size=32x32",
+                         "--time", seconds, script=[tint])
+        assert_near(centre(picture), expected, 1)
