@@ -146,7 +146,10 @@ struct bounds casters_focus(const struct queue *queue, vec3s direction, vec3s ey
 		if (item == floor || !bounds_meet(item->bounds, (struct bounds){eye, eye}, reach))
 			continue;
 
-		const float weight = weight_in_view(item, direction, scene, eye, view);
+		/* The nearest caster always counts, or the focus could shrink to a point. */
+		const float weight = item == nearest || nearest == floor
+		                         ? 1
+		                         : weight_in_view(item, direction, scene, eye, view);
 		const struct bounds box = shrunk(item->bounds, bounds_centre(nearest->bounds), weight);
 		if (item->casts)
 			casters = bounds_merge(casters, box);

@@ -275,9 +275,9 @@ def test_a_tint_does_not_depend_on_the_file_that_holds_its_keys(show, tmp_path, 
 
 def test_a_model_in_a_boxers_place_is_untinted_and_eases_from_its_own_colours(tmp_path, white_card):
     (tmp_path / "scene.ini").write_text(
-        "include = boxing\n" + section("fog", mode="off") + section("camera", deg=(0, 0, 0))
-        + section("figure red", model=white_card, scale=1, idle="none", anchor="none",
-                  parent="camera", position=(0, 0, 0), deg=(0, 0, 0), depth_test=False))
+        "include = boxing\n" + section("fog", mode="off")
+        + section("figure red", model=white_card, scale=0.1, idle="none", anchor="none",
+                  parent="camera", position="0 0 0", deg="0 0 0"))
     tint = {"at": 1, "cmd": "set", "section": "figure red", "values": {"color": "#00f"}, "over": 2}
     for seconds, expected in (0, WHITE), (2, (128, 128, 255)), (3, BLUE):
         picture = render("--config", tmp_path / "scene.ini", "--set", "display.size=32x32",
