@@ -2,13 +2,13 @@
 // SHADOW is 1 if the first sun casts shadows, and 2 if the first lamp does. AMBIENT, GLOWS and
 // EMITS are 0 where that light is black.
 //
-// Where it gives the same picture, work moves from pixels to vertices: with EARLY_LIGHT that of the
-// ambient light and of the suns that cast no shadow, and with EARLY_COLOR all of it.
+// Where it gives the same picture, work moves from pixels to vertices: with VERTEX_LIGHTING that of the
+// ambient light and of the suns that cast no shadow, and with VERTEX_SHADING all of it.
 
 uniform vec3 rs_emission;
 uniform vec3 rs_ambient[2]; // half way between below and above, and from there to above
-#if SUNS > 0
-uniform vec4 rs_suns[2 * SUNS]; // the way to the light; its colour
+#if DIRECTIONALS > 0
+uniform vec4 rs_directionals[2 * DIRECTIONALS]; // the way to the light; its colour
 #endif
 
 // With the glow, which is light of the paint's own colour.

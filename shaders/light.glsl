@@ -78,8 +78,8 @@ float rs_unshadowed()
 
 #if LIT
 uniform vec3 rs_eye;
-#if LAMPS > 0
-uniform vec4 rs_lamps[3 * LAMPS]; // its place; its colour; its cone, as a ramp over the cosine
+#if PUNCTUALS > 0
+uniform vec4 rs_punctuals[3 * PUNCTUALS]; // its place; its colour; its cone, as a ramp over the cosine
 #endif
 
 // Lambert, and a Blinn-Phong highlight that is brighter the tighter it is.
@@ -98,38 +98,38 @@ vec3 rs_reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light, float reac
 // registers from five on, and skips the draw. This makes each light wait for the one before.
 vec3 rs_after(vec3 color)
 {
-	return SUNS + LAMPS > 3 ? min(color, 0.0) : vec3(0.0);
+	return DIRECTIONALS + PUNCTUALS > 3 ? min(color, 0.0) : vec3(0.0);
 }
 
-#if SUNS > 0
-vec3 rs_add_sun(vec3 color, int i, vec3 base, vec3 normal, vec3 to_eye)
+#if DIRECTIONALS > 0
+vec3 rs_add_directional(vec3 color, int i, vec3 base, vec3 normal, vec3 to_eye)
 {
-	if (EARLY_LIGHT == 1 && !(SHADOW == 1 && i == 0))
+	if (VERTEX_LIGHTING == 1 && !(SHADOW == 1 && i == 0))
 		return color;
 
 	float reach = SHADOW == 1 && i == 0 ? rs_unshadowed() : 1.0;
-	vec3 to_light = rs_suns[2 * i].xyz + rs_after(color);
-	return color + rs_suns[2 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light, reach);
+	vec3 to_light = rs_directionals[2 * i].xyz + rs_after(color);
+	return color + rs_directionals[2 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light, reach);
 }
 #endif
 
-#if LAMPS > 0
-vec3 rs_add_lamp(vec3 color, int i, vec3 base, vec3 normal, vec3 to_eye)
+#if PUNCTUALS > 0
+vec3 rs_add_punctual(vec3 color, int i, vec3 base, vec3 normal, vec3 to_eye)
 {
-	vec3 to_light = rs_lamps[3 * i].xyz + rs_after(color) - rs_v_world;
+	vec3 to_light = rs_punctuals[3 * i].xyz + rs_after(color) - rs_v_world;
 	float nearness = inversesqrt(max(dot(to_light, to_light), 1e-8));
 	to_light *= nearness;
 
-	float reach = smoothstep(0.0, 1.0, dot(rs_lamps[3 * i + 2], vec4(to_light, 1.0)));
+	float reach = smoothstep(0.0, 1.0, dot(rs_punctuals[3 * i + 2], vec4(to_light, 1.0)));
 	reach *= nearness * nearness * (SHADOW == 2 && i == 0 ? rs_unshadowed() : 1.0);
-	return color + rs_lamps[3 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light, reach);
+	return color + rs_punctuals[3 * i + 1].rgb * rs_reflected(base, normal, to_eye, to_light, reach);
 }
 #endif
 
 vec3 rs_shade(vec3 base, vec3 emission)
 {
 	vec3 to_eye = normalize(rs_eye - rs_v_world);
-#if EARLY_LIGHT
+#if VERTEX_LIGHTING
 	vec3 normal = rs_v_normal;
 	vec3 color = base * rs_v_light + emission;
 #else
@@ -139,10 +139,10 @@ vec3 rs_shade(vec3 base, vec3 emission)
 
 	// The renderer unrolls these, because Mesa leaves a long loop rolled. VC4 would then fetch each
 	// uniform through a texture unit, and the kernel refuses a texture lookup after such a fetch.
-#define rs_sun_step(i) color = rs_add_sun(color, i, base, normal, to_eye);
-#define rs_lamp_step(i) color = rs_add_lamp(color, i, base, normal, to_eye);
-	rs_for_each_sun(rs_sun_step)
-	rs_for_each_lamp(rs_lamp_step)
+#define rs_directional_step(i) color = rs_add_directional(color, i, base, normal, to_eye);
+#define rs_punctual_step(i) color = rs_add_punctual(color, i, base, normal, to_eye);
+	rs_for_each_directional(rs_directional_step)
+	rs_for_each_punctual(rs_punctual_step)
 	return min(color, 1.0);
 }
 #endif

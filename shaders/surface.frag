@@ -31,7 +31,7 @@ vec3 rs_surface_color(vec3 texel)
 {
 #if PLAIN
 	return rs_plain_color.rgb;
-#elif EARLY_COLOR
+#elif VERTEX_SHADING
 	return rs_v_color;
 #else
 	vec3 color = TWO_SIDED == 0 || gl_FrontFacing ? rs_front : rs_back;
@@ -58,7 +58,7 @@ void main()
 	// Mipmaps fade hair and wires to below the cut, so a finer level has its say too.
 	texel.a = max(texel.a, texture2D(rs_texture, rs_v_uv, -2.0).a);
 #endif
-	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (FAINT == 1 ? rs_v_alpha : 1.0);
+	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (VERTEX_ALPHA == 1 ? rs_v_alpha : 1.0);
 	vec4 color = vec4(rs_surface_color(texel.rgb),
 	                  PLAIN == 1 ? rs_plain_color.a : rs_alpha.x * (CUTOUT == 1 ? 1.0 : alpha));
 #if FRAGMENT_HOOK && !PLAIN

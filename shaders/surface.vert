@@ -3,7 +3,7 @@
 
 attribute vec3 rs_a_normal; // for a stroke, its other end
 attribute vec4 rs_a_color;  // linear
-attribute vec4 rs_a_finish; // tint, skin, gloss, glow
+attribute vec4 rs_a_params; // tint, skin, gloss, glow
 attribute vec2 rs_a_uv;     // for a stroke, half widths across it and along it
 
 uniform mat4 rs_clip_from_world;
@@ -14,7 +14,7 @@ uniform vec3 rs_material;  // gloss, -1 if clockwise faces are the fronts, half 
 uniform vec4 rs_mapping;   // of the texture: repeats and offset
 uniform mat4 rs_shadow_from_world; // to texels and depth
 uniform vec4 rs_shadow_light; // a place or, with w = 0, a direction
-uniform vec2 rs_shadow_lift;  // a fixed distance, and one for each metre from the light
+uniform vec2 rs_shadow_normal_bias;  // a fixed distance, and one for each metre from the light
 
 #if STROKE
 vec4 rs_widen(vec4 here, vec4 there)
@@ -36,13 +36,13 @@ vec4 rs_widen(vec4 here, vec4 there)
 }
 #endif
 
-#if EARLY_LIGHT
-vec3 rs_early_light(vec3 normal)
+#if VERTEX_LIGHTING
+vec3 rs_vertex_light(vec3 normal)
 {
 	vec3 light = rs_ambient_on(normal);
-#if SUNS > 0
-	for (int i = int(SHADOW == 1); i < SUNS; i++)
-		light += rs_suns[2 * i + 1].rgb * max(dot(normal, rs_suns[2 * i].xyz), 0.0);
+#if DIRECTIONALS > 0
+	for (int i = int(SHADOW == 1); i < DIRECTIONALS; i++)
+		light += rs_directionals[2 * i + 1].rgb * max(dot(normal, rs_directionals[2 * i].xyz), 0.0);
 #endif
 	return light;
 }
@@ -73,32 +73,32 @@ void main()
 
 #if PLAIN
 	gl_Position.xy += rs_pixel.zw * gl_Position.w;
-#elif !ONE_PAINT
-	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_finish.y);
-	rs_front = color * mix(vec3(1.0), rs_colors[0], rs_a_finish.x);
-	rs_back = color * mix(vec3(1.0), rs_colors[1], rs_a_finish.x);
-	rs_gloss = max(rs_a_finish.z, rs_material.x);
-	rs_glow = rs_a_finish.w;
+#elif !UNIFORM_VERTEX_COLOR
+	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_params.y);
+	rs_front = color * mix(vec3(1.0), rs_colors[0], rs_a_params.x);
+	rs_back = color * mix(vec3(1.0), rs_colors[1], rs_a_params.x);
+	rs_gloss = max(rs_a_params.z, rs_material.x);
+	rs_glow = rs_a_params.w;
 #endif
 
 #if LIT
 	normal = normalize(rs_place_normal(rows, normal));
 	rs_v_normal = normal * rs_material.y;
 #endif
-#if EARLY_LIGHT
-	rs_v_light = rs_early_light(rs_v_normal);
+#if VERTEX_LIGHTING
+	rs_v_light = rs_vertex_light(rs_v_normal);
 #endif
-#if EARLY_COLOR && LIT
+#if VERTEX_SHADING && LIT
 	rs_v_color = rs_to_srgb(min(rs_front * rs_v_light + rs_emitted(), 1.0));
-#elif EARLY_COLOR
+#elif VERTEX_SHADING
 	rs_v_color = rs_to_srgb(rs_front);
 #endif
 
 #if SHADOW
 	// Looked up a little off the surface, on its lit side, so that it does not shadow itself.
 	vec3 to_light = rs_shadow_light.xyz - world.xyz * rs_shadow_light.w;
-	float lift = rs_shadow_lift.x + rs_shadow_lift.y * (rs_shadow_from_world * world).w;
+	float normal_bias = rs_shadow_normal_bias.x + rs_shadow_normal_bias.y * (rs_shadow_from_world * world).w;
 	float side = dot(normal, to_light) < 0.0 ? -1.0 : 1.0;
-	rs_v_shadow = rs_shadow_from_world * vec4(world.xyz + normal * lift * side, 1.0);
+	rs_v_shadow = rs_shadow_from_world * vec4(world.xyz + normal * normal_bias * side, 1.0);
 #endif
 }

@@ -12,8 +12,8 @@ varying vec4 rs_v_shadow;
 // A trial draw must reach its pixel, so then a user's shader neither moves it nor discards it.
 uniform bool rs_on_trial;
 
-// The paint, which ONE_PAINT says is the same all over the mesh.
-#if ONE_PAINT
+// The paint, which UNIFORM_VERTEX_COLOR says is the same all over the mesh.
+#if UNIFORM_VERTEX_COLOR
 uniform vec3 rs_front, rs_back;
 uniform float rs_gloss, rs_glow;
 #else

@@ -8,6 +8,7 @@ cmocka = dependency(
 )
 
 unit_tests = {
+  'engine': core_dep,
   'frame_clock': output_dep,
   'governor': output_dep,
   'hull': core_dep,
@@ -16,7 +17,6 @@ unit_tests = {
   'projection': core_dep,
   'removal': core_dep,
   'shaping': core_dep,
-  'stage': core_dep,
   'sweep': core_dep,
   'text': core_dep,
   'ticks': core_dep,

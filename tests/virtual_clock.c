@@ -7,22 +7,22 @@
 #include <stdio.h>
 
 #include "control/call.h"
+#include "engine/name_lookup.h"
 #include "protocol/script.h"
-#include "stage/lookup.h"
-#include "state/format.h"
+#include "record/format.h"
 
-static void print_event(const struct happening *happening, void *data)
+static void print_event(const struct scene_event *scene_event, void *data)
 {
-	printf("{\"event\":\"%s\",\"time\":%.9f,\"figure\":\"%s\"}\n", event_names[happening->kind],
-	       to_seconds(happening->time), happening->nodes[0]);
+	printf("{\"event\":\"%s\",\"time\":%.9f,\"figure\":\"%s\"}\n", event_names[scene_event->kind],
+	       to_seconds(scene_event->time), scene_event->nodes[0]);
 }
 
 /* Cheaper than `list`, for tests that look thousands of times. */
-static void put_places(json_object *reply, struct stage *stage, const char *name)
+static void put_places(json_object *reply, struct engine *engine, const char *name)
 {
 	struct error error;
-	const struct figure *figure = lookup_figure(stage->exhibit, name, &error);
-	const struct scene *scene = stage_posed(stage);
+	const struct figure *figure = lookup_figure(engine->world, name, &error);
+	const struct scene *scene = engine_posed(engine);
 	json_object *places = json_put_object(reply, "places");
 
 	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++) {
@@ -33,21 +33,21 @@ static void put_places(json_object *reply, struct stage *stage, const char *name
 	}
 }
 
-static void answer(struct stage *stage, struct call *call)
+static void answer(struct engine *engine, struct call *call)
 {
 	const char *watched = json_string(call->request.json, "look");
 	if (watched) {
-		put_places(call_reply(call), stage, watched);
-	} else if (call_run(call, stage) == NEED_FILES) {
+		put_places(call_reply(call), engine, watched);
+	} else if (call_run(call, engine) == NEED_FILES) {
 		call_load(call);
-		call_run(call, stage);
+		call_run(call, engine);
 	}
-	stage_posed(stage);
+	engine_posed(engine);
 
 	if (call->need == NEED_STATUS)
-		json_put(call_reply(call), "live", json_object_new_boolean(stage_is_live(stage)));
-	if (call->need == NEED_TAPE) {
-		struct snapshot *snapshot = snapshot_take(stage);
+		json_put(call_reply(call), "live", json_object_new_boolean(engine_is_live(engine)));
+	if (call->need == NEED_LIVE_RECORDING) {
+		struct snapshot *snapshot = snapshot_take(engine);
 		struct message state = state_write(snapshot, 0);
 		json_put(call_reply(call), "restore", json_object_get(state.json));
 		message_finish(&state);
@@ -61,20 +61,20 @@ int main(int argc, char **argv)
 {
 	const struct source source = {argv[1]};
 	struct error error = {0};
-	struct stage *stage = stage_create(&source, &error);
-	struct script *script = stage ? script_open("-", &error) : NULL;
+	struct engine *engine = engine_create(&source, &error);
+	struct script *script = engine ? script_open("-", &error) : NULL;
 	struct message request = {0};
 	nanoseconds at = 0;
 
 	while (script && script_next(script, &request, &at, &error) == SCRIPT_REQUEST) {
 		struct call call = {request};
-		stage->listener = print_event;
-		stage_set_time(stage, at);
-		answer(stage, &call);
+		engine->listener = print_event;
+		engine_set_time(engine, at);
+		answer(engine, &call);
 		call_finish(&call);
 	}
 	script_close(script);
-	stage_destroy(stage);
+	engine_destroy(engine);
 	fputs(error.message, stderr);
 	return error.code != ERROR_NONE;
 }

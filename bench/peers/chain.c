@@ -1,6 +1,6 @@
 /* Usage: chain ringside|cglm PARENTS. Local transforms to world matrices, for the tree in a file of
  * 32-bit parents. Both ways must first agree. */
-#include "math/chain.h"
+#include "math/matrix_chain.h"
 #include "rounds.h"
 
 struct tree {

@@ -61,7 +61,7 @@ struct values {
 	struct placement placement;
 	vec3s spin;
 	bool visible;
-	struct lens lens;
+	struct projection projection;
 	struct light light;
 	struct material material;
 	vec4s color; /* for the material, whose opacity its alpha multiplies */

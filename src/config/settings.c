@@ -7,7 +7,7 @@
 struct settings *settings_create(void)
 {
 	struct settings *settings = g_new0(struct settings, 1);
-	settings->ticket_by_title = g_hash_table_new(g_str_hash, g_str_equal);
+	settings->id_by_title = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (enum section_kind kind = 0; !section_kind_is_named(kind); kind++)
 		settings_reset(settings, kind);
@@ -35,7 +35,7 @@ void settings_destroy(struct settings *settings)
 {
 	if (!settings)
 		return;
-	g_hash_table_unref(settings->ticket_by_title);
+	g_hash_table_unref(settings->id_by_title);
 	array_for_each(section, &settings->sections)
 		section_unref(*section);
 	g_free(settings->sections.items);
@@ -49,30 +49,29 @@ static int compare_tickets(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-int settings_ticket(const struct settings *settings, const char *title)
+int settings_id_of(const struct settings *settings, const char *title)
 {
-	return GPOINTER_TO_INT(g_hash_table_lookup(settings->ticket_by_title, title)) - 1;
+	return GPOINTER_TO_INT(g_hash_table_lookup(settings->id_by_title, title)) - 1;
 }
 
-static int index_of_ticket(const struct settings *settings, int ticket)
+static int index_of_id(const struct settings *settings, int id)
 {
 	const int *tickets = settings->tickets.items, count = settings->tickets.count;
 
-	if (ticket < 0 || (ticket < count && tickets[ticket] == ticket))
-		return ticket;
+	if (id < 0 || (id < count && tickets[id] == id))
+		return id;
 	g_assert(tickets);
-	return (int)((const int *)bsearch(&ticket, tickets, count, sizeof(int), compare_tickets) -
-	             tickets);
+	return (int)((const int *)bsearch(&id, tickets, count, sizeof(int), compare_tickets) - tickets);
 }
 
-struct section *settings_by_ticket(const struct settings *settings, int ticket)
+struct section *settings_by_id(const struct settings *settings, int id)
 {
-	return settings->sections.items[index_of_ticket(settings, ticket)];
+	return settings->sections.items[index_of_id(settings, id)];
 }
 
 int settings_index(const struct settings *settings, const char *title)
 {
-	return index_of_ticket(settings, settings_ticket(settings, title));
+	return index_of_id(settings, settings_id_of(settings, title));
 }
 
 struct section *settings_find(const struct settings *settings, const char *title)
@@ -106,7 +105,7 @@ void settings_put(struct settings *settings, struct section *section)
 	}
 	g_assert(settings->sections.items);
 
-	g_hash_table_replace(settings->ticket_by_title, section->title,
+	g_hash_table_replace(settings->id_by_title, section->title,
 	                     GINT_TO_POINTER(settings->tickets.items[index] + 1));
 	section_unref(settings->sections.items[index]);
 	settings->sections.items[index] = section;
@@ -125,7 +124,7 @@ void settings_remove(struct settings *settings, const char *title)
 	const int index = settings_index(settings, title);
 	struct section *section = settings->sections.items[index];
 
-	g_hash_table_remove(settings->ticket_by_title, title);
+	g_hash_table_remove(settings->id_by_title, title);
 	array_remove(&settings->sections, index);
 	array_remove(&settings->tickets, index);
 	section_unref(section);

@@ -6,7 +6,7 @@
 struct settings {
 	ARRAY(struct section *) sections; /* references; section K is the one of unnamed kind K */
 	ARRAY(int) tickets; /* one for each, rising; unlike an index, it outlasts a removal */
-	GHashTable *ticket_by_title;
+	GHashTable *id_by_title;
 	const char *folder;        /* interned; the config file's, or NULL for a built-in scene */
 	ARRAY(const char *) files; /* interned; the paths of those read that were not empty */
 };
@@ -25,8 +25,8 @@ int settings_index(const struct settings *settings, const char *title);
 struct section *settings_find(const struct settings *settings, const char *title);
 
 /* The ticket of a section, or -1; and the section that has a ticket. */
-int settings_ticket(const struct settings *settings, const char *title);
-struct section *settings_by_ticket(const struct settings *settings, int ticket);
+int settings_id_of(const struct settings *settings, const char *title);
+struct section *settings_by_id(const struct settings *settings, int id);
 
 /* The camera, light, node or figure of that name, or NULL. */
 struct section *settings_find_node(const struct settings *settings, const char *name);

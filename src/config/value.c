@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "config/parse.h"
+#include "config/parse_value.h"
 
 /* What a value points to, and so what copying and freeing it take. */
 enum holding { HOLDS_NOTHING, HOLDS_STRING, HOLDS_LIST, HOLDS_BYTES, HOLDS_UNIFORMS };
@@ -157,7 +157,7 @@ int value_numbers(const struct option_spec *option, const char *key, struct valu
 	case OPTION_RGBA:
 		return (int)(option->size / sizeof(float));
 	case OPTION_FIELD_OF_VIEW:
-		return values->lens.fov.vertical == option->variant;
+		return values->projection.fov.vertical == option->variant;
 	case OPTION_PLANES:
 		return 4 * values->render.planes.count;
 	case OPTION_OPTIONAL_COLOR:

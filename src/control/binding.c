@@ -5,7 +5,7 @@
 
 #include "base/limit.h"
 #include "control/handlers.h"
-#include "stage/lookup.h"
+#include "engine/name_lookup.h"
 
 /* A packed rotation is read as it lies. */
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(versors) == 16);
@@ -60,10 +60,10 @@ static int by_node(const void *a, const void *b, void *nodes)
 	return ((const int *)nodes)[*(const int *)a] - ((const int *)nodes)[*(const int *)b];
 }
 
-static int find_turnable(const struct exhibit *exhibit, const char *name, struct error *error)
+static int find_turnable(const struct world *world, const char *name, struct error *error)
 {
-	const int node = lookup_node(exhibit, name, error);
-	if (node == NO_NODE || !motion_is_weight(&exhibit->motion, &exhibit->scene, node))
+	const int node = lookup_node(world, name, error);
+	if (node == NO_NODE || !motion_is_weight(&world->motion, &world->scene, node))
 		return node;
 
 	error_set(error, ERROR_BAD_VALUE, "'%.200s' is a morph, which takes a weight and no rotation",
@@ -71,14 +71,14 @@ static int find_turnable(const struct exhibit *exhibit, const char *name, struct
 	return NO_NODE;
 }
 
-static bool sort_nodes(struct binding *binding, const struct exhibit *exhibit, struct error *error)
+static bool sort_nodes(struct binding *binding, const struct world *world, struct error *error)
 {
 	g_autofree int *nodes = g_new(int, binding->count);
 	int *places = binding->places;
 
 	for (int i = 0; i < binding->count; i++) {
 		places[i] = i;
-		nodes[i] = find_turnable(exhibit, binding->names[i], error);
+		nodes[i] = find_turnable(world, binding->names[i], error);
 		if (nodes[i] == NO_NODE)
 			return false;
 	}
@@ -93,9 +93,9 @@ static bool sort_nodes(struct binding *binding, const struct exhibit *exhibit, s
 }
 
 /* A run's first node speaks for it, so each that may free a figure's anchor begins one. */
-static bool begins_run(const struct exhibit *exhibit, int node, int previous)
+static bool begins_run(const struct world *world, int node, int previous)
 {
-	const struct figure *figure = motion_figure_of(&exhibit->motion, &exhibit->scene, node);
+	const struct figure *figure = motion_figure_of(&world->motion, &world->scene, node);
 	if (!figure)
 		return true;
 
@@ -104,33 +104,33 @@ static bool begins_run(const struct exhibit *exhibit, int node, int previous)
 	return previous <= figure->node || node <= figure_joint_node(figure, pelvis);
 }
 
-static void divide_into_runs(struct binding *binding, const struct exhibit *exhibit)
+static void divide_into_runs(struct binding *binding, const struct world *world)
 {
 	binding->runs.count = 0;
 	for (int i = 0; i < binding->count; i++) {
 		const int node = binding->nodes[i];
 		const struct turns turns = {&binding->nodes[i], &binding->rotations[i],
 		                            &binding->spaces[i]};
-		if (i == 0 || begins_run(exhibit, node, binding->nodes[i - 1]))
+		if (i == 0 || begins_run(world, node, binding->nodes[i - 1]))
 			array_append(&binding->runs,
 			             (struct node_pose){node, SPACE_LOCAL, {PART_ROTATION}, turns});
 
 		struct node_pose *run = &binding->runs.items[binding->runs.count - 1];
-		binding->spaces[i] = pose_default_space(exhibit, binding->names[binding->places[i]], node);
+		binding->spaces[i] = pose_default_space(world, binding->names[binding->places[i]], node);
 		if (binding->spaces[i] == SPACE_REST)
 			run->space = SPACE_REST;
 		run->turns.count++;
 	}
 }
 
-bool binding_resolve(struct binding *binding, const struct stage *stage, struct error *error)
+bool binding_resolve(struct binding *binding, const struct engine *engine, struct error *error)
 {
-	if (binding->generation == stage->generation)
+	if (binding->generation == engine->generation)
 		return true;
-	if (!sort_nodes(binding, stage->exhibit, error))
+	if (!sort_nodes(binding, engine->world, error))
 		return false;
-	divide_into_runs(binding, stage->exhibit);
-	binding->generation = stage->generation;
+	divide_into_runs(binding, engine->world);
+	binding->generation = engine->generation;
 	return true;
 }
 

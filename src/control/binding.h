@@ -1,9 +1,9 @@
 /* What `bind` makes and the protocol calls a layout: the nodes that a packed pose turns. */
 #pragma once
 
+#include "engine/engine.h"
 #include "motion/pose.h"
 #include "protocol/json.h"
-#include "stage/stage.h"
 
 /* Counted references. The names never change, so any thread may read them. */
 struct binding {
@@ -32,7 +32,7 @@ struct binding *binding_ref(struct binding *binding);
 void binding_unref(void *binding);
 
 /* Looks the names up, unless the scene has not been rebuilt since that was last done. */
-bool binding_resolve(struct binding *binding, const struct stage *stage, struct error *error);
+bool binding_resolve(struct binding *binding, const struct engine *engine, struct error *error);
 
 /* Checks and normalises a packed pose into the rotations of a resolved binding. */
 bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error);

@@ -2,8 +2,8 @@
 
 #include "base/spool.h"
 #include "control/handlers.h"
-#include "stage/load.h"
-#include "state/format.h"
+#include "engine/load_files.h"
+#include "record/format.h"
 
 static command_handler *const handlers[COMMAND_COUNT] = {
 	[COMMAND_POSE] = handle_pose,     [COMMAND_GET] = handle_get,
@@ -25,7 +25,7 @@ void call_finish(struct call *call)
 	json_object_put(call->reply);
 	binding_unref(call->binding);
 	uploads_finish(&call->loading.uploads);
-	settings_destroy(call->loading.filed);
+	settings_destroy(call->loading.file_settings);
 	settings_destroy(call->loading.settings);
 	snapshot_unref(call->loading.snapshot);
 }
@@ -38,20 +38,20 @@ void call_refuse(struct call *call, const struct error *error)
 
 /* The quiet commands are those that stream poses. Only one that succeeds is recorded, so only that
  * may hold a framing camera back, or a replay would differ. */
-static bool handle(struct call *call, struct stage *stage, struct error *error)
+static bool handle(struct call *call, struct engine *engine, struct error *error)
 {
 	command_handler *const handler = handlers[call->command->id];
 	if (!call->command->quiet)
-		return handler(call, stage, error);
+		return handler(call, engine, error);
 
-	const struct framing held = stage_held_framing(stage);
-	if (!handler(call, stage, error))
+	const struct framing held = engine_held_framing(engine);
+	if (!handler(call, engine, error))
 		return false;
-	stage->framing = held;
+	engine->framing = held;
 	return true;
 }
 
-enum call_need call_run(struct call *call, struct stage *stage)
+enum call_need call_run(struct call *call, struct engine *engine)
 {
 	json_object *request = call->request.json;
 	struct error error;
@@ -62,31 +62,31 @@ enum call_need call_run(struct call *call, struct stage *stage)
 
 	call->command = command_of(request, &error);
 	if (!call->command || !command_check(call->command, request, &error) ||
-	    !handle(call, stage, &error))
+	    !handle(call, engine, &error))
 		call->error = error;
 	return call->need;
 }
 
-bool call_want_file(struct call *call, const struct stage *stage, enum file_kind kind,
+bool call_want_file(struct call *call, const struct engine *engine, enum file_kind kind,
                     const char *key, const char *path)
 {
 	struct uploads *uploads = &call->loading.uploads;
 
 	uploads->files[kind] = (struct wanted_file){g_strdup(path), key};
 	if (!uploads->folders)
-		uploads->folders = load_client_folders(stage->exhibit->settings);
+		uploads->folders = load_client_folders(engine->world->settings);
 	call->need = NEED_FILES;
 	return true;
 }
 
 /* The history keeps the request, so its payload leaves the heap. */
-static struct snapshot *load_state(struct message *request, const struct settings *filed,
+static struct snapshot *load_state(struct message *request, const struct settings *file_settings,
                                    struct error *error)
 {
-	const struct memory_limits limits = load_limits(filed);
+	const struct memory_limits limits = load_limits(file_settings);
 	struct snapshot *snapshot = state_read(request, &limits, error);
 
-	if (snapshot && !snapshot_load_filed(snapshot, filed, error))
+	if (snapshot && !snapshot_load_file_settings(snapshot, file_settings, error))
 		g_clear_pointer(&snapshot, snapshot_unref);
 	if (snapshot && request->payload) {
 		g_autoptr(GBytes) received = request->payload;
@@ -102,9 +102,9 @@ void call_load(struct call *call)
 	bool loaded = false;
 
 	if (loading->source)
-		loading->settings = load_settings(loading->source, loading->filed, &error);
+		loading->settings = load_settings(loading->source, loading->file_settings, &error);
 	else if (call->command->id == COMMAND_RESTORE)
-		loading->snapshot = load_state(&call->request, loading->filed, &error);
+		loading->snapshot = load_state(&call->request, loading->file_settings, &error);
 	else
 		loaded = uploads_load(&loading->uploads, &call->request, &loading->limits, &error);
 

@@ -6,20 +6,20 @@
 #include "image/picture.h"
 #include "protocol/commands.h"
 #include "protocol/wire.h"
-#include "stage/snapshot.h"
+#include "record/snapshot.h"
 
 /* What the host must do before the call is answered. */
 enum call_need {
 	NEED_NOTHING,
-	NEED_FILES,   /* call_load, on any thread, then call_run again */
-	NEED_PICTURE, /* draw `capture`, and put its facts and bytes in the reply */
-	NEED_STATUS,  /* add its own facts to the reply */
-	NEED_HISTORY, /* send the last minute as bytes */
-	NEED_TAPE,    /* follow the reply with a script of all that happens */
-	NEED_EVENTS,  /* send the kinds of event in `events` from now on */
+	NEED_FILES,          /* call_load, on any thread, then call_run again */
+	NEED_PICTURE,        /* draw `capture`, and put its facts and bytes in the reply */
+	NEED_STATUS,         /* add its own facts to the reply */
+	NEED_HISTORY,        /* send the last minute as bytes */
+	NEED_LIVE_RECORDING, /* follow the reply with a script of all that happens */
+	NEED_EVENTS,         /* send the kinds of event in `events` from now on */
 };
 
-struct capture_order {
+struct capture_request {
 	struct size size; /* zero for the presented frame */
 	enum picture_format format;
 };
@@ -27,10 +27,11 @@ struct capture_order {
 /* What a command wants read, and then what came of it. It owns all but the source. */
 struct loading {
 	const struct source *source; /* to reload; else a state or files are wanted */
-	struct settings *filed;      /* the config's, for a reload to replace or a state to lie over */
+	struct settings
+		*file_settings;          /* the config's, for a reload to replace or a state to lie over */
 	struct memory_limits limits; /* for the files */
 	struct uploads uploads;
-	unsigned ticket;
+	unsigned reload_serial;
 
 	bool done;
 	struct settings *settings;
@@ -50,7 +51,7 @@ struct call {
 	bool is_empty; /* it carried no pose, person or change, so it does not keep the screen awake */
 	enum call_need need;
 	struct loading loading;
-	struct capture_order capture;
+	struct capture_request capture;
 	unsigned events;
 };
 
@@ -60,7 +61,7 @@ void call_finish(struct call *call);
 void call_refuse(struct call *call, const struct error *error);
 
 /* Checks the request and applies it whole or not at all, at the stage's present time. */
-enum call_need call_run(struct call *call, struct stage *stage);
+enum call_need call_run(struct call *call, struct engine *engine);
 
 void call_load(struct call *call);
 

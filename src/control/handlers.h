@@ -5,7 +5,7 @@
 
 /* One that needs files is run twice, and checks everything again the second time: other clients
  * have gone on meanwhile. */
-typedef bool command_handler(struct call *call, struct stage *stage, struct error *error);
+typedef bool command_handler(struct call *call, struct engine *engine, struct error *error);
 
 command_handler handle_bind;
 command_handler handle_pose;
@@ -20,18 +20,18 @@ command_handler handle_record, handle_dump, handle_restore;
 
 /* The space of a pose that gives none. `name` is what it called the node, with or without the
  * figure. */
-enum pose_space pose_default_space(const struct exhibit *exhibit, const char *name, int node);
+enum pose_space pose_default_space(const struct world *world, const char *name, int node);
 
 /* Parts of requests that several commands share. */
 bool pose_read_transform(json_object *transform, struct placement *placement, struct error *error);
 bool read_picture_size(json_object *value, struct size *size, struct error *error);
-struct figure *need_humanoid(const struct stage *stage, const char *name, struct error *error);
+struct figure *need_humanoid(const struct engine *engine, const char *name, struct error *error);
 
 /* Adds a packed pose's joints to what `pose` has of the request, and applies it. */
-bool pose_packed(struct call *call, struct stage *stage, struct pose_request pose, int space,
+bool pose_packed(struct call *call, struct engine *engine, struct pose_request pose, int space,
                  struct error *error);
 
 /* Asks for a file, from the request's bytes or else at `path`. `key` must last. The caller sets the
  * loading's limits. Returns true. */
-bool call_want_file(struct call *call, const struct stage *stage, enum file_kind kind,
+bool call_want_file(struct call *call, const struct engine *engine, enum file_kind kind,
                     const char *key, const char *path);

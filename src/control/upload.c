@@ -1,10 +1,10 @@
 #include "control/upload.h"
 
-#include "asset/font.h"
-#include "asset/import.h"
-#include "asset/text/catalog.h"
 #include "base/spool.h"
-#include "stage/load.h"
+#include "engine/load_files.h"
+#include "load/font.h"
+#include "load/import.h"
+#include "load/text/installed_fonts.h"
 
 void uploads_finish(struct uploads *uploads)
 {

@@ -26,11 +26,11 @@ enum {
 	REFERENCE_BYTES = 1024,
 };
 
-enum job_state { JOB_NONE, JOB_AWAITS_ROOM, JOB_RUNNING };
+enum pending_call_state { PENDING_CALL_NONE, PENDING_CALL_AWAITS_ROOM, PENDING_CALL_RUNNING };
 
 struct client {
 	int fd;
-	struct host *host;
+	struct dispatcher *dispatcher;
 	void (*ended)(struct client *client, void *data);
 	void *data;
 
@@ -42,10 +42,10 @@ struct client {
 	size_t quiet_errors;   /* at most this many unsent bytes are errors that nobody waits for */
 
 	struct bindings bindings;
-	struct job job;
-	enum job_state job_state;
+	struct pending_call pending;
+	enum pending_call_state pending_call_state;
 
-	struct tape tape;
+	struct live_recording live_recording;
 	struct subscriber subscriber;
 	struct evbuffer *unasked; /* recorded lines and events, which wait for the reply before them */
 };
@@ -99,30 +99,30 @@ static void on_happened(GBytes *line, void *client)
 
 static void queue_reply(struct client *client)
 {
-	struct job *job = &client->job;
-	const bool failed = job->call.error.code != ERROR_NONE;
-	const bool quiet = call_is_quiet(&job->call);
+	struct pending_call *pending = &client->pending;
+	const bool failed = pending->call.error.code != ERROR_NONE;
+	const bool quiet = call_is_quiet(&pending->call);
 	if (client->deaf || (quiet && (!failed || client->quiet_errors > BACKLOG_TO_DROP)))
 		return;
 
-	const char *line = json_line(call_answer(&job->call));
+	const char *line = json_line(call_answer(&pending->call));
 	outbox_add_line(client->replies, line);
 	client->quiet_errors += quiet ? strlen(line) + 1 : 0;
-	if (!job->payload)
+	if (!pending->payload)
 		return;
 
 	struct evbuffer *payload = evbuffer_new();
-	for (guint i = 0; i < job->payload->len; i++)
-		append_bytes(payload, job->payload->pdata[i]);
+	for (guint i = 0; i < pending->payload->len; i++)
+		append_bytes(payload, pending->payload->pdata[i]);
 	outbox_add_buffer(client->replies, payload);
 	evbuffer_free(payload);
 }
 
-static void end_job(struct client *client)
+static void end_pending_call(struct client *client)
 {
 	queue_reply(client);
-	job_finish(&client->job);
-	client->job_state = JOB_NONE;
+	pending_call_finish(&client->pending);
+	client->pending_call_state = PENDING_CALL_NONE;
 }
 
 static void stop_replying(struct client *client)
@@ -136,7 +136,7 @@ static void flush_replies(struct client *client)
 {
 	if (outbox_is_spilling(client->replies))
 		return;
-	if (client->job_state != JOB_RUNNING)
+	if (client->pending_call_state != PENDING_CALL_RUNNING)
 		outbox_add_buffer(client->replies, client->unasked);
 
 	const int written = outbox_write(client->replies, client->fd);
@@ -149,9 +149,9 @@ static void flush_replies(struct client *client)
 
 static void serve(struct client *client);
 
-static void on_job_done(void *data)
+static void on_pending_call_done(void *data)
 {
-	end_job(data);
+	end_pending_call(data);
 	serve(data);
 }
 
@@ -164,7 +164,7 @@ static void on_spilled(void *client)
 /* Makes a job of the next request. Returns false if no whole request is waiting. */
 static bool take_request(struct client *client)
 {
-	struct job *job = &client->job;
+	struct pending_call *pending = &client->pending;
 	struct message request;
 	struct error error;
 
@@ -173,29 +173,29 @@ static bool take_request(struct client *client)
 		return false;
 
 	/* Another request ends a recording, whose lines its reply would get mixed up with. */
-	recorder_detach(client->host->recorder, &client->tape);
+	recorder_detach(client->dispatcher->recorder, &client->live_recording);
 	outbox_add_buffer(client->replies, client->unasked);
 
-	*job = (struct job){.call = {request, &client->bindings},
-	                    .done = on_job_done,
-	                    .data = client,
-	                    .tape = &client->tape,
-	                    .subscriber = &client->subscriber};
+	*pending = (struct pending_call){.call = {request, &client->bindings},
+	                                 .done = on_pending_call_done,
+	                                 .data = client,
+	                                 .live_recording = &client->live_recording,
+	                                 .subscriber = &client->subscriber};
 	if (result == WIRE_REFUSED)
-		call_refuse(&job->call, &error);
-	client->job_state = JOB_AWAITS_ROOM;
+		call_refuse(&pending->call, &error);
+	client->pending_call_state = PENDING_CALL_AWAITS_ROOM;
 	return true;
 }
 
 /* Room is made only once a request needs it, so a client that reads each reply before its next
  * request never has one spooled. */
-static void start_job(struct client *client)
+static void start_pending_call(struct client *client)
 {
 	if (outbox_is_spilling(client->replies) || !outbox_make_room(client->replies))
 		return;
-	client->job_state = JOB_RUNNING;
-	if (host_run(client->host, &client->job))
-		end_job(client);
+	client->pending_call_state = PENDING_CALL_RUNNING;
+	if (dispatcher_run(client->dispatcher, &client->pending))
+		end_pending_call(client);
 }
 
 /* False if nothing came. The descriptor is drained here because libevent's own reads stop at 4 KiB.
@@ -226,11 +226,12 @@ static bool run_requests(struct client *client)
 	const nanoseconds turn_end = monotonic_now() + TURN;
 
 	do {
-		if (client->job_state == JOB_NONE && !take_request(client) && !read_more(client))
+		if (client->pending_call_state == PENDING_CALL_NONE && !take_request(client) &&
+		    !read_more(client))
 			return true;
-		if (client->job_state == JOB_AWAITS_ROOM)
-			start_job(client);
-	} while (client->job_state == JOB_NONE && monotonic_now() < turn_end);
+		if (client->pending_call_state == PENDING_CALL_AWAITS_ROOM)
+			start_pending_call(client);
+	} while (client->pending_call_state == PENDING_CALL_NONE && monotonic_now() < turn_end);
 	return false;
 }
 
@@ -252,7 +253,7 @@ static void serve(struct client *client)
 {
 	const bool drained = run_requests(client);
 	const bool spilling = outbox_is_spilling(client->replies);
-	const bool full = client->job_state == JOB_AWAITS_ROOM && !spilling;
+	const bool full = client->pending_call_state == PENDING_CALL_AWAITS_ROOM && !spilling;
 
 	flush_replies(client);
 	evtimer_del(client->stall_timer);
@@ -262,7 +263,7 @@ static void serve(struct client *client)
 	const bool unsent = outbox_size(client->replies) > 0;
 	watch(client->readable, drained && !client->input_ended);
 	watch(client->writable, unsent && !spilling);
-	if (full ? !unsent : !drained && client->job_state == JOB_NONE)
+	if (full ? !unsent : !drained && client->pending_call_state == PENDING_CALL_NONE)
 		timer_start(client->next_turn, 0);
 	if (drained && client->input_ended && !unsent)
 		client->ended(client, client->data);
@@ -273,39 +274,39 @@ static void on_event(evutil_socket_t fd, short events, void *client)
 	serve(client);
 }
 
-struct client *client_create(struct event_base *loop, int fd, struct host *host,
+struct client *client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher,
                              void (*ended)(struct client *client, void *data), void *data)
 {
 	struct client *client = g_new(struct client, 1);
 	*client = (struct client){
 		.fd = fd,
-		.host = host,
+		.dispatcher = dispatcher,
 		.ended = ended,
 		.data = data,
 		.wire = wire_create(LIMIT_LINE_BYTES, LIMIT_FILE_BYTES),
-		.tape = {on_taped, client},
+		.live_recording = {on_taped, client},
 		.subscriber = {.write = on_happened, .data = client},
 		.unasked = evbuffer_new(),
-		.replies = outbox_create(host->workers, on_spilled, client),
+		.replies = outbox_create(dispatcher->workers, on_spilled, client),
 		.readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_event, client),
 		.writable = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
 		.next_turn = evtimer_new(loop, on_event, client),
 		.stall_timer = evtimer_new(loop, on_event, client),
 	};
 	event_add(client->readable, NULL);
-	host->clients++;
+	dispatcher->clients++;
 	return client;
 }
 
 void client_destroy(struct client *client)
 {
-	if (client->job_state != JOB_NONE)
-		job_finish(&client->job);
-	recorder_detach(client->host->recorder, &client->tape);
-	events_unsubscribe(client->host->events, &client->subscriber);
+	if (client->pending_call_state != PENDING_CALL_NONE)
+		pending_call_finish(&client->pending);
+	recorder_detach(client->dispatcher->recorder, &client->live_recording);
+	events_unsubscribe(client->dispatcher->events, &client->subscriber);
 	bindings_clear(&client->bindings);
 	evbuffer_free(client->unasked);
-	client->host->clients--;
+	client->dispatcher->clients--;
 	event_free(client->stall_timer);
 	event_free(client->next_turn);
 	event_free(client->writable);

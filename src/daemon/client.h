@@ -2,12 +2,12 @@
  * do, it holds up only itself. */
 #pragma once
 
-#include "daemon/host.h"
+#include "daemon/dispatcher.h"
 
 struct client;
 
 /* Takes the non-blocking descriptor. `ended` must destroy the client. */
-struct client *client_create(struct event_base *loop, int fd, struct host *host,
+struct client *client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher,
                              void (*ended)(struct client *client, void *data), void *data);
 
 /* From outside `ended`, only once the workers and the presenter have gone. */

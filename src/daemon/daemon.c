@@ -3,22 +3,22 @@
 #include <signal.h>
 
 #include "daemon/server.h"
-#include "daemon/service.h"
-#include "intake/child.h"
+#include "daemon/systemd_notify.h"
+#include "engine/change_settings.h"
 #include "output/frame_clock.h"
 #include "output/gpu.h"
 #include "output/timer.h"
-#include "stage/change.h"
+#include "subprocess/run_importer.h"
 
 struct daemon {
 	struct event_base *loop;
-	struct host host;
+	struct dispatcher dispatcher;
 	struct server *server;
 	struct console *console;
 	struct event *signals[3], *watchdog;
 
 	/* SIGHUP is a client that only ever says "reload". */
-	struct job reload;
+	struct pending_call reload;
 	bool reloading, reload_again;
 };
 
@@ -27,7 +27,7 @@ static void start_reload(struct daemon *daemon);
 static void on_reloaded(void *data)
 {
 	struct daemon *daemon = data;
-	job_finish(&daemon->reload);
+	pending_call_finish(&daemon->reload);
 	daemon->reloading = false;
 	if (daemon->reload_again)
 		start_reload(daemon);
@@ -39,10 +39,10 @@ static void start_reload(struct daemon *daemon)
 	if (daemon->reloading)
 		return;
 
-	daemon->reload = (struct job){
+	daemon->reload = (struct pending_call){
 		.call.request.json = command_request(COMMAND_RELOAD), .done = on_reloaded, .data = daemon};
 	daemon->reloading = true;
-	if (host_run(&daemon->host, &daemon->reload))
+	if (dispatcher_run(&daemon->dispatcher, &daemon->reload))
 		on_reloaded(daemon);
 }
 
@@ -96,81 +96,85 @@ static bool check_shader(const struct material *material, void *data, struct err
 	return *gpu && gpu_check_shader(material, *gpu, error);
 }
 
-bool daemon_check_shaders(struct stage *stage, struct error *error)
+bool daemon_check_shaders(struct engine *engine, struct error *error)
 {
 	struct gpu *gpu = NULL;
-	const bool sound = stage_check_shaders(stage, check_shader, &gpu, error);
+	const bool sound = engine_check_shaders(engine, check_shader, &gpu, error);
 
-	stage->check_shader = NULL;
-	stage->checker_data = NULL;
+	engine->check_shader = NULL;
+	engine->checker_data = NULL;
 	gpu_destroy(gpu);
 	return sound;
 }
 
 /* The presenter checks the shaders too, but by then a failure would cost the inherited card and
  * count against the saved state. */
-static void create_stage(struct daemon *daemon, const struct source *source, struct error *error)
+static void create_engine(struct daemon *daemon, const struct source *source, struct error *error)
 {
-	struct host *host = &daemon->host;
+	struct dispatcher *dispatcher = &daemon->dispatcher;
 
-	host->stage = stage_create(source, error);
+	dispatcher->engine = engine_create(source, error);
 	if (!service_is_supervised())
 		return;
-	if (host->stage && stage_display(host->stage)->output == OUTPUT_KMS &&
-	    !daemon_check_shaders(host->stage, error))
-		g_clear_pointer(&host->stage, stage_destroy);
-	if (!host->stage)
-		host->error_screen =
-			error_screen_create(daemon->loop, host, daemon->console, source, error);
+	if (dispatcher->engine && engine_display(dispatcher->engine)->output == OUTPUT_KMS &&
+	    !daemon_check_shaders(dispatcher->engine, error))
+		g_clear_pointer(&dispatcher->engine, engine_destroy);
+	if (!dispatcher->engine)
+		dispatcher->error_screen =
+			error_screen_create(daemon->loop, dispatcher, daemon->console, source, error);
 }
 
 /* The socket comes before the display, so that a second daemon leaves the screen alone. */
 static bool start(struct daemon *daemon, const struct source *source, const char *socket_path,
                   struct error *error)
 {
-	struct host *host = &daemon->host;
+	struct dispatcher *dispatcher = &daemon->dispatcher;
 
 	/* Someone who starts it by hand from a console needs the keyboard to stop it. */
 	daemon->console = service_is_supervised() ? console_claim() : NULL;
 	if (!create_loop(daemon, error))
 		return false;
 
-	create_stage(daemon, source, error);
-	daemon->server = host->stage ? server_create(daemon->loop, socket_path, host, error) : NULL;
-	host->workers = daemon->server ? workers_create(daemon->loop, error) : NULL;
-	if (!host->workers)
+	create_engine(daemon, source, error);
+	daemon->server =
+		dispatcher->engine ? server_create(daemon->loop, socket_path, dispatcher, error) : NULL;
+	dispatcher->workers = daemon->server ? workers_create(daemon->loop, error) : NULL;
+	if (!dispatcher->workers)
 		return false;
 
 	/* Before the display too, so that the first frame is already the restored one. */
-	stage_start_clock(host->stage, monotonic_now());
-	if (!host->error_screen)
-		host->recovery = recovery_create(daemon->loop, host->stage, host->workers);
-	host->presenter = presenter_create(daemon->loop, host->stage, daemon->console, error);
-	host->recorder = recorder_create(daemon->loop, host->stage);
-	host->reclaimer = reclaimer_create(daemon->loop, host->presenter);
-	host->events =
-		host->presenter ? events_create(daemon->loop, host->stage, host->presenter) : NULL;
-	return host->presenter;
+	engine_start_clock(dispatcher->engine, monotonic_now());
+	if (!dispatcher->error_screen)
+		dispatcher->recovery =
+			recovery_create(daemon->loop, dispatcher->engine, dispatcher->workers);
+	dispatcher->presenter =
+		presenter_create(daemon->loop, dispatcher->engine, daemon->console, error);
+	dispatcher->recorder = recorder_create(daemon->loop, dispatcher->engine);
+	dispatcher->reclaimer = reclaimer_create(daemon->loop, dispatcher->presenter);
+	dispatcher->events = dispatcher->presenter ? events_create(daemon->loop, dispatcher->engine,
+	                                                           dispatcher->presenter)
+	                                           : NULL;
+	return dispatcher->presenter;
 }
 
 static void stop(struct daemon *daemon, bool failed)
 {
 	child_abandon_all();
-	workers_destroy(daemon->host.workers);
-	error_screen_destroy(daemon->host.error_screen);
-	presenter_destroy(daemon->host.presenter);
+	workers_destroy(daemon->dispatcher.workers);
+	error_screen_destroy(daemon->dispatcher.error_screen);
+	presenter_destroy(daemon->dispatcher.presenter);
 	/* A daemon that cannot start must not leave the last one's picture over an open console. */
-	if (!daemon->host.presenter)
+	if (!daemon->dispatcher.presenter)
 		service_discard(STORED_CARD);
 	console_destroy(daemon->console);
 	server_destroy(daemon->server);
 	if (daemon->reloading)
-		job_finish(&daemon->reload);
-	events_destroy(daemon->host.events);
-	reclaimer_destroy(daemon->host.reclaimer);
-	recorder_destroy(daemon->host.recorder);
-	recovery_destroy(daemon->host.recovery, failed);
-	stage_destroy(daemon->host.stage);
+		pending_call_finish(&daemon->reload);
+	events_destroy(daemon->dispatcher.events);
+	reclaimer_destroy(daemon->dispatcher.reclaimer);
+	recorder_destroy(daemon->dispatcher.recorder);
+	recovery_destroy(daemon->dispatcher.recovery, failed);
+	engine_destroy(daemon->dispatcher.engine);
 
 	g_clear_pointer(&daemon->watchdog, event_free);
 	for (int i = 0; i < COUNT_OF(daemon->signals); i++)

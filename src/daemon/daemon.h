@@ -3,13 +3,13 @@
 
 #include <event2/event.h>
 
-#include "stage/stage.h"
+#include "engine/engine.h"
 
 /* A loop that can pace an output. Returns NULL on failure. */
 struct event_base *daemon_create_loop(struct error *error);
 
 /* Compiles the stage's shaders on a GL context of its own, so no output may exist. */
-bool daemon_check_shaders(struct stage *stage, struct error *error);
+bool daemon_check_shaders(struct engine *engine, struct error *error);
 
 /* Runs until SIGTERM or SIGINT. `socket_path` may be NULL. A config that cannot be loaded is a
  * failure, except in a service that has a screen to show the error on. */

@@ -1,7 +1,7 @@
 #include "daemon/error_scene.h"
 
-#include "asset/text/shape.h"
 #include "base/text.h"
+#include "load/text/shaping.h"
 
 /* The text is laid out once, at this size, and the overlay's `fit` scales it to any screen. Lines
  * of this length can still be read on a panel 320 pixels wide. */

@@ -1,7 +1,7 @@
 /* The scene that stands in for a config that cannot be loaded: its error, as text. */
 #pragma once
 
-#include "config/source.h"
+#include "config/config_file.h"
 
 /* The settings are for the screen that the broken config asks for, as far as it can be read. With
  * `offer_console`, the text says that Esc leads to the console. */

@@ -3,18 +3,18 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "daemon/dispatcher.h"
 #include "daemon/error_scene.h"
-#include "daemon/host.h"
-#include "daemon/service.h"
+#include "daemon/systemd_notify.h"
+#include "engine/change_settings.h"
 #include "output/frame_clock.h"
 #include "output/timer.h"
-#include "stage/change.h"
 
 #define RETRY_DELAY (2 * SECOND)
 
 struct error_screen {
 	struct event_base *loop;
-	struct host *host;
+	struct dispatcher *dispatcher;
 	struct console *console;
 
 	struct error cause; /* its code is ERROR_NONE once the config has loaded */
@@ -31,16 +31,16 @@ const char *error_screen_message(const struct error_screen *screen)
 	return screen && screen->cause.code != ERROR_NONE ? screen->cause.message : NULL;
 }
 
-static bool update_stage(const struct error_screen *screen)
+static bool update_engine(const struct error_screen *screen)
 {
-	struct stage *stage = screen->host->stage;
+	struct engine *engine = screen->dispatcher->engine;
 	struct settings *settings =
-		error_scene_create(stage->source, screen->cause.message, screen->console);
+		error_scene_create(engine->source, screen->cause.message, screen->console);
 	struct error unused;
 
 	if (screen->hidden)
 		error_scene_hide(settings);
-	return stage_reload(stage, settings, &unused);
+	return engine_reload(engine, settings, &unused);
 }
 
 static void report(const struct error_screen *screen)
@@ -54,25 +54,25 @@ static void on_escape(void *data)
 {
 	struct error_screen *screen = data;
 	screen->hidden = true;
-	update_stage(screen);
-	presenter_update(screen->host->presenter);
+	update_engine(screen);
+	presenter_update(screen->dispatcher->presenter);
 }
 
 /* The history starts afresh, so that it begins with the state that was restored. */
 static void start_real_scene(struct error_screen *screen)
 {
-	struct host *host = screen->host;
+	struct dispatcher *dispatcher = screen->dispatcher;
 
 	log_info("the config has loaded");
 	evtimer_del(screen->retry_timer);
 	console_unwatch_escape(screen->console);
 	service_set_fault(NULL);
 
-	host->recovery = recovery_create(screen->loop, host->stage, host->workers);
-	recorder_destroy(host->recorder);
-	host->recorder = recorder_create(screen->loop, host->stage);
-	presenter_rouse(host->presenter);
-	events_update(host->events);
+	dispatcher->recovery = recovery_create(screen->loop, dispatcher->engine, dispatcher->workers);
+	recorder_destroy(dispatcher->recorder);
+	dispatcher->recorder = recorder_create(screen->loop, dispatcher->engine);
+	presenter_rouse(dispatcher->presenter);
+	events_update(dispatcher->events);
 }
 
 void error_screen_note_reload(struct error_screen *screen, const struct error *error)
@@ -86,9 +86,9 @@ void error_screen_note_reload(struct error_screen *screen, const struct error *e
 		start_real_scene(screen);
 	} else {
 		report(screen);
-		update_stage(screen);
+		update_engine(screen);
 	}
-	presenter_update(screen->host->presenter);
+	presenter_update(screen->dispatcher->presenter);
 }
 
 static void load(void *data)
@@ -106,8 +106,8 @@ static void on_loaded(void *data)
 {
 	struct error_screen *screen = data;
 
-	stage_set_time(screen->host->stage, monotonic_now());
-	call_run(&screen->retry, screen->host->stage);
+	engine_set_time(screen->dispatcher->engine, monotonic_now());
+	call_run(&screen->retry, screen->dispatcher->engine);
 	error_screen_note_reload(screen, &screen->retry.error);
 	finish_retry(screen);
 	if (error_screen_message(screen))
@@ -118,14 +118,14 @@ static void on_retry_due(evutil_socket_t fd, short events, void *data)
 {
 	struct error_screen *screen = data;
 
-	if (screen->host->reloads_running) {
+	if (screen->dispatcher->reloads_running) {
 		timer_start(screen->retry_timer, RETRY_DELAY);
 		return;
 	}
 	screen->retry.request.json = command_request(COMMAND_RELOAD);
-	call_run(&screen->retry, screen->host->stage);
+	call_run(&screen->retry, screen->dispatcher->engine);
 	screen->work = (struct work){load, on_loaded, screen};
-	workers_submit(screen->host->workers, &screen->work);
+	workers_submit(screen->dispatcher->workers, &screen->work);
 }
 
 void error_screen_vet(const struct error_screen *screen, struct call *call)
@@ -141,7 +141,7 @@ void error_screen_vet(const struct error_screen *screen, struct call *call)
 	call_refuse(call, &error);
 }
 
-struct error_screen *error_screen_create(struct event_base *loop, struct host *host,
+struct error_screen *error_screen_create(struct event_base *loop, struct dispatcher *dispatcher,
                                          struct console *console, const struct source *source,
                                          const struct error *cause)
 {
@@ -149,15 +149,15 @@ struct error_screen *error_screen_create(struct event_base *loop, struct host *h
 	static const struct source placeholder = {.config = "triangle"};
 	struct error unused;
 
-	host->stage = stage_create(&placeholder, &unused);
-	if (!host->stage)
+	dispatcher->engine = engine_create(&placeholder, &unused);
+	if (!dispatcher->engine)
 		return NULL;
-	host->stage->source = source;
+	dispatcher->engine->source = source;
 
 	struct error_screen *screen = g_new(struct error_screen, 1);
-	*screen = (struct error_screen){loop, host, console, *cause};
-	if (!update_stage(screen) || stage_display(host->stage)->output == OUTPUT_HEADLESS) {
-		g_clear_pointer(&host->stage, stage_destroy);
+	*screen = (struct error_screen){loop, dispatcher, console, *cause};
+	if (!update_engine(screen) || engine_display(dispatcher->engine)->output == OUTPUT_HEADLESS) {
+		g_clear_pointer(&dispatcher->engine, engine_destroy);
 		g_free(screen);
 		return NULL;
 	}

@@ -5,16 +5,16 @@
 #include <event2/event.h>
 
 #include "control/call.h"
-#include "output/console.h"
+#include "output/kms/console.h"
 
-struct host;
+struct dispatcher;
 struct error_screen;
 
 /* Gives the host a stage that shows `cause`, and that a reload turns into the config's scene. The
  * host's recovery is created only then, so a crashed daemon's state waits for that scene. Borrows
  * its arguments; `console` may be NULL. Returns NULL if the config is headless, or if no text can
  * be drawn. The other calls do nothing with NULL, or once the config has loaded. */
-struct error_screen *error_screen_create(struct event_base *loop, struct host *host,
+struct error_screen *error_screen_create(struct event_base *loop, struct dispatcher *dispatcher,
                                          struct console *console, const struct source *source,
                                          const struct error *cause);
 

@@ -8,7 +8,7 @@
 #include "protocol/wire.h"
 
 struct events {
-	struct stage *stage;
+	struct engine *engine;
 	GPtrArray *subscribers;
 	struct event *timer;
 };
@@ -34,21 +34,21 @@ static void publish(const struct events *events, enum event_kind kind, json_obje
 	}
 }
 
-static void on_happening(const struct happening *happening, void *data)
+static void on_scene_event(const struct scene_event *scene_event, void *data)
 {
-	const enum event_kind kind = happening->kind;
-	g_autoptr(json_object) event = begin_event(kind, happening->time);
+	const enum event_kind kind = scene_event->kind;
+	g_autoptr(json_object) event = begin_event(kind, scene_event->time);
 
 	if (kind != EVENT_CONTACT) {
-		json_put_string(event, "figure", happening->nodes[0]);
+		json_put_string(event, "figure", scene_event->nodes[0]);
 		if (kind == EVENT_CLIP_END)
-			json_put_string(event, "clip", happening->name);
+			json_put_string(event, "clip", scene_event->name);
 	} else {
-		json_put_string(event, "name", happening->name);
-		json_put_string(event, "node", happening->nodes[0]);
-		json_put_string(event, "against", happening->nodes[1]);
-		json_put_floats(event, "position", happening->position.raw, 3);
-		json_put_number(event, "speed", round(happening->speed * 1000.0) / 1000);
+		json_put_string(event, "name", scene_event->name);
+		json_put_string(event, "node", scene_event->nodes[0]);
+		json_put_string(event, "against", scene_event->nodes[1]);
+		json_put_floats(event, "position", scene_event->position.raw, 3);
+		json_put_number(event, "speed", round(scene_event->speed * 1000.0) / 1000);
 	}
 	publish(data, kind, event);
 }
@@ -56,7 +56,7 @@ static void on_happening(const struct happening *happening, void *data)
 static void on_display_changed(const struct presenter *presenter, void *data)
 {
 	const struct events *events = data;
-	g_autoptr(json_object) event = begin_event(EVENT_DISPLAY, events->stage->now);
+	g_autoptr(json_object) event = begin_event(EVENT_DISPLAY, events->engine->now);
 	g_autoptr(json_object) status = json_object_new_object();
 
 	presenter_describe(presenter, status);
@@ -68,15 +68,15 @@ static void on_display_changed(const struct presenter *presenter, void *data)
 static void on_timer(evutil_socket_t fd, short flags, void *data)
 {
 	struct events *events = data;
-	stage_set_time(events->stage, monotonic_now());
-	stage_posed(events->stage);
+	engine_set_time(events->engine, monotonic_now());
+	engine_posed(events->engine);
 	events_update(events);
 }
 
 void events_update(struct events *events)
 {
 	if (events->subscribers->len && !evtimer_pending(events->timer, NULL) &&
-	    stage_is_live(events->stage))
+	    engine_is_live(events->engine))
 		timer_start(events->timer, 2 * TICK);
 }
 
@@ -87,15 +87,15 @@ static struct host_clocks read_clocks(void)
 	return (struct host_clocks){monotonic_now(), used.tv_sec * SECOND + used.tv_nsec};
 }
 
-struct events *events_create(struct event_base *loop, struct stage *stage,
+struct events *events_create(struct event_base *loop, struct engine *engine,
                              struct presenter *presenter)
 {
 	struct events *events = g_new(struct events, 1);
 
-	*events = (struct events){stage, g_ptr_array_new(), evtimer_new(loop, on_timer, events)};
-	stage->listener = on_happening;
-	stage->listener_data = events;
-	stage->tick_budget.read_clocks = read_clocks;
+	*events = (struct events){engine, g_ptr_array_new(), evtimer_new(loop, on_timer, events)};
+	engine->listener = on_scene_event;
+	engine->listener_data = events;
+	engine->tick_budget.read_clocks = read_clocks;
 	presenter_watch(presenter, on_display_changed, events);
 	return events;
 }
@@ -104,7 +104,7 @@ void events_destroy(struct events *events)
 {
 	if (!events)
 		return;
-	events->stage->listener = NULL;
+	events->engine->listener = NULL;
 	event_free(events->timer);
 	g_ptr_array_unref(events->subscribers);
 	g_free(events);
@@ -113,7 +113,7 @@ void events_destroy(struct events *events)
 /* What happened before is announced first, and so not to this one. */
 void events_subscribe(struct events *events, struct subscriber *subscriber)
 {
-	stage_posed(events->stage);
+	engine_posed(events->engine);
 	events_unsubscribe(events, subscriber);
 	if (subscriber->events)
 		g_ptr_array_add(events->subscribers, subscriber);

@@ -14,7 +14,7 @@ struct events;
 
 /* Borrows the stage and the presenter, and listens to both. From then on the stage skips the ticks
  * that it has no time for. */
-struct events *events_create(struct event_base *loop, struct stage *stage,
+struct events *events_create(struct event_base *loop, struct engine *engine,
                              struct presenter *presenter);
 void events_destroy(struct events *events);
 

@@ -1,16 +1,16 @@
 #include "daemon/presenter.h"
 
 #include "base/log.h"
-#include "daemon/service.h"
+#include "daemon/systemd_notify.h"
 #include "daemon/timings.h"
+#include "engine/change_settings.h"
 #include "output/frame_clock.h"
 #include "output/output.h"
 #include "output/quality.h"
 #include "output/timer.h"
-#include "stage/change.h"
 
 struct presenter {
-	struct stage *stage;
+	struct engine *engine;
 	struct output *output;
 	struct console *console;
 	bool console_settled;
@@ -18,7 +18,7 @@ struct presenter {
 	struct event *sleep_timer;
 	nanoseconds roused_at, sleep_after;
 
-	GQueue shots;
+	GQueue captures;
 	void (*watcher)(const struct presenter *presenter, void *data);
 	void *watcher_data;
 
@@ -42,7 +42,7 @@ static bool anyone_watches(const struct presenter *presenter)
  * keyboard is needed to find out what is wrong, and beside a desktop to get back to it. */
 static void guard_console(struct presenter *presenter)
 {
-	const struct display_options *options = stage_display(presenter->stage);
+	const struct display_options *options = engine_display(presenter->engine);
 	if (!options->lock_console || options->output == OUTPUT_HEADLESS) {
 		presenter->console_settled = false;
 		console_set_locked(presenter->console, false);
@@ -66,9 +66,9 @@ static void on_sleep_due(evutil_socket_t fd, short events, void *data)
 /* A running timer is left to find out for itself, so that a stream of poses does not pay for it. */
 void presenter_rouse(struct presenter *presenter)
 {
-	const nanoseconds after = from_seconds(stage_display(presenter->stage)->sleep_after);
+	const nanoseconds after = from_seconds(engine_display(presenter->engine)->sleep_after);
 
-	presenter->roused_at = presenter->stage->host_now;
+	presenter->roused_at = presenter->engine->host_now;
 	if (presenter->frames)
 		timings_note_request(&presenter->timings, presenter->roused_at);
 	if (after > 0 &&
@@ -80,29 +80,29 @@ void presenter_rouse(struct presenter *presenter)
 
 void presenter_update(struct presenter *presenter)
 {
-	output_configure(presenter->output, stage_display(presenter->stage));
+	output_configure(presenter->output, engine_display(presenter->engine));
 	guard_console(presenter);
-	if (presenter->shots.length)
+	if (presenter->captures.length)
 		output_hurry(presenter->output);
-	else if (anyone_watches(presenter) && stage_wants_frame(presenter->stage))
+	else if (anyone_watches(presenter) && engine_wants_frame(presenter->engine))
 		output_schedule(presenter->output);
 }
 
-void presenter_shoot(struct presenter *presenter, struct shot *shot)
+void presenter_shoot(struct presenter *presenter, struct pending_capture *capture)
 {
-	g_queue_push_tail(&presenter->shots, shot);
+	g_queue_push_tail(&presenter->captures, capture);
 	output_hurry(presenter->output);
 }
 
-static int compare_to_presented(const void *shot, const void *unused)
+static int compare_to_presented(const void *capture, const void *unused)
 {
-	return ((const struct shot *)shot)->size.width;
+	return ((const struct pending_capture *)capture)->size.width;
 }
 
-static void finish_shot(const struct presenter *presenter, struct shot *shot)
+static void finish_capture(const struct presenter *presenter, struct pending_capture *capture)
 {
-	shot->time = presenter->stage->now;
-	shot->done(shot->data);
+	capture->time = presenter->engine->now;
+	capture->done(capture->data);
 }
 
 /* One readback serves all who wait for the presented frame. */
@@ -110,15 +110,15 @@ static void share_picture(struct presenter *presenter, struct picture picture,
                           const struct error *error)
 {
 	for (GList *link;
-	     (link = g_queue_find_custom(&presenter->shots, NULL, compare_to_presented));) {
-		struct shot *shot = link->data;
-		g_queue_delete_link(&presenter->shots, link);
-		shot->picture = picture;
+	     (link = g_queue_find_custom(&presenter->captures, NULL, compare_to_presented));) {
+		struct pending_capture *capture = link->data;
+		g_queue_delete_link(&presenter->captures, link);
+		capture->picture = picture;
 		if (picture.pixels)
 			g_bytes_ref(picture.pixels);
 		else
-			shot->error = *error;
-		finish_shot(presenter, shot);
+			capture->error = *error;
+		finish_capture(presenter, capture);
 	}
 	g_bytes_unref(picture.pixels);
 }
@@ -126,7 +126,7 @@ static void share_picture(struct presenter *presenter, struct picture picture,
 /* A frame that fails is reported through the output's facts, and a capture to its client. */
 static void draw_frame(struct presenter *presenter, bool present, bool read, nanoseconds start)
 {
-	const struct scene *scene = stage_scene(presenter->stage);
+	const struct scene *scene = engine_scene(presenter->engine);
 	struct picture picture = {0};
 	struct frame_cost cost;
 	struct error error;
@@ -142,15 +142,15 @@ static void draw_frame(struct presenter *presenter, bool present, bool read, nan
 }
 
 /* A framing camera frames the capture's shape, not the screen's. */
-static void take_sized_shot(struct presenter *presenter, struct shot *shot)
+static void take_sized_capture(struct presenter *presenter, struct pending_capture *capture)
 {
-	const struct size usual = presenter->stage->picture;
+	const struct size usual = presenter->engine->picture;
 
-	stage_resize(presenter->stage, shot->size);
-	output_snapshot(presenter->output, stage_scene(presenter->stage), shot->size, &shot->picture,
-	                &shot->error);
-	stage_resize(presenter->stage, usual);
-	finish_shot(presenter, shot);
+	engine_resize(presenter->engine, capture->size);
+	output_snapshot(presenter->output, engine_scene(presenter->engine), capture->size,
+	                &capture->picture, &capture->error);
+	engine_resize(presenter->engine, usual);
+	finish_capture(presenter, capture);
 }
 
 static void on_frame(void *data, bool stale)
@@ -158,17 +158,17 @@ static void on_frame(void *data, bool stale)
 	struct presenter *presenter = data;
 	const nanoseconds start = monotonic_now();
 
-	stage_set_time(presenter->stage, start);
+	engine_set_time(presenter->engine, start);
 	timings_begin_frame(&presenter->timings);
 	const bool present =
-		(stage_begin_frame(presenter->stage) || stale) && anyone_watches(presenter);
-	const bool read = g_queue_find_custom(&presenter->shots, NULL, compare_to_presented);
+		(engine_begin_frame(presenter->engine) || stale) && anyone_watches(presenter);
+	const bool read = g_queue_find_custom(&presenter->captures, NULL, compare_to_presented);
 	if (present || read)
 		draw_frame(presenter, present, read, start);
 
 	/* Each is a whole extra picture, so a frame pays for one at most. */
-	if (presenter->shots.length)
-		take_sized_shot(presenter, g_queue_pop_head(&presenter->shots));
+	if (presenter->captures.length)
+		take_sized_capture(presenter, g_queue_pop_head(&presenter->captures));
 	presenter_update(presenter);
 }
 
@@ -186,7 +186,7 @@ static void append_savings(GString *text, const char *purpose, unsigned savings)
 
 static char *describe_situation(const struct presenter *presenter, const struct output_facts *facts)
 {
-	const struct size size = facts->viewport.size, asked = stage_display(presenter->stage)->size;
+	const struct size size = facts->viewport.size, asked = engine_display(presenter->engine)->size;
 
 	if (facts->state == OUTPUT_STATE_WAITING)
 		return g_strdup_printf("waiting for a screen: %s", facts->reason);
@@ -224,7 +224,7 @@ static void on_output_changed(void *data)
 	const struct output_facts facts = output_facts(presenter->output);
 	char *situation = describe_situation(presenter, &facts);
 
-	stage_resize(presenter->stage, facts.viewport.size);
+	engine_resize(presenter->engine, facts.viewport.size);
 	if (g_strcmp0(situation, presenter->situation) != 0) {
 		log_line(priority_of(&facts), "%s", situation);
 		service_describe(situation);
@@ -260,19 +260,20 @@ static bool check_shader(const struct material *material, void *output, struct e
 	return output_check_shader(output, material, error);
 }
 
-struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
+struct presenter *presenter_create(struct event_base *loop, struct engine *engine,
                                    struct console *console, struct error *error)
 {
 	struct presenter *presenter = g_new0(struct presenter, 1);
 	const struct output_listener listener = {on_frame, on_shown, on_output_changed, on_holding,
 	                                         presenter};
 
-	presenter->stage = stage;
+	presenter->engine = engine;
 	presenter->console = console;
 	presenter->sleep_timer = evtimer_new(loop, on_sleep_due, presenter);
 	presenter->output =
-		output_create(loop, stage_display(stage), service_inherit(STORED_CARD), listener, error);
-	if (!presenter->output || !stage_check_shaders(stage, check_shader, presenter->output, error)) {
+		output_create(loop, engine_display(engine), service_inherit(STORED_CARD), listener, error);
+	if (!presenter->output ||
+	    !engine_check_shaders(engine, check_shader, presenter->output, error)) {
 		presenter_destroy(presenter);
 		return NULL;
 	}
@@ -288,7 +289,7 @@ void presenter_destroy(struct presenter *presenter)
 		return;
 	output_destroy(presenter->output);
 	event_free(presenter->sleep_timer);
-	g_queue_clear(&presenter->shots);
+	g_queue_clear(&presenter->captures);
 	g_free(presenter->situation);
 	g_free(presenter);
 }

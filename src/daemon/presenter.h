@@ -3,14 +3,14 @@
 
 #include <event2/event.h>
 
+#include "engine/engine.h"
 #include "image/picture.h"
-#include "output/console.h"
+#include "output/kms/console.h"
 #include "protocol/json.h"
-#include "stage/stage.h"
 
 /* The caller's, and it must last until `done`. That finds either pixels, to release, or an error.
  */
-struct shot {
+struct pending_capture {
 	struct size size; /* zero for the presented frame */
 	void (*done)(void *data);
 	void *data;
@@ -26,7 +26,7 @@ struct shot {
 struct presenter;
 
 /* Borrows the stage and the console, which may be NULL. Returns NULL on failure. */
-struct presenter *presenter_create(struct event_base *loop, struct stage *stage,
+struct presenter *presenter_create(struct event_base *loop, struct engine *engine,
                                    struct console *console, struct error *error);
 void presenter_destroy(struct presenter *presenter);
 
@@ -37,7 +37,7 @@ void presenter_update(struct presenter *presenter);
 void presenter_rouse(struct presenter *presenter);
 
 /* With the next frame. */
-void presenter_shoot(struct presenter *presenter, struct shot *shot);
+void presenter_shoot(struct presenter *presenter, struct pending_capture *capture);
 
 /* Tells of each change of what `status` calls the output. */
 void presenter_watch(struct presenter *presenter,

@@ -6,11 +6,11 @@
 #include "base/spool.h"
 #include "output/frame_clock.h"
 #include "output/timer.h"
-#include "state/format.h"
+#include "record/format.h"
 
 #define HISTORY (60 * SECOND)
-#define REEL_TIME (15 * SECOND)
-enum { MOST_REELS = 32 };
+#define SEGMENT_TIME (15 * SECOND)
+enum { MOST_SEGMENTS = 32 };
 
 /* Large uploads have limits of their own, so that they push no pose out. */
 enum measure {
@@ -35,7 +35,7 @@ struct entry {
 
 /* A snapshot and the requests after it. History is dropped a reel at a time, so that it always
  * begins with a snapshot. Counted references; only the newest reel grows. */
-struct reel {
+struct history_segment {
 	nanoseconds start;
 	struct snapshot *snapshot;
 	ARRAY(struct entry) entries;
@@ -45,45 +45,45 @@ struct reel {
 };
 
 struct recorder {
-	struct stage *stage;
-	GQueue reels; /* oldest first */
+	struct engine *engine;
+	GQueue segments; /* oldest first */
 	int64_t sizes[MEASURE_COUNT];
 	bool has_forgotten;
-	GPtrArray *tapes;
-	struct event *reel_timer;
+	GPtrArray *live_recordings;
+	struct event *segment_timer;
 };
 
-struct transcript {
-	GPtrArray *reels; /* the last one may still grow, and its requests are not part of it */
+struct history_dump {
+	GPtrArray *segments; /* the last one may still grow, and its requests are not part of it */
 	nanoseconds start, end;
 	bool cut_short;
 };
 
-static struct reel *reel_create(struct stage *stage)
+static struct history_segment *segment_create(struct engine *engine)
 {
-	struct reel *reel = g_atomic_rc_box_new(struct reel);
-	*reel =
-		(struct reel){stage->host_now, snapshot_take(stage), .lines = g_string_chunk_new(1 << 16),
-	                  .bindings = g_hash_table_new_full(NULL, NULL, binding_unref, NULL),
-	                  .files = g_hash_table_new(NULL, NULL)};
-	return reel;
+	struct history_segment *segment = g_atomic_rc_box_new(struct history_segment);
+	*segment = (struct history_segment){
+		engine->host_now, snapshot_take(engine), .lines = g_string_chunk_new(1 << 16),
+		.bindings = g_hash_table_new_full(NULL, NULL, binding_unref, NULL),
+		.files = g_hash_table_new(NULL, NULL)};
+	return segment;
 }
 
-static void reel_finish(void *data)
+static void segment_finish(void *data)
 {
-	struct reel *reel = data;
-	array_for_each(entry, &reel->entries)
+	struct history_segment *segment = data;
+	array_for_each(entry, &segment->entries)
 		g_bytes_unref(entry->payload);
-	g_free(reel->entries.items);
-	g_string_chunk_free(reel->lines);
-	g_hash_table_unref(reel->bindings);
-	g_hash_table_unref(reel->files);
-	snapshot_unref(reel->snapshot);
+	g_free(segment->entries.items);
+	g_string_chunk_free(segment->lines);
+	g_hash_table_unref(segment->bindings);
+	g_hash_table_unref(segment->files);
+	snapshot_unref(segment->snapshot);
 }
 
-static void reel_unref(void *reel)
+static void segment_unref(void *segment)
 {
-	g_atomic_rc_box_release_full(reel, reel_finish);
+	g_atomic_rc_box_release_full(segment, segment_finish);
 }
 
 static bool is_overfull(const struct recorder *recorder)
@@ -91,52 +91,52 @@ static bool is_overfull(const struct recorder *recorder)
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		if (recorder->sizes[measure] > limits[measure])
 			return true;
-	return recorder->reels.length > MOST_REELS;
+	return recorder->segments.length > MOST_SEGMENTS;
 }
 
 /* A reel can go once the next one reaches back far enough. The timer sees to that even if no
  * further request comes. */
 static void forget_the_past(struct recorder *recorder)
 {
-	while (recorder->reels.length > 1) {
-		const struct reel *oldest = g_queue_peek_head(&recorder->reels);
-		const struct reel *next = g_queue_peek_nth(&recorder->reels, 1);
-		const nanoseconds time_left = next->start + HISTORY - recorder->stage->host_now;
+	while (recorder->segments.length > 1) {
+		const struct history_segment *oldest = g_queue_peek_head(&recorder->segments);
+		const struct history_segment *next = g_queue_peek_nth(&recorder->segments, 1);
+		const nanoseconds time_left = next->start + HISTORY - recorder->engine->host_now;
 
 		if (time_left > 0 && !is_overfull(recorder)) {
-			timer_start(recorder->reel_timer, time_left);
+			timer_start(recorder->segment_timer, time_left);
 			return;
 		}
 		recorder->has_forgotten = true;
 		for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 			recorder->sizes[measure] -= oldest->sizes[measure];
-		reel_unref(g_queue_pop_head(&recorder->reels));
+		segment_unref(g_queue_pop_head(&recorder->segments));
 	}
 }
 
-static void change_reel(struct recorder *recorder)
+static void change_segment(struct recorder *recorder)
 {
-	const struct reel *newest = g_queue_peek_tail(&recorder->reels);
+	const struct history_segment *newest = g_queue_peek_tail(&recorder->segments);
 
-	evtimer_del(recorder->reel_timer);
+	evtimer_del(recorder->segment_timer);
 	if (!newest || newest->entries.count)
-		g_queue_push_tail(&recorder->reels, reel_create(recorder->stage));
+		g_queue_push_tail(&recorder->segments, segment_create(recorder->engine));
 	forget_the_past(recorder);
 }
 
-static void on_reel_due(evutil_socket_t fd, short events, void *data)
+static void on_segment_due(evutil_socket_t fd, short events, void *data)
 {
 	struct recorder *recorder = data;
-	stage_set_time(recorder->stage, monotonic_now());
-	change_reel(recorder);
+	engine_set_time(recorder->engine, monotonic_now());
+	change_segment(recorder);
 }
 
-struct recorder *recorder_create(struct event_base *loop, struct stage *stage)
+struct recorder *recorder_create(struct event_base *loop, struct engine *engine)
 {
 	struct recorder *recorder = g_new(struct recorder, 1);
-	*recorder = (struct recorder){stage, .tapes = g_ptr_array_new(),
-	                              .reel_timer = evtimer_new(loop, on_reel_due, recorder)};
-	change_reel(recorder);
+	*recorder = (struct recorder){engine, .live_recordings = g_ptr_array_new(),
+	                              .segment_timer = evtimer_new(loop, on_segment_due, recorder)};
+	change_segment(recorder);
 	return recorder;
 }
 
@@ -144,155 +144,157 @@ void recorder_destroy(struct recorder *recorder)
 {
 	if (!recorder)
 		return;
-	event_free(recorder->reel_timer);
-	g_queue_clear_full(&recorder->reels, reel_unref);
-	g_ptr_array_unref(recorder->tapes);
+	event_free(recorder->segment_timer);
+	g_queue_clear_full(&recorder->segments, segment_unref);
+	g_ptr_array_unref(recorder->live_recordings);
 	g_free(recorder);
 }
 
-static void write_to_tapes(const struct recorder *recorder, const struct call *call)
+static void write_to_live_recordings(const struct recorder *recorder, const struct call *call)
 {
-	for (guint i = 0; i < recorder->tapes->len; i++) {
-		struct tape *tape = recorder->tapes->pdata[i];
+	for (guint i = 0; i < recorder->live_recordings->len; i++) {
+		struct live_recording *live_recording = recorder->live_recordings->pdata[i];
 
-		scribe_append(&tape->scribe, &call->request, call->binding,
-		              recorder->stage->host_now - tape->start);
-		g_autoptr(GPtrArray) pieces = scribe_take(&tape->scribe);
-		tape->write(pieces, tape->data);
+		script_writer_append(&live_recording->writer, &call->request, call->binding,
+		                     recorder->engine->host_now - live_recording->start);
+		g_autoptr(GPtrArray) pieces = script_writer_take(&live_recording->writer);
+		live_recording->write(pieces, live_recording->data);
 	}
 }
 
 /* A snapshot costs as much as the scene is large, so a large scene has fewer. */
-static bool reel_is_full(const struct recorder *recorder, const struct reel *reel)
+static bool segment_is_full(const struct recorder *recorder, const struct history_segment *segment)
 {
-	const int bytes_a_node = 4096, nodes = recorder->stage->exhibit->scene.nodes.count;
+	const int bytes_a_node = 4096, nodes = recorder->engine->world->scene.nodes.count;
 	const int capacity =
 		CLAMP(bytes_a_node * nodes, LIMIT_HISTORY_BYTES / 8, LIMIT_HISTORY_BYTES / 2);
 
-	return reel->sizes[REQUEST_BYTES] > capacity ||
-	       reel->sizes[FILE_BYTES] > limits[FILE_BYTES] / 8 ||
-	       reel->sizes[DUMPED_BYTES] > limits[DUMPED_BYTES] / 8;
+	return segment->sizes[REQUEST_BYTES] > capacity ||
+	       segment->sizes[FILE_BYTES] > limits[FILE_BYTES] / 8 ||
+	       segment->sizes[DUMPED_BYTES] > limits[DUMPED_BYTES] / 8;
 }
 
 /* Returns how many bytes more the reel may now keep from being freed. */
-static size_t keep_binding(struct reel *reel, struct binding *binding)
+static size_t keep_binding(struct history_segment *segment, struct binding *binding)
 {
-	if (!binding || g_hash_table_contains(reel->bindings, binding))
+	if (!binding || g_hash_table_contains(segment->bindings, binding))
 		return 0;
-	g_hash_table_add(reel->bindings, binding_ref(binding));
+	g_hash_table_add(segment->bindings, binding_ref(binding));
 	return binding->bytes;
 }
 
-static void add_size(struct recorder *recorder, struct reel *reel, enum measure measure,
-                     size_t bytes)
+static void add_size(struct recorder *recorder, struct history_segment *segment,
+                     enum measure measure, size_t bytes)
 {
-	reel->sizes[measure] += (int64_t)bytes;
+	segment->sizes[measure] += (int64_t)bytes;
 	recorder->sizes[measure] += (int64_t)bytes;
 }
 
-static void add_payload(struct recorder *recorder, struct reel *reel, const struct call *call)
+static void add_payload(struct recorder *recorder, struct history_segment *segment,
+                        const struct call *call)
 {
 	GBytes *payload = call->request.payload;
 	const size_t size = g_bytes_get_size(payload);
 	const bool is_large_file = call->loading.done && size >= SPOOL_THRESHOLD;
 
-	add_size(recorder, reel, is_large_file ? DUMPED_BYTES : REQUEST_BYTES, size);
-	if (is_large_file && g_hash_table_add(reel->files, payload))
-		add_size(recorder, reel, FILE_BYTES, size * (spool_memory(payload) ? HEAP_WEIGHT : 1));
+	add_size(recorder, segment, is_large_file ? DUMPED_BYTES : REQUEST_BYTES, size);
+	if (is_large_file && g_hash_table_add(segment->files, payload))
+		add_size(recorder, segment, FILE_BYTES, size * (spool_memory(payload) ? HEAP_WEIGHT : 1));
 }
 
 /* History keeps the text as it came, so that a pose costs one copy and no formatting. */
 void recorder_note(struct recorder *recorder, const struct call *call)
 {
 	const struct message *request = &call->request;
-	struct reel *reel = g_queue_peek_tail(&recorder->reels);
+	struct history_segment *segment = g_queue_peek_tail(&recorder->segments);
 	const char *line = request->line ? request->line : json_line(request->json);
 	const size_t length = strlen(line);
 
-	array_append(&reel->entries,
-	             (struct entry){recorder->stage->host_now,
-	                            g_string_chunk_insert_len(reel->lines, line, (gssize)length),
+	array_append(&segment->entries,
+	             (struct entry){recorder->engine->host_now,
+	                            g_string_chunk_insert_len(segment->lines, line, (gssize)length),
 	                            request->payload ? g_bytes_ref(request->payload) : NULL,
 	                            call->binding});
-	add_size(recorder, reel, REQUEST_BYTES,
-	         sizeof(struct entry) + length + keep_binding(reel, call->binding));
+	add_size(recorder, segment, REQUEST_BYTES,
+	         sizeof(struct entry) + length + keep_binding(segment, call->binding));
 	if (request->payload)
-		add_payload(recorder, reel, call);
-	write_to_tapes(recorder, call);
+		add_payload(recorder, segment, call);
+	write_to_live_recordings(recorder, call);
 
-	if (reel_is_full(recorder, reel))
-		change_reel(recorder);
-	else if (reel->entries.count == 1)
-		timer_start(recorder->reel_timer, REEL_TIME);
+	if (segment_is_full(recorder, segment))
+		change_segment(recorder);
+	else if (segment->entries.count == 1)
+		timer_start(recorder->segment_timer, SEGMENT_TIME);
 }
 
-static struct transcript *transcript_create(nanoseconds start, nanoseconds end)
+static struct history_dump *history_dump_create(nanoseconds start, nanoseconds end)
 {
-	struct transcript *transcript = g_new(struct transcript, 1);
-	*transcript = (struct transcript){g_ptr_array_new_with_free_func(reel_unref), start, end};
-	return transcript;
+	struct history_dump *dump = g_new(struct history_dump, 1);
+	*dump = (struct history_dump){g_ptr_array_new_with_free_func(segment_unref), start, end};
+	return dump;
 }
 
-struct transcript *recorder_history(struct recorder *recorder)
+struct history_dump *recorder_history(struct recorder *recorder)
 {
-	const nanoseconds now = recorder->stage->host_now;
+	const nanoseconds now = recorder->engine->host_now;
 
 	/* This closes the reels which another thread is about to read. */
-	change_reel(recorder);
+	change_segment(recorder);
 
 	/* While no request comes, a snapshot holds for any later moment, so a quiet hour is skipped. */
-	const struct reel *first = g_queue_peek_head(&recorder->reels);
+	const struct history_segment *first = g_queue_peek_head(&recorder->segments);
 	const nanoseconds quiet_until = first->entries.count ? first->entries.items[0].at : now;
-	struct transcript *transcript =
-		transcript_create(CLAMP(now - HISTORY, first->start, quiet_until), now);
+	struct history_dump *dump =
+		history_dump_create(CLAMP(now - HISTORY, first->start, quiet_until), now);
 
-	transcript->cut_short = recorder->has_forgotten && first->start > now - HISTORY;
-	for (GList *link = recorder->reels.head; link; link = link->next)
-		g_ptr_array_add(transcript->reels, g_atomic_rc_box_acquire(link->data));
-	return transcript;
+	dump->cut_short = recorder->has_forgotten && first->start > now - HISTORY;
+	for (GList *link = recorder->segments.head; link; link = link->next)
+		g_ptr_array_add(dump->segments, g_atomic_rc_box_acquire(link->data));
+	return dump;
 }
 
-struct transcript *recorder_attach(struct recorder *recorder, struct tape *tape)
+struct history_dump *recorder_attach(struct recorder *recorder,
+                                     struct live_recording *live_recording)
 {
-	tape->start = recorder->stage->host_now;
-	g_ptr_array_add(recorder->tapes, tape);
+	live_recording->start = recorder->engine->host_now;
+	g_ptr_array_add(recorder->live_recordings, live_recording);
 
-	struct transcript *transcript = transcript_create(tape->start, tape->start);
-	g_ptr_array_add(transcript->reels, reel_create(recorder->stage));
-	return transcript;
+	struct history_dump *dump = history_dump_create(live_recording->start, live_recording->start);
+	g_ptr_array_add(dump->segments, segment_create(recorder->engine));
+	return dump;
 }
 
-void recorder_detach(struct recorder *recorder, struct tape *tape)
+void recorder_detach(struct recorder *recorder, struct live_recording *live_recording)
 {
-	if (g_ptr_array_remove(recorder->tapes, tape))
-		scribe_finish(&tape->scribe);
+	if (g_ptr_array_remove(recorder->live_recordings, live_recording))
+		script_writer_finish(&live_recording->writer);
 }
 
-void transcript_describe(const struct transcript *transcript, json_object *reply)
+void history_dump_describe(const struct history_dump *dump, json_object *reply)
 {
-	const double seconds = to_seconds(transcript->end - transcript->start);
+	const double seconds = to_seconds(dump->end - dump->start);
 	g_autofree char *warning = g_strdup_printf(
 		"only the last %.1f s fitted in the history's %d MiB of requests and %d MiB of files",
 		seconds, LIMIT_HISTORY_BYTES / MIB, LIMIT_HISTORY_FILE_BYTES / MIB);
 
 	json_put_number(reply, "seconds", seconds);
-	if (transcript->cut_short)
+	if (dump->cut_short)
 		json_put_string(reply, "warning", warning);
 }
 
 /* Only the state can be too large to read back, since every other request came within the limits.
  */
-static bool append_state(struct scribe *scribe, const struct transcript *transcript,
+static bool append_state(struct script_writer *writer, const struct history_dump *dump,
                          struct error *error)
 {
-	const struct reel *first = transcript->reels->pdata[0];
-	struct message state = state_write(first->snapshot, transcript->start - first->start);
+	const struct history_segment *first = dump->segments->pdata[0];
+	struct message state = state_write(first->snapshot, dump->start - first->start);
 	const bool readable =
 		(!state.payload || g_bytes_get_size(state.payload) <= LIMIT_STORED_BYTES) &&
 		strlen(json_line(state.json)) < LIMIT_STORED_BYTES - MIB;
 
 	if (readable)
-		scribe_append(scribe, &state, NULL, 0);
+		script_writer_append(writer, &state, NULL, 0);
 	message_finish(&state);
 	return readable ||
 	       fail(error, ERROR_LIMIT,
@@ -301,35 +303,35 @@ static bool append_state(struct scribe *scribe, const struct transcript *transcr
 	            LIMIT_STORED_BYTES / MIB);
 }
 
-GPtrArray *transcript_write(const struct transcript *transcript, struct error *error)
+GPtrArray *history_dump_write(const struct history_dump *dump, struct error *error)
 {
-	struct scribe scribe = {0};
-	if (!append_state(&scribe, transcript, error))
+	struct script_writer writer = {0};
+	if (!append_state(&writer, dump, error))
 		return NULL;
 
-	for (guint i = 0; i + 1 < transcript->reels->len; i++) {
-		const struct reel *reel = transcript->reels->pdata[i];
-		array_for_each(entry, &reel->entries) {
+	for (guint i = 0; i + 1 < dump->segments->len; i++) {
+		const struct history_segment *segment = dump->segments->pdata[i];
+		array_for_each(entry, &segment->entries) {
 			g_autoptr(json_object) request = json_tokener_parse(entry->line);
-			scribe_append(&scribe, &(struct message){request, entry->payload}, entry->binding,
-			              entry->at - transcript->start);
+			script_writer_append(&writer, &(struct message){request, entry->payload},
+			                     entry->binding, entry->at - dump->start);
 		}
 	}
 
 	/* A request that changes nothing marks the moment of the end. */
 	g_autoptr(json_object) mark = command_request(COMMAND_CLOCK);
-	if (transcript->end > transcript->start)
-		scribe_append(&scribe, &(struct message){mark}, NULL, transcript->end - transcript->start);
+	if (dump->end > dump->start)
+		script_writer_append(&writer, &(struct message){mark}, NULL, dump->end - dump->start);
 
-	GPtrArray *pieces = scribe_take(&scribe);
-	scribe_finish(&scribe);
+	GPtrArray *pieces = script_writer_take(&writer);
+	script_writer_finish(&writer);
 	return pieces;
 }
 
-void transcript_destroy(struct transcript *transcript)
+void history_dump_destroy(struct history_dump *dump)
 {
-	if (!transcript)
+	if (!dump)
 		return;
-	g_ptr_array_unref(transcript->reels);
-	g_free(transcript);
+	g_ptr_array_unref(dump->segments);
+	g_free(dump);
 }

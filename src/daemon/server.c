@@ -9,12 +9,12 @@
 #include "base/limit.h"
 #include "base/log.h"
 #include "daemon/client.h"
-#include "daemon/service.h"
+#include "daemon/systemd_notify.h"
 #include "output/timer.h"
 #include "protocol/address.h"
 
 struct server {
-	struct host *host;
+	struct dispatcher *dispatcher;
 	struct evconnlistener *listener;
 	struct event *resume_timer;
 	char *own_path; /* to remove at the end; NULL for systemd's socket */
@@ -35,18 +35,19 @@ static void turn_away(struct server *server, int fd)
 	send(fd, line, strlen(line), MSG_NOSIGNAL);
 	close(fd);
 	call_finish(&call);
-	server->host->refused++;
+	server->dispatcher->refused++;
 }
 
 static void on_connection(struct evconnlistener *listener, evutil_socket_t fd,
                           struct sockaddr *address, int length, void *data)
 {
 	struct server *server = data;
-	if (server->host->clients >= LIMIT_CLIENTS)
+	if (server->dispatcher->clients >= LIMIT_CLIENTS)
 		turn_away(server, fd);
 	else
-		g_hash_table_add(server->clients, client_create(evconnlistener_get_base(listener), fd,
-		                                                server->host, on_client_ended, server));
+		g_hash_table_add(server->clients,
+		                 client_create(evconnlistener_get_base(listener), fd, server->dispatcher,
+		                               on_client_ended, server));
 }
 
 /* Out of descriptors, the socket stays readable and the loop would spin. */
@@ -109,8 +110,8 @@ static void destroy_client(void *client)
 	client_destroy(client);
 }
 
-struct server *server_create(struct event_base *loop, const char *path, struct host *host,
-                             struct error *error)
+struct server *server_create(struct event_base *loop, const char *path,
+                             struct dispatcher *dispatcher, struct error *error)
 {
 	int fd = service_socket();
 	g_autofree char *own_path = fd >= 0 ? NULL : path ? g_strdup(path) : address_for_daemon();
@@ -124,7 +125,7 @@ struct server *server_create(struct event_base *loop, const char *path, struct h
 	struct server *server = g_new(struct server, 1);
 	evutil_make_socket_nonblocking(fd);
 	*server = (struct server){
-		.host = host,
+		.dispatcher = dispatcher,
 		.listener = evconnlistener_new(loop, on_connection, server,
 	                                   LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd),
 		.resume_timer = evtimer_new(loop, on_resume, server),

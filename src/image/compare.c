@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "image/aliasing.h"
-#include "image/detail.h"
+#include "image/small_details.h"
 
 /* A cluster is the pixels beyond the tolerance in a square of this side. Each weighs its excess,
  * but at least LEAST_WEIGHT, so that a faint patch counts by its area. */

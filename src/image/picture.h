@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "scene/look.h"
+#include "scene/render_settings.h"
 
 enum picture_format { PICTURE_PNG, PICTURE_RGB };
 extern const char *const picture_format_names[];

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "scene/look.h"
+#include "scene/render_settings.h"
 
 /* The pixels that row `y` from the top brings: those from column `first`, `step` columns apart. */
 struct row_span {

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "importer/formats.h"
+#include "importer/normalize.h"
 #include "importer/pictures/texture.h"
-#include "importer/tidy.h"
 
 enum { DEEPEST_PART = 1 };
 
@@ -41,14 +41,15 @@ void job_finish(struct job *job)
 	g_hash_table_unref(job->warnings);
 }
 
-bool job_read(struct input *input, struct sketch *sketch, struct error *error)
+bool job_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	reader *const read_format = format_reader(input, error);
 
-	*sketch = (struct sketch){model_create()};
-	if (read_format && read_format(input, sketch, error) && sketch_tidy(sketch, input, error))
+	*imported = (struct import_scene){model_create()};
+	if (read_format && read_format(input, imported, error) &&
+	    import_scene_normalize(imported, input, error))
 		return true;
-	sketch_finish(sketch);
+	import_scene_finish(imported);
 	return false;
 }
 
@@ -145,7 +146,7 @@ struct texture *input_texture(struct input *input, const char *reference)
 	return file ? input_embedded_texture(input, file->bytes, file->text) : NULL;
 }
 
-bool input_read_part(struct input *input, const char *reference, struct sketch *part,
+bool input_read_part(struct input *input, const char *reference, struct import_scene *part,
                      struct error *error)
 {
 	if (input->depth == DEEPEST_PART)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "importer/reader.h"
-#include "intake/channel.h"
+#include "subprocess/importer_channel.h"
 
 struct job {
 	struct channel channel;
@@ -18,4 +18,4 @@ void job_init(struct job *job, bool only_gathers);
 void job_finish(struct job *job);
 
 /* Reads a file of any format into a sound sketch. On success the caller finishes that. */
-bool job_read(struct input *input, struct sketch *sketch, struct error *error);
+bool job_read(struct input *input, struct import_scene *imported, struct error *error);

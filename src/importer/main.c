@@ -1,31 +1,31 @@
-/* ringside-import: reads one model or picture for the program that runs it. intake/channel.h says
- * how. */
+/* ringside-import: reads one model or picture for the program that runs it.
+ * subprocess/importer_channel.h says how. */
 #include <errno.h>
 #include <string.h>
 
-#include "asset/pack.h"
 #include "base/log.h"
-#include "importer/confine.h"
 #include "importer/job.h"
 #include "importer/pictures/texture.h"
-#include "intake/child.h"
+#include "importer/sandbox.h"
+#include "load/serialize.h"
+#include "subprocess/run_importer.h"
 
 enum { EXIT_USAGE = 2 };
 
 static GBytes *import_model(struct input *input, struct error *error)
 {
-	struct sketch sketch;
-	if (!job_read(input, &sketch, error))
+	struct import_scene imported;
+	if (!job_read(input, &imported, error))
 		return NULL;
 	if (input->job->only_gathers) {
-		sketch_finish(&sketch);
+		import_scene_finish(&imported);
 		return g_bytes_new(NULL, 0);
 	}
 
-	sketch_build_meshes(&sketch);
-	struct model *model = resource_ref(sketch.model);
-	sketch_finish(&sketch);
-	GBytes *packed = pack_model(model);
+	import_scene_build_meshes(&imported);
+	struct model *model = resource_ref(imported.model);
+	import_scene_finish(&imported);
+	GBytes *packed = serialize_model(model);
 	resource_unref(model);
 
 	if (g_bytes_get_size(packed) > LIMIT_STORED_BYTES) {
@@ -40,7 +40,7 @@ static GBytes *import_picture(struct input *input, struct error *error)
 {
 	struct texture *texture =
 		texture_decode(input->bytes, input->path, input->job->limits.max_texture, error);
-	GBytes *packed = texture ? pack_picture(texture) : NULL;
+	GBytes *packed = texture ? serialize_picture(texture) : NULL;
 
 	resource_unref(texture);
 	return packed;

@@ -35,9 +35,9 @@ static vec3s unit_cross(vec3s a, vec3s b, double *weight)
 	                  : GLMS_VEC3_ZERO;
 }
 
-static struct wedge wedge_at(const struct corner *corners, int corner)
+static struct wedge wedge_at(const struct import_vertex *corners, int corner)
 {
-	const struct corner *face = &corners[corner - corner % 3];
+	const struct import_vertex *face = &corners[corner - corner % 3];
 	const vec3s point = glms_vec3_adds(corners[corner].position, 0); /* which has no -0 */
 	struct wedge wedge = {point, .corner = corner};
 
@@ -46,7 +46,7 @@ static struct wedge wedge_at(const struct corner *corners, int corner)
 	return wedge;
 }
 
-static void smooth_fan(const struct wedge *fan, int count, struct corner *corners)
+static void smooth_fan(const struct wedge *fan, int count, struct import_vertex *corners)
 {
 	const float least_cosine = cosf(glm_rad(CREASE_DEGREES));
 	double total = DBL_MIN;
@@ -74,7 +74,7 @@ static bool shares_corners(const struct primitive *primitive)
 static void unshare_corners(struct primitive *primitive)
 {
 	const int count = primitive->indices.count;
-	struct corner *corners = g_new(struct corner, count);
+	struct import_vertex *corners = g_new(struct import_vertex, count);
 
 	for (int i = 0; i < count; i++) {
 		corners[i] = primitive->corners.items[primitive->indices.items[i]];
@@ -94,7 +94,7 @@ void normals_work_out(struct primitive *primitive)
 	primitive->has_normals = true;
 
 	const int count = primitive->indices.count;
-	struct corner *corners = primitive->corners.items;
+	struct import_vertex *corners = primitive->corners.items;
 	g_autofree struct wedge *wedges = g_new(struct wedge, count);
 
 	for (int i = 0; i < count; i++)

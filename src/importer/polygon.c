@@ -4,7 +4,7 @@
 #include <string.h>
 
 struct outline {
-	const struct corner *corners;
+	const struct import_vertex *corners;
 	int *ring, count;
 	int across, up; /* the axes in which it is largest, and runs counter-clockwise */
 };

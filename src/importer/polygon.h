@@ -1,7 +1,7 @@
 /* Faces with any number of sides. */
 #pragma once
 
-#include "importer/sketch.h"
+#include "importer/import_scene.h"
 
 /* Appends the triangles that fill one, which may be concave or have a hole joined to its rim.
  * `ring` indexes the primitive's corners, and is used up. */

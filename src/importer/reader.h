@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "importer/sketch.h"
+#include "importer/import_scene.h"
 
 /* Of a surface that its file says nothing about. The colour is sRGB. */
 #define UNPAINTED_COLOR VEC3(0.8f, 0.8f, 0.8f)
@@ -25,7 +25,7 @@ struct input {
  * made printable and unique, a root is put above several, and what is past a limit, out of range or
  * not finite is refused.
  */
-typedef bool reader(struct input *input, struct sketch *sketch, struct error *error);
+typedef bool reader(struct input *input, struct import_scene *imported, struct error *error);
 
 /*
  * The file that `reference` means, as the input spells it but with no %-escapes: relative to the
@@ -41,7 +41,7 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
 
 /* Reads a model that the input refers to, in any format. On success the caller finishes `part`. Its
  * joints are as the file has them: neither `metres_per_unit` nor `up` has been applied. */
-bool input_read_part(struct input *input, const char *reference, struct sketch *part,
+bool input_read_part(struct input *input, const char *reference, struct import_scene *part,
                      struct error *error);
 
 /* Whether the import only lists the files that the model refers to, for an upload. */

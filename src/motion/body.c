@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* What is left of a surveyed footing after the user's `scale` and `up`. */
-static struct footing chosen_footing(const struct body *body, struct footing surveyed)
+static struct root_alignment chosen_alignment(const struct body *body,
+                                              struct root_alignment surveyed)
 {
 	if (body->keeps_origin)
 		surveyed.origin = GLMS_VEC3_ZERO;
@@ -12,12 +13,12 @@ static struct footing chosen_footing(const struct body *body, struct footing sur
 	return surveyed;
 }
 
-static bool rests_plainly(const struct body *body)
+static bool rests_in_t_pose(const struct body *body)
 {
 	array_for_each(joint, &body->model->joints)
 		if (rotation_angle_between(joint->straight, NO_ROTATION) != 0)
 			return false;
-	return rotation_angle_between(chosen_footing(body, body->model->footing).upright,
+	return rotation_angle_between(chosen_alignment(body, body->model->alignment).upright,
 	                              NO_ROTATION) == 0;
 }
 
@@ -29,7 +30,7 @@ void body_init(struct body *body, struct model *model, float scale, enum up_axis
 		.keeps_origin = scale > 0,
 		.up = up,
 	};
-	body->rests_plainly = rests_plainly(body);
+	body->rests_in_t_pose = rests_in_t_pose(body);
 }
 
 void body_finish(struct body *body)
@@ -48,7 +49,7 @@ void body_rest_pose(const struct body *body, struct transform *pose)
 	const struct model *model = body->model;
 
 	memcpy(pose, model->rest.items, sizeof(*pose) * model->rest.count);
-	pose_stand(pose, chosen_footing(body, model->footing));
+	pose_stand(pose, chosen_alignment(body, model->alignment));
 	scale_pose(body, pose);
 	array_for_each(joint, &model->followers)
 		pose[*joint] = body_joint_at(body, *joint, model->joints.items[*joint].mimic.offset);
@@ -89,7 +90,7 @@ float body_joint_value(const struct body *body, int index, const struct transfor
 versors body_turn_from_rest(const struct body *body, int joint, versors turn)
 {
 	const struct model *model = body->model;
-	const versors upright = chosen_footing(body, model->footing).upright;
+	const versors upright = chosen_alignment(body, model->alignment).upright;
 
 	versors world = NO_ROTATION;
 	for (int link = joint; link != NO_PARENT; link = model->parents.items[link])
@@ -100,8 +101,8 @@ versors body_turn_from_rest(const struct body *body, int joint, versors turn)
 	return rotation_mul(rotation_mul(local, rotation_inverse(world)), rotation_mul(turn, world));
 }
 
-bool take_init(struct take *take, const struct body *body, struct model *model,
-               const struct clip *clip, struct error *error)
+bool clip_binding_init(struct clip_binding *binding, const struct body *body, struct model *model,
+                       const struct clip *clip, struct error *error)
 {
 	const bool fitted = !model_same_skeleton(model, body->model);
 	if (fitted && !(model->is_humanoid && body->model->is_humanoid))
@@ -111,32 +112,32 @@ bool take_init(struct take *take, const struct body *body, struct model *model,
 			"the %s: its joints need names such as LeftHand and LeftFoot, or a humanoid key",
 			clip->name, model->is_humanoid ? "figure" : "clip");
 
-	*take = (struct take){.model = resource_ref(model), .clip = clip, .fitted = fitted};
+	*binding = (struct clip_binding){.model = resource_ref(model), .clip = clip, .fitted = fitted};
 	return true;
 }
 
-void take_finish(struct take *take)
+void clip_binding_finish(struct clip_binding *binding)
 {
-	resource_unref(take->model);
-	*take = (struct take){0};
+	resource_unref(binding->model);
+	*binding = (struct clip_binding){0};
 }
 
-void body_perform(const struct body *body, const struct gesture *gesture,
-                  struct gesture_space *space, struct transform *pose)
+void body_perform(const struct body *body, const struct humanoid_pose *humanoid_pose,
+                  struct humanoid_pose_space *space, struct transform *pose)
 {
-	gesture_perform(gesture, body->model, space, pose);
+	humanoid_pose_apply(humanoid_pose, body->model, space, pose);
 	scale_pose(body, pose);
 }
 
-void body_sample(const struct body *body, const struct take *take, double seconds,
-                 struct gesture_space *space, struct transform *pose)
+void body_sample(const struct body *body, const struct clip_binding *binding, double seconds,
+                 struct humanoid_pose_space *space, struct transform *pose)
 {
-	if (take->fitted) {
-		retarget_sample(space, take->model, take->clip, seconds, body->model, pose);
+	if (binding->fitted) {
+		retarget_sample(space, binding->model, binding->clip, seconds, body->model, pose);
 	} else {
-		clip_sample(take->model, take->clip, seconds, pose);
-		pose_stand(pose, chosen_footing(body, take->clip->captured ? take->clip->footing
-		                                                           : body->model->footing));
+		clip_sample(binding->model, binding->clip, seconds, pose);
+		pose_stand(pose, chosen_alignment(body, binding->clip->captured ? binding->clip->alignment
+		                                                                : body->model->alignment));
 	}
 	scale_pose(body, pose);
 }

@@ -9,11 +9,11 @@ struct body {
 	float scale;         /* folded into the joints' positions, so that no joint is scaled */
 	bool keeps_origin;
 	enum up_axis up;
-	bool rests_plainly; /* unturned and straight, so body_turn_from_rest changes nothing */
+	bool rests_in_t_pose; /* unturned and straight, so body_turn_from_rest changes nothing */
 };
 
 /* A clip that a body can play. */
-struct take {
+struct clip_binding {
 	struct model *model; /* a reference, which keeps the clip alive */
 	const struct clip *clip;
 	bool fitted; /* it is from another skeleton */
@@ -34,13 +34,13 @@ float body_joint_value(const struct body *body, int index, const struct transfor
 versors body_turn_from_rest(const struct body *body, int joint, versors turn);
 
 /* Fails if the skeletons differ and either is not a humanoid. */
-bool take_init(struct take *take, const struct body *body, struct model *model,
-               const struct clip *clip, struct error *error);
-void take_finish(struct take *take);
+bool clip_binding_init(struct clip_binding *binding, const struct body *body, struct model *model,
+                       const struct clip *clip, struct error *error);
+void clip_binding_finish(struct clip_binding *binding);
 
 /* For a humanoid. Morph weights are left as they are. */
-void body_perform(const struct body *body, const struct gesture *gesture,
-                  struct gesture_space *space, struct transform *pose);
+void body_perform(const struct body *body, const struct humanoid_pose *humanoid_pose,
+                  struct humanoid_pose_space *space, struct transform *pose);
 
-void body_sample(const struct body *body, const struct take *take, double seconds,
-                 struct gesture_space *space, struct transform *pose);
+void body_sample(const struct body *body, const struct clip_binding *binding, double seconds,
+                 struct humanoid_pose_space *space, struct transform *pose);

@@ -1,9 +1,9 @@
 /* Tells when named nodes begin to touch, at a tick or between two. */
 #pragma once
 
-#include "motion/sweep.h"
+#include "geometry/convex_hull.h"
+#include "motion/contact_sweep.h"
 #include "motion/trail.h"
-#include "scene/hull.h"
 
 /* Speed is measured over several ticks, so that poses which come in steps do not inflate it. */
 enum { CONTACT_SPEED_TICKS = 4 };

@@ -35,12 +35,12 @@ double joint_value(const struct motion *motion, const struct scene *scene,
                    const struct figure *figure, int node, nanoseconds now)
 {
 	const struct node *posed = &scene->nodes.items[node];
-	const struct mover *mover = movers_find(&motion->movers, scene, node);
-	const struct transform target = movers_target(&motion->movers, scene, node);
+	const struct node_tween *tween = node_tweens_find(&motion->tweens, scene, node);
+	const struct transform target = node_tweens_target(&motion->tweens, scene, node);
 	const double goal =
 		posed->value_source ? posed->value : value_of_transform(figure, scene, node, &target);
 
-	return mover ? goal - mover_sweep_left(mover, now) : goal;
+	return tween ? goal - node_tween_sweep_left(tween, now) : goal;
 }
 
 /* Adds whole turns to an angle. It stays as it is if no number of them is within the limits. */
@@ -97,8 +97,8 @@ static double choose_sweep(const struct motion *motion, const struct scene *scen
 	if (source != VALUE_MIMICKED)
 		return remainder(change, FULL_TURN);
 
-	const struct mover *leader =
-		movers_find(&motion->movers, scene, figure_joint_node(figure, joint->mimic.leader));
+	const struct node_tween *leader =
+		node_tweens_find(&motion->tweens, scene, figure_joint_node(figure, joint->mimic.leader));
 	return leader ? leader->sweep * joint->mimic.factor : 0;
 }
 
@@ -109,40 +109,40 @@ void joint_value_send(struct motion *motion, struct scene *scene, const struct f
 	const struct joint *joint = figure_joint_of(figure, node);
 	const double from = duration ? joint_value(motion, scene, figure, node, now) : 0;
 
-	movers_send(&motion->movers, scene, node, target, parts, now, duration);
+	node_tweens_send(&motion->tweens, scene, node, target, parts, now, duration);
 	scene->nodes.items[node].value_source = goal.source;
 	scene->nodes.items[node].value = goal.source ? goal.value : 0;
 
-	struct mover *mover = movers_find(&motion->movers, scene, node);
-	if (!mover)
+	struct node_tween *tween = node_tweens_find(&motion->tweens, scene, node);
+	if (!tween)
 		return;
-	mover->axis = sweep_axis(joint);
-	mover->sweep =
+	tween->axis = sweep_axis(joint);
+	tween->sweep =
 		duration ? choose_sweep(motion, scene, figure, joint, goal.source, goal.value - from) : 0;
 }
 
 /* The start of an ease is remembered relative to the value that it starts from, so it is the
  * identity unless a transform had taken the joint off its path. */
-void joint_value_remember(const struct figure *figure, const struct scene *scene, int node,
-                          struct node_memory *memory)
+void joint_value_save(const struct figure *figure, const struct scene *scene, int node,
+                      struct saved_node *saved)
 {
 	const struct node *posed = &scene->nodes.items[node];
 	const unsigned part = joint_moving_part(figure_joint_of(figure, node));
 	const struct transform identity = TRANSFORM_IDENTITY;
 
-	memory->value_source = posed->value_source;
-	memory->value = posed->value;
-	memory->posed &= ~part;
-	transform_copy_parts(&memory->local, &identity, part);
-	if (!memory->posed)
-		memory->local = (struct transform){0};
-	if (!memory->moves)
+	saved->value_source = posed->value_source;
+	saved->value = posed->value;
+	saved->posed &= ~part;
+	transform_copy_parts(&saved->local, &identity, part);
+	if (!saved->posed)
+		saved->local = (struct transform){0};
+	if (!saved->moves)
 		return;
 
-	struct transform *from = &memory->mover.from;
+	struct transform *from = &saved->tween.from;
 	const struct transform start =
-		body_joint_at(&figure->body, joint_index(figure, node), posed->value - memory->mover.sweep);
-	transform_copy_parts(&memory->mover.to, &identity, part);
+		body_joint_at(&figure->body, joint_index(figure, node), posed->value - saved->tween.sweep);
+	transform_copy_parts(&saved->tween.to, &identity, part);
 	if (part == PART_ROTATION)
 		from->rotation = rotation_mul(rotation_inverse(start.rotation), from->rotation);
 	else
@@ -173,35 +173,35 @@ static void pose_by_value(struct motion *motion, struct scene *scene, const stru
                           int node)
 {
 	struct node *posed = &scene->nodes.items[node];
-	struct mover *mover = movers_find(&motion->movers, scene, node);
+	struct node_tween *tween = node_tweens_find(&motion->tweens, scene, node);
 	const unsigned part = joint_moving_part(figure_joint_of(figure, node));
 	const int index = joint_index(figure, node);
 
 	posed->posed |= part;
 	posed->value = CLAMP(posed->value, -LARGEST_VALUE, LARGEST_VALUE);
 	const struct transform target = body_joint_at(&figure->body, index, posed->value);
-	transform_copy_parts(mover ? &mover->to : &scene->locals.items[node], &target, part);
-	if (!mover)
+	transform_copy_parts(tween ? &tween->to : &scene->locals.items[node], &target, part);
+	if (!tween)
 		return;
 
-	const struct transform start = body_joint_at(&figure->body, index, posed->value - mover->sweep);
+	const struct transform start = body_joint_at(&figure->body, index, posed->value - tween->sweep);
 	if (part == PART_ROTATION)
-		mover->from.rotation = rotation_mul(start.rotation, mover->from.rotation);
+		tween->from.rotation = rotation_mul(start.rotation, tween->from.rotation);
 	else
-		mover->from.position = glms_vec3_add(start.position, mover->from.position);
+		tween->from.position = glms_vec3_add(start.position, tween->from.position);
 }
 
 /* Format 1 stored no sweep, and its hinges all took the short way. */
 static double sweep_between_transforms(const struct figure *figure, const struct scene *scene,
-                                       const struct mover *mover)
+                                       const struct node_tween *tween)
 {
-	const double change = value_of_transform(figure, scene, mover->node, &mover->to) -
-	                      value_of_transform(figure, scene, mover->node, &mover->from);
-	return figure_joint_of(figure, mover->node)->kind == JOINT_HINGE ? remainder(change, FULL_TURN)
+	const double change = value_of_transform(figure, scene, tween->node, &tween->to) -
+	                      value_of_transform(figure, scene, tween->node, &tween->from);
+	return figure_joint_of(figure, tween->node)->kind == JOINT_HINGE ? remainder(change, FULL_TURN)
 	                                                                 : change;
 }
 
-void joint_values_recall(struct motion *motion, struct scene *scene, const struct figure *figure)
+void joint_values_restore(struct motion *motion, struct scene *scene, const struct figure *figure)
 {
 	for (int index = 0; index < figure_joint_count(figure); index++) {
 		const int node = figure_joint_node(figure, index);
@@ -209,13 +209,13 @@ void joint_values_recall(struct motion *motion, struct scene *scene, const struc
 		if (!joint_moving_part(joint))
 			continue;
 
-		struct mover *mover = movers_find(&motion->movers, scene, node);
-		if (mover) {
-			mover->axis = sweep_axis(joint);
-			mover->sweep = CLAMP(mover->sweep, -LARGEST_VALUE, LARGEST_VALUE);
+		struct node_tween *tween = node_tweens_find(&motion->tweens, scene, node);
+		if (tween) {
+			tween->axis = sweep_axis(joint);
+			tween->sweep = CLAMP(tween->sweep, -LARGEST_VALUE, LARGEST_VALUE);
 		}
-		if (mover && mover->sweep == 0 && !scene->nodes.items[node].value_source)
-			mover->sweep = sweep_between_transforms(figure, scene, mover);
+		if (tween && tween->sweep == 0 && !scene->nodes.items[node].value_source)
+			tween->sweep = sweep_between_transforms(figure, scene, tween);
 		follow_leader(scene, figure, node);
 		if (scene->nodes.items[node].value_source)
 			pose_by_value(motion, scene, figure, node);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "motion/memory.h"
+#include "motion/saved_state.h"
 
 /* Where a joint is to go. With VALUE_NONE, the joint keeps its transform and not the value. */
 struct joint_goal {
@@ -25,15 +25,15 @@ struct joint_goal joint_goal_of(const struct motion *motion, const struct scene 
 /* Returns the goal that leaves a joint at rest. */
 struct joint_goal joint_goal_at_rest(const struct joint *joint);
 
-/* Does what movers_send() does, for `parts` that include the joint's moving part. Only a continuous
- * hinge takes the short way round. Send a leader before the joints that mimic it. */
+/* Does what node_tweens_send() does, for `parts` that include the joint's moving part. Only a
+ * continuous hinge takes the short way round. Send a leader before the joints that mimic it. */
 void joint_value_send(struct motion *motion, struct scene *scene, const struct figure *figure,
                       int node, const struct transform *target, unsigned parts,
                       struct joint_goal goal, nanoseconds now, nanoseconds duration);
 
 /* Puts the value of a joint that has one into its memory, in place of the moving part. */
-void joint_value_remember(const struct figure *figure, const struct scene *scene, int node,
-                          struct node_memory *memory);
+void joint_value_save(const struct figure *figure, const struct scene *scene, int node,
+                      struct saved_node *saved);
 
 /* Poses a figure's joints by the values that have been recalled into their nodes. */
-void joint_values_recall(struct motion *motion, struct scene *scene, const struct figure *figure);
+void joint_values_restore(struct motion *motion, struct scene *scene, const struct figure *figure);

@@ -11,7 +11,7 @@ void morph_set(struct motion *motion, struct scene *scene, struct figure *figure
 	/* An ease starts from wherever a clip has the weight now. */
 	if (over && !scene->nodes.items[node].posed)
 		motion_advance_figure(motion, scene, figure, now);
-	movers_send(&motion->movers, scene, node, &target, PART_SCALE, now, over);
+	node_tweens_send(&motion->tweens, scene, node, &target, PART_SCALE, now, over);
 	scene->nodes.items[node].posed = PART_SCALE;
 	motion_feed(motion, figure, now);
 }
@@ -32,17 +32,17 @@ void morphs_put_back(struct motion *motion, struct scene *scene, const struct fi
 		const int node = figure_joint_node(figure, model->weights.items[i]);
 		if (scene->nodes.items[node].posed)
 			scene->locals.items[node] = transform_of_weight(motion->spare_weights.items[i]);
-		movers_advance(&motion->movers, scene, node, now);
+		node_tweens_advance(&motion->tweens, scene, node, now);
 	}
 }
 
 void morphs_release(struct motion *motion, struct scene *scene, const struct figure *figure,
-                    const struct take *take)
+                    const struct clip_binding *binding)
 {
-	array_for_each(curve, &take->clip->curves) {
-		if (curve->part != CURVE_WEIGHT || take->fitted)
+	array_for_each(curve, &binding->clip->curves) {
+		if (curve->part != CURVE_WEIGHT || binding->fitted)
 			continue;
-		movers_halt(&motion->movers, scene, figure_joint_node(figure, curve->joint));
+		node_tweens_halt(&motion->tweens, scene, figure_joint_node(figure, curve->joint));
 		scene->nodes.items[figure_joint_node(figure, curve->joint)].posed = 0;
 	}
 }

@@ -16,4 +16,4 @@ void morphs_put_back(struct motion *motion, struct scene *scene, const struct fi
 
 /* Gives the weights that a take moves back to it. */
 void morphs_release(struct motion *motion, struct scene *scene, const struct figure *figure,
-                    const struct take *take);
+                    const struct clip_binding *binding);

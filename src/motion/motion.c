@@ -1,7 +1,7 @@
 #include "motion/motion.h"
 
 #include "motion/morph.h"
-#include "motion/rest_turns.h"
+#include "motion/rest_rotation_cache.h"
 
 /* Into and out of following. A person seldom stands as the figure does. */
 #define FOLLOWING_FADE (400 * MILLISECOND)
@@ -22,10 +22,10 @@ void motion_finish(struct motion *motion)
 	array_for_each(trail, &motion->trails)
 		g_free(trail->points.items);
 	g_free(motion->trails.items);
-	g_free(motion->notices.items);
+	g_free(motion->events.items);
 	g_free(motion->figures.items);
 	multimap_finish(&motion->players);
-	g_free(motion->movers.all.items);
+	g_free(motion->tweens.all.items);
 	g_free(motion->spare_pose.items);
 	g_free(motion->spare_weights.items);
 	g_free(motion->named_figures.items);
@@ -82,7 +82,7 @@ struct transform *motion_target_pose(struct motion *motion, const struct scene *
 {
 	struct transform *pose = motion->spare_pose.items;
 	for (int joint = 0; joint < figure_joint_count(figure); joint++)
-		pose[joint] = movers_target(&motion->movers, scene, figure_joint_node(figure, joint));
+		pose[joint] = node_tweens_target(&motion->tweens, scene, figure_joint_node(figure, joint));
 	return pose;
 }
 
@@ -104,9 +104,9 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 	player_advance(&figure->player, &figure->body, now, &motion->space, figure_pose(figure, scene));
 	morphs_put_back(motion, scene, figure, now);
 	if (was_playing && figure->player.driver != DRIVER_CLIP) {
-		struct notice ending = {NOTICE_CLIP_END, figure->node, figure->player.since};
+		struct motion_event ending = {MOTION_EVENT_CLIP_END, figure->node, figure->player.since};
 		g_strlcpy(ending.clip, figure->player.playback.name, sizeof(ending.clip));
-		array_append(&motion->notices, ending);
+		array_append(&motion->events, ending);
 	}
 	if (!player_drives(&figure->player))
 		mark_as_posed(figure, scene);
@@ -117,7 +117,7 @@ void motion_leave_to_clips(struct motion *motion, struct scene *scene, const str
 	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
 		if (figure->body.model->joints.items[joint].kind == JOINT_WEIGHT)
 			continue;
-		movers_halt(&motion->movers, scene, figure_joint_node(figure, joint));
+		node_tweens_halt(&motion->tweens, scene, figure_joint_node(figure, joint));
 		scene->nodes.items[figure_joint_node(figure, joint)].posed = 0;
 		scene->nodes.items[figure_joint_node(figure, joint)].value_source = VALUE_NONE;
 	}
@@ -129,17 +129,17 @@ static void leave_to_clips(struct motion *motion, struct scene *scene, struct fi
 	motion_leave_to_clips(motion, scene, figure);
 }
 
-static void notify(struct motion *motion, enum notice_kind kind, const struct figure *figure,
+static void notify(struct motion *motion, enum motion_event_kind kind, const struct figure *figure,
                    nanoseconds time)
 {
-	const struct notice notice = {kind, figure->node, time};
+	const struct motion_event motion_event = {kind, figure->node, time};
 
 	/* One advance may pass several moments, in any order. */
-	array_append(&motion->notices, notice);
-	struct notice *place = &motion->notices.items[motion->notices.count - 1];
-	for (; place > motion->notices.items && place[-1].time > time; place--)
+	array_append(&motion->events, motion_event);
+	struct motion_event *place = &motion->events.items[motion->events.count - 1];
+	for (; place > motion->events.items && place[-1].time > time; place--)
 		*place = place[-1];
-	*place = notice;
+	*place = motion_event;
 }
 
 static void stop_following(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -149,7 +149,7 @@ static void stop_following(struct motion *motion, struct scene *scene, struct fi
 		return;
 	g_clear_pointer(&figure->follower, g_free);
 	mark_as_posed(figure, scene);
-	notify(motion, NOTICE_LOST, figure, now);
+	notify(motion, MOTION_EVENT_LOST, figure, now);
 }
 
 static void hand_to_idle(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -160,8 +160,8 @@ static void hand_to_idle(struct motion *motion, struct scene *scene, struct figu
 	stop_following(motion, scene, figure, now);
 	if (figure->player.driver != DRIVER_IDLE)
 		player_idle(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
-	array_for_each(take, &figure->player.idle)
-		morphs_release(motion, scene, figure, take);
+	array_for_each(binding, &figure->player.idle)
+		morphs_release(motion, scene, figure, binding);
 	if (player_drives(&figure->player))
 		leave_to_clips(motion, scene, figure);
 	else if (was_driven)
@@ -193,7 +193,7 @@ static void advance_feed(struct motion *motion, struct figure *figure, nanosecon
 	const bool stale = figure_is_stale(figure, now);
 
 	if (stale != feed->stale && feed->begun)
-		notify(motion, stale ? NOTICE_STALE : NOTICE_FRESH, figure,
+		notify(motion, stale ? MOTION_EVENT_STALE : MOTION_EVENT_FRESH, figure,
 		       stale ? feed->last + figure->stale_after : now);
 	feed->stale = stale;
 }
@@ -210,8 +210,8 @@ void motion_advance_figure(struct motion *motion, struct scene *scene, struct fi
 	}
 
 	bool moved = false;
-	for (int joint = 0; motion->movers.all.count && joint < figure_joint_count(figure); joint++)
-		moved |= movers_advance(&motion->movers, scene, figure_joint_node(figure, joint), now);
+	for (int joint = 0; motion->tweens.all.count && joint < figure_joint_count(figure); joint++)
+		moved |= node_tweens_advance(&motion->tweens, scene, figure_joint_node(figure, joint), now);
 	if (moved)
 		anchor_enforce(&figure->anchor, figure->body.model, figure_pose(figure, scene));
 }
@@ -222,10 +222,10 @@ void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now)
 		motion_advance_figure(motion, scene, figure, now);
 
 	/* Backwards, because a finished mover's place goes to the last one. */
-	for (int i = motion->movers.all.count - 1; i >= 0; i--) {
-		const int node = motion->movers.all.items[i].node;
+	for (int i = motion->tweens.all.count - 1; i >= 0; i--) {
+		const int node = motion->tweens.all.items[i].node;
 		if (!motion_figure_with_joint(motion, scene, node))
-			movers_advance(&motion->movers, scene, node, now);
+			node_tweens_advance(&motion->tweens, scene, node, now);
 	}
 }
 
@@ -241,7 +241,7 @@ bool motion_moving(const struct motion *motion, nanoseconds now)
 	array_for_each(figure, &motion->figures)
 		if (player_moving(&figure->player, now) || awaits_change(figure, now))
 			return true;
-	return movers_moving(&motion->movers, now);
+	return node_tweens_moving(&motion->tweens, now);
 }
 
 void motion_play(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -250,7 +250,7 @@ void motion_play(struct motion *motion, struct scene *scene, struct figure *figu
 	motion_advance_figure(motion, scene, figure, now);
 	stop_following(motion, scene, figure, now);
 	leave_to_clips(motion, scene, figure);
-	morphs_release(motion, scene, figure, &playback.take);
+	morphs_release(motion, scene, figure, &playback.binding);
 	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
 	multimap_add(&motion->players, playback.name, figure->node);
 	player_play(&figure->player, &figure->body, figure_pose(figure, scene), playback, now, fade);
@@ -280,17 +280,17 @@ static void start_following(struct motion *motion, struct scene *scene, struct f
 	player_lend(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
 	figure->follower = g_new0(struct follower, 1);
 	figure->follower->legs = legs_measure(figure->body.model, &motion->space.retarget);
-	notify(motion, NOTICE_FOUND, figure, now);
+	notify(motion, MOTION_EVENT_FOUND, figure, now);
 }
 
 bool motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,
                    struct tracker_frame frame, nanoseconds now)
 {
 	const struct follow_context context = context_of(motion, figure);
-	const struct spans spans = sighting_spans(&frame.points);
+	const struct bone_vectors bone_vectors = keypoints_bone_vectors(&frame.points);
 
 	motion_feed(motion, figure, now);
-	if (!spans_show_a_person(&spans))
+	if (!bone_vectors_show_a_person(&bone_vectors))
 		return false;
 
 	/* At the scene's first moment there is nothing yet to fade from. */

@@ -3,10 +3,10 @@
 
 #include "base/multimap.h"
 #include "motion/anchor.h"
-#include "motion/follow.h"
-#include "motion/mover.h"
-#include "motion/player.h"
-#include "motion/tracking/sensors.h"
+#include "motion/clip_player.h"
+#include "motion/landmark_follower.h"
+#include "motion/node_tween.h"
+#include "motion/tracking/imu_sensors.h"
 #include "motion/trail.h"
 
 /* Whether poses or landmarks are still coming. */
@@ -42,13 +42,13 @@ struct figure {
 };
 
 /* Something that has happened to a figure. */
-struct notice {
-	enum notice_kind {
-		NOTICE_CLIP_END,
-		NOTICE_FOUND,
-		NOTICE_LOST,
-		NOTICE_STALE,
-		NOTICE_FRESH
+struct motion_event {
+	enum motion_event_kind {
+		MOTION_EVENT_CLIP_END,
+		MOTION_EVENT_FOUND,
+		MOTION_EVENT_LOST,
+		MOTION_EVENT_STALE,
+		MOTION_EVENT_FRESH
 	} kind;
 	int figure; /* its node */
 	nanoseconds time;
@@ -59,9 +59,9 @@ struct notice {
 struct motion {
 	ARRAY(struct figure) figures; /* in no order */
 	struct multimap players;      /* by the clip that `play` last named, figures' nodes */
-	struct movers movers;
+	struct node_tweens tweens;
 	ARRAY(struct trail) trails;
-	ARRAY(struct notice) notices; /* for the owner to read and clear */
+	ARRAY(struct motion_event) events; /* for the owner to read and clear */
 
 	struct player_space space;
 	ARRAY(struct transform) spare_pose;

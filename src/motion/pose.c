@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "motion/lineage.h"
+#include "motion/ancestors.h"
 
-#include "motion/rest_turns.h"
+#include "motion/rest_rotation_cache.h"
 
 struct posing {
 	struct motion *motion;
@@ -36,7 +36,8 @@ static void send_to_goal(const struct posing *posing, int node, const struct tra
 		joint_value_send(posing->motion, posing->scene, figure, node, target, parts, goal,
 		                 posing->now, ease);
 	else
-		movers_send(&posing->motion->movers, posing->scene, node, target, parts, posing->now, ease);
+		node_tweens_send(&posing->motion->tweens, posing->scene, node, target, parts, posing->now,
+		                 ease);
 	posing->scene->nodes.items[node].posed |= parts;
 }
 
@@ -114,7 +115,7 @@ static mat4s target_world(const struct posing *posing, int node)
 
 	for (; node != NO_NODE; node = scene->parents.items[node]) {
 		const struct transform target =
-			movers_destination(&posing->motion->movers, scene, node, posing->now);
+			node_tweens_destination(&posing->motion->tweens, scene, node, posing->now);
 		const mat4s local = transform_matrix(&target);
 		world = affine_mul(&local, &world);
 	}
@@ -185,10 +186,10 @@ static void store_turns(const struct posing *posing, struct figure *figure, stru
 	}
 }
 
-static bool any_mover(const struct posing *posing, const struct turns *turns)
+static bool any_node_tween(const struct posing *posing, const struct turns *turns)
 {
-	for (int i = 0; posing->motion->movers.all.count && i < turns->count; i++)
-		if (posing->scene->nodes.items[turns->nodes[i]].mover != NO_INDEX)
+	for (int i = 0; posing->motion->tweens.all.count && i < turns->count; i++)
+		if (posing->scene->nodes.items[turns->nodes[i]].tween != NO_INDEX)
 			return true;
 	return false;
 }
@@ -197,7 +198,7 @@ static void send_turns(const struct posing *posing, const struct node_pose *run)
 {
 	struct figure *figure = figure_with_joint(posing, run->node);
 	if (figure && !figure->body.model->is_robot && run->space != SPACE_WORLD &&
-	    ease_of(posing, run->node) == 0 && !any_mover(posing, &run->turns)) {
+	    ease_of(posing, run->node) == 0 && !any_node_tween(posing, &run->turns)) {
 		store_turns(posing, figure, *run);
 		return;
 	}
@@ -306,9 +307,9 @@ static void begin_figure(const struct posing *posing, struct figure *figure)
 
 	/* The anchor has been moving the root behind the back of any ease that it has. */
 	if (figure->anchor.holding)
-		movers_send(&posing->motion->movers, posing->scene, root,
-		            figure_pose(figure, posing->scene),
-		            figure->anchor.position_only ? PART_POSITION : PART_ALL, posing->now, 0);
+		node_tweens_send(&posing->motion->tweens, posing->scene, root,
+		                 figure_pose(figure, posing->scene),
+		                 figure->anchor.position_only ? PART_POSITION : PART_ALL, posing->now, 0);
 
 	if (posing->request->reset)
 		reset_figure(posing, figure);
@@ -360,13 +361,13 @@ static void restore_world_position(const struct posing *posing, const struct nod
 static void advance_lineages(const struct posing *posing)
 {
 	array_for_each(figure, &posing->motion->named_figures)
-		lineage_advance(posing->motion, posing->scene, (*figure)->node, posing->now);
+		ancestors_advance(posing->motion, posing->scene, (*figure)->node, posing->now);
 
 	for (int i = 0; i < posing->request->count; i++) {
 		const struct node_pose *pose = &posing->request->poses[i];
 		const int *nodes = pose->turns.count ? pose->turns.nodes : &pose->node;
 		for (int j = 0; j < MAX(pose->turns.count, 1) && !figure_with_joint(posing, nodes[j]); j++)
-			lineage_advance(posing->motion, posing->scene, nodes[j], posing->now);
+			ancestors_advance(posing->motion, posing->scene, nodes[j], posing->now);
 	}
 }
 

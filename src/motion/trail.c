@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scene/strokes.h"
+#include "geometry/strokes.h"
 
 void trail_refill(struct trail *trail, struct points points, int length)
 {

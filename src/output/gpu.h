@@ -4,7 +4,7 @@
 #include <EGL/egl.h>
 #include <gbm.h>
 
-#include "output/estimate.h"
+#include "output/frame_estimate.h"
 #include "render/renderer.h"
 
 #define SCANOUT_FORMAT GBM_FORMAT_XRGB8888
@@ -47,5 +47,5 @@ bool egl_failed(const char *what, struct error *error);
 void gpu_submit(struct gpu *gpu);
 bool gpu_busy(struct gpu *gpu);
 
-/* In the form that stage_check_shaders takes. */
+/* In the form that engine_check_shaders takes. */
 bool gpu_check_shader(const struct material *material, void *gpu, struct error *error);

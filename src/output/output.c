@@ -3,10 +3,10 @@
 #include "base/log.h"
 #include "output/capture.h"
 #include "output/frame_clock.h"
-#include "output/governor.h"
-#include "output/hotplug.h"
-#include "output/search.h"
-#include "output/stopwatch.h"
+#include "output/gpu_timer.h"
+#include "output/kms/find_card.h"
+#include "output/kms/hotplug.h"
+#include "output/quality_governor.h"
 #include "output/swapchain.h"
 #include "output/timer.h"
 
@@ -41,9 +41,9 @@ struct output {
 	bool requested; /* The listener wants the next frame, and not only the output itself. */
 
 	struct pacer pacer;
-	struct flight planned, flight; /* the next frame, and the last */
-	bool flight_is_timed, flight_was_requested;
-	struct stopwatch *stopwatch;
+	struct frame_timing planned, timing; /* the next frame, and the last */
+	bool frame_is_timed, frame_was_requested;
+	struct gpu_timer *gpu_timer;
 	int64_t missed;
 
 	struct governor governor;
@@ -101,7 +101,7 @@ static void schedule_frame(struct output *output)
 
 	const nanoseconds now = monotonic_now();
 	const nanoseconds earliest =
-		MAX(now, pacer_has_blanks(&output->pacer) ? output->clock.rested : output->clock.due);
+		MAX(now, pacer_has_vblanks(&output->pacer) ? output->clock.rested : output->clock.due);
 	output->planned = pacer_plan(&output->pacer, earliest);
 	timer_start(output->frame_timer, (output->hurried ? earliest : output->planned.start) - now);
 }
@@ -124,7 +124,7 @@ static void drop_gpu_and_card(struct output *output)
 {
 	g_clear_pointer(&output->card_readable, event_free);
 	evtimer_del(output->flip_timer);
-	stopwatch_stop(output->stopwatch, 0);
+	gpu_timer_stop(output->gpu_timer, 0);
 	output->governor = (struct governor){0};
 	evtimer_del(output->idle_timer);
 	output->for_speed = output->for_memory = 0;
@@ -228,10 +228,10 @@ static void on_frame_due(evutil_socket_t fd, short events, void *data)
 
 	const nanoseconds start = monotonic_now();
 	const bool stale = output->stale;
-	output->flight = output->planned;
-	output->flight.start = MIN(output->planned.start, start);
-	output->flight_is_timed = !output->hurried;
-	output->flight_was_requested = output->requested;
+	output->timing = output->planned;
+	output->timing.start = MIN(output->planned.start, start);
+	output->frame_is_timed = !output->hurried;
+	output->frame_was_requested = output->requested;
 	output->frame_wanted = output->requested = output->hurried = output->stale = false;
 	output->listener.frame(output->listener.data, stale);
 
@@ -245,7 +245,7 @@ static void inform_governor(struct output *output, struct frame_sample sample)
 {
 	const unsigned savings = output->governor.savings;
 
-	if (output->flight_is_timed)
+	if (output->frame_is_timed)
 		governor_note(&output->governor, sample);
 	if (output->governor.savings != savings)
 		redraw(output);
@@ -253,30 +253,30 @@ static void inform_governor(struct output *output, struct frame_sample sample)
 
 static void land(struct output *output)
 {
-	const struct blank blank = output->card->blank;
+	const struct vblank vblank = output->card->vblank;
 	const nanoseconds now = monotonic_now();
-	const nanoseconds drawn = stopwatch_stop(output->stopwatch, MIN(blank.time, now));
+	const nanoseconds drawn = gpu_timer_stop(output->gpu_timer, MIN(vblank.time, now));
 
-	output->flight.drawn = output->flight_is_timed ? drawn : 0;
-	const enum landing landing = pacer_land(&output->pacer, output->flight, blank, now);
-	output->missed += landing == LANDED_LATE;
-	inform_governor(output, (struct frame_sample){.work = drawn - output->flight.start,
-	                                              .landing = landing,
-	                                              .requested = output->flight_was_requested});
-	note_shown(output, landing == LANDED_UNPACED ? now : blank.time);
+	output->timing.drawn = output->frame_is_timed ? drawn : 0;
+	const enum flip_result flip = pacer_land(&output->pacer, output->timing, vblank, now);
+	output->missed += flip == LANDED_LATE;
+	inform_governor(output, (struct frame_sample){.work = drawn - output->timing.start,
+	                                              .flip = flip,
+	                                              .requested = output->frame_was_requested});
+	note_shown(output, flip == LANDED_UNPACED ? now : vblank.time);
 }
 
 /* A flip waits for its frame, so it is not lost while the GPU is still drawing. The kernel resets a
  * GPU that hangs. */
 static void on_flip_overdue(struct output *output)
 {
-	const nanoseconds patience = FLIP_PATIENCE - stopwatch_idle_time(output->stopwatch);
+	const nanoseconds patience = FLIP_PATIENCE - gpu_timer_idle_time(output->gpu_timer);
 
 	if (patience > 0) {
 		timer_start(output->flip_timer, patience);
 		return;
 	}
-	stopwatch_stop(output->stopwatch, 0);
+	gpu_timer_stop(output->gpu_timer, 0);
 	card_abandon_flip(output->card);
 	note_change(output);
 }
@@ -438,7 +438,7 @@ struct output *output_create(struct event_base *loop, const struct display_optio
 	output->retry_timer = evtimer_new(loop, on_retry, output);
 	output->flip_timer = evtimer_new(loop, on_card_event, output);
 	output->idle_timer = evtimer_new(loop, on_idle, output);
-	output->stopwatch = stopwatch_create(loop);
+	output->gpu_timer = gpu_timer_create(loop);
 	output->screens = screens_create(loop, rescan, output);
 	output->swapchain = swapchain_create(loop, redraw, output);
 
@@ -460,7 +460,7 @@ void output_destroy(struct output *output)
 	hotplug_destroy(output->hotplug);
 	screens_destroy(output->screens);
 	swapchain_destroy(output->swapchain);
-	stopwatch_destroy(output->stopwatch);
+	gpu_timer_destroy(output->gpu_timer);
 	event_free(output->idle_timer);
 	event_free(output->flip_timer);
 	event_free(output->retry_timer);
@@ -477,7 +477,7 @@ static void await_flip(struct output *output)
 		return;
 	}
 	timer_start(output->flip_timer, FLIP_PATIENCE);
-	stopwatch_start(output->stopwatch, output->gpu);
+	gpu_timer_start(output->gpu_timer, output->gpu);
 }
 
 static void show_on_card(struct output *output, struct surface *surface)
@@ -490,7 +490,7 @@ static void show_on_card(struct output *output, struct surface *surface)
 		output->retry_delay = 0;
 		evtimer_del(output->retry_timer);
 		evtimer_del(output->idle_timer);
-		output->scene_changed |= output->flight_was_requested;
+		output->scene_changed |= output->frame_was_requested;
 		await_flip(output);
 		governor_count_frame(&output->governor);
 		if (governor_wants_frame(&output->governor))
@@ -525,7 +525,7 @@ static unsigned consult_governor(struct output *output, struct quality_rules rul
 	const unsigned given = rules.off | (swapchain_savings(output->swapchain) & rules.for_memory);
 
 	if (output->card && !output->keeps_quality)
-		governor_set(&output->governor, (struct governor_terms){
+		governor_set(&output->governor, (struct governor_config){
 											output->gpu->model, output_facts(output).viewport.size,
 											output->pacer.period, rules.automatic & ~given, given});
 	return output->governor.savings;
@@ -546,7 +546,7 @@ static void note_outcome(struct output *output, const struct error *failure)
 	output->for_speed = for_speed;
 	output->for_memory = for_memory;
 	if (!same_quality) {
-		output->flight_is_timed = false;
+		output->frame_is_timed = false;
 		pacer_forget_work(&output->pacer);
 		set_pace(output);
 	}
@@ -561,7 +561,7 @@ static struct surface *draw_frame(struct output *output, const struct scene *sce
 		return NULL;
 
 	const struct quality_rules rules = rules_for(output, scene);
-	const struct frame_order order = {
+	const struct frame_request order = {
 		.gpu = output->gpu,
 		.card = output->card,
 		.viewport = output_facts(output).viewport,

@@ -3,7 +3,7 @@
 #include <EGL/eglext.h>
 #include <string.h>
 
-#include "render/footprint.h"
+#include "render/gpu_memory_use.h"
 #include "render/readback.h"
 
 enum { ANTIALIAS_SAMPLES = 4 };

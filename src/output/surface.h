@@ -1,7 +1,7 @@
 /* An EGL surface to draw on, with the GBM surface beneath it if the GPU has a device. */
 #pragma once
 
-#include "output/headroom.h"
+#include "output/gpu_memory_check.h"
 
 enum surface_use { SURFACE_OFFSCREEN, SURFACE_SCANOUT, SURFACE_LINEAR_SCANOUT };
 

@@ -3,7 +3,7 @@
 #include "output/capture.h"
 #include "output/frame_clock.h"
 #include "output/timer.h"
-#include "render/footprint.h"
+#include "render/gpu_memory_use.h"
 
 /* The kernel logs each allocation that fails, so trials become ever rarer. */
 #define FIRST_DELAY SECOND
@@ -168,7 +168,7 @@ void swapchain_note_memory(struct swapchain *swapchain)
 }
 
 /* The card keeps the old picture until the new surface's first frame is up, so none is black. */
-static bool ensure_surface(struct swapchain *swapchain, const struct frame_order *order,
+static bool ensure_surface(struct swapchain *swapchain, const struct frame_request *order,
                            struct viewport viewport, bool antialias, struct error *error)
 {
 	const enum surface_use use = surface_use_for(order->card);
@@ -181,7 +181,7 @@ static bool ensure_surface(struct swapchain *swapchain, const struct frame_order
 	return swapchain->surface;
 }
 
-static bool draw_with(struct swapchain *swapchain, const struct frame_order *order,
+static bool draw_with(struct swapchain *swapchain, const struct frame_request *order,
                       unsigned savings, struct frame_cost *cost, struct picture *picture,
                       struct error *error)
 {
@@ -197,7 +197,7 @@ static bool draw_with(struct swapchain *swapchain, const struct frame_order *ord
 }
 
 /* It frees all that can be made again, except for the picture on the screen. */
-static void release_buffers(struct swapchain *swapchain, const struct frame_order *order)
+static void release_buffers(struct swapchain *swapchain, const struct frame_request *order)
 {
 	const struct surface *shown = order->card ? order->card->current.surface : NULL;
 
@@ -210,7 +210,7 @@ static void release_buffers(struct swapchain *swapchain, const struct frame_orde
 }
 
 /* Returns the bit of the next saving to make, or 0 if there is none. */
-static unsigned next_saving(const struct frame_order *order, unsigned savings)
+static unsigned next_saving(const struct frame_request *order, unsigned savings)
 {
 	const unsigned open = order->rules.for_memory & ~savings;
 	const unsigned first = open & order->rules.automatic ?: open;
@@ -218,7 +218,7 @@ static unsigned next_saving(const struct frame_order *order, unsigned savings)
 }
 
 /* The screen goes dark for this, so it is done only if that should make the frame fit. */
-static bool release_picture(const struct swapchain *swapchain, const struct frame_order *order)
+static bool release_picture(const struct swapchain *swapchain, const struct frame_request *order)
 {
 	const int64_t picture = swapchain->kept_bytes ?: tiled_bytes(order->viewport.size);
 	const struct demand rest = {.other_bytes = order->gpu->refused_bytes - picture};
@@ -227,7 +227,7 @@ static bool release_picture(const struct swapchain *swapchain, const struct fram
 	       card_release_picture(order->card);
 }
 
-static bool take_last_resort(const struct swapchain *swapchain, const struct frame_order *order)
+static bool take_last_resort(const struct swapchain *swapchain, const struct frame_request *order)
 {
 	return order->rules.textures_shrink &&
 	       (textures_shrink(renderer_textures(order->gpu->renderer)) ||
@@ -235,7 +235,7 @@ static bool take_last_resort(const struct swapchain *swapchain, const struct fra
 }
 
 /* The first try is at the same quality, because an old surface may have been in the way. */
-static bool draw_in_less_memory(struct swapchain *swapchain, const struct frame_order *order,
+static bool draw_in_less_memory(struct swapchain *swapchain, const struct frame_request *order,
                                 struct frame_cost *cost, struct picture *picture,
                                 struct error *error)
 {
@@ -275,7 +275,7 @@ static void note_success(struct swapchain *swapchain)
 	swapchain_note_memory(swapchain);
 }
 
-struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_order *order,
+struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_request *order,
                                struct frame_cost *cost, struct picture *picture,
                                struct error *error)
 {

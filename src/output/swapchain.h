@@ -5,12 +5,12 @@
 #include <event2/event.h>
 
 #include "image/picture.h"
-#include "output/card.h"
+#include "output/kms/card.h"
 
 struct swapchain;
 
 /* All of it is borrowed. The gpu must last until swapchain_reset. */
-struct frame_order {
+struct frame_request {
 	struct gpu *gpu;
 	struct card *card;        /* NULL without a screen */
 	struct viewport viewport; /* The savings decide its coarseness. */
@@ -28,7 +28,7 @@ void swapchain_reset(struct swapchain *swapchain);
 
 /* Returns the surface that holds the frame, which stays the swapchain's, or NULL on failure. Unless
  * `picture` is NULL, it gets the frame's pixels if those are at full resolution. */
-struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_order *order,
+struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_request *order,
                                struct frame_cost *cost, struct picture *picture,
                                struct error *error);
 

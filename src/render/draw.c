@@ -2,17 +2,17 @@
 #include "math/color.h"
 #include "render/frame.h"
 #include "render/gl_check.h"
-#include "render/trial.h"
-#include "render/variant.h"
+#include "render/program_trial.h"
+#include "render/shader_variant.h"
 
 /* From which a texel belongs to a blended thing's core. */
-#define CORE_ALPHA 0.99f
+#define OPAQUE_ALPHA 0.99f
 
 void frame_begin_pass(struct frame *frame, mat4s clip_from_world)
 {
 	frame->renderer->passes++;
 	frame->repeatable = NULL;
-	cache_unbind_mesh(&frame->renderer->cache);
+	mesh_cache_unbind_mesh(&frame->renderer->cache);
 	frame->clip_from_world = clip_from_world;
 	frame->frustum = frustum_from_matrix(clip_from_world);
 	renderer_set_state(frame->renderer, PLAIN_STATE);
@@ -52,8 +52,10 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	glUniform1f(at[UNIFORM_TIME], frame->shader_time);
 
 	glUniform3fv(at[UNIFORM_AMBIENT], 2, ambient->raw);
-	glUniform4fv(at[UNIFORM_SUNS], 2 * lighting->sun_count, lighting->suns->to_light.raw);
-	glUniform4fv(at[UNIFORM_LAMPS], 3 * lighting->lamp_count, lighting->lamps->position.raw);
+	glUniform4fv(at[UNIFORM_DIRECTIONALS], 2 * lighting->directional_count,
+	             lighting->directionals->to_light.raw);
+	glUniform4fv(at[UNIFORM_PUNCTUALS], 3 * lighting->punctual_count,
+	             lighting->punctuals->position.raw);
 	glUniformMatrix4fv(at[UNIFORM_SHADOW_FROM_WORLD], 1, GL_FALSE,
 	                   frame->shadow.map_from_world.raw[0]);
 	glUniform1iv(
@@ -61,7 +63,7 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 		(GLint[SHADOW_MAPS]){FIRST_SHADOW_UNIT, FIRST_SHADOW_UNIT + 1, FIRST_SHADOW_UNIT + 2});
 	glUniform2fv(at[UNIFORM_SHADOW_STRENGTHS], 1, frame->shadow_layers.opacities + 1);
 	glUniform4fv(at[UNIFORM_SHADOW_LIGHT], 1, frame->shadow.light.raw);
-	glUniform2fv(at[UNIFORM_SHADOW_LIFT], 1, frame->shadow.lift.raw);
+	glUniform2fv(at[UNIFORM_SHADOW_NORMAL_BIAS], 1, frame->shadow.normal_bias.raw);
 }
 
 /* The cofactors: the inverse transpose, but for a factor, and a flat matrix has them too. */
@@ -90,13 +92,13 @@ static vec3s fog_color(const struct scene *scene, enum blend blend)
 }
 
 /* What the vertex shader would make of a vertex's colour. */
-static vec3s paint_of(const struct vertex *vertex, vec3s tint, vec3s skin)
+static vec3s tinted_color(const struct vertex *vertex, vec3s tint, vec3s skin)
 {
 	const vec3s own =
 		glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
 
-	tint = glms_vec3_lerp(GLMS_VEC3_ONE, tint, (float)vertex->finish.tint / UINT8_MAX);
-	skin = glms_vec3_lerp(GLMS_VEC3_ONE, skin, (float)vertex->finish.skin / UINT8_MAX);
+	tint = glms_vec3_lerp(GLMS_VEC3_ONE, tint, (float)vertex->params.tint / UINT8_MAX);
+	skin = glms_vec3_lerp(GLMS_VEC3_ONE, skin, (float)vertex->params.skin / UINT8_MAX);
 	return glms_vec3_mul(own, glms_vec3_mul(tint, skin));
 }
 
@@ -111,19 +113,19 @@ static void upload_colors(const struct program *program, const struct queue_item
 		material->back_color.given ? color_to_linear(material->back_color.rgb) : front;
 
 	glUniform3fv(at[UNIFORM_EMISSION], 1, color_to_linear(material->emission).raw);
-	if (!program->variant.one_paint) {
+	if (!program->variant.uniform_color) {
 		glUniform3fv(
 			at[UNIFORM_COLORS], 3, (vec3s[]) { front, back, skin } -> raw);
 		return;
 	}
-	glUniform3fv(at[UNIFORM_FRONT], 1, paint_of(any, front, skin).raw);
-	glUniform3fv(at[UNIFORM_BACK], 1, paint_of(any, back, skin).raw);
-	glUniform1f(at[UNIFORM_GLOSS], fmaxf((float)any->finish.gloss / UINT8_MAX, material->gloss));
-	glUniform1f(at[UNIFORM_GLOW], (float)any->finish.glow / UINT8_MAX);
+	glUniform3fv(at[UNIFORM_FRONT], 1, tinted_color(any, front, skin).raw);
+	glUniform3fv(at[UNIFORM_BACK], 1, tinted_color(any, back, skin).raw);
+	glUniform1f(at[UNIFORM_GLOSS], fmaxf((float)any->params.gloss / UINT8_MAX, material->gloss));
+	glUniform1f(at[UNIFORM_GLOW], (float)any->params.glow / UINT8_MAX);
 }
 
 static void upload_material(const struct frame *frame, const struct program *program,
-                            const struct queue_item *item, const struct plain_look *plain)
+                            const struct queue_item *item, const struct flat_override *plain)
 {
 	const struct material *material = item->material;
 	const GLint *at = program->uniforms;
@@ -139,7 +141,7 @@ static void upload_material(const struct frame *frame, const struct program *pro
 		upload_colors(program, item);
 	glUniform3f(at[UNIFORM_MATERIAL], material->gloss, clockwise ? -1 : 1, material->width / 2);
 	glUniform2f(at[UNIFORM_ALPHA], material->opacity,
-	            material->cutout > 0 ? material->cutout : CORE_ALPHA);
+	            material->cutout > 0 ? material->cutout : OPAQUE_ALPHA);
 	glUniform4f(at[UNIFORM_PIXEL], pixel.x, pixel.y, nudge.x * pixel.x, nudge.y * pixel.y);
 	glUniform4f(at[UNIFORM_MAPPING], material->repeat.x, material->repeat.y, material->offset.x,
 	            material->offset.y);
@@ -148,11 +150,11 @@ static void upload_material(const struct frame *frame, const struct program *pro
 }
 
 /* Tries the variant without the user's shader, and then without its shadow lookup. */
-static enum verdict use_fallback(struct renderer *renderer, struct variant variant,
-                                 struct error *error)
+static enum trial_result use_fallback(struct renderer *renderer, struct variant variant,
+                                      struct error *error)
 {
 	static const struct material no_shader;
-	const enum verdict verdict = trial_use_program(renderer, variant, &no_shader, error);
+	const enum trial_result verdict = trial_use_program(renderer, variant, &no_shader, error);
 
 	if (verdict != VERDICT_REFUSED || !variant.shadow)
 		return verdict;
@@ -178,7 +180,7 @@ static struct program *choose_program(struct frame *frame, struct variant varian
 {
 	struct renderer *renderer = frame->renderer;
 	struct error error;
-	enum verdict verdict = trial_use_program(renderer, variant, item->material, &error);
+	enum trial_result verdict = trial_use_program(renderer, variant, item->material, &error);
 
 	/* If the fallback is refused too, its error stands, since the user's shader is not to blame. */
 	if (verdict == VERDICT_REFUSED) {
@@ -194,7 +196,7 @@ static struct program *choose_program(struct frame *frame, struct variant varian
 
 /* With every uniform but the item's place. Most are often there already. */
 static bool use_program(struct frame *frame, struct variant variant, const struct queue_item *item,
-                        const struct plain_look *plain)
+                        const struct flat_override *plain)
 {
 	const struct material *material = item->material;
 	const struct renderer *renderer = frame->renderer;
@@ -209,7 +211,7 @@ static bool use_program(struct frame *frame, struct variant variant, const struc
 	}
 	/* Each copy of an outline lies elsewhere. */
 	if (!program->material || !material_same(program->material, material) ||
-	    (variant.one_paint && program->mesh != item->mesh) || (plain && plain->is_outline)) {
+	    (variant.uniform_color && program->mesh != item->mesh) || (plain && plain->is_outline)) {
 		upload_material(frame, program, item, plain);
 		program_set_user_uniforms(program, material);
 		program->material = material;
@@ -238,7 +240,7 @@ static const vec4s *rows_of(const struct frame *frame, const struct queue_item *
 }
 
 static void draw_range(struct frame *frame, const struct queue_item *item, struct variant variant,
-                       const struct plain_look *plain, int first, int count)
+                       const struct flat_override *plain, int first, int count)
 {
 	static const mat4s in_the_world = GLMS_MAT4_IDENTITY_INIT;
 	struct renderer *renderer = frame->renderer;
@@ -250,10 +252,11 @@ static void draw_range(struct frame *frame, const struct queue_item *item, struc
 	const bool skinned = frame_skins_on_cpu(frame, item);
 	const bool deformed = skinned || mesh->morphs.count > 0;
 
-	cache_bind_mesh(
-		&renderer->cache, mesh,
-		deformed ? streams_serve(&renderer->streams, frame->scene, &renderer->queue, item, skinned)
-				 : 0);
+	mesh_cache_bind_mesh(&renderer->cache, mesh,
+	                     deformed
+	                         ? dynamic_vertices_update(&renderer->dynamic_vertices, frame->scene,
+	                                                   &renderer->queue, item, skinned)
+	                         : 0);
 	/* Mesa crashes on a draw from a buffer that it could not allocate. */
 	frame->failed = !gl_check(frame->error);
 	if (frame->failed)
@@ -271,7 +274,8 @@ bool frame_repeat(struct frame *frame, const struct queue_item *item)
 {
 	const struct queue_item *last = frame->repeatable;
 	if (!last || last->mesh != item->mesh || last->mirrored != item->mirrored ||
-	    last->is_core != item->is_core || !material_same(last->material, item->material))
+	    last->opaque_texels_only != item->opaque_texels_only ||
+	    !material_same(last->material, item->material))
 		return false;
 
 	draw_placed(frame, rows_of(frame, item), item->mesh->bones.count, 0, item->mesh->indices.count);
@@ -279,7 +283,7 @@ bool frame_repeat(struct frame *frame, const struct queue_item *item)
 }
 
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
-                const struct plain_look *plain)
+                const struct flat_override *plain)
 {
 	const struct material *material = item->material;
 	const struct mesh *mesh = item->mesh;
@@ -308,17 +312,19 @@ void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state 
 /* The quad is `side` wide in clip space. */
 static void draw_quad(struct frame *frame, GLuint texture, float opacity, float side)
 {
-	const struct piece piece = {frame->renderer->quad, material_flat(GLMS_VEC3_ONE, opacity),
-	                            glms_scale_make(VEC3(side, side, 1))};
-	struct queue_item item = queue_item_for_piece(&frame->renderer->queue, &piece);
+	const struct transient_draw transient = {frame->renderer->quad,
+	                                         material_flat(GLMS_VEC3_ONE, opacity),
+	                                         glms_scale_make(VEC3(side, side, 1))};
+	struct queue_item item = queue_item_for_transient(&frame->renderer->queue, &transient);
 	const struct size target = viewport_strip_size(frame->viewport);
 
 	frame_begin_pass(frame, GLMS_MAT4_IDENTITY);
 	glViewport(0, 0, target.width, target.height);
-	renderer_set_state(frame->renderer, state_for(&piece.material, &frame->scene->render, false));
+	renderer_set_state(frame->renderer,
+	                   state_for(&transient.material, &frame->scene->render, false));
 	glBindTexture(GL_TEXTURE_2D, texture);
 	draw_range(frame, &item, (struct variant){.textured = true}, NULL, 0,
-	           piece.mesh->indices.count);
+	           transient.mesh->indices.count);
 }
 
 void frame_draw_texture(struct frame *frame, GLuint texture, float opacity)

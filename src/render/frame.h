@@ -4,12 +4,12 @@
 #include <GLES2/gl2.h>
 #include <GLES2/gl2ext.h>
 
-#include "render/cache.h"
-#include "render/casters.h"
+#include "render/dynamic_vertices.h"
+#include "render/gl_state.h"
+#include "render/mesh_cache.h"
 #include "render/renderer.h"
-#include "render/shadow.h"
-#include "render/state.h"
-#include "render/stream.h"
+#include "render/shadow_casters.h"
+#include "render/shadow_map.h"
 #include "render/textures.h"
 
 /* Two textures as large as the surface, in which exposures are averaged. Start it zeroed. */
@@ -22,9 +22,9 @@ enum gpu_family { GPU_VC4, GPU_V3D, GPU_OTHER };
 
 struct renderer {
 	struct programs programs;
-	struct cache cache;
+	struct mesh_cache cache;
 	struct textures textures;
-	struct streams streams;
+	struct dynamic_vertices dynamic_vertices;
 	struct shadow_map shadow_maps[SHADOW_MAPS];
 	struct accumulator accumulator;
 	struct queue queue;
@@ -68,7 +68,7 @@ struct frame {
 };
 
 /* One flat colour in place of the material's own, moved by some pixels of the surface. */
-struct plain_look {
+struct flat_override {
 	vec3s color;
 	float opacity; /* An outline is blended by it. Otherwise that share of the pixels is drawn. */
 	vec2s nudge;
@@ -89,7 +89,7 @@ static inline bool frame_skins_on_cpu(const struct frame *frame, const struct qu
 
 /* With its material, or unless `plain` is NULL with that. */
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
-                const struct plain_look *plain);
+                const struct flat_override *plain);
 
 /* If the item differs from the last one drawn only in its pose, draws it in the same way. That is
  * all that most of a crowd needs. */

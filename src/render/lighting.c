@@ -30,15 +30,16 @@ static void add_light(struct lighting *lighting, const struct light *light, mat4
 		lighting->ambient[0] = glms_vec3_add(lighting->ambient[0], ground);
 		lighting->ambient[1] = glms_vec3_add(lighting->ambient[1], color);
 	} else if (light->type == LIGHT_DIRECTIONAL) {
-		lighting->suns[lighting->sun_count++] =
-			(struct sun){glms_vec4(glms_vec3_negate(direction), 0), glms_vec4(color, 0)};
+		lighting->directionals[lighting->directional_count++] = (struct directional_light){
+			glms_vec4(glms_vec3_negate(direction), 0), glms_vec4(color, 0)};
 	} else {
-		lighting->lamps[lighting->lamp_count++] =
-			(struct lamp){world.col[3], glms_vec4(color, 0), cone_of(light, direction)};
+		lighting->punctuals[lighting->punctual_count++] =
+			(struct punctual_light){world.col[3], glms_vec4(color, 0), cone_of(light, direction)};
 	}
 
 	if (casts) {
-		lighting->shadow = light->type == LIGHT_SPOT ? SHADOW_FROM_LAMP : SHADOW_FROM_SUN;
+		lighting->shadow =
+			light->type == LIGHT_SPOT ? SHADOW_FROM_PUNCTUAL : SHADOW_FROM_DIRECTIONAL;
 		lighting->shadow_direction = direction;
 		lighting->shadow_angle = glm_rad(light->angle);
 	}
@@ -48,12 +49,12 @@ static void add_default_lights(struct lighting *lighting, const struct scene *sc
 {
 	static const struct light sky = {
 		LIGHT_AMBIENT, {{1, 1, 1}}, {true, {{0.6f, 0.6f, 0.6f}}}, .intensity = 0.32f};
-	static const struct light sun = {
+	static const struct light directional = {
 		LIGHT_DIRECTIONAL, {{1, 1, 1}}, .intensity = 0.85f, .direction = {{0.35f, -0.6f, -0.8f}}};
 	const mat4s camera = scene->worlds.items[scene->camera];
 
 	add_light(lighting, &sky, camera, false);
-	add_light(lighting, &sun, camera, casts);
+	add_light(lighting, &directional, camera, casts);
 }
 
 static const struct scene_light *find_caster(const struct scene *scene)

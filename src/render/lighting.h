@@ -4,13 +4,13 @@
 #include "base/limit.h"
 #include "scene/scene.h"
 
-enum shadow_source { SHADOW_NONE, SHADOW_FROM_SUN, SHADOW_FROM_LAMP };
+enum shadow_source { SHADOW_NONE, SHADOW_FROM_DIRECTIONAL, SHADOW_FROM_PUNCTUAL };
 
-struct sun {
+struct directional_light {
 	vec4s to_light, color;
 };
 
-struct lamp {
+struct punctual_light {
 	vec4s position, color;
 	vec4s cone; /* dotted with (the way to the light, 1): 0 at its edge, 1 where it is full */
 };
@@ -18,9 +18,9 @@ struct lamp {
 /* Colours are linear. The light that casts shadows is the first of its kind. */
 struct lighting {
 	vec3s ambient[2]; /* from below and from above */
-	struct sun suns[LIMIT_LIGHTS];
-	struct lamp lamps[LIMIT_LIGHTS];
-	int sun_count, lamp_count;
+	struct directional_light directionals[LIMIT_LIGHTS];
+	struct punctual_light punctuals[LIMIT_LIGHTS];
+	int directional_count, punctual_count;
 
 	enum shadow_source shadow;
 	vec3s shadow_direction;

@@ -12,7 +12,7 @@ static struct draw_state state_of(const struct frame *frame, const struct queue_
 	struct draw_state state =
 		state_for(item->material, &frame->scene->render, is_mirrored(frame, item));
 
-	if (item->is_core) {
+	if (item->opaque_texels_only) {
 		state.blend = BLEND_OFF;
 		state.depth_write = item->material->raster.depth_write != TOGGLE_OFF;
 	}
@@ -86,10 +86,10 @@ static void draw_outline(struct frame *frame, struct queue_item *item, GLuint ma
 		const float angle = 2 * GLM_PIf * (float)i / (float)directions,
 					reach = marking ? 0 : material->outline;
 		frame_draw(frame, item, state,
-		           &(struct plain_look){material->outline_color,
-		                                material->opacity,
-		                                {{reach * cosf(angle), reach * sinf(angle)}},
-		                                true});
+		           &(struct flat_override){material->outline_color,
+		                                   material->opacity,
+		                                   {{reach * cosf(angle), reach * sinf(angle)}},
+		                                   true});
 	}
 }
 
@@ -230,16 +230,16 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 	frame_draw_shadows(frame, clip_from_world);
 
 	begin_picture(frame, clip_from_world);
-	array_for_each(item, &queue->solid)
+	array_for_each(item, &queue->opaque)
 		if (frame_sees(frame, item) && !frame_repeat(frame, item))
 			draw_item(frame, item);
 	if (queue->any_outline) {
-		draw_opaque_outlines(frame, queue->solid.items, queue->solid.count);
-		draw_opaque_outlines(frame, queue->clear.items, queue->clear.count);
+		draw_opaque_outlines(frame, queue->opaque.items, queue->opaque.count);
+		draw_opaque_outlines(frame, queue->transparent.items, queue->transparent.count);
 	}
-	draw_blended(frame, queue->clear.items, queue->clear.count);
+	draw_blended(frame, queue->transparent.items, queue->transparent.count);
 	glDisable(GL_SCISSOR_TEST);
-	streams_end_picture(&frame->renderer->streams);
+	dynamic_vertices_end_picture(&frame->renderer->dynamic_vertices);
 }
 
 void frame_draw_sprites(struct frame *frame)
@@ -247,7 +247,7 @@ void frame_draw_sprites(struct frame *frame)
 	frame_begin_pass(frame, pixel_projection(frame->viewport));
 	set_viewport(frame);
 	array_for_each(sprite, &frame->scene->sprites) {
-		struct queue_item item = queue_item_for_piece(&frame->renderer->queue, sprite);
+		struct queue_item item = queue_item_for_transient(&frame->renderer->queue, sprite);
 		frame_draw(frame, &item, state_for(&sprite->material, &frame->scene->render, false), NULL);
 	}
 }

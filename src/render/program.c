@@ -14,7 +14,7 @@ static const char *const attribute_names[ATTRIBUTE_COUNT] = {
 	[ATTRIBUTE_WEIGHTS] = "rs_a_weights",
 	[ATTRIBUTE_NORMAL] = "rs_a_normal",
 	[ATTRIBUTE_COLOR] = "rs_a_color",
-	[ATTRIBUTE_FINISH] = "rs_a_finish",
+	[ATTRIBUTE_PARAMS] = "rs_a_params",
 	[ATTRIBUTE_UV] = "rs_a_uv",
 };
 
@@ -39,13 +39,13 @@ static const char *const uniform_names[UNIFORM_COUNT] = {
 	[UNIFORM_PLANES] = "rs_planes",
 	[UNIFORM_EYE] = "rs_eye",
 	[UNIFORM_AMBIENT] = "rs_ambient",
-	[UNIFORM_SUNS] = "rs_suns",
-	[UNIFORM_LAMPS] = "rs_lamps",
+	[UNIFORM_DIRECTIONALS] = "rs_directionals",
+	[UNIFORM_PUNCTUALS] = "rs_punctuals",
 	[UNIFORM_SHADOW_FROM_WORLD] = "rs_shadow_from_world",
 	[UNIFORM_SHADOW_MAPS] = "rs_shadow_maps",
 	[UNIFORM_SHADOW_STRENGTHS] = "rs_shadow_strengths",
 	[UNIFORM_SHADOW_LIGHT] = "rs_shadow_light",
-	[UNIFORM_SHADOW_LIFT] = "rs_shadow_lift",
+	[UNIFORM_SHADOW_NORMAL_BIAS] = "rs_shadow_normal_bias",
 	[UNIFORM_FOG_COLOR] = "rs_fog_color",
 	[UNIFORM_FOG_END] = "rs_fog_end",
 	[UNIFORM_TIME] = "u_time",
@@ -121,22 +121,22 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
 		{"AMBIENT", variant.ambient},
 		{"GLOWS", variant.glows},
 		{"EMITS", variant.emits},
-		{"SUNS", variant.suns},
-		{"LAMPS", variant.lamps},
+		{"DIRECTIONALS", variant.directionals},
+		{"PUNCTUALS", variant.punctuals},
 		{"SHADOW", variant.shadow},
 		{"SOFT_SHADOW", variant.soft_shadow},
 		{"FADED_SHADOWS", variant.faded_shadows},
 		{"DITHERED", variant.dithered},
-		{"ONE_PAINT", variant.one_paint},
+		{"UNIFORM_VERTEX_COLOR", variant.uniform_color},
 		{"GLOSSY", variant.glossy},
 		{"TWO_SIDED", variant.two_sided},
-		{"EARLY_LIGHT", variant.early_light},
-		{"EARLY_COLOR", variant.early_color},
+		{"VERTEX_LIGHTING", variant.vertex_lighting},
+		{"VERTEX_SHADING", variant.vertex_shading},
 		{"FOG", variant.fog},
 		{"TEXTURED", variant.textured},
 		{"TEXTURE_ALPHA", variant.texture_alpha},
 		{"EMISSION_TEXTURE", variant.emission_texture},
-		{"FAINT", variant.faint},
+		{"VERTEX_ALPHA", variant.has_vertex_alpha},
 		{"CUTOUT", variant.cutout},
 		{"FINE_ALPHA", variant.fine_alpha},
 		{"PREMULTIPLIED", variant.premultiplied},
@@ -146,8 +146,8 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
 	};
 	for (int i = 0; i < COUNT_OF(defines); i++)
 		g_string_append_printf(source, "#define %s %d\n", defines[i].name, defines[i].value);
-	define_unrolled_loop(source, "rs_for_each_sun", variant.suns);
-	define_unrolled_loop(source, "rs_for_each_lamp", variant.lamps);
+	define_unrolled_loop(source, "rs_for_each_directional", variant.directionals);
+	define_unrolled_loop(source, "rs_for_each_punctual", variant.punctuals);
 	g_string_append_printf(source, "#define rs_shadow_size %d.0\n#line %d\n", SHADOW_SIZE,
 	                       BUILT_IN_LINES);
 	for (int i = 0; i < COUNT_OF(files); i++)

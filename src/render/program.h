@@ -16,7 +16,7 @@ enum attribute {
 	ATTRIBUTE_WEIGHTS,
 	ATTRIBUTE_NORMAL,
 	ATTRIBUTE_COLOR,
-	ATTRIBUTE_FINISH,
+	ATTRIBUTE_PARAMS,
 	ATTRIBUTE_UV,
 	ATTRIBUTE_COUNT
 };
@@ -42,13 +42,13 @@ enum uniform {
 	UNIFORM_PLANES,
 	UNIFORM_EYE,
 	UNIFORM_AMBIENT,
-	UNIFORM_SUNS,
-	UNIFORM_LAMPS,
+	UNIFORM_DIRECTIONALS,
+	UNIFORM_PUNCTUALS,
 	UNIFORM_SHADOW_FROM_WORLD,
 	UNIFORM_SHADOW_MAPS,
 	UNIFORM_SHADOW_STRENGTHS,
 	UNIFORM_SHADOW_LIGHT,
-	UNIFORM_SHADOW_LIFT,
+	UNIFORM_SHADOW_NORMAL_BIAS,
 	UNIFORM_FOG_COLOR,
 	UNIFORM_FOG_END,
 	UNIFORM_TIME,
@@ -58,10 +58,10 @@ enum uniform {
 
 /* The shaders say what these mean. */
 struct variant {
-	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, suns, lamps, shadow,
-		soft_shadow, faded_shadows, dithered, one_paint, glossy, two_sided, early_light,
-		early_color, fog, textured, texture_alpha, emission_texture, faint, cutout, fine_alpha,
-		premultiplied, planes;
+	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, directionals, punctuals,
+		shadow, soft_shadow, faded_shadows, dithered, uniform_color, glossy, two_sided,
+		vertex_lighting, vertex_shading, fog, textured, texture_alpha, emission_texture,
+		has_vertex_alpha, cutout, fine_alpha, premultiplied, planes;
 };
 
 struct user_uniform {

@@ -4,7 +4,7 @@
 
 #include "render/frame.h"
 #include "render/gl_check.h"
-#include "render/trial.h"
+#include "render/program_trial.h"
 
 static enum gpu_family family_of(const char *name)
 {
@@ -41,11 +41,11 @@ void renderer_destroy(struct renderer *renderer)
 	if (!renderer)
 		return;
 	programs_finish(&renderer->programs);
-	cache_finish(&renderer->cache);
+	mesh_cache_finish(&renderer->cache);
 	textures_finish(&renderer->textures);
 	renderer_release_shadow_maps(renderer, 0);
 	accumulator_finish(&renderer->accumulator);
-	streams_finish(&renderer->streams);
+	dynamic_vertices_finish(&renderer->dynamic_vertices);
 	queue_finish(&renderer->queue);
 	resource_unref(renderer->quad);
 	g_free(renderer);
@@ -71,7 +71,7 @@ int renderer_program_count(const struct renderer *renderer)
 void renderer_prune(struct renderer *renderer)
 {
 	programs_prune(&renderer->programs);
-	cache_prune(&renderer->cache);
+	mesh_cache_prune(&renderer->cache);
 	textures_prune(&renderer->textures);
 }
 
@@ -81,13 +81,13 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 {
 	const struct variant fullest = {.lit = true,
 	                                .glows = true,
-	                                .suns = 1,
-	                                .shadow = SHADOW_FROM_SUN,
+	                                .directionals = 1,
+	                                .shadow = SHADOW_FROM_DIRECTIONAL,
 	                                .glossy = true,
 	                                .two_sided = true,
 	                                .fog = FOG_EXP,
 	                                .textured = true,
-	                                .faint = true};
+	                                .has_vertex_alpha = true};
 
 	renderer_prune(renderer);
 	renderer_set_state(renderer, PLAIN_STATE);
@@ -111,9 +111,9 @@ static void draw_frame(struct frame *frame)
 /* Nothing tells which buffer could not be allocated, so all are uploaded again. */
 static void drop_uploads(struct renderer *renderer)
 {
-	streams_finish(&renderer->streams);
-	cache_finish(&renderer->cache);
-	renderer->cache = (struct cache){0};
+	dynamic_vertices_finish(&renderer->dynamic_vertices);
+	mesh_cache_finish(&renderer->cache);
+	renderer->cache = (struct mesh_cache){0};
 }
 
 bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct viewport viewport,

@@ -29,9 +29,9 @@ static void draw_layer(struct frame *frame, int layer)
 
 		if (shadow_layers_find(&frame->shadow_layers, opacity) == layer &&
 		    frame_sees(frame, item) && !frame_repeat(frame, item))
-			frame_draw(
-				frame, item, caster_state(frame, item),
-				&(struct plain_look){.opacity = opacity / frame->shadow_layers.opacities[layer]});
+			frame_draw(frame, item, caster_state(frame, item),
+			           &(struct flat_override){.opacity = opacity /
+			                                              frame->shadow_layers.opacities[layer]});
 	}
 	shadow_map_end();
 }
@@ -42,7 +42,7 @@ static struct shadow_view fit_view(const struct frame *frame, struct bounds cast
 	const struct scene *scene = frame->scene;
 	const struct frustum view = frustum_from_matrix(camera_clip_from_world);
 	const struct bounds focus =
-		frame->lighting.shadow == SHADOW_FROM_SUN
+		frame->lighting.shadow == SHADOW_FROM_DIRECTIONAL
 			? casters_focus(&frame->renderer->queue, frame->lighting.shadow_direction,
 	                        mat4_origin(scene->worlds.items[scene->camera]), &view)
 			: casters;

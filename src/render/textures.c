@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/spool.h"
 #include "image/shrink.h"
-#include "render/footprint.h"
+#include "render/gpu_memory_use.h"
 
 enum {
 	/* What blinks, or two pictures that take turns, should not be uploaded each time. */
@@ -106,8 +106,8 @@ static void mark_visible(struct textures *textures, const struct scene *scene)
 		    material->opacity > 0 && scene_node_visible(scene, drawable->node))
 			mark_material(textures, material);
 	}
-	array_for_each(piece, &scene->pieces)
-		mark_material(textures, &piece->material);
+	array_for_each(transient, &scene->transient_draws)
+		mark_material(textures, &transient->material);
 	array_for_each(sprite, &scene->sprites)
 		mark_material(textures, &sprite->material);
 }

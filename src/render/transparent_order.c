@@ -23,18 +23,18 @@ static int by_fade_step(const void *a, const void *b)
  * gone. So neither end of the fade shows a jump. */
 void transparent_order_end_node(struct queue *queue, int first, mat4s view)
 {
-	struct fade fade = {first, queue->clear.count - first, BOUNDS_EMPTY};
+	struct fade fade = {first, queue->transparent.count - first, BOUNDS_EMPTY};
 
-	for (int i = first; i < queue->clear.count; i++)
-		if (queue->clear.items[i].fade_step == FADE_PREPASS)
-			fade.bounds = bounds_merge(fade.bounds, queue->clear.items[i].bounds);
+	for (int i = first; i < queue->transparent.count; i++)
+		if (queue->transparent.items[i].fade_step == FADE_PREPASS)
+			fade.bounds = bounds_merge(fade.bounds, queue->transparent.items[i].bounds);
 	if (bounds_empty(fade.bounds))
 		return;
 
 	const struct bounds seen = bounds_transform(fade.bounds, &view);
 	fade.near = -seen.max.z;
 	fade.far = -seen.min.z;
-	fade.opacity = queue->clear.items[first].material->opacity;
+	fade.opacity = queue->transparent.items[first].material->opacity;
 	fade.depth = glm_lerp(fade.near, fade.far, fade.opacity);
 	array_append(&queue->fades, fade);
 }
@@ -117,7 +117,7 @@ static void order_fades(struct queue *queue)
 /* A fade's steps stay together, and its translucent parts come no earlier. */
 static void order_steps(struct queue *queue, const struct fade *fade)
 {
-	struct queue_item *items = queue->clear.items + fade->first;
+	struct queue_item *items = queue->transparent.items + fade->first;
 
 	qsort(items, fade->count, sizeof(*items), by_fade_step);
 	for (int i = 0; i < fade->count; i++) {
@@ -133,8 +133,8 @@ void transparent_order_sort(struct queue *queue, const struct scene *scene, mat4
 	order_fades(queue);
 	array_for_each(fade, &queue->fades)
 		order_steps(queue, fade);
-	array_for_each(item, &queue->clear)
+	array_for_each(item, &queue->transparent)
 		if (queue->fades.count > 0 && !item->in_fade && isfinite(item->depth))
 			order_item(item, queue, scene, view);
-	array_sort(&queue->clear, far_to_near);
+	array_sort(&queue->transparent, far_to_near);
 }

@@ -13,16 +13,16 @@ static bool fetch_live(const struct invocation *invocation, const char *size,
                        struct picture *picture, struct error *error)
 {
 	g_autoptr(json_object) request = command_request(COMMAND_CAPTURE);
-	struct session session;
+	struct connection connection;
 	struct message reply = {0};
 
 	json_put_string(request, "size", size);
-	const bool sound = session_open(&session, invocation->socket, error) &&
-	                   session_ask(&session, &(struct message){request}, &reply, error) &&
+	const bool sound = connection_open(&connection, invocation->socket, error) &&
+	                   connection_ask(&connection, &(struct message){request}, &reply, error) &&
 	                   reply_succeeded(reply.json, error) &&
 	                   picture_decode(reply.payload, "the live picture", picture, error);
 	message_finish(&reply);
-	session_close(&session);
+	connection_close(&connection);
 	return sound;
 }
 
@@ -65,9 +65,10 @@ static bool judge(struct invocation *invocation, const struct picture *pair,
 	return sound;
 }
 
-bool run_compare(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_compare(struct invocation *invocation, const struct parsed_command *parsed,
+                 struct error *error)
 {
-	json_object *arguments = order->request;
+	json_object *arguments = parsed->request;
 	const char *actual = json_string(arguments, "actual");
 	struct tolerance tolerance;
 	struct picture pair[2] = {0};

@@ -120,22 +120,22 @@ static int take_global_options(struct invocation *invocation, char **words)
 static int run_command(struct invocation *invocation, const struct own_command *entry, char **words)
 {
 	const struct command *command = &entry->command;
-	struct order order;
+	struct parsed_command parsed;
 	struct error error;
 	int status = EXIT_FAILURE;
 
-	if (!order_parse(&order, command, words, &error)) {
+	if (!parse_command(&parsed, command, words, &error)) {
 		log_error("ringctl: %s", error.message);
 		log_error("Usage: ringctl %s %s", command->name, command->usage);
 		status = EXIT_USAGE;
-	} else if (!entry->run(invocation, &order, &error)) {
+	} else if (!entry->run(invocation, &parsed, &error)) {
 		log_error("ringctl: %s", error.message);
 		status = invocation->error_status;
 	} else if (!invocation->failed && fflush(stdout) == 0) {
 		status = EXIT_SUCCESS;
 	}
-	json_object_put(order.request);
-	json_object_put(order.uploads);
+	json_object_put(parsed.request);
+	json_object_put(parsed.uploads);
 	return status;
 }
 

@@ -6,7 +6,7 @@
 #include "ringctl/tools.h"
 
 struct recording {
-	struct session session;
+	struct connection connection;
 	struct draft file;
 	struct progress progress;
 	struct error *error;
@@ -34,16 +34,16 @@ static bool write_request(struct recording *recording, const struct message *req
 }
 
 /* Until the daemon hangs up, which an interrupt asks it to do. */
-static bool record_connection(struct recording *recording, const struct order *order)
+static bool record_connection(struct recording *recording, const struct parsed_command *parsed)
 {
 	struct message message = {0};
 	struct error gone;
-	bool sound =
-		!session_ask(&recording->session, &(struct message){order->request}, &message, &gone) ||
-		reply_succeeded(message.json, recording->error);
+	bool sound = !connection_ask(&recording->connection, &(struct message){parsed->request},
+	                             &message, &gone) ||
+	             reply_succeeded(message.json, recording->error);
 
 	message_finish(&message);
-	while (sound && session_receive(&recording->session, &message, &gone)) {
+	while (sound && connection_receive(&recording->connection, &message, &gone)) {
 		sound = write_request(recording, &message);
 		message_finish(&message);
 	}
@@ -63,33 +63,34 @@ static bool mark_the_end(struct recording *recording)
 }
 
 /* A new daemon's script opens with its state, so the recording is true across the gap. */
-static bool record_all(struct recording *recording, const struct order *order)
+static bool record_all(struct recording *recording, const struct parsed_command *parsed)
 {
 	recording->began = clock_now();
-	while (record_connection(recording, order)) {
-		if (interrupted() || !session_reopen(&recording->session, FOR_EVER, recording->error))
+	while (record_connection(recording, parsed)) {
+		if (interrupted() || !connection_reopen(&recording->connection, FOR_EVER, recording->error))
 			return mark_the_end(recording);
 		recording->offset = MAX(clock_now() - recording->began, recording->last_at);
 	}
 	return false;
 }
 
-bool run_record(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_record(struct invocation *invocation, const struct parsed_command *parsed,
+                struct error *error)
 {
 	struct recording recording = {.error = error};
 
-	session_catch_interrupts();
-	const bool sound = session_open(&recording.session, invocation->socket, error) &&
-	                   draft_open(&recording.file, order->save_as, error) &&
-	                   record_all(&recording, order);
+	connection_catch_interrupts();
+	const bool sound = connection_open(&recording.connection, invocation->socket, error) &&
+	                   draft_open(&recording.file, parsed->save_as, error) &&
+	                   record_all(&recording, parsed);
 	draft_close(&recording.file);
-	session_close(&recording.session);
+	connection_close(&recording.connection);
 	return sound;
 }
 
 struct replaying {
 	struct invocation *invocation;
-	struct session session;
+	struct connection connection;
 	struct script *script;
 	GPtrArray *binds; /* those requests, since a new connection needs them again */
 	struct progress progress;
@@ -106,12 +107,12 @@ static void remember_bind(struct replaying *replaying, json_object *request)
 /* If it goes again meanwhile, the next request finds that out. */
 static bool reconnect(struct replaying *replaying)
 {
-	if (!session_reopen(&replaying->session, PATIENCE, replaying->error))
+	if (!connection_reopen(&replaying->connection, PATIENCE, replaying->error))
 		return false;
 	for (guint i = 0; i < replaying->binds->len; i++) {
 		struct message reply = {0};
-		session_ask(&replaying->session, &(struct message){replaying->binds->pdata[i]}, &reply,
-		            replaying->error);
+		connection_ask(&replaying->connection, &(struct message){replaying->binds->pdata[i]},
+		               &reply, replaying->error);
 		message_finish(&reply);
 	}
 	return true;
@@ -127,7 +128,7 @@ static bool replay_request(struct replaying *replaying, const struct message *re
 	const bool binds = command && command->id == COMMAND_BIND;
 	if (command && !command->changes && !binds)
 		return true;
-	while (!session_ask(&replaying->session, request, &reply, replaying->error))
+	while (!connection_ask(&replaying->connection, request, &reply, replaying->error))
 		if (!reconnect(replaying))
 			return false;
 	if (binds)
@@ -165,18 +166,19 @@ static bool replay_all(struct replaying *replaying)
 	return sound && step != SCRIPT_FAILED;
 }
 
-bool run_replay(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_replay(struct invocation *invocation, const struct parsed_command *parsed,
+                struct error *error)
 {
-	struct replaying replaying = {invocation,
-	                              .script = script_open(json_string(order->request, "file"), error),
-	                              .error = error};
+	struct replaying replaying = {
+		invocation, .script = script_open(json_string(parsed->request, "file"), error),
+		.error = error};
 	if (!replaying.script)
 		return false;
 
 	g_autoptr(GPtrArray) binds = replaying.binds = g_ptr_array_new_with_free_func(json_release);
 	const bool sound =
-		session_open(&replaying.session, invocation->socket, error) && replay_all(&replaying);
-	session_close(&replaying.session);
+		connection_open(&replaying.connection, invocation->socket, error) && replay_all(&replaying);
+	connection_close(&replaying.connection);
 	script_close(replaying.script);
 	return sound;
 }

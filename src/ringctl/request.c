@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/limit.h"
 #include "base/log.h"
-#include "intake/child.h"
 #include "ringctl/print.h"
 #include "ringctl/tools.h"
+#include "subprocess/run_importer.h"
 
 void show_reply(struct invocation *invocation, json_object *reply)
 {
@@ -17,15 +17,15 @@ void show_reply(struct invocation *invocation, json_object *reply)
 		print_reply(reply);
 }
 
-static bool deliver(struct invocation *invocation, const struct order *order,
+static bool deliver(struct invocation *invocation, const struct parsed_command *parsed,
                     const struct message *reply, struct error *error)
 {
-	const bool saves = order->save_as && reply->payload;
-	if (saves && !file_write(order->save_as, reply->payload, error))
+	const bool saves = parsed->save_as && reply->payload;
+	if (saves && !file_write(parsed->save_as, reply->payload, error))
 		return false;
 	if (json_member(reply->json, "warning"))
 		log_warning("ringctl: %s", json_string(reply->json, "warning"));
-	if (!saves || (invocation->json && strcmp(order->save_as, "-") != 0))
+	if (!saves || (invocation->json && strcmp(parsed->save_as, "-") != 0))
 		show_reply(invocation, reply->json);
 	return true;
 }
@@ -34,12 +34,12 @@ static bool deliver(struct invocation *invocation, const struct order *order,
 static GBytes *bundle_model(GBytes *bytes, const char *path, struct error *error)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	struct finder finder;
-	const bool gathered =
-		finder_init(&finder, bytes, path, NULL, error) && child_gather(&finder, warnings, error);
-	GBytes *bundle = gathered ? bundle_write(&finder.found) : NULL;
+	struct resolver resolver;
+	const bool gathered = resolver_init(&resolver, bytes, path, NULL, error) &&
+	                      child_gather(&resolver, warnings, error);
+	GBytes *bundle = gathered ? bundle_write(&resolver.found) : NULL;
 
-	finder_finish(&finder);
+	resolver_finish(&resolver);
 	if (!gathered)
 		error_prefix(error, "%s", path);
 	for (guint i = 0; gathered && i < warnings->len; i++)
@@ -59,14 +59,15 @@ static GBytes *read_upload(const char *key, const char *path, struct error *erro
 }
 
 /* The caller's files, end to end. */
-static bool gather_uploads(const struct order *order, GBytes **payload, struct error *error)
+static bool gather_uploads(const struct parsed_command *parsed, GBytes **payload,
+                           struct error *error)
 {
-	json_object *sizes = json_object_object_length(order->uploads) > 1
-	                         ? json_put_object(order->request, "uploads")
+	json_object *sizes = json_object_object_length(parsed->uploads) > 1
+	                         ? json_put_object(parsed->request, "uploads")
 	                         : NULL;
 	g_autoptr(GByteArray) all = g_byte_array_new();
 
-	json_object_object_foreach(order->uploads, key, path) {
+	json_object_object_foreach(parsed->uploads, key, path) {
 		g_autoptr(GBytes) bytes = read_upload(key, json_object_get_string(path), error);
 		if (!bytes)
 			return false;
@@ -79,24 +80,25 @@ static bool gather_uploads(const struct order *order, GBytes **payload, struct e
 		            "the files come to %u MiB, and one request may bring %d; put them beneath an "
 		            "[assets] folder, and name them from there",
 		            all->len / MIB, LIMIT_FILE_BYTES / MIB);
-	if (json_object_object_length(order->uploads) > 0)
+	if (json_object_object_length(parsed->uploads) > 0)
 		*payload = g_byte_array_free_to_bytes(g_steal_pointer(&all));
 	return true;
 }
 
-bool run_request(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_request(struct invocation *invocation, const struct parsed_command *parsed,
+                 struct error *error)
 {
 	g_autoptr(GBytes) upload = NULL;
-	if (!gather_uploads(order, &upload, error))
+	if (!gather_uploads(parsed, &upload, error))
 		return false;
 
-	struct session session;
+	struct connection connection;
 	struct message reply = {0};
 	const bool sound =
-		session_open(&session, invocation->socket, error) &&
-		session_ask(&session, &(struct message){order->request, upload}, &reply, error) &&
-		deliver(invocation, order, &reply, error);
+		connection_open(&connection, invocation->socket, error) &&
+		connection_ask(&connection, &(struct message){parsed->request, upload}, &reply, error) &&
+		deliver(invocation, parsed, &reply, error);
 	message_finish(&reply);
-	session_close(&session);
+	connection_close(&connection);
 	return sound;
 }

@@ -10,7 +10,7 @@
 
 struct relay {
 	struct invocation *invocation;
-	struct session session;
+	struct connection connection;
 	struct error *error;
 
 	char buffer[64 * 1024];
@@ -37,7 +37,7 @@ static bool read_input(struct relay *relay)
 	relay->end = (size_t)length;
 	relay->input_ended = length == 0;
 	if (relay->input_ended)
-		shutdown(relay->session.fd, SHUT_WR);
+		shutdown(relay->connection.fd, SHUT_WR);
 	if (relay->skipping)
 		skip_torn_line(relay);
 	return true;
@@ -46,7 +46,7 @@ static bool read_input(struct relay *relay)
 /* Never blocking, or a daemon that waits for its replies to be read would wait for ever. */
 static void send_some(struct relay *relay)
 {
-	const ssize_t sent = send(relay->session.fd, relay->buffer + relay->start,
+	const ssize_t sent = send(relay->connection.fd, relay->buffer + relay->start,
 	                          relay->end - relay->start, MSG_NOSIGNAL | MSG_DONTWAIT);
 	if (sent > 0) {
 		relay->start += sent;
@@ -59,7 +59,7 @@ static void show_replies(struct relay *relay)
 	struct message reply;
 	struct error garbled;
 
-	while (wire_next(relay->session.wire, &reply, &garbled) == WIRE_MESSAGE) {
+	while (wire_next(relay->connection.wire, &reply, &garbled) == WIRE_MESSAGE) {
 		show_reply(relay->invocation, reply.json);
 		if (relay->invocation->json && reply.payload)
 			fwrite(g_bytes_get_data(reply.payload, NULL), 1, g_bytes_get_size(reply.payload),
@@ -79,7 +79,7 @@ static bool reconnect(struct relay *relay)
 	if (relay->mid_line)
 		skip_torn_line(relay);
 	relay->mid_line = false;
-	while (!session_reopen(&relay->session, PATIENCE, relay->error))
+	while (!connection_reopen(&relay->connection, PATIENCE, relay->error))
 		if (is_file || (poll(&input, 1, 0) > 0 && input.revents & POLLHUP))
 			return false;
 	return true;
@@ -90,12 +90,13 @@ static bool relay_all(struct relay *relay)
 {
 	for (;;) {
 		const bool unsent = relay->start < relay->end;
-		struct pollfd fds[] = {{relay->session.fd, (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0},
-		                       {unsent || relay->input_ended ? -1 : STDIN_FILENO, POLLIN, 0}};
+		struct pollfd fds[] = {
+			{relay->connection.fd, (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0},
+			{unsent || relay->input_ended ? -1 : STDIN_FILENO, POLLIN, 0}};
 		poll(fds, G_N_ELEMENTS(fds), -1);
 
 		const ssize_t received =
-			fds[0].revents & ~POLLOUT ? wire_fill(relay->session.wire, relay->session.fd) : 1;
+			fds[0].revents & ~POLLOUT ? wire_fill(relay->connection.wire, relay->connection.fd) : 1;
 		if (received <= 0 && relay->input_ended)
 			return received == 0 ||
 			       fail(relay->error, ERROR_SYSTEM, "the daemon closed the connection");
@@ -110,10 +111,12 @@ static bool relay_all(struct relay *relay)
 	}
 }
 
-bool run_stream(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_stream(struct invocation *invocation, const struct parsed_command *parsed,
+                struct error *error)
 {
 	struct relay relay = {invocation, .error = error};
-	const bool sound = session_open(&relay.session, invocation->socket, error) && relay_all(&relay);
-	session_close(&relay.session);
+	const bool sound =
+		connection_open(&relay.connection, invocation->socket, error) && relay_all(&relay);
+	connection_close(&relay.connection);
 	return sound;
 }

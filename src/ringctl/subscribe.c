@@ -3,15 +3,16 @@
 
 #include "ringctl/tools.h"
 
-bool run_subscribe(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_subscribe(struct invocation *invocation, const struct parsed_command *parsed,
+                   struct error *error)
 {
-	struct session session;
+	struct connection connection;
 	struct message message;
-	bool sound = session_open(&session, invocation->socket, error);
+	bool sound = connection_open(&connection, invocation->socket, error);
 
 	while (sound) {
-		session_send(&session, &(struct message){order->request});
-		while (sound && session_receive(&session, &message, error)) {
+		connection_send(&connection, &(struct message){parsed->request});
+		while (sound && connection_receive(&connection, &message, error)) {
 			if (json_member(message.json, "event"))
 				puts(json_line(message.json));
 			else
@@ -19,8 +20,8 @@ bool run_subscribe(struct invocation *invocation, const struct order *order, str
 			fflush(stdout);
 			message_finish(&message);
 		}
-		sound = sound && session_reopen(&session, FOR_EVER, error);
+		sound = sound && connection_reopen(&connection, FOR_EVER, error);
 	}
-	session_close(&session);
+	connection_close(&connection);
 	return false;
 }

@@ -1,8 +1,8 @@
 /* ringctl's commands, each given its checked arguments. */
 #pragma once
 
-#include "ringctl/order.h"
-#include "ringctl/session.h"
+#include "ringctl/connection.h"
+#include "ringctl/parse_command.h"
 
 #define FOR_EVER INT64_MAX
 
@@ -16,7 +16,8 @@ struct invocation {
 	int error_status; /* the exit status if the tool returns an error */
 };
 
-typedef bool tool(struct invocation *invocation, const struct order *order, struct error *error);
+typedef bool tool(struct invocation *invocation, const struct parsed_command *parsed,
+                  struct error *error);
 
 /* One request and its reply. */
 tool run_request;

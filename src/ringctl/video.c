@@ -13,7 +13,7 @@
 #define FRAME_MARK "FRAME\n"
 
 struct film {
-	struct session session;
+	struct connection connection;
 	struct draft file;
 	struct progress progress;
 	struct error *error;
@@ -94,8 +94,9 @@ static bool take_frame(struct film *film, const struct message *reply)
 static bool fetch_frame(struct film *film)
 {
 	struct message reply = {0};
-	while (!session_ask(&film->session, &(struct message){film->capture}, &reply, film->error))
-		if (interrupted() || !session_reopen(&film->session, FOR_EVER, film->error))
+	while (
+		!connection_ask(&film->connection, &(struct message){film->capture}, &reply, film->error))
+		if (interrupted() || !connection_reopen(&film->connection, FOR_EVER, film->error))
 			return film->frames > 0;
 
 	const bool sound = take_frame(film, &reply);
@@ -138,9 +139,10 @@ static bool shoot(struct film *film)
 	return true;
 }
 
-bool run_video(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_video(struct invocation *invocation, const struct parsed_command *parsed,
+               struct error *error)
 {
-	const char *path = json_string(order->request, "file") ?: "-";
+	const char *path = json_string(parsed->request, "file") ?: "-";
 	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
 		return fail(error, ERROR_BAD_VALUE,
 		            "video needs a file or a pipe: ringctl video | ffplay -");
@@ -149,21 +151,21 @@ bool run_video(struct invocation *invocation, const struct order *order, struct 
 	g_autoptr(GByteArray) frame = g_byte_array_new();
 	struct film film = {
 		.error = error,
-		.fps = json_number_or(order->request, "fps", DEFAULT_FPS),
-		.seconds = json_number_or(order->request, "seconds", INFINITY),
+		.fps = json_number_or(parsed->request, "fps", DEFAULT_FPS),
+		.seconds = json_number_or(parsed->request, "seconds", INFINITY),
 		.capture = capture,
 		.frame = frame,
 	};
 	json_put_string(capture, "format", "rgb");
-	json_put_string(capture, "size", json_string(order->request, "size"));
+	json_put_string(capture, "size", json_string(parsed->request, "size"));
 
 	signal(SIGPIPE, SIG_IGN);
-	session_catch_interrupts();
-	const bool sound = session_open(&film.session, invocation->socket, error) &&
+	connection_catch_interrupts();
+	const bool sound = connection_open(&film.connection, invocation->socket, error) &&
 	                   draft_open(&film.file, path, error) && shoot(&film) &&
 	                   draft_publish(&film.file, error);
 	progress_clear(&film.progress);
 	draft_close(&film.file);
-	session_close(&film.session);
+	connection_close(&film.connection);
 	return sound;
 }

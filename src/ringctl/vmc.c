@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "ringctl/tools.h"
-#include "ringctl/vmc_marionette.h"
+#include "ringctl/vmc_target.h"
 
 #define DEFAULT_PORT 39539
 
@@ -20,9 +20,9 @@
 
 struct bridge {
 	int udp;
-	struct session session;
-	struct performer performer;
-	struct marionette marionette;
+	struct connection connection;
+	struct vmc_source vmc_source;
+	struct vmc_target vmc_target;
 	nanoseconds followed_at, checked_at;
 	struct error refusal; /* the last, so that a lasting one is logged once */
 };
@@ -71,7 +71,7 @@ static void gather(struct bridge *bridge)
 	do {
 		const ssize_t size = recv(bridge->udp, packet, sizeof(packet), MSG_DONTWAIT);
 		if (size > 0)
-			performer_hear(&bridge->performer, packet, size);
+			vmc_source_receive(&bridge->vmc_source, packet, size);
 	} while (clock_now() < end && poll(&more, 1, END_OF_BURST / MILLISECOND) > 0);
 }
 
@@ -82,23 +82,23 @@ static void check_figure(struct bridge *bridge)
 		return;
 
 	bridge->checked_at = now;
-	if (!marionette_is_unchanged(&bridge->marionette, &bridge->session,
+	if (!vmc_target_is_unchanged(&bridge->vmc_target, &bridge->connection,
 	                             now - bridge->followed_at >= CHECK_INTERVAL))
-		marionette_forget(&bridge->marionette);
+		vmc_target_forget(&bridge->vmc_target);
 }
 
 /* A refusal may only mean that the figure has changed, so it gets a second try. */
 static void follow(struct bridge *bridge)
 {
-	struct marionette *marionette = &bridge->marionette;
+	struct vmc_target *vmc_target = &bridge->vmc_target;
 	struct error error = {0};
 	bool followed = false;
 
 	check_figure(bridge);
 	for (int tries = 0; tries < 2 && !followed; tries++) {
-		followed = marionette_follow(marionette, &bridge->session, &bridge->performer, &error);
+		followed = vmc_target_follow(vmc_target, &bridge->connection, &bridge->vmc_source, &error);
 		if (!followed)
-			marionette_forget(marionette);
+			vmc_target_forget(vmc_target);
 	}
 	bridge->followed_at = clock_now();
 	if (!followed && error.code == ERROR_SYSTEM)
@@ -107,43 +107,44 @@ static void follow(struct bridge *bridge)
 	if (!followed && strcmp(error.message, bridge->refusal.message) != 0)
 		log_warning("ringctl: %s", error.message);
 	bridge->refusal = followed ? (struct error){0} : error;
-	bridge->performer.moved = bridge->performer.emoted = false;
+	bridge->vmc_source.moved = bridge->vmc_source.emoted = false;
 }
 
 /* The daemon sends nothing unasked, so its socket stirs only when it hangs up. */
 static bool relay(struct bridge *bridge, struct error *error)
 {
 	for (;;) {
-		struct pollfd fds[] = {{bridge->udp, POLLIN, 0}, {bridge->session.fd, POLLIN, 0}};
+		struct pollfd fds[] = {{bridge->udp, POLLIN, 0}, {bridge->connection.fd, POLLIN, 0}};
 		poll(fds, G_N_ELEMENTS(fds), -1);
 
 		if (interrupted())
 			return true;
 		if (fds[1].revents) {
-			marionette_forget(&bridge->marionette);
-			if (!session_reopen(&bridge->session, FOR_EVER, error))
+			vmc_target_forget(&bridge->vmc_target);
+			if (!connection_reopen(&bridge->connection, FOR_EVER, error))
 				return interrupted();
 		}
 		gather(bridge);
-		if (bridge->performer.moved || bridge->performer.emoted)
+		if (bridge->vmc_source.moved || bridge->vmc_source.emoted)
 			follow(bridge);
 	}
 }
 
-bool run_vmc(struct invocation *invocation, const struct order *order, struct error *error)
+bool run_vmc(struct invocation *invocation, const struct parsed_command *parsed,
+             struct error *error)
 {
-	struct bridge bridge = {.udp = -1, .marionette.figure = json_string(order->request, "figure")};
+	struct bridge bridge = {.udp = -1, .vmc_target.figure = json_string(parsed->request, "figure")};
 
-	performer_init(&bridge.performer);
-	session_catch_interrupts();
-	const bool sound = session_open(&bridge.session, invocation->socket, error) &&
-	                   marionette_meet(&bridge.marionette, &bridge.session, error) &&
-	                   open_port(&bridge, order->request, error) && relay(&bridge, error);
+	vmc_source_init(&bridge.vmc_source);
+	connection_catch_interrupts();
+	const bool sound = connection_open(&bridge.connection, invocation->socket, error) &&
+	                   vmc_target_meet(&bridge.vmc_target, &bridge.connection, error) &&
+	                   open_port(&bridge, parsed->request, error) && relay(&bridge, error);
 
 	if (bridge.udp >= 0)
 		close(bridge.udp);
-	marionette_forget(&bridge.marionette);
-	performer_finish(&bridge.performer);
-	session_close(&bridge.session);
+	vmc_target_forget(&bridge.vmc_target);
+	vmc_source_finish(&bridge.vmc_source);
+	connection_close(&bridge.connection);
 	return sound;
 }

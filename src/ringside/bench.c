@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "daemon/daemon.h"
+#include "engine/engine.h"
 #include "output/frame_clock.h"
 #include "output/output.h"
-#include "stage/stage.h"
 
 /* The first frames compile shaders and set the mode. */
 enum { UNTIMED_FRAMES = 3 };
@@ -27,7 +27,7 @@ struct bench {
 	struct source source;
 	nanoseconds duration;
 
-	struct stage *stage;
+	struct engine *engine;
 	struct tally tally;
 	struct error *error;
 	bool failed;
@@ -60,11 +60,11 @@ static void on_frame(void *data, bool stale)
 	struct tally *tally = &bench->tally;
 	const nanoseconds start = monotonic_now();
 
-	stage_resize(bench->stage, output_facts(bench->output).viewport.size);
-	stage_set_time(bench->stage, start);
-	stage_touch(bench->stage);
-	stage_begin_frame(bench->stage);
-	bench->failed = !has_screen(bench) || !output_draw(bench->output, stage_scene(bench->stage),
+	engine_resize(bench->engine, output_facts(bench->output).viewport.size);
+	engine_set_time(bench->engine, start);
+	engine_request_frame(bench->engine);
+	engine_begin_frame(bench->engine);
+	bench->failed = !has_screen(bench) || !output_draw(bench->output, engine_scene(bench->engine),
 	                                                   &tally->cost, NULL, bench->error);
 	count_frame(tally, start);
 
@@ -88,7 +88,7 @@ static void ignore_card(int fd)
 static void end_trial(struct bench *bench)
 {
 	g_clear_pointer(&bench->output, output_destroy);
-	g_clear_pointer(&bench->stage, stage_destroy);
+	g_clear_pointer(&bench->engine, engine_destroy);
 }
 
 static bool run_trial(struct bench *bench)
@@ -98,16 +98,16 @@ static bool run_trial(struct bench *bench)
 
 	end_trial(bench);
 	bench->source.overrides = (const char *const *)bench->overrides->pdata;
-	bench->stage = stage_create(&bench->source, bench->error);
-	if (!bench->stage)
+	bench->engine = engine_create(&bench->source, bench->error);
+	if (!bench->engine)
 		return false;
 	bench->output =
-		output_create(bench->loop, stage_display(bench->stage), -1, listener, bench->error);
+		output_create(bench->loop, engine_display(bench->engine), -1, listener, bench->error);
 	if (!bench->output)
 		return false;
 
 	output_keep_quality(bench->output);
-	stage_start_clock(bench->stage, monotonic_now());
+	engine_start_clock(bench->engine, monotonic_now());
 	bench->tally = (struct tally){.frames = -UNTIMED_FRAMES};
 	event_base_dispatch(bench->loop);
 
@@ -150,7 +150,7 @@ static void print_trial(const char *label, const struct bench *bench)
 /* What is left to turn down, the least missed first, or NULL. */
 static const char *next_saving(const struct bench *bench)
 {
-	const struct render_options *render = &stage_scene(bench->stage)->render;
+	const struct render_options *render = &engine_scene(bench->engine)->render;
 	const struct size size = output_facts(bench->output).viewport.size;
 	const bool upright = size.height > size.width;
 	const struct {

@@ -8,13 +8,13 @@
 
 #include "base/file.h"
 #include "daemon/daemon.h"
+#include "engine/engine.h"
 #include "install_paths.h"
-#include "intake/child.h"
-#include "output/inventory.h"
+#include "output/kms/inventory.h"
 #include "ringside/doctor_board.h"
 #include "ringside/doctor_report.h"
 #include "ringside/doctor_system.h"
-#include "stage/stage.h"
+#include "subprocess/run_importer.h"
 
 /* Both a user and a group. */
 #define SERVICE_ACCOUNT "ringside"
@@ -66,12 +66,12 @@ static void check_referred_files(struct doctor *doctor, const char *path)
 		return;
 
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	struct finder finder;
-	if (finder_init(&finder, bytes, path, NULL, &ignored))
-		child_gather(&finder, warnings, &ignored);
-	for (guint i = 0; i < finder.paths_read->len; i++)
-		check_path(doctor, finder.paths_read->pdata[i]);
-	finder_finish(&finder);
+	struct resolver resolver;
+	if (resolver_init(&resolver, bytes, path, NULL, &ignored))
+		child_gather(&resolver, warnings, &ignored);
+	for (guint i = 0; i < resolver.paths_read->len; i++)
+		check_path(doctor, resolver.paths_read->pdata[i]);
+	resolver_finish(&resolver);
 }
 
 /* A built-in scene is the origin of its sections, but no file. */
@@ -106,16 +106,16 @@ static struct settings *check_config(struct doctor *doctor, const struct source 
 {
 	struct error error;
 	struct settings *settings = source_read(source, &error);
-	struct stage *stage = settings ? stage_create(source, &error) : NULL;
+	struct engine *engine = settings ? engine_create(source, &error) : NULL;
 
 	doctor_say("Config ", "%s", source_config(source));
-	if (stage && daemon_check_shaders(stage, &error)) {
-		fact("loads, with %d nodes", stage->exhibit->scene.nodes.count);
+	if (engine && daemon_check_shaders(engine, &error)) {
+		fact("loads, with %d nodes", engine->world->scene.nodes.count);
 	} else {
 		problem(doctor, "%s", error.message);
 		cure("correct it until `ringside check` passes");
 	}
-	stage_destroy(stage);
+	engine_destroy(engine);
 
 	if (settings && settings->folder)
 		check_path(doctor, source_config(source));

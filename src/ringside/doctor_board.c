@@ -6,8 +6,8 @@
 
 #include "base/limit.h"
 #include "base/memory.h"
-#include "output/inventory.h"
-#include "output/kms.h"
+#include "output/kms/drm_util.h"
+#include "output/kms/inventory.h"
 #include "ringside/doctor_report.h"
 
 /* On VC4 every GPU buffer is in CMA. V3D needs it only for scanout: at 1080p, three buffers and the

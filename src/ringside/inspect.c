@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "base/limit.h"
-#include "render/queue.h"
+#include "engine/engine.h"
+#include "engine/name_lookup.h"
+#include "render/draw_queue.h"
 #include "scene/camera.h"
-#include "scene/deform.h"
-#include "stage/lookup.h"
-#include "stage/stage.h"
+#include "scene/skinning.h"
 
 enum { DEEPEST_INDENT = 40 };
 
@@ -59,9 +59,9 @@ static struct load load_in_file(const struct model *model)
 
 	array_for_each(mesh, &model->meshes)
 		count_mesh(&load, *mesh);
-	array_for_each(coating, &model->coatings) {
-		count_texture(&load, counted, coating->texture);
-		count_texture(&load, counted, coating->emission_texture);
+	array_for_each(model_material, &model->materials) {
+		count_texture(&load, counted, model_material->texture);
+		count_texture(&load, counted, model_material->emission_texture);
 	}
 	return load;
 }
@@ -77,9 +77,9 @@ static struct load load_drawn(const struct scene *scene, struct size picture)
 	if (scene->render.lod != TOGGLE_OFF)
 		queue_choose_levels(&queue, glms_mat4_mul(camera_projection(scene, picture), view),
 		                    picture);
-	array_for_each(item, &queue.solid)
+	array_for_each(item, &queue.opaque)
 		count_mesh(&load, item->mesh);
-	array_for_each(item, &queue.clear)
+	array_for_each(item, &queue.transparent)
 		count_mesh(&load, item->mesh);
 	queue_finish(&queue);
 	return load;
@@ -196,7 +196,7 @@ static void print_verdict(const struct load *drawn, const struct budget *budget)
 	}
 }
 
-static void print_load(struct stage *stage, const struct model *model)
+static void print_load(struct engine *engine, const struct model *model)
 {
 	const struct load load = load_in_file(model);
 	struct load drawn[COUNT_OF(screens)];
@@ -208,8 +208,8 @@ static void print_load(struct stage *stage, const struct model *model)
 
 	puts("\n\ndrawn, when it fills the screen:");
 	for (int i = 0; i < COUNT_OF(screens); i++) {
-		stage_resize(stage, screens[i]);
-		drawn[i] = load_drawn(stage_scene(stage), screens[i]);
+		engine_resize(engine, screens[i]);
+		drawn[i] = load_drawn(engine_scene(engine), screens[i]);
 		drawn[i].texture_mib = load.texture_mib;
 		printf("  %dx%d: %.0f triangles\n", screens[i].width, screens[i].height,
 		       drawn[i].triangles);
@@ -222,11 +222,11 @@ static void print_load(struct stage *stage, const struct model *model)
 
 bool inspect_run(const struct source *source, struct error *error)
 {
-	struct stage *stage = stage_create(source, error);
-	if (!stage)
+	struct engine *engine = engine_create(source, error);
+	if (!engine)
 		return false;
 
-	const struct figure *figure = lookup_figure(stage->exhibit, SHOWN_FIGURE, error);
+	const struct figure *figure = lookup_figure(engine->world, SHOWN_FIGURE, error);
 	const struct model *model = figure->body.model;
 
 	printf("joints: %d\n", model->joints.count - model->weights.count);
@@ -235,8 +235,8 @@ bool inspect_run(const struct source *source, struct error *error)
 	print_clips(model);
 	print_morphs(model);
 	putchar('\n');
-	print_size(stage_posed(stage), figure);
-	print_load(stage, model);
-	stage_destroy(stage);
+	print_size(engine_posed(engine), figure);
+	print_load(engine, model);
+	engine_destroy(engine);
 	return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "config/source.h"
+#include "config/config_file.h"
 
 /* Prints the report on the source's model. */
 bool inspect_run(const struct source *source, struct error *error);

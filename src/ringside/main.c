@@ -4,15 +4,15 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "config/reference.h"
+#include "config/key_reference.h"
 #include "daemon/daemon.h"
 #include "install_paths.h"
-#include "output/console.h"
+#include "output/kms/console.h"
 #include "ringside/bench.h"
 #include "ringside/doctor.h"
 #include "ringside/inspect.h"
-#include "ringside/offline.h"
-#include "ringside/suite.h"
+#include "ringside/offline_render.h"
+#include "ringside/test_suite.h"
 
 enum { EXIT_USAGE = 2, LARGEST_SHEET = 64 };
 
@@ -34,7 +34,7 @@ struct invocation {
 	const char *given[128]; /* by an option's letter: its value, or "" for a flag */
 	GPtrArray *overrides;
 	struct source source;
-	struct offline_order offline;
+	struct offline_options offline;
 	double seconds;
 	const char *operand;
 };
@@ -46,13 +46,13 @@ static bool run_daemon(struct invocation *invocation, struct error *error)
 
 static bool run_check(struct invocation *invocation, struct error *error)
 {
-	struct stage *stage = stage_create(&invocation->source, error);
-	const bool sound = stage && daemon_check_shaders(stage, error);
+	struct engine *engine = engine_create(&invocation->source, error);
+	const bool sound = engine && daemon_check_shaders(engine, error);
 
 	if (sound)
 		printf("%s: ok, %d nodes\n", source_config(&invocation->source),
-		       stage->exhibit->scene.nodes.count);
-	stage_destroy(stage);
+		       engine->world->scene.nodes.count);
+	engine_destroy(engine);
 	return sound;
 }
 
@@ -73,9 +73,9 @@ static bool run_test(struct invocation *invocation, struct error *error)
 
 	/* A verdict must not depend on what an earlier run left, nor leave anything. */
 	g_setenv("CACHE_DIRECTORY", "/dev/null", false);
-	return suite_run(&invocation->source,
-	                 &(struct suite_order){invocation->operand, given['j'], given['R'], given['U']},
-	                 error);
+	return suite_run(
+		&invocation->source,
+		&(struct suite_options){invocation->operand, given['j'], given['R'], given['U']}, error);
 }
 
 static void put_in_studio(struct invocation *invocation)
@@ -202,10 +202,10 @@ static bool read_sheet(const char *text, struct size *grid, struct error *error)
 	            LARGEST_SHEET, text);
 }
 
-static bool read_offline_order(const char *const *given, struct offline_order *order,
-                               struct error *error)
+static bool read_offline_options(const char *const *given, struct offline_options *order,
+                                 struct error *error)
 {
-	*order = (struct offline_order){.script = given['r'], .output = given['o']};
+	*order = (struct offline_options){.script = given['r'], .output = given['o']};
 	return read_amount("--time", given['t'], &order->time, error) &&
 	       read_amount("--until", given['u'], &order->until, error) &&
 	       read_amount("--fps", given['f'], &order->fps, error) &&
@@ -249,7 +249,7 @@ static bool check_mode(struct invocation *invocation, const struct mode *mode, c
 	if (!read_amount("--seconds", invocation->given['d'], &invocation->seconds, error))
 		return false;
 	return !renders(invocation, mode) ||
-	       read_offline_order(invocation->given, &invocation->offline, error);
+	       read_offline_options(invocation->given, &invocation->offline, error);
 }
 
 int main(int argc, char **argv)

@@ -33,33 +33,34 @@ struct rectangle camera_visible_part(const struct scene *scene, struct size pict
 /* An off-centre view keeps its left and right, and its middle height. */
 static struct window window_of(const struct scene *scene, struct size picture)
 {
-	const struct lens *lens = &scene->lens;
+	const struct projection *projection = &scene->projection;
 	const struct rectangle viewport = camera_viewport(scene, picture);
 	const float aspect = viewport.width / viewport.height,
-				unit = lens->orthographic ? 1 : lens->near;
-	const vec4s sides = glms_vec4_divs(lens->frustum, 2 * unit);
-	struct window window = {.half.x = tanf(glm_rad(lens->fov.degrees) / 2) *
-	                                  (lens->fov.vertical ? aspect : 1)};
+				unit = projection->orthographic ? 1 : projection->near;
+	const vec4s sides = glms_vec4_divs(projection->frustum, 2 * unit);
+	struct window window = {.half.x = tanf(glm_rad(projection->fov.degrees) / 2) *
+	                                  (projection->fov.vertical ? aspect : 1)};
 
 	if (sides.y > sides.x)
 		window = (struct window){{{sides.x + sides.y, sides.z + sides.w}}, {{sides.y - sides.x}}};
-	else if (lens->orthographic)
-		window.half.x = lens->width / 2;
+	else if (projection->orthographic)
+		window.half.x = projection->width / 2;
 	window.half.y = window.half.x / aspect;
 	return window;
 }
 
-static mat4s lens_projection(const struct scene *scene, struct size picture)
+static mat4s projection_matrix(const struct scene *scene, struct size picture)
 {
-	const struct lens *lens = &scene->lens;
+	const struct projection *projection = &scene->projection;
 	const struct window window = window_of(scene, picture);
 	const vec2s low = glms_vec2_sub(window.centre, window.half),
 				high = glms_vec2_add(window.centre, window.half);
-	const float near = lens->near;
+	const float near = projection->near;
 
-	if (lens->orthographic)
-		return glms_ortho(low.x, high.x, low.y, high.y, near, lens->far);
-	return glms_frustum(low.x * near, high.x * near, low.y * near, high.y * near, near, lens->far);
+	if (projection->orthographic)
+		return glms_ortho(low.x, high.x, low.y, high.y, near, projection->far);
+	return glms_frustum(low.x * near, high.x * near, low.y * near, high.y * near, near,
+	                    projection->far);
 }
 
 /* As a matrix and not through glViewport, so that it may be any size and hang off the picture. */
@@ -72,7 +73,7 @@ mat4s camera_projection(const struct scene *scene, struct size picture)
 	const mat4s into_viewport = glms_scale(
 		glms_translate_make(centre), VEC3(viewport.width / width, viewport.height / height, 1));
 
-	return glms_mat4_mul(into_viewport, lens_projection(scene, picture));
+	return glms_mat4_mul(into_viewport, projection_matrix(scene, picture));
 }
 
 mat4s camera_view(const struct scene *scene)
@@ -102,17 +103,18 @@ bool camera_pixel(const struct scene *scene, struct size picture, vec3s point, v
 void camera_ray(const struct scene *scene, struct size picture, vec2s pixel, vec3s *near,
                 vec3s *far)
 {
-	const struct lens *lens = &scene->lens;
+	const struct projection *projection = &scene->projection;
 	const struct rectangle viewport = camera_viewport(scene, picture);
 	const struct window window = window_of(scene, picture);
 	const float x =
 		window.centre.x + window.half.x * (2 * (pixel.x - viewport.x) / viewport.width - 1);
 	const float y =
 		window.centre.y + window.half.y * (1 - 2 * (pixel.y - viewport.y) / viewport.height);
-	const vec3s origin = lens->orthographic ? VEC3(x, y, 0) : GLMS_VEC3_ZERO;
-	const vec3s direction = lens->orthographic ? VEC3(0, 0, -1) : VEC3(x, y, -1);
+	const vec3s origin = projection->orthographic ? VEC3(x, y, 0) : GLMS_VEC3_ZERO;
+	const vec3s direction = projection->orthographic ? VEC3(0, 0, -1) : VEC3(x, y, -1);
 
-	*near =
-		mat4_point(scene->worlds.items[scene->camera], vec3_step(origin, direction, lens->near));
-	*far = mat4_point(scene->worlds.items[scene->camera], vec3_step(origin, direction, lens->far));
+	*near = mat4_point(scene->worlds.items[scene->camera],
+	                   vec3_step(origin, direction, projection->near));
+	*far = mat4_point(scene->worlds.items[scene->camera],
+	                  vec3_step(origin, direction, projection->far));
 }

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "base/limit.h"
-#include "scene/look.h"
+#include "scene/render_settings.h"
 #include "scene/resource.h"
 
 /* sRGB with straight alpha, bottom row first. */
@@ -48,7 +48,7 @@ enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
 
 /* A material as a model's file gives it. Colour and gloss are in the vertices, so that parts which
  * differ only in those share a draw call. */
-struct coating {
+struct model_material {
 	struct texture *texture, *emission_texture; /* references; may be NULL */
 	vec3s emission;                             /* linear */
 	enum filter filter;

@@ -107,22 +107,22 @@ static bool is_identity(mat4s matrix)
 
 static bool same_color(const struct vertex *a, const struct vertex *b)
 {
-	return !memcmp(a->color, b->color, 3 * sizeof(*a->color)) && a->finish.tint == b->finish.tint &&
-	       a->finish.skin == b->finish.skin && a->finish.glow == b->finish.glow;
+	return !memcmp(a->color, b->color, 3 * sizeof(*a->color)) && a->params.tint == b->params.tint &&
+	       a->params.skin == b->params.skin && a->params.glow == b->params.glow;
 }
 
 static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
 {
-	return !a->finish.gloss && !b->finish.gloss && same_color(a, b) && a->bones[0] == b->bones[0] &&
+	return !a->params.gloss && !b->params.gloss && same_color(a, b) && a->bones[0] == b->bones[0] &&
 	       !a->weights[0] && !b->weights[0] && glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
 }
 
 /* Facets get a draw call and a cheaper shader of their own, if they make up most of the area. */
-static void survey_triangles(struct mesh *mesh)
+static void analyze_triangles(struct mesh *mesh)
 {
 	float area = 0, facet_area = 0;
 
-	mesh->even = true;
+	mesh->flat_colored = true;
 	mesh->first_facet = 0;
 	for (int i = 0; i < mesh->indices.count; i += 3) {
 		const struct vertex *a = &mesh->vertices.items[mesh->indices.items[i]],
@@ -130,7 +130,7 @@ static void survey_triangles(struct mesh *mesh)
 							*c = &mesh->vertices.items[mesh->indices.items[i + 2]];
 		const float own = glms_vec3_norm(triangle_facing(a->position, b->position, c->position));
 
-		mesh->even &= same_color(a, b) && same_color(a, c);
+		mesh->flat_colored &= same_color(a, b) && same_color(a, c);
 		area += own;
 		facet_area += own;
 		if (!same_matt_facet(a, b) || !same_matt_facet(a, c)) {
@@ -142,32 +142,33 @@ static void survey_triangles(struct mesh *mesh)
 		mesh->first_facet = mesh->indices.count;
 }
 
-static void survey(struct mesh *mesh)
+static void analyze(struct mesh *mesh)
 {
 	const struct vertex *first = mesh->vertices.items;
 
 	mesh->bounds = BOUNDS_EMPTY;
 	mesh->influences = 1;
-	mesh->glossy = mesh->glows = mesh->faint = false;
-	mesh->one_paint = mesh->vertices.count > 0;
+	mesh->glossy = mesh->glows = mesh->has_vertex_alpha = false;
+	mesh->uniform_color = mesh->vertices.count > 0;
 	array_for_each(vertex, &mesh->vertices) {
 		mesh->bounds = bounds_with(mesh->bounds, vertex->position);
 		mesh->influences = MAX(mesh->influences, influences_on(vertex));
-		mesh->glossy |= vertex->finish.gloss > 0;
-		mesh->glows |= vertex->finish.glow > 0;
-		mesh->faint |= vertex->color[3] < UINT16_MAX;
-		mesh->one_paint &= same_color(vertex, first) && vertex->finish.gloss == first->finish.gloss;
+		mesh->glossy |= vertex->params.gloss > 0;
+		mesh->glows |= vertex->params.glow > 0;
+		mesh->has_vertex_alpha |= vertex->color[3] < UINT16_MAX;
+		mesh->uniform_color &=
+			same_color(vertex, first) && vertex->params.gloss == first->params.gloss;
 	}
-	survey_triangles(mesh);
+	analyze_triangles(mesh);
 }
 
 static void seal_bones(struct mesh *mesh)
 {
-	mesh->binds_plainly = true;
+	mesh->identity_bind = true;
 	array_for_each(bone, &mesh->bones) {
 		bone->bounds = BOUNDS_EMPTY;
 		bone->extreme_count = 0;
-		mesh->binds_plainly &= is_identity(bone->inverse_bind);
+		mesh->identity_bind &= is_identity(bone->inverse_bind);
 	}
 	array_for_each(vertex, &mesh->vertices) {
 		stretch_extremes(&mesh->bones.items[vertex->bones[0]], vertex->position);
@@ -181,12 +182,12 @@ void mesh_seal_level(struct mesh *level, const struct mesh *owner)
 	level->bones.count = 0;
 	array_for_each(bone, &owner->bones)
 		array_append(&level->bones, *bone);
-	survey(level);
+	analyze(level);
 }
 
 void mesh_seal(struct mesh *mesh)
 {
-	survey(mesh);
+	analyze(mesh);
 	if (mesh->bones.count > 0)
 		seal_bones(mesh);
 	array_for_each(morph, &mesh->morphs) {

@@ -25,7 +25,7 @@ struct vertex {
 		uint8_t skin; /* the same for skin_color */
 		uint8_t gloss;
 		uint8_t glow; /* light of its own */
-	} finish;
+	} params;
 	uint8_t bones[VERTEX_BONES];       /* the strongest first */
 	uint8_t weights[VERTEX_BONES - 1]; /* of all but the first, which has the rest */
 	uint8_t padding;
@@ -54,7 +54,7 @@ struct morph {
 };
 
 /* A mesh with fewer triangles, on the same bones. */
-struct detail_level {
+struct lod_level {
 	struct mesh *mesh; /* a reference; sealing its owner seals it, and gives it the bones */
 	float error;       /* how far its surface strays, in the mesh's units */
 };
@@ -66,19 +66,19 @@ struct mesh {
 	ARRAY(uint16_t) indices;
 	ARRAY(struct bone) bones;
 	ARRAY(struct morph) morphs;
-	ARRAY(struct detail_level) levels; /* finest first; none where there are morphs */
-	int coating;                       /* of its model, if that has any */
-	bool strokes;                      /* see strokes.h */
-	bool is_path;                      /* Its strokes form one line. */
+	ARRAY(struct lod_level) levels; /* finest first; none where there are morphs */
+	int model_material;             /* of its model, if that has any */
+	bool strokes;                   /* see strokes.h */
+	bool is_path;                   /* Its strokes form one line. */
 
 	/* Sealing works these out, with the bounds and extremes of the bones and morphs. */
 	struct bounds bounds;
-	int influences;            /* the most bones that move one vertex */
-	bool binds_plainly;        /* every inverse bind matrix is the identity */
-	bool glossy, glows, faint; /* some vertex has gloss, has glow, is not opaque */
-	bool one_paint;            /* all vertices have the same colour and finish */
-	bool even;                 /* each triangle has one colour */
-	int first_facet;           /* the index from which all triangles are matt, and shaded flat */
+	int influences;                       /* the most bones that move one vertex */
+	bool identity_bind;                   /* every inverse bind matrix is the identity */
+	bool glossy, glows, has_vertex_alpha; /* some vertex has gloss, has glow, is not opaque */
+	bool uniform_color;                   /* all vertices have the same colour and finish */
+	bool flat_colored;                    /* each triangle has one colour */
+	int first_facet; /* the index from which all triangles are matt, and shaded flat */
 };
 
 struct mesh *mesh_create(void);

@@ -25,16 +25,16 @@ static void free_contents(struct model *model)
 	}
 	array_for_each(mesh, &model->meshes)
 		resource_unref(*mesh);
-	array_for_each(coating, &model->coatings) {
-		resource_unref(coating->texture);
-		resource_unref(coating->emission_texture);
+	array_for_each(model_material, &model->materials) {
+		resource_unref(model_material->texture);
+		resource_unref(model_material->emission_texture);
 	}
 	array_for_each(joint, &model->joints) {
 		g_free(joint->name);
 		g_free(joint->role);
 	}
 
-	g_free(model->coatings.items);
+	g_free(model->materials.items);
 	g_free(model->meshes.items);
 	g_free(model->rest.items);
 	g_free(model->parents.items);
@@ -61,7 +61,7 @@ struct model *model_create(void)
 {
 	struct model *model = resource_create(RESOURCE_MODEL, sizeof(*model), model_finish);
 	model->metres_per_unit = 1;
-	model->footing.upright = NO_ROTATION;
+	model->alignment.upright = NO_ROTATION;
 	return model;
 }
 
@@ -126,7 +126,7 @@ struct clip *model_add_clip(struct model *model, const char *name, int frame_cou
 		.tracks = g_new0(struct track, model->joints.count),
 		.frame_count = frame_count,
 		.frame_time = frame_time,
-		.footing.upright = NO_ROTATION,
+		.alignment.upright = NO_ROTATION,
 		.to_front = NO_ROTATION,
 	};
 	array_append(&model->clips, clip);
@@ -269,10 +269,11 @@ void clip_sample(const struct model *model, const struct clip *clip, double seco
 		curve_sample(curve, (float)seconds, &pose[curve->joint]);
 }
 
-void pose_stand(struct transform *pose, struct footing footing)
+void pose_stand(struct transform *pose, struct root_alignment alignment)
 {
-	pose->position = rotation_apply(footing.upright, glms_vec3_sub(pose->position, footing.origin));
-	pose->rotation = rotation_mul(footing.upright, pose->rotation);
+	pose->position =
+		rotation_apply(alignment.upright, glms_vec3_sub(pose->position, alignment.origin));
+	pose->rotation = rotation_mul(alignment.upright, pose->rotation);
 }
 
 void pose_rotations(const struct model *model, const struct transform *pose, versors *rotations)

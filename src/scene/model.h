@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "math/chain.h"
-#include "scene/curve.h"
+#include "math/matrix_chain.h"
+#include "scene/animation_curve.h"
 #include "scene/humanoid.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
@@ -16,10 +16,10 @@ struct track {
 
 enum up_axis { UP_AUTO, UP_Y, UP_Z };
 
-#define NO_FOOTING ((struct footing){.upright = {{0, 0, 0, 1}}})
+#define NO_ALIGNMENT ((struct root_alignment){.upright = {{0, 0, 0, 1}}})
 
 /* Stands a pose upright on the origin: subtract `origin`, then turn it. */
-struct footing {
+struct root_alignment {
 	versors upright;
 	vec3s origin;
 };
@@ -34,7 +34,7 @@ struct clip {
 
 	/* Surveyed from the keys. */
 	int first_frame; /* after any calibration pose */
-	struct footing footing;
+	struct root_alignment alignment;
 	versors to_front;            /* then turns the opening pose to face +Z */
 	struct foot_heights planted; /* above the footing */
 
@@ -135,7 +135,7 @@ struct model {
 	ARRAY(int) parents;
 	ARRAY(struct transform) rest;
 	ARRAY(struct mesh *) meshes;
-	ARRAY(struct coating) coatings;
+	ARRAY(struct model_material) materials;
 	ARRAY(struct clip) clips;
 
 	/* Surveyed: the joints that hold weights, and those that mimic another. */
@@ -148,8 +148,8 @@ struct model {
 	bool is_robot;         /* on ROS's axes: X forward, Y left and Z up */
 	bool named_after_file; /* A clip has no name of its own, and takes the file's. */
 
-	float metres_per_unit;  /* guessed from human height where the file has no units */
-	struct footing footing; /* of the rest pose; it also faces +Z */
+	float metres_per_unit;           /* guessed from human height where the file has no units */
+	struct root_alignment alignment; /* of the rest pose; it also faces +Z */
 	bool is_humanoid;
 	struct humanoid humanoid;
 };
@@ -223,7 +223,7 @@ void clip_sample(const struct model *model, const struct clip *clip, double seco
                  struct transform *pose);
 
 /* Moves a whole pose, by moving its root. */
-void pose_stand(struct transform *pose, struct footing footing);
+void pose_stand(struct transform *pose, struct root_alignment alignment);
 
 /* Every joint's rotation in the model's frame. */
 void pose_rotations(const struct model *model, const struct transform *pose, versors *rotations);

@@ -1,7 +1,7 @@
 /* Text, images and rectangles on top of the picture, as the config file describes them. */
 #pragma once
 
-#include "scene/look.h"
+#include "scene/render_settings.h"
 
 /* In reading order, so that the column is `place % 3` and the row `place / 3`. */
 enum place { PLACE_TOP_LEFT, PLACE_CENTER = 4, PLACE_COUNT = 9 };

@@ -1,6 +1,6 @@
 #include "scene/scene.h"
 
-#include "scene/deform.h"
+#include "scene/skinning.h"
 
 void scene_init(struct scene *scene)
 {
@@ -14,8 +14,8 @@ void scene_init(struct scene *scene)
 void scene_finish(struct scene *scene)
 {
 	g_hash_table_unref(scene->node_by_name);
-	scene_clear_pieces(scene);
-	g_free(scene->pieces.items);
+	scene_clear_transient_draws(scene);
+	g_free(scene->transient_draws.items);
 	g_free(scene->sprites.items);
 	g_free(scene->exposures.items);
 	array_for_each(node, &scene->nodes)
@@ -40,7 +40,7 @@ int scene_add_node(struct scene *scene, char *name, int parent, struct transform
 		.depth = parent == NO_NODE ? 1 : scene->nodes.items[parent].depth + 1,
 		.rest = rest,
 		.figure = NO_INDEX,
-		.mover = NO_INDEX,
+		.tween = NO_INDEX,
 		.light = NO_INDEX,
 		.drawable = NO_INDEX,
 		.trail = NO_INDEX,
@@ -123,13 +123,13 @@ mat4s scene_local_matrix(const struct scene *scene, int node)
 	return affine_mul(&to_parent, &scene->worlds.items[node]);
 }
 
-void scene_clear_pieces(struct scene *scene)
+void scene_clear_transient_draws(struct scene *scene)
 {
-	array_for_each(piece, &scene->pieces)
-		resource_unref(piece->mesh);
+	array_for_each(transient, &scene->transient_draws)
+		resource_unref(transient->mesh);
 	array_for_each(sprite, &scene->sprites)
 		resource_unref(sprite->mesh);
-	scene->pieces.count = scene->sprites.count = 0;
+	scene->transient_draws.count = scene->sprites.count = 0;
 }
 
 int scene_exposure_count(const struct scene *scene)

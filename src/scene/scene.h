@@ -1,7 +1,7 @@
 /* Everything that a picture is drawn from. Plain data: no GL, no files, no clock. */
 #pragma once
 
-#include "math/chain.h"
+#include "math/matrix_chain.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
 #include "scene/orbit.h"
@@ -33,7 +33,7 @@ struct node {
 	double value; /* where the joint is or is heading, if the value has a source */
 
 	/* Indices, or NO_INDEX. A figure's node and its joints all name the figure. */
-	int figure, mover, light, drawable, trail;
+	int figure, tween, light, drawable, trail;
 };
 
 /* One draw call. A node's drawables follow one another. */
@@ -49,7 +49,7 @@ struct drawable {
 };
 
 /* Something drawn that is no node's: a trail, a line of the debug view, a piece of an overlay. */
-struct piece {
+struct transient_draw {
 	struct mesh *mesh; /* a reference */
 	struct material material;
 	mat4s frame;
@@ -91,7 +91,7 @@ struct scene {
 	int timed_shaders; /* how many drawables have one that moves by itself */
 	ARRAY(struct scene_light) lights;
 	int camera;
-	struct lens lens;
+	struct projection projection;
 	struct render_options render;
 	struct fog fog;
 	struct memory_limits limits;
@@ -99,8 +99,8 @@ struct scene {
 	double seconds; /* the scene's time, for the rig and for users' shaders */
 
 	/* Made anew for each moment. */
-	ARRAY(struct piece) pieces;  /* in the world */
-	ARRAY(struct piece) sprites; /* in pixels from the top left corner, with y upwards */
+	ARRAY(struct transient_draw) transient_draws; /* in the world */
+	ARRAY(struct transient_draw) sprites; /* in pixels from the top left corner, with y upwards */
 	ARRAY(mat4s) exposures; /* for motion blur: all the world matrices at each earlier moment */
 };
 
@@ -121,7 +121,7 @@ void scene_resolve(struct scene *scene, double seconds);
 /* Relative to the parent, as of then. */
 mat4s scene_local_matrix(const struct scene *scene, int node);
 
-void scene_clear_pieces(struct scene *scene);
+void scene_clear_transient_draws(struct scene *scene);
 
 /* How many pictures are averaged into one. */
 int scene_exposure_count(const struct scene *scene);

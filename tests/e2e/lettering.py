@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from easel import EASEL, extent
+from pixel_scene import ORTHO, extent
 
 FONTS = Path("/usr/share/fonts/truetype")
 DEFAULT = FONTS / "vlgothic/VL-PGothic-Regular.ttf"
 DEJAVU = FONTS / "dejavu/DejaVuSans.ttf"
 SIZE = [640, 240]
-SCENE = EASEL + "[overlay t]\nposition = 20 20\nfont_size = 40\n"
+SCENE = ORTHO + "[overlay t]\nposition = 20 20\nfont_size = 40\n"
 
 
 def noto(name):

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from easel import EASEL, assert_picture, card, painted, section
 from geometry import assert_near
 from harness import render
+from pixel_scene import ORTHO, assert_picture, card, painted, section
 
 # 0x66 is 0.4, so red over blue comes to this.
 MIXED = (102, 0, 153)
-BLUE_EASEL = EASEL + "[render]\nbackground = #00f\n"
+BLUE_EASEL = ORTHO + "[render]\nbackground = #00f\n"
 
 
 @pytest.mark.parametrize("color", ["#ff000066", "#F006", "1 0 0 0.4", "1, 0, 0, .4"])
@@ -39,7 +39,7 @@ def drawn(tmp_path, scene, script, time):
 
 def test_a_trail_is_translucent(tmp_path):
     move = [{"cmd": "pose", "joints": {"a": {"position": [90, -30, 0]}}, "over": 1}]
-    solid, faint = (drawn(tmp_path, EASEL + section("node a", position=(5, -30, 0), trail=2,
+    solid, faint = (drawn(tmp_path, ORTHO + section("node a", position=(5, -30, 0), trail=2,
                                                     trail_width=8, trail_color=color), move, 1)
                     for color in ("#fff", "#fff6"))
     assert solid[30, 60, 0] > 100
@@ -52,12 +52,12 @@ def test_a_trail_is_translucent(tmp_path):
     ("node a", "color", card("a", 0, 0, 10, 10, color="#f00"))])
 def test_alpha_eases(tmp_path, title, key, scene):
     fade = [{"cmd": "set", "section": title, "values": {key: [1, 0, 0, 0.2]}, "over": 2}]
-    assert_near(drawn(tmp_path, EASEL + scene, fade, 1)[5, 5], [0.6 * 255, 0, 0], 1)
+    assert_near(drawn(tmp_path, ORTHO + scene, fade, 1)[5, 5], [0.6 * 255, 0, 0], 1)
 
 
 def test_a_stored_ease_of_three_numbers_goes_on(tmp_path):
     """Format 1 knew no alpha."""
-    scene = EASEL + section("overlay o", size=10)
+    scene = ORTHO + section("overlay o", size=10)
     state = {"time_ns": 10 ** 9, "width": 96, "height": 64, "framed_box": [0, 0, 0, 1, 1, 1],
              "sections": {"overlay o": {"values": {"color": "#00f"}}}, "figures": {}, "nodes": {},
              "eases": [{"section": "overlay o", "key": "color", "count": 3, "from": [1] + [0] * 15,
@@ -71,7 +71,7 @@ def test_a_stored_ease_of_three_numbers_goes_on(tmp_path):
                                         ("light l", "color"), ("node a", "emission"),
                                         ("node a", "outline_color"), ("figure f", "skin_color")])
 def test_alpha_is_refused_where_it_means_nothing(show, title, key):
-    daemon = show(EASEL)
+    daemon = show(ORTHO)
     error = daemon.refusal("set", section=title, values={key: "#ff000080"})
     assert f"[{title}] {key}: '#ff000080' has an alpha" in error["message"]
     daemon.set(title, **{key: "#ff0000ff"})
@@ -80,5 +80,5 @@ def test_alpha_is_refused_where_it_means_nothing(show, title, key):
 @pytest.mark.parametrize("color", ["#ff000", "#ff00000", "#ff0000000", "#ff0000ff00", "#",
                                    "1 0 0 2", "1 0 0 1 1"])
 def test_what_is_no_colour_is_refused(show, color):
-    error = show(EASEL).refusal("set", section="overlay o", values={"color": color})
+    error = show(ORTHO).refusal("set", section="overlay o", values={"color": color})
     assert "is not a colour" in error["message"]

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from easel import extent, section
+from pixel_scene import extent, section
 from geometry import apply, assert_near, euler, turn, unit
 from gltf_writer import Gltf, unlit
 from harness import render

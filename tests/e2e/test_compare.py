@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from easel import section
+from pixel_scene import section
 from harness import environment, json_lines, run
 
 NOISE = np.random.default_rng(1).integers(0, 256, (9, 12, 3), dtype=np.uint8)

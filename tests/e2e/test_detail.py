@@ -6,7 +6,7 @@ import runpy
 import numpy as np
 import pytest
 
-from easel import section
+from pixel_scene import section
 from gltf_writer import Gltf
 from harness import ROOT
 from model_writers import binary_stl

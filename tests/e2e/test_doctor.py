@@ -10,8 +10,8 @@ import pytest
 
 from fake_kms import Hardware
 from harness import run
-from mayhem import SWING
 from model_writers import mtl, obj, rectangle
+from random_requests import SWING
 
 
 @pytest.fixture

@@ -5,9 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from easel import (BLUE, EASEL, GREEN, RED, WHITE, assert_picture, card, extent, painted, section)
 from geometry import assert_near
 from harness import render
+from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, card, extent, painted,
+                         section)
 
 
 def flat(*pixels):
@@ -15,7 +16,7 @@ def flat(*pixels):
 
 
 def offline(tmp_path, scene, *arguments, script=()):
-    (tmp_path / "scene.ini").write_text(EASEL + section("display", size="96x64") + scene)
+    (tmp_path / "scene.ini").write_text(ORTHO + section("display", size="96x64") + scene)
     return render("--config", tmp_path / "scene.ini", *arguments, script=script)
 
 
@@ -23,7 +24,7 @@ def test_points_and_lines_have_their_width_in_pixels(show):
     scene = (section("node dots", shape="points", points=flat((10, 10), (30, 10)), width=6)
              + section("node bars", shape="lines", width=4, color="#f00",
                        points=flat((10, 30), (50, 30), (70, 50), (70, 20))))
-    assert_picture(show(EASEL + scene).picture(), painted(
+    assert_picture(show(ORTHO + scene).picture(), painted(
         (7, 7, 6, 6, WHITE), (27, 7, 6, 6, WHITE), (10, 28, 40, 4, RED), (68, 20, 4, 30, RED)))
 
 
@@ -43,7 +44,7 @@ def bezier(controls, t):
 @pytest.mark.parametrize("thickness", [{"width": 6}, {"radius": 3}])
 def test_a_curve_and_a_tube_follow_the_bezier(show, thickness):
     controls = [(10, 50), (20, -10), (70, 90), (85, 10)]
-    drawn = show(EASEL + section("node c", shape="curve", points=flat(*controls), lit=False,
+    drawn = show(ORTHO + section("node c", shape="curve", points=flat(*controls), lit=False,
                                  **thickness)).picture()[..., 0] > 0
     path = bezier(controls, np.linspace(0, 1, 400))
     centres = np.stack(np.meshgrid(np.arange(96), np.arange(64)), axis=-1) + 0.5
@@ -58,7 +59,7 @@ def test_a_patch_bulges_as_its_polynomial_says(show):
     heights = np.array([[0, 0, 0, 0], [0, 30, 9, 0], [0, 12, 21, 0], [0, 0, 6, 0]])
     points = [(30 * column, 20 * row - 60, heights[row, column]) for row in range(4)
               for column in range(4)]
-    daemon = show(EASEL + section("node p", shape="patch", points=points, lit=False))
+    daemon = show(ORTHO + section("node p", shape="patch", points=points, lit=False))
     assert_picture(daemon.picture(), painted((0, 0, 90, 60, WHITE)))
 
     for x, y in (22, 40), (45, 30), (70, 9):
@@ -70,12 +71,12 @@ def test_a_patch_bulges_as_its_polynomial_says(show):
 def test_triangles_get_normals_from_their_winding(show):
     slope = [(0, -60, 0), (90, -60, 0), (0, 0, -60 * np.sqrt(3))]
     scene = section("light sun") + section("node t", shape="triangles", points=slope)
-    assert_near(show(EASEL + scene).picture()[50, 10], [188] * 3, 1)  # cos 60 degrees, in sRGB
+    assert_near(show(ORTHO + scene).picture()[50, 10], [188] * 3, 1)  # cos 60 degrees, in sRGB
 
 
 def test_points_that_do_not_suit_the_shape_are_refused(show):
     values = {"shape": "curve", "points": [[0, 0, 0]] * 5}
-    error = show(EASEL).refusal("set", section="node c", values=values)
+    error = show(ORTHO).refusal("set", section="node c", values=values)
     assert "three more for each further span" in error["message"]
 
 
@@ -92,7 +93,7 @@ def test_a_trail_fades_along_the_path_and_then_is_gone(tmp_path):
 
 
 def test_the_debug_view_draws_bones_axes_and_names_over_everything(show):
-    daemon = show(EASEL + card("wall", 0, 0, 96, 64, 50, color="#00f", position=(48, -32, 50)) +
+    daemon = show(ORTHO + card("wall", 0, 0, 96, 64, 50, color="#00f", position=(48, -32, 50)) +
                   section("node a", position=(10, -20, 0)) +
                   section("node b", parent="a", position=(30, 0, 0)))
     daemon.set("render", debug="skeletons")
@@ -120,7 +121,7 @@ def test_motion_blur_shows_where_a_thing_was_while_the_shutter_was_open(tmp_path
 
 @pytest.mark.parametrize("covered", [0.25, 0.5, 0.8125])
 def test_jittered_samples_measure_how_much_of_a_pixel_is_covered(show, covered):
-    picture = show(EASEL + section("render", samples=16) +
+    picture = show(ORTHO + section("render", samples=16) +
                    card("c", 0, 0, 10 + covered, 10 + covered)).picture()
     assert_near([picture[5, 10, 0], picture[10, 5, 0], picture[5, 5, 0]],
                 [255 * covered] * 2 + [255], 3)
@@ -128,7 +129,7 @@ def test_jittered_samples_measure_how_much_of_a_pixel_is_covered(show, covered):
 
 @pytest.mark.parametrize("antialias, edge", [("on", 255 / 4), ("off", 0)])
 def test_motion_blur_is_antialiased_by_its_exposures(show, antialias, edge):
-    daemon = show(EASEL + section("render", motion_blur=0.1, antialias=antialias) +
+    daemon = show(ORTHO + section("render", motion_blur=0.1, antialias=antialias) +
                   card("c", 0, 0, 10.25, 10.25))
     picture = daemon.picture()
     assert_near([picture[5, 10, 0], picture[10, 5, 0]], [edge] * 2, 3)
@@ -140,12 +141,12 @@ def test_motion_blur_is_antialiased_by_its_exposures(show, antialias, edge):
 def test_a_stencil_mask(show, test, expected):
     scene = (card("mask", 10, 10, 20, 20, 9, stencil_write=3, color_write=False)
              + card("c", 20, 20, 30, 30, color="#f00", stencil_test=test, stencil_ref=3))
-    assert_picture(show(EASEL + scene).picture(), expected)
+    assert_picture(show(ORTHO + scene).picture(), expected)
 
 
 def test_each_of_many_things_has_its_own_outline(show):
     corners = [(4 + 15 * (index % 6), 4 + 15 * (index // 6)) for index in range(24)]
-    picture = show(EASEL + "".join(
+    picture = show(ORTHO + "".join(
         card(f"c{x}_{y}", x, y, 8, 8, color="#00f", outline=2, outline_color="#0f0")
         for x, y in corners)).picture()
     for x, y in corners:
@@ -154,7 +155,7 @@ def test_each_of_many_things_has_its_own_outline(show):
 
 
 def test_the_scissor_cuts_the_scene_and_not_the_overlays(show):
-    daemon = show(EASEL + section("render", scissor=(10, 5, 30, 20)) +
+    daemon = show(ORTHO + section("render", scissor=(10, 5, 30, 20)) +
                   card("c", 0, 0, 96, 64, color="#f00") +
                   section("overlay o", size=4, color="#0f0"))
     assert_picture(daemon.picture(), painted((10, 5, 30, 20, RED), (0, 0, 4, 4, GREEN)))
@@ -163,7 +164,7 @@ def test_the_scissor_cuts_the_scene_and_not_the_overlays(show):
 
 
 def test_a_viewport_holds_the_whole_view_unstretched(show):
-    daemon = show(EASEL + section("render", viewport=(40, 4, 48, 48)) +
+    daemon = show(ORTHO + section("render", viewport=(40, 4, 48, 48)) +
                   card("c", 28, 12, 40, 40, color="#f00") + card("beyond", 96, 0, 20, 64))
     assert_picture(daemon.picture(), painted((54, 18, 20, 20, RED)))
     assert_near(daemon.ask("get", node="c")["pixel"], [64, 28], 1e-3)
@@ -171,7 +172,7 @@ def test_a_viewport_holds_the_whole_view_unstretched(show):
 
 
 def test_clip_planes_cut_what_is_not_exempt(show):
-    daemon = show(EASEL + section("render", clip_planes=(1, 0, 0, -20, 0, 1, 0, 30)) +
+    daemon = show(ORTHO + section("render", clip_planes=(1, 0, 0, -20, 0, 1, 0, 30)) +
                   card("c", 0, 0, 60, 50, color="#f00") + card("whole", 0, 55, 30, 5, clip=False))
     assert_picture(daemon.picture(), painted((20, 0, 40, 30, RED), (0, 55, 30, 5, WHITE)))
     assert [daemon.ask("pick", pixel=[x, 9])["node"] for x in (19, 20)] == [None, "c"]
@@ -193,7 +194,7 @@ def test_a_framing_orthographic_camera_sees_all(show):
 
 
 def test_a_following_camera_keeps_its_node_in_place(show):
-    daemon = show(EASEL + section("camera", follow="c", position=(0, 0, 200)) +
+    daemon = show(ORTHO + section("camera", follow="c", position=(0, 0, 200)) +
                   card("c", 0, 0, 10, 10, color="#f00"))
     daemon.pose({"c": {"position": [500, 70, 0], "deg": [0, 0, 90]}})
     assert_picture(daemon.picture(), painted((43, 27, 10, 10, RED)))
@@ -246,7 +247,7 @@ def test_random_poses_look_the_same_with_frustum_culling_on_and_off(start):
 
 
 def test_a_still_shadow_does_not_shimmer_while_another_caster_moves(show):
-    daemon = show(EASEL + section("render", shadows="on") +
+    daemon = show(ORTHO + section("render", shadows="on") +
                   section("light sun", direction=(0.2, -0.3, -1)) +
                   card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False) +
                   card("still", 5, 5, 15, 15, 20, deg=(0, 0, 20)) + card("mover", 70, 30, 9, 9, 20))
@@ -258,7 +259,7 @@ def test_a_still_shadow_does_not_shimmer_while_another_caster_moves(show):
 
 
 def test_a_tube_keeps_its_width_up_to_a_sharp_corner(show):
-    picture = show(EASEL + section("node t", shape="polyline", radius=4, lit=False,
+    picture = show(ORTHO + section("node t", shape="polyline", radius=4, lit=False,
                                    points=(5, -10, 0, 85, -10, 0, 40, -55, 0))).picture()
     assert_near((picture[:20, 10:66, 0] > 0).sum(axis=0), [8] * 56, 0)
 
@@ -267,7 +268,7 @@ def test_a_tube_keeps_its_width_up_to_a_sharp_corner(show):
     card("wall", -5000, -5000, 10000, 10000, lit=True),
     card("wall", 0, 0, 96, 64, lit=True) + card("distant", 9000, 0, 5, 5, 20)])
 def test_large_and_distant_things_leave_a_shadow_sharp(show, extra):
-    picture = show(EASEL + section("render", shadows="on") +
+    picture = show(ORTHO + section("render", shadows="on") +
                    section("light sun", direction=(0, -1, -1)) + extra +
                    card("leaf", 20, 4, 40, 12, 30, color="#f00")).picture()
     assert_near(extent(picture[..., 0] < picture[0, 0, 0] / 2), (20, 34, 40, 12), 1)
@@ -275,7 +276,7 @@ def test_large_and_distant_things_leave_a_shadow_sharp(show, extra):
 
 @pytest.mark.parametrize("shape", ["points", "lines", "polyline", "curve", "patch", "triangles"])
 def test_no_points_draw_nothing(show, shape):
-    daemon = show(EASEL + section("node it", shape=shape, points="", radius=1))
+    daemon = show(ORTHO + section("node it", shape=shape, points="", radius=1))
     points = [(i % 4 * 8, -(i // 4) * 8, 0) for i in range({"triangles": 6}.get(shape, 16))]
     for values, shows in (points, True), ([], False), (points, True), ("", False):
         daemon.set("node it", points=values, lit=False, cull="none")
@@ -283,7 +284,7 @@ def test_no_points_draw_nothing(show, shape):
 
 
 def test_a_size_of_zero_is_an_empty_bar(show):
-    daemon = show(EASEL + section("node bar", shape="box", size="0 20 1", lit=False)
+    daemon = show(ORTHO + section("node bar", shape="box", size="0 20 1", lit=False)
                   + section("overlay bar", size="0 20", background="#fff"))
     assert not daemon.picture().any()
     for shape in "sphere", "capsule":
@@ -304,7 +305,7 @@ def distances_to(path):
 
 def test_a_wide_see_through_line_has_round_joins_and_one_colour(show):
     path = [(-20, 50), (20, 50), (30, 14), (40, 50), (60, 50), (60, 20), (120, 20)]
-    picture = show(EASEL + section("node line", shape="polyline", points=flat(*path), width=16,
+    picture = show(ORTHO + section("node line", shape="polyline", points=flat(*path), width=16,
                                    opacity=0.6)).picture()
     distances = distances_to(path)
     assert (picture[distances < 7.7] == 153).all() and not picture[distances > 8.1].any()

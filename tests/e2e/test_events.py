@@ -7,13 +7,13 @@ import sys
 import numpy as np
 import pytest
 
-from easel import EASEL, card, section
 from geometry import assert_near
 from harness import BUILD, ROOT, environment, wait_until
+from pixel_scene import ORTHO, card, section
 
 
 def test_pick_names_the_nearest_node_its_point_and_its_triangle(show):
-    daemon = show(EASEL + card("near", 10, 10, 20, 20, 8) + card("far", 0, 0, 40, 40, 5))
+    daemon = show(ORTHO + card("near", 10, 10, 20, 20, 8) + card("far", 0, 0, 40, 40, 5))
     hits = [daemon.ask("pick", pixel=pixel) for pixel in ([27, 25], [12, 14], [35, 2], [60, 5])]
 
     assert [(hit["node"], hit["triangle"]) for hit in hits] == [("near", 0), ("near", 1),
@@ -31,7 +31,7 @@ def test_pick_names_the_nearest_node_its_point_and_its_triangle(show):
     ({"position": (5, -5, 200.05)}, "far"),
 ])
 def test_pick_sees_what_is_drawn(show, settings, node):
-    daemon = show(EASEL + card("near", 0, 0, 10, 10, 8, color="#f00", **settings) +
+    daemon = show(ORTHO + card("near", 0, 0, 10, 10, 8, color="#f00", **settings) +
                   card("far", 0, 0, 10, 10, color="#00f"))
     assert daemon.ask("pick", pixel=[5, 5])["node"] == node
     assert daemon.picture()[5, 5].argmax() == {"near": 0, "far": 2}[node]

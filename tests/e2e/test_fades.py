@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from easel import EASEL, assert_picture, card, section, to_linear
 from gltf_writer import Gltf, unlit
+from pixel_scene import ORTHO, assert_picture, card, section, to_linear
 
 SIZE = "120x160"
 BOXER = (section("camera", position=(1.5, 1.5, 2), look_at=(0, 1, 0), hfov=30)
@@ -40,7 +40,7 @@ def test_a_model_with_a_blended_texture_fades_as_one_thing(show, tmp_path):
     inner = file.add("materials", **unlit(0, 1, 0))
     for material, z in (skin, 1), (inner, 0), (skin, -1):
         file.node(mesh=file.mesh(file.quad(0, -64, 96, 64, z=z, material=material)))
-    daemon = show(EASEL + section("node it", model=file.save(tmp_path / "it.glb"), opacity=0.6))
+    daemon = show(ORTHO + section("node it", model=file.save(tmp_path / "it.glb"), opacity=0.6))
     assert_picture(daemon.picture()[:, 10:80], np.full((64, 70, 3), (153, 0, 0)), 1)
 
 
@@ -77,7 +77,7 @@ def test_a_faint_figure_leaves_no_hole_in_a_faded_ring(show):
 
 
 # The sun is 45 degrees to the left, so a card at z = 30 shades the wall 30 pixels to its right.
-WALL = (EASEL + section("render", shadows="on") + section("light sun", direction=(1, 0, -1))
+WALL = (ORTHO + section("render", shadows="on") + section("light sun", direction=(1, 0, -1))
         + card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False))
 
 

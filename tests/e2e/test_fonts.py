@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from easel import extent
+from pixel_scene import extent
 from geometry import assert_near
 from harness import decode, environment, render, run, wait_until
 from lettering import (DEFAULT, DEJAVU, SCENE, SIZE, assert_reads, font_setup, ink, noto,

@@ -8,11 +8,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from easel import (BLACK, BLUE, EASEL, GREEN, RED, WHITE, assert_picture, card, painted,
-                   save_image, section, to_srgb)
 from geometry import assert_near, euler, in_memory_order, move, stretch, turn
 from gltf_writer import Gltf, data_uri, unlit
 from harness import run
+from pixel_scene import (BLACK, BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, card, painted,
+                         save_image, section, to_srgb)
 
 QUARTERS = [[RED, GREEN], [BLUE, WHITE]]
 NEAREST = {"magFilter": 9728, "minFilter": 9728}
@@ -22,7 +22,7 @@ HALF = np.sqrt(0.5)
 
 
 def figure(path):
-    return EASEL + section("figure it", model=f'"{path}"', scale=1, up="y")
+    return ORTHO + section("figure it", model=f'"{path}"', scale=1, up="y")
 
 
 @pytest.fixture

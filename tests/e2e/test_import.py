@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from easel import BLUE, EASEL, GREEN, RED, assert_picture, painted, section
 from geometry import assert_near
 from gltf_writer import Gltf
 from harness import BUILD, KEEP_LOADED, PATIENCE, decode, environment, run, wait_until
 from model_writers import Fbx, collada, mtl, obj, picture, ply, rectangle
+from pixel_scene import BLUE, GREEN, ORTHO, RED, assert_picture, painted, section
 from supervisor import Supervisor
 
 PLACE = (8, 4, 32, 16)
@@ -70,7 +70,7 @@ def script(path, text):
 def test_a_referred_file_is_found(show, tmp_path, reference, place):
     write(tmp_path / place, picture([[GREEN]]))
     model = textured(tmp_path / "model", reference, None)
-    assert_shows(show(EASEL + section("figure f", model=model, **FLAT)), GREEN)
+    assert_shows(show(ORTHO + section("figure f", model=model, **FLAT)), GREEN)
 
 
 def test_the_file_as_it_is_named_comes_before_any_guess(show, tmp_path):
@@ -79,7 +79,7 @@ def test_the_file_as_it_is_named_comes_before_any_guess(show, tmp_path):
         write(tmp_path / path, picture([[RED]]))
     write(tmp_path / "paints/maps/Skin.png", picture([[GREEN]]))
     model = write(tmp_path / "card.obj", obj(QUAD, r"paints\card.mtl"))
-    assert_shows(show(EASEL + section("figure f", model=model, **FLAT)), GREEN)
+    assert_shows(show(ORTHO + section("figure f", model=model, **FLAT)), GREEN)
 
 
 @pytest.mark.parametrize("spoil, warning", [
@@ -91,7 +91,7 @@ def test_the_file_as_it_is_named_comes_before_any_guess(show, tmp_path):
 def test_what_is_missing_is_named_and_the_model_still_shows(show, tmp_path, spoil, warning):
     model = textured(tmp_path)
     spoil(tmp_path)
-    daemon = show(EASEL + section("figure f", model=model, **FLAT))
+    daemon = show(ORTHO + section("figure f", model=model, **FLAT))
     assert re.search(f"{re.escape(str(model))}: .*{warning}", daemon.log())
     assert daemon.picture()[8, 16].min() > 100
 
@@ -107,7 +107,7 @@ class Kiosk:
         self.importer = script(folder / "importer",
                                f'echo >> "{self.tally}"; exec "{BUILD}/ringside-import" "$@"')
         self.config = write(folder / "scene.ini",
-                            (EASEL + section("figure f", model=self.model, **FLAT)).encode())
+                            (ORTHO + section("figure f", model=self.model, **FLAT)).encode())
 
     def start(self, *arguments, **variables):
         variables = {"CACHE_DIRECTORY": self.cache, "RINGSIDE_IMPORTER": self.importer, **variables}
@@ -195,7 +195,7 @@ def test_no_number_in_an_entry_is_trusted(start, tmp_path):
     file.take("wave", 0, 1)
     file.animate(bone, "Lcl Rotation", [0, 1], [(0, 0, 0), (0, 0, 9)])
     model = write(tmp_path / "a.fbx", file.bytes())
-    scene = EASEL + section("figure f", model=model, **FLAT)
+    scene = ORTHO + section("figure f", model=model, **FLAT)
     daemon = start(scene, env={"CACHE_DIRECTORY": tmp_path / "cache"})
     [entry] = tmp_path.glob("cache/models/*")
     sound, chance, rebuilt = entry.read_bytes(), random.Random(1), 0
@@ -204,7 +204,7 @@ def test_no_number_in_an_entry_is_trusted(start, tmp_path):
         number = struct.pack("=i", chance.choice([-1, 300, 2**31 - 1]))
         damaged = with_checksum(sound[:place] + number + sound[place + 4:])
         entry.write_bytes(damaged)
-        daemon.rewrite(EASEL)  # A model that is still loaded would be used again.
+        daemon.rewrite(ORTHO)  # A model that is still loaded would be used again.
         daemon.rewrite(scene)
         daemon.hold("f", 0.5, clip=0)
         daemon.picture()
@@ -267,12 +267,12 @@ def gate(tmp_path):
 
 
 def test_frames_captures_and_reloads_go_on_during_an_import(start, gate, tmp_path):
-    daemon = start(EASEL, env=gate.variables)
+    daemon = start(ORTHO, env=gate.variables)
     with daemon.connect() as importing:
         importing.send("set", section="figure f", values={"model": "a.obj", **FLAT}, id=1,
                        payload=obj(QUAD))
         gate.pid()
-        daemon.rewrite(EASEL.replace("#000", "#00f"))
+        daemon.rewrite(ORTHO.replace("#000", "#00f"))
         assert_picture(daemon.picture(), painted(background=BLUE))
         gate.open()
         assert importing.receive()["ok"]
@@ -311,7 +311,7 @@ def test_a_stop_does_not_wait_for_an_import(start, gate):
 def test_an_importer_that_fails_gives_a_message(start, tmp_path, fate, code, message):
     if fate:
         script(tmp_path / "importer", f"ulimit -c 0; {fate}")
-    daemon = start(EASEL, env={"RINGSIDE_IMPORTER": tmp_path / "importer"})
+    daemon = start(ORTHO, env={"RINGSIDE_IMPORTER": tmp_path / "importer"})
     error = daemon.refusal("set", section="figure f", values={"model": "a.obj"},
                            payload=obj(QUAD) + b"#" * MIB)
     assert error["code"] == code and re.search(f"a.obj: .*{message}", error["message"])
@@ -408,7 +408,7 @@ def test_a_clients_model_reaches_nothing_outside(start, tmp_path, elsewhere, rou
     model = textured(tmp_path, reference, None)
 
     # The config's own may, and what it left in the cache must not serve the client.
-    daemon = start(EASEL + section("figure f", model=model, **FLAT))
+    daemon = start(ORTHO + section("figure f", model=model, **FLAT))
     assert_shows(daemon, RED)
     daemon.ask("set", section="figure f", values={"model": str(model)},
                payload=model.read_bytes() if sent else None)
@@ -419,13 +419,13 @@ def test_a_clients_model_finds_its_files_in_the_asset_folder_that_holds_it(start
                                                                            elsewhere):
     write(tmp_path / "props/map.png", picture([[RED]]))
     textured(elsewhere / "props", color=GREEN)
-    daemon = start(f"{EASEL}[assets]\nfolders = {elsewhere}")
+    daemon = start(f"{ORTHO}[assets]\nfolders = {elsewhere}")
     daemon.set("figure f", model="props/card.obj", **FLAT)
     assert_shows(daemon, GREEN)
 
 
 def test_a_bundle_is_as_the_manual_says(show):
-    daemon = show(EASEL)
+    daemon = show(ORTHO)
     daemon.ask("set", section="figure f", values={"model": "any", **FLAT}, payload=bundle(**{
         "card.obj": obj(QUAD, "card.mtl"), "card.mtl": mtl(map_Kd=r"..\Maps\a b.png"),
         "../maps/a b.png": picture([[BLUE]])}))
@@ -438,7 +438,7 @@ def upload(daemon, folder, *settings):
 
 
 def test_ringctl_sends_a_model_with_its_files_and_names_what_is_missing(show, elsewhere):
-    daemon = show(EASEL)
+    daemon = show(ORTHO)
     textured(elsewhere, color=None)
     assert "cannot find 'map.png'" in upload(daemon, elsewhere).stderr
     textured(elsewhere, color=GREEN)
@@ -463,7 +463,7 @@ def test_ringctl_plays_a_clip_from_a_file_with_a_buffer_beside_it(show, elsewher
 def test_a_recording_holds_the_original_files(start, tmp_path, elsewhere, uploaded):
     folder = (elsewhere if uploaded else tmp_path) / "model"
     textured(folder, color=GREEN)
-    daemon = start(EASEL)
+    daemon = start(ORTHO)
     if uploaded:
         upload(daemon, folder)
     else:
@@ -481,7 +481,7 @@ def test_a_recording_holds_the_original_files(start, tmp_path, elsewhere, upload
 
 def test_a_clients_model_comes_back_after_a_crash_though_its_files_have_gone(tmp_path):
     textured(tmp_path / "model", color=GREEN)
-    config = write(tmp_path / "scene.ini", EASEL.encode())
+    config = write(tmp_path / "scene.ini", ORTHO.encode())
     with contextlib.closing(Supervisor(config)) as service:
         service.start()
         service.client.set("figure f", model="model/card.obj", **FLAT)

@@ -5,11 +5,11 @@ import struct
 import numpy as np
 import pytest
 
-from easel import BLACK, BLUE, EASEL, GREEN, RED, WHITE, assert_picture, painted, section
 from geometry import apply, assert_near, euler, move, stretch
 from harness import run
 from model_writers import (Fbx, binary_stl, collada, dxf, halves, mtl, obj, picture, ply, rectangle,
                            text_stl)
+from pixel_scene import BLACK, BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, painted, section
 
 PLACE = (8, 4, 32, 16)
 QUAD = rectangle(*PLACE)
@@ -22,7 +22,7 @@ QUARTERED = painted((8, 4, 16, 8, RED), (24, 4, 16, 8, GREEN), (8, 12, 16, 8, BL
 @pytest.fixture
 def view(show, tmp_path):
     """Shows a file as the unlit figure "f", in its own numbers and axes."""
-    def view_file(name, data, scene=EASEL, **values):
+    def view_file(name, data, scene=ORTHO, **values):
         (tmp_path / name).write_bytes(data)
         return show(scene + section("figure f", **{
             "model": tmp_path / name, "scale": 1, "up": "y", "lit": False, **values}))
@@ -108,7 +108,7 @@ def test_faces_without_normals_are_smooth_up_to_a_crease(view, degrees, smooth):
     """A roof, lit from straight above its ridge: only if it is smooth does that face the light."""
     left, right = rectangle(8, 4, 32, 16), rectangle(40, 4, 32, 16)
     left[[0, 3], 2] = right[[1, 2], 2] = -32 * np.tan(np.radians(degrees))
-    scene = EASEL + section("light sun", direction=(0, 0, -1), intensity=0.5)
+    scene = ORTHO + section("light sun", direction=(0, 0, -1), intensity=0.5)
     daemon = view("a.stl", binary_stl([*halves(left), *halves(right)]), scene, lit=True)
     eaves, _, ridge = daemon.picture()[12, [8, 24, 39], 0]
     assert ridge > eaves if smooth else abs(ridge - eaves) <= 1

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from easel import section
+from pixel_scene import section
 from geometry import assert_near
 from gltf_writer import Gltf
 from harness import wait_until

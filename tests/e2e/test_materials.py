@@ -5,10 +5,10 @@ import pytest
 from PIL import Image, ImageOps
 
 
-from easel import (BLUE, EASEL, GREEN, RED, WHITE, assert_picture, card, painted, save_image,
-                   section, to_linear, to_srgb)
 from geometry import assert_near
 from harness import ROOT, render, run
+from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, card, painted, save_image,
+                         section, to_linear, to_srgb)
 
 QUARTERS = [[RED, GREEN], [BLUE, WHITE]]
 TINT = "uniform vec3 u_tint;\nvoid fragment(inout vec4 color, vec2 uv) { color.rgb = u_tint; }\n"
@@ -23,14 +23,14 @@ def tiled(rows, size):
 def test_a_texture_is_upright_and_exact(show, tmp_path, ending, tolerance):
     greys = [[(20,) * 3, (90,) * 3], [(160,) * 3, (240,) * 3]]
     image = save_image(tmp_path / f"t.{ending}", np.repeat(np.repeat(greys, 16, 0), 16, 1))
-    picture = show(EASEL + card("c", 0, 0, 32, 32, texture=image)).picture()
+    picture = show(ORTHO + card("c", 0, 0, 32, 32, texture=image)).picture()
     assert_picture(picture, painted(*tiled(greys, 16)), tolerance)
 
 
 @pytest.mark.parametrize("byte_order", "<>")
 def test_a_photo_stands_as_its_exif_tag_says(show, tmp_path, byte_order):
     stored = Image.fromarray(np.uint8(np.kron([[20, 60, 100], [140, 180, 220]], np.ones((8, 8)))))
-    scene, expected = EASEL, painted()
+    scene, expected = ORTHO, painted()
     for index, orientation in enumerate([0, 1, 2, 3, 5, 6, 7, 8, 4, 9]):  # 0 and 9 mean nothing
         exif, path = Image.Exif(), tmp_path / f"{orientation}.jpg"
         exif.endian, exif[0x100], exif[0x112] = byte_order, stored.width, orientation
@@ -44,14 +44,14 @@ def test_a_photo_stands_as_its_exif_tag_says(show, tmp_path, byte_order):
 
 def test_clear_texels_lend_no_colour_to_their_neighbours(show, tmp_path):
     image = save_image(tmp_path / "t.png", np.pad([[(*WHITE, 255)]], [(2, 2), (2, 2), (0, 0)]))
-    picture = show(EASEL + section("render", background="#fff") +
+    picture = show(ORTHO + section("render", background="#fff") +
                    card("c", 0, 0, 40, 40, texture=image)).picture()
     assert picture.min() == 255
 
 
 def test_a_picture_that_is_shown_once_keeps_its_edges(show, tmp_path):
     image = save_image(tmp_path / "t.png", QUARTERS)
-    picture = show(EASEL + card("c", 0, 0, 32, 32, texture=image)).picture()
+    picture = show(ORTHO + card("c", 0, 0, 32, 32, texture=image)).picture()
     assert_near(picture[:32:31, :32:31], QUARTERS, 0)
 
 
@@ -66,7 +66,7 @@ def test_a_shader_may_use_the_names_that_ours_would(show, tmp_path):
         "precision mediump float;\n#define SHADOW 0.2\n#define color c\nvarying vec2 v_uv;\n"
         "const float widen = 2.;\nvec3 to_linear(vec3 c) { return c * widen; }\n"
         "void fragment(inout vec4 c, vec2 uv) { c.rgb = to_linear(vec3(SHADOW)); }")
-    picture = show(EASEL + card("c", 0, 0, 8, 8, shader=tmp_path / "s.glsl") +
+    picture = show(ORTHO + card("c", 0, 0, 8, 8, shader=tmp_path / "s.glsl") +
                    section("node l", shape="points", points=(20, -20, 0), width=4,
                            shader=tmp_path / "s.glsl")).picture()
     assert_picture(picture, painted((0, 0, 8, 8, (102,) * 3), (18, 18, 4, 4, (102,) * 3)), 1)
@@ -80,12 +80,12 @@ def test_a_shader_may_use_the_names_that_ours_would(show, tmp_path):
 def test_wrap_modes(show, tmp_path, wrap, rows):
     scene = card("c", 0, 0, 32, 32, texture=save_image(tmp_path / "t.png", QUARTERS),
                  filter="nearest", wrap=wrap, texture_repeat=2)
-    assert_picture(show(EASEL + scene).picture(), painted(*tiled(rows, 8)))
+    assert_picture(show(ORTHO + scene).picture(), painted(*tiled(rows, 8)))
 
 
 def test_linear_filtering_ramps_between_texels(show, tmp_path):
     image = save_image(tmp_path / "t.png", [[(0, 0, 0), WHITE]])
-    row = show(EASEL +
+    row = show(ORTHO +
                card("c", 0, 0, 80, 8, texture=image, filter="linear", wrap="clamp")).picture()
     assert_near(row[4, :80, 0], np.clip((np.arange(80) + 0.5 - 20) / 40, 0, 1) * 255, 2)
 
@@ -96,20 +96,20 @@ def test_fine_stripes_even_out_by_mipmaps_or_by_being_oversized(show, tmp_path, 
                                                                 evened):
     stripes = np.broadcast_to((np.arange(side) % 2 * 255)[None, :, None], (2, side, 3))
     scene = card("c", 0, 0, 50, 8, texture=save_image(tmp_path / "t.png", stripes), filter=filter_)
-    assert (np.abs(show(EASEL + scene).picture()[4, :50] - 127.5).max() < 2) == evened
+    assert (np.abs(show(ORTHO + scene).picture()[4, :50] - 127.5).max() < 2) == evened
 
 
 def test_a_texture_multiplies_the_colour_in_linear_light(show, tmp_path):
     grey = save_image(tmp_path / "t.png", [[(200, 200, 200)]])
     scene = card("c", 0, 0, 8, 8, color="#80c0ff", texture=grey)
     expected = to_srgb(to_linear([128, 192, 255]) * to_linear(200))
-    assert_near(show(EASEL + scene).picture()[4, 4], expected, 1)
+    assert_near(show(ORTHO + scene).picture()[4, 4], expected, 1)
 
 
 def test_emission_adds_to_the_lit_colour(show):
     scene = (section("light sky", type="ambient", intensity=0.2)
              + card("c", 0, 0, 8, 8, lit=True, emission="#804000"))
-    assert_near(show(EASEL + scene).picture()[4, 4], to_srgb(0.2 + to_linear([128, 64, 0])), 1)
+    assert_near(show(ORTHO + scene).picture()[4, 4], to_srgb(0.2 + to_linear([128, 64, 0])), 1)
 
 
 @pytest.mark.parametrize("blend, mix", [
@@ -122,13 +122,13 @@ def test_blend_modes_fade_with_the_opacity(show, blend, mix, opacity):
     scene = (card("over", 0, 0, 8, 8, 1, color=over / 255, blend=blend, opacity=opacity)
              + card("under", 0, 0, 8, 8, color=under / 255))
     expected = under + opacity * (mix(under, over) - under)
-    assert_near(show(EASEL + scene).picture()[4, 4], expected, 1.5)
+    assert_near(show(ORTHO + scene).picture()[4, 4], expected, 1.5)
 
 
 @pytest.mark.parametrize("cutout, reds", [(0, [0, 64, 191, 255]), (0.5, [0, 0, 255, 255])])
 def test_texture_alpha_blends_or_cuts_out(show, tmp_path, cutout, reds):
     image = save_image(tmp_path / "t.png", [[(*RED, alpha) for alpha in (0, 64, 191, 255)]])
-    daemon = show(EASEL +
+    daemon = show(ORTHO +
                   card("front", 0, 0, 32, 8, 1, texture=image, filter="nearest", cutout=cutout) +
                   card("behind", 0, 0, 32, 8, color="#00f"))
     assert_near(daemon.picture()[4, 4:32:8], [[red, 0, 255 - red] for red in reds], 1)
@@ -140,14 +140,14 @@ def test_a_cutout_keeps_lines_that_its_mipmaps_fade(show, tmp_path):
     """Each wire is half a pixel wide, and crosses a pixel's middle."""
     row = [(*RED, 255 * (x % 32 in (1, 2))) for x in range(128)]
     image = save_image(tmp_path / "t.png", [row] * 32)
-    picture = show(EASEL + card("fence", 0, 0, 32, 8, texture=image, cutout=0.75)).picture()
+    picture = show(ORTHO + card("fence", 0, 0, 32, 8, texture=image, cutout=0.75)).picture()
     assert_picture(picture, painted(*((x, 0, 1, 8, RED) for x in range(0, 32, 8))))
 
 
 def test_a_cutout_casts_the_shadow_of_its_shape(show, tmp_path):
     image = save_image(tmp_path / "t.png", [[(*RED, 255), (*RED, 0)]])
     picture = show(
-        EASEL + section("render", shadows="on") + section("light sun", direction=(0, -1, -1)) +
+        ORTHO + section("render", shadows="on") + section("light sun", direction=(0, -1, -1)) +
         card("wall", 0, 0, 96, 64, lit=True, cast_shadow=False) +
         card("leaf", 20, 4, 40, 12, 30, texture=image, filter="nearest", cutout=0.5)).picture()
     assert_near(picture[40, [30, 50], 0], [0, to_srgb(np.sqrt(0.5))], 1)
@@ -171,7 +171,7 @@ def test_the_shader_that_turns_matches_the_node_that_turns(axis, angle):
 @pytest.fixture
 def tinted(start, tmp_path):
     (tmp_path / "tint.glsl").write_text(TINT)
-    return start(EASEL + card("c", 0, 0, 8, 8, shader="tint.glsl", u_tint="#ff8000"))
+    return start(ORTHO + card("c", 0, 0, 8, 8, shader="tint.glsl", u_tint="#ff8000"))
 
 
 def test_uniforms_come_from_the_config_and_the_socket(tinted):
@@ -199,13 +199,13 @@ def test_a_shader_with_u_time_moves_by_itself(start, tmp_path):
     (tmp_path / "t.glsl").write_text(
         "uniform float u_time; void fragment(inout vec4 c, vec2 uv) { c.rgb = vec3(u_time / 10.); }"
     )
-    daemon = start(EASEL + card("c", 0, 0, 8, 8, shader="t.glsl"))
+    daemon = start(ORTHO + card("c", 0, 0, 8, 8, shader="t.glsl"))
     assert render("--config", daemon.config, "--time", 4)[4, 4].tolist() == [102] * 3
     assert daemon.ask("status")["frames"] < (daemon.picture(), daemon.ask("status"))[1]["frames"]
 
 
 def test_ringctl_uploads_a_texture_and_a_shader_together_and_a_dump_keeps_them(start, tmp_path):
-    daemon = start(EASEL + card("c", 0, 0, 16, 16, filter="nearest"))
+    daemon = start(ORTHO + card("c", 0, 0, 16, 16, filter="nearest"))
     (tmp_path / "far").mkdir()
     save_image(tmp_path / "far/t.png", QUARTERS)
     (tmp_path / "far/s.glsl").write_text("void fragment(inout vec4 c, vec2 uv) { c = c.bgra; }")
@@ -221,7 +221,7 @@ def test_ringctl_uploads_a_texture_and_a_shader_together_and_a_dump_keeps_them(s
     ("texture", b"GIF89a", "not a PNG, JPEG or BMP"), ("texture", b"\xff\xd8\xff", "damaged"),
     ("shader", b"void main() {}", "defines neither")])
 def test_a_file_of_the_wrong_kind_is_named(show, key, payload, cause):
-    error = show(EASEL).refusal("set", section="node c", values={key: "f.x"}, payload=payload)
+    error = show(ORTHO).refusal("set", section="node c", values={key: "f.x"}, payload=payload)
     assert "f.x" in error["message"] and cause in error["message"]
 
 
@@ -230,7 +230,7 @@ def test_a_shaders_time_never_jumps_and_stays_fine_for_months(tmp_path):
         "uniform float u_time;\nvoid fragment(inout vec4 c, vec2 uv) {\n"
         "c.rgb = 0.5 + 0.5 * sin(u_time * vec3(0.37, 1.3, 40.0)); }\n")
     (tmp_path / "scene.ini").write_text(
-        EASEL + section("display", size="8x8") + card("c", 0, -20, 96, 104, shader="wave.glsl"))
+        ORTHO + section("display", size="8x8") + card("c", 0, -20, 96, 104, shader="wave.glsl"))
     wave = np.array([0.37, 1.3, 40])
 
     def color(seconds):

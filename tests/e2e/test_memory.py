@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from easel import BLUE, EASEL, GREEN, RED, assert_picture, card, painted, section
 from gltf_writer import Gltf, unlit
 from harness import BUILD, Daemon, environment, render, run, wait_until
-from mayhem import SWING
+from pixel_scene import BLUE, GREEN, ORTHO, RED, assert_picture, card, painted, section
+from random_requests import SWING
 from rigs import Export
 from supervisor import Supervisor
 
@@ -102,7 +102,7 @@ def empty(daemon):
 
 def test_no_cache_keeps_what_has_left_the_scene(start, tmp_path):
     census = Census(tmp_path)
-    daemon = start(EASEL + section("overlay kept", text="Kept"), "display.refresh=0",
+    daemon = start(ORTHO + section("overlay kept", text="Kept"), "display.refresh=0",
                    env=census.variables)
 
     def left_behind(number):
@@ -122,7 +122,7 @@ def test_no_cache_keeps_what_has_left_the_scene(start, tmp_path):
 
 def test_shader_programs_are_pruned(start, tmp_path):
     census = Census(tmp_path)
-    daemon = start(EASEL, "display.refresh=1", env=census.variables)
+    daemon = start(ORTHO, "display.refresh=1", env=census.variables)
     for number in range(80):
         send(daemon, "node hidden", "shader", "s.glsl", visible=False, shape="quad",
              data=b"void fragment(inout vec4 c, vec2 uv) { c.r = 0.%d; }" % number)
@@ -131,7 +131,7 @@ def test_shader_programs_are_pruned(start, tmp_path):
 
 def test_the_history_lets_go_of_files(start):
     """It holds 32 snapshots."""
-    daemon = start(EASEL, "display.refresh=1")
+    daemon = start(ORTHO, "display.refresh=1")
     send(daemon, "node a", "texture", "a.png", png(RED, padding=MIB), visible=False)
     daemon.ask("remove", section="node a")
     wait_until(lambda: daemon.spooled_files() == 1)
@@ -145,7 +145,7 @@ def test_hidden_pictures_leave_the_gpu_and_come_back(start, tmp_path):
     colors = [(40 * index, 0, 255) for index in range(6)]
     for index, color in enumerate(colors):
         (tmp_path / f"{index}.png").write_bytes(png(color, 2048))
-    daemon = start(EASEL + "".join(
+    daemon = start(ORTHO + "".join(
         card(f"s{index}", 0, 0, 96, 64, texture=f"{index}.png", visible=False, filter="linear")
         for index in range(6)), "display.refresh=0")
     assert memory(daemon)["used"] < 1
@@ -162,7 +162,7 @@ def test_hidden_pictures_leave_the_gpu_and_come_back(start, tmp_path):
 def test_a_content_is_loaded_once_however_it_arrives(start, tmp_path):
     model = banner(tmp_path, RED, triangles=2000)
     (tmp_path / "red.png").write_bytes(png(RED, 256))
-    daemon = start(EASEL + section("figure a", model="banner.glb", **FLAT)
+    daemon = start(ORTHO + section("figure a", model="banner.glb", **FLAT)
                    + card("c", 48, 0, 48, 64, texture="red.png"))
     before = memory(daemon)
 
@@ -193,7 +193,7 @@ def test_files_that_differ_only_in_what_they_refer_to_or_in_name_stay_apart(star
         (tmp_path / name).mkdir()
         file.save(tmp_path / name / "card.gltf")
         (tmp_path / name / "map.png").write_bytes(png(color))
-    daemon = start(EASEL + section("figure a", model="red/card.gltf", **FLAT)
+    daemon = start(ORTHO + section("figure a", model="red/card.gltf", **FLAT)
                    + section("figure b", model="green/card.gltf", position=(48, 0, 0), **FLAT))
     assert_picture(daemon.picture(), painted((0, 0, 48, 64, RED), background=GREEN))
 
@@ -223,7 +223,7 @@ def is_sharp(daemon):
     return set(row) == {0, 255}
 
 
-STRIPED = EASEL + card("c", 0, 0, 1024, 1024, texture="stripes.png", filter="nearest")
+STRIPED = ORTHO + card("c", 0, 0, 1024, 1024, texture="stripes.png", filter="nearest")
 
 
 def test_textures_shrink_to_fit_and_grow_again(start, tmp_path):
@@ -249,7 +249,7 @@ def test_max_texture_limits_what_the_config_and_clients_load(start, tmp_path, si
     daemon.ask("remove", section="node c")
     send(daemon, "node c", "texture", "sent.png", stripes(1024), shape="quad", size=1024,
          lit=False, position=[512, -512, 0], filter="nearest")
-    daemon.rewrite(EASEL + section("assets", max_texture=side))
+    daemon.rewrite(ORTHO + section("assets", max_texture=side))
     assert is_sharp(daemon) == sharp
     daemon.rewrite(STRIPED + section("assets", max_texture=side))
     assert is_sharp(daemon) == sharp
@@ -263,7 +263,7 @@ def test_a_texture_past_the_gpus_limit_is_scaled_down_to_it(start, tmp_path):
 
 
 def test_the_importer_keeps_a_models_textures_within_the_budget(start, tmp_path):
-    daemon = start(EASEL + section("assets", memory=2))
+    daemon = start(ORTHO + section("assets", memory=2))
     send(daemon, "figure f", "model", "f.glb", banner(tmp_path, RED, texture_side=512, textures=4),
          **FLAT)
     assert_picture(daemon.picture()[1:, 1:], painted((0, 0, 48, 64, RED))[1:, 1:], 1)
@@ -274,7 +274,7 @@ def test_the_importer_keeps_a_models_textures_within_the_budget(start, tmp_path)
 def test_what_cannot_fit_is_refused_and_a_swap_needs_no_room_for_both(start, tmp_path):
     """A vertex takes 52 bytes and an index 2, on the CPU and again on the GPU."""
     red, green = (banner(tmp_path, color, triangles=8000) for color in (RED, (0, 254, 0)))
-    daemon = start(EASEL + section("assets", memory=4))
+    daemon = start(ORTHO + section("assets", memory=4))
     send(daemon, "figure a", "model", "red.glb", red, **FLAT)
     before = memory(daemon)
     assert before["used"] == pytest.approx(8000 * 3 * 54 * 2 / MIB, rel=0.2)
@@ -296,7 +296,7 @@ def heavy(tmp_path):
     """Two models in the config's folder, of which a budget of 4 MiB holds one."""
     for name, color in ("red", RED), ("green", (0, 254, 0)):
         (tmp_path / f"{name}.glb").write_bytes(banner(tmp_path, color, triangles=8000))
-    return EASEL + section("assets", memory=4)
+    return ORTHO + section("assets", memory=4)
 
 
 def test_the_configs_model_is_let_go_when_swapped_and_comes_back_with_a_state(start, heavy):
@@ -372,7 +372,7 @@ def test_a_long_capture_and_many_curves_are_refused_too(start):
 # History and saved state
 
 def test_a_large_upload_leaves_the_history_whole(start, tmp_path):
-    daemon = start(EASEL + card("c", 0, 0, 8, 8))
+    daemon = start(ORTHO + card("c", 0, 0, 8, 8))
     daemon.pose({"c": {"position": [12, -4, 0]}})
     for color in RED, GREEN:
         send(daemon, "node c", "texture", "c.png", png(color, padding=20 * MIB))
@@ -396,7 +396,7 @@ def test_a_file_that_is_sent_again_is_held_once(start):
 
 
 def test_a_state_past_the_sockets_limits_is_replayed(start, tmp_path):
-    daemon = start(EASEL, "display.refresh=1")
+    daemon = start(ORTHO, "display.refresh=1")
     for index, color in enumerate([RED, GREEN]):
         send(daemon, f"overlay o{index}", "image", "o.png", png(color, padding=33 * MIB),
              position=[8 * index, 0], size=[8, 8])
@@ -418,7 +418,7 @@ def test_a_state_past_the_sockets_limits_is_replayed(start, tmp_path):
 
 @pytest.fixture
 def service(tmp_path):
-    (tmp_path / "scene.ini").write_text(EASEL + card("a", 0, 0, 8, 8) + card("b", 8, 0, 8, 8))
+    (tmp_path / "scene.ini").write_text(ORTHO + card("a", 0, 0, 8, 8) + card("b", 8, 0, 8, 8))
     with contextlib.closing(Supervisor(tmp_path / "scene.ini")) as supervisor:
         yield supervisor
         assert supervisor.end(signal.SIGTERM) == 0, supervisor.log()

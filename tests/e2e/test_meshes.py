@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from easel import (BLUE, EASEL, GREEN, HEIGHT, RED, WHITE, WIDTH, assert_picture, card, painted,
-                   section, to_linear, to_srgb)
 from gltf_writer import Gltf, unlit
+from pixel_scene import (BLUE, GREEN, HEIGHT, ORTHO, RED, WHITE, WIDTH, assert_picture, card,
+                         painted, section, to_linear, to_srgb)
 
 QUAD = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
 QUAD_INDICES = np.array([0, 1, 2, 0, 2, 3])
@@ -54,7 +54,7 @@ def test_parts_that_differ_only_in_colour_share_a_draw_call(show, figure):
         material = file.add("materials", **unlit(*np.eye(3)[index % 3]))
         file.node(f"part{index}", translation=(3 * index, 0, 0),
                   mesh=file.mesh(patch(file, 0, 4, 2, 2, material=material)))
-    daemon = show(EASEL + figure(file))
+    daemon = show(ORTHO + figure(file))
     daemon.pose({"f/part1": {"position": [3, -20, 0]}})
 
     assert draw_calls(daemon) == 1
@@ -73,7 +73,7 @@ def test_200000_vertices_are_split_for_16_bit_indices(show, figure):
         NORMAL=np.random.default_rng(2).normal((0, 0, 1), 0.001, corners.shape),
         COLOR_0=to_linear(colors[y // 3, x // 3]).repeat(4, axis=0),
         material=file.add("materials", **unlit()))))
-    daemon = show(EASEL + figure(file))
+    daemon = show(ORTHO + figure(file))
 
     assert_picture(daemon.picture(), colors, tolerance=1)
     assert draw_calls(daemon) == -(-len(corners) // 65535) == 4
@@ -95,7 +95,7 @@ def test_a_skin_of_600_joints_is_split_by_palette(skinning, figure):
         4 * random.permutation(count)[:, None] + QUAD_INDICES,
         JOINTS_0=joints.repeat(4, axis=0), WEIGHTS_0=[weights] * 4 * count,
         COLOR_0=to_linear(colors).repeat(4, axis=0), material=file.add("materials", **unlit()))))
-    daemon = skinning(EASEL + figure(file))
+    daemon = skinning(ORTHO + figure(file))
 
     assert_picture(daemon.picture(), painted(*(
         (3 * x, 3 * y, 2, 2, color) for x, y, color in zip(columns, rows, colors))), tolerance=1)
@@ -152,14 +152,14 @@ def test_a_morphed_skin_is_lit_as_the_same_shape_baked(skinning, show, figure):
         positions, triangles, [{"POSITION": bulge, "NORMAL": tilt}], NORMAL=normals,
         JOINTS_0=[range(4)] * len(positions), WEIGHTS_0=weights,
         material=file.add("materials", **matt())), extras={"targetNames": ["bulge"]}))
-    daemon = skinning(EASEL + SUN + figure(file))
+    daemon = skinning(ORTHO + SUN + figure(file))
 
     blends = np.einsum("nk,kij->nij", weights, [matrix for _, matrix in joints])
     for weight in 0.75, 0, -0.5:
         daemon.ask("pose", figure="f", morphs={"bulge": weight})
         expected = baked(Gltf(), blends, positions + weight * bulge, normals + weight * tilt,
                          triangles)
-        assert_alike(daemon.picture(), show(EASEL + SUN + figure(expected)).picture())
+        assert_alike(daemon.picture(), show(ORTHO + SUN + figure(expected)).picture())
 
 
 def test_mirrored_and_stretched_parts_keep_their_outsides_and_normals(show, figure):
@@ -171,10 +171,10 @@ def test_mirrored_and_stretched_parts_keep_their_outsides_and_normals(show, figu
                             placed((78, -32, 0), 30, (0.5, 2, 1.5))):
         file.node(mesh=mesh, **members)
         baked(expected, np.array([matrix] * len(positions)), positions, normals, triangles)
-    daemon = show(EASEL + SUN + figure(file))
+    daemon = show(ORTHO + SUN + figure(file))
 
     assert draw_calls(daemon) == 1
-    assert_alike(daemon.picture(), show(EASEL + SUN + figure(expected)).picture())
+    assert_alike(daemon.picture(), show(ORTHO + SUN + figure(expected)).picture())
 
 
 def test_faces_without_normals_are_flat(show, figure):
@@ -183,7 +183,7 @@ def test_faces_without_normals_are_flat(show, figure):
     file = Gltf()
     file.node(mesh=file.mesh(file.primitive(ridge, [0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4],
                                             material=file.add("materials", **matt()))))
-    assert_picture(show(EASEL + SUN + figure(file)).picture(), painted(
+    assert_picture(show(ORTHO + SUN + figure(file)).picture(), painted(
         (10, 10, 16, 10, to_srgb(np.array(0.8))), (26, 10, 9, 10, to_srgb(np.array(0.6)))), 1)
 
 
@@ -197,7 +197,7 @@ def sliding_patch(shift):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_culling_picking_and_shadows_follow_a_morph(show, figure, sign):
-    daemon = show(EASEL.replace("shadows = off", "") + section("light sun", direction=(1, 0, -1))
+    daemon = show(ORTHO.replace("shadows = off", "") + section("light sun", direction=(1, 0, -1))
                   + card("wall", 0, 0, WIDTH, HEIGHT, lit=True)
                   + figure(sliding_patch((sign * 440, 0, 0))))
     wall = daemon.picture()
@@ -210,7 +210,7 @@ def test_culling_picking_and_shadows_follow_a_morph(show, figure, sign):
 
 
 def test_a_contact_follows_a_morph(start, figure):
-    daemon = start(EASEL + figure(sliding_patch((220, 0, 0))) + card("wall", 25, 15, 9, 9, z=20)
+    daemon = start(ORTHO + figure(sliding_patch((220, 0, 0))) + card("wall", 25, 15, 9, 9, z=20)
                    + section("contact touch", nodes="f/tile", against="wall"))
     with daemon.connect() as listener:
         listener.ask("subscribe", events=["contact"])
@@ -225,7 +225,7 @@ def test_lines_and_points_become_strokes_on_their_joints(show, figure):
         file.primitive([(0, 0, 0), (20, 0, 0)], mode=1, material=red)))
     file.node(translation=(50, -30, 0), mesh=file.mesh(
         file.primitive([(0, 0, 0), (0, -10, 0)], mode=0, material=green)))
-    assert_picture(show(EASEL + figure(file)).picture(),
+    assert_picture(show(ORTHO + figure(file)).picture(),
                    painted((10, 9, 20, 2, RED), (49, 29, 2, 2, GREEN), (49, 39, 2, 2, GREEN)))
 
 
@@ -236,7 +236,7 @@ def test_a_texture_wraps_differently_across_and_up(show, figure):
     file.node(mesh=file.mesh(patch(
         file, 0, 0, 40, 40, TEXCOORD_0=[(0, 2), (2, 2), (2, 0), (0, 0)],
         material=file.add("materials", **unlit(texture={"index": texture})))))
-    assert_picture(show(EASEL + figure(file)).picture(), painted(*(
+    assert_picture(show(ORTHO + figure(file)).picture(), painted(*(
         tile for x in (0, 20) for tile in [(x, 0, 10, 10, RED), (x + 10, 0, 10, 10, GREEN),
                                            (x, 10, 10, 30, BLUE), (x + 10, 10, 10, 30, WHITE)])))
 
@@ -246,7 +246,7 @@ def test_an_emission_texture_multiplies_the_emission(show, figure):
     texture = file.texture([[(255, 128, 0)]])
     one_patch(file, 0, 0, 20, 20, **matt(0, 0, 0, emissiveFactor=(0.5, 1, 1),
                                          emissiveTexture={"index": texture}))
-    assert_picture(show(EASEL + SUN + figure(file)).picture(),
+    assert_picture(show(ORTHO + SUN + figure(file)).picture(),
                    painted((0, 0, 20, 20, (188, 128, 0))), tolerance=1)
 
 
@@ -257,7 +257,7 @@ def test_alpha_is_the_textures_times_the_colours(show, figure, mode, left, right
     texture = file.texture([[(*RED, 153), (*RED, 255)]], magFilter=NEAREST, minFilter=NEAREST)
     one_patch(file, 0, 0, 20, 10, **unlit(alpha=0.5, texture={"index": texture}, alphaMode=mode,
                                           alphaCutoff=0.4))
-    daemon = show(EASEL + figure(file))
+    daemon = show(ORTHO + figure(file))
 
     assert_picture(daemon.picture(), painted((0, 0, 10, 10, (255 * left, 0, 0)),
                                              (10, 0, 10, 10, (255 * right, 0, 0))), tolerance=1)
@@ -268,7 +268,7 @@ def test_panes_of_one_model_blend_from_far_to_near(show, figure):
     file = Gltf()
     for z, color in (5, (1, 0, 0)), (-5, (0, 0, 1)), (0, (0, 1, 0)):
         one_patch(file, 0, 0, 10, 10, z, **unlit(*color, 0.5, alphaMode="BLEND"))
-    assert_picture(show(EASEL + figure(file)).picture(),
+    assert_picture(show(ORTHO + figure(file)).picture(),
                    painted((0, 0, 10, 10, (128, 64, 32))), tolerance=1)
 
 
@@ -281,14 +281,14 @@ def test_the_solid_texels_of_a_blended_mesh_hide_what_is_behind_them(show, figur
         corners, [QUAD_INDICES, QUAD_INDICES + 4], TEXCOORD_0=np.tile(QUAD[:, :2], (2, 1)),
         COLOR_0=np.eye(3)[:2].repeat(4, axis=0),
         material=file.add("materials", **unlit(texture={"index": texture}, alphaMode="BLEND")))))
-    assert_picture(show(EASEL + figure(file)).picture(),
+    assert_picture(show(ORTHO + figure(file)).picture(),
                    painted((0, 0, 10, 10, RED), (10, 0, 10, 10, (41, 51, 0))), tolerance=1)
 
 
 @pytest.mark.parametrize("two_sided", [False, True])
 def test_the_back_of_a_two_sided_face_is_lit_as_its_front(show, figure, two_sided):
     file = one_patch(Gltf(), -20, 0, 20, 10, **matt(0, 1, 0, doubleSided=two_sided))
-    assert_picture(show(EASEL + SUN + figure(file, deg=(0, 180, 0))).picture(),
+    assert_picture(show(ORTHO + SUN + figure(file, deg=(0, 180, 0))).picture(),
                    painted(*[(0, 0, 20, 10, GREEN)] * two_sided))
 
 
@@ -296,7 +296,7 @@ def test_the_back_of_a_two_sided_face_is_lit_as_its_front(show, figure, two_side
     (0, 1, False, True), (0, -1, False, True), (180, 1, False, False), (180, 1, True, True)])
 def test_a_hidden_back_casts_no_shadow(show, figure, turn, mirror, two_sided, casts):
     file = one_patch(Gltf(), -5, -5, 10, 10, **matt(doubleSided=two_sided))
-    daemon = show(EASEL.replace("shadows = off", "") + section("light sun", direction=(1, 0, -1))
+    daemon = show(ORTHO.replace("shadows = off", "") + section("light sun", direction=(1, 0, -1))
                   + card("wall", 0, 0, WIDTH, HEIGHT, lit=True)
                   + figure(file, position=(20, -20, 20), deg=(0, turn, 0)))
     daemon.pose({"f": {"scale": [mirror, 1, 1]}})
@@ -310,5 +310,5 @@ def test_a_hidden_back_casts_no_shadow(show, figure, turn, mirror, two_sided, ca
 def test_a_section_overrides_the_file_only_where_it_speaks(show, figure, values, color):
     file = one_patch(Gltf(), 0, 0, 10, 10, **unlit(1, 0.5, 0))
     dark = section("light sun", direction=(0, 0, 1))
-    assert_picture(show(EASEL + dark + figure(file, **values)).picture(),
+    assert_picture(show(ORTHO + dark + figure(file, **values)).picture(),
                    painted((0, 0, 10, 10, color)), tolerance=1)

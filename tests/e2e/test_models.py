@@ -253,7 +253,8 @@ def white_card(tmp_path):
 
 
 def test_a_colour_tints_only_a_model_that_it_was_meant_for(show, white_card):
-    assert centre(show(CAMERA + section("node it", color="#ff0000", model=white_card)).picture()) == RED
+    tinted = section("node it", color="#ff0000", model=white_card)
+    assert centre(show(CAMERA + tinted).picture()) == RED
 
     daemon = show(CAMERA + section("node it", color="#ff0000"))
     daemon.ctl("set", "node it", f"model={white_card}")

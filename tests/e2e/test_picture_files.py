@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from easel import EASEL, HEIGHT, WIDTH, assert_picture, painted, section
+from pixel_scene import HEIGHT, ORTHO, WIDTH, assert_picture, painted, section
 
 
 def artwork(width, height, mode="RGB"):
@@ -52,7 +52,7 @@ def area_mean(pixels, width, height):
 
 def shown(show, data, size):
     """The texture, a texel to a pixel, with no side over the easel's width."""
-    daemon = show(EASEL + section("assets", max_texture=WIDTH) + section("overlay o", size=size))
+    daemon = show(ORTHO + section("assets", max_texture=WIDTH) + section("overlay o", size=size))
     daemon.ask("set", section="overlay o", values={"image": "picture"}, payload=data)
     return daemon.picture()[:size[1], :size[0]]
 
@@ -101,7 +101,7 @@ def test_a_jpeg_may_lack_its_last_marker_but_not_its_pixels(show, progressive):
 
 
 def test_damaged_pictures_are_refused_or_shown(show):
-    daemon, dice, refused = show(EASEL), np.random.default_rng(1), 0
+    daemon, dice, refused = show(ORTHO), np.random.default_rng(1), 0
     image = artwork(120, 40)
     for sound in saved(image, "JPEG", progressive=True), adam7(np.asarray(image)):
         for _ in range(15):
@@ -115,7 +115,7 @@ def test_damaged_pictures_are_refused_or_shown(show):
 
 
 def test_the_daemon_decodes_no_picture_itself(start):
-    daemon = start(EASEL, env={"RINGSIDE_IMPORTER": "/bin/false"})
+    daemon = start(ORTHO, env={"RINGSIDE_IMPORTER": "/bin/false"})
     error = daemon.refusal("set", section="overlay o", values={"image": "a.png"},
                            payload=saved(artwork(8, 8), "PNG"))
     assert "a.png: the importer" in error["message"]

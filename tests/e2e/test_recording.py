@@ -11,7 +11,7 @@ import pytest
 
 from geometry import assert_near
 from harness import BUILD, PATIENCE, ROOT, Daemon, decode, environment, run, wait_until
-from mayhem import SWING, wreak
+from random_requests import SWING, send_random_requests
 from supervisor import Supervisor
 
 SIZE = "240x135"
@@ -69,13 +69,13 @@ def test_a_recording_begun_in_mid_motion_draws_every_capture_again(daemon, tmp_p
     path = tmp_path / "bout.jsonl"
     captures = []
     with daemon.connect() as other:
-        wreak([daemon, other], seed, 40)
+        send_random_requests([daemon, other], seed, 40)
         daemon.ask("clock", speed=1)
         with recording(daemon.path, path):
             for round_ in range(3):
                 captures.append(daemon.picture())
                 daemon.ask("clock", speed=1)
-                wreak([daemon, other], 100 * seed + round_, 6)
+                send_random_requests([daemon, other], 100 * seed + round_, 6)
 
     moments = [request["at"] for request in requests(path) if request["cmd"] == "capture"]
     assert len(moments) == 3
@@ -84,9 +84,9 @@ def test_a_recording_begun_in_mid_motion_draws_every_capture_again(daemon, tmp_p
 
 
 def test_a_dump_shows_what_the_screen_showed(daemon, tmp_path):
-    wreak([daemon], 7, 50)
+    send_random_requests([daemon], 7, 50)
     earlier = daemon.picture()
-    wreak([daemon], 8, 10)
+    send_random_requests([daemon], 8, 10)
     daemon.ask("clock", speed=0)
     daemon.refusal("pose", joints={"nobody": {}})
     daemon.ctl("dump", tmp_path / "dump.jsonl")

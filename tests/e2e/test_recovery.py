@@ -10,7 +10,7 @@ import pytest
 
 from geometry import assert_near
 from harness import BUILD, PATIENCE, environment, json_lines, wait_until
-from mayhem import SWING, wreak
+from random_requests import SWING, send_random_requests
 from supervisor import Supervisor
 
 
@@ -32,7 +32,7 @@ def save(service, name="marker"):
 
 @pytest.mark.parametrize("seed, death", [(1, signal.SIGKILL), (2, signal.SIGABRT)])
 def test_the_same_picture_comes_back(service, seed, death):
-    wreak([service.client], seed, 60)
+    send_random_requests([service.client], seed, 60)
     paused_at = service.client.ask("clock", speed=0)["time"]
     save(service)
     before = service.client.picture(size="240x135")

@@ -2,13 +2,13 @@
 
 import pytest
 
-from easel import EASEL, card
 from harness import environment, run
+from pixel_scene import ORTHO, card
 
 RED, GREEN, BLUE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [0, 0, 0]
 TINT = "void fragment(inout vec4 color, vec2 uv) { color.rgb = vec3(0, 1, 0); }\n"
 # The check at load time has no lamp, so it passes this.
-BROKEN_BY_A_LAMP = TINT.replace("{", "{ rs_for_each_lamp(undeclared)")
+BROKEN_BY_A_LAMP = TINT.replace("{", "{ rs_for_each_punctual(undeclared)")
 LAMP = "[light lamp]\ntype = point\n"
 FAR_FOG = "[fog]\nmode = linear\nstart = 9000\nend = 9999\n"
 
@@ -19,7 +19,7 @@ def error_of(daemon):
 
 def test_a_shader_that_does_not_build_for_the_scene_is_left_off_its_node(start, tmp_path):
     (tmp_path / "s.glsl").write_text(BROKEN_BY_A_LAMP)
-    daemon = start(EASEL + LAMP + card("c", 0, 0, 8, 8, color="#000", emission="#f00", lit="true",
+    daemon = start(ORTHO + LAMP + card("c", 0, 0, 8, 8, color="#000", emission="#f00", lit="true",
                                        shader="s.glsl") + card("d", 8, 0, 8, 8, color="#00f"))
     for _ in range(2):
         daemon.set("node d", color="#00f")
@@ -34,7 +34,7 @@ def test_a_shader_that_does_not_build_for_the_scene_is_left_off_its_node(start, 
 @pytest.mark.parametrize("skipped, color", [("#define FOG 1", BLACK), ("#define SHADOW 1", RED)],
                          ids=["left out", "unshadowed"])
 def test_a_refused_built_in_shader_spares_the_rest_of_the_frame(start, skipped, color):
-    daemon = start(EASEL + FAR_FOG + "[light sun]\n"
+    daemon = start(ORTHO + FAR_FOG + "[light sun]\n"
                    + card("c", 0, 0, 8, 8, color="#000", emission="#f00", lit="true")
                    + card("d", 8, 0, 8, 8, color="#00f", fog="false"),
                    "render.shadows=on", strict=True, env={"STRICT_SKIPS": skipped})
@@ -43,7 +43,7 @@ def test_a_refused_built_in_shader_spares_the_rest_of_the_frame(start, skipped, 
 
 
 def test_bench_does_not_time_a_frame_with_a_refused_draw(tmp_path):
-    (tmp_path / "fog.ini").write_text(EASEL + FAR_FOG + card("c", 0, 0, 8, 8))
+    (tmp_path / "fog.ini").write_text(ORTHO + FAR_FOG + card("c", 0, 0, 8, 8))
     result = run("ringside", "bench", "--config", "fog.ini", "--set", "display.output=headless",
                  cwd=tmp_path, status=1, env=environment(strict=True, STRICT_SKIPS="#define FOG 1"))
     assert "c: the GPU's driver refuses" in result.stderr

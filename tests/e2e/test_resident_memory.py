@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from easel import section
+from pixel_scene import section
 from harness import BUILD, KEEP_LOADED, Daemon, environment, wait_until
 from supervisor import Supervisor
 

@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pytest
 
-from easel import extent
+from pixel_scene import extent
 from geometry import assert_near
 from harness import run
 from lettering import (DEFAULT, DEJAVU, SCENE, assert_reads, ink, likeness, lines_of, noto,

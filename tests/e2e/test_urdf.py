@@ -5,10 +5,10 @@ import xml.etree.ElementTree as ElementTree
 import numpy as np
 import pytest
 
-from easel import BLUE, EASEL, GREEN, RED, WHITE, assert_picture, painted, save_image, section
 from geometry import apply, assert_near, euler, move, stretch
 from gltf_writer import Gltf, unlit
 from harness import environment, run
+from pixel_scene import BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, painted, save_image, section
 
 DAYLIGHT = section("light sky", type="ambient", intensity=1)
 WEDGE = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 3)])
@@ -16,7 +16,7 @@ WEDGE = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 3)])
 
 def figure(path):
     """In the file's own axes."""
-    return EASEL + DAYLIGHT + section("figure it", model=f'"{path}"', scale=1, up="y")
+    return ORTHO + DAYLIGHT + section("figure it", model=f'"{path}"', scale=1, up="y")
 
 
 def save_robot(path, *parts):
@@ -337,7 +337,7 @@ def test_a_packaged_mesh_finds_its_own_files_and_they_are_uploaded(show, tmp_pat
     (meshes / "part.mtl").write_text("newmtl m\nKd 0 1 0\n")
     robot = save_robot(tmp_path / "robot.urdf", PACKAGED.replace(".stl", ".obj"))
 
-    daemon = show(EASEL + DAYLIGHT)
+    daemon = show(ORTHO + DAYLIGHT)
     daemon.ctl("set", "figure", "it", f"model={robot}", "scale=1", "up=y",
                env=environment(ROS_PACKAGE_PATH=tmp_path / "ros"))
     assert_near(daemon.picture()[3, 3], GREEN, 2)

@@ -6,13 +6,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
 	const struct source source = {path};
 	struct error error = {0};
-	struct stage *stage = stage_create(&source, &error);
+	struct engine *engine = engine_create(&source, &error);
 
-	if (stage)
-		run_for_a_while(stage);
+	if (engine)
+		run_for_a_while(engine);
 	else
 		check_error(&error);
-	stage_destroy(stage);
+	engine_destroy(engine);
 	close(fd);
 	return 0;
 }

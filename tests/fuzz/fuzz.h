@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "stage/stage.h"
+#include "engine/engine.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -20,11 +20,11 @@ static inline int input_file(const uint8_t *data, size_t size)
 }
 
 /* Whatever was accepted must also run. */
-static inline void run_for_a_while(struct stage *stage)
+static inline void run_for_a_while(struct engine *engine)
 {
 	for (int step = 0; step < 3; step++) {
-		stage_set_time(stage, stage->host_now + 217 * MILLISECOND);
-		stage_begin_frame(stage);
+		engine_set_time(engine, engine->host_now + 217 * MILLISECOND);
+		engine_begin_frame(engine);
 	}
 }
 

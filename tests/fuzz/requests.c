@@ -1,13 +1,13 @@
 #include "control/call.h"
 #include "fuzz.h"
 #include "protocol/script.h"
-#include "state/format.h"
+#include "record/format.h"
 
-static void run_call(struct call *call, struct stage *stage)
+static void run_call(struct call *call, struct engine *engine)
 {
-	if (call_run(call, stage) == NEED_FILES) {
+	if (call_run(call, engine) == NEED_FILES) {
 		call_load(call);
-		call_run(call, stage);
+		call_run(call, engine);
 	}
 	if (call->error.code != ERROR_NONE)
 		check_error(&call->error);
@@ -16,16 +16,16 @@ static void run_call(struct call *call, struct stage *stage)
 }
 
 /* Whatever state the requests have made must survive being stored. */
-static void save_and_restore(struct stage *stage)
+static void save_and_restore(struct engine *engine)
 {
-	struct snapshot *snapshot = snapshot_take(stage);
+	struct snapshot *snapshot = snapshot_take(engine);
 	struct message saved = state_write(snapshot, 0);
 	struct call call = {
 		.request = {json_tokener_parse(json_line(saved.json)), g_steal_pointer(&saved.payload)}};
 
-	call_run(&call, stage);
+	call_run(&call, engine);
 	call_load(&call);
-	call_run(&call, stage);
+	call_run(&call, engine);
 	if (call.error.code != ERROR_NONE)
 		g_error("%s", call.error.message);
 	call_finish(&call);
@@ -34,28 +34,28 @@ static void save_and_restore(struct stage *stage)
 }
 
 /* One stage serves every input, because sculpting a boxer costs more than all the rest. */
-static struct stage *fresh_stage(void)
+static struct engine *fresh_engine(void)
 {
 	static const char *const figure[] = {"figure red.anchor=left_heel", "figure red.parent=ring",
 	                                     NULL};
 	static const struct source source = {"chain", figure};
-	static struct stage *stage;
+	static struct engine *engine;
 	static struct snapshot *beginning;
 	struct error error;
 
-	if (!stage) {
-		stage = stage_create(&source, &error);
-		beginning = snapshot_take(stage);
+	if (!engine) {
+		engine = engine_create(&source, &error);
+		beginning = snapshot_take(engine);
 	}
-	stage_start_clock(stage, 0);
-	if (!snapshot_restore(beginning, stage, &error))
+	engine_start_clock(engine, 0);
+	if (!snapshot_restore(beginning, engine, &error))
 		g_error("%s", error.message);
-	return stage;
+	return engine;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct stage *stage = fresh_stage();
+	struct engine *engine = fresh_engine();
 	struct error error;
 	struct script *script = script_adopt(input_file(data, size), "input");
 	struct bindings bindings = {0};
@@ -63,11 +63,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	nanoseconds at = 0;
 
 	while (script_next(script, &request, &at, &error) == SCRIPT_REQUEST) {
-		stage_set_time(stage, at);
-		run_call(&(struct call){request, &bindings}, stage);
+		engine_set_time(engine, at);
+		run_call(&(struct call){request, &bindings}, engine);
 	}
-	save_and_restore(stage);
-	run_for_a_while(stage);
+	save_and_restore(engine);
+	run_for_a_while(engine);
 	bindings_clear(&bindings);
 	script_close(script);
 	return 0;

@@ -26,9 +26,9 @@ RATES = {"pi3": Rates(12 * 4 * 300e6, 2e9), "pi4": Rates(8 * 4 * 500e6, 4e9),
 # The share of the screen that each kind of program shades, and how to tell it by its features.
 SHARES = [
     (0.18, lambda has: has["GLOSSY"]),  # the boxers, ropes and posts
-    (0.41, lambda has: has["EARLY_LIGHT"]),  # the canvas and the floor
-    (0.39, lambda has: has["EARLY_COLOR"] and has["FOG"] and not has["LIT"]),  # the stands
-    (0.02, lambda has: has["EARLY_COLOR"] and not has["FOG"]),  # the overlays' backgrounds
+    (0.41, lambda has: has["VERTEX_LIGHTING"]),  # the canvas and the floor
+    (0.39, lambda has: has["VERTEX_SHADING"] and has["FOG"] and not has["LIT"]),  # the stands
+    (0.02, lambda has: has["VERTEX_SHADING"] and not has["FOG"]),  # the overlays' backgrounds
     (0.02, lambda has: has["TEXTURE_ALPHA"]),  # their text
 ]
 

@@ -103,7 +103,7 @@ def test_eight_lights_with_a_lamps_shadow_are_drawn(pi, tmp_path, suns):
     pi.show(write_scene(tmp_path, "[figure a]\n" + "".join(
         f"[light l{index}]\ntype = {kind}\nposition = {index} 4 2\nlook_at = 0 0 0\n"
         for index, kind in enumerate(kinds))))
-    assert any((has["SUNS"], has["LAMPS"], has["SHADOW"]) == (suns, 8 - suns, 2)
+    assert any((has["DIRECTIONALS"], has["PUNCTUALS"], has["SHADOW"]) == (suns, 8 - suns, 2)
                for has in (program.defines for program in pi.steady_frame().programs))
 
 

@@ -68,7 +68,8 @@ def test_a_users_shader_is_refused_by_name_where_the_driver_refuses_it(cause):
 def test_a_refusal_at_draw_time_costs_only_that_shader(tmp_path):
     """The shader is too large only under a lamp, which the check at load time lacks."""
     (tmp_path / "mine.glsl").write_text(
-        hook("rs_for_each_lamp(swell)", f"#define swell(i) {{ {oversized()} color *= sum; }}\n"))
+        hook("rs_for_each_punctual(swell)",
+             f"#define swell(i) {{ {oversized()} color *= sum; }}\n"))
     (tmp_path / "boot.ini").write_text(
         "[light lamp]\ntype = point\nposition = 0 3 3\n[node ball]\nshape = sphere\n"
         "[node box]\nshape = box\nshader = mine.glsl\n")

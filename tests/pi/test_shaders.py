@@ -87,7 +87,7 @@ def test_the_configs_compile(configs):
 
 def test_each_count_of_lights_compiles_on_each_kind_of_mesh(variants):
     lit = [program for program in variants if program.defines["LIT"]]
-    assert seen(lit, "SUNS", "LAMPS", "SHADOW") == {
+    assert seen(lit, "DIRECTIONALS", "PUNCTUALS", "SHADOW") == {
         (suns, lamps, SHADOWS.index(shadow))
         for suns, lamps, shadow in sweep.LIGHTINGS}
     assert len(seen(lit, "BONES", "INFLUENCES", "GLOSSY", "FOG", "SHADOW")) == (
@@ -96,7 +96,7 @@ def test_each_count_of_lights_compiles_on_each_kind_of_mesh(variants):
 
 def test_each_switch_compiles_under_the_most_lights(switches):
     assert len(seen(switches, "FOG")) == len(sweep.FOGS)
-    assert sweep.MOST_LIGHTS in map(sum, seen(switches, "SUNS", "LAMPS"))
+    assert sweep.MOST_LIGHTS in map(sum, seen(switches, "DIRECTIONALS", "PUNCTUALS"))
 
 
 def test_four_weights_compile_in_the_shader_with_all_else(switches):

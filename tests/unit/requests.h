@@ -11,43 +11,43 @@ static const char slide[] = SLIDER_HEAD "Frames: 3\nFrame Time: 1\n0\n1\n2\n";
 static const char wait_at_10[] = SLIDER_HEAD "Frames: 1\nFrame Time: 1\n10\n";
 
 /* json-c also reads single quotes. `file` may be NULL. */
-static inline struct error attempt(struct stage *stage, const char *request, const char *file)
+static inline struct error attempt(struct engine *engine, const char *request, const char *file)
 {
 	struct call call = {.request = {json_tokener_parse(request),
 	                                file ? g_bytes_new_static(file, strlen(file)) : NULL}};
-	if (call_run(&call, stage) == NEED_FILES) {
+	if (call_run(&call, engine) == NEED_FILES) {
 		call_load(&call);
-		call_run(&call, stage);
+		call_run(&call, engine);
 	}
 	const struct error error = call.error;
 	call_finish(&call);
 	return error;
 }
 
-static inline void upload(struct stage *stage, const char *request, const char *file)
+static inline void upload(struct engine *engine, const char *request, const char *file)
 {
-	const struct error error = attempt(stage, request, file);
+	const struct error error = attempt(engine, request, file);
 	assert_string_equal(error.message, "");
 }
 
-static inline void send(struct stage *stage, const char *request)
+static inline void send(struct engine *engine, const char *request)
 {
-	upload(stage, request, NULL);
+	upload(engine, request, NULL);
 }
 
-G_GNUC_PRINTF(2, 3) static inline void sendf(struct stage *stage, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static inline void sendf(struct engine *engine, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
 	g_autofree char *request = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	send(stage, request);
+	send(engine, request);
 }
 
-static inline struct stage *stage_from(const struct source *source)
+static inline struct engine *engine_from(const struct source *source)
 {
 	struct error error = {0};
-	struct stage *stage = stage_create(source, &error);
+	struct engine *engine = engine_create(source, &error);
 	assert_string_equal(error.message, "");
-	return stage;
+	return engine;
 }

@@ -38,7 +38,7 @@ static void a_slow_renderer_leaves_time_for_clients(void **state)
 	assert_in_range(clock.due - end, 10 * MILLISECOND, 50 * MILLISECOND);
 }
 
-static void with_a_screen_a_frame_is_due_just_before_the_blank(void **state)
+static void with_a_screen_a_frame_is_due_just_before_the_vblank(void **state)
 {
 	assert_in_range(ticked_at_1_second(50, true).due - SECOND, 19 * MILLISECOND,
 	                20 * MILLISECOND - 1);
@@ -59,7 +59,7 @@ int main(void)
 		cmocka_unit_test(late_wakeups_do_not_slow_the_rate),
 		cmocka_unit_test(a_pause_is_not_made_up_for_with_a_burst),
 		cmocka_unit_test(a_slow_renderer_leaves_time_for_clients),
-		cmocka_unit_test(with_a_screen_a_frame_is_due_just_before_the_blank),
+		cmocka_unit_test(with_a_screen_a_frame_is_due_just_before_the_vblank),
 		cmocka_unit_test(a_refresh_of_0_never_waits),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 /* The governor against a simulated GPU. */
 #include "check.h"
 
-#include "output/governor.h"
+#include "output/quality_governor.h"
 
 #define PERIOD (SECOND / 60)
 
@@ -20,7 +20,7 @@ struct load {
 	double gains[SAVING_COUNT]; /* how many times quicker each saving makes it */
 	unsigned allowed;
 	enum gpu_model model;
-	bool still, no_blanks;
+	bool still, no_vblanks;
 	bool uneven; /* Two frames in three cost almost nothing. */
 };
 
@@ -40,7 +40,7 @@ static struct outcome run(struct governor *governor, struct load load, double se
 	g_autoptr(GRand) rand = g_rand_new_with_seed(1);
 	struct outcome outcome = {0};
 
-	governor_set(governor, (struct governor_terms){load.model, full_hd, PERIOD, load.allowed});
+	governor_set(governor, (struct governor_config){load.model, full_hd, PERIOD, load.allowed});
 	unsigned drawn_with = governor->savings;
 	for (nanoseconds time = 0; time < from_seconds(seconds);) {
 		const unsigned savings = governor->savings;
@@ -58,12 +58,13 @@ static struct outcome run(struct governor *governor, struct load load, double se
 
 		const nanoseconds work = from_seconds(ms / 1000);
 		const int interval = savings & FRAME_RATE ? 2 : 1;
-		const enum landing paced = work > interval * PERIOD ? LANDED_LATE : LANDED_ON_TIME;
+		const enum flip_result paced = work > interval * PERIOD ? LANDED_LATE : LANDED_ON_TIME;
 
 		governor_count_frame(governor);
 		const bool wanted = governor_wants_frame(governor);
-		governor_note(governor, (struct frame_sample){work, load.no_blanks ? LANDED_UNPACED : paced,
-		                                              .requested = !load.still || !outcome.frames});
+		governor_note(governor,
+		              (struct frame_sample){work, load.no_vblanks ? LANDED_UNPACED : paced,
+		                                    .requested = !load.still || !outcome.frames});
 		outcome.frames++;
 		time += MAX(work / PERIOD + 1, interval) * PERIOD;
 		if (load.still && !wanted && governor->savings == savings)
@@ -186,7 +187,7 @@ static int run_board(struct governor *governor, enum gpu_model model, double cpu
 {
 	int changes = 0;
 
-	governor_set(governor, (struct governor_terms){model, full_hd, PERIOD, ALL});
+	governor_set(governor, (struct governor_config){model, full_hd, PERIOD, ALL});
 	for (nanoseconds time = 0; time < from_seconds(seconds);) {
 		const unsigned savings = governor->savings;
 		const double gpu = gpu_factor * (double)estimate_frame(model, full_hd, savings).typical;
@@ -248,7 +249,7 @@ static unsigned start_of(const char *renderer, struct size size, unsigned allowe
 {
 	struct governor governor = {0};
 	governor_set(&governor,
-	             (struct governor_terms){gpu_model_named(renderer), size, PERIOD, allowed, given});
+	             (struct governor_config){gpu_model_named(renderer), size, PERIOD, allowed, given});
 	return governor.savings;
 }
 
@@ -327,12 +328,12 @@ static void a_scene_that_pauses_must_rest_longer_after_each_failed_trial(void **
 	}
 }
 
-static void a_display_without_blanks_is_never_judged(void **state)
+static void a_display_without_vblanks_is_never_judged(void **state)
 {
 	struct governor governor = {0};
 	struct load load = gpu_bound(500);
 
-	load.no_blanks = true;
+	load.no_vblanks = true;
 	assert_int_equal(run(&governor, load, 600).changes, 0);
 	load.model = MODEL_VC4;
 	load.still = true;
@@ -359,7 +360,7 @@ int main(void)
 		cmocka_unit_test(a_slow_still_scene_never_steps_down),
 		cmocka_unit_test(a_scene_at_rest_gets_back_what_fits),
 		cmocka_unit_test(a_scene_that_pauses_must_rest_longer_after_each_failed_trial),
-		cmocka_unit_test(a_display_without_blanks_is_never_judged),
+		cmocka_unit_test(a_display_without_vblanks_is_never_judged),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

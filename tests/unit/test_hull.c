@@ -1,9 +1,9 @@
 /* Coresets against the meshes that they stand for, and the hulls that are made of them. */
 #include "check.h"
 
-#include "scene/deform.h"
-#include "scene/hull.h"
+#include "geometry/convex_hull.h"
 #include "scene/model.h"
+#include "scene/skinning.h"
 
 /* Node 0 draws the mesh. Then come its two bones and the weights of its two morphs. */
 enum { LOWER = 1, UPPER, BULGE, STRETCH, POINT };
@@ -59,7 +59,7 @@ static vec3s ball(vec3s point)
 	return point;
 }
 
-static vec3s lens(vec3s point)
+static vec3s projection(vec3s point)
 {
 	return VEC3(point.x, point.y * 0.1f, point.z);
 }
@@ -114,7 +114,7 @@ static float shortfall(struct rig *rig)
 
 static void a_large_mesh_keeps_few_vertices_and_loses_under_a_hundredth(void **state)
 {
-	vec3s (*const shapes[])(vec3s point) = {ball, lens, limb, cube, burr};
+	vec3s (*const shapes[])(vec3s point) = {ball, projection, limb, cube, burr};
 
 	for (int i = 0; i < COUNT_OF(shapes); i++) {
 		struct rig rig;
@@ -187,7 +187,7 @@ static bool touches_point(struct rig *rig, vec3s position)
 	return hulls_touch(&rig->hull, &point, &rig->scene, 0, &where);
 }
 
-static void a_hull_spans_all_its_bones_and_follows_its_morphs(void **state)
+static void a_hull_bone_vectors_all_its_bones_and_follows_its_morphs(void **state)
 {
 	struct rig rig;
 	rig_init(&rig, create_skinned_limb());
@@ -226,7 +226,7 @@ int main(void)
 		cmocka_unit_test(a_large_mesh_keeps_few_vertices_and_loses_under_a_hundredth),
 		cmocka_unit_test(a_small_mesh_loses_nothing),
 		cmocka_unit_test(a_bent_and_morphed_limb_loses_under_a_hundredth),
-		cmocka_unit_test(a_hull_spans_all_its_bones_and_follows_its_morphs),
+		cmocka_unit_test(a_hull_bone_vectors_all_its_bones_and_follows_its_morphs),
 		cmocka_unit_test(a_coreset_is_chosen_once),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

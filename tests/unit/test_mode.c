@@ -1,7 +1,7 @@
 /* The choice of a mode, from lists like those that real screens give. */
 #include "check.h"
 
-#include "output/mode.h"
+#include "output/kms/mode.h"
 
 /* A mode is WIDTHxHEIGHT@HZ, then i if it is interlaced, * if the screen prefers it, and ! if the
  * kernel's video= option names it. Lists are in the kernel's order: the preferred mode, then by
@@ -37,7 +37,7 @@ static drmModeModeInfo parse_mode(const char *text)
 
 /* Checks the first choices, each made once those before it have been refused. One that the plane
  * scales ends with the buffer's size, as in 3840x2160@30/1920x1080. */
-static void expect(const char *modes, struct mode_terms terms, const char *expected)
+static void expect(const char *modes, struct mode_constraints terms, const char *expected)
 {
 	g_auto(GStrv) words = g_strsplit(modes, " ", -1);
 	g_autoptr(GString) choices = g_string_new(NULL);
@@ -60,7 +60,7 @@ static void expect(const char *modes, struct mode_terms terms, const char *expec
 	assert_string_equal(choices->str, expected);
 }
 
-static const struct mode_terms scaling = {.may_scale = true}, no_scaling = {0};
+static const struct mode_constraints scaling = {.may_scale = true}, no_scaling = {0};
 
 static void with_no_preferred_mode_it_takes_the_largest_within_1080p(void **state)
 {
@@ -136,11 +136,12 @@ static void the_kernels_video_option_names_the_size(void **state)
 
 static void keys_outrank_all_of_that(void **state)
 {
-	expect(GAMING_MONITOR, (struct mode_terms){.refresh = 144}, "1920x1080@144");
-	expect(GAMING_MONITOR, (struct mode_terms){.size = {1280, 1024}}, "1280x1024@75.02");
-	expect(TV_4K_ON_PI_4, (struct mode_terms){.refresh = 24}, "1920x1080@24");
-	expect(TV_4K_ON_PI_4, (struct mode_terms){{3840, 2160}, .may_scale = true}, "3840x2160@30");
-	expect(TV_4K_ON_PI_4, (struct mode_terms){.size = {50, 50}}, "1920x1080@60");
+	expect(GAMING_MONITOR, (struct mode_constraints){.refresh = 144}, "1920x1080@144");
+	expect(GAMING_MONITOR, (struct mode_constraints){.size = {1280, 1024}}, "1280x1024@75.02");
+	expect(TV_4K_ON_PI_4, (struct mode_constraints){.refresh = 24}, "1920x1080@24");
+	expect(TV_4K_ON_PI_4, (struct mode_constraints){{3840, 2160}, .may_scale = true},
+	       "3840x2160@30");
+	expect(TV_4K_ON_PI_4, (struct mode_constraints){.size = {50, 50}}, "1920x1080@60");
 }
 
 static void refused_modes_give_way_by_rate_then_size_then_shape(void **state)
@@ -148,7 +149,7 @@ static void refused_modes_give_way_by_rate_then_size_then_shape(void **state)
 	expect("1920x1080@60* " TV_UP_TO_1080P, scaling,
 	       "1920x1080@60 1920x1080@50 1600x900@60 1280x720@60 1280x720@50 1680x1050@59.88 "
 	       "1280x1024@60.02 1024x768@60 720x576@50 720x480@59.94 640x480@59.94 1920x1080@30");
-	expect(GAMING_MONITOR, (struct mode_terms){.size = {1280, 720}},
+	expect(GAMING_MONITOR, (struct mode_constraints){.size = {1280, 720}},
 	       "1280x720@60 1920x1080@60 1920x1080@50 640x480@59.94 1920x1080@74.97");
 	expect("1360x768@60.02* " TV_UP_TO_1080P, scaling, "1360x768@60.02 1280x720@60");
 	/* With none left, it starts again. */

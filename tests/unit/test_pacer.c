@@ -1,7 +1,7 @@
 /* The pacer against a simulated screen, scheduler, GPU and sender of poses. */
 #include "check.h"
 
-#include "output/pacer.h"
+#include "output/vblank_pacer.h"
 
 #define PERIOD (SECOND / 60)
 
@@ -11,7 +11,7 @@ struct world {
 	double pose_gap_ms; /* on average; the scene is still between poses */
 	int nonsense_every; /* so many timestamps */
 	int stall_every;    /* so many frames take 50 ms more */
-	bool no_blanks;
+	bool no_vblanks;
 };
 
 struct outcome {
@@ -33,10 +33,10 @@ static nanoseconds random_wait(GRand *rand, double mean_ms)
 }
 
 /* The screen's clock is 100 parts in a million slow. */
-static struct blank blank_after(nanoseconds time)
+static struct vblank vblank_after(nanoseconds time)
 {
 	const nanoseconds period = PERIOD + PERIOD / 10000, count = time / period + 1;
-	return (struct blank){(unsigned)count, count * period};
+	return (struct vblank){(unsigned)count, count * period};
 }
 
 /* Without a pacer, each frame starts straight after a blank. */
@@ -49,30 +49,30 @@ static struct outcome simulate(struct world world, struct pacer *pacer)
 
 	for (int frame = 1; frame <= frames; frame++) {
 		const nanoseconds wanted = MAX(now, next_pose);
-		struct flight flight = {next_pose > now ? blank_after(wanted).time : now};
-		flight.target = blank_after(flight.start).time;
+		struct frame_timing timing = {next_pose > now ? vblank_after(wanted).time : now};
+		timing.target = vblank_after(timing.start).time;
 		if (pacer)
-			flight = pacer_plan(pacer, wanted);
-		assert_true(flight.start >= wanted);
+			timing = pacer_plan(pacer, wanted);
+		assert_true(timing.start >= wanted);
 
-		const nanoseconds start = flight.start + random_wait(rand, 0.1);
+		const nanoseconds start = timing.start + random_wait(rand, 0.1);
 		const bool stalls = world.stall_every && frame % world.stall_every == 0;
 		const nanoseconds drawn = start + around(rand, world.cpu_ms) + around(rand, world.gpu_ms) +
 		                          stalls * 50 * MILLISECOND;
-		struct blank blank = world.no_blanks
-		                         ? (struct blank){0, drawn}
-		                         : blank_after(drawn + from_seconds(world.commit_ms / 1000));
+		struct vblank vblank = world.no_vblanks
+		                           ? (struct vblank){0, drawn}
+		                           : vblank_after(drawn + from_seconds(world.commit_ms / 1000));
 
 		for (; next_pose <= start; next_pose += random_wait(rand, world.pose_gap_ms), poses++)
-			latency += blank.time - next_pose;
-		missed += blank.time > flight.target + PERIOD / 2;
-		early += blank.time < flight.target - PERIOD / 2;
-		now = blank.time + random_wait(rand, 0.1);
-		flight.drawn = drawn + around(rand, 0.15); /* it is seen a little late */
+			latency += vblank.time - next_pose;
+		missed += vblank.time > timing.target + PERIOD / 2;
+		early += vblank.time < timing.target - PERIOD / 2;
+		now = vblank.time + random_wait(rand, 0.1);
+		timing.drawn = drawn + around(rand, 0.15); /* it is seen a little late */
 		if (world.nonsense_every && frame % world.nonsense_every == 0)
-			blank.time = g_rand_int(rand) * MILLISECOND;
+			vblank.time = g_rand_int(rand) * MILLISECOND;
 		if (pacer)
-			pacer_land(pacer, flight, blank, now);
+			pacer_land(pacer, timing, vblank, now);
 	}
 	return (struct outcome){(double)latency / poses / (double)PERIOD, (double)missed / frames,
 	                        frames * (double)PERIOD / (double)(now - SECOND),
@@ -142,7 +142,7 @@ static void nonsense_and_rare_stalls_do_no_lasting_harm(void **state)
 	assert_true(outcome.missed < 0.001 && outcome.refreshes < 0.76);
 }
 
-static void half_rate_shows_a_frame_at_every_second_blank(void **state)
+static void half_rate_shows_a_frame_at_every_second_vblank(void **state)
 {
 	for (int gpu_ms = 1; gpu_ms <= 25; gpu_ms += 4) {
 		struct world world = light;
@@ -158,15 +158,15 @@ static void half_rate_shows_a_frame_at_every_second_blank(void **state)
 	}
 }
 
-static void a_display_without_blanks_is_not_waited_for(void **state)
+static void a_display_without_vblanks_is_not_waited_for(void **state)
 {
 	struct world world = light;
 	struct pacer pacer = {0};
 
-	world.no_blanks = true;
+	world.no_vblanks = true;
 	pacer_set(&pacer, 60, false);
 	assert_true(simulate(world, &pacer).refreshes < 0.2);
-	assert_false(pacer_has_blanks(&pacer));
+	assert_false(pacer_has_vblanks(&pacer));
 }
 
 static void after_a_long_stillness_a_frame_starts_at_once(void **state)
@@ -188,8 +188,8 @@ int main(void)
 		cmocka_unit_test(the_gpu_counts_and_no_load_costs_frames),
 		cmocka_unit_test(a_driver_that_needs_longer_is_learnt_from_the_misses),
 		cmocka_unit_test(nonsense_and_rare_stalls_do_no_lasting_harm),
-		cmocka_unit_test(half_rate_shows_a_frame_at_every_second_blank),
-		cmocka_unit_test(a_display_without_blanks_is_not_waited_for),
+		cmocka_unit_test(half_rate_shows_a_frame_at_every_second_vblank),
+		cmocka_unit_test(a_display_without_vblanks_is_not_waited_for),
 		cmocka_unit_test(after_a_long_stillness_a_frame_starts_at_once),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,7 @@
 
 #include <hb.h>
 
-#include "asset/text/typesetter.h"
+#include "load/text/typesetter.h"
 
 enum { PIXELS = 100, LINE = 100 };
 

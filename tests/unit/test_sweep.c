@@ -10,55 +10,55 @@ static const struct source source = {"chain", range};
 
 static struct {
 	int count;
-	struct happening last;
+	struct scene_event last;
 } hits;
 
-static void note_hit(const struct happening *happening, void *data)
+static void note_hit(const struct scene_event *scene_event, void *data)
 {
-	if (happening->kind != EVENT_CONTACT)
+	if (scene_event->kind != EVENT_CONTACT)
 		return;
 	hits.count++;
-	hits.last = *happening;
+	hits.last = *scene_event;
 }
 
-static int create_stage(void **state)
+static int create_engine(void **state)
 {
-	struct stage *stage = *state = stage_from(&source);
-	stage->listener = note_hit;
+	struct engine *engine = *state = engine_from(&source);
+	engine->listener = note_hit;
 	hits.count = 0;
 	return 0;
 }
 
-static int destroy_stage(void **state)
+static int destroy_engine(void **state)
 {
-	stage_destroy(*state);
+	engine_destroy(*state);
 	return 0;
 }
 
-static void set(struct stage *stage, const char *section, const char *values)
+static void set(struct engine *engine, const char *section, const char *values)
 {
-	sendf(stage, "{'cmd':'set','section':'%s','values':{%s}}", section, values);
+	sendf(engine, "{'cmd':'set','section':'%s','values':{%s}}", section, values);
 }
 
-static void move_ball(struct stage *stage, double x, double over)
+static void move_ball(struct engine *engine, double x, double over)
 {
-	sendf(stage, "{'cmd':'pose','joints':{'ball':{'position':[%f,0,0]}},'over':%f}", x, over);
+	sendf(engine, "{'cmd':'pose','joints':{'ball':{'position':[%f,0,0]}},'over':%f}", x, over);
 }
 
 /* Returns the number of contacts that begin in that time. */
-static int run_for(struct stage *stage, nanoseconds time)
+static int run_for(struct engine *engine, nanoseconds time)
 {
 	const int before = hits.count;
-	for (const nanoseconds end = stage->now + time; stage->now < end;)
-		stage_set_time(stage, MIN(stage->now + SECOND / 60, end));
+	for (const nanoseconds end = engine->now + time; engine->now < end;)
+		engine_set_time(engine, MIN(engine->now + SECOND / 60, end));
 	return hits.count - before;
 }
 
 /* The ball passes the pad at 12 m/s, a little later in its tick on each round. */
-static void whirl(struct stage *stage)
+static void whirl(struct engine *engine)
 {
-	set(stage, "node arm", "'position':[0,1,0],'spin':[0,0,700]");
-	set(stage, "node ball", "'parent':'arm','position':[0,1,0]");
+	set(engine, "node arm", "'position':[0,1,0],'spin':[0,0,700]");
+	set(engine, "node ball", "'parent':'arm','position':[0,1,0]");
 }
 
 static void a_fast_ball_hits_a_thin_pad_each_time_and_at_its_face(void **state)
@@ -177,7 +177,7 @@ static void a_looping_clip_hits_on_its_way_out_but_not_at_its_seam(void **state)
 	assert_int_equal(run_for(*state, 10 * SECOND * 2 / 13), 10);
 }
 
-#define STAGED(test) cmocka_unit_test_setup_teardown(test, create_stage, destroy_stage)
+#define STAGED(test) cmocka_unit_test_setup_teardown(test, create_engine, destroy_engine)
 
 int main(void)
 {

@@ -26,28 +26,28 @@ struct hits {
 	float speeds[64];
 };
 
-static void note_hit(const struct happening *happening, void *data)
+static void note_hit(const struct scene_event *scene_event, void *data)
 {
 	struct hits *hits = data;
-	if (happening->kind != EVENT_CONTACT)
+	if (scene_event->kind != EVENT_CONTACT)
 		return;
 	assert_in_range(hits->count, 0, COUNT_OF(hits->times) - 1);
-	hits->times[hits->count] = happening->time;
-	hits->speeds[hits->count++] = happening->speed;
+	hits->times[hits->count] = scene_event->time;
+	hits->speeds[hits->count++] = scene_event->speed;
 }
 
-static struct stage *create_stage(struct hits *hits)
+static struct engine *create_engine(struct hits *hits)
 {
-	struct stage *stage = stage_from(&source);
-	stage->listener = note_hit;
-	stage->listener_data = hits;
-	return stage;
+	struct engine *engine = engine_from(&source);
+	engine->listener = note_hit;
+	engine->listener_data = hits;
+	return engine;
 }
 
-static const struct trail *ball_trail(const struct stage *stage)
+static const struct trail *ball_trail(const struct engine *engine)
 {
-	const struct scene *scene = &stage->exhibit->scene;
-	return &stage->exhibit->motion.trails
+	const struct scene *scene = &engine->world->scene;
+	return &engine->world->motion.trails
 	            .items[scene->nodes.items[scene_find_node(scene, "ball")].trail];
 }
 
@@ -55,13 +55,13 @@ static const struct trail *ball_trail(const struct stage *stage)
 static void assert_undisturbed_by(const char *first, const char *second)
 {
 	struct hits calm = {0}, busy = {0};
-	struct stage *calm_stage = create_stage(&calm), *stage = create_stage(&busy);
+	struct engine *calm_engine = create_engine(&calm), *engine = create_engine(&busy);
 
 	for (int i = 1; i <= 310; i++) {
-		stage_set_time(calm_stage, i * SECOND / 31);
-		stage_set_time(stage, i * SECOND / 31);
-		send(stage, first);
-		send(stage, second);
+		engine_set_time(calm_engine, i * SECOND / 31);
+		engine_set_time(engine, i * SECOND / 31);
+		send(engine, first);
+		send(engine, second);
 	}
 	assert_int_equal(busy.count, 20);
 	for (int i = 0; i < busy.count; i++) {
@@ -69,13 +69,13 @@ static void assert_undisturbed_by(const char *first, const char *second)
 		assert_near(busy.speeds[i], BALL_SPEED, 0.01);
 	}
 
-	const struct points *trail = &ball_trail(stage)->points;
+	const struct points *trail = &ball_trail(engine)->points;
 	assert_int_equal(trail->count, 30);
 	for (int i = 0; i < trail->count; i++)
-		assert_near(glms_vec3_distance(trail->items[i], ball_trail(calm_stage)->points.items[i]), 0,
-		            1e-4);
-	stage_destroy(calm_stage);
-	stage_destroy(stage);
+		assert_near(glms_vec3_distance(trail->items[i], ball_trail(calm_engine)->points.items[i]),
+		            0, 1e-4);
+	engine_destroy(calm_engine);
+	engine_destroy(engine);
 }
 
 static void contacts_and_trails_keep_their_history_through_changes(void **state)
@@ -92,16 +92,16 @@ static void contacts_and_trails_keep_their_history_through_changes(void **state)
 static int hits_of_a_box_from(int x)
 {
 	struct hits hits = {0};
-	struct stage *stage = create_stage(&hits);
+	struct engine *engine = create_engine(&hits);
 
-	send(stage, "{'cmd':'set','section':'figure boxer','values':{'position':[9,0,0]}}");
-	sendf(stage,
+	send(engine, "{'cmd':'set','section':'figure boxer','values':{'position':[9,0,0]}}");
+	sendf(engine,
 	      "{'cmd':'set','section':'node box','values':{'shape':'box','position':[%d,1.6,0]}}", x);
-	send(stage,
+	send(engine,
 	     "{'cmd':'set','section':'contact hit','values':{'nodes':'boxer/head','against':'box'}}");
-	send(stage, "{'cmd':'pose','joints':{'box':{'position':[9,1.6,0]}}}");
-	stage_set_time(stage, SECOND / 10);
-	stage_destroy(stage);
+	send(engine, "{'cmd':'pose','joints':{'box':{'position':[9,1.6,0]}}}");
+	engine_set_time(engine, SECOND / 10);
+	engine_destroy(engine);
 	return hits.count;
 }
 
@@ -113,7 +113,7 @@ static void a_new_contact_starts_from_where_its_nodes_are_now(void **state)
 
 /* A host on which each tick takes a set time, and nothing else takes any. */
 static struct host {
-	const struct stage *stage;
+	const struct engine *engine;
 	struct host_clocks clocks;
 	nanoseconds tick_cpu, tick_descheduled;
 	int64_t last_tick;
@@ -122,8 +122,8 @@ static struct host {
 
 static struct host_clocks read_clocks(void)
 {
-	if (host.stage->last_tick != host.last_tick) {
-		host.last_tick = host.stage->last_tick;
+	if (host.engine->last_tick != host.last_tick) {
+		host.last_tick = host.engine->last_tick;
 		host.clocks.now += host.tick_cpu + host.tick_descheduled;
 		host.clocks.cpu += host.tick_cpu;
 		host.ticks++;
@@ -131,91 +131,92 @@ static struct host_clocks read_clocks(void)
 	return host.clocks;
 }
 
-static struct stage *create_live_stage(struct hits *hits, nanoseconds cpu, nanoseconds descheduled)
+static struct engine *create_live_engine(struct hits *hits, nanoseconds cpu,
+                                         nanoseconds descheduled)
 {
-	struct stage *stage = create_stage(hits);
-	host = (struct host){stage, .tick_cpu = cpu, .tick_descheduled = descheduled};
-	stage->tick_budget.read_clocks = read_clocks;
-	return stage;
+	struct engine *engine = create_engine(hits);
+	host = (struct host){engine, .tick_cpu = cpu, .tick_descheduled = descheduled};
+	engine->tick_budget.read_clocks = read_clocks;
+	return engine;
 }
 
-static void wait_and_advance(struct stage *stage, nanoseconds wait)
+static void wait_and_advance(struct engine *engine, nanoseconds wait)
 {
 	host.clocks.now += wait;
-	stage_set_time(stage, host.clocks.now);
+	engine_set_time(engine, host.clocks.now);
 }
 
 static void slow_ticks_take_no_more_than_half_of_the_time(void **state)
 {
 	for (nanoseconds cost = 5 * MILLISECOND; cost < SECOND; cost *= 3) {
 		struct hits hits = {0};
-		struct stage *stage = create_live_stage(&hits, cost, 0);
+		struct engine *engine = create_live_engine(&hits, cost, 0);
 
-		wait_and_advance(stage, 10 * SECOND);
+		wait_and_advance(engine, 10 * SECOND);
 		assert_in_range(host.clocks.cpu, cost, TICK_BUDGET_BURST + cost);
 		for (int request = 0; request < 1000; request++)
-			wait_and_advance(stage, MILLISECOND);
+			wait_and_advance(engine, MILLISECOND);
 		assert_in_range(host.clocks.cpu, SECOND / 2, SECOND + TICK_BUDGET_BURST + cost);
-		stage_destroy(stage);
+		engine_destroy(engine);
 	}
 }
 
 static void a_host_that_is_only_descheduled_runs_every_tick(void **state)
 {
 	struct hits hits = {0};
-	struct stage *stage = create_live_stage(&hits, MILLISECOND / 10, 6 * MILLISECOND);
+	struct engine *engine = create_live_engine(&hits, MILLISECOND / 10, 6 * MILLISECOND);
 
 	while (host.clocks.now < 5 * SECOND)
-		wait_and_advance(stage, 16 * MILLISECOND);
-	assert_int_equal(host.ticks, stage->now / TICK);
-	stage_destroy(stage);
+		wait_and_advance(engine, 16 * MILLISECOND);
+	assert_int_equal(host.ticks, engine->now / TICK);
+	engine_destroy(engine);
 }
 
 /* A chord across three ticks, or 18 degrees, strays from the circle by 1.2 cm. */
 static void skipped_ticks_leave_speeds_trails_and_blur_nearly_right(void **state)
 {
 	struct hits hits = {0};
-	struct stage *stage = create_live_stage(&hits, 8 * MILLISECOND, 0);
+	struct engine *engine = create_live_engine(&hits, 8 * MILLISECOND, 0);
 
 	while (host.clocks.now < 5 * SECOND)
-		wait_and_advance(stage, 4 * MILLISECOND);
+		wait_and_advance(engine, 4 * MILLISECOND);
 	assert_in_range(host.ticks, 250, 350);
 	assert_int_equal(hits.count, 10);
 	for (int i = 0; i < hits.count; i++)
 		assert_near(hits.speeds[i], BALL_SPEED, 0.3);
 
-	const struct points *trail = &ball_trail(stage)->points;
+	const struct points *trail = &ball_trail(engine)->points;
 	for (int age = 0; age < 30; age++) {
-		const double angle = 4 * G_PI * to_seconds((stage->last_tick - age) * TICK);
+		const double angle = 4 * G_PI * to_seconds((engine->last_tick - age) * TICK);
 		assert_near(trail->items[29 - age].x, cos(angle), 0.015);
 		assert_near(trail->items[29 - age].y, sin(angle), 0.015);
 	}
 
-	const struct scene *scene = stage_scene(stage);
+	const struct scene *scene = engine_scene(engine);
 	const int oldest = scene->exposures.count - scene->nodes.count + scene_find_node(scene, "ball");
 	assert_int_equal(scene->exposures.count, 7 * scene->nodes.count);
-	assert_near(scene->exposures.items[oldest].m30, cos(4 * G_PI * (to_seconds(stage->now) - 0.1)),
+	assert_near(scene->exposures.items[oldest].m30, cos(4 * G_PI * (to_seconds(engine->now) - 0.1)),
 	            0.015);
-	stage_destroy(stage);
+	engine_destroy(engine);
 }
 
 static void a_pose_makes_contact_even_if_its_tick_comes_late(void **state)
 {
 	struct hits hits = {0};
-	struct stage *stage = create_live_stage(&hits, 200 * MILLISECOND, 0);
+	struct engine *engine = create_live_engine(&hits, 200 * MILLISECOND, 0);
 
-	send(stage, "{'cmd':'set','section':'node hub','values':{'spin':[0,0,0]}}");
-	send(stage, "{'cmd':'set','section':'node ball','values':{'trail':0}}");
-	send(stage, "{'cmd':'remove','section':'render'}");
-	wait_and_advance(stage, 10 * MILLISECOND);
-	wait_and_advance(stage, MILLISECOND);
-	send(stage, "{'cmd':'pose','joints':{'pad':{'position':[1,0,0]}}}");
-	while (stage_is_live(stage)) {
-		wait_and_advance(stage, 16 * MILLISECOND);
-		stage_posed(stage);
+	send(engine, "{'cmd':'set','section':'node hub','values':{'spin':[0,0,0]}}");
+	send(engine, "{'cmd':'set','section':'node ball','values':{'trail':0}}");
+	send(engine, "{'cmd':'remove','section':'render'}");
+	wait_and_advance(engine, 10 * MILLISECOND);
+	wait_and_advance(engine, MILLISECOND);
+	send(engine, "{'cmd':'pose','joints':{'pad':{'position':[1,0,0]}}}");
+	while (engine_is_live(engine)) {
+		wait_and_advance(engine, 16 * MILLISECOND);
+		engine_posed(engine);
 	}
 	assert_int_equal(hits.count, 1);
-	stage_destroy(stage);
+	engine_destroy(engine);
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "math/chain.h"
+#include "math/matrix_chain.h"
 
 /* The reference: plain doubles, indexed [row][column]. */
 struct plain {

@@ -4,54 +4,56 @@
 #include "importer/assimp/conversion.h"
 #include "importer/assimp/pivots.h"
 
-struct take {
+struct clip_builder {
 	const struct conversion *conversion;
 	double ticks_per_second;
 	ARRAY(struct curve) curves;
 };
 
 /* NULL if there is nothing to add. The pointer lasts until the next curve. */
-static struct curve *add_curve(struct take *take, int joint, enum curve_part part, unsigned count)
+static struct curve *add_curve(struct clip_builder *builder, int joint, enum curve_part part,
+                               unsigned count)
 {
 	if (joint == NO_JOINT || count == 0)
 		return NULL;
-	array_append(&take->curves,
+	array_append(&builder->curves,
 	             (struct curve){joint, part, INTERPOLATE_LINEAR, (int)count, g_new(float, count),
 	                            g_new0(float, (size_t)count *curve_width(part))});
-	return &take->curves.items[take->curves.count - 1];
+	return &builder->curves.items[builder->curves.count - 1];
 }
 
-static void set_key(const struct take *take, struct curve *curve, int key, double ticks,
+static void set_key(const struct clip_builder *builder, struct curve *curve, int key, double ticks,
                     const float *value)
 {
 	const size_t width = (size_t)curve_width(curve->part);
-	curve->times[key] = (float)(ticks / take->ticks_per_second);
+	curve->times[key] = (float)(ticks / builder->ticks_per_second);
 	memcpy(&curve->values[key * width], value, width * sizeof(float));
 }
 
-static void add_vectors(struct take *take, int joint, enum curve_part part,
+static void add_vectors(struct clip_builder *builder, int joint, enum curve_part part,
                         const struct aiVectorKey *keys, unsigned count)
 {
-	struct curve *curve = add_curve(take, joint, part, count);
+	struct curve *curve = add_curve(builder, joint, part, count);
 	for (int key = 0; curve && key < curve->key_count; key++)
-		set_key(take, curve, key, keys[key].mTime, convert_vector(keys[key].mValue).raw);
+		set_key(builder, curve, key, keys[key].mTime, convert_vector(keys[key].mValue).raw);
 }
 
-static void add_channel(struct take *take, int joint, const struct aiNodeAnim *channel)
+static void add_channel(struct clip_builder *builder, int joint, const struct aiNodeAnim *channel)
 {
-	struct curve *curve = add_curve(take, joint, CURVE_ROTATION, channel->mNumRotationKeys);
+	struct curve *curve = add_curve(builder, joint, CURVE_ROTATION, channel->mNumRotationKeys);
 
 	for (int key = 0; curve && key < curve->key_count; key++) {
 		const struct aiQuaternion q = channel->mRotationKeys[key].mValue;
-		set_key(take, curve, key, channel->mRotationKeys[key].mTime, (float[]){q.x, q.y, q.z, q.w});
+		set_key(builder, curve, key, channel->mRotationKeys[key].mTime,
+		        (float[]){q.x, q.y, q.z, q.w});
 	}
-	add_vectors(take, joint, CURVE_POSITION, channel->mPositionKeys, channel->mNumPositionKeys);
-	add_vectors(take, joint, CURVE_SCALE, channel->mScalingKeys, channel->mNumScalingKeys);
+	add_vectors(builder, joint, CURVE_POSITION, channel->mPositionKeys, channel->mNumPositionKeys);
+	add_vectors(builder, joint, CURVE_SCALE, channel->mScalingKeys, channel->mNumScalingKeys);
 }
 
 /* The curves of a node and of the pivots above it. Their `joint` is how far up each belongs. */
 struct folding {
-	struct take links;
+	struct clip_builder links;
 	float seconds;
 };
 
@@ -70,7 +72,7 @@ static bool sample_link(void *data, int height, struct transform *local)
 }
 
 /* Those of all the curves, and more between distant ones: a turn about a pivot follows an arc. */
-static GArray *key_times(const struct take *links)
+static GArray *key_times(const struct clip_builder *links)
 {
 	const float longest_step = 1.0f / 20;
 	g_autoptr(GArray) all = g_array_new(false, false, sizeof(float));
@@ -92,43 +94,43 @@ static GArray *key_times(const struct take *links)
 	return times;
 }
 
-static void add_folded(struct take *take, int joint, struct folding *folding)
+static void add_folded(struct clip_builder *builder, int joint, struct folding *folding)
 {
 	g_autoptr(GArray) times = key_times(&folding->links);
-	const int first = take->curves.count;
+	const int first = builder->curves.count;
 
 	for (enum curve_part part = CURVE_POSITION; part <= CURVE_SCALE; part++)
-		add_curve(take, joint, part, times->len);
+		add_curve(builder, joint, part, times->len);
 	for (guint key = 0; key < times->len; key++) {
 		folding->seconds = g_array_index(times, float, key);
 		const struct transform local =
-			pivots_fold(take->conversion->nodes.items[joint].source, sample_link, folding);
+			pivots_fold(builder->conversion->nodes.items[joint].source, sample_link, folding);
 		const float *values[] = {local.position.raw, local.rotation.raw, local.scale.raw};
 
 		for (int part = 0; part < COUNT_OF(values); part++)
-			set_key(take, &take->curves.items[first + part], (int)key,
-			        folding->seconds * take->ticks_per_second, values[part]);
+			set_key(builder, &builder->curves.items[first + part], (int)key,
+			        folding->seconds * builder->ticks_per_second, values[part]);
 	}
 }
 
-static void add_motion(struct take *take, int joint, GHashTable *channels)
+static void add_motion(struct clip_builder *builder, int joint, GHashTable *channels)
 {
-	const struct aiNode *node = take->conversion->nodes.items[joint].source;
+	const struct aiNode *node = builder->conversion->nodes.items[joint].source;
 	const struct aiNodeAnim *own = g_hash_table_lookup(channels, node->mName.data);
 
 	if (!is_pivot(node->mParent)) {
-		if (own && convert_find_joint(take->conversion, node->mName.data) == joint)
-			add_channel(take, joint, own);
+		if (own && convert_find_joint(builder->conversion, node->mName.data) == joint)
+			add_channel(builder, joint, own);
 		return;
 	}
 
-	struct folding folding = {{take->conversion, take->ticks_per_second}};
+	struct folding folding = {{builder->conversion, builder->ticks_per_second}};
 	for (int height = 0; !height || is_pivot(node); height++, node = node->mParent) {
 		const struct aiNodeAnim *channel = g_hash_table_lookup(channels, node->mName.data);
 		if (channel)
 			add_channel(&folding.links, height, channel);
 	}
-	add_folded(take, joint, &folding);
+	add_folded(builder, joint, &folding);
 	array_for_each(curve, &folding.links.curves) {
 		g_free(curve->times);
 		g_free(curve->values);
@@ -137,10 +139,10 @@ static void add_motion(struct take *take, int joint, GHashTable *channels)
 }
 
 /* Each key of a channel lists only some of its morphs. */
-static void add_weight(struct take *take, const struct aiMeshMorphAnim *channel, int joint,
-                       unsigned morph)
+static void add_weight(struct clip_builder *builder, const struct aiMeshMorphAnim *channel,
+                       int joint, unsigned morph)
 {
-	struct curve *curve = add_curve(take, joint, CURVE_WEIGHT, channel->mNumKeys);
+	struct curve *curve = add_curve(builder, joint, CURVE_WEIGHT, channel->mNumKeys);
 	if (!curve)
 		return;
 
@@ -151,49 +153,50 @@ static void add_weight(struct take *take, const struct aiMeshMorphAnim *channel,
 		while (i < key->mNumValuesAndWeights && key->mValues[i] != morph)
 			i++;
 		if (i < key->mNumValuesAndWeights)
-			set_key(take, curve, curve->key_count++, key->mTime, &(float){(float)key->mWeights[i]});
+			set_key(builder, curve, curve->key_count++, key->mTime,
+			        &(float){(float)key->mWeights[i]});
 	}
 	if (!curve->key_count) {
 		g_free(curve->times);
 		g_free(curve->values);
-		take->curves.count--;
+		builder->curves.count--;
 	}
 }
 
 /* In FBX the channel is called "NODE*GEOMETRY". */
-static void add_weights(struct take *take, const struct aiMeshMorphAnim *channel)
+static void add_weights(struct clip_builder *builder, const struct aiMeshMorphAnim *channel)
 {
 	g_autofree char *name = g_strndup(channel->mName.data, strcspn(channel->mName.data, "*"));
-	const int joint = convert_find_joint(take->conversion, name);
+	const int joint = convert_find_joint(builder->conversion, name);
 	const struct source_node *node =
-		joint == NO_JOINT ? NULL : &take->conversion->nodes.items[joint];
+		joint == NO_JOINT ? NULL : &builder->conversion->nodes.items[joint];
 
 	for (int morph = 0; node && morph < node->weight_count; morph++)
-		add_weight(take, channel, node->first_weight + morph, morph);
+		add_weight(builder, channel, node->first_weight + morph, morph);
 }
 
-static void add_animation(struct take *take, const struct aiAnimation *animation)
+static void add_animation(struct clip_builder *builder, const struct aiAnimation *animation)
 {
 	g_autoptr(GHashTable) channels = g_hash_table_new(g_str_hash, g_str_equal);
 
-	take->ticks_per_second = animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : 25;
+	builder->ticks_per_second = animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : 25;
 	for (unsigned i = 0; i < animation->mNumChannels; i++)
 		g_hash_table_insert(channels, animation->mChannels[i]->mNodeName.data,
 		                    animation->mChannels[i]);
-	for (int joint = 0; joint < take->conversion->nodes.count; joint++)
-		add_motion(take, joint, channels);
+	for (int joint = 0; joint < builder->conversion->nodes.count; joint++)
+		add_motion(builder, joint, channels);
 	for (unsigned i = 0; i < animation->mNumMorphMeshChannels; i++)
-		add_weights(take, animation->mMorphMeshChannels[i]);
+		add_weights(builder, animation->mMorphMeshChannels[i]);
 }
 
 /* A clip begins with its first key, wherever that lay on the author's time line. */
-static void finish_take(struct take *take, const char *name)
+static void finish_take(struct clip_builder *builder, const char *name)
 {
 	float start = INFINITY, end = -INFINITY;
 
-	if (!take->curves.count)
+	if (!builder->curves.count)
 		return;
-	array_for_each(curve, &take->curves) {
+	array_for_each(curve, &builder->curves) {
 		if (curve->key_count > 1) {
 			start = fminf(start, curve->times[0]);
 			end = fmaxf(end, curve->times[curve->key_count - 1]);
@@ -202,25 +205,26 @@ static void finish_take(struct take *take, const char *name)
 	if (!(start <= end))
 		start = end = 0;
 
-	struct clip *clip = model_add_keyed_clip(take->conversion->sketch->model, name, end - start);
-	array_for_each(curve, &take->curves) {
+	struct clip *clip =
+		model_add_keyed_clip(builder->conversion->imported->model, name, end - start);
+	array_for_each(curve, &builder->curves) {
 		for (int key = 0; key < curve->key_count; key++)
 			curve->times[key] -= start;
 		array_append(&clip->curves, *curve);
 	}
-	take->curves.count = 0;
+	builder->curves.count = 0;
 }
 
 void convert_clips(struct conversion *conversion)
 {
 	const struct aiScene *scene = conversion->scene;
-	struct take take = {conversion};
+	struct clip_builder builder = {conversion};
 
 	for (unsigned i = 0; i < scene->mNumAnimations; i++) {
-		add_animation(&take, scene->mAnimations[i]);
+		add_animation(&builder, scene->mAnimations[i]);
 		if (!conversion->dialect->one_clip)
-			finish_take(&take, scene->mAnimations[i]->mName.data);
+			finish_take(&builder, scene->mAnimations[i]->mName.data);
 	}
-	finish_take(&take, NULL);
-	g_free(take.curves.items);
+	finish_take(&builder, NULL);
+	g_free(builder.curves.items);
 }

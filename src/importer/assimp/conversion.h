@@ -26,7 +26,7 @@ struct conversion {
 	struct input *input;
 	const struct dialect *dialect;
 	const struct aiScene *scene;
-	struct sketch *sketch;
+	struct import_scene *imported;
 	char *materials_folder; /* where the file's textures count from, or NULL */
 
 	ARRAY(struct source_node) nodes; /* in the joints' order */
@@ -34,7 +34,7 @@ struct conversion {
 };
 
 /* A material's part in each of its vertices. */
-struct paint {
+struct assimp_material {
 	vec4s color;
 	float gloss;
 	unsigned uv_set;
@@ -52,7 +52,8 @@ bool convert_meshes(struct conversion *conversion, struct error *error);
 void convert_clips(struct conversion *conversion);
 
 /* Adds its coating to the model. */
-struct paint convert_material(struct conversion *conversion, const struct aiMaterial *material);
+struct assimp_material convert_material(struct conversion *conversion,
+                                        const struct aiMaterial *material);
 
 /* Or NO_JOINT. */
 int convert_find_joint(const struct conversion *conversion, const char *name);

@@ -107,17 +107,17 @@ static struct texture *with_mask(const struct texture *colors, const struct text
 
 /* Hair and leaves are cut out, which needs no sorting. */
 static void cut_out(const struct conversion *conversion, const struct aiMaterial *material,
-                    struct coating *coating)
+                    struct model_material *model_material)
 {
 	const struct slot slot = slot_of(material, aiTextureType_OPACITY);
-	struct texture *mask = load_texture(conversion, &slot), *colors = coating->texture;
+	struct texture *mask = load_texture(conversion, &slot), *colors = model_material->texture;
 
 	if (mask && mask != colors) {
-		coating->texture = with_mask(colors, mask);
+		model_material->texture = with_mask(colors, mask);
 		resource_unref(colors);
 	}
-	if (mask && coating->texture->has_alpha)
-		coating->alpha = ALPHA_MASK;
+	if (mask && model_material->texture->has_alpha)
+		model_material->alpha = ALPHA_MASK;
 	resource_unref(mask);
 }
 
@@ -152,11 +152,12 @@ static float gloss_of(const struct aiMaterial *material)
 	           : sqrtf(fmaxf(fminf(fminf(strength, (exponent - 6) / 70), 1), 0)) * 0.7f;
 }
 
-struct paint convert_material(struct conversion *conversion, const struct aiMaterial *material)
+struct assimp_material convert_material(struct conversion *conversion,
+                                        const struct aiMaterial *material)
 {
 	const struct slot diffuse = slot_of(material, aiTextureType_DIFFUSE);
 	const struct slot emissive = slot_of(material, aiTextureType_EMISSIVE);
-	struct coating coating = {
+	struct model_material model_material = {
 		.texture = load_texture(conversion, &diffuse),
 		.emission_texture = load_texture(conversion, &emissive),
 		.wraps = {convert_wrap(diffuse.modes[0]), convert_wrap(diffuse.modes[1])},
@@ -164,22 +165,22 @@ struct paint convert_material(struct conversion *conversion, const struct aiMate
 		.two_sided =
 			conversion->dialect->two_sided || number_of(material, AI_MATKEY_TWOSIDED, 0) != 0,
 	};
-	const vec3s color = base_color(conversion, material, &diffuse, coating.texture);
+	const vec3s color = base_color(conversion, material, &diffuse, model_material.texture);
 
-	coating.emission =
-		coating.emission_texture
+	model_material.emission =
+		model_material.emission_texture
 			? GLMS_VEC3_ONE
 			: color_to_linear(color_of(material, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO));
-	cut_out(conversion, material, &coating);
+	cut_out(conversion, material, &model_material);
 
 	/* Exporters disagree on which end of transparency is which, and nobody means invisible. */
 	const float opacity = number_of(material, AI_MATKEY_OPACITY, 1);
-	const bool see_through = opacity > 0 && opacity < 1 && coating.alpha != ALPHA_MASK;
+	const bool see_through = opacity > 0 && opacity < 1 && model_material.alpha != ALPHA_MASK;
 	if (see_through)
-		coating.alpha = ALPHA_BLEND;
-	array_append(&conversion->sketch->model->coatings, coating);
+		model_material.alpha = ALPHA_BLEND;
+	array_append(&conversion->imported->model->materials, model_material);
 
-	struct paint paint = {
+	struct assimp_material paint = {
 		.color = glms_vec4(color_to_linear(color), see_through ? opacity : 1),
 		.gloss = gloss_of(material),
 		.uv_set = diffuse.uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? diffuse.uv_set : 0,

@@ -8,11 +8,11 @@
 
 struct coat {
 	bool is_made; /* only when a mesh wears it, so that no other's texture is missed */
-	int coating;
-	struct paint paint;
+	int model_material;
+	struct assimp_material paint;
 };
 
-static vec2s convert_uv(const struct paint *paint, struct aiVector3D uv)
+static vec2s convert_uv(const struct assimp_material *paint, struct aiVector3D uv)
 {
 	const struct aiUVTransform *by = &paint->uv_transform;
 	const vec2s scaled = {{uv.x * by->mScaling.x, uv.y * by->mScaling.y}};
@@ -21,22 +21,22 @@ static vec2s convert_uv(const struct paint *paint, struct aiVector3D uv)
 }
 
 /* They take the place of a plain colour. Beside a texture they are mostly a game's own data. */
-static bool shows_colors(const struct aiMesh *mesh, const struct coating *coating)
+static bool shows_colors(const struct aiMesh *mesh, const struct model_material *model_material)
 {
 	bool any_light = false;
 	for (unsigned i = 0; mesh->mColors[0] && i < mesh->mNumVertices; i++)
 		any_light |= mesh->mColors[0][i].r + mesh->mColors[0][i].g + mesh->mColors[0][i].b > 0;
-	return any_light && !coating->texture;
+	return any_light && !model_material->texture;
 }
 
 static void add_corners(struct primitive *primitive, const struct aiMesh *mesh,
-                        const struct paint *paint, bool colored)
+                        const struct assimp_material *paint, bool colored)
 {
 	const struct aiVector3D *uvs = mesh->mTextureCoords[paint->uv_set] ?: mesh->mTextureCoords[0];
 
 	array_reserve(&primitive->corners, (int)mesh->mNumVertices);
 	for (unsigned i = 0; i < mesh->mNumVertices; i++) {
-		struct corner corner = {convert_vector(mesh->mVertices[i]), .color = paint->color};
+		struct import_vertex corner = {convert_vector(mesh->mVertices[i]), .color = paint->color};
 		if (mesh->mNormals)
 			corner.normal = glms_vec3_normalize(convert_vector(mesh->mNormals[i]));
 		if (uvs)
@@ -147,20 +147,20 @@ static bool has_normals(const struct aiMesh *mesh)
 static bool add_primitive(struct conversion *conversion, int joint, const struct aiMesh *mesh,
                           const struct coat *coat, enum primitive_mode mode)
 {
-	struct sketch *sketch = conversion->sketch;
-	struct primitive primitive = {mode, joint, coat->coating, coat->paint.gloss,
+	struct import_scene *imported = conversion->imported;
+	struct primitive primitive = {mode, joint, coat->model_material, coat->paint.gloss,
 	                              .has_normals =
 	                                  !conversion->dialect->poor_normals && has_normals(mesh)};
 
 	add_corners(&primitive, mesh, &coat->paint,
-	            shows_colors(mesh, &sketch->model->coatings.items[coat->coating]));
+	            shows_colors(mesh, &imported->model->materials.items[coat->model_material]));
 	add_skin(conversion, &primitive, mesh);
 	add_targets(&primitive, mesh, conversion->nodes.items[joint].first_weight);
 
 	const bool sound = add_indices(&primitive, mesh);
 	if (mode == PRIMITIVE_TRIANGLES && !primitive.has_normals && !primitive.targets.count)
 		normals_work_out(&primitive);
-	array_append(&sketch->primitives, primitive);
+	array_append(&imported->primitives, primitive);
 	return sound;
 }
 
@@ -174,7 +174,7 @@ static bool add_mesh(struct conversion *conversion, int joint, const struct aiMe
 	struct coat *coat = &coats[mesh->mMaterialIndex];
 	if (!coat->is_made) {
 		coat->is_made = true;
-		coat->coating = conversion->sketch->model->coatings.count;
+		coat->model_material = conversion->imported->model->materials.count;
 		coat->paint = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
 	}
 	for (enum primitive_mode mode = PRIMITIVE_POINTS; mode <= PRIMITIVE_TRIANGLES; mode++)

@@ -24,7 +24,7 @@ static char *name_node(const struct conversion *conversion, const struct aiNode 
 
 static int add_joint(struct conversion *conversion, const struct aiNode *node, int parent)
 {
-	struct model *model = conversion->sketch->model;
+	struct model *model = conversion->imported->model;
 	g_autofree char *name = name_node(conversion, node, model->joints.count);
 	const int joint = model_add_joint(model, name, parent, GLMS_VEC3_ZERO);
 
@@ -69,7 +69,7 @@ static const char *name_morph(const struct conversion *conversion, const char *n
 /* A node's meshes are one that was split by material, so they share their morphs. */
 static void add_weights(struct conversion *conversion, int joint)
 {
-	struct model *model = conversion->sketch->model;
+	struct model *model = conversion->imported->model;
 	struct source_node *node = &conversion->nodes.items[joint];
 
 	node->first_weight = model->joints.count;
@@ -81,7 +81,7 @@ static void add_weights(struct conversion *conversion, int joint)
 				name_morph(conversion, mesh->mAnimMeshes[node->weight_count]->mName.data);
 			g_autofree char *name =
 				*given ? g_strdup(given) : g_strdup_printf("morph_%d", node->weight_count);
-			sketch_add_morph(conversion->sketch, joint, name, 0);
+			import_scene_add_morph(conversion->imported, joint, name, 0);
 		}
 	}
 }

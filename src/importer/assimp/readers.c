@@ -71,15 +71,15 @@ static void adopt_facts(const struct aiScene *scene, struct model *model)
 }
 
 static bool read_as(const struct dialect *dialect, GBytes *bytes, struct input *input,
-                    struct sketch *sketch, struct error *error)
+                    struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GHashTable) joints = g_hash_table_new(g_str_hash, g_str_equal);
-	struct conversion conversion = {input, dialect, .sketch = sketch, .joints = joints};
+	struct conversion conversion = {input, dialect, .imported = imported, .joints = joints};
 
 	conversion.scene = convert_load(&conversion, bytes, error);
 	const bool read = conversion.scene && convert_scene(&conversion, error);
 	if (read)
-		adopt_facts(conversion.scene, sketch->model);
+		adopt_facts(conversion.scene, imported->model);
 
 	aiReleaseImport(conversion.scene);
 	g_free(conversion.nodes.items);
@@ -99,10 +99,10 @@ static char *find(GBytes *text, const char *pattern)
 	           : NULL;
 }
 
-bool fbx_read(struct input *input, struct sketch *sketch, struct error *error)
+bool fbx_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GBytes) bytes = input_plain_text(input->bytes);
-	return read_as(&(struct dialect){"FBX", "fbx", .has_pivots = true}, bytes, input, sketch,
+	return read_as(&(struct dialect){"FBX", "fbx", .has_pivots = true}, bytes, input, imported,
 	               error);
 }
 
@@ -120,7 +120,7 @@ static GBytes *without_leading_blanks(GBytes *xml)
 }
 
 /* assimp scales the root to metres. */
-bool collada_read(struct input *input, struct sketch *sketch, struct error *error)
+bool collada_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GBytes) plain = input_plain_text(input->bytes);
 	g_autoptr(GBytes) baked = samplers_bake_steps(input, plain);
@@ -128,17 +128,17 @@ bool collada_read(struct input *input, struct sketch *sketch, struct error *erro
 	g_autofree char *up = find(text, "<up_axis>\\s*(\\w)");
 	g_autofree char *clip = find(text, "(<animation_clip)\\s");
 
-	sketch->model->has_units = true;
-	sketch->model->up = g_strcmp0(up, "Z") ? UP_Y : UP_Z;
+	imported->model->has_units = true;
+	imported->model->up = g_strcmp0(up, "Z") ? UP_Y : UP_Z;
 	return read_as(&(struct dialect){"COLLADA", "dae", .keeps_root = true, .one_clip = !clip}, text,
-	               input, sketch, error);
+	               input, imported, error);
 }
 
-bool obj_read(struct input *input, struct sketch *sketch, struct error *error)
+bool obj_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GBytes) text = input_plain_text(input->bytes);
 	return read_as(&(struct dialect){"OBJ", "obj", .two_sided = true, .tints = true}, text, input,
-	               sketch, error);
+	               imported, error);
 }
 
 static float dxf_metres_per_unit(GBytes *text)
@@ -148,15 +148,16 @@ static float dxf_metres_per_unit(GBytes *text)
 	return code ? units[*code - '0'] : 0;
 }
 
-bool dxf_read(struct input *input, struct sketch *sketch, struct error *error)
+bool dxf_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GBytes) text = input_plain_text(input->bytes);
 	const float unit = dxf_metres_per_unit(text);
 
-	sketch->model->up = UP_Z;
-	sketch->model->has_units = unit > 0;
-	sketch->model->metres_per_unit = unit > 0 ? unit : 1;
-	return read_as(&(struct dialect){"DXF", "dxf", .two_sided = true}, text, input, sketch, error);
+	imported->model->up = UP_Z;
+	imported->model->has_units = unit > 0;
+	imported->model->metres_per_unit = unit > 0 ? unit : 1;
+	return read_as(&(struct dialect){"DXF", "dxf", .two_sided = true}, text, input, imported,
+	               error);
 }
 
 static uint32_t stl_claimed_facets(GBytes *bytes)
@@ -210,7 +211,7 @@ static GBytes *stl_text(struct input *input, GBytes *text)
 	return stl_whole_facets(input, file_begins_with(text, "solid") ? text : lowered);
 }
 
-bool stl_read(struct input *input, struct sketch *sketch, struct error *error)
+bool stl_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GBytes) text = input_plain_text(input->bytes);
 	const bool binary = text == input->bytes && g_bytes_get_size(text) >= STL_FACETS;
@@ -218,7 +219,7 @@ bool stl_read(struct input *input, struct sketch *sketch, struct error *error)
 
 	if (g_bytes_get_size(bytes) <= STL_FACETS)
 		return fail(error, ERROR_BAD_FILE, "cannot be read as STL: it has no whole triangle");
-	sketch->model->up = UP_Z;
+	imported->model->up = UP_Z;
 	return read_as(&(struct dialect){"STL", "stl", .two_sided = true, .poor_normals = true}, bytes,
-	               input, sketch, error);
+	               input, imported, error);
 }

@@ -95,7 +95,7 @@ static void read_indices(struct reading *reading)
 	}
 }
 
-static struct rows read_colors(const struct reading *reading, const struct surface *surface)
+static struct rows read_colors(const struct reading *reading, const struct gltf_material *surface)
 {
 	json_object *index = surface->uses_vertex_colors ? attribute_of_set(reading, "COLOR", 0) : NULL;
 	return vertex_rows(reading, index,
@@ -103,19 +103,20 @@ static struct rows read_colors(const struct reading *reading, const struct surfa
 }
 
 static void read_corners(struct reading *reading, struct rows positions,
-                         const struct surface *surface)
+                         const struct gltf_material *surface)
 {
 	json_object *attributes = json_member(reading->json, "attributes");
 	const struct rows normals = vertex_rows(reading, json_member(attributes, "NORMAL"), 3);
 	const struct rows uvs =
 		vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", surface->mapping.set), 2);
 	const struct rows colors = read_colors(reading, surface);
-	const int channels = surface->coating.alpha == ALPHA_OPAQUE ? 3 : 4;
+	const int channels = surface->model_material.alpha == ALPHA_OPAQUE ? 3 : 4;
 
 	reading->out.has_normals = normals.count > 0;
 	array_reserve(&reading->out.corners, reading->vertices.count);
 	array_for_each(vertex, &reading->vertices) {
-		struct corner corner = {.position = rows_vec3(positions, *vertex), .color = surface->color};
+		struct import_vertex corner = {.position = rows_vec3(positions, *vertex),
+		                               .color = surface->color};
 		if (normals.count)
 			corner.normal = rows_vec3(normals, *vertex);
 		if (uvs.count)
@@ -217,34 +218,34 @@ static void read_deformations(struct reading *reading, const struct tree *tree,
 }
 
 static void read_primitive(struct gltf *gltf, const struct tree *tree, const struct tree_node *node,
-                           json_object *json, struct sketch *sketch)
+                           json_object *json, struct import_scene *imported)
 {
 	json_object *attributes = gltf_require(gltf, json, "attributes");
 	const struct rows positions = gltf_rows(gltf, json_member(attributes, "POSITION"), 3);
 	if (!positions.count)
 		return;
 
-	const struct surface *surface = gltf_surface(gltf, json_member(json, "material"));
+	const struct gltf_material *surface = gltf_surface(gltf, json_member(json, "material"));
 	struct reading reading = {.gltf = gltf, .json = json, .vertex_count = positions.count};
 	read_indices(&reading);
 	read_corners(&reading, positions, surface);
 	read_deformations(&reading, tree, node);
 	g_free(reading.vertices.items);
 
-	struct coating coating = surface->coating;
-	coating.unlit |= reading.out.mode != PRIMITIVE_TRIANGLES && !reading.out.has_normals;
-	reading.out.coating = sketch_add_coating(sketch, &coating);
+	struct model_material model_material = surface->model_material;
+	model_material.unlit |= reading.out.mode != PRIMITIVE_TRIANGLES && !reading.out.has_normals;
+	reading.out.model_material = import_scene_add_material(imported, &model_material);
 	reading.out.joint = node->joint;
 	reading.out.gloss = surface->gloss;
-	array_append(&sketch->primitives, reading.out);
+	array_append(&imported->primitives, reading.out);
 }
 
-void geometry_read(struct gltf *gltf, const struct tree *tree, struct sketch *sketch)
+void geometry_read(struct gltf *gltf, const struct tree *tree, struct import_scene *imported)
 {
 	array_for_each(node, &tree->nodes) {
 		json_object *primitives = node->mesh ? gltf_require(gltf, node->mesh, "primitives") : NULL;
 		for (int i = 0; i < gltf_count(gltf, primitives) && !gltf->failed; i++)
-			read_primitive(gltf, tree, node, gltf_at(primitives, i), sketch);
+			read_primitive(gltf, tree, node, gltf_at(primitives, i), imported);
 		if (node->mesh && gltf_extension(node->json, "EXT_mesh_gpu_instancing"))
 			input_warn(gltf->input, "of EXT_mesh_gpu_instancing's copies, only one is drawn");
 	}

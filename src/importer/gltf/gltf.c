@@ -39,28 +39,28 @@ static void check_extensions(struct gltf *gltf)
 	}
 }
 
-static bool read_document(struct gltf *gltf, struct sketch *sketch)
+static bool read_document(struct gltf *gltf, struct import_scene *imported)
 {
 	struct tree tree = {0};
 
 	check_extensions(gltf);
-	tree_read(&tree, gltf, sketch);
+	tree_read(&tree, gltf, imported);
 	if (!gltf->failed) {
-		geometry_read(gltf, &tree, sketch);
-		vrm_read(gltf, &tree, sketch);
-		animations_read(gltf, &tree, sketch->model);
+		geometry_read(gltf, &tree, imported);
+		vrm_read(gltf, &tree, imported);
+		animations_read(gltf, &tree, imported->model);
 	}
 	g_free(tree.nodes.items);
 	return !gltf->failed;
 }
 
-bool gltf_read(struct input *input, struct sketch *sketch, struct error *error)
+bool gltf_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	struct gltf gltf;
-	const bool ok = gltf_init(&gltf, input, error) && read_document(&gltf, sketch);
+	const bool ok = gltf_init(&gltf, input, error) && read_document(&gltf, imported);
 
 	gltf_finish(&gltf);
-	sketch->model->has_units = true;
-	sketch->model->up = UP_Y;
+	imported->model->has_units = true;
+	imported->model->up = UP_Y;
 	return ok;
 }

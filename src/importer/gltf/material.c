@@ -9,7 +9,7 @@ enum { NEAREST = 9728, LINEAR, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 /* Nothing is refracted, so clear glass keeps this much of itself in order to be seen. */
 #define GLASS_OPACITY 0.25f
 
-vec2s mapping_apply(const struct mapping *mapping, const float *uv)
+vec2s mapping_apply(const struct uv_transform *mapping, const float *uv)
 {
 	const float u = uv[0] * mapping->scale.x, v = uv[1] * mapping->scale.y;
 	return (vec2s){{mapping->offset.x + mapping->cosine * u + mapping->sine * v,
@@ -17,12 +17,12 @@ vec2s mapping_apply(const struct mapping *mapping, const float *uv)
 }
 
 /* An `info` is how a material refers to a texture. */
-static struct mapping read_mapping(struct gltf *gltf, json_object *info)
+static struct uv_transform read_mapping(struct gltf *gltf, json_object *info)
 {
 	json_object *transform = gltf_extension(info, "KHR_texture_transform");
 	const int set = gltf_integer(gltf, json_member(info, "texCoord"), 0);
 	const float angle = gltf_number(gltf, json_member(transform, "rotation"), 0);
-	struct mapping mapping = {
+	struct uv_transform mapping = {
 		.set = gltf_integer(gltf, json_member(transform, "texCoord"), set),
 		.scale = {{1, 1}},
 		.sine = sinf(angle),
@@ -33,7 +33,7 @@ static struct mapping read_mapping(struct gltf *gltf, json_object *info)
 	return mapping;
 }
 
-static bool mappings_equal(struct mapping a, struct mapping b)
+static bool mappings_equal(struct uv_transform a, struct uv_transform b)
 {
 	return a.set == b.set && glms_vec2_eqv(a.offset, b.offset) && glms_vec2_eqv(a.scale, b.scale) &&
 	       a.sine == b.sine && a.cosine == b.cosine;
@@ -61,22 +61,24 @@ static enum wrap read_wrap(struct gltf *gltf, json_object *value)
 	return wrap == MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
 }
 
-static void read_sampler(struct gltf *gltf, json_object *info, struct coating *coating)
+static void read_sampler(struct gltf *gltf, json_object *info,
+                         struct model_material *model_material)
 {
 	json_object *index = json_member(texture_of(gltf, info), "sampler");
 	json_object *sampler = gltf_follow(gltf, index, "samplers");
 	const int from_afar = gltf_integer(gltf, json_member(sampler, "minFilter"), 0);
 
 	if (gltf_integer(gltf, json_member(sampler, "magFilter"), LINEAR) == NEAREST)
-		coating->filter = FILTER_NEAREST;
+		model_material->filter = FILTER_NEAREST;
 	else if (from_afar == NEAREST || from_afar == LINEAR)
-		coating->filter = FILTER_LINEAR;
-	coating->wraps[0] = read_wrap(gltf, json_member(sampler, "wrapS"));
-	coating->wraps[1] = read_wrap(gltf, json_member(sampler, "wrapT"));
+		model_material->filter = FILTER_LINEAR;
+	model_material->wraps[0] = read_wrap(gltf, json_member(sampler, "wrapS"));
+	model_material->wraps[1] = read_wrap(gltf, json_member(sampler, "wrapT"));
 }
 
 /* Returns the info of the colour's texture. */
-static json_object *read_color(struct gltf *gltf, json_object *material, struct surface *surface)
+static json_object *read_color(struct gltf *gltf, json_object *material,
+                               struct gltf_material *surface)
 {
 	json_object *older = gltf_extension(material, "KHR_materials_pbrSpecularGlossiness");
 	json_object *model = older ? older : json_member(material, "pbrMetallicRoughness");
@@ -96,7 +98,8 @@ static json_object *read_color(struct gltf *gltf, json_object *material, struct 
 }
 
 /* The same for emission. */
-static json_object *read_emission(struct gltf *gltf, json_object *material, struct coating *coating)
+static json_object *read_emission(struct gltf *gltf, json_object *material,
+                                  struct model_material *model_material)
 {
 	json_object *extension = gltf_extension(material, "KHR_materials_emissive_strength");
 	const float strength = gltf_number(gltf, json_member(extension, "emissiveStrength"), 1);
@@ -108,28 +111,28 @@ static json_object *read_emission(struct gltf *gltf, json_object *material, stru
 		return NULL;
 
 	/* Without its texture, the whole surface would glow. */
-	coating->emission_texture = read_texture(gltf, info);
-	if (info && !coating->emission_texture)
+	model_material->emission_texture = read_texture(gltf, info);
+	if (info && !model_material->emission_texture)
 		return NULL;
-	coating->emission = glms_vec3_scale(factor, strength);
+	model_material->emission = glms_vec3_scale(factor, strength);
 	return info;
 }
 
-static void read_alpha(struct gltf *gltf, json_object *material, struct surface *surface)
+static void read_alpha(struct gltf *gltf, json_object *material, struct gltf_material *surface)
 {
 	static const char *const modes[] = {
 		[ALPHA_OPAQUE] = "OPAQUE", [ALPHA_MASK] = "MASK", [ALPHA_BLEND] = "BLEND", NULL};
-	struct coating *coating = &surface->coating;
+	struct model_material *model_material = &surface->model_material;
 	json_object *glass = gltf_extension(material, "KHR_materials_transmission");
 	const float transmission = gltf_number(gltf, json_member(glass, "transmissionFactor"), 0);
 
-	coating->alpha = gltf_choice(gltf, json_member(material, "alphaMode"), modes);
-	if (coating->alpha == ALPHA_MASK)
-		coating->cutoff = gltf_number(gltf, json_member(material, "alphaCutoff"), 0.5f);
-	if (coating->alpha == ALPHA_OPAQUE)
+	model_material->alpha = gltf_choice(gltf, json_member(material, "alphaMode"), modes);
+	if (model_material->alpha == ALPHA_MASK)
+		model_material->cutoff = gltf_number(gltf, json_member(material, "alphaCutoff"), 0.5f);
+	if (model_material->alpha == ALPHA_OPAQUE)
 		surface->color.w = 1;
 	if (transmission > 0 && !json_member(glass, "transmissionTexture")) {
-		coating->alpha = ALPHA_BLEND;
+		model_material->alpha = ALPHA_BLEND;
 		surface->color.w *= glm_lerpc(1, GLASS_OPACITY, transmission);
 	}
 }
@@ -143,28 +146,29 @@ static const char *unity_shader(struct gltf *gltf, json_object *index)
 }
 
 /* MToon has its shading painted into its textures, so it is drawn unlit. */
-static void read_surface(struct gltf *gltf, json_object *index, struct surface *surface)
+static void read_surface(struct gltf *gltf, json_object *index, struct gltf_material *surface)
 {
 	json_object *material = gltf_follow(gltf, index, "materials");
-	struct coating *coating = &surface->coating;
+	struct model_material *model_material = &surface->model_material;
 	const char *shader = unity_shader(gltf, index);
 	const bool is_toon =
 		gltf_extension(material, "VRMC_materials_mtoon") || g_str_equal(shader, "VRM/MToon");
 
 	surface->uses_vertex_colors = !is_toon;
-	coating->two_sided = json_flag(material, "doubleSided");
-	coating->unlit = is_toon || gltf_extension(material, "KHR_materials_unlit") ||
-	                 g_str_has_prefix(shader, "VRM/Unlit");
+	model_material->two_sided = json_flag(material, "doubleSided");
+	model_material->unlit = is_toon || gltf_extension(material, "KHR_materials_unlit") ||
+	                        g_str_has_prefix(shader, "VRM/Unlit");
 
 	json_object *color = read_color(gltf, material, surface);
-	json_object *glow = coating->unlit ? NULL : read_emission(gltf, material, coating);
-	coating->texture = read_texture(gltf, color);
+	json_object *glow =
+		model_material->unlit ? NULL : read_emission(gltf, material, model_material);
+	model_material->texture = read_texture(gltf, color);
 	read_alpha(gltf, material, surface);
 
 	/* A corner has one pair of coordinates. */
-	json_object *leading = coating->texture ? color : glow;
+	json_object *leading = model_material->texture ? color : glow;
 	surface->mapping = read_mapping(gltf, leading);
-	read_sampler(gltf, leading, coating);
+	read_sampler(gltf, leading, model_material);
 	if (glow && !mappings_equal(read_mapping(gltf, glow), surface->mapping))
 		input_warn(gltf->input, "the emission of materials[%d] takes its colour's coordinates",
 		           json_object_get_int(index));
@@ -172,20 +176,20 @@ static void read_surface(struct gltf *gltf, json_object *index, struct surface *
 
 static void surface_destroy(void *data)
 {
-	struct surface *surface = data;
-	resource_unref(surface->coating.texture);
-	resource_unref(surface->coating.emission_texture);
+	struct gltf_material *surface = data;
+	resource_unref(surface->model_material.texture);
+	resource_unref(surface->model_material.emission_texture);
 	g_free(surface);
 }
 
-const struct surface *gltf_surface(struct gltf *gltf, json_object *index)
+const struct gltf_material *gltf_surface(struct gltf *gltf, json_object *index)
 {
 	json_object *material = gltf_follow(gltf, index, "materials");
 	GBytes *kept = g_hash_table_lookup(gltf->decoded, material);
 	if (kept)
 		return g_bytes_get_data(kept, NULL);
 
-	struct surface *surface = g_new0(struct surface, 1);
+	struct gltf_material *surface = g_new0(struct gltf_material, 1);
 	read_surface(gltf, index, surface);
 	g_hash_table_insert(
 		gltf->decoded, material,

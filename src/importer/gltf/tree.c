@@ -89,14 +89,14 @@ static json_object *morph_names(json_object *mesh, json_object *primitive)
 	return names ? names : json_member(json_member(primitive, "extras"), "targetNames");
 }
 
-static void add_weights(struct tree_node *node, struct gltf *gltf, struct sketch *sketch)
+static void add_weights(struct tree_node *node, struct gltf *gltf, struct import_scene *imported)
 {
 	json_object *primitives = json_member(node->mesh, "primitives");
 	json_object *names = morph_names(node->mesh, gltf_at(primitives, 0));
 	json_object *own = json_member(node->json, "weights");
 	json_object *weights = own ? own : json_member(node->mesh, "weights");
 
-	node->first_weight = sketch->model->joints.count;
+	node->first_weight = imported->model->joints.count;
 	for (int i = 0; i < gltf_count(gltf, primitives); i++) {
 		const int count = gltf_count(gltf, json_member(gltf_at(primitives, i), "targets"));
 		node->weight_count = MAX(node->weight_count, count);
@@ -104,14 +104,14 @@ static void add_weights(struct tree_node *node, struct gltf *gltf, struct sketch
 	for (int i = 0; i < node->weight_count; i++) {
 		const char *name = gltf_name(gltf_at(names, i));
 		g_autofree char *number = g_strdup_printf("%d", i);
-		sketch_add_morph(sketch, node->joint, name ? name : number,
-		                 gltf_number(gltf, gltf_at(weights, i), 0));
+		import_scene_add_morph(imported, node->joint, name ? name : number,
+		                       gltf_number(gltf, gltf_at(weights, i), 0));
 	}
 }
 
-void tree_read(struct tree *tree, struct gltf *gltf, struct sketch *sketch)
+void tree_read(struct tree *tree, struct gltf *gltf, struct import_scene *imported)
 {
-	struct model *model = sketch->model;
+	struct model *model = imported->model;
 	json_object *nodes = json_member(gltf->root, "nodes");
 	const int count = gltf_count(gltf, nodes);
 	if (!gltf_may_have_joints(gltf, count))
@@ -131,7 +131,7 @@ void tree_read(struct tree *tree, struct gltf *gltf, struct sketch *sketch)
 	add_scene(tree, gltf, model);
 	array_for_each(node, &tree->nodes) {
 		if (gltf_may_have_joints(gltf, model->joints.count))
-			add_weights(node, gltf, sketch);
+			add_weights(node, gltf, imported);
 	}
 	gltf_may_have_joints(gltf, model->joints.count);
 }

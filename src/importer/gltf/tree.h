@@ -18,7 +18,7 @@ struct tree {
 };
 
 /* Adds the joints of the nodes and then those of their morphs. The caller frees `nodes`. */
-void tree_read(struct tree *tree, struct gltf *gltf, struct sketch *sketch);
+void tree_read(struct tree *tree, struct gltf *gltf, struct import_scene *imported);
 
 /* The node with that index if it is in the scene, or NULL. */
 const struct tree_node *tree_follow(const struct tree *tree, struct gltf *gltf, json_object *index);

@@ -5,7 +5,7 @@
 struct avatar {
 	struct gltf *gltf;
 	const struct tree *tree;
-	struct sketch *sketch;
+	struct import_scene *imported;
 	float shares[LIMIT_JOINTS]; /* of each morph's weight, in the expression being read */
 };
 
@@ -20,7 +20,7 @@ static void give_role(const struct avatar *avatar, json_object *bone, const char
 	const struct tree_node *node =
 		tree_follow(avatar->tree, avatar->gltf, unless_negative(json_member(bone, "node")));
 	if (node && role) {
-		struct joint *joint = &avatar->sketch->model->joints.items[node->joint];
+		struct joint *joint = &avatar->imported->model->joints.items[node->joint];
 		g_free(joint->role);
 		joint->role = g_strdup(role);
 	}
@@ -35,7 +35,7 @@ static void bind_morph(struct avatar *avatar, const struct tree_node *node, json
 
 	if (morph >= node->weight_count)
 		input_warn(avatar->gltf->input, "an expression uses morph %d of '%s', which has only %d",
-		           morph, avatar->sketch->model->joints.items[node->joint].name,
+		           morph, avatar->imported->model->joints.items[node->joint].name,
 		           node->weight_count);
 	else if (morph != NO_INDEX)
 		avatar->shares[node->first_weight + morph] += weight / full_weight;
@@ -67,7 +67,7 @@ static void add_summed_target(struct primitive *primitive, const float *shares, 
 /* A morph of its own, from the morphs that have been bound since the last. */
 static void add_expression(struct avatar *avatar, const char *name)
 {
-	struct model *model = avatar->sketch->model;
+	struct model *model = avatar->imported->model;
 	if (!gltf_may_have_joints(avatar->gltf, model->joints.count + 1))
 		return;
 
@@ -79,8 +79,8 @@ static void add_expression(struct avatar *avatar, const char *name)
 			morph->role = g_strdup(morph->name);
 		}
 	}
-	const int joint = sketch_add_morph(avatar->sketch, 0, name, 0);
-	array_for_each(primitive, &avatar->sketch->primitives)
+	const int joint = import_scene_add_morph(avatar->imported, 0, name, 0);
+	array_for_each(primitive, &avatar->imported->primitives)
 		add_summed_target(primitive, avatar->shares, joint);
 	memset(avatar->shares, 0, sizeof(avatar->shares));
 }
@@ -159,9 +159,9 @@ static void read_vrm1_expressions(struct avatar *avatar, json_object *expression
 	}
 }
 
-void vrm_read(struct gltf *gltf, const struct tree *tree, struct sketch *sketch)
+void vrm_read(struct gltf *gltf, const struct tree *tree, struct import_scene *imported)
 {
-	struct avatar avatar = {.gltf = gltf, .tree = tree, .sketch = sketch};
+	struct avatar avatar = {.gltf = gltf, .tree = tree, .imported = imported};
 	json_object *vrm1 = gltf_extension(gltf->root, "VRMC_vrm");
 	json_object *expressions = json_member(vrm1, "expressions");
 

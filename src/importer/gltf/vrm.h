@@ -4,4 +4,4 @@
 #include "importer/gltf/tree.h"
 
 /* Call it once the sketch has its primitives. It adds joints. */
-void vrm_read(struct gltf *gltf, const struct tree *tree, struct sketch *sketch);
+void vrm_read(struct gltf *gltf, const struct tree *tree, struct import_scene *imported);

@@ -3,12 +3,12 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
-#include "scene/strokes.h"
+#include "geometry/strokes.h"
 
 /* The skin's last joint is the rigid one. */
-static void settle_weights(struct corner *corner, int rigid)
+static void settle_weights(struct import_vertex *corner, int rigid)
 {
-	const struct corner given = *corner;
+	const struct import_vertex given = *corner;
 	int count = 0;
 	double sum = 0;
 
@@ -46,7 +46,7 @@ static void *gather(void *old, size_t size, const int *sources, int count)
 static void copy_corners(struct primitive *primitive, const int *sources, int count)
 {
 	primitive->corners.items =
-		gather(primitive->corners.items, sizeof(struct corner), sources, count);
+		gather(primitive->corners.items, sizeof(struct import_vertex), sources, count);
 	primitive->corners.count = primitive->corners.capacity = count;
 	array_for_each(target, &primitive->targets) {
 		target->positions = gather(target->positions, sizeof(vec3s), sources, count);
@@ -106,7 +106,7 @@ static void shape_stroke(struct primitive *primitive, int first, const struct me
 {
 	for (int i = 0; i < 4; i++) {
 		const int other_end = first + (i + 2) % 4;
-		struct corner *corner = &primitive->corners.items[first + i];
+		struct import_vertex *corner = &primitive->corners.items[first + i];
 
 		corner->normal = primitive->corners.items[other_end].position;
 		corner->uv = quad->vertices.items[i].uv;
@@ -145,7 +145,7 @@ static void weld(struct primitive *primitive)
 
 	meshopt_generateShadowIndexBuffer(indices, indices, primitive->indices.count,
 	                                  primitive->corners.items, primitive->corners.count,
-	                                  sizeof(struct corner), sizeof(struct corner));
+	                                  sizeof(struct import_vertex), sizeof(struct import_vertex));
 }
 
 /* A skin too large for one palette is cut less often when each bone's triangles lie together. */

@@ -1,11 +1,11 @@
-/* Readies one primitive, which sketch_tidy has passed, to be cut into meshes. */
+/* Readies one primitive, which import_scene_normalize has passed, to be cut into meshes. */
 #pragma once
 
-#include "importer/sketch.h"
+#include "importer/import_scene.h"
 
 /*
  * Whatever its mode, it is then made of triangles with normals, in the
- * order that suits a GPU unless `keep_order`. Points and lines become strokes (scene/strokes.h).
+ * order that suits a GPU unless `keep_order`. Points and lines become strokes (geometry/strokes.h).
  * A corner's weights fall from first to last and sum to one, and the joint that it follows without
  * weights has joined its skin.
  */

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "asset/soundness.h"
 #include "base/text.h"
 #include "importer/normals.h"
-#include "importer/ply/layout.h"
+#include "importer/ply/header.h"
 #include "importer/polygon.h"
+#include "load/validate.h"
 #include "math/color.h"
 
 struct parser {
@@ -123,10 +123,10 @@ static void add_vertex(struct parser *parser, const struct ply_element *element)
 
 	parser->primitive->has_normals |= glms_vec3_norm2(normal) > 0;
 	array_append(&parser->primitive->corners,
-	             (struct corner){three_values(parser, PLY_X),
-	                             normal,
-	                             {{parser->values[PLY_U], parser->values[PLY_V]}},
-	                             color_of_row(parser, element)});
+	             (struct import_vertex){three_values(parser, PLY_X),
+	                                    normal,
+	                                    {{parser->values[PLY_U], parser->values[PLY_V]}},
+	                                    color_of_row(parser, element)});
 	parser->vertex_count++;
 }
 
@@ -137,7 +137,7 @@ static void add_face(struct parser *parser, const struct ply_element *element)
 	const bool has_uvs = parser->ring_uvs.count == 2 * parser->ring.count;
 
 	for (int i = 0; (has_uvs || element->has[PLY_RED]) && i < parser->ring.count; i++) {
-		struct corner corner = primitive->corners.items[parser->ring.items[i]];
+		struct import_vertex corner = primitive->corners.items[parser->ring.items[i]];
 		if (has_uvs)
 			memcpy(&corner.uv, &parser->ring_uvs.items[2 * (size_t)i], sizeof(corner.uv));
 		if (element->has[PLY_RED])
@@ -202,18 +202,19 @@ static enum primitive_mode mode_of(const struct ply_layout *layout)
 	return mode;
 }
 
-static bool read_body(struct parser *parser, struct input *input, struct sketch *sketch,
+static bool read_body(struct parser *parser, struct input *input, struct import_scene *imported,
                       struct error *error)
 {
 	const char *name = parser->layout.texture;
-	const struct coating coating = {name ? input_texture(input, name) : NULL, .two_sided = true};
+	const struct model_material model_material = {name ? input_texture(input, name) : NULL,
+	                                              .two_sided = true};
 
-	model_add_joint(sketch->model, NULL, NO_PARENT, GLMS_VEC3_ZERO);
-	array_append(&sketch->model->coatings, coating);
-	array_append(&sketch->primitives,
+	model_add_joint(imported->model, NULL, NO_PARENT, GLMS_VEC3_ZERO);
+	array_append(&imported->model->materials, model_material);
+	array_append(&imported->primitives,
 	             (struct primitive){mode_of(&parser->layout), .gloss = UNPAINTED_GLOSS});
-	struct primitive *primitive = parser->primitive = sketch->primitives.items;
-	parser->is_textured = coating.texture;
+	struct primitive *primitive = parser->primitive = imported->primitives.items;
+	parser->is_textured = model_material.texture;
 	if (!read_rows(parser, input, error))
 		return false;
 
@@ -226,7 +227,7 @@ static bool read_body(struct parser *parser, struct input *input, struct sketch 
 	return true;
 }
 
-bool ply_read(struct input *input, struct sketch *sketch, struct error *error)
+bool ply_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autofree char *opening = text_opening(input->bytes);
 	g_autoptr(GBytes) bytes = strcasestr(opening, "format binary") ? g_bytes_ref(input->bytes)
@@ -237,7 +238,7 @@ bool ply_read(struct input *input, struct sketch *sketch, struct error *error)
 
 	bool read = ply_layout_read(&parser.layout, bytes, error);
 	parser.at = data->str + parser.layout.size;
-	read = read && read_body(&parser, input, sketch, error);
+	read = read && read_body(&parser, input, imported, error);
 
 	ply_layout_finish(&parser.layout);
 	g_free(parser.ring.items);

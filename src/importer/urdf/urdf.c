@@ -235,29 +235,30 @@ static bool read_joints(const struct robot *robot, struct error *error)
 /* A robot that has no visuals shows its collision shapes. Flawed visuals refuse it only if nothing
  * is left to show, and not while its files are being gathered for a daemon that may have the rest.
  */
-static bool read_links(const struct robot *robot, struct wardrobe *wardrobe, struct error *error)
+static bool read_links(const struct robot *robot, struct visual_loader *visuals,
+                       struct error *error)
 {
-	const struct sketch *sketch = wardrobe->sketch;
+	const struct import_scene *imported = visuals->imported;
 
 	array_for_each(member, &robot->members) {
-		if (is_link(member) && !wardrobe_dress(wardrobe, member->element, member->joint, error))
+		if (is_link(member) && !visuals_add(visuals, member->element, member->joint, error))
 			return false;
 	}
-	if (sketch->primitives.count)
+	if (imported->primitives.count)
 		return true;
 
 	array_for_each(member, &robot->members) {
 		if (is_link(member))
-			wardrobe_add_collisions(wardrobe, member->element, member->joint);
+			visuals_add_collisions(visuals, member->element, member->joint);
 	}
-	if (sketch->primitives.count || wardrobe->first_loss.code == ERROR_NONE ||
+	if (imported->primitives.count || visuals->first_loss.code == ERROR_NONE ||
 	    input_only_gathers(robot->input))
 		return true;
-	*error = wardrobe->first_loss;
+	*error = visuals->first_loss;
 	return false;
 }
 
-bool urdf_read(struct input *input, struct sketch *sketch, struct error *error)
+bool urdf_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GPtrArray) elements = elements_parse(input, error);
 	if (!elements)
@@ -269,15 +270,16 @@ bool urdf_read(struct input *input, struct sketch *sketch, struct error *error)
 
 	g_autoptr(GHashTable) links = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) joints = g_hash_table_new(g_str_hash, g_str_equal);
-	struct robot robot = {.input = input, .model = sketch->model, .links = links, .joints = joints};
-	struct wardrobe wardrobe;
-	wardrobe_init(&wardrobe, input, sketch, root);
+	struct robot robot = {
+		.input = input, .model = imported->model, .links = links, .joints = joints};
+	struct visual_loader visuals;
+	visuals_init(&visuals, input, imported, root);
 
 	const bool ok = list_members(&robot, root, error) && build_tree(&robot, error) &&
-	                read_joints(&robot, error) && read_links(&robot, &wardrobe, error);
-	wardrobe_finish(&wardrobe);
+	                read_joints(&robot, error) && read_links(&robot, &visuals, error);
+	visuals_finish(&visuals);
 	g_free(robot.members.items);
-	sketch->model->has_units = sketch->model->is_robot = true;
-	sketch->model->up = UP_Z;
+	imported->model->has_units = imported->model->is_robot = true;
+	imported->model->up = UP_Z;
 	return ok;
 }

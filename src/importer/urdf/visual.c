@@ -1,7 +1,7 @@
 #include "importer/urdf/visual.h"
 
-#include "asset/stock.h"
 #include "base/file.h"
+#include "load/builtins.h"
 #include "math/color.h"
 
 #define PLAIN_COLOR ((vec4s){{0.6f, 0.6f, 0.6f, 1}})
@@ -12,35 +12,36 @@ static bool is_definition(const struct element *material)
 	return element_child(material, "color") || element_child(material, "texture");
 }
 
-static void define_material(struct wardrobe *wardrobe, const struct element *material)
+static void define_material(struct visual_loader *visuals, const struct element *material)
 {
 	const char *name = element_text(material, "name");
-	if (name && is_definition(material) && !g_hash_table_contains(wardrobe->materials, name))
-		g_hash_table_insert(wardrobe->materials, (void *)name, (void *)material);
+	if (name && is_definition(material) && !g_hash_table_contains(visuals->materials, name))
+		g_hash_table_insert(visuals->materials, (void *)name, (void *)material);
 }
 
 /* A material that one link defines serves the others too, unless the robot has one of that name. */
-void wardrobe_init(struct wardrobe *wardrobe, struct input *input, struct sketch *sketch,
-                   const struct element *robot)
+void visuals_init(struct visual_loader *visuals, struct input *input, struct import_scene *imported,
+                  const struct element *robot)
 {
-	*wardrobe = (struct wardrobe){input, sketch, g_hash_table_new(g_str_hash, g_str_equal)};
+	*visuals = (struct visual_loader){input, imported, g_hash_table_new(g_str_hash, g_str_equal)};
 
 	array_for_each(child, &robot->children) {
 		if (element_is(*child, "material"))
-			define_material(wardrobe, *child);
+			define_material(visuals, *child);
 	}
 	array_for_each(link, &robot->children) {
 		array_for_each(visual, &(*link)->children)
-			define_material(wardrobe, element_child(*visual, "material"));
+			define_material(visuals, element_child(*visual, "material"));
 	}
 }
 
-void wardrobe_finish(struct wardrobe *wardrobe)
+void visuals_finish(struct visual_loader *visuals)
 {
-	g_hash_table_destroy(wardrobe->materials);
+	g_hash_table_destroy(visuals->materials);
 }
 
-static const struct element *find_material(struct wardrobe *wardrobe, const struct element *visual)
+static const struct element *find_material(struct visual_loader *visuals,
+                                           const struct element *visual)
 {
 	const struct element *material = element_child(visual, "material");
 	const char *name = element_text(material, "name");
@@ -49,9 +50,9 @@ static const struct element *find_material(struct wardrobe *wardrobe, const stru
 	if (!name || !*name)
 		return NULL;
 
-	material = g_hash_table_lookup(wardrobe->materials, name);
+	material = g_hash_table_lookup(visuals->materials, name);
 	if (!material)
-		input_warn(wardrobe->input, "the material '%.80s' is not defined", name);
+		input_warn(visuals->input, "the material '%.80s' is not defined", name);
 	return material;
 }
 
@@ -75,28 +76,28 @@ static void place_primitive(struct primitive *primitive, mat4s matrix)
 }
 
 /* Shapes often touch at a tangent, as a dome does its cylinder, where the least error frays. */
-static void add_shape(struct sketch *sketch, enum shape shape, vec3s size, mat4s frame)
+static void add_shape(struct import_scene *imported, enum shape shape, vec3s size, mat4s frame)
 {
-	struct stock stock = {0};
+	struct builtins builtins = {0};
 	struct drawable drawable = {0};
 	struct primitive primitive = {
 		.mode = PRIMITIVE_TRIANGLES,
-		.coating = sketch_add_coating(sketch, &(struct coating){0}),
+		.model_material = import_scene_add_material(imported, &(struct model_material){0}),
 		.gloss = PLAIN_GLOSS,
 		.has_normals = true,
 		.is_exact = true,
 	};
-	stock_shape(&stock, &(struct geometry){.shape = shape, .size = size}, &drawable);
+	builtins_shape(&builtins, &(struct geometry){.shape = shape, .size = size}, &drawable);
 
 	array_for_each(vertex, &drawable.mesh->vertices)
-		array_append(&primitive.corners,
-		             (struct corner){vertex->position, vertex->normal, vertex->uv, PLAIN_COLOR});
+		array_append(&primitive.corners, (struct import_vertex){vertex->position, vertex->normal,
+		                                                        vertex->uv, PLAIN_COLOR});
 	array_for_each(index, &drawable.mesh->indices)
 		array_append(&primitive.indices, *index);
 	place_primitive(&primitive, glms_scale(frame, drawable.size));
-	array_append(&sketch->primitives, primitive);
+	array_append(&imported->primitives, primitive);
 	resource_unref(drawable.mesh);
-	stock_finish(&stock);
+	builtins_finish(&builtins);
 }
 
 static bool read_lengths(const struct element *shape, const char *attribute, float *lengths,
@@ -111,20 +112,20 @@ static bool read_lengths(const struct element *shape, const char *attribute, flo
 	return true;
 }
 
-static bool read_box(struct sketch *sketch, const struct element *box, mat4s frame,
+static bool read_box(struct import_scene *imported, const struct element *box, mat4s frame,
                      struct error *error)
 {
 	vec3s size;
 	if (!read_lengths(box, "size", size.raw, 3, error))
 		return false;
 	if (glms_vec3_max(size) > 0)
-		add_shape(sketch, SHAPE_BOX, size, frame);
+		add_shape(imported, SHAPE_BOX, size, frame);
 	return true;
 }
 
 /* URDF's lie along Z, and a capsule's length leaves out its ends. */
-static bool read_round_shape(struct sketch *sketch, const struct element *element, enum shape shape,
-                             mat4s frame, struct error *error)
+static bool read_round_shape(struct import_scene *imported, const struct element *element,
+                             enum shape shape, mat4s frame, struct error *error)
 {
 	float radius = 0, length = 0;
 	if (!read_lengths(element, "radius", &radius, 1, error) ||
@@ -133,13 +134,13 @@ static bool read_round_shape(struct sketch *sketch, const struct element *elemen
 
 	const float height = shape == SHAPE_CYLINDER ? length : length + 2 * radius;
 	if (radius > 0)
-		add_shape(sketch, shape, VEC3(2 * radius, height, 2 * radius),
+		add_shape(imported, shape, VEC3(2 * radius, height, 2 * radius),
 		          glms_rotate_x(frame, GLM_PI_2f));
 	return true;
 }
 
 /* Takes a part's geometry as it stands at rest, without its skins and morphs. */
-static void absorb_part(struct sketch *sketch, struct sketch *part, mat4s frame)
+static void absorb_part(struct import_scene *imported, struct import_scene *part, mat4s frame)
 {
 	const struct model *model = part->model;
 	g_autofree mat4s *worlds = g_new(mat4s, model->joints.count);
@@ -148,17 +149,19 @@ static void absorb_part(struct sketch *sketch, struct sketch *part, mat4s frame)
 	array_for_each(from, &part->primitives) {
 		struct primitive primitive = {
 			.mode = from->mode,
-			.coating = sketch_add_coating(sketch, &model->coatings.items[from->coating]),
+			.model_material =
+				import_scene_add_material(imported, &model->materials.items[from->model_material]),
 			.gloss = from->gloss,
 			.has_normals = from->has_normals,
 		};
 		array_for_each(corner, &from->corners)
-			array_append(&primitive.corners, (struct corner){corner->position, corner->normal,
-			                                                 corner->uv, corner->color});
+			array_append(&primitive.corners,
+			             (struct import_vertex){corner->position, corner->normal, corner->uv,
+			                                    corner->color});
 		array_for_each(index, &from->indices)
 			array_append(&primitive.indices, *index);
 		place_primitive(&primitive, affine_mul(&frame, &worlds[from->joint]));
-		array_append(&sketch->primitives, primitive);
+		array_append(&imported->primitives, primitive);
 	}
 }
 
@@ -168,24 +171,24 @@ static bool is_gltf(const char *name)
 }
 
 /* As RViz does, it turns glTF's Y to Z, and takes COLLADA's units but not its up axis. */
-static bool read_mesh(struct wardrobe *wardrobe, const struct element *mesh, mat4s frame,
+static bool read_mesh(struct visual_loader *visuals, const struct element *mesh, mat4s frame,
                       struct error *error)
 {
 	const char *name = element_require(mesh, "filename", error);
 	vec3s scale = GLMS_VEC3_ONE;
-	struct sketch part;
+	struct import_scene part;
 	if (!name || !element_numbers(mesh, "scale", scale.raw, 3, error))
 		return false;
-	if (!input_read_part(wardrobe->input, name, &part, error))
+	if (!input_read_part(visuals->input, name, &part, error))
 		return element_blame(mesh, error);
 
 	frame = glms_scale(frame, glms_vec3_scale(scale, part.model->metres_per_unit));
-	absorb_part(wardrobe->sketch, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);
-	sketch_finish(&part);
+	absorb_part(visuals->imported, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);
+	import_scene_finish(&part);
 	return true;
 }
 
-static bool read_geometry(struct wardrobe *wardrobe, const struct element *visual,
+static bool read_geometry(struct visual_loader *visuals, const struct element *visual,
                           struct error *error)
 {
 	const struct element *geometry = element_child(visual, "geometry");
@@ -199,27 +202,27 @@ static bool read_geometry(struct wardrobe *wardrobe, const struct element *visua
 	const struct element *shape = geometry->children.items[0];
 	const mat4s frame = transform_matrix(&origin);
 	if (element_is(shape, "mesh"))
-		return read_mesh(wardrobe, shape, frame, error);
+		return read_mesh(visuals, shape, frame, error);
 	if (element_is(shape, "box"))
-		return read_box(wardrobe->sketch, shape, frame, error);
+		return read_box(visuals->imported, shape, frame, error);
 	if (element_is(shape, "sphere"))
-		return read_round_shape(wardrobe->sketch, shape, SHAPE_SPHERE, frame, error);
+		return read_round_shape(visuals->imported, shape, SHAPE_SPHERE, frame, error);
 	if (element_is(shape, "cylinder"))
-		return read_round_shape(wardrobe->sketch, shape, SHAPE_CYLINDER, frame, error);
+		return read_round_shape(visuals->imported, shape, SHAPE_CYLINDER, frame, error);
 	if (element_is(shape, "capsule"))
-		return read_round_shape(wardrobe->sketch, shape, SHAPE_CAPSULE, frame, error);
+		return read_round_shape(visuals->imported, shape, SHAPE_CAPSULE, frame, error);
 	return element_fail(shape, error, "<%.60s> is not a box, sphere, cylinder, capsule or mesh",
 	                    shape->tag);
 }
 
 /* Whether the primitives from `first` on have no texture and all one colour. */
-static bool is_plain(const struct sketch *sketch, int first)
+static bool is_plain(const struct import_scene *imported, int first)
 {
 	const vec4s *color = NULL;
 
-	for (int i = first; i < sketch->primitives.count; i++) {
-		const struct primitive *primitive = &sketch->primitives.items[i];
-		if (sketch->model->coatings.items[primitive->coating].texture)
+	for (int i = first; i < imported->primitives.count; i++) {
+		const struct primitive *primitive = &imported->primitives.items[i];
+		if (imported->model->materials.items[primitive->model_material].texture)
 			return false;
 		array_for_each(corner, &primitive->corners) {
 			if (color && !glms_vec4_eqv(*color, corner->color))
@@ -230,30 +233,30 @@ static bool is_plain(const struct sketch *sketch, int first)
 	return true;
 }
 
-static void paint(struct wardrobe *wardrobe, const struct element *material, int first)
+static void paint(struct visual_loader *visuals, const struct element *material, int first)
 {
-	struct sketch *sketch = wardrobe->sketch;
+	struct import_scene *imported = visuals->imported;
 	const char *image = element_text(element_child(material, "texture"), "filename");
 	vec4s rgba = GLMS_VEC4_ONE;
 	struct error error;
 	if (!element_numbers(element_child(material, "color"), "rgba", rgba.raw, 4, &error)) {
-		input_warn(wardrobe->input, "a material is left out: %s", error.message);
+		input_warn(visuals->input, "a material is left out: %s", error.message);
 		return;
 	}
 
 	rgba = glms_vec4_clamp(rgba, 0, 1);
 	const vec4s color = glms_vec4(color_to_linear(glms_vec3(rgba)), rgba.w);
-	struct texture *texture = image && *image ? input_texture(wardrobe->input, image) : NULL;
+	struct texture *texture = image && *image ? input_texture(visuals->input, image) : NULL;
 
-	for (int i = first; i < sketch->primitives.count; i++) {
-		struct primitive *primitive = &sketch->primitives.items[i];
-		const struct coating coating = {
+	for (int i = first; i < imported->primitives.count; i++) {
+		struct primitive *primitive = &imported->primitives.items[i];
+		const struct model_material model_material = {
 			.texture = texture,
 			.wraps = {WRAP_REPEAT, WRAP_REPEAT},
 			.alpha = rgba.w < 1 ? ALPHA_BLEND : ALPHA_OPAQUE,
-			.two_sided = sketch->model->coatings.items[primitive->coating].two_sided,
+			.two_sided = imported->model->materials.items[primitive->model_material].two_sided,
 		};
-		primitive->coating = sketch_add_coating(sketch, &coating);
+		primitive->model_material = import_scene_add_material(imported, &model_material);
 		array_for_each(corner, &primitive->corners)
 			corner->color = color;
 	}
@@ -261,43 +264,43 @@ static void paint(struct wardrobe *wardrobe, const struct element *material, int
 }
 
 /* Exporters give every link a material, which must not paint over a mesh's own. */
-static bool read_visual(struct wardrobe *wardrobe, const struct element *visual, int joint,
+static bool read_visual(struct visual_loader *visuals, const struct element *visual, int joint,
                         struct error *error)
 {
-	struct sketch *sketch = wardrobe->sketch;
-	const int first = sketch->primitives.count;
-	if (!read_geometry(wardrobe, visual, error))
+	struct import_scene *imported = visuals->imported;
+	const int first = imported->primitives.count;
+	if (!read_geometry(visuals, visual, error))
 		return false;
 
-	for (int i = first; i < sketch->primitives.count; i++)
-		sketch->primitives.items[i].joint = joint;
-	const struct element *material = find_material(wardrobe, visual);
-	if (material && is_plain(sketch, first))
-		paint(wardrobe, material, first);
+	for (int i = first; i < imported->primitives.count; i++)
+		imported->primitives.items[i].joint = joint;
+	const struct element *material = find_material(visuals, visual);
+	if (material && is_plain(imported, first))
+		paint(visuals, material, first);
 	return true;
 }
 
 /* A flawed visual costs the robot only that part. A limit refuses all of it. */
-bool wardrobe_dress(struct wardrobe *wardrobe, const struct element *link, int joint,
-                    struct error *error)
+bool visuals_add(struct visual_loader *visuals, const struct element *link, int joint,
+                 struct error *error)
 {
 	array_for_each(child, &link->children) {
-		if (!element_is(*child, "visual") || read_visual(wardrobe, *child, joint, error))
+		if (!element_is(*child, "visual") || read_visual(visuals, *child, joint, error))
 			continue;
 		if (error->code == ERROR_LIMIT)
 			return false;
-		if (wardrobe->first_loss.code == ERROR_NONE)
-			wardrobe->first_loss = *error;
-		input_warn(wardrobe->input, "a visual is left out: %s", error->message);
+		if (visuals->first_loss.code == ERROR_NONE)
+			visuals->first_loss = *error;
+		input_warn(visuals->input, "a visual is left out: %s", error->message);
 	}
 	return true;
 }
 
-void wardrobe_add_collisions(struct wardrobe *wardrobe, const struct element *link, int joint)
+void visuals_add_collisions(struct visual_loader *visuals, const struct element *link, int joint)
 {
 	struct error error;
 	array_for_each(child, &link->children) {
-		if (element_is(*child, "collision") && !read_visual(wardrobe, *child, joint, &error))
-			input_warn(wardrobe->input, "a collision shape is left out: %s", error.message);
+		if (element_is(*child, "collision") && !read_visual(visuals, *child, joint, &error))
+			input_warn(visuals->input, "a collision shape is left out: %s", error.message);
 	}
 }

@@ -27,15 +27,16 @@ static float lowest_support(const struct model *model, const mat4s *worlds)
 
 /* Returns how far the supports are then under the floor, in the model's units. The feet are
  * levelled as if the body were `raised` by so many of those. */
-static float perform(const struct body *body, const struct legs *legs, struct gesture gesture,
-                     float raised, struct gesture_space *space, struct transform *pose)
+static float perform(const struct body *body, const struct legs *legs,
+                     struct humanoid_pose humanoid_pose, float raised,
+                     struct humanoid_pose_space *space, struct transform *pose)
 {
-	const float clearance = gesture.clearance;
+	const float clearance = humanoid_pose.clearance;
 
-	gesture.clearance += raised / body->model->humanoid.leg_length;
-	tread_level_feet(legs, &gesture);
-	gesture.clearance = clearance;
-	body_perform(body, &gesture, space, pose);
+	humanoid_pose.clearance += raised / body->model->humanoid.leg_length;
+	foot_lock_level_feet(legs, &humanoid_pose);
+	humanoid_pose.clearance = clearance;
+	body_perform(body, &humanoid_pose, space, pose);
 
 	/* The space holds the joints as they were before the root was moved into place. */
 	const mat4s *worlds = space->worlds.items;
@@ -44,13 +45,13 @@ static float perform(const struct body *body, const struct legs *legs, struct ge
 }
 
 void support_perform(const struct body *body, const struct legs *legs,
-                     const struct gesture *gesture, struct gesture_space *space,
+                     const struct humanoid_pose *humanoid_pose, struct humanoid_pose_space *space,
                      struct transform *pose)
 {
-	float depth = perform(body, legs, *gesture, 0, space, pose);
+	float depth = perform(body, legs, *humanoid_pose, 0, space, pose);
 
 	/* Feet that have left the floor need not lie flat. */
 	if (depth > 0)
-		depth = perform(body, legs, *gesture, depth, space, pose);
+		depth = perform(body, legs, *humanoid_pose, depth, space, pose);
 	pose->position.y += depth * body->scale;
 }

@@ -15,15 +15,15 @@
 #define ARM_RECOIL 4.5f
 #define LEG_METRES 0.85f
 
-int tracker_choose(const struct tracker *tracker, const struct sighting *people, int count)
+int tracker_choose(const struct tracker *tracker, const struct keypoints *people, int count)
 {
 	int chosen = 0;
 	float best = 0;
 
 	for (int i = 0; i < count; i++) {
-		const float size = sighting_spread(&people[i]);
+		const float size = keypoints_spread(&people[i]);
 		const float away =
-			tracker ? glms_vec3_distance(sighting_centre(&people[i]), tracker->centre) / size : 0;
+			tracker ? glms_vec3_distance(keypoints_centre(&people[i]), tracker->centre) / size : 0;
 		const float merit =
 			size * (float)__builtin_popcount(people[i].seen) / (1 + 4 * away * away);
 		if (merit > best) {
@@ -35,28 +35,28 @@ int tracker_choose(const struct tracker *tracker, const struct sighting *people,
 }
 
 /* `since` is the time from a strand's last sample. */
-static float trust_after(const struct strand *strand, float since)
+static float trust_after(const struct bone_filter *bone_filter, float since)
 {
-	const float gained = fminf(strand->trust + fminf(since, LONGEST_GAP) / TAKING_UP, 1);
-	return strand->trust > 0 ? fmaxf(gained - fmaxf(since - HOLDING, 0) / RELAXING, 0) : 0;
+	const float gained = fminf(bone_filter->trust + fminf(since, LONGEST_GAP) / TAKING_UP, 1);
+	return bone_filter->trust > 0 ? fmaxf(gained - fmaxf(since - HOLDING, 0) / RELAXING, 0) : 0;
 }
 
 /* A feed that stops altogether holds its pose. Only what is missing from a frame relaxes. */
-static float strand_trust(const struct strand *strand, float elapsed)
+static float bone_filter_trust(const struct bone_filter *bone_filter, float elapsed)
 {
-	return trust_after(strand,
-	                   strand->unseen > 0 ? strand->unseen + elapsed : fminf(elapsed, HOLDING));
+	return trust_after(bone_filter, bone_filter->unseen > 0 ? bone_filter->unseen + elapsed
+	                                                        : fminf(elapsed, HOLDING));
 }
 
-static vec3s strand_output(const struct strand *strand, float elapsed)
+static vec3s bone_filter_output(const struct bone_filter *bone_filter, float elapsed)
 {
-	return smoother_output(&strand->smoother, strand->unseen + elapsed);
+	return kalman_output(&bone_filter->kalman, bone_filter->unseen + elapsed);
 }
 
 /* Within bounds, and a number, whatever a damaged snapshot has left in the smoother. */
 static vec3s travel_after(const struct tracker *tracker, float elapsed)
 {
-	return glms_vec3_clamp(strand_output(&tracker->travel, elapsed), -FARTHEST_TRAVEL,
+	return glms_vec3_clamp(bone_filter_output(&tracker->travel, elapsed), -FARTHEST_TRAVEL,
 	                       FARTHEST_TRAVEL);
 }
 
@@ -65,110 +65,116 @@ struct update {
 	bool exact;
 };
 
-static void strand_take(struct strand *strand, struct sample sample, const struct update *update)
+static void bone_filter_update(struct bone_filter *bone_filter, struct sample sample,
+                               const struct update *update)
 {
-	const float elapsed = update->timing.elapsed, trust = strand_trust(strand, elapsed);
-	const vec3s shown = strand_output(strand, elapsed);
-	const struct sample_timing timing = {update->timing.interval + strand->unseen,
-	                                     elapsed + strand->unseen, update->timing.age};
+	const float elapsed = update->timing.elapsed, trust = bone_filter_trust(bone_filter, elapsed);
+	const vec3s shown = bone_filter_output(bone_filter, elapsed);
+	const struct sample_timing timing = {update->timing.interval + bone_filter->unseen,
+	                                     elapsed + bone_filter->unseen, update->timing.age};
 
 	if (update->exact || trust == 0 || !isfinite(glms_vec3_norm2(shown)))
-		smoother_restart(&strand->smoother, sample.value, sample.value);
+		kalman_restart(&bone_filter->kalman, sample.value, sample.value);
 	else if (timing.elapsed > LONGEST_GAP)
-		smoother_restart(&strand->smoother, sample.value, shown);
+		kalman_restart(&bone_filter->kalman, sample.value, shown);
 	else
-		smoother_update(&strand->smoother, &sample, timing);
-	strand->trust = update->exact ? 1 : fmaxf(trust, FLT_EPSILON);
-	strand->unseen = 0;
+		kalman_update(&bone_filter->kalman, &sample, timing);
+	bone_filter->trust = update->exact ? 1 : fmaxf(trust, FLT_EPSILON);
+	bone_filter->unseen = 0;
 }
 
-static void strand_miss(struct strand *strand, float elapsed)
+static void bone_filter_miss(struct bone_filter *bone_filter, float elapsed)
 {
 	/* After a pause in the feed, it relaxes from now and not from then. */
-	const float waited = strand->unseen > 0 ? elapsed : fminf(elapsed, HOLDING);
-	strand->unseen = fminf(strand->unseen + fmaxf(waited, FLT_EPSILON), HOLDING + RELAXING);
+	const float waited = bone_filter->unseen > 0 ? elapsed : fminf(elapsed, HOLDING);
+	bone_filter->unseen =
+		fminf(bone_filter->unseen + fmaxf(waited, FLT_EPSILON), HOLDING + RELAXING);
 }
 
 /* World points come in metres, or else in a unit that their lengths give away. */
-static void bring_to_metres(struct spans *spans)
+static void bring_to_metres(struct bone_vectors *bone_vectors)
 {
 	float found = 0, usual = 0;
-	for (int span = 0; span < SPAN_COUNT; span++) {
-		if (spans_have(spans, span) && span_is_long(span)) {
-			found += glms_vec3_norm(spans->vectors[span]);
-			usual += span_usual_length(span);
+	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++) {
+		if (bone_vectors_have(bone_vectors, bone_vector) && bone_vector_is_long(bone_vector)) {
+			found += glms_vec3_norm(bone_vectors->vectors[bone_vector]);
+			usual += bone_vector_usual_length(bone_vector);
 		}
 	}
 	if (found > 2.5f * usual || found < 0.4f * usual)
-		spans_scale(spans, glms_vec3_broadcast(usual / fmaxf(found, 1e-12f)));
+		bone_vectors_scale(bone_vectors, glms_vec3_broadcast(usual / fmaxf(found, 1e-12f)));
 }
 
 /* In the picture; NAN if either is missing. */
-static float misfit(const struct strand *strand, const struct spans *spans, int span, float elapsed)
+static float misfit(const struct bone_filter *bone_filter, const struct bone_vectors *bone_vectors,
+                    int bone_vector, float elapsed)
 {
-	const vec3s apart = glms_vec3_sub(spans->vectors[span], strand_output(strand, elapsed));
-	const bool known = spans_have(spans, span) && strand->trust > 0 && strand->unseen < 0.05f;
+	const vec3s apart =
+		glms_vec3_sub(bone_vectors->vectors[bone_vector], bone_filter_output(bone_filter, elapsed));
+	const bool known = bone_vectors_have(bone_vectors, bone_vector) && bone_filter->trust > 0 &&
+	                   bone_filter->unseen < 0.05f;
 	return known ? hypotf(apart.x, apart.y) : NAN;
 }
 
 /* In a picture, trackers mistake left for right for a frame or two, mostly as legs cross. Such
  * frames are passed over, until the tracker insists. */
-static void drop_if_swapped(const struct tracker *tracker, struct spans *spans, enum span top,
-                            float elapsed)
+static void drop_if_swapped(const struct tracker *tracker, struct bone_vectors *bone_vectors,
+                            enum bone_vector top, float elapsed)
 {
-	const struct strand *strands = tracker->spans;
+	const struct bone_filter *bone_filters = tracker->bone_vectors;
 	float as_given = 0, exchanged = 0;
 
 	for (int left = top; left <= (int)top + 1; left++) {
-		const int right = span_on(RIGHT, left);
-		as_given += misfit(&strands[left], spans, left, elapsed) +
-		            misfit(&strands[right], spans, right, elapsed);
-		exchanged += misfit(&strands[right], spans, left, elapsed) +
-		             misfit(&strands[left], spans, right, elapsed);
+		const int right = bone_vector_on(RIGHT, left);
+		as_given += misfit(&bone_filters[left], bone_vectors, left, elapsed) +
+		            misfit(&bone_filters[right], bone_vectors, right, elapsed);
+		exchanged += misfit(&bone_filters[right], bone_vectors, left, elapsed) +
+		             misfit(&bone_filters[left], bone_vectors, right, elapsed);
 	}
 	if (as_given > 0.1f + 5 * elapsed && exchanged < 0.6f * as_given)
-		spans->seen &= ~(7U << top | 7U << span_on(RIGHT, top));
+		bone_vectors->seen &= ~(7U << top | 7U << bone_vector_on(RIGHT, top));
 }
 
 /* Bones keep their lengths, so what those seem to do from frame to frame is all noise. */
-static void gauge_noise(struct tracker *tracker, const struct spans *spans, float interval)
+static void gauge_noise(struct tracker *tracker, const struct bone_vectors *bone_vectors,
+                        float interval)
 {
-	for (int span = 0; span < SPAN_COUNT; span++) {
-		struct strand *strand = &tracker->spans[span];
-		if (!spans_have(spans, span) || !span_is_long(span))
+	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++) {
+		struct bone_filter *bone_filter = &tracker->bone_vectors[bone_vector];
+		if (!bone_vectors_have(bone_vectors, bone_vector) || !bone_vector_is_long(bone_vector))
 			continue;
 
-		const float length = glms_vec3_norm(spans->vectors[span]);
-		const float change = fminf(fabsf(length - strand->length), 0.1f);
-		if (strand->length > 0)
+		const float length = glms_vec3_norm(bone_vectors->vectors[bone_vector]);
+		const float change = fminf(fabsf(length - bone_filter->length), 0.1f);
+		if (bone_filter->length > 0)
 			tracker->noise =
 				glm_lerp(tracker->noise, change * change / 2, follow_share(interval, 10));
-		strand->length = length;
+		bone_filter->length = length;
 	}
 }
 
 /* Returns the frame's spans in metres, with depth. */
-static struct spans read_frame(struct tracker *tracker, const struct tracker_frame *frame,
-                               struct sample_timing timing, vec3s *travel)
+static struct bone_vectors read_frame(struct tracker *tracker, const struct tracker_frame *frame,
+                                      struct sample_timing timing, vec3s *travel)
 {
 	const float interval = frame->timeless || !tracker->begun ? FOR_EVER : timing.interval;
-	struct spans spans = sighting_spans(&frame->points);
+	struct bone_vectors bone_vectors = keypoints_bone_vectors(&frame->points);
 
 	if (!frame->points.flat) {
-		bring_to_metres(&spans);
-		tracker->located =
-			view_compare(&tracker->view, &frame->picture, &frame->points, interval, travel);
-		return spans;
+		bring_to_metres(&bone_vectors);
+		tracker->located = image_scale_compare(&tracker->image_scale, &frame->picture,
+		                                       &frame->points, interval, travel);
+		return bone_vectors;
 	}
-	*travel = view_measure(&tracker->view, &frame->points, &spans, interval);
+	*travel = image_scale_measure(&tracker->image_scale, &frame->points, &bone_vectors, interval);
 	tracker->located = true;
 	if (!frame->exact) {
-		drop_if_swapped(tracker, &spans, SPAN_UPPER_ARM, timing.elapsed);
-		drop_if_swapped(tracker, &spans, SPAN_THIGH, timing.elapsed);
+		drop_if_swapped(tracker, &bone_vectors, BONE_VECTOR_UPPER_ARM, timing.elapsed);
+		drop_if_swapped(tracker, &bone_vectors, BONE_VECTOR_THIGH, timing.elapsed);
 	}
-	depth_guess(&tracker->depth, &frame->points, &spans, interval);
-	depth_steady(&tracker->depth, &spans, frame->exact ? FOR_EVER : interval);
-	return spans;
+	depth_guess(&tracker->depth, &frame->points, &bone_vectors, interval);
+	depth_steady(&tracker->depth, &bone_vectors, frame->exact ? FOR_EVER : interval);
+	return bone_vectors;
 }
 
 float tracker_elapsed(const struct tracker *tracker, nanoseconds now)
@@ -176,45 +182,51 @@ float tracker_elapsed(const struct tracker *tracker, nanoseconds now)
 	return tracker->begun ? (float)to_seconds(CLAMP(now - tracker->time, 0, TRACKER_SETTLES)) : 0;
 }
 
-static struct gesture solve(const struct tracker *tracker, float elapsed, struct twists *twists,
-                            float twisting)
+static struct humanoid_pose solve(const struct tracker *tracker, float elapsed,
+                                  struct twists *twists, float twisting)
 {
-	struct aim aims[SPAN_COUNT];
-	for (int span = 0; span < SPAN_COUNT; span++) {
-		const struct strand *strand = &tracker->spans[span];
-		aims[span] = (struct aim){vec3_unit_or(strand_output(strand, elapsed), AXIS_X),
-		                          ease_in_out(strand_trust(strand, elapsed))};
+	struct aim aims[BONE_VECTOR_COUNT];
+	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++) {
+		const struct bone_filter *bone_filter = &tracker->bone_vectors[bone_vector];
+		aims[bone_vector] =
+			(struct aim){vec3_unit_or(bone_filter_output(bone_filter, elapsed), AXIS_X),
+		                 ease_in_out(bone_filter_trust(bone_filter, elapsed))};
 	}
-	return solve_gesture(aims, twists, twisting);
+	return solve_humanoid_pose(aims, twists, twisting);
 }
 
 /* An arm that moves fast soon comes back, and it goes where its shoulder throws it. A body tracker
  * only guesses at fingers. */
-static struct sample sample_of(const struct tracker *tracker, const struct spans *spans, int span)
+static struct sample sample_of(const struct tracker *tracker,
+                               const struct bone_vectors *bone_vectors, int bone_vector)
 {
-	const enum span left = span_left(span);
-	struct sample sample = {spans->vectors[span], fmaxf(sqrtf(fabsf(tracker->noise)), LEAST_NOISE)};
+	const enum bone_vector left = bone_vector_left(bone_vector);
+	struct sample sample = {bone_vectors->vectors[bone_vector],
+	                        fmaxf(sqrtf(fabsf(tracker->noise)), LEAST_NOISE)};
 
-	if (left == SPAN_UPPER_ARM || left == SPAN_FOREARM)
+	if (left == BONE_VECTOR_UPPER_ARM || left == BONE_VECTOR_FOREARM)
 		sample.recoil = ARM_RECOIL;
-	if (left == SPAN_UPPER_ARM && spans_have(spans, SPAN_SHOULDERS))
-		sample.push = glms_vec3_scale(smoother_velocity(&tracker->spans[SPAN_SHOULDERS].smoother),
-		                              span == SPAN_UPPER_ARM ? 0.5f : -0.5f);
-	if (left == SPAN_HAND || left == SPAN_KNUCKLES)
+	if (left == BONE_VECTOR_UPPER_ARM && bone_vectors_have(bone_vectors, BONE_VECTOR_SHOULDERS))
+		sample.push =
+			glms_vec3_scale(kalman_velocity(&tracker->bone_vectors[BONE_VECTOR_SHOULDERS].kalman),
+		                    bone_vector == BONE_VECTOR_UPPER_ARM ? 0.5f : -0.5f);
+	if (left == BONE_VECTOR_HAND || left == BONE_VECTOR_KNUCKLES)
 		sample.noise *= 2;
 	return sample;
 }
 
-static void take_spans(struct tracker *tracker, const struct spans *spans, struct update update)
+static void take_bone_vectors(struct tracker *tracker, const struct bone_vectors *bone_vectors,
+                              struct update update)
 {
 	struct twists *twists = &tracker->twists;
 
 	solve(tracker, update.timing.elapsed, twists, update.timing.elapsed);
-	for (int span = 0; span < SPAN_COUNT; span++) {
-		if (spans_have(spans, span))
-			strand_take(&tracker->spans[span], sample_of(tracker, spans, span), &update);
+	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++) {
+		if (bone_vectors_have(bone_vectors, bone_vector))
+			bone_filter_update(&tracker->bone_vectors[bone_vector],
+			                   sample_of(tracker, bone_vectors, bone_vector), &update);
 		else
-			strand_miss(&tracker->spans[span], update.timing.elapsed);
+			bone_filter_miss(&tracker->bone_vectors[bone_vector], update.timing.elapsed);
 	}
 	if (update.exact)
 		solve(tracker, 0, twists, INFINITY);
@@ -226,32 +238,32 @@ float tracker_update(struct tracker *tracker, const struct tracker_frame *frame,
 	const float elapsed = tracker_elapsed(tracker, now);
 	vec3s travel = GLMS_VEC3_ZERO;
 
-	if (!cadence_take(&tracker->cadence, frame->timeless ? NAN : frame->stamp, elapsed,
-	                  &update.timing))
+	if (!sample_clock_update(&tracker->sample_clock, frame->timeless ? NAN : frame->stamp, elapsed,
+	                         &update.timing))
 		return 0;
 
-	const struct spans spans = read_frame(tracker, frame, update.timing, &travel);
-	gauge_noise(tracker, &spans, update.timing.interval);
-	take_spans(tracker, &spans, update);
+	const struct bone_vectors bone_vectors = read_frame(tracker, frame, update.timing, &travel);
+	gauge_noise(tracker, &bone_vectors, update.timing.interval);
+	take_bone_vectors(tracker, &bone_vectors, update);
 
 	/* Without a picture the person stays where last seen, but on the floor. */
 	if (!tracker->located)
-		travel = glms_vec3_mul(travel_after(tracker, SMOOTHER_SETTLES), VEC3(1, 0, 1));
-	strand_take(&tracker->travel, (struct sample){travel, LEAST_NOISE}, &update);
+		travel = glms_vec3_mul(travel_after(tracker, KALMAN_SETTLES), VEC3(1, 0, 1));
+	bone_filter_update(&tracker->travel, (struct sample){travel, LEAST_NOISE}, &update);
 
-	tracker->centre = sighting_centre(frame->picture.seen ? &frame->picture : &frame->points);
+	tracker->centre = keypoints_centre(frame->picture.seen ? &frame->picture : &frame->points);
 	tracker->time = now;
 	tracker->begun = true;
 	return update.timing.interval;
 }
 
-struct gesture tracker_gesture(const struct tracker *tracker, nanoseconds now)
+struct humanoid_pose tracker_humanoid_pose(const struct tracker *tracker, nanoseconds now)
 {
 	const float elapsed = tracker_elapsed(tracker, now);
 	struct twists twists = tracker->twists;
-	struct gesture gesture = solve(tracker, elapsed, &twists, elapsed);
+	struct humanoid_pose humanoid_pose = solve(tracker, elapsed, &twists, elapsed);
 
-	gesture.hips = glms_vec3_divs(travel_after(tracker, elapsed), LEG_METRES);
-	gesture.clearance = fmaxf(gesture.hips.y, 0);
-	return gesture;
+	humanoid_pose.hips = glms_vec3_divs(travel_after(tracker, elapsed), LEG_METRES);
+	humanoid_pose.clearance = fmaxf(humanoid_pose.hips.y, 0);
+	return humanoid_pose;
 }

@@ -1,0 +1,32 @@
+/* Landmarks in the many shapes of JSON that trackers give them. */
+#pragma once
+
+#include "base/limit.h"
+#include "control/landmark_layouts.h"
+#include "protocol/json.h"
+
+/* Parts of a request, each with one person's points. */
+struct people {
+	json_object *items[LIMIT_PEOPLE];
+	int count;
+};
+
+/* As it was sent. What is missing is NAN, but for a z or a score that was never given. */
+struct sent_point {
+	float x, y, z, score;
+};
+
+struct sent_points {
+	struct sent_point items[MOST_LAYOUT_POINTS];
+	bool have_z;
+};
+
+/* Adds those in one person's points, a list of people, or a tracker's whole frame. */
+bool people_gather(struct people *people, json_object *value, struct error *error);
+
+bool points_read(struct sent_points *points, const struct landmark_layout *layout,
+                 json_object *person, struct error *error);
+
+/* From a list of their own. */
+bool points_read_scores(struct sent_points *points, const struct landmark_layout *layout,
+                        json_object *scores, struct error *error);

@@ -1,0 +1,193 @@
+/* The `landmarks` command. */
+#include "control/handlers.h"
+#include "control/landmark_json.h"
+#include "engine/name_lookup.h"
+
+#define USUAL_MIN_SCORE 0.3
+
+/* What a request says of all its points. */
+struct setting {
+	const struct landmark_layout *layout;
+	struct people people, pictured, scores;
+	float min_score;
+	struct size size; /* zero if unknown */
+	bool boxed;
+	double box[4];
+	bool mirror;
+};
+
+static bool gather(json_object *request, const char *key, struct people *people,
+                   struct error *error)
+{
+	return people_gather(people, json_member(request, key), error) || fail_within(error, "%s", key);
+}
+
+static bool read_setting(json_object *request, struct setting *setting, struct error *error)
+{
+	json_object *size = json_member(request, "size"), *box = json_member(request, "box");
+
+	setting->layout = layout_find(json_string(request, "layout"), error);
+	setting->min_score = (float)json_number_or(request, "min_score", USUAL_MIN_SCORE);
+	setting->mirror = json_flag(request, "mirror");
+	setting->boxed = box;
+	if (!setting->layout)
+		return fail_within(error, "layout");
+	if (size && !read_picture_size(size, &setting->size, error))
+		return fail_within(error, "size");
+	if (box && (json_to_numbers(box, setting->box, 4, error) != 4 || setting->box[2] <= 0 ||
+	            setting->box[3] <= 0))
+		return json_wrong_type(box, "[X, Y, W, H]", error) || fail_within(error, "box");
+	return gather(request, "points", &setting->people, error) &&
+	       gather(request, "image_points", &setting->pictured, error) &&
+	       gather(request, "scores", &setting->scores, error);
+}
+
+/* World points lie about the hips, and so on both sides of zero. Those in a picture are all to the
+ * right of its corner and below it, but for a few that a tracker has guessed at. */
+static bool lie_in_world(const struct sent_points *points, int count)
+{
+	vec2s low = {{INFINITY, INFINITY}}, high = {{-INFINITY, -INFINITY}};
+	for (const struct sent_point *point = points->items; point < points->items + count; point++) {
+		low = (vec2s){{fminf(low.x, point->x), fminf(low.y, point->y)}};
+		high = (vec2s){{fmaxf(high.x, point->x), fmaxf(high.y, point->y)}};
+	}
+	return points->have_z && (-low.y > 0.3f * high.y || (low.y < 0 && -low.x > 0.5f * high.x));
+}
+
+/* Trackers put what they did not find in the picture's corner, or just outside it. */
+static bool is_placeholder(const struct sent_point *point)
+{
+	return point->x == point->y && (point->x == 0 || point->x == -1);
+}
+
+static struct keypoints sight(const struct setting *setting, const struct sent_points *points,
+                              bool flat)
+{
+	struct keypoints keypoints = {.flat = flat};
+
+	for (int i = 0; i < setting->layout->count; i++) {
+		const struct sent_point *point = &points->items[i];
+		const int keypoint = setting->layout->points[i].keypoint;
+		const vec3s place = VEC3(point->x, -point->y, flat ? 0 : -point->z);
+
+		if (keypoint == NO_KEYPOINT || glms_vec3_isnan(place) ||
+		    !(point->score >= setting->min_score) || (flat && is_placeholder(point)))
+			continue;
+		keypoints.points[keypoint] = place;
+		keypoints.seen |= 1U << keypoint;
+	}
+	return keypoints;
+}
+
+static void remap(struct keypoints *keypoints, vec3s factors, vec3s shift)
+{
+	for (int point = 0; point < KEYPOINT_COUNT; point++)
+		keypoints->points[point] = glms_vec3_muladd(keypoints->points[point], factors, shift);
+}
+
+static bool in_fractions(const struct keypoints *keypoints)
+{
+	return keypoints_spread(keypoints) < 2 && glms_vec3_norm(keypoints_centre(keypoints)) < 4;
+}
+
+/* `whole` says that fractions are of the whole picture, and not perhaps of a box in it. */
+static void frame_picture(const struct setting *setting, struct keypoints *keypoints, bool whole)
+{
+	const float width = (float)setting->size.width, height = (float)setting->size.height;
+	const double *box = setting->box;
+
+	if (setting->boxed)
+		remap(keypoints, VEC3((float)box[2], (float)box[3], 0),
+		      VEC3((float)box[0], (float)-box[1], 0));
+
+	const bool fractions = in_fractions(keypoints);
+	keypoints->in_shares = fractions || height > 0;
+	keypoints->centred = height > 0 || (fractions && whole);
+	keypoints->stretched = fractions && height == 0;
+	if (height > 0)
+		remap(keypoints, fractions ? VEC3(width / height, 1, 0) : VEC3(1 / height, 1 / height, 0),
+		      VEC3(-width / height / 2, 0.5f, 0));
+	else if (keypoints->centred)
+		remap(keypoints, GLMS_VEC3_ONE, VEC3(-0.5f, 0.5f, 0));
+}
+
+static bool read_person(const struct setting *setting, const struct people *people, int index,
+                        struct keypoints *keypoints, struct error *error)
+{
+	const bool beside = people == &setting->pictured;
+	struct sent_points points;
+
+	if (!points_read(&points, setting->layout, people->items[index], error))
+		return fail_within(error, beside ? "image_points" : "points");
+	if (index < setting->scores.count &&
+	    !points_read_scores(&points, setting->layout, setting->scores.items[index], error))
+		return fail_within(error, "scores");
+
+	*keypoints = sight(setting, &points, beside || !lie_in_world(&points, setting->layout->count));
+	if (keypoints->flat)
+		frame_picture(setting, keypoints, beside);
+	if (setting->mirror)
+		keypoints_mirror(keypoints);
+	return true;
+}
+
+/* World points are all about the same origin, so people are told apart by their pictures. */
+static bool read_frame(const struct setting *setting, const struct tracker *tracker,
+                       struct tracker_frame *frame, struct error *error)
+{
+	struct keypoints points[LIMIT_PEOPLE], pictures[LIMIT_PEOPLE];
+	const int count = setting->people.count;
+	const bool pictured = setting->pictured.count > 0;
+
+	if (count == 0)
+		return true;
+	if (pictured && setting->pictured.count != count)
+		return fail(error, ERROR_BAD_VALUE, "points has %d people, and image_points %d", count,
+		            setting->pictured.count);
+	for (int i = 0; i < count; i++)
+		if (!read_person(setting, &setting->people, i, &points[i], error) ||
+		    (pictured && !read_person(setting, &setting->pictured, i, &pictures[i], error)))
+			return false;
+
+	const int chosen = tracker_choose(tracker, pictured ? pictures : points, count);
+	frame->points = points[chosen];
+	if (pictured)
+		frame->picture = pictures[chosen];
+	return true;
+}
+
+struct figure *need_humanoid(const struct engine *engine, const char *name, struct error *error)
+{
+	struct figure *figure = lookup_figure(engine->world, name, error);
+	if (!figure || figure->body.model->is_humanoid)
+		return figure;
+
+	error_set(error, ERROR_BAD_VALUE,
+	          "no human arms and legs were found on '%.200s': its joints need names such as "
+	          "LeftHand and LeftFoot, or a humanoid key",
+	          name);
+	return NULL;
+}
+
+bool handle_landmarks(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *request = call->request.json;
+	struct world *world = engine->world;
+	struct figure *figure = need_humanoid(engine, json_string(request, "figure"), error);
+	struct setting setting = {0};
+	struct tracker_frame frame = {.stamp = json_number_or(request, "time", NAN)};
+	if (!figure || !read_setting(request, &setting, error))
+		return false;
+
+	/* It may have lost its person since it was last looked at. */
+	motion_advance_figure(&world->motion, &world->scene, figure, engine->now);
+	const struct tracker *tracker = figure->follower ? &figure->follower->tracker : NULL;
+
+	frame.timeless = engine->speed == 0 && (!tracker || tracker->time == engine->now);
+	if (!read_frame(&setting, tracker, &frame, error))
+		return false;
+
+	call->is_empty = !motion_follow(&world->motion, &world->scene, figure, frame, engine->now);
+	engine_request_frame(engine);
+	return true;
+}

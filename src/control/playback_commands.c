@@ -1,0 +1,119 @@
+/* The commands that run things in time: `play`, `stop` and `clock`. */
+#include <string.h>
+
+#include "base/text.h"
+#include "control/handlers.h"
+#include "engine/memory_budget.h"
+#include "engine/name_lookup.h"
+
+/* A fade that no time passes through would hold the old pose instead of showing the new one. */
+static nanoseconds chosen_fade(json_object *request, bool time_passes)
+{
+	return from_seconds(
+		json_number_or(request, "fade", time_passes ? to_seconds(DEFAULT_FADE) : 0));
+}
+
+static bool looks_like_path(const char *name)
+{
+	const char *ending = strrchr(name, '.');
+	return strchr(name, '/') || (ending && g_ascii_isalpha(ending[1]));
+}
+
+/* `take` chooses among a file's clips; so does a `clip` that is an index, or the name of one. */
+static const struct clip *clip_in_file(json_object *request, const struct model *model,
+                                       const char *label, struct error *error)
+{
+	json_object *choice = json_member(request, "take") ?: json_member(request, "clip");
+	if (model->clips.count == 0) {
+		error_set(error, ERROR_BAD_FILE, "%s has no frames", label);
+		return NULL;
+	}
+	if (json_is_text(choice))
+		return lookup_clip(model, json_string(request, "take"), label, error);
+	return lookup_clip_at(model, json_object_get_int64(choice), error);
+}
+
+/* Returns true without a take when a file must be loaded first. */
+static bool find_take(struct call *call, const struct engine *engine, const struct body *body,
+                      struct clip_binding *binding, struct error *error)
+{
+	json_object *request = call->request.json, *choice = json_member(request, "clip");
+	const char *name = json_is_text(choice) ? json_object_get_string(choice) : NULL;
+	const struct wanted_file *file = &call->loading.uploads.files[FILE_MODEL];
+	struct model *loaded = (struct model *)file->loaded;
+
+	if (loaded) {
+		const struct clip *clip = clip_in_file(request, loaded, file->path, error);
+		return clip && clip_binding_init(binding, body, loaded, clip, error);
+	}
+	if (call->request.payload)
+		return call_want_file(call, engine, FILE_MODEL, "clip", name ? name : "upload");
+	if (!name) {
+		const struct clip *clip = lookup_clip_at(body->model, json_object_get_int64(choice), error);
+		return clip && clip_binding_init(binding, body, body->model, clip, error);
+	}
+	if (lookup_clip_binding(engine->world, body, name, binding, error))
+		return true;
+	return error->code == ERROR_UNKNOWN_CLIP && looks_like_path(name) &&
+	       call_want_file(call, engine, FILE_MODEL, "clip", name);
+}
+
+bool handle_play(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *request = call->request.json;
+	struct world *world = engine->world;
+	struct figure *figure = lookup_figure(world, json_string(request, "figure"), error);
+	struct playback playback = {.speed = json_number_or(request, "speed", 1),
+	                            .loop = json_flag(request, "loop")};
+
+	if (!figure || !find_take(call, engine, &figure->body, &playback.binding, error))
+		return false;
+	const struct clip *clip = playback.binding.clip;
+	const struct scene_change change = {.figure = figure, .clip_model = playback.binding.model};
+	if (!clip) {
+		call->loading.limits = budget_limits(engine, change);
+		return true;
+	}
+	if (call->loading.done && !budget_check(engine, change, error)) {
+		clip_binding_finish(&playback.binding);
+		return false;
+	}
+
+	const bool by_name = json_is_text(json_member(request, "clip"));
+	g_strlcpy(playback.name, by_name ? json_string(request, "clip") : clip->name,
+	          sizeof(playback.name));
+	text_make_printable(playback.name);
+
+	playback.start =
+		json_number_or(request, "time", playback.speed < 0 ? clip_end(clip) : clip_start(clip));
+	json_put_number(call_reply(call), "duration", clip_end(clip));
+
+	motion_play(&world->motion, &world->scene, figure, playback, engine->now,
+	            chosen_fade(request, playback.speed != 0 && engine->speed != 0));
+	engine_request_frame(engine);
+	return true;
+}
+
+bool handle_stop(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *request = call->request.json;
+	struct world *world = engine->world;
+	struct figure *figure = lookup_figure(world, json_string(request, "figure"), error);
+	if (!figure)
+		return false;
+
+	motion_stop(&world->motion, &world->scene, figure, engine->now,
+	            chosen_fade(request, engine->speed != 0));
+	engine_request_frame(engine);
+	return true;
+}
+
+bool handle_clock(struct call *call, struct engine *engine, struct error *error)
+{
+	call->is_empty = !json_member(call->request.json, "speed");
+	if (!call->is_empty)
+		engine_set_speed(engine, json_number_or(call->request.json, "speed", 1));
+	json_put_number(call_reply(call), "time", to_seconds(engine->now));
+	json_put_number(call_reply(call), "speed", engine->speed);
+	return true;
+}

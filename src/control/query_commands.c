@@ -1,0 +1,301 @@
+/* The commands that only look: `get`, `list`, `pick`, `capture`, `subscribe` and `status`. */
+#include <string.h>
+
+#include "base/text.h"
+#include "control/handlers.h"
+#include "engine/name_lookup.h"
+#include "geometry/pick.h"
+#include "motion/anchored_chain.h"
+#include "motion/joint_value.h"
+#include "scene/camera.h"
+#include "scene/skinning.h"
+
+static void put_matrix(json_object *object, const char *key, mat4s matrix)
+{
+	float numbers[16];
+	memcpy(numbers, matrix.raw, sizeof(numbers));
+	json_put_floats(object, key, numbers, COUNT_OF(numbers));
+}
+
+static void put_node(json_object *object, const struct scene *scene, int node)
+{
+	const int parent = scene->parents.items[node];
+	json_put_string(object, "name", scene->nodes.items[node].name);
+	json_put_string(object, "parent", parent == NO_NODE ? NULL : scene->nodes.items[parent].name);
+	json_put_floats(object, "position", scene->worlds.items[node].raw[3], 3);
+}
+
+static void put_chain(json_object *chain, const struct world *world, int node)
+{
+	const struct anchored_chain links = anchored_chain_of(&world->motion, &world->scene, node);
+	array_for_each(link, &links.all) {
+		json_object *entry = json_append_object(chain);
+		json_put_string(entry, "name", world->scene.nodes.items[link->node].name);
+		put_matrix(entry, "matrix", link->matrix);
+	}
+	g_free(links.all.items);
+}
+
+static void put_bounds(json_object *reply, struct bounds all)
+{
+	if (bounds_empty(all))
+		return;
+
+	json_object *bounds = json_put_object(reply, "bounds");
+	json_put_floats(bounds, "min", all.min.raw, 3);
+	json_put_floats(bounds, "max", all.max.raw, 3);
+}
+
+/* The digits past these are a float's noise. */
+static double rounded(double value)
+{
+	return round(value * 1e6) / 1e6;
+}
+
+/* All 17 digits are written only where 15 would read back as another number. */
+static void put_exactly(json_object *object, const char *key, double number)
+{
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+	if (g_ascii_strtod(g_ascii_formatd(text, sizeof(text), "%.15g", number), NULL) == number)
+		json_put_number(object, key, number);
+	else
+		json_put(object, key, json_object_new_double(number));
+}
+
+static double value_of(const struct engine *engine, const struct figure *figure, int node)
+{
+	const struct scene *scene = &engine->world->scene;
+	if (figure_joint_of(figure, node)->kind == JOINT_WEIGHT)
+		return rounded(transform_weight(&scene->locals.items[node]));
+
+	const double value = joint_value(&engine->world->motion, scene, figure, node, engine->now);
+	return scene->nodes.items[node].value_source == VALUE_SENT ? value : rounded(value);
+}
+
+/* Adds what a robot's description says of the joint, if the node is one. */
+static void put_joint(json_object *object, const struct engine *engine, int node)
+{
+	const struct figure *figure =
+		motion_figure_with_joint(&engine->world->motion, &engine->world->scene, node);
+	const struct joint *joint = figure ? figure_joint_of(figure, node) : NULL;
+	if (!joint)
+		return;
+
+	if (joint->type != JOINT_TYPE_NONE)
+		json_put_string(object, "type", joint_type_names[joint->type]);
+	if (joint->kind != JOINT_FREE)
+		put_exactly(object, "value", value_of(engine, figure, node));
+	if (joint->has_limits)
+		json_put_floats(object, "limits", (float[]){joint->lower, joint->upper}, 2);
+	if (joint->mimic.leader != NO_JOINT)
+		json_put_string(
+			object, "mimics",
+			engine->world->scene.nodes.items[figure_joint_node(figure, joint->mimic.leader)].name);
+}
+
+static void put_driver(json_object *reply, const struct figure *figure, nanoseconds now)
+{
+	static const char *const drivers[] = {"idle", "clip", "pose", "landmarks"};
+
+	json_put_string(reply, "driver", drivers[figure->player.driver]);
+	json_put(reply, "stale", json_object_new_boolean(figure->feed.stale));
+	json_put_number(reply, "data_age",
+	                figure->feed.begun ? to_seconds(now - figure->feed.last) : NAN);
+}
+
+bool handle_get(struct call *call, struct engine *engine, struct error *error)
+{
+	const int node = lookup_node(engine->world, json_string(call->request.json, "node"), error);
+	if (node == NO_NODE)
+		return false;
+
+	const struct scene *scene = framing_follows_poses(engine->world)
+	                                ? engine_posed(engine)
+	                                : engine_posed_node(engine, node);
+	json_object *reply = call_reply(call);
+	vec2s pixel;
+
+	put_node(reply, scene, node);
+	put_matrix(reply, "local", scene_local_matrix(scene, node));
+	put_matrix(reply, "world", scene->worlds.items[node]);
+	if (camera_pixel(scene, engine->picture, mat4_origin(scene->worlds.items[node]), &pixel))
+		json_put_floats(reply, "pixel", pixel.raw, 2);
+	else
+		json_put(reply, "pixel", NULL);
+	put_bounds(reply, scene_node_bounds(scene, node));
+
+	const struct figure *figure = motion_figure_of(&engine->world->motion, scene, node);
+	put_joint(reply, engine, node);
+	if (figure && figure->node == node)
+		put_driver(reply, figure, engine->now);
+	put_chain(json_put_array(reply, "chain"), engine->world, node);
+	return true;
+}
+
+static void add_clip_name(json_object *clips, GHashTable *listed, const char *name)
+{
+	if (g_hash_table_add(listed, (char *)name))
+		json_object_array_add(clips, json_object_new_string(name));
+}
+
+/* A model's own clips come first, so that their places are the indices that `play` takes. */
+static void put_clips(json_object *clips, const struct world *world, const struct figure *only)
+{
+	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+
+	array_for_each(figure, &world->motion.figures) {
+		if (only && figure != only)
+			continue;
+		array_for_each(clip, &figure->body.model->clips)
+			add_clip_name(clips, listed, clip->name);
+	}
+	array_for_each(section, &world->settings->sections)
+		if ((*section)->kind == SECTION_CLIP)
+			add_clip_name(clips, listed, (*section)->name);
+}
+
+/* Where meshes share a morph's name, the first speaks for them. */
+static void put_morphs(json_object *morphs, const struct engine *engine,
+                       const struct figure *figure)
+{
+	const struct model *model = figure->body.model;
+	array_for_each(index, &model->weights) {
+		const char *name = joint_label(&model->joints.items[*index]);
+		if (!json_member(morphs, name))
+			json_put_number(morphs, name,
+			                value_of(engine, figure, figure_joint_node(figure, *index)));
+	}
+}
+
+static void put_humanoid(json_object *parts, const struct model *model)
+{
+	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++)
+		if (model->humanoid.joints[part] != NO_JOINT)
+			json_put_string(parts, human_vrm_names[part],
+			                model->joints.items[model->humanoid.joints[part]].name);
+}
+
+bool handle_list(struct call *call, struct engine *engine, struct error *error)
+{
+	const char *name = json_string(call->request.json, "figure");
+	const struct figure *figure = name ? lookup_figure(engine->world, name, error) : NULL;
+	if (name && !figure)
+		return false;
+
+	const struct scene *scene = engine_posed(engine);
+	const int end =
+		figure ? figure_joint_node(figure, figure_joint_count(figure)) : scene->nodes.count;
+	json_object *nodes = json_put_array(call_reply(call), "nodes");
+
+	for (int node = figure ? figure->node : 0; node < end; node++) {
+		if (scene->nodes.items[node].vacant ||
+		    motion_is_weight(&engine->world->motion, scene, node))
+			continue;
+		json_object *entry = json_append_object(nodes);
+		put_node(entry, scene, node);
+		put_joint(entry, engine, node);
+	}
+	put_clips(json_put_array(call_reply(call), "clips"), engine->world, figure);
+	if (figure) {
+		put_morphs(json_put_object(call_reply(call), "morphs"), engine, figure);
+		put_humanoid(json_put_object(call_reply(call), "humanoid"), figure->body.model);
+	}
+	return true;
+}
+
+/* Whole numbers name a pixel, whose middle is half a pixel on. */
+bool handle_pick(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *pixel = json_member(call->request.json, "pixel");
+	double at[2];
+	if (json_to_numbers(pixel, at, 2, error) != 2)
+		return json_wrong_type(pixel, "a pixel as [X, Y]", error);
+
+	const float middle = at[0] == floor(at[0]) && at[1] == floor(at[1]) ? 0.5f : 0;
+	const struct scene *scene = engine_posed(engine);
+	const struct hit hit =
+		scene_pick(scene, engine->picture, (vec2s){{(float)at[0] + middle, (float)at[1] + middle}});
+	json_object *reply = call_reply(call);
+
+	json_put_string(reply, "node", hit.node == NO_NODE ? NULL : scene->nodes.items[hit.node].name);
+	json_put(reply, "position", NULL);
+	json_put(reply, "triangle", NULL);
+	if (hit.node != NO_NODE) {
+		json_put_floats(reply, "position", hit.position.raw, 3);
+		json_put_integer(reply, "triangle", hit.triangle);
+	}
+	return true;
+}
+
+bool handle_subscribe(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *events = json_member(call->request.json, "events");
+
+	call->events = events ? 0 : (1U << EVENT_KIND_COUNT) - 1;
+	for (size_t i = 0; i < json_length(events); i++) {
+		const int kind = text_parse_choice(
+			json_object_get_string(json_object_array_get_idx(events, i)) ?: "null", event_names,
+			error);
+		if (kind < 0)
+			return fail_within(error, "events");
+		call->events |= 1U << kind;
+	}
+	call->need = NEED_EVENTS;
+	return true;
+}
+
+bool read_picture_size(json_object *value, struct size *size, struct error *error)
+{
+	if (json_is_text(value))
+		return text_parse_size(json_object_get_string(value), &size->width, &size->height, error);
+
+	double sides[2];
+	if (json_to_numbers(value, sides, 2, error) != 2)
+		return json_wrong_type(value, "\"WxH\" or [W, H]", error);
+	g_autofree char *text = g_strdup_printf("%.10gx%.10g", sides[0], sides[1]);
+	return text_parse_size(text, &size->width, &size->height, error);
+}
+
+bool handle_capture(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *size = json_member(call->request.json, "size");
+	const char *format_name = json_string(call->request.json, "format");
+	const int format =
+		format_name ? text_parse_choice(format_name, picture_format_names, error) : PICTURE_PNG;
+
+	if (format < 0)
+		return fail_within(error, "format");
+	if (size && !read_picture_size(size, &call->capture.size, error))
+		return fail_within(error, "size");
+	call->capture.format = format;
+	call->need = NEED_PICTURE;
+	return true;
+}
+
+static void put_orphans(json_object *orphans, const struct world *world)
+{
+	array_for_each(section, &world->settings->sections)
+		if (g_hash_table_contains(world->orphans, (*section)->title))
+			json_object_array_add(orphans, json_object_new_string((*section)->title));
+}
+
+bool handle_status(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *reply = call_reply(call);
+
+	json_put_string(reply, "version", RINGSIDE_VERSION);
+	json_put_number(reply, "time", to_seconds(engine->now));
+	json_put_number(reply, "speed", engine->speed);
+	json_put_integer(reply, "nodes",
+	                 engine->world->scene.nodes.count - engine->world->scene.vacancies);
+	json_put_integer(reply, "figures", engine->world->motion.figures.count);
+
+	json_object *stale = json_put_array(reply, "stale");
+	array_for_each(figure, &engine->world->motion.figures)
+		if (figure_is_stale(figure, engine->now))
+			json_object_array_add(
+				stale, json_object_new_string(engine->world->scene.nodes.items[figure->node].name));
+	put_orphans(json_put_array(reply, "orphans"), engine->world);
+	call->need = NEED_STATUS;
+	return true;
+}

@@ -1,0 +1,122 @@
+#include "control/scalar_joint.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+
+void pose_draft_finish(struct pose_draft *draft)
+{
+	g_free(draft->poses.items);
+	g_free(draft->morph_weights.items);
+}
+
+static bool is_one_number(json_object *value)
+{
+	return value && (!json_object_is_type(value, json_type_array) || json_length(value) == 1);
+}
+
+bool scalar_joint_accepts(const struct joint *joint, json_object *transform)
+{
+	return joint->kind == JOINT_WEIGHT ||
+	       (joint->kind != JOINT_FREE &&
+	        (json_is_number(transform) || json_member(transform, "value") ||
+	         is_one_number(json_member(transform, "deg") ?: json_member(transform, "rad"))));
+}
+
+/* In radians, metres or as a weight. */
+static bool read_value(enum joint_kind kind, json_object *transform, double *value,
+                       struct error *error)
+{
+	if (json_is_number(transform))
+		return json_to_number(transform, value, error);
+
+	json_object *degrees = kind == JOINT_HINGE ? json_member(transform, "deg") : NULL;
+	json_object *radians = kind == JOINT_HINGE ? json_member(transform, "rad") : NULL;
+	json_object *given = json_member(transform, "value") ?: degrees ?: radians;
+	if (!is_one_number(given) || json_object_object_length(transform) != 1)
+		return fail(error, ERROR_BAD_VALUE, "takes one number and nothing else, as %s",
+		            kind == JOINT_HINGE ? "{\"value\":RADIANS} or {\"deg\":DEGREES}"
+		                                : "{\"value\":NUMBER}");
+	if (json_to_numbers(given, value, 1, error) != 1)
+		return false;
+	*value *= given == degrees ? M_PI / 180 : 1;
+	return true;
+}
+
+static void add_joint(struct pose_draft *draft, struct figure *figure, int joint,
+                      struct joint_goal goal)
+{
+	const struct placement placement = {
+		.parts = joint_moving_part(&figure->body.model->joints.items[joint]),
+		.given = body_joint_at(&figure->body, joint, goal.value),
+		.rotation_key = PLACEMENT_XYZW,
+	};
+	array_append(&draft->poses, (struct node_pose){figure_joint_node(figure, joint), SPACE_LOCAL,
+	                                               placement, .goal = goal});
+}
+
+static void add_with_mimics(struct pose_draft *draft, struct figure *figure, int leader,
+                            double value)
+{
+	const struct model *model = figure->body.model;
+
+	add_joint(draft, figure, leader, (struct joint_goal){VALUE_SENT, value});
+	array_for_each(follower, &model->followers) {
+		const struct mimic *mimic = &model->joints.items[*follower].mimic;
+		if (mimic->leader == leader)
+			add_joint(draft, figure, *follower,
+			          (struct joint_goal){VALUE_MIMICKED, mimic_value(mimic, value)});
+	}
+}
+
+/* Returns whether there is any of that name. */
+static bool add_namesakes(struct pose_draft *draft, struct figure *figure, const char *name,
+                          double weight)
+{
+	const struct model *model = figure->body.model;
+	const int before = draft->morph_weights.count;
+
+	array_for_each(index, &model->weights) {
+		const struct joint *joint = &model->joints.items[*index];
+		if (!g_strcmp0(joint->role, name) || !strcmp(joint->name, name))
+			array_append(&draft->morph_weights,
+			             (struct morph_weight){figure, *index, (float)weight});
+	}
+	return draft->morph_weights.count > before;
+}
+
+bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint, const char *name,
+                       json_object *transform, struct error *error)
+{
+	const enum joint_kind kind = figure->body.model->joints.items[joint].kind;
+	double value = 0;
+
+	if (!read_value(kind, transform, &value, error))
+		return false;
+	if (kind == JOINT_WEIGHT)
+		add_namesakes(draft, figure, name, value);
+	else
+		add_with_mimics(draft, figure, joint, value);
+	return true;
+}
+
+static bool fail_unknown_morph(const struct model *model, const char *name, struct error *error)
+{
+	struct suggestion nearest = {.typed = name};
+	array_for_each(index, &model->weights)
+		suggestion_consider(&nearest, joint_label(&model->joints.items[*index]));
+	return fail(error, ERROR_UNKNOWN_NODE, "no morph '%.200s'%s", name, suggestion_text(&nearest));
+}
+
+bool scalar_joint_read_morphs(struct pose_draft *draft, struct figure *figure, json_object *morphs,
+                              struct error *error)
+{
+	json_object_object_foreach(morphs, name, value) {
+		double weight = 0;
+		if (!json_to_number(value, &weight, error))
+			return fail_within(error, "%.200s", name);
+		if (!add_namesakes(draft, figure, name, weight))
+			return fail_unknown_morph(figure->body.model, name, error);
+	}
+	return true;
+}

@@ -1,0 +1,31 @@
+/* The joints that take one number: a robot's hinges and slides, and the weights of morphs. */
+#pragma once
+
+#include "motion/pose.h"
+#include "protocol/json.h"
+
+struct morph_weight {
+	struct figure *figure;
+	int joint;
+	float weight;
+};
+
+/* What a pose request has asked for so far. Start it zeroed. */
+struct pose_draft {
+	ARRAY(struct node_pose) poses;
+	ARRAY(struct morph_weight) morph_weights;
+};
+
+void pose_draft_finish(struct pose_draft *draft);
+
+/* Whether a transform is to be read as one number, for that joint. */
+bool scalar_joint_accepts(const struct joint *joint, json_object *transform);
+
+/* Adds the joint, with those that mimic it. If `name` is a morph's own, it stands for that morph in
+ * every mesh. */
+bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint, const char *name,
+                       json_object *transform, struct error *error);
+
+/* The same for a request's "morphs", where no joint's name is in the way. */
+bool scalar_joint_read_morphs(struct pose_draft *draft, struct figure *figure, json_object *morphs,
+                              struct error *error);

@@ -1,0 +1,218 @@
+#include "daemon/dispatcher.h"
+
+#include "base/log.h"
+#include "base/spool.h"
+#include "daemon/systemd_notify.h"
+#include "output/frame_clock.h"
+
+#define LOG_WINDOW (10 * SECOND)
+enum { LOGS_A_WINDOW = 5 };
+
+void pending_call_finish(struct pending_call *pending)
+{
+	call_finish(&pending->call);
+	g_clear_pointer(&pending->payload, g_ptr_array_unref);
+	history_dump_destroy(pending->dump);
+	g_bytes_unref(pending->capture.picture.pixels);
+}
+
+static void log_refusal(struct dispatcher *dispatcher, const struct error *error)
+{
+	const nanoseconds now = monotonic_now();
+	if (now >= dispatcher->log_window_end) {
+		dispatcher->log_window_end = now + LOG_WINDOW;
+		dispatcher->logged_in_window = 0;
+	}
+	if (dispatcher->logged_in_window < LOGS_A_WINDOW)
+		log_warning("refused a request: %s%s", error->message,
+		            ++dispatcher->logged_in_window == LOGS_A_WINDOW
+		                ? " (more are only counted, for a while)"
+		                : "");
+}
+
+static void conclude_reload(struct dispatcher *dispatcher, const struct error *error)
+{
+	if (error->code == ERROR_NONE)
+		log_info("reloaded");
+	else
+		log_error("kept the running scene: %s", error->message);
+	if (--dispatcher->reloads_running == 0)
+		service_ready();
+}
+
+static void conclude(struct pending_call *pending)
+{
+	const struct call *call = &pending->call;
+	const bool failed = call->error.code != ERROR_NONE;
+
+	pending->dispatcher->refused += failed;
+	if (call->loading.source)
+		conclude_reload(pending->dispatcher, &call->error);
+	else if (failed)
+		log_refusal(pending->dispatcher, &call->error);
+
+	if (!failed && call->command->changes) {
+		recorder_note(pending->dispatcher->recorder, call);
+		recovery_note_change(pending->dispatcher->recovery);
+		if (!call->is_empty)
+			presenter_rouse(pending->dispatcher->presenter);
+	}
+	if (call->loading.done || (!failed && call->command->changes && !call->command->quiet))
+		reclaimer_note_change(pending->dispatcher->reclaimer);
+	if (call->loading.source)
+		error_screen_note_reload(pending->dispatcher->error_screen, &call->error);
+}
+
+static void encode(void *data)
+{
+	struct pending_call *pending = data;
+	GBytes *encoded = picture_encode(&pending->capture.picture, pending->call.capture.format,
+	                                 &pending->call.error);
+
+	pending->payload = bytes_array_new();
+	if (encoded)
+		g_ptr_array_add(pending->payload, encoded);
+}
+
+static void on_encoded(void *data)
+{
+	struct pending_call *pending = data;
+	json_object *reply = call_reply(&pending->call);
+
+	json_put_integer(reply, "width", pending->capture.picture.size.width);
+	json_put_integer(reply, "height", pending->capture.picture.size.height);
+	json_put_number(reply, "time", to_seconds(pending->capture.time));
+	json_put_integer(reply, "bytes",
+	                 pending->payload ? (int64_t)bytes_array_size(pending->payload) : 0);
+	conclude(pending);
+	pending->done(pending->data);
+}
+
+/* The answer comes from the loop even on failure, so that no request runs in mid-frame. */
+static void skip(void *data)
+{
+}
+
+static void on_capture(void *data)
+{
+	struct pending_call *pending = data;
+	pending->call.error = pending->capture.error;
+
+	/* A recording then tells the moment of each picture, to draw it again by. */
+	recorder_note(pending->dispatcher->recorder, &pending->call);
+	pending->work =
+		(struct work){pending->capture.picture.pixels ? encode : skip, on_encoded, pending};
+	workers_submit(pending->dispatcher->workers, &pending->work);
+}
+
+static void transcribe(void *data)
+{
+	struct pending_call *pending = data;
+	pending->payload = history_dump_write(pending->dump, &pending->call.error);
+}
+
+static void on_transcribed(void *data)
+{
+	struct pending_call *pending = data;
+	if (!pending->payload) {
+		recorder_detach(pending->dispatcher->recorder, pending->live_recording);
+		conclude(pending);
+	} else if (pending->call.need == NEED_HISTORY) {
+		history_dump_describe(pending->dump, call_reply(&pending->call));
+		json_put_integer(call_reply(&pending->call), "bytes",
+		                 (int64_t)bytes_array_size(pending->payload));
+	}
+	pending->done(pending->data);
+}
+
+static void begin_history_dump(struct pending_call *pending)
+{
+	struct dispatcher *dispatcher = pending->dispatcher;
+
+	pending->dump = pending->call.need == NEED_LIVE_RECORDING
+	                    ? recorder_attach(dispatcher->recorder, pending->live_recording)
+	                    : recorder_history(dispatcher->recorder);
+	pending->work = (struct work){transcribe, on_transcribed, pending};
+	workers_submit(dispatcher->workers, &pending->work);
+}
+
+static void describe_memory(const struct dispatcher *dispatcher, json_object *memory)
+{
+	const int64_t used = memory_used(MEMORY_FIXED) + memory_used(MEMORY_TEXTURES);
+
+	json_put_integer(memory, "budget", dispatcher->engine->world->scene.limits.budget / MIB);
+	json_put_number(memory, "used", round(1000.0 * (double)used / MIB) / 1000);
+	json_put_integer(memory, "textures", resource_count(RESOURCE_TEXTURE));
+	json_put_integer(memory, "meshes", resource_count(RESOURCE_MESH));
+	json_put_integer(memory, "programs", presenter_program_count(dispatcher->presenter));
+	json_put_integer(memory, "models", resource_count(RESOURCE_MODEL));
+}
+
+static void describe(const struct dispatcher *dispatcher, json_object *status)
+{
+	presenter_describe(dispatcher->presenter, status);
+	describe_memory(dispatcher, json_put_object(status, "memory"));
+	json_put_string(status, "config_error", error_screen_message(dispatcher->error_screen));
+	json_put_integer(status, "clients", dispatcher->clients);
+	json_put_integer(status, "requests", dispatcher->requests);
+	json_put_integer(status, "refused", dispatcher->refused);
+}
+
+static bool advance(struct pending_call *pending);
+
+static void load(void *data)
+{
+	call_load(&((struct pending_call *)data)->call);
+}
+
+static void on_loaded(void *data)
+{
+	struct pending_call *pending = data;
+	if (advance(pending))
+		pending->done(pending->data);
+}
+
+static bool advance(struct pending_call *pending)
+{
+	struct dispatcher *dispatcher = pending->dispatcher;
+
+	engine_set_time(dispatcher->engine, monotonic_now());
+	switch (call_run(&pending->call, dispatcher->engine)) {
+	case NEED_FILES:
+		if (pending->call.loading.source && dispatcher->reloads_running++ == 0)
+			service_reloading();
+		pending->work = (struct work){load, on_loaded, pending};
+		workers_submit(dispatcher->workers, &pending->work);
+		return false;
+	case NEED_PICTURE:
+		pending->capture = (struct pending_capture){
+			.size = pending->call.capture.size, .done = on_capture, .data = pending};
+		presenter_shoot(dispatcher->presenter, &pending->capture);
+		return false;
+	case NEED_HISTORY:
+	case NEED_LIVE_RECORDING:
+		begin_history_dump(pending);
+		return false;
+	case NEED_EVENTS:
+		pending->subscriber->events = pending->call.events;
+		events_subscribe(dispatcher->events, pending->subscriber);
+		break;
+	case NEED_STATUS:
+		describe(dispatcher, call_reply(&pending->call));
+		break;
+	case NEED_NOTHING:
+		break;
+	}
+	presenter_update(dispatcher->presenter);
+	events_update(dispatcher->events);
+	conclude(pending);
+	return true;
+}
+
+bool dispatcher_run(struct dispatcher *dispatcher, struct pending_call *pending)
+{
+	pending->dispatcher = dispatcher;
+	dispatcher->requests++;
+	error_screen_vet(dispatcher->error_screen, &pending->call);
+	return advance(pending);
+}

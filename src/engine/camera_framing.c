@@ -1,0 +1,223 @@
+#include "engine/camera_framing.h"
+
+#include "engine/apply_section.h"
+#include "scene/camera.h"
+#include "scene/skinning.h"
+
+/* The picture is this much wider than the subject, and than a limb that reaches out. */
+#define SUBJECT_MARGIN 1.15f
+#define REACH_MARGIN 1.04f
+
+/* The camera stands `distance` from `target`, along its own +Z. */
+struct shot {
+	vec3s target;
+	versors rotation;
+	float distance;
+};
+
+void framing_scratch_finish(struct framing_scratch *scratch)
+{
+	g_free(scratch->locals.items);
+	g_free(scratch->posed_worlds.items);
+	g_free(scratch->rest_worlds.items);
+}
+
+/* An empty scene is framed as if someone stood in it. */
+struct framing framing_for(const struct scene *scene)
+{
+	const struct bounds subject = scene_rest_bounds(scene);
+	return (struct framing){bounds_empty(subject) ? (struct bounds){VEC3(-1, -1, -1), VEC3(1, 2, 1)}
+	                                              : subject};
+}
+
+static const struct section *camera_section(const struct world *world)
+{
+	return world->settings->sections.items[SECTION_CAMERA];
+}
+
+static bool has_fixed_width(const struct section *camera)
+{
+	return camera->values.projection.orthographic && section_gives(camera, "width");
+}
+
+bool framing_follows_poses(const struct world *world)
+{
+	const struct section *camera = camera_section(world);
+	return section_frames_scene(camera) && world->motion.figures.count > 0 &&
+	       !has_fixed_width(camera);
+}
+
+/* It also sets the lens's near plane and an orthographic width, where the section leaves them. */
+static struct shot fit_subject(struct world *world, struct bounds subject, struct size picture)
+{
+	const struct section *camera = camera_section(world);
+	const struct placement *placement = &camera->values.placement;
+	struct scene *scene = &world->scene;
+	struct projection *projection = &scene->projection;
+
+	/* A followed node's position is added later, so the subject's own must not count. */
+	const bool aimed = placement_has_target(placement);
+	const vec3s centre = scene->rig.followed == NO_NODE ? bounds_centre(subject) : GLMS_VEC3_ZERO;
+	struct shot shot = {aimed ? placement->angles_or_target : centre,
+	                    aimed ? NO_ROTATION
+	                          : placement_apply(placement, TRANSFORM_IDENTITY).rotation};
+
+	if (!section_gives(camera, "width"))
+		projection->width = camera->values.projection.width;
+	if (!section_gives(camera, "near"))
+		projection->near = glm_clamp(glms_vec3_norm(bounds_half_size(subject)) / 2, 1e-6f,
+		                             camera->values.projection.near);
+
+	const vec2s half = camera_half_view(scene, picture);
+	float widest = 1e-6f;
+	for (int corner = 0; corner < 8; corner++) {
+		const vec3s seen =
+			rotation_apply(rotation_inverse(shot.rotation),
+		                   glms_vec3_sub(bounds_corner(subject, corner), shot.target));
+		const float to_fit = fmaxf(fabsf(seen.x) / half.x, fabsf(seen.y) / half.y);
+		shot.distance =
+			fmaxf(shot.distance, seen.z + SUBJECT_MARGIN * fmaxf(to_fit, projection->near));
+		widest = fmaxf(widest, to_fit);
+	}
+	if (projection->orthographic && !has_fixed_width(camera))
+		projection->width = 2 * half.x * SUBJECT_MARGIN * widest;
+	return shot;
+}
+
+static void place_camera(struct world *world, struct shot shot, float dolly, unsigned parts,
+                         nanoseconds now, nanoseconds over)
+{
+	const struct section *camera = camera_section(world);
+	struct scene *scene = &world->scene;
+	const float distance = shot.distance * (1 + dolly);
+	const vec3s position = vec3_step(shot.target, rotation_apply(shot.rotation, AXIS_Z), distance);
+
+	apply_rest(world, scene->camera, transform_rigid(position, shot.rotation), parts, now, over);
+	node_tweens_aim(&world->motion.tweens, scene, scene->camera,
+	                (struct look_at){shot.target, true}, now);
+	if (scene->projection.orthographic && !has_fixed_width(camera))
+		scene->projection.width *= 1 + dolly;
+	if (!section_gives(camera, "far"))
+		scene->projection.far = fmaxf(camera->values.projection.far, 4 * distance);
+}
+
+void framing_apply(const struct framing *framing, struct world *world, struct size picture,
+                   unsigned parts, nanoseconds now, nanoseconds over)
+{
+	if (section_frames_scene(camera_section(world)))
+		place_camera(world, fit_subject(world, framing->subject, picture), framing->held_dolly,
+		             parts, now, over);
+}
+
+/* Returns the scene at rest. If `posed`, it has its turns and its robots' slides, but nothing else
+ * moves. So the dolly is bounded by the length of the limbs, however far a tracker sends a figure.
+ */
+static struct scene scene_in_place(struct framing_scratch *scratch, struct scene scene, bool posed)
+{
+	__typeof__(scratch->posed_worlds) *worlds =
+		posed ? &scratch->posed_worlds : &scratch->rest_worlds;
+
+	array_reserve(&scratch->locals, scene.nodes.count);
+	array_reserve(worlds, scene.nodes.count);
+	for (int node = 0; node < scene.nodes.count; node++) {
+		scratch->locals.items[node] = scene.nodes.items[node].rest;
+		if (posed)
+			transform_copy_parts(&scratch->locals.items[node], &scene.locals.items[node],
+			                     scene.nodes.items[node].value_source ? PART_ALL : PART_ROTATION);
+	}
+	scene.worlds.items = worlds->items;
+	chain_resolve(scratch->locals.items, scene.parents.items, scene.nodes.count, worlds->items);
+	return scene;
+}
+
+/* This is what points are tested against. */
+struct view_volume {
+	mat4s from_world; /* It leads to the camera's axes, with the target at the origin. */
+	vec2s half;
+	float distance, near;
+	bool orthographic;
+};
+
+static struct view_volume volume_of(const struct scene *scene, struct shot shot,
+                                    struct size picture, nanoseconds now)
+{
+	const struct camera_rig *rig = &scene->rig;
+	const vec3s shift =
+		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(scene->worlds.items[rig->followed]);
+	const versors rotation = rotation_mul(rig_turn(rig, to_seconds(now)), shot.rotation);
+
+	return (struct view_volume){glms_translate(glms_quat_mat4(rotation_inverse(rotation)),
+	                                           glms_vec3_negate(glms_vec3_add(shot.target, shift))),
+	                            camera_half_view(scene, picture), shot.distance,
+	                            scene->projection.near, scene->projection.orthographic};
+}
+
+/* Returns the dolly that brings a point into view. It is negative for one that is in view. */
+static float dolly_for_point(const struct view_volume *volume, vec3s seen)
+{
+	const float to_fit =
+		REACH_MARGIN * fmaxf(fabsf(seen.x) / volume->half.x, fabsf(seen.y) / volume->half.y);
+
+	if (volume->orthographic)
+		return fmaxf(to_fit, (seen.z + volume->near) / volume->distance) - 1;
+	return (seen.z + fmaxf(to_fit, volume->near)) / volume->distance - 1;
+}
+
+static bool is_in_view(const struct view_volume *volume, struct bounds bounds, float dolly)
+{
+	for (int corner = 0; corner < 8; corner++)
+		if (dolly_for_point(volume, mat4_point(volume->from_world, bounds_corner(bounds, corner))) >
+		    dolly)
+			return false;
+	return true;
+}
+
+/* The test uses points of the surface. A box's corners would move the camera for a limb that is
+ * still in the picture. */
+static float dolly_for_drawable(const struct view_volume *volume, const struct scene *scene,
+                                const struct drawable *drawable)
+{
+	float dolly = 0;
+
+	array_for_each(bone, &drawable->mesh->bones) {
+		const mat4s *joint = &scene->worlds.items[drawable->node + 1 + bone->joint];
+		const mat4s seen = glms_scale(affine_mul(&volume->from_world, joint), drawable->size);
+
+		for (int i = 0; i < bone->extreme_count; i++)
+			dolly = fmaxf(dolly, dolly_for_point(volume, mat4_point(seen, bone->extremes[i])));
+	}
+	return dolly;
+}
+
+static bool is_framed(const struct scene *scene, const struct drawable *drawable)
+{
+	return drawable->material.opacity > 0 && scene_node_visible(scene, drawable->node) &&
+	       !chain_descends(scene->parents.items, drawable->node, scene->camera);
+}
+
+/* A figure that `set` has put outside the picture counts for less, the farther out it rests. */
+static float dolly_for_figures(const struct view_volume *volume, const struct scene *posed,
+                               const struct scene *resting, float dolly)
+{
+	array_for_each(drawable, &posed->drawables)
+		if (drawable->mesh && drawable->mesh->bones.count > 0 &&
+		    !is_in_view(volume, drawable_bounds(posed, drawable), dolly) &&
+		    is_framed(posed, drawable))
+			dolly = fmaxf(dolly, dolly_for_drawable(volume, posed, drawable) -
+			                         2 * dolly_for_drawable(volume, resting, drawable));
+	return fminf(dolly, FRAMING_MOST_DOLLY);
+}
+
+float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
+                          struct world *world, struct size picture, nanoseconds now)
+{
+	const struct shot shot = fit_subject(world, framing->subject, picture);
+	const struct scene posed = scene_in_place(scratch, world->scene, true);
+	const struct scene resting = scene_in_place(scratch, world->scene, false);
+	const struct view_volume volume = volume_of(&posed, shot, picture, now);
+	const float dolly = dolly_for_figures(&volume, &posed, &resting, framing->held_dolly);
+
+	place_camera(world, shot, dolly, 0, now, 0);
+	node_tweens_advance(&world->motion.tweens, &world->scene, world->scene.camera, now);
+	return dolly;
+}

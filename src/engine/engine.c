@@ -1,0 +1,393 @@
+#include "engine/engine.h"
+
+#include <string.h>
+
+#include "engine/apply_section.h"
+#include "engine/load_files.h"
+#include "engine/stale_figures.h"
+#include "engine/transient_draws.h"
+#include "motion/ancestors.h"
+
+/* How far back contacts are still looked for, when the clock jumps. */
+#define CONTACT_MEMORY (500 * MILLISECOND)
+
+/* Holding the framing takes a whole evaluation of the scene, so it is done no more often. */
+#define FRAMING_HOLD_INTERVAL (50 * MILLISECOND)
+
+static const enum event_kind event_kinds[] = {
+	[MOTION_EVENT_CLIP_END] = EVENT_CLIP_END, [MOTION_EVENT_FOUND] = EVENT_FOUND,
+	[MOTION_EVENT_LOST] = EVENT_LOST,         [MOTION_EVENT_STALE] = EVENT_STALE,
+	[MOTION_EVENT_FRESH] = EVENT_FRESH,
+};
+
+static void invalidate(struct engine *engine)
+{
+	engine->posed = engine->has_transient_draws = engine->still = false;
+	engine->needs_frame = true;
+}
+
+void engine_request_frame(struct engine *engine)
+{
+	invalidate(engine);
+	engine->last_motion_time = engine->now;
+}
+
+static void announce(const struct engine *engine, struct scene_event event)
+{
+	if (engine->listener)
+		engine->listener(&event, engine->listener_data);
+}
+
+static void on_touch(const struct contact *contact, const struct touch *touch, void *data)
+{
+	const struct engine *engine = data;
+	const struct node *nodes = engine->world->scene.nodes.items;
+	announce(engine, (struct scene_event){EVENT_CONTACT,
+	                                      engine->now,
+	                                      contact->name,
+	                                      {nodes[touch->node].name, nodes[touch->other].name},
+	                                      touch->position,
+	                                      touch->speed});
+}
+
+static void pose_side(struct engine *engine, const struct contact_side *side)
+{
+	array_for_each(node, &side->all)
+		engine_posed_node(engine, node->hull.node);
+}
+
+/* Contacts are primed at once, so that a pose which comes before the first tick can begin one. */
+static void prime_contacts(struct engine *engine)
+{
+	struct world *world = engine->world;
+
+	array_for_each(index, &world->unprimed_contacts) {
+		struct contact *contact = &world->contacts.items[*index];
+		pose_side(engine, &contact->nodes);
+		pose_side(engine, &contact->against);
+		contact_prime(contact, &world->scene);
+	}
+	world->unprimed_contacts.count = 0;
+}
+
+void engine_refresh(struct engine *engine)
+{
+	struct world *world = engine->world;
+
+	orbit_set_rate(&world->scene.rig.orbit, settings_values(world->settings, SECTION_CAMERA)->orbit,
+	               to_seconds(engine->now), 0);
+	framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
+	engine_request_frame(engine);
+	prime_contacts(engine);
+}
+
+static void measure_trails(struct engine *engine)
+{
+	engine->longest_trail = 0;
+	array_for_each(trail, &engine->world->motion.trails)
+		engine->longest_trail = MAX(engine->longest_trail, trail->length * TICK);
+}
+
+void engine_adopt(struct engine *engine, struct world *world)
+{
+	world_destroy(engine->world);
+	engine->world = world;
+	engine->last_tick = engine->now / TICK;
+	engine->appearance_dirty = true;
+	measure_trails(engine);
+}
+
+void engine_choose_subject(struct engine *engine)
+{
+	engine->framing = framing_for(&engine->world->scene);
+	engine_refresh(engine);
+}
+
+struct framing engine_held_framing(struct engine *engine)
+{
+	if (engine->now < engine->framing.next_hold || !framing_follows_poses(engine->world))
+		return engine->framing;
+	engine_posed(engine);
+	return (struct framing){engine->framing.subject, engine->dolly,
+	                        engine->now + FRAMING_HOLD_INTERVAL};
+}
+
+/* Once an orbit has been stopped, a position means what it says. */
+void engine_place_camera(struct engine *engine, unsigned parts, nanoseconds over)
+{
+	if (parts & PART_POSITION)
+		orbit_rewind(&engine->world->scene.rig.orbit, to_seconds(engine->now), to_seconds(over));
+}
+
+struct engine *engine_create(const struct source *source, struct error *error)
+{
+	struct settings *settings = load_settings(source, NULL, error);
+	if (!settings)
+		return NULL;
+
+	struct engine *engine = g_new0(struct engine, 1);
+	engine->source = source;
+	engine->file_settings = settings_copy(settings);
+	engine->speed = 1;
+	engine->coreset_cache = coreset_cache_create();
+
+	struct world *world =
+		world_build(settings, &engine->builtins, engine->coreset_cache, NULL, error);
+	if (!world) {
+		engine_destroy(engine);
+		return NULL;
+	}
+	engine_adopt(engine, world);
+	engine->picture = display_headless_size(engine_display(engine));
+	engine_choose_subject(engine);
+	return engine;
+}
+
+void engine_destroy(struct engine *engine)
+{
+	if (!engine)
+		return;
+	world_destroy(engine->world);
+	tweens_finish(&engine->tweens);
+	settings_destroy(engine->file_settings);
+	builtins_finish(&engine->builtins);
+	g_hash_table_unref(engine->coreset_cache);
+	framing_scratch_finish(&engine->framing_scratch);
+	g_free(engine->shown.items);
+	g_free(engine);
+}
+
+/* Two arrays take turns, which saves copying one at every frame. */
+static void set_shown_worlds_aside(struct engine *engine, struct scene *scene)
+{
+	const __typeof__(scene->worlds) spare = engine->shown;
+
+	engine->shown = scene->worlds;
+	scene->worlds = spare;
+	array_reserve(&scene->worlds, engine->shown.count);
+	scene->worlds.count = engine->shown.count;
+	engine->worlds_shown = false;
+}
+
+static void pose_camera(struct engine *engine)
+{
+	struct world *world = engine->world;
+	struct scene *scene = &world->scene;
+
+	if (framing_follows_poses(world))
+		engine->dolly = framing_apply_posed(&engine->framing, &engine->framing_scratch, world,
+		                                    engine->picture, engine->now);
+	scene->rig.pivot =
+		node_tweens_look_at(&world->motion.tweens, scene, scene->camera, engine->now);
+}
+
+const struct scene *engine_posed(struct engine *engine)
+{
+	struct world *world = engine->world;
+	if (engine->posed)
+		return &world->scene;
+
+	if (engine->tweens.all.count) {
+		tweens_apply(&engine->tweens, world, engine->now);
+		framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
+		engine->appearance_dirty = true;
+	}
+	motion_advance(&world->motion, &world->scene, engine->now);
+	pose_camera(engine);
+	if (engine->worlds_shown)
+		set_shown_worlds_aside(engine, &world->scene);
+	scene_resolve(&world->scene, to_seconds(engine->now));
+	engine->posed = true;
+	engine->appearance_dirty |= stale_update_appearance(world);
+
+	array_for_each(motion_event, &world->motion.events)
+		announce(engine,
+		         (struct scene_event){
+					 event_kinds[motion_event->kind],
+					 motion_event->time,
+					 motion_event->kind == MOTION_EVENT_CLIP_END ? motion_event->clip : NULL,
+					 {world->scene.nodes.items[motion_event->figure].name}});
+	world->motion.events.count = 0;
+	return &world->scene;
+}
+
+/* Eases of settings and the camera's rig are applied only to the whole scene. */
+const struct scene *engine_posed_node(struct engine *engine, int node)
+{
+	struct world *world = engine->world;
+	struct scene *scene = &world->scene;
+	if (engine->posed || engine->tweens.all.count || rig_is_used(&scene->rig))
+		return engine_posed(engine);
+
+	if (engine->worlds_shown)
+		set_shown_worlds_aside(engine, scene);
+	ancestors_resolve(&world->motion, scene, scene->camera, engine->now);
+	ancestors_resolve(&world->motion, scene, node, engine->now);
+	return scene;
+}
+
+const struct scene *engine_scene(struct engine *engine)
+{
+	struct world *world = engine->world;
+
+	engine_posed(engine);
+	if (!engine->has_transient_draws) {
+		world->scene.seconds = to_seconds(engine->now);
+		motion_blur_expose(&world->blur, &world->scene, engine->now);
+		transient_draws_build(world, engine->picture);
+	}
+	engine->has_transient_draws = true;
+	return &world->scene;
+}
+
+static bool is_moving(const struct engine *engine)
+{
+	return !engine->still &&
+	       (engine->tweens.all.count ||
+	        orbit_is_moving(&engine->world->scene.rig.orbit, to_seconds(engine->now)) ||
+	        motion_moving(&engine->world->motion, engine->now));
+}
+
+/* How long a movement goes on showing, as a trail or a blur. */
+static nanoseconds afterglow(const struct engine *engine)
+{
+	const nanoseconds longest =
+		MAX(from_seconds(engine->world->scene.render.motion_blur), engine->longest_trail);
+	return longest ? longest + 2 * TICK : 0;
+}
+
+static bool looks_change(const struct engine *engine)
+{
+	return engine->world->scene.timed_shaders > 0 ||
+	       engine->now < engine->last_motion_time + afterglow(engine);
+}
+
+static bool has_contacts(const struct engine *engine)
+{
+	return g_hash_table_size(engine->world->contact_by_name) > 0;
+}
+
+bool engine_is_live(const struct engine *engine)
+{
+	const bool awaits_tick =
+		has_contacts(engine) && engine->last_tick * TICK <= engine->last_motion_time;
+	return engine->speed != 0 && (awaits_tick || looks_change(engine) || is_moving(engine));
+}
+
+static void move_clock(struct engine *engine, nanoseconds now)
+{
+	/* Asking takes as long as the crowd is large. So between the requests of one frame, a scene
+	 * that one of them has touched is taken to be moving. */
+	const bool moved = !engine->posed || is_moving(engine);
+
+	engine->appearance_dirty |= looks_change(engine);
+	engine->needs_frame |= engine->appearance_dirty;
+	engine->has_transient_draws &= !engine->appearance_dirty;
+	engine->now = now;
+	engine->still = !moved;
+	if (moved)
+		engine_request_frame(engine);
+}
+
+static void run_tick(struct engine *engine, int64_t tick)
+{
+	struct world *world = engine->world;
+	const int64_t ticks = tick - engine->last_tick;
+
+	move_clock(engine, tick * TICK);
+	const struct scene *scene = engine_posed(engine);
+	motion_blur_record(&world->blur, scene, tick);
+	array_for_each(trail, &world->motion.trails)
+		points_extend(&trail->points, trail->length, mat4_origin(scene->worlds.items[trail->node]),
+		              ticks);
+
+	/* Once all has been still for a while, another look would find the same. */
+	if (engine->last_tick * TICK <= engine->last_motion_time + (CONTACT_SPEED_TICKS + 1) * TICK)
+		array_for_each(contact, &world->contacts)
+			contact_update(contact, scene, ticks, on_touch, engine);
+	engine->last_tick = tick;
+}
+
+/* Runs the ticks after `tick` and up to `last`, or as many of them as the budget allows. */
+static void run_ticks(struct engine *engine, int64_t tick, int64_t last)
+{
+	struct tick_budget *budget = &engine->tick_budget;
+
+	tick_budget_begin(budget);
+	while ((tick += tick_budget_stride(budget, last - tick)) <= last) {
+		run_tick(engine, tick);
+		tick_budget_charge(budget);
+	}
+	measure_trails(engine);
+}
+
+/* Only the ticks that can still be seen are run, so a jump of an hour costs no more than a short
+ * one. */
+static void advance_to(struct engine *engine, nanoseconds now)
+{
+	const nanoseconds each = MAX(afterglow(engine), has_contacts(engine) ? CONTACT_MEMORY : 0);
+	if (now <= engine->now)
+		return;
+
+	if (each == 0)
+		engine->last_tick = now / TICK;
+	else if (now / TICK > engine->now / TICK)
+		run_ticks(engine, MAX(engine->now, now - each) / TICK, now / TICK);
+	move_clock(engine, now);
+}
+
+void engine_start_clock(struct engine *engine, nanoseconds host_now)
+{
+	engine->host_now = engine->host_since = host_now;
+}
+
+void engine_set_time(struct engine *engine, nanoseconds host_now)
+{
+	if (host_now <= engine->host_now)
+		return;
+	engine->host_now = host_now;
+	advance_to(engine, time_after(engine->since,
+	                              scaled_time(host_now - engine->host_since, engine->speed)));
+}
+
+void engine_set_speed(struct engine *engine, double speed)
+{
+	engine->since = engine->now;
+	engine->host_since = engine->host_now;
+	engine->speed = speed;
+}
+
+void engine_skip(struct engine *engine, nanoseconds time)
+{
+	advance_to(engine, time_after(engine->now, time));
+	engine_set_speed(engine, engine->speed);
+}
+
+void engine_resize(struct engine *engine, struct size picture)
+{
+	if (size_equal(engine->picture, picture))
+		return;
+	engine->picture = picture;
+	framing_apply(&engine->framing, engine->world, picture, 0, engine->now, 0);
+	invalidate(engine);
+}
+
+bool engine_wants_frame(const struct engine *engine)
+{
+	return engine->needs_frame || engine_is_live(engine);
+}
+
+/* Comparing the outcome, not the requests, also catches a sender that repeats one pose for ever. */
+bool engine_begin_frame(struct engine *engine)
+{
+	const struct scene *scene = engine_posed(engine);
+	const int count = scene->worlds.count;
+	const bool moved = !engine->worlds_shown && (count != engine->shown.count ||
+	                                             memcmp(engine->shown.items, scene->worlds.items,
+	                                                    sizeof(mat4s) * count) != 0);
+	const bool changed = engine->appearance_dirty || moved;
+
+	engine->worlds_shown = true;
+	engine->needs_frame = engine->appearance_dirty = false;
+	return changed;
+}

@@ -1,0 +1,137 @@
+#include "engine/load_files.h"
+
+#include "base/file.h"
+#include "config/cross_checks.h"
+#include "engine/text_check.h"
+#include "load/font.h"
+#include "load/import.h"
+#include "load/memory_tally.h"
+#include "load/text/installed_fonts.h"
+
+struct loader {
+	struct memory_limits limits;
+	struct memory_tally tally;
+	GHashTable *by_path; /* the files read so far, so that each is read once */
+	const struct settings *settings;
+	struct error *error;
+};
+
+struct memory_limits load_limits(const struct settings *settings)
+{
+	const struct values *assets = settings_values(settings, SECTION_ASSETS);
+	return memory_limits_for(assets->memory, assets->max_texture);
+}
+
+struct resource *load_own_file(const struct settings *settings, enum file_kind kind,
+                               const char *path, const struct memory_limits *limits,
+                               struct error *error)
+{
+	g_autoptr(GBytes) bytes = file_read(path, error);
+	char **folders = settings_values(settings, SECTION_ASSETS)->folders;
+	return bytes ? import_file((struct file_input){kind, bytes, path, .folders = folders}, limits,
+	                           error)
+	             : NULL;
+}
+
+/* Returns NULL if the section's `font` is a file. A file outranks a family of the same name. */
+static const char *family_of(const struct section *section)
+{
+	const char *written = section_assignment(section, section_file_key(section, FILE_FONT))->text;
+	const bool is_file = g_file_test(section->values.paths[FILE_FONT], G_FILE_TEST_IS_REGULAR);
+	return font_may_be_family(written) && !is_file ? written : NULL;
+}
+
+static struct resource *load_family(struct loader *loader, const char *family)
+{
+	g_autoptr(GBytes) bytes = font_family_bytes(family);
+	return import_file((struct file_input){FILE_FONT, bytes, family}, &loader->limits,
+	                   loader->error);
+}
+
+static struct resource *load_file(struct loader *loader, const struct section *section,
+                                  enum file_kind kind)
+{
+	const char *family = kind == FILE_FONT ? family_of(section) : NULL;
+	struct resource *resource =
+		family ? load_family(loader, family)
+			   : load_own_file(loader->settings, kind, section->values.paths[kind], &loader->limits,
+	                           loader->error);
+
+	memory_tally_add(&loader->tally, resource);
+	loader->limits.taken = loader->tally.bytes;
+	return resource;
+}
+
+static bool load_section(struct loader *loader, struct section *section)
+{
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+		const char *path = section->values.paths[kind];
+		if (!path)
+			continue;
+
+		char *key = g_strdup_printf("%u %s", kind, path);
+		section->files[kind] = resource_ref(g_hash_table_lookup(loader->by_path, key))
+		                           ?: load_file(loader, section, kind);
+		g_hash_table_insert(loader->by_path, key, section->files[kind]);
+		if (!section->files[kind])
+			return section_blame(section, section_file_key(section, kind), loader->error);
+	}
+	return section_check_files(section, loader->error);
+}
+
+struct settings *load_settings(const struct source *source, const struct settings *replaced,
+                               struct error *error)
+{
+	struct settings *settings = source_reread(source, replaced, error);
+	if (!settings)
+		return NULL;
+
+	g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct loader loader = {load_limits(settings), .by_path = by_path, .settings = settings,
+	                        .error = error};
+	bool sound = true;
+
+	/* A reload finds the fonts that have been installed since. */
+	if (replaced && catalog_is_loaded())
+		catalog_load();
+	array_for_each(section, &settings->sections)
+		sound = sound && load_section(&loader, *section);
+	memory_tally_finish(&loader.tally);
+	if (!sound) {
+		settings_destroy(settings);
+		return NULL;
+	}
+	array_for_each(section, &settings->sections)
+		g_free(text_check(*section));
+	return settings;
+}
+
+char **load_client_folders(const struct settings *settings)
+{
+	g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+	char **assets = settings_values(settings, SECTION_ASSETS)->folders;
+
+	if (settings->folder)
+		g_strv_builder_add(folders, settings->folder);
+	if (assets)
+		g_strv_builder_addv(folders, (const char **)assets);
+	return g_strv_builder_end(folders);
+}
+
+/* Links and ".." are resolved first. A missing file and a forbidden one get the same answer, so
+ * that a client learns nothing about the rest of the disk. */
+GBytes *load_client_path(const char *path, char *const *folders, struct error *error)
+{
+	for (char *const *base = folders; *base; base++) {
+		g_autofree char *joined =
+			g_build_filename(g_path_is_absolute(path) ? "" : *base, path, NULL);
+		g_autofree char *real_path = file_beneath(joined, folders);
+		if (real_path)
+			return file_read(real_path, error);
+	}
+	error_set(error, ERROR_FORBIDDEN,
+	          "no file '%.200s' beneath the config's folder or its [assets] folders. Any other "
+	          "must be sent as bytes, which ringctl does if it finds the file",
+	          path);
+	return NULL;
+}

@@ -1,0 +1,191 @@
+#include "engine/name_lookup.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/suggest.h"
+
+char *lookup_owner_name(const char *name)
+{
+	return g_strndup(name, strcspn(name, "/"));
+}
+
+static struct figure *find_figure(const struct world *world, const char *name)
+{
+	const int node = scene_find_node(&world->scene, name);
+	struct figure *figure =
+		node == NO_NODE ? NULL : motion_figure_of(&world->motion, &world->scene, node);
+	return figure && figure->node == node ? figure : NULL;
+}
+
+struct figure *lookup_figure(const struct world *world, const char *name, struct error *error)
+{
+	struct figure *figure = find_figure(world, name);
+	if (figure || !error)
+		return figure;
+
+	struct suggestion nearest = {.typed = name};
+	array_for_each(candidate, &world->motion.figures)
+		suggestion_consider(&nearest, world->scene.nodes.items[candidate->node].name);
+	error_set(error, ERROR_UNKNOWN_NODE, "no figure '%.200s'%s", name, suggestion_text(&nearest));
+	return NULL;
+}
+
+/* Sections, not nodes, so that it serves while the scene is half built and stays short in a crowd.
+ */
+static void suggest_node(const struct world *world, const char *name, struct error *error)
+{
+	struct suggestion nearest = {.typed = name};
+	const char *slash = strchr(name, '/');
+
+	array_for_each(section, &world->settings->sections) {
+		const struct figure *figure =
+			section_is_figure(*section) ? find_figure(world, (*section)->name) : NULL;
+		if (figure && model_find_joint(figure->body.model, slash ? slash + 1 : name) != NO_JOINT) {
+			g_autofree char *joint =
+				g_strconcat((*section)->name, slash ? "" : "/", slash ? slash : name, NULL);
+			suggestion_consider(&nearest, joint);
+		} else if (section_kind_is_node((*section)->kind)) {
+			suggestion_consider(&nearest, (*section)->name);
+		}
+	}
+	error_set(error, ERROR_UNKNOWN_NODE, "no node '%.200s'%s", name, suggestion_text(&nearest));
+}
+
+int lookup_node(const struct world *world, const char *name, struct error *error)
+{
+	const int node = scene_find_node(&world->scene, name);
+	if (node != NO_NODE)
+		return node;
+
+	const char *slash = strchr(name, '/');
+	g_autofree char *owner = slash ? lookup_owner_name(name) : NULL;
+	const struct figure *figure = owner ? find_figure(world, owner) : NULL;
+	const int joint = figure ? model_find_joint(figure->body.model, slash + 1) : NO_JOINT;
+	if (joint != NO_JOINT)
+		return figure_joint_node(figure, joint);
+
+	if (error && figure) {
+		model_need_joint(figure->body.model, slash + 1, error);
+		error_prefix(error, "%.200s", name);
+	} else if (error) {
+		suggest_node(world, name, error);
+	}
+	return NO_NODE;
+}
+
+struct model *lookup_model(const struct world *world, const struct section *section,
+                           struct error *error)
+{
+	struct model *model = humanoid_maps_apply(
+		&world->builtins->humanoid_maps, section_model(section) ?: builtins_boxer(world->builtins),
+		section->values.humanoid, error);
+	if (!model)
+		section_blame(section, "humanoid", error);
+	return model;
+}
+
+static void consider_clips(struct suggestion *nearest, const struct model *model)
+{
+	array_for_each(clip, &model->clips)
+		suggestion_consider(nearest, clip->name);
+}
+
+const struct clip *lookup_clip_at(const struct model *model, int64_t index, struct error *error)
+{
+	if (index >= 0 && index < model->clips.count)
+		return &model->clips.items[index];
+	error_set(error, ERROR_UNKNOWN_CLIP, "no clip %" PRId64 ": the model has %d, counted from 0",
+	          index, model->clips.count);
+	return NULL;
+}
+
+const struct clip *lookup_clip(const struct model *model, const char *binding, const char *label,
+                               struct error *error)
+{
+	const struct clip *named = model_find_clip(model, binding ?: label);
+	int64_t index = 0;
+	if (named)
+		return named;
+	if (!binding || g_ascii_string_to_signed(binding, 10, 0, INT_MAX, &index, NULL))
+		return lookup_clip_at(model, index, error);
+
+	struct suggestion nearest = {.typed = binding};
+	consider_clips(&nearest, model);
+	error_set(error, ERROR_UNKNOWN_CLIP, "the file has no clip '%.200s'%s", binding,
+	          suggestion_text(&nearest));
+	return NULL;
+}
+
+const struct clip *lookup_section_clip(const struct world *world, const struct section *section,
+                                       struct model **model, struct error *error)
+{
+	*model = lookup_model(world, section, error);
+	const struct clip *clip =
+		*model ? lookup_clip(*model, section->values.take, section->name, error) : NULL;
+	if (*model && !clip)
+		section_blame(section, "take", error);
+	return clip;
+}
+
+static void suggest_clip(const struct world *world, const char *name, struct error *error)
+{
+	struct suggestion nearest = {.typed = name};
+	g_autoptr(GHashTable) models = g_hash_table_new(NULL, NULL);
+
+	array_for_each(section, &world->settings->sections) {
+		if (section_model(*section) && g_hash_table_add(models, section_model(*section)))
+			consider_clips(&nearest, section_model(*section));
+		if ((*section)->kind == SECTION_CLIP)
+			suggestion_consider(&nearest, (*section)->name);
+	}
+	consider_clips(&nearest, builtins_boxer(world->builtins));
+	error_set(error, ERROR_UNKNOWN_CLIP, "no clip '%.200s'%s", name, suggestion_text(&nearest));
+}
+
+const struct section *lookup_lender(const struct world *world, const char *name)
+{
+	const int id = multimap_find(&world->references.clip_owners, name, 0);
+	return id == MULTIMAP_END ? NULL : settings_by_id(world->settings, id);
+}
+
+/* Any file in the scene lends its clips, and so does the boxer. */
+static struct model *find_lender(const struct world *world, const char *name, bool suggest,
+                                 struct error *error)
+{
+	const struct section *section = lookup_lender(world, name);
+	if (section)
+		return lookup_model(world, section, error);
+	if (model_find_clip(builtins_boxer(world->builtins), name))
+		return builtins_boxer(world->builtins);
+	if (suggest)
+		suggest_clip(world, name, error);
+	return NULL;
+}
+
+bool lookup_clip_binding(const struct world *world, const struct body *body, const char *name,
+                         struct clip_binding *binding, struct error *error)
+{
+	g_autofree char *title = g_strconcat(section_kind_names[SECTION_CLIP], " ", name, NULL);
+	const struct section *section = settings_find(world->settings, title);
+	struct model *model = body->model;
+	struct error unreported;
+	struct error *cause = error ?: &unreported;
+
+	if (section) {
+		const struct clip *clip = lookup_section_clip(world, section, &model, cause);
+		return clip && clip_binding_init(binding, body, model, clip, cause);
+	}
+	if (!model_find_clip(model, name))
+		model = find_lender(world, name, error != NULL, cause);
+	return model && clip_binding_init(binding, body, model, model_find_clip(model, name), cause);
+}
+
+void lookup_saved_clip(const struct world *world, struct saved_figure *saved)
+{
+	const struct figure *figure = find_figure(world, saved->name);
+	struct playback *playback = &saved->playback;
+
+	if (figure && saved->driver == DRIVER_CLIP && !playback->binding.model)
+		lookup_clip_binding(world, &figure->body, playback->name, &playback->binding, NULL);
+}

@@ -1,0 +1,112 @@
+#include "engine/remove_section.h"
+
+#include "engine/apply_section.h"
+#include "engine/attachment.h"
+
+/* A small scene is not rebuilt for every few removals. */
+enum { LEAST_VACANCIES = 256 };
+
+static void vacate_drawables(struct world *world, int node)
+{
+	struct scene *scene = &world->scene;
+
+	for (int i = scene->nodes.items[node].drawable;
+	     i != NO_INDEX && i < scene->drawables.count && scene->drawables.items[i].node == node;
+	     i++) {
+		struct drawable *drawable = &scene->drawables.items[i];
+		world->scene.timed_shaders -= drawable->timed;
+		resource_unref(drawable->mesh);
+		g_free(drawable->material.uniforms);
+		*drawable = (struct drawable){.node = node, .rank = drawable->rank};
+		world->vacancies++;
+	}
+}
+
+static void remove_light(struct scene *scene, int light)
+{
+	array_remove(&scene->lights, light);
+	for (int i = light; i < scene->lights.count; i++)
+		scene->nodes.items[scene->lights.items[i].node].light = i;
+}
+
+/* The node keeps its name, for notices about it that have yet to be announced. */
+static void vacate_node(struct world *world, int index)
+{
+	struct scene *scene = &world->scene;
+	struct node *node = &scene->nodes.items[index];
+
+	vacate_drawables(world, index);
+	node_tweens_halt(&world->motion.tweens, scene, index);
+	if (node->light != NO_INDEX)
+		remove_light(scene, node->light);
+	if (node->trail != NO_INDEX)
+		trail_refill(&world->motion.trails.items[node->trail], (struct points){0}, 0);
+	if (scene->parents.items[index] != NO_NODE)
+		scene->nodes.items[scene->parents.items[index]].children--;
+
+	g_hash_table_remove(scene->node_by_name, node->name);
+	node->figure = node->light = node->trail = NO_INDEX;
+	node->posed = 0;
+	node->value_source = VALUE_NONE;
+	node->hidden = node->vacant = true;
+	scene->vacancies++;
+}
+
+static void prune_node(struct world *world, const char *name, nanoseconds now)
+{
+	struct scene *scene = &world->scene;
+	const int node = scene_find_node(scene, name), parent = scene->parents.items[node];
+	struct figure *figure = motion_figure_of(&world->motion, scene, node);
+	const int last = node + (figure ? figure_joint_count(figure) : 0);
+
+	if (figure)
+		motion_remove_figure(&world->motion, scene, figure, now);
+	for (int i = node; i <= last; i++)
+		vacate_node(world, i);
+	if (attachment_is_unused(scene, parent))
+		vacate_node(world, parent);
+}
+
+/* Returns the index that the name had. */
+static int vacate_name(struct world *world, GHashTable *by_name, const char *name)
+{
+	const int index = GPOINTER_TO_INT(g_hash_table_lookup(by_name, name));
+	g_hash_table_remove(by_name, name);
+	world->vacancies++;
+	return index;
+}
+
+static void prune_named(struct world *world, const struct section *section, nanoseconds now)
+{
+	if (section_kind_is_node(section->kind))
+		prune_node(world, section->name, now);
+	else if (section->kind == SECTION_OVERLAY)
+		world->overlays.items[vacate_name(world, world->overlay_by_name, section->name)] =
+			(struct placed_overlay){.node = NO_NODE, .hidden = true};
+	else if (section->kind == SECTION_CONTACT)
+		contact_finish(
+			&world->contacts.items[vacate_name(world, world->contact_by_name, section->name)]);
+
+	g_hash_table_remove(world->orphans, section->title);
+	references_remove(&world->references, world->settings, section);
+	settings_remove(world->settings, section->title);
+}
+
+void world_prune(struct world *world, const struct section *section, nanoseconds now)
+{
+	if (section_kind_is_named(section->kind)) {
+		prune_named(world, section, now);
+		return;
+	}
+	const struct section *defaults = settings_reset(world->settings, section->kind);
+	apply_appearance(world, defaults, &defaults->values);
+}
+
+bool world_is_sparse(const struct world *world)
+{
+	const struct scene *scene = &world->scene;
+	const int places = scene->nodes.count + scene->drawables.count + world->overlays.count +
+	                   world->contacts.count + world->settings->sections.count;
+
+	return scene->vacancies + world->vacancies > MAX(places / 2, LEAST_VACANCIES);
+}

@@ -1,0 +1,190 @@
+#include "engine/setting_tween.h"
+
+#include <string.h>
+
+#include "config/value.h"
+#include "engine/apply_section.h"
+
+struct tweens tweens_copy(const struct tweens *tweens)
+{
+	struct tweens copy = {0};
+	array_for_each(tween, &tweens->all) {
+		array_append(&copy.all, *tween);
+		copy.all.items[copy.all.count - 1].title = g_strdup(tween->title);
+		copy.all.items[copy.all.count - 1].key = g_strdup(tween->key);
+	}
+	return copy;
+}
+
+static void tween_finish(struct tween *tween)
+{
+	g_free(tween->title);
+	g_free(tween->key);
+}
+
+void tweens_finish(struct tweens *tweens)
+{
+	array_for_each(tween, &tweens->all)
+		tween_finish(tween);
+	g_free(tweens->all.items);
+	g_clear_pointer(&tweens->places, g_hash_table_unref);
+	*tweens = (struct tweens){0};
+}
+
+/* A section's values, with its own uniforms, to write numbers into. */
+struct scratch {
+	struct values values;
+	struct uniforms uniforms;
+};
+
+static void scratch_init(struct scratch *scratch, const struct section *section)
+{
+	scratch->values = section->values;
+	scratch->values.color = section_color(section);
+	if (section->values.material.uniforms) {
+		scratch->uniforms = *section->values.material.uniforms;
+		scratch->values.material.uniforms = &scratch->uniforms;
+	}
+}
+
+static int numbers_of(struct scratch *scratch, enum section_kind kind, const char *key,
+                      float **numbers)
+{
+	struct error unknown;
+	const struct option_spec *option = option_find(kind, key, &unknown);
+	const int count = option ? value_numbers(option, key, &scratch->values, numbers) : 0;
+	bool blank = option && option->blank_word;
+
+	/* Nothing lies between "auto" and a number. */
+	for (int i = 0; i < count; i++)
+		blank &= (*numbers)[i] == 0;
+	return blank && option->type != OPTION_OPTIONAL_COLOR && option->type != OPTION_OPTIONAL_RGBA
+	           ? 0
+	           : count;
+}
+
+static void ease(const struct tween *tween, struct scratch *scratch, enum section_kind kind,
+                 nanoseconds now)
+{
+	float *numbers = NULL;
+	if (now >= tween->since + tween->duration)
+		return;
+
+	/* Older states hold three numbers for a colour that now has an alpha too. */
+	const int count = numbers_of(scratch, kind, tween->key, &numbers);
+	if (count != tween->count && !(count == 4 && tween->count == 3))
+		return;
+
+	const float t = ease_in_out((float)(now - tween->since) / (float)tween->duration);
+	for (int i = 0; i < tween->count; i++)
+		numbers[i] = tween->from[i] * (1 - t) + numbers[i] * t;
+}
+
+static char *label_of(const char *title, const char *key)
+{
+	return g_strconcat(title, "\n", key, NULL);
+}
+
+static void note_place(struct tweens *tweens, int place)
+{
+	const struct tween *tween = &tweens->all.items[place];
+	g_hash_table_insert(tweens->places, label_of(tween->title, tween->key),
+	                    g_memdup2(&place, sizeof(place)));
+}
+
+/* Returns its place, or -1. */
+static int find_tween(struct tweens *tweens, const char *title, const char *key)
+{
+	if (!tweens->places) {
+		tweens->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+		for (int i = 0; i < tweens->all.count; i++)
+			note_place(tweens, i);
+	}
+	g_autofree char *label = label_of(title, key);
+	const int *place = g_hash_table_lookup(tweens->places, label);
+	return place ? *place : -1;
+}
+
+static int add_tween(struct tweens *tweens, const char *title, const char *key)
+{
+	array_append(&tweens->all, (struct tween){g_strdup(title), g_strdup(key)});
+	note_place(tweens, tweens->all.count - 1);
+	tweens->grouped = false;
+	return tweens->all.count - 1;
+}
+
+void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
+                  nanoseconds now, nanoseconds duration)
+{
+	int place = find_tween(tweens, old->title, key);
+	struct scratch scratch;
+
+	scratch_init(&scratch, old);
+	if (place >= 0) {
+		ease(&tweens->all.items[place], &scratch, old->kind, now);
+		tweens->all.items[place].duration = 0;
+	}
+
+	float *numbers = NULL;
+	const int count = numbers_of(&scratch, old->kind, key, &numbers);
+	if (count == 0 || duration == 0)
+		return;
+
+	if (place < 0)
+		place = add_tween(tweens, old->title, key);
+	struct tween *tween = &tweens->all.items[place];
+	*tween = (struct tween){tween->title, tween->key, count, .since = now, .duration = duration};
+	memcpy(tween->from, numbers, sizeof(*numbers) * count);
+}
+
+void tweens_end(struct tweens *tweens, const struct section *section)
+{
+	for (int i = 0; tweens->all.count && i < section->assignments.count; i++) {
+		const int place = find_tween(tweens, section->title, section->assignments.items[i].key);
+		if (place >= 0)
+			tweens->all.items[place].duration = 0;
+	}
+}
+
+static int by_title(const void *a, const void *b)
+{
+	return strcmp(((const struct tween *)a)->title, ((const struct tween *)b)->title);
+}
+
+static void apply_to_section(const struct tween *first, const struct tween *end,
+                             struct world *world, nanoseconds now)
+{
+	const struct section *section = settings_find(world->settings, first->title);
+	struct scratch scratch;
+	if (!section)
+		return;
+
+	scratch_init(&scratch, section);
+	for (const struct tween *tween = first; tween < end; tween++)
+		ease(tween, &scratch, section->kind, now);
+	apply_appearance(world, section, &scratch.values);
+}
+
+void tweens_apply(struct tweens *tweens, struct world *world, nanoseconds now)
+{
+	struct tween *items = tweens->all.items;
+	int kept = 0;
+
+	if (!tweens->grouped)
+		array_sort(&tweens->all, by_title);
+	for (int first = 0, end = 0; first < tweens->all.count; first = end) {
+		while (end < tweens->all.count && !strcmp(items[end].title, items[first].title))
+			end++;
+		apply_to_section(items + first, items + end, world, now);
+	}
+	array_for_each(tween, &tweens->all) {
+		if (now < tween->since + tween->duration && settings_find(world->settings, tween->title))
+			items[kept++] = *tween;
+		else
+			tween_finish(tween);
+	}
+	if (!tweens->grouped || kept < tweens->all.count)
+		g_clear_pointer(&tweens->places, g_hash_table_unref);
+	tweens->grouped = true;
+	tweens->all.count = kept;
+}

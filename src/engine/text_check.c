@@ -1,0 +1,56 @@
+#include "engine/text_check.h"
+
+#include "engine/overlay_layout.h"
+#include "load/text/installed_fonts.h"
+#include "load/text/text_warnings.h"
+
+/* Returns NULL if the section shows none. A missing default font is the exhibit's to report. */
+static const char *text_of(const struct section *section)
+{
+	const struct values *values = &section->values;
+	const char *text = values->stale.after > 0 ? values->stale.text : values->overlay.text;
+	struct error unreported;
+
+	return text && *text && font_default(&unreported) ? text : NULL;
+}
+
+static const struct font *font_of(const struct section *section)
+{
+	return (const struct font *)section->files[FILE_FONT];
+}
+
+/* Any node may come to have a name that needs a fallback font. */
+static bool names_would_wait(const struct section *section)
+{
+	return section->values.render.debug & DEBUG_NAMES && !catalog_is_loaded();
+}
+
+char *text_check(const struct section *section)
+{
+	struct text_request request = {text_of(section)};
+
+	if (names_would_wait(section))
+		catalog_load();
+	if (!request.text)
+		return NULL;
+
+	const bool is_overlay = section->kind == SECTION_OVERLAY;
+	g_autofree char *owner =
+		g_strdup_printf("[%s] %s", section->title, is_overlay ? "text" : "stale_text");
+	if (is_overlay)
+		request = overlay_text_request(&section->values.overlay, font_of(section), 1);
+	return report_faults(owner, &request);
+}
+
+bool text_check_would_wait(const struct section *section)
+{
+	const char *text = text_of(section);
+	return names_would_wait(section) || (text && font_runs_would_wait(text, font_of(section)));
+}
+
+void text_check_prepare(const char *text)
+{
+	struct error unreported;
+	if (text && font_default(&unreported) && font_runs_would_wait(text, NULL))
+		catalog_load();
+}

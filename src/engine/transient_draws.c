@@ -1,0 +1,107 @@
+#include "engine/transient_draws.h"
+
+#include <string.h>
+
+#include "engine/overlay_layout.h"
+#include "engine/stale_figures.h"
+#include "geometry/strokes.h"
+
+/* More names than this are unreadable, and each is a texture. */
+enum { MOST_NAMES = 500 };
+
+static void add_trail(struct scene *scene, const struct trail *trail)
+{
+	struct transient_draw transient = {.material =
+	                                       material_flat(glms_vec3(trail->color), trail->color.w),
+	                                   .frame = GLMS_MAT4_IDENTITY_INIT};
+	if (trail->length == 0 || !scene_node_visible(scene, trail->node))
+		return;
+
+	transient.mesh = trail_mesh(trail, mat4_origin(scene->worlds.items[trail->node]));
+	transient.material.width = trail->width;
+	transient.material.fog = transient.material.clip = true;
+	transient.material.raster = (struct raster){.depth_write = TOGGLE_OFF};
+	if (transient.mesh)
+		array_append(&scene->transient_draws, transient);
+}
+
+static void add_debug_line(struct mesh *lines, vec3s from, vec3s to, vec3s color)
+{
+	strokes_add(lines, (struct stroke_end){from, 1}, (struct stroke_end){to, 1}, color);
+}
+
+/* Red, green and blue for X, Y and Z: a tenth of a metre, whatever the node's scale. */
+static void add_axes(struct mesh *lines, mat4s world)
+{
+	for (int axis = 0; axis < 3; axis++) {
+		const vec3s color = GLMS_MAT3_IDENTITY.col[axis], origin = mat4_origin(world);
+		add_debug_line(lines, origin,
+		               vec3_step(origin, glms_vec3_normalize(glms_vec3(world.col[axis])), 0.1f),
+		               color);
+	}
+}
+
+static void add_name(struct world *world, int node, struct size picture)
+{
+	char *name = world->scene.nodes.items[node].name, *slash = strrchr(name, '/');
+	const struct placed_overlay label = {
+		.node = node,
+		.overlay = {slash ? slash + 1 : name, .font_size = 12, .background = {true, {{0, 0, 0, 1}}},
+	                .color = {{1, 1, 1, 1}}, .opacity = 0.85f, .anchor = PLACE_TOP_LEFT,
+	                .position = {{3, 3}}, .scale = 1},
+	};
+	overlay_layout(world, &label, picture);
+}
+
+/* A skeleton is the line from each node to its parent, but for a figure's own node and root. */
+static bool has_bone(const struct scene *scene, int node)
+{
+	const int parent = scene->parents.items[node];
+	if (parent == NO_NODE)
+		return false;
+
+	const struct node *child = &scene->nodes.items[node], *above = &scene->nodes.items[parent];
+	return child->figure == NO_INDEX ||
+	       (child->figure == above->figure && strchr(above->name, '/'));
+}
+
+static void add_debug_view(struct world *world, struct size picture)
+{
+	struct scene *scene = &world->scene;
+	const mat4s *worlds = scene->worlds.items;
+	struct transient_draw transient = {strokes_create(), material_flat(GLMS_VEC3_ONE, 1),
+	                                   GLMS_MAT4_IDENTITY_INIT};
+
+	for (int node = 0, vacant = 0; node < scene->nodes.count; node++) {
+		vacant += scene->nodes.items[node].vacant;
+		if (node == scene->camera || !scene_node_visible(scene, node) ||
+		    motion_is_weight(&world->motion, scene, node))
+			continue;
+		if (scene->render.debug & DEBUG_SKELETONS && has_bone(scene, node))
+			add_debug_line(transient.mesh, mat4_origin(worlds[scene->parents.items[node]]),
+			               mat4_origin(worlds[node]), VEC3(1, 1, 0));
+		if (scene->render.debug & DEBUG_AXES)
+			add_axes(transient.mesh, worlds[node]);
+		if (scene->render.debug & DEBUG_NAMES && node - vacant < MOST_NAMES)
+			add_name(world, node, picture);
+	}
+	mesh_seal(transient.mesh);
+	transient.material.width = 2;
+	array_append(&scene->transient_draws, transient);
+}
+
+void transient_draws_build(struct world *world, struct size picture)
+{
+	scene_clear_transient_draws(&world->scene);
+	if (world->builtins->typesetter)
+		typesetter_sweep(world->builtins->typesetter);
+
+	array_for_each(trail, &world->motion.trails)
+		add_trail(&world->scene, trail);
+	if (world->scene.render.debug)
+		add_debug_view(world, picture);
+	stale_add_labels(world, picture);
+	array_for_each(overlay, &world->overlays)
+		if (!overlay->hidden && !overlay->orphaned)
+			overlay_layout(world, overlay, picture);
+}

@@ -1,0 +1,431 @@
+#include "engine/world.h"
+
+#include "base/limit.h"
+#include "engine/apply_section.h"
+#include "engine/attachment.h"
+#include "engine/name_lookup.h"
+
+enum progress { NOT_BUILT, WAITING_FOR_PARENT, BUILT };
+
+struct builder {
+	struct world *world;
+	const struct section *changed;
+	nanoseconds now;
+	unsigned char *progress; /* by section; NULL when all the others are built already */
+	struct error *error;
+};
+
+/* A section may wait as an orphan for what a key names, if a client gave the name in an earlier
+ * request. Returns where to report a failure to find it, which is then nowhere. */
+static struct error *error_for(const struct builder *builder, const struct section *section,
+                               const char *key)
+{
+	return section_key_is_from_file(section, key) || section == builder->changed ? builder->error
+	                                                                             : NULL;
+}
+
+/* Call it after such a failure. */
+static bool forgive(const struct builder *builder, const struct section *section, const char *key)
+{
+	if (error_for(builder, section, key))
+		return section_blame(section, key, builder->error);
+	g_hash_table_add(builder->world->orphans, g_strdup(section->title));
+	return true;
+}
+
+/* Leaves NO_NODE where there is no name, or where the section is forgiven for it. */
+static bool find_linked(const struct builder *builder, const struct section *section,
+                        const char *key, const char *name, int *node)
+{
+	const struct world *world = builder->world;
+	struct error *error = error_for(builder, section, key);
+
+	*node = name ? lookup_node(world, name, error) : NO_NODE;
+	if (*node != NO_NODE && motion_is_weight(&world->motion, &world->scene, *node)) {
+		*node = NO_NODE;
+		if (error)
+			error_set(error, ERROR_BAD_VALUE, "'%.200s' is a morph, which has no place", name);
+	}
+	return !name || *node != NO_NODE || forgive(builder, section, key);
+}
+
+static bool find_idle(const struct builder *builder, const struct section *section,
+                      const struct body *body, struct player *player)
+{
+	for (char **name = section->values.idle; name && *name; name++) {
+		struct clip_binding binding;
+		if (lookup_clip_binding(builder->world, body, *name, &binding,
+		                        error_for(builder, section, "idle")))
+			array_append(&player->idle, binding);
+		else if (!forgive(builder, section, "idle"))
+			return false;
+	}
+	return true;
+}
+
+static bool choose_anchor(const struct section *section, struct figure *figure, struct error *error)
+{
+	const char *name = section->values.anchor;
+	const struct model *model = figure->body.model;
+	if (!name)
+		return true;
+
+	if (!g_ascii_strcasecmp(name, "auto")) {
+		figure->anchor.mode = ANCHOR_LOWER_FOOT;
+		return model->is_humanoid ||
+		       fail(error, ERROR_BAD_VALUE,
+		            "auto needs a humanoid, and this model is none; name a joint");
+	}
+	figure->anchor.mode = ANCHOR_JOINT;
+	figure->anchor.joint = model_need_joint(model, name, error);
+	return figure->anchor.joint != NO_JOINT;
+}
+
+static bool prepare_figure(const struct builder *builder, const struct section *section,
+                           struct figure *figure)
+{
+	const struct values *values = &section->values;
+	const struct world *world = builder->world;
+	struct model *model = lookup_model(world, section, builder->error);
+	if (!model)
+		return false;
+
+	const float prop_scale = model->has_units ? model->metres_per_unit : 1;
+	body_init(&figure->body, model, section->kind == SECTION_NODE ? prop_scale : values->scale,
+	          values->up);
+	if (!choose_anchor(section, figure, builder->error))
+		return section_blame(section, "anchor", builder->error);
+	return find_idle(builder, section, &figure->body, &figure->player);
+}
+
+static int deepest_joint(const struct model *model)
+{
+	g_autofree int *depths = g_new(int, model->joints.count);
+	int deepest = depths[0] = 1;
+	for (int joint = 1; joint < model->joints.count; joint++) {
+		depths[joint] = depths[model->parents.items[joint]] + 1;
+		deepest = MAX(deepest, depths[joint]);
+	}
+	return deepest;
+}
+
+static bool fail_too_deep(struct error *error)
+{
+	return fail(error, ERROR_LIMIT, "the tree is past the limit of %d deep", LIMIT_TREE_DEPTH);
+}
+
+/* `model` is a figure's, or NULL. */
+static bool check_room(const struct world *world, const struct section *section, int parent,
+                       const struct model *model, struct error *error)
+{
+	const struct scene *scene = &world->scene;
+	const int attachments = attachment_is_needed(world, parent);
+	const int depth = parent == NO_NODE ? 0 : scene->nodes.items[parent].depth + attachments;
+	const int nodes = scene->nodes.count - scene->vacancies + attachments;
+
+	if (scene_find_node(scene, section->name) != NO_NODE)
+		return fail(error, ERROR_BAD_VALUE, "another section already has the name '%s'",
+		            section->name);
+	if (nodes + (model ? model->joints.count : 0) >= LIMIT_NODES)
+		return fail(error, ERROR_LIMIT, "the scene is past the limit of %d nodes", LIMIT_NODES);
+	if (depth + (model ? deepest_joint(model) : 0) >= LIMIT_TREE_DEPTH)
+		return fail_too_deep(error);
+	if (section->kind == SECTION_LIGHT && scene->lights.count == LIMIT_LIGHTS)
+		return fail(error, ERROR_LIMIT, "the scene is past the limit of %d lights", LIMIT_LIGHTS);
+	return true;
+}
+
+/* A reload that fails for a section which the file does not have should say so. */
+static bool blame_for_room(const struct builder *builder, const struct section *section)
+{
+	if (section_by_client(section) && section != builder->changed)
+		error_prefix(builder->error, "a client made it");
+	return section_blame(section, NULL, builder->error);
+}
+
+static void add_drawable(struct scene *scene, int node, int rank, struct mesh *mesh)
+{
+	if (scene->nodes.items[node].drawable == NO_INDEX)
+		scene->nodes.items[node].drawable = scene->drawables.count;
+	array_append(&scene->drawables, (struct drawable){.node = node, .rank = rank, .mesh = mesh});
+}
+
+static void add_node(const struct builder *builder, const struct section *section, int parent,
+                     int rank, const struct figure *figure)
+{
+	struct world *world = builder->world;
+	struct scene *scene = &world->scene;
+	const int node = scene_add_node(scene, g_strdup(section->name), parent, TRANSFORM_IDENTITY);
+
+	if (section->kind == SECTION_CAMERA) {
+		scene->camera = node;
+	} else if (section->kind == SECTION_LIGHT) {
+		scene->nodes.items[node].light = scene->lights.count;
+		array_append(&scene->lights, (struct scene_light){.node = node, .rank = rank});
+	} else if (!section_is_figure(section)) {
+		add_drawable(scene, node, rank, NULL);
+	} else {
+		motion_add_figure(&world->motion, scene, *figure);
+		array_for_each(mesh, &figure->body.model->meshes)
+			add_drawable(scene, node, rank, resource_ref(*mesh));
+	}
+	scene->nodes.items[node].orphaned =
+		section->values.parent && parent == NO_NODE && section->kind != SECTION_CAMERA;
+	apply_section(world, section, PART_ALL, builder->now, 0);
+}
+
+static bool build_node(const struct builder *builder, const struct section *section, int rank)
+{
+	const struct world *world = builder->world;
+	int parent = NO_NODE;
+	if (!find_linked(builder, section, "parent", section->values.parent, &parent))
+		return false;
+
+	struct figure figure = {0};
+	const bool sound = (!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
+	                   (check_room(world, section, parent, figure.body.model, builder->error) ||
+	                    blame_for_room(builder, section));
+	if (sound)
+		add_node(builder, section, attachment_on(builder->world, parent), rank, &figure);
+	else
+		figure_finish(&figure);
+	return sound;
+}
+
+static bool build_section(const struct builder *builder, int index, int depth);
+
+/* A section may name a parent that comes later, but the scene needs parents first. */
+static bool build_parent(const struct builder *builder, const struct section *section, int depth)
+{
+	const struct settings *settings = builder->world->settings;
+	const char *name = section->values.parent;
+	g_autofree char *owner_name = lookup_owner_name(name);
+	const struct section *owner = settings_find_node(settings, owner_name);
+	if (!owner)
+		return true;
+
+	const int index = settings_index(settings, owner->title);
+	if (builder->progress[index] == WAITING_FOR_PARENT)
+		error_set(builder->error, ERROR_PARENT_CYCLE, "a cycle: '%s' hangs from '%s'", name,
+		          section->name);
+	else if (depth == LIMIT_TREE_DEPTH)
+		fail_too_deep(builder->error);
+	else
+		return build_section(builder, index, depth + 1);
+	return section_blame(section, "parent", builder->error);
+}
+
+static bool build_section(const struct builder *builder, int index, int depth)
+{
+	const struct section *section = builder->world->settings->sections.items[index];
+	if (builder->progress[index] == BUILT)
+		return true;
+
+	builder->progress[index] = WAITING_FOR_PARENT;
+	if (section_kind_is_node(section->kind) &&
+	    ((section->values.parent && !build_parent(builder, section, depth)) ||
+	     !build_node(builder, section, index)))
+		return false;
+	builder->progress[index] = BUILT;
+	return true;
+}
+
+bool world_can_show(struct world *world, const struct section *section, struct error *error)
+{
+	const bool has_text = section->values.overlay.text || section->values.stale.after > 0 ||
+	                      section->values.render.debug & DEBUG_NAMES;
+	return !has_text || builtins_prepare_text(world->builtins, error) ||
+	       section_blame(section, "text", error);
+}
+
+/* Returns the index that the name has. A new one is given `next`. */
+static int index_for(GHashTable *by_name, const char *name, int next)
+{
+	if (!g_hash_table_contains(by_name, name))
+		g_hash_table_insert(by_name, g_strdup(name), GINT_TO_POINTER(next));
+	return GPOINTER_TO_INT(g_hash_table_lookup(by_name, name));
+}
+
+static bool link_overlay(const struct builder *builder, const struct section *section)
+{
+	struct world *world = builder->world;
+	int node = NO_NODE;
+	if (!find_linked(builder, section, "parent", section->values.parent, &node))
+		return false;
+
+	const int index = index_for(world->overlay_by_name, section->name, world->overlays.count);
+	if (index == world->overlays.count)
+		array_append(&world->overlays, (struct placed_overlay){0});
+	world->overlays.items[index].node = node;
+	world->overlays.items[index].orphaned = section->values.parent && node == NO_NODE;
+	return true;
+}
+
+static bool fill_side(const struct builder *builder, const struct section *section, const char *key,
+                      char **names, struct contact *contact, struct contact_side *side)
+{
+	for (char **name = names; *name; name++) {
+		int node = NO_NODE;
+		if (!find_linked(builder, section, key, *name, &node))
+			return false;
+		if (node != NO_NODE)
+			contact_add_node(contact, side, &builder->world->scene, node);
+	}
+	return true;
+}
+
+static bool link_contact(const struct builder *builder, const struct section *section)
+{
+	struct world *world = builder->world;
+	const struct values *values = &section->values;
+	struct contact contact = {g_strdup(section->name), .margin = values->contact.margin,
+	                          .coreset_cache = world->coreset_cache};
+
+	if (!fill_side(builder, section, "nodes", values->contact.nodes, &contact, &contact.nodes) ||
+	    !fill_side(builder, section, "against", values->contact.against, &contact,
+	               &contact.against)) {
+		contact_finish(&contact);
+		return false;
+	}
+
+	const int index = index_for(world->contact_by_name, section->name, world->contacts.count);
+	if (index == world->contacts.count)
+		array_append(&world->contacts, (struct contact){0});
+	contact_inherit(&contact, &world->scene, &world->contacts.items[index], &world->scene);
+	contact_finish(&world->contacts.items[index]);
+	world->contacts.items[index] = contact;
+	array_append(&world->unprimed_contacts, index);
+	return true;
+}
+
+/* What may name any node is built once they all exist. */
+static bool link_section(const struct builder *builder, const struct section *section)
+{
+	struct world *world = builder->world;
+	struct model *model = NULL;
+
+	if (!world_can_show(world, section, builder->error) ||
+	    (section->kind == SECTION_CLIP &&
+	     !lookup_section_clip(world, section, &model, builder->error)) ||
+	    (section->kind == SECTION_OVERLAY && !link_overlay(builder, section)) ||
+	    (section->kind == SECTION_CONTACT && !link_contact(builder, section)))
+		return false;
+	if (!section_kind_is_node(section->kind))
+		apply_appearance(world, section, &section->values);
+	return section->kind != SECTION_CAMERA ||
+	       find_linked(builder, section, "follow", section->values.follow,
+	                   &world->scene.rig.followed);
+}
+
+static bool build_all(const struct builder *builder)
+{
+	struct world *world = builder->world;
+
+	array_for_each(section, &world->settings->sections)
+		references_add(&world->references, world->settings, *section);
+	for (int index = 0; index < world->settings->sections.count; index++)
+		if (!build_section(builder, index, 0))
+			return false;
+	array_for_each(section, &world->settings->sections)
+		if (!link_section(builder, *section))
+			return false;
+	scene_sort_by_rank(&world->scene);
+	return true;
+}
+
+struct world *world_build(struct settings *settings, struct builtins *builtins,
+                          GHashTable *coreset_cache, const struct section *changed,
+                          struct error *error)
+{
+	struct world *world = g_new0(struct world, 1);
+	world->settings = settings;
+	world->builtins = builtins;
+	world->overlay_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	world->contact_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	world->orphans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	world->coreset_cache = coreset_cache;
+	scene_init(&world->scene);
+
+	g_autofree unsigned char *progress = g_malloc0(settings->sections.count);
+	if (!build_all(&(struct builder){world, changed, 0, progress, error}))
+		g_clear_pointer(&world, world_destroy);
+	return world;
+}
+
+void world_destroy(struct world *world)
+{
+	if (!world)
+		return;
+	array_for_each(contact, &world->contacts)
+		contact_finish(contact);
+	g_free(world->contacts.items);
+	g_free(world->unprimed_contacts.items);
+	g_free(world->overlays.items);
+	g_hash_table_unref(world->overlay_by_name);
+	g_hash_table_unref(world->contact_by_name);
+	g_hash_table_unref(world->orphans);
+	references_finish(&world->references);
+	motion_blur_finish(&world->blur);
+	motion_finish(&world->motion);
+	scene_finish(&world->scene);
+	settings_destroy(world->settings);
+	g_free(world);
+}
+
+bool world_extend(struct world *world, struct section *section, nanoseconds now,
+                  struct error *error)
+{
+	const struct builder builder = {world, section, now, NULL, error};
+	const int rank = world->settings->sections.count;
+
+	if (rank >= LIMIT_NODES)
+		return fail(error, ERROR_LIMIT, "past the limit of %d sections", LIMIT_NODES);
+	if (section_kind_is_node(section->kind) ? !build_node(&builder, section, rank)
+	                                        : !link_section(&builder, section))
+		return false;
+	settings_put(world->settings, section_ref(section));
+	references_add(&world->references, world->settings, section);
+	return true;
+}
+
+static bool relink_figure(const struct builder *builder, const struct section *section)
+{
+	struct world *world = builder->world;
+	struct scene *scene = &world->scene;
+	struct figure *figure = lookup_figure(world, section->name, NULL);
+	struct player player = {0};
+
+	if (scene->nodes.items[figure->node].orphaned)
+		g_hash_table_add(world->orphans, g_strdup(section->title));
+	if (!find_idle(builder, section, &figure->body, &player)) {
+		player_finish(&player);
+		return false;
+	}
+
+	motion_advance_figure(&world->motion, scene, figure, builder->now);
+	struct saved_figure saved = figure_save(figure, scene, builder->now);
+	lookup_saved_clip(world, &saved);
+	figure_restore_player(&world->motion, scene, figure, player, &saved, builder->now);
+	saved_figure_finish(&saved);
+	return true;
+}
+
+bool world_relink(struct world *world, const struct section *section, const struct section *changed,
+                  nanoseconds now, struct error *error)
+{
+	const struct builder builder = {world, changed, now, NULL, error};
+
+	g_hash_table_remove(world->orphans, section->title);
+	return section_is_figure(section) ? relink_figure(&builder, section)
+	                                  : link_section(&builder, section);
+}
+
+void world_inherit_contacts(struct world *world, const struct world *old)
+{
+	array_for_each(contact, &world->contacts) {
+		void *index = NULL;
+		if (g_hash_table_lookup_extended(old->contact_by_name, contact->name, NULL, &index))
+			contact_inherit(contact, &world->scene, &old->contacts.items[GPOINTER_TO_INT(index)],
+			                &old->scene);
+	}
+}

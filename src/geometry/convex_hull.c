@@ -1,0 +1,286 @@
+#include "geometry/convex_hull.h"
+
+#include "math/gjk_simplex.h"
+#include "scene/skinning.h"
+
+#define PRECISION 0.001f
+enum { MOST_STEPS = 64 };
+
+/* A sweep is halved until its pieces are this share of it: 1.6 mm at 12 m/s. */
+#define SHORTEST_SWEEP (1.0f / 64)
+
+/* A node's share of the drawables: those of `owner`, and of them one joint's part or all. */
+struct share {
+	const struct drawable *first, *end;
+	int joint;
+};
+
+static struct share share_of(const struct scene *scene, int node)
+{
+	int owner = node;
+	while (scene->nodes.items[owner].drawable == NO_INDEX &&
+	       scene->parents.items[owner] != NO_NODE && scene->nodes.items[owner].figure != NO_INDEX &&
+	       scene->nodes.items[scene->parents.items[owner]].figure ==
+	           scene->nodes.items[owner].figure)
+		owner = scene->parents.items[owner];
+	if (scene->nodes.items[owner].drawable == NO_INDEX)
+		return (struct share){0};
+
+	struct share share = {.first = &scene->drawables.items[scene->nodes.items[owner].drawable],
+	                      .joint = node - owner - 1};
+	share.end = share.first;
+	while (share.end < scene->drawables.items + scene->drawables.count &&
+	       share.end->node == owner && share.end->mesh)
+		share.end++;
+	return share;
+}
+
+static bool has_joint(const struct mesh *mesh, int joint)
+{
+	array_for_each(bone, &mesh->bones)
+		if (bone->joint == joint)
+			return true;
+	return false;
+}
+
+static bool is_in_share(struct share share, const struct mesh *mesh)
+{
+	return share.joint < 0 || has_joint(mesh, share.joint);
+}
+
+void hull_finish(struct hull *hull)
+{
+	array_for_each(coreset, &hull->coresets)
+		resource_unref(*coreset);
+	g_free(hull->coresets.items);
+}
+
+void hull_update(struct hull *hull, const struct scene *scene, GHashTable *coreset_cache)
+{
+	const struct share share = share_of(scene, hull->node);
+	const int count = share.first ? (int)(share.end - share.first) : 0;
+
+	while (hull->coresets.count < count)
+		array_append(&hull->coresets, NULL);
+	for (int i = 0; i < hull->coresets.count; i++) {
+		struct coreset *old = hull->coresets.items[i];
+		hull->coresets.items[i] = i < count && is_in_share(share, share.first[i].mesh)
+		                              ? coreset_of(coreset_cache, share.first[i].mesh)
+		                              : NULL;
+		resource_unref(old);
+	}
+}
+
+struct bounds hull_bounds(const struct hull *hull, const struct scene *scene)
+{
+	const struct share share = share_of(scene, hull->node);
+	struct bounds all = BOUNDS_EMPTY;
+
+	for (const struct drawable *drawable = share.first; drawable != share.end; drawable++) {
+		if (share.joint < 0)
+			all = bounds_merge(all, drawable_bounds(scene, drawable));
+		else if (has_joint(drawable->mesh, share.joint))
+			all = bounds_merge(all, drawable_joint_bounds(scene, drawable, share.joint));
+	}
+	return bounds_empty(all) ? bounds_with(all, mat4_origin(scene->worlds.items[hull->node])) : all;
+}
+
+/* One part of a coreset, in the world. */
+struct placed_part {
+	struct drawable drawable; /* it borrows the part as its mesh */
+	struct bounds bounds;
+	struct placed_vertex *vertices; /* NULL until a search reaches into the bounds */
+};
+
+struct placed_hull {
+	const struct scene *scene;
+	vec3s origin;
+	ARRAY(struct placed_part) parts;
+	const mat4s *rewind; /* a swept hull's, or NULL */
+};
+
+static struct placed_hull place(const struct hull *hull, const struct scene *scene)
+{
+	const struct share share = share_of(scene, hull->node);
+	struct placed_hull placed = {scene, mat4_origin(scene->worlds.items[hull->node])};
+
+	for (const struct drawable *drawable = share.first; drawable != share.end; drawable++) {
+		const struct coreset *coreset = hull->coresets.items[drawable - share.first];
+		if (!coreset)
+			continue;
+		array_for_each(mesh, &coreset->parts) {
+			if (share.joint >= 0 && coreset_part_joint(*mesh) != share.joint)
+				continue;
+			struct placed_part part = {{drawable->node, .mesh = *mesh, .size = drawable->size}};
+			part.bounds = drawable_bounds(scene, &part.drawable);
+			array_append(&placed.parts, part);
+		}
+	}
+	return placed;
+}
+
+static void placed_hull_finish(struct placed_hull *hull)
+{
+	array_for_each(part, &hull->parts)
+		g_free(part->vertices);
+	g_free(hull->parts.items);
+}
+
+struct support {
+	vec3s direction, point;
+	float reach;
+};
+
+static float reach_of_bounds(const struct placed_part *part, vec3s direction)
+{
+	return bounds_farthest(&part->bounds, glms_vec4(direction, 0));
+}
+
+static void search_part(const struct scene *scene, struct placed_part *part, struct support *best)
+{
+	const vec3s direction = best->direction;
+	const struct placed_vertex *farthest = NULL;
+	float reach = best->reach;
+
+	if (!part->vertices)
+		part->vertices = drawable_vertices(scene, &part->drawable);
+	for (int i = 0; i < part->drawable.mesh->vertices.count; i++) {
+		const float along = glms_vec3_dot(part->vertices[i].position, direction);
+		if (along > reach) {
+			reach = along;
+			farthest = &part->vertices[i];
+		}
+	}
+	if (farthest)
+		*best = (struct support){direction, farthest->position, reach};
+}
+
+/* The part whose bounds reach farthest is searched first, which rules out most of the others. */
+static vec3s farthest_along(struct placed_hull *hull, vec3s direction)
+{
+	struct support best = {direction, hull->origin, -INFINITY};
+	struct placed_part *likeliest = hull->parts.items;
+
+	array_for_each(part, &hull->parts)
+		if (reach_of_bounds(part, direction) > reach_of_bounds(likeliest, direction))
+			likeliest = part;
+	if (likeliest)
+		search_part(hull->scene, likeliest, &best);
+	array_for_each(part, &hull->parts)
+		if (part != likeliest && reach_of_bounds(part, direction) > best.reach)
+			search_part(hull->scene, part, &best);
+	return best.point;
+}
+
+/* `ago` runs from 0, which is now, to 1, which is the start of the sweep. */
+static vec3s farthest_at(struct placed_hull *hull, vec3s direction, float ago)
+{
+	if (!hull->rewind || ago == 0)
+		return farthest_along(hull, direction);
+
+	const vec3s rewound = glms_mat4_mulv3(glms_mat4_transpose(*hull->rewind), direction, 0);
+	const vec3s point = farthest_along(hull, glms_vec3_lerp(direction, rewound, ago));
+	return glms_vec3_lerp(point, glms_mat4_mulv3(*hull->rewind, point, 1), ago);
+}
+
+struct encounter {
+	struct placed_hull a, b;
+	float margin;
+};
+
+/* A part of a sweep. Both ends count as `ago` does. */
+struct interval {
+	float start, end;
+};
+
+static vec3s gap_of(struct point_pair pair)
+{
+	return glms_vec3_sub(pair.b, pair.a);
+}
+
+static struct point_pair fronts_at(struct encounter *encounter, vec3s gap, float ago)
+{
+	return (struct point_pair){farthest_at(&encounter->a, gap, ago),
+	                           farthest_at(&encounter->b, glms_vec3_negate(gap), ago)};
+}
+
+/* Points move in straight lines, so along any direction the hulls are nearest at an end. */
+static struct point_pair fronts_during(struct encounter *encounter, vec3s gap, struct interval when)
+{
+	const struct point_pair last = fronts_at(encounter, gap, when.end);
+	if (when.start == when.end)
+		return last;
+
+	const struct point_pair first = fronts_at(encounter, gap, when.start);
+	return glms_vec3_dot(gap_of(first), gap) < glms_vec3_dot(gap_of(last), gap) ? first : last;
+}
+
+/* GJK: a point in each hull, drawn together until they meet or a plane parts the hulls. If neither
+ * has happened by the end, no gap could be shown. With no direction to go by, each starts at its
+ * first vertex. */
+static bool come_within(struct encounter *encounter, struct interval when, vec3s *where)
+{
+	const float reach = encounter->margin + PRECISION;
+	struct simplex simplex = {0};
+
+	simplex_add(&simplex, fronts_at(encounter, GLMS_VEC3_ZERO, when.end));
+	for (int step = 0; step < MOST_STEPS && simplex.count < SIMPLEX_CORNERS; step++) {
+		const float length = glms_vec3_norm(simplex.gap);
+		if (length <= reach)
+			break;
+
+		const struct point_pair fronts = fronts_during(encounter, simplex.gap, when);
+		if (!(glms_vec3_dot(gap_of(fronts), simplex.gap) <= reach * length))
+			return false;
+		simplex_add(&simplex, fronts);
+	}
+	*where = glms_vec3_center(simplex.nearest.a, simplex.nearest.b);
+	return true;
+}
+
+/* Finds the first touch by bisection. A test of a long interval also takes in space that a turning
+ * hull never enters, so only its "no" is final. */
+static bool first_touch(struct encounter *encounter, struct interval when, vec3s *where)
+{
+	const float middle = (when.start + when.end) / 2;
+
+	return come_within(encounter, when, where) &&
+	       (when.start - when.end <= SHORTEST_SWEEP ||
+	        first_touch(encounter, (struct interval){when.start, middle}, where) ||
+	        first_touch(encounter, (struct interval){middle, when.end}, where));
+}
+
+static void encounter_finish(struct encounter *encounter)
+{
+	placed_hull_finish(&encounter->a);
+	placed_hull_finish(&encounter->b);
+}
+
+bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
+                 float margin, vec3s *where)
+{
+	struct encounter encounter = {place(a, scene), place(b, scene), margin};
+	const bool touch = come_within(&encounter, (struct interval){0, 0}, where);
+
+	encounter_finish(&encounter);
+	return touch;
+}
+
+bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
+                       const struct scene *scene, float margin, vec3s *where)
+{
+	const struct interval whole = {1, 0}, start = {1, 1}, now = {0, 0};
+	struct encounter encounter = {place(a->hull, scene), place(b->hull, scene), margin};
+
+	encounter.a.rewind = &a->rewind;
+	encounter.b.rewind = &b->rewind;
+
+	/* Most pairs fail the first test, and so cost no more tests than a pair at rest. */
+	const bool touch =
+		come_within(&encounter, whole, where) &&
+		(come_within(&encounter, now, where) ||
+	     (!come_within(&encounter, start, where) && first_touch(&encounter, whole, where)));
+
+	encounter_finish(&encounter);
+	return touch;
+}

@@ -1,0 +1,37 @@
+/* The convex hull of what a node draws, for telling when two nodes touch. It is the hull of the
+ * meshes' coresets, so the cost of a test does not grow with the number of triangles. */
+#pragma once
+
+#include "geometry/coreset.h"
+#include "scene/scene.h"
+
+/* The hull of a node's shape, of the part of a figure that a joint moves, or of a whole figure. A
+ * node that draws nothing is its origin. Give it a node, and start the rest zeroed. */
+struct hull {
+	int node;
+	ARRAY(struct coreset *) coresets; /* for each drawable, a reference or NULL */
+};
+
+void hull_finish(struct hull *hull);
+
+/* Takes the coresets of the meshes that the node now draws. Call it before the first test, and
+ * again whenever they may have changed. */
+void hull_update(struct hull *hull, const struct scene *scene, GHashTable *coreset_cache);
+
+/* A box around the hull, at a cost that goes with its bones. */
+struct bounds hull_bounds(const struct hull *hull, const struct scene *scene);
+
+/* Whether they are within `margin` of each other, to about a millimetre; and if so, where. */
+bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
+                 float margin, vec3s *where);
+
+/* A hull whose every point has come in a straight line from where `rewind` puts it. */
+struct swept_hull {
+	const struct hull *hull;
+	mat4s rewind;
+};
+
+/* The same for two that have moved over the same time: whether they touch now, or began to on the
+ * way. Two that touched at the start and have only parted do not count. */
+bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
+                       const struct scene *scene, float margin, vec3s *where);

@@ -1,0 +1,305 @@
+#include "geometry/lod.h"
+
+#include <meshoptimizer.h>
+#include <string.h>
+
+#include "geometry/flat_faces.h"
+#include "geometry/lod_normals.h"
+
+enum {
+	FEWEST_TRIANGLES = 96,  /* that are worth simplifying */
+	MANY_TRIANGLES = 10000, /* above which levels lie further apart, to save time and memory */
+	MOST_TWINS = 16,
+	NO_TWIN = -1,
+};
+
+/* Shares of the mesh's size: how far apart the bones are pulled, and the coarsest level's error. */
+#define BONE_PULL 0.02f
+#define LARGEST_ERROR 0.05f
+
+/* Shading and textures suffer on large triangles even where the shape does not, so a level's error
+ * is at least this share of its usual triangle's width. */
+#define ERROR_PER_WIDTH 0.08f
+
+/* What the simplifier may not mix. Vertices that differ only in their normals are twins. */
+struct point {
+	vec3s position;
+	vec2s uv;
+	uint16_t color[4];
+	int face; /* A large flat face has its own points, and so keeps its plane. */
+};
+
+struct simplifier {
+	struct mesh *mesh;
+	ARRAY(struct point) points;
+	int *first_twins, *next_twins; /* corners of the full mesh, by point and by corner */
+	vec3s *bulges;                 /* of the full mesh, by point */
+	float *heights;                /* from mesh_tangent_heights */
+	float size, area;
+
+	/* The triangles from which levels are made, and their own error. */
+	ARRAY(unsigned) source;
+	float source_error;
+};
+
+/* Each bone pulls its own way. That bends a straight limb, which then keeps its elbow. */
+static vec3s pull_on(const struct vertex *vertex)
+{
+	vec3s pulls[VERTEX_BONES], pull = GLMS_VEC3_ZERO;
+
+	for (int i = 0; i < VERTEX_BONES; i++) {
+		const float bone = vertex->bones[i];
+		pulls[i] = VEC3(sinf(2.4f * bone), sinf(3.9f * bone + 1), cosf(2.4f * bone));
+		pull = i == 0 ? pulls[0]
+		              : vec3_step(pull, glms_vec3_sub(pulls[i], pulls[0]),
+		                          (float)vertex->weights[i - 1] / UINT8_MAX);
+	}
+	return pull;
+}
+
+static struct point point_of(const struct vertex *vertex, float reach)
+{
+	struct point point = {vec3_step(vertex->position, pull_on(vertex), reach), vertex->uv};
+
+	memcpy(point.color, vertex->color, sizeof(vertex->color));
+	point.color[3] = (uint16_t)(vertex->params.tint << 8 | vertex->params.skin);
+	return point;
+}
+
+static void add_twin(struct simplifier *simplifier, int corner)
+{
+	const uint16_t *vertices = simplifier->mesh->indices.items;
+	int *link = &simplifier->first_twins[simplifier->source.items[corner]];
+
+	for (int tried = 0; *link != NO_TWIN; link = &simplifier->next_twins[*link])
+		if (vertices[*link] == vertices[corner] || ++tried == MOST_TWINS)
+			return;
+	*link = corner;
+	simplifier->next_twins[corner] = NO_TWIN;
+}
+
+static void find_points(struct simplifier *simplifier)
+{
+	const struct mesh *mesh = simplifier->mesh;
+	const int count = mesh->indices.count;
+	const float reach = 2 * BONE_PULL * glms_vec3_max(bounds_half_size(mesh->bounds));
+	g_autofree int *faces = mesh_find_flat_faces(mesh);
+	g_autofree struct point *by_vertex = g_new(struct point, mesh->vertices.count);
+	g_autofree struct point *all = g_new(struct point, count);
+
+	for (int i = 0; i < mesh->vertices.count; i++)
+		by_vertex[i] = point_of(&mesh->vertices.items[i], reach);
+	for (int i = 0; i < count; i++) {
+		all[i] = by_vertex[mesh->indices.items[i]];
+		all[i].face = faces[i / 3];
+		simplifier->first_twins[i] = NO_TWIN;
+	}
+	array_reserve(&simplifier->source, count);
+	simplifier->source.count = count;
+
+	const int points = (int)meshopt_generateVertexRemap(simplifier->source.items, NULL, count, all,
+	                                                    count, sizeof(*all));
+	array_reserve(&simplifier->points, points);
+	simplifier->points.count = points;
+	meshopt_remapVertexBuffer(simplifier->points.items, all, count, sizeof(*all),
+	                          simplifier->source.items);
+	for (int i = 0; i < count; i++)
+		add_twin(simplifier, i);
+}
+
+static vec3s facing_of(const struct simplifier *simplifier, const unsigned *triangle)
+{
+	const struct point *points = simplifier->points.items;
+	return triangle_facing(points[triangle[0]].position, points[triangle[1]].position,
+	                       points[triangle[2]].position);
+}
+
+static uint16_t twin_facing(const struct simplifier *simplifier, unsigned point, vec3s facing)
+{
+	const struct vertex *vertices = simplifier->mesh->vertices.items;
+	const uint16_t *indices = simplifier->mesh->indices.items;
+	const int first = simplifier->first_twins[point];
+	uint16_t best = indices[first];
+
+	for (int twin = simplifier->next_twins[first]; twin != NO_TWIN;
+	     twin = simplifier->next_twins[twin])
+		if (glms_vec3_dot(glms_vec3_sub(vertices[indices[twin]].normal, vertices[best].normal),
+		                  facing) > 0)
+			best = indices[twin];
+	return best;
+}
+
+/* How far on average the curved surface that the normals describe lies above the flat triangle. */
+static float sag_of(const struct vertex *vertices, const struct level_corner *triangle)
+{
+	float sum = 0;
+	for (int i = 0; i < 3; i++) {
+		const struct level_corner *from = &triangle[i], *to = &triangle[(i + 1) % 3];
+		sum += glms_vec3_dot(
+			glms_vec3_sub(from->normal, to->normal),
+			glms_vec3_sub(vertices[from->vertex].position, vertices[to->vertex].position));
+	}
+	return sum / 24;
+}
+
+/* For each point, the step that would take the triangles around it out to that surface. It is zero
+ * on a border, where the edges that leave a point are not those that reach it. The triangles are
+ * given both by their points and by their corners. The caller frees the result. */
+static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *points,
+                          const struct level_corner *corners, int count)
+{
+	vec3s *bulges = g_new0(vec3s, simplifier->points.count);
+	g_autofree float *areas = g_new0(float, simplifier->points.count);
+	g_autofree unsigned *open_edges = g_new0(unsigned, simplifier->points.count);
+
+	for (int first = 0; first < count; first += 3) {
+		const float area = glms_vec3_norm(facing_of(simplifier, &points[first]));
+		const float sag = sag_of(simplifier->mesh->vertices.items, &corners[first]);
+		for (int i = 0; i < 3; i++) {
+			const unsigned point = points[first + i];
+			bulges[point] = vec3_step(bulges[point], corners[first + i].normal, area * sag);
+			areas[point] += area;
+			open_edges[point] += points[first + (i + 1) % 3] - points[first + (i + 2) % 3];
+		}
+	}
+	for (int i = 0; i < simplifier->points.count; i++)
+		bulges[i] = open_edges[i] || !isnormal(areas[i]) ? GLMS_VEC3_ZERO
+		                                                 : glms_vec3_divs(bulges[i], areas[i]);
+	return bulges;
+}
+
+static void find_full_bulges(struct simplifier *simplifier)
+{
+	const struct mesh *mesh = simplifier->mesh;
+	g_autofree struct level_corner *corners = g_new(struct level_corner, mesh->indices.count);
+
+	for (int i = 0; i < mesh->indices.count; i++) {
+		const uint16_t vertex = mesh->indices.items[i];
+		corners[i] =
+			(struct level_corner){vertex, glms_vec3_normalize(mesh->vertices.items[vertex].normal)};
+	}
+	simplifier->bulges =
+		find_bulges(simplifier, simplifier->source.items, corners, mesh->indices.count);
+}
+
+/* The caller frees the result. */
+static struct level_corner *find_corners(const struct simplifier *simplifier,
+                                         const unsigned *points, int count, float error)
+{
+	struct level_corner *corners = g_new(struct level_corner, count);
+
+	for (int first = 0; first < count; first += 3) {
+		const vec3s facing = facing_of(simplifier, &points[first]);
+		uint16_t triangle[3];
+
+		for (int i = 0; i < 3; i++)
+			triangle[i] = twin_facing(simplifier, points[first + i], facing);
+		for (int i = 0; i < 3; i++)
+			corners[first + i] =
+				level_corner_for(simplifier->mesh, simplifier->heights, triangle, i, error);
+	}
+	return corners;
+}
+
+/* Fewer corners on the same round surface would enclose less, and a crowd would look thin. So each
+ * moves outwards, by no more than the level's error. Returns NULL if it needs too many vertices. */
+static struct mesh *build_level(const struct simplifier *simplifier, const unsigned *points,
+                                int count, float error)
+{
+	const struct mesh *full = simplifier->mesh;
+	struct mesh *level = mesh_create();
+	g_autofree int *places = g_new0(int, full->vertices.count); /* in the level, from one */
+	g_autofree struct level_corner *corners = find_corners(simplifier, points, count, error);
+	g_autofree vec3s *bulges = find_bulges(simplifier, points, corners, count);
+
+	for (int i = 0; i < count; i++) {
+		int unshared = 0;
+		int *place = corners[i].has_own_normal ? &unshared : &places[corners[i].vertex];
+
+		if (!*place) {
+			const vec3s step = glms_vec3_sub(bulges[points[i]], simplifier->bulges[points[i]]);
+			struct vertex vertex = full->vertices.items[corners[i].vertex];
+
+			if (corners[i].has_own_normal)
+				vertex.normal = corners[i].normal;
+			if (glms_vec3_norm(step) > 0)
+				vertex.position =
+					vec3_step(vertex.position, step, fminf(error / glms_vec3_norm(step), 1));
+			array_append(&level->vertices, vertex);
+			*place = level->vertices.count;
+		}
+		array_append(&level->indices, (uint16_t)(*place - 1));
+	}
+	if (level->vertices.count > MESH_MAX_VERTICES)
+		g_clear_pointer(&level, resource_unref);
+	else
+		mesh_seal_level(level, full);
+	return level;
+}
+
+static void add_level(struct simplifier *simplifier, unsigned *indices, int count, float error)
+{
+	const float width = sqrtf(simplifier->area / ((float)count / 6));
+
+	meshopt_optimizeVertexCache(indices, indices, count, simplifier->points.count);
+
+	struct mesh *level = build_level(simplifier, indices, count, error);
+	if (level)
+		array_append(&simplifier->mesh->levels,
+		             (struct lod_level){level, fmaxf(error, ERROR_PER_WIDTH * width)});
+}
+
+/* Borders stay put, or a mesh would part from its neighbours. */
+static void simplify(struct simplifier *simplifier)
+{
+	g_autofree unsigned *indices = g_new(unsigned, simplifier->source.count);
+
+	for (int finer = simplifier->source.count;
+	     finer >= 3 * FEWEST_TRIANGLES && simplifier->mesh->levels.count < MESH_MAX_LEVELS;) {
+		const int wanted = finer > 3 * MANY_TRIANGLES ? finer / 3 : finer / 4 * 3;
+		float error = 0;
+		const int count = (int)meshopt_simplify(
+			indices, simplifier->source.items, simplifier->source.count,
+			simplifier->points.items->position.raw, simplifier->points.count, sizeof(struct point),
+			wanted, LARGEST_ERROR, meshopt_SimplifyLockBorder, &error);
+		if (count == 0 || count > finer / 8 * 7)
+			break;
+
+		error = simplifier->source_error + error * simplifier->size;
+		add_level(simplifier, indices, count, error);
+		finer = count;
+
+		/* Starting from the full mesh is more exact, but the time must stay in proportion. */
+		if (count > 3 * MANY_TRIANGLES / 4) {
+			memcpy(simplifier->source.items, indices, sizeof(*indices) * count);
+			simplifier->source.count = count;
+			simplifier->source_error = error;
+		}
+	}
+}
+
+void mesh_add_levels(struct mesh *mesh)
+{
+	if (mesh->strokes || mesh->morphs.count > 0 || mesh->has_vertex_alpha || !mesh->flat_colored ||
+	    mesh->indices.count < 3 * FEWEST_TRIANGLES ||
+	    !isnormal(glms_vec3_norm2(bounds_half_size(mesh->bounds))))
+		return;
+
+	g_autofree int *first_twins = g_new(int, mesh->indices.count);
+	g_autofree int *next_twins = g_new(int, mesh->indices.count);
+	g_autofree float *heights = mesh_tangent_heights(mesh);
+	struct simplifier simplifier = {mesh, .first_twins = first_twins, .next_twins = next_twins,
+	                                .heights = heights};
+
+	find_points(&simplifier);
+	simplifier.size = meshopt_simplifyScale(simplifier.points.items->position.raw,
+	                                        simplifier.points.count, sizeof(struct point));
+	for (int i = 0; i < simplifier.source.count; i += 3)
+		simplifier.area += glms_vec3_norm(facing_of(&simplifier, &simplifier.source.items[i])) / 2;
+	find_full_bulges(&simplifier);
+	if (isfinite(simplifier.area))
+		simplify(&simplifier);
+	g_free(simplifier.bulges);
+	g_free(simplifier.points.items);
+	g_free(simplifier.source.items);
+}

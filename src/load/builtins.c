@@ -1,0 +1,146 @@
+#include "load/builtins.h"
+
+#include <string.h>
+
+#include "geometry/boxing/boxer.h"
+#include "geometry/boxing/venue.h"
+#include "geometry/curve_mesh.h"
+#include "geometry/mesh_builder.h"
+
+enum { ROUND_SIDES = 48 };
+
+void builtins_finish(struct builtins *builtins)
+{
+	for (enum shape shape = 0; shape < SHAPE_COUNT; shape++)
+		resource_unref(builtins->shapes[shape]);
+	resource_unref(builtins->boxer);
+	humanoid_maps_finish(&builtins->humanoid_maps);
+	resource_unref(builtins->typesetter);
+}
+
+/* As a polygon, so that a texture lies flat on it. */
+static void build_flat_disc(struct mesh_builder builder)
+{
+	vec3s rim[ROUND_SIDES];
+	for (int i = 0; i < ROUND_SIDES; i++) {
+		const float angle = 2 * GLM_PIf * ((float)i - 0.5f) / ROUND_SIDES;
+		rim[i] = VEC3(sinf(angle) / 2, -cosf(angle) / 2, 0);
+	}
+	build_polygon(builder, rim, ROUND_SIDES);
+}
+
+/* The plain shapes fill a unit cube about the origin, except that a capsule has this height. */
+static struct mesh *build_shape(enum shape shape, float height)
+{
+	static const vec3s triangle[] = {{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0, 0.5f, 0}}};
+	const float straight = (height - 1) / 2;
+	struct mesh_builder builder = builder_for(mesh_create());
+	builder.sides = ROUND_SIDES;
+
+	switch (shape) {
+	case SHAPE_TRIANGLE:
+		build_polygon(builder, triangle, COUNT_OF(triangle));
+		break;
+	case SHAPE_DISC:
+		build_flat_disc(builder);
+		break;
+	case SHAPE_TORUS:
+		build_torus(builder, 0.375f, 0.125f);
+		break;
+	case SHAPE_BOX:
+		build_box(builder, GLMS_VEC3_ZERO, GLMS_VEC3_ONE);
+		break;
+	case SHAPE_SPHERE:
+		build_ellipsoid(builder, GLMS_VEC3_ZERO, glms_vec3_broadcast(0.5f));
+		break;
+	case SHAPE_CYLINDER:
+	case SHAPE_CONE:
+		build_cylinder(builder, 0.5f, shape == SHAPE_CONE ? 0 : 0.5f, 1);
+		break;
+	case SHAPE_CAPSULE:
+		builder.sides = ROUND_SIDES / 2;
+		build_capsule(builder, VEC3(0, -straight, 0), 0.5f, VEC3(0, straight, 0), 0.5f);
+		break;
+	case SHAPE_BOXING_RING:
+		venue_build_ring(builder);
+		break;
+	case SHAPE_STANDS:
+		venue_build_stands(builder);
+		break;
+	default:
+		g_assert_not_reached();
+	}
+	mesh_seal(builder.mesh);
+	return builder.mesh;
+}
+
+struct mesh *builtins_mesh(struct builtins *builtins, enum shape shape)
+{
+	if (!builtins->shapes[shape])
+		builtins->shapes[shape] = shape == SHAPE_QUAD ? mesh_create_quad() : build_shape(shape, 1);
+	return builtins->shapes[shape];
+}
+
+/* Stretching would spoil a capsule's round ends, so each proportion has its own mesh. */
+static float capsule_height(const struct geometry *geometry)
+{
+	return geometry->shape == SHAPE_CAPSULE ? fmaxf(geometry->size.y / geometry->size.x, 1) : 1;
+}
+
+static uint64_t hash_number(uint64_t hash, float number)
+{
+	uint32_t bits = 0;
+	memcpy(&bits, &number, sizeof(bits));
+	hash = (hash ^ bits) * UINT64_C(1099511628211);
+	return hash ^ hash >> 32;
+}
+
+static uint64_t recipe_of(const struct geometry *geometry)
+{
+	uint64_t hash =
+		hash_number(hash_number(hash_number(1, (float)geometry->shape), geometry->radius),
+	                capsule_height(geometry));
+	int count = 0;
+	const vec3s *points = geometry_points(geometry, &count);
+
+	for (int i = 0; i < 3 * count; i++)
+		hash = hash_number(hash, points[i / 3].raw[i % 3]);
+	return hash;
+}
+
+static struct mesh *make_mesh(struct builtins *builtins, const struct geometry *geometry)
+{
+	if (geometry->shape == SHAPE_NONE)
+		return NULL;
+	if (geometry->shape < SHAPE_POINTS && capsule_height(geometry) == 1)
+		return resource_ref(builtins_mesh(
+			builtins, geometry->shape == SHAPE_CAPSULE ? SHAPE_SPHERE : geometry->shape));
+
+	struct mesh *own = geometry->shape == SHAPE_CAPSULE
+	                       ? build_shape(SHAPE_CAPSULE, capsule_height(geometry))
+	                       : curve_mesh_create(geometry);
+	if (own)
+		resource_charge(own, mesh_memory(own));
+	return own;
+}
+
+void builtins_shape(struct builtins *builtins, const struct geometry *geometry,
+                    struct drawable *drawable)
+{
+	const uint64_t recipe = recipe_of(geometry);
+
+	drawable->size = geometry->size;
+	drawable->size.y /= capsule_height(geometry);
+	if (recipe != drawable->recipe) {
+		resource_unref(drawable->mesh);
+		drawable->mesh = make_mesh(builtins, geometry);
+		drawable->recipe = recipe;
+	}
+}
+
+struct model *builtins_boxer(struct builtins *builtins)
+{
+	if (!builtins->boxer)
+		builtins->boxer = boxer_create();
+	return builtins->boxer;
+}

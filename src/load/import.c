@@ -1,0 +1,240 @@
+#include "load/import.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/spool.h"
+#include "geometry/mannequin.h"
+#include "load/bvh.h"
+#include "load/disk_cache.h"
+#include "load/font.h"
+#include "load/serialize.h"
+#include "load/user_shader.h"
+#include "rig/calibrate.h"
+#include "subprocess/run_importer.h"
+
+struct import {
+	struct file_input input;
+	const struct memory_limits *limits;
+	struct error *error;
+
+	struct resolver resolver;
+	char *content; /* identifies the file's bytes, and how they are to be read */
+	GPtrArray *warnings;
+};
+
+static char *identify_content(const struct import *import)
+{
+	const struct bundled_file *file = resolver_model(&import->resolver);
+	const char *ending = import->input.kind == FILE_MODEL ? strrchr(file->name, '.') : NULL;
+	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+
+	spool_for_each_slice(slice, file->bytes)
+		g_checksum_update(digest, slice.data, (gssize)slice.size);
+	return g_strdup_printf("%s %u %" PRId64 " %d %s", g_checksum_get_string(digest),
+	                       import->input.kind, import->limits->budget, import->limits->max_texture,
+	                       ending ?: "");
+}
+
+/* The key takes in the files that have been looked up so far. A resource that keeps its file's
+ * name, for messages or as a clip's, serves only that name. */
+static char *key_of(struct import *import, bool with_name)
+{
+	g_autofree char *base = g_path_get_basename(import->input.path);
+	g_autofree char *name =
+		import->input.kind == FILE_SHADER
+			? g_strdup(import->input.path)
+			: g_strconcat(base, "/", resolver_model(&import->resolver)->name, NULL);
+	return g_strconcat(import->content, "\n", resolver_digest(&import->resolver), "\n",
+	                   with_name ? name : "", NULL);
+}
+
+static struct resource *find_loaded(struct import *import)
+{
+	g_autofree char *nameless = key_of(import, false), *named = key_of(import, true);
+	return resource_find(nameless) ?: resource_find(named);
+}
+
+/* A bare skeleton is given a mannequin to wear. */
+static void calibrate(struct model *model)
+{
+	const bool is_bare = model->meshes.count == 0;
+
+	rig_calibrate(model, is_bare ? MANNEQUIN_SOLE : 0);
+	array_for_each(clip, &model->clips)
+		rig_calibrate_clip(model, clip);
+	if (is_bare)
+		mannequin_add_meshes(model);
+	resource_charge(model, model_memory(model));
+}
+
+/* Takes a resource that has just been made, or NULL, and completes it for others to find. */
+static struct resource *publish(struct import *import, void *resource)
+{
+	struct model *model = import->input.kind == FILE_MODEL ? resource : NULL;
+	if (!resource)
+		return NULL;
+
+	g_autofree char *key =
+		key_of(import, model ? model->named_after_file : import->input.kind == FILE_SHADER);
+	if (model)
+		calibrate(model);
+	return resource_intern(resource, key);
+}
+
+/* By now the finder has the files that the model refers to, so the key is complete. */
+static struct resource *unpack(struct import *import, GBytes *packed)
+{
+	struct resource *loaded = find_loaded(import);
+	if (loaded)
+		return loaded;
+	if (spool_memory(packed) >= SPOOL_THRESHOLD &&
+	    !memory_fits(import->limits, spool_memory(packed), import->error)) {
+		error_prefix(import->error, "there is no disk to keep it on");
+		return NULL;
+	}
+	if (import->input.kind == FILE_IMAGE)
+		return publish(import, deserialize_picture(packed, import->error));
+	return publish(import, deserialize_model(packed, import->limits, import->error));
+}
+
+/* `entry` may be NULL. */
+static struct resource *import_afresh(struct import *import, const char *entry)
+{
+	const enum child_task task = import->input.kind == FILE_IMAGE ? CHILD_PICTURE : CHILD_MODEL;
+
+	resolver_rewind(&import->resolver);
+	g_ptr_array_set_size(import->warnings, 0);
+	g_autoptr(GBytes) packed =
+		child_import(task, &import->resolver, import->limits, import->warnings, import->error);
+	if (!packed)
+		return NULL;
+
+	/* With the cache's copy in use, the spooled one is dropped before it reaches the disk. */
+	g_autoptr(GBytes) cached =
+		entry ? cache_store(entry, &import->resolver, import->warnings, packed) : NULL;
+	return unpack(import, cached ?: packed);
+}
+
+/* A client's picture is not cached: it may be one frame of many from a camera. */
+static struct resource *import_through_cache(struct import *import)
+{
+	if (import->input.kind == FILE_IMAGE && import->input.from_client)
+		return import_afresh(import, NULL);
+
+	/* An entry's warnings say where packages were looked for. */
+	g_autofree char *roots = g_strjoinv(":", import->resolver.package_roots);
+	g_autofree char *place =
+		g_strconcat(import->input.path, "\n", import->input.kind == FILE_MODEL ? roots : "", NULL);
+	g_autofree char *entry = cache_entry_path(import->content, place);
+	g_autoptr(GBytes) cached = cache_fetch(entry, &import->resolver, import->warnings);
+	struct resource *resource = cached ? unpack(import, cached) : NULL;
+
+	/* A model that is past the budget would be no smaller if it were imported again. */
+	if (resource || (cached && import->error->code == ERROR_LIMIT))
+		return resource;
+	return import_afresh(import, entry);
+}
+
+/* The importer knows the file only by its name, with which some of its messages begin. */
+static void blame_file(struct error *error, const char *path)
+{
+	g_autofree char *name = g_path_get_basename(path);
+	const struct error cause = *error;
+	const char *rest = cause.message + strlen(name);
+
+	if (g_str_has_prefix(cause.message, name) && (*rest == ':' || g_str_has_prefix(rest, " is ")))
+		error_set(error, cause.code, "%s%s", path, rest);
+	else
+		error_prefix(error, "%s", path);
+}
+
+static struct resource *import_in_child(struct import *import)
+{
+	struct resource *resource = import_through_cache(import);
+
+	if (!resource)
+		blame_file(import->error, import->input.path);
+	for (guint i = 0; resource && i < import->warnings->len; i++)
+		log_warning("%s: %s", import->input.path, (const char *)import->warnings->pdata[i]);
+	return resource;
+}
+
+static struct resource *load(struct import *import)
+{
+	GBytes *bytes = resolver_model(&import->resolver)->bytes;
+	const char *path = import->input.path;
+
+	if (import->input.kind == FILE_FONT)
+		return publish(import, font_import(bytes, path, import->error));
+	if (import->input.kind == FILE_SHADER)
+		return publish(import, shader_import(bytes, path, import->error));
+	if (import->input.kind == FILE_MODEL && resolver_has_bvh(&import->resolver))
+		return publish(import, bvh_parse(bytes, path, import->limits, import->error));
+	return import_in_child(import);
+}
+
+static void client_file_finish(void *data)
+{
+	struct client_file *file = data;
+	g_free(file->name);
+	g_bytes_unref(file->bytes);
+}
+
+/* The history may keep a file after its model has gone, and must not keep it twice. */
+static struct client_file *keep_client_file(const struct import *import, const char *key)
+{
+	struct client_file *file = resource_find(key);
+	if (file)
+		return file;
+
+	file = resource_create(RESOURCE_OTHER, sizeof(*file), client_file_finish);
+	file->kind = import->input.kind;
+	file->name = g_strdup(import->input.path);
+	file->bytes = import->resolver.found.files.count > 1 ? bundle_write(&import->resolver.found)
+	                                                     : spool_copy(import->input.bytes);
+	return resource_intern(file, key);
+}
+
+/* Takes the reference. */
+static struct resource *with_source(const struct import *import, struct resource *loaded)
+{
+	g_autofree char *file_key = g_strconcat("file\n", loaded->key, "\n", import->input.path, NULL);
+	g_autofree char *alias_key = g_strconcat("alias of ", file_key, NULL);
+	struct client_file *file = keep_client_file(import, file_key);
+	struct resource *alias = resource_alias(loaded, file);
+
+	/* The alias pays for the file, so that one which only the history keeps is not in the budget.
+	 */
+	resource_charge(alias, spool_memory(file->bytes));
+	resource_unref(file);
+	resource_unref(loaded);
+	return resource_intern(alias, alias_key);
+}
+
+struct resource *import_file(struct file_input input, const struct memory_limits *limits,
+                             struct error *error)
+{
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+	struct import import = {input, limits, error, .warnings = warnings};
+	char *const *no_folders = (char *[]){NULL};
+	char *const *allowed_roots = input.from_client ? input.folders ?: no_folders : NULL;
+	struct resource *resource = NULL;
+
+	if (resolver_init(&import.resolver, input.bytes, input.path, allowed_roots, error)) {
+		if (!input.from_client && input.folders)
+			resolver_set_asset_folders(&import.resolver, input.folders);
+		import.content = identify_content(&import);
+		resource = find_loaded(&import) ?: load(&import);
+	} else {
+		error_prefix(error, "%s", input.path);
+	}
+	if (resource && input.from_client)
+		resource = with_source(&import, resource);
+
+	spool_release_bytes(input.bytes);
+	resolver_finish(&import.resolver);
+	g_free(import.content);
+	return resource;
+}

@@ -1,0 +1,17 @@
+/* Adds up how much of the memory budget some resources take, counting each one once. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Start it zeroed. */
+struct memory_tally {
+	int64_t bytes;
+	GHashTable *counted;
+};
+
+/* Leaves `bytes` as it is. */
+void memory_tally_finish(struct memory_tally *tally);
+
+/* Counts the resource and those that it holds. It accepts NULL. */
+void memory_tally_add(struct memory_tally *tally, void *resource);

@@ -1,0 +1,188 @@
+#include "load/validate.h"
+
+#include "base/text.h"
+
+bool numbers_are_valid(const float *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!(fabsf(numbers[i]) <= (float)LIMIT_MAGNITUDE))
+			return false;
+	return true;
+}
+
+bool is_weight_joint(const struct model *model, int joint)
+{
+	return is_index(joint, model->joints.count) && model->joints.items[joint].kind == JOINT_WEIGHT;
+}
+
+static bool is_printable(const char *name)
+{
+	g_autofree char *printable = g_strdup(name ?: "");
+	text_make_printable(printable);
+	return *printable && !g_strcmp0(printable, name);
+}
+
+static bool is_rotation(const float *xyzw)
+{
+	const versors rotation = {{xyzw[0], xyzw[1], xyzw[2], xyzw[3]}};
+	return fabsf(glms_quat_dot(rotation, rotation) - 1) < 0.01f;
+}
+
+static bool leads_somewhere(const struct model *model, int joint)
+{
+	for (int steps = 0; steps <= model->joints.count && is_index(joint, model->joints.count);
+	     steps++)
+		joint = model->joints.items[joint].mimic.leader;
+	return joint == NO_JOINT;
+}
+
+static bool check_joint(const struct model *model, int index, GHashTable *names,
+                        struct error *error)
+{
+	const struct joint *joint = &model->joints.items[index];
+	const struct transform *rest = &model->rest.items[index];
+	const int parent = model->parents.items[index];
+
+	if (!is_printable(joint->name) || !g_hash_table_add(names, joint->name) ||
+	    (joint->role && !is_printable(joint->role)))
+		return fail(error, ERROR_BAD_FILE, "joint %d has no name of its own", index);
+	if (parent >= index || parent < (index ? 0 : NO_PARENT))
+		return fail(error, ERROR_BAD_FILE, "'%s' comes before its parent", joint->name);
+	if (!leads_somewhere(model, index))
+		return fail(error, ERROR_BAD_FILE, "'%s' mimics itself, or nothing", joint->name);
+	if (!IS_SOUND(*rest) || !is_rotation(rest->rotation.raw) || !IS_SOUND(joint->axis) ||
+	    !IS_SOUND(joint->tip) || !IS_SOUND(joint->lower) || !IS_SOUND(joint->upper) ||
+	    !IS_SOUND(joint->mimic.factor) || !IS_SOUND(joint->mimic.offset))
+		return fail(error, ERROR_BAD_FILE, "'%s' has a number that is not finite, or is beyond %g",
+		            joint->name, LIMIT_MAGNITUDE);
+	return true;
+}
+
+static bool check_tree(const struct model *model, struct error *error)
+{
+	const int count = model->joints.count;
+	g_autofree int *depths = g_new0(int, count);
+	g_autofree mat4s *worlds = g_new(mat4s, count);
+
+	chain_resolve(model->rest.items, model->parents.items, count, worlds);
+	for (int joint = 1; joint < count; joint++) {
+		depths[joint] = depths[model->parents.items[joint]] + 1;
+		if (depths[joint] >= LIMIT_TREE_DEPTH)
+			return fail(error, ERROR_LIMIT, "its joints are past the limit of %d deep",
+			            LIMIT_TREE_DEPTH);
+		if (!IS_SOUND(worlds[joint]))
+			return fail(error, ERROR_LIMIT, "'%s' is placed or scaled beyond %g",
+			            model->joints.items[joint].name, LIMIT_MAGNITUDE);
+	}
+	return true;
+}
+
+static bool curve_is_sound(const struct model *model, const struct curve *curve)
+{
+	const size_t stride = (size_t)curve_stride(curve);
+	const size_t middle = curve->interpolation == INTERPOLATE_CUBIC ? stride / 3 : 0;
+
+	if (!is_index(curve->joint, model->joints.count) || curve->key_count < 1 ||
+	    !numbers_are_valid(curve->times, curve->key_count) ||
+	    !numbers_are_valid(curve->values, curve->key_count * stride))
+		return false;
+	for (int key = 0; key < curve->key_count; key++)
+		if ((key && curve->times[key] < curve->times[key - 1]) ||
+		    (curve->part == CURVE_ROTATION && !is_rotation(&curve->values[key * stride + middle])))
+			return false;
+	return true;
+}
+
+static bool check_clip(const struct model *model, const struct clip *clip, struct error *error)
+{
+	if (!is_printable(clip->name) || clip->frame_count < 1 || clip->frame_count > 2000000 ||
+	    !(clip->frame_time > 0 && clip_end(clip) <= 2 * LIMIT_MAGNITUDE &&
+	      clip->frame_time <= LIMIT_MAGNITUDE))
+		return fail(error, ERROR_BAD_FILE, "a clip has no name, or an impossible length");
+	array_for_each(curve, &clip->curves)
+		if (!curve_is_sound(model, curve))
+			return fail(error, ERROR_BAD_FILE,
+			            "the clip '%s' has keys that are out of order, not finite, or beyond %g",
+			            clip->name, LIMIT_MAGNITUDE);
+	return true;
+}
+
+bool validate_model(const struct model *model, struct error *error)
+{
+	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	if (model->joints.count < 1 || model->joints.count > LIMIT_JOINTS)
+		return fail(error, ERROR_LIMIT, "it has %d joints and morphs, and the limit is %d",
+		            model->joints.count, LIMIT_JOINTS);
+	if (model->clips.count > LIMIT_CLIPS)
+		return fail(error, ERROR_LIMIT, "it has %d clips, and the limit is %d", model->clips.count,
+		            LIMIT_CLIPS);
+	if (!IS_SOUND(model->metres_per_unit) || model->metres_per_unit < 1 / LIMIT_MAGNITUDE)
+		return fail(error, ERROR_BAD_FILE, "its unit of length is impossible");
+
+	for (int joint = 0; joint < model->joints.count; joint++)
+		if (!check_joint(model, joint, names, error))
+			return false;
+	array_for_each(clip, &model->clips)
+		if (!check_clip(model, clip, error))
+			return false;
+	array_for_each(model_material, &model->materials)
+		if (!IS_SOUND(model_material->emission) || !IS_SOUND(model_material->cutoff))
+			return fail(error, ERROR_BAD_FILE, "a material has a number that is not finite");
+	return check_tree(model, error);
+}
+
+static bool vertex_is_sound(const struct mesh *mesh, const struct vertex *vertex)
+{
+	int lent = 0;
+
+	for (int i = 0; i < COUNT_OF(vertex->weights); i++)
+		lent += vertex->weights[i];
+	for (int i = 0; i < COUNT_OF(vertex->bones); i++)
+		if (vertex->bones[i] >= MAX(mesh->bones.count, 1))
+			return false;
+	return lent <= UINT8_MAX && IS_SOUND(vertex->position) && IS_SOUND(vertex->normal) &&
+	       IS_SOUND(vertex->uv);
+}
+
+/* Of the mesh itself, or of one of its levels. */
+static bool triangles_are_sound(const struct mesh *owner, const struct mesh *mesh)
+{
+	array_for_each(index, &mesh->indices)
+		if (*index >= mesh->vertices.count)
+			return false;
+	array_for_each(vertex, &mesh->vertices)
+		if (!vertex_is_sound(owner, vertex))
+			return false;
+	return mesh->vertices.count <= MESH_MAX_VERTICES && mesh->indices.count % 3 == 0;
+}
+
+static bool morph_is_sound(const struct model *model, const struct mesh *mesh,
+                           const struct morph *morph)
+{
+	array_for_each(step, &morph->displacements)
+		if (!is_index(step->vertex, mesh->vertices.count) || !IS_SOUND(step->position) ||
+		    !IS_SOUND(step->normal))
+			return false;
+	return is_weight_joint(model, morph->joint);
+}
+
+static bool level_is_sound(const struct mesh *mesh, const struct lod_level *level)
+{
+	return triangles_are_sound(mesh, level->mesh) && level->error >= 0 && mesh->morphs.count == 0;
+}
+
+bool validate_mesh(const struct model *model, const struct mesh *mesh, struct error *error)
+{
+	bool sound = mesh->bones.count <= MESH_MAX_BONES && mesh->levels.count <= MESH_MAX_LEVELS &&
+	             is_index(mesh->model_material, model->materials.count) &&
+	             triangles_are_sound(mesh, mesh);
+
+	array_for_each(bone, &mesh->bones)
+		sound = sound && is_index(bone->joint, model->joints.count) && IS_SOUND(bone->inverse_bind);
+	array_for_each(morph, &mesh->morphs)
+		sound = sound && morph_is_sound(model, mesh, morph);
+	array_for_each(level, &mesh->levels)
+		sound = sound && level_is_sound(mesh, level);
+	return sound || fail(error, ERROR_BAD_FILE, "a mesh has numbers that are out of range");
+}

@@ -1,0 +1,18 @@
+/* The chain from a node down to the world, as a user thinks of it: through the anchor. */
+#pragma once
+
+#include "motion/motion.h"
+
+struct link {
+	int node;
+	mat4s matrix; /* relative to the next link */
+};
+
+struct anchored_chain {
+	ARRAY(struct link) all;
+};
+
+/* Multiplying the links, each later one on the left, gives the node's world matrix. The caller
+ * frees `all.items`. */
+struct anchored_chain anchored_chain_of(const struct motion *motion, const struct scene *scene,
+                                        int node);

@@ -1,0 +1,75 @@
+#include "motion/humanoid_pose.h"
+
+/* In the T-pose a forearm lies along X. */
+void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_joint elbow)
+{
+	if (!humanoid_pose_turns(humanoid_pose, elbow + 1))
+		return;
+
+	const versors wrist = rotation_mul(rotation_inverse(humanoid_pose->turns[elbow]),
+	                                   humanoid_pose->turns[elbow + 1]);
+	const float half_roll = atan2f(wrist.w < 0 ? -wrist.x : wrist.x, fabsf(wrist.w));
+
+	/* At half a turn either way would do, so the share dies away before it can flip. */
+	const float share = 1 - glm_smoothstep(glm_rad(60), glm_rad(90), fabsf(half_roll));
+	humanoid_pose->turns[elbow] =
+		rotation_mul(humanoid_pose->turns[elbow], rotation_about(0, share * half_roll));
+}
+
+void humanoid_pose_space_reserve(struct humanoid_pose_space *space, const struct model *model)
+{
+	array_reserve(&space->pose, model->joints.count);
+	array_reserve(&space->rotations, model->joints.count);
+	array_reserve(&space->worlds, model->joints.count);
+}
+
+void humanoid_pose_space_finish(struct humanoid_pose_space *space)
+{
+	g_free(space->pose.items);
+	g_free(space->rotations.items);
+	g_free(space->worlds.items);
+}
+
+static void turn_joints(const struct humanoid_pose *humanoid_pose, const struct model *target,
+                        versors *rotations, struct transform *pose)
+{
+	for (int joint = 0; joint < target->joints.count; joint++) {
+		const enum human_joint part = target->joints.items[joint].part;
+		const versors above = joint ? rotations[target->parents.items[joint]] : NO_ROTATION;
+		const versors straight = target->joints.items[joint].straight;
+
+		if (target->joints.items[joint].kind == JOINT_WEIGHT)
+			continue;
+		if (humanoid_pose_turns(humanoid_pose, part))
+			rotations[joint] =
+				rotation_mul(humanoid_pose->turns[part], target->humanoid.t_pose[part]);
+		else
+			rotations[joint] = rotation_mul(joint ? above : target->alignment.upright, straight);
+		pose[joint] = target->rest.items[joint];
+		pose[joint].rotation = rotation_mul(rotation_inverse(above), rotations[joint]);
+	}
+}
+
+/* The height comes from the feet, not the hips: with other proportions, the same angles at the
+ * same hip height would leave the soles above the floor or through it. */
+static void place_body(const struct humanoid_pose *humanoid_pose, const struct model *target,
+                       mat4s *worlds, struct transform *pose)
+{
+	const struct humanoid *human = &target->humanoid;
+	chain_resolve(pose, target->parents.items, target->joints.count, worlds);
+
+	const float airborne = glm_smoothstep(FLOOR_NOISE, 3 * FLOOR_NOISE, humanoid_pose->clearance);
+	vec3s shift = glms_vec3_sub(glms_vec3_scale(humanoid_pose->hips, human->leg_length),
+	                            humanoid_hips(human, worlds));
+	shift.y =
+		airborne * humanoid_pose->clearance * human->leg_length - model_sole_height(target, worlds);
+	pose->position = glms_vec3_add(pose->position, shift);
+}
+
+void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct model *target,
+                         struct humanoid_pose_space *space, struct transform *pose)
+{
+	humanoid_pose_space_reserve(space, target);
+	turn_joints(humanoid_pose, target, space->rotations.items, pose);
+	place_body(humanoid_pose, target, space->worlds.items, pose);
+}

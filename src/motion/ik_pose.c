@@ -1,0 +1,131 @@
+#include "motion/ik_pose.h"
+
+#include "math/two_bone_ik.h"
+#include "motion/pose.h"
+#include "motion/tracking/limb_rotations.h"
+
+static struct node_pose turning(const struct figure *figure, enum human_joint part,
+                                enum pose_space space, versors rotation)
+{
+	return (struct node_pose){figure_joint_node(figure, figure->body.model->humanoid.joints[part]),
+	                          space,
+	                          {PART_ROTATION, {rotation}, PLACEMENT_XYZW}};
+}
+
+void pose_from_sensors(struct motion *motion, struct scene *scene, struct figure *figure,
+                       mat4s to_world, uint32_t joints, nanoseconds now, nanoseconds over)
+{
+	const struct humanoid *human = &figure->body.model->humanoid;
+	const versors facing = transform_from_matrix(to_world).rotation;
+	struct node_pose poses[HUMAN_JOINT_COUNT];
+	struct pose_request request = {poses, .figure = figure, .over = over};
+
+	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++) {
+		if (!(joints >> part & 1) || human->joints[part] == NO_JOINT)
+			continue;
+		const versors turned =
+			rotation_mul(sensors_turn(figure->sensors, part), human->t_pose[part]);
+		poses[request.count++] = turning(figure, part, SPACE_WORLD, rotation_mul(facing, turned));
+	}
+	if (request.count)
+		motion_pose(motion, scene, &request, now);
+}
+
+/* A humanoid's local transforms, to be worked on in the figure's frame. */
+struct puppet {
+	const struct model *model;
+	struct transform *pose;
+};
+
+static vec3s place_of(struct puppet puppet, enum human_joint part)
+{
+	return mat4_origin(
+		model_joint_matrix(puppet.model, puppet.pose, puppet.model->humanoid.joints[part]));
+}
+
+static versors rotation_of(struct puppet puppet, int joint)
+{
+	versors rotation = NO_ROTATION;
+	for (; joint != NO_PARENT; joint = puppet.model->parents.items[joint])
+		rotation = rotation_mul(puppet.pose[joint].rotation, rotation);
+	return rotation;
+}
+
+static versors turn_of(struct puppet puppet, enum human_joint part)
+{
+	const struct humanoid *human = &puppet.model->humanoid;
+	return rotation_mul(rotation_of(puppet, human->joints[part]),
+	                    rotation_inverse(human->t_pose[part]));
+}
+
+/* Returns the joint's new local rotation. */
+static versors set_turn(struct puppet puppet, enum human_joint part, versors turn)
+{
+	const int joint = puppet.model->humanoid.joints[part];
+	const versors above = rotation_of(puppet, puppet.model->parents.items[joint]);
+	return puppet.pose[joint].rotation = glms_quat_normalize(rotation_mul(
+			   rotation_inverse(above), rotation_mul(turn, puppet.model->humanoid.t_pose[part])));
+}
+
+static struct limb_turns bend_limb(struct puppet puppet, enum human_joint top, vec3s target,
+                                   const vec3s *pole)
+{
+	const bool on_chest = human_joint_left(top) == HUMAN_LEFT_SHOULDER &&
+	                      puppet.model->humanoid.joints[HUMAN_CHEST] != NO_JOINT;
+	const versors trunk = turn_of(puppet, on_chest ? HUMAN_CHEST : HUMAN_PELVIS);
+	const vec3s root = place_of(puppet, top), middle = place_of(puppet, top + 1);
+	const vec3s along = vec3_unit_or(glms_vec3_sub(target, root), AXIS_Z);
+	const vec3s easy = limb_easy_pole(top, trunk, along);
+
+	const struct two_bone_ik reach = two_bone_ik_solve(
+		glms_vec3_distance(root, middle), glms_vec3_distance(middle, place_of(puppet, top + 2)),
+		glms_vec3_scale(along, fmaxf(glms_vec3_distance(root, target), 1e-4f)),
+		pole ? vec3_unit_or(vec3_reject(glms_vec3_sub(*pole, root), along), easy) : easy);
+	return limb_point(top, trunk, (struct aim){vec3_unit_or(reach.upper, along), 1},
+	                  (struct aim){vec3_unit_or(reach.lower, along), 1},
+	                  (struct twisting){&(float){0}, INFINITY});
+}
+
+/* With the lower foot as the anchor, one that reaches leaves the other planted, and cannot go below
+ * it: the floor is there. */
+static void stand_on_other_foot(struct figure *figure, struct puppet puppet, enum human_joint ankle,
+                                vec3s *target)
+{
+	const enum side other = ankle == HUMAN_LEFT_ANKLE ? RIGHT : LEFT;
+
+	target->y = fmaxf(target->y, place_of(puppet, human_joint_on(other, HUMAN_LEFT_ANKLE)).y);
+	if (figure->anchor.planted != other)
+		anchor_release(&figure->anchor);
+	figure->anchor.planted = other;
+}
+
+float pose_to_reach(struct motion *motion, struct scene *scene, const struct reach_request *request,
+                    nanoseconds now)
+{
+	struct figure *figure = request->figure;
+	const enum human_joint end = request->end, top = end - 2;
+	const bool is_leg = human_joint_left(end) == HUMAN_LEFT_ANKLE;
+	const struct puppet puppet = {figure->body.model, motion_target_pose(motion, scene, figure)};
+	const mat4s to_world = request->to_world;
+	mat4s to_figure;
+
+	affine_invert(to_world, &to_figure);
+	const vec3s pole = mat4_point(to_figure, request->pole);
+	vec3s target = mat4_point(to_figure, request->position);
+	if (is_leg && figure->anchor.mode == ANCHOR_LOWER_FOOT)
+		stand_on_other_foot(figure, puppet, end, &target);
+
+	/* A hand goes with its forearm, but a foot stays as level as it was. */
+	const versors end_turn = turn_of(puppet, end);
+	const struct limb_turns limb = bend_limb(puppet, top, target, request->has_pole ? &pole : NULL);
+	const versors turns[] = {limb.upper, limb.lower, end_turn};
+	struct node_pose poses[COUNT_OF(turns)];
+	struct pose_request pose = {poses, is_leg ? 3 : 2, figure, .over = request->over};
+
+	for (int i = 0; i < pose.count; i++)
+		poses[i] = turning(figure, top + i, SPACE_LOCAL, set_turn(puppet, top + i, turns[i]));
+	const float miss =
+		glms_vec3_distance(mat4_point(to_world, place_of(puppet, end)), request->position);
+	motion_pose(motion, scene, &pose, now);
+	return miss;
+}

@@ -1,0 +1,98 @@
+#include "motion/landmark_follower.h"
+
+#include "motion/tracking/support.h"
+
+static vec3s place_of(const struct body *body, const struct transform *pose, int joint)
+{
+	return mat4_origin(model_joint_matrix(body->model, pose, joint));
+}
+
+/* The anchor holds where the figure stood when it began to follow. */
+static void grip(struct follower *follower, const struct follow_context *context,
+                 const struct humanoid_pose *humanoid_pose, const struct transform *pose)
+{
+	const struct body *body = context->body;
+	const struct humanoid *human = &body->model->humanoid;
+	vec3s ankles[SIDE_COUNT];
+
+	for (enum side side = LEFT; side < SIDE_COUNT; side++)
+		ankles[side] =
+			glms_vec3_divs(place_of(body, pose, humanoid_joint(human, side, HUMAN_LEFT_ANKLE)),
+		                   human->leg_length * body->scale);
+	foot_lock_begin(&follower->foot_lock, &follower->legs, humanoid_pose, ankles);
+	if (context->anchor->mode == ANCHOR_JOINT)
+		follower->joint_place = place_of(body, pose, context->anchor->joint);
+	follower->gripping = true;
+}
+
+void follower_update(struct follower *follower, const struct follow_context *context,
+                     const struct tracker_frame *frame, const struct transform *pose,
+                     nanoseconds now)
+{
+	struct tracker *tracker = &follower->tracker;
+	struct foot_lock *foot_lock = &follower->foot_lock;
+	const struct legs *legs = &follower->legs;
+	const struct humanoid_pose before = tracker_humanoid_pose(tracker, now);
+	const float elapsed = tracker_elapsed(tracker, now);
+	const float interval = tracker_update(tracker, frame, now);
+	if (interval == 0)
+		return;
+
+	const struct humanoid_pose humanoid_pose = tracker_humanoid_pose(tracker, now);
+	if (!follower->gripping || (tracker->located && context->anchor->mode == ANCHOR_JOINT)) {
+		grip(follower, context, &humanoid_pose, pose);
+		foot_lock_step(foot_lock, legs, &humanoid_pose, tracker->located, interval);
+	} else {
+		*foot_lock = foot_lock_after(foot_lock, elapsed);
+		const vec3s body = foot_lock_body(foot_lock, legs, &before);
+		foot_lock_step(foot_lock, legs, &humanoid_pose, tracker->located, interval);
+		foot_lock_linger(foot_lock, legs, &humanoid_pose, body);
+	}
+	if (frame->exact)
+		*foot_lock = foot_lock_after(foot_lock, (float)to_seconds(TRACKER_SETTLES));
+}
+
+static void move_joint_to(const struct body *body, int joint, vec3s place, struct transform *pose)
+{
+	pose->position =
+		glms_vec3_add(pose->position, glms_vec3_sub(place, place_of(body, pose, joint)));
+}
+
+/* Blending the joints one by one would swing the feet through the floor, so the chain's ground end
+ * is blended instead of its root. */
+static void fade_in(const struct follow_context *context, const struct transform *from, float t,
+                    struct transform *pose)
+{
+	const struct body *body = context->body;
+	const int ground = anchor_ground_joint(&(struct anchor){ANCHOR_LOWER_FOOT}, body->model, pose);
+	const vec3s place =
+		glms_vec3_lerp(place_of(body, from, ground), place_of(body, pose, ground), t);
+
+	for (int joint = 0; joint < body->model->joints.count; joint++)
+		if (body->model->joints.items[joint].kind != JOINT_WEIGHT)
+			pose[joint] = transform_blend(&from[joint], &pose[joint], t);
+	move_joint_to(body, ground, place, pose);
+}
+
+void follower_pose(const struct follower *follower, const struct follow_context *context,
+                   const struct player *player, nanoseconds now, struct transform *pose)
+{
+	const struct anchor *anchor = context->anchor;
+	struct humanoid_pose humanoid_pose = tracker_humanoid_pose(&follower->tracker, now);
+
+	if (anchor->mode == ANCHOR_LOWER_FOOT) {
+		const struct foot_lock foot_lock =
+			foot_lock_after(&follower->foot_lock, tracker_elapsed(&follower->tracker, now));
+		foot_lock_stand(&foot_lock, &follower->legs, &humanoid_pose);
+	}
+	support_perform(context->body, &follower->legs, &humanoid_pose, context->space, pose);
+
+	if (anchor->mode == ANCHOR_JOINT && follower->gripping && !follower->tracker.located) {
+		vec3s place = follower->joint_place;
+		place.y = place_of(context->body, pose, anchor->joint).y;
+		move_joint_to(context->body, anchor->joint, place, pose);
+	}
+	if (now < player->since + player->fade)
+		fade_in(context, player->fade_from.items,
+		        ease_in_out((float)(now - player->since) / (float)player->fade), pose);
+}

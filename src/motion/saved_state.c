@@ -1,0 +1,266 @@
+#include "motion/saved_state.h"
+
+#include "motion/joint_value.h"
+
+/* FNV-1a. Recordings store these hashes, so it must never change. */
+#define HASH_START UINT32_C(2166136261)
+
+static uint32_t hash_number(uint32_t hash, uint32_t number)
+{
+	return (hash ^ number) * UINT32_C(16777619);
+}
+
+static uint32_t hash_text(uint32_t hash, const char *text)
+{
+	do
+		hash = hash_number(hash, (unsigned char)*text);
+	while (*text++);
+	return hash;
+}
+
+static struct skeleton_key skeleton_key_of(const struct figure *figure, const struct scene *scene)
+{
+	const struct model *model = figure->body.model;
+	uint32_t hash = HASH_START;
+
+	for (int joint = 0; joint < model->joints.count; joint++)
+		hash = hash_number(hash_text(hash, model->joints.items[joint].name),
+		                   model->parents.items[joint]);
+	return (struct skeleton_key){hash, figure->body.scale,
+	                             scene->nodes.items[figure_joint_node(figure, 0)].rest};
+}
+
+/* Not to the last bit: a recording may come from another kind of processor. */
+static bool same_body(struct skeleton_key a, struct skeleton_key b)
+{
+	const float slack = 1e-4f;
+	return a.skeleton == b.skeleton && fabsf(a.scale - b.scale) <= slack * a.scale &&
+	       rotation_angle_between(a.root.rotation, b.root.rotation) <= slack &&
+	       glms_vec3_distance(a.root.position, b.root.position) <=
+	           slack * glms_vec3_norm(a.root.position);
+}
+
+static uint32_t idle_hash(const struct player *player)
+{
+	uint32_t hash = HASH_START;
+	array_for_each(binding, &player->idle)
+		hash = hash_text(hash, binding->clip->name);
+	return hash;
+}
+
+static struct transforms copy_pose(const struct figure *figure, const struct transform *pose,
+                                   bool wanted)
+{
+	const int count = wanted ? figure_joint_count(figure) : 0;
+	return (struct transforms){g_memdup2(pose, sizeof(*pose) * count), count};
+}
+
+struct saved_figure figure_save(const struct figure *figure, const struct scene *scene,
+                                nanoseconds now)
+{
+	const struct player *player = &figure->player;
+	const bool fading = now < player->since + player->fade;
+
+	struct playback playback = player->playback;
+	const bool by_client = playback.binding.model && playback.binding.model->resource.source;
+
+	playback.binding.model = by_client ? resource_ref(playback.binding.model) : NULL;
+	return (struct saved_figure){
+		.name = g_strdup(scene->nodes.items[figure->node].name),
+		.body = skeleton_key_of(figure, scene),
+		.anchor = figure->anchor,
+		.driver = player->driver,
+		.playback = playback,
+		.since = player->since,
+		.fade = fading ? player->fade : 0,
+		.fade_from = copy_pose(figure, player->fade_from.items, fading),
+		.feed = figure->feed,
+		.follower = g_memdup2(figure->follower, sizeof(*figure->follower)),
+		.sensors = g_memdup2(figure->sensors, sizeof(*figure->sensors)),
+		.idle = idle_hash(player),
+		.pose = copy_pose(figure, figure_pose(figure, scene), player->driver == DRIVER_IDLE),
+	};
+}
+
+static struct saved_node save_node(const struct motion *motion, const struct scene *scene,
+                                   int index)
+{
+	const struct node *node = &scene->nodes.items[index];
+	struct saved_node saved = {g_strdup(node->name), node->posed, scene->locals.items[index],
+	                           node->tween != NO_INDEX};
+
+	if (saved.moves)
+		saved.tween = motion->tweens.all.items[node->tween];
+	if (node->value_source)
+		joint_value_save(motion_figure_of(motion, scene, index), scene, index, &saved);
+	if (node->trail != NO_INDEX) {
+		const struct points trail = motion->trails.items[node->trail].points;
+		saved.trail =
+			(struct points){g_memdup2(trail.items, sizeof(vec3s) * trail.count), trail.count};
+	}
+	return saved;
+}
+
+struct saved_motion motion_save(const struct motion *motion, const struct scene *scene,
+                                nanoseconds now)
+{
+	struct saved_motion saved = {0};
+
+	/* Growing these would copy megabytes for a crowd, and what is not used is never touched. */
+	array_reserve(&saved.figures, motion->figures.count);
+	array_reserve(&saved.nodes, scene->nodes.count);
+	array_for_each(figure, &motion->figures)
+		array_append(&saved.figures, figure_save(figure, scene, now));
+	for (int i = 0; i < scene->nodes.count; i++) {
+		const struct node *node = &scene->nodes.items[i];
+		if (node->posed || node->tween != NO_INDEX || node->trail != NO_INDEX)
+			array_append(&saved.nodes, save_node(motion, scene, i));
+	}
+	return saved;
+}
+
+void saved_figure_finish(struct saved_figure *saved)
+{
+	clip_binding_finish(&saved->playback.binding);
+	g_free(saved->fade_from.items);
+	g_free(saved->pose.items);
+	g_free(saved->follower);
+	g_free(saved->sensors);
+	g_free(saved->name);
+}
+
+void saved_motion_finish(struct saved_motion *saved)
+{
+	array_for_each(node, &saved->nodes) {
+		g_free(node->name);
+		g_free(node->trail.items);
+	}
+	array_for_each(figure, &saved->figures)
+		saved_figure_finish(figure);
+	g_free(saved->nodes.items);
+	g_free(saved->figures.items);
+}
+
+/* Another body goes on with the clip too, if it can play it, but has no pose to fade from. */
+static void restore_driver(struct motion *motion, struct figure *figure,
+                           const struct saved_figure *saved, bool same, nanoseconds now)
+{
+	struct player *player = &figure->player;
+	const int joints = figure_joint_count(figure);
+	const nanoseconds fade = same && saved->fade_from.count == joints ? saved->fade : 0;
+	struct playback playback = saved->playback;
+	struct error unplayable;
+
+	if (saved->driver == DRIVER_POSE)
+		player_yield(player);
+	else if (figure->follower)
+		player_lend(player, &figure->body, saved->fade_from.items, saved->since, fade);
+	else if (saved->driver == DRIVER_CLIP && playback.binding.model &&
+	         clip_binding_init(&playback.binding, &figure->body, playback.binding.model,
+	                           playback.binding.clip, &unplayable))
+		player_play(player, &figure->body, saved->fade_from.items, playback, saved->since, fade);
+	else if (same && saved->pose.count == joints && saved->idle != idle_hash(player))
+		player_idle(player, &figure->body, saved->pose.items, now, DEFAULT_FADE);
+	else
+		player_idle(player, &figure->body, saved->fade_from.items, saved->since, fade);
+
+	if (player->driver == DRIVER_CLIP)
+		multimap_add(&motion->players, player->playback.name, figure->node);
+}
+
+void figure_restore_player(struct motion *motion, struct scene *scene, struct figure *figure,
+                           struct player player, const struct saved_figure *saved, nanoseconds now)
+{
+	const bool was_driven = player_drives(&figure->player);
+
+	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
+	player_finish(&figure->player);
+	figure->player = player;
+	restore_driver(motion, figure, saved, true, now);
+
+	if (player_drives(&figure->player))
+		motion_leave_to_clips(motion, scene, figure);
+
+	/* What the old clips did is undone, as it would be in a new scene. */
+	for (int joint = 0; was_driven && joint < figure_joint_count(figure); joint++) {
+		const struct node *node = &scene->nodes.items[figure_joint_node(figure, joint)];
+		transform_copy_parts(&figure_pose(figure, scene)[joint], &node->rest,
+		                     PART_ALL & ~node->posed);
+	}
+}
+
+static void restore_figure(struct motion *motion, struct figure *figure,
+                           const struct saved_figure *saved, bool same, nanoseconds now)
+{
+	const struct model *model = figure->body.model;
+	const bool same_anchor = same && figure->anchor.mode == saved->anchor.mode &&
+	                         figure->anchor.joint == saved->anchor.joint;
+
+	/* A tracker knows a person and no figure, so it serves any humanoid. */
+	if (saved->driver == DRIVER_LANDMARKS && saved->follower && model->is_humanoid) {
+		figure->follower = g_memdup2(saved->follower, sizeof(*saved->follower));
+		figure->follower->legs = legs_measure(model, &motion->space.retarget);
+		figure->follower->gripping &= same_anchor;
+	}
+	figure->sensors = g_memdup2(saved->sensors, sizeof(*saved->sensors));
+	figure->feed = saved->feed;
+	restore_driver(motion, figure, saved, same, now);
+	if (same_anchor && figure->anchor.mode != ANCHOR_NONE)
+		figure->anchor = saved->anchor;
+}
+
+static void restore_node(struct motion *motion, struct scene *scene, const struct saved_node *saved,
+                         const bool *same_bodies, nanoseconds now)
+{
+	const int node = scene_find_node(scene, saved->name);
+	if (node == NO_NODE)
+		return;
+
+	/* A joint's position belongs to one body: on another it would pull the skeleton apart. */
+	const struct figure *figure = motion_figure_of(motion, scene, node);
+	const bool is_joint = figure && figure->node != node;
+	const unsigned possible =
+		(is_joint && !same_bodies[figure - motion->figures.items] ? ~PART_POSITION : PART_ALL);
+	const unsigned parts = saved->posed & possible;
+	const unsigned by_value =
+		is_joint && saved->value_source ? joint_moving_part(figure_joint_of(figure, node)) : 0;
+	const int trail = scene->nodes.items[node].trail;
+
+	if (trail != NO_INDEX)
+		trail_refill(&motion->trails.items[trail], saved->trail,
+		             motion->trails.items[trail].length);
+	if (is_joint && (figure->follower || player_drives(&figure->player)) &&
+	    !motion_is_weight(motion, scene, node))
+		return;
+
+	scene->nodes.items[node].posed = parts;
+	scene->nodes.items[node].value_source = by_value ? saved->value_source : VALUE_NONE;
+	scene->nodes.items[node].value = saved->value;
+	if (saved->moves && (by_value || !saved->value_source))
+		node_tweens_inherit(&motion->tweens, scene, node, &saved->tween, parts, possible | by_value,
+		                    now);
+	else
+		node_tweens_send(&motion->tweens, scene, node, &saved->local, parts, now, 0);
+}
+
+void motion_restore(struct motion *motion, struct scene *scene, const struct saved_motion *saved,
+                    nanoseconds now)
+{
+	g_autofree bool *same_bodies = g_new0(bool, motion->figures.count + 1);
+
+	array_for_each(each, &saved->figures) {
+		const int node = scene_find_node(scene, each->name);
+		struct figure *figure = node == NO_NODE ? NULL : motion_figure_of(motion, scene, node);
+		if (!figure || figure->node != node)
+			continue;
+
+		const bool same = same_body(skeleton_key_of(figure, scene), each->body);
+		same_bodies[figure - motion->figures.items] = same;
+		restore_figure(motion, figure, each, same, now);
+	}
+	array_for_each(each, &saved->nodes)
+		restore_node(motion, scene, each, same_bodies, now);
+	array_for_each(figure, &motion->figures)
+		if (figure->body.model->is_robot)
+			joint_values_restore(motion, scene, figure);
+}

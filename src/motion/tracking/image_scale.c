@@ -1,0 +1,211 @@
+#include "motion/tracking/image_scale.h"
+
+#include "base/array.h"
+
+#define WIDEST (16.0f / 9)
+#define NO_FLOOR 1e30f /* above any ankle, and yet a number that a snapshot can hold */
+
+/* Cameras' pictures, upright and on their sides, and then boxes around a person. */
+static float nearest_aspect(float estimate)
+{
+	static const float usual[] = {WIDEST, 4.0f / 3, 1, 0.75f, 1 / WIDEST, 0.43f, 0.33f, 0.25f};
+	int i = 0;
+	while (i + 1 < COUNT_OF(usual) && estimate * estimate < usual[i] * usual[i + 1])
+		i++;
+	return usual[i];
+}
+
+/* A scale so unlike the last means other units or another camera. */
+static bool begins_anew(const struct image_scale *image_scale, float scale)
+{
+	return !(scale < 3 * image_scale->scale && image_scale->scale < 3 * scale);
+}
+
+static void begin(struct image_scale *image_scale, float scale, float x)
+{
+	*image_scale = (struct image_scale){scale, image_scale->aspect, scale, x, .floor = NO_FLOOR};
+}
+
+/* Feet also rise in the picture as they walk away, but more slowly; and in a squat that the picture
+ * follows, but without the hips. And nobody stays up for long. */
+static float height_of_jump(struct image_scale *image_scale, const struct keypoints *picture,
+                            bool has_legs, float interval)
+{
+	const float unnoticed = 0.06f, longest = 0.8f;
+	const float hips = keypoints_middle(picture, KEYPOINT_HIP).y;
+	const float ankle = fminf(picture->points[KEYPOINT_ANKLE].y,
+	                          picture->points[keypoint_on(RIGHT, KEYPOINT_ANKLE)].y);
+	if (!has_legs || !keypoints_has_both(picture, KEYPOINT_ANKLE) ||
+	    !keypoints_has_both(picture, KEYPOINT_HIP)) {
+		image_scale->floor = NO_FLOOR;
+		return 0;
+	}
+
+	const float creep =
+		image_scale->airborne == 0 ? 0.5f : (image_scale->airborne < longest ? 0.1f : 2);
+	image_scale->floor = fminf(ankle, image_scale->floor + creep * interval * image_scale->scale);
+
+	const float height =
+		fminf(ankle - image_scale->floor, hips - image_scale->hips) / image_scale->scale;
+	image_scale->airborne = height > unnoticed ? image_scale->airborne + interval : 0;
+	if (image_scale->airborne == 0)
+		image_scale->hips = hips - fmaxf(height, 0) * image_scale->scale;
+	return fmaxf(height, 0) * glm_smoothstep(unnoticed, 2 * unnoticed, height);
+}
+
+static vec3s travel_of(const struct image_scale *image_scale, const struct keypoints *picture,
+                       float x, float aspect, float height, float nearer)
+{
+	const float aside =
+		(picture->centred ? x : x - image_scale->first_x) * aspect / image_scale->scale;
+	return glms_vec3_clamp(VEC3(aside, height, nearer), -FARTHEST_TRAVEL, FARTHEST_TRAVEL);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
+}
+
+/* No bone looks longer than it is, and some lie flat to the camera. The very longest are passed
+ * over, for they are as likely to be errors. */
+static float apparent_scale(const struct bone_vectors *bone_vectors, float aspect)
+{
+	float scales[BONE_VECTOR_COUNT];
+	int count = 0;
+
+	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++) {
+		const vec3s vector = bone_vectors->vectors[bone_vector];
+		if (bone_vectors_have(bone_vectors, bone_vector) && bone_vector_is_long(bone_vector))
+			scales[count++] =
+				hypotf(vector.x * aspect, vector.y) / bone_vector_usual_length(bone_vector);
+	}
+	qsort(scales, count, sizeof(*scales), largest_first);
+	return count ? scales[count / 4] : 0;
+}
+
+/* The picture can be no wider than leaves the shoulders at their width, and a level arm at its
+ * length. That is met as soon as the person faces the camera. */
+static void narrow_aspect(struct image_scale *image_scale, const struct bone_vectors *bone_vectors,
+                          float interval)
+{
+	const float scale = apparent_scale(bone_vectors, 0);
+	float widest = WIDEST;
+
+	for (int bone_vector = 0;
+	     bone_vectors_have(bone_vectors, BONE_VECTOR_SPINE) && bone_vector < BONE_VECTOR_COUNT;
+	     bone_vector++) {
+		const float slack = bone_vector == BONE_VECTOR_SHOULDERS ? 1.05f : 1.15f;
+		const float length = slack * scale * bone_vector_usual_length(bone_vector);
+		const vec3s vector = bone_vectors->vectors[bone_vector];
+		if (bone_vectors_have(bone_vectors, bone_vector) && bone_vector_is_long(bone_vector) &&
+		    fabsf(vector.y) < length / 2 && widest * fabsf(vector.x) > length)
+			widest = sqrtf(length * length - vector.y * vector.y) / fabsf(vector.x);
+	}
+	if (image_scale->aspect == 0)
+		image_scale->aspect = bone_vectors_have(bone_vectors, BONE_VECTOR_SPINE) ? widest : 0;
+	else if (widest < image_scale->aspect)
+		image_scale->aspect = glm_lerp(image_scale->aspect, widest, follow_share(interval, 0.3f));
+}
+
+/* Where the hips are, or would be. */
+static float middle_x(const struct keypoints *picture)
+{
+	if (keypoints_has_both(picture, KEYPOINT_HIP))
+		return keypoints_middle(picture, KEYPOINT_HIP).x;
+	return keypoints_has_both(picture, KEYPOINT_SHOULDER)
+	           ? keypoints_middle(picture, KEYPOINT_SHOULDER).x
+	           : keypoints_centre(picture).x;
+}
+
+/* A tracker that gives no scores makes up the legs that are out of the picture. If both thighs look
+ * short the person squats or sits, and then has both feet on the floor. */
+static void drop_invented_legs(struct bone_vectors *bone_vectors)
+{
+	const vec3s *left = &bone_vectors->vectors[BONE_VECTOR_THIGH];
+	const vec3s *right = &bone_vectors->vectors[bone_vector_on(RIGHT, BONE_VECTOR_THIGH)];
+	const uint32_t legs = 3U << BONE_VECTOR_THIGH | 3U << bone_vector_on(RIGHT, BONE_VECTOR_THIGH);
+	const float thigh = bone_vector_usual_length(BONE_VECTOR_THIGH);
+
+	if ((bone_vectors->seen & legs) == legs &&
+	    fmaxf(glms_vec3_norm(left[0]), glms_vec3_norm(right[0])) < 0.65f * thigh &&
+	    fabsf(left[0].y + left[1].y - right[0].y - right[1].y) > 0.4f * thigh)
+		bone_vectors->seen &= ~(legs | legs << 1);
+}
+
+vec3s image_scale_measure(struct image_scale *image_scale, const struct keypoints *picture,
+                          struct bone_vectors *bone_vectors, float interval)
+{
+	if (picture->stretched)
+		narrow_aspect(image_scale, bone_vectors, interval);
+
+	const float aspect =
+		picture->stretched
+			? nearest_aspect(image_scale->aspect > 0 ? image_scale->aspect : 4.0f / 3)
+			: 1;
+	const float scale = fmaxf(apparent_scale(bone_vectors, aspect), 1e-6f);
+	if (begins_anew(image_scale, scale))
+		begin(image_scale, scale, middle_x(picture));
+
+	/* A crouch shortens every bone for a while, and nothing but coming nearer lengthens them. */
+	image_scale->scale = glm_lerp(image_scale->scale, scale,
+	                              follow_share(interval, scale > image_scale->scale ? 0.3f : 1.5f));
+	bone_vectors_scale(bone_vectors, VEC3(aspect / image_scale->scale, 1 / image_scale->scale, 0));
+	drop_invented_legs(bone_vectors);
+	return travel_of(image_scale, picture, middle_x(picture), aspect,
+	                 height_of_jump(image_scale, picture,
+	                                bone_vectors_have(bone_vectors, BONE_VECTOR_SHIN), interval),
+	                 0);
+}
+
+/* The sums of a least-squares fit of the picture to the world, for x and y each. */
+struct fit {
+	vec3s picture_centre, world_centre;
+	vec3s products, squares;
+};
+
+static struct fit fit_picture(struct keypoints picture, struct keypoints world)
+{
+	picture.seen = world.seen = picture.seen & world.seen;
+	struct fit fit = {keypoints_centre(&picture), keypoints_centre(&world)};
+
+	for (int point = 0; point < KEYPOINT_COUNT; point++) {
+		if (!keypoints_has(&picture, point))
+			continue;
+		const vec3s real = glms_vec3_sub(world.points[point], fit.world_centre);
+		const vec3s shown = glms_vec3_sub(picture.points[point], fit.picture_centre);
+		fit.products = glms_vec3_muladd(real, shown, fit.products);
+		fit.squares = glms_vec3_muladd(real, real, fit.squares);
+	}
+	return fit;
+}
+
+bool image_scale_compare(struct image_scale *image_scale, const struct keypoints *picture,
+                         const struct keypoints *world, float interval, vec3s *travel)
+{
+	const struct fit fit = fit_picture(*picture, *world);
+	if (!(fit.squares.y > 0.01f && fit.products.y > 1e-6f * fit.squares.y))
+		return false;
+
+	if (picture->stretched && fit.squares.x > 0.01f && fit.products.x > 1e-6f * fit.squares.x) {
+		const float found = fit.products.y / fit.squares.y * fit.squares.x / fit.products.x;
+		image_scale->aspect = glm_lerp(image_scale->aspect, fminf(found, 2 * WIDEST),
+		                               image_scale->aspect > 0 ? follow_share(interval, 2) : 1);
+	}
+	const float aspect =
+		picture->stretched && image_scale->aspect > 0 ? nearest_aspect(image_scale->aspect) : 1;
+	const float scale = fit.products.y / fit.squares.y;
+	const float hips = keypoints_has_both(picture, KEYPOINT_HIP)
+	                       ? middle_x(picture)
+	                       : fit.picture_centre.x - fit.world_centre.x * scale / aspect;
+	if (begins_anew(image_scale, scale))
+		begin(image_scale, scale, hips);
+	image_scale->scale = glm_lerp(image_scale->scale, scale, follow_share(interval, 0.3f));
+
+	/* A webcam sees about 45 degrees from top to bottom. Pixels do not say how many there are, and
+	 * then the person is taken to have been three metres away at first. */
+	const float focal_length = picture->in_shares ? 1.2f : 3 * image_scale->first_scale;
+	*travel = travel_of(
+		image_scale, picture, hips, aspect, height_of_jump(image_scale, picture, true, interval),
+		focal_length / image_scale->first_scale - focal_length / image_scale->scale);
+	return true;
+}

@@ -1,0 +1,115 @@
+#include "motion/tracking/limb_rotations.h"
+
+#define DOWN VEC3(0, -1, 0)
+
+/* How far a straight limb may seem to bend backwards: the sine of 5 degrees. */
+#define MOST_BACKWARDS 0.087f
+
+/* A left limb, in its trunk's frame. */
+struct anatomy {
+	vec3s along, hinge; /* in the T-pose; flexing is counter-clockwise about the hinge */
+	vec3s middle;       /* of the upper bone's range, far from any direction that has no twist */
+	vec3s resting;
+	float resting_bend, most_twist; /* in degrees */
+};
+
+static const struct anatomy *anatomy_of(enum human_joint top)
+{
+	static const struct anatomy arm = {{{1, 0, 0}},          {{0, -1, 0}}, {{0.75f, -0.2f, 0.63f}},
+	                                   {{0.17f, -0.98f, 0}}, 12,           135};
+	static const struct anatomy leg = {{{0, -1, 0}},     {{1, 0, 0}}, {{0, -0.8f, 0.6f}},
+	                                   {{0.02f, -1, 0}}, 0,           90};
+	return human_joint_left(top) == HUMAN_LEFT_SHOULDER ? &arm : &leg;
+}
+
+static float fold(float angle, float most)
+{
+	const float size = fabsf(angle);
+	return size <= most ? angle : copysignf(most * (GLM_PIf - size) / (GLM_PIf - most), angle);
+}
+
+float limb_twist(vec3s axis, vec3s from, vec3s to, float most)
+{
+	return fold(atan2f(glms_vec3_dot(glms_vec3_cross(from, to), axis),
+	                   glms_vec3_dot(vec3_reject(from, axis), to)),
+	            most);
+}
+
+versors limb_within(versors base, versors wanted, float most, float trust)
+{
+	const float angle = rotation_angle_between(base, wanted);
+	return rotation_blend(base, wanted, angle > most ? trust * fold(angle, most) / angle : trust);
+}
+
+/* A right limb is solved as the reflection of a left one. */
+static vec3s into_trunk(enum human_joint top, versors trunk, vec3s direction)
+{
+	const vec3s local = rotation_apply(rotation_inverse(trunk), direction);
+	return top == human_joint_left(top) ? local : vec3_mirrored(local);
+}
+
+static versors out_of_trunk(enum human_joint top, versors trunk, versors turn)
+{
+	const versors mirrored = {{turn.x, -turn.y, -turn.z, turn.w}};
+	return rotation_mul(trunk, top == human_joint_left(top) ? turn : mirrored);
+}
+
+/* The upper bone's turn, with the twist that it has when nothing says otherwise. */
+static versors swing(const struct anatomy *limb, vec3s direction)
+{
+	const versors to_middle =
+		rotation_mul(rotation_between(DOWN, limb->middle), rotation_between(limb->along, DOWN));
+	return rotation_mul(rotation_between(limb->middle, direction), to_middle);
+}
+
+/* The straighter a limb, the less its bend says about its twist, and the slower that may change. */
+static versors twist_to_bend(const struct anatomy *limb, versors upper, struct aim lower,
+                             struct twisting twisting)
+{
+	const vec3s along = rotation_apply(upper, limb->along);
+	const vec3s flexing = glms_vec3_cross(rotation_apply(upper, limb->hinge), along);
+	const float bend = glms_vec3_norm(glms_vec3_cross(along, lower.along));
+	const float belief = lower.trust * glm_smoothstep(0.05f, 0.5f, bend);
+	const float wanted =
+		belief * limb_twist(along, flexing, lower.along, glm_rad(limb->most_twist));
+	const float slack = glm_rad(400 + 1000 * bend * bend) * twisting.seconds;
+
+	*twisting.radians = glm_clamp(wanted, *twisting.radians - slack, *twisting.radians + slack);
+	return rotation_mul(glms_quatv(*twisting.radians, along), upper);
+}
+
+static versors bend(const struct anatomy *limb, versors upper, struct aim lower)
+{
+	const vec3s flexing = glms_vec3_cross(limb->hinge, limb->along);
+	const vec3s wanted = rotation_apply(rotation_inverse(upper), lower.along);
+	const float backwards = -glms_vec3_dot(wanted, flexing);
+	const vec3s possible = vec3_step(wanted, flexing, fmaxf(backwards - MOST_BACKWARDS, 0));
+
+	return rotation_mul(upper,
+	                    rotation_blend(glms_quatv(glm_rad(limb->resting_bend), limb->hinge),
+	                                   rotation_between(limb->along, possible), lower.trust));
+}
+
+struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upper,
+                             struct aim lower, struct twisting twisting)
+{
+	const struct anatomy *limb = anatomy_of(top);
+	const vec3s resting = glms_vec3_normalize(
+		vec3_step(into_trunk(top, trunk, DOWN), glms_vec3_sub(limb->resting, DOWN), 1));
+	const versors swung = rotation_blend(
+		swing(limb, resting), swing(limb, into_trunk(top, trunk, upper.along)), upper.trust);
+
+	lower.along = into_trunk(top, trunk, lower.along);
+	const versors twisted = twist_to_bend(limb, swung, lower, twisting);
+	return (struct limb_turns){out_of_trunk(top, trunk, twisted),
+	                           out_of_trunk(top, trunk, bend(limb, twisted, lower))};
+}
+
+vec3s limb_easy_pole(enum human_joint top, versors trunk, vec3s along)
+{
+	const struct anatomy *limb = anatomy_of(top);
+	const versors turn = out_of_trunk(top, trunk, swing(limb, into_trunk(top, trunk, along)));
+
+	/* The same on both sides, since it lies in the plane of the mirror. */
+	return rotation_apply(turn, glms_vec3_cross(limb->along, limb->hinge));
+}

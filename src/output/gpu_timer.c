@@ -1,0 +1,66 @@
+#include "output/gpu_timer.h"
+
+#include "output/frame_clock.h"
+#include "output/timer.h"
+
+#define SHORTEST_WAIT (MILLISECOND / 4)
+
+struct gpu_timer {
+	struct event *timer;
+	struct gpu *gpu;
+	nanoseconds started, finished;
+	nanoseconds recent[2]; /* how long the last frames took */
+};
+
+static void on_look_due(evutil_socket_t fd, short events, void *data)
+{
+	struct gpu_timer *gpu_timer = data;
+	const nanoseconds now = monotonic_now();
+
+	if (gpu_busy(gpu_timer->gpu))
+		timer_start(gpu_timer->timer, MAX((now - gpu_timer->started) / 16, SHORTEST_WAIT));
+	else
+		gpu_timer->finished = now;
+}
+
+struct gpu_timer *gpu_timer_create(struct event_base *loop)
+{
+	struct gpu_timer *gpu_timer = g_new0(struct gpu_timer, 1);
+	gpu_timer->timer = evtimer_new(loop, on_look_due, gpu_timer);
+	event_priority_set(gpu_timer->timer, PRIORITY_FRAME);
+	return gpu_timer;
+}
+
+void gpu_timer_destroy(struct gpu_timer *gpu_timer)
+{
+	event_free(gpu_timer->timer);
+	g_free(gpu_timer);
+}
+
+/* A fence has to be asked, so the first look is shortly before it is expected to pass. One slow
+ * frame does not put that off, or the next would seem slow too. */
+void gpu_timer_start(struct gpu_timer *gpu_timer, struct gpu *gpu)
+{
+	gpu_submit(gpu);
+	gpu_timer->gpu = gpu;
+	gpu_timer->started = monotonic_now();
+	gpu_timer->finished = 0;
+	timer_start(gpu_timer->timer, MIN(gpu_timer->recent[0], gpu_timer->recent[1]) * 7 / 8);
+}
+
+nanoseconds gpu_timer_idle_time(const struct gpu_timer *gpu_timer)
+{
+	return gpu_timer->finished ? monotonic_now() - gpu_timer->finished : 0;
+}
+
+nanoseconds gpu_timer_stop(struct gpu_timer *gpu_timer, nanoseconds latest)
+{
+	if (!g_steal_pointer(&gpu_timer->gpu))
+		return 0;
+
+	const nanoseconds finished = gpu_timer->finished ?: MAX(latest, gpu_timer->started);
+	evtimer_del(gpu_timer->timer);
+	gpu_timer->recent[1] = gpu_timer->recent[0];
+	gpu_timer->recent[0] = finished - gpu_timer->started;
+	return finished;
+}

@@ -1,0 +1,151 @@
+#include "output/kms/screen.h"
+
+#include "output/frame_clock.h"
+#include "output/timer.h"
+
+/* Long enough for a slow SD card to load every driver, and for a TV to wake after a power cut. */
+#define STARTUP_TIME (60 * SECOND)
+#define OBSTRUCTION_DELAY SECOND
+
+#define FIRST_RETRY_DELAY (60 * SECOND)
+#define LONGEST_RETRY_DELAY (24 * 60 * FIRST_RETRY_DELAY)
+#define NEVER INT64_MAX
+
+enum { FIRST_PATIENCE = 3, MOST_PATIENCE = 200 };
+
+struct screens {
+	GHashTable *by_id;
+	nanoseconds startup_end;
+
+	struct event *timer;
+	nanoseconds timer_due;
+	void (*rescan)(void *data);
+	void *data;
+};
+
+static void on_timer(evutil_socket_t fd, short events, void *data)
+{
+	struct screens *screens = data;
+	screens->timer_due = NEVER;
+	screens->rescan(screens->data);
+}
+
+static void rescan_by(struct screens *screens, nanoseconds time)
+{
+	screens->timer_due = MIN(screens->timer_due, time);
+	timer_start(screens->timer, screens->timer_due - monotonic_now());
+}
+
+static void free_screen(void *data)
+{
+	struct screen *screen = data;
+	g_bytes_unref(screen->modes);
+	g_free(screen->refused.items);
+	g_free(screen);
+}
+
+struct screens *screens_create(struct event_base *loop, void (*rescan)(void *data), void *data)
+{
+	struct screens *screens = g_new(struct screens, 1);
+	*screens = (struct screens){
+		.by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_screen),
+		.startup_end = monotonic_now() + STARTUP_TIME,
+		.timer = loop ? evtimer_new(loop, on_timer, screens) : NULL,
+		.timer_due = NEVER,
+		.rescan = rescan,
+		.data = data,
+	};
+	return screens;
+}
+
+void screens_destroy(struct screens *screens)
+{
+	g_clear_pointer(&screens->timer, event_free);
+	g_hash_table_unref(screens->by_id);
+	g_free(screens);
+}
+
+static void forget_refusals(struct screen *screen)
+{
+	screen->refused.count = 0;
+	screen->cannot_scale = false;
+	screen->retry_at = NEVER;
+}
+
+static void reset(struct screen *screen)
+{
+	forget_refusals(screen);
+	screen->retry_delay = FIRST_RETRY_DELAY;
+	screen->strikes = 0;
+	screen->patience = FIRST_PATIENCE;
+}
+
+static struct screen *find_or_add(struct screens *screens, const char *id)
+{
+	struct screen *screen = g_hash_table_lookup(screens->by_id, id);
+	if (!screen) {
+		screen = g_new(struct screen, 1);
+		*screen = (struct screen){.owner = screens, .arrival = NEVER};
+		g_hash_table_insert(screens->by_id, g_strdup(id), screen);
+	}
+	return screen;
+}
+
+struct screen *screens_note(struct screens *screens, const char *card_id,
+                            const drmModeConnector *connector)
+{
+	g_autofree char *id = g_strdup_printf("%s %u", card_id, connector->connector_id);
+	GBytes *modes = g_bytes_new(connector->modes, connector->count_modes * sizeof(drmModeModeInfo));
+	struct screen *screen = find_or_add(screens, id);
+	const nanoseconds now = monotonic_now();
+
+	if (!screen->modes || !g_bytes_equal(screen->modes, modes))
+		reset(screen);
+	g_bytes_unref(screen->modes);
+	screen->modes = modes;
+
+	/* The strikes stay, so a mode that is refused again is exchanged at once, with no blank. */
+	if (now >= screen->retry_at)
+		forget_refusals(screen);
+	if (screen->arrival == NEVER && connector->connection == DRM_MODE_CONNECTED)
+		screen->arrival = now < screens->startup_end ? 0 : now;
+	return screen;
+}
+
+void screens_note_obstruction(struct screens *screens)
+{
+	const nanoseconds now = monotonic_now();
+	if (now < screens->startup_end)
+		rescan_by(screens, now + OBSTRUCTION_DELAY);
+}
+
+bool screen_note_refusal(struct screen *screen, const drmModeModeInfo *mode)
+{
+	if (++screen->strikes < screen->patience)
+		return false;
+	array_append(&screen->refused, *mode);
+	return true;
+}
+
+/* Going through all the modes costs a frame or two for each, so it is done ever more rarely. */
+void screen_note_failure(struct screen *screen)
+{
+	if (screen->refused.count) {
+		screen->strikes = 0;
+		screen->patience = MIN(2 * screen->patience, MOST_PATIENCE);
+	}
+	forget_refusals(screen);
+}
+
+void screen_note_success(struct screen *screen)
+{
+	if (!screen->refused.count && !screen->cannot_scale) {
+		reset(screen);
+		return;
+	}
+	if (screen->retry_at == NEVER) {
+		screen->retry_at = monotonic_now() + screen->retry_delay;
+		screen->retry_delay = MIN(4 * screen->retry_delay, LONGEST_RETRY_DELAY);
+	}
+	rescan_by(screen->owner, screen->retry_at);
+}

@@ -1,0 +1,83 @@
+/* Gives up quality while a screen's frames take too long, and takes it back when there is room
+ * again. It starts from an estimate. It reads no clock: its time is that of the frames drawn. */
+#pragma once
+
+#include "output/frame_estimate.h"
+#include "output/vblank_pacer.h"
+
+struct governor_config {
+	enum gpu_model model;
+	struct size size;
+	nanoseconds period; /* from one vblank to the next */
+	unsigned allowed;   /* the savings that the settings and the screen leave to the governor */
+	unsigned given;     /* the savings that are made whatever it decides */
+};
+
+struct frame_sample {
+	nanoseconds work; /* from the frame's start until the GPU had finished it */
+	enum flip_result flip;
+	bool requested; /* The scene asked for the frame. */
+};
+
+/* Start it zeroed. */
+struct governor {
+	struct governor_config terms;
+	unsigned savings;
+	bool has_vblanks;
+
+	/* Calibration uses short windows and no waits, until a window changes nothing. */
+	bool calibrating;
+	int calibration_frames; /* presented since it began */
+
+	struct window {
+		int frames, slow;
+		nanoseconds work, least_work, time;
+		bool has_extra_frames; /* Only calibration asked for some of them. */
+	} window;                  /* the frames that have yet to be judged */
+	int warmup_frames;         /* to pass over first */
+	nanoseconds stable_time;   /* since a window was last slow, or a saving undone */
+
+	/* The next window shows what the last change was worth. */
+	struct change {
+		unsigned made, undone;
+		nanoseconds work_before;
+		bool reverts; /* It makes a saving again that has only just been undone. */
+	} change;
+
+	/* Undoing a saving is a trial, which fails if frames are too slow before its time is up. */
+	struct trial {
+		enum saving saving;
+		nanoseconds work_before, time_left;
+	} trial;
+
+	struct saving_record {
+		double gain; /* how many times quicker it made a frame; 0 if unknown */
+		int failed_trials;
+		nanoseconds work_before_failure;
+	} records[SAVING_COUNT];
+
+	unsigned ineffective; /* the savings that gained nothing, at this much work */
+	nanoseconds ineffective_work;
+
+	/* For each mask of savings, this is the most work that has been on time with it. */
+	nanoseconds on_time_work[1 << SAVING_COUNT];
+};
+
+/* Call it before each frame. The governor starts afresh if the terms have changed. */
+void governor_set(struct governor *governor, struct governor_config terms);
+
+/* Call it for each frame that is presented, whether or not it will be timed. */
+void governor_count_frame(struct governor *governor);
+
+/* Call it for each frame that was timed. It may change the savings. */
+void governor_note(struct governor *governor, struct frame_sample sample);
+
+/* Returns whether calibration needs another frame, even if the scene is still. */
+bool governor_wants_frame(const struct governor *governor);
+
+/* Returns how long the scene should be still before governor_calibrate() is called, or 0 if
+ * calibration could not improve the picture. */
+nanoseconds governor_idle_delay(const struct governor *governor);
+
+/* Starts to time frames anew, so that a still scene does not keep savings that it does not need. */
+void governor_calibrate(struct governor *governor);

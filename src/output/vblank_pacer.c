@@ -1,0 +1,123 @@
+#include "output/vblank_pacer.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+/* The kernel needs time to commit a flip, and a blank's timestamp is that of its end. */
+#define SAFETY (5 * MILLISECOND / 4)
+
+/* A screen's clock drifts from the system's, so the last blank foretells others only so long. */
+#define FORESIGHT SECOND
+
+enum {
+	PROOF_VBLANKS = 4,
+	PROOF_SAMPLES = 32,
+	ERA_FRAMES = 128,
+	/* A miss is forgiven over so many frames, which is how rare it makes those of its kind. */
+	FORGIVING_FRAMES = 4096,
+};
+
+void pacer_set(struct pacer *pacer, double refresh, bool half_rate)
+{
+	const nanoseconds period = refresh > 0 ? from_seconds(1 / refresh) : 0;
+	if (period != pacer->period)
+		*pacer = (struct pacer){.period = period};
+	pacer->half_rate = half_rate;
+}
+
+void pacer_forget_work(struct pacer *pacer)
+{
+	*pacer = (struct pacer){
+		.period = pacer->period,
+		.last = pacer->last,
+		.streak = pacer->streak,
+		.half_rate = pacer->half_rate,
+		.distrust = pacer->distrust,
+	};
+}
+
+bool pacer_has_vblanks(const struct pacer *pacer)
+{
+	return pacer->streak >= PROOF_VBLANKS;
+}
+
+/* At half rate, a frame that is ready a whole refresh early goes up too soon. So the pacer has it
+ * finish midway between two blanks, which leaves the most room on both sides. */
+nanoseconds pacer_lead(const struct pacer *pacer)
+{
+	if (pacer->half_rate)
+		return pacer_has_vblanks(pacer) ? pacer->usual + pacer->period / 2 + SAFETY : 0;
+
+	nanoseconds work = pacer->usual;
+	for (int era = 0; era < PACER_ERAS; era++)
+		work = MAX(work, pacer->longest[era]);
+
+	/* With most of a refresh to do, waiting would gain little and risk much. */
+	const nanoseconds lead = work + SAFETY + pacer->distrust;
+	const bool known = pacer_has_vblanks(pacer) && pacer->samples >= PROOF_SAMPLES;
+	return known && lead < pacer->period * 3 / 4 ? lead : 0;
+}
+
+/* It aims at the first blank that a usual frame can make, even if the safe start has passed. */
+struct frame_timing pacer_plan(const struct pacer *pacer, nanoseconds earliest)
+{
+	const nanoseconds lead = pacer_lead(pacer), period = pacer->period;
+	const int fewest_vblanks = pacer->half_rate ? 2 : 1;
+	if (!lead || earliest - pacer->last.time > FORESIGHT)
+		return (struct frame_timing){earliest, earliest + fewest_vblanks * period};
+
+	const nanoseconds ready = earliest + pacer->usual + SAFETY + pacer->distrust;
+	const nanoseconds target =
+		pacer->last.time + MAX((ready - pacer->last.time) / period + 1, fewest_vblanks) * period;
+	return (struct frame_timing){MAX(earliest, target - lead), target};
+}
+
+/* No start is early enough for work of over a refresh, such as compiling a shader, so that counts
+ * only if it is usual. */
+static void note_work(struct pacer *pacer, nanoseconds work)
+{
+	nanoseconds *longest = &pacer->longest[pacer->samples / ERA_FRAMES % PACER_ERAS];
+
+	if (pacer->samples++ % ERA_FRAMES == 0)
+		*longest = 0;
+	if (work < pacer->period)
+		*longest = MAX(*longest, work);
+	pacer->usual += (MIN(work, 2 * pacer->period) - pacer->usual) / MIN(pacer->samples, 16);
+}
+
+static bool follows_on(const struct pacer *pacer, struct vblank vblank)
+{
+	const unsigned count = vblank.sequence - pacer->last.sequence;
+	const nanoseconds gap = vblank.time - pacer->last.time;
+	return count > 0 && llabs(gap - count * pacer->period) < pacer->period / 16 + gap / 500;
+}
+
+static void note_miss(struct pacer *pacer, struct frame_timing timing, bool missed)
+{
+	const nanoseconds step = MILLISECOND;
+
+	if (missed && timing.drawn + SAFETY + pacer->distrust <= timing.target)
+		pacer->distrust = MIN(pacer->distrust + step, pacer->period);
+	else
+		pacer->distrust = MAX(pacer->distrust - step / FORGIVING_FRAMES, 0);
+}
+
+enum flip_result pacer_land(struct pacer *pacer, struct frame_timing timing, struct vblank vblank,
+                            nanoseconds now)
+{
+	/* A timestamp that cannot be this flip's is passed over. */
+	if (!pacer->period || vblank.time < timing.start || vblank.time > now + pacer->period / 4)
+		return LANDED_UNPACED;
+
+	pacer->streak = follows_on(pacer, vblank) ? MIN(pacer->streak + 1, PROOF_VBLANKS) : 0;
+	pacer->last = vblank;
+	if (!pacer_has_vblanks(pacer))
+		return LANDED_UNPACED;
+
+	const bool missed = vblank.time > timing.target + pacer->period / 2;
+	if (timing.drawn) {
+		note_miss(pacer, timing, missed);
+		note_work(pacer, timing.drawn - timing.start);
+	}
+	return missed ? LANDED_LATE : LANDED_ON_TIME;
+}

@@ -1,0 +1,22 @@
+/* A snapshot as a `restore` request, which is how it is stored and sent. Safe on any thread. */
+#pragma once
+
+#include "protocol/wire.h"
+#include "record/snapshot.h"
+
+/* Users keep recordings for years: a change of meaning needs a new version, and a reader for the
+ * old one. Version 1 has a transform where version 2 has the value of a robot's joint, and one
+ * reader takes both. */
+enum { OLDEST_STATE_VERSION = 1, STATE_VERSION = 2 };
+
+/* Returns the request for the stage as it would be `later` on the host's clock, with no request
+ * between. The files that clients sent are added to `files`, an array of bytes; end to end, they
+ * are its payload. */
+json_object *state_describe(const struct snapshot *snapshot, nanoseconds later, GPtrArray *files);
+
+/* Returns the same request with its payload. */
+struct message state_write(const struct snapshot *snapshot, nanoseconds later);
+
+/* Returns a reference to a snapshot whose files are loaded, or NULL. */
+struct snapshot *state_read(const struct message *request, const struct memory_limits *limits,
+                            struct error *error);

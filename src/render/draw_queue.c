@@ -1,0 +1,246 @@
+#include "render/draw_queue.h"
+
+#include <string.h>
+
+#include "render/transparent_order.h"
+#include "scene/skinning.h"
+
+/* A detail level may stray so far. Within a pixel alone, a distant figure would lose its limbs. */
+#define LEVEL_PIXELS 1.25f
+#define LEVEL_METRES 0.021f
+
+/* The eye judges the shading of a thing that is wider than this many pixels, and not only its
+ * outline. The allowance then shrinks in proportion, down to the least. */
+#define CLOSE_UP_PIXELS 128
+#define LEAST_LEVEL_PIXELS 0.6f
+
+enum visibility { NOT_YET_ASKED, SHOWN, HIDDEN };
+
+void queue_finish(struct queue *queue)
+{
+	g_free(queue->opaque.items);
+	g_free(queue->transparent.items);
+	g_free(queue->casters.items);
+	g_free(queue->fades.items);
+	g_free(queue->rows.items);
+	g_free(queue->visibilities.items);
+}
+
+/* Only what is drawn is asked after: most nodes are joints. */
+static enum visibility visibility_of(struct queue *queue, const struct scene *scene, int node)
+{
+	if (node == NO_NODE)
+		return SHOWN;
+
+	uint8_t *known = &queue->visibilities.items[node];
+	if (*known == NOT_YET_ASKED)
+		*known = scene->nodes.items[node].hidden
+		             ? HIDDEN
+		             : visibility_of(queue, scene, scene->parents.items[node]);
+	return *known;
+}
+
+bool item_moves_vertices(const struct queue_item *item)
+{
+	return item->material->shader && item->material->shader->has_vertex;
+}
+
+bool item_keeps_to_bounds(const struct queue_item *item)
+{
+	return !item->mesh->strokes && item->material->outline == 0 && !item_moves_vertices(item);
+}
+
+/* Files mark a whole figure as blended for the sake of its hair. The rest of it must still hide
+ * what is behind, and cast a shadow. */
+static bool has_opaque_texels(const struct material *material)
+{
+	return material->see_through && material->blend == BLEND_AUTO &&
+	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0;
+}
+
+/* Returns whether all of it is opaque when its opacity is 1. */
+static bool is_opaque(const struct material *material)
+{
+	return material->blend == BLEND_OFF ||
+	       (material->blend == BLEND_AUTO && !material_is_translucent(material));
+}
+
+bool casts_shadow(const struct mesh *mesh, const struct material *material)
+{
+	return material->cast_shadow && material->color_write && !mesh->strokes &&
+	       (is_opaque(material) || has_opaque_texels(material));
+}
+
+static bool needs_prepass(const struct queue_item *item, const struct render_options *render)
+{
+	struct material opaque = *item->material;
+	opaque.blend = BLEND_OFF;
+
+	const struct raster raster = material_raster(&opaque, render);
+	return item->drawable && !item->drawable->convex && !item->mesh->strokes &&
+	       raster.depth_test == TOGGLE_ON && raster.depth_write == TOGGLE_ON;
+}
+
+static void add_transparent(struct queue *queue, struct queue_item item, enum fade_step step)
+{
+	item.fade_step = step;
+	item.order = queue->transparent.count;
+	array_append(&queue->transparent, item);
+}
+
+/* The item is the part of a blended thing that would be opaque at full opacity. */
+static void add_opaque_part(struct queue *queue, struct queue_item item,
+                            const struct render_options *render)
+{
+	if (!material_fades(item.material)) {
+		array_append(&queue->opaque, item);
+		return;
+	}
+
+	const bool prepass = needs_prepass(&item, render);
+	if (prepass)
+		add_transparent(queue, item, FADE_PREPASS);
+	item.casts &= !prepass;
+	if (!item.opaque_texels_only)
+		add_transparent(queue, item, prepass ? FADE_COLOR : FADE_NONE);
+}
+
+static void add_item(struct queue *queue, struct queue_item item, const struct scene *scene,
+                     mat4s view)
+{
+	const struct material *material = item.material;
+
+	/* Scales multiply down a chain, and one that has overflowed must not spoil the shadows. */
+	if (!isfinite(glms_vec3_distance2(item.bounds.min, item.bounds.max)))
+		return;
+
+	queue->any_lit |= material->lit && !item.mesh->strokes;
+	queue->any_outline |= material->outline > 0;
+	if (material_blend(material) != BLEND_OFF) {
+		/* What ignores depth, such as the debug view, belongs on top. */
+		const bool on_top = !item.drawable && material->raster.depth_test == TOGGLE_OFF;
+		item.depth = on_top ? -INFINITY : -mat4_point(view, bounds_centre(item.bounds)).z;
+	}
+	if (!is_opaque(material)) {
+		add_transparent(queue, item, FADE_NONE);
+		if (!has_opaque_texels(material))
+			return;
+		item.opaque_texels_only = true;
+	}
+	item.casts = casts_shadow(item.mesh, material);
+	add_opaque_part(queue, item, &scene->render);
+}
+
+/* Returns the first. */
+static int add_rows(struct queue *queue, int matrices)
+{
+	array_reserve(&queue->rows, queue->rows.count + 3 * matrices);
+	queue->rows.count += 3 * matrices;
+	return queue->rows.count - 3 * matrices;
+}
+
+static struct queue_item item_for_drawable(struct queue *queue, const struct scene *scene,
+                                           const struct drawable *drawable)
+{
+	const int first_row = add_rows(queue, MAX(drawable->mesh->bones.count, 1));
+	const struct drawable_extent extent =
+		drawable_prepare(scene, drawable, &queue->rows.items[first_row]);
+
+	return (struct queue_item){drawable->mesh,
+	                           &drawable->material,
+	                           drawable,
+	                           extent.bounds,
+	                           extent.scale,
+	                           .mirrored = drawable_mirrored(scene, drawable),
+	                           .fade_step = FADE_NONE,
+	                           .first_row = first_row};
+}
+
+struct queue_item queue_item_for_transient(struct queue *queue,
+                                           const struct transient_draw *transient)
+{
+	const int first_row = add_rows(queue, 1);
+	const mat4s rows = glms_mat4_transpose(transient->frame);
+
+	memcpy(&queue->rows.items[first_row], rows.col, 3 * sizeof(*rows.col));
+	return (struct queue_item){transient->mesh, &transient->material,
+	                           .bounds =
+	                               bounds_transform(transient->mesh->bounds, &transient->frame),
+	                           .fade_step = FADE_NONE, .first_row = first_row};
+}
+
+static void add_drawables(struct queue *queue, const struct scene *scene, mat4s view)
+{
+	int node = NO_NODE, first_of_node = 0;
+
+	array_for_each(drawable, &scene->drawables) {
+		if (!drawable->mesh || drawable->material.opacity == 0 ||
+		    visibility_of(queue, scene, drawable->node) != SHOWN)
+			continue;
+		if (drawable->node != node && queue->transparent.count > first_of_node) {
+			transparent_order_end_node(queue, first_of_node, view);
+			first_of_node = queue->transparent.count;
+		}
+		node = drawable->node;
+		add_item(queue, item_for_drawable(queue, scene, drawable), scene, view);
+	}
+	transparent_order_end_node(queue, first_of_node, view);
+}
+
+void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
+{
+	queue->opaque.count = queue->transparent.count = queue->casters.count = queue->rows.count = 0;
+	queue->fades.count = 0;
+	queue->any_lit = queue->any_outline = false;
+	array_reserve(&queue->visibilities, scene->nodes.count);
+	memset(queue->visibilities.items, NOT_YET_ASKED, scene->nodes.count);
+
+	add_drawables(queue, scene, view);
+	array_for_each(transient, &scene->transient_draws)
+		add_item(queue, queue_item_for_transient(queue, transient), scene, view);
+	transparent_order_sort(queue, scene, view);
+
+	array_for_each(item, &queue->opaque)
+		if (item->casts)
+			array_append(&queue->casters, item);
+	array_for_each(item, &queue->transparent)
+		if (item->casts)
+			array_append(&queue->casters, item);
+}
+
+static struct mesh *level_within(struct mesh *mesh, float error)
+{
+	struct mesh *coarsest = mesh;
+
+	array_for_each(level, &mesh->levels)
+		if (level->error <= error)
+			coarsest = level->mesh;
+	return coarsest;
+}
+
+/* `pixel` is a pixel's width at a distance of 1, and `away` is the plane that measures distance. */
+static void choose_level(struct queue_item *item, float pixel, vec4s away)
+{
+	if (item->mesh->levels.count == 0 || !is_opaque(item->material) || item_moves_vertices(item))
+		return;
+
+	const float pixel_metres = pixel * -bounds_farthest(&item->bounds, away);
+	const float width = 2 * glms_vec3_max(bounds_half_size(item->bounds));
+	const float pixels = glm_clamp(LEVEL_PIXELS * CLOSE_UP_PIXELS * pixel_metres / width,
+	                               LEAST_LEVEL_PIXELS, LEVEL_PIXELS);
+	const float metres = MIN(pixels * pixel_metres, LEVEL_METRES);
+
+	item->mesh = level_within(item->mesh, metres / item->scale);
+}
+
+void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size)
+{
+	const mat4s rows = glms_mat4_transpose(clip_from_world);
+	const float pixel = 2 / ((float)size.width * glms_vec3_norm(glms_vec3(rows.col[0])));
+	const vec4s away = glms_vec4_negate(rows.col[3]);
+
+	array_for_each(item, &queue->opaque)
+		choose_level(item, pixel, away);
+	array_for_each(item, &queue->transparent)
+		choose_level(item, pixel, away);
+}

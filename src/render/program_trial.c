@@ -1,0 +1,192 @@
+#include "render/program_trial.h"
+
+#include "base/limit.h"
+#include "render/gl_check.h"
+
+/* The state's bit in a program's `tried` and `refused`. */
+static uint32_t bit_for(const struct draw_state *state)
+{
+	return 1U << (state->blend << 2 | (state->stencil.func != GL_NONE) << 1 | state->color_write);
+}
+
+/* On V3D, which spills registers and has no validator, only a user's shader is in doubt. On other
+ * GPUs than the Pi's none is. */
+static bool is_due(const struct renderer *renderer)
+{
+	const struct program *program = renderer->programs.in_use;
+
+	return (renderer->gpu == GPU_VC4 || (renderer->gpu == GPU_V3D && program->shader)) &&
+	       !(program->tried & bit_for(&renderer->state));
+}
+
+/* Mesa has NV_read_depth on every GPU. */
+static GLushort read_depth(void)
+{
+	GLushort depth = 0;
+	glReadPixels(0, 0, 1, 1, GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, &depth);
+	return depth;
+}
+
+/* With these uniforms any variant fills the viewport with the quad, and discards nothing. */
+static void place_quad(const GLint *at, float z)
+{
+	static const mat4s rows = GLMS_MAT4_IDENTITY_INIT;
+	static const vec4s no_planes[LIMIT_CLIP_PLANES];
+	const mat4s clip_from_world = glms_scale(glms_translate_make(VEC3(0, 0, z)), VEC3(2, 2, 0));
+
+	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, clip_from_world.raw[0]);
+	glUniform4fv(at[UNIFORM_ROWS], 3, rows.raw[0]);
+	glUniform4fv(at[UNIFORM_PLANES], LIMIT_CLIP_PLANES, no_planes->raw);
+	glUniform4f(at[UNIFORM_PIXEL], 1, 1, 0, 0);
+	glUniform3f(at[UNIFORM_MATERIAL], 0, 1, 0);
+	glUniform2f(at[UNIFORM_ALPHA], 1, 0);
+	glUniform4f(at[UNIFORM_PLAIN_COLOR], 1, 1, 1, 1);
+}
+
+/* The depth is the evidence, because a shader's colour may leave no trace once it is blended. */
+static bool changes_depth(struct renderer *renderer)
+{
+	struct program *program = renderer->programs.in_use;
+	const GLushort before = read_depth();
+
+	place_quad(program->uniforms, before > UINT16_MAX / 2 ? -0.5f : 0.5f);
+	glUniform1i(program->uniforms[UNIFORM_ON_TRIAL], true);
+	glDrawElements(GL_TRIANGLES, renderer->quad->indices.count, GL_UNSIGNED_SHORT, NULL);
+	glUniform1i(program->uniforms[UNIFORM_ON_TRIAL], false);
+	program->pass = 0;
+	return read_depth() != before;
+}
+
+/* A program is blamed only if the simplest one does draw there. Otherwise the trial has shown
+ * nothing, as when the kernel has no memory for any job. */
+static bool is_refused(struct renderer *renderer, struct error *error)
+{
+	const struct material flat = material_flat(GLMS_VEC3_ONE, 1);
+
+	return !changes_depth(renderer) &&
+	       programs_use(&renderer->programs, (struct variant){.plain = true}, &flat, error) &&
+	       changes_depth(renderer);
+}
+
+static void describe_refusal(const struct shader *shader, struct error *error)
+{
+	if (shader)
+		error_set(error, ERROR_BAD_FILE,
+		          "%s: the GPU's driver refuses this shader. It may keep more values at once than "
+		          "there are registers, or sample a texture after it indexes a uniform array",
+		          shader->path);
+	else
+		error_set(error, ERROR_SYSTEM,
+		          "the GPU's driver refuses a built-in shader; try fewer lights or no shadows");
+}
+
+static enum trial_result judge(struct renderer *renderer, const struct material *material,
+                               struct error *error)
+{
+	struct draw_state state = renderer->state;
+
+	/* The pixel must pass every test. Of these changes, the compiler sees only the depth test. */
+	state.cull = GL_NONE;
+	state.depth_func = GL_ALWAYS;
+	state.depth_write = true;
+	state.stencil.func = state.stencil.func ? GL_ALWAYS : GL_NONE;
+	renderer_set_state(renderer, state);
+
+	program_set_user_uniforms(renderer->programs.in_use, material);
+	mesh_cache_unbind_mesh(&renderer->cache);
+	mesh_cache_bind_mesh(&renderer->cache, renderer->quad, 0);
+	if (!gl_check_framebuffer("8-bit colour with depth and stencil", error))
+		return VERDICT_UNKNOWN;
+
+	const enum trial_result verdict =
+		is_refused(renderer, error) ? VERDICT_REFUSED : VERDICT_PASSED;
+	return gl_check(error) ? verdict : VERDICT_UNKNOWN;
+}
+
+/* One pixel with a surface's formats, and what it has taken the place of. */
+struct target {
+	GLuint framebuffer, color, depth_stencil;
+	GLint old_framebuffer, old_viewport[4];
+	bool was_scissored;
+};
+
+static GLuint create_renderbuffer(GLenum format)
+{
+	GLuint renderbuffer = 0;
+
+	glGenRenderbuffers(1, &renderbuffer);
+	glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
+	glRenderbufferStorage(GL_RENDERBUFFER, format, 1, 1);
+	return renderbuffer;
+}
+
+static void attach(GLenum attachment, GLuint renderbuffer)
+{
+	glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, renderbuffer);
+}
+
+static struct target begin_target(void)
+{
+	struct target target = {.color = create_renderbuffer(GL_RGB8_OES),
+	                        .depth_stencil = create_renderbuffer(GL_DEPTH24_STENCIL8_OES),
+	                        .was_scissored = glIsEnabled(GL_SCISSOR_TEST)};
+
+	glGetIntegerv(GL_FRAMEBUFFER_BINDING, &target.old_framebuffer);
+	glGetIntegerv(GL_VIEWPORT, target.old_viewport);
+	glGenFramebuffers(1, &target.framebuffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
+	attach(GL_COLOR_ATTACHMENT0, target.color);
+	attach(GL_DEPTH_ATTACHMENT, target.depth_stencil);
+	attach(GL_STENCIL_ATTACHMENT, target.depth_stencil);
+	glViewport(0, 0, 1, 1);
+	glDisable(GL_SCISSOR_TEST);
+	return target;
+}
+
+static void end_target(const struct target *target)
+{
+	const GLint *viewport = target->old_viewport;
+
+	glBindFramebuffer(GL_FRAMEBUFFER, target->old_framebuffer);
+	glViewport(viewport[0], viewport[1], viewport[2], viewport[3]);
+	if (target->was_scissored)
+		glEnable(GL_SCISSOR_TEST);
+	glDeleteFramebuffers(1, &target->framebuffer);
+	glDeleteRenderbuffers(2, (GLuint[]){target->color, target->depth_stencil});
+}
+
+/* Notes the verdict on the program in use, and may leave another in use. */
+static bool run(struct renderer *renderer, const struct material *material, struct error *error)
+{
+	const ptrdiff_t index = renderer->programs.in_use - renderer->programs.all.items;
+	const struct draw_state state = renderer->state;
+	const struct target target = begin_target();
+	const enum trial_result verdict = judge(renderer, material, error);
+
+	end_target(&target);
+	renderer_set_state(renderer, state);
+	if (verdict == VERDICT_UNKNOWN)
+		return false;
+
+	struct program *program = &renderer->programs.all.items[index];
+	program->tried |= bit_for(&state);
+	if (verdict == VERDICT_REFUSED)
+		program->refused |= bit_for(&state);
+	return true;
+}
+
+enum trial_result trial_use_program(struct renderer *renderer, struct variant variant,
+                                    const struct material *material, struct error *error)
+{
+	struct programs *programs = &renderer->programs;
+
+	if (!programs_use(programs, variant, material, error))
+		return VERDICT_REFUSED;
+	if (is_due(renderer) &&
+	    !(run(renderer, material, error) && programs_use(programs, variant, material, error)))
+		return VERDICT_UNKNOWN;
+	if (!(programs->in_use->refused & bit_for(&renderer->state)))
+		return VERDICT_PASSED;
+	describe_refusal(material->shader, error);
+	return VERDICT_REFUSED;
+}

@@ -1,0 +1,86 @@
+#include "render/shader_variant.h"
+
+/* VC4 uploads a palette whole, so it should fit; but every size is another program. */
+enum { PALETTE_STEP = 32 };
+
+static void choose_placing(struct variant *variant, const struct frame *frame,
+                           const struct queue_item *item)
+{
+	const struct mesh *mesh = item->mesh;
+
+	variant->stroke = mesh->strokes;
+	if (mesh->bones.count > 1 && !frame_skins_on_cpu(frame, item)) {
+		variant->bones = (mesh->bones.count + PALETTE_STEP - 1) / PALETTE_STEP * PALETTE_STEP;
+		variant->influences = mesh->influences;
+	}
+}
+
+static void choose_coloring(struct variant *variant, const struct frame *frame,
+                            const struct queue_item *item, GLenum cull)
+{
+	const struct material *material = item->material;
+	const vec3s *ambient = frame->lighting.ambient;
+
+	variant->lit = material->lit && !item->mesh->strokes;
+	variant->two_sided = cull != GL_BACK && (variant->lit || material->back_color.given);
+	variant->uniform_color = item->mesh->uniform_color;
+	variant->textured = material->texture != NULL;
+	variant->premultiplied = material->blend > BLEND_NORMAL;
+	if (!variant->lit) {
+		variant->vertex_shading =
+			item->mesh->flat_colored && !variant->two_sided && !variant->textured;
+		return;
+	}
+	variant->ambient = !glms_vec3_eq(glms_vec3_add(ambient[0], ambient[1]), 0);
+	variant->glows = item->mesh->glows;
+	variant->emits = !glms_vec3_eq(material->emission, 0);
+	variant->directionals = frame->lighting.directional_count;
+	variant->punctuals = frame->lighting.punctual_count;
+	variant->shadow = frame->lighting.shadow;
+	variant->soft_shadow = variant->shadow && (frame->renderer->gpu == GPU_OTHER ||
+	                                           frame->scene->render.shadows == TOGGLE_ON);
+	variant->faded_shadows = variant->shadow ? frame->shadow_layers.count - 1 : 0;
+	variant->glossy = item->mesh->glossy || material->gloss > 0;
+	variant->emission_texture = variant->emits && material->emission_texture;
+}
+
+struct variant variant_for(const struct frame *frame, const struct queue_item *item, GLenum cull,
+                           const struct flat_override *plain)
+{
+	const struct material *material = item->material;
+	const bool texture_alpha = material_has_texture_alpha(material);
+	struct variant variant = {
+		.plain = plain != NULL,
+		.dithered = plain && !plain->is_outline && plain->opacity < 1,
+		.fog = material->fog && (!plain || plain->is_outline) ? frame->scene->fog.mode : FOG_OFF,
+		.cutout = (material->cutout > 0 || item->opaque_texels_only) &&
+	              (texture_alpha || item->mesh->has_vertex_alpha),
+		.fine_alpha = material->cutout > 0 && texture_alpha && material->filter == FILTER_MIPMAP,
+		.planes = material->clip ? frame->scene->render.planes.count : 0,
+	};
+
+	if (!plain || variant.cutout) {
+		variant.textured = variant.texture_alpha = texture_alpha;
+		variant.has_vertex_alpha =
+			item->mesh->has_vertex_alpha && (variant.cutout || !material->ignores_alpha);
+	}
+	choose_placing(&variant, frame, item);
+	if (!plain)
+		choose_coloring(&variant, frame, item, cull);
+	return variant;
+}
+
+bool variant_spares_facets(struct variant variant, const struct queue_item *item)
+{
+	return variant.lit && !variant.two_sided && item->material->gloss == 0 &&
+	       !item_moves_vertices(item);
+}
+
+struct variant variant_for_facets(struct variant variant)
+{
+	variant.glossy = false;
+	variant.vertex_lighting = true;
+	variant.vertex_shading =
+		!variant.punctuals && !variant.shadow && !variant.textured && !variant.emission_texture;
+	return variant;
+}

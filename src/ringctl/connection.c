@@ -1,0 +1,139 @@
+#include "ringctl/connection.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/limit.h"
+#include "base/log.h"
+#include "base/spool.h"
+#include "protocol/address.h"
+
+#define RETRY_DELAY (200 * MILLISECOND)
+
+static volatile sig_atomic_t was_interrupted, current_fd = -1;
+
+static void on_interrupt(int number)
+{
+	const int saved_errno = errno;
+	was_interrupted = true;
+	shutdown(current_fd, SHUT_WR);
+	errno = saved_errno;
+}
+
+/* A second one ends the program as usual. */
+void connection_catch_interrupts(void)
+{
+	const struct sigaction action = {.sa_handler = on_interrupt,
+	                                 .sa_flags = SA_RESTART | SA_RESETHAND};
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+}
+
+bool interrupted(void)
+{
+	return was_interrupted;
+}
+
+nanoseconds clock_now(void)
+{
+	return 1000 * g_get_monotonic_time();
+}
+
+void sleep_until(nanoseconds moment)
+{
+	if (!was_interrupted)
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+		                &(struct timespec){(time_t)(moment / SECOND), (long)(moment % SECOND)},
+		                NULL);
+}
+
+bool connection_open(struct connection *connection, const char *path, struct error *error)
+{
+	struct sockaddr_un address;
+
+	*connection = (struct connection){path ? g_strdup(path) : address_for_client(), -1,
+	                                  wire_create(LIMIT_STORED_BYTES, INT_MAX)};
+	if (!address_from_path(connection->path, &address, error))
+		return false;
+	current_fd = connection->fd = address_connect(&address);
+	return connection->fd >= 0 ||
+	       fail(error, ERROR_SYSTEM, "cannot connect to %s: %s; %s", connection->path,
+	            g_strerror(errno),
+	            errno == EACCES ? "join the group ringside, and log in again"
+	                            : "start ringside, or name its socket with --socket");
+}
+
+void connection_close(struct connection *connection)
+{
+	current_fd = -1;
+	if (connection->fd >= 0)
+		close(connection->fd);
+	wire_destroy(connection->wire);
+	g_free(connection->path);
+}
+
+/* To the same socket: the default may by now lead to another daemon. */
+bool connection_reopen(struct connection *connection, nanoseconds patience, struct error *error)
+{
+	g_autofree char *path = g_strdup(connection->path);
+	const nanoseconds start = clock_now();
+
+	log_warning("ringctl: the daemon has gone; waiting for it at %s", path);
+	do {
+		connection_close(connection);
+		sleep_until(clock_now() + RETRY_DELAY);
+	} while (!connection_open(connection, path, error) && !was_interrupted &&
+	         clock_now() - start < patience);
+	return connection->fd >= 0 && !was_interrupted;
+}
+
+static bool send_all(int fd, const uint8_t *data, size_t size)
+{
+	ssize_t sent = 0;
+	for (size_t offset = 0; offset < size && sent >= 0; offset += MAX(sent, 0))
+		sent = send(fd, data + offset, size - offset, MSG_NOSIGNAL);
+	return sent >= 0;
+}
+
+void connection_send(struct connection *connection, const struct message *request)
+{
+	g_autoptr(GByteArray) line = g_byte_array_new();
+
+	message_append_line(line, request);
+	if (!send_all(connection->fd, line->data, line->len) || !request->payload)
+		return;
+	spool_for_each_slice(slice, request->payload)
+		if (!send_all(connection->fd, slice.data, slice.size))
+			return;
+}
+
+bool connection_receive(struct connection *connection, struct message *message, struct error *error)
+{
+	enum wire_result result;
+	while ((result = wire_next(connection->wire, message, error)) == WIRE_NOTHING)
+		if (wire_fill(connection->wire, connection->fd) <= 0)
+			return fail(error, ERROR_SYSTEM, "the daemon closed the connection");
+	if (result == WIRE_REFUSED)
+		message_finish(message);
+	return result == WIRE_MESSAGE;
+}
+
+bool connection_ask(struct connection *connection, const struct message *request,
+                    struct message *reply, struct error *error)
+{
+	json_put_integer(request->json, "id", 1);
+	connection_send(connection, request);
+	if (!connection_receive(connection, reply, error))
+		return false;
+	json_object_object_del(reply->json, "id");
+	return true;
+}
+
+bool reply_succeeded(json_object *reply, struct error *error)
+{
+	return json_flag(reply, "ok") || fail(error, ERROR_BAD_REQUEST, "%s",
+	                                      json_string(json_member(reply, "error"), "message"));
+}

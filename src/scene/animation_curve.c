@@ -1,0 +1,72 @@
+#include "scene/animation_curve.h"
+
+#include <string.h>
+
+#include "scene/model.h"
+
+/* A script's time for a key has been through decimal and nanoseconds, and may fall just short. */
+#define STEP_EARLY 1e-6f
+
+/* The last key at or before that time, or the first. */
+static int key_before(const struct curve *curve, float seconds)
+{
+	int low = 0, high = curve->key_count - 1;
+	while (low < high) {
+		const int middle = (low + high + 1) / 2;
+		if (curve->times[middle] <= seconds)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return low;
+}
+
+static vec4s value_at(const struct curve *curve, int index)
+{
+	const size_t width = curve_width(curve->part);
+	vec4s value = GLMS_VEC4_ZERO_INIT;
+	memcpy(value.raw, curve->values + index * width, sizeof(float) * width);
+	return value;
+}
+
+static vec4s hermite(const struct curve *curve, int before, int after, float t)
+{
+	const float span = curve->times[after] - curve->times[before];
+	const vec4s ends = glms_vec4_lerp(value_at(curve, 3 * before + 1),
+	                                  value_at(curve, 3 * after + 1), t * t * (3 - 2 * t));
+	const vec4s slopes = glms_vec4_lerp(value_at(curve, 3 * before + 2),
+	                                    glms_vec4_negate(value_at(curve, 3 * after)), t);
+	return glms_vec4_muladds(slopes, span * t * (1 - t), ends);
+}
+
+static versors as_rotation(vec4s value)
+{
+	return glms_quat_normalize((versors){{value.x, value.y, value.z, value.w}});
+}
+
+void curve_sample(const struct curve *curve, float seconds, struct transform *local)
+{
+	const bool steps = curve->interpolation == INTERPOLATE_STEP;
+	const bool cubic = curve->interpolation == INTERPOLATE_CUBIC;
+	const int before = key_before(curve, steps ? seconds * (1 + STEP_EARLY) : seconds);
+	const int after = MIN(before + 1, curve->key_count - 1);
+	const float span = curve->times[after] - curve->times[before];
+	const float t = steps || span <= 0 ? 0 : glm_clamp_zo((seconds - curve->times[before]) / span);
+
+	if (curve->part == CURVE_ROTATION && !cubic) {
+		local->rotation = rotation_blend(as_rotation(value_at(curve, before)),
+		                                 as_rotation(value_at(curve, after)), t);
+		return;
+	}
+
+	const vec4s value = cubic ? hermite(curve, before, after, t)
+	                          : glms_vec4_lerp(value_at(curve, before), value_at(curve, after), t);
+	if (curve->part == CURVE_ROTATION)
+		local->rotation = as_rotation(value);
+	else if (curve->part == CURVE_POSITION)
+		local->position = glms_vec3(value);
+	else if (curve->part == CURVE_SCALE)
+		local->scale = glms_vec3(value);
+	else
+		*local = transform_of_weight(value.x);
+}

@@ -1,0 +1,257 @@
+#include "subprocess/run_importer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/limit.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "subprocess/importer_channel.h"
+
+const char *const child_task_arguments[] = {"--import", "--picture", "--gather"};
+
+struct child {
+	pid_t pid;
+	struct channel channel;
+	int its_input;  /* kept open, so that writing to a dead child raises no SIGPIPE */
+	int complaints; /* its standard error */
+
+	struct resolver *resolver;
+	GPtrArray *warnings;
+	bool is_picture;
+	struct note verdict; /* no text until there is one */
+};
+
+static struct {
+	GMutex lock;
+	GCond changed;
+	GSList *children;
+	bool abandoned;
+} running;
+
+char *child_program(void)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *folder = g_path_get_dirname(self ?: "/");
+	return g_strdup(g_getenv("RINGSIDE_IMPORTER"))
+	           ?: g_build_filename(folder, "ringside-import", NULL);
+}
+
+/* Not g_spawn(), which may fork: that would stall the frame while the address space is copied.
+ * Returns an errno. */
+static int spawn(struct child *child, char *const *arguments, int its_output)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, child->its_input, STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, its_output, STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, child->complaints, STDERR_FILENO);
+	posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+
+	/* In a group of its own, a Ctrl-C or a hang-up that is meant for its parent does not reach it.
+	 */
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+	const int cause =
+		posix_spawn(&child->pid, arguments[0], &actions, &attributes, arguments, environ);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&actions);
+	return cause;
+}
+
+static bool start(struct child *child, const char *task, struct error *error)
+{
+	g_autofree char *program = child_program();
+	int down[2] = {-1, -1}, up[2] = {-1, -1};
+
+	child->complaints = memfd_create("importer", MFD_CLOEXEC);
+	const bool piped = child->complaints >= 0 && pipe2(down, O_CLOEXEC) == 0 &&
+	                   pipe2(up, O_CLOEXEC) == 0 && fcntl(down[1], F_SETFL, O_NONBLOCK) == 0;
+	child->its_input = down[0];
+	child->channel = (struct channel){up[0], down[1], 2 * 1000 * LIMIT_IMPORT_SECONDS};
+
+	const int cause = piped ? spawn(child, (char *[]){program, (char *)task, NULL}, up[1]) : errno;
+	close(up[1]);
+	return !cause || fail(error, ERROR_SYSTEM, "cannot run %s: %s", program, g_strerror(cause));
+}
+
+static int count_rivals(const struct child *child)
+{
+	int count = 0;
+	for (const GSList *link = running.children; link; link = link->next)
+		count += ((const struct child *)link->data)->is_picture == child->is_picture;
+	return count;
+}
+
+/* Only a few run at once, so that their memory is bounded and cores are left for the frame. A
+ * picture is quick, and does not wait behind models. */
+static void take_turn(struct child *child)
+{
+	const int most = child->is_picture ? 1 : LIMIT_IMPORTS;
+
+	g_mutex_lock(&running.lock);
+	while (!running.abandoned && count_rivals(child) >= most)
+		g_cond_wait(&running.changed, &running.lock);
+	running.children = g_slist_prepend(running.children, child);
+	g_mutex_unlock(&running.lock);
+}
+
+/* Under the lock, so that child_abandon_all() sees the process or prevents it. */
+static bool start_unless_abandoned(struct child *child, const char *task, struct error *error)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
+	return running.abandoned ? fail(error, ERROR_SYSTEM, "the program is stopping")
+	                         : start(child, task, error);
+}
+
+static void end_turn(struct child *child)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
+	running.children = g_slist_remove(running.children, child);
+	g_cond_broadcast(&running.changed);
+}
+
+void child_abandon_all(void)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
+
+	running.abandoned = true;
+	for (const GSList *link = running.children; link; link = link->next) {
+		const struct child *child = link->data;
+		if (child->pid > 0)
+			kill(child->pid, SIGKILL);
+	}
+	g_cond_broadcast(&running.changed);
+}
+
+static bool send_file(struct child *child, const struct bundled_file *file)
+{
+	return channel_send(&child->channel,
+	                    &(struct note){NOTE_FILE, .text = file->name, .bytes = file->bytes});
+}
+
+static bool answer_open(struct child *child, const struct note *note)
+{
+	const char *referrer = g_bytes_get_data(note->bytes, NULL);
+	struct error error;
+
+	if (child->resolver->lookups.count >= LIMIT_REFERRED_FILES ||
+	    g_bytes_get_size(note->bytes) > PATH_MAX)
+		return false;
+	const struct bundled_file *file = resolver_open(child->resolver, referrer, note->text, &error);
+	return file ? send_file(child, file)
+	            : channel_send(&child->channel,
+	                           &(struct note){NOTE_MISSING, error.code, error.message});
+}
+
+static bool answer(struct child *child, struct note *note)
+{
+	if (note->kind == NOTE_OPEN)
+		return answer_open(child, note);
+	if (note->kind == NOTE_WARNING && child->warnings->len < LIMIT_IMPORT_WARNINGS)
+		g_ptr_array_add(child->warnings, g_steal_pointer(&note->text));
+	if (note->kind == NOTE_FAILURE || note->kind == NOTE_PACKED) {
+		note_finish(&child->verdict);
+		child->verdict = *note;
+		*note = (struct note){0};
+	}
+	return true;
+}
+
+/* Until the child hangs up, which it does by ending. */
+static void converse(struct child *child, const struct memory_limits *limits)
+{
+	g_autoptr(GBytes) terms = g_bytes_new_static(limits, sizeof(*limits));
+	struct note note;
+
+	/* One that did not wait for the whole file may still have something to say. */
+	bool sound = (channel_send(&child->channel, &(struct note){NOTE_LIMITS, .bytes = terms}) &&
+	              send_file(child, resolver_model(child->resolver))) ||
+	             !child->channel.was_ignored;
+	while (sound && channel_receive(&child->channel, &note)) {
+		sound = answer(child, &note);
+		note_finish(&note);
+	}
+}
+
+/* Logs what a child that died had to say. Returns whether it was short of memory. */
+static bool relay_complaints(const struct child *child)
+{
+	char text[4096] = "";
+	if (pread(child->complaints, text, sizeof(text) - 1, 0) < 0)
+		return false;
+	if (strstr(text, "failed to allocate") || strstr(text, "bad_alloc"))
+		return true;
+
+	char *cursor = text;
+	for (const char *line; (line = text_next_line(&cursor));)
+		if (*line)
+			log_warning("ringside-import: %s", line);
+	return false;
+}
+
+static bool judge(const struct child *child, int status, struct error *error)
+{
+	const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	if (child->verdict.text && !status)
+		return child->verdict.kind == NOTE_PACKED ||
+		       fail(error, child->verdict.code ?: ERROR_BAD_FILE, "%s", child->verdict.text);
+	if (child->channel.was_garbled)
+		return fail(error, ERROR_BAD_FILE, "the importer's answer makes no sense");
+	if (signal == SIGXCPU || child->channel.was_ignored)
+		return fail(error, ERROR_LIMIT, "importing it is past the limit of %d seconds",
+		            LIMIT_IMPORT_SECONDS);
+	if (relay_complaints(child))
+		return fail(error, ERROR_LIMIT, "importing it is past the limit of %d MiB of memory",
+		            LIMIT_IMPORT_MEMORY / MIB);
+	if (signal == SIGKILL || signal == SIGTERM)
+		return fail(error, ERROR_SYSTEM, "the importer was killed, perhaps for lack of memory");
+	return fail(error, ERROR_BAD_FILE, "the importer failed on it (%s), so it is probably damaged",
+	            signal ? g_strsignal(signal) : "no result");
+}
+
+GBytes *child_import(enum child_task task, struct resolver *resolver,
+                     const struct memory_limits *limits, GPtrArray *warnings, struct error *error)
+{
+	struct child child = {0, {-1, -1}, -1, -1, resolver, warnings, task == CHILD_PICTURE};
+	int status = 0;
+
+	take_turn(&child);
+	const bool started = start_unless_abandoned(&child, child_task_arguments[task], error);
+	if (started)
+		converse(&child, limits);
+	end_turn(&child);
+	if (started) {
+		/* One that has hung up is already on its way out, and keeps its own status. */
+		kill(child.pid, SIGKILL);
+		TEMP_FAILURE_RETRY(waitpid(child.pid, &status, 0));
+	}
+
+	GBytes *packed =
+		started && judge(&child, status, error) ? g_bytes_ref(child.verdict.bytes) : NULL;
+	note_finish(&child.verdict);
+	close(child.channel.in);
+	close(child.channel.out);
+	close(child.its_input);
+	close(child.complaints);
+	return packed;
+}
+
+bool child_gather(struct resolver *resolver, GPtrArray *warnings, struct error *error)
+{
+	if (resolver_has_bvh(resolver))
+		return true;
+	g_autoptr(GBytes) nothing =
+		child_import(CHILD_GATHER, resolver, &(struct memory_limits){0}, warnings, error);
+	return nothing;
+}
