@@ -4,10 +4,10 @@
 
 #include "scene/model.h"
 
-/* A script's time for a key has been through decimal and nanoseconds, and may fall just short. */
+/* A script's time for a keyframe is rounded to decimal and to nanoseconds, so it may fall short. */
 #define STEP_EARLY 1e-6f
 
-/* The last key at or before that time, or the first. */
+/* Returns the last keyframe at or before that time, or else the first. It is a binary search. */
 static int key_before(const struct curve *curve, float seconds)
 {
 	int low = 0, high = curve->key_count - 1;
@@ -31,12 +31,12 @@ static vec4s value_at(const struct curve *curve, int index)
 
 static vec4s hermite(const struct curve *curve, int before, int after, float t)
 {
-	const float span = curve->times[after] - curve->times[before];
+	const float interval = curve->times[after] - curve->times[before];
 	const vec4s ends = glms_vec4_lerp(value_at(curve, 3 * before + 1),
 	                                  value_at(curve, 3 * after + 1), t * t * (3 - 2 * t));
-	const vec4s slopes = glms_vec4_lerp(value_at(curve, 3 * before + 2),
-	                                    glms_vec4_negate(value_at(curve, 3 * after)), t);
-	return glms_vec4_muladds(slopes, span * t * (1 - t), ends);
+	const vec4s tangents = glms_vec4_lerp(value_at(curve, 3 * before + 2),
+	                                      glms_vec4_negate(value_at(curve, 3 * after)), t);
+	return glms_vec4_muladds(tangents, interval * t * (1 - t), ends);
 }
 
 static versors as_rotation(vec4s value)
@@ -50,8 +50,9 @@ void curve_sample(const struct curve *curve, float seconds, struct transform *lo
 	const bool cubic = curve->interpolation == INTERPOLATE_CUBIC;
 	const int before = key_before(curve, steps ? seconds * (1 + STEP_EARLY) : seconds);
 	const int after = MIN(before + 1, curve->key_count - 1);
-	const float span = curve->times[after] - curve->times[before];
-	const float t = steps || span <= 0 ? 0 : glm_clamp_zo((seconds - curve->times[before]) / span);
+	const float interval = curve->times[after] - curve->times[before];
+	const float t =
+		steps || interval <= 0 ? 0 : glm_clamp_zo((seconds - curve->times[before]) / interval);
 
 	if (curve->part == CURVE_ROTATION && !cubic) {
 		local->rotation = rotation_blend(as_rotation(value_at(curve, before)),

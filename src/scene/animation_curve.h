@@ -1,4 +1,5 @@
-/* One part of one joint's motion, with keys at times of their own. */
+/* A keyframe animation curve for one joint's position, rotation, scale or morph weight. It is
+ * sampled with step, linear or cubic Hermite interpolation. */
 #pragma once
 
 #include "math/transform.h"
@@ -10,22 +11,22 @@ struct curve {
 	int joint;
 	enum curve_part part;
 	enum interpolation interpolation;
-	int key_count; /* at least one */
-	float *times;  /* seconds, never decreasing */
-	float *values; /* a cubic key has three: the slope before it, its value, and the slope after */
+	int key_count; /* There is at least one keyframe. */
+	float *times;  /* Keyframe times in seconds, never decreasing. */
+	float *values; /* A cubic keyframe has three values: in-tangent, value and out-tangent. */
 };
 
-/* Floats in one value: a rotation is x, y, z, w. */
+/* Returns the number of floats in one value. A rotation is stored as x, y, z, w. */
 static inline int curve_width(enum curve_part part)
 {
 	return (const int[]){3, 4, 3, 1}[part];
 }
 
-/* Floats in one key. */
+/* Returns the number of floats in one keyframe. */
 static inline int curve_stride(const struct curve *curve)
 {
 	return curve_width(curve->part) * (curve->interpolation == INTERPOLATE_CUBIC ? 3 : 1);
 }
 
-/* Writes its part of the joint's transform. Times outside the keys take the first or the last. */
+/* Writes the curve's part of `local`. The time is clamped to the first and last keyframes. */
 void curve_sample(const struct curve *curve, float seconds, struct transform *local);

@@ -1,7 +1,7 @@
 #include "scene/camera.h"
 
-/* What the lens sees, at a distance of 1 unless it is orthographic. */
-struct window {
+/* The view volume's cross-section, at a distance of 1 unless the camera is orthographic. */
+struct view_window {
 	vec2s centre, half;
 };
 
@@ -30,19 +30,20 @@ struct rectangle camera_visible_part(const struct scene *scene, struct size pict
 		whole_or((struct rectangle){0}, picture));
 }
 
-/* An off-centre view keeps its left and right, and its middle height. */
-static struct window window_of(const struct scene *scene, struct size picture)
+/* An off-axis frustum keeps its left, right and vertical centre; the aspect sets its height. */
+static struct view_window window_of(const struct scene *scene, struct size picture)
 {
 	const struct projection *projection = &scene->projection;
 	const struct rectangle viewport = camera_viewport(scene, picture);
 	const float aspect = viewport.width / viewport.height,
 				unit = projection->orthographic ? 1 : projection->near;
 	const vec4s sides = glms_vec4_divs(projection->frustum, 2 * unit);
-	struct window window = {.half.x = tanf(glm_rad(projection->fov.degrees) / 2) *
-	                                  (projection->fov.vertical ? aspect : 1)};
+	struct view_window window = {.half.x = tanf(glm_rad(projection->fov.degrees) / 2) *
+	                                       (projection->fov.vertical ? aspect : 1)};
 
 	if (sides.y > sides.x)
-		window = (struct window){{{sides.x + sides.y, sides.z + sides.w}}, {{sides.y - sides.x}}};
+		window =
+			(struct view_window){{{sides.x + sides.y, sides.z + sides.w}}, {{sides.y - sides.x}}};
 	else if (projection->orthographic)
 		window.half.x = projection->width / 2;
 	window.half.y = window.half.x / aspect;
@@ -52,7 +53,7 @@ static struct window window_of(const struct scene *scene, struct size picture)
 static mat4s projection_matrix(const struct scene *scene, struct size picture)
 {
 	const struct projection *projection = &scene->projection;
-	const struct window window = window_of(scene, picture);
+	const struct view_window window = window_of(scene, picture);
 	const vec2s low = glms_vec2_sub(window.centre, window.half),
 				high = glms_vec2_add(window.centre, window.half);
 	const float near = projection->near;
@@ -63,7 +64,7 @@ static mat4s projection_matrix(const struct scene *scene, struct size picture)
 	                    projection->far);
 }
 
-/* As a matrix and not through glViewport, so that it may be any size and hang off the picture. */
+/* The viewport is a matrix, not glViewport, so it may have any size and overhang the picture. */
 mat4s camera_projection(const struct scene *scene, struct size picture)
 {
 	const struct rectangle viewport = camera_viewport(scene, picture);
@@ -105,7 +106,7 @@ void camera_ray(const struct scene *scene, struct size picture, vec2s pixel, vec
 {
 	const struct projection *projection = &scene->projection;
 	const struct rectangle viewport = camera_viewport(scene, picture);
-	const struct window window = window_of(scene, picture);
+	const struct view_window window = window_of(scene, picture);
 	const float x =
 		window.centre.x + window.half.x * (2 * (pixel.x - viewport.x) / viewport.width - 1);
 	const float y =

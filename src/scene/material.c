@@ -99,7 +99,7 @@ struct texture *texture_create(struct size size)
 	return texture;
 }
 
-/* Where a picture is shown once, its far edge must not be filtered into its near one. */
+/* A texture that is not tiled is clamped, so that filtering does not blend its opposite edges. */
 enum wrap material_wrap(const struct material *material, int axis)
 {
 	const bool once = glms_vec2_eq(material->repeat, 1) && glms_vec2_eq(material->offset, 0);

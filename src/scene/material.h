@@ -1,4 +1,5 @@
-/* How one thing is drawn. */
+/* Defines materials, textures and users' shaders, and resolves a material's automatic blend, wrap,
+ * cull and depth settings. */
 #pragma once
 
 #include <stdint.h>
@@ -7,20 +8,20 @@
 #include "scene/render_settings.h"
 #include "scene/resource.h"
 
-/* sRGB with straight alpha, bottom row first. */
+/* An RGBA image in sRGB with straight alpha, stored bottom row first. */
 struct texture {
 	struct resource resource;
 	struct size size;
-	struct size full_size; /* before it was scaled down to fit */
+	struct size full_size; /* The size before it was scaled down to fit. */
 	uint8_t *pixels;
-	GBytes *storage; /* It owns the pixels. For a file's, it is spooled: see base/spool.h. */
+	GBytes *storage; /* It owns the pixels. A file's pixels are memory-mapped: see base/spool.h. */
 	bool has_alpha;
 };
 
 /* A user's GLSL, which may define vertex() and fragment(). */
 struct shader {
 	struct resource resource;
-	unsigned serial; /* no other shader has it */
+	unsigned serial; /* A number that is unique to this shader. */
 	char *path, *text;
 	bool has_vertex, has_fragment, uses_time;
 };
@@ -39,8 +40,8 @@ enum wrap { WRAP_AUTO, WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
 
 /* Users have the low four bits of the stencil buffer, and the renderer the high four. */
 struct stencil {
-	float write;          /* 0 writes nothing */
-	enum depth_func test; /* of `reference` against the buffer; DEPTH_AUTO always passes */
+	float write;          /* The value to write; 0 writes nothing. */
+	enum depth_func test; /* It compares `reference` with the buffer. DEPTH_AUTO always passes. */
 	float reference;
 };
 
@@ -49,48 +50,48 @@ enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
 /* A material as a model's file gives it. Colour and gloss are in the vertices, so that parts which
  * differ only in those share a draw call. */
 struct model_material {
-	struct texture *texture, *emission_texture; /* references; may be NULL */
-	vec3s emission;                             /* linear */
+	struct texture *texture, *emission_texture; /* Owned references, which may be NULL. */
+	vec3s emission;                             /* The emissive colour, in linear RGB. */
 	enum filter filter;
-	enum wrap wraps[2]; /* across and up */
+	enum wrap wraps[2]; /* The wrap modes for U and V. */
 	enum alpha_mode alpha;
-	float cutoff; /* for ALPHA_MASK */
+	float cutoff; /* The alpha threshold for ALPHA_MASK. */
 	bool unlit, two_sided;
 };
 
 /* The pointers are borrowed from whatever the material was made from, and may be NULL. */
 struct material {
 	vec3s color, skin_color, emission;
-	struct optional_color back_color; /* makes it two-sided */
+	struct optional_color back_color; /* Giving it makes the material two-sided. */
 	float opacity, gloss;
 	bool lit, fog, clip, cast_shadow, color_write;
 	struct raster raster;
 	enum blend blend;
 	struct stencil stencil;
-	float width; /* of lines and points, in pixels */
+	float width; /* The width of lines and points, in pixels. */
 	float outline;
 	vec3s outline_color;
 
 	struct texture *texture;
 	enum filter filter;
-	enum wrap wraps[2]; /* across and up; WRAP_AUTO for up is as across */
+	enum wrap wraps[2]; /* The modes for U and V. WRAP_AUTO for V copies U's mode. */
 	vec2s repeat, offset;
 	float cutout;
 
-	/* Only a coating gives these. */
-	struct texture *emission_texture; /* multiplies the emission */
+	/* Only a model's material sets these. */
+	struct texture *emission_texture; /* It multiplies `emission`. */
 	bool two_sided, see_through, ignores_alpha;
-	bool one_sided; /* to the light too, unlike a plain quad */
+	bool one_sided; /* The surface is one-sided to lights too, unlike a plain quad. */
 
 	const struct shader *shader;
 	char **keywords;
 	struct uniforms *uniforms;
 };
 
-/* Unlit, two-sided and over everything: for what is drawn on the picture, not in the scene. */
+/* Returns an unlit, two-sided material with no depth test, for drawing on top of the picture. */
 struct material material_flat(vec3s color, float opacity);
 
-/* Never BLEND_AUTO. */
+/* Returns the blend mode in effect, which is never BLEND_AUTO. */
 enum blend material_blend(const struct material *material);
 
 /* Returns whether its texture or its model lets light through, even at full opacity. */
@@ -102,27 +103,27 @@ static inline bool material_fades(const struct material *material)
 	return material->blend == BLEND_AUTO && material->opacity < 1;
 }
 
-/* Never WRAP_AUTO. `axis` is 0 for across and 1 for up. */
+/* Returns the wrap mode in effect, never WRAP_AUTO. `axis` is 0 for U and 1 for V. */
 enum wrap material_wrap(const struct material *material, int axis);
 
 bool material_has_texture_alpha(const struct material *material);
 
-/* True only if they draw alike, though not whenever they do. */
+/* Compares bytes, so true means that they draw alike, but false does not prove that they differ. */
 bool material_same(const struct material *a, const struct material *b);
 
-/* The material's culling and depth state, with nothing left to choose. */
+/* Returns the material's culling and depth state, with every automatic value resolved. */
 struct raster material_raster(const struct material *material, const struct render_options *render);
 
-/* `uniforms` may be NULL. */
+/* Returns the named uniform, or NULL. `uniforms` may be NULL. */
 struct uniform_value *uniforms_find(struct uniforms *uniforms, const char *name);
 
-/* Transparent black, for the caller to fill. Returns a reference. */
+/* Returns a reference to a transparent black texture, for the caller to fill. */
 struct texture *texture_create(struct size size);
 
 /* Takes the reference to `pixels`, which are not copied. Returns a reference. */
 struct texture *texture_wrap(struct size size, GBytes *pixels);
 
-/* Gives other pixels, in the same way, to a texture that is still being made. */
+/* Replaces the pixels of a texture that is still being made. Takes the reference to `pixels`. */
 void texture_set_pixels(struct texture *texture, struct size size, GBytes *pixels);
 
 static inline size_t texture_bytes(struct size size)
@@ -130,5 +131,5 @@ static inline size_t texture_bytes(struct size size)
 	return 4 * (size_t)size.width * size.height;
 }
 
-/* The alpha at the nearest texel, from 0 to 1. */
+/* Returns the texture's alpha at the nearest texel, from 0 to 1. */
 float material_alpha_at(const struct material *material, vec2s uv);

@@ -76,8 +76,8 @@ static void include_in_bone(struct bone *bone, vec3s position)
 	bone->bounds = bounds_with(bone->bounds, mat4_point(bone->inverse_bind, position));
 }
 
-/* Towards the faces, edges and corners of a cube. */
-static void stretch_extremes(struct bone *bone, vec3s position)
+/* Updates the bone's extreme points towards the faces, edges and corners of a cube. */
+static void update_extremes(struct bone *bone, vec3s position)
 {
 	const vec3s point = mat4_point(bone->inverse_bind, position);
 	for (int i = 0; i < BONE_EXTREMES; i++) {
@@ -117,7 +117,7 @@ static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
 	       !a->weights[0] && !b->weights[0] && glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
 }
 
-/* Facets get a draw call and a cheaper shader of their own, if they make up most of the area. */
+/* Flat matt triangles get their own draw call and a cheaper shader if they are most of the area. */
 static void analyze_triangles(struct mesh *mesh)
 {
 	float area = 0, facet_area = 0;
@@ -171,7 +171,7 @@ static void seal_bones(struct mesh *mesh)
 		mesh->identity_bind &= is_identity(bone->inverse_bind);
 	}
 	array_for_each(vertex, &mesh->vertices) {
-		stretch_extremes(&mesh->bones.items[vertex->bones[0]], vertex->position);
+		update_extremes(&mesh->bones.items[vertex->bones[0]], vertex->position);
 		for (int i = 0; i < influences_on(vertex); i++)
 			include_in_bone(&mesh->bones.items[vertex->bones[i]], vertex->position);
 	}

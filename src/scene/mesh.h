@@ -1,4 +1,5 @@
-/* Triangles for one draw call, within the limits of the smallest Pi's GPU. */
+/* An indexed triangle mesh for one draw call, with its bones, morph targets and LOD levels. It
+ * stays within the limits of the smallest Pi's GPU. */
 #pragma once
 
 #include <stdint.h>
@@ -8,35 +9,35 @@
 #include "scene/resource.h"
 
 enum {
-	MESH_MAX_VERTICES = UINT16_MAX, /* VC4 truncates larger indices */
+	MESH_MAX_VERTICES = UINT16_MAX, /* VC4 truncates larger indices. */
 	MESH_MAX_BONES = 64,
 	MESH_MAX_LEVELS = 24,
 	VERTEX_BONES = 4,
 	BONE_EXTREMES = 27,
 };
 
-/* Every integer but `bones` is a fraction of its type's range. */
+/* Every integer except `bones` is normalized: it is a fraction of its type's range. */
 struct vertex {
 	vec3s position, normal;
-	vec2s uv;          /* from the bottom left of a texture */
-	uint16_t color[4]; /* linear, with alpha */
+	vec2s uv;          /* The origin is the texture's bottom left. */
+	uint16_t color[4]; /* The vertex colour, in linear RGBA. */
 	struct {
-		uint8_t tint; /* how much the material's color multiplies it */
-		uint8_t skin; /* the same for skin_color */
+		uint8_t tint; /* How much the material's `color` multiplies the vertex colour. */
+		uint8_t skin; /* How much the material's `skin_color` multiplies it. */
 		uint8_t gloss;
-		uint8_t glow; /* light of its own */
+		uint8_t glow; /* The emissive strength. */
 	} params;
-	uint8_t bones[VERTEX_BONES];       /* the strongest first */
-	uint8_t weights[VERTEX_BONES - 1]; /* of all but the first, which has the rest */
+	uint8_t bones[VERTEX_BONES];       /* Bone indices, the strongest first. */
+	uint8_t weights[VERTEX_BONES - 1]; /* Weights of bones 1 to 3. Bone 0 has the remainder. */
 	uint8_t padding;
 };
 
 struct bone {
-	int joint; /* of the model */
+	int joint; /* An index into the model's joints. */
 	mat4s inverse_bind;
-	struct bounds bounds; /* of the vertices that it moves, in the joint's frame */
+	struct bounds bounds; /* The box around the vertices that it moves, in the joint's frame. */
 
-	/* The outermost of those that it moves most: a coarse hull, to rest on a floor. */
+	/* The outermost vertices that this bone moves most: a coarse hull for resting on a floor. */
 	vec3s extremes[BONE_EXTREMES];
 	int extreme_count;
 };
@@ -48,56 +49,56 @@ struct displacement {
 };
 
 struct morph {
-	int joint; /* of the model: a JOINT_WEIGHT */
+	int joint; /* The model's JOINT_WEIGHT joint that holds this morph's weight. */
 	ARRAY(struct displacement) displacements;
-	struct bounds bounds; /* of their positions, and of zero */
+	struct bounds bounds; /* The box around the position displacements and zero. */
 };
 
 /* A mesh with fewer triangles, on the same bones. */
 struct lod_level {
-	struct mesh *mesh; /* a reference; sealing its owner seals it, and gives it the bones */
-	float error;       /* how far its surface strays, in the mesh's units */
+	struct mesh *mesh; /* A reference. Sealing its owner seals it and gives it the bones. */
+	float error;       /* How far its surface strays from the full mesh, in the mesh's units. */
 };
 
-/* Unchanging once sealed. Without bones it follows its node rigidly. */
+/* A mesh is immutable once it is sealed. Without bones it follows its node rigidly. */
 struct mesh {
 	struct resource resource;
 	ARRAY(struct vertex) vertices;
 	ARRAY(uint16_t) indices;
 	ARRAY(struct bone) bones;
 	ARRAY(struct morph) morphs;
-	ARRAY(struct lod_level) levels; /* finest first; none where there are morphs */
-	int model_material;             /* of its model, if that has any */
-	bool strokes;                   /* see strokes.h */
+	ARRAY(struct lod_level) levels; /* LOD levels, finest first. A mesh with morphs has none. */
+	int model_material;             /* An index into its model's materials, if there are any. */
+	bool strokes;                   /* It holds lines or points: see geometry/strokes.h. */
 	bool is_path;                   /* Its strokes form one line. */
 
-	/* Sealing works these out, with the bounds and extremes of the bones and morphs. */
+	/* mesh_seal() computes these, and the bounds and extremes of the bones and morphs. */
 	struct bounds bounds;
-	int influences;                       /* the most bones that move one vertex */
-	bool identity_bind;                   /* every inverse bind matrix is the identity */
-	bool glossy, glows, has_vertex_alpha; /* some vertex has gloss, has glow, is not opaque */
-	bool uniform_color;                   /* all vertices have the same colour and finish */
-	bool flat_colored;                    /* each triangle has one colour */
-	int first_facet; /* the index from which all triangles are matt, and shaded flat */
+	int influences;                       /* The most bones that move one vertex. */
+	bool identity_bind;                   /* Every inverse bind matrix is the identity. */
+	bool glossy, glows, has_vertex_alpha; /* Some vertex has gloss, glow or alpha below 1. */
+	bool uniform_color;                   /* All vertices have the same RGB and `params`. */
+	bool flat_colored;                    /* Each triangle has one colour. */
+	int first_facet; /* The index from which all triangles are matt and flat-shaded. */
 };
 
 struct mesh *mesh_create(void);
 
-/* A sealed one from -0.5 to 0.5 in X and Y, facing +Z. */
+/* Returns a sealed quad from -0.5 to 0.5 in X and Y, facing +Z. */
 struct mesh *mesh_create_quad(void);
 
-/* Returns the bytes that it and its detail levels take once they have been drawn. */
+/* Returns the bytes that the mesh and its LOD levels take once they have been drawn. */
 int64_t mesh_memory(const struct mesh *mesh);
 
-/* White, and tinted by the material. */
+/* Returns a white vertex that the material's colour tints. */
 struct vertex vertex_plain(vec3s position, vec3s normal, vec2s uv);
 
-/* Two triangles between four vertices in counter-clockwise order; or between the last four. */
+/* Both add two triangles over four counter-clockwise vertices: those given, or the last four. */
 void mesh_add_quad(struct mesh *mesh, int a, int b, int c, int d);
 void mesh_close_quad(struct mesh *mesh);
 
-/* Works out the bounds, once all vertices, bones and morphs are in. */
+/* Computes the bounds and flags. Call it once all vertices, bones and morphs are added. */
 void mesh_seal(struct mesh *mesh);
 
-/* For a level that is added later. */
+/* Seals an LOD level that is added after its owner was sealed. */
 void mesh_seal_level(struct mesh *level, const struct mesh *owner);

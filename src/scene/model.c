@@ -7,7 +7,7 @@
 const char *const joint_type_names[JOINT_TYPE_NONE + 1] = {
 	"revolute", "continuous", "prismatic", "fixed", "floating", "planar", "spherical", NULL};
 
-/* What a derived model only borrows. */
+/* Frees the data that an original model owns and a derived model only borrows. */
 static void free_contents(struct model *model)
 {
 	array_for_each(clip, &model->clips) {
@@ -140,7 +140,7 @@ struct clip *model_add_keyed_clip(struct model *model, const char *name, double 
 	return model_add_clip(model, name, steps + 1, steps ? seconds / steps : usual_step);
 }
 
-static void offer_name(struct model *model, const char *name, int joint)
+static void index_name(struct model *model, const char *name, int joint)
 {
 	if (name && joint != NO_JOINT && !g_hash_table_contains(model->joint_by_name, name))
 		g_hash_table_insert(model->joint_by_name, (char *)name, GINT_TO_POINTER(joint + 1));
@@ -151,15 +151,15 @@ void model_index_names(struct model *model)
 	model->joint_by_name = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (int joint = 0; joint < model->joints.count; joint++)
-		offer_name(model, model->joints.items[joint].name, joint);
+		index_name(model, model->joints.items[joint].name, joint);
 	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++) {
-		offer_name(model, human_part_name(part), model->humanoid.joints[part]);
-		offer_name(model, human_vrm_names[part], model->humanoid.joints[part]);
+		index_name(model, human_part_name(part), model->humanoid.joints[part]);
+		index_name(model, human_vrm_names[part], model->humanoid.joints[part]);
 		if (part < HUMAN_JOINT_COUNT)
-			offer_name(model, human_boxer_names[part], model->humanoid.joints[part]);
+			index_name(model, human_boxer_names[part], model->humanoid.joints[part]);
 	}
 	array_for_each(weight, &model->weights)
-		offer_name(model, model->joints.items[*weight].role, *weight);
+		index_name(model, model->joints.items[*weight].role, *weight);
 }
 
 int model_find_joint(const struct model *model, const char *name)
@@ -198,7 +198,7 @@ bool model_same_skeleton(const struct model *a, const struct model *b)
 	if (a->joints.count != b->joints.count)
 		return false;
 
-	/* The root's offset is only where a take happened to begin. */
+	/* The root is skipped, because its offset is only where a capture happened to begin. */
 	for (int i = 1; i < a->joints.count; i++)
 		if (a->parents.items[i] != b->parents.items[i] ||
 		    transform_differences(&a->rest.items[i], &b->rest.items[i]) ||
@@ -218,7 +218,7 @@ struct bounds model_bounds(const struct model *model, const mat4s *worlds)
 	return all;
 }
 
-/* The joints alone cannot say: a tilted boot reaches well below its toe and ankle. */
+/* The mesh is used if possible: a tilted boot reaches well below its toe and ankle joints. */
 float model_sole_height(const struct model *model, const mat4s *worlds)
 {
 	float lowest = INFINITY;

@@ -1,4 +1,4 @@
-/* The angle of an orbiting camera, as a function of time that no change of rate makes jump. */
+/* Gives an orbiting camera's angle as a function of time, continuous across changes of rate. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,8 +16,8 @@ double orbit_angle(const struct orbit *orbit, double seconds);
 /* Carries on from the angle reached, and gains or loses speed evenly for `over` seconds. */
 void orbit_set_rate(struct orbit *orbit, double rate, double seconds, double over);
 
-/* Takes an orbit whose rate is zero back to the angle zero, the short way, in `over` seconds. One
- * that has a rate is left alone. */
+/* Eases a stopped orbit back to the angle zero, the short way, in `over` seconds. An orbit whose
+ * rate is not zero is left alone. */
 void orbit_rewind(struct orbit *orbit, double seconds, double over);
 
 static inline bool orbit_is_moving(const struct orbit *orbit, double seconds)

@@ -1,9 +1,9 @@
-/* Text, images and rectangles on top of the picture, as the config file describes them. */
+/* The settings of a 2D overlay: text, an image or a rectangle drawn on top of the picture. */
 #pragma once
 
 #include "scene/render_settings.h"
 
-/* In reading order, so that the column is `place % 3` and the row `place / 3`. */
+/* The nine anchors are in reading order, so the column is `place % 3` and the row `place / 3`. */
 enum place { PLACE_TOP_LEFT, PLACE_CENTER = 4, PLACE_COUNT = 9 };
 enum alignment { ALIGN_LEFT, ALIGN_CENTER, ALIGN_RIGHT };
 
@@ -22,13 +22,13 @@ struct overlay {
 	struct optional_rgba background;
 	float padding;
 
-	vec2s size; /* zero to fit the text or the image */
+	vec2s size; /* A zero size fits the text or the image. */
 	vec4s color;
 	float opacity;
 
 	enum place anchor;
 	vec2s position;
-	vec3s offset; /* from a parent node, in the world */
+	vec3s offset; /* The offset from a parent node, in world space. */
 	float degrees, scale;
-	struct size fit; /* the picture that the lengths are meant for; zero for any */
+	struct size fit; /* The picture size that the lengths are meant for, or zero for any. */
 };

@@ -25,7 +25,7 @@ static vec3s read_vector(const double *numbers)
 	return VEC3((float)numbers[0], (float)numbers[1], (float)numbers[2]);
 }
 
-/* Whole turns go first, while the angle is still a double. */
+/* Whole turns are removed first, while the angle still has a double's precision. */
 static vec3s read_angles(const double *numbers, double full_turn)
 {
 	vec3s radians;

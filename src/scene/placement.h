@@ -1,4 +1,5 @@
-/* A transform as users write it, in the config file and in poses alike. */
+/* Converts a transform as users write it, in the config file or in a pose, from a position, a
+ * scale, Euler angles, a quaternion, a matrix or a look-at point. */
 #pragma once
 
 #include "base/error.h"
@@ -17,26 +18,26 @@ enum placement_key {
 
 enum { PLACEMENT_MAX_NUMBERS = 16 };
 
-/* A zeroed placement gives nothing. A later rotation replaces an earlier one. */
+/* A zeroed placement sets no part of the transform. A later rotation replaces an earlier one. */
 struct placement {
-	unsigned parts; /* the mask of enum transform_part that was given */
+	unsigned parts; /* A mask of the enum transform_part values that were given. */
 	struct transform given;
 	enum placement_key rotation_key;
-	vec3s angles_or_target; /* these wait for `order` and the position */
+	vec3s angles_or_target; /* They become a rotation once `order` and the position are known. */
 	enum euler_order order;
 };
 
-/* The mask of enum transform_part that a key sets. */
+/* Returns the mask of enum transform_part that a key sets. */
 unsigned placement_key_parts(enum placement_key key);
 
-/* How many numbers a key takes. A scale may also be one. */
+/* Returns how many numbers a key takes. A scale also accepts a single number. */
 int placement_key_count(enum placement_key key);
 
-/* Takes finite numbers. A failure changes nothing. */
+/* Sets one key. The numbers must be finite. A failure changes nothing. */
 bool placement_set(struct placement *placement, enum placement_key key, const double *numbers,
                    int count, struct error *error);
 
 bool placement_has_target(const struct placement *placement);
 
-/* `base`, with the parts that were given. */
+/* Returns `base` with the given parts replaced. */
 struct transform placement_apply(const struct placement *placement, struct transform base);

@@ -1,11 +1,12 @@
-/* How things look: the plain values that the config file sets and the renderer reads. */
+/* The render, fog, light, projection and display settings: plain values that the config file sets
+ * and the renderer reads. */
 #pragma once
 
 #include "base/limit.h"
 #include "math/linear.h"
 
-/* In the enums below, 0 leaves the choice to the level above: a node to [render], and that to
- * the renderer. */
+/* In the enums below, 0 leaves the choice to the level above: a node defers to [render], and
+ * [render] to the renderer. */
 enum toggle { TOGGLE_AUTO, TOGGLE_OFF, TOGGLE_ON };
 enum cull { CULL_AUTO, CULL_BACK, CULL_FRONT, CULL_NONE };
 enum depth_func {
@@ -21,7 +22,7 @@ enum depth_func {
 };
 enum winding { WINDING_AUTO, WINDING_CCW, WINDING_CW };
 
-/* The state that [render] sets for all and that a node may override. */
+/* The cull and depth state that [render] sets for all nodes, and that a node may override. */
 struct raster {
 	enum cull cull;
 	enum winding front_face;
@@ -34,12 +35,12 @@ struct optional_color {
 	vec3s rgb;
 };
 
-/* In pixels from the top left corner. One with no width stands for the whole picture. */
+/* A rectangle in pixels from the top left corner. A width of zero means the whole picture. */
 struct rectangle {
 	float x, y, width, height;
 };
 
-/* Each keeps the side where its dot product with (x, y, z, 1) is not negative. */
+/* Each clip plane keeps the side where its dot product with (x, y, z, 1) is not negative. */
 struct planes {
 	vec4s items[LIMIT_CLIP_PLANES];
 	int count;
@@ -56,14 +57,14 @@ struct render_options {
 	float samples, motion_blur;
 	struct rectangle viewport, scissor;
 	struct planes planes;
-	unsigned debug; /* a mask of enum debug_view */
+	unsigned debug; /* A mask of enum debug_view. */
 };
 
 enum fog_mode { FOG_OFF, FOG_LINEAR, FOG_EXP, FOG_EXP2 };
 
 struct fog {
 	enum fog_mode mode;
-	struct optional_color color; /* else the background */
+	struct optional_color color; /* It defaults to the background colour. */
 	float start, end, density;
 };
 
@@ -72,11 +73,11 @@ enum light_type { LIGHT_AMBIENT, LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT };
 struct light {
 	enum light_type type;
 	vec3s color;
-	struct optional_color ground_color; /* ambient light from below */
+	struct optional_color ground_color; /* The ambient light from below. */
 	float intensity;
-	vec3s direction; /* of travel, in the node's frame */
-	float angle;     /* degrees from a spot's axis to its edge */
-	float softness;  /* the share of that angle over which it fades */
+	vec3s direction; /* The direction in which the light travels, in the node's frame. */
+	float angle;     /* The degrees from a spot light's axis to its edge. */
+	float softness;  /* The fraction of that angle over which the light fades. */
 	bool cast_shadow;
 };
 
@@ -88,8 +89,8 @@ struct field_of_view {
 struct projection {
 	int orthographic;
 	struct field_of_view fov;
-	float width;   /* of an orthographic view */
-	vec4s frustum; /* left, right, bottom and top on the near plane; zero for a centred view */
+	float width;   /* The width of an orthographic view. */
+	vec4s frustum; /* Left, right, bottom and top on the near plane; zero for a centred view. */
 	float near, far;
 };
 
@@ -106,15 +107,15 @@ enum { ROTATE_AUTO = 4 };
 
 struct display_options {
 	enum output_kind output;
-	struct size size;  /* upright; zero for auto */
-	int quarter_turns; /* clockwise, or ROTATE_AUTO */
+	struct size size;  /* The picture's size in pixels after rotation, or zero for auto. */
+	int quarter_turns; /* The clockwise rotation, or ROTATE_AUTO. */
 	float refresh;
-	char *device, *connector; /* NULL for auto */
-	float sleep_after;        /* seconds; 0 for never */
+	char *device, *connector; /* Each is NULL for auto. */
+	float sleep_after;        /* The seconds before the screen sleeps, or 0 for never. */
 	bool lock_console;
 };
 
-/* The size of the picture while no screen dictates one. */
+/* Returns the picture's size for when no screen dictates one. */
 static inline struct size display_headless_size(const struct display_options *options)
 {
 	return options->size.width ? options->size : (struct size){1280, 720};

@@ -1,5 +1,5 @@
-/* The common head of meshes, models, textures, fonts and shaders. A resource has counted references
- * and does not change once it is shared, so threads can pass it about. */
+/* Reference counting and interning for meshes, models, textures, fonts and shaders, which all begin
+ * with a struct resource. A shared resource is immutable, so threads can pass it about. */
 #pragma once
 
 #include "base/memory.h"
@@ -18,11 +18,11 @@ enum resource_kind {
 struct resource {
 	int references;
 	enum resource_kind kind;
-	size_t size; /* of the struct that this one begins */
+	size_t size; /* The size of the whole struct that begins with this one. */
 	void (*finish)(void *resource);
 
-	int64_t charge; /* bytes of the memory budget */
-	char *key;      /* names its content, if it has been interned */
+	int64_t charge; /* The bytes that it takes from the memory budget. */
+	char *key;      /* The key that identifies its content, if it has been interned. */
 
 	/* Only an alias has these references. */
 	struct resource *owner;

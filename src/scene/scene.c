@@ -87,8 +87,8 @@ static mat4s parent_world(const struct scene *scene, int node)
 	return parent == NO_NODE ? GLMS_MAT4_IDENTITY : scene->worlds.items[parent];
 }
 
-/* After the chain, because the followed node may come anywhere in it. */
-static void carry_camera(struct scene *scene)
+/* Applies the camera rig. It runs after the matrix chain, since it may follow any node. */
+static void apply_camera_rig(struct scene *scene)
 {
 	const struct camera_rig *rig = &scene->rig;
 	mat4s *worlds = scene->worlds.items;
@@ -111,7 +111,7 @@ void scene_resolve(struct scene *scene, double seconds)
 	chain_resolve(scene->locals.items, scene->parents.items, scene->nodes.count,
 	              scene->worlds.items);
 	if (rig_is_used(&scene->rig))
-		carry_camera(scene);
+		apply_camera_rig(scene);
 }
 
 mat4s scene_local_matrix(const struct scene *scene, int node)

@@ -1,4 +1,5 @@
-/* Everything that a picture is drawn from. Plain data: no GL, no files, no clock. */
+/* The scene graph: nodes in flat parent-first arrays, with the drawables, lights and camera that a
+ * picture is drawn from. It is plain data, and uses no GL, files or clock. */
 #pragma once
 
 #include "math/matrix_chain.h"
@@ -18,48 +19,48 @@ struct look_at {
 	bool given;
 };
 
-/* What the matrix chain does not need to know about a node. */
+/* A node's data, apart from the parent and transforms that the matrix chain keeps in arrays. */
 struct node {
 	char *name;
 	int depth;
-	bool hidden;            /* with all that hangs from it */
-	bool orphaned;          /* its parent has left the scene, so it stays hidden */
-	bool vacant;            /* it has been removed, and only keeps its place */
-	int children;           /* that are not vacant */
-	struct transform rest;  /* as configured */
-	unsigned posed;         /* the mask of enum transform_part that a pose has replaced */
-	struct look_at look_at; /* as configured */
+	bool hidden;            /* It hides the node's descendants too. */
+	bool orphaned;          /* Its parent has left the scene, so it stays hidden. */
+	bool vacant;            /* It has been removed, and only keeps its slot. */
+	int children;           /* The number of children that are not vacant. */
+	struct transform rest;  /* The configured transform. */
+	unsigned posed;         /* The mask of enum transform_part that a pose has replaced. */
+	struct look_at look_at; /* The configured look-at point. */
 	enum value_source value_source;
-	double value; /* where the joint is or is heading, if the value has a source */
+	double value; /* The joint's current or target value, if `value_source` is set. */
 
-	/* Indices, or NO_INDEX. A figure's node and its joints all name the figure. */
+	/* Each is an index, or NO_INDEX. A figure's node and its joints all have the figure's index. */
 	int figure, tween, light, drawable, trail;
 };
 
-/* One draw call. A node's drawables follow one another. */
+/* A mesh and a material for one draw call. A node's drawables are consecutive. */
 struct drawable {
-	int node;                 /* a skinned mesh's joint J is node + 1 + J */
-	int rank;                 /* the order of the sections, which is the order of drawing */
-	struct mesh *mesh;        /* a reference; NULL draws nothing */
-	uint64_t recipe;          /* a hash of what the mesh was made from */
-	vec3s size;               /* scales the mesh and not the node's children */
-	struct material material; /* with uniforms of its own */
-	bool convex;              /* no part of the mesh can hide another that faces the same way */
-	bool timed;               /* its shader moves by itself */
+	int node;                 /* A skinned mesh's joint J is node + 1 + J. */
+	int rank;                 /* Its section's position, which sets the draw order. */
+	struct mesh *mesh;        /* A reference, or NULL to draw nothing. */
+	uint64_t recipe;          /* A hash of what the mesh was made from. */
+	vec3s size;               /* It scales the mesh, but not the node's children. */
+	struct material material; /* The drawable owns this material's uniforms. */
+	bool convex;              /* No part of the mesh can hide another that faces the same way. */
+	bool timed;               /* Its shader animates with time. */
 };
 
-/* Something drawn that is no node's: a trail, a line of the debug view, a piece of an overlay. */
+/* A draw that belongs to no node, such as a trail, a debug line or a part of an overlay. */
 struct transient_draw {
 	struct mesh *mesh; /* a reference */
 	struct material material;
 	mat4s frame;
 };
 
-/* What carries the camera beyond its own transform. */
+/* The follow and orbit motion that is added to the camera's own transform. */
 struct camera_rig {
-	int followed;       /* a node whose position is added, or NO_NODE */
-	vec3s pivot;        /* in the parent's frame */
-	struct orbit orbit; /* about the vertical through it */
+	int followed;       /* A node whose position is added, or NO_NODE. */
+	vec3s pivot;        /* The orbit's centre, in the parent's frame. */
+	struct orbit orbit; /* It turns about the vertical axis through the pivot. */
 };
 
 static inline bool rig_is_used(const struct camera_rig *rig)
@@ -83,12 +84,12 @@ struct scene {
 	ARRAY(struct node) nodes;
 	ARRAY(int) parents;
 	ARRAY(struct transform) locals;
-	ARRAY(mat4s) worlds; /* as of the last scene_resolve */
+	ARRAY(mat4s) worlds; /* World matrices, as of the last scene_resolve(). */
 	GHashTable *node_by_name;
-	int vacancies; /* among the nodes */
+	int vacancies; /* The number of vacant nodes. */
 
 	ARRAY(struct drawable) drawables;
-	int timed_shaders; /* how many drawables have one that moves by itself */
+	int timed_shaders; /* The number of drawables whose shader animates with time. */
 	ARRAY(struct scene_light) lights;
 	int camera;
 	struct projection projection;
@@ -96,18 +97,19 @@ struct scene {
 	struct fog fog;
 	struct memory_limits limits;
 	struct camera_rig rig;
-	double seconds; /* the scene's time, for the rig and for users' shaders */
+	double seconds; /* The scene's time, for the camera rig and for users' shaders. */
 
-	/* Made anew for each moment. */
-	ARRAY(struct transient_draw) transient_draws; /* in the world */
-	ARRAY(struct transient_draw) sprites; /* in pixels from the top left corner, with y upwards */
-	ARRAY(mat4s) exposures; /* for motion blur: all the world matrices at each earlier moment */
+	/* These are rebuilt for each time that is drawn. */
+	ARRAY(struct transient_draw) transient_draws; /* These are in world space. */
+	ARRAY(struct transient_draw) sprites; /* In pixels from the top left corner, with y upwards. */
+	/* All the world matrices at each earlier time that motion blur samples. */
+	ARRAY(mat4s) exposures;
 };
 
 void scene_init(struct scene *scene);
 void scene_finish(struct scene *scene);
 
-/* Takes the name, which must be new. Returns the node's index. */
+/* Takes ownership of the name, which must be unique. Returns the node's index. */
 int scene_add_node(struct scene *scene, char *name, int parent, struct transform rest);
 
 int scene_find_node(const struct scene *scene, const char *name);
@@ -118,15 +120,15 @@ void scene_sort_by_rank(struct scene *scene);
 /* Brings every world matrix up to date. */
 void scene_resolve(struct scene *scene, double seconds);
 
-/* Relative to the parent, as of then. */
+/* Returns the node's matrix relative to its parent, as of the last scene_resolve(). */
 mat4s scene_local_matrix(const struct scene *scene, int node);
 
 void scene_clear_transient_draws(struct scene *scene);
 
-/* How many pictures are averaged into one. */
+/* Returns how many pictures are averaged into one. */
 int scene_exposure_count(const struct scene *scene);
 
 bool scene_node_visible(const struct scene *scene, int node);
 
-/* Around all that is visible, with every node at rest. */
+/* Returns the bounds of all that is visible, with every node at rest. */
 struct bounds scene_rest_bounds(const struct scene *scene);

@@ -1,4 +1,4 @@
-/* The shapes that a node can have without a model file. */
+/* Lists the built-in shapes that a node can have without a model file, and their parameters. */
 #pragma once
 
 #include <glib.h>
@@ -37,8 +37,8 @@ static inline bool shape_is_convex(enum shape shape)
 struct geometry {
 	enum shape shape;
 	vec3s size;
-	float radius;   /* of a tube; 0 for a line */
-	GBytes *points; /* of vec3s; may be NULL */
+	float radius;   /* A tube's radius, or 0 for a line. */
+	GBytes *points; /* An array of vec3s, or NULL. */
 };
 
 static inline const vec3s *geometry_points(const struct geometry *geometry, int *count)

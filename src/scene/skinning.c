@@ -15,7 +15,7 @@ struct affine {
 	lanes x, y, z, origin;
 };
 
-/* Bounds in registers. */
+/* A bounding box held in SIMD registers. */
 struct box {
 	lanes min, max;
 };
@@ -27,13 +27,13 @@ INLINE lanes absolute(lanes v)
 	return (lanes)((lane_bits)v & INT32_MAX);
 }
 
-INLINE lanes lesser(lanes a, lanes b)
+INLINE lanes lanes_min(lanes a, lanes b)
 {
 	glm_vec4_minv((float *)&a, (float *)&b, (float *)&a);
 	return a;
 }
 
-INLINE lanes greater(lanes a, lanes b)
+INLINE lanes lanes_max(lanes a, lanes b)
 {
 	glm_vec4_maxv((float *)&a, (float *)&b, (float *)&a);
 	return a;
@@ -46,27 +46,28 @@ INLINE vec3s to_vec3(lanes v)
 	return three;
 }
 
-INLINE lanes turn(struct affine matrix, const float *v)
+INLINE lanes apply_linear(struct affine matrix, const float *v)
 {
 	return matrix.x * v[0] + matrix.y * v[1] + matrix.z * v[2];
 }
 
-/* From a mesh's own frame to the world, or from a joint's if that is not NO_JOINT. */
+/* Returns a joint's world matrix, or with NO_JOINT the node's, scaled by `size`. */
 INLINE struct affine frame_of(const mat4s *node_world, int joint, vec3s size)
 {
 	const lanes *world = (const lanes *)node_world[1 + joint].raw;
 	return (struct affine){world[0] * size.x, world[1] * size.y, world[2] * size.z, world[3]};
 }
 
-INLINE struct affine bound_to(struct affine frame, const mat4s *inverse_bind)
+INLINE struct affine with_inverse_bind(struct affine frame, const mat4s *inverse_bind)
 {
-	return (struct affine){turn(frame, inverse_bind->raw[0]), turn(frame, inverse_bind->raw[1]),
-	                       turn(frame, inverse_bind->raw[2]),
-	                       turn(frame, inverse_bind->raw[3]) + frame.origin};
+	return (struct affine){apply_linear(frame, inverse_bind->raw[0]),
+	                       apply_linear(frame, inverse_bind->raw[1]),
+	                       apply_linear(frame, inverse_bind->raw[2]),
+	                       apply_linear(frame, inverse_bind->raw[3]) + frame.origin};
 }
 
-/* The box around bounds that the matrix turns but does not shift. */
-INLINE struct box turn_bounds(struct affine matrix, const struct bounds *bounds)
+/* Returns the box around `bounds` after the matrix's linear part, without its translation. */
+INLINE struct box linear_bounds(struct affine matrix, const struct bounds *bounds)
 {
 	const lanes min = *(const lanes *)&bounds->min, tail = *(const lanes *)&bounds->min.z;
 	const lanes max = SHUFFLE(tail, tail, 1, 2, 3, 3);
@@ -78,12 +79,12 @@ INLINE struct box turn_bounds(struct affine matrix, const struct bounds *bounds)
 	return (struct box){centre - reach, centre + reach};
 }
 
-/* The box around all that a bone moves. `morphing` is as from morph_reach, or NULL. */
+/* Returns the box around all that a bone moves. `morphing` is from morph_bounds(), or NULL. */
 INLINE struct box bone_box(struct affine frame, const struct bounds *bounds, struct affine matrix,
                            const struct bounds *morphing)
 {
-	const struct box box = turn_bounds(frame, bounds);
-	const struct box more = morphing ? turn_bounds(matrix, morphing) : (struct box){0};
+	const struct box box = linear_bounds(frame, bounds);
+	const struct box more = morphing ? linear_bounds(matrix, morphing) : (struct box){0};
 
 	return morphing
 	           ? (struct box){frame.origin + box.min + more.min, frame.origin + box.max + more.max}
@@ -92,7 +93,7 @@ INLINE struct box bone_box(struct affine frame, const struct bounds *bounds, str
 
 INLINE struct box box_merge(struct box a, struct box b)
 {
-	return (struct box){lesser(a.min, b.min), greater(a.max, b.max)};
+	return (struct box){lanes_min(a.min, b.min), lanes_max(a.max, b.max)};
 }
 
 INLINE struct bounds box_bounds(struct box box)
@@ -117,8 +118,8 @@ float drawable_morph_weight(const struct scene *scene, const struct drawable *dr
 	return transform_weight(&scene->locals.items[drawable->node + 1 + morph->joint]);
 }
 
-/* Around all that the morphs together can add to a vertex, in the mesh's frame. */
-static struct bounds morph_reach(const struct scene *scene, const struct drawable *drawable)
+/* Returns the bounds of what all the morphs together can add to a vertex, in the mesh's frame. */
+static struct bounds morph_bounds(const struct scene *scene, const struct drawable *drawable)
 {
 	struct bounds reach = {0};
 
@@ -132,11 +133,12 @@ static struct bounds morph_reach(const struct scene *scene, const struct drawabl
 	return reach;
 }
 
-/* A blended vertex lies between where its bones would put it, so their boxes hold it too. Each
- * caller's constants leave a loop with no branch in it. */
-INLINE struct drawable_extent stand(const struct scene *scene, const struct drawable *drawable,
-                                    const struct bone *bones, int count, bool identity_bind,
-                                    const struct bounds *morphing, lanes *rows)
+/* Writes the bone palette and merges the bones' boxes. A blended vertex lies between where its
+ * bones would put it, so those hold it too. Callers' constants make the loop branch-free. */
+INLINE struct drawable_extent prepare_bones(const struct scene *scene,
+                                            const struct drawable *drawable,
+                                            const struct bone *bones, int count, bool identity_bind,
+                                            const struct bounds *morphing, lanes *rows)
 {
 	const mat4s *node_world = &scene->worlds.items[drawable->node];
 	const vec3s size = drawable->size;
@@ -145,10 +147,12 @@ INLINE struct drawable_extent stand(const struct scene *scene, const struct draw
 
 	for (const struct bone *bone = bones; bone < bones + count; bone++, rows += 3) {
 		const struct affine frame = frame_of(node_world, bone->joint, size);
-		const struct affine matrix = identity_bind ? frame : bound_to(frame, &bone->inverse_bind);
+		const struct affine matrix =
+			identity_bind ? frame : with_inverse_bind(frame, &bone->inverse_bind);
 
 		all = box_merge(all, bone_box(frame, &bone->bounds, matrix, morphing));
-		squares = greater(squares, matrix.x * matrix.x + matrix.y * matrix.y + matrix.z * matrix.z);
+		squares =
+			lanes_max(squares, matrix.x * matrix.x + matrix.y * matrix.y + matrix.z * matrix.z);
 		store_rows(matrix, rows);
 	}
 	return (struct drawable_extent){box_bounds(all), sqrtf(glms_vec3_max(to_vec3(squares)))};
@@ -164,13 +168,14 @@ struct drawable_extent drawable_prepare(const struct scene *scene, const struct 
 		struct bone whole;
 		whole.joint = NO_JOINT;
 		whole.bounds = mesh->bounds;
-		return stand(scene, drawable, &whole, 1, true, NULL, (lanes *)rows);
+		return prepare_bones(scene, drawable, &whole, 1, true, NULL, (lanes *)rows);
 	}
 	if (mesh->identity_bind && mesh->morphs.count == 0)
-		return stand(scene, drawable, bones, mesh->bones.count, true, NULL, (lanes *)rows);
+		return prepare_bones(scene, drawable, bones, mesh->bones.count, true, NULL, (lanes *)rows);
 
-	const struct bounds morphing = morph_reach(scene, drawable);
-	return stand(scene, drawable, bones, mesh->bones.count, false, &morphing, (lanes *)rows);
+	const struct bounds morphing = morph_bounds(scene, drawable);
+	return prepare_bones(scene, drawable, bones, mesh->bones.count, false, &morphing,
+	                     (lanes *)rows);
 }
 
 struct bounds drawable_bounds(const struct scene *scene, const struct drawable *drawable)
@@ -182,17 +187,18 @@ struct bounds drawable_bounds(const struct scene *scene, const struct drawable *
 struct bounds drawable_joint_bounds(const struct scene *scene, const struct drawable *drawable,
                                     int joint)
 {
-	const struct bounds morphing = morph_reach(scene, drawable);
+	const struct bounds morphing = morph_bounds(scene, drawable);
 	struct bounds all = BOUNDS_EMPTY;
 	lanes rows[3];
 
 	array_for_each(bone, &drawable->mesh->bones)
 		if (bone->joint == joint)
-			all = bounds_merge(all, stand(scene, drawable, bone, 1, false, &morphing, rows).bounds);
+			all = bounds_merge(
+				all, prepare_bones(scene, drawable, bone, 1, false, &morphing, rows).bounds);
 	return all;
 }
 
-/* A figure goes by its root joint. */
+/* A skinned mesh counts as mirrored if its root joint is. */
 bool drawable_mirrored(const struct scene *scene, const struct drawable *drawable)
 {
 	return mat4_mirrors(scene->worlds.items[drawable->node + (drawable->mesh->bones.count > 0)]);
@@ -218,7 +224,7 @@ void drawable_morph(const struct scene *scene, const struct drawable *drawable,
 	}
 }
 
-/* As rs_placement in the shader. */
+/* This matches rs_placement in the vertex shader. */
 INLINE struct affine blend_bones(const struct affine *palette, const struct vertex *vertex)
 {
 	const struct affine *first = &palette[vertex->bones[0]];
@@ -242,14 +248,14 @@ INLINE lanes cross(lanes a, lanes b)
 	return SHUFFLE(zxy, zxy, 1, 2, 0, 3);
 }
 
-/* As rs_place_normal. */
-INLINE lanes turn_normal(struct affine matrix, const float *normal)
+/* This matches rs_place_normal in the vertex shader. */
+INLINE lanes transform_normal(struct affine matrix, const float *normal)
 {
 	const struct affine cofactors = {cross(matrix.y, matrix.z), cross(matrix.z, matrix.x),
 	                                 cross(matrix.x, matrix.y)};
 	const lanes volume = cofactors.x * matrix.x;
 
-	return turn(cofactors, normal) * copysignf(1, volume[0] + volume[1] + volume[2]);
+	return apply_linear(cofactors, normal) * copysignf(1, volume[0] + volume[1] + volume[2]);
 }
 
 void drawable_skin(const struct scene *scene, const struct drawable *drawable,
@@ -262,16 +268,17 @@ void drawable_skin(const struct scene *scene, const struct drawable *drawable,
 
 	palette[0] = frame_of(node_world, NO_JOINT, drawable->size);
 	for (int i = 0; i < mesh->bones.count; i++)
-		palette[i] = bound_to(frame_of(node_world, mesh->bones.items[i].joint, drawable->size),
+		palette[i] =
+			with_inverse_bind(frame_of(node_world, mesh->bones.items[i].joint, drawable->size),
 		                      &mesh->bones.items[i].inverse_bind);
 
 	array_for_each(vertex, &mesh->vertices) {
 		const struct affine matrix = blend_bones(palette, vertex);
-		const lanes position = turn(matrix, vertices->position.raw) + matrix.origin;
-		lanes normal = turn_normal(matrix, vertices->normal.raw);
+		const lanes position = apply_linear(matrix, vertices->position.raw) + matrix.origin;
+		lanes normal = transform_normal(matrix, vertices->normal.raw);
 
 		if (strokes)
-			normal = turn(matrix, vertices->normal.raw) + matrix.origin;
+			normal = apply_linear(matrix, vertices->normal.raw) + matrix.origin;
 		*vertices++ = (struct placed_vertex){to_vec3(position), to_vec3(normal)};
 	}
 }

@@ -1,20 +1,21 @@
-/* Where bones and morphs put a drawable's mesh. All is as of the last scene_resolve. */
+/* Linear blend skinning and morph targets on the CPU, with a drawable's bone palette and bounds.
+ * All results are as of the last scene_resolve(). */
 #pragma once
 
 #include "scene/scene.h"
 
-/* For a stroke the normal is its other end. Otherwise it has any length. */
+/* For a stroke, `normal` is the position of its other end. Otherwise it is not normalized. */
 struct placed_vertex {
 	vec3s position, normal;
 };
 
 struct drawable_extent {
-	struct bounds bounds; /* as drawable_bounds */
-	float scale;          /* about the most that any part of the mesh is enlarged */
+	struct bounds bounds; /* The same box that drawable_bounds() returns. */
+	float scale;          /* Roughly the largest factor by which any part of the mesh is scaled. */
 };
 
-/* All that a frame needs, in one pass. `rows` gets the top three of the matrix from the mesh to the
- * world, for each bone, or once for a mesh without bones. */
+/* Computes a frame's bone palette and bounds in one pass. `rows` gets the top three rows of the
+ * mesh-to-world matrix for each bone, or of one matrix for a mesh without bones. */
 struct drawable_extent drawable_prepare(const struct scene *scene, const struct drawable *drawable,
                                         vec4s *rows);
 
@@ -27,22 +28,22 @@ bool drawable_mirrored(const struct scene *scene, const struct drawable *drawabl
 void drawable_morph(const struct scene *scene, const struct drawable *drawable,
                     struct placed_vertex *vertices);
 
-/* Takes those on to the world, as the vertex shader would. */
+/* Transforms the output of drawable_morph() to world space, as the vertex shader would. */
 void drawable_skin(const struct scene *scene, const struct drawable *drawable,
                    struct placed_vertex *vertices);
 
-/* Both steps. The caller frees the result. */
+/* Returns the morphed and skinned vertices. The caller frees them. */
 struct placed_vertex *drawable_vertices(const struct scene *scene, const struct drawable *drawable);
 
-/* A box that holds it, at a cost that goes with the bones and not with the vertices. */
+/* Returns a conservative box, at a cost in proportion to the bones and not to the vertices. */
 struct bounds drawable_bounds(const struct scene *scene, const struct drawable *drawable);
 
-/* The same for the vertices that one joint moves. */
+/* Returns a conservative box around the vertices that one joint moves. */
 struct bounds drawable_joint_bounds(const struct scene *scene, const struct drawable *drawable,
                                     int joint);
 
-/* The smallest box that holds what a node itself draws; for a figure, the whole. */
+/* Returns the smallest box around what a node itself draws, or around the whole of a figure. */
 struct bounds scene_node_bounds(const struct scene *scene, int node);
 
-/* The smallest box that holds it. */
+/* Returns the smallest box around the drawable's skinned vertices. */
 struct bounds drawable_exact_bounds(const struct scene *scene, const struct drawable *drawable);
