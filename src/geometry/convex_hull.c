@@ -6,16 +6,16 @@
 #define PRECISION 0.001f
 enum { MOST_STEPS = 64 };
 
-/* A sweep is halved until its pieces are this share of it: 1.6 mm at 12 m/s. */
+/* A sweep is bisected until its intervals are this fraction of it: 1.6 mm at 12 m/s. */
 #define SHORTEST_SWEEP (1.0f / 64)
 
-/* A node's share of the drawables: those of `owner`, and of them one joint's part or all. */
-struct share {
+/* The drawables that make up a node's hull. Unless `joint` is negative, only its part counts. */
+struct hull_source {
 	const struct drawable *first, *end;
 	int joint;
 };
 
-static struct share share_of(const struct scene *scene, int node)
+static struct hull_source source_of(const struct scene *scene, int node)
 {
 	int owner = node;
 	while (scene->nodes.items[owner].drawable == NO_INDEX &&
@@ -24,15 +24,16 @@ static struct share share_of(const struct scene *scene, int node)
 	           scene->nodes.items[owner].figure)
 		owner = scene->parents.items[owner];
 	if (scene->nodes.items[owner].drawable == NO_INDEX)
-		return (struct share){0};
+		return (struct hull_source){0};
 
-	struct share share = {.first = &scene->drawables.items[scene->nodes.items[owner].drawable],
-	                      .joint = node - owner - 1};
-	share.end = share.first;
-	while (share.end < scene->drawables.items + scene->drawables.count &&
-	       share.end->node == owner && share.end->mesh)
-		share.end++;
-	return share;
+	struct hull_source source = {.first =
+	                                 &scene->drawables.items[scene->nodes.items[owner].drawable],
+	                             .joint = node - owner - 1};
+	source.end = source.first;
+	while (source.end < scene->drawables.items + scene->drawables.count &&
+	       source.end->node == owner && source.end->mesh)
+		source.end++;
+	return source;
 }
 
 static bool has_joint(const struct mesh *mesh, int joint)
@@ -43,9 +44,9 @@ static bool has_joint(const struct mesh *mesh, int joint)
 	return false;
 }
 
-static bool is_in_share(struct share share, const struct mesh *mesh)
+static bool is_in_source(struct hull_source source, const struct mesh *mesh)
 {
-	return share.joint < 0 || has_joint(mesh, share.joint);
+	return source.joint < 0 || has_joint(mesh, source.joint);
 }
 
 void hull_finish(struct hull *hull)
@@ -57,15 +58,15 @@ void hull_finish(struct hull *hull)
 
 void hull_update(struct hull *hull, const struct scene *scene, GHashTable *coreset_cache)
 {
-	const struct share share = share_of(scene, hull->node);
-	const int count = share.first ? (int)(share.end - share.first) : 0;
+	const struct hull_source source = source_of(scene, hull->node);
+	const int count = source.first ? (int)(source.end - source.first) : 0;
 
 	while (hull->coresets.count < count)
 		array_append(&hull->coresets, NULL);
 	for (int i = 0; i < hull->coresets.count; i++) {
 		struct coreset *old = hull->coresets.items[i];
-		hull->coresets.items[i] = i < count && is_in_share(share, share.first[i].mesh)
-		                              ? coreset_of(coreset_cache, share.first[i].mesh)
+		hull->coresets.items[i] = i < count && is_in_source(source, source.first[i].mesh)
+		                              ? coreset_of(coreset_cache, source.first[i].mesh)
 		                              : NULL;
 		resource_unref(old);
 	}
@@ -73,43 +74,43 @@ void hull_update(struct hull *hull, const struct scene *scene, GHashTable *cores
 
 struct bounds hull_bounds(const struct hull *hull, const struct scene *scene)
 {
-	const struct share share = share_of(scene, hull->node);
+	const struct hull_source source = source_of(scene, hull->node);
 	struct bounds all = BOUNDS_EMPTY;
 
-	for (const struct drawable *drawable = share.first; drawable != share.end; drawable++) {
-		if (share.joint < 0)
+	for (const struct drawable *drawable = source.first; drawable != source.end; drawable++) {
+		if (source.joint < 0)
 			all = bounds_merge(all, drawable_bounds(scene, drawable));
-		else if (has_joint(drawable->mesh, share.joint))
-			all = bounds_merge(all, drawable_joint_bounds(scene, drawable, share.joint));
+		else if (has_joint(drawable->mesh, source.joint))
+			all = bounds_merge(all, drawable_joint_bounds(scene, drawable, source.joint));
 	}
 	return bounds_empty(all) ? bounds_with(all, mat4_origin(scene->worlds.items[hull->node])) : all;
 }
 
 /* One part of a coreset, in the world. */
 struct placed_part {
-	struct drawable drawable; /* it borrows the part as its mesh */
+	struct drawable drawable; /* It borrows the part as its mesh. */
 	struct bounds bounds;
-	struct placed_vertex *vertices; /* NULL until a search reaches into the bounds */
+	struct placed_vertex *vertices; /* NULL until a search reaches into the bounds. */
 };
 
 struct placed_hull {
 	const struct scene *scene;
 	vec3s origin;
 	ARRAY(struct placed_part) parts;
-	const mat4s *rewind; /* a swept hull's, or NULL */
+	const mat4s *rewind; /* A swept hull's `rewind` matrix, or NULL. */
 };
 
 static struct placed_hull place(const struct hull *hull, const struct scene *scene)
 {
-	const struct share share = share_of(scene, hull->node);
+	const struct hull_source source = source_of(scene, hull->node);
 	struct placed_hull placed = {scene, mat4_origin(scene->worlds.items[hull->node])};
 
-	for (const struct drawable *drawable = share.first; drawable != share.end; drawable++) {
-		const struct coreset *coreset = hull->coresets.items[drawable - share.first];
+	for (const struct drawable *drawable = source.first; drawable != source.end; drawable++) {
+		const struct coreset *coreset = hull->coresets.items[drawable - source.first];
 		if (!coreset)
 			continue;
 		array_for_each(mesh, &coreset->parts) {
-			if (share.joint >= 0 && coreset_part_joint(*mesh) != share.joint)
+			if (source.joint >= 0 && coreset_part_joint(*mesh) != source.joint)
 				continue;
 			struct placed_part part = {{drawable->node, .mesh = *mesh, .size = drawable->size}};
 			part.bounds = drawable_bounds(scene, &part.drawable);
@@ -155,7 +156,8 @@ static void search_part(const struct scene *scene, struct placed_part *part, str
 		*best = (struct support){direction, farthest->position, reach};
 }
 
-/* The part whose bounds reach farthest is searched first, which rules out most of the others. */
+/* GJK's support function. It starts with the part whose bounds reach farthest, which rules out most
+ * of the others. */
 static vec3s farthest_along(struct placed_hull *hull, vec3s direction)
 {
 	struct support best = {direction, hull->origin, -INFINITY};
@@ -183,12 +185,12 @@ static vec3s farthest_at(struct placed_hull *hull, vec3s direction, float ago)
 	return glms_vec3_lerp(point, glms_mat4_mulv3(*hull->rewind, point, 1), ago);
 }
 
-struct encounter {
+struct hull_pair {
 	struct placed_hull a, b;
 	float margin;
 };
 
-/* A part of a sweep. Both ends count as `ago` does. */
+/* A part of a sweep. Both ends run from 0, which is now, to 1, which is the sweep's start. */
 struct interval {
 	float start, end;
 };
@@ -198,41 +200,41 @@ static vec3s gap_of(struct point_pair pair)
 	return glms_vec3_sub(pair.b, pair.a);
 }
 
-static struct point_pair fronts_at(struct encounter *encounter, vec3s gap, float ago)
+static struct point_pair supports_at(struct hull_pair *hulls, vec3s gap, float ago)
 {
-	return (struct point_pair){farthest_at(&encounter->a, gap, ago),
-	                           farthest_at(&encounter->b, glms_vec3_negate(gap), ago)};
+	return (struct point_pair){farthest_at(&hulls->a, gap, ago),
+	                           farthest_at(&hulls->b, glms_vec3_negate(gap), ago)};
 }
 
 /* Points move in straight lines, so along any direction the hulls are nearest at an end. */
-static struct point_pair fronts_during(struct encounter *encounter, vec3s gap, struct interval when)
+static struct point_pair supports_during(struct hull_pair *hulls, vec3s gap, struct interval when)
 {
-	const struct point_pair last = fronts_at(encounter, gap, when.end);
+	const struct point_pair last = supports_at(hulls, gap, when.end);
 	if (when.start == when.end)
 		return last;
 
-	const struct point_pair first = fronts_at(encounter, gap, when.start);
+	const struct point_pair first = supports_at(hulls, gap, when.start);
 	return glms_vec3_dot(gap_of(first), gap) < glms_vec3_dot(gap_of(last), gap) ? first : last;
 }
 
-/* GJK: a point in each hull, drawn together until they meet or a plane parts the hulls. If neither
- * has happened by the end, no gap could be shown. With no direction to go by, each starts at its
- * first vertex. */
-static bool come_within(struct encounter *encounter, struct interval when, vec3s *where)
+/* GJK moves a point in each hull closer until they meet or a plane separates the hulls. If neither
+ * happens in MOST_STEPS, the hulls count as touching. With no direction yet, each point starts at
+ * its hull's first vertex. */
+static bool gjk_within_margin(struct hull_pair *hulls, struct interval when, vec3s *where)
 {
-	const float reach = encounter->margin + PRECISION;
+	const float reach = hulls->margin + PRECISION;
 	struct simplex simplex = {0};
 
-	simplex_add(&simplex, fronts_at(encounter, GLMS_VEC3_ZERO, when.end));
+	simplex_add(&simplex, supports_at(hulls, GLMS_VEC3_ZERO, when.end));
 	for (int step = 0; step < MOST_STEPS && simplex.count < SIMPLEX_CORNERS; step++) {
 		const float length = glms_vec3_norm(simplex.gap);
 		if (length <= reach)
 			break;
 
-		const struct point_pair fronts = fronts_during(encounter, simplex.gap, when);
-		if (!(glms_vec3_dot(gap_of(fronts), simplex.gap) <= reach * length))
+		const struct point_pair supports = supports_during(hulls, simplex.gap, when);
+		if (!(glms_vec3_dot(gap_of(supports), simplex.gap) <= reach * length))
 			return false;
-		simplex_add(&simplex, fronts);
+		simplex_add(&simplex, supports);
 	}
 	*where = glms_vec3_center(simplex.nearest.a, simplex.nearest.b);
 	return true;
@@ -240,29 +242,29 @@ static bool come_within(struct encounter *encounter, struct interval when, vec3s
 
 /* Finds the first touch by bisection. A test of a long interval also takes in space that a turning
  * hull never enters, so only its "no" is final. */
-static bool first_touch(struct encounter *encounter, struct interval when, vec3s *where)
+static bool first_touch(struct hull_pair *hulls, struct interval when, vec3s *where)
 {
 	const float middle = (when.start + when.end) / 2;
 
-	return come_within(encounter, when, where) &&
+	return gjk_within_margin(hulls, when, where) &&
 	       (when.start - when.end <= SHORTEST_SWEEP ||
-	        first_touch(encounter, (struct interval){when.start, middle}, where) ||
-	        first_touch(encounter, (struct interval){middle, when.end}, where));
+	        first_touch(hulls, (struct interval){when.start, middle}, where) ||
+	        first_touch(hulls, (struct interval){middle, when.end}, where));
 }
 
-static void encounter_finish(struct encounter *encounter)
+static void hull_pair_finish(struct hull_pair *hulls)
 {
-	placed_hull_finish(&encounter->a);
-	placed_hull_finish(&encounter->b);
+	placed_hull_finish(&hulls->a);
+	placed_hull_finish(&hulls->b);
 }
 
 bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
                  float margin, vec3s *where)
 {
-	struct encounter encounter = {place(a, scene), place(b, scene), margin};
-	const bool touch = come_within(&encounter, (struct interval){0, 0}, where);
+	struct hull_pair hulls = {place(a, scene), place(b, scene), margin};
+	const bool touch = gjk_within_margin(&hulls, (struct interval){0, 0}, where);
 
-	encounter_finish(&encounter);
+	hull_pair_finish(&hulls);
 	return touch;
 }
 
@@ -270,17 +272,17 @@ bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
                        const struct scene *scene, float margin, vec3s *where)
 {
 	const struct interval whole = {1, 0}, start = {1, 1}, now = {0, 0};
-	struct encounter encounter = {place(a->hull, scene), place(b->hull, scene), margin};
+	struct hull_pair hulls = {place(a->hull, scene), place(b->hull, scene), margin};
 
-	encounter.a.rewind = &a->rewind;
-	encounter.b.rewind = &b->rewind;
+	hulls.a.rewind = &a->rewind;
+	hulls.b.rewind = &b->rewind;
 
 	/* Most pairs fail the first test, and so cost no more tests than a pair at rest. */
 	const bool touch =
-		come_within(&encounter, whole, where) &&
-		(come_within(&encounter, now, where) ||
-	     (!come_within(&encounter, start, where) && first_touch(&encounter, whole, where)));
+		gjk_within_margin(&hulls, whole, where) &&
+		(gjk_within_margin(&hulls, now, where) ||
+	     (!gjk_within_margin(&hulls, start, where) && first_touch(&hulls, whole, where)));
 
-	encounter_finish(&encounter);
+	hull_pair_finish(&hulls);
 	return touch;
 }

@@ -1,5 +1,5 @@
-/* The convex hull of what a node draws, for telling when two nodes touch. It is the hull of the
- * meshes' coresets, so the cost of a test does not grow with the number of triangles. */
+/* Tests whether two nodes touch, by GJK on the convex hulls of what they draw. The hulls are those
+ * of the meshes' coresets, so the cost of a test does not grow with the number of triangles. */
 #pragma once
 
 #include "geometry/coreset.h"
@@ -9,7 +9,7 @@
  * node that draws nothing is its origin. Give it a node, and start the rest zeroed. */
 struct hull {
 	int node;
-	ARRAY(struct coreset *) coresets; /* for each drawable, a reference or NULL */
+	ARRAY(struct coreset *) coresets; /* Each drawable has a reference here, or NULL. */
 };
 
 void hull_finish(struct hull *hull);
@@ -18,10 +18,10 @@ void hull_finish(struct hull *hull);
  * again whenever they may have changed. */
 void hull_update(struct hull *hull, const struct scene *scene, GHashTable *coreset_cache);
 
-/* A box around the hull, at a cost that goes with its bones. */
+/* Returns a box around the hull, at a cost in proportion to its bones. */
 struct bounds hull_bounds(const struct hull *hull, const struct scene *scene);
 
-/* Whether they are within `margin` of each other, to about a millimetre; and if so, where. */
+/* Returns whether the hulls are within `margin`, to about a millimetre, and if so sets `where`. */
 bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
                  float margin, vec3s *where);
 
@@ -31,7 +31,7 @@ struct swept_hull {
 	mat4s rewind;
 };
 
-/* The same for two that have moved over the same time: whether they touch now, or began to on the
+/* Tests two hulls that moved over the same time: returns whether they touch now, or began to on the
  * way. Two that touched at the start and have only parted do not count. */
 bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
                        const struct scene *scene, float margin, vec3s *where);

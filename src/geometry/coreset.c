@@ -78,7 +78,7 @@ static void keep_outermost(const vec3s *points, int count, int grid, int *groups
 }
 
 /* A part has only the bones that it needs, which keeps its bounds tight. */
-static uint8_t adopt_bone(struct mesh *part, const struct bone *bone)
+static uint8_t copy_bone(struct mesh *part, const struct bone *bone)
 {
 	array_for_each(own, &part->bones)
 		if (own->joint == bone->joint && !memcmp((const char *)&own->inverse_bind,
@@ -88,18 +88,18 @@ static uint8_t adopt_bone(struct mesh *part, const struct bone *bone)
 	return (uint8_t)(part->bones.count - 1);
 }
 
-/* Returns its index in the part. */
-static int adopt_vertex(struct mesh *part, const struct mesh *mesh, struct vertex vertex)
+/* Copies a vertex into the part, and returns its index there. */
+static int copy_vertex(struct mesh *part, const struct mesh *mesh, struct vertex vertex)
 {
 	for (int i = 0; mesh->bones.count > 0 && i < VERTEX_BONES; i++)
 		vertex.bones[i] = i == 0 || vertex.weights[i - 1]
-		                      ? adopt_bone(part, &mesh->bones.items[vertex.bones[i]])
+		                      ? copy_bone(part, &mesh->bones.items[vertex.bones[i]])
 		                      : vertex.bones[0];
 	array_append(&part->vertices, vertex);
 	return part->vertices.count - 1;
 }
 
-static void adopt_displacement(struct mesh *part, int joint, struct displacement displacement)
+static void copy_displacement(struct mesh *part, int joint, struct displacement displacement)
 {
 	if (part->morphs.count == 0 || part->morphs.items[part->morphs.count - 1].joint != joint)
 		array_append(&part->morphs, (struct morph){joint});
@@ -116,12 +116,12 @@ static void split(const struct mesh *mesh, const int *groups, struct mesh **part
 		if (groups[i] == NO_GROUP)
 			continue;
 		parts[groups[i]] = parts[groups[i]] ?: mesh_create();
-		places[i] = adopt_vertex(parts[groups[i]], mesh, mesh->vertices.items[i]);
+		places[i] = copy_vertex(parts[groups[i]], mesh, mesh->vertices.items[i]);
 	}
 	array_for_each(morph, &mesh->morphs)
 		array_for_each(moved, &morph->displacements)
 			if (groups[moved->vertex] != NO_GROUP)
-				adopt_displacement(
+				copy_displacement(
 					parts[groups[moved->vertex]], morph->joint,
 					(struct displacement){moved->position, .vertex = places[moved->vertex]});
 }

@@ -1,5 +1,6 @@
-/* A coreset is a bounded number of a mesh's vertices whose convex hull is nearly that of them all.
- * It is chosen once, for each bone, and is then morphed and skinned in the mesh's place. */
+/* A coreset is a bounded subset of a mesh's vertices whose convex hull is nearly that of them all.
+ * Dudley's construction chooses it once for each bone, and it is then morphed and skinned in the
+ * mesh's place. */
 #pragma once
 
 #include "scene/mesh.h"
@@ -12,20 +13,21 @@ enum { CORESET_SAMPLES = 1536 };
  * most 1% of its radius while it is neither bent nor morphed. */
 struct coreset {
 	struct resource resource;
-	ARRAY(struct mesh *) parts; /* references */
+	ARRAY(struct mesh *) parts; /* The coreset holds a reference to each. */
 
-	struct mesh *mesh; /* a reference, so that no other mesh can take its place in the cache */
-	GHashTable *cache; /* a reference */
+	/* A reference, so that no other mesh can reuse its address as a cache key. */
+	struct mesh *mesh;
+	GHashTable *cache; /* A reference. */
 };
 
 /* The cache lets a mesh's users share its coreset, and keeps none alive. It belongs to one thread.
  * Release it with g_hash_table_unref. */
 GHashTable *coreset_cache_create(void);
 
-/* Returns a reference. */
+/* Returns a reference to the mesh's coreset, which is built if the cache lacks it. */
 struct coreset *coreset_of(GHashTable *cache, struct mesh *mesh);
 
-/* The joint that moves a part most. The mesh must have bones. */
+/* Returns the joint that moves a part most. The mesh must have bones. */
 static inline int coreset_part_joint(const struct mesh *part)
 {
 	return part->bones.items[part->vertices.items[0].bones[0]].joint;

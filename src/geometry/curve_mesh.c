@@ -8,19 +8,19 @@
 enum { CURVE_STEPS = 32, PATCH_STEPS = 24, TUBE_SIDES = 12 };
 
 /* Long curves get fewer steps, so that they still fit in one mesh. */
-static vec3s *follow_curve(const vec3s *controls, int *count, int most_points)
+static vec3s *tessellate_curve(const vec3s *controls, int *count, int most_points)
 {
-	const int spans = (*count - 1) / 3, steps = CLAMP(most_points / spans, 1, CURVE_STEPS);
-	vec3s *path = g_new(vec3s, spans * steps + 1);
+	const int segments = (*count - 1) / 3, steps = CLAMP(most_points / segments, 1, CURVE_STEPS);
+	vec3s *path = g_new(vec3s, segments * steps + 1);
 
-	for (int i = 0; i < spans * steps; i++)
+	for (int i = 0; i < segments * steps; i++)
 		path[i] = bezier_point(controls + 3 * (i / steps), 1, (float)(i % steps) / (float)steps);
-	path[spans * steps] = controls[*count - 1];
-	*count = spans * steps + 1;
+	path[segments * steps] = controls[*count - 1];
+	*count = segments * steps + 1;
 	return path;
 }
 
-/* A point just before and just after each corner, so that a tube turns there and not all along. */
+/* Adds a point just before and after each corner, so that a tube bends there and not all along. */
 static vec3s *brace_corners(const vec3s *corners, int *count, float gap)
 {
 	vec3s *path = g_new(vec3s, 3 * *count), *point = path;
@@ -56,7 +56,7 @@ static void add_path(struct mesh *mesh, const struct geometry *geometry, const v
 	g_autofree vec3s *path = NULL;
 
 	if (geometry->shape == SHAPE_CURVE)
-		path = follow_curve(points, &count, LIMIT_POINTS);
+		path = tessellate_curve(points, &count, LIMIT_POINTS);
 	else if (!mesh->strokes && 3 * count <= LIMIT_POINTS)
 		path = brace_corners(points, &count, geometry->radius / 16);
 
@@ -109,14 +109,14 @@ struct mesh *curve_mesh_create(const struct geometry *geometry)
 {
 	const enum shape shape = geometry->shape;
 	const bool is_path = shape == SHAPE_POLYLINE || shape == SHAPE_CURVE;
-	const bool solid =
+	const bool is_surface =
 		shape == SHAPE_PATCH || shape == SHAPE_TRIANGLES || (is_path && geometry->radius > 0);
 	int count = 0;
 	const vec3s *points = geometry_points(geometry, &count);
 	if (count < (is_path ? 2 : 1))
 		return NULL;
 
-	struct mesh *mesh = solid ? mesh_create() : strokes_create();
+	struct mesh *mesh = is_surface ? mesh_create() : strokes_create();
 	if (is_path)
 		add_path(mesh, geometry, points, count);
 	else

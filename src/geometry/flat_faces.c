@@ -5,7 +5,7 @@
 #define TRIANGLE_COSINE 0.9945f
 #define FACE_COSINE 0.966f
 
-/* A face is large if it has this share of the mesh's area. */
+/* A face is large if it has this fraction of the mesh's area. */
 #define LEAST_SHARE 0.001f
 
 struct face {

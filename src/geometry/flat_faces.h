@@ -3,6 +3,5 @@
 
 #include "scene/mesh.h"
 
-/* Returns a number for each triangle: that of its face, or 0 if it is on none. The caller frees it.
- */
+/* Returns each triangle's face number, or 0 if it is on no face. The caller frees the array. */
 int *mesh_find_flat_faces(const struct mesh *mesh);

@@ -7,21 +7,22 @@
 #include "geometry/lod_normals.h"
 
 enum {
-	FEWEST_TRIANGLES = 96,  /* that are worth simplifying */
-	MANY_TRIANGLES = 10000, /* above which levels lie further apart, to save time and memory */
+	FEWEST_TRIANGLES = 96,  /* A smaller mesh is not worth simplifying. */
+	MANY_TRIANGLES = 10000, /* Above this, levels lie further apart, to save time and memory. */
 	MOST_TWINS = 16,
 	NO_TWIN = -1,
 };
 
-/* Shares of the mesh's size: how far apart the bones are pulled, and the coarsest level's error. */
+/* The offset between bones and the coarsest level's error, as fractions of the mesh's size. */
 #define BONE_PULL 0.02f
 #define LARGEST_ERROR 0.05f
 
 /* Shading and textures suffer on large triangles even where the shape does not, so a level's error
- * is at least this share of its usual triangle's width. */
+ * is at least this fraction of its average triangle's width. */
 #define ERROR_PER_WIDTH 0.08f
 
-/* What the simplifier may not mix. Vertices that differ only in their normals are twins. */
+/* The attributes that the simplifier may not merge. Vertices that differ only in their normals
+ * share a point, and are called twins. */
 struct point {
 	vec3s position;
 	vec2s uv;
@@ -32,9 +33,10 @@ struct point {
 struct simplifier {
 	struct mesh *mesh;
 	ARRAY(struct point) points;
-	int *first_twins, *next_twins; /* corners of the full mesh, by point and by corner */
-	vec3s *bulges;                 /* of the full mesh, by point */
-	float *heights;                /* from mesh_tangent_heights */
+	/* Linked lists of the full mesh's corners, by point and corner. */
+	int *first_twins, *next_twins;
+	vec3s *bulges;  /* The full mesh's find_bulges(), by point. */
+	float *heights; /* The result of mesh_tangent_heights(). */
 	float size, area;
 
 	/* The triangles from which levels are made, and their own error. */
@@ -42,7 +44,7 @@ struct simplifier {
 	float source_error;
 };
 
-/* Each bone pulls its own way. That bends a straight limb, which then keeps its elbow. */
+/* Each bone offsets its vertices its own way. That bends a straight limb, so it keeps its elbow. */
 static vec3s pull_on(const struct vertex *vertex)
 {
 	vec3s pulls[VERTEX_BONES], pull = GLMS_VEC3_ZERO;
@@ -129,7 +131,7 @@ static uint16_t twin_facing(const struct simplifier *simplifier, unsigned point,
 	return best;
 }
 
-/* How far on average the curved surface that the normals describe lies above the flat triangle. */
+/* Returns how far on average the curved surface that the normals describe is above the triangle. */
 static float sag_of(const struct vertex *vertices, const struct level_corner *triangle)
 {
 	float sum = 0;
@@ -142,9 +144,9 @@ static float sag_of(const struct vertex *vertices, const struct level_corner *tr
 	return sum / 24;
 }
 
-/* For each point, the step that would take the triangles around it out to that surface. It is zero
- * on a border, where the edges that leave a point are not those that reach it. The triangles are
- * given both by their points and by their corners. The caller frees the result. */
+/* Returns each point's step that would take its triangles out to the curved surface. It is zero on
+ * a border, where the edges that leave a point are not those that reach it. The triangles are given
+ * both by their points and by their corners. The caller frees the result. */
 static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *points,
                           const struct level_corner *corners, int count)
 {
@@ -208,7 +210,7 @@ static struct mesh *build_level(const struct simplifier *simplifier, const unsig
 {
 	const struct mesh *full = simplifier->mesh;
 	struct mesh *level = mesh_create();
-	g_autofree int *places = g_new0(int, full->vertices.count); /* in the level, from one */
+	g_autofree int *places = g_new0(int, full->vertices.count); /* 1-based indices in the level. */
 	g_autofree struct level_corner *corners = find_corners(simplifier, points, count, error);
 	g_autofree vec3s *bulges = find_bulges(simplifier, points, corners, count);
 
@@ -249,7 +251,7 @@ static void add_level(struct simplifier *simplifier, unsigned *indices, int coun
 		             (struct lod_level){level, fmaxf(error, ERROR_PER_WIDTH * width)});
 }
 
-/* Borders stay put, or a mesh would part from its neighbours. */
+/* Borders are locked, or cracks would open between a mesh and its neighbours. */
 static void simplify(struct simplifier *simplifier)
 {
 	g_autofree unsigned *indices = g_new(unsigned, simplifier->source.count);

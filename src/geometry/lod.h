@@ -1,8 +1,9 @@
-/* Detail levels: a mesh with fewer triangles, for when the difference is too small to see. */
+/* Generates a mesh's levels of detail (LOD) with meshoptimizer's edge-collapse simplifier. A level
+ * has fewer triangles, and is drawn when the difference is too small to see. */
 #pragma once
 
 #include "scene/mesh.h"
 
-/* Gives a sealed mesh that is not yet shared as many levels as pay. One gets none if it has morphs,
- * transparency or shaded colours, whose loss no distance would measure. */
+/* Adds as many levels as are worthwhile to a sealed mesh that is not yet shared. A mesh gets none
+ * if it has morphs, vertex alpha or colour gradients, whose loss no distance would measure. */
 void mesh_add_levels(struct mesh *mesh);

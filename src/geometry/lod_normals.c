@@ -28,7 +28,7 @@ static vec3s remove_tilt(vec3s normal, vec3s reach, float height)
 	return fabsf(tilt) > height ? vec3_step(normal, reach, -tilt / glms_vec3_norm2(reach)) : normal;
 }
 
-/* Each direction is judged apart, so that a cylinder with a bevelled end stays smooth all round. */
+/* Each direction is tested separately, so a cylinder with a bevelled end stays smooth all round. */
 struct level_corner level_corner_for(const struct mesh *mesh, const float *heights,
                                      const uint16_t *triangle, int index, float error)
 {

@@ -1,6 +1,6 @@
-/* The normals of a detail level. When a bevel collapses, its normals come to the corners of the
- * face beside it, which then looks dented. Such a normal claims more curvature than the level's
- * error leaves room for, and is corrected. */
+/* Corrects the vertex normals of an LOD level. When a bevel collapses, its normals move to the
+ * corners of the face beside it, which then looks dented. A normal is corrected if it implies more
+ * curvature than the level's error allows. */
 #pragma once
 
 #include "scene/mesh.h"

@@ -4,11 +4,10 @@
 
 enum { MOST_VERTICES_A_BONE = 256 };
 
-/* The thickest that a bone may be, in metres, by the human joint that it starts at or hangs from.
- */
-static float girth(const struct model *model, int joint)
+/* Returns a bone's largest radius in metres, by the nearest humanoid joint at or above it. */
+static float max_radius(const struct model *model, int joint)
 {
-	static const float girths[HUMAN_RIGHT_SHOULDER] = {
+	static const float radii[HUMAN_RIGHT_SHOULDER] = {
 		[HUMAN_PELVIS] = 0.075f,     [HUMAN_SPINE] = 0.085f,      [HUMAN_CHEST] = 0.06f,
 		[HUMAN_NECK] = 0.04f,        [HUMAN_HEAD] = 0.012f,       [HUMAN_LEFT_SHOULDER] = 0.048f,
 		[HUMAN_LEFT_ELBOW] = 0.038f, [HUMAN_LEFT_WRIST] = 0.018f, [HUMAN_LEFT_HIP] = 0.07f,
@@ -20,16 +19,16 @@ static float girth(const struct model *model, int joint)
 	for (; joint != NO_PARENT; joint = model->parents.items[joint]) {
 		const enum human_joint part = model->joints.items[joint].part;
 		if (part == HUMAN_UPPER_CHEST)
-			return girths[HUMAN_CHEST];
+			return radii[HUMAN_CHEST];
 		if (part == HUMAN_CHEST && model->humanoid.joints[HUMAN_UPPER_CHEST] != NO_JOINT)
-			return girths[HUMAN_SPINE];
+			return radii[HUMAN_SPINE];
 		if (part < HUMAN_JOINT_COUNT)
-			return girths[human_joint_left(part)];
+			return radii[human_joint_left(part)];
 	}
 	return 0;
 }
 
-/* A sculptor in the joint's own frame, on a mesh that has room for one more bone. */
+/* Returns a builder in the joint's own frame, on a mesh that has room for one more bone. */
 static struct mesh_builder builder_on(struct model *model, int joint)
 {
 	struct mesh *mesh = model->meshes.count ? model->meshes.items[model->meshes.count - 1] : NULL;
@@ -49,10 +48,10 @@ static struct mesh_builder builder_on(struct model *model, int joint)
 	return builder;
 }
 
-static void add_rod(struct model *model, int joint, vec3s end)
+static void add_capsule(struct model *model, int joint, vec3s end)
 {
 	const float length = glms_vec3_norm(end);
-	const float radius = fminf(girth(model, joint) / model->metres_per_unit, 0.6f * length);
+	const float radius = fminf(max_radius(model, joint) / model->metres_per_unit, 0.6f * length);
 	if (radius > 0)
 		build_capsule(builder_on(model, joint), GLMS_VEC3_ZERO, radius, end, 0.72f * radius);
 }
@@ -73,12 +72,12 @@ void mannequin_add_meshes(struct model *model)
 	for (int joint = 0; joint < model->joints.count; joint++) {
 		for (int child = joint + 1; child < model->joints.count; child++)
 			if (model->parents.items[child] == joint)
-				add_rod(model, joint, model->rest.items[child].position);
+				add_capsule(model, joint, model->rest.items[child].position);
 
 		if (model->is_humanoid && joint == model->humanoid.joints[HUMAN_HEAD])
 			add_head(model, joint);
 		else
-			add_rod(model, joint, model->joints.items[joint].tip);
+			add_capsule(model, joint, model->joints.items[joint].tip);
 	}
 	array_for_each(mesh, &model->meshes)
 		mesh_seal(*mesh);

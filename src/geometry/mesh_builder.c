@@ -2,7 +2,7 @@
 
 #include "math/color.h"
 
-/* Rows of points that close on themselves, rising along the surface's own Y. */
+/* A surface as closed rings of points, which rise along its own Y axis. */
 struct grid {
 	ARRAY(vec3s) points;
 	int columns;
@@ -39,8 +39,8 @@ static uint8_t to_byte(float fraction)
 	return (uint8_t)lroundf(fraction * UINT8_MAX);
 }
 
-/* All that the vertices of one surface share. */
-static struct vertex blank_vertex(const struct mesh_builder *builder)
+/* Returns a vertex with the attributes that all vertices of one surface share. */
+static struct vertex base_vertex(const struct mesh_builder *builder)
 {
 	const struct vertex_style *style = &builder->style;
 	const vec3s linear = color_to_linear(color_from_hex(style->color));
@@ -105,7 +105,7 @@ void build_polygon(struct mesh_builder builder, const vec3s *corners, int count)
 	const vec3s right = vec3_towards(corners[0], corners[1]);
 	const vec3s up = glms_vec3_normalize(vec3_reject(glms_vec3_sub(corners[2], corners[0]), right));
 	const int first = builder.mesh->vertices.count;
-	struct vertex vertex = blank_vertex(&builder);
+	struct vertex vertex = base_vertex(&builder);
 	struct bounds box = BOUNDS_EMPTY;
 
 	for (int i = 0; i < count; i++)
@@ -197,7 +197,7 @@ static void add_grid(const struct mesh_builder *builder, struct grid *grid)
 {
 	const int first = builder->mesh->vertices.count;
 	const int rows = grid->points.count / grid->columns, width = grid->columns + 1;
-	struct vertex vertex = blank_vertex(builder);
+	struct vertex vertex = base_vertex(builder);
 
 	if (builder->bump_count)
 		raise_bumps(builder, grid);
@@ -216,8 +216,8 @@ static void add_grid(const struct mesh_builder *builder, struct grid *grid)
 	g_free(grid->points.items);
 }
 
-/* From +Z towards +X. */
-static vec3s compass(int column, int columns)
+/* Returns a column's unit direction in the XZ plane. Columns run from +Z towards +X. */
+static vec3s column_direction(int column, int columns)
 {
 	const float angle = 2 * GLM_PIf * (float)column / (float)columns;
 	return VEC3(sinf(angle), 0, cosf(angle));
@@ -226,7 +226,7 @@ static vec3s compass(int column, int columns)
 static void add_slice(struct grid *grid, struct loft_slice slice)
 {
 	for (int column = 0; column < grid->columns; column++) {
-		const vec3s round = compass(column, grid->columns);
+		const vec3s round = column_direction(column, grid->columns);
 		const float to_square = 1 / fmaxf(fabsf(round.x), fabsf(round.z));
 		const float corner = 1 - 1 / (to_square * to_square);
 		const float reach = 1 / sqrtf(1 - 2 * slice.squareness * corner * (1 - corner));
@@ -266,7 +266,7 @@ void build_cylinder(struct mesh_builder builder, float bottom_radius, float top_
 		add_band(&builder, top, circle(top.y, 0));
 }
 
-/* The rows of a sphere about (0, y, 0), counted from its bottom pole. */
+/* Adds the rows of a sphere about (0, y, 0). Rows are counted from its bottom pole. */
 static void add_latitudes(struct grid *grid, float y, float radius, int first, int last)
 {
 	const int top = grid->columns / 2;
@@ -305,13 +305,13 @@ void build_torus(struct mesh_builder builder, float radius, float tube_radius)
 	const int rows = builder.sides / 2;
 
 	for (int row = 0; row <= rows; row++) {
-		const vec3s round = compass(row, rows);
+		const vec3s round = column_direction(row, rows);
 		add_slice(&grid, circle(-tube_radius * round.x, radius - tube_radius * round.z));
 	}
 	add_grid(&builder, &grid);
 }
 
-/* Catmull-Rom, between b and c. */
+/* Evaluates a Catmull-Rom spline between b and c. */
 static float spline(float a, float b, float c, float d, float t)
 {
 	return b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
@@ -348,13 +348,14 @@ void build_tube(struct mesh_builder builder, const vec3s *path, int count, float
 	versors turn = NO_ROTATION;
 
 	for (int i = 0; i < count; i++) {
-		/* Carrying the last ring's turn along keeps the tube from twisting. */
+		/* Parallel transport of the previous ring's rotation keeps the tube from twisting. */
 		const vec3s heading = glms_vec3_sub(path[MIN(i + 1, count - 1)], path[MAX(i - 1, 0)]);
 		turn = rotation_mul(rotation_between(rotation_apply(turn, AXIS_Y), heading), turn);
 		for (int column = 0; column < grid.columns; column++)
-			array_append(
-				&grid.points,
-				vec3_step(path[i], rotation_apply(turn, compass(column, grid.columns)), radius));
+			array_append(&grid.points,
+			             vec3_step(path[i],
+			                       rotation_apply(turn, column_direction(column, grid.columns)),
+			                       radius));
 	}
 	add_grid(&builder, &grid);
 }

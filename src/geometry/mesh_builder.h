@@ -1,29 +1,30 @@
-/* Builds smooth and flat surfaces into a mesh. Fronts wind counter-clockwise, mirrored or not. */
+/* Adds procedural primitives, lofts and tubes to a mesh, with normals, UVs and bone weights. Front
+ * faces wind counter-clockwise, even when the builder's frame is mirrored. */
 #pragma once
 
 #include "math/matrix_chain.h"
 #include "scene/mesh.h"
 
 struct vertex_style {
-	uint32_t color;                /* sRGB, as 0xRRGGBB */
-	float tint, skin, gloss, glow; /* see struct vertex */
+	uint32_t color;                /* The vertex colour in sRGB, as 0xRRGGBB. */
+	float tint, skin, gloss, glow; /* These become the `params` of struct vertex. */
 };
 
 #define STYLE_TINTED ((struct vertex_style){.color = 0xffffff, .tint = 1})
 
-/* Between two heights in the work's frame, the surface passes from its bone to another. */
+/* Between two heights in the builder's frame, the skin weights pass from one bone to this one. */
 struct bone_blend {
 	int bone;
 	float start, full;
 };
 
-/* A soft swelling, or with a negative height a hollow, in the work's frame. */
+/* A smooth bulge in the builder's frame. A negative height makes a hollow. */
 struct bump {
 	vec3s centre, radii;
 	float height;
 };
 
-/* A cut across a loft. `squareness` runs from 0, an ellipse, towards 1, a rectangle. */
+/* A loft's cross-section. `squareness` runs from 0, an ellipse, towards 1, a rectangle. */
 struct loft_slice {
 	float y;
 	float half_x, half_z;
@@ -31,50 +32,50 @@ struct loft_slice {
 	float squareness;
 };
 
-/* Set any field between calls. Copy the struct to work on a part and leave the whole as it was. */
+/* Any field may be set between calls. Copy the struct to change the settings for one part only. */
 struct mesh_builder {
 	struct mesh *mesh;
-	mat4s frame; /* from the work to the mesh */
+	mat4s frame; /* The matrix from the builder's frame to the mesh's. */
 	struct vertex_style style;
-	int sides; /* around round things */
+	int sides; /* The number of segments around a round shape. */
 
 	int bone;
-	const struct bone_blend *blends; /* the last one that has begun wins */
+	const struct bone_blend *blends; /* The last blend that has begun at a vertex's height wins. */
 	int blend_count;
-	const struct bump *bumps; /* each also mirrored in X */
+	const struct bump *bumps; /* Each bump is also mirrored in X. */
 	int bump_count;
 };
 
 struct mesh_builder builder_for(struct mesh *mesh);
 
-/* The same sculptor, working at a place within its frame. */
+/* Returns a copy of the builder, moved and rotated within its own frame. */
 struct mesh_builder builder_at(struct mesh_builder builder, vec3s position, versors rotation);
 struct mesh_builder builder_scaled(struct mesh_builder builder, vec3s scale);
 struct mesh_builder builder_styled(struct mesh_builder builder, struct vertex_style style);
 
-/* A flat convex polygon. */
+/* Adds a flat convex polygon. */
 void build_polygon(struct mesh_builder builder, const vec3s *corners, int count);
 
-/* A disc, or with an inner radius a ring, facing +Y. */
+/* Adds a disc that faces +Y. An inner radius makes it a ring. */
 void build_disc(struct mesh_builder builder, float inner_radius, float radius);
 
 void build_box(struct mesh_builder builder, vec3s centre, vec3s size);
 void build_ellipsoid(struct mesh_builder builder, vec3s centre, vec3s radii);
 
-/* Along Y and centred, with flat ends. A cone has no top radius. */
+/* Adds a centred cylinder along Y, with flat ends. A top radius of zero makes a cone. */
 void build_cylinder(struct mesh_builder builder, float bottom_radius, float top_radius,
                     float height);
 
-/* About Y. */
+/* Adds a torus about the Y axis. */
 void build_torus(struct mesh_builder builder, float radius, float tube_radius);
 
-/* A rod with round ends about two points. */
+/* Adds a capsule whose round ends are centred on the two points. */
 void build_capsule(struct mesh_builder builder, vec3s from, float from_radius, vec3s to,
                    float to_radius);
 
-/* A smooth skin through slices in rising order, `steps` rows from each to the next. A slice of no
- * size closes it. */
+/* Adds a smooth surface through slices in rising order, with `steps` rows from each to the next. A
+ * slice of zero size closes it. */
 void build_loft(struct mesh_builder builder, const struct loft_slice *slices, int count, int steps);
 
-/* A smooth open tube along a path. */
+/* Adds a smooth open tube along a path. */
 void build_tube(struct mesh_builder builder, const vec3s *path, int count, float radius);

@@ -5,20 +5,20 @@
 
 struct picker {
 	const struct scene *scene;
-	vec3s origin, ray; /* from the near plane to the far one */
+	vec3s origin, ray; /* The ray runs from the near plane to the far one. */
 	struct hit hit;
-	float along; /* of the hit, from 0 to 1 */
+	float along; /* The hit's position along the ray, from 0 to 1. */
 };
 
-struct crossing {
+struct triangle_hit {
 	float along;
-	vec3s weights; /* of the three corners */
+	vec3s weights; /* The barycentric coordinates. */
 	bool counter_clockwise;
 };
 
-/* Möller and Trumbore's test. The slack keeps a ray from slipping between two neighbours. */
-static bool cross_triangle(const struct picker *picker, const vec3s *corners,
-                           struct crossing *crossing)
+/* The Möller-Trumbore test. The slack keeps a ray from slipping between adjacent triangles. */
+static bool intersect_triangle(const struct picker *picker, const vec3s *corners,
+                               struct triangle_hit *crossing)
 {
 	const float slack = 1e-5f;
 	const vec3s first = glms_vec3_sub(corners[1], corners[0]),
@@ -29,8 +29,8 @@ static bool cross_triangle(const struct picker *picker, const vec3s *corners,
 	const float u = glms_vec3_dot(from_corner, p) / determinant,
 				v = glms_vec3_dot(picker->ray, q) / determinant;
 
-	*crossing = (struct crossing){glms_vec3_dot(second, q) / determinant, VEC3(1 - u - v, u, v),
-	                              determinant > 0};
+	*crossing = (struct triangle_hit){glms_vec3_dot(second, q) / determinant, VEC3(1 - u - v, u, v),
+	                                  determinant > 0};
 	return u >= -slack && v >= -slack && u + v <= 1 + slack && crossing->along >= 0 &&
 	       crossing->along <= 1;
 }
@@ -79,15 +79,15 @@ static void pick_drawable(struct picker *picker, const struct drawable *drawable
 	const bool reversed = (raster.front_face == WINDING_CW) != drawable_mirrored(scene, drawable);
 	g_autofree struct placed_vertex *placed = drawable_vertices(scene, drawable);
 
-	/* Without the depth test it covers all that came before, however near. */
+	/* Without the depth test, a drawable covers all that was drawn before it, however near. */
 	float nearest = raster.depth_test == TOGGLE_ON ? picker->along : INFINITY;
 
 	for (int i = 0; i < drawable->mesh->indices.count; i += 3) {
 		const uint16_t *indices = &drawable->mesh->indices.items[i];
 		const vec3s corners[] = {placed[indices[0]].position, placed[indices[1]].position,
 		                         placed[indices[2]].position};
-		struct crossing crossing;
-		if (!cross_triangle(picker, corners, &crossing) || crossing.along > nearest ||
+		struct triangle_hit crossing;
+		if (!intersect_triangle(picker, corners, &crossing) || crossing.along > nearest ||
 		    raster.cull == (crossing.counter_clockwise != reversed ? CULL_FRONT : CULL_BACK))
 			continue;
 

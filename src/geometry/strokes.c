@@ -2,7 +2,7 @@
 
 enum { QUAD_VERTICES = 4 };
 
-/* These lie on a half circle, between an end's two corners. Each is across and along the stroke. */
+/* A cap's vertices form a half circle between an end's corners, as (across, along) the stroke. */
 static const vec2s cap_corners[] = {
 	{{0.9239f, -0.3827f}},  {{0.7071f, -0.7071f}},  {{0.3827f, -0.9239f}},  {{0, -1}},
 	{{-0.3827f, -0.9239f}}, {{-0.7071f, -0.7071f}}, {{-0.9239f, -0.3827f}},

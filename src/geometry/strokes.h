@@ -1,5 +1,5 @@
-/* Lines and points with a width in pixels. GLES need not draw wide lines, so each is a quad that
- * the vertex shader opens out. */
+/* Builds meshes of strokes: lines and points with a width in pixels. GLES need not draw wide lines,
+ * so each is a quad that the vertex shader expands in screen space. */
 #pragma once
 
 #include "scene/mesh.h"
@@ -10,7 +10,7 @@ struct stroke_end {
 	bool round; /* It has a round cap, which fills the join with the next stroke. */
 };
 
-/* Returns a reference. Seal it as any other mesh. */
+/* Returns a reference to an empty stroke mesh. Seal it like any other mesh. */
 struct mesh *strokes_create(void);
 
 /* `color` is linear. Strokes past the mesh's limit are left out. */

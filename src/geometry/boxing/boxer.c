@@ -4,7 +4,7 @@
 #include "geometry/boxing/boxer_mesh.h"
 #include "rig/calibrate.h"
 
-/* The trunk and the left side. The right side mirrors it. */
+/* The T-pose joints of the trunk and the left side. The right side mirrors the left. */
 static const struct {
 	int parent;
 	vec3s position;
@@ -45,7 +45,7 @@ struct model *boxer_create(void)
 		                glms_vec3_sub(boxer_joint(joint), from));
 	}
 
-	/* A survey can only guess at the unit and the floor, which here are known. */
+	/* Calibration can only guess at the unit and the floor, which are known here. */
 	rig_calibrate(model, 0);
 	model->metres_per_unit = 1;
 	model->alignment = NO_ALIGNMENT;
@@ -53,6 +53,6 @@ struct model *boxer_create(void)
 		(struct foot_heights){boxer_joint(HUMAN_LEFT_ANKLE).y, boxer_joint(HUMAN_LEFT_TOE).y};
 
 	array_append(&model->meshes, boxer_mesh_build());
-	sparring_add_clips(model);
+	boxer_add_clips(model);
 	return model;
 }

@@ -1,4 +1,4 @@
-/* The built-in boxer. Its joints are the human ones, in their order. */
+/* Builds the built-in boxer model. Its joints are those of enum human_joint, in that order. */
 #pragma once
 
 #include "scene/model.h"
@@ -6,5 +6,5 @@
 /* Returns a reference to a new model, with its mesh and clips. */
 struct model *boxer_create(void);
 
-/* Where a joint is in the T-pose. */
+/* Returns a joint's position in the T-pose. */
 vec3s boxer_joint(enum human_joint joint);

@@ -8,10 +8,10 @@
 #define FIRST_BEAT 0.62f
 #define SECOND_BEAT 1.14f
 
-/* Half way to the opponent: the point that he circles. */
+/* The boxer circles this point, which is half way to the opponent. */
 #define RING_CENTRE VEC3(0, 0, 0.7f)
 
-/* Orthodox: left foot and left hand lead, chin tucked, weight on the balls of the feet. */
+/* Orthodox guard: the left foot and hand lead, chin tucked, weight on the balls of the feet. */
 /* clang-format off */
 static const struct boxer_pose guard = {
 	.hips = {{0, 0.915f, -0.02f}},
@@ -35,10 +35,10 @@ static const struct boxer_pose rock = {
 	.arms = {{.wrist = {{0.006f, 0.008f, 0.018f}}}},
 };
 
-/* It builds up to its beat, holds, and returns. Times are seconds. */
+/* An additive pose that builds up to its beat, holds, and fades out. Times are in seconds. */
 struct action {
 	float attack, hold, recovery;
-	struct boxer_pose boxer_pose;
+	struct boxer_pose pose;
 };
 
 static const struct action jab = {0.17f, 0.03f, 0.27f, {
@@ -122,7 +122,7 @@ struct cue {
 	const struct action *action;
 };
 
-/* Metres towards the opponent, and degrees round him to the boxer's right. */
+/* A step goes `forward` metres towards the opponent, and `round` degrees to the boxer's right. */
 struct step {
 	float start, forward, round;
 };
@@ -160,17 +160,17 @@ static float cue_strength(const struct cue *cue, float time)
 static struct boxer_pose boxer_pose_at(const struct routine *routine, float time)
 {
 	const float bounces = 2 * GLM_PIf * time / BOUNCE_SECONDS;
-	struct boxer_pose boxer_pose = guard;
+	struct boxer_pose pose = guard;
 
-	boxer_pose_add(&boxer_pose, &bounce, cosf(bounces));
-	boxer_pose_add(&boxer_pose, &rock, sinf(bounces / 2));
+	boxer_pose_add(&pose, &bounce, cosf(bounces));
+	boxer_pose_add(&pose, &rock, sinf(bounces / 2));
 	for (const struct cue *cue = routine->cues; cue->action; cue++)
-		boxer_pose_add(&boxer_pose, &cue->action->boxer_pose, cue_strength(cue, time));
-	return boxer_pose;
+		boxer_pose_add(&pose, &cue->action->pose, cue_strength(cue, time));
+	return pose;
 }
 
-/* How far through a step a foot is. The foot nearer the way he goes moves first, so his feet
- * never cross. */
+/* Returns how far through a step a foot is. The foot on the side that the boxer moves to goes
+ * first, so his feet never cross. */
 static float foot_progress(const struct step *step, enum side side, float time)
 {
 	const enum side leading =
@@ -197,19 +197,19 @@ static struct transform foot_place(const struct routine *routine, enum side side
 static void bake_frame(const struct routine *routine, struct clip *clip, int frame)
 {
 	const float time = (float)(frame * FRAME_TIME);
-	const struct boxer_pose boxer_pose = boxer_pose_at(routine, time);
+	const struct boxer_pose pose = boxer_pose_at(routine, time);
 	struct boxer_pose_places places = {
 		.feet = {foot_place(routine, LEFT, time), foot_place(routine, RIGHT, time)}};
 	places.body = transform_blend(&places.feet[LEFT], &places.feet[RIGHT], 0.5f);
 	places.body.position.y = 0;
 
 	versors rotations[HUMAN_JOINT_COUNT];
-	clip->tracks[HUMAN_PELVIS].positions[frame] = boxer_pose_solve(&boxer_pose, &places, rotations);
+	clip->tracks[HUMAN_PELVIS].positions[frame] = boxer_pose_solve(&pose, &places, rotations);
 	for (enum human_joint joint = 0; joint < HUMAN_JOINT_COUNT; joint++)
 		clip->tracks[joint].rotations[frame] = rotations[joint];
 }
 
-void sparring_add_clips(struct model *boxer)
+void boxer_add_clips(struct model *boxer)
 {
 	for (const struct routine *routine = routines; routine < routines + COUNT_OF(routines);
 	     routine++) {

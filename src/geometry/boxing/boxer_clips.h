@@ -1,4 +1,4 @@
-/* The boxer's own clips. */
+/* Bakes the boxer's animation clips from additive poses and footsteps. */
 #pragma once
 
 #include "scene/model.h"
@@ -8,4 +8,4 @@
  * but `footwork` last two seconds, with punches on the same two beats, so that a defence played
  * opposite an attack answers it.
  */
-void sparring_add_clips(struct model *boxer);
+void boxer_add_clips(struct model *boxer);

@@ -113,7 +113,7 @@ static void build_face_side(struct mesh_builder builder)
 	                VEC3(0.008f, 0.026f, 0.016f));
 }
 
-/* Along Y from the wrist, with the back of the hand at -X and the thumb at +Z. */
+/* The glove runs along Y from the wrist, with the back of the hand at -X and the thumb at +Z. */
 static void build_glove(struct mesh_builder builder, int bone)
 {
 	static const struct loft_slice fist[] = {
@@ -211,7 +211,7 @@ static void build_trunk_leg(struct mesh_builder builder, int hip)
 	LOFT(on_bone(builder, hip, trim, 8), stripe, 2);
 }
 
-/* Along Y from the heel to the toe, with the top of the foot at -Z. */
+/* The foot runs along Y from the heel to the toe, with its top at -Z. */
 static void build_foot(struct mesh_builder builder, int ankle)
 {
 	static const struct loft_slice upper[] = {

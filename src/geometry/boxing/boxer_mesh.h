@@ -1,7 +1,7 @@
-/* The boxer's skin and kit. */
+/* Builds the boxer's skinned mesh, both body and kit, mostly from lofts. */
 #pragma once
 
 #include "scene/mesh.h"
 
-/* One mesh in the T-pose, with a bone for each human joint. The kit takes the material's color. */
+/* Returns a T-posed mesh with a bone per humanoid joint. The material's color tints the kit. */
 struct mesh *boxer_mesh_build(void);

@@ -1,8 +1,9 @@
+/* Builds the word RINGSIDE as flat polygons, from a small stroke font. */
 #include "geometry/boxing/venue.h"
 
 #define PEN_RADIUS 0.48f
 
-/* Strokes on a grid 4 wide and 6 high: "xy" is a point, and a space lifts the pen. */
+/* Each letter is strokes on a 4 by 6 grid: "xy" is a point, and a space lifts the pen. */
 static const struct letter {
 	const char *strokes;
 	float advance;
@@ -17,7 +18,7 @@ static const struct letter {
 	{"40000646 0333", 4},
 };
 
-/* With pointed ends, which fill the corner where two strokes meet. */
+/* A stroke has pointed ends, which fill the corner where two strokes meet. */
 static void build_stroke(struct mesh_builder builder, vec3s from, vec3s to)
 {
 	const vec3s along = glms_vec3_scale(vec3_towards(from, to), PEN_RADIUS);

@@ -1,8 +1,9 @@
+/* Builds the boxing ring's mesh: the canvas, apron, ropes and corner posts. */
 #include "geometry/boxing/venue.h"
 
 #include "math/bezier.h"
 
-/* Half widths. */
+/* These are half widths, in metres. */
 #define ROPES 2.9f
 #define POSTS 3.25f
 #define PLATFORM 3.45f
@@ -10,7 +11,7 @@
 #define ROPE_SAG 0.022f
 #define TIE_OFFSET (ROPES / 3)
 
-/* Far enough above the canvas to win the depth test from across the hall. */
+/* The print is this far above the canvas, to avoid z-fighting when seen from across the hall. */
 #define PRINT_HEIGHT 0.002f
 
 static const float rope_heights[] = {0.41f, 0.71f, 1.02f, 1.32f};
@@ -72,7 +73,7 @@ static void build_ropes(struct mesh_builder builder)
 		          VEC3(0.035f, high - low, 0.008f));
 }
 
-/* The side at +Z: the canvas outside the ropes, and the apron that hangs from it. */
+/* Builds the side at +Z: the canvas outside the ropes, and the apron that hangs from it. */
 static void build_side(struct mesh_builder builder)
 {
 	const vec3s ledge[] = {{{-ROPES, 0, ROPES}},
@@ -101,7 +102,7 @@ static void build_edge(struct mesh_builder builder)
 	              VEC3(PLATFORM, -0.04f, PLATFORM), 0.04f);
 }
 
-/* The corner at +X, +Z, worked along its diagonal. */
+/* Builds the corner at +X, +Z, in a frame whose Z runs along the diagonal. */
 static void build_corner(struct mesh_builder builder, struct vertex_style color)
 {
 	static const struct loft_slice pad[] = {
@@ -135,7 +136,7 @@ static struct mesh_builder facing_side(struct mesh_builder builder, int side)
 	return builder_at(builder, GLMS_VEC3_ZERO, rotation_about(1, (float)side * GLM_PI_2f));
 }
 
-/* What is flat and matt comes last, where the renderer gives it a cheaper shader. */
+/* Flat matt triangles come last, where the renderer gives them a cheaper shader. */
 void venue_build_ring(struct mesh_builder builder)
 {
 	const struct vertex_style corners[] = {blue, white, red, white};

@@ -1,3 +1,4 @@
+/* Builds the stands around the ring, with a crowd that is generated from a fixed random seed. */
 #include "geometry/boxing/venue.h"
 
 #define FIRST_ROW 7.0f
@@ -35,12 +36,12 @@ static void cut_out_oval(struct mesh_builder builder, uint32_t color, vec3s cent
 	cut_out(builder, color, outline, COUNT_OF(outline));
 }
 
-static float roll(GRand *dice, float low, float high)
+static float random_between(GRand *rng, float low, float high)
 {
-	return (float)g_rand_double_range(dice, low, high);
+	return (float)g_rand_double_range(rng, low, high);
 }
 
-static void build_spectator(struct mesh_builder builder, GRand *dice)
+static void build_spectator(struct mesh_builder builder, GRand *rng)
 {
 	static const uint32_t shirts[] = {0x4c222c, 0x202e52, 0x4a4c58, 0x1a1c26,
 	                                  0x2a3242, 0x3c3430, 0x20343a, 0x262838};
@@ -48,19 +49,19 @@ static void build_spectator(struct mesh_builder builder, GRand *dice)
 	static const vec3s body[] = {{{-0.23f, 0, 0}},    {{0.23f, 0, 0}}, {{0.24f, 0.42f, 0}},
 	                             {{0.18f, 0.53f, 0}}, {{0, 0.59f, 0}}, {{-0.18f, 0.53f, 0}},
 	                             {{-0.24f, 0.42f, 0}}};
-	const float sideways = roll(dice, -0.08f, 0.08f);
-	const float forwards = roll(dice, -0.25f, -0.05f);
-	const float lean = roll(dice, -0.09f, 0.09f);
-	const float size = roll(dice, 0.88f, 1.08f);
+	const float sideways = random_between(rng, -0.08f, 0.08f);
+	const float forwards = random_between(rng, -0.25f, -0.05f);
+	const float lean = random_between(rng, -0.09f, 0.09f);
+	const float size = random_between(rng, 0.88f, 1.08f);
 
 	builder = builder_at(builder, VEC3(sideways, 0, forwards), rotation_about(2, lean));
 	builder = builder_scaled(builder, glms_vec3_broadcast(size));
-	cut_out(builder, shirts[g_rand_int_range(dice, 0, COUNT_OF(shirts))], body, COUNT_OF(body));
-	cut_out_oval(builder, faces[g_rand_int_range(dice, 0, COUNT_OF(faces))], VEC3(0, 0.68f, 0.02f),
+	cut_out(builder, shirts[g_rand_int_range(rng, 0, COUNT_OF(shirts))], body, COUNT_OF(body));
+	cut_out_oval(builder, faces[g_rand_int_range(rng, 0, COUNT_OF(faces))], VEC3(0, 0.68f, 0.02f),
 	             0.1f, 0.13f);
 }
 
-static void build_row(struct mesh_builder builder, int row, GRand *dice)
+static void build_row(struct mesh_builder builder, int row, GRand *rng)
 {
 	const float distance = FIRST_ROW + ROW_DEPTH * (float)row;
 	const float height = 0.5f + ROW_RISE * (float)row;
@@ -70,12 +71,12 @@ static void build_row(struct mesh_builder builder, int row, GRand *dice)
 	cut_out_band(builder, 0x10131e, distance, 0, height);
 	for (int seat = -seats; seat <= seats; seat++) {
 		const float x = SEAT_WIDTH * ((float)seat + (row % 2 ? 0.25f : -0.25f));
-		if (roll(dice, 0, 1) < 0.88f)
-			build_spectator(builder_at(builder, VEC3(x, height - 0.05f, 0), NO_ROTATION), dice);
+		if (random_between(rng, 0, 1) < 0.88f)
+			build_spectator(builder_at(builder, VEC3(x, height - 0.05f, 0), NO_ROTATION), rng);
 	}
 }
 
-/* The back wall, with a lit fascia and a row of lamps. */
+/* Builds the back wall, with a lit fascia and a row of lamps. */
 static void build_gallery(struct mesh_builder builder)
 {
 	const float distance = FIRST_ROW + ROW_DEPTH * ROWS;
@@ -98,14 +99,14 @@ static void build_gallery(struct mesh_builder builder)
 
 void venue_build_stands(struct mesh_builder builder)
 {
-	g_autoptr(GRand) dice = g_rand_new_with_seed(CROWD_SEED);
+	g_autoptr(GRand) rng = g_rand_new_with_seed(CROWD_SEED);
 
-	/* Near rows first, so that the depth test spares the GPU what they hide. */
+	/* Near rows come first, so that the depth test rejects what they hide. */
 	for (int side = 0; side < 4; side++) {
 		const struct mesh_builder turned =
 			builder_at(builder, GLMS_VEC3_ZERO, rotation_about(1, (float)side * GLM_PI_2f));
 		for (int row = 0; row < ROWS; row++)
-			build_row(turned, row, dice);
+			build_row(turned, row, rng);
 		build_gallery(turned);
 	}
 }
