@@ -8,8 +8,8 @@
 
 enum { SAMPLED_FRAMES = 400 };
 
-/* The nearest axis, if the direction is within 25 degrees of one. A file's axes are exact even
- * where its performer leans. */
+/* Returns the nearest axis, if the direction is within 25 degrees of one. A file's axes are exact
+ * even where the captured actor leans. */
 static vec3s snap_to_axis(vec3s direction)
 {
 	direction = glms_vec3_normalize(direction);
@@ -22,134 +22,134 @@ static vec3s snap_to_axis(vec3s direction)
 	return direction;
 }
 
-/* The turn about Y that takes a body's left to +X, so that it faces +Z. */
+/* Returns the rotation about Y that takes a body's left to +X, so that it faces +Z. */
 static versors facing_front(vec3s left)
 {
 	return rotation_about(1, atan2f(left.z, left.x));
 }
 
-static versors standing_turn(const struct posed_model *posed_model)
+static versors standing_turn(const struct posed_model *posed)
 {
-	const versors up = rotation_between(snap_to_axis(posed_model_up(posed_model)), AXIS_Y);
-	const vec3s left = rotation_apply(up, posed_model_left(posed_model, HUMAN_LEFT_HIP));
+	const versors up = rotation_between(snap_to_axis(posed_model_up(posed)), AXIS_Y);
+	const vec3s left = rotation_apply(up, posed_model_left(posed, HUMAN_LEFT_HIP));
 	return rotation_mul(facing_front(snap_to_axis(vec3_reject(left, AXIS_Y))), up);
 }
 
-/* The point on the floor under the body, in the file's frame. */
-static vec3s origin_under(const struct posed_model *posed_model, versors upright, float floor)
+/* Returns the point on the floor under the body, in the file's frame. */
+static vec3s origin_under(const struct posed_model *posed, versors upright, float floor)
 {
-	const struct model *model = posed_model->model;
-	const vec3s centre = model->is_humanoid ? humanoid_hips(&model->humanoid, posed_model->worlds)
-	                                        : mat4_origin(posed_model->worlds[0]);
+	const struct model *model = posed->model;
+	const vec3s centre = model->is_humanoid ? humanoid_hips(&model->humanoid, posed->worlds)
+	                                        : mat4_origin(posed->worlds[0]);
 	return rotation_apply(rotation_inverse(upright), VEC3(centre.x, floor, centre.z));
 }
 
 /* `rotation` is in the model's frame. */
-static void turn_joint_to(struct posed_model *posed_model, int joint, versors rotation)
+static void turn_joint_to(struct posed_model *posed, int joint, versors rotation)
 {
-	const versors above = posed_model->rotations[posed_model->model->parents.items[joint]];
-	posed_model->pose[joint].rotation = rotation_mul(rotation_inverse(above), rotation);
-	posed_model_resolve(posed_model);
+	const versors above = posed->rotations[posed->model->parents.items[joint]];
+	posed->pose[joint].rotation = rotation_mul(rotation_inverse(above), rotation);
+	posed_model_resolve(posed);
 }
 
-static void straighten_bone(struct posed_model *posed_model, enum human_joint part, vec3s direction)
+static void straighten_bone(struct posed_model *posed, enum human_joint part, vec3s direction)
 {
-	const int joint = posed_model->model->humanoid.joints[part];
-	const versors turn = rotation_between(posed_model_bone(posed_model, part), direction);
-	turn_joint_to(posed_model, joint, rotation_mul(turn, posed_model->rotations[joint]));
+	const int joint = posed->model->humanoid.joints[part];
+	const versors turn = rotation_between(posed_model_bone(posed, part), direction);
+	turn_joint_to(posed, joint, rotation_mul(turn, posed->rotations[joint]));
 }
 
 /* A body at rest stands on flat feet, which must stay so. Only skeletons from ASF files, such as
  * CMU's, splay each leg by 20 degrees with its foot. */
-static void straighten_leg(struct posed_model *posed_model, enum side side)
+static void straighten_leg(struct posed_model *posed, enum side side)
 {
 	const enum human_joint knee = human_joint_on(side, HUMAN_LEFT_KNEE);
-	const int ankle = posed_model->model->humanoid.joints[knee + 1];
-	const versors foot = posed_model->rotations[ankle];
-	const float splay = asinf(glms_vec3_normalize(posed_model_bone(posed_model, knee)).x);
+	const int ankle = posed->model->humanoid.joints[knee + 1];
+	const versors foot = posed->rotations[ankle];
+	const float splay = asinf(glms_vec3_normalize(posed_model_bone(posed, knee)).x);
 
-	straighten_bone(posed_model, knee - 1, VEC3(0, -1, 0));
-	straighten_bone(posed_model, knee, VEC3(0, -1, 0));
+	straighten_bone(posed, knee - 1, VEC3(0, -1, 0));
+	straighten_bone(posed, knee, VEC3(0, -1, 0));
 	if (fabsf(splay) < glm_rad(15))
-		turn_joint_to(posed_model, ankle, foot);
+		turn_joint_to(posed, ankle, foot);
 }
 
-static void straighten_limbs(struct posed_model *posed_model)
+static void straighten_limbs(struct posed_model *posed)
 {
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const vec3s outwards = VEC3(side == LEFT ? 1 : -1, 0, 0);
-		straighten_bone(posed_model, human_joint_on(side, HUMAN_LEFT_SHOULDER), outwards);
-		straighten_bone(posed_model, human_joint_on(side, HUMAN_LEFT_ELBOW), outwards);
-		straighten_leg(posed_model, side);
+		straighten_bone(posed, human_joint_on(side, HUMAN_LEFT_SHOULDER), outwards);
+		straighten_bone(posed, human_joint_on(side, HUMAN_LEFT_ELBOW), outwards);
+		straighten_leg(posed, side);
 	}
 }
 
-/* Takes the specimen standing upright, and leaves it in the T-pose. */
-static void calibrate_t_pose(struct model *model, struct posed_model *posed_model, versors upright)
+/* `posed` must stand upright, and is left in the T-pose. */
+static void calibrate_t_pose(struct model *model, struct posed_model *posed, versors upright)
 {
 	struct humanoid *human = &model->humanoid;
-	straighten_limbs(posed_model);
+	straighten_limbs(posed);
 
 	for (int joint = 0; joint < model->joints.count; joint++)
-		model->joints.items[joint].straight = posed_model->pose[joint].rotation;
+		model->joints.items[joint].straight = posed->pose[joint].rotation;
 	model->joints.items[0].straight =
-		rotation_mul(rotation_inverse(upright), posed_model->pose[0].rotation);
+		rotation_mul(rotation_inverse(upright), posed->pose[0].rotation);
 	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
 		if (human->joints[part] != NO_JOINT)
-			human->t_pose[part] = posed_model->rotations[human->joints[part]];
+			human->t_pose[part] = posed->rotations[human->joints[part]];
 
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)
 		human->foot_tips[side] =
 			model->joints.items[humanoid_joint(human, side, HUMAN_LEFT_ANKLE)].tip;
-	human->leg_length = glms_vec3_norm(posed_model_bone(posed_model, HUMAN_LEFT_HIP)) +
-	                    glms_vec3_norm(posed_model_bone(posed_model, HUMAN_LEFT_KNEE));
+	human->leg_length = glms_vec3_norm(posed_model_bone(posed, HUMAN_LEFT_HIP)) +
+	                    glms_vec3_norm(posed_model_bone(posed, HUMAN_LEFT_KNEE));
 }
 
-/* Some rigs fold into a knot with all their rotations at zero; their first frame is a body. */
-static void take_reference_pose(struct posed_model *posed_model, struct root_alignment alignment)
+/* Uses the rest pose, or the first frame for rigs that fold into a knot at zero rotations. */
+static void set_reference_pose(struct posed_model *posed, struct root_alignment alignment)
 {
-	const struct model *model = posed_model->model;
-	posed_model_take(posed_model, NULL, 0, alignment);
-	if (!posed_model_stands(posed_model) && model->clips.count)
-		posed_model_take(posed_model, &model->clips.items[0], 0, alignment);
+	const struct model *model = posed->model;
+	posed_model_set_pose(posed, NULL, 0, alignment);
+	if (!posed_model_stands(posed) && model->clips.count)
+		posed_model_set_pose(posed, &model->clips.items[0], 0, alignment);
 }
 
-/* Around its meshes; without any, around its joints and a sole beneath them. */
-static struct bounds outer_bounds(const struct posed_model *posed_model, float sole)
+/* Returns the bounds of the meshes or, without any, of the joints and a sole beneath them. */
+static struct bounds outer_bounds(const struct posed_model *posed, float sole)
 {
-	struct bounds bounds = model_bounds(posed_model->model, posed_model->worlds);
+	struct bounds bounds = model_bounds(posed->model, posed->worlds);
 	if (!bounds_empty(bounds))
 		return bounds;
 
-	bounds = posed_model_bounds(posed_model);
+	bounds = posed_model_bounds(posed);
 	bounds.min.y -= sole * (bounds.max.y - bounds.min.y);
 	return bounds;
 }
 
-/* A tail, a cape or a pedestal may reach lower than the feet that it stands on. */
-static float floor_under(const struct posed_model *posed_model, float sole)
+/* A humanoid's floor is under its feet, though a tail, a cape or a pedestal may reach lower. */
+static float floor_under(const struct posed_model *posed, float sole)
 {
-	const struct model *model = posed_model->model;
-	return model->is_humanoid && model->meshes.count ? model_sole_height(model, posed_model->worlds)
-	                                                 : outer_bounds(posed_model, sole).min.y;
+	const struct model *model = posed->model;
+	return model->is_humanoid && model->meshes.count ? model_sole_height(model, posed->worlds)
+	                                                 : outer_bounds(posed, sole).min.y;
 }
 
 /* Returns the height from sole to crown. */
-static float calibrate_humanoid(struct model *model, struct posed_model *posed_model, float sole)
+static float calibrate_humanoid(struct model *model, struct posed_model *posed, float sole)
 {
-	take_reference_pose(posed_model, NO_ALIGNMENT);
-	model->alignment.upright = standing_turn(posed_model);
-	take_reference_pose(posed_model, model->alignment);
-	calibrate_t_pose(model, posed_model, model->alignment.upright);
+	set_reference_pose(posed, NO_ALIGNMENT);
+	model->alignment.upright = standing_turn(posed);
+	set_reference_pose(posed, model->alignment);
+	calibrate_t_pose(model, posed, model->alignment.upright);
 
-	const float floor = floor_under(posed_model, sole);
-	const struct foot_heights feet = humanoid_feet(&model->humanoid, posed_model->worlds);
+	const float floor = floor_under(posed, sole);
+	const struct foot_heights feet = humanoid_feet(&model->humanoid, posed->worlds);
 	model->humanoid.sole = (struct foot_heights){feet.ankle - floor, feet.toe - floor};
-	const float height = outer_bounds(posed_model, sole).max.y - floor;
+	const float height = outer_bounds(posed, sole).max.y - floor;
 
-	posed_model_take(posed_model, NULL, 0, model->alignment);
+	posed_model_set_pose(posed, NULL, 0, model->alignment);
 	model->alignment.origin =
-		origin_under(posed_model, model->alignment.upright, floor_under(posed_model, sole));
+		origin_under(posed, model->alignment.upright, floor_under(posed, sole));
 	return height;
 }
 
@@ -161,14 +161,14 @@ static versors upright_by_format(const struct model *model)
 	return model->up == UP_Z ? rotation_between(AXIS_Z, AXIS_Y) : NO_ROTATION;
 }
 
-/* Returns its longest side. A file without units seldom has a useful origin either. */
-static float calibrate_prop(struct model *model, struct posed_model *posed_model, float sole)
+/* Returns the model's longest side. A file without units seldom has a useful origin either. */
+static float calibrate_prop(struct model *model, struct posed_model *posed, float sole)
 {
 	const versors upright = upright_by_format(model);
-	posed_model_take(posed_model, NULL, 0, (struct root_alignment){.upright = upright});
+	posed_model_set_pose(posed, NULL, 0, (struct root_alignment){.upright = upright});
 
-	const struct bounds bounds = outer_bounds(posed_model, sole);
-	vec3s base = model->meshes.count ? bounds_centre(bounds) : mat4_origin(posed_model->worlds[0]);
+	const struct bounds bounds = outer_bounds(posed, sole);
+	vec3s base = model->meshes.count ? bounds_centre(bounds) : mat4_origin(posed->worlds[0]);
 	if (model->has_units)
 		base = GLMS_VEC3_ZERO;
 	base.y = bounds.min.y;
@@ -199,45 +199,45 @@ static void mark_joints(struct model *model)
 	}
 }
 
-static bool has_legs(struct posed_model *posed_model)
+static bool has_legs(struct posed_model *posed)
 {
-	posed_model_take(posed_model, NULL, 0, NO_ALIGNMENT);
-	return isnormal(glms_vec3_norm2(posed_model_bone(posed_model, HUMAN_LEFT_HIP))) &&
-	       isnormal(glms_vec3_norm2(posed_model_bone(posed_model, HUMAN_LEFT_KNEE)));
+	posed_model_set_pose(posed, NULL, 0, NO_ALIGNMENT);
+	return isnormal(glms_vec3_norm2(posed_model_bone(posed, HUMAN_LEFT_HIP))) &&
+	       isnormal(glms_vec3_norm2(posed_model_bone(posed, HUMAN_LEFT_KNEE)));
 }
 
-static bool limb_hangs(const struct posed_model *posed_model, enum human_joint top)
+static bool limb_hangs(const struct posed_model *posed, enum human_joint top)
 {
 	const vec3s limb =
-		glms_vec3_add(posed_model_bone(posed_model, top), posed_model_bone(posed_model, top + 1));
+		glms_vec3_add(posed_model_bone(posed, top), posed_model_bone(posed, top + 1));
 	return glms_vec3_normalize(limb).y < -0.7f;
 }
 
-/* An animal's joints are often named like ours, but its back is level over four limbs. */
-static bool is_on_all_fours(const struct posed_model *posed_model)
+/* An animal's joints are often named like a human's, but its back is level over four limbs. */
+static bool is_on_all_fours(const struct posed_model *posed)
 {
-	return fabsf(posed_model_up(posed_model).y) < 0.5f && limb_hangs(posed_model, HUMAN_LEFT_HIP) &&
-	       limb_hangs(posed_model, HUMAN_LEFT_SHOULDER);
+	return fabsf(posed_model_up(posed).y) < 0.5f && limb_hangs(posed, HUMAN_LEFT_HIP) &&
+	       limb_hangs(posed, HUMAN_LEFT_SHOULDER);
 }
 
-/* Starts from the parts that the model's humanoid already has. A robot's joints turn about one
- * axis, whatever its shape. */
+/* Starts from the parts that the model's humanoid already has. A robot is never a humanoid,
+ * whatever its shape, because each of its joints turns about one axis. */
 static void calibrate_mapped(struct model *model, float sole)
 {
-	struct posed_model posed_model;
-	posed_model_init(&posed_model, model);
+	struct posed_model posed;
+	posed_model_init(&posed, model);
 
 	model->is_humanoid = !model->is_robot && rig_find_joints(model, model->humanoid.joints) &&
-	                     has_legs(&posed_model) && !is_on_all_fours(&posed_model);
+	                     has_legs(&posed) && !is_on_all_fours(&posed);
 	model->alignment = NO_ALIGNMENT;
 	mark_joints(model);
 	model_index_names(model);
 
-	const float size = model->is_humanoid ? calibrate_humanoid(model, &posed_model, sole)
-	                                      : calibrate_prop(model, &posed_model, sole);
+	const float size = model->is_humanoid ? calibrate_humanoid(model, &posed, sole)
+	                                      : calibrate_prop(model, &posed, sole);
 	if (!model->has_units)
 		model->metres_per_unit = size > 1e-6f && size < INFINITY ? HUMAN_HEIGHT / size : 1;
-	posed_model_finish(&posed_model);
+	posed_model_finish(&posed);
 }
 
 static void map_by_roles(struct model *model)
@@ -275,7 +275,7 @@ struct model *rig_calibrate_with_map(struct model *original, const int joints[HU
 	return model;
 }
 
-/* The largest turn of a human joint from one frame to the next, in degrees. */
+/* Returns the largest rotation of a humanoid joint from this frame to the next, in degrees. */
 static float step_after(const struct model *model, const struct clip *clip, int frame)
 {
 	float largest = 0;
@@ -288,33 +288,33 @@ static float step_after(const struct model *model, const struct clip *clip, int 
 	return glm_deg(largest);
 }
 
-static bool limbs_are_straight(const struct posed_model *posed_model)
+static bool limbs_are_straight(const struct posed_model *posed)
 {
 	static const enum human_joint tops[] = {HUMAN_LEFT_SHOULDER, HUMAN_RIGHT_SHOULDER,
 	                                        HUMAN_LEFT_HIP, HUMAN_RIGHT_HIP};
 	for (int i = 0; i < COUNT_OF(tops); i++)
-		if (glms_vec3_angle(posed_model_bone(posed_model, tops[i]),
-		                    posed_model_bone(posed_model, tops[i] + 1)) > glm_rad(35))
+		if (glms_vec3_angle(posed_model_bone(posed, tops[i]),
+		                    posed_model_bone(posed, tops[i] + 1)) > glm_rad(35))
 			return false;
 	return true;
 }
 
 /* A calibration pose has straight limbs, is held perfectly still, and ends in a jump that neither
  * a body nor the frames after it could make. */
-static int count_calibration_frames(struct posed_model *posed_model, const struct clip *clip)
+static int count_calibration_frames(struct posed_model *posed, const struct clip *clip)
 {
-	const struct model *model = posed_model->model;
+	const struct model *model = posed->model;
 	int last = 0;
 	while (last + 2 < clip->frame_count && step_after(model, clip, last) < 0.05f)
 		last++;
 	if (last + 2 >= clip->frame_count)
 		return 0;
 
-	posed_model_take(posed_model, clip, 0, NO_ALIGNMENT);
+	posed_model_set_pose(posed, clip, 0, NO_ALIGNMENT);
 	const float jump = step_after(model, clip, last);
 	const bool sudden =
 		jump > 15 && jump > 300 * clip->frame_time && jump > 2 * step_after(model, clip, last + 1);
-	return sudden && limbs_are_straight(posed_model) ? last + 1 : 0;
+	return sudden && limbs_are_straight(posed) ? last + 1 : 0;
 }
 
 static int sample_stride(const struct clip *clip)
@@ -322,19 +322,20 @@ static int sample_stride(const struct clip *clip)
 	return (clip->frame_count - clip->first_frame) / SAMPLED_FRAMES + 1;
 }
 
-/* Usually as the skeleton stands at rest, but some exporters build it along one axis and turn the
- * root to another. A floor exercise also lies along another axis, yet stays on the usual floor. */
-static versors find_clip_upright(struct posed_model *posed_model, const struct clip *clip)
+/* A clip usually has the rest pose's up axis, but some exporters build the skeleton along one axis
+ * and turn the root to another. A floor exercise also lies along another axis, yet stays on the
+ * usual floor. */
+static versors find_clip_upright(struct posed_model *posed, const struct clip *clip)
 {
-	const struct root_alignment usual = {.upright = posed_model->model->alignment.upright};
+	const struct root_alignment usual = {.upright = posed->model->alignment.upright};
 	vec3s up = GLMS_VEC3_ZERO, lowest = GLMS_VEC3_ZERO;
 
 	for (int frame = clip->first_frame; frame < clip->frame_count; frame += sample_stride(clip)) {
-		posed_model_take(posed_model, clip, frame, usual);
-		if (posed_model_up(posed_model).y > 0.7f)
+		posed_model_set_pose(posed, clip, frame, usual);
+		if (posed_model_up(posed).y > 0.7f)
 			return usual.upright;
-		up = glms_vec3_add(up, posed_model_up(posed_model));
-		lowest = glms_vec3_add(lowest, glms_vec3_abs(posed_model_bounds(posed_model).min));
+		up = glms_vec3_add(up, posed_model_up(posed));
+		lowest = glms_vec3_add(lowest, glms_vec3_abs(posed_model_bounds(posed).min));
 	}
 
 	const vec3s file_up = rotation_apply(rotation_inverse(usual.upright), snap_to_axis(up));
@@ -344,30 +345,30 @@ static versors find_clip_upright(struct posed_model *posed_model, const struct c
 	const struct root_alignment other = {.upright = rotation_between(file_up, AXIS_Y)};
 	float off_other_floor = 0;
 	for (int frame = clip->first_frame; frame < clip->frame_count; frame += sample_stride(clip)) {
-		posed_model_take(posed_model, clip, frame, other);
-		off_other_floor += fabsf(posed_model_bounds(posed_model).min.y);
+		posed_model_set_pose(posed, clip, frame, other);
+		off_other_floor += fabsf(posed_model_bounds(posed).min.y);
 	}
 	return off_other_floor <= lowest.y ? other.upright : usual.upright;
 }
 
-/* Nearly the lowest: one glitch under the floor must not set it. */
+/* Sorts the heights and returns the 10th percentile, so that a glitch cannot set the floor. */
 static float low_level(float *heights, int count)
 {
 	qsort(heights, count, sizeof(*heights), floats_ascending);
 	return heights[count / 10];
 }
 
-static float calibrate_floor(struct posed_model *posed_model, struct clip *clip)
+static float calibrate_floor(struct posed_model *posed, struct clip *clip)
 {
-	const struct model *model = posed_model->model;
+	const struct model *model = posed->model;
 	float ankles[SAMPLED_FRAMES + 1], toes[SAMPLED_FRAMES + 1];
 	int count = 0;
 
 	for (int frame = clip->first_frame; frame < clip->frame_count; frame += sample_stride(clip)) {
-		posed_model_take(posed_model, clip, frame, clip->alignment);
-		const float bottom = model->is_humanoid ? 0 : posed_model_bounds(posed_model).min.y;
+		posed_model_set_pose(posed, clip, frame, clip->alignment);
+		const float bottom = model->is_humanoid ? 0 : posed_model_bounds(posed).min.y;
 		const struct foot_heights feet = model->is_humanoid
-		                                     ? humanoid_feet(&model->humanoid, posed_model->worlds)
+		                                     ? humanoid_feet(&model->humanoid, posed->worlds)
 		                                     : (struct foot_heights){bottom, bottom};
 		ankles[count] = feet.ankle;
 		toes[count++] = feet.toe;
@@ -380,9 +381,9 @@ static float calibrate_floor(struct posed_model *posed_model, struct clip *clip)
 }
 
 /* An animator's clip is made for the way that its model faces, even if it stands side-on. */
-static versors opening_turn(const struct posed_model *posed_model, const struct clip *clip)
+static versors opening_turn(const struct posed_model *posed, const struct clip *clip)
 {
-	const versors turn = facing_front(posed_model_left(posed_model, HUMAN_LEFT_HIP));
+	const versors turn = facing_front(posed_model_left(posed, HUMAN_LEFT_HIP));
 	const bool side_on = rotation_angle_between(turn, NO_ROTATION) < glm_rad(80);
 	return !clip->captured && side_on ? NO_ROTATION : turn;
 }
@@ -393,19 +394,19 @@ void rig_calibrate_clip(const struct model *model, struct clip *clip)
 	if (!clip->captured && !model->is_humanoid)
 		return;
 
-	struct posed_model posed_model;
-	posed_model_init(&posed_model, model);
+	struct posed_model posed;
+	posed_model_init(&posed, model);
 	if (model->is_humanoid && clip->captured) {
-		clip->first_frame = count_calibration_frames(&posed_model, clip);
-		clip->alignment.upright = find_clip_upright(&posed_model, clip);
+		clip->first_frame = count_calibration_frames(&posed, clip);
+		clip->alignment.upright = find_clip_upright(&posed, clip);
 	}
-	const float floor = calibrate_floor(&posed_model, clip);
+	const float floor = calibrate_floor(&posed, clip);
 
-	posed_model_take(&posed_model, clip, clip->first_frame, clip->alignment);
-	clip->alignment.origin = origin_under(&posed_model, clip->alignment.upright, floor);
+	posed_model_set_pose(&posed, clip, clip->first_frame, clip->alignment);
+	clip->alignment.origin = origin_under(&posed, clip->alignment.upright, floor);
 	if (model->is_humanoid) {
-		clip->to_front = opening_turn(&posed_model, clip);
-		floor_profile_measure(&posed_model, clip);
+		clip->to_front = opening_turn(&posed, clip);
+		floor_profile_measure(&posed, clip);
 	}
-	posed_model_finish(&posed_model);
+	posed_model_finish(&posed);
 }

@@ -1,4 +1,4 @@
-/* Works out what a skeleton's file leaves unsaid: which way is up and forward, how long a unit
+/* Calibrates a skeleton and its clips: it works out which way is up and forward, how long a unit
  * is, where the floor lies, and whether a clip opens with a calibration pose. */
 #pragma once
 
@@ -6,13 +6,13 @@
 
 #define HUMAN_HEIGHT 1.8f
 
-/* Sets the model's humanoid map, T-pose, footing and unit. `sole` is how far the floor lies below
- * the lowest joint, as a share of the skeleton's height, for a model with no meshes yet. */
+/* Sets the model's humanoid map, T-pose, root alignment and unit. For a model with no meshes yet,
+ * `sole` is how far the floor lies below the lowest joint, as a fraction of the model's height. */
 void rig_calibrate(struct model *model, float sole);
 
-/* The same model with all that surveyed afresh, from a map in which parts that are NO_JOINT are
- * left to the survey. Returns a reference. */
+/* Returns a reference to a copy of the model that is calibrated anew from the given humanoid map.
+ * Parts that are NO_JOINT in the map are detected. */
 struct model *rig_calibrate_with_map(struct model *original, const int joints[HUMAN_PART_COUNT]);
 
-/* Sets a clip's first frame, footing, heading and floor. Survey the skeleton first. */
+/* Sets a clip's first frame, root alignment, heading and floor. Calibrate the skeleton first. */
 void rig_calibrate_clip(const struct model *model, struct clip *clip);

@@ -72,7 +72,7 @@ static bool is_pair(const char *text, const char *first, const char *second)
 	return g_str_has_prefix(text, first) && !strcmp(text + strlen(first), second);
 }
 
-/* Whether the name ends in one of the parts, with one of the sides before or after it. */
+/* Returns whether the name ends in one of the parts, with one of the sides before or after it. */
 static bool name_is(const struct name *name, const char *const *sides, const char *const *parts)
 {
 	for (int word = 0; !name->is_helper && word < name->word_count; word++) {
@@ -85,7 +85,7 @@ static bool name_is(const struct name *name, const char *const *sides, const cha
 	return false;
 }
 
-/* The first joint so named below `ancestor`. */
+/* Returns the first joint below `ancestor` whose name matches, or NO_JOINT. */
 static int find_named(const struct rig *rig, int ancestor, const char *const *sides,
                       const char *const *parts)
 {
@@ -115,7 +115,7 @@ static bool is_second_half(const struct rig *rig, int joint)
 	       strlen(name) <= strlen(whole) + strlen(".001");
 }
 
-/* The next real joint up the limb: not a twist bone, nor the second half of a bone. */
+/* Returns the next real joint up the limb, skipping twist bones and second halves of bones. */
 static int joint_above(const struct rig *rig, int joint)
 {
 	while (joint > 0 && !has_offset(rig, joint))
@@ -128,7 +128,7 @@ static int joint_above(const struct rig *rig, int joint)
 	return NO_JOINT;
 }
 
-/* The farthest child: the nearer ones only correct the skin. */
+/* Returns the farthest child, because the nearer ones are only corrective bones for the skin. */
 static int joint_below(const struct rig *rig, int joint)
 {
 	int farthest = NO_JOINT;
@@ -202,7 +202,7 @@ static void find_finger(const struct rig *rig, int wrist, int finger, int *joint
 		fill(&joints[i], joint_below(rig, joints[i - 1]));
 }
 
-/* The first joint on the way from `lower` up to `upper`, if there is any between them. */
+/* Returns the first joint on the way from `lower` up to `upper`, if there is any between them. */
 static int first_towards(const struct rig *rig, int upper, int lower)
 {
 	int first = NO_JOINT;
@@ -211,7 +211,7 @@ static int first_towards(const struct rig *rig, int upper, int lower)
 	return first;
 }
 
-/* The joint half way between two others in the tree, if there is any. */
+/* Returns the joint half way between two others in the tree, if there is any. */
 static int joint_between(const struct rig *rig, int upper, int lower)
 {
 	int steps = 0;
@@ -224,7 +224,7 @@ static int joint_between(const struct rig *rig, int upper, int lower)
 	return upper;
 }
 
-/* Rigify numbers one spine from the pelvis up to the head. */
+/* Follows a chain of joints that share a name: Rigify numbers one spine from pelvis to head. */
 static int last_namesake(const struct rig *rig, int first)
 {
 	int last = first;
@@ -235,7 +235,7 @@ static int last_namesake(const struct rig *rig, int first)
 	return last == first ? NO_JOINT : last;
 }
 
-/* With three joints or more, the arms hang from an upper chest. */
+/* If the spine has three joints or more, the arms hang from an upper chest. */
 static void find_spine(const struct rig *rig, int top, int *joints)
 {
 	const int pelvis = joints[HUMAN_PELVIS];
@@ -246,7 +246,7 @@ static void find_spine(const struct rig *rig, int top, int *joints)
 	fill(&joints[HUMAN_UPPER_CHEST], top);
 }
 
-/* The one child of `fork` that leads to no arm. */
+/* Returns the only child of `fork` that leads to no arm, or NO_JOINT. */
 static int branch_between_arms(const struct rig *rig, int fork, const int *joints)
 {
 	int branch = NO_JOINT, count = 0;
@@ -262,7 +262,7 @@ static int branch_between_arms(const struct rig *rig, int fork, const int *joint
 	return count == 1 ? branch : NO_JOINT;
 }
 
-/* Where no name tells, the head is the end of the neck. */
+/* If no name identifies the head, it is the end of the neck. */
 static void find_head(const struct rig *rig, int top, int *joints)
 {
 	static word_list head = {"head", NULL};
@@ -317,7 +317,7 @@ static bool find_side(const struct rig *rig, enum side side, int *joints)
 	return true;
 }
 
-/* A short spine is found under several names, of which the first stands. */
+/* In a short spine, one joint is found for several parts. Only the first part keeps it. */
 static void drop_repeats(int *joints)
 {
 	static const enum human_joint optional[] = {HUMAN_UPPER_CHEST, HUMAN_CHEST, HUMAN_SPINE,

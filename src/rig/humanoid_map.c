@@ -11,23 +11,23 @@ static void humanoid_map_finish(struct humanoid_map *entry)
 	g_strfreev(entry->map);
 }
 
-void humanoid_maps_finish(struct humanoid_maps *humanoid_maps)
+void humanoid_maps_finish(struct humanoid_maps *maps)
 {
-	array_for_each(entry, &humanoid_maps->all)
+	array_for_each(entry, &maps->all)
 		humanoid_map_finish(entry);
-	g_free(humanoid_maps->all.items);
+	g_free(maps->all.items);
 }
 
-void humanoid_maps_prune(struct humanoid_maps *humanoid_maps)
+void humanoid_maps_prune(struct humanoid_maps *maps)
 {
 	int kept = 0;
-	array_for_each(entry, &humanoid_maps->all) {
+	array_for_each(entry, &maps->all) {
 		if (resource_is_shared(entry->model))
-			humanoid_maps->all.items[kept++] = *entry;
+			maps->all.items[kept++] = *entry;
 		else
 			humanoid_map_finish(entry);
 	}
-	humanoid_maps->all.count = kept;
+	maps->all.count = kept;
 }
 
 static bool fail_unknown_part(const char *name, struct error *error)
@@ -80,18 +80,18 @@ static struct model *calibrate_by(struct model *original, char **map, struct err
 	return NULL;
 }
 
-struct model *humanoid_maps_apply(struct humanoid_maps *humanoid_maps, struct model *model,
-                                  char **map, struct error *error)
+struct model *humanoid_maps_apply(struct humanoid_maps *maps, struct model *model, char **map,
+                                  struct error *error)
 {
 	if (!map)
 		return model;
-	array_for_each(entry, &humanoid_maps->all)
+	array_for_each(entry, &maps->all)
 		if (entry->model->original == model &&
 		    g_strv_equal((const char *const *)entry->map, (const char *const *)map))
 			return entry->model;
 
 	struct model *mapped = calibrate_by(model, map, error);
 	if (mapped)
-		array_append(&humanoid_maps->all, (struct humanoid_map){mapped, g_strdupv(map)});
+		array_append(&maps->all, (struct humanoid_map){mapped, g_strdupv(map)});
 	return mapped;
 }

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-void posed_model_init(struct posed_model *posed_model, const struct model *model)
+void posed_model_init(struct posed_model *posed, const struct model *model)
 {
-	*posed_model = (struct posed_model){
+	*posed = (struct posed_model){
 		.model = model,
 		.pose = g_new(struct transform, model->joints.count),
 		.rotations = g_new(versors, model->joints.count),
@@ -12,88 +12,86 @@ void posed_model_init(struct posed_model *posed_model, const struct model *model
 	};
 }
 
-void posed_model_finish(struct posed_model *posed_model)
+void posed_model_finish(struct posed_model *posed)
 {
-	g_free(posed_model->pose);
-	g_free(posed_model->rotations);
-	g_free(posed_model->worlds);
+	g_free(posed->pose);
+	g_free(posed->rotations);
+	g_free(posed->worlds);
 }
 
-void posed_model_take(struct posed_model *posed_model, const struct clip *clip, int frame,
-                      struct root_alignment alignment)
+void posed_model_set_pose(struct posed_model *posed, const struct clip *clip, int frame,
+                          struct root_alignment alignment)
 {
-	const struct model *model = posed_model->model;
+	const struct model *model = posed->model;
 	if (clip)
-		clip_sample(model, clip, frame * clip->frame_time, posed_model->pose);
+		clip_sample(model, clip, frame * clip->frame_time, posed->pose);
 	else
-		memcpy(posed_model->pose, model->rest.items,
-		       sizeof(*posed_model->pose) * model->rest.count);
-	pose_stand(posed_model->pose, alignment);
-	posed_model_resolve(posed_model);
+		memcpy(posed->pose, model->rest.items, sizeof(*posed->pose) * model->rest.count);
+	pose_stand(posed->pose, alignment);
+	posed_model_resolve(posed);
 }
 
-void posed_model_resolve(struct posed_model *posed_model)
+void posed_model_resolve(struct posed_model *posed)
 {
-	const struct model *model = posed_model->model;
-	pose_rotations(model, posed_model->pose, posed_model->rotations);
-	chain_resolve(posed_model->pose, model->parents.items, model->joints.count,
-	              posed_model->worlds);
+	const struct model *model = posed->model;
+	pose_rotations(model, posed->pose, posed->rotations);
+	chain_resolve(posed->pose, model->parents.items, model->joints.count, posed->worlds);
 }
 
-static vec3s tip_of(const struct posed_model *posed_model, int joint)
+static vec3s tip_of(const struct posed_model *posed, int joint)
 {
-	return mat4_point(posed_model->worlds[joint], posed_model->model->joints.items[joint].tip);
+	return mat4_point(posed->worlds[joint], posed->model->joints.items[joint].tip);
 }
 
-struct bounds posed_model_bounds(const struct posed_model *posed_model)
+struct bounds posed_model_bounds(const struct posed_model *posed)
 {
 	/* Joints above the pelvis only carry the body about, and may lie anywhere. */
-	const struct model *model = posed_model->model;
+	const struct model *model = posed->model;
 	const int first = model_pelvis(model);
 	struct bounds bounds = BOUNDS_EMPTY;
 
 	for (int joint = first; joint < model->joints.count; joint++)
-		bounds = bounds_with(bounds_with(bounds, mat4_origin(posed_model->worlds[joint])),
-		                     tip_of(posed_model, joint));
+		bounds = bounds_with(bounds_with(bounds, mat4_origin(posed->worlds[joint])),
+		                     tip_of(posed, joint));
 	return bounds;
 }
 
-vec3s posed_model_point(const struct posed_model *posed_model, enum human_joint joint)
+vec3s posed_model_point(const struct posed_model *posed, enum human_joint joint)
 {
-	return mat4_origin(posed_model->worlds[posed_model->model->humanoid.joints[joint]]);
+	return mat4_origin(posed->worlds[posed->model->humanoid.joints[joint]]);
 }
 
-vec3s posed_model_bone(const struct posed_model *posed_model, enum human_joint joint)
+vec3s posed_model_bone(const struct posed_model *posed, enum human_joint joint)
 {
-	const int *joints = posed_model->model->humanoid.joints;
-	const vec3s end = joints[joint + 1] == NO_JOINT ? tip_of(posed_model, joints[joint])
-	                                                : posed_model_point(posed_model, joint + 1);
-	return glms_vec3_sub(end, posed_model_point(posed_model, joint));
+	const int *joints = posed->model->humanoid.joints;
+	const vec3s end = joints[joint + 1] == NO_JOINT ? tip_of(posed, joints[joint])
+	                                                : posed_model_point(posed, joint + 1);
+	return glms_vec3_sub(end, posed_model_point(posed, joint));
 }
 
-static vec3s between_pair(const struct posed_model *posed_model, enum human_joint left)
+static vec3s between_pair(const struct posed_model *posed, enum human_joint left)
 {
-	return glms_vec3_center(posed_model_point(posed_model, left),
-	                        posed_model_point(posed_model, human_joint_on(RIGHT, left)));
+	return glms_vec3_center(posed_model_point(posed, left),
+	                        posed_model_point(posed, human_joint_on(RIGHT, left)));
 }
 
-vec3s posed_model_up(const struct posed_model *posed_model)
+vec3s posed_model_up(const struct posed_model *posed)
 {
-	return vec3_towards(between_pair(posed_model, HUMAN_LEFT_HIP),
-	                    between_pair(posed_model, HUMAN_LEFT_SHOULDER));
+	return vec3_towards(between_pair(posed, HUMAN_LEFT_HIP),
+	                    between_pair(posed, HUMAN_LEFT_SHOULDER));
 }
 
-vec3s posed_model_left(const struct posed_model *posed_model, enum human_joint left)
+vec3s posed_model_left(const struct posed_model *posed, enum human_joint left)
 {
-	return vec3_towards(posed_model_point(posed_model, human_joint_on(RIGHT, left)),
-	                    posed_model_point(posed_model, left));
+	return vec3_towards(posed_model_point(posed, human_joint_on(RIGHT, left)),
+	                    posed_model_point(posed, left));
 }
 
-bool posed_model_stands(const struct posed_model *posed_model)
+bool posed_model_stands(const struct posed_model *posed)
 {
-	const vec3s legs = vec3_towards(between_pair(posed_model, HUMAN_LEFT_ANKLE),
-	                                between_pair(posed_model, HUMAN_LEFT_HIP));
-	return glms_vec3_dot(legs, posed_model_up(posed_model)) > 0.8f &&
-	       glms_vec3_dot(posed_model_left(posed_model, HUMAN_LEFT_HIP),
-	                     posed_model_left(posed_model, HUMAN_LEFT_SHOULDER)) > 0.7f;
+	const vec3s legs =
+		vec3_towards(between_pair(posed, HUMAN_LEFT_ANKLE), between_pair(posed, HUMAN_LEFT_HIP));
+	return glms_vec3_dot(legs, posed_model_up(posed)) > 0.8f &&
+	       glms_vec3_dot(posed_model_left(posed, HUMAN_LEFT_HIP),
+	                     posed_model_left(posed, HUMAN_LEFT_SHOULDER)) > 0.7f;
 }

@@ -1,4 +1,4 @@
-/* A model held in one pose, to take measurements from. */
+/* Holds a model in one pose, resolved by forward kinematics, so that calibration can measure it. */
 #pragma once
 
 #include "scene/model.h"
@@ -10,28 +10,28 @@ struct posed_model {
 	mat4s *worlds;
 };
 
-void posed_model_init(struct posed_model *posed_model, const struct model *model);
-void posed_model_finish(struct posed_model *posed_model);
+void posed_model_init(struct posed_model *posed, const struct model *model);
+void posed_model_finish(struct posed_model *posed);
 
-/* Takes a frame of `clip`, or with no clip the rest pose, stood on `footing`. */
-void posed_model_take(struct posed_model *posed_model, const struct clip *clip, int frame,
-                      struct root_alignment alignment);
+/* Sets the pose to a frame of `clip`, or with no clip to the rest pose, and applies `alignment`. */
+void posed_model_set_pose(struct posed_model *posed, const struct clip *clip, int frame,
+                          struct root_alignment alignment);
 
-/* Call it after changing `pose`. */
-void posed_model_resolve(struct posed_model *posed_model);
+/* Updates `rotations` and `worlds`. Call it after changing `pose`. */
+void posed_model_resolve(struct posed_model *posed);
 
-/* Around the joints and the tips of the last bones. */
-struct bounds posed_model_bounds(const struct posed_model *posed_model);
+/* Returns the bounds of the joints and of the tips of the leaf bones. */
+struct bounds posed_model_bounds(const struct posed_model *posed);
 
-/* The rest are for humanoids. */
-vec3s posed_model_point(const struct posed_model *posed_model, enum human_joint joint);
+/* The functions below are only for humanoids. */
+vec3s posed_model_point(const struct posed_model *posed, enum human_joint joint);
 
-/* From a limb's joint to the next one, or to its own tip. */
-vec3s posed_model_bone(const struct posed_model *posed_model, enum human_joint joint);
+/* Returns the vector from a limb's joint to the next one, or to its own tip. */
+vec3s posed_model_bone(const struct posed_model *posed, enum human_joint joint);
 
-/* Unit vectors: from the hips to the shoulders; from one of a pair of joints to the left one. */
-vec3s posed_model_up(const struct posed_model *posed_model);
-vec3s posed_model_left(const struct posed_model *posed_model, enum human_joint left);
+/* Both return unit vectors: from hips to shoulders, and from a right joint to its left twin. */
+vec3s posed_model_up(const struct posed_model *posed);
+vec3s posed_model_left(const struct posed_model *posed, enum human_joint left);
 
-/* Whether trunk and legs are roughly in line, as they are when standing. */
-bool posed_model_stands(const struct posed_model *posed_model);
+/* Returns whether the trunk and legs are roughly in line, as they are when standing. */
+bool posed_model_stands(const struct posed_model *posed);
