@@ -1,4 +1,4 @@
-/* `ringctl compare`: two PNGs, or one against the live picture. */
+/* `ringctl compare` compares two PNGs, or one PNG with the live picture, within a tolerance. */
 #include "image/compare.h"
 
 #include <stdio.h>
@@ -17,13 +17,13 @@ static bool fetch_live(const struct invocation *invocation, const char *size,
 	struct message reply = {0};
 
 	json_put_string(request, "size", size);
-	const bool sound = connection_open(&connection, invocation->socket, error) &&
-	                   connection_ask(&connection, &(struct message){request}, &reply, error) &&
-	                   reply_succeeded(reply.json, error) &&
-	                   picture_decode(reply.payload, "the live picture", picture, error);
+	const bool ok = connection_open(&connection, invocation->socket, error) &&
+	                connection_ask(&connection, &(struct message){request}, &reply, error) &&
+	                reply_succeeded(reply.json, error) &&
+	                picture_decode(reply.payload, "the live picture", picture, error);
 	message_finish(&reply);
 	connection_close(&connection);
-	return sound;
+	return ok;
 }
 
 static void print_verdict(const struct invocation *invocation, const struct verdict *verdict)
@@ -45,8 +45,9 @@ static void print_verdict(const struct invocation *invocation, const struct verd
 		printf("%s: %s\n", verdict->same ? "same" : "different", sentence);
 }
 
-static bool judge(struct invocation *invocation, const struct picture *pair,
-                  const struct tolerance *tolerance, const char *diff_path, struct error *error)
+static bool compare_and_report(struct invocation *invocation, const struct picture *pair,
+                               const struct tolerance *tolerance, const char *diff_path,
+                               struct error *error)
 {
 	struct verdict verdict;
 	struct picture diff = {0};
@@ -57,12 +58,12 @@ static bool judge(struct invocation *invocation, const struct picture *pair,
 		return false;
 	}
 
-	const bool sound = !diff_path || picture_save(&diff, diff_path, error);
+	const bool ok = !diff_path || picture_save(&diff, diff_path, error);
 	g_bytes_unref(diff.pixels);
 	if (g_strcmp0(diff_path, "-") != 0)
 		print_verdict(invocation, &verdict);
 	invocation->failed = !verdict.same;
-	return sound;
+	return ok;
 }
 
 bool run_compare(struct invocation *invocation, const struct parsed_command *parsed,
@@ -75,14 +76,14 @@ bool run_compare(struct invocation *invocation, const struct parsed_command *par
 
 	/* As with cmp and diff, 1 means only that the pictures differ. */
 	invocation->error_status = EXIT_TROUBLE;
-	const bool sound =
+	const bool ok =
 		tolerance_read(&tolerance, arguments, error) &&
 		picture_load(json_string(arguments, "expected"), &pair[0], error) &&
 		(actual ? picture_load(actual, &pair[1], error)
 	            : fetch_live(invocation, json_string(arguments, "size"), &pair[1], error)) &&
-		judge(invocation, pair, &tolerance, json_string(arguments, "diff"), error);
+		compare_and_report(invocation, pair, &tolerance, json_string(arguments, "diff"), error);
 	g_bytes_unref(pair[0].pixels);
 	g_bytes_unref(pair[1].pixels);
 	tolerance_finish(&tolerance);
-	return sound;
+	return ok;
 }

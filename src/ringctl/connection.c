@@ -23,7 +23,7 @@ static void on_interrupt(int number)
 	errno = saved_errno;
 }
 
-/* A second one ends the program as usual. */
+/* SA_RESETHAND lets a second signal end the program as usual. */
 void connection_catch_interrupts(void)
 {
 	const struct sigaction action = {.sa_handler = on_interrupt,
@@ -75,8 +75,8 @@ void connection_close(struct connection *connection)
 	g_free(connection->path);
 }
 
-/* To the same socket: the default may by now lead to another daemon. */
-bool connection_reopen(struct connection *connection, nanoseconds patience, struct error *error)
+/* It reconnects to the same path, because the default may by now lead to another daemon. */
+bool connection_reopen(struct connection *connection, nanoseconds timeout, struct error *error)
 {
 	g_autofree char *path = g_strdup(connection->path);
 	const nanoseconds start = clock_now();
@@ -86,7 +86,7 @@ bool connection_reopen(struct connection *connection, nanoseconds patience, stru
 		connection_close(connection);
 		sleep_until(clock_now() + RETRY_DELAY);
 	} while (!connection_open(connection, path, error) && !was_interrupted &&
-	         clock_now() - start < patience);
+	         clock_now() - start < timeout);
 	return connection->fd >= 0 && !was_interrupted;
 }
 

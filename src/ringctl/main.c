@@ -1,4 +1,5 @@
-/* The `ringctl` program. It reads and writes the caller's files with the caller's rights. */
+/* The `ringctl` program reads the global options and runs one command against the daemon. It reads
+ * and writes the caller's files with the caller's rights. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-/* Commands of ringctl's own, which the daemon knows nothing of. */
+/* These commands are ringctl's own, and the daemon does not know them. */
 /* clang-format off */
 static const struct own_command {
 	struct command command;
@@ -53,7 +54,7 @@ static const struct own_command {
 
 enum { ALL_COMMANDS = COMMAND_COUNT + COUNT_OF(own_commands) };
 
-/* The daemon's first, then ringctl's own. */
+/* The index counts the daemon's commands first, and then ringctl's own. */
 static struct own_command command_at(int index)
 {
 	if (index >= COMMAND_COUNT)
@@ -89,8 +90,8 @@ static int print_help(const struct command *command)
 	return EXIT_SUCCESS;
 }
 
-/* They may stand anywhere. Leaves the other words at the front, and returns an exit status if
- * there is no more to do, else -1. */
+/* Removes the global options, which may stand anywhere, and moves the other words to the front.
+ * Returns an exit status if there is no more to do, and otherwise -1. */
 static int take_global_options(struct invocation *invocation, char **words)
 {
 	char **kept = words;

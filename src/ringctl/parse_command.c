@@ -9,9 +9,9 @@
 struct parser {
 	struct parsed_command *parsed;
 	const struct command *command;
-	char **words; /* those still to come */
+	char **words; /* The words that are still to be parsed. */
 	int positionals;
-	json_object *transform; /* of the last node that `pose` named */
+	json_object *transform; /* The transform of the last node that the words named. */
 	GString *section;
 	struct error *error;
 };
@@ -35,7 +35,7 @@ static bool fill_numbers(json_object *array, const char *key, const char *text, 
 	return true;
 }
 
-/* A clip that is a file here is uploaded: the daemon may not be allowed to read it. */
+/* A clip that names a local file is uploaded, because the daemon may not be allowed to read it. */
 static void put_clip(struct parsed_command *parsed, const char *key, const char *text)
 {
 	uint64_t index = 0;
@@ -97,7 +97,7 @@ static bool put_argument(struct parser *parser, const struct argument *argument,
 	return true;
 }
 
-/* Whether words now name joints, and options turn them. */
+/* Returns whether words now name joints, and options give their transforms. */
 static bool takes_transforms(const struct parser *parser)
 {
 	return parser->command->id == COMMAND_POSE ||
@@ -134,7 +134,7 @@ static bool fail_unknown_option(const struct parser *parser, const char *name)
 	            suggestion_text(&nearest));
 }
 
-/* "--name value", "--name=value", or a flag. */
+/* Parses "--name value", "--name=value" or a flag. */
 static bool parse_option(struct parser *parser, const char *word)
 {
 	const char *equals = strchr(word, '=');
@@ -203,7 +203,7 @@ static bool parse_word(struct parser *parser, const char *word)
 	return true;
 }
 
-/* With --reset, a bare node goes back to rest. Without it, one is a slip. */
+/* With --reset, a node with no transform goes back to rest. Without --reset, it is an error. */
 static bool check_pose(json_object *request, struct error *error)
 {
 	json_object *joints = json_member(request, "joints");

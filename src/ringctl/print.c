@@ -21,7 +21,7 @@ static void print_numbers(const char *label, int width, json_object *array)
 		print_number(array, i);
 }
 
-/* As it is written on paper, less the last row, which is always 0 0 0 1. */
+/* Prints a column-major matrix row by row, without the last row, which is always 0 0 0 1. */
 static void print_matrix(const char *label, json_object *matrix)
 {
 	for (size_t row = 0; row < 3 && json_length(matrix) == 16; row++) {

@@ -1,4 +1,4 @@
-/* Replies, for people. */
+/* Prints the daemon's JSON replies as readable text. */
 #pragma once
 
 #include "protocol/json.h"

@@ -1,4 +1,5 @@
-/* `ringctl record` and `ringctl replay`. */
+/* `ringctl record` saves the requests that the daemon applies as a timed script, and `ringctl
+ * replay` sends such a script back to a daemon. Both survive a restart of the daemon. */
 #include "base/file.h"
 #include "base/log.h"
 #include "base/progress.h"
@@ -33,25 +34,25 @@ static bool write_request(struct recording *recording, const struct message *req
 	       draft_publish(&recording->file, recording->error);
 }
 
-/* Until the daemon hangs up, which an interrupt asks it to do. */
+/* Records until the daemon hangs up, which an interrupt asks it to do. */
 static bool record_connection(struct recording *recording, const struct parsed_command *parsed)
 {
 	struct message message = {0};
 	struct error gone;
-	bool sound = !connection_ask(&recording->connection, &(struct message){parsed->request},
-	                             &message, &gone) ||
-	             reply_succeeded(message.json, recording->error);
+	bool ok = !connection_ask(&recording->connection, &(struct message){parsed->request}, &message,
+	                          &gone) ||
+	          reply_succeeded(message.json, recording->error);
 
 	message_finish(&message);
-	while (sound && connection_receive(&recording->connection, &message, &gone)) {
-		sound = write_request(recording, &message);
+	while (ok && connection_receive(&recording->connection, &message, &gone)) {
+		ok = write_request(recording, &message);
 		message_finish(&message);
 	}
 	progress_clear(&recording->progress);
-	return sound;
+	return ok;
 }
 
-/* A request that changes nothing marks when it stopped, unless a capture was its last word. */
+/* Marks the end time with a request that changes nothing, unless the last request was a capture. */
 static bool mark_the_end(struct recording *recording)
 {
 	g_autoptr(json_object) mark = command_request(COMMAND_CLOCK);
@@ -62,7 +63,7 @@ static bool mark_the_end(struct recording *recording)
 	return recording->ends_in_capture || write_request(recording, &(struct message){mark});
 }
 
-/* A new daemon's script opens with its state, so the recording is true across the gap. */
+/* A new daemon's script opens with its state, so the recording stays correct across the gap. */
 static bool record_all(struct recording *recording, const struct parsed_command *parsed)
 {
 	recording->began = clock_now();
@@ -80,19 +81,19 @@ bool run_record(struct invocation *invocation, const struct parsed_command *pars
 	struct recording recording = {.error = error};
 
 	connection_catch_interrupts();
-	const bool sound = connection_open(&recording.connection, invocation->socket, error) &&
-	                   draft_open(&recording.file, parsed->save_as, error) &&
-	                   record_all(&recording, parsed);
+	const bool ok = connection_open(&recording.connection, invocation->socket, error) &&
+	                draft_open(&recording.file, parsed->save_as, error) &&
+	                record_all(&recording, parsed);
 	draft_close(&recording.file);
 	connection_close(&recording.connection);
-	return sound;
+	return ok;
 }
 
 struct replaying {
 	struct invocation *invocation;
 	struct connection connection;
 	struct script *script;
-	GPtrArray *binds; /* those requests, since a new connection needs them again */
+	GPtrArray *binds; /* The `bind` requests so far, which a new connection needs again. */
 	struct progress progress;
 	struct error *error;
 };
@@ -104,10 +105,10 @@ static void remember_bind(struct replaying *replaying, json_object *request)
 	g_ptr_array_add(replaying->binds, json_object_get(request));
 }
 
-/* If it goes again meanwhile, the next request finds that out. */
+/* Reconnects and repeats the binds. If the daemon goes again, the next request finds that out. */
 static bool reconnect(struct replaying *replaying)
 {
-	if (!connection_reopen(&replaying->connection, PATIENCE, replaying->error))
+	if (!connection_reopen(&replaying->connection, RECONNECT_TIMEOUT, replaying->error))
 		return false;
 	for (guint i = 0; i < replaying->binds->len; i++) {
 		struct message reply = {0};
@@ -150,20 +151,20 @@ static bool replay_all(struct replaying *replaying)
 	struct message request;
 	enum script_step step = SCRIPT_FAILED;
 	nanoseconds at = 0;
-	bool sound = true;
+	bool ok = true;
 
-	while (sound && (step = script_next(replaying->script, &request, &at, replaying->error)) ==
-	                    SCRIPT_REQUEST) {
+	while (ok && (step = script_next(replaying->script, &request, &at, replaying->error)) ==
+	                 SCRIPT_REQUEST) {
 		progress_show(&replaying->progress, script_progress(replaying->script), "at %.1f s",
 		              to_seconds(at));
 		sleep_until(began + at);
-		sound = replay_request(replaying, &request);
+		ok = replay_request(replaying, &request);
 		message_finish(&request);
 	}
 	progress_clear(&replaying->progress);
 	if (step == SCRIPT_CUT_OFF)
 		log_warning("ringctl: %s", replaying->error->message);
-	return sound && step != SCRIPT_FAILED;
+	return ok && step != SCRIPT_FAILED;
 }
 
 bool run_replay(struct invocation *invocation, const struct parsed_command *parsed,
@@ -176,9 +177,9 @@ bool run_replay(struct invocation *invocation, const struct parsed_command *pars
 		return false;
 
 	g_autoptr(GPtrArray) binds = replaying.binds = g_ptr_array_new_with_free_func(json_release);
-	const bool sound =
+	const bool ok =
 		connection_open(&replaying.connection, invocation->socket, error) && replay_all(&replaying);
 	connection_close(&replaying.connection);
 	script_close(replaying.script);
-	return sound;
+	return ok;
 }

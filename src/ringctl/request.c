@@ -1,3 +1,5 @@
+/* Runs a ringctl command that is one request and one reply. It uploads the local files that the
+ * request names, and prints or saves the reply. */
 #include <string.h>
 
 #include "base/file.h"
@@ -30,7 +32,7 @@ static bool deliver(struct invocation *invocation, const struct parsed_command *
 	return true;
 }
 
-/* With the files that it refers to, which the daemon may not be allowed to read either. */
+/* Bundles a model with the files that it refers to, which the daemon may not be allowed to read. */
 static GBytes *bundle_model(GBytes *bytes, const char *path, struct error *error)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
@@ -58,7 +60,7 @@ static GBytes *read_upload(const char *key, const char *path, struct error *erro
 	return bundle_model(bytes, path, error);
 }
 
-/* The caller's files, end to end. */
+/* Concatenates the caller's files into one payload. */
 static bool gather_uploads(const struct parsed_command *parsed, GBytes **payload,
                            struct error *error)
 {
@@ -94,11 +96,11 @@ bool run_request(struct invocation *invocation, const struct parsed_command *par
 
 	struct connection connection;
 	struct message reply = {0};
-	const bool sound =
+	const bool ok =
 		connection_open(&connection, invocation->socket, error) &&
 		connection_ask(&connection, &(struct message){parsed->request, upload}, &reply, error) &&
 		deliver(invocation, parsed, &reply, error);
 	message_finish(&reply);
 	connection_close(&connection);
-	return sound;
+	return ok;
 }

@@ -1,4 +1,5 @@
-/* `ringctl stream`. It relays bytes without parsing them, so it adds no lag of its own. */
+/* `ringctl stream` relays request lines from standard input to the daemon, and prints the replies.
+ * It does not parse the requests, so it adds no lag of its own. */
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
@@ -16,8 +17,8 @@ struct relay {
 	char buffer[64 * 1024];
 	size_t start, end;
 	bool input_ended;
-	bool mid_line; /* the daemon has the start of a line, and not yet its end */
-	bool skipping; /* the rest of a line whose start went to a daemon that has gone */
+	bool mid_line; /* The daemon has the start of a line, but not yet its end. */
+	bool skipping; /* The rest of a line is being dropped, since its start went to a lost daemon. */
 };
 
 static void skip_torn_line(struct relay *relay)
@@ -43,7 +44,7 @@ static bool read_input(struct relay *relay)
 	return true;
 }
 
-/* Never blocking, or a daemon that waits for its replies to be read would wait for ever. */
+/* A blocking send would deadlock with a daemon that waits for its replies to be read. */
 static void send_some(struct relay *relay)
 {
 	const ssize_t sent = send(relay->connection.fd, relay->buffer + relay->start,
@@ -70,7 +71,7 @@ static void show_replies(struct relay *relay)
 	fflush(stdout);
 }
 
-/* A sender that is still alive is worth waiting for however long it takes. */
+/* Waits without limit while the input's writer is alive, and otherwise gives up at the timeout. */
 static bool reconnect(struct relay *relay)
 {
 	struct pollfd input = {STDIN_FILENO, POLLIN, 0};
@@ -79,7 +80,7 @@ static bool reconnect(struct relay *relay)
 	if (relay->mid_line)
 		skip_torn_line(relay);
 	relay->mid_line = false;
-	while (!connection_reopen(&relay->connection, PATIENCE, relay->error))
+	while (!connection_reopen(&relay->connection, RECONNECT_TIMEOUT, relay->error))
 		if (is_file || (poll(&input, 1, 0) > 0 && input.revents & POLLHUP))
 			return false;
 	return true;
@@ -115,8 +116,8 @@ bool run_stream(struct invocation *invocation, const struct parsed_command *pars
                 struct error *error)
 {
 	struct relay relay = {invocation, .error = error};
-	const bool sound =
+	const bool ok =
 		connection_open(&relay.connection, invocation->socket, error) && relay_all(&relay);
 	connection_close(&relay.connection);
-	return sound;
+	return ok;
 }

@@ -1,4 +1,4 @@
-/* `ringctl subscribe`: events as JSON lines, until interrupted. */
+/* `ringctl subscribe` prints the daemon's events as JSON lines until it is interrupted. */
 #include <stdio.h>
 
 #include "ringctl/tools.h"
@@ -8,19 +8,19 @@ bool run_subscribe(struct invocation *invocation, const struct parsed_command *p
 {
 	struct connection connection;
 	struct message message;
-	bool sound = connection_open(&connection, invocation->socket, error);
+	bool ok = connection_open(&connection, invocation->socket, error);
 
-	while (sound) {
+	while (ok) {
 		connection_send(&connection, &(struct message){parsed->request});
-		while (sound && connection_receive(&connection, &message, error)) {
+		while (ok && connection_receive(&connection, &message, error)) {
 			if (json_member(message.json, "event"))
 				puts(json_line(message.json));
 			else
-				sound = reply_succeeded(message.json, error);
+				ok = reply_succeeded(message.json, error);
 			fflush(stdout);
 			message_finish(&message);
 		}
-		sound = sound && connection_reopen(&connection, FOR_EVER, error);
+		ok = ok && connection_reopen(&connection, FOR_EVER, error);
 	}
 	connection_close(&connection);
 	return false;

@@ -1,4 +1,4 @@
-/* ringctl's commands, each given its checked arguments. */
+/* Declares the functions that run ringctl's commands. Each gets checked arguments. */
 #pragma once
 
 #include "ringctl/connection.h"
@@ -7,25 +7,25 @@
 #define FOR_EVER INT64_MAX
 
 /* How long a command with an end in sight waits for a daemon that has gone. */
-#define PATIENCE (30 * SECOND)
+#define RECONNECT_TIMEOUT (30 * SECOND)
 
 struct invocation {
-	const char *socket; /* may be NULL */
+	const char *socket; /* The socket's path, or NULL for the default. */
 	bool json, help;
-	bool failed;      /* without an error to report, because it has been shown already */
-	int error_status; /* the exit status if the tool returns an error */
+	bool failed;      /* The command failed, and the reason has already been shown. */
+	int error_status; /* The exit status if the command returns an error. */
 };
 
 typedef bool tool(struct invocation *invocation, const struct parsed_command *parsed,
                   struct error *error);
 
-/* One request and its reply. */
+/* Sends one request and shows its reply. */
 tool run_request;
 
-/* Request lines from standard input, passed on as they come. */
+/* Relays request lines from standard input as they arrive. */
 tool run_stream;
 
 tool run_record, run_replay, run_video, run_compare, run_subscribe, run_vmc;
 
-/* As JSON or for people. A refusal makes the invocation fail. */
+/* Prints a reply as JSON or as text. A refusal makes the invocation fail. */
 void show_reply(struct invocation *invocation, json_object *reply);

@@ -1,5 +1,5 @@
-/* `ringctl video`: the live picture as YUV4MPEG2. It asks for each frame only when the reader has
- * taken the last, so a slow reader loses frames and the daemon never waits. */
+/* `ringctl video` writes the live picture as YUV4MPEG2. It asks for each frame only when the reader
+ * has taken the last, so a slow reader loses frames and the daemon never waits. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 #define DEFAULT_FPS 30
 #define FRAME_MARK "FRAME\n"
 
-struct film {
+struct video_writer {
 	struct connection connection;
 	struct draft file;
 	struct progress progress;
@@ -20,28 +20,29 @@ struct film {
 
 	double fps, seconds;
 	json_object *capture;
-	int width, height; /* of the first frame, and so of all */
+	int width, height; /* The first frame's size in pixels, which all frames keep. */
 	GByteArray *frame;
 	int64_t frames;
 };
 
-/* BT.601 in its limited range, which is what players assume of a stream that names none. */
-static void convert_luma(const struct film *film, const uint8_t *rgb, uint8_t *luma)
+/* The conversion is limited-range BT.601, which players assume of a stream that names none. */
+static void convert_luma(const struct video_writer *video, const uint8_t *rgb, uint8_t *luma)
 {
-	for (const uint8_t *end = luma + (size_t)film->width * film->height; luma < end; rgb += 3)
+	for (const uint8_t *end = luma + (size_t)video->width * video->height; luma < end; rgb += 3)
 		*luma++ = (uint8_t)((66 * rgb[0] + 129 * rgb[1] + 25 * rgb[2] + 128 + (16 << 8)) >> 8);
 }
 
-/* One sample for each two by two pixels. */
-static void convert_chroma(const struct film *film, const uint8_t *rgb, uint8_t *blue, uint8_t *red)
+/* Chroma is subsampled 4:2:0, with one sample for each two by two pixels. */
+static void convert_chroma(const struct video_writer *video, const uint8_t *rgb, uint8_t *blue,
+                           uint8_t *red)
 {
-	const size_t row = 3 * (size_t)film->width;
+	const size_t row = 3 * (size_t)video->width;
 
-	for (int y = 0; y < film->height; y += 2) {
-		const size_t below = y + 1 < film->height ? row : 0;
-		for (int x = 0; x < film->width; x += 2) {
+	for (int y = 0; y < video->height; y += 2) {
+		const size_t below = y + 1 < video->height ? row : 0;
+		for (int x = 0; x < video->width; x += 2) {
 			const uint8_t *pixel = rgb + y * row + 3 * (size_t)x;
-			const size_t beside = x + 1 < film->width ? 3 : 0;
+			const size_t beside = x + 1 < video->width ? 3 : 0;
 			int sum[3];
 			for (int i = 0; i < 3; i++)
 				sum[i] =
@@ -54,87 +55,87 @@ static void convert_chroma(const struct film *film, const uint8_t *rgb, uint8_t 
 	}
 }
 
-static void convert(struct film *film, const uint8_t *rgb)
+static void convert(struct video_writer *video, const uint8_t *rgb)
 {
-	const guint mark = sizeof(FRAME_MARK) - 1, luma = film->width * film->height;
-	const guint chroma = ((film->width + 1) / 2) * ((film->height + 1) / 2);
-	uint8_t *planes = g_byte_array_set_size(film->frame, mark + luma + 2 * chroma)->data + mark;
+	const guint mark = sizeof(FRAME_MARK) - 1, luma = video->width * video->height;
+	const guint chroma = ((video->width + 1) / 2) * ((video->height + 1) / 2);
+	uint8_t *planes = g_byte_array_set_size(video->frame, mark + luma + 2 * chroma)->data + mark;
 
-	memcpy(film->frame->data, FRAME_MARK, mark);
-	convert_luma(film, rgb, planes);
-	convert_chroma(film, rgb, planes + luma, planes + luma + chroma);
+	memcpy(video->frame->data, FRAME_MARK, mark);
+	convert_luma(video, rgb, planes);
+	convert_chroma(video, rgb, planes + luma, planes + luma + chroma);
 }
 
-static bool write_header(struct film *film, int width, int height)
+static bool write_header(struct video_writer *video, int width, int height)
 {
 	g_autofree char *header = g_strdup_printf("YUV4MPEG2 W%d H%d F%.0f:1000 Ip A1:1 C420jpeg\n",
-	                                          width, height, 1000 * film->fps);
-	film->width = width;
-	film->height = height;
-	return draft_write(&film->file, header, strlen(header), film->error);
+	                                          width, height, 1000 * video->fps);
+	video->width = width;
+	video->height = height;
+	return draft_write(&video->file, header, strlen(header), video->error);
 }
 
-/* A film has one size, whatever the screen does meanwhile. The last frame then stands in. */
-static bool take_frame(struct film *film, const struct message *reply)
+/* A video keeps one size even if the screen changes. A frame of another size repeats the last. */
+static bool accept_frame(struct video_writer *video, const struct message *reply)
 {
 	const int width = (int)json_number_or(reply->json, "width", 0),
 			  height = (int)json_number_or(reply->json, "height", 0);
-	if (!reply_succeeded(reply->json, film->error) ||
-	    (!film->width && !write_header(film, width, height)))
+	if (!reply_succeeded(reply->json, video->error) ||
+	    (!video->width && !write_header(video, width, height)))
 		return false;
 
-	g_autofree char *size = g_strdup_printf("%dx%d", film->width, film->height);
-	if (width == film->width && height == film->height)
-		convert(film, g_bytes_get_data(reply->payload, NULL));
+	g_autofree char *size = g_strdup_printf("%dx%d", video->width, video->height);
+	if (width == video->width && height == video->height)
+		convert(video, g_bytes_get_data(reply->payload, NULL));
 	else
-		json_put_string(film->capture, "size", size);
+		json_put_string(video->capture, "size", size);
 	return true;
 }
 
-static bool fetch_frame(struct film *film)
+static bool fetch_frame(struct video_writer *video)
 {
 	struct message reply = {0};
-	while (
-		!connection_ask(&film->connection, &(struct message){film->capture}, &reply, film->error))
-		if (interrupted() || !connection_reopen(&film->connection, FOR_EVER, film->error))
-			return film->frames > 0;
+	while (!connection_ask(&video->connection, &(struct message){video->capture}, &reply,
+	                       video->error))
+		if (interrupted() || !connection_reopen(&video->connection, FOR_EVER, video->error))
+			return video->frames > 0;
 
-	const bool sound = take_frame(film, &reply);
+	const bool ok = accept_frame(video, &reply);
 	message_finish(&reply);
-	return sound;
+	return ok;
 }
 
-static bool is_complete(const struct film *film)
+static bool is_complete(const struct video_writer *video)
 {
-	return interrupted() || (double)film->frames >= film->seconds * film->fps - 1e-6;
+	return interrupted() || (double)video->frames >= video->seconds * video->fps - 1e-6;
 }
 
-/* A slow daemon's frames are repeated, so that the film keeps time. Time lost to a slow reader is
- * not made up, or it would fall ever further behind. */
-static bool shoot(struct film *film)
+/* A slow daemon's frames are repeated, so that the video keeps time. Time lost to a slow reader is
+ * not made up, or the reader would fall ever further behind. */
+static bool write_frames(struct video_writer *video)
 {
-	const nanoseconds interval = from_seconds(1 / film->fps);
+	const nanoseconds interval = from_seconds(1 / video->fps);
 
-	for (nanoseconds due = clock_now(); !is_complete(film);) {
+	for (nanoseconds due = clock_now(); !is_complete(video);) {
 		sleep_until(due);
-		if (!fetch_frame(film))
+		if (!fetch_frame(video))
 			return false;
 
 		const nanoseconds fetched = clock_now();
 		due = MAX(due, fetched - SECOND);
 		do {
-			if (!draft_write(&film->file, film->frame->data, film->frame->len, film->error))
+			if (!draft_write(&video->file, video->frame->data, video->frame->len, video->error))
 				return errno == EPIPE; /* the player was closed */
-			film->frames++;
+			video->frames++;
 			due += interval;
-		} while (due < fetched && clock_now() - fetched < interval && !is_complete(film));
+		} while (due < fetched && clock_now() - fetched < interval && !is_complete(video));
 		due = MAX(due, clock_now() - interval);
 
-		if (film->file.stream != stdout)
-			progress_show(&film->progress,
-			              isfinite(film->seconds) ? (double)film->frames / film->fps / film->seconds
-			                                      : -1,
-			              "%.1f s of video; Ctrl-C ends it", (double)film->frames / film->fps);
+		if (video->file.stream != stdout)
+			progress_show(
+				&video->progress,
+				isfinite(video->seconds) ? (double)video->frames / video->fps / video->seconds : -1,
+				"%.1f s of video; Ctrl-C ends it", (double)video->frames / video->fps);
 	}
 	return true;
 }
@@ -149,7 +150,7 @@ bool run_video(struct invocation *invocation, const struct parsed_command *parse
 
 	g_autoptr(json_object) capture = command_request(COMMAND_CAPTURE);
 	g_autoptr(GByteArray) frame = g_byte_array_new();
-	struct film film = {
+	struct video_writer video = {
 		.error = error,
 		.fps = json_number_or(parsed->request, "fps", DEFAULT_FPS),
 		.seconds = json_number_or(parsed->request, "seconds", INFINITY),
@@ -161,11 +162,11 @@ bool run_video(struct invocation *invocation, const struct parsed_command *parse
 
 	signal(SIGPIPE, SIG_IGN);
 	connection_catch_interrupts();
-	const bool sound = connection_open(&film.connection, invocation->socket, error) &&
-	                   draft_open(&film.file, path, error) && shoot(&film) &&
-	                   draft_publish(&film.file, error);
-	progress_clear(&film.progress);
-	draft_close(&film.file);
-	connection_close(&film.connection);
-	return sound;
+	const bool ok = connection_open(&video.connection, invocation->socket, error) &&
+	                draft_open(&video.file, path, error) && write_frames(&video) &&
+	                draft_publish(&video.file, error);
+	progress_clear(&video.progress);
+	draft_close(&video.file);
+	connection_close(&video.connection);
+	return ok;
 }

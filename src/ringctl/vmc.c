@@ -1,4 +1,5 @@
-/* `ringctl vmc`: listens for the VMC protocol, so that the daemon need not be on the network. */
+/* `ringctl vmc` receives the VMC (Virtual Motion Capture) protocol over UDP and sends it on as
+ * poses, so that the daemon need not be on the network. */
 #include <errno.h>
 #include <netdb.h>
 #include <poll.h>
@@ -15,19 +16,19 @@
 #define END_OF_BURST MILLISECOND
 #define LONGEST_BURST (8 * MILLISECOND)
 
-/* How often it looks whether others have changed the figure. */
+/* The bridge checks this often whether another client has changed the figure. */
 #define CHECK_INTERVAL SECOND
 
 struct bridge {
 	int udp;
 	struct connection connection;
-	struct vmc_source vmc_source;
-	struct vmc_target vmc_target;
+	struct vmc_source source;
+	struct vmc_target target;
 	nanoseconds followed_at, checked_at;
-	struct error refusal; /* the last, so that a lasting one is logged once */
+	struct error refusal; /* The last refusal, kept so that a lasting one is logged only once. */
 };
 
-static void announce(int udp)
+static void log_address(int udp)
 {
 	struct sockaddr_storage address;
 	socklen_t size = sizeof(address);
@@ -57,12 +58,12 @@ static bool open_port(struct bridge *bridge, json_object *request, struct error 
 	         g_strerror(errno));
 	freeaddrinfo(address);
 	if (bound)
-		announce(bridge->udp);
+		log_address(bridge->udp);
 	return bound;
 }
 
-/* Only the latest of each bone is kept, so a slow daemon never makes the figure fall behind. */
-static void gather(struct bridge *bridge)
+/* Reads one burst. Only each bone's latest value is kept, so a slow daemon builds up no lag. */
+static void receive_burst(struct bridge *bridge)
 {
 	static _Alignas(8) char packet[64 * 1024];
 	const nanoseconds end = clock_now() + LONGEST_BURST;
@@ -71,7 +72,7 @@ static void gather(struct bridge *bridge)
 	do {
 		const ssize_t size = recv(bridge->udp, packet, sizeof(packet), MSG_DONTWAIT);
 		if (size > 0)
-			vmc_source_receive(&bridge->vmc_source, packet, size);
+			vmc_source_receive(&bridge->source, packet, size);
 	} while (clock_now() < end && poll(&more, 1, END_OF_BURST / MILLISECOND) > 0);
 }
 
@@ -82,35 +83,35 @@ static void check_figure(struct bridge *bridge)
 		return;
 
 	bridge->checked_at = now;
-	if (!vmc_target_is_unchanged(&bridge->vmc_target, &bridge->connection,
+	if (!vmc_target_is_unchanged(&bridge->target, &bridge->connection,
 	                             now - bridge->followed_at >= CHECK_INTERVAL))
-		vmc_target_forget(&bridge->vmc_target);
+		vmc_target_reset(&bridge->target);
 }
 
 /* A refusal may only mean that the figure has changed, so it gets a second try. */
 static void follow(struct bridge *bridge)
 {
-	struct vmc_target *vmc_target = &bridge->vmc_target;
+	struct vmc_target *target = &bridge->target;
 	struct error error = {0};
 	bool followed = false;
 
 	check_figure(bridge);
 	for (int tries = 0; tries < 2 && !followed; tries++) {
-		followed = vmc_target_follow(vmc_target, &bridge->connection, &bridge->vmc_source, &error);
+		followed = vmc_target_follow(target, &bridge->connection, &bridge->source, &error);
 		if (!followed)
-			vmc_target_forget(vmc_target);
+			vmc_target_reset(target);
 	}
 	bridge->followed_at = clock_now();
 	if (!followed && error.code == ERROR_SYSTEM)
-		return; /* the news keeps for the next daemon */
+		return; /* The dirty flags stay set for the next daemon. */
 
 	if (!followed && strcmp(error.message, bridge->refusal.message) != 0)
 		log_warning("ringctl: %s", error.message);
 	bridge->refusal = followed ? (struct error){0} : error;
-	bridge->vmc_source.moved = bridge->vmc_source.emoted = false;
+	bridge->source.bones_dirty = bridge->source.weights_dirty = false;
 }
 
-/* The daemon sends nothing unasked, so its socket stirs only when it hangs up. */
+/* The daemon sends nothing unasked, so its socket becomes readable only when it hangs up. */
 static bool relay(struct bridge *bridge, struct error *error)
 {
 	for (;;) {
@@ -120,12 +121,12 @@ static bool relay(struct bridge *bridge, struct error *error)
 		if (interrupted())
 			return true;
 		if (fds[1].revents) {
-			vmc_target_forget(&bridge->vmc_target);
+			vmc_target_reset(&bridge->target);
 			if (!connection_reopen(&bridge->connection, FOR_EVER, error))
 				return interrupted();
 		}
-		gather(bridge);
-		if (bridge->vmc_source.moved || bridge->vmc_source.emoted)
+		receive_burst(bridge);
+		if (bridge->source.bones_dirty || bridge->source.weights_dirty)
 			follow(bridge);
 	}
 }
@@ -133,18 +134,18 @@ static bool relay(struct bridge *bridge, struct error *error)
 bool run_vmc(struct invocation *invocation, const struct parsed_command *parsed,
              struct error *error)
 {
-	struct bridge bridge = {.udp = -1, .vmc_target.figure = json_string(parsed->request, "figure")};
+	struct bridge bridge = {.udp = -1, .target.figure = json_string(parsed->request, "figure")};
 
-	vmc_source_init(&bridge.vmc_source);
+	vmc_source_init(&bridge.source);
 	connection_catch_interrupts();
-	const bool sound = connection_open(&bridge.connection, invocation->socket, error) &&
-	                   vmc_target_meet(&bridge.vmc_target, &bridge.connection, error) &&
-	                   open_port(&bridge, parsed->request, error) && relay(&bridge, error);
+	const bool ok = connection_open(&bridge.connection, invocation->socket, error) &&
+	                vmc_target_query(&bridge.target, &bridge.connection, error) &&
+	                open_port(&bridge, parsed->request, error) && relay(&bridge, error);
 
 	if (bridge.udp >= 0)
 		close(bridge.udp);
-	vmc_target_forget(&bridge.vmc_target);
-	vmc_source_finish(&bridge.vmc_source);
+	vmc_target_reset(&bridge.target);
+	vmc_source_finish(&bridge.source);
 	connection_close(&bridge.connection);
-	return sound;
+	return ok;
 }

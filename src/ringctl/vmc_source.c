@@ -7,7 +7,7 @@
 
 enum { BUNDLE_HEAD = 16, MOST_NAMES = 1024 };
 
-/* Metres. A room is far smaller, and nothing that is made of such lengths overflows. */
+/* The limit is in metres. A room is far smaller, and arithmetic on such lengths cannot overflow. */
 #define LARGEST_NUMBER 1e4
 
 static GHashTable *new_table(void)
@@ -15,30 +15,30 @@ static GHashTable *new_table(void)
 	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-void vmc_source_init(struct vmc_source *vmc_source)
+void vmc_source_init(struct vmc_source *source)
 {
-	*vmc_source = (struct vmc_source){.root.rotation = GLMS_QUAT_IDENTITY,
-	                                  .bones = new_table(),
-	                                  .weights = new_table(),
-	                                  .upcoming = new_table()};
+	*source = (struct vmc_source){.root.rotation = GLMS_QUAT_IDENTITY,
+	                              .bones = new_table(),
+	                              .weights = new_table(),
+	                              .upcoming = new_table()};
 }
 
-void vmc_source_finish(struct vmc_source *vmc_source)
+void vmc_source_finish(struct vmc_source *source)
 {
-	g_hash_table_unref(vmc_source->bones);
-	g_hash_table_unref(vmc_source->weights);
-	g_hash_table_unref(vmc_source->upcoming);
+	g_hash_table_unref(source->bones);
+	g_hash_table_unref(source->weights);
+	g_hash_table_unref(source->upcoming);
 }
 
-/* A sender that keeps making up names starts afresh, and its real ones are soon back. */
-static void remember(GHashTable *table, const char *name, const void *value, size_t size)
+/* A full table is cleared, in case a sender keeps inventing names. Its real ones soon return. */
+static void store(GHashTable *table, const char *name, const void *value, size_t size)
 {
 	if (g_hash_table_size(table) >= MOST_NAMES)
 		g_hash_table_remove_all(table);
 	g_hash_table_insert(table, g_strdup(name), g_memdup2(value, size));
 }
 
-/* Returns the name that a message starts with, if `count` sound numbers follow it. */
+/* Returns the name that a message starts with, if `count` valid numbers follow it. */
 static const char *read_arguments(lo_message message, float *numbers, int count)
 {
 	const char *types = lo_message_get_types(message);
@@ -74,7 +74,7 @@ static const char *read_bone(lo_message message, struct vmc_bone *bone)
 	return name;
 }
 
-static void hear_bone(struct vmc_source *vmc_source, lo_message message)
+static void receive_bone(struct vmc_source *source, lo_message message)
 {
 	struct vmc_bone bone;
 	const char *unity_name = read_bone(message, &bone);
@@ -85,27 +85,27 @@ static void hear_bone(struct vmc_source *vmc_source, lo_message message)
 	name->str[0] = g_ascii_tolower(name->str[0]);
 	g_string_replace(name, "ThumbProximal", "ThumbMetacarpal", 1);
 	g_string_replace(name, "ThumbIntermediate", "ThumbProximal", 1);
-	remember(vmc_source->bones, name->str, &bone, sizeof(bone));
-	vmc_source->moved = true;
+	store(source->bones, name->str, &bone, sizeof(bone));
+	source->bones_dirty = true;
 }
 
-static void hear_weight(struct vmc_source *vmc_source, lo_message message)
+static void receive_weight(struct vmc_source *source, lo_message message)
 {
 	float weight;
 	const char *name = read_arguments(message, &weight, 1);
 	if (name)
-		remember(vmc_source->upcoming, name, &weight, sizeof(weight));
+		store(source->upcoming, name, &weight, sizeof(weight));
 }
 
 static gboolean apply_weight(void *name, void *weight, void *data)
 {
-	struct vmc_source *vmc_source = data;
-	remember(vmc_source->weights, name, weight, sizeof(float));
-	vmc_source->emoted = true;
+	struct vmc_source *source = data;
+	store(source->weights, name, weight, sizeof(float));
+	source->weights_dirty = true;
 	return true;
 }
 
-static void hear_message(struct vmc_source *vmc_source, char *packet, size_t size)
+static void receive_message(struct vmc_source *source, char *packet, size_t size)
 {
 	lo_message message = lo_message_deserialise(packet, size, NULL);
 	if (!message)
@@ -113,22 +113,22 @@ static void hear_message(struct vmc_source *vmc_source, char *packet, size_t siz
 
 	const char *address = packet;
 	if (!strcmp(address, "/VMC/Ext/Bone/Pos"))
-		hear_bone(vmc_source, message);
+		receive_bone(source, message);
 	else if (!strcmp(address, "/VMC/Ext/Root/Pos"))
-		vmc_source->moved |= read_bone(message, &vmc_source->root) != NULL;
+		source->bones_dirty |= read_bone(message, &source->root) != NULL;
 	else if (!strcmp(address, "/VMC/Ext/Blend/Val"))
-		hear_weight(vmc_source, message);
+		receive_weight(source, message);
 	else if (!strcmp(address, "/VMC/Ext/Blend/Apply"))
-		g_hash_table_foreach_remove(vmc_source->upcoming, apply_weight, vmc_source);
+		g_hash_table_foreach_remove(source->upcoming, apply_weight, source);
 	lo_message_free(message);
 }
 
 /* liblo opens bundles only in its server, which listens on every interface and holds them back
  * until the time on the sender's clock. */
-void vmc_source_receive(struct vmc_source *vmc_source, char *packet, size_t size)
+void vmc_source_receive(struct vmc_source *source, char *packet, size_t size)
 {
 	if (size < BUNDLE_HEAD || memcmp(packet, "#bundle", sizeof("#bundle")) != 0) {
-		hear_message(vmc_source, packet, size);
+		receive_message(source, packet, size);
 		return;
 	}
 
@@ -139,6 +139,6 @@ void vmc_source_receive(struct vmc_source *vmc_source, char *packet, size_t size
 		at += sizeof(length);
 		if (length > size - at || length % 4 != 0)
 			return;
-		vmc_source_receive(vmc_source, packet + at, length);
+		vmc_source_receive(source, packet + at, length);
 	}
 }

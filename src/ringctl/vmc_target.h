@@ -1,39 +1,39 @@
-/* Fits what a VMC performer does to a figure, as requests. */
+/* Retargets a VMC sender's bones and expressions to a figure, and sends them as `pose` requests. */
 #pragma once
 
 #include "ringctl/connection.h"
 #include "ringctl/vmc_source.h"
 
-/* A figure in its T-pose, in its own frame. */
-struct physique {
-	versors facing; /* from +Z */
+/* A figure's measurements in its T-pose, in its own frame. */
+struct vmc_measurements {
+	versors facing; /* The rotation from +Z to the way that the figure faces. */
 	vec3s hips;
-	vec3s thighs; /* the point between them, from the hips */
+	vec3s thighs; /* The midpoint of the thigh joints, relative to the hips. */
 	float leg_length;
 	mat4s to_hips_parent;
-	vec3s foot; /* in its parent's frame, which tells one model from another */
+	vec3s foot; /* The left foot's local position, which tells one model from another. */
 };
 
 struct vmc_target {
-	const char *figure;   /* borrowed */
-	json_object *listing; /* the reply to `list`; NULL until it is needed */
+	const char *figure;   /* The figure's name, which is borrowed. */
+	json_object *listing; /* The reply to `list`, or NULL until it is needed. */
 	bool measured;
-	struct physique physique;
-	vec3s hips; /* as last sent */
+	struct vmc_measurements measurements;
+	vec3s hips; /* The hips' local position, as last sent. */
 };
 
 /* Asks which bones and expressions the figure has. Fails if it has none. */
-bool vmc_target_meet(struct vmc_target *vmc_target, struct connection *connection,
-                     struct error *error);
+bool vmc_target_query(struct vmc_target *target, struct connection *connection,
+                      struct error *error);
 
-/* Makes it ask and measure again, since the figure may have changed. It also frees all it holds. */
-void vmc_target_forget(struct vmc_target *vmc_target);
+/* Frees all that the target holds, so that it queries and measures the figure again. */
+void vmc_target_reset(struct vmc_target *target);
 
-/* Whether it still has the model that was measured; and with `at_rest`, whether nobody has moved it
- * since the last pose. Measuring again would show its T-pose for a moment. */
-bool vmc_target_is_unchanged(const struct vmc_target *vmc_target, struct connection *connection,
+/* Returns whether the figure still has the model that was measured and, with `at_rest`, whether
+ * nobody has moved it since the last pose. Measuring again would show its T-pose for a moment. */
+bool vmc_target_is_unchanged(const struct vmc_target *target, struct connection *connection,
                              bool at_rest);
 
 /* Sends one pose, and waits until it has been applied. */
-bool vmc_target_follow(struct vmc_target *vmc_target, struct connection *connection,
-                       const struct vmc_source *vmc_source, struct error *error);
+bool vmc_target_follow(struct vmc_target *target, struct connection *connection,
+                       const struct vmc_source *source, struct error *error);
