@@ -21,7 +21,7 @@ static void resolve_link(struct scene *scene, int node)
 	worlds[node] = parent == NO_NODE ? local : affine_mul(&worlds[parent], &local);
 }
 
-/* It goes from the root down, as the whole chain does, so that both round alike. */
+/* Multiplies from the root down, as the whole scene's pass does, so that both round alike. */
 static void resolve_ancestry(struct scene *scene, int node)
 {
 	if (node == NO_NODE)

@@ -1,11 +1,11 @@
-/* Where one node is, at a cost that does not grow with the rest of the scene. */
+/* Evaluates one node and its ancestors, at a cost that does not grow with the rest of the scene. */
 #pragma once
 
 #include "motion/motion.h"
 
-/* Writes the local transforms at `now` of a node and of all that it hangs from. */
+/* Writes the local transforms of a node and of all its ancestors at `now`. */
 void ancestors_advance(struct motion *motion, struct scene *scene, int node, nanoseconds now);
 
-/* The same, and then writes their world matrices, and those of the whole figure if the node is part
- * of one. It takes no account of the camera's rig. */
+/* Calls ancestors_advance() and then writes their world matrices, and those of the whole figure if
+ * the node is part of one. It ignores the camera's rig. */
 void ancestors_resolve(struct motion *motion, struct scene *scene, int node, nanoseconds now);

@@ -1,6 +1,6 @@
 #include "motion/anchored_chain.h"
 
-/* The anchor's node, if `node` is a joint of an anchored figure. */
+/* Returns the anchor's node if `node` is a joint of an anchored figure, or else NO_NODE. */
 static int ground_node(const struct motion *motion, const struct scene *scene, int node)
 {
 	const struct figure *figure = motion_figure_with_joint(motion, scene, node);
@@ -13,7 +13,7 @@ static int ground_node(const struct motion *motion, const struct scene *scene, i
 }
 
 /* Sets the link's matrix and returns the next link's node. */
-static int follow(const struct motion *motion, const struct scene *scene, struct link *link)
+static int next_link(const struct motion *motion, const struct scene *scene, struct link *link)
 {
 	const struct transform *locals = scene->locals.items;
 	const int *parents = scene->parents.items;
@@ -42,7 +42,7 @@ struct anchored_chain anchored_chain_of(const struct motion *motion, const struc
 	struct anchored_chain links = {0};
 	while (node != NO_NODE) {
 		struct link link = {.node = node};
-		node = follow(motion, scene, &link);
+		node = next_link(motion, scene, &link);
 		array_append(&links.all, link);
 	}
 	return links;

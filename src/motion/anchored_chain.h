@@ -1,11 +1,11 @@
-/* The chain from a node down to the world, as a user thinks of it: through the anchor. */
+/* Lists the kinematic chain from a node to the world, routed through its figure's anchor. */
 #pragma once
 
 #include "motion/motion.h"
 
 struct link {
 	int node;
-	mat4s matrix; /* relative to the next link */
+	mat4s matrix; /* The node's transform relative to the next link. */
 };
 
 struct anchored_chain {

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-/* What is left of a surveyed footing after the user's `scale` and `up`. */
+/* Returns the calibrated root alignment as overridden by the user's `scale` and `up`. */
 static struct root_alignment chosen_alignment(const struct body *body,
-                                              struct root_alignment surveyed)
+                                              struct root_alignment calibrated)
 {
 	if (body->keeps_origin)
-		surveyed.origin = GLMS_VEC3_ZERO;
+		calibrated.origin = GLMS_VEC3_ZERO;
 	if (body->up != UP_AUTO)
-		surveyed.upright = rotation_between(body->up == UP_Z ? AXIS_Z : AXIS_Y, AXIS_Y);
-	return surveyed;
+		calibrated.upright = rotation_between(body->up == UP_Z ? AXIS_Z : AXIS_Y, AXIS_Y);
+	return calibrated;
 }
 
 static bool rests_in_t_pose(const struct body *body)
@@ -60,7 +60,7 @@ struct transform body_joint_at(const struct body *body, int index, double value)
 	const struct joint *joint = &body->model->joints.items[index];
 	struct transform local = body->model->rest.items[index];
 
-	/* A wheel's angle grows for months, far past what a float tells apart. */
+	/* A wheel's angle can grow for months, far beyond a float's precision. */
 	if (joint->kind == JOINT_HINGE)
 		local.rotation = rotation_mul(local.rotation,
 		                              glms_quatv((float)remainder(value, 2 * M_PI), joint->axis));

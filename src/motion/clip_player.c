@@ -76,22 +76,20 @@ bool player_moving(const struct player *player, nanoseconds now)
 	return player->idle.count > 1 || player->idle.items[0].clip->frame_count > 1;
 }
 
-/* A clip of one frame lasts that frame. */
-static double lap_length(const struct clip *clip)
+/* Returns a clip's length in seconds. A clip with a single keyframe lasts one frame time. */
+static double loop_length(const struct clip *clip)
 {
 	return fmax(clip_end(clip) - clip_start(clip), clip->frame_time);
 }
 
-/*
- * Hides the jump from the end of `before` to the start of `take`, by adding their difference and
- * letting it die away. Unlike a cross-fade, this leaves clips that meet exactly untouched.
- */
+/* Hides the jump from the end of `before` to the start of `binding` by adding their difference as a
+ * decaying offset. Unlike a cross-fade, this leaves clips that meet exactly untouched. */
 static void close_seam(const struct body *body, const struct clip_binding *before,
                        const struct clip_binding *binding, double elapsed,
                        struct player_space *space, struct transform *pose)
 {
 	const int joints = body->model->joints.count;
-	const double length = fmin(SEAM_SECONDS, lap_length(binding->clip));
+	const double length = fmin(SEAM_SECONDS, loop_length(binding->clip));
 	if (elapsed >= length)
 		return;
 
@@ -114,21 +112,21 @@ static void close_seam(const struct body *body, const struct clip_binding *befor
 static void sample_idle(const struct player *player, const struct body *body, nanoseconds now,
                         struct player_space *space, struct transform *pose)
 {
-	const struct clip_binding *takes = player->idle.items;
+	const struct clip_binding *clips = player->idle.items;
 	const int count = player->idle.count;
-	double round = 0;
+	double cycle = 0;
 	for (int i = 0; i < count; i++)
-		round += lap_length(takes[i].clip);
+		cycle += loop_length(clips[i].clip);
 
-	double elapsed = fmod(to_seconds(now), round);
+	double elapsed = fmod(to_seconds(now), cycle);
 	int current = 0;
-	while (current < count - 1 && elapsed >= lap_length(takes[current].clip))
-		elapsed -= lap_length(takes[current++].clip);
+	while (current < count - 1 && elapsed >= loop_length(clips[current].clip))
+		elapsed -= loop_length(clips[current++].clip);
 
-	const struct clip_binding *binding = &takes[current];
+	const struct clip_binding *binding = &clips[current];
 	body_sample(body, binding, clip_start(binding->clip) + elapsed, &space->retarget, pose);
-	if (current > 0 || to_seconds(now) >= round)
-		close_seam(body, &takes[(current + count - 1) % count], binding, elapsed, space, pose);
+	if (current > 0 || to_seconds(now) >= cycle)
+		close_seam(body, &clips[(current + count - 1) % count], binding, elapsed, space, pose);
 }
 
 static void sample_playback(const struct player *player, const struct body *body, nanoseconds now,
@@ -136,7 +134,7 @@ static void sample_playback(const struct player *player, const struct body *body
 {
 	const struct playback *playback = &player->playback;
 	const struct clip_binding *binding = &playback->binding;
-	const double start = clip_start(binding->clip), length = lap_length(binding->clip);
+	const double start = clip_start(binding->clip), length = loop_length(binding->clip);
 	const double seconds = playback->start + playback->speed * to_seconds(now - player->since);
 	const bool wrapped =
 		playback->speed > 0 ? seconds > start + length : playback->speed < 0 && seconds < start;
@@ -166,7 +164,7 @@ static void sample(const struct player *player, const struct body *body, nanosec
 		pose[joint] = transform_blend(&player->fade_from.items[joint], &pose[joint], t);
 }
 
-/* Seconds from the start of the playback until it has both run out and faded in. */
+/* Returns the seconds from the start of the playback until it has both ended and faded in. */
 static double playback_duration(const struct player *player)
 {
 	const struct playback *playback = &player->playback;

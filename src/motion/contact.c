@@ -6,7 +6,7 @@
 
 G_STATIC_ASSERT(LIMIT_CONTACT_NODES <= 32);
 
-/* Hulls touch to about a millimetre, so their boxes must be allowed as much. */
+/* The hull test has a tolerance of about a millimetre, so the bounds test needs the same. */
 #define BOUNDS_SLACK 0.001f
 
 static void side_finish(struct contact_side *side)
@@ -40,7 +40,7 @@ static uint32_t bit_of(const struct contact *contact, const struct contact_node 
 /* `namesakes` gets the node of `old` that each one continues, or NULL. */
 static void inherit_side(struct contact_side *side, const struct scene *scene,
                          const struct contact_side *old, const struct scene *old_scene,
-                         const struct contact_node **namesakes)
+                         const struct contact_node **matches)
 {
 	for (int i = 0; i < side->all.count; i++) {
 		struct contact_node *node = &side->all.items[i];
@@ -48,7 +48,7 @@ static void inherit_side(struct contact_side *side, const struct scene *scene,
 			if (strcmp(scene->nodes.items[node->hull.node].name,
 			           old_scene->nodes.items[before->hull.node].name) != 0)
 				continue;
-			namesakes[i] = before;
+			matches[i] = before;
 			node->primed = before->primed;
 			node->sweep = before->sweep;
 			memcpy(node->centres, before->centres, sizeof(node->centres));
@@ -69,8 +69,8 @@ void contact_inherit(struct contact *contact, const struct scene *scene, const s
 				contact->nodes.all.items[i].touching |= UINT32_C(1) << j;
 }
 
-static void follow(const struct contact *contact, struct contact_side *side,
-                   const struct scene *scene, int64_t ticks)
+static void update_side(const struct contact *contact, struct contact_side *side,
+                        const struct scene *scene, int64_t ticks)
 {
 	array_for_each(node, &side->all) {
 		const int length = COUNT_OF(node->centres);
@@ -106,7 +106,7 @@ static struct bounds swept_bounds(const struct contact_node *node, const struct 
 	return bounds_merge(node->bounds, bounds_transform(node->bounds, &swept->rewind));
 }
 
-/* The sweeps' own boxes are loose, but they spare a distant pair all other work. */
+/* The sweeps' own bounds are loose, but they reject a distant pair early. */
 static bool touch_since_last_tick(const struct scene *scene, const struct contact_node *node,
                                   const struct contact_node *other, float margin, vec3s *where)
 {
@@ -119,8 +119,8 @@ static bool touch_since_last_tick(const struct scene *scene, const struct contac
 	       swept_hulls_touch(&a, &b, scene, margin, where);
 }
 
-/* Notes whether a pair touches, and returns whether it has just begun to. Two that touch must part
- * by a little more, or a tremor would be a flurry of blows. */
+/* Records whether a pair touches, and returns whether it has just begun to. The margin has
+ * hysteresis, so that jitter is not reported as many contacts. */
 static bool test_pair(const struct contact *contact, const struct scene *scene,
                       struct contact_node *node, const struct contact_node *other, vec3s *where)
 {
@@ -140,8 +140,8 @@ void contact_prime(struct contact *contact, const struct scene *scene)
 {
 	vec3s where;
 
-	follow(contact, &contact->nodes, scene, 0);
-	follow(contact, &contact->against, scene, 0);
+	update_side(contact, &contact->nodes, scene, 0);
+	update_side(contact, &contact->against, scene, 0);
 	array_for_each(node, &contact->nodes.all) {
 		array_for_each(other, &contact->against.all)
 			if (!node->primed || !other->primed)
@@ -157,8 +157,8 @@ void contact_update(struct contact *contact, const struct scene *scene, int64_t 
                                   void *data),
                     void *data)
 {
-	follow(contact, &contact->nodes, scene, ticks);
-	follow(contact, &contact->against, scene, ticks);
+	update_side(contact, &contact->nodes, scene, ticks);
+	update_side(contact, &contact->against, scene, ticks);
 	array_for_each(node, &contact->nodes.all) {
 		array_for_each(other, &contact->against.all) {
 			struct touch touch = {node->hull.node, other->hull.node,

@@ -1,4 +1,5 @@
-/* Tells when named nodes begin to touch, at a tick or between two. */
+/* Reports when named nodes begin to touch, by continuous collision detection on their convex hulls.
+ * It finds contacts both at a tick and between two ticks. */
 #pragma once
 
 #include "geometry/convex_hull.h"
@@ -10,11 +11,11 @@ enum { CONTACT_SPEED_TICKS = 4 };
 
 struct contact_node {
 	struct hull hull;
-	bool primed;                            /* the members below have been filled */
-	vec3s centres[CONTACT_SPEED_TICKS + 1]; /* one a tick, oldest first */
+	bool primed;                            /* The members below have been filled. */
+	vec3s centres[CONTACT_SPEED_TICKS + 1]; /* One centre per tick, oldest first. */
 	struct bounds bounds;
 	struct sweep sweep;
-	uint32_t touching; /* a bit for each of the other side's nodes */
+	uint32_t touching; /* One bit for each node of `against` that this node touches. */
 };
 
 struct contact_side {
@@ -26,19 +27,19 @@ struct contact {
 	char *name;
 	struct contact_side nodes, against;
 	float margin;
-	GHashTable *coreset_cache; /* borrowed */
+	GHashTable *coreset_cache; /* The cache is borrowed. */
 };
 
 struct touch {
 	int node, other;
 	vec3s position;
-	float speed; /* of the one relative to the other, in metres a second */
+	float speed; /* The relative speed of the two nodes, in metres a second. */
 };
 
-/* Leaves it zeroed, which is a contact with no nodes. */
+/* Frees the contact and leaves it zeroed, which is a valid contact with no nodes. */
 void contact_finish(struct contact *contact);
 
-/* `side` is one of the contact's own. */
+/* `side` must be the contact's `nodes` or its `against`. */
 void contact_add_node(struct contact *contact, struct contact_side *side, const struct scene *scene,
                       int node);
 
@@ -46,10 +47,10 @@ void contact_add_node(struct contact *contact, struct contact_side *side, const 
 void contact_inherit(struct contact *contact, const struct scene *scene, const struct contact *old,
                      const struct scene *old_scene);
 
-/* Notes where the nodes without a history are and what they already touch, which is no event. */
+/* Records where the nodes without a history are and what they already touch. It reports nothing. */
 void contact_prime(struct contact *contact, const struct scene *scene);
 
-/* Call it at each tick, once it is primed. `ticks` is 1 unless some were skipped before this. */
+/* Call it at each tick after contact_prime(). `ticks` is 1 plus the number of skipped ticks. */
 void contact_update(struct contact *contact, const struct scene *scene, int64_t ticks,
                     void (*began)(const struct contact *contact, const struct touch *touch,
                                   void *data),

@@ -38,8 +38,8 @@ void sweep_extend(struct sweep *sweep, const mat4s *world, struct bounds bounds,
 	sweep->stations[sweep->newest] = (struct station){*world, bounds};
 }
 
-/* Whether the move into a station resembles the move before it, at the corners of the node's box.
- * `to_local` undoes the newest station's matrix. If that is singular, the answer is no. */
+/* Returns whether the move into a station resembles the move before it, at the corners of the
+ * node's bounds. `to_local` inverts the newest station's matrix. A singular matrix gives false. */
 static bool continues(const struct sweep *sweep, const mat4s *to_local, unsigned age)
 {
 	const struct station *to = station_at(sweep, age), *via = station_at(sweep, age + 1),

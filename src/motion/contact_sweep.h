@@ -1,6 +1,6 @@
-/* Tells a node's travel between ticks from its jumps, for swept collision tests. A move is travel
- * if it resembles the move before or after it. That needs no word from whatever moved the node, so
- * it holds alike for poses, step keys, the seam of a loop and a change of parent. */
+/* Tells a node's continuous motion between ticks from its jumps, for swept collision tests. A move
+ * is continuous if it resembles the move before or after it. This needs no hint from whatever moved
+ * the node, so it works alike for poses, step keyframes, loop seams and a change of parent. */
 #pragma once
 
 #include "math/bounds.h"
@@ -11,23 +11,23 @@ enum { SWEEP_STATIONS = 4 };
 struct station {
 	mat4s world;
 	struct bounds bounds;
-	int64_t pause; /* ticks for which it then stayed there or was not looked at */
+	int64_t pause; /* The ticks for which the node then stayed there or was not sampled. */
 };
 
-/* It owns nothing. */
+/* The recent places of one node. It owns no memory. */
 struct sweep {
-	struct station stations[SWEEP_STATIONS]; /* a ring, from the newest to the oldest */
+	struct station stations[SWEEP_STATIONS]; /* A ring buffer, from newest to oldest. */
 	unsigned newest;
-	struct bounds bounds; /* around all that the latest tick may have swept */
+	struct bounds bounds; /* It encloses all that the latest tick may have swept. */
 };
 
-/* Starts it at rest. */
+/* Starts the history with the node at rest. */
 void sweep_init(struct sweep *sweep, const mat4s *world, struct bounds bounds);
 
-/* Notes where the node is, `ticks` after the last call. */
+/* Records where the node is, `ticks` after the last call. */
 void sweep_extend(struct sweep *sweep, const mat4s *world, struct bounds bounds, int64_t ticks);
 
-/* The matrix that takes the node's points back to where its latest travel began. It is the identity
- * if the node has stood still or jumped. The first move from rest is known to be travel only when
- * the second comes, so those two are swept together. */
+/* Returns the matrix that takes the node's points back to where its latest continuous move began,
+ * or the identity if the node has stood still or jumped. The first move from rest is known to be
+ * continuous only when the second comes, so those two are swept together. */
 mat4s sweep_rewind(const struct sweep *sweep);

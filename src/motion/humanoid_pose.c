@@ -10,7 +10,7 @@ void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_jo
 	                                   humanoid_pose->turns[elbow + 1]);
 	const float half_roll = atan2f(wrist.w < 0 ? -wrist.x : wrist.x, fabsf(wrist.w));
 
-	/* At half a turn either way would do, so the share dies away before it can flip. */
+	/* At half a turn the direction is ambiguous, so the share fades out before it can flip. */
 	const float share = 1 - glm_smoothstep(glm_rad(60), glm_rad(90), fabsf(half_roll));
 	humanoid_pose->turns[elbow] =
 		rotation_mul(humanoid_pose->turns[elbow], rotation_about(0, share * half_roll));

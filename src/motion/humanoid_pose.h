@@ -1,14 +1,15 @@
-/* A moment of human motion, free of any one skeleton. Clips and trackers both come down to it. */
+/* A human pose that is independent of any skeleton. It is the intermediate form for retargeting
+ * both animation clips and tracker data. */
 #pragma once
 
 #include "scene/model.h"
 
-/* Lengths are in legs, and the axes are the figure's. */
+/* Lengths are in leg lengths, and the axes are the figure's. */
 struct humanoid_pose {
-	versors turns[HUMAN_PART_COUNT]; /* from the T-pose, each including those of its parents */
-	uint64_t turned;                 /* a bit for each that is given; others follow their parent */
-	vec3s hips;                      /* only x and z count */
-	float clearance;                 /* under the lower foot */
+	versors turns[HUMAN_PART_COUNT]; /* Rotations from the T-pose, including the parents'. */
+	uint64_t turned;                 /* One bit per part that is set; others follow their parent. */
+	vec3s hips;                      /* The hips' position. Only x and z are used. */
+	float clearance;                 /* The lower foot's height above the floor. */
 };
 
 static inline bool humanoid_pose_turns(const struct humanoid_pose *humanoid_pose,
@@ -17,10 +18,10 @@ static inline bool humanoid_pose_turns(const struct humanoid_pose *humanoid_pose
 	return humanoid_pose->turned >> part & 1;
 }
 
-/* Gives a forearm half of its hand's roll. With all of it in the wrist, a skin is wrung thin. */
+/* Gives a forearm half of its hand's roll, to avoid the candy-wrapper artefact at the wrist. */
 void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_joint elbow);
 
-/* Room to work in, kept so that a steady frame allocates nothing. Start it zeroed. */
+/* Scratch buffers, kept so that a steady frame allocates nothing. Start it zeroed. */
 struct humanoid_pose_space {
 	ARRAY(struct transform) pose;
 	ARRAY(versors) rotations;
@@ -30,7 +31,7 @@ struct humanoid_pose_space {
 void humanoid_pose_space_reserve(struct humanoid_pose_space *space, const struct model *model);
 void humanoid_pose_space_finish(struct humanoid_pose_space *space);
 
-/* Writes the local transforms, in its own units, with which a humanoid makes the gesture: soles on
- * y = 0 unless it is in the air. Morph weights are left as they are. */
+/* Writes the local transforms, in the target's own units, that put it in the humanoid pose. Its
+ * soles are on y = 0 unless it is in the air. Morph weights are left as they are. */
 void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct model *target,
                          struct humanoid_pose_space *space, struct transform *pose);

@@ -4,8 +4,8 @@
 #include "motion/pose.h"
 #include "motion/tracking/limb_rotations.h"
 
-static struct node_pose turning(const struct figure *figure, enum human_joint part,
-                                enum pose_space space, versors rotation)
+static struct node_pose rotation_pose(const struct figure *figure, enum human_joint part,
+                                      enum pose_space space, versors rotation)
 {
 	return (struct node_pose){figure_joint_node(figure, figure->body.model->humanoid.joints[part]),
 	                          space,
@@ -25,60 +25,60 @@ void pose_from_sensors(struct motion *motion, struct scene *scene, struct figure
 			continue;
 		const versors turned =
 			rotation_mul(sensors_turn(figure->sensors, part), human->t_pose[part]);
-		poses[request.count++] = turning(figure, part, SPACE_WORLD, rotation_mul(facing, turned));
+		poses[request.count++] =
+			rotation_pose(figure, part, SPACE_WORLD, rotation_mul(facing, turned));
 	}
 	if (request.count)
 		motion_pose(motion, scene, &request, now);
 }
 
 /* A humanoid's local transforms, to be worked on in the figure's frame. */
-struct puppet {
+struct ik_rig {
 	const struct model *model;
 	struct transform *pose;
 };
 
-static vec3s place_of(struct puppet puppet, enum human_joint part)
+static vec3s place_of(struct ik_rig rig, enum human_joint part)
 {
-	return mat4_origin(
-		model_joint_matrix(puppet.model, puppet.pose, puppet.model->humanoid.joints[part]));
+	return mat4_origin(model_joint_matrix(rig.model, rig.pose, rig.model->humanoid.joints[part]));
 }
 
-static versors rotation_of(struct puppet puppet, int joint)
+static versors rotation_of(struct ik_rig rig, int joint)
 {
 	versors rotation = NO_ROTATION;
-	for (; joint != NO_PARENT; joint = puppet.model->parents.items[joint])
-		rotation = rotation_mul(puppet.pose[joint].rotation, rotation);
+	for (; joint != NO_PARENT; joint = rig.model->parents.items[joint])
+		rotation = rotation_mul(rig.pose[joint].rotation, rotation);
 	return rotation;
 }
 
-static versors turn_of(struct puppet puppet, enum human_joint part)
+static versors turn_of(struct ik_rig rig, enum human_joint part)
 {
-	const struct humanoid *human = &puppet.model->humanoid;
-	return rotation_mul(rotation_of(puppet, human->joints[part]),
+	const struct humanoid *human = &rig.model->humanoid;
+	return rotation_mul(rotation_of(rig, human->joints[part]),
 	                    rotation_inverse(human->t_pose[part]));
 }
 
-/* Returns the joint's new local rotation. */
-static versors set_turn(struct puppet puppet, enum human_joint part, versors turn)
+/* Sets a part's rotation from the T-pose, and returns the joint's new local rotation. */
+static versors set_turn(struct ik_rig rig, enum human_joint part, versors turn)
 {
-	const int joint = puppet.model->humanoid.joints[part];
-	const versors above = rotation_of(puppet, puppet.model->parents.items[joint]);
-	return puppet.pose[joint].rotation = glms_quat_normalize(rotation_mul(
-			   rotation_inverse(above), rotation_mul(turn, puppet.model->humanoid.t_pose[part])));
+	const int joint = rig.model->humanoid.joints[part];
+	const versors above = rotation_of(rig, rig.model->parents.items[joint]);
+	return rig.pose[joint].rotation = glms_quat_normalize(rotation_mul(
+			   rotation_inverse(above), rotation_mul(turn, rig.model->humanoid.t_pose[part])));
 }
 
-static struct limb_turns bend_limb(struct puppet puppet, enum human_joint top, vec3s target,
+static struct limb_turns bend_limb(struct ik_rig rig, enum human_joint top, vec3s target,
                                    const vec3s *pole)
 {
 	const bool on_chest = human_joint_left(top) == HUMAN_LEFT_SHOULDER &&
-	                      puppet.model->humanoid.joints[HUMAN_CHEST] != NO_JOINT;
-	const versors trunk = turn_of(puppet, on_chest ? HUMAN_CHEST : HUMAN_PELVIS);
-	const vec3s root = place_of(puppet, top), middle = place_of(puppet, top + 1);
+	                      rig.model->humanoid.joints[HUMAN_CHEST] != NO_JOINT;
+	const versors trunk = turn_of(rig, on_chest ? HUMAN_CHEST : HUMAN_PELVIS);
+	const vec3s root = place_of(rig, top), middle = place_of(rig, top + 1);
 	const vec3s along = vec3_unit_or(glms_vec3_sub(target, root), AXIS_Z);
 	const vec3s easy = limb_easy_pole(top, trunk, along);
 
 	const struct two_bone_ik reach = two_bone_ik_solve(
-		glms_vec3_distance(root, middle), glms_vec3_distance(middle, place_of(puppet, top + 2)),
+		glms_vec3_distance(root, middle), glms_vec3_distance(middle, place_of(rig, top + 2)),
 		glms_vec3_scale(along, fmaxf(glms_vec3_distance(root, target), 1e-4f)),
 		pole ? vec3_unit_or(vec3_reject(glms_vec3_sub(*pole, root), along), easy) : easy);
 	return limb_point(top, trunk, (struct aim){vec3_unit_or(reach.upper, along), 1},
@@ -86,14 +86,14 @@ static struct limb_turns bend_limb(struct puppet puppet, enum human_joint top, v
 	                  (struct twisting){&(float){0}, INFINITY});
 }
 
-/* With the lower foot as the anchor, one that reaches leaves the other planted, and cannot go below
- * it: the floor is there. */
-static void stand_on_other_foot(struct figure *figure, struct puppet puppet, enum human_joint ankle,
+/* With the lower foot as the anchor, a foot that reaches leaves the other one planted. Its target
+ * cannot be below the planted foot, which is on the floor. */
+static void stand_on_other_foot(struct figure *figure, struct ik_rig rig, enum human_joint ankle,
                                 vec3s *target)
 {
 	const enum side other = ankle == HUMAN_LEFT_ANKLE ? RIGHT : LEFT;
 
-	target->y = fmaxf(target->y, place_of(puppet, human_joint_on(other, HUMAN_LEFT_ANKLE)).y);
+	target->y = fmaxf(target->y, place_of(rig, human_joint_on(other, HUMAN_LEFT_ANKLE)).y);
 	if (figure->anchor.planted != other)
 		anchor_release(&figure->anchor);
 	figure->anchor.planted = other;
@@ -105,7 +105,7 @@ float pose_to_reach(struct motion *motion, struct scene *scene, const struct rea
 	struct figure *figure = request->figure;
 	const enum human_joint end = request->end, top = end - 2;
 	const bool is_leg = human_joint_left(end) == HUMAN_LEFT_ANKLE;
-	const struct puppet puppet = {figure->body.model, motion_target_pose(motion, scene, figure)};
+	const struct ik_rig rig = {figure->body.model, motion_target_pose(motion, scene, figure)};
 	const mat4s to_world = request->to_world;
 	mat4s to_figure;
 
@@ -113,19 +113,19 @@ float pose_to_reach(struct motion *motion, struct scene *scene, const struct rea
 	const vec3s pole = mat4_point(to_figure, request->pole);
 	vec3s target = mat4_point(to_figure, request->position);
 	if (is_leg && figure->anchor.mode == ANCHOR_LOWER_FOOT)
-		stand_on_other_foot(figure, puppet, end, &target);
+		stand_on_other_foot(figure, rig, end, &target);
 
-	/* A hand goes with its forearm, but a foot stays as level as it was. */
-	const versors end_turn = turn_of(puppet, end);
-	const struct limb_turns limb = bend_limb(puppet, top, target, request->has_pole ? &pole : NULL);
+	/* A hand turns with its forearm, but a foot keeps its orientation. */
+	const versors end_turn = turn_of(rig, end);
+	const struct limb_turns limb = bend_limb(rig, top, target, request->has_pole ? &pole : NULL);
 	const versors turns[] = {limb.upper, limb.lower, end_turn};
 	struct node_pose poses[COUNT_OF(turns)];
 	struct pose_request pose = {poses, is_leg ? 3 : 2, figure, .over = request->over};
 
 	for (int i = 0; i < pose.count; i++)
-		poses[i] = turning(figure, top + i, SPACE_LOCAL, set_turn(puppet, top + i, turns[i]));
+		poses[i] = rotation_pose(figure, top + i, SPACE_LOCAL, set_turn(rig, top + i, turns[i]));
 	const float miss =
-		glms_vec3_distance(mat4_point(to_world, place_of(puppet, end)), request->position);
+		glms_vec3_distance(mat4_point(to_world, place_of(rig, end)), request->position);
 	motion_pose(motion, scene, &pose, now);
 	return miss;
 }

@@ -5,7 +5,7 @@
 /* A mimic's value is a product of two numbers. A stored state may hold anything. */
 #define LARGEST_VALUE (LIMIT_MAGNITUDE * LIMIT_MAGNITUDE)
 
-/* In radians or metres. It allows for a quaternion that was written with four decimals. */
+/* The tolerance in radians or metres. It allows for a quaternion written with four decimals. */
 #define TOLERANCE 1e-3
 
 static int joint_index(const struct figure *figure, int node)
@@ -18,7 +18,7 @@ static vec3s sweep_axis(const struct joint *joint)
 	return joint->kind == JOINT_HINGE ? joint->axis : GLMS_VEC3_ZERO;
 }
 
-/* Of the angles that give one rotation, this is the nearest to the middle of the limits. */
+/* Returns a transform's joint value. Of equivalent angles, it picks the one nearest mid-range. */
 static double value_of_transform(const struct figure *figure, const struct scene *scene, int node,
                                  const struct transform *local)
 {
@@ -43,7 +43,7 @@ double joint_value(const struct motion *motion, const struct scene *scene,
 	return tween ? goal - node_tween_sweep_left(tween, now) : goal;
 }
 
-/* Adds whole turns to an angle. It stays as it is if no number of them is within the limits. */
+/* Adds the whole turns that bring `angle` nearest to `present`, if any fit within the limits. */
 static double nearest_within_limits(const struct joint *joint, double angle, double present)
 {
 	const double turns = round((present - angle) / FULL_TURN);
@@ -76,7 +76,7 @@ struct joint_goal joint_goal_of(const struct motion *motion, const struct scene 
 	if (joint->type == JOINT_TYPE_REVOLUTE)
 		value = nearest_within_limits(joint, value, joint_value(motion, scene, figure, node, now));
 
-	/* The digits past these are a float's noise, which `get` would report as sent. */
+	/* Further digits are float rounding error, which `get` would report as if it had been sent. */
 	value = round(value * 1e6) / 1e6;
 	return (struct joint_goal){is_on_axis(figure, node, local, value) ? VALUE_SENT : VALUE_NONE,
 	                           value};
@@ -121,8 +121,8 @@ void joint_value_send(struct motion *motion, struct scene *scene, const struct f
 		duration ? choose_sweep(motion, scene, figure, joint, goal.source, goal.value - from) : 0;
 }
 
-/* The start of an ease is remembered relative to the value that it starts from, so it is the
- * identity unless a transform had taken the joint off its path. */
+/* The start of an ease is saved relative to the value that it starts from, so it is the identity
+ * unless a transform had taken the joint off its path. */
 void joint_value_save(const struct figure *figure, const struct scene *scene, int node,
                       struct saved_node *saved)
 {

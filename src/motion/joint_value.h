@@ -1,17 +1,16 @@
-/* The values of a robot's hinges and slides, in radians or metres. A transform cannot stand in for
- * one: it forgets whole turns, and means something else once the robot's description has changed.
- */
+/* Tracks the values of a robot's hinges and slides, in radians or metres. A transform cannot
+ * replace a value: it loses whole turns, and changes meaning with the robot's description. */
 #pragma once
 
 #include "motion/saved_state.h"
 
-/* Where a joint is to go. With VALUE_NONE, the joint keeps its transform and not the value. */
+/* A joint's target value. With VALUE_NONE, the joint keeps its transform and not the value. */
 struct joint_goal {
 	enum value_source source;
 	double value;
 };
 
-/* A joint's value at `now`. Once any ease has ended, it is exactly the one that was sent. */
+/* Returns a joint's value at `now`. After any ease, it is exactly the value that was sent. */
 double joint_value(const struct motion *motion, const struct scene *scene,
                    const struct figure *figure, int node, nanoseconds now);
 
@@ -31,9 +30,9 @@ void joint_value_send(struct motion *motion, struct scene *scene, const struct f
                       int node, const struct transform *target, unsigned parts,
                       struct joint_goal goal, nanoseconds now, nanoseconds duration);
 
-/* Puts the value of a joint that has one into its memory, in place of the moving part. */
+/* Stores a joint's value in `saved`, in place of its moving part. The joint must have a value. */
 void joint_value_save(const struct figure *figure, const struct scene *scene, int node,
                       struct saved_node *saved);
 
-/* Poses a figure's joints by the values that have been recalled into their nodes. */
+/* Poses a figure's joints by the values that have been restored into their nodes. */
 void joint_values_restore(struct motion *motion, struct scene *scene, const struct figure *figure);

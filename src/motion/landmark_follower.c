@@ -58,8 +58,8 @@ static void move_joint_to(const struct body *body, int joint, vec3s place, struc
 		glms_vec3_add(pose->position, glms_vec3_sub(place, place_of(body, pose, joint)));
 }
 
-/* Blending the joints one by one would swing the feet through the floor, so the chain's ground end
- * is blended instead of its root. */
+/* Blending the joints one by one would swing the feet through the floor, so the lower foot's
+ * position is interpolated instead of the root's. */
 static void fade_in(const struct follow_context *context, const struct transform *from, float t,
                     struct transform *pose)
 {

@@ -1,4 +1,4 @@
-/* A humanoid that follows a person through a tracker's landmarks. */
+/* Drives a humanoid from a pose tracker's landmarks, with foot locking and a fade-in. */
 #pragma once
 
 #include "motion/anchor.h"
@@ -6,29 +6,29 @@
 #include "motion/tracking/foot_lock.h"
 #include "motion/tracking/tracker.h"
 
-/* Start it zeroed, but for `legs`. It owns nothing. */
+/* Start it zeroed, except for `legs`. It owns no memory. */
 struct follower {
 	struct tracker tracker;
 	struct legs legs;
 
-	/* What the figure's anchor holds, if it has one of that kind. */
+	/* The anchor's state: `foot_lock` serves ANCHOR_LOWER_FOOT, and `joint_place` ANCHOR_JOINT. */
 	bool gripping;
 	struct foot_lock foot_lock;
 	vec3s joint_place;
 };
 
-/* The figure's part in a call. Poses are the local transforms of all its joints. */
+/* What the calls below need from the figure. A pose is the local transforms of all its joints. */
 struct follow_context {
 	const struct body *body;
 	const struct anchor *anchor;
 	struct humanoid_pose_space *space;
 };
 
-/* The frame must show a person. `pose` is the figure's at `now`. */
+/* Adds a tracker frame, which must show a person. `pose` is the figure's pose at `now`. */
 void follower_update(struct follower *follower, const struct follow_context *context,
                      const struct tracker_frame *frame, const struct transform *pose,
                      nanoseconds now);
 
-/* Writes the pose at `now`, faded in as the player says. Morph weights are left as they are. */
+/* Writes the pose at `now`, with the player's fade applied. Morph weights are left as they are. */
 void follower_pose(const struct follower *follower, const struct follow_context *context,
                    const struct player *player, nanoseconds now, struct transform *pose);

@@ -3,7 +3,7 @@
 #include "motion/morph.h"
 #include "motion/rest_rotation_cache.h"
 
-/* Into and out of following. A person seldom stands as the figure does. */
+/* The fade into and out of tracking. A person seldom stands as the figure does. */
 #define FOLLOWING_FADE (400 * MILLISECOND)
 
 void figure_finish(struct figure *figure)
@@ -60,7 +60,7 @@ void motion_remove_figure(struct motion *motion, struct scene *scene, struct fig
 {
 	const struct figure *last = &motion->figures.items[motion->figures.count - 1];
 
-	/* A clip that has run out by now is still noticed. */
+	/* A clip that has ended by now still reports its event. */
 	motion_advance_figure(motion, scene, figure, now);
 	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
 	rest_turns_release(motion, figure);
@@ -132,14 +132,14 @@ static void leave_to_clips(struct motion *motion, struct scene *scene, struct fi
 static void notify(struct motion *motion, enum motion_event_kind kind, const struct figure *figure,
                    nanoseconds time)
 {
-	const struct motion_event motion_event = {kind, figure->node, time};
+	const struct motion_event event = {kind, figure->node, time};
 
-	/* One advance may pass several moments, in any order. */
-	array_append(&motion->events, motion_event);
+	/* One advance may raise several events in any order, so they are sorted by time. */
+	array_append(&motion->events, event);
 	struct motion_event *place = &motion->events.items[motion->events.count - 1];
 	for (; place > motion->events.items && place[-1].time > time; place--)
 		*place = place[-1];
-	*place = motion_event;
+	*place = event;
 }
 
 static void stop_following(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -186,7 +186,7 @@ static void advance_follower(struct motion *motion, struct scene *scene, struct 
 		hand_to_idle(motion, scene, figure, end, FOLLOWING_FADE);
 }
 
-/* A feed that has yet to begin has not gone stale at any time, so that is no event. */
+/* A feed that has not begun did not go stale at any moment, so it raises no event. */
 static void advance_feed(struct motion *motion, struct figure *figure, nanoseconds now)
 {
 	struct feed *feed = &figure->feed;
@@ -221,7 +221,7 @@ void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now)
 	array_for_each(figure, &motion->figures)
 		motion_advance_figure(motion, scene, figure, now);
 
-	/* Backwards, because a finished mover's place goes to the last one. */
+	/* The loop runs backwards, because the last tween is moved into a finished one's slot. */
 	for (int i = motion->tweens.all.count - 1; i >= 0; i--) {
 		const int node = motion->tweens.all.items[i].node;
 		if (!motion_figure_with_joint(motion, scene, node))
@@ -287,10 +287,10 @@ bool motion_follow(struct motion *motion, struct scene *scene, struct figure *fi
                    struct tracker_frame frame, nanoseconds now)
 {
 	const struct follow_context context = context_of(motion, figure);
-	const struct bone_vectors bone_vectors = keypoints_bone_vectors(&frame.points);
+	const struct bone_vectors bones = keypoints_bone_vectors(&frame.points);
 
 	motion_feed(motion, figure, now);
-	if (!bone_vectors_show_a_person(&bone_vectors))
+	if (!bone_vectors_show_a_person(&bones))
 		return false;
 
 	/* At the scene's first moment there is nothing yet to fade from. */

@@ -1,4 +1,4 @@
-/* All that moves in a scene: time in, local transforms out. */
+/* Runs all of a scene's animation: given a time, it writes the local transforms of its nodes. */
 #pragma once
 
 #include "base/multimap.h"
@@ -9,31 +9,31 @@
 #include "motion/tracking/imu_sensors.h"
 #include "motion/trail.h"
 
-/* Whether poses or landmarks are still coming. */
+/* Tracks whether poses or landmarks are still arriving for a figure. */
 struct feed {
 	bool begun;
 	nanoseconds last;
-	bool stale; /* as of the last advance */
+	bool stale; /* Its state at the last advance. */
 };
 
 /* A subtree with a source of motion. Joint J is the node `node + 1 + J`. */
 struct figure {
 	int node;
 	struct body body;
-	const mat4s *rest_turns; /* the motion's; NULL until needed */
+	const mat4s *rest_turns; /* The motion owns this cache entry. It is NULL until needed. */
 	struct player player;
 	struct anchor anchor;
-	struct follower *follower; /* owned, and there exactly while landmarks drive it */
-	struct sensors *sensors;   /* owned; NULL until one is heard */
+	struct follower *follower; /* Owned. It is non-NULL exactly while landmarks drive the figure. */
+	struct sensors *sensors;   /* Owned. It is NULL until the first IMU reading. */
 	struct feed feed;
 	bool looks_stale;
 
-	/* Its settings. A time of 0 is never. */
-	nanoseconds smoothing; /* the ease of poses that give none */
+	/* The figure's settings follow. A time of 0 means never. */
+	nanoseconds smoothing; /* The ease time for poses that give none. */
 	bool exact_landmarks;
 	nanoseconds timeout, stale_after;
 
-	/* Notes on the pose request being applied. */
+	/* Scratch state for the pose request that is being applied. */
 	struct {
 		bool named, from_rest, in_world;
 		bool has_odometry, has_joint_data;
@@ -50,18 +50,18 @@ struct motion_event {
 		MOTION_EVENT_STALE,
 		MOTION_EVENT_FRESH
 	} kind;
-	int figure; /* its node */
+	int figure; /* The figure's node. */
 	nanoseconds time;
 	char clip[LIMIT_NAME_BYTES + 1];
 };
 
 /* Start it zeroed. It belongs with one scene, which every call is given. */
 struct motion {
-	ARRAY(struct figure) figures; /* in no order */
-	struct multimap players;      /* by the clip that `play` last named, figures' nodes */
+	ARRAY(struct figure) figures; /* The figures, in no order. */
+	struct multimap players; /* Maps a clip's name to the figure nodes last told to `play` it. */
 	struct node_tweens tweens;
 	ARRAY(struct trail) trails;
-	ARRAY(struct motion_event) events; /* for the owner to read and clear */
+	ARRAY(struct motion_event) events; /* The owner reads and clears these. */
 
 	struct player_space space;
 	ARRAY(struct transform) spare_pose;
@@ -76,15 +76,15 @@ void motion_finish(struct motion *motion);
 /* Makes a figure of the scene's newest node by adding its joints. Takes what `figure` owns. */
 void motion_add_figure(struct motion *motion, struct scene *scene, struct figure figure);
 
-/* Releases what a figure holds. Its nodes stay in the scene, for the caller to vacate. Pointers to
- * other figures do not survive it. */
+/* Releases what a figure holds. Its nodes stay in the scene, for the caller to vacate. It
+ * invalidates pointers to other figures. */
 void motion_remove_figure(struct motion *motion, struct scene *scene, struct figure *figure,
                           nanoseconds now);
 
-/* The figure that a node is, or is a joint of; else NULL. */
+/* Returns the figure that a node is, or is a joint of, or else NULL. */
 struct figure *motion_figure_of(const struct motion *motion, const struct scene *scene, int node);
 
-/* The same for a joint alone. */
+/* Returns the figure that a node is a joint of, or else NULL. */
 static inline struct figure *motion_figure_with_joint(const struct motion *motion,
                                                       const struct scene *scene, int node)
 {
@@ -102,7 +102,7 @@ static inline const struct joint *figure_joint_of(const struct figure *figure, i
 	return &figure->body.model->joints.items[node - figure_joint_node(figure, 0)];
 }
 
-/* Whether a node holds a morph's weight, and so is no place that users should see. */
+/* Returns whether a node holds a morph weight. Such nodes are hidden from users. */
 static inline bool motion_is_weight(const struct motion *motion, const struct scene *scene,
                                     int node)
 {
@@ -110,7 +110,7 @@ static inline bool motion_is_weight(const struct motion *motion, const struct sc
 	return figure && figure_joint_of(figure, node)->kind == JOINT_WEIGHT;
 }
 
-/* One that has never been fed is stale from the start. */
+/* A figure that has never received data is stale from the start. */
 static inline bool figure_is_stale(const struct figure *figure, nanoseconds now)
 {
 	return figure->stale_after &&
@@ -127,19 +127,19 @@ static inline struct transform *figure_pose(const struct figure *figure, const s
 	return &scene->locals.items[figure_joint_node(figure, 0)];
 }
 
-/* Where a figure's joints are heading, in the spare pose. */
+/* Returns the pose that a figure's joints are easing towards, in the motion's `spare_pose`. */
 struct transform *motion_target_pose(struct motion *motion, const struct scene *scene,
                                      const struct figure *figure);
 
-/* Writes the local transforms at `now`, of everything or of one figure's joints. */
+/* These write the local transforms at `now`, for the whole scene or for one figure's joints. */
 void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now);
 void motion_advance_figure(struct motion *motion, struct scene *scene, struct figure *figure,
                            nanoseconds now);
 
-/* Whether anything will move after `now` by itself. */
+/* Returns whether anything will move after `now` without another request. */
 bool motion_moving(const struct motion *motion, nanoseconds now);
 
-/* Takes the playback's take. */
+/* Starts a clip, and takes ownership of the playback's clip binding. */
 void motion_play(struct motion *motion, struct scene *scene, struct figure *figure,
                  struct playback playback, nanoseconds now, nanoseconds fade);
 void motion_stop(struct motion *motion, struct scene *scene, struct figure *figure, nanoseconds now,
@@ -152,8 +152,8 @@ void motion_leave_to_clips(struct motion *motion, struct scene *scene, const str
 void motion_take_over(struct motion *motion, struct scene *scene, struct figure *figure,
                       nanoseconds now);
 
-/* For a humanoid that has been advanced to `now`. If the frame shows a person, the figure follows
- * from now on. Returns whether it does show one. */
+/* Feeds a tracker frame to a humanoid that has been advanced to `now`. Returns whether the frame
+ * shows a person; if it does, the figure follows the tracker from now on. */
 bool motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,
                    struct tracker_frame frame, nanoseconds now);
 

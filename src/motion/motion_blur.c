@@ -12,7 +12,7 @@ static mat4s *worlds_at(const struct motion_blur_history *blur, int64_t tick)
 	return blur->worlds.items + tick % blur->slots * blur->nodes;
 }
 
-/* Ticks are close enough together for matrices to be blended as they are. */
+/* Ticks are close enough together for matrices to be interpolated element by element. */
 static void blend_worlds(const mat4s *before, const mat4s *after, int count, float t, mat4s *blend)
 {
 	for (int node = 0; node < count; node++)

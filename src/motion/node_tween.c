@@ -33,7 +33,7 @@ static bool spinning(const struct node_tween *tween)
 	return !glms_vec3_eq(tween->spin, 0);
 }
 
-/* It runs from 0 to 1 while the mover is easing. */
+/* Returns the eased fraction, from 0 to 1. It is valid only while the tween is easing. */
 static float progress(const struct node_tween *tween, nanoseconds now)
 {
 	const float t = (float)(now - tween->since) / (float)tween->duration;
@@ -55,7 +55,7 @@ static vec3s look_offset_left(const struct node_tween *tween, nanoseconds now)
 	return glms_vec3_scale(tween->look_offset, easing(tween, now) ? 1 - progress(tween, now) : 0);
 }
 
-/* The ends are left out, because a look straight up or down there would have no heading. */
+/* Returns the look rotation at `t`. It avoids 0 and 1, where a vertical look has no heading. */
 static versors facing(const struct node_tween *tween, float t)
 {
 	const vec3s first =
@@ -66,7 +66,7 @@ static versors facing(const struct node_tween *tween, float t)
 	return rotation_looking(vec3_step(glms_vec3_scale(first, 1 - t), last, t));
 }
 
-/* Only what the ends have beyond facing the point, such as a roll, is blended. */
+/* Faces the look-at point, and blends only the ends' remaining rotation, such as a roll. */
 static struct transform aimed_blend(const struct node_tween *tween, float t)
 {
 	struct transform from = tween->from, to = tween->to;
@@ -185,7 +185,7 @@ void node_tweens_spin(struct node_tweens *tweens, struct scene *scene, int node,
 	tween->spin = degrees_per_second;
 	tween->spin_since = now;
 
-	/* Where it stops is from now on its pose. */
+	/* The rotation at which a spin stops becomes the node's pose. */
 	if (!spinning(tween) && rotation_angle_between(tween->spun, NO_ROTATION) != 0) {
 		tween->from.rotation = rotation_mul(tween->from.rotation, tween->spun);
 		tween->to.rotation = rotation_mul(tween->to.rotation, tween->spun);

@@ -1,4 +1,4 @@
-/* Nodes that move by themselves: easing towards a pose, or spinning. Only they cost time. */
+/* Tweens nodes: eases them towards a pose, or spins them. A node at rest costs no time. */
 #pragma once
 
 #include "base/nanoseconds.h"
@@ -7,22 +7,22 @@
 struct node_tween {
 	int node;
 
-	struct transform from, to; /* without the spin */
+	struct transform from, to; /* The ends of the ease, without the spin. */
 	nanoseconds since, duration;
-	bool under_way; /* it replaced a running ease, so it does not start from rest */
+	bool under_way; /* The ease replaced a running one, so it does not start from rest. */
 
 	/* How far the ease changes the value of a robot's joint. A hinge turns that far about `axis`,
 	 * even where the other way is shorter. A slide's axis is zero. */
 	double sweep;
 	vec3s axis;
 
-	/* The point that the node looks at eases to `look_at`, from `look_offset` beside that. While
-	 * the ease is `aimed`, the node keeps facing the point. */
+	/* The node's look-at point eases from `look_at + look_offset` to `look_at`. While the ease is
+	 * `aimed`, the node keeps facing the point. */
 	vec3s look_at, look_offset;
 	bool aimed;
 
 	vec3s spin;
-	versors spun; /* by earlier rates */
+	versors spun; /* The rotation accumulated at earlier spin rates. */
 	nanoseconds spin_since;
 };
 
@@ -30,11 +30,11 @@ struct node_tweens {
 	ARRAY(struct node_tween) all;
 };
 
-/* Where a node is or is heading, without its spin. */
+/* Returns the transform that a node has or is easing towards, without its spin. */
 struct transform node_tweens_target(const struct node_tweens *tweens, const struct scene *scene,
                                     int node);
 
-/* The same with the spin that it has at `now`. */
+/* Returns node_tweens_target() with the node's spin at `now` applied. */
 struct transform node_tweens_destination(const struct node_tweens *tweens,
                                          const struct scene *scene, int node, nanoseconds now);
 
@@ -43,9 +43,7 @@ void node_tweens_send(struct node_tweens *tweens, struct scene *scene, int node,
                       const struct transform *target, unsigned parts, nanoseconds now,
                       nanoseconds duration);
 
-/* Gives a node its look_at, after node_tweens_send() has sent it to the transform that goes with
- * that.
- */
+/* Sets a node's look_at. Call it after node_tweens_send() has sent the matching transform. */
 void node_tweens_aim(struct node_tweens *tweens, struct scene *scene, int node,
                      struct look_at look_at, nanoseconds now);
 
@@ -53,14 +51,14 @@ void node_tweens_aim(struct node_tweens *tweens, struct scene *scene, int node,
 vec3s node_tweens_look_at(const struct node_tweens *tweens, const struct scene *scene, int node,
                           nanoseconds now);
 
-/* A node's mover, or NULL. The pointer lasts until any mover is added or dropped. */
+/* Returns a node's tween, or NULL. The pointer is valid until any tween is added or dropped. */
 struct node_tween *node_tweens_find(const struct node_tweens *tweens, const struct scene *scene,
                                     int node);
 
-/* The part of the sweep that is still to come at `now`. */
+/* Returns the part of the sweep that remains at `now`. */
 double node_tween_sweep_left(const struct node_tween *tween, nanoseconds now);
 
-/* A change of rate carries on from the angle reached. */
+/* Sets a node's spin rate. The node carries on from the angle that it has reached. */
 void node_tweens_spin(struct node_tweens *tweens, struct scene *scene, int node,
                       vec3s degrees_per_second, nanoseconds now);
 
@@ -68,8 +66,8 @@ void node_tweens_spin(struct node_tweens *tweens, struct scene *scene, int node,
 void node_tweens_rewind(struct node_tweens *tweens, const struct scene *scene, int node,
                         nanoseconds now);
 
-/* Writes one node's local transform at `now`, and drops its mover if that has come to rest.
- * Returns whether it had one. */
+/* Writes one node's local transform at `now`, and drops its tween if that has come to rest. Returns
+ * whether the node had a tween. */
 bool node_tweens_advance(struct node_tweens *tweens, struct scene *scene, int node,
                          nanoseconds now);
 

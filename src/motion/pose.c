@@ -41,7 +41,7 @@ static void send_to_goal(const struct posing *posing, int node, const struct tra
 	posing->scene->nodes.items[node].posed |= parts;
 }
 
-/* A robot's moving joint may only be sent to its rest in this way. */
+/* Sends a node with no joint value. For a robot's moving joint, the target must be its rest. */
 static void send(const struct posing *posing, int node, const struct transform *target,
                  unsigned parts)
 {
@@ -107,7 +107,7 @@ static void send_to_rest(const struct posing *posing, int node)
 	resting->posed = 0;
 }
 
-/* A node's world matrix once all eases have ended. */
+/* Returns a node's world matrix as it will be once all eases have ended. */
 static mat4s target_world(const struct posing *posing, int node)
 {
 	const struct scene *scene = posing->scene;
@@ -168,7 +168,7 @@ static enum pose_space space_of_turn(const struct node_pose *run, int i)
 	return run->turns.spaces ? run->turns.spaces[i] : run->space;
 }
 
-/* What send_pose comes to for joints that do not ease, several times quicker. */
+/* A fast path that does what send_pose() does for joints that do not ease, several times faster. */
 static void store_turns(const struct posing *posing, struct figure *figure, struct node_pose run)
 {
 	const mat4s *from_rest = run.space == SPACE_REST ? rest_turns_of(posing->motion, figure) : NULL;
@@ -186,7 +186,7 @@ static void store_turns(const struct posing *posing, struct figure *figure, stru
 	}
 }
 
-static bool any_node_tween(const struct posing *posing, const struct turns *turns)
+static bool any_tween(const struct posing *posing, const struct turns *turns)
 {
 	for (int i = 0; posing->motion->tweens.all.count && i < turns->count; i++)
 		if (posing->scene->nodes.items[turns->nodes[i]].tween != NO_INDEX)
@@ -198,7 +198,7 @@ static void send_turns(const struct posing *posing, const struct node_pose *run)
 {
 	struct figure *figure = figure_with_joint(posing, run->node);
 	if (figure && !figure->body.model->is_robot && run->space != SPACE_WORLD &&
-	    ease_of(posing, run->node) == 0 && !any_node_tween(posing, &run->turns)) {
+	    ease_of(posing, run->node) == 0 && !any_tween(posing, &run->turns)) {
 		store_turns(posing, figure, *run);
 		return;
 	}
@@ -237,7 +237,7 @@ static bool has_moving_joints(const struct model *model)
 	return false;
 }
 
-/* A figure that has no joints to hear from lives by the poses of its own node. */
+/* Returns whether a figure has no joints to pose, so that poses of its own node keep it fresh. */
 static bool is_rigid(const struct figure *figure)
 {
 	return figure->player.driver != DRIVER_POSE && !figure->body.model->is_humanoid &&
@@ -305,7 +305,7 @@ static void begin_figure(const struct posing *posing, struct figure *figure)
 	if (figure->request.has_joint_data || (posing->request->reset && !figure->request.has_odometry))
 		motion_feed(posing->motion, figure, posing->now);
 
-	/* The anchor has been moving the root behind the back of any ease that it has. */
+	/* The anchor has been moving the root without updating the root's tween, if it has one. */
 	if (figure->anchor.holding)
 		node_tweens_send(&posing->motion->tweens, posing->scene, root,
 		                 figure_pose(figure, posing->scene),
@@ -329,7 +329,7 @@ static void hold_anchor(const struct posing *posing, struct figure *figure)
 	anchor_enforce(anchor, model, target);
 	send(posing, root, target, anchor->position_only ? PART_POSITION : PART_ALL);
 
-	/* A reset takes the anchor home too, so the body travels there freely. */
+	/* A reset also returns the anchored joint to rest, so the anchor is released for the move. */
 	if (posing->request->reset)
 		anchor_release(anchor);
 }
@@ -345,7 +345,8 @@ static void end_figure(const struct posing *posing, struct figure *figure)
 	figure->request = (__typeof__(figure->request)){0};
 }
 
-/* Holding an anchor has carried its whole figure off. Only on the anchor's own limb does it win. */
+/* Reapplies a world position after the anchor has shifted the whole figure. The anchor wins only on
+ * its own limb. */
 static void restore_world_position(const struct posing *posing, const struct node_pose *pose)
 {
 	const struct figure *figure = figure_with_joint(posing, pose->node);
@@ -358,7 +359,7 @@ static void restore_world_position(const struct posing *posing, const struct nod
 	send_transform(posing, pose->node, &local, PART_POSITION);
 }
 
-static void advance_lineages(const struct posing *posing)
+static void advance_ancestors(const struct posing *posing)
 {
 	array_for_each(figure, &posing->motion->named_figures)
 		ancestors_advance(posing->motion, posing->scene, (*figure)->node, posing->now);
@@ -386,7 +387,7 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
 	const bool in_world = note_figures(&posing);
 
 	if (in_world) {
-		advance_lineages(&posing);
+		advance_ancestors(&posing);
 		qsort(request->poses, request->count, sizeof(*request->poses), parents_first);
 	}
 	array_for_each(figure, &motion->named_figures)

@@ -1,4 +1,5 @@
-/* Applies a checked pose request. It cannot fail, so a request applies whole or not at all. */
+/* Applies a validated pose request to nodes and joints, in local, rest or world space. It cannot
+ * fail, so a request applies whole or not at all. */
 #pragma once
 
 #include "motion/joint_value.h"
@@ -10,7 +11,7 @@ enum pose_space { SPACE_LOCAL, SPACE_REST, SPACE_WORLD };
 struct turns {
 	const int *nodes;
 	const versors *rotations;
-	const unsigned char *spaces; /* of each, local or rest; NULL if all have the pose's */
+	const unsigned char *spaces; /* Each rotation's space, local or rest. NULL means the pose's. */
 	int count;
 };
 
@@ -18,16 +19,16 @@ struct node_pose {
 	int node;
 	enum pose_space space;
 	struct placement placement;
-	struct turns turns; /* if it has any, they stand for the placement, and `node` is the first */
-	struct joint_goal goal; /* the value that the placement stands for, if it was sent as one */
+	struct turns turns; /* If there are any, they replace the placement, and `node` is the first. */
+	struct joint_goal goal; /* The joint value behind the placement, if one was sent. */
 };
 
 struct pose_request {
-	struct node_pose *poses; /* may be reordered */
+	struct node_pose *poses; /* motion_pose() may reorder these. */
 	int count;
-	struct figure *figure; /* taken over even if none of its joints is named; may be NULL */
+	struct figure *figure; /* If not NULL, it is taken over even if none of its joints is named. */
 	bool reset;
-	nanoseconds over; /* negative leaves it to each figure's smoothing */
+	nanoseconds over; /* The ease time. If it is negative, each figure's smoothing applies. */
 };
 
 void motion_pose(struct motion *motion, struct scene *scene, const struct pose_request *request,

@@ -2,10 +2,10 @@
 
 struct rest_turns {
 	mat4s *joints;
-	int figures; /* that use them */
+	int figures; /* The number of figures that use the matrices. */
 };
 
-static mat4s *work_out(const struct body *body)
+static mat4s *compute_matrices(const struct body *body)
 {
 	mat4s *joints = g_new(mat4s, body->model->joints.count);
 
@@ -26,7 +26,7 @@ static void rest_turns_destroy(void *data)
 	g_free(turns);
 }
 
-/* Of a body, only these two bear on rotations. */
+/* Only a body's model and its up axis affect the rotations. */
 static void *key_of(const struct body *body)
 {
 	return (char *)body->model + body->up;
@@ -42,7 +42,7 @@ const mat4s *rest_turns_of(struct motion *motion, struct figure *figure)
 	struct rest_turns *turns = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
 	if (!turns) {
 		turns = g_new(struct rest_turns, 1);
-		*turns = (struct rest_turns){work_out(&figure->body)};
+		*turns = (struct rest_turns){compute_matrices(&figure->body)};
 		g_hash_table_insert(motion->rest_turns, key_of(&figure->body), turns);
 	}
 	turns->figures++;

@@ -1,10 +1,10 @@
-/* body_turn_from_rest is linear in the turn, so for each joint it is a matrix. They are worked out
- * when first needed, once for all the figures that have the same body. */
+/* Caches body_turn_from_rest() as one 4x4 matrix per joint, which works because it is linear in the
+ * quaternion. The matrices are computed on first use, and shared by figures with the same body. */
 #pragma once
 
 #include "motion/motion.h"
 
-/* By joint. They last until the figure releases them. */
+/* Returns one matrix per joint. They are valid until the figure releases them. */
 const mat4s *rest_turns_of(struct motion *motion, struct figure *figure);
 
 /* Call it before removing a figure, since another model may later have its model's address. */

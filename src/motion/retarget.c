@@ -31,7 +31,7 @@ static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space
 	return humanoid_pose;
 }
 
-/* The arms must hang from a joint that turns as theirs did. */
+/* If the target has no upper chest, its chest takes that rotation, since the arms hang from it. */
 static void shorten_spine(struct humanoid_pose *humanoid_pose, const struct humanoid *target)
 {
 	if (humanoid_pose_turns(humanoid_pose, HUMAN_UPPER_CHEST) &&

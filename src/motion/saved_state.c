@@ -30,7 +30,7 @@ static struct skeleton_key skeleton_key_of(const struct figure *figure, const st
 	                             scene->nodes.items[figure_joint_node(figure, 0)].rest};
 }
 
-/* Not to the last bit: a recording may come from another kind of processor. */
+/* Compares with a tolerance, because a recording may come from another kind of processor. */
 static bool same_body(struct skeleton_key a, struct skeleton_key b)
 {
 	const float slack = 1e-4f;
@@ -106,7 +106,7 @@ struct saved_motion motion_save(const struct motion *motion, const struct scene 
 {
 	struct saved_motion saved = {0};
 
-	/* Growing these would copy megabytes for a crowd, and what is not used is never touched. */
+	/* Growing these arrays would copy megabytes for a crowd, and unused pages are never touched. */
 	array_reserve(&saved.figures, motion->figures.count);
 	array_reserve(&saved.nodes, scene->nodes.count);
 	array_for_each(figure, &motion->figures)
@@ -141,7 +141,7 @@ void saved_motion_finish(struct saved_motion *saved)
 	g_free(saved->figures.items);
 }
 
-/* Another body goes on with the clip too, if it can play it, but has no pose to fade from. */
+/* A different body also continues the clip, if it can play it, but has no pose to fade from. */
 static void restore_driver(struct motion *motion, struct figure *figure,
                            const struct saved_figure *saved, bool same, nanoseconds now)
 {
@@ -196,7 +196,7 @@ static void restore_figure(struct motion *motion, struct figure *figure,
 	const bool same_anchor = same && figure->anchor.mode == saved->anchor.mode &&
 	                         figure->anchor.joint == saved->anchor.joint;
 
-	/* A tracker knows a person and no figure, so it serves any humanoid. */
+	/* A tracker's state describes the person and not the figure, so it suits any humanoid. */
 	if (saved->driver == DRIVER_LANDMARKS && saved->follower && model->is_humanoid) {
 		figure->follower = g_memdup2(saved->follower, sizeof(*saved->follower));
 		figure->follower->legs = legs_measure(model, &motion->space.retarget);

@@ -1,5 +1,5 @@
-/* Poses, eases and playing clips, remembered by name so that they outlive their scene: across a
- * rebuild, a crash, or in a recording. */
+/* Saves and restores poses, eases and playing clips. They are keyed by name so that they outlive
+ * their scene: across a rebuild, a crash, or in a recording. */
 #pragma once
 
 #include "motion/motion.h"
@@ -20,9 +20,9 @@ struct saved_node {
 
 /* Tells whether a pose of one body means the same on another. */
 struct skeleton_key {
-	uint32_t skeleton; /* a hash of the joints' names and parents */
+	uint32_t skeleton; /* A hash of the joints' names and parents. */
 	float scale;
-	struct transform root; /* at rest */
+	struct transform root; /* The root joint's rest transform. */
 };
 
 struct transforms {
@@ -36,15 +36,17 @@ struct saved_figure {
 	struct anchor anchor;
 
 	enum driver driver;
-	struct playback playback; /* with a take, which it owns, only if a client sent the file */
+	/* It has a clip binding, and owns it, only if a client sent the file. */
+	struct playback playback;
 	nanoseconds since, fade;
 	struct transforms fade_from;
 
 	struct feed feed;
-	struct follower *follower; /* these are owned, and may be NULL */
+	struct follower *follower; /* This and `sensors` are owned, and may be NULL. */
 	struct sensors *sensors;
 
-	/* To fade from if the idle clips change. Without a pose, that is a cut. */
+	/* `idle` is a hash of the idle clips' names. If they change, the figure fades from `pose`, or
+	 * cuts if that is empty. */
 	uint32_t idle;
 	struct transforms pose;
 };
@@ -59,14 +61,14 @@ struct saved_motion {
 struct saved_motion motion_save(const struct motion *motion, const struct scene *scene,
                                 nanoseconds now);
 
-/* Into a scene that has just been built. What it no longer has is passed over. */
+/* Restores into a scene that has just been built. Names that the scene lacks are skipped. */
 void motion_restore(struct motion *motion, struct scene *scene, const struct saved_motion *saved,
                     nanoseconds now);
 
 void saved_motion_finish(struct saved_motion *saved);
 
-/* The same for one figure that stays in its scene while its clips change. Recalling takes `player`,
- * which has only its idle clips, in place of the figure's own. */
+/* These save and restore one figure that stays in its scene while its clips change. Restoring takes
+ * ownership of `player`, which has only its idle clips, in place of the figure's own. */
 struct saved_figure figure_save(const struct figure *figure, const struct scene *scene,
                                 nanoseconds now);
 void figure_restore_player(struct motion *motion, struct scene *scene, struct figure *figure,

@@ -1,11 +1,11 @@
-/* Where a node has been. */
+/* Records a node's recent positions, and builds a fading polyline from them. */
 #pragma once
 
 #include "base/nanoseconds.h"
 #include "scene/scene.h"
 
-/* Whatever remembers the past does so at fixed ticks of the scene's clock, never once a frame, so
- * that a replay remembers the same. */
+/* All history is sampled at fixed ticks of the scene's clock, never once a frame, so that a replay
+ * gives the same result. */
 #define TICK (SECOND / 120)
 
 struct points {
@@ -21,12 +21,12 @@ struct trail {
 	int node;
 	float width;
 	vec4s color;
-	int length;           /* in ticks */
-	struct points points; /* one a tick, oldest first, with room for `length` */
+	int length;           /* The trail's length in ticks. */
+	struct points points; /* One point per tick, oldest first, with room for `length`. */
 };
 
-/* Keeps the newest of `points`, which may be its own. */
+/* Refills the trail with the newest `length` of `points`, which may be the trail's own. */
 void trail_refill(struct trail *trail, struct points points, int length);
 
-/* A line to `head` that fades with age. Returns a reference, or NULL if it has not moved. */
+/* Returns a reference to a line to `head` that fades with age, or NULL if nothing has moved. */
 struct mesh *trail_mesh(const struct trail *trail, vec3s head);

@@ -1,23 +1,21 @@
-/*
- * Gives depth to a person seen in a picture. A bone that looks short leans out of the picture by
- * the rest of its length, and it leans the way that bodies mostly bend. Nothing moves within the
- * picture, so the pose matches from the front.
- */
+/* Lifts 2D keypoints to 3D by foreshortening. A bone that looks short leans out of the image plane
+ * by the rest of its length, in the direction that bodies usually bend. Nothing moves within the
+ * image plane, so the pose matches from the front. */
 #pragma once
 
 #include "motion/tracking/keypoints.h"
 
-/* Start it zeroed. Only floats, so that it is saved as it is. */
+/* Start it zeroed. It is stored as raw floats, so the members' order is part of the format. */
 struct depth {
-	float growth[BONE_VECTOR_FOOT + 1]; /* by which this person's bones have shown to be longer */
-	float side;                        /* that the body is turned to: from -1 for -X, to 1 for +X */
-	float hips_aside;                  /* the sine of their turn that way */
-	float steadied[BONE_VECTOR_COUNT]; /* the last depths */
+	float growth[BONE_VECTOR_FOOT + 1]; /* Each bone's learned extra length, as a fraction. */
+	float side;                         /* The side that the body faces: -1 for -X to 1 for +X. */
+	float hips_aside;                   /* The sine of the hips' turn towards +X. */
+	float steadied[BONE_VECTOR_COUNT];  /* The last filtered depth of each bone. */
 };
 
-/* The spans are the picture's, in metres. It is `interval` seconds since the last frame. */
-void depth_guess(struct depth *depth, const struct keypoints *picture,
-                 struct bone_vectors *bone_vectors, float interval);
+/* Adds depth to the picture's bone vectors, in metres. `interval` is the frame time in seconds. */
+void depth_guess(struct depth *depth, const struct keypoints *picture, struct bone_vectors *bones,
+                 float interval);
 
-/* A guess is shakier than the picture that it comes from, so this holds its depths back. */
-void depth_steady(struct depth *depth, struct bone_vectors *bone_vectors, float interval);
+/* Low-pass filters the guessed depths, which are noisier than the picture that they come from. */
+void depth_steady(struct depth *depth, struct bone_vectors *bones, float interval);

@@ -3,9 +3,9 @@
 #include "base/array.h"
 
 #define WIDEST (16.0f / 9)
-#define NO_FLOOR 1e30f /* above any ankle, and yet a number that a snapshot can hold */
+#define NO_FLOOR 1e30f /* It is above any ankle, but finite so that a snapshot can store it. */
 
-/* Cameras' pictures, upright and on their sides, and then boxes around a person. */
+/* Snaps to a usual aspect ratio: a camera's, landscape or portrait, or a box around a person. */
 static float nearest_aspect(float estimate)
 {
 	static const float usual[] = {WIDEST, 4.0f / 3, 1, 0.75f, 1 / WIDEST, 0.43f, 0.33f, 0.25f};
@@ -15,7 +15,7 @@ static float nearest_aspect(float estimate)
 	return usual[i];
 }
 
-/* A scale so unlike the last means other units or another camera. */
+/* A scale that is very unlike the last one means other units or another camera. */
 static bool begins_anew(const struct image_scale *image_scale, float scale)
 {
 	return !(scale < 3 * image_scale->scale && image_scale->scale < 3 * scale);
@@ -26,8 +26,8 @@ static void begin(struct image_scale *image_scale, float scale, float x)
 	*image_scale = (struct image_scale){scale, image_scale->aspect, scale, x, .floor = NO_FLOOR};
 }
 
-/* Feet also rise in the picture as they walk away, but more slowly; and in a squat that the picture
- * follows, but without the hips. And nobody stays up for long. */
+/* Returns a jump's height in metres. Feet also rise in the picture as they walk away, but more
+ * slowly, and in a squat that the picture follows, but without the hips. No jump lasts long. */
 static float height_of_jump(struct image_scale *image_scale, const struct keypoints *picture,
                             bool has_legs, float interval)
 {
@@ -66,48 +66,46 @@ static int largest_first(const void *a, const void *b)
 	return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
 }
 
-/* No bone looks longer than it is, and some lie flat to the camera. The very longest are passed
- * over, for they are as likely to be errors. */
-static float apparent_scale(const struct bone_vectors *bone_vectors, float aspect)
+/* No bone looks longer than it is, and some lie flat to the camera, so the upper quartile gives the
+ * scale. The very longest are skipped, because they are as likely to be errors. */
+static float apparent_scale(const struct bone_vectors *bones, float aspect)
 {
 	float scales[BONE_VECTOR_COUNT];
 	int count = 0;
 
-	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++) {
-		const vec3s vector = bone_vectors->vectors[bone_vector];
-		if (bone_vectors_have(bone_vectors, bone_vector) && bone_vector_is_long(bone_vector))
-			scales[count++] =
-				hypotf(vector.x * aspect, vector.y) / bone_vector_usual_length(bone_vector);
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
+		const vec3s vector = bones->vectors[bone];
+		if (bone_vectors_have(bones, bone) && bone_vector_is_long(bone))
+			scales[count++] = hypotf(vector.x * aspect, vector.y) / bone_vector_usual_length(bone);
 	}
 	qsort(scales, count, sizeof(*scales), largest_first);
 	return count ? scales[count / 4] : 0;
 }
 
-/* The picture can be no wider than leaves the shoulders at their width, and a level arm at its
- * length. That is met as soon as the person faces the camera. */
-static void narrow_aspect(struct image_scale *image_scale, const struct bone_vectors *bone_vectors,
+/* Lowers the aspect estimate until neither the shoulders nor a level arm look longer than they are.
+ * That bound is reached as soon as the person faces the camera. */
+static void narrow_aspect(struct image_scale *image_scale, const struct bone_vectors *bones,
                           float interval)
 {
-	const float scale = apparent_scale(bone_vectors, 0);
+	const float scale = apparent_scale(bones, 0);
 	float widest = WIDEST;
 
-	for (int bone_vector = 0;
-	     bone_vectors_have(bone_vectors, BONE_VECTOR_SPINE) && bone_vector < BONE_VECTOR_COUNT;
-	     bone_vector++) {
-		const float slack = bone_vector == BONE_VECTOR_SHOULDERS ? 1.05f : 1.15f;
-		const float length = slack * scale * bone_vector_usual_length(bone_vector);
-		const vec3s vector = bone_vectors->vectors[bone_vector];
-		if (bone_vectors_have(bone_vectors, bone_vector) && bone_vector_is_long(bone_vector) &&
+	for (int bone = 0; bone_vectors_have(bones, BONE_VECTOR_SPINE) && bone < BONE_VECTOR_COUNT;
+	     bone++) {
+		const float slack = bone == BONE_VECTOR_SHOULDERS ? 1.05f : 1.15f;
+		const float length = slack * scale * bone_vector_usual_length(bone);
+		const vec3s vector = bones->vectors[bone];
+		if (bone_vectors_have(bones, bone) && bone_vector_is_long(bone) &&
 		    fabsf(vector.y) < length / 2 && widest * fabsf(vector.x) > length)
 			widest = sqrtf(length * length - vector.y * vector.y) / fabsf(vector.x);
 	}
 	if (image_scale->aspect == 0)
-		image_scale->aspect = bone_vectors_have(bone_vectors, BONE_VECTOR_SPINE) ? widest : 0;
+		image_scale->aspect = bone_vectors_have(bones, BONE_VECTOR_SPINE) ? widest : 0;
 	else if (widest < image_scale->aspect)
 		image_scale->aspect = glm_lerp(image_scale->aspect, widest, follow_share(interval, 0.3f));
 }
 
-/* Where the hips are, or would be. */
+/* Returns the x of the hips' midpoint, or an estimate of it if they are not seen. */
 static float middle_x(const struct keypoints *picture)
 {
 	if (keypoints_has_both(picture, KEYPOINT_HIP))
@@ -119,42 +117,42 @@ static float middle_x(const struct keypoints *picture)
 
 /* A tracker that gives no scores makes up the legs that are out of the picture. If both thighs look
  * short the person squats or sits, and then has both feet on the floor. */
-static void drop_invented_legs(struct bone_vectors *bone_vectors)
+static void drop_invented_legs(struct bone_vectors *bones)
 {
-	const vec3s *left = &bone_vectors->vectors[BONE_VECTOR_THIGH];
-	const vec3s *right = &bone_vectors->vectors[bone_vector_on(RIGHT, BONE_VECTOR_THIGH)];
+	const vec3s *left = &bones->vectors[BONE_VECTOR_THIGH];
+	const vec3s *right = &bones->vectors[bone_vector_on(RIGHT, BONE_VECTOR_THIGH)];
 	const uint32_t legs = 3U << BONE_VECTOR_THIGH | 3U << bone_vector_on(RIGHT, BONE_VECTOR_THIGH);
 	const float thigh = bone_vector_usual_length(BONE_VECTOR_THIGH);
 
-	if ((bone_vectors->seen & legs) == legs &&
+	if ((bones->seen & legs) == legs &&
 	    fmaxf(glms_vec3_norm(left[0]), glms_vec3_norm(right[0])) < 0.65f * thigh &&
 	    fabsf(left[0].y + left[1].y - right[0].y - right[1].y) > 0.4f * thigh)
-		bone_vectors->seen &= ~(legs | legs << 1);
+		bones->seen &= ~(legs | legs << 1);
 }
 
 vec3s image_scale_measure(struct image_scale *image_scale, const struct keypoints *picture,
-                          struct bone_vectors *bone_vectors, float interval)
+                          struct bone_vectors *bones, float interval)
 {
 	if (picture->stretched)
-		narrow_aspect(image_scale, bone_vectors, interval);
+		narrow_aspect(image_scale, bones, interval);
 
 	const float aspect =
 		picture->stretched
 			? nearest_aspect(image_scale->aspect > 0 ? image_scale->aspect : 4.0f / 3)
 			: 1;
-	const float scale = fmaxf(apparent_scale(bone_vectors, aspect), 1e-6f);
+	const float scale = fmaxf(apparent_scale(bones, aspect), 1e-6f);
 	if (begins_anew(image_scale, scale))
 		begin(image_scale, scale, middle_x(picture));
 
-	/* A crouch shortens every bone for a while, and nothing but coming nearer lengthens them. */
+	/* A crouch shortens every bone for a while, but only coming nearer lengthens them. */
 	image_scale->scale = glm_lerp(image_scale->scale, scale,
 	                              follow_share(interval, scale > image_scale->scale ? 0.3f : 1.5f));
-	bone_vectors_scale(bone_vectors, VEC3(aspect / image_scale->scale, 1 / image_scale->scale, 0));
-	drop_invented_legs(bone_vectors);
-	return travel_of(image_scale, picture, middle_x(picture), aspect,
-	                 height_of_jump(image_scale, picture,
-	                                bone_vectors_have(bone_vectors, BONE_VECTOR_SHIN), interval),
-	                 0);
+	bone_vectors_scale(bones, VEC3(aspect / image_scale->scale, 1 / image_scale->scale, 0));
+	drop_invented_legs(bones);
+	return travel_of(
+		image_scale, picture, middle_x(picture), aspect,
+		height_of_jump(image_scale, picture, bone_vectors_have(bones, BONE_VECTOR_SHIN), interval),
+		0);
 }
 
 /* The sums of a least-squares fit of the picture to the world, for x and y each. */
@@ -201,8 +199,8 @@ bool image_scale_compare(struct image_scale *image_scale, const struct keypoints
 		begin(image_scale, scale, hips);
 	image_scale->scale = glm_lerp(image_scale->scale, scale, follow_share(interval, 0.3f));
 
-	/* A webcam sees about 45 degrees from top to bottom. Pixels do not say how many there are, and
-	 * then the person is taken to have been three metres away at first. */
+	/* A webcam's vertical field of view is about 45 degrees. Pixel coordinates do not give the
+	 * picture's height, so with those the person is assumed to have started three metres away. */
 	const float focal_length = picture->in_shares ? 1.2f : 3 * image_scale->first_scale;
 	*travel = travel_of(
 		image_scale, picture, hips, aspect, height_of_jump(image_scale, picture, true, interval),

@@ -10,7 +10,7 @@ void sensors_hear(struct sensors *sensors, enum human_joint joint, versors readi
 	sensors->heard |= 1U << joint;
 }
 
-/* H·T·H⁻¹: the part's turn, about the axes of the sensor's world. */
+/* Returns H·T·H⁻¹, which is the part's rotation about the axes of the sensor's world. */
 static versors turn_since_zero(const struct sensors *sensors, enum human_joint joint)
 {
 	const versors zero = sensors->zeroed >> joint & 1 ? sensors->zeros[joint] : NO_ROTATION;
@@ -30,7 +30,7 @@ uint32_t sensors_zero(struct sensors *sensors)
 	return sensors->zeroed = sensors->heard;
 }
 
-/* The side of a part that faces downwards in a crouch, as its heading in the T-pose. */
+/* Returns the T-pose heading of the side of a part that faces downwards in a crouch. */
 static float underside(enum human_joint joint)
 {
 	const enum human_joint left = human_joint_left(joint);
@@ -39,8 +39,7 @@ static float underside(enum human_joint joint)
 	return left == HUMAN_LEFT_HIP ? GLM_PIf : 0;
 }
 
-/* Those that did not tilt, such as feet, take the mean of the others: right if all share a north.
- */
+/* Sensors that did not tilt, as on feet, take the others' mean heading, assuming a shared north. */
 uint32_t sensors_find_headings(struct sensors *sensors)
 {
 	uint32_t found = 0;

@@ -1,8 +1,7 @@
-/*
- * Orientation sensors worn on a body. One reads H·T·M, for the turn T of its part from the T-pose,
- * an unknown mounting M, and the unknown heading H of its own world. A T-pose gives H·M, which
- * cancels the mounting. The heading takes a second stance, in which each part tilts in a known way.
- */
+/* Calibrates IMU orientation sensors worn on a body. A sensor reads H·T·M, where T is its part's
+ * rotation from the T-pose, M its unknown mounting, and H the unknown heading of its own world. A
+ * T-pose gives H·M, which cancels the mounting, and a crouch, in which each part tilts in a known
+ * way, gives the heading. */
 #pragma once
 
 #include <stdint.h>
@@ -12,16 +11,17 @@
 /* Start it zeroed. Masks have a bit for each joint. */
 struct sensors {
 	uint32_t heard, zeroed, headed;
-	versors readings[HUMAN_JOINT_COUNT]; /* in a world with +Y up */
+	versors readings[HUMAN_JOINT_COUNT]; /* The last readings, in a world with +Y up. */
 	versors zeros[HUMAN_JOINT_COUNT];
 	float headings[HUMAN_JOINT_COUNT];
 };
 
 void sensors_hear(struct sensors *sensors, enum human_joint joint, versors reading, bool z_up);
 
-/* Each takes the last readings, and returns the mask of the sensors that it has set. */
+/* These calibrate from the last readings, in the T-pose and in the crouch respectively. Each
+ * returns the mask of the sensors that it has set. */
 uint32_t sensors_zero(struct sensors *sensors);
 uint32_t sensors_find_headings(struct sensors *sensors);
 
-/* From the T-pose, about the figure's axes. */
+/* Returns a joint's rotation from the T-pose, about the figure's axes. */
 versors sensors_turn(const struct sensors *sensors, enum human_joint joint);

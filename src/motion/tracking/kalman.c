@@ -2,33 +2,33 @@
 
 #include <float.h>
 
-/* Fitted to boxing at 15 and 30 Hz, the same at a fifth of the speed, single reaches and frozen
- * poses, with the display at any phase to the samples. */
+/* These parameters were fitted to boxing at 15 and 30 Hz, the same at a fifth of the speed, single
+ * reaches and frozen poses, with the display at any phase to the samples. */
 static const struct mode {
-	float agitation;             /* the power of the random acceleration, in m²/s³ */
-	float inertia;               /* seconds for which a velocity lasts */
-	float repayment;             /* seconds in which the output makes up a correction */
-	float changes[KALMAN_MODES]; /* into each other mode, a second */
+	float process_noise;                  /* The power of the random acceleration, in m²/s³. */
+	float inertia;                        /* The velocity's decay time in seconds. */
+	float repayment;                      /* The seconds over which a correction is applied. */
+	float transition_rates[KALMAN_MODES]; /* The transition rate to each other mode, per second. */
 } modes[KALMAN_MODES] = {
 	[MODE_STILL] = {3e-4f, 0.05f, 0.07f, {0, 0.9f, 0.16f}},
 	[MODE_SLOW] = {1.5f, 0.09f, 0.046f, {0.05f, 0, 4.2f}},
 	[MODE_FAST] = {12.5f, 0.056f, 0.046f, {0, 4.2f, 0}},
 };
 
-#define AT_ONCE 0.38f /* the share of a correction that is not put off */
+#define AT_ONCE 0.38f /* The fraction of a correction that is not deferred. */
 #define GLIDE_SECONDS 0.35f
 
-/* Limbs seldom keep their speed until the next sample, so only a share of it is predicted. The lead
- * makes up for what is put off. */
+/* Limbs seldom keep their speed until the next sample, so only a fraction of it is extrapolated.
+ * The lead makes up for the lag of deferred corrections. */
 #define COASTING 0.58f
 #define LEAD_SECONDS 0.014f
 
 #define USUAL_SECONDS 4
 
-/* In metres. What has gone farther from its usual value has more likely left it for good. */
+/* A vector that is more than this many metres from its mean is less likely to return to it. */
 #define FARTHEST_RECOIL 0.25f
 
-/* Past this, a prediction is taken back, so that a feed which stops leaves its last pose. */
+/* After this many seconds the prediction fades out, so a feed that stops leaves its last pose. */
 #define HORIZON 0.1f
 
 void kalman_restart(struct kalman *kalman, vec3s sample, vec3s shown)
@@ -41,7 +41,7 @@ void kalman_restart(struct kalman *kalman, vec3s sample, vec3s shown)
 		                      .likelihood = 1.0f / KALMAN_MODES};
 }
 
-/* The one estimate that has the mean and the variances of all, given their weights. */
+/* Returns one estimate with the mean and the variances of the weighted mixture of all modes. */
 static struct estimate merge(const struct estimate *all, const float *weights)
 {
 	struct estimate mean = {.likelihood = FLT_MIN};
@@ -65,58 +65,58 @@ static struct estimate merge(const struct estimate *all, const float *weights)
 	return mean;
 }
 
-static float chance_of_change(int from, int to, float interval)
+static float transition_probability(int from, int to, float interval)
 {
 	float rate = 0;
 	for (int mode = 0; mode < KALMAN_MODES; mode++)
-		rate += modes[from].changes[mode];
+		rate += modes[from].transition_rates[mode];
 
 	const float stays = expf(-rate * interval);
-	return from == to ? stays : (1 - stays) * modes[from].changes[to] / rate;
+	return from == to ? stays : (1 - stays) * modes[from].transition_rates[to] / rate;
 }
 
-/* Where one mode starts from, since the motion may have come into it from any other. */
-static struct estimate enter(const struct estimate *all, int to, float interval)
+/* Returns a mode's prior by IMM mixing, since the motion may have entered it from any other. */
+static struct estimate mix_modes(const struct estimate *all, int to, float interval)
 {
 	float weights[KALMAN_MODES];
 	for (int from = 0; from < KALMAN_MODES; from++)
-		weights[from] = all[from].likelihood * chance_of_change(from, to, interval);
+		weights[from] = all[from].likelihood * transition_probability(from, to, interval);
 	return merge(all, weights);
 }
 
 static void predict(struct estimate *estimate, const struct mode *mode, float interval)
 {
 	const float kept = expf(-interval / mode->inertia), coast = mode->inertia * (1 - kept);
-	const float stirred = mode->agitation * interval;
+	const float added_variance = mode->process_noise * interval;
 
 	estimate->position = vec3_step(estimate->position, estimate->velocity, coast);
 	estimate->velocity = glms_vec3_scale(estimate->velocity, kept);
 	estimate->position_variance +=
 		coast * (2 * estimate->covariance + coast * estimate->velocity_variance) +
-		stirred * interval * interval / 3;
+		added_variance * interval * interval / 3;
 	estimate->covariance = kept * (estimate->covariance + coast * estimate->velocity_variance) +
-	                       stirred * interval / 2;
-	estimate->velocity_variance = kept * kept * estimate->velocity_variance + stirred;
+	                       added_variance * interval / 2;
+	estimate->velocity_variance = kept * kept * estimate->velocity_variance + added_variance;
 }
 
-/* Returns the logarithm of the sample's likelihood. */
+/* Does the measurement update, and returns the logarithm of the sample's likelihood. */
 static float correct(struct estimate *estimate, vec3s sample, float noise)
 {
-	const vec3s surprise = glms_vec3_sub(sample, estimate->position);
+	const vec3s innovation = glms_vec3_sub(sample, estimate->position);
 	const float variance = fabsf(estimate->position_variance) + noise * noise;
-	const float misfit = glms_vec3_norm2(surprise) / (2 * variance);
+	const float misfit = glms_vec3_norm2(innovation) / (2 * variance);
 
 	estimate->position =
-		vec3_step(estimate->position, surprise, estimate->position_variance / variance);
-	estimate->velocity = vec3_step(estimate->velocity, surprise, estimate->covariance / variance);
+		vec3_step(estimate->position, innovation, estimate->position_variance / variance);
+	estimate->velocity = vec3_step(estimate->velocity, innovation, estimate->covariance / variance);
 	estimate->velocity_variance -= estimate->covariance * estimate->covariance / variance;
 	estimate->covariance *= noise * noise / variance;
 	estimate->position_variance *= noise * noise / variance;
 	return -misfit - 1.5f * logf(variance);
 }
 
-/* What all the modes make of it together. */
-static struct estimate consensus(const struct kalman *kalman)
+/* Returns the modes' positions and velocities, averaged by likelihood. */
+static struct estimate combined_estimate(const struct kalman *kalman)
 {
 	struct estimate sum = {0};
 	for (const struct estimate *mode = kalman->modes; mode < kalman->modes + KALMAN_MODES; mode++) {
@@ -128,20 +128,20 @@ static struct estimate consensus(const struct kalman *kalman)
 
 vec3s kalman_velocity(const struct kalman *kalman)
 {
-	return consensus(kalman).velocity;
+	return combined_estimate(kalman).velocity;
 }
 
 static vec3s prediction(const struct kalman *kalman, float elapsed)
 {
-	const struct estimate last = consensus(kalman);
+	const struct estimate last = combined_estimate(kalman);
 	const float since = kalman->age + elapsed;
-	const float daring = 1 - glm_smoothstep(HORIZON, KALMAN_SETTLES, since);
+	const float confidence = 1 - glm_smoothstep(HORIZON, KALMAN_SETTLES, since);
 
-	return vec3_step(vec3_step(last.position, last.velocity, daring * LEAD_SECONDS), kalman->course,
-	                 daring * since);
+	return vec3_step(vec3_step(last.position, last.velocity, confidence * LEAD_SECONDS),
+	                 kalman->course, confidence * since);
 }
 
-/* What is owed dies away along a cubic, which begins and ends without a kink. */
+/* The deferred correction decays along a cubic, which begins and ends without a kink. */
 vec3s kalman_output(const struct kalman *kalman, float elapsed)
 {
 	const float left = elapsed < kalman->repayment ? 1 - elapsed / kalman->repayment : 0;
@@ -164,13 +164,13 @@ static void filter(struct kalman *kalman, vec3s sample, float noise, float inter
 	float fits[KALMAN_MODES], best = -INFINITY, total = 0;
 
 	for (int mode = 0; mode < KALMAN_MODES; mode++) {
-		next[mode] = enter(kalman->modes, mode, interval);
+		next[mode] = mix_modes(kalman->modes, mode, interval);
 		predict(&next[mode], &modes[mode], interval);
 		fits[mode] = correct(&next[mode], sample, noise);
 		best = fmaxf(best, fits[mode]);
 	}
 
-	/* Against the best, so that a leap which no mode foresaw still tells them apart. */
+	/* Likelihoods are relative to the best, so that an unforeseen jump does not underflow all. */
 	for (int mode = 0; mode < KALMAN_MODES; mode++) {
 		next[mode].likelihood *= expf(fits[mode] - best);
 		total += next[mode].likelihood;
@@ -183,7 +183,7 @@ static void filter(struct kalman *kalman, vec3s sample, float noise, float inter
 
 static void set_course(struct kalman *kalman, const struct sample *sample, float interval)
 {
-	const struct estimate last = consensus(kalman);
+	const struct estimate last = combined_estimate(kalman);
 
 	kalman->usual =
 		glms_vec3_lerp(kalman->usual, last.position, follow_share(interval, USUAL_SECONDS));
@@ -195,9 +195,10 @@ static void set_course(struct kalman *kalman, const struct sample *sample, float
 	              believed * believed * sample->recoil * kalman->modes[MODE_FAST].likelihood);
 }
 
-/* All at once a correction would be a jerk, and all put off it would be lag. The output keeps its
- * velocity, or the jerk would grow with the time from a sample to the next frame on the display. */
-static void put_off(struct kalman *kalman, const struct kalman *before, float elapsed)
+/* Defers part of a correction: applying it all would jerk, and deferring it all would lag. The
+ * output keeps its velocity, or the jerk would grow with the time from a sample to the next frame
+ * on the display. */
+static void defer_correction(struct kalman *kalman, const struct kalman *before, float elapsed)
 {
 	const float glide_left = before->repayment - elapsed;
 	float repayment = 0;
@@ -221,5 +222,5 @@ void kalman_update(struct kalman *kalman, const struct sample *sample, struct sa
 	filter(kalman, sample->value, sample->noise, timing.interval);
 	set_course(kalman, sample, timing.interval);
 	kalman->age = timing.age;
-	put_off(kalman, &before, timing.elapsed);
+	defer_correction(kalman, &before, timing.elapsed);
 }

@@ -1,8 +1,6 @@
-/*
- * Smooths and predicts one moving vector, in metres. Three Kalman filters, for stillness, slow
- * motion and fast motion, vie to explain the samples (an interacting multiple model), so that
- * a still hand is steady and a punch is not late.
- */
+/* Smooths and predicts one moving vector, in metres, with an interacting multiple model (IMM)
+ * Kalman filter. Its three modes, for stillness, slow motion and fast motion, are weighted by how
+ * well they explain the samples, so that a still hand is steady and a punch is not late. */
 #pragma once
 
 #include "math/linear.h"
@@ -19,38 +17,38 @@ struct estimate {
 	float likelihood;
 };
 
-/* Only floats, so that it is saved as it is. */
+/* It is stored as raw floats, so the members' order is part of the format. */
 struct kalman {
 	struct estimate modes[KALMAN_MODES];
-	float age;    /* of the last sample when it came, in seconds */
-	vec3s usual;  /* its mean over the last few seconds */
-	vec3s course; /* the velocity that is predicted until the next sample */
+	float age;    /* The last sample's age on arrival, in seconds. */
+	vec3s usual;  /* The mean position over the last few seconds. */
+	vec3s course; /* The velocity that is predicted until the next sample. */
 
-	/* What the output has yet to make up of the last correction, and in how many seconds. */
+	/* The part of the last correction that is deferred, and the seconds in which it is applied. */
 	vec3s owed, owed_velocity;
 	float repayment;
 };
 
 struct sample {
 	vec3s value;
-	float noise;  /* its standard deviation on each axis */
-	float recoil; /* how soon fast motion turns back to the usual value, in shares a second */
-	vec3s push;   /* a velocity that it is expected to gain */
+	float noise;  /* The value's standard deviation on each axis. */
+	float recoil; /* The rate at which fast motion returns to the mean position, per second. */
+	vec3s push;   /* A velocity that the value is expected to gain. */
 };
 
 struct sample_timing {
-	float interval; /* since the last sample was taken */
-	float elapsed;  /* since the last sample came */
+	float interval; /* The seconds since the last sample was taken. */
+	float elapsed;  /* The seconds since the last sample arrived. */
 	float age;
 };
 
-/* Forgets the past. The output starts at `shown`, and glides to the sample. */
+/* Resets the filter. The output starts at `shown`, and glides to the sample. */
 void kalman_restart(struct kalman *kalman, vec3s sample, vec3s shown);
 
 void kalman_update(struct kalman *kalman, const struct sample *sample, struct sample_timing timing);
 
-/* As estimated at the last sample. */
+/* Returns the velocity that was estimated at the last sample. */
 vec3s kalman_velocity(const struct kalman *kalman);
 
-/* The output, some seconds after the last sample came. */
+/* Returns the output at `elapsed` seconds after the last sample arrived. */
 vec3s kalman_output(const struct kalman *kalman, float elapsed);

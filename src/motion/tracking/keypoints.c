@@ -45,26 +45,25 @@ void keypoints_mirror(struct keypoints *keypoints)
 	}
 }
 
-static void put(struct bone_vectors *bone_vectors, int bone_vector, bool seen, vec3s from, vec3s to)
+static void put(struct bone_vectors *bones, int bone, bool seen, vec3s from, vec3s to)
 {
 	if (seen) {
-		bone_vectors->vectors[bone_vector] = glms_vec3_sub(to, from);
-		bone_vectors->seen |= 1U << bone_vector;
+		bones->vectors[bone] = glms_vec3_sub(to, from);
+		bones->seen |= 1U << bone;
 	}
 }
 
-static void join(struct bone_vectors *bone_vectors, int bone_vector,
-                 const struct keypoints *keypoints, int from, int to)
+static void join(struct bone_vectors *bones, int bone, const struct keypoints *keypoints, int from,
+                 int to)
 {
-	put(bone_vectors, bone_vector, keypoints_has(keypoints, from) && keypoints_has(keypoints, to),
+	put(bones, bone, keypoints_has(keypoints, from) && keypoints_has(keypoints, to),
 	    keypoints->points[from], keypoints->points[to]);
 }
 
-static void join_side(struct bone_vectors *bone_vectors, const struct keypoints *keypoints,
-                      enum side side)
+static void join_side(struct bone_vectors *bones, const struct keypoints *keypoints, enum side side)
 {
 	static const struct {
-		enum bone_vector bone_vector;
+		enum bone_vector bone;
 		enum keypoint from, to;
 	} plain[] = {
 		{BONE_VECTOR_UPPER_ARM, KEYPOINT_SHOULDER, KEYPOINT_ELBOW},
@@ -77,41 +76,39 @@ static void join_side(struct bone_vectors *bone_vectors, const struct keypoints 
 	const int wrist = keypoint_on(side, KEYPOINT_WRIST), pinky = wrist + 1, index = wrist + 2;
 
 	for (int i = 0; i < COUNT_OF(plain); i++)
-		join(bone_vectors, bone_vector_on(side, plain[i].bone_vector), keypoints,
+		join(bones, bone_vector_on(side, plain[i].bone), keypoints,
 		     keypoint_on(side, plain[i].from), keypoint_on(side, plain[i].to));
-	put(bone_vectors, bone_vector_on(side, BONE_VECTOR_HAND), (keypoints->seen >> wrist & 7) == 7,
+	put(bones, bone_vector_on(side, BONE_VECTOR_HAND), (keypoints->seen >> wrist & 7) == 7,
 	    keypoints->points[wrist],
 	    glms_vec3_center(keypoints->points[pinky], keypoints->points[index]));
 }
 
 struct bone_vectors keypoints_bone_vectors(const struct keypoints *keypoints)
 {
-	struct bone_vectors bone_vectors = {0};
+	struct bone_vectors bones = {0};
 
-	join(&bone_vectors, BONE_VECTOR_HIPS, keypoints, keypoint_on(RIGHT, KEYPOINT_HIP),
-	     KEYPOINT_HIP);
-	join(&bone_vectors, BONE_VECTOR_SHOULDERS, keypoints, keypoint_on(RIGHT, KEYPOINT_SHOULDER),
+	join(&bones, BONE_VECTOR_HIPS, keypoints, keypoint_on(RIGHT, KEYPOINT_HIP), KEYPOINT_HIP);
+	join(&bones, BONE_VECTOR_SHOULDERS, keypoints, keypoint_on(RIGHT, KEYPOINT_SHOULDER),
 	     KEYPOINT_SHOULDER);
-	join(&bone_vectors, BONE_VECTOR_EARS, keypoints, keypoint_on(RIGHT, KEYPOINT_EAR),
-	     KEYPOINT_EAR);
-	put(&bone_vectors, BONE_VECTOR_SPINE,
+	join(&bones, BONE_VECTOR_EARS, keypoints, keypoint_on(RIGHT, KEYPOINT_EAR), KEYPOINT_EAR);
+	put(&bones, BONE_VECTOR_SPINE,
 	    keypoints_has_both(keypoints, KEYPOINT_HIP) &&
 	        keypoints_has_both(keypoints, KEYPOINT_SHOULDER),
 	    keypoints_middle(keypoints, KEYPOINT_HIP), keypoints_middle(keypoints, KEYPOINT_SHOULDER));
-	put(&bone_vectors, BONE_VECTOR_FACE,
+	put(&bones, BONE_VECTOR_FACE,
 	    keypoints_has_both(keypoints, KEYPOINT_EAR) && keypoints_has(keypoints, KEYPOINT_NOSE),
 	    keypoints_middle(keypoints, KEYPOINT_EAR), keypoints->points[KEYPOINT_NOSE]);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)
-		join_side(&bone_vectors, keypoints, side);
+		join_side(&bones, keypoints, side);
 
 	/* In a picture a bone may point at the camera, but in the world it must have a length. */
-	for (int bone_vector = 0; !keypoints->flat && bone_vector < BONE_VECTOR_COUNT; bone_vector++)
-		if (glms_vec3_eq(bone_vectors.vectors[bone_vector], 0))
-			bone_vectors.seen &= ~(1U << bone_vector);
-	return bone_vectors;
+	for (int bone = 0; !keypoints->flat && bone < BONE_VECTOR_COUNT; bone++)
+		if (glms_vec3_eq(bones.vectors[bone], 0))
+			bones.seen &= ~(1U << bone);
+	return bones;
 }
 
-float bone_vector_usual_length(int bone_vector)
+float bone_vector_usual_length(int bone)
 {
 	static const float lengths[] = {
 		[BONE_VECTOR_HIPS] = 0.2f,     [BONE_VECTOR_SPINE] = 0.5f, [BONE_VECTOR_SHOULDERS] = 0.34f,
@@ -119,21 +116,19 @@ float bone_vector_usual_length(int bone_vector)
 		[BONE_VECTOR_FOREARM] = 0.25f, [BONE_VECTOR_HAND] = 0.08f, [BONE_VECTOR_KNUCKLES] = 0.05f,
 		[BONE_VECTOR_THIGH] = 0.41f,   [BONE_VECTOR_SHIN] = 0.41f, [BONE_VECTOR_FOOT] = 0.19f,
 	};
-	return lengths[bone_vector_left(bone_vector)];
+	return lengths[bone_vector_left(bone)];
 }
 
-bool bone_vectors_show_a_person(const struct bone_vectors *bone_vectors)
+bool bone_vectors_show_a_person(const struct bone_vectors *bones)
 {
 	int long_ones = 0;
-	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++)
-		long_ones += bone_vector_is_long(bone_vector) &&
-		             !glms_vec3_eq(bone_vectors->vectors[bone_vector], 0);
-	return long_ones >= 2 || (long_ones == 1 && bone_vectors_have(bone_vectors, BONE_VECTOR_FACE));
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++)
+		long_ones += bone_vector_is_long(bone) && !glms_vec3_eq(bones->vectors[bone], 0);
+	return long_ones >= 2 || (long_ones == 1 && bone_vectors_have(bones, BONE_VECTOR_FACE));
 }
 
-void bone_vectors_scale(struct bone_vectors *bone_vectors, vec3s factors)
+void bone_vectors_scale(struct bone_vectors *bones, vec3s factors)
 {
-	for (int bone_vector = 0; bone_vector < BONE_VECTOR_COUNT; bone_vector++)
-		bone_vectors->vectors[bone_vector] =
-			glms_vec3_mul(bone_vectors->vectors[bone_vector], factors);
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++)
+		bones->vectors[bone] = glms_vec3_mul(bones->vectors[bone], factors);
 }

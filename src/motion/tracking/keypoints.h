@@ -1,11 +1,11 @@
-/* One frame of a tracker: the points that it saw, and the bones between them. */
+/* Holds one frame of a pose tracker's keypoints, and derives the bone vectors between them. */
 #pragma once
 
 #include <stdint.h>
 
 #include "scene/humanoid.h"
 
-/* The head and the left side. keypoint_on gives the right side's. */
+/* The keypoints of the head and the left side. keypoint_on() gives those of the right side. */
 enum keypoint {
 	KEYPOINT_NOSE,
 	KEYPOINT_EAR,
@@ -23,41 +23,41 @@ enum keypoint {
 	KEYPOINT_COUNT = 1 + 2 * KEYPOINTS_A_SIDE,
 };
 
-/* On the figure's axes, with the camera at +Z, in any unit. Points in a picture have no z. */
+/* The points use the figure's axes, with the camera at +Z, in any unit. 2D points have no z. */
 struct keypoints {
 	vec3s points[KEYPOINT_COUNT];
-	uint32_t seen; /* a bit for each */
-	bool flat;     /* they are in a picture */
+	uint32_t seen; /* One bit for each point that was seen. */
+	bool flat;     /* The points are 2D, in a picture. */
 
-	/* Of a picture. */
-	bool centred;   /* 0, 0 is its middle */
-	bool in_shares; /* 1 is its height */
-	bool stretched; /* 1 is also its width, whatever that is */
+	/* These flags apply only to 2D points. */
+	bool centred;   /* The origin is the picture's centre. */
+	bool in_shares; /* The picture's height is 1. */
+	bool stretched; /* The picture's width is also 1, whatever its aspect ratio. */
 };
 
-/* Likewise, with the trunk and the head first. Those that lie across the body point to its left. */
+/* The bones of the trunk, the head and the left side. Those across the body point to its left. */
 enum bone_vector {
 	BONE_VECTOR_HIPS,
-	BONE_VECTOR_SPINE, /* from between the hips to between the shoulders */
+	BONE_VECTOR_SPINE, /* It runs from between the hips to between the shoulders. */
 	BONE_VECTOR_SHOULDERS,
 	BONE_VECTOR_EARS,
-	BONE_VECTOR_FACE, /* from between the ears to the nose */
+	BONE_VECTOR_FACE, /* It runs from between the ears to the nose. */
 	BONE_VECTOR_UPPER_ARM,
 	BONE_VECTOR_FOREARM,
 	BONE_VECTOR_HAND,
-	BONE_VECTOR_KNUCKLES, /* from the little finger to the index */
+	BONE_VECTOR_KNUCKLES, /* It runs from the little finger to the index finger. */
 	BONE_VECTOR_THIGH,
 	BONE_VECTOR_SHIN,
-	BONE_VECTOR_FOOT, /* from heel to toe */
+	BONE_VECTOR_FOOT, /* It runs from the heel to the toe. */
 	BONE_VECTORS_A_SIDE = BONE_VECTOR_FOOT + 1 - BONE_VECTOR_UPPER_ARM,
 	BONE_VECTOR_COUNT = BONE_VECTOR_UPPER_ARM + 2 * BONE_VECTORS_A_SIDE,
 };
 
-/* Radians by which the face of a level head points downwards. */
+/* The angle in radians by which the face vector of a level head points downwards. */
 #define NOSE_DROOP 0.21f
 
-/* A person as vectors from point to point. Unlike points, they owe nothing to where the person
- * stands, and one that is missing takes no other with it. */
+/* A person as vectors between keypoints. Unlike points, they do not depend on where the person
+ * stands, and a missing one does not affect the others. */
 struct bone_vectors {
 	vec3s vectors[BONE_VECTOR_COUNT];
 	uint32_t seen;
@@ -73,9 +73,9 @@ static inline int bone_vector_on(enum side side, enum bone_vector left)
 	return (int)(left + side * BONE_VECTORS_A_SIDE);
 }
 
-static inline enum bone_vector bone_vector_left(int bone_vector)
+static inline enum bone_vector bone_vector_left(int bone)
 {
-	return bone_vector <= BONE_VECTOR_FOOT ? bone_vector : bone_vector - BONE_VECTORS_A_SIDE;
+	return bone <= BONE_VECTOR_FOOT ? bone : bone - BONE_VECTORS_A_SIDE;
 }
 
 static inline bool keypoints_has(const struct keypoints *keypoints, int keypoint)
@@ -88,33 +88,33 @@ static inline bool keypoints_has_both(const struct keypoints *keypoints, enum ke
 	return keypoints_has(keypoints, left) && keypoints_has(keypoints, keypoint_on(RIGHT, left));
 }
 
-static inline bool bone_vectors_have(const struct bone_vectors *bone_vectors, int bone_vector)
+static inline bool bone_vectors_have(const struct bone_vectors *bones, int bone)
 {
-	return bone_vectors->seen >> bone_vector & 1;
+	return bones->seen >> bone & 1;
 }
 
-/* Between a left point and its twin. */
+/* Returns the midpoint of a left keypoint and the matching right one. */
 vec3s keypoints_middle(const struct keypoints *keypoints, enum keypoint left);
 
-/* The mean of the points that were seen, and their mean distance from it. */
+/* These return the mean of the points that were seen, and their mean distance from it. */
 vec3s keypoints_centre(const struct keypoints *keypoints);
 float keypoints_spread(const struct keypoints *keypoints);
 
-/* Makes it the person's reflection. */
+/* Mirrors the points, and swaps left with right. */
 void keypoints_mirror(struct keypoints *keypoints);
 
 struct bone_vectors keypoints_bone_vectors(const struct keypoints *keypoints);
 
-/* An adult's, in metres. */
-float bone_vector_usual_length(int bone_vector);
+/* Returns the bone's length in a typical adult, in metres. */
+float bone_vector_usual_length(int bone);
 
-/* Whether it is long enough to judge a person's size by. */
-static inline bool bone_vector_is_long(int bone_vector)
+/* Returns whether a bone is long enough to judge a person's size by. */
+static inline bool bone_vector_is_long(int bone)
 {
-	return bone_vector_usual_length(bone_vector) > 0.22f;
+	return bone_vector_usual_length(bone) > 0.22f;
 }
 
-/* Whether it shows enough of a body to follow. */
-bool bone_vectors_show_a_person(const struct bone_vectors *bone_vectors);
+/* Returns whether enough of a body was seen to follow it. */
+bool bone_vectors_show_a_person(const struct bone_vectors *bones);
 
-void bone_vectors_scale(struct bone_vectors *bone_vectors, vec3s factors);
+void bone_vectors_scale(struct bone_vectors *bones, vec3s factors);

@@ -5,12 +5,12 @@
 /* How far a straight limb may seem to bend backwards: the sine of 5 degrees. */
 #define MOST_BACKWARDS 0.087f
 
-/* A left limb, in its trunk's frame. */
+/* The geometry and limits of a left limb, in its trunk's frame. */
 struct anatomy {
-	vec3s along, hinge; /* in the T-pose; flexing is counter-clockwise about the hinge */
-	vec3s middle;       /* of the upper bone's range, far from any direction that has no twist */
+	vec3s along, hinge; /* The T-pose's axes. Flexing is counter-clockwise about the hinge. */
+	vec3s middle; /* The centre of the upper bone's range, far from the twist's singularity. */
 	vec3s resting;
-	float resting_bend, most_twist; /* in degrees */
+	float resting_bend, most_twist; /* Both are in degrees. */
 };
 
 static const struct anatomy *anatomy_of(enum human_joint top)
@@ -54,7 +54,7 @@ static versors out_of_trunk(enum human_joint top, versors trunk, versors turn)
 	return rotation_mul(trunk, top == human_joint_left(top) ? turn : mirrored);
 }
 
-/* The upper bone's turn, with the twist that it has when nothing says otherwise. */
+/* Returns the upper bone's rotation towards `direction`, with its default twist. */
 static versors swing(const struct anatomy *limb, vec3s direction)
 {
 	const versors to_middle =
@@ -110,6 +110,6 @@ vec3s limb_easy_pole(enum human_joint top, versors trunk, vec3s along)
 	const struct anatomy *limb = anatomy_of(top);
 	const versors turn = out_of_trunk(top, trunk, swing(limb, into_trunk(top, trunk, along)));
 
-	/* The same on both sides, since it lies in the plane of the mirror. */
+	/* This vector is the same on both sides, since it lies in the plane of the mirror. */
 	return rotation_apply(turn, glms_vec3_cross(limb->along, limb->hinge));
 }

@@ -1,17 +1,17 @@
-/* When a tracker's frames were taken, as opposed to when they came. */
+/* Estimates when a tracker's frames were captured, from their timestamps and arrival times. */
 #pragma once
 
 #include "motion/tracking/kalman.h"
 
 /* Start it zeroed. Times are in seconds. */
 struct sample_clock {
-	float period; /* the usual time between frames */
-	float age;    /* by which the last frame came later than the promptest do */
+	float period; /* The usual time between frames. */
+	float age;    /* The last frame's latency beyond that of the fastest frames. */
 	bool stamped;
-	double stamp; /* the last frame's, on the sender's clock */
+	double stamp; /* The last frame's timestamp, on the sender's clock. */
 };
 
-/* For a frame that comes `elapsed` after the last. `stamp` is NAN if it has none. Returns false for
- * one that is older than the last. */
+/* Computes the timing of a frame that arrives `elapsed` after the last. `stamp` is NAN if it has
+ * none. Returns false if the frame is older than the last. */
 bool sample_clock_update(struct sample_clock *sample_clock, double stamp, float elapsed,
                          struct sample_timing *timing);

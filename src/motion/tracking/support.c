@@ -25,11 +25,11 @@ static float lowest_support(const struct model *model, const mat4s *worlds)
 	return lowest;
 }
 
-/* Returns how far the supports are then under the floor, in the model's units. The feet are
- * levelled as if the body were `raised` by so many of those. */
-static float perform(const struct body *body, const struct legs *legs,
-                     struct humanoid_pose humanoid_pose, float raised,
-                     struct humanoid_pose_space *space, struct transform *pose)
+/* Poses the body, and returns how far its supports are under the floor, in the model's units. The
+ * feet are levelled as if the body were `raised` by that many units. */
+static float pose_and_measure(const struct body *body, const struct legs *legs,
+                              struct humanoid_pose humanoid_pose, float raised,
+                              struct humanoid_pose_space *space, struct transform *pose)
 {
 	const float clearance = humanoid_pose.clearance;
 
@@ -38,7 +38,7 @@ static float perform(const struct body *body, const struct legs *legs,
 	humanoid_pose.clearance = clearance;
 	body_perform(body, &humanoid_pose, space, pose);
 
-	/* The space holds the joints as they were before the root was moved into place. */
+	/* The scratch space holds the joints as they were before the root was moved into place. */
 	const mat4s *worlds = space->worlds.items;
 	const float moved = pose->position.y / body->scale - mat4_origin(worlds[0]).y;
 	return fmaxf(-(lowest_support(body->model, worlds) + moved), 0);
@@ -48,10 +48,10 @@ void support_perform(const struct body *body, const struct legs *legs,
                      const struct humanoid_pose *humanoid_pose, struct humanoid_pose_space *space,
                      struct transform *pose)
 {
-	float depth = perform(body, legs, *humanoid_pose, 0, space, pose);
+	float depth = pose_and_measure(body, legs, *humanoid_pose, 0, space, pose);
 
 	/* Feet that have left the floor need not lie flat. */
 	if (depth > 0)
-		depth = perform(body, legs, *humanoid_pose, depth, space, pose);
+		depth = pose_and_measure(body, legs, *humanoid_pose, depth, space, pose);
 	pose->position.y += depth * body->scale;
 }

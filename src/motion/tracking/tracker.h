@@ -1,5 +1,5 @@
-/* One person, followed through a tracker's frames. The state changes only when a frame comes;
- * between frames, the gesture is a function of the time. */
+/* Follows one person through a pose tracker's frames, with a Kalman filter for each bone vector.
+ * The state changes only when a frame arrives; in between, the pose is a function of the time. */
 #pragma once
 
 #include "base/nanoseconds.h"
@@ -8,47 +8,47 @@
 #include "motion/tracking/pose_solver.h"
 #include "motion/tracking/sample_clock.h"
 
-/* With no new frame, the gesture is constant from this long after the last. */
+/* With no new frame, the pose is constant from this long after the last. */
 #define TRACKER_SETTLES (1200 * MILLISECOND)
 
 struct tracker_frame {
 	struct keypoints points;
-	struct keypoints picture; /* beside points that have depth; else it has seen nothing */
-	double stamp;             /* on the sender's clock, or NAN */
-	bool exact;               /* it is not to be smoothed */
-	bool timeless;            /* the clock has stood since the last, so it stands by itself */
+	struct keypoints picture; /* The 2D points that go with 3D `points`. Otherwise none is seen. */
+	double stamp;             /* The timestamp on the sender's clock, or NAN. */
+	bool exact;               /* The frame is not to be smoothed. */
+	bool timeless;            /* The clock has stood since the last frame, so no history applies. */
 };
 
-/* One span, or the person's travel. Only floats, so that it is saved as it is. */
+/* Filters one bone vector, or the person's travel. It is stored as raw floats, in this order. */
 struct bone_filter {
 	struct kalman kalman;
-	float unseen;        /* seconds from its last sample to the last frame */
-	float trust, length; /* at that sample */
+	float unseen;        /* The seconds from its last sample to the last frame. */
+	float trust, length; /* Their values at that sample. */
 };
 
-/* Start it zeroed. It owns nothing. */
+/* Start it zeroed. It owns no memory. */
 struct tracker {
-	nanoseconds time; /* when the last frame came */
+	nanoseconds time; /* The time at which the last frame arrived. */
 	bool begun;
-	bool located; /* the frames say where the person is */
+	bool located; /* The frames say where the person is. */
 	struct sample_clock sample_clock;
-	vec3s centre; /* of the last frame's picture, or else of its points */
-	float noise;  /* the variance that the spans' lengths show, in m² */
+	vec3s centre; /* The centre of the last frame's picture, or else of its points. */
+	float noise;  /* The measured variance of the bone vectors' lengths, in m². */
 
 	struct image_scale image_scale;
 	struct depth depth;
 	struct bone_filter bone_vectors[BONE_VECTOR_COUNT], travel;
-	struct twists twists; /* at the last frame */
+	struct twists twists; /* The twists at the last frame. */
 };
 
-/* Of several people in a frame, the one to follow. `tracker` may be NULL. */
+/* Returns the index of the person to follow among several. `tracker` may be NULL. */
 int tracker_choose(const struct tracker *tracker, const struct keypoints *people, int count);
 
-/* The frame must show a person. Returns the seconds since the last was taken, or 0 if this one is
- * older and has been dropped. */
+/* Adds a frame, which must show a person. Returns the seconds since the last frame was captured, or
+ * 0 if this one is older and has been dropped. */
 float tracker_update(struct tracker *tracker, const struct tracker_frame *frame, nanoseconds now);
 
-/* Seconds since the last frame, for as long as they make a difference. */
+/* Returns the seconds since the last frame, capped at TRACKER_SETTLES. */
 float tracker_elapsed(const struct tracker *tracker, nanoseconds now);
 
 struct humanoid_pose tracker_humanoid_pose(const struct tracker *tracker, nanoseconds now);
