@@ -99,7 +99,7 @@ G_STATIC_ASSERT(HOLDS(locked_foot, 9) && AT(locked_foot, grip, 1) && AT(locked_f
 G_STATIC_ASSERT(HOLDS(foot_lock, 28) && AT(foot_lock, stance, 18) && AT(foot_lock, pending, 21) &&
                 AT(foot_lock, lag, 24) && AT(foot_lock, crouch, 27));
 
-/* More than sound motion has, and little enough that no product overflows. */
+/* This bound is more than valid motion reaches, and small enough that no product overflows. */
 enum { FARTHEST = 100000 };
 
 const struct field follower_fields[] = {

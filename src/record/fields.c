@@ -14,7 +14,7 @@ static bool is_zero(const unsigned char *bytes, size_t size)
 	return bytes[0] == 0 && !memcmp(bytes, bytes + 1, size - 1);
 }
 
-/* As one piece of text: an object for each number would cost ten times as much. */
+/* Writes the array as one string, because a JSON object per number would cost ten times as much. */
 static json_object *write_floats(const void *value, size_t count)
 {
 	GString *text = g_string_new("[");
@@ -96,8 +96,8 @@ static bool read_floats(json_object *json, void *value, size_t count)
 	return true;
 }
 
-/* Not a refusal, for the daemon may itself have written them, of a figure sent absurdly far. */
-static void confine(float *numbers, size_t count, float most)
+/* Clamps and does not refuse, because the daemon may itself write such values for a far figure. */
+static void clamp_floats(float *numbers, size_t count, float most)
 {
 	for (size_t i = 0; most > 0 && i < count; i++)
 		numbers[i] = glm_clamp(numbers[i], -most, most);
@@ -113,10 +113,10 @@ static bool read_transforms(json_object *json, struct transforms *transforms)
 	transforms->count = (int)MIN(json_length(json) / TRANSFORM_FLOATS, LIMIT_JOINTS);
 	transforms->items = g_new0(struct transform, transforms->count);
 
-	bool sound = read_floats(json, transforms->items, (size_t)TRANSFORM_FLOATS * transforms->count);
+	bool valid = read_floats(json, transforms->items, (size_t)TRANSFORM_FLOATS * transforms->count);
 	for (int i = 0; i < transforms->count; i++)
-		sound &= is_unit(&transforms->items[i].rotation);
-	return sound;
+		valid &= is_unit(&transforms->items[i].rotation);
+	return valid;
 }
 
 static bool read_points(json_object *json, struct points *points)
@@ -129,20 +129,20 @@ static bool read_points(json_object *json, struct points *points)
 static bool read_field(const struct field *field, void *value, json_object *json)
 {
 	int64_t number = 0;
-	bool sound = false;
+	bool valid = false;
 
 	switch (field->type) {
 	case FIELD_FLAG:
 		*(bool *)value = json_object_get_boolean(json);
 		return json_object_is_type(json, json_type_boolean);
 	case FIELD_COUNT:
-		sound = read_integer(json, (int64_t)field->most, &number);
+		valid = read_integer(json, (int64_t)field->most, &number);
 		*(int *)value = (int)number;
-		return sound;
+		return valid;
 	case FIELD_HASH:
-		sound = read_integer(json, UINT32_MAX, &number);
+		valid = read_integer(json, UINT32_MAX, &number);
 		*(uint32_t *)value = (uint32_t)number;
-		return sound;
+		return valid;
 	case FIELD_TIME:
 		return read_integer(json, END_OF_TIME, value);
 	case FIELD_DOUBLE:
@@ -150,9 +150,9 @@ static bool read_field(const struct field *field, void *value, json_object *json
 		return json_is_number(json) &&
 		       fabs(*(double *)value) <= (field->most > 0 ? field->most : DBL_MAX);
 	case FIELD_FLOATS:
-		sound = read_floats(json, value, field->size / sizeof(float));
-		confine(value, field->size / sizeof(float), (float)field->most);
-		return sound;
+		valid = read_floats(json, value, field->size / sizeof(float));
+		clamp_floats(value, field->size / sizeof(float), (float)field->most);
+		return valid;
 	case FIELD_ROTATION:
 	case FIELD_TRANSFORM:
 		return read_floats(json, value, field->size / sizeof(float)) && is_unit(value);

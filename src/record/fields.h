@@ -1,5 +1,5 @@
-/* Structs to JSON and back, by one table for both ways. Numbers come back to the last bit, and a
- * member that is all zero is left out. */
+/* Serializes structs to JSON and back, with one table of fields for both directions. Numbers
+ * round-trip exactly, and a member that is all zero is left out. */
 #pragma once
 
 #include <stddef.h>
@@ -8,15 +8,15 @@
 
 enum field_type {
 	FIELD_FLAG,
-	FIELD_COUNT,  /* an int or an enum, from 0 to `most` */
-	FIELD_HASH,   /* uint32_t */
-	FIELD_TIME,   /* nanoseconds, from 0 */
-	FIELD_DOUBLE, /* within `most` of 0, if that is given */
-	FIELD_FLOATS, /* brought within `most` of 0, if that is given */
+	FIELD_COUNT,  /* An int or an enum, from 0 to `most`. */
+	FIELD_HASH,   /* A uint32_t. */
+	FIELD_TIME,   /* A time in nanoseconds, not negative. */
+	FIELD_DOUBLE, /* A double. It is refused beyond ±`most`, if that is given. */
+	FIELD_FLOATS, /* Floats. They are clamped to ±`most`, if that is given. */
 	FIELD_ROTATION,
 	FIELD_TRANSFORM,
-	FIELD_TRANSFORMS, /* struct transforms, which the struct then owns */
-	FIELD_POINTS,     /* struct points, likewise */
+	FIELD_TRANSFORMS, /* A struct transforms, whose items the record then owns. */
+	FIELD_POINTS,     /* A struct points, whose items the record then owns. */
 };
 
 /* A table ends with a NULL name. */
@@ -31,5 +31,5 @@ struct field {
 
 void fields_write(const struct field *table, const void *record, json_object *object);
 
-/* Into a zeroed record. It checks every value, because the JSON may come from anywhere. */
+/* Reads into a zeroed record. It validates every value, because the JSON is untrusted. */
 bool fields_read(const struct field *table, void *record, json_object *object, struct error *error);

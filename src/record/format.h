@@ -1,4 +1,5 @@
-/* A snapshot as a `restore` request, which is how it is stored and sent. Safe on any thread. */
+/* Converts a snapshot to and from a `restore` request, which is how it is stored and sent. These
+ * functions are safe on any thread. */
 #pragma once
 
 #include "protocol/wire.h"
@@ -9,12 +10,12 @@
  * reader takes both. */
 enum { OLDEST_STATE_VERSION = 1, STATE_VERSION = 2 };
 
-/* Returns the request for the stage as it would be `later` on the host's clock, with no request
- * between. The files that clients sent are added to `files`, an array of bytes; end to end, they
- * are its payload. */
+/* Returns the request that restores the engine as it would be after `later` of real time, with no
+ * request between. The files that clients sent are added to `files`, an array of GBytes; joined end
+ * to end, they are the request's payload. */
 json_object *state_describe(const struct snapshot *snapshot, nanoseconds later, GPtrArray *files);
 
-/* Returns the same request with its payload. */
+/* Returns the request of state_describe() together with its payload. */
 struct message state_write(const struct snapshot *snapshot, nanoseconds later);
 
 /* Returns a reference to a snapshot whose files are loaded, or NULL. */

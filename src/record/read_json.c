@@ -1,3 +1,4 @@
+/* Parses and validates the JSON of a `restore` request into a snapshot, and loads its files. */
 #include "base/text.h"
 #include "engine/text_check.h"
 #include "load/import.h"
@@ -14,7 +15,7 @@ struct reader {
 	struct snapshot *snapshot;
 	ARRAY(struct stored_file) files;
 	struct memory_limits limits;
-	struct memory_tally tally; /* of those files */
+	struct memory_tally tally; /* The memory that `files` take. */
 	struct error *error;
 };
 
@@ -52,7 +53,7 @@ static bool read_files(struct reader *reader, json_object *files, GBytes *payloa
 	return true;
 }
 
-/* A reference, or NULL. */
+/* Returns a reference to the file of that kind that `object` refers to, or NULL. */
 static void *file_of(const struct reader *reader, json_object *object, enum file_kind kind)
 {
 	const double index = json_number_or(object, file_members[kind], -1);

@@ -177,7 +177,7 @@ static bool fill_section(struct section *section, const struct edit *edit, struc
 	       (section->kind != SECTION_CLIP || section_check_files(section, error));
 }
 
-/* An edit of a section that the file no longer has goes with it, as in a reload. */
+/* An edit of a section that the config file no longer has is dropped, as in a reload. */
 static bool apply_edit(struct settings *settings, const struct edit *edit, struct error *error)
 {
 	const struct section *file_settings = settings_find(settings, edit->title);
@@ -197,7 +197,7 @@ static struct settings *restore_settings(const struct snapshot *snapshot,
 	array_for_each(title, &snapshot->removed)
 		g_hash_table_add(gone, *title);
 
-	/* One that was removed and made again comes last, which is its place in the drawing order. */
+	/* A section that was removed and made again comes last, as it does in the drawing order. */
 	array_for_each(edit, &snapshot->edits)
 		if (edit->fresh)
 			g_hash_table_add(gone, edit->title);

@@ -1,3 +1,4 @@
+/* Serializes a snapshot as the JSON and the payload of a `restore` request. */
 #include "base/spool.h"
 #include "protocol/commands.h"
 #include "record/field_tables.h"
@@ -6,10 +7,10 @@
 struct writer {
 	json_object *files;
 	GPtrArray *contents;
-	GHashTable *file_numbers; /* by source, from 1 */
+	GHashTable *file_numbers; /* Maps each source to its file's number, from 1. */
 };
 
-/* Each file once, however many figures use it. */
+/* Writes a reference to a file. Each file is stored once, however many figures use it. */
 static void put_file(const struct writer *writer, json_object *object, struct client_file *source)
 {
 	int number = GPOINTER_TO_INT(g_hash_table_lookup(writer->file_numbers, source));
