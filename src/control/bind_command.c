@@ -1,4 +1,4 @@
-/* The `bind` command, and the packed form of `pose`. */
+/* Handles the `bind` command, and the packed binary form of `pose`. */
 #include <string.h>
 
 #include "base/limit.h"
@@ -17,7 +17,7 @@ static bool check_names(json_object *names, struct error *error)
 	return true;
 }
 
-/* Leaves the number alone if the request gives none. */
+/* Reads the layout number. `*number` is unchanged if the request gives none. */
 static bool read_number(json_object *request, int *number, struct error *error)
 {
 	const double given = json_number_or(request, "layout", *number);
@@ -37,7 +37,7 @@ bool handle_bind(struct call *call, struct engine *engine, struct error *error)
 	if (!read_number(request, &number, error) || !binding_resolve(call->binding, engine, error))
 		return false;
 
-	/* There is always room for one, so nothing fails after this has forgotten the others. */
+	/* There is always room for one binding, so nothing can fail after the others are cleared. */
 	if (reset)
 		bindings_clear(call->bindings);
 	if (!bindings_put(call->bindings, number, call->binding, error))

@@ -7,7 +7,7 @@
 #include "control/handlers.h"
 #include "engine/name_lookup.h"
 
-/* A packed rotation is read as it lies. */
+/* A packed rotation is copied without conversion. */
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(versors) == 16);
 
 #define NEVER_RESOLVED UINT_MAX
@@ -92,7 +92,7 @@ static bool sort_nodes(struct binding *binding, const struct world *world, struc
 	return true;
 }
 
-/* A run's first node speaks for it, so each that may free a figure's anchor begins one. */
+/* Only a run's first node is tested as a root, so each that may release an anchor begins a run. */
 static bool begins_run(const struct world *world, int node, int previous)
 {
 	const struct figure *figure = motion_figure_of(&world->motion, &world->scene, node);
@@ -160,7 +160,7 @@ bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error
 		            "bytes: %d joints of four float32 numbers are %zu bytes, not %zu", count,
 		            sizeof(versors) * count, size);
 
-	/* Most are as near to unit length as a float gets, which no NaN is. */
+	/* Most rotations are already of unit length, within rounding. A NaN fails that test. */
 	for (int i = 0; i < count; i++) {
 		memcpy(&rotations[i], bytes + sizeof(versors) * places[i], sizeof(versors));
 		if (!(fabsf(glm_vec4_norm2(rotations[i].raw) - 1) <= 4 * FLT_EPSILON) &&

@@ -79,7 +79,7 @@ bool call_want_file(struct call *call, const struct engine *engine, enum file_ki
 	return true;
 }
 
-/* The history keeps the request, so its payload leaves the heap. */
+/* Loads a stored state. The history keeps the request, so its payload is spooled off the heap. */
 static struct snapshot *load_state(struct message *request, const struct settings *file_settings,
                                    struct error *error)
 {

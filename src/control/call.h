@@ -1,4 +1,5 @@
-/* One request on its way to a reply. No sockets here: the daemon and scripts both use it. */
+/* Dispatches one request to its command's handler, and builds the reply. It uses no sockets, so the
+ * daemon and scripts share it. */
 #pragma once
 
 #include "control/binding.h"
@@ -8,28 +9,28 @@
 #include "protocol/wire.h"
 #include "record/snapshot.h"
 
-/* What the host must do before the call is answered. */
+/* What the caller of call_run() must do before the call is answered. */
 enum call_need {
 	NEED_NOTHING,
-	NEED_FILES,          /* call_load, on any thread, then call_run again */
-	NEED_PICTURE,        /* draw `capture`, and put its facts and bytes in the reply */
-	NEED_STATUS,         /* add its own facts to the reply */
-	NEED_HISTORY,        /* send the last minute as bytes */
-	NEED_LIVE_RECORDING, /* follow the reply with a script of all that happens */
-	NEED_EVENTS,         /* send the kinds of event in `events` from now on */
+	NEED_FILES,          /* Run call_load() on any thread, and then call_run() again. */
+	NEED_PICTURE,        /* Draw `capture`, and put its details and bytes in the reply. */
+	NEED_STATUS,         /* Add the caller's own status to the reply. */
+	NEED_HISTORY,        /* Send the last minute's history as bytes. */
+	NEED_LIVE_RECORDING, /* Follow the reply with a script of all that happens. */
+	NEED_EVENTS,         /* Send the kinds of event in `events` from now on. */
 };
 
 struct capture_request {
-	struct size size; /* zero for the presented frame */
+	struct size size; /* The picture's size, or zero for the presented frame. */
 	enum picture_format format;
 };
 
-/* What a command wants read, and then what came of it. It owns all but the source. */
+/* What a command needs loaded, and then the results. It owns everything but `source`. */
 struct loading {
-	const struct source *source; /* to reload; else a state or files are wanted */
-	struct settings
-		*file_settings;          /* the config's, for a reload to replace or a state to lie over */
-	struct memory_limits limits; /* for the files */
+	const struct source *source; /* The config to reload, or NULL to load a state or files. */
+	/* The config's settings, which a reload replaces or a state overlays. */
+	struct settings *file_settings;
+	struct memory_limits limits; /* The memory limits for the files. */
 	struct uploads uploads;
 	unsigned reload_serial;
 
@@ -42,13 +43,14 @@ struct loading {
 /* Start it zeroed, with the request and the bindings filled in. */
 struct call {
 	struct message request;
-	struct bindings *bindings; /* the sender's, borrowed */
-	struct binding *binding;   /* a reference to the one that it made or used */
+	struct bindings *bindings; /* The sender's bindings, borrowed. */
+	struct binding *binding;   /* A reference to the binding that the call made or used. */
 	const struct command *command;
-	struct error error; /* its code is ERROR_NONE unless the call has failed */
-	json_object *reply; /* the members of a successful one, if it has any */
+	struct error error; /* Its code is ERROR_NONE unless the call has failed. */
+	json_object *reply; /* The members of a successful reply, if it has any. */
 
-	bool is_empty; /* it carried no pose, person or change, so it does not keep the screen awake */
+	/* The call had no pose, person or change, so it does not keep the screen awake. */
+	bool is_empty;
 	enum call_need need;
 	struct loading loading;
 	struct capture_request capture;
@@ -57,20 +59,20 @@ struct call {
 
 void call_finish(struct call *call);
 
-/* For a request that could not be read whole. call_run then does nothing. */
+/* Fails a call whose request could not be read whole. call_run() then does nothing. */
 void call_refuse(struct call *call, const struct error *error);
 
-/* Checks the request and applies it whole or not at all, at the stage's present time. */
+/* Validates the request and applies it whole or not at all, at the engine's present time. */
 enum call_need call_run(struct call *call, struct engine *engine);
 
 void call_load(struct call *call);
 
-/* The reply's members so far, for adding to. */
+/* Returns the reply so far, for the caller to add members to. */
 json_object *call_reply(struct call *call);
 
-/* Whether the sender may never read: it sent a pose without an id, or what could be a broken one.
- */
+/* Returns whether the sender may never read a reply: it sent a pose without an id, or what could be
+ * a broken one. */
 bool call_is_quiet(const struct call *call);
 
-/* The whole reply, which stays the call's. */
+/* Returns the finished reply, which the call still owns. */
 json_object *call_answer(struct call *call);

@@ -1,10 +1,10 @@
-/* The commands themselves. Each gets a request that has passed command_check. */
+/* Declares the command handlers. Each gets a request that has passed command_check(). */
 #pragma once
 
 #include "control/call.h"
 
-/* One that needs files is run twice, and checks everything again the second time: other clients
- * have gone on meanwhile. */
+/* A handler that needs files is run twice, and checks everything again the second time, because
+ * other clients may have changed the scene meanwhile. */
 typedef bool command_handler(struct call *call, struct engine *engine, struct error *error);
 
 command_handler handle_bind;
@@ -18,20 +18,20 @@ command_handler handle_record, handle_dump, handle_restore;
 
 #define SPACE_BY_NAME (-1)
 
-/* The space of a pose that gives none. `name` is what it called the node, with or without the
- * figure. */
+/* Returns the space for a pose that gives none. `name` is the node's name in the request, with or
+ * without the figure's. */
 enum pose_space pose_default_space(const struct world *world, const char *name, int node);
 
-/* Parts of requests that several commands share. */
+/* These read the parts of requests that several commands share. */
 bool pose_read_transform(json_object *transform, struct placement *placement, struct error *error);
 bool read_picture_size(json_object *value, struct size *size, struct error *error);
 struct figure *need_humanoid(const struct engine *engine, const char *name, struct error *error);
 
-/* Adds a packed pose's joints to what `pose` has of the request, and applies it. */
+/* Adds a packed pose's joints to `pose`, which holds the rest of the request, and applies it. */
 bool pose_packed(struct call *call, struct engine *engine, struct pose_request pose, int space,
                  struct error *error);
 
-/* Asks for a file, from the request's bytes or else at `path`. `key` must last. The caller sets the
- * loading's limits. Returns true. */
+/* Asks for a file, from the request's bytes or else at `path`. `key` must outlive the call. The
+ * caller sets `loading.limits`. Returns true. */
 bool call_want_file(struct call *call, const struct engine *engine, enum file_kind kind,
                     const char *key, const char *path);

@@ -1,4 +1,4 @@
-/* The commands that work out a pose: `imu`, `zero` and `reach`. */
+/* Handles `imu`, `zero` and `reach`, which compute a pose from IMU sensors or by two-bone IK. */
 #include "base/text.h"
 #include "control/handlers.h"
 #include "engine/name_lookup.h"
@@ -20,8 +20,8 @@ static nanoseconds chosen_ease(json_object *request)
 	return from_seconds(json_number_or(request, "over", -1));
 }
 
-/* Brings one figure up to date, and returns its node's world matrix. The camera, though, is placed
- * only with the whole scene. */
+/* Advances one figure, and returns its node's world matrix. A figure that is attached to the camera
+ * needs the whole scene to be posed. */
 static mat4s locate(struct engine *engine, const struct figure *figure)
 {
 	struct scene *scene = &engine->world->scene;
@@ -104,7 +104,7 @@ bool handle_zero(struct call *call, struct engine *engine, struct error *error)
 		if (set >> part & 1)
 			json_object_array_add(joints, json_object_new_string(human_joint_names[part]));
 
-	/* Old readings are no sign of life. */
+	/* Reusing old readings must not make the figure's feed fresh. */
 	const mat4s to_world = locate(engine, figure);
 	const struct feed feed = figure->feed;
 	if (!figure_is_stale(figure, engine->now))

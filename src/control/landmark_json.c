@@ -1,6 +1,6 @@
 #include "control/landmark_json.h"
 
-/* x, y, z, visibility and presence. */
+/* A point has at most x, y, z, visibility and presence. */
 enum { MOST_NUMBERS = 5 };
 
 static bool is_array(json_object *value)
@@ -34,7 +34,7 @@ static json_object *name_of(json_object *point)
 	return is_object(point) ? any_member(point, (const char *[]){"name", "part", NULL}) : NULL;
 }
 
-/* As opposed to a number or a point. */
+/* Returns whether `value` is a collection of points, as opposed to a number or a single point. */
 static bool holds_points(json_object *value)
 {
 	if (is_object(value))
@@ -69,10 +69,10 @@ static bool read_number(json_object *value, float *number, struct error *error)
 {
 	double wide = NAN;
 	const bool missing = !value || (json_is_number(value) && isnan(json_object_get_double(value)));
-	const bool sound = missing || json_to_number(value, &wide, error);
+	const bool valid = missing || json_to_number(value, &wide, error);
 
-	*number = sound ? (float)wide : NAN;
-	return sound;
+	*number = valid ? (float)wide : NAN;
+	return valid;
 }
 
 struct reader {
@@ -131,15 +131,15 @@ static bool blame(const struct reader *reader, int index)
 static bool read_point(const struct reader *reader, int index, json_object *value)
 {
 	struct sent_point *point = &reader->points->items[index];
-	bool sound = true;
+	bool valid = true;
 
 	if (is_object(value))
-		sound = read_members(reader, point, value);
+		valid = read_members(reader, point, value);
 	else if (fits_a_point(reader->layout, json_length(value)))
-		sound = read_numbers(reader, point, value, 0, json_length(value));
+		valid = read_numbers(reader, point, value, 0, json_length(value));
 	else if (value && !(is_array(value) && json_length(value) == 0))
-		sound = json_wrong_type(value, shape_of_point(reader->layout), reader->error);
-	return sound || blame(reader, index);
+		valid = json_wrong_type(value, shape_of_point(reader->layout), reader->error);
+	return valid || blame(reader, index);
 }
 
 static bool read_named(const struct reader *reader, const char *name, json_object *value)

@@ -1,4 +1,4 @@
-/* Landmarks in the many shapes of JSON that trackers give them. */
+/* Parses landmarks from the many JSON shapes in which pose trackers send them. */
 #pragma once
 
 #include "base/limit.h"
@@ -11,7 +11,7 @@ struct people {
 	int count;
 };
 
-/* As it was sent. What is missing is NAN, but for a z or a score that was never given. */
+/* A point as it was sent. A missing number is NAN, but z defaults to 0 and the score to 1. */
 struct sent_point {
 	float x, y, z, score;
 };
@@ -21,12 +21,12 @@ struct sent_points {
 	bool have_z;
 };
 
-/* Adds those in one person's points, a list of people, or a tracker's whole frame. */
+/* Adds the people in `value`: one person's points, a list of people, or a tracker's whole frame. */
 bool people_gather(struct people *people, json_object *value, struct error *error);
 
 bool points_read(struct sent_points *points, const struct landmark_layout *layout,
                  json_object *person, struct error *error);
 
-/* From a list of their own. */
+/* Reads the points' scores from a separate list. */
 bool points_read_scores(struct sent_points *points, const struct landmark_layout *layout,
                         json_object *scores, struct error *error);

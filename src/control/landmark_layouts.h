@@ -1,4 +1,4 @@
-/* The orders in which trackers list their points. */
+/* Maps the landmark orders of MediaPipe, COCO, MoveNet and OpenPose to keypoints. */
 #pragma once
 
 #include "base/error.h"
@@ -12,14 +12,14 @@ struct landmark_layout {
 	const char *name;
 	const struct layout_point {
 		const char *name;
-		int keypoint; /* or NO_KEYPOINT, for one that adds nothing */
+		int keypoint; /* It is NO_KEYPOINT if the point is not used. */
 	} * points;
 	int count;
 	bool has_z, y_first;
 };
 
-/* The errors suggest the nearest name. */
+/* Returns the layout of that name, or NULL. Errors here and below suggest the nearest name. */
 const struct landmark_layout *layout_find(const char *name, struct error *error);
 
-/* As left_wrist, leftWrist, LEFT_WRIST or LWrist. Returns its index, or -1. */
+/* Returns a point's index, or -1. It accepts left_wrist, leftWrist, LEFT_WRIST and LWrist alike. */
 int layout_find_point(const struct landmark_layout *layout, const char *name, struct error *error);

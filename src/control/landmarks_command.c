@@ -1,16 +1,16 @@
-/* The `landmarks` command. */
+/* Handles the `landmarks` command: converts a pose tracker's points to keypoints for a figure. */
 #include "control/handlers.h"
 #include "control/landmark_json.h"
 #include "engine/name_lookup.h"
 
 #define USUAL_MIN_SCORE 0.3
 
-/* What a request says of all its points. */
-struct setting {
+/* The members of a `landmarks` request, before its points are parsed. */
+struct landmarks_input {
 	const struct landmark_layout *layout;
 	struct people people, pictured, scores;
 	float min_score;
-	struct size size; /* zero if unknown */
+	struct size size; /* The picture's size in pixels, or zero if it is unknown. */
 	bool boxed;
 	double box[4];
 	bool mirror;
@@ -22,24 +22,24 @@ static bool gather(json_object *request, const char *key, struct people *people,
 	return people_gather(people, json_member(request, key), error) || fail_within(error, "%s", key);
 }
 
-static bool read_setting(json_object *request, struct setting *setting, struct error *error)
+static bool read_input(json_object *request, struct landmarks_input *input, struct error *error)
 {
 	json_object *size = json_member(request, "size"), *box = json_member(request, "box");
 
-	setting->layout = layout_find(json_string(request, "layout"), error);
-	setting->min_score = (float)json_number_or(request, "min_score", USUAL_MIN_SCORE);
-	setting->mirror = json_flag(request, "mirror");
-	setting->boxed = box;
-	if (!setting->layout)
+	input->layout = layout_find(json_string(request, "layout"), error);
+	input->min_score = (float)json_number_or(request, "min_score", USUAL_MIN_SCORE);
+	input->mirror = json_flag(request, "mirror");
+	input->boxed = box;
+	if (!input->layout)
 		return fail_within(error, "layout");
-	if (size && !read_picture_size(size, &setting->size, error))
+	if (size && !read_picture_size(size, &input->size, error))
 		return fail_within(error, "size");
-	if (box && (json_to_numbers(box, setting->box, 4, error) != 4 || setting->box[2] <= 0 ||
-	            setting->box[3] <= 0))
+	if (box && (json_to_numbers(box, input->box, 4, error) != 4 || input->box[2] <= 0 ||
+	            input->box[3] <= 0))
 		return json_wrong_type(box, "[X, Y, W, H]", error) || fail_within(error, "box");
-	return gather(request, "points", &setting->people, error) &&
-	       gather(request, "image_points", &setting->pictured, error) &&
-	       gather(request, "scores", &setting->scores, error);
+	return gather(request, "points", &input->people, error) &&
+	       gather(request, "image_points", &input->pictured, error) &&
+	       gather(request, "scores", &input->scores, error);
 }
 
 /* World points lie about the hips, and so on both sides of zero. Those in a picture are all to the
@@ -60,18 +60,18 @@ static bool is_placeholder(const struct sent_point *point)
 	return point->x == point->y && (point->x == 0 || point->x == -1);
 }
 
-static struct keypoints sight(const struct setting *setting, const struct sent_points *points,
-                              bool flat)
+static struct keypoints to_keypoints(const struct landmarks_input *input,
+                                     const struct sent_points *points, bool flat)
 {
 	struct keypoints keypoints = {.flat = flat};
 
-	for (int i = 0; i < setting->layout->count; i++) {
+	for (int i = 0; i < input->layout->count; i++) {
 		const struct sent_point *point = &points->items[i];
-		const int keypoint = setting->layout->points[i].keypoint;
+		const int keypoint = input->layout->points[i].keypoint;
 		const vec3s place = VEC3(point->x, -point->y, flat ? 0 : -point->z);
 
 		if (keypoint == NO_KEYPOINT || glms_vec3_isnan(place) ||
-		    !(point->score >= setting->min_score) || (flat && is_placeholder(point)))
+		    !(point->score >= input->min_score) || (flat && is_placeholder(point)))
 			continue;
 		keypoints.points[keypoint] = place;
 		keypoints.seen |= 1U << keypoint;
@@ -90,13 +90,14 @@ static bool in_fractions(const struct keypoints *keypoints)
 	return keypoints_spread(keypoints) < 2 && glms_vec3_norm(keypoints_centre(keypoints)) < 4;
 }
 
-/* `whole` says that fractions are of the whole picture, and not perhaps of a box in it. */
-static void frame_picture(const struct setting *setting, struct keypoints *keypoints, bool whole)
+/* Normalises 2D points. `whole` says that fractions are surely of the whole picture, not a box. */
+static void normalize_picture(const struct landmarks_input *input, struct keypoints *keypoints,
+                              bool whole)
 {
-	const float width = (float)setting->size.width, height = (float)setting->size.height;
-	const double *box = setting->box;
+	const float width = (float)input->size.width, height = (float)input->size.height;
+	const double *box = input->box;
 
-	if (setting->boxed)
+	if (input->boxed)
 		remap(keypoints, VEC3((float)box[2], (float)box[3], 0),
 		      VEC3((float)box[0], (float)-box[1], 0));
 
@@ -111,42 +112,43 @@ static void frame_picture(const struct setting *setting, struct keypoints *keypo
 		remap(keypoints, GLMS_VEC3_ONE, VEC3(-0.5f, 0.5f, 0));
 }
 
-static bool read_person(const struct setting *setting, const struct people *people, int index,
+static bool read_person(const struct landmarks_input *input, const struct people *people, int index,
                         struct keypoints *keypoints, struct error *error)
 {
-	const bool beside = people == &setting->pictured;
+	const bool beside = people == &input->pictured;
 	struct sent_points points;
 
-	if (!points_read(&points, setting->layout, people->items[index], error))
+	if (!points_read(&points, input->layout, people->items[index], error))
 		return fail_within(error, beside ? "image_points" : "points");
-	if (index < setting->scores.count &&
-	    !points_read_scores(&points, setting->layout, setting->scores.items[index], error))
+	if (index < input->scores.count &&
+	    !points_read_scores(&points, input->layout, input->scores.items[index], error))
 		return fail_within(error, "scores");
 
-	*keypoints = sight(setting, &points, beside || !lie_in_world(&points, setting->layout->count));
+	*keypoints =
+		to_keypoints(input, &points, beside || !lie_in_world(&points, input->layout->count));
 	if (keypoints->flat)
-		frame_picture(setting, keypoints, beside);
-	if (setting->mirror)
+		normalize_picture(input, keypoints, beside);
+	if (input->mirror)
 		keypoints_mirror(keypoints);
 	return true;
 }
 
 /* World points are all about the same origin, so people are told apart by their pictures. */
-static bool read_frame(const struct setting *setting, const struct tracker *tracker,
+static bool read_frame(const struct landmarks_input *input, const struct tracker *tracker,
                        struct tracker_frame *frame, struct error *error)
 {
 	struct keypoints points[LIMIT_PEOPLE], pictures[LIMIT_PEOPLE];
-	const int count = setting->people.count;
-	const bool pictured = setting->pictured.count > 0;
+	const int count = input->people.count;
+	const bool pictured = input->pictured.count > 0;
 
 	if (count == 0)
 		return true;
-	if (pictured && setting->pictured.count != count)
+	if (pictured && input->pictured.count != count)
 		return fail(error, ERROR_BAD_VALUE, "points has %d people, and image_points %d", count,
-		            setting->pictured.count);
+		            input->pictured.count);
 	for (int i = 0; i < count; i++)
-		if (!read_person(setting, &setting->people, i, &points[i], error) ||
-		    (pictured && !read_person(setting, &setting->pictured, i, &pictures[i], error)))
+		if (!read_person(input, &input->people, i, &points[i], error) ||
+		    (pictured && !read_person(input, &input->pictured, i, &pictures[i], error)))
 			return false;
 
 	const int chosen = tracker_choose(tracker, pictured ? pictures : points, count);
@@ -174,17 +176,17 @@ bool handle_landmarks(struct call *call, struct engine *engine, struct error *er
 	json_object *request = call->request.json;
 	struct world *world = engine->world;
 	struct figure *figure = need_humanoid(engine, json_string(request, "figure"), error);
-	struct setting setting = {0};
+	struct landmarks_input input = {0};
 	struct tracker_frame frame = {.stamp = json_number_or(request, "time", NAN)};
-	if (!figure || !read_setting(request, &setting, error))
+	if (!figure || !read_input(request, &input, error))
 		return false;
 
-	/* It may have lost its person since it was last looked at. */
+	/* The figure's tracking may have timed out since it was last advanced. */
 	motion_advance_figure(&world->motion, &world->scene, figure, engine->now);
 	const struct tracker *tracker = figure->follower ? &figure->follower->tracker : NULL;
 
 	frame.timeless = engine->speed == 0 && (!tracker || tracker->time == engine->now);
-	if (!read_frame(&setting, tracker, &frame, error))
+	if (!read_frame(&input, tracker, &frame, error))
 		return false;
 
 	call->is_empty = !motion_follow(&world->motion, &world->scene, figure, frame, engine->now);

@@ -1,4 +1,4 @@
-/* The commands that run things in time: `play`, `stop` and `clock`. */
+/* Handles the commands for animation and time: `play`, `stop` and `clock`. */
 #include <string.h>
 
 #include "base/text.h"
@@ -6,7 +6,7 @@
 #include "engine/memory_budget.h"
 #include "engine/name_lookup.h"
 
-/* A fade that no time passes through would hold the old pose instead of showing the new one. */
+/* While time is paused, a fade would hold the old pose instead of showing the new one. */
 static nanoseconds chosen_fade(json_object *request, bool time_passes)
 {
 	return from_seconds(
@@ -33,9 +33,10 @@ static const struct clip *clip_in_file(json_object *request, const struct model 
 	return lookup_clip_at(model, json_object_get_int64(choice), error);
 }
 
-/* Returns true without a take when a file must be loaded first. */
-static bool find_take(struct call *call, const struct engine *engine, const struct body *body,
-                      struct clip_binding *binding, struct error *error)
+/* Binds the requested clip. Returns true with no binding if a file must be loaded first. */
+static bool find_clip_binding(struct call *call, const struct engine *engine,
+                              const struct body *body, struct clip_binding *binding,
+                              struct error *error)
 {
 	json_object *request = call->request.json, *choice = json_member(request, "clip");
 	const char *name = json_is_text(choice) ? json_object_get_string(choice) : NULL;
@@ -66,7 +67,7 @@ bool handle_play(struct call *call, struct engine *engine, struct error *error)
 	struct playback playback = {.speed = json_number_or(request, "speed", 1),
 	                            .loop = json_flag(request, "loop")};
 
-	if (!figure || !find_take(call, engine, &figure->body, &playback.binding, error))
+	if (!figure || !find_clip_binding(call, engine, &figure->body, &playback.binding, error))
 		return false;
 	const struct clip *clip = playback.binding.clip;
 	const struct scene_change change = {.figure = figure, .clip_model = playback.binding.model};

@@ -1,4 +1,4 @@
-/* The `pose` command. */
+/* Handles the `pose` command: parses and applies transforms, joint values and morph weights. */
 #include "motion/pose.h"
 
 #include <string.h>
@@ -55,7 +55,7 @@ bool pose_read_transform(json_object *transform, struct placement *placement, st
 /* What the names of a request are relative to. */
 struct scope {
 	const struct world *world;
-	const struct figure *figure; /* may be NULL */
+	const struct figure *figure; /* If it is NULL, the names are full node names. */
 	int space;
 };
 
@@ -71,7 +71,7 @@ static int find_node(const struct scope *scope, const char *name, struct error *
 	return NO_NODE;
 }
 
-/* Where nothing needs straightening, as on the boxer, both spaces are one and local is cheaper. */
+/* If the model rests in a T-pose, as the boxer does, the spaces are equal and local is cheaper. */
 enum pose_space pose_default_space(const struct world *world, const char *name, int node)
 {
 	const struct figure *figure = motion_figure_with_joint(&world->motion, &world->scene, node);
@@ -114,7 +114,7 @@ static bool read_joints(const struct scope *scope, json_object *joints, struct p
 	return true;
 }
 
-/* Weights alone do not take a figure over. */
+/* A request with only morph weights does not take a figure over from its clips. */
 static void apply_draft(struct engine *engine, struct pose_request pose,
                         const struct pose_draft *draft, bool names_morphs)
 {
@@ -163,11 +163,11 @@ bool handle_pose(struct call *call, struct engine *engine, struct error *error)
 		return pose_packed(call, engine, pose, scope.space, error);
 
 	struct pose_draft draft = {0};
-	const bool sound = (!joints || read_joints(&scope, joints, &draft, error)) &&
+	const bool valid = (!joints || read_joints(&scope, joints, &draft, error)) &&
 	                   (!morphs || scalar_joint_read_morphs(&draft, pose.figure, morphs, error));
 	call->is_empty = !draft.poses.count && !draft.morph_weights.count && !pose.reset;
-	if (sound)
+	if (valid)
 		apply_draft(engine, pose, &draft, morphs);
 	pose_draft_finish(&draft);
-	return sound;
+	return valid;
 }

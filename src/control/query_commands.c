@@ -1,4 +1,4 @@
-/* The commands that only look: `get`, `list`, `pick`, `capture`, `subscribe` and `status`. */
+/* Handles the read-only commands: `get`, `list`, `pick`, `capture`, `subscribe` and `status`. */
 #include <string.h>
 
 #include "base/text.h"
@@ -46,7 +46,7 @@ static void put_bounds(json_object *reply, struct bounds all)
 	json_put_floats(bounds, "max", all.max.raw, 3);
 }
 
-/* The digits past these are a float's noise. */
+/* Rounds to six decimals, because further digits are float rounding error. */
 static double rounded(double value)
 {
 	return round(value * 1e6) / 1e6;
@@ -154,7 +154,7 @@ static void put_clips(json_object *clips, const struct world *world, const struc
 			add_clip_name(clips, listed, (*section)->name);
 }
 
-/* Where meshes share a morph's name, the first speaks for them. */
+/* If several meshes have a morph of the same name, the first one's weight is reported. */
 static void put_morphs(json_object *morphs, const struct engine *engine,
                        const struct figure *figure)
 {
@@ -203,7 +203,7 @@ bool handle_list(struct call *call, struct engine *engine, struct error *error)
 	return true;
 }
 
-/* Whole numbers name a pixel, whose middle is half a pixel on. */
+/* Whole coordinates name a pixel, so the ray goes through that pixel's centre. */
 bool handle_pick(struct call *call, struct engine *engine, struct error *error)
 {
 	json_object *pixel = json_member(call->request.json, "pixel");

@@ -1,4 +1,4 @@
-/* The commands for recordings: `record`, `dump` and `restore`. */
+/* Handles the commands for recordings: `record`, `dump` and `restore`. */
 #include "control/handlers.h"
 
 bool handle_record(struct call *call, struct engine *engine, struct error *error)

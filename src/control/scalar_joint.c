@@ -23,7 +23,7 @@ bool scalar_joint_accepts(const struct joint *joint, json_object *transform)
 	         is_one_number(json_member(transform, "deg") ?: json_member(transform, "rad"))));
 }
 
-/* In radians, metres or as a weight. */
+/* Reads a joint's value in radians or metres, or a morph's weight. */
 static bool read_value(enum joint_kind kind, json_object *transform, double *value,
                        struct error *error)
 {
@@ -69,9 +69,9 @@ static void add_with_mimics(struct pose_draft *draft, struct figure *figure, int
 	}
 }
 
-/* Returns whether there is any of that name. */
-static bool add_namesakes(struct pose_draft *draft, struct figure *figure, const char *name,
-                          double weight)
+/* Adds the weight for every morph of that name, and returns whether there is any. */
+static bool add_morphs_named(struct pose_draft *draft, struct figure *figure, const char *name,
+                             double weight)
 {
 	const struct model *model = figure->body.model;
 	const int before = draft->morph_weights.count;
@@ -94,7 +94,7 @@ bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int join
 	if (!read_value(kind, transform, &value, error))
 		return false;
 	if (kind == JOINT_WEIGHT)
-		add_namesakes(draft, figure, name, value);
+		add_morphs_named(draft, figure, name, value);
 	else
 		add_with_mimics(draft, figure, joint, value);
 	return true;
@@ -115,7 +115,7 @@ bool scalar_joint_read_morphs(struct pose_draft *draft, struct figure *figure, j
 		double weight = 0;
 		if (!json_to_number(value, &weight, error))
 			return fail_within(error, "%.200s", name);
-		if (!add_namesakes(draft, figure, name, weight))
+		if (!add_morphs_named(draft, figure, name, weight))
 			return fail_unknown_morph(figure->body.model, name, error);
 	}
 	return true;

@@ -1,4 +1,4 @@
-/* The joints that take one number: a robot's hinges and slides, and the weights of morphs. */
+/* Parses poses of joints that take one number: a robot's hinges and slides, and morph weights. */
 #pragma once
 
 #include "motion/pose.h"
@@ -18,14 +18,14 @@ struct pose_draft {
 
 void pose_draft_finish(struct pose_draft *draft);
 
-/* Whether a transform is to be read as one number, for that joint. */
+/* Returns whether a transform is to be read as one number for that joint. */
 bool scalar_joint_accepts(const struct joint *joint, json_object *transform);
 
-/* Adds the joint, with those that mimic it. If `name` is a morph's own, it stands for that morph in
- * every mesh. */
+/* Adds the joint to the draft, with those that mimic it. If `name` is a morph's own name, it stands
+ * for that morph in every mesh. */
 bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint, const char *name,
                        json_object *transform, struct error *error);
 
-/* The same for a request's "morphs", where no joint's name is in the way. */
+/* Adds the weights in a request's "morphs", where names cannot clash with those of joints. */
 bool scalar_joint_read_morphs(struct pose_draft *draft, struct figure *figure, json_object *morphs,
                               struct error *error);

@@ -1,4 +1,4 @@
-/* The commands that change settings: `set`, `remove` and `reload`. */
+/* Handles the commands that change settings: `set`, `remove` and `reload`. */
 #include <string.h>
 
 #include "base/suggest.h"
@@ -79,7 +79,7 @@ static bool assign_all(struct section *section, json_object *values, unsigned *p
 	return section_check(section, error);
 }
 
-/* Returns true with a need, if they have yet to be loaded. */
+/* Gives the section its files. If they are not yet loaded, it sets NEED_FILES and returns true. */
 static bool supply_files(struct call *call, const struct engine *engine, struct section *section,
                          struct error *error)
 {
@@ -99,7 +99,8 @@ static bool supply_files(struct call *call, const struct engine *engine, struct 
 	return section_check_files(section, error);
 }
 
-/* A mesh that is made from points has no size until it is made, so the next one is refused. */
+/* The size of a mesh made from points is unknown until it is built, so a new one is refused only if
+ * the memory budget is already exceeded. */
 static bool check_room_for_mesh(const struct engine *engine, const struct section *old,
                                 const struct section *section, struct error *error)
 {

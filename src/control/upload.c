@@ -23,7 +23,7 @@ static int count_wanted(const struct uploads *uploads)
 	return count;
 }
 
-/* Leaves `bytes` NULL if the key is not among the sizes. */
+/* Extracts one key's file from the payload. It leaves `bytes` NULL if `sizes` lacks the key. */
 static bool cut_out(const struct message *request, json_object *sizes, const char *wanted_key,
                     GBytes **bytes, struct error *error)
 {
@@ -64,7 +64,7 @@ static bool load_one(struct uploads *uploads, enum file_kind kind, const struct 
 /* A single file's bytes are shared with every other request that brought them. */
 static void embed_all(const struct uploads *uploads, struct message *request)
 {
-	g_autoptr(GPtrArray) pieces = bytes_array_new();
+	g_autoptr(GPtrArray) parts = bytes_array_new();
 
 	json_object_object_del(request->json, "uploads");
 	json_object *sizes =
@@ -73,13 +73,13 @@ static void embed_all(const struct uploads *uploads, struct message *request)
 	     file++) {
 		GBytes *bytes = file->loaded ? file->loaded->source->bytes : NULL;
 		if (bytes)
-			g_ptr_array_add(pieces, g_bytes_ref(bytes));
+			g_ptr_array_add(parts, g_bytes_ref(bytes));
 		if (bytes && sizes)
 			json_put_integer(sizes, file->key, (int64_t)g_bytes_get_size(bytes));
 	}
 	g_bytes_unref(request->payload);
 	*request =
-		(struct message){request->json, sizes ? spool_join(pieces) : g_bytes_ref(pieces->pdata[0])};
+		(struct message){request->json, sizes ? spool_join(parts) : g_bytes_ref(parts->pdata[0])};
 }
 
 bool uploads_load(struct uploads *uploads, struct message *request,

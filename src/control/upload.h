@@ -1,18 +1,18 @@
-/* The files that a request names or brings. */
+/* Loads the files that a request names or uploads. */
 #pragma once
 
 #include "protocol/wire.h"
 #include "scene/resource.h"
 
-/* At most one of each kind. It owns all that it points to. */
+/* At most one file of each kind. It owns all that it points to. */
 struct uploads {
 	struct wanted_file {
-		char *path; /* NULL if none of this kind is wanted */
+		char *path; /* It is NULL if no file of this kind is wanted. */
 		const char *key;
 		struct resource *loaded;
 	} files[FILE_KIND_COUNT];
-	char **folders;     /* where a client may name files */
-	bool wants_catalog; /* of installed fonts, for a text's fallback */
+	char **folders;     /* The folders in which a client may name files. */
+	bool wants_catalog; /* A text's font fallback needs the list of installed fonts. */
 };
 
 void uploads_finish(struct uploads *uploads);
