@@ -5,7 +5,7 @@
 /* On a Pi, a snapshot's surface takes at most this much. That is 64 rows of 1080p with MSAA. */
 #define STRIP_BYTES (9 * MIB / 2)
 
-/* A tile is this high with MSAA. */
+/* The GPU's tiles are this many rows high with MSAA. */
 enum { FEWEST_ROWS = 32 };
 
 static size_t row_bytes(struct viewport viewport)
@@ -18,7 +18,7 @@ static size_t picture_bytes(struct viewport viewport)
 	return row_bytes(viewport) * viewport_surface_size(viewport).height;
 }
 
-/* Takes the pixels. */
+/* Takes ownership of `rgba`. */
 static struct picture make_picture(struct viewport viewport, uint8_t *rgba)
 {
 	return (struct picture){g_bytes_new_take(rgba, picture_bytes(viewport)), viewport.size,
@@ -36,7 +36,7 @@ bool capture_frame(struct surface *surface, const struct scene *scene, struct fr
 	return true;
 }
 
-/* Such a shader would see each strip's own coordinates. */
+/* A shader that reads gl_FragCoord would see each strip's own coordinates. */
 static bool reads_frag_coord(const struct material *material)
 {
 	return material->shader && strstr(material->shader->text, "gl_FragCoord");
@@ -57,7 +57,7 @@ static int rows_in_a_strip(const struct scene *scene, int width)
 	struct demand least = surface_demand((struct size){width, FEWEST_ROWS}, scene_wants_msaa(scene),
 	                                     SURFACE_OFFSCREEN);
 
-	/* Exposures are averaged in two more pictures. */
+	/* The accumulation buffer needs two more colour buffers. */
 	least.color.count += scene_is_accumulated(scene) ? 2 : 0;
 	return FEWEST_ROWS * (int)MAX(STRIP_BYTES / demand_bytes(least), 1);
 }

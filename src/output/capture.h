@@ -1,4 +1,5 @@
-/* Draws pictures that are read back, with little GPU memory beyond the screen's own. */
+/* Draws pictures and reads them back. On a Pi, an offscreen picture is drawn in horizontal strips,
+ * so that it needs little GPU memory beyond the screen's own. */
 #pragma once
 
 #include "image/picture.h"
@@ -12,6 +13,6 @@ bool capture_frame(struct surface *surface, const struct scene *scene, struct fr
 bool capture_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
                       struct frame_cost *cost, struct picture *picture, struct error *error);
 
-/* The same for a picture that has to be right, so it also fails if a draw is refused. */
+/* Works like capture_snapshot for a picture that must be exact: a refused draw fails it too. */
 bool gpu_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
                   struct picture *picture, struct error *error);

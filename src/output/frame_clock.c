@@ -20,12 +20,12 @@ void frame_clock_set(struct frame_clock *clock, double refresh, bool has_screen)
 
 void frame_clock_tick(struct frame_clock *clock, nanoseconds start, nanoseconds end)
 {
-	/* Counting from when it was due, not from when it began, keeps the rate exact. */
+	/* Counting from when the frame was due, not from when it began, keeps the rate exact. */
 	const bool on_time = start - clock->due < clock->interval / 2;
 	clock->due = (on_time ? clock->due : start) + clock->interval;
 
-	/* Frames go before clients, so each must leave them some time; more if it is late anyway. */
+	/* Frames run before clients, so each must leave them some time. A slow frame leaves more. */
 	if (clock->interval > 0)
-		clock->rested = end + (end - start) / (end - start > clock->interval ? 4 : 8);
-	clock->due = MAX(clock->due, clock->rested);
+		clock->clients_served_at = end + (end - start) / (end - start > clock->interval ? 4 : 8);
+	clock->due = MAX(clock->due, clock->clients_served_at);
 }

@@ -6,7 +6,7 @@
 
 #define PIXEL_BYTES 4
 
-/* These are counts of the default scene's instructions. */
+/* The number of shader instructions that the default scene executes. */
 struct shading {
 	double per_pixel, per_frame;
 };

@@ -6,7 +6,7 @@
 
 enum gpu_model { MODEL_UNKNOWN, MODEL_VC4, MODEL_V3D_4_2, MODEL_V3D_7_1 };
 
-/* Takes the string GL_RENDERER. */
+/* Identifies the GPU by its GL_RENDERER string. */
 enum gpu_model gpu_model_named(const char *renderer);
 
 struct frame_estimate {
@@ -14,5 +14,5 @@ struct frame_estimate {
 	nanoseconds typical; /* This is the time for a scene like the default one. */
 };
 
-/* `size` is the picture's at full resolution. Both times are 0 for an unknown model. */
+/* `size` is the picture's size at full resolution. Both times are 0 for an unknown model. */
 struct frame_estimate estimate_frame(enum gpu_model model, struct size size, unsigned savings);

@@ -36,7 +36,7 @@ static EGLDeviceEXT device_of(EGLDisplay display)
 	return device;
 }
 
-/* Returns an empty string if the device has none. */
+/* Returns an empty string if the device has no string of that name. */
 static const char *device_string(EGLDeviceEXT device, EGLint name)
 {
 	const PFNEGLQUERYDEVICESTRINGEXTPROC query =
@@ -45,7 +45,7 @@ static const char *device_string(EGLDeviceEXT device, EGLint name)
 }
 
 /* The surfaceless platform picks the best device. But in software, Mesa 25.0 cannot read its
- * multisampled pbuffers, while the device platform's are sound. */
+ * multisampled pbuffers, while those of the device platform work. */
 static EGLDisplay start_headless_display(void)
 {
 	EGLDisplay surfaceless = start_display(EGL_PLATFORM_SURFACELESS_MESA, NULL);
@@ -73,7 +73,7 @@ static bool open_display(struct gpu *gpu, int drm_fd, struct error *error)
 	       egl_failed("start Mesa (are libegl-mesa0 and libgl1-mesa-dri installed?)", error);
 }
 
-/* With no config of its own, one context serves surfaces with and without multisampling. */
+/* The context has no EGLConfig, so that it serves surfaces with and without MSAA. */
 static bool create_context(struct gpu *gpu, struct error *error)
 {
 	static const EGLint version[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
@@ -101,7 +101,7 @@ static struct gpu *create_on(int drm_fd, struct error *error)
 }
 
 /* A Pi's GPU is used through GBM even without a screen, because only GBM can try an allocation and
- * map a frame. Mesa first picks the device. */
+ * map a frame. A first, headless context shows which device Mesa picks. */
 struct gpu *gpu_create(int drm_fd, struct error *error)
 {
 	struct gpu *gpu = create_on(drm_fd, error);

@@ -1,4 +1,5 @@
-/* An EGL context with its renderer. It holds only caches, so it can be replaced at any time. */
+/* Owns an EGL context and its renderer, on a GBM device or headless. They hold only caches of scene
+ * data, so they can be replaced at any time. */
 #pragma once
 
 #include <EGL/egl.h>
@@ -10,8 +11,8 @@
 #define SCANOUT_FORMAT GBM_FORMAT_XRGB8888
 
 struct gpu {
-	struct gbm_device *gbm; /* NULL without a device */
-	int own_fd;             /* a render node that it has opened itself, or -1 */
+	struct gbm_device *gbm; /* It is NULL without a DRM device. */
+	int own_fd;             /* The render node that gpu_create opened itself, or -1. */
 	EGLDisplay display;
 	EGLContext context;
 	EGLSync submitted;
@@ -19,15 +20,15 @@ struct gpu {
 	char *name;
 	enum gpu_model model;
 
-	/* headroom.c notes here the renderer's size that fits, and the last demand that did not. */
+	/* gpu_memory_check.c keeps these: a renderer size known to fit, and the last failed demand. */
 	int64_t proven_bytes, refused_bytes;
 };
 
-/* On a display's descriptor, which stays the caller's; or with -1, on no device. Only one gpu may
- * exist at a time. Returns NULL on failure. */
+/* Creates a context on a card's descriptor, which stays the caller's, or with -1 a headless one.
+ * Only one gpu may exist at a time. Returns NULL on failure. */
 struct gpu *gpu_create(int drm_fd, struct error *error);
 
-/* Its surfaces must have gone. */
+/* All of the gpu's surfaces must have been destroyed first. */
 void gpu_destroy(struct gpu *gpu);
 
 const char *gpu_name(const struct gpu *gpu);
@@ -43,9 +44,9 @@ bool gpu_make_current(const struct gpu *gpu, EGLSurface surface, struct error *e
 /* Sets the error from EGL's last one, and returns false. */
 bool egl_failed(const char *what, struct error *error);
 
-/* Starts the GPU on what has been drawn, without waiting; and tells whether it is still at it. */
+/* gpu_submit flushes the commands without waiting, and gpu_busy polls their EGL fence. */
 void gpu_submit(struct gpu *gpu);
 bool gpu_busy(struct gpu *gpu);
 
-/* In the form that engine_check_shaders takes. */
+/* Checks a material's shader. This is a callback for engine_check_shaders. */
 bool gpu_check_shader(const struct material *material, void *gpu, struct error *error);

@@ -8,13 +8,12 @@
 /* A scene may grow by this much between two trials. Trails and text change size all the time. */
 #define SLACK MIB
 
-/* A scene's buffers need not be contiguous with each other, so they are tried in pieces. */
-#define PIECE (INT64_C(8) * MIB)
+/* A scene's buffers need not be contiguous with each other, so they are tried in chunks. */
+#define CHUNK (INT64_C(8) * MIB)
 
 enum { TRIAL_WIDTH = 4096, TRIAL_ROW_BYTES = 4 * TRIAL_WIDTH };
 
-/* A GL buffer would stay in Mesa's cache when it was freed. A GBM buffer goes back to the kernel.
- */
+/* A freed GBM buffer goes back to the kernel, whereas a GL buffer would stay in Mesa's cache. */
 static bool allocate(const struct gpu *gpu, struct buffers buffers, uint32_t flags, GPtrArray *held)
 {
 	const uint32_t rows = (uint32_t)((buffers.bytes + TRIAL_ROW_BYTES - 1) / TRIAL_ROW_BYTES);
@@ -29,31 +28,31 @@ static bool allocate(const struct gpu *gpu, struct buffers buffers, uint32_t fla
 	return true;
 }
 
-bool headroom_try(struct gpu *gpu, struct demand demand)
+bool gpu_memory_try(struct gpu *gpu, struct demand demand)
 {
 	if (!gpu_is_pi_device(gpu))
 		return true;
 
 	g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)gbm_bo_destroy);
 	const int64_t rest = MAX(demand.other_bytes, 0) + MARGIN + SLACK;
-	const int pieces = (int)((rest + PIECE - 1) / PIECE);
+	const int chunks = (int)((rest + CHUNK - 1) / CHUNK);
 
 	return allocate(gpu, demand.ancillary, 0, held) &&
 	       allocate(gpu, demand.color, demand.scanout ? GBM_BO_USE_SCANOUT : 0, held) &&
-	       allocate(gpu, (struct buffers){pieces, rest / pieces}, 0, held);
+	       allocate(gpu, (struct buffers){chunks, rest / chunks}, 0, held);
 }
 
-bool headroom_check(struct gpu *gpu, struct demand demand, struct error *error)
+bool gpu_memory_check(struct gpu *gpu, struct demand demand, struct error *error)
 {
-	if (headroom_try(gpu, demand))
+	if (gpu_memory_try(gpu, demand))
 		return true;
 	gpu->refused_bytes = demand_bytes(demand);
 	return fail(error, ERROR_GPU_MEMORY,
 	            "out of GPU memory; show fewer or smaller models, or give the GPU more CMA");
 }
 
-bool headroom_check_frame(struct gpu *gpu, struct demand surface, const struct scene *scene,
-                          struct viewport viewport, struct error *error)
+bool gpu_memory_check_frame(struct gpu *gpu, struct demand surface, const struct scene *scene,
+                            struct viewport viewport, struct error *error)
 {
 	if (!gpu_is_pi_device(gpu))
 		return true;
@@ -65,7 +64,7 @@ bool headroom_check_frame(struct gpu *gpu, struct demand surface, const struct s
 	demand.other_bytes += footprint.missing;
 	if (demand_bytes(surface) == 0 && total <= gpu->proven_bytes)
 		gpu->proven_bytes = MIN(gpu->proven_bytes, total + SLACK);
-	else if (headroom_check(gpu, demand, error))
+	else if (gpu_memory_check(gpu, demand, error))
 		gpu->proven_bytes = total + SLACK;
 	else
 		return false;

@@ -9,10 +9,10 @@ struct gpu_timer {
 	struct event *timer;
 	struct gpu *gpu;
 	nanoseconds started, finished;
-	nanoseconds recent[2]; /* how long the last frames took */
+	nanoseconds recent[2]; /* The GPU times of the last two frames. */
 };
 
-static void on_look_due(evutil_socket_t fd, short events, void *data)
+static void on_poll_due(evutil_socket_t fd, short events, void *data)
 {
 	struct gpu_timer *gpu_timer = data;
 	const nanoseconds now = monotonic_now();
@@ -26,7 +26,7 @@ static void on_look_due(evutil_socket_t fd, short events, void *data)
 struct gpu_timer *gpu_timer_create(struct event_base *loop)
 {
 	struct gpu_timer *gpu_timer = g_new0(struct gpu_timer, 1);
-	gpu_timer->timer = evtimer_new(loop, on_look_due, gpu_timer);
+	gpu_timer->timer = evtimer_new(loop, on_poll_due, gpu_timer);
 	event_priority_set(gpu_timer->timer, PRIORITY_FRAME);
 	return gpu_timer;
 }
@@ -37,8 +37,8 @@ void gpu_timer_destroy(struct gpu_timer *gpu_timer)
 	g_free(gpu_timer);
 }
 
-/* A fence has to be asked, so the first look is shortly before it is expected to pass. One slow
- * frame does not put that off, or the next would seem slow too. */
+/* The first poll comes shortly before the fence is expected to signal. One slow frame does not
+ * delay that poll, or the next frame would seem slow too. */
 void gpu_timer_start(struct gpu_timer *gpu_timer, struct gpu *gpu)
 {
 	gpu_submit(gpu);

@@ -12,7 +12,7 @@
 
 #define RETRY_DELAY SECOND
 #define LONGEST_RETRY_DELAY (16 * SECOND)
-#define FLIP_PATIENCE SECOND
+#define FLIP_TIMEOUT SECOND
 #define GPU_POLL_DELAY MILLISECOND
 
 const char *const output_state_names[] = {"active", "waiting", "headless", "asleep"};
@@ -20,19 +20,19 @@ const char *const output_state_names[] = {"active", "waiting", "headless", "asle
 struct output {
 	struct event_base *loop;
 	struct output_listener listener;
-	struct display_options options; /* with strings of its own */
+	struct display_options options; /* The output owns the strings in it. */
 
-	struct card *card; /* NULL without a screen */
+	struct card *card; /* It is NULL without a screen. */
 	struct event *card_readable, *flip_timer;
-	struct error obstacle; /* why there is no card */
+	struct error obstacle; /* Why there is no card. */
 	struct hotplug *hotplug;
 	struct screens *screens;
 	struct event *retry_timer;
-	nanoseconds retry_delay; /* grows while a card keeps failing */
+	nanoseconds retry_delay; /* It grows while a card keeps failing. */
 	bool asleep, shown;
 
-	struct gpu *gpu;  /* on the card if there is one; made on demand if not */
-	int render_nodes; /* as counted when it was made */
+	struct gpu *gpu;  /* It is on the card if there is one, and otherwise made on demand. */
+	int render_nodes; /* How many there were when the gpu was made. */
 	struct swapchain *swapchain;
 
 	struct frame_clock clock;
@@ -41,14 +41,14 @@ struct output {
 	bool requested; /* The listener wants the next frame, and not only the output itself. */
 
 	struct pacer pacer;
-	struct frame_timing planned, timing; /* the next frame, and the last */
+	struct frame_timing planned, timing; /* The timings of the next frame and of the last. */
 	bool frame_is_timed, frame_was_requested;
 	struct gpu_timer *gpu_timer;
 	int64_t missed;
 
 	struct governor governor;
-	struct event *idle_timer; /* fires once the scene has come to rest with savings in force */
-	bool scene_changed;       /* since that timer last fired */
+	struct event *idle_timer; /* It fires once the scene is still and quality is reduced. */
+	bool scene_changed;       /* The scene has changed since `idle_timer` last fired. */
 	bool keeps_quality;
 
 	/* These describe the last frame. */
@@ -101,7 +101,8 @@ static void schedule_frame(struct output *output)
 
 	const nanoseconds now = monotonic_now();
 	const nanoseconds earliest =
-		MAX(now, pacer_has_vblanks(&output->pacer) ? output->clock.rested : output->clock.due);
+		MAX(now, pacer_has_vblanks(&output->pacer) ? output->clock.clients_served_at
+	                                               : output->clock.due);
 	output->planned = pacer_plan(&output->pacer, earliest);
 	timer_start(output->frame_timer, (output->hurried ? earliest : output->planned.start) - now);
 }
@@ -142,7 +143,7 @@ static void drop_gpu_and_card(struct output *output)
 static bool ensure_gpu(struct output *output, struct error *error)
 {
 	if (!output->gpu) {
-		output->render_nodes = search_count_render_nodes();
+		output->render_nodes = count_render_nodes();
 		output->gpu = gpu_create(output->card ? output->card->fd : -1, error);
 	}
 	return output->gpu;
@@ -157,7 +158,7 @@ static void set_pace(struct output *output)
 	pacer_set(&output->pacer, output->card ? refresh : 0, interval > 1);
 }
 
-/* It has the scene shown again even if that has not changed. */
+/* Schedules a frame even if the scene has not changed. */
 static void redraw(void *data)
 {
 	struct output *output = data;
@@ -189,7 +190,7 @@ static void note_change(struct output *output)
 	set_pace(output);
 	evtimer_del(output->frame_timer);
 
-	/* Frames with no pace would starve the clients if they came first. */
+	/* Frames with no rate limit would starve the clients if they had priority. */
 	event_priority_set(output->frame_timer,
 	                   output->clock.interval ? PRIORITY_FRAME : PRIORITY_USUAL);
 	redraw(output);
@@ -251,7 +252,7 @@ static void inform_governor(struct output *output, struct frame_sample sample)
 		redraw(output);
 }
 
-static void land(struct output *output)
+static void complete_flip(struct output *output)
 {
 	const struct vblank vblank = output->card->vblank;
 	const nanoseconds now = monotonic_now();
@@ -270,10 +271,10 @@ static void land(struct output *output)
  * GPU that hangs. */
 static void on_flip_overdue(struct output *output)
 {
-	const nanoseconds patience = FLIP_PATIENCE - gpu_timer_idle_time(output->gpu_timer);
+	const nanoseconds time_left = FLIP_TIMEOUT - gpu_timer_idle_time(output->gpu_timer);
 
-	if (patience > 0) {
-		timer_start(output->flip_timer, patience);
+	if (time_left > 0) {
+		timer_start(output->flip_timer, time_left);
 		return;
 	}
 	gpu_timer_stop(output->gpu_timer, 0);
@@ -281,7 +282,7 @@ static void on_flip_overdue(struct output *output)
 	note_change(output);
 }
 
-/* Also when a flip is overdue. Its event may be there after all, if the loop was held up. */
+/* This also runs when a flip is overdue, as its event may be waiting if the loop was held up. */
 static void on_card_event(evutil_socket_t fd, short events, void *data)
 {
 	struct output *output = data;
@@ -294,7 +295,7 @@ static void on_card_event(evutil_socket_t fd, short events, void *data)
 	} else if (!card_flip_pending(output->card)) {
 		evtimer_del(output->flip_timer);
 		if (was_pending)
-			land(output);
+			complete_flip(output);
 	} else if (events & EV_TIMEOUT) {
 		on_flip_overdue(output);
 	}
@@ -320,8 +321,8 @@ static void use_card(struct output *output, struct card *card)
 static void look_for_card(struct output *output)
 {
 	bool worth_retrying = false;
-	struct card *card = search_cards(output->screens, &output->options, output->card,
-	                                 &worth_retrying, &output->obstacle);
+	struct card *card = find_best_card(output->screens, &output->options, output->card,
+	                                   &worth_retrying, &output->obstacle);
 
 	if (card) {
 		drop_gpu_and_card(output);
@@ -371,7 +372,7 @@ static void rescan(void *data)
 	const bool had_card = output->card;
 
 	/* A Pi 4 or 5 renders on a device of its own, which may come after the one with the screen. */
-	if (output_facts(output).software && search_count_render_nodes() > output->render_nodes)
+	if (output_facts(output).software && count_render_nodes() > output->render_nodes)
 		drop_gpu_and_card(output);
 
 	choose_screen(output);
@@ -421,7 +422,7 @@ void output_configure(struct output *output, const struct display_options *optio
 
 static void inherit_card(struct output *output, int fd)
 {
-	struct card *card = search_inherited(output->screens, fd, &output->options);
+	struct card *card = inherit_card_fd(output->screens, fd, &output->options);
 	if (card)
 		use_card(output, card);
 	else
@@ -469,14 +470,14 @@ void output_destroy(struct output *output)
 	g_free(output);
 }
 
-/* Setting a mode is no flip: it is done when it returns. */
+/* A modeset raises no flip event: it is complete when it returns. */
 static void await_flip(struct output *output)
 {
 	if (!card_flip_pending(output->card)) {
 		note_shown(output, monotonic_now());
 		return;
 	}
-	timer_start(output->flip_timer, FLIP_PATIENCE);
+	timer_start(output->flip_timer, FLIP_TIMEOUT);
 	gpu_timer_start(output->gpu_timer, output->gpu);
 }
 
@@ -531,7 +532,7 @@ static unsigned consult_governor(struct output *output, struct quality_rules rul
 	return output->governor.savings;
 }
 
-/* Tells the listener if the frame's quality or its failure is news. `failure` may be NULL. */
+/* Tells the listener if the frame's quality or its error has changed. `failure` may be NULL. */
 static void note_outcome(struct output *output, const struct error *failure)
 {
 	const unsigned for_memory = swapchain_savings(output->swapchain);
@@ -561,7 +562,7 @@ static struct surface *draw_frame(struct output *output, const struct scene *sce
 		return NULL;
 
 	const struct quality_rules rules = rules_for(output, scene);
-	const struct frame_request order = {
+	const struct frame_request request = {
 		.gpu = output->gpu,
 		.card = output->card,
 		.viewport = output_facts(output).viewport,
@@ -569,7 +570,7 @@ static struct surface *draw_frame(struct output *output, const struct scene *sce
 		.rules = rules,
 		.savings = consult_governor(output, rules),
 	};
-	return swapchain_draw(output->swapchain, &order, cost, picture, error);
+	return swapchain_draw(output->swapchain, &request, cost, picture, error);
 }
 
 bool output_draw(struct output *output, const struct scene *scene, struct frame_cost *cost,
@@ -585,7 +586,7 @@ bool output_draw(struct output *output, const struct scene *scene, struct frame_
 		return false;
 	}
 	if (!surface) {
-		/* A still scene would not ask again. The swapchain does so when memory is short. */
+		/* A still scene would not ask again. If memory is short, the swapchain retries. */
 		if (output->card && error->code != ERROR_GPU_MEMORY &&
 		    !evtimer_pending(output->retry_timer, NULL))
 			retry_later(output);
@@ -594,7 +595,7 @@ bool output_draw(struct output *output, const struct scene *scene, struct frame_
 	if (picture && !picture->pixels)
 		output_capture(output, scene, picture, error);
 
-	/* Whatever the card makes of it, the picture is sound, so a capture of it stands. */
+	/* The picture is valid even if the card refuses it, so its capture is kept. */
 	if (output->card) {
 		show_on_card(output, surface);
 	} else {
@@ -629,7 +630,7 @@ void output_prune(struct output *output)
 bool output_check_shader(struct output *output, const struct material *material,
                          struct error *error)
 {
-	return ensure_gpu(output, error) && headroom_check(output->gpu, (struct demand){0}, error) &&
+	return ensure_gpu(output, error) && gpu_memory_check(output->gpu, (struct demand){0}, error) &&
 	       gpu_check_shader(material, output->gpu, error);
 }
 

@@ -3,7 +3,7 @@
 
 #include "render/renderer.h"
 
-/* They are listed in the order in which they are made. A mask has one bit for each. */
+/* A saving is one reduction of quality. They are made in this order, and a mask has a bit each. */
 enum saving {
 	SAVING_ANTIALIAS,
 	SAVING_SHADOWS,
@@ -22,9 +22,9 @@ static inline bool saves(unsigned savings, enum saving saving)
 
 /* These masks say which savings the settings and the screen leave open. */
 struct quality_rules {
-	unsigned off;        /* made already, by the settings */
-	unsigned automatic;  /* left to `auto` */
-	unsigned for_memory; /* allowed, whatever the settings, where there would else be no picture */
+	unsigned off;        /* The settings have made these already. */
+	unsigned automatic;  /* The settings leave these to `auto`. */
+	unsigned for_memory; /* These are allowed despite the settings if no picture would fit. */
 	bool textures_shrink;
 };
 
@@ -36,7 +36,7 @@ bool quality_can_restore(unsigned savings, enum saving saving);
 
 struct render_options quality_reduce(struct render_options render, unsigned savings);
 
-/* Returns the value for struct viewport. */
+/* Returns the `coarseness` for struct viewport. */
 int quality_coarseness(unsigned savings);
 
 /* Returns the number of vblanks from one frame to the next. */

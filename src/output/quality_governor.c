@@ -21,20 +21,20 @@ enum {
 	FEWEST_SLOW_FRAMES = 3,
 	WARMUP_FRAMES = 3,
 	MOST_CALIBRATION_FRAMES = 240,
-	FREE_TRIALS = 2, /* of a quality that has been on time, before frames must be quicker */
+	FREE_TRIALS = 2, /* A quality that was on time gets this many before frames must be quicker. */
 	MOST_BACKOFF = 5,
 	MOST_IDLE_BACKOFF = 2,
 };
 
 static double budget(const struct governor *governor, unsigned savings)
 {
-	return (double)governor->terms.period * quality_swap_interval(savings);
+	return (double)governor->config.period * quality_swap_interval(savings);
 }
 
 static struct frame_estimate estimate(const struct governor *governor, unsigned savings)
 {
-	const struct governor_config *terms = &governor->terms;
-	return estimate_frame(terms->model, terms->size, savings | terms->given);
+	const struct governor_config *config = &governor->config;
+	return estimate_frame(config->model, config->size, savings | config->given);
 }
 
 static bool is_within_target(const struct governor *governor, unsigned savings, double work)
@@ -45,7 +45,7 @@ static bool is_within_target(const struct governor *governor, unsigned savings, 
 /* Returns the bit of the next saving to make, or 0 if there is none. */
 static unsigned next_saving(const struct governor *governor)
 {
-	const unsigned open = governor->terms.allowed & ~governor->ineffective & ~governor->savings;
+	const unsigned open = governor->config.allowed & ~governor->ineffective & ~governor->savings;
 	const unsigned useful =
 		saves(governor->savings, SAVING_MOST_PIXELS) ? open & ~SAVINGS_OF_PIXELS : open;
 	return useful & -useful;
@@ -67,7 +67,7 @@ static unsigned without_last_saving(const struct governor *governor)
 	return governor->savings & ~(1U << last_saving(governor));
 }
 
-static bool terms_equal(struct governor_config a, struct governor_config b)
+static bool configs_equal(struct governor_config a, struct governor_config b)
 {
 	return a.model == b.model && size_equal(a.size, b.size) && a.period == b.period &&
 	       a.allowed == b.allowed && a.given == b.given;
@@ -82,14 +82,14 @@ void governor_calibrate(struct governor *governor)
 	governor->change = (struct change){0};
 }
 
-void governor_set(struct governor *governor, struct governor_config terms)
+void governor_set(struct governor *governor, struct governor_config config)
 {
-	if (terms_equal(governor->terms, terms))
+	if (configs_equal(governor->config, config))
 		return;
 
-	*governor = (struct governor){.terms = terms};
+	*governor = (struct governor){.config = config};
 	governor_calibrate(governor);
-	if (terms.model == MODEL_UNKNOWN)
+	if (config.model == MODEL_UNKNOWN)
 		return;
 
 	while (next_saving(governor) &&
@@ -147,7 +147,7 @@ static void fail_trial(struct governor *governor)
 	governor->calibrating = false;
 }
 
-/* It makes several savings at once if one could not be enough even for the quickest frame. */
+/* Makes several savings at once if one could not be enough even for the quickest frame. */
 static void step_down(struct governor *governor, struct change last, nanoseconds work)
 {
 	const unsigned before = governor->savings;
@@ -196,9 +196,8 @@ static nanoseconds most_on_time_work(const struct governor *governor, unsigned s
 }
 
 /* A gain that was measured under an overload says little about the time after it, so a quality that
- * has been on time is tried without a prediction. Its trials end unless frames keep getting
- * quicker.
- */
+ * has been on time is tried without a prediction. Such trials stop unless frames keep getting
+ * quicker. */
 static bool may_return(const struct governor *governor, double work)
 {
 	const unsigned rest = without_last_saving(governor);
@@ -265,7 +264,7 @@ static void note_stable_window(struct governor *governor, nanoseconds work)
 			governor->records[saving].failed_trials = 0;
 }
 
-/* Nobody gains from a quick still picture, so extra frames never make it step down. */
+/* A still picture need not be quick, so calibration's extra frames never reduce quality. */
 static void judge_window(struct governor *governor)
 {
 	const struct window *window = &governor->window;
@@ -293,8 +292,7 @@ static void judge_window(struct governor *governor)
 		governor->warmup_frames = WARMUP_FRAMES;
 }
 
-/* A few frames are enough if they all agree, and either the quality is untried or they were long.
- */
+/* A few frames are enough if they all agree, and the quality is untried or they were long. */
 static bool window_is_complete(const struct governor *governor)
 {
 	const struct window *window = &governor->window;
@@ -325,7 +323,7 @@ void governor_note(struct governor *governor, struct frame_sample sample)
 
 	governor->has_vblanks |= paced;
 
-	/* The first frames after a change pay for its shaders and buffers. One long frame pays all. */
+	/* Skip the first frames after a change, or one long one: they build shaders and buffers. */
 	if (governor->warmup_frames > 0) {
 		const bool lengthy = sample.work > WINDOW_TIME / WARMUP_FRAMES;
 		governor->warmup_frames = lengthy ? 0 : governor->warmup_frames - 1;

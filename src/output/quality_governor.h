@@ -1,5 +1,6 @@
-/* Gives up quality while a screen's frames take too long, and takes it back when there is room
- * again. It starts from an estimate. It reads no clock: its time is that of the frames drawn. */
+/* Controls adaptive quality and dynamic resolution: it reduces quality while a screen's frames take
+ * too long, and restores it when there is time again. It starts from an estimate, and reads no
+ * clock, but counts the time of the frames drawn. */
 #pragma once
 
 #include "output/frame_estimate.h"
@@ -8,34 +9,34 @@
 struct governor_config {
 	enum gpu_model model;
 	struct size size;
-	nanoseconds period; /* from one vblank to the next */
-	unsigned allowed;   /* the savings that the settings and the screen leave to the governor */
-	unsigned given;     /* the savings that are made whatever it decides */
+	nanoseconds period; /* The time from one vblank to the next. */
+	unsigned allowed;   /* The savings that the settings and the screen leave to the governor. */
+	unsigned given;     /* The savings that are made whatever the governor decides. */
 };
 
 struct frame_sample {
-	nanoseconds work; /* from the frame's start until the GPU had finished it */
+	nanoseconds work; /* The time from the frame's start until the GPU had finished it. */
 	enum flip_result flip;
 	bool requested; /* The scene asked for the frame. */
 };
 
-/* Start it zeroed. */
+/* A zeroed governor is ready for use. */
 struct governor {
-	struct governor_config terms;
+	struct governor_config config;
 	unsigned savings;
 	bool has_vblanks;
 
 	/* Calibration uses short windows and no waits, until a window changes nothing. */
 	bool calibrating;
-	int calibration_frames; /* presented since it began */
+	int calibration_frames; /* The frames presented since calibration began. */
 
 	struct window {
 		int frames, slow;
 		nanoseconds work, least_work, time;
 		bool has_extra_frames; /* Only calibration asked for some of them. */
-	} window;                  /* the frames that have yet to be judged */
-	int warmup_frames;         /* to pass over first */
-	nanoseconds stable_time;   /* since a window was last slow, or a saving undone */
+	} window;                  /* The frames that have yet to be judged. */
+	int warmup_frames;         /* The number of frames to ignore first. */
+	nanoseconds stable_time;   /* The time since a window was slow or a saving was undone. */
 
 	/* The next window shows what the last change was worth. */
 	struct change {
@@ -51,20 +52,20 @@ struct governor {
 	} trial;
 
 	struct saving_record {
-		double gain; /* how many times quicker it made a frame; 0 if unknown */
+		double gain; /* How many times quicker the saving made a frame; 0 if unknown. */
 		int failed_trials;
 		nanoseconds work_before_failure;
 	} records[SAVING_COUNT];
 
-	unsigned ineffective; /* the savings that gained nothing, at this much work */
+	unsigned ineffective; /* The savings that gained nothing at `ineffective_work`. */
 	nanoseconds ineffective_work;
 
 	/* For each mask of savings, this is the most work that has been on time with it. */
 	nanoseconds on_time_work[1 << SAVING_COUNT];
 };
 
-/* Call it before each frame. The governor starts afresh if the terms have changed. */
-void governor_set(struct governor *governor, struct governor_config terms);
+/* Call it before each frame. The governor starts afresh if the config has changed. */
+void governor_set(struct governor *governor, struct governor_config config);
 
 /* Call it for each frame that is presented, whether or not it will be timed. */
 void governor_count_frame(struct governor *governor);

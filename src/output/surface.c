@@ -179,8 +179,8 @@ static void convert_row(const uint8_t *bgrx, uint8_t *rgba, int width)
 		memcpy(pixel, (uint8_t[]){pixel[2], pixel[1], pixel[0], UINT8_MAX}, 4);
 }
 
-/* This needs no GPU memory, whereas reading through GL makes VC4 copy all samples and two more
- * pictures. */
+/* Maps the frame, which needs no GPU memory. Reading through GL would make VC4 copy all samples and
+ * two more pictures. */
 static bool read_finished(const struct surface *surface, uint8_t *rgba, struct error *error)
 {
 	const struct size size = viewport_strip_size(surface->viewport);
@@ -206,7 +206,7 @@ bool surface_draw(struct surface *surface, const struct scene *scene, struct fra
 	struct gpu *gpu = surface->gpu;
 	const bool maps = gpu_is_pi_device(gpu);
 
-	if (!headroom_check_frame(gpu, remaining_demand(surface), scene, surface->viewport, error) ||
+	if (!gpu_memory_check_frame(gpu, remaining_demand(surface), scene, surface->viewport, error) ||
 	    !begin_frame(surface, error) ||
 	    !renderer_draw(gpu->renderer, scene, surface->viewport, cost, error) ||
 	    (rgba && !maps && !readback(viewport_strip_size(surface->viewport), rgba, error)))

@@ -5,17 +5,17 @@
 
 enum surface_use { SURFACE_OFFSCREEN, SURFACE_SCANOUT, SURFACE_LINEAR_SCANOUT };
 
-/* It has counted references, because it must outlive the last frame from it that is on a screen. */
+/* A surface is reference-counted, because it must outlive its last frame that is on a screen. */
 struct surface {
 	struct gpu *gpu;
 	struct viewport viewport;
 	bool antialias;
 	enum surface_use use;
-	struct gbm_surface *gbm; /* NULL without a device */
+	struct gbm_surface *gbm; /* It is NULL without a DRM device. */
 	EGLSurface egl;
-	struct gbm_bo *finished; /* the last frame's buffer, locked, unless it has been taken */
-	int color_buffers;       /* how many Mesa has allocated */
-	bool has_lent_buffer;    /* The next frame then needs a second one. */
+	struct gbm_bo *finished; /* The last frame's locked buffer, unless it has been taken. */
+	int color_buffers;       /* How many colour buffers Mesa has allocated. */
+	bool has_lent_buffer;    /* A buffer was taken, so the next frame needs a second one. */
 };
 
 /* Returns what a new surface of this kind will allocate as it is drawn on. */
@@ -29,8 +29,7 @@ void surface_unref(struct surface *surface);
 
 bool surface_suits(const struct surface *surface, struct viewport viewport, bool antialias);
 
-/* Draws a frame and swaps. Unless `rgba` is NULL, it gets the surface's pixels, bottom row first.
- */
+/* Draws a frame and swaps. Unless `rgba` is NULL, it gets the pixels, bottom row first. */
 bool surface_draw(struct surface *surface, const struct scene *scene, struct frame_cost *cost,
                   uint8_t *rgba, struct error *error);
 

@@ -16,15 +16,15 @@ struct swapchain {
 	void *data;
 
 	unsigned savings;
-	unsigned automatic;     /* as in the last order */
-	int64_t resident_bytes; /* the renderer's, when it was last looked at */
-	struct event *timer;    /* for the next look for more memory */
+	unsigned automatic;     /* The last request's `rules.automatic`. */
+	int64_t resident_bytes; /* The renderer's GPU memory at the last check. */
+	struct event *timer;    /* It triggers the next check for free memory. */
 	nanoseconds delay;
 
-	/* This is the size of the picture that the card kept; or 0 if that is an earlier daemon's. */
+	/* The size of the picture that the card kept, or 0 if an earlier daemon drew that. */
 	int64_t kept_bytes;
 
-	/* If even the least picture does not fit, frames fail at once until the next try. */
+	/* If even the cheapest picture does not fit, frames fail at once until the next try. */
 	struct error failure;
 	nanoseconds next_try;
 };
@@ -61,10 +61,10 @@ static bool has_room_for(const struct swapchain *swapchain, unsigned savings)
 	}
 	if (saves(swapchain->savings & ~savings, SAVING_SHADOWS))
 		more.other_bytes += shadow_map_bytes();
-	return headroom_try(now->gpu, more);
+	return gpu_memory_try(now->gpu, more);
 }
 
-/* Returns the savings without those candidates that there is room to undo. */
+/* Returns `savings` less each of the candidates that there is enough memory to undo. */
 static unsigned restore(const struct swapchain *swapchain, unsigned candidates, unsigned savings)
 {
 	for (int saving = SAVING_COUNT - 1; saving >= 0; saving--)
@@ -74,20 +74,20 @@ static unsigned restore(const struct swapchain *swapchain, unsigned candidates, 
 	return savings;
 }
 
-static void look_later(struct swapchain *swapchain)
+static void poll_later(struct swapchain *swapchain)
 {
 	swapchain->delay = CLAMP(2 * swapchain->delay, FIRST_DELAY, LONGEST_DELAY);
 	timer_start(swapchain->timer, swapchain->delay);
 }
 
-static bool is_short(const struct swapchain *swapchain)
+static bool is_short_of_memory(const struct swapchain *swapchain)
 {
 	const struct surface *surface = swapchain->surface;
 	return surface &&
 	       (swapchain->savings || textures_shortfall(renderer_textures(surface->gpu->renderer)));
 }
 
-/* It restores the textures first, then what the settings ask for, and last what is left to `auto`.
+/* Restores the textures first, then what the settings ask for, and last what is left to `auto`.
  * Returns whether it has restored anything. */
 static bool recover(struct swapchain *swapchain)
 {
@@ -96,7 +96,7 @@ static bool recover(struct swapchain *swapchain)
 	const int64_t shortfall = textures_shortfall(textures);
 	const unsigned before = swapchain->savings;
 
-	if (shortfall && headroom_try(gpu, (struct demand){.other_bytes = shortfall})) {
+	if (shortfall && gpu_memory_try(gpu, (struct demand){.other_bytes = shortfall})) {
 		textures_regrow(textures);
 		return true;
 	}
@@ -105,21 +105,21 @@ static bool recover(struct swapchain *swapchain)
 	return swapchain->savings != before;
 }
 
-static void on_look_due(evutil_socket_t fd, short events, void *data)
+static void on_poll_due(evutil_socket_t fd, short events, void *data)
 {
 	struct swapchain *swapchain = data;
 
-	if (swapchain->failure.code || (is_short(swapchain) && recover(swapchain)))
+	if (swapchain->failure.code || (is_short_of_memory(swapchain) && recover(swapchain)))
 		swapchain->redraw(swapchain->data);
-	else if (is_short(swapchain))
-		look_later(swapchain);
+	else if (is_short_of_memory(swapchain))
+		poll_later(swapchain);
 }
 
 struct swapchain *swapchain_create(struct event_base *loop, void (*redraw)(void *data), void *data)
 {
 	struct swapchain *swapchain = g_new(struct swapchain, 1);
 	*swapchain = (struct swapchain){
-		.redraw = redraw, .data = data, .timer = evtimer_new(loop, on_look_due, swapchain)};
+		.redraw = redraw, .data = data, .timer = evtimer_new(loop, on_poll_due, swapchain)};
 	return swapchain;
 }
 
@@ -152,7 +152,7 @@ void swapchain_note_memory(struct swapchain *swapchain)
 {
 	if (swapchain->failure.code)
 		return;
-	if (!is_short(swapchain)) {
+	if (!is_short_of_memory(swapchain)) {
 		swapchain->delay = 0;
 		return;
 	}
@@ -160,96 +160,96 @@ void swapchain_note_memory(struct swapchain *swapchain)
 	const int64_t resident = renderer_resident_bytes(swapchain->surface->gpu->renderer);
 	if (resident < swapchain->resident_bytes - MIB) {
 		swapchain->delay = 0;
-		look_later(swapchain);
+		poll_later(swapchain);
 	} else if (!evtimer_pending(swapchain->timer, NULL)) {
-		look_later(swapchain);
+		poll_later(swapchain);
 	}
 	swapchain->resident_bytes = resident;
 }
 
-/* The card keeps the old picture until the new surface's first frame is up, so none is black. */
-static bool ensure_surface(struct swapchain *swapchain, const struct frame_request *order,
+/* The card keeps the old picture until the new surface's first frame, so nothing flashes black. */
+static bool ensure_surface(struct swapchain *swapchain, const struct frame_request *request,
                            struct viewport viewport, bool antialias, struct error *error)
 {
-	const enum surface_use use = surface_use_for(order->card);
+	const enum surface_use use = surface_use_for(request->card);
 	const struct surface *old = swapchain->surface;
 	if (old && old->use == use && surface_suits(old, viewport, antialias))
 		return true;
 
 	surface_unref(swapchain->surface);
-	swapchain->surface = surface_create(order->gpu, viewport, antialias, use, error);
+	swapchain->surface = surface_create(request->gpu, viewport, antialias, use, error);
 	return swapchain->surface;
 }
 
-static bool draw_with(struct swapchain *swapchain, const struct frame_request *order,
+static bool draw_with(struct swapchain *swapchain, const struct frame_request *request,
                       unsigned savings, struct frame_cost *cost, struct picture *picture,
                       struct error *error)
 {
-	const struct viewport viewport = reduce_viewport(order->viewport, savings);
-	struct scene reduced = *order->scene;
+	const struct viewport viewport = reduce_viewport(request->viewport, savings);
+	struct scene reduced = *request->scene;
 
 	reduced.render = quality_reduce(reduced.render, savings);
-	if (!ensure_surface(swapchain, order, viewport, scene_wants_msaa(&reduced), error))
+	if (!ensure_surface(swapchain, request, viewport, scene_wants_msaa(&reduced), error))
 		return false;
 	if (picture && !viewport.coarseness)
 		return capture_frame(swapchain->surface, &reduced, cost, picture, error);
 	return surface_draw(swapchain->surface, &reduced, cost, NULL, error);
 }
 
-/* It frees all that can be made again, except for the picture on the screen. */
-static void release_buffers(struct swapchain *swapchain, const struct frame_request *order)
+/* Frees all that can be made again, except for the picture on the screen. */
+static void release_buffers(struct swapchain *swapchain, const struct frame_request *request)
 {
-	const struct surface *shown = order->card ? order->card->current.surface : NULL;
+	const struct surface *shown = request->card ? request->card->current.surface : NULL;
 
 	if (shown)
 		swapchain->kept_bytes = tiled_bytes(viewport_surface_size(shown->viewport));
-	if (order->card)
-		card_release_surface(order->card);
+	if (request->card)
+		card_release_surface(request->card);
 	g_clear_pointer(&swapchain->surface, surface_unref);
-	renderer_release_targets(order->gpu->renderer);
+	renderer_release_targets(request->gpu->renderer);
 }
 
 /* Returns the bit of the next saving to make, or 0 if there is none. */
-static unsigned next_saving(const struct frame_request *order, unsigned savings)
+static unsigned next_saving(const struct frame_request *request, unsigned savings)
 {
-	const unsigned open = order->rules.for_memory & ~savings;
-	const unsigned first = open & order->rules.automatic ?: open;
+	const unsigned open = request->rules.for_memory & ~savings;
+	const unsigned first = open & request->rules.automatic ?: open;
 	return first & -first;
 }
 
-/* The screen goes dark for this, so it is done only if that should make the frame fit. */
-static bool release_picture(const struct swapchain *swapchain, const struct frame_request *order)
+/* Frees the picture on the screen, which goes dark, but only if the frame should then fit. */
+static bool release_picture(const struct swapchain *swapchain, const struct frame_request *request)
 {
-	const int64_t picture = swapchain->kept_bytes ?: tiled_bytes(order->viewport.size);
-	const struct demand rest = {.other_bytes = order->gpu->refused_bytes - picture};
+	const int64_t picture = swapchain->kept_bytes ?: tiled_bytes(request->viewport.size);
+	const struct demand rest = {.other_bytes = request->gpu->refused_bytes - picture};
 
-	return order->card && gpu_is_pi_device(order->gpu) && headroom_try(order->gpu, rest) &&
-	       card_release_picture(order->card);
+	return request->card && gpu_is_pi_device(request->gpu) && gpu_memory_try(request->gpu, rest) &&
+	       card_release_picture(request->card);
 }
 
-static bool take_last_resort(const struct swapchain *swapchain, const struct frame_request *order)
+static bool take_last_resort(const struct swapchain *swapchain, const struct frame_request *request)
 {
-	return order->rules.textures_shrink &&
-	       (textures_shrink(renderer_textures(order->gpu->renderer)) ||
-	        release_picture(swapchain, order));
+	return request->rules.textures_shrink &&
+	       (textures_shrink(renderer_textures(request->gpu->renderer)) ||
+	        release_picture(swapchain, request));
 }
 
 /* The first try is at the same quality, because an old surface may have been in the way. */
-static bool draw_in_less_memory(struct swapchain *swapchain, const struct frame_request *order,
+static bool draw_in_less_memory(struct swapchain *swapchain, const struct frame_request *request,
                                 struct frame_cost *cost, struct picture *picture,
                                 struct error *error)
 {
-	const unsigned at_first = (swapchain->savings | order->savings) & order->rules.for_memory;
+	const unsigned at_first = (swapchain->savings | request->savings) & request->rules.for_memory;
 
-	for (unsigned savings = at_first;; savings |= next_saving(order, savings)) {
-		release_buffers(swapchain, order);
-		if (draw_with(swapchain, order, savings, cost, picture, error)) {
+	for (unsigned savings = at_first;; savings |= next_saving(request, savings)) {
+		release_buffers(swapchain, request);
+		if (draw_with(swapchain, request, savings, cost, picture, error)) {
 			if (savings != at_first)
 				swapchain->savings = savings;
 			return true;
 		}
 		if (error->code != ERROR_GPU_MEMORY ||
-		    !(next_saving(order, savings) || take_last_resort(swapchain, order)))
+		    !(next_saving(request, savings) || take_last_resort(swapchain, request)))
 			return false;
 	}
 }
@@ -262,7 +262,7 @@ static void note_failure(struct swapchain *swapchain, const struct error *error)
 	swapchain->failure = *error;
 	swapchain->next_try = monotonic_now() + FIRST_DELAY;
 	swapchain->delay = MIN(last_delay, LONGEST_DELAY_WITHOUT_FRAME / 2);
-	look_later(swapchain);
+	poll_later(swapchain);
 }
 
 static void note_success(struct swapchain *swapchain)
@@ -275,7 +275,7 @@ static void note_success(struct swapchain *swapchain)
 	swapchain_note_memory(swapchain);
 }
 
-struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_request *order,
+struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_request *request,
                                struct frame_cost *cost, struct picture *picture,
                                struct error *error)
 {
@@ -286,11 +286,12 @@ struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_r
 		return NULL;
 	}
 
-	swapchain->automatic = order->rules.automatic;
-	swapchain->savings &= order->rules.for_memory;
-	if (draw_with(swapchain, order, swapchain->savings | order->savings, cost, picture, error) ||
+	swapchain->automatic = request->rules.automatic;
+	swapchain->savings &= request->rules.for_memory;
+	if (draw_with(swapchain, request, swapchain->savings | request->savings, cost, picture,
+	              error) ||
 	    (error->code == ERROR_GPU_MEMORY &&
-	     draw_in_less_memory(swapchain, order, cost, picture, error))) {
+	     draw_in_less_memory(swapchain, request, cost, picture, error))) {
 		note_success(swapchain);
 		return swapchain->surface;
 	}

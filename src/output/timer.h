@@ -1,14 +1,14 @@
-/* The loop's priorities, and its timers in nanoseconds. */
+/* Defines the event loop's priorities, and starts libevent timers with delays in nanoseconds. */
 #pragma once
 
 #include <event2/event.h>
 
 #include "base/nanoseconds.h"
 
-/* New events get the middle one, which of two is the second. */
+/* libevent gives a new event the middle priority; with two levels, that is the lower. */
 enum { PRIORITY_FRAME, PRIORITY_USUAL, PRIORITY_COUNT };
 
-/* A delay that has already passed fires on the loop's next turn, after what is waiting now. */
+/* A timer with no delay left fires on the loop's next turn, after the events that wait now. */
 static inline void timer_start(struct event *timer, nanoseconds delay)
 {
 	const int64_t microseconds = delay > 0 ? (delay + 999) / 1000 : 0;

@@ -3,18 +3,18 @@
 #include <glib.h>
 #include <stdlib.h>
 
-/* The kernel needs time to commit a flip, and a blank's timestamp is that of its end. */
+/* The kernel needs time to commit a flip, and a vblank's timestamp is that of its end. */
 #define SAFETY (5 * MILLISECOND / 4)
 
-/* A screen's clock drifts from the system's, so the last blank foretells others only so long. */
-#define FORESIGHT SECOND
+/* A screen's clock drifts from the system's, so vblanks are predicted only this far ahead. */
+#define PREDICTION_LIMIT SECOND
 
 enum {
 	PROOF_VBLANKS = 4,
 	PROOF_SAMPLES = 32,
-	ERA_FRAMES = 128,
-	/* A miss is forgiven over so many frames, which is how rare it makes those of its kind. */
-	FORGIVING_FRAMES = 4096,
+	WINDOW_FRAMES = 128,
+	/* The margin that a miss adds decays over this many frames, so such misses are that rare. */
+	MARGIN_DECAY_FRAMES = 4096,
 };
 
 void pacer_set(struct pacer *pacer, double refresh, bool half_rate)
@@ -32,7 +32,7 @@ void pacer_forget_work(struct pacer *pacer)
 		.last = pacer->last,
 		.streak = pacer->streak,
 		.half_rate = pacer->half_rate,
-		.distrust = pacer->distrust,
+		.miss_margin = pacer->miss_margin,
 	};
 }
 
@@ -42,31 +42,31 @@ bool pacer_has_vblanks(const struct pacer *pacer)
 }
 
 /* At half rate, a frame that is ready a whole refresh early goes up too soon. So the pacer has it
- * finish midway between two blanks, which leaves the most room on both sides. */
+ * finish midway between two vblanks, which leaves the most room on both sides. */
 nanoseconds pacer_lead(const struct pacer *pacer)
 {
 	if (pacer->half_rate)
 		return pacer_has_vblanks(pacer) ? pacer->usual + pacer->period / 2 + SAFETY : 0;
 
 	nanoseconds work = pacer->usual;
-	for (int era = 0; era < PACER_ERAS; era++)
-		work = MAX(work, pacer->longest[era]);
+	for (int window = 0; window < PACER_WINDOWS; window++)
+		work = MAX(work, pacer->longest[window]);
 
-	/* With most of a refresh to do, waiting would gain little and risk much. */
-	const nanoseconds lead = work + SAFETY + pacer->distrust;
+	/* If a frame takes most of a refresh, waiting would gain little and risk much. */
+	const nanoseconds lead = work + SAFETY + pacer->miss_margin;
 	const bool known = pacer_has_vblanks(pacer) && pacer->samples >= PROOF_SAMPLES;
 	return known && lead < pacer->period * 3 / 4 ? lead : 0;
 }
 
-/* It aims at the first blank that a usual frame can make, even if the safe start has passed. */
+/* Aims at the first vblank that an average frame can make, even if the safe start has passed. */
 struct frame_timing pacer_plan(const struct pacer *pacer, nanoseconds earliest)
 {
 	const nanoseconds lead = pacer_lead(pacer), period = pacer->period;
 	const int fewest_vblanks = pacer->half_rate ? 2 : 1;
-	if (!lead || earliest - pacer->last.time > FORESIGHT)
+	if (!lead || earliest - pacer->last.time > PREDICTION_LIMIT)
 		return (struct frame_timing){earliest, earliest + fewest_vblanks * period};
 
-	const nanoseconds ready = earliest + pacer->usual + SAFETY + pacer->distrust;
+	const nanoseconds ready = earliest + pacer->usual + SAFETY + pacer->miss_margin;
 	const nanoseconds target =
 		pacer->last.time + MAX((ready - pacer->last.time) / period + 1, fewest_vblanks) * period;
 	return (struct frame_timing){MAX(earliest, target - lead), target};
@@ -76,16 +76,16 @@ struct frame_timing pacer_plan(const struct pacer *pacer, nanoseconds earliest)
  * only if it is usual. */
 static void note_work(struct pacer *pacer, nanoseconds work)
 {
-	nanoseconds *longest = &pacer->longest[pacer->samples / ERA_FRAMES % PACER_ERAS];
+	nanoseconds *longest = &pacer->longest[pacer->samples / WINDOW_FRAMES % PACER_WINDOWS];
 
-	if (pacer->samples++ % ERA_FRAMES == 0)
+	if (pacer->samples++ % WINDOW_FRAMES == 0)
 		*longest = 0;
 	if (work < pacer->period)
 		*longest = MAX(*longest, work);
 	pacer->usual += (MIN(work, 2 * pacer->period) - pacer->usual) / MIN(pacer->samples, 16);
 }
 
-static bool follows_on(const struct pacer *pacer, struct vblank vblank)
+static bool is_as_predicted(const struct pacer *pacer, struct vblank vblank)
 {
 	const unsigned count = vblank.sequence - pacer->last.sequence;
 	const nanoseconds gap = vblank.time - pacer->last.time;
@@ -96,20 +96,20 @@ static void note_miss(struct pacer *pacer, struct frame_timing timing, bool miss
 {
 	const nanoseconds step = MILLISECOND;
 
-	if (missed && timing.drawn + SAFETY + pacer->distrust <= timing.target)
-		pacer->distrust = MIN(pacer->distrust + step, pacer->period);
+	if (missed && timing.drawn + SAFETY + pacer->miss_margin <= timing.target)
+		pacer->miss_margin = MIN(pacer->miss_margin + step, pacer->period);
 	else
-		pacer->distrust = MAX(pacer->distrust - step / FORGIVING_FRAMES, 0);
+		pacer->miss_margin = MAX(pacer->miss_margin - step / MARGIN_DECAY_FRAMES, 0);
 }
 
 enum flip_result pacer_land(struct pacer *pacer, struct frame_timing timing, struct vblank vblank,
                             nanoseconds now)
 {
-	/* A timestamp that cannot be this flip's is passed over. */
+	/* A timestamp that cannot be this flip's is ignored. */
 	if (!pacer->period || vblank.time < timing.start || vblank.time > now + pacer->period / 4)
 		return LANDED_UNPACED;
 
-	pacer->streak = follows_on(pacer, vblank) ? MIN(pacer->streak + 1, PROOF_VBLANKS) : 0;
+	pacer->streak = is_as_predicted(pacer, vblank) ? MIN(pacer->streak + 1, PROOF_VBLANKS) : 0;
 	pacer->last = vblank;
 	if (!pacer_has_vblanks(pacer))
 		return LANDED_UNPACED;

@@ -1,48 +1,49 @@
-/* Starts each frame as late as is safe before a vertical blank, so that it shows the newest poses.
- * It reads no clock. Until a screen has proved that it has blanks, frames start at once. */
+/* Paces frames for low latency: each starts as late as is safe before a vblank, and so shows the
+ * newest poses. It reads no clock. Until a screen proves to have vblanks, frames start at once. */
 #pragma once
 
 #include <stdbool.h>
 
 #include "base/nanoseconds.h"
 
-/* What the kernel says of a completed flip. Virtual displays make it up. */
+/* The kernel's report of a completed page flip. Virtual displays make up the values. */
 struct vblank {
 	unsigned sequence;
 	nanoseconds time;
 };
 
-/* One frame's way to the screen. */
+/* The times of one frame on its way to the screen. */
 struct frame_timing {
-	nanoseconds start;  /* as planned, so that waking late counts as work */
-	nanoseconds target; /* the blank that it is meant for */
-	nanoseconds drawn;  /* when the GPU had finished it; 0 if that says nothing of other frames */
+	nanoseconds start;  /* The planned start, so that waking late counts as work. */
+	nanoseconds target; /* The vblank that the frame is meant for. */
+	nanoseconds drawn;  /* When the GPU finished the frame; 0 if it was not a typical one. */
 };
 
 enum flip_result { LANDED_UNPACED, LANDED_ON_TIME, LANDED_LATE };
 
-enum { PACER_ERAS = 8 };
+enum { PACER_WINDOWS = 8 };
 
 struct pacer {
 	nanoseconds period;
 	struct vblank last;
-	int streak;     /* of blanks that were where the one before said */
-	bool half_rate; /* Frames are meant for every second blank. */
+	int streak;     /* How many vblanks in a row came when predicted. */
+	bool half_rate; /* Frames are meant for every second vblank. */
 
 	int64_t samples;
-	nanoseconds usual, longest[PACER_ERAS]; /* work, and the most of it in each run of frames */
-	nanoseconds distrust;                   /* for misses that the work does not explain */
+	/* The average time that a frame takes, and the longest in each recent window of frames. */
+	nanoseconds usual, longest[PACER_WINDOWS];
+	nanoseconds miss_margin; /* Extra lead, for misses that the frames' times do not explain. */
 };
 
-/* A refresh of 0 means that there is no screen. It forgets all if that has changed. */
+/* Sets the refresh rate in Hz, or 0 for no screen. A new rate resets the pacer. */
 void pacer_set(struct pacer *pacer, double refresh, bool half_rate);
 
-/* Call it when frames are about to cost more, or less. */
+/* Forgets the measured frame times. Call it when frames are about to cost more, or less. */
 void pacer_forget_work(struct pacer *pacer);
 
 bool pacer_has_vblanks(const struct pacer *pacer);
 
-/* How long before its blank a frame starts; 0 while they start at once. */
+/* Returns how long before its vblank a frame starts, or 0 while frames start at once. */
 nanoseconds pacer_lead(const struct pacer *pacer);
 
 struct frame_timing pacer_plan(const struct pacer *pacer, nanoseconds earliest);

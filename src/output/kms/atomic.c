@@ -1,19 +1,20 @@
+/* Sets modes, flips pages and powers screens down through the atomic KMS API. */
 #include "output/kms/commit.h"
 
-struct request {
+struct atomic_request {
 	int fd;
 	drmModeAtomicReq *changes;
 };
 
 /* A property that the object lacks is left out: the kernel says whether it was needed. */
-static void put(struct request request, uint32_t object, const char *name, uint64_t value)
+static void put(struct atomic_request request, uint32_t object, const char *name, uint64_t value)
 {
 	const uint32_t property = kms_property(request.fd, object, name, NULL);
 	if (property)
 		drmModeAtomicAddProperty(request.changes, object, property, value);
 }
 
-static int submit(struct request request, uint32_t flags, void *tag)
+static int submit(struct atomic_request request, uint32_t flags, void *tag)
 {
 	const int result = drmModeAtomicCommit(request.fd, request.changes, flags, tag);
 	drmModeAtomicFree(request.changes);
@@ -22,7 +23,7 @@ static int submit(struct request request, uint32_t flags, void *tag)
 
 /* The console or a splash screen may hold our CRTC on another connector, or have left a cursor
  * over it. */
-static void switch_off_the_rest(struct request request, const struct route *route)
+static void switch_off_the_rest(struct atomic_request request, const struct route *route)
 {
 	g_autoptr(drmModeRes) resources = drmModeGetResources(request.fd);
 	g_autoptr(drmModePlaneRes) planes = drmModeGetPlaneResources(request.fd);
@@ -44,7 +45,8 @@ static void switch_off_the_rest(struct request request, const struct route *rout
 	}
 }
 
-static void fill_screen(struct request request, const struct route *route, uint32_t framebuffer)
+static void fill_screen(struct atomic_request request, const struct route *route,
+                        uint32_t framebuffer)
 {
 	put(request, route->plane, "FB_ID", framebuffer);
 	put(request, route->plane, "CRTC_ID", route->crtc);
@@ -68,10 +70,10 @@ static int modeset(int fd, const struct route *route, uint32_t framebuffer)
 	if (result != 0)
 		return result;
 
-	const struct request request = {fd, drmModeAtomicAlloc()};
+	const struct atomic_request request = {fd, drmModeAtomicAlloc()};
 	switch_off_the_rest(request, route);
 	put(request, route->connector, "CRTC_ID", route->crtc);
-	/* If it was bad, this has the link trained again. */
+	/* If the link status was bad, this makes the driver train the link again. */
 	put(request, route->connector, "link-status", DRM_MODE_LINK_STATUS_GOOD);
 	put(request, route->crtc, "MODE_ID", mode_blob);
 	put(request, route->crtc, "ACTIVE", 1);
@@ -84,7 +86,7 @@ static int modeset(int fd, const struct route *route, uint32_t framebuffer)
 
 static int flip(int fd, const struct route *route, uint32_t framebuffer, void *tag)
 {
-	const struct request request = {fd, drmModeAtomicAlloc()};
+	const struct atomic_request request = {fd, drmModeAtomicAlloc()};
 	drmModeAtomicAddProperty(request.changes, route->plane, route->framebuffer_property,
 	                         framebuffer);
 	return submit(request, DRM_MODE_ATOMIC_NONBLOCK | DRM_MODE_PAGE_FLIP_EVENT, tag);
@@ -93,7 +95,7 @@ static int flip(int fd, const struct route *route, uint32_t framebuffer, void *t
 static int power_down(int fd)
 {
 	g_autoptr(drmModeRes) resources = drmModeGetResources(fd);
-	const struct request request = {fd, drmModeAtomicAlloc()};
+	const struct atomic_request request = {fd, drmModeAtomicAlloc()};
 
 	for (int i = 0; resources && i < resources->count_crtcs; i++)
 		put(request, resources->crtcs[i], "ACTIVE", 0);

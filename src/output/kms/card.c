@@ -17,7 +17,7 @@ struct card *card_create(int fd, const char *path, struct screens *screens)
 		.id = kms_card_id(path),
 		.screens = screens,
 		.committer = atomic ? &atomic_committer : &legacy_committer,
-		/* An inherited descriptor may still hold an event for the daemon before. */
+		/* An inherited descriptor may still hold a flip event for the previous daemon. */
 		.flip_serial = g_random_int(),
 	};
 	return card;
@@ -68,13 +68,13 @@ void card_destroy(struct card *card)
 
 bool card_route(struct card *card, const struct display_options *options, struct error *error)
 {
-	const struct route_constraints terms = {
+	const struct route_constraints constraints = {
 		.atomic = card->committer == &atomic_committer,
 		.screens = card->screens,
 		.card_id = card->id,
 	};
 	card->needs_modeset = true;
-	return route_find(card->fd, options, terms, &card->route, error);
+	return route_find(card->fd, options, constraints, &card->route, error);
 }
 
 bool card_check(const struct card *card, struct error *error)
@@ -92,19 +92,19 @@ static void advance_buffers(struct card *card)
 	card->queued = (struct scanout){0};
 }
 
-/* A driver that does this at every frame is logged ever more rarely. */
-static void stumble(struct card *card, const char *cause)
+/* The log backs off exponentially, in case a driver fails every flip. */
+static void note_failed_flip(struct card *card, const char *cause)
 {
 	card->needs_modeset = true;
-	card->stumbles++;
-	if ((card->stumbles & (card->stumbles - 1)) == 0)
+	card->failed_flips++;
+	if ((card->failed_flips & (card->failed_flips - 1)) == 0)
 		log_warning("%s: flip failed (%s), %u so far; setting the mode again", card->path, cause,
-		            card->stumbles);
+		            card->failed_flips);
 }
 
 /* Drivers advertise tilings that they then refuse, and nothing tells whether a plane can scale. So
- * each refusal is answered with a plainer request, until there is none. */
-static bool concede(struct card *card, bool coarse, const struct display_options *options)
+ * each refusal is answered with a simpler request. Returns false when none is left. */
+static bool simplify_request(struct card *card, bool coarse, const struct display_options *options)
 {
 	struct error unused;
 
@@ -119,10 +119,10 @@ static bool concede(struct card *card, bool coarse, const struct display_options
 	return card_route(card, options, &unused);
 }
 
-/* Returns false while the mode deserves another try on a card opened afresh, and when no mode is
- * left. */
-static bool exchange_mode(struct card *card, const struct display_options *options,
-                          const struct error *refusal)
+/* Switches to another mode. Returns false while the refused mode deserves another try on a reopened
+ * card, and when no mode is left. */
+static bool switch_mode(struct card *card, const struct display_options *options,
+                        const struct error *refusal)
 {
 	const struct route *route = &card->route;
 	struct error unused;
@@ -145,9 +145,10 @@ static enum card_outcome answer_refusal(struct card *card, bool coarse,
 
 	error_set(error, ERROR_SYSTEM, "%s refused to show %dx%d at %.4g Hz: %s", card->path,
 	          mode->hdisplay, mode->vdisplay, mode_refresh(mode), g_strerror(cause));
-	if ((cause == EINVAL || cause == ERANGE || cause == ENOSPC) && concede(card, coarse, options))
+	if ((cause == EINVAL || cause == ERANGE || cause == ENOSPC) &&
+	    simplify_request(card, coarse, options))
 		return CARD_DRAW_AGAIN;
-	if (!lost_card && exchange_mode(card, options, error))
+	if (!lost_card && switch_mode(card, options, error))
 		return CARD_DRAW_AGAIN;
 	screen_note_failure(card->route.screen);
 	return CARD_FAILED;
@@ -190,13 +191,13 @@ enum card_outcome card_present(struct card *card, struct surface *surface,
 		return CARD_SHOWN;
 	release_scanout(&card->queued);
 	if (!card->needs_modeset) {
-		stumble(card, g_strerror(cause));
+		note_failed_flip(card, g_strerror(cause));
 		return CARD_DRAW_AGAIN;
 	}
 	return answer_refusal(card, surface->viewport.coarseness, options, cause, error);
 }
 
-/* libdrm gives a handler the event's tag and nothing of the caller's. */
+/* libdrm passes a handler only the event's user data, so the card has to be in a global. */
 static struct card *dispatching;
 
 static void on_flip(int fd, unsigned sequence, unsigned seconds, unsigned microseconds, void *tag)
@@ -217,11 +218,12 @@ bool card_dispatch(struct card *card, struct error *error)
 	       fail(error, ERROR_SYSTEM, "cannot read from %s: %s", card->path, g_strerror(errno));
 }
 
-/* Holding both buffers might leave none to draw in, and the kernel did accept the newer. */
+/* The flip counts as done: the kernel accepted it, and holding both buffers might leave none to
+ * draw in. */
 void card_abandon_flip(struct card *card)
 {
 	advance_buffers(card);
-	stumble(card, "it never completed");
+	note_failed_flip(card, "it never completed");
 }
 
 bool card_power_down(struct card *card, struct error *error)

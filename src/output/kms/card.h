@@ -1,4 +1,5 @@
-/* An open KMS device, and the buffers that it has on their way to the screen. */
+/* An open KMS device. It presents frames by modeset or page flip, holds their scanout buffers, and
+ * falls back to simpler configurations when the driver refuses one. */
 #pragma once
 
 #include "output/kms/commit.h"
@@ -14,32 +15,32 @@ struct scanout {
 
 struct card {
 	int fd;
-	char *path, *id; /* the id is from kms_card_id */
+	char *path, *id; /* The id comes from kms_card_id. */
 	struct screens *screens;
 	const struct committer *committer;
 	struct route route;
 	bool needs_modeset;
 
-	/* What its refusals have taught. */
+	/* These limits were learned from refused modesets. */
 	bool needs_linear, cannot_coarsen;
 
-	struct scanout queued, current; /* committed, and on the screen */
-	unsigned flip_serial;           /* tells the queued flip's event from a late one */
-	struct vblank vblank;           /* of the last flip that completed */
-	unsigned stumbles;              /* flips refused or lost */
-	orphan_framebuffers orphans;    /* they hold the picture until the next modeset */
+	struct scanout queued, current; /* The buffer that awaits its flip, and the one on screen. */
+	unsigned flip_serial;           /* It tells the queued flip's event from a late one. */
+	struct vblank vblank;           /* The vblank of the last completed flip. */
+	unsigned failed_flips;          /* The number of flips that were refused or lost. */
+	orphan_framebuffers orphans;    /* They hold the picture until the next modeset. */
 };
 
 enum card_outcome {
 	CARD_SHOWN,
-	CARD_DRAW_AGAIN, /* perhaps at another size, or on another kind of surface */
+	CARD_DRAW_AGAIN, /* The frame may need another size or another kind of surface. */
 	CARD_FAILED,
 };
 
-/* Takes the descriptor, and borrows `screens`. */
+/* Takes ownership of the descriptor, and borrows `screens`. */
 struct card *card_create(int fd, const char *path, struct screens *screens);
 
-/* Call card_release_buffers first, while their gpu exists. */
+/* Call card_release_buffers before card_destroy, while the buffers' gpu still exists. */
 void card_destroy(struct card *card);
 void card_release_buffers(struct card *card);
 
@@ -47,31 +48,31 @@ void card_release_buffers(struct card *card);
  * next frame is up. No flip may be pending. */
 void card_release_surface(struct card *card);
 
-/* Removes that framebuffer too, or a dead daemon's, so the screen goes dark. Returns whether there
- * was one. */
+/* Releases the surface and removes its framebuffer too, or the one that a dead daemon left, so the
+ * screen goes dark. Returns whether there was such a framebuffer. */
 bool card_release_picture(struct card *card);
 
 /* Chooses the screen and its mode, or fails if there is none. The next frame sets the mode even if
  * it is the same, since the screen may have been off meanwhile. */
 bool card_route(struct card *card, const struct display_options *options, struct error *error);
 
-/* Fails once its driver has been unbound, after which Mesa would crash on it. */
+/* Fails once the card's driver has been unbound, after which Mesa would crash on the card. */
 bool card_check(const struct card *card, struct error *error);
 
-/* Queues the surface's frame for the next vertical blank. No flip may be pending. */
+/* Queues the surface's frame for the next vblank. No flip may be pending. */
 enum card_outcome card_present(struct card *card, struct surface *surface,
                                const struct display_options *options, struct error *error);
 
-/* Call it when the descriptor is readable. */
+/* Handles page flip events. Call it when the descriptor is readable. */
 bool card_dispatch(struct card *card, struct error *error);
 
-/* Stops waiting for the pending flip. Draw again after it. */
+/* Stops waiting for the pending flip. The caller must then draw again. */
 void card_abandon_flip(struct card *card);
 
 /* Puts the screen to sleep until the next frame. */
 bool card_power_down(struct card *card, struct error *error);
 
-/* Whether it may take a surface smaller than its route's buffer. */
+/* Returns whether the plane may scale up a surface that is smaller than the route's buffer. */
 static inline bool card_may_coarsen(const struct card *card)
 {
 	return card->committer == &atomic_committer && !card->route.screen->cannot_scale &&

@@ -19,7 +19,7 @@ struct console {
 	int number, previous;
 	bool locked;
 
-	struct event *keys; /* NULL unless Esc is watched for */
+	struct event *keys; /* It is NULL unless Esc is being watched for. */
 	void (*escape_pressed)(void *data);
 	void *data;
 };
@@ -38,7 +38,7 @@ struct console *console_claim(void)
 	if (fstat(TERMINAL, &status) < 0 || !S_ISCHR(status.st_mode) ||
 	    major(status.st_rdev) != TTY_MAJOR || ioctl(TERMINAL, KDGETMODE, &mode) < 0)
 		return NULL;
-	/* A session needs no privilege to command its own terminal. */
+	/* A process needs no privilege for ioctls on its controlling terminal. */
 	if (ioctl(TERMINAL, TIOCSCTTY, 0) < 0) {
 		log_warning("cannot take the terminal, so keys still reach the console: %m");
 		return NULL;
@@ -61,7 +61,7 @@ static int front_terminal(void)
 	return ioctl(TERMINAL, VT_GETSTATE, &state) == 0 ? state.v_active : LOGIN_TERMINAL;
 }
 
-/* It comes to the front in text mode, so that the kernel paints it, empty, over the login prompt in
+/* The VT is activated in text mode, so that the kernel draws it, empty, over the login prompt in
  * the buffer that shows whenever the card is closed. VT_WAITACTIVE could wait for ever. */
 static bool lock(struct console *console)
 {
@@ -112,7 +112,7 @@ void console_watch_escape(struct console *console, struct event_base *loop,
 	if (!console || tcgetattr(TERMINAL, &terminal) < 0)
 		return;
 
-	/* Otherwise the code of the key 2 would be taken for Ctrl-C. */
+	/* Without raw mode, the keycode of the key 2 would be taken for Ctrl-C. */
 	cfmakeraw(&terminal);
 	tcsetattr(TERMINAL, TCSAFLUSH, &terminal);
 	console->escape_pressed = pressed;

@@ -1,5 +1,5 @@
-/* The virtual terminal behind the picture. Locked, it is in front, draws nothing and takes no
- * keys, so the login prompts on the others get none either. */
+/* Locks the virtual terminal (VT) behind the picture. A locked VT is the active one, draws nothing
+ * and ignores keys, so the login prompts on the other VTs get no keys either. */
 #pragma once
 
 #include <event2/event.h>
@@ -7,18 +7,18 @@
 
 struct console;
 
-/* The terminal on standard input, which becomes this session's. NULL if that is no virtual
- * terminal. One that a dead daemon left locked stays so. */
+/* Makes standard input this process's controlling terminal. Returns NULL if it is not a VT. A VT
+ * that a dead daemon left locked stays locked. */
 struct console *console_claim(void);
 
-/* Unlocks it. */
+/* Unlocks the console and frees it. */
 void console_destroy(struct console *console);
 
-/* Accepts NULL, and costs nothing if it is so already. */
+/* Does nothing if `console` is NULL or is already in that state. */
 void console_set_locked(struct console *console, bool locked);
 
-/* Calls `pressed` when Esc is pressed on the locked console. Other keys still go nowhere. Both
- * accept NULL. */
+/* Calls `pressed` when Esc is pressed on the locked console. Other keys are still ignored. Both
+ * functions accept a NULL console. */
 void console_watch_escape(struct console *console, struct event_base *loop,
                           void (*pressed)(void *data), void *data);
 void console_unwatch_escape(struct console *console);

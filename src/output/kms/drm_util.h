@@ -1,4 +1,4 @@
-/* Small conveniences over libdrm. */
+/* Helpers for libdrm: automatic cleanup, property lookup, and the names of connectors and cards. */
 #pragma once
 
 #include <glib.h>
@@ -15,15 +15,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModePlane, drmModeFreePlane)
 
 enum { CONNECTOR_NAME_SIZE = 32 };
 
-/* A property's id, or 0, and unless `value` is NULL its value. */
+/* Returns a property's id, or 0 if there is none. Stores its value unless `value` is NULL. */
 uint32_t kms_property(int fd, uint32_t object, const char *name, uint64_t *value);
 
-/* Such as HDMI-A-1. */
+/* Writes the connector's name, such as HDMI-A-1. */
 void kms_connector_name(const drmModeConnector *connector, char name[CONNECTOR_NAME_SIZE]);
 
-/* A name for a card that is the same at every boot: its link in /dev/dri/by-path, or failing that
- * its own path. The caller frees it. */
+/* Returns a name for a card that is the same at every boot: its link in /dev/dri/by-path, or
+ * failing that its own path. The caller frees it. */
 char *kms_card_id(const char *path);
 
-/* Those that match a shell pattern, in order. The caller frees them. */
+/* Returns the sorted paths that match a glob pattern. The caller frees them. */
 char **kms_find_paths(const char *pattern);

@@ -8,10 +8,10 @@
 
 #include "output/kms/framebuffer.h"
 
-/* In rising order of how much it says about why there is no picture. */
-enum verdict { NOT_A_DISPLAY, NO_SCREEN, OBSTRUCTED, USABLE };
+/* These are in rising order of how well they explain why there is no picture. */
+enum card_status { NOT_A_DISPLAY, NO_SCREEN, OBSTRUCTED, USABLE };
 
-static enum verdict explain_failed_open(const char *path, int cause, struct error *error)
+static enum card_status explain_failed_open(const char *path, int cause, struct error *error)
 {
 	struct stat status;
 
@@ -27,9 +27,9 @@ static enum verdict explain_failed_open(const char *path, int cause, struct erro
 	return OBSTRUCTED;
 }
 
-/* Only a master has the connectors probed, so to any other a missing screen proves nothing. */
-static enum verdict examine(struct card *card, const struct display_options *options,
-                            struct error *error)
+/* The kernel probes connectors only for the DRM master; to others no screen proves nothing. */
+static enum card_status examine(struct card *card, const struct display_options *options,
+                                struct error *error)
 {
 	g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
 
@@ -47,28 +47,28 @@ static enum verdict examine(struct card *card, const struct display_options *opt
 
 /* Only opening a card that has no master makes an unprivileged process its master, so a card that
  * cannot be used now is closed, not kept for later. */
-static enum verdict try_card(struct screens *screens, const char *path,
-                             const struct display_options *options, struct card **card,
-                             struct error *error)
+static enum card_status try_card(struct screens *screens, const char *path,
+                                 const struct display_options *options, struct card **card,
+                                 struct error *error)
 {
 	const int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-	enum verdict verdict = NO_SCREEN;
+	enum card_status status = NO_SCREEN;
 
 	if (fd < 0) {
-		verdict = explain_failed_open(path, errno, error);
+		status = explain_failed_open(path, errno, error);
 	} else {
 		*card = card_create(fd, path, screens);
-		verdict = examine(*card, options, error);
+		status = examine(*card, options, error);
 	}
-	if (verdict != USABLE) {
+	if (status != USABLE) {
 		error_prefix(error, "%s", path);
 		g_clear_pointer(card, card_destroy);
 	}
-	return verdict;
+	return status;
 }
 
-/* Lower is better. A built-in panel is there at every boot, whatever is plugged in or switched on.
- * Composite outputs and the firmware's framebuffer claim a screen whether or not they have one. */
+/* Ranks a connector type; lower is better. A built-in panel is there at every boot, whatever is
+ * plugged in. Composite outputs and the firmware's framebuffer claim a screen even without one. */
 static int connector_class(uint32_t type)
 {
 	switch (type) {
@@ -96,14 +96,14 @@ static bool is_better(const struct card *card, const struct card *other)
 	return (order ?: strcmp(card->id, other->id)) < 0;
 }
 
-struct card *search_cards(struct screens *screens, const struct display_options *options,
-                          const struct card *current, bool *worth_retrying, struct error *error)
+struct card *find_best_card(struct screens *screens, const struct display_options *options,
+                            const struct card *current, bool *worth_retrying, struct error *error)
 {
 	struct card *best = NULL;
-	enum verdict most_telling = NOT_A_DISPLAY;
+	enum card_status best_explanation = NOT_A_DISPLAY;
 	g_auto(GStrv) paths = kms_find_paths(options->device ? options->device : KMS_CARDS);
 
-	/* A device that is named but missing is tried all the same, for the reason. */
+	/* A device that is named but missing is tried all the same, so that the error says why. */
 	char *named[] = {options->device, NULL};
 
 	error_set(error, ERROR_SYSTEM, "there is no display device in " DRM_DIR_NAME);
@@ -111,27 +111,27 @@ struct card *search_cards(struct screens *screens, const struct display_options 
 		if (current && !strcmp(*path, current->path))
 			continue;
 
-		const struct card *rival = best ?: current;
+		const struct card *to_beat = best ?: current;
 		struct card *card = NULL;
 		struct error reason;
-		const enum verdict verdict = try_card(screens, *path, options, &card, &reason);
-		if (!card && verdict >= most_telling) {
-			most_telling = verdict;
+		const enum card_status status = try_card(screens, *path, options, &card, &reason);
+		if (!card && status >= best_explanation) {
+			best_explanation = status;
 			*error = reason;
-		} else if (card && (!rival || is_better(card, rival))) {
+		} else if (card && (!to_beat || is_better(card, to_beat))) {
 			card_destroy(best);
 			best = card;
 		} else {
 			card_destroy(card);
 		}
 	}
-	*worth_retrying = most_telling == OBSTRUCTED;
+	*worth_retrying = best_explanation == OBSTRUCTED;
 	if (*worth_retrying && (best || current))
 		screens_note_obstruction(screens);
 	return best;
 }
 
-int search_count_render_nodes(void)
+int count_render_nodes(void)
 {
 	g_auto(GStrv) paths = kms_find_paths(DRM_DIR_NAME "/renderD*");
 	int count = 0;
@@ -147,10 +147,9 @@ static bool is_wanted(const char *path, const struct display_options *options)
 	return options->output == OUTPUT_KMS && (!options->device || !g_strcmp0(wanted, path));
 }
 
-struct card *search_inherited(struct screens *screens, int fd,
-                              const struct display_options *options)
+struct card *inherit_card_fd(struct screens *screens, int fd, const struct display_options *options)
 {
-	/* Not from /proc, whose link leads into the mounts of the daemon that died. */
+	/* The path is not read from /proc, whose link leads into the dead daemon's mounts. */
 	g_autofree char *path = drmGetDeviceNameFromFd2(fd);
 	struct card *card = card_create(fd, options->device ? options->device : path, screens);
 	struct error error;

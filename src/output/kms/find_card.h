@@ -1,18 +1,18 @@
-/* Finds the card to use. Its number says nothing: it is the one with the screen. */
+/* Chooses the DRM card to use by the screens that are connected to it, never by its number. */
 #pragma once
 
 #include "output/kms/card.h"
 
-/* The card with the best screen, or NULL if there is none better than that of `current`, which may
- * be NULL. On failure, `worth_retrying` tells whether the obstacle is one whose end raises no
- * device event, such as another master. The card borrows `screens`. */
-struct card *search_cards(struct screens *screens, const struct display_options *options,
-                          const struct card *current, bool *worth_retrying, struct error *error);
+/* Returns the card with the best screen, or NULL if none is better than `current`, which may be
+ * NULL. On failure, `worth_retrying` tells whether the obstacle can end without a device event, as
+ * another DRM master can. The card borrows `screens`. */
+struct card *find_best_card(struct screens *screens, const struct display_options *options,
+                            const struct card *current, bool *worth_retrying, struct error *error);
 
-/* Those that this process may open. */
-int search_count_render_nodes(void);
+/* Counts the render nodes that this process may open. */
+int count_render_nodes(void);
 
-/* Takes the descriptor that a daemon held when it died, whose picture is still up. Returns NULL if
- * it is of no use now. */
-struct card *search_inherited(struct screens *screens, int fd,
-                              const struct display_options *options);
+/* Makes a card of the descriptor that a daemon held when it died, whose picture is still up. Takes
+ * ownership of the descriptor. Returns NULL if the card is of no use now. */
+struct card *inherit_card_fd(struct screens *screens, int fd,
+                             const struct display_options *options);

@@ -25,7 +25,7 @@ struct hotplug *hotplug_watch(struct event_base *loop, void (*changed)(void *dat
 	struct hotplug *hotplug = g_new(struct hotplug, 1);
 	*hotplug = (struct hotplug){.udev = udev_new(), .changed = changed, .data = data};
 
-	/* udev's events, not the kernel's: they come after the device has been given its group. */
+	/* Unlike the kernel's events, udev's come after the device has been given its group. */
 	hotplug->monitor = udev_monitor_new_from_netlink(hotplug->udev, "udev");
 	if (!hotplug->monitor ||
 	    udev_monitor_filter_add_match_subsystem_devtype(hotplug->monitor, "drm", NULL) < 0 ||

@@ -1,3 +1,4 @@
+/* Sets modes, flips pages and powers screens down through the legacy (non-atomic) KMS API. */
 #include "output/kms/commit.h"
 
 static int set_power(int fd, uint32_t connector, uint64_t level)

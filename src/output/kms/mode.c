@@ -27,7 +27,7 @@ enum criterion {
 	CRITERION_COUNT,
 };
 
-struct rank {
+struct mode_rank {
 	double by[CRITERION_COUNT];
 };
 
@@ -77,7 +77,7 @@ static bool is_large(struct size size)
 	return area(size) > MOST_NATIVE_PIXELS;
 }
 
-/* How many times too large the size is for 1080p, in landscape or in portrait. */
+/* Returns the factor by which the size exceeds 1080p, in landscape or in portrait. */
 static double excess(struct size size)
 {
 	return MAX((double)MAX(size.width, size.height) / FULL_HD_LONG,
@@ -96,7 +96,7 @@ static double ideal_area(const drmModeModeInfo *preferred)
 	return preferred ? MIN(area(mode_size(preferred)), full_hd) : full_hd;
 }
 
-/* Such a mode gives a large screen less than half the pixels that a Pi could draw for it. */
+/* A coarse mode gives a large screen less than half the pixels that a Pi could draw for it. */
 static bool is_coarse(struct size size, const drmModeModeInfo *preferred)
 {
 	return is_large(mode_size(preferred)) && area(size) < ideal_area(preferred) / 2;
@@ -122,8 +122,8 @@ static double auto_refresh(const drmModeModeInfo *preferred)
 	           : USUAL_HZ;
 }
 
-/* A jerky mode is the worst, unless the screen prefers it. A large screen's jerky preferred mode
- * and its coarse modes come between. */
+/* Returns a penalty. A jerky (interlaced or slow) mode is the worst, unless the screen prefers it.
+ * A large screen's jerky preferred mode and its coarse modes get a smaller penalty. */
 static int picture_fault(const drmModeModeInfo *mode, const drmModeModeInfo *preferred,
                          bool is_auto, bool may_scale)
 {
@@ -135,36 +135,36 @@ static int picture_fault(const drmModeModeInfo *mode, const drmModeModeInfo *pre
 	                : may_scale && preferred && is_coarse(mode_size(mode), preferred);
 }
 
-static struct rank rank_mode(const drmModeModeInfo *mode, const drmModeModeInfo *preferred,
-                             const struct mode_constraints *terms)
+static struct mode_rank rank_mode(const drmModeModeInfo *mode, const drmModeModeInfo *preferred,
+                                  const struct mode_constraints *constraints)
 {
 	const struct size size = mode_size(mode);
 	const double refresh = mode_refresh(mode);
-	const bool is_auto = terms->refresh <= 0;
+	const bool is_auto = constraints->refresh <= 0;
 	const bool is_native = preferred && size_equal(size, mode_size(preferred));
-	const enum fit fit = fit_of(size, preferred, terms->may_scale);
+	const enum fit fit = fit_of(size, preferred, constraints->may_scale);
 
 	/* A screen that needs video=, or a panel that runs a little fast, may show no other size. So
-	 * its size outranks the limit. */
+	 * its size outranks the limit on the refresh rate. */
 	const bool is_forced =
 		is_native && (preferred->type & DRM_MODE_TYPE_USERDEF || refresh < PANEL_HZ);
 	const bool is_fast = is_auto && refresh >= FAST_HZ;
 
-	return (struct rank){{
-		[BY_REFUSAL] = mode_is_listed(mode, &terms->refused),
-		[BY_ASKED_SIZE] = !size_equal(size, terms->size),
+	return (struct mode_rank){{
+		[BY_REFUSAL] = mode_is_listed(mode, &constraints->refused),
+		[BY_ASKED_SIZE] = !size_equal(size, constraints->size),
 		[BY_SPEED_LIMIT] = is_fast && !is_forced,
-		[BY_FAULT] = picture_fault(mode, preferred, is_auto, terms->may_scale),
+		[BY_FAULT] = picture_fault(mode, preferred, is_auto, constraints->may_scale),
 		[BY_FIT] = fit,
 		[BY_AREA] = is_native ? 0 : fabs(area(size) - ideal_area(preferred)),
 		[BY_FORCED_SPEED] = is_fast,
 		[BY_INTERLACING] = is_interlaced(mode),
-		[BY_REFRESH] = fabs(refresh - (is_auto ? auto_refresh(preferred) : terms->refresh)),
+		[BY_REFRESH] = fabs(refresh - (is_auto ? auto_refresh(preferred) : constraints->refresh)),
 		[BY_PREFERENCE] = mode != preferred,
 	}};
 }
 
-static bool outranks(const struct rank *a, const struct rank *b)
+static bool outranks(const struct mode_rank *a, const struct mode_rank *b)
 {
 	for (int i = 0; i < CRITERION_COUNT; i++)
 		if (a->by[i] != b->by[i])
@@ -172,25 +172,26 @@ static bool outranks(const struct rank *a, const struct rank *b)
 	return false;
 }
 
-static struct size buffer_for(struct size size, const struct mode_constraints *terms)
+static struct size buffer_for(struct size size, const struct mode_constraints *constraints)
 {
-	if (!terms->may_scale || !is_large(size) || size_equal(size, terms->size))
+	if (!constraints->may_scale || !is_large(size) || size_equal(size, constraints->size))
 		return size;
 	return (struct size){(int)lround(size.width / excess(size)),
 	                     (int)lround(size.height / excess(size))};
 }
 
-struct mode_choice mode_choose(const drmModeConnector *connector, struct mode_constraints terms)
+struct mode_choice mode_choose(const drmModeConnector *connector,
+                               struct mode_constraints constraints)
 {
 	const drmModeModeInfo *preferred = preferred_mode(connector), *best = connector->modes;
-	struct rank best_rank = rank_mode(best, preferred, &terms);
+	struct mode_rank best_rank = rank_mode(best, preferred, &constraints);
 
 	for (int i = 1; i < connector->count_modes; i++) {
-		const struct rank rank = rank_mode(&connector->modes[i], preferred, &terms);
+		const struct mode_rank rank = rank_mode(&connector->modes[i], preferred, &constraints);
 		if (outranks(&rank, &best_rank)) {
 			best = &connector->modes[i];
 			best_rank = rank;
 		}
 	}
-	return (struct mode_choice){*best, buffer_for(mode_size(best), &terms)};
+	return (struct mode_choice){*best, buffer_for(mode_size(best), &constraints)};
 }

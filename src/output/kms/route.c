@@ -56,24 +56,24 @@ static int panel_quarter_turns(int fd, uint32_t connector)
 static void choose_mode(const drmModeConnector *connector, const struct display_options *options,
                         bool atomic, struct route *route)
 {
-	const struct mode_constraints terms = {
+	const struct mode_constraints constraints = {
 		.size = size_turned(options->size, route->quarter_turns),
 		.refresh = options->refresh,
 		.may_scale = atomic && !route->screen->cannot_scale,
 		.refused = route->screen->refused,
 	};
-	const struct mode_choice choice = mode_choose(connector, terms);
+	const struct mode_choice choice = mode_choose(connector, constraints);
 
 	route->mode = choice.mode;
 	route->buffer = choice.buffer;
 }
 
 static bool try_connector(int fd, const drmModeRes *resources, const drmModeConnector *connector,
-                          const struct display_options *options, struct route_constraints terms,
-                          struct route *route)
+                          const struct display_options *options,
+                          struct route_constraints constraints, struct route *route)
 {
 	*route = (struct route){
-		.screen = screens_note(terms.screens, terms.card_id, connector),
+		.screen = screens_note(constraints.screens, constraints.card_id, connector),
 		.connector = connector->connector_id,
 		.connector_type = connector->connector_type,
 		.certain = connector->connection == DRM_MODE_CONNECTED,
@@ -82,14 +82,14 @@ static bool try_connector(int fd, const drmModeRes *resources, const drmModeConn
 	if (connector->connection == DRM_MODE_DISCONNECTED || connector->count_modes == 0 ||
 	    connector->connector_type == DRM_MODE_CONNECTOR_WRITEBACK ||
 	    (options->connector && g_ascii_strcasecmp(options->connector, route->name) != 0) ||
-	    !choose_crtc(fd, resources, connector, terms.atomic, route))
+	    !choose_crtc(fd, resources, connector, constraints.atomic, route))
 		return false;
 
 	route->quarter_turns = options->quarter_turns == ROTATE_AUTO
 	                           ? panel_quarter_turns(fd, route->connector)
 	                           : options->quarter_turns;
-	choose_mode(connector, options, terms.atomic, route);
-	if (terms.atomic)
+	choose_mode(connector, options, constraints.atomic, route);
+	if (constraints.atomic)
 		route->framebuffer_property = kms_property(fd, route->plane, "FB_ID", NULL);
 	return true;
 }
@@ -102,7 +102,7 @@ int route_compare(const struct route *a, const struct route *b)
 	return (a->screen->arrival > b->screen->arrival) - (a->screen->arrival < b->screen->arrival);
 }
 
-bool route_find(int fd, const struct display_options *options, struct route_constraints terms,
+bool route_find(int fd, const struct display_options *options, struct route_constraints constraints,
                 struct route *route, struct error *error)
 {
 	g_autoptr(drmModeRes) resources = drmModeGetResources(fd);
@@ -111,7 +111,8 @@ bool route_find(int fd, const struct display_options *options, struct route_cons
 	for (int i = 0; resources && i < resources->count_connectors; i++) {
 		g_autoptr(drmModeConnector) connector = drmModeGetConnector(fd, resources->connectors[i]);
 		struct route candidate;
-		if (connector && try_connector(fd, resources, connector, options, terms, &candidate) &&
+		if (connector &&
+		    try_connector(fd, resources, connector, options, constraints, &candidate) &&
 		    (!best.connector || route_compare(&candidate, &best) < 0))
 			best = candidate;
 	}

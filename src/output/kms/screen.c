@@ -3,7 +3,7 @@
 #include "output/frame_clock.h"
 #include "output/timer.h"
 
-/* Long enough for a slow SD card to load every driver, and for a TV to wake after a power cut. */
+/* This lets a slow SD card load every driver, and a TV wake after a power cut. */
 #define STARTUP_TIME (60 * SECOND)
 #define OBSTRUCTION_DELAY SECOND
 
@@ -11,7 +11,7 @@
 #define LONGEST_RETRY_DELAY (24 * 60 * FIRST_RETRY_DELAY)
 #define NEVER INT64_MAX
 
-enum { FIRST_PATIENCE = 3, MOST_PATIENCE = 200 };
+enum { FIRST_REFUSAL_LIMIT = 3, MOST_REFUSAL_LIMIT = 200 };
 
 struct screens {
 	GHashTable *by_id;
@@ -76,8 +76,8 @@ static void reset(struct screen *screen)
 {
 	forget_refusals(screen);
 	screen->retry_delay = FIRST_RETRY_DELAY;
-	screen->strikes = 0;
-	screen->patience = FIRST_PATIENCE;
+	screen->refusal_count = 0;
+	screen->refusal_limit = FIRST_REFUSAL_LIMIT;
 }
 
 static struct screen *find_or_add(struct screens *screens, const char *id)
@@ -104,7 +104,7 @@ struct screen *screens_note(struct screens *screens, const char *card_id,
 	g_bytes_unref(screen->modes);
 	screen->modes = modes;
 
-	/* The strikes stay, so a mode that is refused again is exchanged at once, with no blank. */
+	/* The count stays, so a mode that is refused again is replaced at once, with no dark gap. */
 	if (now >= screen->retry_at)
 		forget_refusals(screen);
 	if (screen->arrival == NEVER && connector->connection == DRM_MODE_CONNECTED)
@@ -121,7 +121,7 @@ void screens_note_obstruction(struct screens *screens)
 
 bool screen_note_refusal(struct screen *screen, const drmModeModeInfo *mode)
 {
-	if (++screen->strikes < screen->patience)
+	if (++screen->refusal_count < screen->refusal_limit)
 		return false;
 	array_append(&screen->refused, *mode);
 	return true;
@@ -131,8 +131,8 @@ bool screen_note_refusal(struct screen *screen, const drmModeModeInfo *mode)
 void screen_note_failure(struct screen *screen)
 {
 	if (screen->refused.count) {
-		screen->strikes = 0;
-		screen->patience = MIN(2 * screen->patience, MOST_PATIENCE);
+		screen->refusal_count = 0;
+		screen->refusal_limit = MIN(2 * screen->refusal_limit, MOST_REFUSAL_LIMIT);
 	}
 	forget_refusals(screen);
 }

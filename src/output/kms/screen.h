@@ -1,5 +1,5 @@
-/* What is remembered about each screen while cards are closed and opened again: when it first
- * came, and which of its modes the driver has refused. */
+/* Remembers each screen while cards are closed and opened again: when it was first connected, and
+ * which of its modes the driver has refused. Those are retried with exponential backoff. */
 #pragma once
 
 #include <event2/event.h>
@@ -11,10 +11,10 @@ struct screens;
 
 struct screen {
 	struct screens *owner;
-	GBytes *modes; /* as last listed; another list means another screen */
+	GBytes *modes; /* The last list of modes. A different list means a different screen. */
 
-	/* When it was first certainly connected. All that come while the machine starts have 0, so that
-	 * the order in which drivers load decides nothing. */
+	/* When the screen was first certainly connected. It is 0 for all that come while the machine
+	 * starts, so that the order in which drivers load decides nothing. */
 	nanoseconds arrival;
 
 	/* The mode choice avoids these until `retry_at`. */
@@ -22,7 +22,8 @@ struct screen {
 	bool cannot_scale;
 	nanoseconds retry_at, retry_delay;
 
-	int strikes, patience; /* refusals in a row, and how many it takes to exchange the mode */
+	/* The refused modesets in a row, and how many it takes to switch to another mode. */
+	int refusal_count, refusal_limit;
 };
 
 /* `rescan` is called from the loop when the screen and its mode should be chosen again. A caller
@@ -35,15 +36,15 @@ void screens_destroy(struct screens *screens);
 struct screen *screens_note(struct screens *screens, const char *card_id,
                             const drmModeConnector *connector);
 
-/* A card could not be examined, and no event will tell when it can. While the machine is starting,
- * this has the search repeated. */
+/* Notes that a card could not be examined, and that no event will tell when it can. While the
+ * machine is starting, this schedules another search. */
 void screens_note_obstruction(struct screens *screens);
 
 /* Counts a refused modeset. Returns true if the mode is now on the `refused` list. */
 bool screen_note_refusal(struct screen *screen, const drmModeModeInfo *mode);
 
-/* The refusals have led to no picture, so they say nothing about the modes and are forgotten. */
+/* Forgets the refusals when no mode has worked, since they then say nothing about the modes. */
 void screen_note_failure(struct screen *screen);
 
-/* A modeset has succeeded. If a better mode was refused, it will be tried again later. */
+/* Notes a successful modeset. If a better mode was refused, it will be tried again later. */
 void screen_note_success(struct screen *screen);
