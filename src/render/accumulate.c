@@ -1,5 +1,5 @@
-/* What the accumulation buffer did: motion blur, antialiasing by jittered samples, and the dissolve
- * when the shaders' time wraps. */
+/* Emulates an accumulation buffer, which averages several pictures (exposures) of the scene. It
+ * serves motion blur, jittered supersampling, and the cross-fade when shader time wraps. */
 #include "render/frame.h"
 #include "render/gl_check.h"
 
@@ -31,7 +31,7 @@ static bool prepare(struct accumulator *accumulator, struct size size, struct er
 	return complete;
 }
 
-/* A lattice within the pixel that gives each exposure its own row and its own column. */
+/* Returns a subpixel offset from a lattice that gives each exposure its own row and column. */
 static vec2s jitter_of(int exposure, int count)
 {
 	int stride = (int)lround(0.618 * count);
@@ -44,7 +44,7 @@ static vec2s jitter_of(int exposure, int count)
 	                ((float)(exposure * stride % count) + 0.5f) / (float)count - 0.5f}};
 }
 
-/* A running mean, because a sum would overflow eight bits and VC4 has nothing wider. */
+/* Keeps a running mean, because a sum would overflow eight bits and VC4 has nothing wider. */
 static void add_exposure(struct frame *frame, float share)
 {
 	const struct accumulator *accumulator = &frame->renderer->accumulator;
@@ -58,7 +58,7 @@ static void add_exposure(struct frame *frame, float share)
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
-/* The scene's exposures make up `share` of the picture, and `done` of it has been drawn. */
+/* Draws the scene's exposures as `share` of the picture, of which `done` is already drawn. */
 static void expose(struct frame *frame, float done, float share)
 {
 	const struct scene *present = frame->scene;
@@ -88,6 +88,6 @@ void frame_accumulate(struct frame *frame)
 	expose(frame, 0, 1 - unwrapped);
 	frame->shader_time += SHADER_TIME_WRAP;
 	expose(frame, 1 - unwrapped, unwrapped);
-	glClear(GL_COLOR_BUFFER_BIT); /* so that a tiled GPU does not load the last exposure */
+	glClear(GL_COLOR_BUFFER_BIT); /* A tiled GPU then does not load the last exposure. */
 	frame_draw_texture(frame, frame->renderer->accumulator.average, 1);
 }

@@ -1,11 +1,12 @@
-/* One draw call: its program, its uniforms and its mesh. */
+/* Issues the draw calls for one item: it chooses the program, uploads the uniforms and binds the
+ * mesh. */
 #include "math/color.h"
 #include "render/frame.h"
 #include "render/gl_check.h"
 #include "render/program_trial.h"
 #include "render/shader_variant.h"
 
-/* From which a texel belongs to a blended thing's core. */
+/* A texel of a blended material counts as opaque from this alpha up. */
 #define OPAQUE_ALPHA 0.99f
 
 void frame_begin_pass(struct frame *frame, mat4s clip_from_world)
@@ -24,7 +25,7 @@ bool frame_sees(const struct frame *frame, const struct queue_item *item)
 	       frustum_touches(&frame->frustum, &item->bounds);
 }
 
-/* Scales a depth so that little is left to do for each pixel. */
+/* Returns a scale for depths that leaves the fog little to compute for each pixel. */
 static float fog_per_metre(const struct fog *fog)
 {
 	if (fog->mode == FOG_LINEAR)
@@ -66,7 +67,7 @@ static void upload_pass(const struct frame *frame, const GLint *at)
 	glUniform2fv(at[UNIFORM_SHADOW_NORMAL_BIAS], 1, frame->shadow.normal_bias.raw);
 }
 
-/* The cofactors: the inverse transpose, but for a factor, and a flat matrix has them too. */
+/* Returns the cofactor matrix: a scaled inverse transpose that a singular matrix has too. */
 static mat3s normal_matrix(const vec4s *rows)
 {
 	const mat4s world = glms_mat4_transpose((mat4s){.col = {rows[0], rows[1], rows[2]}});
@@ -81,7 +82,7 @@ static mat3s normal_matrix(const vec4s *rows)
 	return glms_mat3_scale(cofactors, (mat4_mirrors(world) ? -1.0f : 1.0f) / largest);
 }
 
-/* In thick fog a thing must vanish, so it tends to the colour that its blend leaves unchanged. */
+/* In thick fog an item must vanish, so it tends to the neutral colour of its blend mode. */
 static vec3s fog_color(const struct scene *scene, enum blend blend)
 {
 	if (blend == BLEND_ADD || blend == BLEND_SCREEN)
@@ -91,7 +92,7 @@ static vec3s fog_color(const struct scene *scene, enum blend blend)
 	return scene->fog.color.given ? scene->fog.color.rgb : scene->render.background;
 }
 
-/* What the vertex shader would make of a vertex's colour. */
+/* Returns the colour that the vertex shader would compute for this vertex. */
 static vec3s tinted_color(const struct vertex *vertex, vec3s tint, vec3s skin)
 {
 	const vec3s own =
@@ -125,18 +126,18 @@ static void upload_colors(const struct program *program, const struct queue_item
 }
 
 static void upload_material(const struct frame *frame, const struct program *program,
-                            const struct queue_item *item, const struct flat_override *plain)
+                            const struct queue_item *item, const struct flat_override *flat)
 {
 	const struct material *material = item->material;
 	const GLint *at = program->uniforms;
 	const struct size picture = size_turned(frame->viewport.size, frame->viewport.quarter_turns);
 	const vec2s pixel = {{2 / (float)picture.width, 2 / (float)picture.height}};
-	const vec2s nudge = plain ? plain->nudge : GLMS_VEC2_ZERO;
+	const vec2s nudge = flat ? flat->nudge : GLMS_VEC2_ZERO;
 	const bool clockwise =
 		material_raster(material, &frame->scene->render).front_face == WINDING_CW;
 
-	if (plain)
-		glUniform4fv(at[UNIFORM_PLAIN_COLOR], 1, glms_vec4(plain->color, plain->opacity).raw);
+	if (flat)
+		glUniform4fv(at[UNIFORM_PLAIN_COLOR], 1, glms_vec4(flat->color, flat->opacity).raw);
 	else
 		upload_colors(program, item);
 	glUniform3f(at[UNIFORM_MATERIAL], material->gloss, clockwise ? -1 : 1, material->width / 2);
@@ -146,7 +147,7 @@ static void upload_material(const struct frame *frame, const struct program *pro
 	glUniform4f(at[UNIFORM_MAPPING], material->repeat.x, material->repeat.y, material->offset.x,
 	            material->offset.y);
 	glUniform3fv(at[UNIFORM_FOG_COLOR], 1,
-	             fog_color(frame->scene, plain ? BLEND_OFF : material->blend).raw);
+	             fog_color(frame->scene, flat ? BLEND_OFF : material->blend).raw);
 }
 
 /* Tries the variant without the user's shader, and then without its shadow lookup. */
@@ -154,10 +155,10 @@ static enum trial_result use_fallback(struct renderer *renderer, struct variant 
                                       struct error *error)
 {
 	static const struct material no_shader;
-	const enum trial_result verdict = trial_use_program(renderer, variant, &no_shader, error);
+	const enum trial_result result = trial_use_program(renderer, variant, &no_shader, error);
 
-	if (verdict != VERDICT_REFUSED || !variant.shadow)
-		return verdict;
+	if (result != TRIAL_REFUSED || !variant.shadow)
+		return result;
 	variant.shadow = variant.soft_shadow = variant.faded_shadows = 0;
 	return trial_use_program(renderer, variant, &no_shader, error);
 }
@@ -180,23 +181,23 @@ static struct program *choose_program(struct frame *frame, struct variant varian
 {
 	struct renderer *renderer = frame->renderer;
 	struct error error;
-	enum trial_result verdict = trial_use_program(renderer, variant, item->material, &error);
+	enum trial_result result = trial_use_program(renderer, variant, item->material, &error);
 
 	/* If the fallback is refused too, its error stands, since the user's shader is not to blame. */
-	if (verdict == VERDICT_REFUSED) {
-		verdict = use_fallback(renderer, variant, &error);
+	if (result == TRIAL_REFUSED) {
+		result = use_fallback(renderer, variant, &error);
 		note_refusal(frame, item, &error);
 	}
-	if (verdict == VERDICT_UNKNOWN) {
+	if (result == TRIAL_UNKNOWN) {
 		*frame->error = error;
 		frame->failed = true;
 	}
-	return verdict == VERDICT_PASSED ? renderer->programs.in_use : NULL;
+	return result == TRIAL_PASSED ? renderer->programs.in_use : NULL;
 }
 
-/* With every uniform but the item's place. Most are often there already. */
+/* Makes the program current and sets all stale uniforms, except for the item's matrices. */
 static bool use_program(struct frame *frame, struct variant variant, const struct queue_item *item,
-                        const struct flat_override *plain)
+                        const struct flat_override *flat)
 {
 	const struct material *material = item->material;
 	const struct renderer *renderer = frame->renderer;
@@ -209,10 +210,10 @@ static bool use_program(struct frame *frame, struct variant variant, const struc
 		program->pass = renderer->passes;
 		program->material = NULL;
 	}
-	/* Each copy of an outline lies elsewhere. */
+	/* Each copy of an outline has its own offset, so its uniforms are always uploaded. */
 	if (!program->material || !material_same(program->material, material) ||
-	    (variant.uniform_color && program->mesh != item->mesh) || (plain && plain->is_outline)) {
-		upload_material(frame, program, item, plain);
+	    (variant.uniform_color && program->mesh != item->mesh) || (flat && flat->is_outline)) {
+		upload_material(frame, program, item, flat);
 		program_set_user_uniforms(program, material);
 		program->material = material;
 		program->mesh = item->mesh;
@@ -220,7 +221,7 @@ static bool use_program(struct frame *frame, struct variant variant, const struc
 	return true;
 }
 
-/* With the program in use and the mesh that is bound. `first` and `count` are of indices. */
+/* Draws with the current program and mesh. `first` and `count` select a range of indices. */
 static void draw_placed(struct frame *frame, const vec4s *rows, int matrices, int first, int count)
 {
 	const GLint *at = frame->renderer->programs.in_use->uniforms;
@@ -240,13 +241,13 @@ static const vec4s *rows_of(const struct frame *frame, const struct queue_item *
 }
 
 static void draw_range(struct frame *frame, const struct queue_item *item, struct variant variant,
-                       const struct flat_override *plain, int first, int count)
+                       const struct flat_override *flat, int first, int count)
 {
 	static const mat4s in_the_world = GLMS_MAT4_IDENTITY_INIT;
 	struct renderer *renderer = frame->renderer;
 	struct mesh *mesh = item->mesh;
 
-	if (count == 0 || !use_program(frame, variant, item, plain))
+	if (count == 0 || !use_program(frame, variant, item, flat))
 		return;
 
 	const bool skinned = frame_skins_on_cpu(frame, item);
@@ -283,7 +284,7 @@ bool frame_repeat(struct frame *frame, const struct queue_item *item)
 }
 
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
-                const struct flat_override *plain)
+                const struct flat_override *flat)
 {
 	const struct material *material = item->material;
 	const struct mesh *mesh = item->mesh;
@@ -294,18 +295,19 @@ void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state 
 		state.cull = GL_NONE;
 	renderer_set_state(frame->renderer, state);
 
-	const struct variant variant = variant_for(frame, item, state.cull, plain);
+	const struct variant variant = variant_for(frame, item, state.cull, flat);
 	if (variant.textured)
 		textures_bind(textures, TEXTURE_UNIT, material->texture, material);
 	if (variant.emission_texture)
 		textures_bind(textures, EMISSION_UNIT, material->emission_texture, material);
 
-	if (mesh->first_facet < mesh->indices.count && variant_spares_facets(variant, item)) {
-		draw_range(frame, item, variant, plain, 0, mesh->first_facet);
-		draw_range(frame, item, variant_for_facets(variant), plain, mesh->first_facet,
+	if (mesh->first_facet < mesh->indices.count &&
+	    variant_lights_facets_per_vertex(variant, item)) {
+		draw_range(frame, item, variant, flat, 0, mesh->first_facet);
+		draw_range(frame, item, variant_for_facets(variant), flat, mesh->first_facet,
 		           mesh->indices.count - mesh->first_facet);
 	} else {
-		draw_range(frame, item, variant, plain, 0, mesh->indices.count);
+		draw_range(frame, item, variant, flat, 0, mesh->indices.count);
 	}
 }
 

@@ -5,12 +5,12 @@
 #include "render/transparent_order.h"
 #include "scene/skinning.h"
 
-/* A detail level may stray so far. Within a pixel alone, a distant figure would lose its limbs. */
+/* An LOD's error must be within both. With the first alone, a distant figure would lose limbs. */
 #define LEVEL_PIXELS 1.25f
 #define LEVEL_METRES 0.021f
 
-/* The eye judges the shading of a thing that is wider than this many pixels, and not only its
- * outline. The allowance then shrinks in proportion, down to the least. */
+/* The eye judges the shading of an item that is wider than this many pixels, and not only its
+ * outline. The allowed error then shrinks in proportion, down to LEAST_LEVEL_PIXELS. */
 #define CLOSE_UP_PIXELS 128
 #define LEAST_LEVEL_PIXELS 0.6f
 
@@ -26,7 +26,7 @@ void queue_finish(struct queue *queue)
 	g_free(queue->visibilities.items);
 }
 
-/* Only what is drawn is asked after: most nodes are joints. */
+/* Visibility is computed on demand, because most nodes are joints and draw nothing. */
 static enum visibility visibility_of(struct queue *queue, const struct scene *scene, int node)
 {
 	if (node == NO_NODE)
@@ -50,15 +50,15 @@ bool item_keeps_to_bounds(const struct queue_item *item)
 	return !item->mesh->strokes && item->material->outline == 0 && !item_moves_vertices(item);
 }
 
-/* Files mark a whole figure as blended for the sake of its hair. The rest of it must still hide
- * what is behind, and cast a shadow. */
+/* Model files mark a whole figure as blended for the sake of its hair. The rest of it must still
+ * hide what is behind, and cast a shadow. */
 static bool has_opaque_texels(const struct material *material)
 {
 	return material->see_through && material->blend == BLEND_AUTO &&
 	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0;
 }
 
-/* Returns whether all of it is opaque when its opacity is 1. */
+/* Returns whether the material is opaque everywhere when its opacity is 1. */
 static bool is_opaque(const struct material *material)
 {
 	return material->blend == BLEND_OFF ||
@@ -88,7 +88,7 @@ static void add_transparent(struct queue *queue, struct queue_item item, enum fa
 	array_append(&queue->transparent, item);
 }
 
-/* The item is the part of a blended thing that would be opaque at full opacity. */
+/* Queues an item, or the part of a blended one, that would be opaque at full opacity. */
 static void add_opaque_part(struct queue *queue, struct queue_item item,
                             const struct render_options *render)
 {
@@ -110,7 +110,7 @@ static void add_item(struct queue *queue, struct queue_item item, const struct s
 {
 	const struct material *material = item.material;
 
-	/* Scales multiply down a chain, and one that has overflowed must not spoil the shadows. */
+	/* Scales multiply down the tree, and one that has overflowed must not spoil the shadows. */
 	if (!isfinite(glms_vec3_distance2(item.bounds.min, item.bounds.max)))
 		return;
 
@@ -131,7 +131,7 @@ static void add_item(struct queue *queue, struct queue_item item, const struct s
 	add_opaque_part(queue, item, &scene->render);
 }
 
-/* Returns the first. */
+/* Makes room for that many matrices, and returns the index of their first row. */
 static int add_rows(struct queue *queue, int matrices)
 {
 	array_reserve(&queue->rows, queue->rows.count + 3 * matrices);

@@ -1,27 +1,28 @@
-/* What a frame may draw, in order. No GL here. */
+/* Builds a frame's draw list: opaque items, sorted transparent items and shadow casters, each with
+ * its matrices and its level of detail (LOD). It makes no GL calls. */
 #pragma once
 
 #include "scene/scene.h"
 
-/* A node that fades is drawn twice, so that only its nearest surface is blended: first its depth,
- * and then its colour where the depth is equal. Its translucent parts follow. */
+/* A node that fades is drawn twice, so that only its nearest surface is blended: first in a depth
+ * prepass, and then in colour where the depth is equal. Its translucent parts follow. */
 enum fade_step { FADE_PREPASS, FADE_COLOR, FADE_NONE };
 
 struct queue_item {
-	struct mesh *mesh; /* perhaps a detail level */
+	struct mesh *mesh; /* It may be an LOD of the drawable's mesh. */
 	const struct material *material;
-	const struct drawable *drawable; /* NULL for a piece */
+	const struct drawable *drawable; /* It is NULL for a transient draw. */
 
-	struct bounds bounds; /* in the world */
-	float scale;          /* the most that its mesh is enlarged */
+	struct bounds bounds; /* The bounds in world space. */
+	float scale;          /* The largest factor by which the mesh is scaled. */
 	float depth;
 	int order;
 	bool mirrored;
-	bool casts;   /* a shadow */
-	bool in_fade; /* Its node has a prepass. */
+	bool casts;   /* The item casts a shadow. */
+	bool in_fade; /* The item's node has a depth prepass. */
 	enum fade_step fade_step;
-	bool opaque_texels_only; /* only the solid texels of a blended thing, which follows whole */
-	int first_row;           /* of its matrix, or of its bones' */
+	bool opaque_texels_only; /* It draws a blended item's opaque texels; the whole comes later. */
+	int first_row; /* Where its matrix or its bone palette starts in the queue's `rows`. */
 };
 
 /* The blended items of one node that has a prepass, as they lie before they are sorted. */
@@ -32,35 +33,35 @@ struct fade {
 	float opacity;
 };
 
-/* Start it zeroed, and keep it: a steady frame then allocates nothing. */
+/* A zeroed queue is ready for use. Reuse it, so that a steady frame allocates nothing. */
 struct queue {
-	ARRAY(struct queue_item) opaque;      /* in the order of their sections */
-	ARRAY(struct queue_item) transparent; /* far to near */
-	ARRAY(struct queue_item *) casters;   /* in either of those */
+	ARRAY(struct queue_item) opaque;      /* They are in the order of their config sections. */
+	ARRAY(struct queue_item) transparent; /* They are sorted from far to near. */
+	ARRAY(struct queue_item *) casters;   /* They point into the two lists above. */
 	ARRAY(struct fade) fades;
-	ARRAY(vec4s) rows;           /* the top three of each matrix */
-	ARRAY(uint8_t) visibilities; /* by node */
+	ARRAY(vec4s) rows;           /* The top three rows of each matrix. */
+	ARRAY(uint8_t) visibilities; /* A cached enum visibility for each node. */
 	bool any_lit, any_outline;
 };
 
 void queue_finish(struct queue *queue);
 
-/* The items point into the scene. */
+/* Refills the queue from the scene. The items point into the scene. */
 void queue_fill(struct queue *queue, const struct scene *scene, mat4s view);
 
-/* One that is in neither list. */
+/* Returns an item for a transient draw. It adds the matrix to the queue, but not the item. */
 struct queue_item queue_item_for_transient(struct queue *queue,
                                            const struct transient_draw *transient);
 
-/* Picks the coarsest level of each item that passes for its full mesh. `clip_from_world` is the
- * camera's, for a surface of `size`. */
+/* Picks each item's coarsest LOD that looks like its full mesh. `clip_from_world` is the camera's,
+ * for a surface of `size`. */
 void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size);
 
 /* Returns whether such a mesh casts a shadow, while the light and the settings allow one. */
 bool casts_shadow(const struct mesh *mesh, const struct material *material);
 
-/* With a user's shader. */
+/* Returns whether the item has a user's shader with a vertex() function. */
 bool item_moves_vertices(const struct queue_item *item);
 
-/* Whether its bounds hold all that it draws, so that it may be culled by them. */
+/* Returns whether the item's bounds hold all that it draws, so that it may be frustum-culled. */
 bool item_keeps_to_bounds(const struct queue_item *item);

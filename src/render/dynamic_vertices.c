@@ -22,21 +22,21 @@ void dynamic_vertices_finish(struct dynamic_vertices *dynamic_vertices)
 
 void dynamic_vertices_end_picture(struct dynamic_vertices *dynamic_vertices)
 {
-	bool any_served = false;
+	bool any_used = false;
 
 	array_for_each(dynamic, &dynamic_vertices->by_drawable) {
-		if (dynamic->mesh && !dynamic->served)
+		if (dynamic->mesh && !dynamic->used)
 			release(dynamic);
-		any_served |= dynamic->served;
-		dynamic->served = false;
+		any_used |= dynamic->used;
+		dynamic->used = false;
 	}
-	if (!any_served)
+	if (!any_used)
 		dynamic_vertices_finish(dynamic_vertices);
 }
 
-/* Returns whether any morph has weight. */
-static bool note_pose(struct dynamic_vertices *dynamic_vertices, const struct scene *scene,
-                      const struct queue *queue, const struct queue_item *item, bool skinned)
+/* Gathers the item's pose into `pose`, and returns whether any morph has weight. */
+static bool gather_pose(struct dynamic_vertices *dynamic_vertices, const struct scene *scene,
+                        const struct queue *queue, const struct queue_item *item, bool skinned)
 {
 	const int floats = skinned ? 3 * 4 * item->mesh->bones.count : 0;
 	bool morphed = false;
@@ -53,7 +53,7 @@ static bool note_pose(struct dynamic_vertices *dynamic_vertices, const struct sc
 	return morphed;
 }
 
-/* Replacing a buffer whole never waits for the GPU to be done with it. */
+/* Replacing the whole buffer orphans the old storage, so this never waits for the GPU. */
 static void write_vertices(struct dynamic_vertices *dynamic_vertices,
                            struct dynamic_buffer *dynamic, const struct scene *scene,
                            const struct queue_item *item, bool skinned)
@@ -83,9 +83,9 @@ GLuint dynamic_vertices_update(struct dynamic_vertices *dynamic_vertices, const 
 		array_append(&dynamic_vertices->by_drawable, (struct dynamic_buffer){0});
 
 	struct dynamic_buffer *dynamic = &dynamic_vertices->by_drawable.items[index];
-	if (dynamic->served)
+	if (dynamic->used)
 		return dynamic->buffer;
-	if (!note_pose(dynamic_vertices, scene, queue, item, skinned) && !skinned)
+	if (!gather_pose(dynamic_vertices, scene, queue, item, skinned) && !skinned)
 		return 0;
 
 	g_autoptr(GBytes) pose =
@@ -97,6 +97,6 @@ GLuint dynamic_vertices_update(struct dynamic_vertices *dynamic_vertices, const 
 		*dynamic =
 			(struct dynamic_buffer){resource_ref(item->mesh), g_bytes_ref(pose), dynamic->buffer};
 	}
-	dynamic->served = true;
+	dynamic->used = true;
 	return dynamic->buffer;
 }

@@ -1,4 +1,4 @@
-/* The renderer's insides: what its passes share, and the one way that any of them draws. */
+/* The renderer's private header: the state that its passes share, and the functions that draw. */
 #pragma once
 
 #include <GLES2/gl2.h>
@@ -12,7 +12,7 @@
 #include "render/shadow_map.h"
 #include "render/textures.h"
 
-/* Two textures as large as the surface, in which exposures are averaged. Start it zeroed. */
+/* The accumulation buffer: two surface-sized textures that average exposures. It starts zeroed. */
 struct accumulator {
 	struct size size;
 	GLuint exposure, average, framebuffer;
@@ -41,7 +41,7 @@ static inline void renderer_set_state(struct renderer *renderer, struct draw_sta
 	renderer->state = wanted;
 }
 
-/* Frees all but the first `kept`. */
+/* Frees all shadow maps but the first `kept`. */
 void renderer_release_shadow_maps(struct renderer *renderer, int kept);
 
 struct frame {
@@ -50,7 +50,7 @@ struct frame {
 	struct viewport viewport;
 	struct frame_cost *cost;
 	struct error *error;
-	bool failed; /* from then on nothing is drawn, so that it is checked once, at the end */
+	bool failed; /* Once it is set nothing is drawn, so it needs checking only at the end. */
 
 	float shader_time;
 	mat4s view;
@@ -58,48 +58,47 @@ struct frame {
 	struct lighting lighting;
 	struct shadow_view shadow;
 	struct shadow_layers shadow_layers; /* None are counted until the maps have been drawn. */
-	const mat4s *shadow_worlds; /* the matrices that the shadow map was drawn with, or NULL */
+	const mat4s *shadow_worlds;         /* The world matrices of the shadow maps, or NULL. */
 
-	/* Of the pass being drawn. */
+	/* These belong to the pass that is being drawn. */
 	mat4s clip_from_world;
 	struct frustum frustum;
-	int marks; /* It counts those that have been made in the stencil buffer. */
-	const struct queue_item *repeatable; /* the last one drawn, if one plain call drew it */
+	int marks; /* The number of marks that have been made in the stencil buffer. */
+	const struct queue_item *repeatable; /* The last item drawn, if one simple call drew it. */
 };
 
-/* One flat colour in place of the material's own, moved by some pixels of the surface. */
+/* A flat colour that replaces the material's, with an offset (`nudge`) in surface pixels. */
 struct flat_override {
 	vec3s color;
-	float opacity; /* An outline is blended by it. Otherwise that share of the pixels is drawn. */
+	float opacity; /* It blends an outline. Other draws are dithered to this share of pixels. */
 	vec2s nudge;
-	bool is_outline; /* which fog dims; otherwise only its depth counts */
+	bool is_outline; /* Fog dims an outline. Of any other draw, only the depth counts. */
 };
 
 void frame_begin_pass(struct frame *frame, mat4s clip_from_world);
 bool frame_sees(const struct frame *frame, const struct queue_item *item);
 
-/* VC4 fetches each float of a palette as it would a texel, which is too dear for several bones a
- * vertex. But a user's vertex() needs the mesh in its own frame, so then the shader must skin it.
- */
+/* VC4 fetches each float of a bone palette as it would a texel, which is too slow for several bones
+ * a vertex. But a user's vertex() needs the unskinned mesh, so then the shader must skin it. */
 static inline bool frame_skins_on_cpu(const struct frame *frame, const struct queue_item *item)
 {
 	return frame->renderer->gpu == GPU_VC4 && item->mesh->influences > 1 &&
 	       !item_moves_vertices(item);
 }
 
-/* With its material, or unless `plain` is NULL with that. */
+/* Draws an item with its material, or with the flat override if that is not NULL. */
 void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state state,
-                const struct flat_override *plain);
+                const struct flat_override *flat);
 
-/* If the item differs from the last one drawn only in its pose, draws it in the same way. That is
- * all that most of a crowd needs. */
+/* If the item differs from the last one drawn only in its pose, draws it with the same state and
+ * returns true. This is the fast path for crowds. */
 bool frame_repeat(struct frame *frame, const struct queue_item *item);
 
 /* Fills the target with a texture of the renderer's own. */
 void frame_draw_texture(struct frame *frame, GLuint texture, float opacity);
 
 /* Makes the driver let go of the textures that were last sampled. Until then their memory stays
- * allocated, and VC4 takes a job for each draw to one of them, as for each caster of a shadow. */
+ * allocated, and VC4 starts a GPU job for each draw to one of them, such as each shadow caster. */
 void frame_release_textures(struct frame *frame);
 
 /* Tells the driver that nothing needs the surface's depth and stencil any more, so that a tiled GPU
@@ -118,10 +117,10 @@ static inline struct size frame_surface_size(const struct frame *frame)
 /* Draws the queue's casters, and leaves the maps bound for reading. */
 void frame_draw_shadows(struct frame *frame, mat4s camera_clip_from_world);
 
-/* The scene, but not its overlays, seen `jitter` pixels aside. It ends on the surface. */
+/* Draws the scene without overlays, offset by `jitter` pixels, and leaves the surface bound. */
 void frame_draw_scene(struct frame *frame, vec2s jitter);
 void frame_draw_sprites(struct frame *frame);
 
-/* The mean of several such pictures, each at its own moment and jitter. */
+/* Draws the mean of several pictures of the scene, each at its own moment and jitter. */
 void frame_accumulate(struct frame *frame);
 void accumulator_finish(struct accumulator *accumulator);

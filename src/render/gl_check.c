@@ -11,7 +11,7 @@ bool gl_check(struct error *error)
 	return code == GL_NO_ERROR || fail(error, ERROR_SYSTEM, "GL error 0x%x", code);
 }
 
-/* An attachment that could not be allocated leaves it incomplete too, so GL's error comes first. */
+/* A failed allocation also leaves the framebuffer incomplete, so GL's error is reported first. */
 bool gl_check_framebuffer(const char *what, struct error *error)
 {
 	const GLenum status = glCheckFramebufferStatus(GL_FRAMEBUFFER);

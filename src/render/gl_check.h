@@ -1,11 +1,10 @@
-/* GL's errors, as errors that a user is told about. */
+/* Turns GL errors into errors that can be reported to a user. */
 #pragma once
 
 #include "base/error.h"
 
-/* Fails if GL has raised an error since the last check. A want of memory is ERROR_GPU_MEMORY. */
+/* Fails if GL has raised an error since the last check. GL_OUT_OF_MEMORY is ERROR_GPU_MEMORY. */
 bool gl_check(struct error *error);
 
-/* The same, and fails too unless the bound framebuffer is complete. `what` names its attachments.
- */
+/* Calls gl_check, and also fails if the bound framebuffer, which `what` names, is incomplete. */
 bool gl_check_framebuffer(const char *what, struct error *error);

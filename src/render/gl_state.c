@@ -5,7 +5,7 @@ static GLenum comparison(enum depth_func func)
 	return func == DEPTH_AUTO ? GL_ALWAYS : GL_NEVER + func - DEPTH_NEVER;
 }
 
-/* GL has one reference for both, so a thing that tests writes the value that it tested for. */
+/* GL has one stencil reference, so an item that both tests and writes writes the tested value. */
 static struct stencil_state stencil_for(const struct stencil *stencil)
 {
 	if (stencil->write == 0 && stencil->test == DEPTH_AUTO)

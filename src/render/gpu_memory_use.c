@@ -4,8 +4,8 @@
 
 enum { PAGE_BYTES = 4096, TILE_SIDE = 32 };
 
-/* It adds up the meshes that are not yet in the cache, once each. */
-struct tally {
+/* The total size of the meshes that are not yet in the cache, each counted once. */
+struct missing_meshes {
 	const struct mesh_cache *cache;
 	GHashTable *seen;
 	int64_t bytes;
@@ -51,22 +51,22 @@ int64_t renderer_resident_bytes(const struct renderer *renderer)
 	return bytes;
 }
 
-static void add_level(struct tally *tally, struct mesh *mesh)
+static void add_level(struct missing_meshes *missing, struct mesh *mesh)
 {
-	const struct mesh_cache *cache = tally->cache;
+	const struct mesh_cache *cache = missing->cache;
 	const int slot = mesh->resource.cache_slot;
 	const bool cached =
 		slot < cache->entries.count && cache->entries.items[slot].resource == &mesh->resource;
 
-	if (!cached && g_hash_table_add(tally->seen, mesh))
-		tally->bytes += mesh_bytes(mesh);
+	if (!cached && g_hash_table_add(missing->seen, mesh))
+		missing->bytes += mesh_bytes(mesh);
 }
 
-static void add_mesh(struct tally *tally, struct mesh *mesh)
+static void add_mesh(struct missing_meshes *missing, struct mesh *mesh)
 {
-	add_level(tally, mesh);
+	add_level(missing, mesh);
 	array_for_each(level, &mesh->levels)
-		add_level(tally, level->mesh);
+		add_level(missing, level->mesh);
 }
 
 static bool lacks_dynamic_buffer(const struct renderer *renderer, int index,
@@ -83,21 +83,21 @@ static bool lacks_dynamic_buffer(const struct renderer *renderer, int index,
 static int64_t missing_mesh_bytes(const struct renderer *renderer, const struct scene *scene)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	struct tally tally = {&renderer->cache, seen};
+	struct missing_meshes missing = {&renderer->cache, seen};
 
 	for (int i = 0; i < scene->drawables.count; i++) {
 		const struct drawable *drawable = &scene->drawables.items[i];
 		if (!drawable->mesh || !scene_node_visible(scene, drawable->node))
 			continue;
-		add_mesh(&tally, drawable->mesh);
+		add_mesh(&missing, drawable->mesh);
 		if (lacks_dynamic_buffer(renderer, i, drawable->mesh))
-			tally.bytes += dynamic_buffer_bytes(drawable->mesh);
+			missing.bytes += dynamic_buffer_bytes(drawable->mesh);
 	}
 	array_for_each(transient, &scene->transient_draws)
-		add_mesh(&tally, transient->mesh);
+		add_mesh(&missing, transient->mesh);
 	array_for_each(sprite, &scene->sprites)
-		add_mesh(&tally, sprite->mesh);
-	return tally.bytes;
+		add_mesh(&missing, sprite->mesh);
+	return missing.bytes;
 }
 
 struct textures *renderer_textures(struct renderer *renderer)

@@ -1,4 +1,4 @@
-/* The GPU memory that the renderer takes, apart from the surface that it draws on. */
+/* Estimates and releases the GPU memory that the renderer uses, apart from its surface. */
 #pragma once
 
 #include "render/renderer.h"
@@ -6,8 +6,8 @@
 
 /* Both are estimates in bytes. */
 struct footprint {
-	int64_t resident; /* allocated already */
-	int64_t missing;  /* what drawing the scene may add to that */
+	int64_t resident; /* The memory that is allocated already. */
+	int64_t missing;  /* The memory that drawing the scene may add. */
 };
 
 /* Returns the size of a 32-bit image, which is allocated in whole tiles. */
@@ -16,12 +16,12 @@ int64_t shadow_map_bytes(void);
 
 int64_t renderer_resident_bytes(const struct renderer *renderer);
 
-/* Anything that is not hidden counts, since the camera may turn to it. This first frees what the
- * frame will not keep. */
+/* Estimates the memory for all that is not hidden, since the camera may turn to it. It first frees
+ * what the frame will not keep. */
 struct footprint renderer_footprint(struct renderer *renderer, const struct scene *scene,
                                     struct viewport viewport);
 
-/* They stay the renderer's. */
+/* Returns the renderer's texture cache, which the renderer still owns. */
 struct textures *renderer_textures(struct renderer *renderer);
 
 /* Frees the shadow map, the accumulator and hidden textures, and has the driver let go of all that

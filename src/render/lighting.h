@@ -1,4 +1,5 @@
-/* A scene's lights, in the form that the shaders take. */
+/* Gathers a scene's ambient, directional and punctual (point and spot) lights as shader
+ * uniforms. */
 #pragma once
 
 #include "base/limit.h"
@@ -12,20 +13,21 @@ struct directional_light {
 
 struct punctual_light {
 	vec4s position, color;
-	vec4s cone; /* dotted with (the way to the light, 1): 0 at its edge, 1 where it is full */
+	vec4s cone; /* Its dot with (direction to the light, 1) is 0 at the edge, 1 at full light. */
 };
 
 /* Colours are linear. The light that casts shadows is the first of its kind. */
 struct lighting {
-	vec3s ambient[2]; /* from below and from above */
+	vec3s ambient[2]; /* The hemisphere light's colours from below and from above. */
 	struct directional_light directionals[LIMIT_LIGHTS];
 	struct punctual_light punctuals[LIMIT_LIGHTS];
 	int directional_count, punctual_count;
 
 	enum shadow_source shadow;
 	vec3s shadow_direction;
-	float shadow_angle; /* a lamp's, in radians */
+	float shadow_angle; /* The half angle of a spot light's cone, in radians. */
 };
 
-/* A scene with no lights gets a soft sky and a sun over the camera's left shoulder. */
+/* A scene with no lights gets a soft sky and a directional light over the camera's left
+ * shoulder. */
 void lighting_gather(struct lighting *lighting, const struct scene *scene);

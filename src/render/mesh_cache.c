@@ -53,7 +53,7 @@ static void bind_buffer(GLenum target, GLuint *buffer, const void *data, size_t 
 		glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
 }
 
-static void point_at_stream(enum attribute attribute, size_t offset)
+static void point_at_dynamic(enum attribute attribute, size_t offset)
 {
 	glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(struct placed_vertex),
 	                      GSIZE_TO_POINTER(offset));
@@ -61,10 +61,10 @@ static void point_at_stream(enum attribute attribute, size_t offset)
 
 void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dynamic)
 {
-	if (cache->bound == mesh && cache->bound_stream == dynamic)
+	if (cache->bound == mesh && cache->bound_dynamic == dynamic)
 		return;
 	cache->bound = mesh;
-	cache->bound_stream = dynamic;
+	cache->bound_dynamic = dynamic;
 
 	struct cache_entry *entry = entry_of(cache, &mesh->resource);
 	bind_buffer(GL_ARRAY_BUFFER, &entry->vertices, mesh->vertices.items,
@@ -79,8 +79,8 @@ void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dy
 	}
 	if (dynamic) {
 		glBindBuffer(GL_ARRAY_BUFFER, dynamic);
-		point_at_stream(ATTRIBUTE_POSITION, offsetof(struct placed_vertex, position));
-		point_at_stream(ATTRIBUTE_NORMAL, offsetof(struct placed_vertex, normal));
+		point_at_dynamic(ATTRIBUTE_POSITION, offsetof(struct placed_vertex, position));
+		point_at_dynamic(ATTRIBUTE_NORMAL, offsetof(struct placed_vertex, normal));
 	}
 }
 

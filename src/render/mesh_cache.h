@@ -1,33 +1,32 @@
-/* The GPU's copies of meshes. They are uploaded on first use, and may be thrown away at any time.
- */
+/* Caches meshes in GL buffers. They are uploaded on first use, and may be dropped at any time. */
 #pragma once
 
 #include "render/program.h"
 #include "scene/mesh.h"
 
 struct cache_entry {
-	struct resource *resource; /* a reference */
+	struct resource *resource; /* The entry holds a reference to it. */
 	GLuint vertices, indices;
 };
 
-/* Start it zeroed. */
+/* A zeroed cache is ready for use. */
 struct mesh_cache {
 	ARRAY(struct cache_entry) entries;
 	const struct mesh *bound;
-	GLuint bound_stream;
+	GLuint bound_dynamic;
 };
 
 void mesh_cache_finish(struct mesh_cache *cache);
 
-/* Points the attributes and indices at a mesh. Unless it is 0, `stream` is a buffer of struct
+/* Binds a mesh's vertex attributes and indices. Unless it is 0, `dynamic` is a buffer of struct
  * placed_vertex that overrides the positions and normals. */
 void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dynamic);
 
-/* A buffer that has been deleted may come back under the same name, so a pass starts afresh. */
+/* Forgets the bound mesh. Each pass does so, since GL may reuse the name of a deleted buffer. */
 static inline void mesh_cache_unbind_mesh(struct mesh_cache *cache)
 {
 	cache->bound = NULL;
 }
 
-/* Drops what nothing else refers to. */
+/* Drops the meshes that nothing else refers to. */
 void mesh_cache_prune(struct mesh_cache *cache);

@@ -1,4 +1,5 @@
-/* A picture, pass by pass: shadows, solid things, outlines, transparent things, overlays. */
+/* Draws a picture by forward rendering, in passes: shadow maps, opaque items, stencil outlines,
+ * transparent items and overlays. */
 #include "render/frame.h"
 #include "scene/camera.h"
 
@@ -39,13 +40,13 @@ static GLuint next_mark(struct frame *frame)
 	return (GLuint)(frame->marks++ % 15 + 1) << 4;
 }
 
-/* This state draws no pixel twice. */
+/* Returns a stencil state that draws no pixel twice. */
 static struct stencil_state once_a_pixel(GLuint mark)
 {
 	return (struct stencil_state){GL_NOTEQUAL, mark, STENCIL_MARK_BITS, STENCIL_MARK_BITS};
 }
 
-/* The prepass of a fade uses the program that the colour does, so that their depths are equal. */
+/* A fade's depth prepass uses the same program as its colour pass, so their depths are equal. */
 static void draw_item(struct frame *frame, struct queue_item *item)
 {
 	struct draw_state state = state_of(frame, item);
@@ -54,7 +55,7 @@ static void draw_item(struct frame *frame, struct queue_item *item)
 	if (item->mesh->is_path && state.blend != BLEND_OFF && !state.stencil.func)
 		state.stencil = once_a_pixel(next_mark(frame));
 
-	/* Both sides of a transparent thing show, so its far side goes first. */
+	/* Both sides of a transparent item show, so its back faces are drawn first. */
 	if (state.blend == BLEND_NORMAL && state.cull == GL_NONE && !item->mesh->strokes &&
 	    item->fade_step == FADE_NONE) {
 		state.cull = GL_FRONT;
@@ -64,8 +65,8 @@ static void draw_item(struct frame *frame, struct queue_item *item)
 	frame_draw(frame, item, state, NULL);
 }
 
-/* Marks the silhouette in the stencil buffer, then draws the thing again all round it. Unlike
- * pushing vertices out along their normals, that leaves no gaps at sharp corners. */
+/* Marks the silhouette in the stencil buffer, or draws offset copies of the item all round it.
+ * Unlike an inverted hull, that leaves no gaps at sharp corners. */
 static void draw_outline(struct frame *frame, struct queue_item *item, GLuint mark, bool marking)
 {
 	const struct material *material = item->material;
@@ -93,7 +94,7 @@ static void draw_outline(struct frame *frame, struct queue_item *item, GLuint ma
 	}
 }
 
-/* Returns how many items from the first on are of one node. */
+/* Returns how many items in a row belong to the first item's node. */
 static int count_of_node(const struct queue_item *items, int count)
 {
 	int end = 1;
@@ -138,7 +139,7 @@ static void draw_blended(struct frame *frame, struct queue_item *items, int coun
 	}
 }
 
-/* By swapping rows, which is exact where sines and cosines are not. */
+/* Rotates the projection by swapping rows, which is exact where sines and cosines are not. */
 static mat4s turn_clockwise(mat4s projection, int quarter_turns)
 {
 	for (int turn = 0; turn < quarter_turns; turn++) {
@@ -150,7 +151,7 @@ static mat4s turn_clockwise(mat4s projection, int quarter_turns)
 	return projection;
 }
 
-/* From pixels, with y upwards from the top left corner, to the surface's clip space. */
+/* Returns the matrix from pixels, with y upwards from the top left corner, to clip space. */
 static mat4s pixel_projection(struct viewport viewport)
 {
 	return turn_clockwise(
@@ -200,7 +201,7 @@ static mat4s camera_clip_from_world(const struct frame *frame, vec2s jitter)
 	return glms_mat4_mul(turn_clockwise(projection, frame->viewport.quarter_turns), frame->view);
 }
 
-/* Clearing everything, first, saves a tiled GPU from loading the last frame. */
+/* Clearing every buffer first saves a tiled GPU from loading the last frame. */
 static void begin_picture(struct frame *frame, mat4s clip_from_world)
 {
 	const struct render_options *render = &frame->scene->render;

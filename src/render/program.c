@@ -101,7 +101,8 @@ static void define_unrolled_loop(GString *source, const char *name, int count)
 	g_string_append_c(source, '\n');
 }
 
-/* Its macros end with it, so that a user's text may have the same ones. */
+/* Appends the built-in code and then undefines its macros, so that a user's shader may reuse
+ * them. */
 static void append_built_in(GString *source, GLenum stage, struct variant variant,
                             const struct shader *shader)
 {
@@ -156,8 +157,8 @@ static void append_built_in(GString *source, GLenum stage, struct variant varian
 		g_string_append_printf(source, "#undef %s\n", defines[i].name);
 }
 
-/* The user's text comes last, out of the way of the built-in code. Lines tell whose an error is,
- * since Mesa loses the number of the source. */
+/* The user's text comes last, out of the way of the built-in code. The line number tells which of
+ * the two an error is in, since Mesa loses the source string's number. */
 static void append_user_shader(GString *source, GLenum stage, const struct material *material)
 {
 	g_string_append(source,

@@ -1,4 +1,5 @@
-/* Shader programs, each compiled for exactly the features in use: what is off costs nothing. */
+/* Compiles and caches shader variants. Each program is built from one ubershader with exactly the
+ * features in use, so a feature that is off costs nothing. */
 #pragma once
 
 #include <GLES2/gl2.h>
@@ -56,7 +57,7 @@ enum uniform {
 	UNIFORM_COUNT,
 };
 
-/* The shaders say what these mean. */
+/* Each member becomes a macro, which the files in shaders/ explain. */
 struct variant {
 	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, directionals, punctuals,
 		shadow, soft_shadow, faded_shadows, dithered, uniform_color, glossy, two_sided,
@@ -72,47 +73,46 @@ struct user_uniform {
 
 struct program {
 	struct variant variant;
-	unsigned shader; /* the serial of a user's, or 0 */
+	unsigned shader; /* The serial number of a user's shader, or 0. */
 	char **keywords;
 
-	struct error *build_error; /* NULL if it was built; otherwise it has no id */
+	struct error *build_error; /* It is NULL if the program was built; otherwise `id` is 0. */
 	GLuint id;
 	GLint uniforms[UNIFORM_COUNT];
 	ARRAY(struct user_uniform) user_uniforms;
 
-	/* What it has been given: the shared uniforms of a pass, and in that those of a material on a
-	 * mesh. */
+	/* The pass, material and mesh whose uniforms the program holds now. */
 	uint64_t pass;
 	const struct material *material;
 	const struct mesh *mesh;
 
-	uint32_t tried, refused; /* masks of draw states, for trial.c */
-	uint64_t last_use;       /* by the count in struct programs */
+	uint32_t tried, refused; /* Masks with a bit for each draw state, for program_trial.c. */
+	uint64_t last_use;       /* The value of `uses` in struct programs at the last use. */
 };
 
-/* Start it zeroed. */
+/* A zeroed struct is ready for use. */
 struct programs {
 	ARRAY(struct program) all;
-	struct program *in_use; /* or NULL */
-	uint64_t uses;          /* how often one has been made current */
-	int in_last_frame;      /* how many the last frame drew with */
+	struct program *in_use; /* The current program, or NULL. */
+	uint64_t uses;          /* How often any program has been made current. */
+	int in_last_frame;      /* How many programs the last frame drew with. */
 };
 
 void programs_finish(struct programs *programs);
 
-/* The variant, with the material's shader and keywords, made current. The pointer lasts until the
- * next call. On failure it is NULL, and an error in a user's shader names its file and line. A
+/* Makes the variant current, with the material's shader and keywords. The pointer lasts until the
+ * next call. Returns NULL on failure, and an error in a user's shader names its file and line. A
  * program that does not build is remembered, and is not compiled again. */
 struct program *programs_use(struct programs *programs, struct variant variant,
                              const struct material *material, struct error *error);
 
-/* Of the program in use. One that the material leaves out is zero. */
+/* Sets the user's uniforms of the current program. Those that the material omits are zero. */
 void program_set_user_uniforms(const struct program *program, const struct material *material);
 
-/* Notes how many programs a frame has needed. `uses` is what that count was at its start. */
+/* Notes how many programs a frame has needed. `uses` is `programs->uses` at the frame's start. */
 void programs_end_frame(struct programs *programs, uint64_t uses);
 
-/* Drops the least recently used, until there are only a few dozen or twice as many as the last
- * frame needed. Time plays no part, so a scene that is still or has a few looks compiles nothing
- * twice. */
+/* Drops the least recently used programs (LRU), down to a few dozen or twice as many as the last
+ * frame needed. Time plays no part, so a scene that is still, or that switches between a few
+ * appearances, compiles nothing twice. */
 void programs_prune(struct programs *programs);

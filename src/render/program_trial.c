@@ -3,15 +3,15 @@
 #include "base/limit.h"
 #include "render/gl_check.h"
 
-/* The state's bit in a program's `tried` and `refused`. */
+/* Returns the state's bit in a program's `tried` and `refused`. */
 static uint32_t bit_for(const struct draw_state *state)
 {
 	return 1U << (state->blend << 2 | (state->stencil.func != GL_NONE) << 1 | state->color_write);
 }
 
-/* On V3D, which spills registers and has no validator, only a user's shader is in doubt. On other
- * GPUs than the Pi's none is. */
-static bool is_due(const struct renderer *renderer)
+/* Returns whether the current program needs a trial. On V3D, which spills registers and has no
+ * validator, only a user's shader does. On GPUs other than the Pi's, none does. */
+static bool needs_trial(const struct renderer *renderer)
 {
 	const struct program *program = renderer->programs.in_use;
 
@@ -57,8 +57,8 @@ static bool changes_depth(struct renderer *renderer)
 	return read_depth() != before;
 }
 
-/* A program is blamed only if the simplest one does draw there. Otherwise the trial has shown
- * nothing, as when the kernel has no memory for any job. */
+/* A program is blamed only if the simplest program does draw. Otherwise the trial has shown
+ * nothing, as when the kernel has no memory for any GPU job. */
 static bool is_refused(struct renderer *renderer, struct error *error)
 {
 	const struct material flat = material_flat(GLMS_VEC3_ONE, 1);
@@ -80,8 +80,8 @@ static void describe_refusal(const struct shader *shader, struct error *error)
 		          "the GPU's driver refuses a built-in shader; try fewer lights or no shadows");
 }
 
-static enum trial_result judge(struct renderer *renderer, const struct material *material,
-                               struct error *error)
+static enum trial_result draw_trial(struct renderer *renderer, const struct material *material,
+                                    struct error *error)
 {
 	struct draw_state state = renderer->state;
 
@@ -96,15 +96,14 @@ static enum trial_result judge(struct renderer *renderer, const struct material 
 	mesh_cache_unbind_mesh(&renderer->cache);
 	mesh_cache_bind_mesh(&renderer->cache, renderer->quad, 0);
 	if (!gl_check_framebuffer("8-bit colour with depth and stencil", error))
-		return VERDICT_UNKNOWN;
+		return TRIAL_UNKNOWN;
 
-	const enum trial_result verdict =
-		is_refused(renderer, error) ? VERDICT_REFUSED : VERDICT_PASSED;
-	return gl_check(error) ? verdict : VERDICT_UNKNOWN;
+	const enum trial_result result = is_refused(renderer, error) ? TRIAL_REFUSED : TRIAL_PASSED;
+	return gl_check(error) ? result : TRIAL_UNKNOWN;
 }
 
-/* One pixel with a surface's formats, and what it has taken the place of. */
-struct target {
+/* A one-pixel framebuffer with a surface's formats, and the GL state to restore afterwards. */
+struct trial_target {
 	GLuint framebuffer, color, depth_stencil;
 	GLint old_framebuffer, old_viewport[4];
 	bool was_scissored;
@@ -125,11 +124,11 @@ static void attach(GLenum attachment, GLuint renderbuffer)
 	glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, renderbuffer);
 }
 
-static struct target begin_target(void)
+static struct trial_target begin_target(void)
 {
-	struct target target = {.color = create_renderbuffer(GL_RGB8_OES),
-	                        .depth_stencil = create_renderbuffer(GL_DEPTH24_STENCIL8_OES),
-	                        .was_scissored = glIsEnabled(GL_SCISSOR_TEST)};
+	struct trial_target target = {.color = create_renderbuffer(GL_RGB8_OES),
+	                              .depth_stencil = create_renderbuffer(GL_DEPTH24_STENCIL8_OES),
+	                              .was_scissored = glIsEnabled(GL_SCISSOR_TEST)};
 
 	glGetIntegerv(GL_FRAMEBUFFER_BINDING, &target.old_framebuffer);
 	glGetIntegerv(GL_VIEWPORT, target.old_viewport);
@@ -143,7 +142,7 @@ static struct target begin_target(void)
 	return target;
 }
 
-static void end_target(const struct target *target)
+static void end_target(const struct trial_target *target)
 {
 	const GLint *viewport = target->old_viewport;
 
@@ -155,22 +154,23 @@ static void end_target(const struct target *target)
 	glDeleteRenderbuffers(2, (GLuint[]){target->color, target->depth_stencil});
 }
 
-/* Notes the verdict on the program in use, and may leave another in use. */
-static bool run(struct renderer *renderer, const struct material *material, struct error *error)
+/* Tries the current program and records the result. It may leave another program current. */
+static bool run_trial(struct renderer *renderer, const struct material *material,
+                      struct error *error)
 {
 	const ptrdiff_t index = renderer->programs.in_use - renderer->programs.all.items;
 	const struct draw_state state = renderer->state;
-	const struct target target = begin_target();
-	const enum trial_result verdict = judge(renderer, material, error);
+	const struct trial_target target = begin_target();
+	const enum trial_result result = draw_trial(renderer, material, error);
 
 	end_target(&target);
 	renderer_set_state(renderer, state);
-	if (verdict == VERDICT_UNKNOWN)
+	if (result == TRIAL_UNKNOWN)
 		return false;
 
 	struct program *program = &renderer->programs.all.items[index];
 	program->tried |= bit_for(&state);
-	if (verdict == VERDICT_REFUSED)
+	if (result == TRIAL_REFUSED)
 		program->refused |= bit_for(&state);
 	return true;
 }
@@ -181,12 +181,12 @@ enum trial_result trial_use_program(struct renderer *renderer, struct variant va
 	struct programs *programs = &renderer->programs;
 
 	if (!programs_use(programs, variant, material, error))
-		return VERDICT_REFUSED;
-	if (is_due(renderer) &&
-	    !(run(renderer, material, error) && programs_use(programs, variant, material, error)))
-		return VERDICT_UNKNOWN;
+		return TRIAL_REFUSED;
+	if (needs_trial(renderer) &&
+	    !(run_trial(renderer, material, error) && programs_use(programs, variant, material, error)))
+		return TRIAL_UNKNOWN;
 	if (!(programs->in_use->refused & bit_for(&renderer->state)))
-		return VERDICT_PASSED;
+		return TRIAL_PASSED;
 	describe_refusal(material->shader, error);
-	return VERDICT_REFUSED;
+	return TRIAL_REFUSED;
 }

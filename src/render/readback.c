@@ -4,8 +4,8 @@
 
 #include "render/gl_check.h"
 
-/* By way of a texture, because a copy resolves samples just as a swap does. glReadPixels on the
- * surface itself gives only the first sample with Mesa's software drivers. */
+/* Reads through a texture, because a copy resolves MSAA just as a swap does. With Mesa's software
+ * drivers, glReadPixels on the surface itself gives only the first sample. */
 bool readback(struct size size, uint8_t *rgba, struct error *error)
 {
 	GLuint texture = 0, framebuffer = 0;

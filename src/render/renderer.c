@@ -75,7 +75,7 @@ void renderer_prune(struct renderer *renderer)
 	textures_prune(&renderer->textures);
 }
 
-/* With all the built-in code about it, so that a want of varyings shows too. */
+/* The check uses a variant with many features, so that a shortage of varyings shows too. */
 bool renderer_check_shader(struct renderer *renderer, const struct material *material,
                            struct error *error)
 {
@@ -91,7 +91,7 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 
 	renderer_prune(renderer);
 	renderer_set_state(renderer, PLAIN_STATE);
-	return trial_use_program(renderer, fullest, material, error) == VERDICT_PASSED;
+	return trial_use_program(renderer, fullest, material, error) == TRIAL_PASSED;
 }
 
 static void draw_frame(struct frame *frame)

@@ -1,14 +1,14 @@
-/* Scene to pixels, with GLES 2.0 and within the limits of VC4. Every call needs the same context
- * to be current, and draws to or reads from its surface. */
+/* A forward renderer that draws a scene with GLES 2.0, within the limits of VC4. Every call needs
+ * the same context to be current, and draws to or reads from its surface. */
 #pragma once
 
 #include "base/error.h"
 #include "render/shader_time.h"
 
 struct viewport {
-	struct size size;  /* of the upright picture */
-	int quarter_turns; /* clockwise; the projection turns, because vc4's planes cannot */
-	int coarseness; /* the surface lacks so many quarters of each side, for the screen to scale */
+	struct size size;  /* The picture's size in pixels, as the viewer sees it. */
+	int quarter_turns; /* Clockwise turns, made by the projection since VC4's planes cannot. */
+	int coarseness; /* The quarters taken off each side's length; the screen scales it back up. */
 
 	/* Only these rows are drawn, onto a surface of that height. They are counted from the bottom,
 	 * and a count of 0 means all of them. */
@@ -48,7 +48,7 @@ struct frame_cost {
 	int draw_calls;
 	int64_t triangles;
 
-	/* The frame's first refused draw, by node and shader. Its code is ERROR_NONE if none was. */
+	/* The frame's first refused draw, by node and shader, or ERROR_NONE if there was none. */
 	struct error refusal;
 };
 
@@ -57,7 +57,7 @@ struct renderer;
 struct renderer *renderer_create(void);
 void renderer_destroy(struct renderer *renderer);
 
-/* The driver's name for the GPU. */
+/* Returns the driver's name for the GPU. */
 const char *renderer_name(void);
 
 int renderer_largest_side(void);
@@ -65,7 +65,7 @@ int renderer_largest_side(void);
 /* Returns whether a viewport may have a strip. */
 bool renderer_draws_strips(const struct renderer *renderer);
 
-/* How many shader programs it keeps. */
+/* Returns how many shader programs the renderer keeps. */
 int renderer_program_count(const struct renderer *renderer);
 
 /* Frees the GPU's copies of what nothing uses any more. Each frame does this too. */
@@ -76,7 +76,7 @@ void renderer_prune(struct renderer *renderer);
 bool renderer_check_shader(struct renderer *renderer, const struct material *material,
                            struct error *error);
 
-/* It fails with ERROR_GPU_MEMORY if an allocation fails. A refused draw is no failure: the item is
- * drawn more simply or left out, and the cost tells of it. */
+/* Draws a frame, and fails with ERROR_GPU_MEMORY if an allocation fails. A refused draw is no
+ * failure: the item is drawn more simply or left out, and `cost->refusal` reports it. */
 bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct viewport viewport,
                    struct frame_cost *cost, struct error *error);

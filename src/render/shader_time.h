@@ -1,10 +1,11 @@
-/* The time that users' shaders get. A float cannot count for months and still tell frames apart, so
- * it wraps. The picture then dissolves from the time that runs on to the one that has wrapped. */
+/* Computes the time that users' shaders get. A float cannot count for months and still tell frames
+ * apart, so the time wraps. The picture then cross-fades from the unwrapped time to the wrapped
+ * one. */
 #pragma once
 
 #include "scene/scene.h"
 
-/* A float still tells milliseconds apart at the wrap. */
+/* Both are in seconds. A float still tells milliseconds apart at the wrap. */
 enum { SHADER_TIME_WRAP = 4 * 3600, SHADER_TIME_DISSOLVE = 2 };
 
 static inline float shader_time(const struct scene *scene)

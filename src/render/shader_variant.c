@@ -1,10 +1,10 @@
 #include "render/shader_variant.h"
 
-/* VC4 uploads a palette whole, so it should fit; but every size is another program. */
+/* VC4 uploads a whole bone palette, so it should be small, but each size is another program. */
 enum { PALETTE_STEP = 32 };
 
-static void choose_placing(struct variant *variant, const struct frame *frame,
-                           const struct queue_item *item)
+static void choose_vertex_features(struct variant *variant, const struct frame *frame,
+                                   const struct queue_item *item)
 {
 	const struct mesh *mesh = item->mesh;
 
@@ -15,8 +15,8 @@ static void choose_placing(struct variant *variant, const struct frame *frame,
 	}
 }
 
-static void choose_coloring(struct variant *variant, const struct frame *frame,
-                            const struct queue_item *item, GLenum cull)
+static void choose_shading_features(struct variant *variant, const struct frame *frame,
+                                    const struct queue_item *item, GLenum cull)
 {
 	const struct material *material = item->material;
 	const vec3s *ambient = frame->lighting.ambient;
@@ -45,32 +45,32 @@ static void choose_coloring(struct variant *variant, const struct frame *frame,
 }
 
 struct variant variant_for(const struct frame *frame, const struct queue_item *item, GLenum cull,
-                           const struct flat_override *plain)
+                           const struct flat_override *flat)
 {
 	const struct material *material = item->material;
 	const bool texture_alpha = material_has_texture_alpha(material);
 	struct variant variant = {
-		.plain = plain != NULL,
-		.dithered = plain && !plain->is_outline && plain->opacity < 1,
-		.fog = material->fog && (!plain || plain->is_outline) ? frame->scene->fog.mode : FOG_OFF,
+		.plain = flat != NULL,
+		.dithered = flat && !flat->is_outline && flat->opacity < 1,
+		.fog = material->fog && (!flat || flat->is_outline) ? frame->scene->fog.mode : FOG_OFF,
 		.cutout = (material->cutout > 0 || item->opaque_texels_only) &&
 	              (texture_alpha || item->mesh->has_vertex_alpha),
 		.fine_alpha = material->cutout > 0 && texture_alpha && material->filter == FILTER_MIPMAP,
 		.planes = material->clip ? frame->scene->render.planes.count : 0,
 	};
 
-	if (!plain || variant.cutout) {
+	if (!flat || variant.cutout) {
 		variant.textured = variant.texture_alpha = texture_alpha;
 		variant.has_vertex_alpha =
 			item->mesh->has_vertex_alpha && (variant.cutout || !material->ignores_alpha);
 	}
-	choose_placing(&variant, frame, item);
-	if (!plain)
-		choose_coloring(&variant, frame, item, cull);
+	choose_vertex_features(&variant, frame, item);
+	if (!flat)
+		choose_shading_features(&variant, frame, item, cull);
 	return variant;
 }
 
-bool variant_spares_facets(struct variant variant, const struct queue_item *item)
+bool variant_lights_facets_per_vertex(struct variant variant, const struct queue_item *item)
 {
 	return variant.lit && !variant.two_sided && item->material->gloss == 0 &&
 	       !item_moves_vertices(item);

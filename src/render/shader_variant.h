@@ -1,12 +1,12 @@
-/* The cheapest shader that draws an item right. */
+/* Chooses the cheapest shader variant that draws an item correctly. */
 #pragma once
 
 #include "render/frame.h"
 
-/* `cull` is the face that is left out, and `plain` as for frame_draw. */
+/* `cull` is the face that is culled, and `flat` is the override as for frame_draw, or NULL. */
 struct variant variant_for(const struct frame *frame, const struct queue_item *item, GLenum cull,
-                           const struct flat_override *plain);
+                           const struct flat_override *flat);
 
-/* Whether the mesh's matt facets may be lit at their vertices, and the variant that does so. */
-bool variant_spares_facets(struct variant variant, const struct queue_item *item);
+/* These say whether a mesh's matt, flat-shaded triangles may be lit per vertex, and with what. */
+bool variant_lights_facets_per_vertex(struct variant variant, const struct queue_item *item);
 struct variant variant_for_facets(struct variant variant);

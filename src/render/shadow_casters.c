@@ -1,6 +1,7 @@
 #include "render/shadow_casters.h"
 
-/* A sun's shadows reach this far from the camera, or so many times as far as the nearest caster. */
+/* A directional light's shadows reach this far from the camera, or this many times as far as the
+ * nearest caster if that is more. */
 #define SHADOW_METRES 40.0f
 #define SHADOW_TIMES_NEAREST 8.0f
 
@@ -83,8 +84,7 @@ static float weight_in_view(const struct queue_item *item, vec3s direction, stru
 	return fmaxf(1 - frustum_distance(view, &shadow) / margin, 0);
 }
 
-/* Returns the widest caster if it is flat, as a floor or a wall is, and so does not shade itself.
- */
+/* Returns the widest caster if it is flat like a floor or a wall, and so cannot shadow itself. */
 static const struct queue_item *find_floor(const struct queue *queue)
 {
 	const struct queue_item *widest = NULL;
@@ -103,7 +103,7 @@ static float far_side(const struct queue_item *item, vec3s eye)
 	return glms_vec3_distance(eye, bounds_centre(item->bounds)) + radius_of(item->bounds);
 }
 
-/* Returns NULL if only the floor casts. */
+/* Returns the nearest caster other than the floor, or NULL if there is none. */
 static const struct queue_item *find_nearest(const struct queue *queue,
                                              const struct queue_item *floor, vec3s eye)
 {

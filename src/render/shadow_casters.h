@@ -1,5 +1,5 @@
-/* The shadow casters of a frame: which shadow map each goes into, and what the maps must cover. No
- * GL here. */
+/* Decides which shadow map each shadow caster goes into, and what region the maps must cover. It
+ * makes no GL calls. */
 #pragma once
 
 #include "render/draw_queue.h"
@@ -21,7 +21,7 @@ int shadow_layers_find(const struct shadow_layers *layers, float opacity);
 
 struct bounds casters_bounds(const struct queue *queue);
 
-/* Returns the part of the casters on which a sun's shadow map should spend its texels. `direction`
- * is the way that its light travels, and `view` is the camera's frustum. There must be a caster. */
+/* Returns the region on which a directional light's shadow map should spend its texels. The light
+ * travels along `direction`, and `view` is the camera's frustum. There must be a caster. */
 struct bounds casters_focus(const struct queue *queue, vec3s direction, vec3s eye,
                             const struct frustum *view);

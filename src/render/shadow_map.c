@@ -47,7 +47,7 @@ bool shadow_map_begin(struct shadow_map *map, struct error *error)
 	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
 	glClearDepthf(1);
 	glClear(GL_DEPTH_BUFFER_BIT);
-	/* The outermost texels stay clear, so that clamping leaves all beyond the map lit. */
+	/* The outermost texels stay cleared, so that clamping leaves all beyond the map lit. */
 	glEnable(GL_SCISSOR_TEST);
 	glScissor(1, 1, SHADOW_SIZE - 2, SHADOW_SIZE - 2);
 	glEnable(GL_POLYGON_OFFSET_FILL);
@@ -68,10 +68,11 @@ static float coarse_ceiling(float length)
 	return exp2f(ceilf(2 * log2f(fmaxf(length, 1e-6f))) / 2);
 }
 
-static struct shadow_view fit_directional(mat4s turn, struct bounds casters, struct bounds focus)
+static struct shadow_view fit_directional(mat4s rotation, struct bounds casters,
+                                          struct bounds focus)
 {
-	const struct bounds all = bounds_transform(casters, &turn);
-	struct bounds seen = bounds_transform(focus, &turn);
+	const struct bounds all = bounds_transform(casters, &rotation);
+	struct bounds seen = bounds_transform(focus, &rotation);
 	seen.max.z = fmaxf(seen.max.z, all.max.z);
 
 	const vec3s half = bounds_half_size(seen);
@@ -84,14 +85,14 @@ static struct shadow_view fit_directional(mat4s turn, struct bounds casters, str
 
 	const mat4s projection = glms_ortho(centre.x - radius, centre.x + radius, centre.y - radius,
 	                                    centre.y + radius, -centre.z - depth, -centre.z + depth);
-	return (struct shadow_view){.clip_from_world = glms_mat4_mul(projection, turn),
+	return (struct shadow_view){.clip_from_world = glms_mat4_mul(projection, rotation),
 	                            .normal_bias.x = NORMAL_BIAS_TEXELS * texel};
 }
 
-static struct shadow_view fit_punctual(mat4s turn, vec3s position, float angle,
+static struct shadow_view fit_punctual(mat4s rotation, vec3s position, float angle,
                                        struct bounds casters)
 {
-	const mat4s view = glms_translate(turn, glms_vec3_negate(position));
+	const mat4s view = glms_translate(rotation, glms_vec3_negate(position));
 	const float far = coarse_ceiling(-BORDER * bounds_transform(casters, &view).min.z);
 	const float near = far / 256, half = BORDER * tanf(angle);
 	const mat4s projection =
@@ -107,14 +108,14 @@ struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bound
 	const bool directional = lighting->shadow == SHADOW_FROM_DIRECTIONAL;
 	const vec4s light =
 		directional ? lighting->directionals[0].to_light : lighting->punctuals[0].position;
-	const mat4s turn =
+	const mat4s rotation =
 		glms_quat_mat4(rotation_inverse(rotation_looking(lighting->shadow_direction)));
 	const vec3s half = VEC3(SHADOW_SIZE / 2.0f, SHADOW_SIZE / 2.0f, 0.5f);
 	const vec3s middle = glms_vec3_sub(half, VEC3(0.5f, 0.5f, 0));
 
 	struct shadow_view view =
-		directional ? fit_directional(turn, casters, focus)
-					: fit_punctual(turn, glms_vec3(light), lighting->shadow_angle, casters);
+		directional ? fit_directional(rotation, casters, focus)
+					: fit_punctual(rotation, glms_vec3(light), lighting->shadow_angle, casters);
 	view.light = light;
 	view.map_from_world =
 		glms_mat4_mul(glms_scale(glms_translate_make(middle), half), view.clip_from_world);

@@ -1,19 +1,19 @@
-/* The shadow map: what one light sees, as depths. */
+/* Manages the depth textures for PCF shadow mapping, and fits the light's view to the casters. */
 #pragma once
 
 #include "render/lighting.h"
 #include "render/program.h"
 
-/* Start it zeroed. */
+/* A zeroed map is ready for use. */
 struct shadow_map {
 	GLuint texture, framebuffer;
 };
 
 struct shadow_view {
 	mat4s clip_from_world;
-	mat4s map_from_world; /* to depth, and to texels from the first one's centre */
-	vec4s light;          /* its place or, with w = 0, the way to it */
-	vec2s normal_bias; /* off a surface: a fixed distance, and one for each metre from the light */
+	mat4s map_from_world; /* It gives the depth, and texels from the first texel's centre. */
+	vec4s light;          /* The light's position or, with w = 0, the direction to it. */
+	vec2s normal_bias;    /* A fixed offset, and one for each metre from the light. */
 };
 
 void shadow_map_finish(struct shadow_map *map);
@@ -25,7 +25,7 @@ void shadow_map_end(void);
 /* Binds the first `count` maps for reading. If `maps` is NULL it unbinds them, for drawing. */
 void shadow_maps_bind(const struct shadow_map *maps, int count);
 
-/* The view moves only by whole texels as the casters do, so that shadows do not shimmer. A sun's
- * takes in `focus` and all of the casters that lie in line with it. */
+/* Fits the light's view. A directional light's view covers `focus` and all casters in line with it,
+ * and is snapped to whole texels so that shadows do not shimmer as the casters move. */
 struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters,
                                    struct bounds focus);

@@ -1,8 +1,8 @@
-/* The passes that draw the casters into the shadow maps. */
+/* Draws the shadow casters into the shadow maps, with one depth pass for each map. */
 #include "render/frame.h"
 
-/* Backs that a model hides from the eye cast no shadow: a toon's inverted hull, or the near wall of
- * a room that is seen from outside, would darken all within it. */
+/* The culled faces of a one-sided material cast no shadow. Otherwise a toon's inverted hull, or the
+ * near wall of a room that is seen from outside, would darken all within it. */
 static struct draw_state caster_state(const struct frame *frame, const struct queue_item *item)
 {
 	struct draw_state state = PLAIN_STATE;

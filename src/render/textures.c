@@ -6,11 +6,11 @@
 #include "render/gpu_memory_use.h"
 
 enum {
-	/* What blinks, or two pictures that take turns, should not be uploaded each time. */
+	/* Hidden textures may keep this much, so that what blinks is not uploaded each time. */
 	HIDDEN_BYTES = 48 * MIB,
 	/* A texture of one page gains nothing by halving. */
 	SMALLEST_BYTES = 4096,
-	/* The rest is for the screen's buffers, meshes and the driver, and other users of the pool. */
+	/* Textures get a quarter of CMA. Surfaces, meshes, the driver and other users need the rest. */
 	CMA_SHARE = 4,
 };
 
@@ -149,7 +149,7 @@ static int64_t add_halvings(const struct textures *textures, struct resident_tex
 	return planned_bytes(textures, resident) - before;
 }
 
-/* Returns NULL if none is worth halving. */
+/* Returns the largest visible texture, or NULL if none is worth halving. */
 static struct resident_texture *largest_planned(const struct textures *textures)
 {
 	struct resident_texture *largest = NULL;
@@ -236,7 +236,7 @@ GLuint texture_allocate(GLenum format, GLenum type, struct size size)
 	return id;
 }
 
-/* Returns false if the GPU has no memory for it. */
+/* Returns false if the GPU has no memory for the texture. */
 static bool upload(struct resident_texture *resident)
 {
 	const struct texture *texture = resident->texture;
@@ -297,7 +297,7 @@ static void report(struct textures *textures, int64_t room)
 		            (double)wanted / MIB, (double)room / MIB, halved, halved == 1 ? "is" : "are");
 	textures->reported = halved;
 
-	/* What the GPU lacked may have been freed since, and the next failure will tell. */
+	/* GPU memory may have been freed since the shortage. If not, the next failure will tell. */
 	if (halved == 0)
 		textures->proven_room = INT64_MAX;
 }
@@ -308,7 +308,7 @@ static int64_t room_for(const struct textures *textures)
 }
 
 /* Chooses each texture's size, and unloads all that changes, to make room. */
-static void lay_out(struct textures *textures)
+static void plan_sizes(struct textures *textures)
 {
 	const int64_t room = room_for(textures);
 
@@ -334,7 +334,7 @@ int64_t textures_plan(struct textures *textures, const struct scene *scene)
 	textures->largest_side = MIN(textures->gpu_side, scene->limits.max_texture);
 	textures->budget = MIN(memory_for_textures(&scene->limits), textures->gpu_room);
 	mark_visible(textures, scene);
-	lay_out(textures);
+	plan_sizes(textures);
 	array_for_each(resident, &textures->residents)
 		if (is_visible(textures, resident) && !resident->id)
 			pending += padded_bytes(resident->size, resident->has_mipmaps);
@@ -357,7 +357,7 @@ bool textures_shrink(struct textures *textures)
 	const int64_t before = textures->planned;
 
 	textures->proven_room = before * 2 / 3;
-	lay_out(textures);
+	plan_sizes(textures);
 	return textures->planned < before;
 }
 

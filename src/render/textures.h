@@ -1,8 +1,6 @@
-/*
- * Texture residency: which textures the GPU has, and at what resolution. It has those of all that
- * is visible, halved where they do not fit the memory budget, and a few that were hidden lately.
- * They can be thrown away at any time, since the pixels stay spooled.
- */
+/* Manages texture residency: which textures the GPU has, and at what resolution. It keeps those of
+ * all that is visible, halved where they do not fit the memory budget, and a few that were hidden
+ * lately. They can be dropped at any time, since the pixels stay in mapped spool files. */
 #pragma once
 
 #include <GLES2/gl2.h>
@@ -12,9 +10,9 @@
 enum { TEXTURE_UNIT, EMISSION_UNIT, FIRST_SHADOW_UNIT };
 
 struct resident_texture {
-	struct texture *texture; /* a reference */
-	uint64_t frame;          /* the last in which it was visible */
-	int halvings;            /* of each side, to fit the budget */
+	struct texture *texture; /* The entry holds a reference to it. */
+	uint64_t frame;          /* The last frame in which the texture was visible. */
+	int halvings;            /* How often each side is halved to fit the budget. */
 	bool wants_mipmaps;
 
 	/* These describe the GPU's copy. */
@@ -26,11 +24,11 @@ struct resident_texture {
 struct textures {
 	ARRAY(struct resident_texture) residents;
 	uint64_t frame;
-	int gpu_side, largest_side; /* that the GPU allows, and that the limits do too */
-	int64_t gpu_room;           /* bytes that the GPU's memory has for textures */
-	int64_t proven_room;        /* less than that, while GPU memory is short */
-	int64_t budget, planned;    /* bytes that the visible ones may take, and will take */
-	int reported;               /* how many the log last said were scaled down */
+	int gpu_side, largest_side; /* The longest side for the GPU, and for `max_texture` too. */
+	int64_t gpu_room;           /* The bytes of GPU memory that textures may use. */
+	int64_t proven_room;        /* A lower limit, while GPU memory is short. */
+	int64_t budget, planned;    /* The bytes that visible textures may take, and will take. */
+	int reported;               /* How many textures the log last said were scaled down. */
 };
 
 /* With `in_cma`, the GPU's memory is the kernel's contiguous pool, as VC4's is. */
@@ -40,10 +38,11 @@ void textures_finish(struct textures *textures);
 /* Chooses the sizes of the visible textures, and returns how many bytes have yet to be uploaded. */
 int64_t textures_plan(struct textures *textures, const struct scene *scene);
 
-/* Plans them smaller, because GPU memory is short. Returns false if none can be. */
+/* Plans smaller textures, because GPU memory is short. Returns false if none can shrink. */
 bool textures_shrink(struct textures *textures);
 
-/* Returns how many more bytes it would take to undo that, or 0 if there is nothing to undo. */
+/* Returns the bytes that it would take to undo textures_shrink, or 0 if there is nothing to
+ * undo. */
 int64_t textures_shortfall(const struct textures *textures);
 void textures_regrow(struct textures *textures);
 
@@ -52,12 +51,12 @@ void textures_evict_hidden(struct textures *textures);
 /* Plans and uploads the textures of all that is visible. Call it before each frame. */
 bool textures_prepare(struct textures *textures, const struct scene *scene, struct error *error);
 
-/* Binds one of those, with the material's filter and wraps. The active unit is TEXTURE_UNIT before
- * and after. */
+/* Binds a prepared texture, with the material's filter and wrap modes. The active unit is
+ * TEXTURE_UNIT before and after. */
 void textures_bind(struct textures *textures, int unit, struct texture *texture,
                    const struct material *material);
 
-/* Drops those that nothing else refers to. */
+/* Drops the textures that nothing else refers to. */
 void textures_prune(struct textures *textures);
 
 /* Returns a bound texture with no mipmaps and no wrapping, for the renderer's own use. */

@@ -59,7 +59,7 @@ static bool contains(struct bounds outer, struct bounds inner)
 	return glms_vec3_eqv(both.min, outer.min) && glms_vec3_eqv(both.max, outer.max);
 }
 
-/* Where the two pass through each other, either order is wrong for some pixels. Drawing the item
+/* Where the item and the fade intersect, either order is wrong for some pixels. Drawing the item
  * later is the lesser error while the fade is more than half opaque. */
 static enum order order_of_item(const struct queue_item *item, const struct fade *fade,
                                 const struct scene *scene)
@@ -76,8 +76,8 @@ static enum order order_of_item(const struct queue_item *item, const struct fade
 	return fade->opacity < 0.5f ? ORDER_BEFORE : ORDER_AFTER;
 }
 
-/* Moves the item's depth to the right side of each fade whose depths overlap its own. If two fades
- * disagree, it goes first, which leaves no hole. */
+/* Moves the item's depth to the correct side of each fade whose depths overlap its own. If two
+ * fades disagree, the item is drawn first, which leaves no hole. */
 static void order_item(struct queue_item *item, const struct queue *queue,
                        const struct scene *scene, mat4s view)
 {

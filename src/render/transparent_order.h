@@ -4,7 +4,7 @@
 
 #include "render/draw_queue.h"
 
-/* Call it when a node's items, from `first` on, are the last in the queue's blended list. */
+/* Records a node's fade, if it has one. The node's items run from `first` to the list's end. */
 void transparent_order_end_node(struct queue *queue, int first, mat4s view);
 
 void transparent_order_sort(struct queue *queue, const struct scene *scene, mat4s view);
