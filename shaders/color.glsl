@@ -1,17 +1,17 @@
-// What either stage may have to work out. SUNS and LAMPS count the lights without and with a place.
-// SHADOW is 1 if the first sun casts shadows, and 2 if the first lamp does. AMBIENT, GLOWS and
-// EMITS are 0 where that light is black.
+// Hemisphere ambient light, emission and sRGB conversion, for both shader stages. DIRECTIONALS and
+// PUNCTUALS count the lights. SHADOW is 1 if the first directional light casts shadows, and 2 if
+// the first punctual light does. AMBIENT, GLOWS and EMITS are 0 where that light is black.
 //
-// Where it gives the same picture, work moves from pixels to vertices: with VERTEX_LIGHTING that of the
-// ambient light and of the suns that cast no shadow, and with VERTEX_SHADING all of it.
+// Where the picture stays the same, work moves from pixels to vertices: VERTEX_LIGHTING moves the
+// ambient light and the directional lights that cast no shadow, and VERTEX_SHADING moves it all.
 
 uniform vec3 rs_emission;
-uniform vec3 rs_ambient[2]; // half way between below and above, and from there to above
+uniform vec3 rs_ambient[2]; // The mean of ground and sky colours, and the sky minus that mean.
 #if DIRECTIONALS > 0
-uniform vec4 rs_directionals[2 * DIRECTIONALS]; // the way to the light; its colour
+uniform vec4 rs_directionals[2 * DIRECTIONALS]; // The direction to each light, then its colour.
 #endif
 
-// With the glow, which is light of the paint's own colour.
+// Returns the ambient light plus the glow, which is emission in the vertex colour.
 vec3 rs_ambient_on(vec3 normal)
 {
 	vec3 light = AMBIENT == 1 ? rs_ambient[0] + rs_ambient[1] * normal.y : vec3(0.0);

@@ -1,12 +1,12 @@
-// The light on one pixel. GLOSSY adds highlights, and TWO_SIDED lets back faces show.
-// A shadow's edge is weighed from four texels, or with SOFT_SHADOW from nine.
-// FADED_SHADOWS counts the further maps, of casters that let some of the light through.
+// Lights one pixel with Blinn-Phong shading and PCF shadow maps. GLOSSY adds specular highlights,
+// and TWO_SIDED lights back faces. PCF weighs four texels, or nine with SOFT_SHADOW. FADED_SHADOWS
+// counts the extra shadow maps, for casters that let some of the light through.
 
 #if SHADOW
 uniform highp sampler2D rs_shadow_maps[1 + FADED_SHADOWS];
-uniform vec2 rs_shadow_strengths; // of the further maps
+uniform vec2 rs_shadow_strengths; // The opacity of the casters in each extra map.
 
-// VC4 cannot filter depths, so the tests are weighted by hand.
+// VC4 cannot filter depths, so the shader weights the depth tests itself.
 float rs_lit_at(highp sampler2D map, float x, float y, float depth)
 {
 	return step(depth, texture2D(map, vec2(x, y)).r);
@@ -19,7 +19,7 @@ float rs_lit_along(highp sampler2D map, vec3 xs, float y, float depth, vec3 weig
 	       weights.z * rs_lit_at(map, xs.z, y, depth);
 }
 
-// A quadratic B-spline, so that an edge slides smoothly from texel to texel.
+// The weights are a quadratic B-spline, so that an edge slides smoothly from texel to texel.
 vec3 rs_spline_weights(float t)
 {
 	return vec3(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
@@ -79,10 +79,11 @@ float rs_unshadowed()
 #if LIT
 uniform vec3 rs_eye;
 #if PUNCTUALS > 0
-uniform vec4 rs_punctuals[3 * PUNCTUALS]; // its place; its colour; its cone, as a ramp over the cosine
+// Each light has a position, a colour, and a cone that is given as a ramp over the cosine.
+uniform vec4 rs_punctuals[3 * PUNCTUALS];
 #endif
 
-// Lambert, and a Blinn-Phong highlight that is brighter the tighter it is.
+// Returns Lambert diffuse plus a Blinn-Phong specular term that is brighter the tighter it is.
 vec3 rs_reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light, float reach)
 {
 #if GLOSSY
@@ -94,8 +95,8 @@ vec3 rs_reflected(vec3 base, vec3 normal, vec3 to_eye, vec3 to_light, float reac
 	return base * (reach * max(dot(normal, to_light), 0.0));
 }
 
-// Zero, but not to the compiler. Left free, VC4's works on all lights at once, runs out of
-// registers from five on, and skips the draw. This makes each light wait for the one before.
+// Returns zero, with a false dependency that makes each light wait for the one before. Without it,
+// VC4's compiler interleaves the lights and runs out of registers at five, and the draw is skipped.
 vec3 rs_after(vec3 color)
 {
 	return DIRECTIONALS + PUNCTUALS > 3 ? min(color, 0.0) : vec3(0.0);

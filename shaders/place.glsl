@@ -1,11 +1,11 @@
-// Puts a vertex in the world. BONES is the size of the palette, or 0 for a rigid mesh.
-// INFLUENCES is the most bones that move one vertex.
+// Transforms a vertex to world space, by linear blend skinning or by one matrix. BONES is the size
+// of the bone palette, or 0 for a rigid mesh. INFLUENCES is the most bones that move one vertex.
 
 attribute vec3 rs_a_position;
 
 #if BONES > 0
 attribute vec4 rs_a_bones;
-attribute vec3 rs_a_weights; // of all but the first
+attribute vec3 rs_a_weights; // The weights of all bones but the first.
 uniform vec4 rs_rows[3 * BONES];
 #else
 uniform vec4 rs_rows[3];
@@ -36,7 +36,7 @@ rs_Placement rs_placement()
 	return rows;
 }
 
-// By the cofactors, which keep it square to a surface that is stretched.
+// Transforms a normal by the cofactor matrix, which keeps it perpendicular to a stretched surface.
 vec3 rs_place_normal(rs_Placement rows, vec3 normal)
 {
 	vec3 x = cross(rows.y.xyz, rows.z.xyz), y = cross(rows.z.xyz, rows.x.xyz);

@@ -1,11 +1,11 @@
-// FOG is 0 to 3: off, linear, exp, exp2. PLANES counts the clip planes. FRAGMENT_HOOK calls a
-// user's shader. Alpha comes from the vertices if FAINT, and from the texture if TEXTURE_ALPHA;
-// CUTOUT drops what it leaves clear. DITHERED keeps a share of the pixels, by the plain colour's
-// alpha.
+// The fragment shader for every surface. FOG is 0 to 3: off, linear, exp, exp2. PLANES counts the
+// clip planes. FRAGMENT_HOOK calls a user's shader. Alpha comes from the vertices if VERTEX_ALPHA,
+// and from the texture if TEXTURE_ALPHA. CUTOUT is an alpha test. DITHERED is screen-door
+// transparency, which keeps the share of the pixels that rs_plain_color's alpha gives.
 
 uniform sampler2D rs_texture, rs_emission_texture;
 uniform vec4 rs_plain_color;
-uniform vec2 rs_alpha; // the opacity, and the alpha below which a cut-out is open
+uniform vec2 rs_alpha; // The opacity, and the alpha test's threshold.
 #if PLANES > 0
 uniform vec4 rs_planes[PLANES];
 #endif
@@ -14,7 +14,7 @@ uniform vec4 rs_planes[PLANES];
 uniform vec3 rs_fog_color;
 uniform float rs_fog_end;
 
-// The share of a colour that the fog lets through.
+// Returns the share of a colour that the fog lets through.
 float rs_clearness(float depth)
 {
 #if FOG == 1
@@ -55,7 +55,7 @@ void main()
 {
 	vec4 texel = TEXTURED == 1 ? texture2D(rs_texture, rs_v_uv) : vec4(1.0);
 #if FINE_ALPHA
-	// Mipmaps fade hair and wires to below the cut, so a finer level has its say too.
+	// Mipmaps fade hair and wires to below the threshold, so a finer level is sampled too.
 	texel.a = max(texel.a, texture2D(rs_texture, rs_v_uv, -2.0).a);
 #endif
 	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (VERTEX_ALPHA == 1 ? rs_v_alpha : 1.0);
@@ -68,7 +68,7 @@ void main()
 	color.rgb = mix(rs_fog_color, color.rgb, rs_clearness(rs_v_fog));
 #endif
 
-	// So that the blend modes which have no use for alpha still fade with the opacity.
+	// Premultiplying lets the blend modes that ignore alpha still fade with the opacity.
 	gl_FragColor = PREMULTIPLIED == 1 ? vec4(color.rgb * color.a, color.a) : color;
 
 #if CUTOUT
@@ -76,8 +76,8 @@ void main()
 		discard;
 #endif
 #if DITHERED
-	// This is the R2 low-discrepancy sequence, which spreads any share evenly. It needs more precision
-	// than gl_FragCoord has.
+	// This is the R2 low-discrepancy sequence, which spreads any share evenly. It needs more
+	// precision than gl_FragCoord has.
 	highp vec2 pixel = gl_FragCoord.xy;
 	if (fract(dot(pixel, vec2(0.7548777, 0.5698403))) >= rs_plain_color.a)
 		discard;

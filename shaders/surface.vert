@@ -1,25 +1,25 @@
-// STROKE widens lines and points. PLAIN is one flat colour, for depths and outlines.
-// VERTEX_HOOK calls a user's shader.
+// The vertex shader for every surface. STROKE widens lines and points in screen space. PLAIN draws
+// one flat colour, for depth passes and outlines. VERTEX_HOOK calls a user's shader.
 
-attribute vec3 rs_a_normal; // for a stroke, its other end
-attribute vec4 rs_a_color;  // linear
-attribute vec4 rs_a_params; // tint, skin, gloss, glow
-attribute vec2 rs_a_uv;     // for a stroke, half widths across it and along it
+attribute vec3 rs_a_normal; // For a stroke, this is the position of its other end.
+attribute vec4 rs_a_color;  // The vertex colour, in linear RGBA.
+attribute vec4 rs_a_params; // The amounts of tint, skin colour, gloss and glow.
+attribute vec2 rs_a_uv;     // For a stroke, the offset across and along it, in half widths.
 
 uniform mat4 rs_clip_from_world;
 uniform vec4 rs_fog_from_world;
-uniform vec4 rs_pixel;     // a pixel's size, and how far to move, in clip space
-uniform vec3 rs_colors[3]; // front, back and skin; linear
-uniform vec3 rs_material;  // gloss, -1 if clockwise faces are the fronts, half a width
-uniform vec4 rs_mapping;   // of the texture: repeats and offset
-uniform mat4 rs_shadow_from_world; // to texels and depth
-uniform vec4 rs_shadow_light; // a place or, with w = 0, a direction
-uniform vec2 rs_shadow_normal_bias;  // a fixed distance, and one for each metre from the light
+uniform vec4 rs_pixel;     // A pixel's size and an outline's offset, both in clip space.
+uniform vec3 rs_colors[3]; // The front, back and skin colours, in linear RGB.
+uniform vec3 rs_material;  // The gloss, -1 if front faces are clockwise, and half a stroke's width.
+uniform vec4 rs_mapping;   // The texture's repeats and offset.
+uniform mat4 rs_shadow_from_world; // It gives the shadow map's texels and depth.
+uniform vec4 rs_shadow_light; // The light's position or, with w = 0, the direction to it.
+uniform vec2 rs_shadow_normal_bias;  // A fixed offset, and one for each metre from the light.
 
 #if STROKE
 vec4 rs_widen(vec4 here, vec4 there)
 {
-	// An end behind the camera has no place on the screen, so it comes to the near plane first.
+	// An end behind the camera has no place on the screen, so it is clipped to the near plane.
 	float inside = here.z + here.w, other_inside = there.z + there.w;
 	if (inside * other_inside < 0.0) {
 		vec4 crossing = mix(here, there, inside / (inside - other_inside));
@@ -95,7 +95,7 @@ void main()
 #endif
 
 #if SHADOW
-	// Looked up a little off the surface, on its lit side, so that it does not shadow itself.
+	// Normal bias moves the lookup off the surface, to its lit side, to prevent shadow acne.
 	vec3 to_light = rs_shadow_light.xyz - world.xyz * rs_shadow_light.w;
 	float normal_bias = rs_shadow_normal_bias.x + rs_shadow_normal_bias.y * (rs_shadow_from_world * world).w;
 	float side = dot(normal, to_light) < 0.0 ? -1.0 : 1.0;

@@ -1,10 +1,11 @@
-// At most six of VC4's eight vectors, which leaves two for a user's shader. That shares the global
-// scope, so every name there begins with rs_. A varying that a variant does not read costs nothing.
+// Declares the varyings. They take at most six of VC4's eight vectors, which leaves two for a
+// user's shader. That shader shares the global scope, so every built-in global begins with rs_. A
+// varying that a variant does not read costs nothing.
 
 varying vec3 rs_v_world;
-varying float rs_v_fog; // the depth, in units that suit the fog's formula
+varying float rs_v_fog; // The depth, in units that suit the fog's formula.
 varying vec2 rs_v_uv;
-varying vec3 rs_v_color; // sRGB
+varying vec3 rs_v_color; // The colour from VERTEX_SHADING, in sRGB.
 varying float rs_v_alpha;
 varying vec3 rs_v_normal, rs_v_light;
 varying vec4 rs_v_shadow;
@@ -12,7 +13,7 @@ varying vec4 rs_v_shadow;
 // A trial draw must reach its pixel, so then a user's shader neither moves it nor discards it.
 uniform bool rs_on_trial;
 
-// The paint, which UNIFORM_VERTEX_COLOR says is the same all over the mesh.
+// The vertex colours, gloss and glow are uniforms if they are the same all over the mesh.
 #if UNIFORM_VERTEX_COLOR
 uniform vec3 rs_front, rs_back;
 uniform float rs_gloss, rs_glow;
