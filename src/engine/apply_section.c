@@ -27,8 +27,8 @@ static bool is_timed(const struct material *material)
 	return material->shader && material->shader->uses_time;
 }
 
-static void take_texture(struct material *material, const struct section *section,
-                         const struct model_material *model_material)
+static void use_model_texture(struct material *material, const struct section *section,
+                              const struct model_material *model_material)
 {
 	material->texture = model_material->texture;
 	material->ignores_alpha =
@@ -47,7 +47,7 @@ static int layer_of(const struct assignment *assignment)
 	return assignment->origin.line == 0;
 }
 
-/* A colour from an earlier layer was meant for what the model has replaced. */
+/* A colour from an earlier layer than the model was meant for what the model replaced. */
 static bool is_tinted(const struct section *section)
 {
 	const struct assignment *color = section_assignment(section, "color");
@@ -67,7 +67,7 @@ vec4s section_color(const struct section *section)
 	           : color;
 }
 
-/* The file has its way in all that the section leaves unsaid. */
+/* Keys that the section does not set keep the model file's values. */
 static void resolve_material(struct material *material, const struct section *section,
                              const struct model_material *model_material)
 {
@@ -76,7 +76,7 @@ static void resolve_material(struct material *material, const struct section *se
 	if (!section_gives(section, "lit"))
 		material->lit = !model_material->unlit;
 	if (!section_gives(section, "texture"))
-		take_texture(material, section, model_material);
+		use_model_texture(material, section, model_material);
 	if (!section_gives(section, "cutout") && model_material->alpha == ALPHA_MASK)
 		material->cutout = model_material->cutoff;
 	if (!section_gives(section, "emission")) {
@@ -92,14 +92,14 @@ static void resolve_material(struct material *material, const struct section *se
 }
 
 /* A model's lines and points have no texture. */
-static void thin_to_strokes(struct material *material, const struct section *section)
+static void adapt_to_strokes(struct material *material, const struct section *section)
 {
 	material->texture = NULL;
 	if (!section_gives(section, "width"))
 		material->width = MODEL_STROKE_PIXELS;
 }
 
-/* Uniforms are copied, because those of an ease last only for the call. */
+/* Uniforms are copied, because a tween's uniforms last only for the call. */
 static void apply_drawable(struct world *world, struct drawable *drawable,
                            const struct section *section, const struct values *values)
 {
@@ -132,7 +132,7 @@ static void apply_figure(struct world *world, const struct section *section,
 			resolve_material(&drawable->material, section,
 			                 &model->materials.items[drawable->mesh->model_material]);
 		if (drawable->mesh->strokes)
-			thin_to_strokes(&drawable->material, section);
+			adapt_to_strokes(&drawable->material, section);
 		if (figure->looks_stale)
 			drawable->material.opacity *= STALE_OPACITY;
 	}
@@ -208,7 +208,7 @@ void apply_appearance(struct world *world, const struct section *section,
 		apply_node(world, section, values);
 }
 
-/* Only what has changed or was named is sent, so that another key does not cut an ease short. */
+/* Only parts that changed or were named are sent, so that setting another key ends no tween. */
 void apply_rest(struct world *world, int node, struct transform rest, unsigned parts,
                 nanoseconds now, nanoseconds over)
 {

@@ -5,8 +5,8 @@
 /* Exporters leave scales such as 0.99999, which mean one. */
 #define SCALE_NOISE 0.01f
 
-/* How much a humanoid's file enlarges a joint at rest. For any other node it is one. */
-static float enlargement(const struct world *world, int node)
+/* Returns the scale that a humanoid's file gives a joint at rest, or 1 for any other node. */
+static float joint_world_scale(const struct world *world, int node)
 {
 	const struct figure *figure =
 		node == NO_NODE ? NULL : motion_figure_of(&world->motion, &world->scene, node);
@@ -23,7 +23,7 @@ static float enlargement(const struct world *world, int node)
 
 bool attachment_is_needed(const struct world *world, int parent)
 {
-	return fabsf(enlargement(world, parent) - 1) > SCALE_NOISE;
+	return fabsf(joint_world_scale(world, parent) - 1) > SCALE_NOISE;
 }
 
 int attachment_on(struct world *world, int parent)
@@ -38,11 +38,11 @@ int attachment_on(struct world *world, int parent)
 		return present;
 
 	struct transform rest = TRANSFORM_IDENTITY;
-	rest.scale = glms_vec3_broadcast(1 / enlargement(world, parent));
+	rest.scale = glms_vec3_broadcast(1 / joint_world_scale(world, parent));
 	return scene_add_node(scene, g_steal_pointer(&name), parent, rest);
 }
 
-/* Only joints and their mounts have a slash in their names. */
+/* Only joints and their attachments have a slash in their names. */
 bool attachment_is_unused(const struct scene *scene, int node)
 {
 	const struct node *attachment = node == NO_NODE ? NULL : &scene->nodes.items[node];

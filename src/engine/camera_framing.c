@@ -9,7 +9,7 @@
 #define REACH_MARGIN 1.04f
 
 /* The camera stands `distance` from `target`, along its own +Z. */
-struct shot {
+struct camera_fit {
 	vec3s target;
 	versors rotation;
 	float distance;
@@ -47,8 +47,10 @@ bool framing_follows_poses(const struct world *world)
 	       !has_fixed_width(camera);
 }
 
-/* It also sets the lens's near plane and an orthographic width, where the section leaves them. */
-static struct shot fit_subject(struct world *world, struct bounds subject, struct size picture)
+/* Fits the camera to the subject. It also sets the near plane and the orthographic width, unless
+ * the section gives them. */
+static struct camera_fit fit_subject(struct world *world, struct bounds subject,
+                                     struct size picture)
 {
 	const struct section *camera = camera_section(world);
 	const struct placement *placement = &camera->values.placement;
@@ -58,9 +60,9 @@ static struct shot fit_subject(struct world *world, struct bounds subject, struc
 	/* A followed node's position is added later, so the subject's own must not count. */
 	const bool aimed = placement_has_target(placement);
 	const vec3s centre = scene->rig.followed == NO_NODE ? bounds_centre(subject) : GLMS_VEC3_ZERO;
-	struct shot shot = {aimed ? placement->angles_or_target : centre,
-	                    aimed ? NO_ROTATION
-	                          : placement_apply(placement, TRANSFORM_IDENTITY).rotation};
+	struct camera_fit fit = {aimed ? placement->angles_or_target : centre,
+	                         aimed ? NO_ROTATION
+	                               : placement_apply(placement, TRANSFORM_IDENTITY).rotation};
 
 	if (!section_gives(camera, "width"))
 		projection->width = camera->values.projection.width;
@@ -72,29 +74,29 @@ static struct shot fit_subject(struct world *world, struct bounds subject, struc
 	float widest = 1e-6f;
 	for (int corner = 0; corner < 8; corner++) {
 		const vec3s seen =
-			rotation_apply(rotation_inverse(shot.rotation),
-		                   glms_vec3_sub(bounds_corner(subject, corner), shot.target));
+			rotation_apply(rotation_inverse(fit.rotation),
+		                   glms_vec3_sub(bounds_corner(subject, corner), fit.target));
 		const float to_fit = fmaxf(fabsf(seen.x) / half.x, fabsf(seen.y) / half.y);
-		shot.distance =
-			fmaxf(shot.distance, seen.z + SUBJECT_MARGIN * fmaxf(to_fit, projection->near));
+		fit.distance =
+			fmaxf(fit.distance, seen.z + SUBJECT_MARGIN * fmaxf(to_fit, projection->near));
 		widest = fmaxf(widest, to_fit);
 	}
 	if (projection->orthographic && !has_fixed_width(camera))
 		projection->width = 2 * half.x * SUBJECT_MARGIN * widest;
-	return shot;
+	return fit;
 }
 
-static void place_camera(struct world *world, struct shot shot, float dolly, unsigned parts,
+static void place_camera(struct world *world, struct camera_fit fit, float dolly, unsigned parts,
                          nanoseconds now, nanoseconds over)
 {
 	const struct section *camera = camera_section(world);
 	struct scene *scene = &world->scene;
-	const float distance = shot.distance * (1 + dolly);
-	const vec3s position = vec3_step(shot.target, rotation_apply(shot.rotation, AXIS_Z), distance);
+	const float distance = fit.distance * (1 + dolly);
+	const vec3s position = vec3_step(fit.target, rotation_apply(fit.rotation, AXIS_Z), distance);
 
-	apply_rest(world, scene->camera, transform_rigid(position, shot.rotation), parts, now, over);
-	node_tweens_aim(&world->motion.tweens, scene, scene->camera,
-	                (struct look_at){shot.target, true}, now);
+	apply_rest(world, scene->camera, transform_rigid(position, fit.rotation), parts, now, over);
+	node_tweens_aim(&world->motion.tweens, scene, scene->camera, (struct look_at){fit.target, true},
+	                now);
 	if (scene->projection.orthographic && !has_fixed_width(camera))
 		scene->projection.width *= 1 + dolly;
 	if (!section_gives(camera, "far"))
@@ -109,9 +111,8 @@ void framing_apply(const struct framing *framing, struct world *world, struct si
 		             parts, now, over);
 }
 
-/* Returns the scene at rest. If `posed`, it has its turns and its robots' slides, but nothing else
- * moves. So the dolly is bounded by the length of the limbs, however far a tracker sends a figure.
- */
+/* Returns the scene at rest. If `posed`, only rotations and robots' prismatic joints are applied.
+ * So the limbs' length bounds the dolly, however far a tracker moves a figure. */
 static struct scene scene_in_place(struct framing_scratch *scratch, struct scene scene, bool posed)
 {
 	__typeof__(scratch->posed_worlds) *worlds =
@@ -130,25 +131,25 @@ static struct scene scene_in_place(struct framing_scratch *scratch, struct scene
 	return scene;
 }
 
-/* This is what points are tested against. */
+/* The view frustum that points are tested against. */
 struct view_volume {
-	mat4s from_world; /* It leads to the camera's axes, with the target at the origin. */
+	mat4s from_world; /* Maps world space to the camera's axes, with the target at the origin. */
 	vec2s half;
 	float distance, near;
 	bool orthographic;
 };
 
-static struct view_volume volume_of(const struct scene *scene, struct shot shot,
+static struct view_volume volume_of(const struct scene *scene, struct camera_fit fit,
                                     struct size picture, nanoseconds now)
 {
 	const struct camera_rig *rig = &scene->rig;
 	const vec3s shift =
 		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(scene->worlds.items[rig->followed]);
-	const versors rotation = rotation_mul(rig_turn(rig, to_seconds(now)), shot.rotation);
+	const versors rotation = rotation_mul(rig_turn(rig, to_seconds(now)), fit.rotation);
 
 	return (struct view_volume){glms_translate(glms_quat_mat4(rotation_inverse(rotation)),
-	                                           glms_vec3_negate(glms_vec3_add(shot.target, shift))),
-	                            camera_half_view(scene, picture), shot.distance,
+	                                           glms_vec3_negate(glms_vec3_add(fit.target, shift))),
+	                            camera_half_view(scene, picture), fit.distance,
 	                            scene->projection.near, scene->projection.orthographic};
 }
 
@@ -211,13 +212,13 @@ static float dolly_for_figures(const struct view_volume *volume, const struct sc
 float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
                           struct world *world, struct size picture, nanoseconds now)
 {
-	const struct shot shot = fit_subject(world, framing->subject, picture);
+	const struct camera_fit fit = fit_subject(world, framing->subject, picture);
 	const struct scene posed = scene_in_place(scratch, world->scene, true);
 	const struct scene resting = scene_in_place(scratch, world->scene, false);
-	const struct view_volume volume = volume_of(&posed, shot, picture, now);
+	const struct view_volume volume = volume_of(&posed, fit, picture, now);
 	const float dolly = dolly_for_figures(&volume, &posed, &resting, framing->held_dolly);
 
-	place_camera(world, shot, dolly, 0, now, 0);
+	place_camera(world, fit, dolly, 0, now, 0);
 	node_tweens_advance(&world->motion.tweens, &world->scene, world->scene.camera, now);
 	return dolly;
 }

@@ -1,5 +1,6 @@
-/* Automatic framing, for a camera that has neither a position nor a parent. The camera fits the
- * scene at rest, and dollies out when a figure reaches past the edge of the picture. */
+/* Frames the scene automatically (zoom to fit), for a camera with neither a position nor a parent.
+ * The camera fits the scene at rest, and dollies out when a figure reaches past the picture's
+ * edge. */
 #pragma once
 
 #include "engine/world.h"
@@ -8,10 +9,10 @@ enum { FRAMING_MOST_DOLLY = 1000 };
 
 /* This part of the framing is kept in snapshots. */
 struct framing {
-	struct bounds subject; /* It holds the scene at rest. */
+	struct bounds subject; /* The bounding box of the scene at rest. */
 
-	/* The camera stays at least this share farther away than the subject needs, so that it does not
-	 * go in and out with a robot's arm. */
+	/* The camera stays at least this fraction farther away than the subject needs, so that it does
+	 * not go in and out with a robot's arm. */
 	float held_dolly;
 	nanoseconds next_hold;
 };
@@ -30,12 +31,11 @@ struct framing framing_for(const struct scene *scene);
 /* Returns whether the camera's place can depend on the poses of figures. */
 bool framing_follows_poses(const struct world *world);
 
-/* Places the camera, if it frames the scene. The `parts` replace any pose. It eases across `over`.
- */
+/* Places the camera, if it frames the scene. `parts` replace any pose, and tween across `over`. */
 void framing_apply(const struct framing *framing, struct world *world, struct size picture,
                    unsigned parts, nanoseconds now, nanoseconds over);
 
-/* Does the same and also fits the figures, whose motion must have been advanced to `now`. Returns
- * the dolly that it used, in the terms of `held_dolly`. */
+/* Works like framing_apply and also fits the figures, whose motion must have been advanced to
+ * `now`. Returns the dolly that it used, as a fraction like `held_dolly`. */
 float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
                           struct world *world, struct size picture, nanoseconds now);

@@ -54,7 +54,7 @@ void engine_replace(struct engine *engine, struct world *world, struct saved_mot
 	engine_refresh(engine);
 }
 
-/* Builds beside the running exhibit, which a failure therefore leaves alone. */
+/* Builds a second world beside the running one, so that a failure changes nothing. */
 static bool rebuild(struct engine *engine, struct settings *settings, const struct section *changed,
                     struct error *error)
 {
@@ -71,7 +71,7 @@ static bool rebuild(struct engine *engine, struct settings *settings, const stru
 	return true;
 }
 
-/* A name that the file now uses is the file's. */
+/* A section in the file replaces a client's section of the same name. */
 static bool file_claims(const struct settings *settings, const struct section *section)
 {
 	return section_kind_is_node(section->kind) ? settings_find_node(settings, section->name)
@@ -94,7 +94,7 @@ bool engine_reload(struct engine *engine, struct settings *settings, struct erro
 	settings_destroy(engine->file_settings);
 	engine->file_settings = file_settings;
 
-	/* Each ease jumps to its end, which for the file's sections is the file's value again. */
+	/* Each tween jumps to its end, which for the file's sections is the file's value again. */
 	array_for_each(tween, &engine->tweens.all)
 		tween->duration = 0;
 	engine_place_camera(engine, PART_ALL, 0);
@@ -109,7 +109,7 @@ static bool rebuild_with(struct engine *engine, struct section *section, struct 
 	return rebuild(engine, settings, section, error);
 }
 
-/* None can fail, since an impact that might be refused needs a rebuild. */
+/* No relink can fail here, because an impact that might fail has `needs_rebuild` set. */
 static void relink_all(struct engine *engine, const struct impact *impact)
 {
 	struct error unreported;
@@ -135,7 +135,7 @@ static bool add_section(struct engine *engine, struct section *section, struct e
 	return true;
 }
 
-/* Whether the tree stays as it is, so that at most the section's names need resolving again. */
+/* Returns whether the node tree stays the same, so that at most names need resolving again. */
 static bool keeps_tree(const struct section *old, const struct section *section)
 {
 	struct section with_old_idle = *section;
@@ -165,7 +165,7 @@ static bool replace_section(struct engine *engine, const struct section *old,
 	return true;
 }
 
-/* A scene that clients fill with figures is measured once, and not for each of them. */
+/* Only the first figure added changes the framing, so that a growing crowd is measured once. */
 static bool changes_subject(const struct engine *engine, const struct section *old,
                             const struct section *section)
 {
@@ -192,7 +192,7 @@ bool engine_put(struct engine *engine, struct section *section, struct change ch
 	struct section *present = settings_find(engine->world->settings, section->title);
 	g_autoptr(section_t) old = present ? section_ref(present) : NULL;
 
-	/* An ease must start from the present dolly, whenever the last frame was. */
+	/* A tween must start from the present dolly, however long ago the last frame was. */
 	if (section->kind == SECTION_CAMERA && framing_follows_poses(engine->world))
 		engine_posed(engine);
 	if (old ? !replace_section(engine, old, section, error) : !add_section(engine, section, error))
@@ -228,7 +228,7 @@ static void prune(struct engine *engine, const struct impact *impact)
 	engine->appearance_dirty = true;
 	engine_refresh(engine);
 
-	/* Should this fail, the places only stay vacant. */
+	/* If this rebuild fails, the slots merely stay vacant. */
 	struct error unreported;
 	if (world_is_sparse(world))
 		rebuild(engine, settings_copy(world->settings), NULL, &unreported);

@@ -8,10 +8,10 @@
 #include "engine/transient_draws.h"
 #include "motion/ancestors.h"
 
-/* How far back contacts are still looked for, when the clock jumps. */
-#define CONTACT_MEMORY (500 * MILLISECOND)
+/* When the clock jumps, contacts are detected only this far back from the new time. */
+#define CONTACT_LOOKBACK (500 * MILLISECOND)
 
-/* Holding the framing takes a whole evaluation of the scene, so it is done no more often. */
+/* Updating the held dolly evaluates the whole scene, so it is done at most this often. */
 #define FRAMING_HOLD_INTERVAL (50 * MILLISECOND)
 
 static const enum event_kind event_kinds[] = {
@@ -32,7 +32,7 @@ void engine_request_frame(struct engine *engine)
 	engine->last_motion_time = engine->now;
 }
 
-static void announce(const struct engine *engine, struct scene_event event)
+static void emit_event(const struct engine *engine, struct scene_event event)
 {
 	if (engine->listener)
 		engine->listener(&event, engine->listener_data);
@@ -42,12 +42,12 @@ static void on_touch(const struct contact *contact, const struct touch *touch, v
 {
 	const struct engine *engine = data;
 	const struct node *nodes = engine->world->scene.nodes.items;
-	announce(engine, (struct scene_event){EVENT_CONTACT,
-	                                      engine->now,
-	                                      contact->name,
-	                                      {nodes[touch->node].name, nodes[touch->other].name},
-	                                      touch->position,
-	                                      touch->speed});
+	emit_event(engine, (struct scene_event){EVENT_CONTACT,
+	                                        engine->now,
+	                                        contact->name,
+	                                        {nodes[touch->node].name, nodes[touch->other].name},
+	                                        touch->position,
+	                                        touch->speed});
 }
 
 static void pose_side(struct engine *engine, const struct contact_side *side)
@@ -112,7 +112,7 @@ struct framing engine_held_framing(struct engine *engine)
 	                        engine->now + FRAMING_HOLD_INTERVAL};
 }
 
-/* Once an orbit has been stopped, a position means what it says. */
+/* Rewinds a stopped orbit, so that the camera ends up at exactly the position that was given. */
 void engine_place_camera(struct engine *engine, unsigned parts, nanoseconds over)
 {
 	if (parts & PART_POSITION)
@@ -157,7 +157,7 @@ void engine_destroy(struct engine *engine)
 	g_free(engine);
 }
 
-/* Two arrays take turns, which saves copying one at every frame. */
+/* The world matrices are double-buffered, which saves a copy in every frame. */
 static void set_shown_worlds_aside(struct engine *engine, struct scene *scene)
 {
 	const __typeof__(scene->worlds) spare = engine->shown;
@@ -201,17 +201,17 @@ const struct scene *engine_posed(struct engine *engine)
 	engine->appearance_dirty |= stale_update_appearance(world);
 
 	array_for_each(motion_event, &world->motion.events)
-		announce(engine,
-		         (struct scene_event){
-					 event_kinds[motion_event->kind],
-					 motion_event->time,
-					 motion_event->kind == MOTION_EVENT_CLIP_END ? motion_event->clip : NULL,
-					 {world->scene.nodes.items[motion_event->figure].name}});
+		emit_event(engine,
+		           (struct scene_event){
+					   event_kinds[motion_event->kind],
+					   motion_event->time,
+					   motion_event->kind == MOTION_EVENT_CLIP_END ? motion_event->clip : NULL,
+					   {world->scene.nodes.items[motion_event->figure].name}});
 	world->motion.events.count = 0;
 	return &world->scene;
 }
 
-/* Eases of settings and the camera's rig are applied only to the whole scene. */
+/* Setting tweens and the camera's rig can only be applied to the whole scene. */
 const struct scene *engine_posed_node(struct engine *engine, int node)
 {
 	struct world *world = engine->world;
@@ -248,18 +248,18 @@ static bool is_moving(const struct engine *engine)
 	        motion_moving(&engine->world->motion, engine->now));
 }
 
-/* How long a movement goes on showing, as a trail or a blur. */
-static nanoseconds afterglow(const struct engine *engine)
+/* Returns how long a movement stays visible as a trail or as motion blur. */
+static nanoseconds motion_persistence(const struct engine *engine)
 {
 	const nanoseconds longest =
 		MAX(from_seconds(engine->world->scene.render.motion_blur), engine->longest_trail);
 	return longest ? longest + 2 * TICK : 0;
 }
 
-static bool looks_change(const struct engine *engine)
+static bool appearance_animates(const struct engine *engine)
 {
 	return engine->world->scene.timed_shaders > 0 ||
-	       engine->now < engine->last_motion_time + afterglow(engine);
+	       engine->now < engine->last_motion_time + motion_persistence(engine);
 }
 
 static bool has_contacts(const struct engine *engine)
@@ -271,16 +271,16 @@ bool engine_is_live(const struct engine *engine)
 {
 	const bool awaits_tick =
 		has_contacts(engine) && engine->last_tick * TICK <= engine->last_motion_time;
-	return engine->speed != 0 && (awaits_tick || looks_change(engine) || is_moving(engine));
+	return engine->speed != 0 && (awaits_tick || appearance_animates(engine) || is_moving(engine));
 }
 
 static void move_clock(struct engine *engine, nanoseconds now)
 {
-	/* Asking takes as long as the crowd is large. So between the requests of one frame, a scene
-	 * that one of them has touched is taken to be moving. */
+	/* is_moving() takes time in proportion to the number of figures. So between the requests of one
+	 * frame, a scene that one of them has changed is assumed to be moving. */
 	const bool moved = !engine->posed || is_moving(engine);
 
-	engine->appearance_dirty |= looks_change(engine);
+	engine->appearance_dirty |= appearance_animates(engine);
 	engine->needs_frame |= engine->appearance_dirty;
 	engine->has_transient_draws &= !engine->appearance_dirty;
 	engine->now = now;
@@ -301,7 +301,7 @@ static void run_tick(struct engine *engine, int64_t tick)
 		points_extend(&trail->points, trail->length, mat4_origin(scene->worlds.items[trail->node]),
 		              ticks);
 
-	/* Once all has been still for a while, another look would find the same. */
+	/* Once the scene has been still for a while, another contact test would find nothing new. */
 	if (engine->last_tick * TICK <= engine->last_motion_time + (CONTACT_SPEED_TICKS + 1) * TICK)
 		array_for_each(contact, &world->contacts)
 			contact_update(contact, scene, ticks, on_touch, engine);
@@ -325,14 +325,15 @@ static void run_ticks(struct engine *engine, int64_t tick, int64_t last)
  * one. */
 static void advance_to(struct engine *engine, nanoseconds now)
 {
-	const nanoseconds each = MAX(afterglow(engine), has_contacts(engine) ? CONTACT_MEMORY : 0);
+	const nanoseconds lookback =
+		MAX(motion_persistence(engine), has_contacts(engine) ? CONTACT_LOOKBACK : 0);
 	if (now <= engine->now)
 		return;
 
-	if (each == 0)
+	if (lookback == 0)
 		engine->last_tick = now / TICK;
 	else if (now / TICK > engine->now / TICK)
-		run_ticks(engine, MAX(engine->now, now - each) / TICK, now / TICK);
+		run_ticks(engine, MAX(engine->now, now - lookback) / TICK, now / TICK);
 	move_clock(engine, now);
 }
 
@@ -377,7 +378,7 @@ bool engine_wants_frame(const struct engine *engine)
 	return engine->needs_frame || engine_is_live(engine);
 }
 
-/* Comparing the outcome, not the requests, also catches a sender that repeats one pose for ever. */
+/* Comparing matrices, not requests, also skips frames for a client that keeps sending one pose. */
 bool engine_begin_frame(struct engine *engine)
 {
 	const struct scene *scene = engine_posed(engine);

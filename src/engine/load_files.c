@@ -11,7 +11,7 @@
 struct loader {
 	struct memory_limits limits;
 	struct memory_tally tally;
-	GHashTable *by_path; /* the files read so far, so that each is read once */
+	GHashTable *by_path; /* The files read so far, so that each is read once. */
 	const struct settings *settings;
 	struct error *error;
 };
@@ -33,7 +33,7 @@ struct resource *load_own_file(const struct settings *settings, enum file_kind k
 	             : NULL;
 }
 
-/* Returns NULL if the section's `font` is a file. A file outranks a family of the same name. */
+/* Returns the font family that `font` names, or NULL if it names a file, which takes precedence. */
 static const char *family_of(const struct section *section)
 {
 	const char *written = section_assignment(section, section_file_key(section, FILE_FONT))->text;
@@ -89,15 +89,15 @@ struct settings *load_settings(const struct source *source, const struct setting
 	g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct loader loader = {load_limits(settings), .by_path = by_path, .settings = settings,
 	                        .error = error};
-	bool sound = true;
+	bool ok = true;
 
 	/* A reload finds the fonts that have been installed since. */
 	if (replaced && catalog_is_loaded())
 		catalog_load();
 	array_for_each(section, &settings->sections)
-		sound = sound && load_section(&loader, *section);
+		ok = ok && load_section(&loader, *section);
 	memory_tally_finish(&loader.tally);
-	if (!sound) {
+	if (!ok) {
 		settings_destroy(settings);
 		return NULL;
 	}

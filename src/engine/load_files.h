@@ -4,8 +4,8 @@
 
 #include "config/config_file.h"
 
-/* Returns the settings, with every file that they name loaded; or NULL. For a reload, `replaced`
- * are the config's settings so far, and otherwise it is NULL. */
+/* Returns the settings with every file that they name loaded, or NULL on failure. `replaced` is the
+ * config's previous settings for a reload, and otherwise NULL. */
 struct settings *load_settings(const struct source *source, const struct settings *replaced,
                                struct error *error);
 
@@ -17,9 +17,9 @@ struct resource *load_own_file(const struct settings *settings, enum file_kind k
                                const char *path, const struct memory_limits *limits,
                                struct error *error);
 
-/* Where clients may name files: the config's folder, then its asset folders. The caller frees it.
- */
+/* Returns the folders in which clients may name files: the config's folder, then its asset folders.
+ * The caller frees the array. */
 char **load_client_folders(const struct settings *settings);
 
-/* The bytes at a path that a client named, if that leads beneath one of `folders`. */
+/* Reads the file at a path that a client named. Fails unless it lies beneath one of `folders`. */
 GBytes *load_client_path(const char *path, char *const *folders, struct error *error);

@@ -9,7 +9,7 @@ static void tally_section(struct memory_tally *tally, const struct section *sect
 		memory_tally_add(tally, section->files[kind]);
 }
 
-/* Any other clip belongs to a section, and goes with it. */
+/* Counts a clip that a client sent. Any other clip belongs to a section, and is counted there. */
 static void tally_sent_clip(struct memory_tally *tally, const struct playback *playback)
 {
 	if (playback->binding.model && playback->binding.model->resource.source)
@@ -44,15 +44,15 @@ static int64_t memory_after(const struct world *world, struct scene_change chang
 		tally_section(&tally, change.section);
 	tally_clips(&tally, &world->motion, change);
 
-	/* Meshes that are made from points have a charge of their own. New settings have none yet. */
+	/* Meshes that are built from points are counted separately. New settings have none yet. */
 	for (int i = 0; !change.settings && i < world->scene.drawables.count; i++)
 		memory_tally_add(&tally, world->scene.drawables.items[i].mesh);
 	memory_tally_finish(&tally);
 	return tally.bytes;
 }
 
-/* Adding up takes as long as the scene is large, so it is skipped while the whole process holds
- * little. budget_check() then has the last word. */
+/* The tally takes time in proportion to the scene, so it is skipped while the whole process uses
+ * little memory. budget_check() makes the final decision. */
 struct memory_limits budget_limits(const struct engine *engine, struct scene_change change)
 {
 	struct memory_limits limits = engine->world->scene.limits;

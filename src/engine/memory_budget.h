@@ -1,4 +1,4 @@
-/* Holds a scene to the memory budget. A change is judged by the scene that it gives, so what it
+/* Enforces the memory budget. A change is judged by the scene that would result, so what it
  * replaces does not count, and neither does anything that only the history keeps. */
 #pragma once
 
@@ -6,10 +6,10 @@
 
 /* Each member that is not NULL takes the place of something in the running scene. */
 struct scene_change {
-	const struct settings *settings;   /* of all the sections */
-	const struct section *section;     /* of the one with its title; it may still lack files */
-	const struct saved_motion *motion; /* of all the clips that are playing */
-	const struct figure *figure;       /* whose clip gives way to one of `clip_model`, if any */
+	const struct settings *settings;   /* Replaces all the sections. */
+	const struct section *section;     /* Replaces the one with its title; may lack files. */
+	const struct saved_motion *motion; /* Replaces all the playing clips. */
+	const struct figure *figure;       /* Its clip gives way to one of `clip_model`, if set. */
 	struct model *clip_model;
 };
 
@@ -19,7 +19,6 @@ struct memory_limits budget_limits(const struct engine *engine, struct scene_cha
 /* Fails if the change takes the scene past its budget, or further past it. */
 bool budget_check(const struct engine *engine, struct scene_change change, struct error *error);
 
-/* Has the config's own settings let go of a model that the scene no longer takes from the section
- * of this title. A restored state that needs it again has it loaded by
- * snapshot_load_file_settings(). */
+/* Releases the model that the config file's section of this title holds, if the scene no longer
+ * uses it. snapshot_load_file_settings() loads it again if a restored state needs it. */
 void budget_release_file_settings(struct engine *engine, const char *title);

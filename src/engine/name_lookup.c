@@ -31,8 +31,7 @@ struct figure *lookup_figure(const struct world *world, const char *name, struct
 	return NULL;
 }
 
-/* Sections, not nodes, so that it serves while the scene is half built and stays short in a crowd.
- */
+/* Searches sections, not nodes, so that it works on a half-built scene and is quick in a crowd. */
 static void suggest_node(const struct world *world, const char *name, struct error *error)
 {
 	struct suggestion nearest = {.typed = name};
@@ -100,19 +99,19 @@ const struct clip *lookup_clip_at(const struct model *model, int64_t index, stru
 	return NULL;
 }
 
-const struct clip *lookup_clip(const struct model *model, const char *binding, const char *label,
+const struct clip *lookup_clip(const struct model *model, const char *take, const char *label,
                                struct error *error)
 {
-	const struct clip *named = model_find_clip(model, binding ?: label);
+	const struct clip *named = model_find_clip(model, take ?: label);
 	int64_t index = 0;
 	if (named)
 		return named;
-	if (!binding || g_ascii_string_to_signed(binding, 10, 0, INT_MAX, &index, NULL))
+	if (!take || g_ascii_string_to_signed(take, 10, 0, INT_MAX, &index, NULL))
 		return lookup_clip_at(model, index, error);
 
-	struct suggestion nearest = {.typed = binding};
+	struct suggestion nearest = {.typed = take};
 	consider_clips(&nearest, model);
-	error_set(error, ERROR_UNKNOWN_CLIP, "the file has no clip '%.200s'%s", binding,
+	error_set(error, ERROR_UNKNOWN_CLIP, "the file has no clip '%.200s'%s", take,
 	          suggestion_text(&nearest));
 	return NULL;
 }
@@ -143,17 +142,17 @@ static void suggest_clip(const struct world *world, const char *name, struct err
 	error_set(error, ERROR_UNKNOWN_CLIP, "no clip '%.200s'%s", name, suggestion_text(&nearest));
 }
 
-const struct section *lookup_lender(const struct world *world, const char *name)
+const struct section *lookup_clip_owner(const struct world *world, const char *name)
 {
 	const int id = multimap_find(&world->references.clip_owners, name, 0);
 	return id == MULTIMAP_END ? NULL : settings_by_id(world->settings, id);
 }
 
-/* Any file in the scene lends its clips, and so does the boxer. */
-static struct model *find_lender(const struct world *world, const char *name, bool suggest,
-                                 struct error *error)
+/* A figure may play a clip from any file in the scene, or from the built-in boxer. */
+static struct model *find_model_with_clip(const struct world *world, const char *name, bool suggest,
+                                          struct error *error)
 {
-	const struct section *section = lookup_lender(world, name);
+	const struct section *section = lookup_clip_owner(world, name);
 	if (section)
 		return lookup_model(world, section, error);
 	if (model_find_clip(builtins_boxer(world->builtins), name))
@@ -177,7 +176,7 @@ bool lookup_clip_binding(const struct world *world, const struct body *body, con
 		return clip && clip_binding_init(binding, body, model, clip, cause);
 	}
 	if (!model_find_clip(model, name))
-		model = find_lender(world, name, error != NULL, cause);
+		model = find_model_with_clip(world, name, error != NULL, cause);
 	return model && clip_binding_init(binding, body, model, model_find_clip(model, name), cause);
 }
 

@@ -2,18 +2,18 @@
 
 #include "scene/camera.h"
 
-enum { LARGEST_LETTERS = 512, LARGEST_ROOM = 1 << 24 };
+enum { MAX_FONT_PIXELS = 512, LARGEST_ROOM = 1 << 24 };
 
-/* An overlay's own frame: pixels about the middle of its box, with y upwards. */
-struct box {
+/* An overlay's local coordinate frame, in pixels from the centre of its box, with y upwards. */
+struct overlay_box {
 	struct world *world;
 	const struct overlay *overlay;
 	vec2s size;
 	mat4s frame;
 };
 
-/* From 0 to 1, rightwards and downwards. */
-static vec2s anchor_shares(enum place anchor)
+/* Returns the anchor's position as fractions from 0 to 1, rightwards and downwards. */
+static vec2s anchor_fractions(enum place anchor)
 {
 	const int column = (int)anchor % 3, row = (int)anchor / 3;
 	return (vec2s){{(float)column / 2, (float)row / 2}};
@@ -24,16 +24,16 @@ static vec2s as_vector(struct size size)
 	return (vec2s){{(float)size.width, (float)size.height}};
 }
 
-/* Letters are set at the size at which they show. Only past the largest are they stretched. */
+/* Glyphs are rasterized at their displayed size, and are only magnified past MAX_FONT_PIXELS. */
 static float stretch_of(const struct overlay *overlay, float zoom)
 {
-	return fmaxf(overlay->font_size * zoom / LARGEST_LETTERS, 1);
+	return fmaxf(overlay->font_size * zoom / MAX_FONT_PIXELS, 1);
 }
 
 struct text_request overlay_text_request(const struct overlay *overlay, const struct font *font,
                                          float zoom)
 {
-	const float pixels = glm_clamp(roundf(overlay->font_size * zoom), 1, LARGEST_LETTERS);
+	const float pixels = glm_clamp(roundf(overlay->font_size * zoom), 1, MAX_FONT_PIXELS);
 	const float scale = zoom / stretch_of(overlay, zoom);
 	const vec2s room = glms_vec2_scale(glms_vec2_subs(overlay->size, 2 * overlay->padding), scale);
 	struct text_request request = {
@@ -42,10 +42,10 @@ struct text_request overlay_text_request(const struct overlay *overlay, const st
 		(int)pixels,
 		overlay->align,
 		.paint = {overlay->color, overlay->outline_color,
-	              fminf(overlay->outline * scale, LARGEST_LETTERS)},
+	              fminf(overlay->outline * scale, MAX_FONT_PIXELS)},
 	};
 
-	/* Where the letters' size is rounded down, the lines still break at the same words. */
+	/* If the font size is rounded down, the width shrinks too, so lines break at the same words. */
 	const float width = room.x * fminf(pixels / (roundf(overlay->font_size) * scale), 1);
 	if (width >= 1)
 		request.room = (struct size){(int)fminf(ceilf(width - 0.01f), LARGEST_ROOM),
@@ -53,11 +53,11 @@ struct text_request overlay_text_request(const struct overlay *overlay, const st
 	return request;
 }
 
-/* False while its node is hidden or behind the camera. */
+/* Finds the anchor's pixel. Returns false if the overlay's node is hidden or behind the camera. */
 static bool find_anchor(const struct scene *scene, const struct placed_overlay *placed,
                         struct size picture, vec2s *pixel)
 {
-	*pixel = glms_vec2_mul(anchor_shares(placed->overlay.anchor), as_vector(picture));
+	*pixel = glms_vec2_mul(anchor_fractions(placed->overlay.anchor), as_vector(picture));
 	return placed->node == NO_NODE ||
 	       (scene_node_visible(scene, placed->node) &&
 	        camera_pixel(scene, picture,
@@ -66,15 +66,15 @@ static bool find_anchor(const struct scene *scene, const struct placed_overlay *
 	                     pixel));
 }
 
-static mat4s frame_of(const struct box *box, struct rectangle area)
+static mat4s frame_of(const struct overlay_box *box, struct rectangle area)
 {
 	const vec3s middle = VEC3(area.x + area.width / 2, -area.y - area.height / 2, 0);
 	return glms_scale(glms_translate(box->frame, middle), VEC3(area.width, area.height, 1));
 }
 
-/* What is not turned sits on whole pixels, which keeps letters and images sharp. Returns the box,
- * moved so that the area's corner does. */
-static struct box snap(struct box box, struct rectangle area)
+/* Returns the box, moved so that the area's corner lies on a whole pixel, which keeps text and
+ * images sharp. A rotated box is not moved. */
+static struct overlay_box snap(struct overlay_box box, struct rectangle area)
 {
 	const vec3s corner = mat4_point(box.frame, VEC3(area.x, -area.y, 0));
 
@@ -85,8 +85,8 @@ static struct box snap(struct box box, struct rectangle area)
 	return box;
 }
 
-/* The area counts from the middle of the box, with y downwards. */
-static void add_sprite(const struct box *box, struct texture *texture, vec4s color,
+/* `area` is measured from the centre of the box, with y downwards. */
+static void add_sprite(const struct overlay_box *box, struct texture *texture, vec4s color,
                        struct rectangle area)
 {
 	struct transient_draw sprite = {
@@ -101,10 +101,10 @@ static void add_sprite(const struct box *box, struct texture *texture, vec4s col
 	array_append(&box->world->scene.sprites, sprite);
 }
 
-static void fill_box(const struct box *box, struct texture *texture, vec4s color)
+static void fill_box(const struct overlay_box *box, struct texture *texture, vec4s color)
 {
 	const struct rectangle whole = {-box->size.x / 2, -box->size.y / 2, box->size.x, box->size.y};
-	const struct box snapped = snap(*box, whole);
+	const struct overlay_box snapped = snap(*box, whole);
 
 	add_sprite(&snapped, texture, color, whole);
 }
@@ -117,7 +117,7 @@ static struct rectangle place_tile(const struct text_tile *tile, vec2s corner, f
 }
 
 /* Text that overflows starts at the top of its box, so that its beginning can be read. */
-static void add_text(const struct box *box, const struct text_image *text, float zoom)
+static void add_text(const struct overlay_box *box, const struct text_image *text, float zoom)
 {
 	const struct overlay *overlay = box->overlay;
 	const float stretch = stretch_of(overlay, zoom);
@@ -126,21 +126,22 @@ static void add_text(const struct box *box, const struct text_image *text, float
 	const vec2s corner = {
 		{((room.x - size.x) * ((float)overlay->align - ALIGN_CENTER) - size.x) / 2,
 	     -(text->overflows ? fminf(room.y, size.y) : size.y) / 2}};
-	const struct box snapped = snap(*box, place_tile(&text->tiles.items[0], corner, stretch));
+	const struct overlay_box snapped =
+		snap(*box, place_tile(&text->tiles.items[0], corner, stretch));
 
 	array_for_each(tile, &text->tiles)
 		add_sprite(&snapped, tile->texture, text->is_white ? overlay->color : GLMS_VEC4_ONE,
 		           place_tile(tile, corner, stretch));
 }
 
-/* The same point of the box as of the screen meets the anchor, and it turns about that point. */
+/* The anchor picks the same relative point on the box as on the screen. The box pivots about it. */
 static mat4s box_frame(const struct overlay *overlay, vec2s anchor, vec2s size)
 {
-	const vec2s share = anchor_shares(overlay->anchor);
+	const vec2s fraction = anchor_fractions(overlay->anchor);
 	const struct transform place =
 		transform_rigid(VEC3(anchor.x, -anchor.y, 0), rotation_about(2, glm_rad(overlay->degrees)));
 	return glms_translate(transform_matrix(&place),
-	                      VEC3((0.5f - share.x) * size.x, (share.y - 0.5f) * size.y, 0));
+	                      VEC3((0.5f - fraction.x) * size.x, (fraction.y - 0.5f) * size.y, 0));
 }
 
 static vec2s box_size(const struct placed_overlay *placed, vec2s text_size, float zoom)
@@ -170,7 +171,7 @@ void overlay_layout(struct world *world, const struct placed_overlay *placed, st
 	const vec2s text_size =
 		text ? glms_vec2_scale(as_vector(text->size), stretch_of(overlay, zoom)) : GLMS_VEC2_ZERO;
 
-	struct box box = {world, overlay, box_size(placed, text_size, zoom)};
+	struct overlay_box box = {world, overlay, box_size(placed, text_size, zoom)};
 	box.frame = box_frame(overlay, glms_vec2_add(anchor, glms_vec2_scale(overlay->position, unit)),
 	                      box.size);
 

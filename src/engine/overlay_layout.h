@@ -1,11 +1,13 @@
-/* Places an overlay on the picture. */
+/* Lays out a 2D overlay as screen-space sprites: anchored, scaled, rotated and snapped to
+ * pixels. */
 #pragma once
 
 #include "engine/world.h"
 
-/* Adds its background, its image and its text to the scene's sprites, in that order. */
+/* Adds the overlay's background, image and text to the scene's sprites, in that order. */
 void overlay_layout(struct world *world, const struct placed_overlay *placed, struct size picture);
 
-/* Returns how its text is set when each of its pixels is `zoom` of the picture's. */
+/* Returns the typesetting request for an overlay's text, at `zoom` picture pixels to each of its
+ * own. */
 struct text_request overlay_text_request(const struct overlay *overlay, const struct font *font,
                                          float zoom);

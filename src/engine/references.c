@@ -7,7 +7,7 @@ typedef void edit_map(struct multimap *map, const char *name, int value);
 void references_finish(struct references *references)
 {
 	multimap_finish(&references->nodes);
-	multimap_finish(&references->idlers);
+	multimap_finish(&references->idle_users);
 	multimap_finish(&references->clip_owners);
 }
 
@@ -31,7 +31,7 @@ static void edit_all(struct references *references, edit_map *edit, const struct
 	for (char **name = values->contact.against; name && *name; name++)
 		edit_node(references, edit, *name, id);
 	for (char **name = values->idle; name && *name; name++)
-		edit(&references->idlers, *name, id);
+		edit(&references->idle_users, *name, id);
 	for (int i = 0; model && i < model->clips.count; i++)
 		edit(&references->clip_owners, model->clips.items[i].name, id);
 }
@@ -66,32 +66,32 @@ static void find_node_users(struct impact *impact, const struct world *world, co
 	}
 }
 
-/* A [clip] section overrides a figure's own clip, but a file that only lends the name does not. */
+/* A [clip] section overrides a figure's own clip, but a clip in another model's file does not. */
 static bool add_clip_user(struct impact *impact, const struct world *world,
-                          const struct figure *figure, const char *name, bool lent)
+                          const struct figure *figure, const char *name, bool from_file)
 {
 	const struct section *user =
 		settings_find_node(world->settings, world->scene.nodes.items[figure->node].name);
-	if (is_removed(impact, user) || (lent && model_find_clip(figure->body.model, name)))
+	if (is_removed(impact, user) || (from_file && model_find_clip(figure->body.model, name)))
 		return false;
 	array_append(&impact->relinked, user);
 	return true;
 }
 
 static void find_clip_users(struct impact *impact, const struct world *world, const char *name,
-                            bool lent)
+                            bool from_file)
 {
-	multimap_for_each(id, &world->references.idlers, name) {
+	multimap_for_each(id, &world->references.idle_users, name) {
 		const struct section *user = settings_by_id(world->settings, id);
-		if (add_clip_user(impact, world, lookup_figure(world, user->name, NULL), name, lent))
+		if (add_clip_user(impact, world, lookup_figure(world, user->name, NULL), name, from_file))
 			impact->needs_rebuild |= section_key_is_from_file(user, "idle");
 	}
 	multimap_for_each(node, &world->motion.players, name)
 		add_clip_user(impact, world, motion_figure_of(&world->motion, &world->scene, node), name,
-		              lent);
+		              from_file);
 }
 
-static bool lend_alike(const struct section *a, const struct section *b)
+static bool provide_same_clips(const struct section *a, const struct section *b)
 {
 	const char *const *a_map = (const char *const *)a->values.humanoid;
 	const char *const *b_map = (const char *const *)b->values.humanoid;
@@ -99,18 +99,18 @@ static bool lend_alike(const struct section *a, const struct section *b)
 	       (a_map && b_map ? g_strv_equal(a_map, b_map) : a_map == b_map);
 }
 
-/* Only the first section that has a clip lends it. */
-static bool changes_lender(const struct impact *impact, const struct world *world,
-                           const struct section *section, const char *name)
+/* A clip's name resolves to the first section whose file has such a clip. */
+static bool changes_clip_owner(const struct impact *impact, const struct world *world,
+                               const struct section *section, const char *name)
 {
-	const struct section *first = lookup_lender(world, name);
+	const struct section *first = lookup_clip_owner(world, name);
 	if (first != section)
 		return !first;
 
 	multimap_for_each(id, &world->references.clip_owners, name) {
 		const struct section *next = settings_by_id(world->settings, id);
 		if (!is_removed(impact, next))
-			return !lend_alike(section, next);
+			return !provide_same_clips(section, next);
 	}
 	return true;
 }
@@ -125,7 +125,7 @@ static void find_users(struct impact *impact, const struct world *world,
 	if (section->kind == SECTION_CLIP)
 		find_clip_users(impact, world, section->name, false);
 	for (int i = 0; model && i < model->clips.count; i++)
-		if (changes_lender(impact, world, section, model->clips.items[i].name))
+		if (changes_clip_owner(impact, world, section, model->clips.items[i].name))
 			find_clip_users(impact, world, model->clips.items[i].name, true);
 }
 
@@ -143,7 +143,7 @@ static void add_removed(struct impact *impact, struct section *section)
 	impact->needs_rebuild |= section->kind == SECTION_CAMERA;
 }
 
-/* A section that waits for a joint which the figure lacks does not hang from it. */
+/* An orphan that names a joint which the figure lacks is not the figure's child. */
 static void add_children(struct impact *impact, const struct world *world, const char *name)
 {
 	multimap_for_each(id, &world->references.nodes, name) {

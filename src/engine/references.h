@@ -1,5 +1,5 @@
-/* Which sections refer to which by name. It finds all that adding or removing a section affects, at
- * a cost that does not grow with the rest of the scene. */
+/* Keeps a reverse index of the names by which sections refer to each other. It finds all that
+ * adding or removing a section affects, at a cost that does not grow with the rest of the scene. */
 #pragma once
 
 #include "base/multimap.h"
@@ -7,12 +7,12 @@
 
 struct world;
 
-/* Start it zeroed. Each map leads from a name to the tickets of sections, which are in the order of
- * the settings. A name is entered whether or not anything has it. */
+/* Start it zeroed. Each map leads from a name to section ids, which are in the order of the
+ * settings. A name is entered whether or not its node or clip exists. */
 struct references {
-	struct multimap nodes;       /* sections that name that node, or one of its joints */
-	struct multimap idlers;      /* figures with that clip in `idle` */
-	struct multimap clip_owners; /* sections whose file has that clip */
+	struct multimap nodes;       /* Sections that name the node or one of its joints. */
+	struct multimap idle_users;  /* Figures that have the clip in `idle`. */
+	struct multimap clip_owners; /* Sections whose file contains the clip. */
 };
 
 void references_finish(struct references *references);
@@ -30,15 +30,15 @@ static inline bool section_key_is_from_file(const struct section *section, const
 	return assignment && assignment->origin.file;
 }
 
-/* What else changes when a section is added or removed. */
+/* The other sections that change when a section is added or removed. */
 struct impact {
-	ARRAY(struct section *) removed; /* references, each before those that hang from it */
+	ARRAY(struct section *) removed; /* Owned references, with parents before children. */
 	GHashTable *removed_titles;
 
-	/* Sections that stay, but in which a name now leads elsewhere. They are borrowed from the
-	 * settings, and one may come more than once. */
+	/* Sections that stay, but in which a name now resolves differently. They are borrowed from the
+	 * settings, and one may be listed more than once. */
 	ARRAY(const struct section *) relinked;
-	bool needs_rebuild; /* world_relink will not do for one of them, or may refuse it */
+	bool needs_rebuild; /* world_relink cannot handle one of them, or may fail on it. */
 };
 
 struct impact impact_of_adding(const struct world *world, const struct section *section);

@@ -29,7 +29,7 @@ static void remove_light(struct scene *scene, int light)
 		scene->nodes.items[scene->lights.items[i].node].light = i;
 }
 
-/* The node keeps its name, for notices about it that have yet to be announced. */
+/* The node keeps its name, because events that are still queued may refer to it. */
 static void vacate_node(struct world *world, int index)
 {
 	struct scene *scene = &world->scene;

@@ -1,12 +1,12 @@
-/* Removes a section without a rebuild, at a cost that goes with the section and not with the scene.
- * What it held is released at once, but its places in the arrays stay vacant until a rebuild. */
+/* Removes a section without a rebuild, in time proportional to the section and not to the scene.
+ * Its resources are released at once, but its array slots stay vacant until a rebuild. */
 #pragma once
 
 #include "engine/world.h"
 
-/* For any section but the camera. What hangs from it must have been pruned already, and the caller
- * relinks the sections that name it. One that always exists returns to its defaults. */
+/* Removes any section but the camera. Its children must have been removed already, and the caller
+ * relinks the sections that name it. A section that always exists returns to its defaults. */
 void world_prune(struct world *world, const struct section *section, nanoseconds now);
 
-/* Whether so many places are vacant that the removals have paid for a rebuild. */
+/* Returns whether so many slots are vacant that the removals amortize the cost of a rebuild. */
 bool world_is_sparse(const struct world *world);

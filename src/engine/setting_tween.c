@@ -31,13 +31,13 @@ void tweens_finish(struct tweens *tweens)
 	*tweens = (struct tweens){0};
 }
 
-/* A section's values, with its own uniforms, to write numbers into. */
-struct scratch {
+/* A writable copy of a section's values and uniforms, which receives the interpolated numbers. */
+struct tween_values {
 	struct values values;
 	struct uniforms uniforms;
 };
 
-static void scratch_init(struct scratch *scratch, const struct section *section)
+static void scratch_init(struct tween_values *scratch, const struct section *section)
 {
 	scratch->values = section->values;
 	scratch->values.color = section_color(section);
@@ -47,30 +47,30 @@ static void scratch_init(struct scratch *scratch, const struct section *section)
 	}
 }
 
-static int numbers_of(struct scratch *scratch, enum section_kind kind, const char *key,
+static int numbers_of(struct tween_values *scratch, enum section_kind kind, const char *key,
                       float **numbers)
 {
 	struct error unknown;
 	const struct option_spec *option = option_find(kind, key, &unknown);
 	const int count = option ? value_numbers(option, key, &scratch->values, numbers) : 0;
-	bool blank = option && option->blank_word;
+	bool is_unset = option && option->blank_word;
 
-	/* Nothing lies between "auto" and a number. */
+	/* A word such as "auto" is stored as zeros, and cannot be interpolated with a number. */
 	for (int i = 0; i < count; i++)
-		blank &= (*numbers)[i] == 0;
-	return blank && option->type != OPTION_OPTIONAL_COLOR && option->type != OPTION_OPTIONAL_RGBA
+		is_unset &= (*numbers)[i] == 0;
+	return is_unset && option->type != OPTION_OPTIONAL_COLOR && option->type != OPTION_OPTIONAL_RGBA
 	           ? 0
 	           : count;
 }
 
-static void ease(const struct tween *tween, struct scratch *scratch, enum section_kind kind,
+static void ease(const struct tween *tween, struct tween_values *scratch, enum section_kind kind,
                  nanoseconds now)
 {
 	float *numbers = NULL;
 	if (now >= tween->since + tween->duration)
 		return;
 
-	/* Older states hold three numbers for a colour that now has an alpha too. */
+	/* A saved state may hold only three numbers for a colour, without its alpha. */
 	const int count = numbers_of(scratch, kind, tween->key, &numbers);
 	if (count != tween->count && !(count == 4 && tween->count == 3))
 		return;
@@ -85,20 +85,20 @@ static char *label_of(const char *title, const char *key)
 	return g_strconcat(title, "\n", key, NULL);
 }
 
-static void note_place(struct tweens *tweens, int place)
+static void index_tween(struct tweens *tweens, int place)
 {
 	const struct tween *tween = &tweens->all.items[place];
 	g_hash_table_insert(tweens->places, label_of(tween->title, tween->key),
 	                    g_memdup2(&place, sizeof(place)));
 }
 
-/* Returns its place, or -1. */
+/* Returns the tween's index in `all`, or -1. */
 static int find_tween(struct tweens *tweens, const char *title, const char *key)
 {
 	if (!tweens->places) {
 		tweens->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 		for (int i = 0; i < tweens->all.count; i++)
-			note_place(tweens, i);
+			index_tween(tweens, i);
 	}
 	g_autofree char *label = label_of(title, key);
 	const int *place = g_hash_table_lookup(tweens->places, label);
@@ -108,7 +108,7 @@ static int find_tween(struct tweens *tweens, const char *title, const char *key)
 static int add_tween(struct tweens *tweens, const char *title, const char *key)
 {
 	array_append(&tweens->all, (struct tween){g_strdup(title), g_strdup(key)});
-	note_place(tweens, tweens->all.count - 1);
+	index_tween(tweens, tweens->all.count - 1);
 	tweens->grouped = false;
 	return tweens->all.count - 1;
 }
@@ -117,7 +117,7 @@ void tweens_begin(struct tweens *tweens, const struct section *old, const char *
                   nanoseconds now, nanoseconds duration)
 {
 	int place = find_tween(tweens, old->title, key);
-	struct scratch scratch;
+	struct tween_values scratch;
 
 	scratch_init(&scratch, old);
 	if (place >= 0) {
@@ -155,7 +155,7 @@ static void apply_to_section(const struct tween *first, const struct tween *end,
                              struct world *world, nanoseconds now)
 {
 	const struct section *section = settings_find(world->settings, first->title);
-	struct scratch scratch;
+	struct tween_values scratch;
 	if (!section)
 		return;
 

@@ -1,10 +1,10 @@
-/* Numbers and colours on their way from one setting to the next. */
+/* Tweens numeric and colour settings from old values to new ones, with an ease-in-out curve. */
 #pragma once
 
 #include "base/nanoseconds.h"
 #include "engine/world.h"
 
-/* One key's ease, towards the value that its section now has. */
+/* A tween of one key, towards the value that its section now has. */
 struct tween {
 	char *title, *key;
 	int count;
@@ -15,20 +15,21 @@ struct tween {
 /* Start it zeroed. */
 struct tweens {
 	ARRAY(struct tween) all;
-	bool grouped;       /* a section's tweens follow one another */
-	GHashTable *places; /* in `all`, by title and key; NULL until it is needed */
+	bool grouped;       /* Each section's tweens are adjacent in `all`. */
+	GHashTable *places; /* Indices into `all`, by title and key; NULL until needed. */
 };
 
 struct tweens tweens_copy(const struct tweens *tweens);
 void tweens_finish(struct tweens *tweens);
 
-/* Starts a key from where it has got to in `old`; or with no `duration`, ends its ease. */
+/* Starts a tween from the key's present value in `old`, which may itself be in mid-tween. A
+ * `duration` of zero ends the key's tween instead. */
 void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
                   nanoseconds now, nanoseconds duration);
 
-/* Ends the eases of a section that is removed, or one that is made again before the next frame
- * would inherit them. */
+/* Ends the tweens of a removed section. Otherwise a section that is created with the same title
+ * before the next frame would inherit them. */
 void tweens_end(struct tweens *tweens, const struct section *section);
 
-/* Gives the exhibit the values at `now`, and drops the tweens that have arrived. */
+/* Applies the values at `now` to the world, and drops the tweens that have finished. */
 void tweens_apply(struct tweens *tweens, struct world *world, nanoseconds now);

@@ -22,7 +22,7 @@ bool stale_update_appearance(struct world *world)
 	return changed;
 }
 
-/* From the figure's node, in the world. */
+/* Returns the world-space offset from the figure's node to the centre of its joints' bounds. */
 static vec3s middle_of(const struct scene *scene, const struct figure *figure)
 {
 	const mat4s *worlds = scene->worlds.items;

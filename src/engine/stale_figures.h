@@ -1,11 +1,12 @@
-/* How a figure shows that its data has stopped coming: it pales, and wears a label. */
+/* Shows that a figure's data has stopped arriving: the figure turns translucent and gets a
+ * label. */
 #pragma once
 
 #include "engine/world.h"
 
 #define STALE_OPACITY 0.35f
 
-/* Dresses anew each figure that has gone stale or fresh. Returns whether there was one. */
+/* Updates the materials of figures that have turned stale or fresh. Returns whether any had. */
 bool stale_update_appearance(struct world *world);
 
 /* Adds the labels to the scene's sprites. */

@@ -4,7 +4,7 @@
 #include "load/text/installed_fonts.h"
 #include "load/text/text_warnings.h"
 
-/* Returns NULL if the section shows none. A missing default font is the exhibit's to report. */
+/* Returns the text that the section shows, or NULL. The world reports a missing default font. */
 static const char *text_of(const struct section *section)
 {
 	const struct values *values = &section->values;
@@ -19,7 +19,7 @@ static const struct font *font_of(const struct section *section)
 	return (const struct font *)section->files[FILE_FONT];
 }
 
-/* Any node may come to have a name that needs a fallback font. */
+/* The debug view labels every node, and any later node's name may need a fallback font. */
 static bool names_would_wait(const struct section *section)
 {
 	return section->values.render.debug & DEBUG_NAMES && !catalog_is_loaded();

@@ -6,7 +6,7 @@
 #include "engine/stale_figures.h"
 #include "geometry/strokes.h"
 
-/* More names than this are unreadable, and each is a texture. */
+/* More debug labels than this are unreadable, and each one costs a texture. */
 enum { MOST_NAMES = 500 };
 
 static void add_trail(struct scene *scene, const struct trail *trail)
@@ -30,7 +30,7 @@ static void add_debug_line(struct mesh *lines, vec3s from, vec3s to, vec3s color
 	strokes_add(lines, (struct stroke_end){from, 1}, (struct stroke_end){to, 1}, color);
 }
 
-/* Red, green and blue for X, Y and Z: a tenth of a metre, whatever the node's scale. */
+/* Draws X, Y and Z in red, green and blue, each 0.1 m long whatever the node's scale. */
 static void add_axes(struct mesh *lines, mat4s world)
 {
 	for (int axis = 0; axis < 3; axis++) {
@@ -53,7 +53,7 @@ static void add_name(struct world *world, int node, struct size picture)
 	overlay_layout(world, &label, picture);
 }
 
-/* A skeleton is the line from each node to its parent, but for a figure's own node and root. */
+/* A bone is drawn from each node to its parent, except from a figure's own node and root joint. */
 static bool has_bone(const struct scene *scene, int node)
 {
 	const int parent = scene->parents.items[node];

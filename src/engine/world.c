@@ -5,27 +5,28 @@
 #include "engine/attachment.h"
 #include "engine/name_lookup.h"
 
-enum progress { NOT_BUILT, WAITING_FOR_PARENT, BUILT };
+enum build_state { NOT_BUILT, WAITING_FOR_PARENT, BUILT };
 
-struct builder {
+struct world_builder {
 	struct world *world;
 	const struct section *changed;
 	nanoseconds now;
-	unsigned char *progress; /* by section; NULL when all the others are built already */
+	unsigned char *progress; /* Per section; NULL if all the others are already built. */
 	struct error *error;
 };
 
-/* A section may wait as an orphan for what a key names, if a client gave the name in an earlier
- * request. Returns where to report a failure to find it, which is then nowhere. */
-static struct error *error_for(const struct builder *builder, const struct section *section,
+/* Returns where to report that the name in a key was not found. Returns NULL if a client gave the
+ * name in an earlier request, because the section may then wait as an orphan. */
+static struct error *error_for(const struct world_builder *builder, const struct section *section,
                                const char *key)
 {
 	return section_key_is_from_file(section, key) || section == builder->changed ? builder->error
 	                                                                             : NULL;
 }
 
-/* Call it after such a failure. */
-static bool forgive(const struct builder *builder, const struct section *section, const char *key)
+/* Handles a failed lookup: makes the section an orphan if that is allowed, and otherwise fails. */
+static bool orphan_or_fail(const struct world_builder *builder, const struct section *section,
+                           const char *key)
 {
 	if (error_for(builder, section, key))
 		return section_blame(section, key, builder->error);
@@ -33,8 +34,8 @@ static bool forgive(const struct builder *builder, const struct section *section
 	return true;
 }
 
-/* Leaves NO_NODE where there is no name, or where the section is forgiven for it. */
-static bool find_linked(const struct builder *builder, const struct section *section,
+/* Looks up the node that a key names. Sets NO_NODE if `name` is NULL or the section is orphaned. */
+static bool find_linked(const struct world_builder *builder, const struct section *section,
                         const char *key, const char *name, int *node)
 {
 	const struct world *world = builder->world;
@@ -46,10 +47,10 @@ static bool find_linked(const struct builder *builder, const struct section *sec
 		if (error)
 			error_set(error, ERROR_BAD_VALUE, "'%.200s' is a morph, which has no place", name);
 	}
-	return !name || *node != NO_NODE || forgive(builder, section, key);
+	return !name || *node != NO_NODE || orphan_or_fail(builder, section, key);
 }
 
-static bool find_idle(const struct builder *builder, const struct section *section,
+static bool find_idle(const struct world_builder *builder, const struct section *section,
                       const struct body *body, struct player *player)
 {
 	for (char **name = section->values.idle; name && *name; name++) {
@@ -57,7 +58,7 @@ static bool find_idle(const struct builder *builder, const struct section *secti
 		if (lookup_clip_binding(builder->world, body, *name, &binding,
 		                        error_for(builder, section, "idle")))
 			array_append(&player->idle, binding);
-		else if (!forgive(builder, section, "idle"))
+		else if (!orphan_or_fail(builder, section, "idle"))
 			return false;
 	}
 	return true;
@@ -81,7 +82,7 @@ static bool choose_anchor(const struct section *section, struct figure *figure, 
 	return figure->anchor.joint != NO_JOINT;
 }
 
-static bool prepare_figure(const struct builder *builder, const struct section *section,
+static bool prepare_figure(const struct world_builder *builder, const struct section *section,
                            struct figure *figure)
 {
 	const struct values *values = &section->values;
@@ -114,9 +115,9 @@ static bool fail_too_deep(struct error *error)
 	return fail(error, ERROR_LIMIT, "the tree is past the limit of %d deep", LIMIT_TREE_DEPTH);
 }
 
-/* `model` is a figure's, or NULL. */
-static bool check_room(const struct world *world, const struct section *section, int parent,
-                       const struct model *model, struct error *error)
+/* Checks for a name clash and the scene's limits. `model` is NULL unless it adds a figure. */
+static bool check_limits(const struct world *world, const struct section *section, int parent,
+                         const struct model *model, struct error *error)
 {
 	const struct scene *scene = &world->scene;
 	const int attachments = attachment_is_needed(world, parent);
@@ -135,8 +136,8 @@ static bool check_room(const struct world *world, const struct section *section,
 	return true;
 }
 
-/* A reload that fails for a section which the file does not have should say so. */
-static bool blame_for_room(const struct builder *builder, const struct section *section)
+/* If a reload fails on a section that is not in the file, the error says that a client made it. */
+static bool blame_for_limits(const struct world_builder *builder, const struct section *section)
 {
 	if (section_by_client(section) && section != builder->changed)
 		error_prefix(builder->error, "a client made it");
@@ -150,7 +151,7 @@ static void add_drawable(struct scene *scene, int node, int rank, struct mesh *m
 	array_append(&scene->drawables, (struct drawable){.node = node, .rank = rank, .mesh = mesh});
 }
 
-static void add_node(const struct builder *builder, const struct section *section, int parent,
+static void add_node(const struct world_builder *builder, const struct section *section, int parent,
                      int rank, const struct figure *figure)
 {
 	struct world *world = builder->world;
@@ -174,7 +175,7 @@ static void add_node(const struct builder *builder, const struct section *sectio
 	apply_section(world, section, PART_ALL, builder->now, 0);
 }
 
-static bool build_node(const struct builder *builder, const struct section *section, int rank)
+static bool build_node(const struct world_builder *builder, const struct section *section, int rank)
 {
 	const struct world *world = builder->world;
 	int parent = NO_NODE;
@@ -182,20 +183,21 @@ static bool build_node(const struct builder *builder, const struct section *sect
 		return false;
 
 	struct figure figure = {0};
-	const bool sound = (!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
-	                   (check_room(world, section, parent, figure.body.model, builder->error) ||
-	                    blame_for_room(builder, section));
-	if (sound)
+	const bool ok = (!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
+	                (check_limits(world, section, parent, figure.body.model, builder->error) ||
+	                 blame_for_limits(builder, section));
+	if (ok)
 		add_node(builder, section, attachment_on(builder->world, parent), rank, &figure);
 	else
 		figure_finish(&figure);
-	return sound;
+	return ok;
 }
 
-static bool build_section(const struct builder *builder, int index, int depth);
+static bool build_section(const struct world_builder *builder, int index, int depth);
 
 /* A section may name a parent that comes later, but the scene needs parents first. */
-static bool build_parent(const struct builder *builder, const struct section *section, int depth)
+static bool build_parent(const struct world_builder *builder, const struct section *section,
+                         int depth)
 {
 	const struct settings *settings = builder->world->settings;
 	const char *name = section->values.parent;
@@ -215,7 +217,7 @@ static bool build_parent(const struct builder *builder, const struct section *se
 	return section_blame(section, "parent", builder->error);
 }
 
-static bool build_section(const struct builder *builder, int index, int depth)
+static bool build_section(const struct world_builder *builder, int index, int depth)
 {
 	const struct section *section = builder->world->settings->sections.items[index];
 	if (builder->progress[index] == BUILT)
@@ -238,7 +240,7 @@ bool world_can_show(struct world *world, const struct section *section, struct e
 	       section_blame(section, "text", error);
 }
 
-/* Returns the index that the name has. A new one is given `next`. */
+/* Returns the index stored under the name. A new name gets the index `next`. */
 static int index_for(GHashTable *by_name, const char *name, int next)
 {
 	if (!g_hash_table_contains(by_name, name))
@@ -246,7 +248,7 @@ static int index_for(GHashTable *by_name, const char *name, int next)
 	return GPOINTER_TO_INT(g_hash_table_lookup(by_name, name));
 }
 
-static bool link_overlay(const struct builder *builder, const struct section *section)
+static bool link_overlay(const struct world_builder *builder, const struct section *section)
 {
 	struct world *world = builder->world;
 	int node = NO_NODE;
@@ -261,8 +263,9 @@ static bool link_overlay(const struct builder *builder, const struct section *se
 	return true;
 }
 
-static bool fill_side(const struct builder *builder, const struct section *section, const char *key,
-                      char **names, struct contact *contact, struct contact_side *side)
+static bool fill_side(const struct world_builder *builder, const struct section *section,
+                      const char *key, char **names, struct contact *contact,
+                      struct contact_side *side)
 {
 	for (char **name = names; *name; name++) {
 		int node = NO_NODE;
@@ -274,7 +277,7 @@ static bool fill_side(const struct builder *builder, const struct section *secti
 	return true;
 }
 
-static bool link_contact(const struct builder *builder, const struct section *section)
+static bool link_contact(const struct world_builder *builder, const struct section *section)
 {
 	struct world *world = builder->world;
 	const struct values *values = &section->values;
@@ -298,8 +301,8 @@ static bool link_contact(const struct builder *builder, const struct section *se
 	return true;
 }
 
-/* What may name any node is built once they all exist. */
-static bool link_section(const struct builder *builder, const struct section *section)
+/* Builds the parts of a section that may name any node, so all nodes must exist by now. */
+static bool link_section(const struct world_builder *builder, const struct section *section)
 {
 	struct world *world = builder->world;
 	struct model *model = NULL;
@@ -317,7 +320,7 @@ static bool link_section(const struct builder *builder, const struct section *se
 	                   &world->scene.rig.followed);
 }
 
-static bool build_all(const struct builder *builder)
+static bool build_all(const struct world_builder *builder)
 {
 	struct world *world = builder->world;
 
@@ -347,7 +350,7 @@ struct world *world_build(struct settings *settings, struct builtins *builtins,
 	scene_init(&world->scene);
 
 	g_autofree unsigned char *progress = g_malloc0(settings->sections.count);
-	if (!build_all(&(struct builder){world, changed, 0, progress, error}))
+	if (!build_all(&(struct world_builder){world, changed, 0, progress, error}))
 		g_clear_pointer(&world, world_destroy);
 	return world;
 }
@@ -375,7 +378,7 @@ void world_destroy(struct world *world)
 bool world_extend(struct world *world, struct section *section, nanoseconds now,
                   struct error *error)
 {
-	const struct builder builder = {world, section, now, NULL, error};
+	const struct world_builder builder = {world, section, now, NULL, error};
 	const int rank = world->settings->sections.count;
 
 	if (rank >= LIMIT_NODES)
@@ -388,7 +391,7 @@ bool world_extend(struct world *world, struct section *section, nanoseconds now,
 	return true;
 }
 
-static bool relink_figure(const struct builder *builder, const struct section *section)
+static bool relink_figure(const struct world_builder *builder, const struct section *section)
 {
 	struct world *world = builder->world;
 	struct scene *scene = &world->scene;
@@ -413,7 +416,7 @@ static bool relink_figure(const struct builder *builder, const struct section *s
 bool world_relink(struct world *world, const struct section *section, const struct section *changed,
                   nanoseconds now, struct error *error)
 {
-	const struct builder builder = {world, changed, now, NULL, error};
+	const struct world_builder builder = {world, changed, now, NULL, error};
 
 	g_hash_table_remove(world->orphans, section->title);
 	return section_is_figure(section) ? relink_figure(&builder, section)

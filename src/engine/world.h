@@ -1,4 +1,4 @@
-/* A scene and its motion, together with the settings that they were built from. */
+/* Builds a world: a scene graph and its animation state, with the settings that they come from. */
 #pragma once
 
 #include "config/settings.h"
@@ -8,12 +8,12 @@
 #include "motion/motion.h"
 #include "motion/motion_blur.h"
 
-/* The pointers are borrowed from its section. */
+/* An overlay in the world. Its pointers are borrowed from its section. */
 struct placed_overlay {
 	struct overlay overlay;
 	struct texture *image;
 	const struct font *font;
-	int node; /* or NO_NODE */
+	int node; /* The node that it follows, or NO_NODE. */
 	bool hidden, orphaned;
 };
 
@@ -27,24 +27,24 @@ struct world {
 
 	ARRAY(struct placed_overlay) overlays;
 	ARRAY(struct contact) contacts;
-	GHashTable *overlay_by_name, *contact_by_name; /* their indices */
-	ARRAY(int) unprimed_contacts;                  /* for the owner to prime and clear */
-	int vacancies;                                 /* among the drawables, overlays and contacts */
+	GHashTable *overlay_by_name, *contact_by_name; /* Indices into the two arrays. */
+	ARRAY(int) unprimed_contacts;                  /* Indices that the owner primes and clears. */
+	int vacancies; /* The number of vacant drawables, overlays and contacts. */
 	struct motion_blur_history blur;
 
-	/* The titles of clients' sections that name a node or a clip which has been taken away. Each
-	 * waits, hidden or without it, until that comes back. */
+	/* The titles of clients' sections that name a removed node or clip. Each such orphan stays
+	 * hidden, or does without the node or clip, until that exists again. */
 	GHashTable *orphans;
 };
 
-/* Takes the settings, whose files must be loaded. Clients' sections may be orphans, except for
- * `changed`, which may be NULL. Returns NULL on failure. */
+/* Takes ownership of the settings, whose files must be loaded. Clients' sections may be orphans,
+ * except for `changed`, which may be NULL. Returns NULL on failure. */
 struct world *world_build(struct settings *settings, struct builtins *builtins,
                           GHashTable *coreset_cache, const struct section *changed,
                           struct error *error);
 void world_destroy(struct world *world);
 
-/* Whether the exhibit has, or can get, all else that a section needs: a font for its text. */
+/* Returns whether the world has, or can load, a font for any text that the section shows. */
 bool world_can_show(struct world *world, const struct section *section, struct error *error);
 
 /* Adds a new section, without the cost of a rebuild. A failure changes nothing. */
@@ -56,5 +56,5 @@ bool world_extend(struct world *world, struct section *section, nanoseconds now,
 bool world_relink(struct world *world, const struct section *section, const struct section *changed,
                   nanoseconds now, struct error *error);
 
-/* Gives the contacts of a new exhibit the history of their namesakes in the one before. */
+/* Gives each contact of a new world the history of the contact with the same name in `old`. */
 void world_inherit_contacts(struct world *world, const struct world *old);
