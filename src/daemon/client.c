@@ -14,10 +14,10 @@
 #include "output/timer.h"
 
 /* How long one client may keep the loop before the frame and the others get a turn. */
-#define TURN MILLISECOND
+#define TIME_SLICE MILLISECOND
 
-/* A client whose outbox is full and who has read nothing for this long only writes. */
-#define PATIENCE (10 * SECOND)
+/* A client with a full outbox that reads nothing for this long is treated as write-only. */
+#define STALL_TIMEOUT (10 * SECOND)
 
 enum {
 	/* With this much unread, events and the errors that nobody waits for are dropped. */
@@ -37,9 +37,9 @@ struct client {
 	struct wire *wire;
 	struct outbox *replies;
 	struct event *readable, *writable, *next_turn, *stall_timer;
-	bool input_ended, deaf;
-	nanoseconds last_sent; /* when the socket last took any bytes */
-	size_t quiet_errors;   /* at most this many unsent bytes are errors that nobody waits for */
+	bool input_ended, replies_ended;
+	nanoseconds last_sent; /* When the socket last accepted any bytes. */
+	size_t quiet_errors;   /* At most this many unsent bytes are errors that nobody waits for. */
 
 	struct bindings bindings;
 	struct pending_call pending;
@@ -47,7 +47,7 @@ struct client {
 
 	struct live_recording live_recording;
 	struct subscriber subscriber;
-	struct evbuffer *unasked; /* recorded lines and events, which wait for the reply before them */
+	struct evbuffer *unsolicited; /* Recorded lines and events, which wait for any earlier reply. */
 };
 
 static void release_slice(const void *data, size_t size, void *bytes)
@@ -56,7 +56,7 @@ static void release_slice(const void *data, size_t size, void *bytes)
 	g_bytes_unref(bytes);
 }
 
-/* By slices, so that spooled bytes leave memory as they are sent. */
+/* Appends the bytes in slices, so that spooled bytes leave memory as they are sent. */
 static void append_bytes(struct evbuffer *buffer, GBytes *bytes)
 {
 	spool_for_each_slice(slice, bytes) {
@@ -70,31 +70,31 @@ static void append_bytes(struct evbuffer *buffer, GBytes *bytes)
 
 static size_t backlog(const struct client *client)
 {
-	return outbox_size(client->replies) + evbuffer_get_length(client->unasked);
+	return outbox_size(client->replies) + evbuffer_get_length(client->unsolicited);
 }
 
-static void send_unasked(struct client *client, GBytes *bytes)
+static void send_unsolicited(struct client *client, GBytes *bytes)
 {
-	if (!client->input_ended && !client->deaf)
-		append_bytes(client->unasked, bytes);
+	if (!client->input_ended && !client->replies_ended)
+		append_bytes(client->unsolicited, bytes);
 	if (!evtimer_pending(client->next_turn, NULL))
 		timer_start(client->next_turn, 0);
 }
 
-/* A recording with a hole in it would be a lie, so one that falls too far behind ends there. */
-static void on_taped(const GPtrArray *pieces, void *data)
+/* A recording must have no gaps, so one that falls too far behind ends there. */
+static void on_recorded(const GPtrArray *chunks, void *data)
 {
 	struct client *client = data;
 	client->input_ended |= backlog(client) > LIMIT_UNREAD_RECORDING_BYTES;
-	for (guint i = 0; i < pieces->len; i++)
-		send_unasked(client, pieces->pdata[i]);
+	for (guint i = 0; i < chunks->len; i++)
+		send_unsolicited(client, chunks->pdata[i]);
 }
 
 /* Events are dropped long before they could fill the outbox of a client that does not read. */
-static void on_happened(GBytes *line, void *client)
+static void on_published(GBytes *line, void *client)
 {
 	if (backlog(client) < BACKLOG_TO_DROP)
-		send_unasked(client, line);
+		send_unsolicited(client, line);
 }
 
 static void queue_reply(struct client *client)
@@ -102,7 +102,7 @@ static void queue_reply(struct client *client)
 	struct pending_call *pending = &client->pending;
 	const bool failed = pending->call.error.code != ERROR_NONE;
 	const bool quiet = call_is_quiet(&pending->call);
-	if (client->deaf || (quiet && (!failed || client->quiet_errors > BACKLOG_TO_DROP)))
+	if (client->replies_ended || (quiet && (!failed || client->quiet_errors > BACKLOG_TO_DROP)))
 		return;
 
 	const char *line = json_line(call_answer(&pending->call));
@@ -127,8 +127,8 @@ static void end_pending_call(struct client *client)
 
 static void stop_replying(struct client *client)
 {
-	client->deaf = true;
-	evbuffer_drain(client->unasked, evbuffer_get_length(client->unasked));
+	client->replies_ended = true;
+	evbuffer_drain(client->unsolicited, evbuffer_get_length(client->unsolicited));
 	outbox_clear(client->replies);
 }
 
@@ -137,7 +137,7 @@ static void flush_replies(struct client *client)
 	if (outbox_is_spilling(client->replies))
 		return;
 	if (client->pending_call_state != PENDING_CALL_RUNNING)
-		outbox_add_buffer(client->replies, client->unasked);
+		outbox_add_buffer(client->replies, client->unsolicited);
 
 	const int written = outbox_write(client->replies, client->fd);
 	if (written > 0)
@@ -161,7 +161,7 @@ static void on_spilled(void *client)
 	serve(client);
 }
 
-/* Makes a job of the next request. Returns false if no whole request is waiting. */
+/* Makes the next request the pending call. Returns false if no whole request is waiting. */
 static bool take_request(struct client *client)
 {
 	struct pending_call *pending = &client->pending;
@@ -174,7 +174,7 @@ static bool take_request(struct client *client)
 
 	/* Another request ends a recording, whose lines its reply would get mixed up with. */
 	recorder_detach(client->dispatcher->recorder, &client->live_recording);
-	outbox_add_buffer(client->replies, client->unasked);
+	outbox_add_buffer(client->replies, client->unsolicited);
 
 	*pending = (struct pending_call){.call = {request, &client->bindings},
 	                                 .done = on_pending_call_done,
@@ -198,8 +198,7 @@ static void start_pending_call(struct client *client)
 		end_pending_call(client);
 }
 
-/* False if nothing came. The descriptor is drained here because libevent's own reads stop at 4 KiB.
- */
+/* Returns false if nothing arrived. It reads directly, because libevent's reads stop at 4 KiB. */
 static bool read_more(struct client *client)
 {
 	if (client->input_ended)
@@ -223,7 +222,7 @@ static void watch(struct event *event, bool wanted)
 /* Runs requests until one must wait or the turn is over. Returns true if there are no more. */
 static bool run_requests(struct client *client)
 {
-	const nanoseconds turn_end = monotonic_now() + TURN;
+	const nanoseconds turn_end = monotonic_now() + TIME_SLICE;
 
 	do {
 		if (client->pending_call_state == PENDING_CALL_NONE && !take_request(client) &&
@@ -235,13 +234,13 @@ static bool run_requests(struct client *client)
 	return false;
 }
 
-/* A client that reads sets the pace of its own requests. One that only writes would wait for ever,
- * so its replies end. The end of file tells it, if it ever does read, that some are missing. */
+/* Backpressure paces a client that reads. One that only writes would wait for ever, so its replies
+ * end. If it ever does read, the end of file tells it that some are missing. */
 static void await_reader(struct client *client)
 {
-	const nanoseconds patience_left = client->last_sent + PATIENCE - monotonic_now();
-	if (patience_left > 0) {
-		timer_start(client->stall_timer, patience_left);
+	const nanoseconds time_left = client->last_sent + STALL_TIMEOUT - monotonic_now();
+	if (time_left > 0) {
+		timer_start(client->stall_timer, time_left);
 		return;
 	}
 	log_warning("a client does not read its replies, so it gets no more; its requests still apply");
@@ -257,7 +256,7 @@ static void serve(struct client *client)
 
 	flush_replies(client);
 	evtimer_del(client->stall_timer);
-	if (full && !client->deaf)
+	if (full && !client->replies_ended)
 		await_reader(client);
 
 	const bool unsent = outbox_size(client->replies) > 0;
@@ -284,9 +283,9 @@ struct client *client_create(struct event_base *loop, int fd, struct dispatcher 
 		.ended = ended,
 		.data = data,
 		.wire = wire_create(LIMIT_LINE_BYTES, LIMIT_FILE_BYTES),
-		.live_recording = {on_taped, client},
-		.subscriber = {.write = on_happened, .data = client},
-		.unasked = evbuffer_new(),
+		.live_recording = {on_recorded, client},
+		.subscriber = {.write = on_published, .data = client},
+		.unsolicited = evbuffer_new(),
 		.replies = outbox_create(dispatcher->workers, on_spilled, client),
 		.readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_event, client),
 		.writable = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
@@ -305,7 +304,7 @@ void client_destroy(struct client *client)
 	recorder_detach(client->dispatcher->recorder, &client->live_recording);
 	events_unsubscribe(client->dispatcher->events, &client->subscriber);
 	bindings_clear(&client->bindings);
-	evbuffer_free(client->unasked);
+	evbuffer_free(client->unsolicited);
 	client->dispatcher->clients--;
 	event_free(client->stall_timer);
 	event_free(client->next_turn);

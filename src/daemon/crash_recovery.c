@@ -36,8 +36,8 @@ struct recovery {
 	bool changed;
 };
 
-/* How many daemons in a row a restored state has brought down. It is the length of a file, because
- * a signal handler may set that. */
+/* This file's length counts the daemons in a row that the restored state has crashed. A length is
+ * used because a signal handler can safely set it. */
 static int strikes_fd = -1;
 static volatile sig_atomic_t strikes_if_crashed;
 
@@ -53,7 +53,7 @@ static void on_crash(int number)
 	raise(number);
 }
 
-/* SIGKILL is not among them: it says nothing about the state. The watchdog's is SIGABRT. */
+/* SIGKILL is not counted, as it says nothing about the state. The watchdog sends SIGABRT. */
 static void count_crashes(void)
 {
 	static const int numbers[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
@@ -86,7 +86,7 @@ static void empty_slot(int fd)
 		log_warning("cannot drop the saved state: %m");
 }
 
-/* Returns where each lies in the store, or NULL if it has no room for them. */
+/* Stores the files. Returns their offsets, or NULL if the store has no room for them. */
 static json_object *store_files(struct file_store *store, const GPtrArray *files)
 {
 	g_autoptr(json_object) offsets = json_object_new_array();
@@ -112,7 +112,7 @@ static bool write_slot(int fd, const struct message *request, nanoseconds at)
 	        spool_write(fd, request->payload, (int64_t)g_bytes_get_size(line)));
 }
 
-/* A slot is a script of one line, whose moment is on the system's clock. Its files follow the line,
+/* A slot holds a one-line script, timestamped on the monotonic clock. Its files follow the line,
  * unless the line has their "offsets" in the store. */
 static void save(void *data)
 {
@@ -162,7 +162,8 @@ void recovery_note_change(struct recovery *recovery)
 		timer_start(recovery->save_timer, recovery->saving_since + SAVE_DELAY - monotonic_now());
 }
 
-/* Leaves the newest whole save in `newest`, and its slot out of the next one's way. */
+/* Reads the newest complete save into `newest` and returns its time. The next save will use the
+ * other slot. */
 static nanoseconds read_slots(struct recovery *recovery, struct message *newest)
 {
 	nanoseconds newest_at = 0;
@@ -187,21 +188,21 @@ static nanoseconds read_slots(struct recovery *recovery, struct message *newest)
 	return newest_at;
 }
 
-/* What the store has lost is left out, and state_read() then finds the files damaged. */
+/* Files that the store has lost are left out, and state_read() then reports the damage. */
 static void fetch_files(const struct file_store *store, struct message *saved)
 {
 	json_object *offsets = json_member(saved->json, "offsets");
 	json_object *files = json_member(json_member(saved->json, "state"), "files");
-	g_autoptr(GPtrArray) pieces = bytes_array_new();
+	g_autoptr(GPtrArray) chunks = bytes_array_new();
 
 	for (size_t i = 0; i < MIN(json_length(offsets), json_length(files)); i++) {
 		GBytes *bytes = file_store_get(
 			store, json_object_get_int64(json_object_array_get_idx(offsets, i)),
 			json_object_get_int64(json_member(json_object_array_get_idx(files, i), "size")));
 		if (bytes)
-			g_ptr_array_add(pieces, bytes);
+			g_ptr_array_add(chunks, bytes);
 	}
-	saved->payload = saved->payload ?: spool_join(pieces);
+	saved->payload = saved->payload ?: spool_join(chunks);
 }
 
 /* Clips go on from where they would be by now. */
@@ -212,7 +213,7 @@ static bool restore(struct recovery *recovery, const struct message *saved, nano
 	if (strikes >= MOST_STRIKES)
 		return fail(error, ERROR_SYSTEM, "the daemon crashed with it %d times more", strikes);
 
-	/* Counted in advance, since running out of memory here leaves no chance to. */
+	/* The strike is counted in advance, because running out of memory leaves no chance later. */
 	strikes_if_crashed = strikes + 1;
 	set_strikes(strikes + 1);
 	const struct memory_limits limits = load_limits(recovery->engine->file_settings);
@@ -277,7 +278,7 @@ void recovery_destroy(struct recovery *recovery, bool keep)
 	if (!recovery)
 		return;
 	if (keep)
-		set_strikes(strikes_if_crashed); /* a start that fails on it counts as a crash */
+		set_strikes(strikes_if_crashed); /* A start that fails on this state counts as a crash. */
 	else
 		forget(recovery);
 	for (int slot = 0; slot < SLOT_COUNT; slot++)

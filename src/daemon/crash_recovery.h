@@ -1,5 +1,6 @@
-/* Keeps what clients have done in memory that systemd holds on to, so that it survives a crash and
- * never wears the SD card. A stop, or a reboot, forgets it. */
+/* Checkpoints clients' changes in memfds that systemd's descriptor store keeps, so that they
+ * survive a crash and saves do not wear the SD card. Clients' files are written once, to the
+ * spool's disk if there is one. A stop or a reboot discards it all. */
 #pragma once
 
 #include "daemon/workers.h"
@@ -7,13 +8,14 @@
 
 struct recovery;
 
-/* Restores what the last daemon left, if that can be trusted. Borrows the stage and the workers.
+/* Restores what the last daemon left, if that can be trusted. Borrows the engine and the workers.
  * Without a descriptor store it returns NULL, on which the other calls do nothing. */
 struct recovery *recovery_create(struct event_base *loop, struct engine *engine,
                                  struct workers *workers);
 
-/* Call it once the workers have gone. A clean stop does not `keep` the state; a failure does. */
+/* Call it after destroying the workers. `keep` is false for a clean stop, and true for a
+ * failure. */
 void recovery_destroy(struct recovery *recovery, bool keep);
 
-/* The stage has changed. It is saved within a second. */
+/* Notes that the engine's state has changed. The state is saved within a second. */
 void recovery_note_change(struct recovery *recovery);

@@ -17,7 +17,7 @@ struct daemon {
 	struct console *console;
 	struct event *signals[3], *watchdog;
 
-	/* SIGHUP is a client that only ever says "reload". */
+	/* SIGHUP is handled like a client's `reload` request. */
 	struct pending_call reload;
 	bool reloading, reload_again;
 };
@@ -61,7 +61,7 @@ struct event_base *daemon_create_loop(struct error *error)
 	struct event_config *config = event_config_new();
 
 	event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
-	/* Looking for a due frame after every client, however many are busy. */
+	/* The loop checks for a due frame after every client, however many are busy. */
 	event_config_set_max_dispatch_interval(config, NULL, 1, PRIORITY_USUAL);
 	struct event_base *loop = event_base_new_with_config(config);
 	event_config_free(config);
@@ -99,16 +99,16 @@ static bool check_shader(const struct material *material, void *data, struct err
 bool daemon_check_shaders(struct engine *engine, struct error *error)
 {
 	struct gpu *gpu = NULL;
-	const bool sound = engine_check_shaders(engine, check_shader, &gpu, error);
+	const bool ok = engine_check_shaders(engine, check_shader, &gpu, error);
 
 	engine->check_shader = NULL;
 	engine->checker_data = NULL;
 	gpu_destroy(gpu);
-	return sound;
+	return ok;
 }
 
-/* The presenter checks the shaders too, but by then a failure would cost the inherited card and
- * count against the saved state. */
+/* The presenter checks the shaders too, but by then a failure would lose the inherited DRM device
+ * and count as a crash caused by the saved state. */
 static void create_engine(struct daemon *daemon, const struct source *source, struct error *error)
 {
 	struct dispatcher *dispatcher = &daemon->dispatcher;
@@ -142,7 +142,7 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 	if (!dispatcher->workers)
 		return false;
 
-	/* Before the display too, so that the first frame is already the restored one. */
+	/* Recovery also precedes the display, so that the first frame shows the restored state. */
 	engine_start_clock(dispatcher->engine, monotonic_now());
 	if (!dispatcher->error_screen)
 		dispatcher->recovery =
@@ -185,15 +185,15 @@ static void stop(struct daemon *daemon, bool failed)
 bool daemon_run(const struct source *source, const char *socket_path, struct error *error)
 {
 	struct daemon daemon = {0};
-	bool sound = start(&daemon, source, socket_path, error);
+	bool ok = start(&daemon, source, socket_path, error);
 
-	if (sound) {
+	if (ok) {
 		daemon.watchdog = service_feed_watchdog(daemon.loop);
 		service_ready();
-		sound = event_base_dispatch(daemon.loop) == 0 ||
-		        fail(error, ERROR_SYSTEM, "the event loop failed");
+		ok = event_base_dispatch(daemon.loop) == 0 ||
+		     fail(error, ERROR_SYSTEM, "the event loop failed");
 		service_stopping();
 	}
-	stop(&daemon, !sound);
-	return sound;
+	stop(&daemon, !ok);
+	return ok;
 }

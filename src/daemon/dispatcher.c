@@ -6,7 +6,7 @@
 #include "output/frame_clock.h"
 
 #define LOG_WINDOW (10 * SECOND)
-enum { LOGS_A_WINDOW = 5 };
+enum { LOGS_PER_WINDOW = 5 };
 
 void pending_call_finish(struct pending_call *pending)
 {
@@ -23,9 +23,9 @@ static void log_refusal(struct dispatcher *dispatcher, const struct error *error
 		dispatcher->log_window_end = now + LOG_WINDOW;
 		dispatcher->logged_in_window = 0;
 	}
-	if (dispatcher->logged_in_window < LOGS_A_WINDOW)
+	if (dispatcher->logged_in_window < LOGS_PER_WINDOW)
 		log_warning("refused a request: %s%s", error->message,
-		            ++dispatcher->logged_in_window == LOGS_A_WINDOW
+		            ++dispatcher->logged_in_window == LOGS_PER_WINDOW
 		                ? " (more are only counted, for a while)"
 		                : "");
 }
@@ -55,7 +55,7 @@ static void conclude(struct pending_call *pending)
 		recorder_note(pending->dispatcher->recorder, call);
 		recovery_note_change(pending->dispatcher->recovery);
 		if (!call->is_empty)
-			presenter_rouse(pending->dispatcher->presenter);
+			presenter_wake(pending->dispatcher->presenter);
 	}
 	if (call->loading.done || (!failed && call->command->changes && !call->command->quiet))
 		reclaimer_note_change(pending->dispatcher->reclaimer);
@@ -88,7 +88,8 @@ static void on_encoded(void *data)
 	pending->done(pending->data);
 }
 
-/* The answer comes from the loop even on failure, so that no request runs in mid-frame. */
+/* A failed capture also goes through a worker, so that its client's next request runs from the loop
+ * and not in mid-frame. */
 static void skip(void *data)
 {
 }
@@ -98,20 +99,20 @@ static void on_capture(void *data)
 	struct pending_call *pending = data;
 	pending->call.error = pending->capture.error;
 
-	/* A recording then tells the moment of each picture, to draw it again by. */
+	/* Recordings note the time of each capture, so that it can be drawn again. */
 	recorder_note(pending->dispatcher->recorder, &pending->call);
 	pending->work =
 		(struct work){pending->capture.picture.pixels ? encode : skip, on_encoded, pending};
 	workers_submit(pending->dispatcher->workers, &pending->work);
 }
 
-static void transcribe(void *data)
+static void write_dump(void *data)
 {
 	struct pending_call *pending = data;
 	pending->payload = history_dump_write(pending->dump, &pending->call.error);
 }
 
-static void on_transcribed(void *data)
+static void on_dump_written(void *data)
 {
 	struct pending_call *pending = data;
 	if (!pending->payload) {
@@ -132,7 +133,7 @@ static void begin_history_dump(struct pending_call *pending)
 	pending->dump = pending->call.need == NEED_LIVE_RECORDING
 	                    ? recorder_attach(dispatcher->recorder, pending->live_recording)
 	                    : recorder_history(dispatcher->recorder);
-	pending->work = (struct work){transcribe, on_transcribed, pending};
+	pending->work = (struct work){write_dump, on_dump_written, pending};
 	workers_submit(dispatcher->workers, &pending->work);
 }
 
@@ -187,7 +188,7 @@ static bool advance(struct pending_call *pending)
 	case NEED_PICTURE:
 		pending->capture = (struct pending_capture){
 			.size = pending->call.capture.size, .done = on_capture, .data = pending};
-		presenter_shoot(dispatcher->presenter, &pending->capture);
+		presenter_capture(dispatcher->presenter, &pending->capture);
 		return false;
 	case NEED_HISTORY:
 	case NEED_LIVE_RECORDING:
@@ -213,6 +214,6 @@ bool dispatcher_run(struct dispatcher *dispatcher, struct pending_call *pending)
 {
 	pending->dispatcher = dispatcher;
 	dispatcher->requests++;
-	error_screen_vet(dispatcher->error_screen, &pending->call);
+	error_screen_filter(dispatcher->error_screen, &pending->call);
 	return advance(pending);
 }

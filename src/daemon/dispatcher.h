@@ -1,4 +1,5 @@
-/* Sees calls through: it stamps them, and fetches the files, pictures and facts that they need. */
+/* Runs each request to completion. It timestamps the request, passes it to its handler, and
+ * supplies the files, captures, recordings and status that the handler needs. */
 #pragma once
 
 #include "control/call.h"
@@ -10,7 +11,7 @@
 #include "daemon/recorder.h"
 #include "daemon/workers.h"
 
-/* It borrows its parts. */
+/* The dispatcher borrows all of these parts. */
 struct dispatcher {
 	struct engine *engine;
 	struct presenter *presenter;
@@ -18,27 +19,27 @@ struct dispatcher {
 	struct recorder *recorder;
 	struct reclaimer *reclaimer;
 	struct events *events;
-	struct recovery *recovery;         /* may be NULL */
-	struct error_screen *error_screen; /* NULL if the config loaded at the start */
+	struct recovery *recovery;         /* It is NULL while there is no crash recovery. */
+	struct error_screen *error_screen; /* It is NULL if the config loaded at the start. */
 
 	int clients;
 	int reloads_running;
 	int64_t requests, refused;
 
-	/* Refusals are logged a few at a time. */
+	/* The logging of refused requests is rate-limited. */
 	nanoseconds log_window_end;
 	int logged_in_window;
 };
 
-/* A call with what the daemon adds to it. The caller sets `call.request` and the members from
- * `done` to `subscriber`, and leaves the rest zero. */
+/* A call in progress. The caller sets `call.request` and the members from `done` to `subscriber`,
+ * and leaves the rest zero. */
 struct pending_call {
 	struct call call;
-	GPtrArray *payload; /* the bytes that follow the reply, or NULL */
+	GPtrArray *payload; /* The bytes that follow the reply, or NULL. */
 	void (*done)(void *data);
 	void *data;
-	struct live_recording *live_recording; /* attached if the call is a `record` */
-	struct subscriber *subscriber;         /* likewise for a `subscribe` */
+	struct live_recording *live_recording; /* It is attached if the call is a `record`. */
+	struct subscriber *subscriber;         /* It is added if the call is a `subscribe`. */
 
 	struct dispatcher *dispatcher;
 	struct work work;
@@ -46,8 +47,8 @@ struct pending_call {
 	struct history_dump *dump;
 };
 
-/* True if the call has been answered. Otherwise `done` is called later, and the job must last until
- * then. */
+/* Returns true if the call has been answered. Otherwise `done` is called later, and `pending` must
+ * last until then. */
 bool dispatcher_run(struct dispatcher *dispatcher, struct pending_call *pending);
 
 void pending_call_finish(struct pending_call *pending);

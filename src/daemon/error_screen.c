@@ -17,10 +17,10 @@ struct error_screen {
 	struct dispatcher *dispatcher;
 	struct console *console;
 
-	struct error cause; /* its code is ERROR_NONE once the config has loaded */
-	bool hidden;        /* someone has asked for the console */
+	struct error cause; /* Its code is ERROR_NONE once the config has loaded. */
+	bool hidden;        /* Someone has pressed Esc for the console. */
 
-	/* Retries bypass the host, which would count them, log them and tell systemd of each. */
+	/* Retries bypass the dispatcher, which would count them, log them and tell systemd of each. */
 	struct event *retry_timer;
 	struct call retry;
 	struct work work;
@@ -71,7 +71,7 @@ static void start_real_scene(struct error_screen *screen)
 	dispatcher->recovery = recovery_create(screen->loop, dispatcher->engine, dispatcher->workers);
 	recorder_destroy(dispatcher->recorder);
 	dispatcher->recorder = recorder_create(screen->loop, dispatcher->engine);
-	presenter_rouse(dispatcher->presenter);
+	presenter_wake(dispatcher->presenter);
 	events_update(dispatcher->events);
 }
 
@@ -128,7 +128,7 @@ static void on_retry_due(evutil_socket_t fd, short events, void *data)
 	workers_submit(screen->dispatcher->workers, &screen->work);
 }
 
-void error_screen_vet(const struct error_screen *screen, struct call *call)
+void error_screen_filter(const struct error_screen *screen, struct call *call)
 {
 	const char *message = error_screen_message(screen);
 	struct error error;
@@ -145,7 +145,7 @@ struct error_screen *error_screen_create(struct event_base *loop, struct dispatc
                                          struct console *console, const struct source *source,
                                          const struct error *cause)
 {
-	/* A stage has to start from some source, and this is the smallest that cannot fail. */
+	/* An engine has to start from some source, and this is the smallest that cannot fail. */
 	static const struct source placeholder = {.config = "triangle"};
 	struct error unused;
 

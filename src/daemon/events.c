@@ -110,7 +110,7 @@ void events_destroy(struct events *events)
 	g_free(events);
 }
 
-/* What happened before is announced first, and so not to this one. */
+/* Earlier events are published first, so that the new subscriber does not get them. */
 void events_subscribe(struct events *events, struct subscriber *subscriber)
 {
 	engine_posed(events->engine);

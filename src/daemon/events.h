@@ -1,19 +1,19 @@
-/* Runs the stage's ticks in real time, and tells subscribers what happens. */
+/* Runs the engine's ticks in real time, and publishes scene and display events to subscribers. */
 #pragma once
 
 #include "daemon/presenter.h"
 
-/* The caller's, and it must last until it is removed. `write` borrows one whole line. */
+/* The caller owns it, and keeps it until it is unsubscribed. `write` borrows one whole line. */
 struct subscriber {
-	unsigned events; /* a mask of 1 << enum event_kind */
+	unsigned events; /* A mask of 1 << enum event_kind. */
 	void (*write)(GBytes *line, void *data);
 	void *data;
 };
 
 struct events;
 
-/* Borrows the stage and the presenter, and listens to both. From then on the stage skips the ticks
- * that it has no time for. */
+/* Borrows the engine and the presenter, and listens to both. From then on the engine skips the
+ * ticks that it has no time for. */
 struct events *events_create(struct event_base *loop, struct engine *engine,
                              struct presenter *presenter);
 void events_destroy(struct events *events);
@@ -21,5 +21,5 @@ void events_destroy(struct events *events);
 void events_subscribe(struct events *events, struct subscriber *subscriber);
 void events_unsubscribe(struct events *events, struct subscriber *subscriber);
 
-/* After each request, which may have set something in motion. */
+/* Starts the tick timer if it is needed. Call it after each request, which may start a motion. */
 void events_update(struct events *events);

@@ -9,14 +9,14 @@
 
 struct extent {
 	int64_t offset, size;
-	GBytes *bytes; /* a reference, which identifies the file */
+	GBytes *bytes; /* An owned reference, whose address identifies the file. */
 	bool wanted;   /* It has been put since the last sweep. */
 };
 
 struct file_store {
 	int fd;
-	GQueue extents;       /* in the order of their offsets */
-	GHashTable *by_bytes; /* the same ones */
+	GQueue extents;       /* The extents, sorted by offset. */
+	GHashTable *by_bytes; /* The same extents, keyed by their `bytes`. */
 	int64_t inherited;    /* Up to this offset, the file may hold an earlier daemon's last save. */
 };
 
@@ -88,7 +88,7 @@ GBytes *file_store_get(const struct file_store *store, int64_t offset, int64_t s
 	return g_steal_pointer(&bytes);
 }
 
-/* Frees the disk's blocks in the gaps, and cuts off the one at the end. */
+/* Punches holes in the gaps between extents, and truncates the file after the last extent. */
 static void free_gaps(const struct file_store *store)
 {
 	int64_t end = 0;
@@ -104,7 +104,7 @@ static void free_gaps(const struct file_store *store)
 		log_warning("cannot shorten the saved state's files: %m");
 }
 
-/* A store that has not changed is not touched, since even its date would be written to the disk. */
+/* An unchanged store is not touched, since even its timestamp would cost a write to the disk. */
 void file_store_sweep(struct file_store *store)
 {
 	bool changed = store->inherited > 0;

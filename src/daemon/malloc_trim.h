@@ -1,4 +1,5 @@
-/* Gives freed memory back to the system soon after a request, even if nothing else happens. */
+/* Returns freed memory to the system with malloc_trim(), and prunes the GPU's caches, soon after a
+ * request, even if nothing else happens. */
 #pragma once
 
 #include <event2/event.h>
@@ -11,5 +12,5 @@ struct reclaimer;
 struct reclaimer *reclaimer_create(struct event_base *loop, struct presenter *presenter);
 void reclaimer_destroy(struct reclaimer *reclaimer);
 
-/* A request may have loaded or released something. */
+/* Schedules a trim. Call it when a request may have loaded or released something. */
 void reclaimer_note_change(struct reclaimer *reclaimer);

@@ -7,12 +7,12 @@
 
 enum {
 	BYTES_TO_SPILL = 2 * SPOOL_THRESHOLD,
-	LARGEST_PIECE = MIB,
-	/* A piece that found no room on a disk stays in memory, and counts this many times its size. */
+	LARGEST_CHUNK = MIB,
+	/* A chunk that found no room on a disk stays in memory, and counts this many times its size. */
 	MEMORY_WEIGHT = LIMIT_UNREAD_BYTES / LIMIT_UNREAD_MEMORY_BYTES,
 };
 
-struct piece {
+struct spooled_chunk {
 	struct outbox *outbox;
 	GBytes *bytes;
 	int64_t cost;
@@ -20,18 +20,18 @@ struct piece {
 
 struct outbox {
 	struct evbuffer *spooled, *recent; /* The bytes leave in this order. */
-	int64_t cost;                      /* of the pieces in `spooled` */
-	bool overflows;                    /* All of `recent` must go before another reply comes. */
+	int64_t cost;                      /* The total cost of the chunks in `spooled`. */
+	bool overflows;                    /* `recent` must empty before another reply is added. */
 
 	struct workers *workers;
 	struct work spill;
 	bool is_spilling;
-	GBytes *copy; /* of the start of `recent`, which the worker makes */
+	GBytes *copy; /* The worker's copy of the start of `recent`. */
 	void (*spilled)(void *data);
 	void *data;
 };
 
-/* The pieces of all outboxes share one limit. */
+/* The chunks of all outboxes share one limit. */
 static int64_t total_cost;
 
 static void charge(struct outbox *outbox, int64_t cost)
@@ -40,23 +40,23 @@ static void charge(struct outbox *outbox, int64_t cost)
 	total_cost += cost;
 }
 
-static void release_piece(const void *bytes, size_t size, void *data)
+static void release_chunk(const void *bytes, size_t size, void *data)
 {
-	struct piece *piece = data;
-	charge(piece->outbox, -piece->cost);
-	g_bytes_unref(piece->bytes);
-	g_free(piece);
+	struct spooled_chunk *chunk = data;
+	charge(chunk->outbox, -chunk->cost);
+	g_bytes_unref(chunk->bytes);
+	g_free(chunk);
 }
 
-static size_t next_piece_size(const struct outbox *outbox)
+static size_t next_chunk_size(const struct outbox *outbox)
 {
-	return MIN(evbuffer_get_length(outbox->recent), LARGEST_PIECE);
+	return MIN(evbuffer_get_length(outbox->recent), LARGEST_CHUNK);
 }
 
 static void copy_to_spool(void *data)
 {
 	struct outbox *outbox = data;
-	const size_t size = next_piece_size(outbox);
+	const size_t size = next_chunk_size(outbox);
 	uint8_t *bytes = NULL;
 
 	outbox->copy = spool_create(size, &bytes);
@@ -67,14 +67,14 @@ static void copy_to_spool(void *data)
 static void on_copied(void *data)
 {
 	struct outbox *outbox = data;
-	struct piece *piece = g_new(struct piece, 1);
+	struct spooled_chunk *chunk = g_new(struct spooled_chunk, 1);
 	size_t size = 0;
 	const void *bytes = g_bytes_get_data(outbox->copy, &size);
 	const int64_t cost = MAX((int64_t)size, MEMORY_WEIGHT * spool_memory(outbox->copy));
 
-	*piece = (struct piece){outbox, g_steal_pointer(&outbox->copy), cost};
+	*chunk = (struct spooled_chunk){outbox, g_steal_pointer(&outbox->copy), cost};
 	charge(outbox, cost);
-	evbuffer_add_reference(outbox->spooled, bytes, size, release_piece, piece);
+	evbuffer_add_reference(outbox->spooled, bytes, size, release_chunk, chunk);
 	evbuffer_drain(outbox->recent, size);
 	outbox->is_spilling = false;
 	outbox->spilled(outbox->data);
@@ -143,7 +143,7 @@ void outbox_add_buffer(struct outbox *outbox, struct evbuffer *buffer)
 	evbuffer_add_buffer(outbox->recent, buffer);
 }
 
-/* A piece that the kernel has evicted is read back here, but only as much as a socket holds. */
+/* A chunk that the kernel has paged out is read back here, but only as much as a socket holds. */
 int outbox_write(struct outbox *outbox, int fd)
 {
 	struct evbuffer *first =

@@ -1,6 +1,6 @@
-/* What a client has yet to read, in order. Replies that pile up are moved to the spool by a worker,
- * so that the client's requests can go on without taking memory. Only the loop's thread calls these
- * functions. */
+/* Queues a client's unsent replies, in order. When they pile up, a worker spills them to the spool
+ * (memory-mapped files), so that the client's requests can go on without taking memory. Only the
+ * loop's thread calls these functions. */
 #pragma once
 
 #include <event2/buffer.h>
@@ -14,7 +14,7 @@ struct outbox;
 /* Borrows the workers. `spilled` is called on the loop whenever a spill has ended. */
 struct outbox *outbox_create(struct workers *workers, void (*spilled)(void *data), void *data);
 
-/* During a spill, call it only once the workers have gone. */
+/* During a spill, call it only after the workers have been destroyed. */
 void outbox_destroy(struct outbox *outbox);
 
 /* Returns how many bytes are unsent. */

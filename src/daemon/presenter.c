@@ -16,7 +16,7 @@ struct presenter {
 	bool console_settled;
 
 	struct event *sleep_timer;
-	nanoseconds roused_at, sleep_after;
+	nanoseconds last_activity, sleep_after;
 
 	GQueue captures;
 	void (*watcher)(const struct presenter *presenter, void *data);
@@ -32,14 +32,14 @@ struct presenter {
 };
 
 /* While the screen is missing or asleep, only captures are worth drawing. */
-static bool anyone_watches(const struct presenter *presenter)
+static bool output_is_watched(const struct presenter *presenter)
 {
 	const enum output_state state = output_facts(presenter->output).state;
 	return state == OUTPUT_STATE_ACTIVE || state == OUTPUT_STATE_HEADLESS;
 }
 
-/* It is locked once there is a picture, and stays so while the screen is away. Until then the
- * keyboard is needed to find out what is wrong, and beside a desktop to get back to it. */
+/* Locks the console once there is a picture, and keeps it locked while the screen is missing. The
+ * keyboard is needed before that to find faults, and beside a desktop to switch back to it. */
 static void guard_console(struct presenter *presenter)
 {
 	const struct display_options *options = engine_display(presenter->engine);
@@ -55,7 +55,7 @@ static void guard_console(struct presenter *presenter)
 static void on_sleep_due(evutil_socket_t fd, short events, void *data)
 {
 	const struct presenter *presenter = data;
-	const nanoseconds left = presenter->roused_at + presenter->sleep_after - monotonic_now();
+	const nanoseconds left = presenter->last_activity + presenter->sleep_after - monotonic_now();
 
 	if (left > 0)
 		timer_start(presenter->sleep_timer, left);
@@ -63,14 +63,15 @@ static void on_sleep_due(evutil_socket_t fd, short events, void *data)
 		output_set_asleep(presenter->output, true);
 }
 
-/* A running timer is left to find out for itself, so that a stream of poses does not pay for it. */
-void presenter_rouse(struct presenter *presenter)
+/* A running timer is not restarted, which keeps a stream of poses cheap. It checks when it
+ * fires. */
+void presenter_wake(struct presenter *presenter)
 {
 	const nanoseconds after = from_seconds(engine_display(presenter->engine)->sleep_after);
 
-	presenter->roused_at = presenter->engine->host_now;
+	presenter->last_activity = presenter->engine->host_now;
 	if (presenter->frames)
-		timings_note_request(&presenter->timings, presenter->roused_at);
+		timings_note_request(&presenter->timings, presenter->last_activity);
 	if (after > 0 &&
 	    (after != presenter->sleep_after || !evtimer_pending(presenter->sleep_timer, NULL)))
 		timer_start(presenter->sleep_timer, after);
@@ -84,11 +85,11 @@ void presenter_update(struct presenter *presenter)
 	guard_console(presenter);
 	if (presenter->captures.length)
 		output_hurry(presenter->output);
-	else if (anyone_watches(presenter) && engine_wants_frame(presenter->engine))
+	else if (output_is_watched(presenter) && engine_wants_frame(presenter->engine))
 		output_schedule(presenter->output);
 }
 
-void presenter_shoot(struct presenter *presenter, struct pending_capture *capture)
+void presenter_capture(struct presenter *presenter, struct pending_capture *capture)
 {
 	g_queue_push_tail(&presenter->captures, capture);
 	output_hurry(presenter->output);
@@ -105,7 +106,7 @@ static void finish_capture(const struct presenter *presenter, struct pending_cap
 	capture->done(capture->data);
 }
 
-/* One readback serves all who wait for the presented frame. */
+/* One readback serves all the captures that wait for the presented frame. */
 static void share_picture(struct presenter *presenter, struct picture picture,
                           const struct error *error)
 {
@@ -123,7 +124,7 @@ static void share_picture(struct presenter *presenter, struct picture picture,
 	g_bytes_unref(picture.pixels);
 }
 
-/* A frame that fails is reported through the output's facts, and a capture to its client. */
+/* A failed frame is reported through the output's facts, and a failed capture to its client. */
 static void draw_frame(struct presenter *presenter, bool present, bool read, nanoseconds start)
 {
 	const struct scene *scene = engine_scene(presenter->engine);
@@ -141,7 +142,7 @@ static void draw_frame(struct presenter *presenter, bool present, bool read, nan
 	share_picture(presenter, picture, &error);
 }
 
-/* A framing camera frames the capture's shape, not the screen's. */
+/* A framing camera fits the capture's aspect ratio, not the screen's. */
 static void take_sized_capture(struct presenter *presenter, struct pending_capture *capture)
 {
 	const struct size usual = presenter->engine->picture;
@@ -161,12 +162,12 @@ static void on_frame(void *data, bool stale)
 	engine_set_time(presenter->engine, start);
 	timings_begin_frame(&presenter->timings);
 	const bool present =
-		(engine_begin_frame(presenter->engine) || stale) && anyone_watches(presenter);
+		(engine_begin_frame(presenter->engine) || stale) && output_is_watched(presenter);
 	const bool read = g_queue_find_custom(&presenter->captures, NULL, compare_to_presented);
 	if (present || read)
 		draw_frame(presenter, present, read, start);
 
-	/* Each is a whole extra picture, so a frame pays for one at most. */
+	/* Each sized capture renders the scene again, so a frame takes one at most. */
 	if (presenter->captures.length)
 		take_sized_capture(presenter, g_queue_pop_head(&presenter->captures));
 	presenter_update(presenter);
@@ -240,7 +241,7 @@ static void on_output_changed(void *data)
 	guard_console(presenter);
 }
 
-static void on_holding(int fd)
+static void on_card_changed(int fd)
 {
 	if (fd >= 0)
 		service_store(STORED_CARD, fd);
@@ -264,7 +265,7 @@ struct presenter *presenter_create(struct event_base *loop, struct engine *engin
                                    struct console *console, struct error *error)
 {
 	struct presenter *presenter = g_new0(struct presenter, 1);
-	const struct output_listener listener = {on_frame, on_shown, on_output_changed, on_holding,
+	const struct output_listener listener = {on_frame, on_shown, on_output_changed, on_card_changed,
 	                                         presenter};
 
 	presenter->engine = engine;
@@ -279,7 +280,7 @@ struct presenter *presenter_create(struct event_base *loop, struct engine *engin
 	}
 
 	on_output_changed(presenter);
-	presenter_rouse(presenter);
+	presenter_wake(presenter);
 	return presenter;
 }
 

@@ -1,4 +1,5 @@
-/* Puts the stage on the output: a frame whenever it has changed, and captures. */
+/* Draws the engine's scene to the output whenever it has changed, and takes captures. It also puts
+ * an idle screen to sleep and locks the console. */
 #pragma once
 
 #include <event2/event.h>
@@ -8,10 +9,10 @@
 #include "output/kms/console.h"
 #include "protocol/json.h"
 
-/* The caller's, and it must last until `done`. That finds either pixels, to release, or an error.
- */
+/* The caller owns it, and keeps it until `done`. By then it holds either pixels, which the caller
+ * releases, or an error. */
 struct pending_capture {
-	struct size size; /* zero for the presented frame */
+	struct size size; /* A size of zero captures the presented frame. */
 	void (*done)(void *data);
 	void *data;
 
@@ -20,26 +21,27 @@ struct pending_capture {
 	struct error error;
 };
 
-/* The name under which systemd keeps the card, and so the picture, through a crash. */
+/* The name under which systemd keeps the DRM device open, so that the picture survives a crash. */
 #define STORED_CARD "card"
 
 struct presenter;
 
-/* Borrows the stage and the console, which may be NULL. Returns NULL on failure. */
+/* Borrows the engine and the console. `console` may be NULL. Returns NULL on failure. */
 struct presenter *presenter_create(struct event_base *loop, struct engine *engine,
                                    struct console *console, struct error *error);
 void presenter_destroy(struct presenter *presenter);
 
-/* Acts on whatever a request has changed. */
+/* Applies the display's settings, and schedules a frame if one is needed. Call it after a
+ * request. */
 void presenter_update(struct presenter *presenter);
 
-/* A client has changed something: wakes the screen, and starts its idle time anew. */
-void presenter_rouse(struct presenter *presenter);
+/* Wakes the screen and restarts its idle timer. Call it when a client has changed something. */
+void presenter_wake(struct presenter *presenter);
 
-/* With the next frame. */
-void presenter_shoot(struct presenter *presenter, struct pending_capture *capture);
+/* Queues a capture, to be taken with the next frame. */
+void presenter_capture(struct presenter *presenter, struct pending_capture *capture);
 
-/* Tells of each change of what `status` calls the output. */
+/* Sets a callback for each change in the "output" member of `status`. */
 void presenter_watch(struct presenter *presenter,
                      void (*changed)(const struct presenter *presenter, void *data), void *data);
 

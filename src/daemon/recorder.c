@@ -12,33 +12,33 @@
 #define SEGMENT_TIME (15 * SECOND)
 enum { MOST_SEGMENTS = 32 };
 
-/* Large uploads have limits of their own, so that they push no pose out. */
+/* Large uploads have limits of their own, so that they evict no poses from the history. */
 enum measure {
 	REQUEST_BYTES,
-	FILE_BYTES,   /* of the large uploads that it holds, each once */
-	DUMPED_BYTES, /* of the same, as often as requests brought them */
+	FILE_BYTES,   /* The size of the large uploads, each counted once. */
+	DUMPED_BYTES, /* The same, but counted once for each request that sent one. */
 	MEASURE_COUNT,
 };
 
 static const int64_t limits[MEASURE_COUNT] = {LIMIT_HISTORY_BYTES, LIMIT_HISTORY_FILE_BYTES,
                                               LIMIT_DUMPED_FILE_BYTES};
 
-/* Without a disk, a file counts so many times over. */
+/* A file that is on the heap, for lack of a disk, counts this many times its size. */
 enum { HEAP_WEIGHT = 4 };
 
-struct entry {
-	nanoseconds at; /* on the host's clock, like all times here */
+struct history_entry {
+	nanoseconds at; /* Like all times in this file, it is on the daemon's clock. */
 	const char *line;
 	GBytes *payload;
-	struct binding *binding; /* of a packed pose; the reel has the reference */
+	struct binding *binding; /* A packed pose's layout; the segment holds the reference. */
 };
 
-/* A snapshot and the requests after it. History is dropped a reel at a time, so that it always
- * begins with a snapshot. Counted references; only the newest reel grows. */
+/* A snapshot and the requests after it. History is dropped a segment at a time, so that it always
+ * begins with a snapshot. Segments are reference-counted, and only the newest one grows. */
 struct history_segment {
 	nanoseconds start;
 	struct snapshot *snapshot;
-	ARRAY(struct entry) entries;
+	ARRAY(struct history_entry) entries;
 	GStringChunk *lines;
 	GHashTable *bindings, *files;
 	int64_t sizes[MEASURE_COUNT];
@@ -46,15 +46,15 @@ struct history_segment {
 
 struct recorder {
 	struct engine *engine;
-	GQueue segments; /* oldest first */
+	GQueue segments; /* The oldest comes first. */
 	int64_t sizes[MEASURE_COUNT];
-	bool has_forgotten;
+	bool has_dropped;
 	GPtrArray *live_recordings;
 	struct event *segment_timer;
 };
 
 struct history_dump {
-	GPtrArray *segments; /* the last one may still grow, and its requests are not part of it */
+	GPtrArray *segments; /* The last may still grow, so its requests are left out of the dump. */
 	nanoseconds start, end;
 	bool cut_short;
 };
@@ -94,9 +94,9 @@ static bool is_overfull(const struct recorder *recorder)
 	return recorder->segments.length > MOST_SEGMENTS;
 }
 
-/* A reel can go once the next one reaches back far enough. The timer sees to that even if no
+/* Drops a segment once the next one reaches back far enough. The timer ensures that even if no
  * further request comes. */
-static void forget_the_past(struct recorder *recorder)
+static void drop_old_segments(struct recorder *recorder)
 {
 	while (recorder->segments.length > 1) {
 		const struct history_segment *oldest = g_queue_peek_head(&recorder->segments);
@@ -107,7 +107,7 @@ static void forget_the_past(struct recorder *recorder)
 			timer_start(recorder->segment_timer, time_left);
 			return;
 		}
-		recorder->has_forgotten = true;
+		recorder->has_dropped = true;
 		for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 			recorder->sizes[measure] -= oldest->sizes[measure];
 		segment_unref(g_queue_pop_head(&recorder->segments));
@@ -121,7 +121,7 @@ static void change_segment(struct recorder *recorder)
 	evtimer_del(recorder->segment_timer);
 	if (!newest || newest->entries.count)
 		g_queue_push_tail(&recorder->segments, segment_create(recorder->engine));
-	forget_the_past(recorder);
+	drop_old_segments(recorder);
 }
 
 static void on_segment_due(evutil_socket_t fd, short events, void *data)
@@ -157,12 +157,12 @@ static void write_to_live_recordings(const struct recorder *recorder, const stru
 
 		script_writer_append(&live_recording->writer, &call->request, call->binding,
 		                     recorder->engine->host_now - live_recording->start);
-		g_autoptr(GPtrArray) pieces = script_writer_take(&live_recording->writer);
-		live_recording->write(pieces, live_recording->data);
+		g_autoptr(GPtrArray) chunks = script_writer_take(&live_recording->writer);
+		live_recording->write(chunks, live_recording->data);
 	}
 }
 
-/* A snapshot costs as much as the scene is large, so a large scene has fewer. */
+/* A snapshot's cost grows with the scene, so a large scene has longer segments. */
 static bool segment_is_full(const struct recorder *recorder, const struct history_segment *segment)
 {
 	const int bytes_a_node = 4096, nodes = recorder->engine->world->scene.nodes.count;
@@ -174,7 +174,7 @@ static bool segment_is_full(const struct recorder *recorder, const struct histor
 	       segment->sizes[DUMPED_BYTES] > limits[DUMPED_BYTES] / 8;
 }
 
-/* Returns how many bytes more the reel may now keep from being freed. */
+/* Keeps a reference to the binding. Returns how many more bytes the segment now keeps alive. */
 static size_t keep_binding(struct history_segment *segment, struct binding *binding)
 {
 	if (!binding || g_hash_table_contains(segment->bindings, binding))
@@ -211,12 +211,12 @@ void recorder_note(struct recorder *recorder, const struct call *call)
 	const size_t length = strlen(line);
 
 	array_append(&segment->entries,
-	             (struct entry){recorder->engine->host_now,
-	                            g_string_chunk_insert_len(segment->lines, line, (gssize)length),
-	                            request->payload ? g_bytes_ref(request->payload) : NULL,
-	                            call->binding});
+	             (struct history_entry){
+					 recorder->engine->host_now,
+					 g_string_chunk_insert_len(segment->lines, line, (gssize)length),
+					 request->payload ? g_bytes_ref(request->payload) : NULL, call->binding});
 	add_size(recorder, segment, REQUEST_BYTES,
-	         sizeof(struct entry) + length + keep_binding(segment, call->binding));
+	         sizeof(struct history_entry) + length + keep_binding(segment, call->binding));
 	if (request->payload)
 		add_payload(recorder, segment, call);
 	write_to_live_recordings(recorder, call);
@@ -238,7 +238,7 @@ struct history_dump *recorder_history(struct recorder *recorder)
 {
 	const nanoseconds now = recorder->engine->host_now;
 
-	/* This closes the reels which another thread is about to read. */
+	/* This closes the segments that another thread is about to read. */
 	change_segment(recorder);
 
 	/* While no request comes, a snapshot holds for any later moment, so a quiet hour is skipped. */
@@ -247,7 +247,7 @@ struct history_dump *recorder_history(struct recorder *recorder)
 	struct history_dump *dump =
 		history_dump_create(CLAMP(now - HISTORY, first->start, quiet_until), now);
 
-	dump->cut_short = recorder->has_forgotten && first->start > now - HISTORY;
+	dump->cut_short = recorder->has_dropped && first->start > now - HISTORY;
 	for (GList *link = recorder->segments.head; link; link = link->next)
 		g_ptr_array_add(dump->segments, g_atomic_rc_box_acquire(link->data));
 	return dump;
@@ -282,8 +282,7 @@ void history_dump_describe(const struct history_dump *dump, json_object *reply)
 		json_put_string(reply, "warning", warning);
 }
 
-/* Only the state can be too large to read back, since every other request came within the limits.
- */
+/* Only the state can be too large to read back, since each other request was within the limits. */
 static bool append_state(struct script_writer *writer, const struct history_dump *dump,
                          struct error *error)
 {
@@ -323,9 +322,9 @@ GPtrArray *history_dump_write(const struct history_dump *dump, struct error *err
 	if (dump->end > dump->start)
 		script_writer_append(&writer, &(struct message){mark}, NULL, dump->end - dump->start);
 
-	GPtrArray *pieces = script_writer_take(&writer);
+	GPtrArray *chunks = script_writer_take(&writer);
 	script_writer_finish(&writer);
-	return pieces;
+	return chunks;
 }
 
 void history_dump_destroy(struct history_dump *dump)

@@ -1,4 +1,5 @@
-/* What clients have sent: the last minute, always, and all of it for those who are recording. */
+/* Records clients' requests. It always keeps the last minute, as snapshots and the requests after
+ * them, and it streams every request to the clients that are recording. */
 #pragma once
 
 #include <event2/event.h>
@@ -9,9 +10,9 @@
 
 struct recorder;
 
-/* Whoever records. `write` borrows an array of bytes, which continue the script. */
+/* A client's recording in progress. `write` borrows an array of GBytes that continue the script. */
 struct live_recording {
-	void (*write)(const GPtrArray *pieces, void *data);
+	void (*write)(const GPtrArray *chunks, void *data);
 	void *data;
 	nanoseconds start;
 	struct script_writer writer;
@@ -20,26 +21,26 @@ struct live_recording {
 /* A script that has yet to be written out. */
 struct history_dump;
 
-/* Borrows the stage. */
+/* Borrows the engine. */
 struct recorder *recorder_create(struct event_base *loop, struct engine *engine);
 void recorder_destroy(struct recorder *recorder);
 
-/* A request has just been applied. */
+/* Records a request that has just been applied. */
 void recorder_note(struct recorder *recorder, const struct call *call);
 
-/* The last minute or a little more, up to now. */
+/* Returns the history up to now, which covers a minute or a little more. */
 struct history_dump *recorder_history(struct recorder *recorder);
 
-/* The tape, which must last until it is detached, gets every request from now on. Returns what
- * must come before them. */
+/* Sends every later request to the live recording, which must last until it is detached. Returns
+ * the snapshot that must come before those requests. */
 struct history_dump *recorder_attach(struct recorder *recorder,
                                      struct live_recording *live_recording);
 void recorder_detach(struct recorder *recorder, struct live_recording *live_recording);
 
-/* Its length in "seconds", and a "warning" if that is less than it should be. */
+/* Adds the dump's length to the reply as "seconds", and a "warning" if it was cut short. */
 void history_dump_describe(const struct history_dump *dump, json_object *reply);
 
-/* Returns the script as an array of bytes; or NULL if it is past what a script may hold. Safe on
+/* Returns the script as an array of GBytes, or NULL if it exceeds a script's limits. It is safe on
  * any thread. */
 GPtrArray *history_dump_write(const struct history_dump *dump, struct error *error);
 void history_dump_destroy(struct history_dump *dump);

@@ -18,15 +18,15 @@ void script_writer_finish(struct script_writer *writer)
 
 static void end_text(struct script_writer *writer)
 {
-	writer->pieces = writer->pieces ?: bytes_array_new();
+	writer->chunks = writer->chunks ?: bytes_array_new();
 	if (writer->text)
-		g_ptr_array_add(writer->pieces, g_byte_array_free_to_bytes(g_steal_pointer(&writer->text)));
+		g_ptr_array_add(writer->chunks, g_byte_array_free_to_bytes(g_steal_pointer(&writer->text)));
 }
 
 GPtrArray *script_writer_take(struct script_writer *writer)
 {
 	end_text(writer);
-	return g_steal_pointer(&writer->pieces);
+	return g_steal_pointer(&writer->chunks);
 }
 
 static void append_message(struct script_writer *writer, const struct message *message,
@@ -42,7 +42,7 @@ static void append_message(struct script_writer *writer, const struct message *m
 		return;
 	}
 	end_text(writer);
-	g_ptr_array_add(writer->pieces, g_bytes_ref(message->payload));
+	g_ptr_array_add(writer->chunks, g_bytes_ref(message->payload));
 }
 
 static void append_bind(struct script_writer *writer, const struct binding *binding, int number,
@@ -60,7 +60,8 @@ static void append_bind(struct script_writer *writer, const struct binding *bind
 	append_message(writer, &(struct message){request}, at);
 }
 
-/* A script has a connection's limits, and starts afresh when it meets them. */
+/* Returns a layout's number, and binds it if it is new. A script has the same limits on layouts as
+ * a connection, and resets its bindings when it reaches them. */
 static int number_of(struct script_writer *writer, struct binding *binding, nanoseconds at)
 {
 	if (!writer->numbers)

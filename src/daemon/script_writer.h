@@ -1,5 +1,6 @@
-/* Writes requests as a script. A packed pose names a layout by its connection's number, so a script
- * binds each layout again, under a number of its own, just before it first needs it. */
+/* Writes requests as a JSON Lines script. A packed pose names a joint layout by a number that is
+ * local to its connection, so the script binds each layout again, under its own number, before
+ * first use. */
 #pragma once
 
 #include "base/nanoseconds.h"
@@ -9,19 +10,19 @@
 /* Start it zeroed. */
 struct script_writer {
 	struct bindings bindings;
-	GHashTable *numbers; /* by binding */
+	GHashTable *numbers; /* The script's layout number for each binding. */
 
-	/* The script so far is the pieces, and then the text. A large payload is a piece of its own,
+	/* The script so far is the chunks, followed by the text. A large payload is a chunk of its own,
 	 * so that it is never copied. */
-	GPtrArray *pieces;
+	GPtrArray *chunks;
 	GByteArray *text;
 };
 
 void script_writer_finish(struct script_writer *writer);
 
-/* `binding` is that of a packed pose, or NULL. */
+/* Appends a request at time `at`. `binding` is a packed pose's joint layout, or NULL. */
 void script_writer_append(struct script_writer *writer, const struct message *request,
                           struct binding *binding, nanoseconds at);
 
-/* Returns an array of bytes with all that has been appended since the last call. */
+/* Returns an array of GBytes with all that has been appended since the last call. */
 GPtrArray *script_writer_take(struct script_writer *writer);

@@ -17,7 +17,7 @@ struct server {
 	struct dispatcher *dispatcher;
 	struct evconnlistener *listener;
 	struct event *resume_timer;
-	char *own_path; /* to remove at the end; NULL for systemd's socket */
+	char *own_path; /* The socket file to remove at exit; NULL for systemd's socket. */
 	GHashTable *clients;
 };
 
@@ -26,7 +26,7 @@ static void on_client_ended(struct client *client, void *data)
 	g_hash_table_remove(((struct server *)data)->clients, client);
 }
 
-static void turn_away(struct server *server, int fd)
+static void reject_client(struct server *server, int fd)
 {
 	struct call call = {0};
 	error_set(&call.error, ERROR_LIMIT, "past the limit of %d clients", LIMIT_CLIENTS);
@@ -43,14 +43,14 @@ static void on_connection(struct evconnlistener *listener, evutil_socket_t fd,
 {
 	struct server *server = data;
 	if (server->dispatcher->clients >= LIMIT_CLIENTS)
-		turn_away(server, fd);
+		reject_client(server, fd);
 	else
 		g_hash_table_add(server->clients,
 		                 client_create(evconnlistener_get_base(listener), fd, server->dispatcher,
 		                               on_client_ended, server));
 }
 
-/* Out of descriptors, the socket stays readable and the loop would spin. */
+/* Pauses accepting: with no descriptors left, the socket stays readable and the loop would spin. */
 static void on_accept_failed(struct evconnlistener *listener, void *data)
 {
 	log_warning("cannot accept a client: %s", g_strerror(errno));
@@ -91,7 +91,7 @@ static int listen_at(const char *path, struct error *error)
 	if (!address_from_path(path, &address, error) || !clear_path(&address, error))
 		return -1;
 
-	/* For the user alone: unlike systemd's socket, this one has no group chosen for it. */
+	/* Only the owner may connect, because unlike systemd's socket this one has no chosen group. */
 	const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (fd >= 0 && g_mkdir_with_parents(folder, 0755) == 0 && fchmod(fd, 0600) == 0 &&
 	    bind(fd, (const struct sockaddr *)&address, sizeof(address)) == 0 &&

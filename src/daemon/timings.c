@@ -5,7 +5,7 @@ static void note(struct recent_times *recent, nanoseconds time)
 	recent->times[recent->count++ % TIMED_FRAMES] = time;
 }
 
-/* With no screen there are no frames, and nothing that old will be timed. */
+/* With no screen there are no frames, so requests that have waited over 10 s are not timed. */
 void timings_note_request(struct timings *timings, nanoseconds now)
 {
 	struct arrivals *waiting = &timings->waiting;

@@ -1,4 +1,4 @@
-/* What `status` says of the last frames' times. */
+/* Keeps rolling statistics of frame time and request-to-display latency, for `status`. */
 #pragma once
 
 #include "base/nanoseconds.h"
@@ -11,7 +11,7 @@ struct recent_times {
 	int64_t count;
 };
 
-/* When some requests came, on average. */
+/* A batch of requests, summed to give their mean arrival time. */
 struct arrivals {
 	nanoseconds first, sum_after_first;
 	int count;
@@ -23,15 +23,15 @@ struct timings {
 	struct arrivals waiting, in_flight;
 };
 
-/* A request has changed the scene. */
+/* Notes that a request has changed the scene. */
 void timings_note_request(struct timings *timings, nanoseconds now);
 
-/* The requests so far are in the frame that begins, if there is one. */
+/* Assigns the waiting requests to the frame that now begins, if one is drawn. */
 void timings_begin_frame(struct timings *timings);
 void timings_note_drawing(struct timings *timings, nanoseconds duration);
 void timings_note_shown(struct timings *timings, nanoseconds when);
 
 void timings_describe(const struct timings *timings, json_object *object);
 
-/* To the microsecond. */
+/* Adds a time in milliseconds, rounded to the microsecond. */
 void json_put_milliseconds(json_object *object, const char *key, nanoseconds time);

@@ -1,11 +1,12 @@
-/* Slow work, kept off the frame's thread. */
+/* Runs slow work on a thread pool, off the thread that draws, and reports back on the event
+ * loop. */
 #pragma once
 
 #include <event2/event.h>
 
 #include "base/error.h"
 
-/* The caller's, and it must last until `done`, which runs on the loop. */
+/* The caller owns it, and keeps it until `done`. `run` runs on a worker, and `done` on the loop. */
 struct work {
 	void (*run)(void *data);
 	void (*done)(void *data);
@@ -17,8 +18,8 @@ struct workers;
 /* Returns NULL on failure. */
 struct workers *workers_create(struct event_base *loop, struct error *error);
 
-/* Waits for what is running, and calls no `done`. */
+/* Waits for the running work to end, and calls no `done`. */
 void workers_destroy(struct workers *workers);
 
-/* It starts at once: one slow file holds up nobody else's. */
+/* Starts the work at once, so that one client's slow file holds up no other client's. */
 void workers_submit(struct workers *workers, struct work *work);
