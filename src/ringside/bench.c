@@ -11,11 +11,11 @@
 /* The first frames compile shaders and set the mode. */
 enum { UNTIMED_FRAMES = 3 };
 
-/* The share of the refresh rate that counts as holding it. */
-#define HELD 0.98
+/* A scene holds the refresh rate if it reaches this fraction of it. */
+#define MIN_RATE_FRACTION 0.98
 
-struct tally {
-	int frames; /* counts up from -UNTIMED_FRAMES */
+struct trial_stats {
+	int frames; /* It counts up from -UNTIMED_FRAMES. */
 	nanoseconds first, last, longest, busy;
 	struct frame_cost cost;
 };
@@ -28,7 +28,7 @@ struct bench {
 	nanoseconds duration;
 
 	struct engine *engine;
-	struct tally tally;
+	struct trial_stats stats;
 	struct error *error;
 	bool failed;
 };
@@ -42,22 +42,22 @@ static bool has_screen(const struct bench *bench)
 	            facts.reason);
 }
 
-static void count_frame(struct tally *tally, nanoseconds start)
+static void count_frame(struct trial_stats *stats, nanoseconds start)
 {
-	if (++tally->frames > 0) {
-		tally->longest = MAX(tally->longest, start - tally->last);
-		tally->busy += monotonic_now() - start;
+	if (++stats->frames > 0) {
+		stats->longest = MAX(stats->longest, start - stats->last);
+		stats->busy += monotonic_now() - start;
 	} else {
-		tally->first = start;
+		stats->first = start;
 	}
-	tally->last = start;
+	stats->last = start;
 }
 
 /* Every frame is drawn, as if a tracker kept the scene moving. */
 static void on_frame(void *data, bool stale)
 {
 	struct bench *bench = data;
-	struct tally *tally = &bench->tally;
+	struct trial_stats *stats = &bench->stats;
 	const nanoseconds start = monotonic_now();
 
 	engine_resize(bench->engine, output_facts(bench->output).viewport.size);
@@ -65,11 +65,11 @@ static void on_frame(void *data, bool stale)
 	engine_request_frame(bench->engine);
 	engine_begin_frame(bench->engine);
 	bench->failed = !has_screen(bench) || !output_draw(bench->output, engine_scene(bench->engine),
-	                                                   &tally->cost, NULL, bench->error);
-	count_frame(tally, start);
+	                                                   &stats->cost, NULL, bench->error);
+	count_frame(stats, start);
 
 	output_schedule(bench->output);
-	if (bench->failed || (tally->frames > 0 && start - tally->first >= bench->duration))
+	if (bench->failed || (stats->frames > 0 && start - stats->first >= bench->duration))
 		event_base_loopbreak(bench->loop);
 }
 
@@ -108,22 +108,22 @@ static bool run_trial(struct bench *bench)
 
 	output_keep_quality(bench->output);
 	engine_start_clock(bench->engine, monotonic_now());
-	bench->tally = (struct tally){.frames = -UNTIMED_FRAMES};
+	bench->stats = (struct trial_stats){.frames = -UNTIMED_FRAMES};
 	event_base_dispatch(bench->loop);
 
-	/* A trial that does not fit has an answer too, and a later one may fit. */
+	/* Running out of GPU memory is a result too, and a later trial may fit. */
 	return !bench->failed || bench->error->code == ERROR_GPU_MEMORY;
 }
 
-static double frame_rate(const struct tally *tally)
+static double frame_rate(const struct trial_stats *stats)
 {
-	return tally->frames / to_seconds(tally->last - tally->first);
+	return stats->frames / to_seconds(stats->last - stats->first);
 }
 
 static bool holds_rate(const struct bench *bench)
 {
 	return !bench->failed &&
-	       frame_rate(&bench->tally) >= HELD * output_facts(bench->output).refresh;
+	       frame_rate(&bench->stats) >= MIN_RATE_FRACTION * output_facts(bench->output).refresh;
 }
 
 static void print_heading(const struct output_facts *facts)
@@ -136,18 +136,18 @@ static void print_heading(const struct output_facts *facts)
 
 static void print_trial(const char *label, const struct bench *bench)
 {
-	const struct tally *tally = &bench->tally;
+	const struct trial_stats *stats = &bench->stats;
 
 	if (bench->failed)
 		printf("%-24s out of GPU memory\n", label);
 	else
-		printf("%-24s %9.1f %11.1f %8.2f %11d %10" PRId64 "\n", label, frame_rate(tally),
-		       1000 * to_seconds(tally->longest), 1000 * to_seconds(tally->busy) / tally->frames,
-		       tally->cost.draw_calls, tally->cost.triangles);
+		printf("%-24s %9.1f %11.1f %8.2f %11d %10" PRId64 "\n", label, frame_rate(stats),
+		       1000 * to_seconds(stats->longest), 1000 * to_seconds(stats->busy) / stats->frames,
+		       stats->cost.draw_calls, stats->cost.triangles);
 	fflush(stdout);
 }
 
-/* What is left to turn down, the least missed first, or NULL. */
+/* Returns the next setting to turn down, the least noticeable first, or NULL if none is left. */
 static const char *next_saving(const struct bench *bench)
 {
 	const struct render_options *render = &engine_scene(bench->engine)->render;
@@ -224,9 +224,9 @@ bool bench_run(const struct source *source, double seconds, struct error *error)
 
 	for (const char *const *given = source->overrides; given && *given; given++)
 		g_ptr_array_add(overrides, (void *)*given);
-	const bool sound = bench.loop && run_trials(&bench);
+	const bool ok = bench.loop && run_trials(&bench);
 
 	end_trial(&bench);
 	g_clear_pointer(&bench.loop, event_base_free);
-	return sound;
+	return ok;
 }

@@ -1,7 +1,8 @@
-/* `ringside bench`: whether a scene holds the refresh rate here, and what to turn down if not. */
+/* Implements `ringside bench`, which measures whether a scene holds the refresh rate on this
+ * machine, and if not, finds which settings to turn down. */
 #pragma once
 
 #include "config/config_file.h"
 
-/* Each trial lasts `seconds`. A slow scene is no failure; having no screen for it is. */
+/* Each trial lasts `seconds`. A slow scene is not a failure, but a missing screen is. */
 bool bench_run(const struct source *source, double seconds, struct error *error);

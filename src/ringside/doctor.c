@@ -16,16 +16,17 @@
 #include "ringside/doctor_system.h"
 #include "subprocess/run_importer.h"
 
-/* Both a user and a group. */
+/* This is the name of both the service's user and its group. */
 #define SERVICE_ACCOUNT "ringside"
 
 struct doctor {
-	struct account *service; /* NULL where it is not installed */
+	struct account *service; /* The service's account, or NULL if it is not installed. */
 	GHashTable *paths_seen;
 	int problems;
 };
 
-/* What ProtectHome= and PrivateTmp= take from the service. */
+/* Returns the folder above `path` that ProtectHome= or PrivateTmp= hides from the service, or
+ * NULL. */
 static const char *hiding_folder(const char *path)
 {
 	static const char *const hidden[] = {"/home/", "/root/", "/run/user/", "/tmp/", "/var/tmp/"};
@@ -37,7 +38,8 @@ static const char *hiding_folder(const char *path)
 	return NULL;
 }
 
-/* A link is of use only if both its ends can be seen. Returns whether the path is new. */
+/* Checks that the service can read a path, and both ends of a symlink. Returns whether the path
+ * exists and was not checked before. */
 static bool check_path(struct doctor *doctor, const char *given)
 {
 	g_autofree char *path = g_canonicalize_filename(given, NULL);
@@ -90,7 +92,8 @@ static void check_paths(struct doctor *doctor, const struct settings *settings)
 		array_for_each(assignment, &(*section)->assignments)
 			check_origin(doctor, assignment->origin);
 		for (int kind = 0; kind < FILE_KIND_COUNT; kind++) {
-			/* A model's own files go wherever the model's cure takes it. */
+			/* If the model itself has a problem, its cure also covers the files that it refers
+			 * to. */
 			const int before = doctor->problems;
 			if (values->paths[kind] && check_path(doctor, values->paths[kind]) &&
 			    kind == FILE_MODEL && doctor->problems == before)

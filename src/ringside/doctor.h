@@ -1,4 +1,5 @@
-/* `ringside doctor`: why there is no picture, and what to do about it. */
+/* Implements `ringside doctor`, which checks the config, DRM devices, screens, board and groups to
+ * find why there is no picture, and suggests a cure for each problem. */
 #pragma once
 
 #include "config/config_file.h"

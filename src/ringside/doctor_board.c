@@ -21,7 +21,7 @@ enum { THROTTLING_CELSIUS = 80 };
 enum { KLOG_READ_ALL = 3, KLOG_SIZE_BUFFER = 10 };
 
 struct board {
-	char *kernel_log; /* NULL if this user may not read it */
+	char *kernel_log; /* It is NULL if this user may not read the log. */
 	int problems;
 };
 

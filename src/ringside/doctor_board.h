@@ -1,4 +1,4 @@
-/* The doctor's checks of a Raspberry Pi's CMA, temperature and power supply. */
+/* Checks a Raspberry Pi's CMA (contiguous memory), temperature and power for `ringside doctor`. */
 #pragma once
 
 #include <glib.h>

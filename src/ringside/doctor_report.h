@@ -1,4 +1,4 @@
-/* The lines of the doctor's report. */
+/* Prints the lines of `ringside doctor`'s report: facts, problems and cures. */
 #pragma once
 
 #include <glib.h>

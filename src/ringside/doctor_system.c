@@ -102,7 +102,7 @@ char *processes_holding(const char *path)
 		g_autofree char *name_file = g_build_filename("/proc", pid, "comm", NULL);
 		g_autofree char *name = NULL;
 
-		/* The first process only keeps descriptors for its services. */
+		/* PID 1 only keeps descriptors on behalf of its services. */
 		if (g_ascii_isdigit(*pid) && strcmp(pid, "1") != 0 && holds(pid, path) &&
 		    g_file_get_contents(name_file, &name, NULL, NULL))
 			g_string_append_printf(list, "%s%s (%s)", list->len ? ", " : "", g_strchomp(name), pid);

@@ -1,4 +1,5 @@
-/* What the doctor asks of the system: who may use a file, and who has it open. */
+/* Queries the system for `ringside doctor`: who may use a file, and which processes have it
+ * open. */
 #pragma once
 
 #include <glib.h>
@@ -12,21 +13,22 @@ struct account {
 	int group_count;
 };
 
-/* With the groups that its next login would have. NULL if there is no such user. */
+/* Returns a user with the groups that its next login would have, or NULL if there is none. */
 struct account *account_find(const char *name);
 void account_destroy(struct account *account);
 
 bool account_in_group(const struct account *account, gid_t group);
 
-/* By the permission bits, for a mask of R_OK, W_OK and X_OK. True of a missing file. */
+/* Tests a file's permission bits for a mask of R_OK, W_OK and X_OK. A missing file passes. */
 bool account_may(const struct account *account, const char *path, int access);
 
-/* The first part of an absolute path that keeps the account from reading it, to free; or NULL. */
+/* Returns the shortest prefix of an absolute path that keeps the account from reading it, or NULL.
+ * The caller frees it. */
 char *account_obstacle(const struct account *account, const char *path);
 
-/* The name of a file's group, or else its number. The caller frees it. */
+/* Returns the name of a file's group, or else its number. The caller frees it. */
 char *file_group(const char *path);
 
-/* Of an absolute path. Each as "name (pid)", with commas; empty if none can be seen. The caller
- * frees it. */
+/* Lists the processes that have an absolute path open, as "name (pid)" with commas between. The
+ * string is empty if none can be seen. The caller frees it. */
 char *processes_holding(const char *path);

@@ -11,19 +11,19 @@
 
 enum { DEEPEST_INDENT = 40 };
 
-/* A model that looks smaller is drawn with fewer triangles, so it is judged on each of these. */
+/* A model that looks smaller is drawn at a coarser LOD, so it is judged at each of these sizes. */
 static const struct size screens[] = {{1920, 1080}, {1280, 720}, {800, 480}};
 
-struct load {
+struct render_load {
 	double triangles, vertices, deformed_vertices, draw_calls, texture_mib;
 	int textures, shrunk_textures;
 };
 
-/* What one figure may take of a frame at 60 Hz. These are guides worked out from the GPUs'
+/* Each budget is what one figure may take of a frame at 60 Hz. They are estimates from the GPUs'
  * published rates; docs/models.md says how. */
-static const struct budget {
+static const struct board_budget {
 	const char *boards;
-	struct load most;
+	struct render_load most;
 } budgets[] = {
 	{"Pi 3 or Zero 2",
      {.triangles = 50e3, .deformed_vertices = 25e3, .draw_calls = 50, .texture_mib = 64}},
@@ -31,7 +31,7 @@ static const struct budget {
      {.triangles = 200e3, .deformed_vertices = 100e3, .draw_calls = 200, .texture_mib = 256}},
 };
 
-static void count_texture(struct load *load, GHashTable *counted, struct texture *texture)
+static void count_texture(struct render_load *load, GHashTable *counted, struct texture *texture)
 {
 	const double with_mipmaps = 4.0 / 3;
 	if (!texture || !g_hash_table_add(counted, texture))
@@ -41,7 +41,7 @@ static void count_texture(struct load *load, GHashTable *counted, struct texture
 	load->texture_mib += with_mipmaps * 4 * texture->size.width * texture->size.height / MIB;
 }
 
-static void count_mesh(struct load *load, const struct mesh *mesh)
+static void count_mesh(struct render_load *load, const struct mesh *mesh)
 {
 	const int triangles = mesh->indices.count / 3;
 
@@ -52,10 +52,10 @@ static void count_mesh(struct load *load, const struct mesh *mesh)
 		load->deformed_vertices += mesh->vertices.count;
 }
 
-static struct load load_in_file(const struct model *model)
+static struct render_load load_in_file(const struct model *model)
 {
 	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
-	struct load load = {0};
+	struct render_load load = {0};
 
 	array_for_each(mesh, &model->meshes)
 		count_mesh(&load, *mesh);
@@ -66,12 +66,12 @@ static struct load load_in_file(const struct model *model)
 	return load;
 }
 
-/* Counts the meshes that the renderer would choose, with their detail levels. */
-static struct load load_drawn(const struct scene *scene, struct size picture)
+/* Counts the meshes that the renderer would draw, at the LODs that it would choose. */
+static struct render_load load_drawn(const struct scene *scene, struct size picture)
 {
 	const mat4s view = camera_view(scene);
 	struct queue queue = {0};
-	struct load load = {0};
+	struct render_load load = {0};
 
 	queue_fill(&queue, scene, view);
 	if (scene->render.lod != TOGGLE_OFF)
@@ -121,7 +121,7 @@ static void print_joint(const struct model *model, int index, int depth)
 	putchar('\n');
 }
 
-/* Depth first, which a file's order need not be. */
+/* Prints the joints depth first, which may differ from their order in the file. */
 static void print_tree(const struct model *model, int joint, int depth)
 {
 	print_joint(model, joint, depth);
@@ -168,7 +168,7 @@ static void note_excess(GString *notes, double amount, double most, const char *
 }
 
 /* Returns a line for each limit that the load exceeds. The caller frees them. */
-static char *describe_excess(const struct load *load, const struct load *most)
+static char *describe_excess(const struct render_load *load, const struct render_load *most)
 {
 	GString *notes = g_string_new(NULL);
 
@@ -181,7 +181,7 @@ static char *describe_excess(const struct load *load, const struct load *most)
 }
 
 /* `drawn` holds a load for each screen. */
-static void print_verdict(const struct load *drawn, const struct budget *budget)
+static void print_verdict(const struct render_load *drawn, const struct board_budget *budget)
 {
 	for (int i = 0; i < COUNT_OF(screens); i++) {
 		g_autofree char *excess = describe_excess(&drawn[i], &budget->most);
@@ -198,8 +198,8 @@ static void print_verdict(const struct load *drawn, const struct budget *budget)
 
 static void print_load(struct engine *engine, const struct model *model)
 {
-	const struct load load = load_in_file(model);
-	struct load drawn[COUNT_OF(screens)];
+	const struct render_load load = load_in_file(model);
+	struct render_load drawn[COUNT_OF(screens)];
 
 	printf("triangles: %.0f\nvertices: %.0f\ndraw calls: %.0f\ntextures: %d, %.1f MiB",
 	       load.triangles, load.vertices, load.draw_calls, load.textures, load.texture_mib);

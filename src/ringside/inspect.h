@@ -1,4 +1,5 @@
-/* `ringside inspect`: what a model file holds, as Ringside reads it. */
+/* Implements `ringside inspect`, which lists a model's joints, clips, morphs and size as Ringside
+ * reads them, and estimates whether a Pi can draw it at 60 Hz. */
 #pragma once
 
 #include "base/error.h"

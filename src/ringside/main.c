@@ -1,4 +1,5 @@
-/* The `ringside` program: the daemon, and the commands that need none. */
+/* Parses the command line of `ringside`, and runs the daemon or one of the standalone
+ * subcommands. */
 #include <getopt.h>
 #include <string.h>
 
@@ -30,8 +31,8 @@ static const struct option options[] = {
 };
 /* clang-format on */
 
-struct invocation {
-	const char *given[128]; /* by an option's letter: its value, or "" for a flag */
+struct command_line {
+	const char *given[128]; /* Each option's value, or "" for a flag, indexed by its letter. */
 	GPtrArray *overrides;
 	struct source source;
 	struct offline_options offline;
@@ -39,69 +40,70 @@ struct invocation {
 	const char *operand;
 };
 
-static bool run_daemon(struct invocation *invocation, struct error *error)
+static bool run_daemon(struct command_line *invocation, struct error *error)
 {
 	return daemon_run(&invocation->source, invocation->given['s'], error);
 }
 
-static bool run_check(struct invocation *invocation, struct error *error)
+static bool run_check(struct command_line *invocation, struct error *error)
 {
 	struct engine *engine = engine_create(&invocation->source, error);
-	const bool sound = engine && daemon_check_shaders(engine, error);
+	const bool ok = engine && daemon_check_shaders(engine, error);
 
-	if (sound)
+	if (ok)
 		printf("%s: ok, %d nodes\n", source_config(&invocation->source),
 		       engine->world->scene.nodes.count);
 	engine_destroy(engine);
-	return sound;
+	return ok;
 }
 
-static bool run_doctor(struct invocation *invocation, struct error *error)
+static bool run_doctor(struct command_line *invocation, struct error *error)
 {
 	return doctor_run(&invocation->source, error);
 }
 
-static bool run_render(struct invocation *invocation, struct error *error)
+static bool run_render(struct command_line *invocation, struct error *error)
 {
 	invocation->source.config = invocation->source.config ?: DEFAULT_SCENE;
 	return offline_render(&invocation->source, &invocation->offline, error);
 }
 
-static bool run_test(struct invocation *invocation, struct error *error)
+static bool run_test(struct command_line *invocation, struct error *error)
 {
 	const char *const *given = invocation->given;
 
-	/* A verdict must not depend on what an earlier run left, nor leave anything. */
+	/* The disk cache is off by default, so that a test depends on no earlier run and leaves
+	 * nothing. */
 	g_setenv("CACHE_DIRECTORY", "/dev/null", false);
 	return suite_run(
 		&invocation->source,
 		&(struct suite_options){invocation->operand, given['j'], given['R'], given['U']}, error);
 }
 
-static void put_in_studio(struct invocation *invocation)
+static void put_in_studio(struct command_line *invocation)
 {
 	invocation->source.config = invocation->source.config ?: STUDIO_SCENE;
 	invocation->source.model = invocation->operand;
 }
 
-static bool run_inspect(struct invocation *invocation, struct error *error)
+static bool run_inspect(struct command_line *invocation, struct error *error)
 {
 	put_in_studio(invocation);
 	return inspect_run(&invocation->source, error);
 }
 
-static bool run_show(struct invocation *invocation, struct error *error)
+static bool run_show(struct command_line *invocation, struct error *error)
 {
 	put_in_studio(invocation);
 	return invocation->given['o'] ? run_render(invocation, error) : run_daemon(invocation, error);
 }
 
-static bool run_bench(struct invocation *invocation, struct error *error)
+static bool run_bench(struct command_line *invocation, struct error *error)
 {
 	return bench_run(&invocation->source, invocation->given['d'] ? invocation->seconds : 3, error);
 }
 
-static bool run_unlock(struct invocation *invocation, struct error *error)
+static bool run_unlock(struct command_line *invocation, struct error *error)
 {
 	struct console *console = console_claim();
 	if (!console)
@@ -110,18 +112,18 @@ static bool run_unlock(struct invocation *invocation, struct error *error)
 	return true;
 }
 
-static bool run_keys(struct invocation *invocation, struct error *error)
+static bool run_keys(struct command_line *invocation, struct error *error)
 {
 	reference_print(stdout);
 	return true;
 }
 
 /* clang-format off */
-static const struct mode {
+static const struct subcommand {
 	const char *name;
-	const char *letters; /* of the options that it takes */
+	const char *letters; /* The letters of the options that it accepts. */
 	const char *operand;
-	bool (*run)(struct invocation *invocation, struct error *error);
+	bool (*run)(struct command_line *invocation, struct error *error);
 	const char *usage, *help;
 } modes[] = {
 	{"the daemon", "csS", NULL, run_daemon,
@@ -153,14 +155,14 @@ static const struct mode {
 /* clang-format on */
 
 /* The daemon's help lists every command. */
-static void print_help(const struct mode *mode)
+static void print_help(const struct subcommand *mode)
 {
-	const struct mode *end = mode == modes ? modes + COUNT_OF(modes) : mode + 1;
+	const struct subcommand *end = mode == modes ? modes + COUNT_OF(modes) : mode + 1;
 
-	for (const struct mode *each = mode; each < end; each++)
+	for (const struct subcommand *each = mode; each < end; each++)
 		printf("%-6s ringside %s\n", each == mode ? "Usage:" : "", each->usage);
 	puts(mode == modes ? "\nWith no command, runs the daemon in the foreground." : "");
-	for (const struct mode *each = mode; each < end; each++)
+	for (const struct subcommand *each = mode; each < end; each++)
 		if (each->help)
 			printf("  %-8s %s\n", each->name, each->help);
 	if (strstr(mode->usage, "--config"))
@@ -168,7 +170,8 @@ static void print_help(const struct mode *mode)
 		     "is\n" SYSTEM_CONFIG " if it exists, but for render; otherwise boxing.");
 }
 
-static bool read_options(struct invocation *invocation, int argc, char **argv, struct error *error)
+static bool read_options(struct command_line *invocation, int argc, char **argv,
+                         struct error *error)
 {
 	for (int letter; (letter = getopt_long(argc, argv, ":c:o:h", options, NULL)) != -1;) {
 		if (letter == ':')
@@ -202,17 +205,17 @@ static bool read_sheet(const char *text, struct size *grid, struct error *error)
 	            LARGEST_SHEET, text);
 }
 
-static bool read_offline_options(const char *const *given, struct offline_options *order,
+static bool read_offline_options(const char *const *given, struct offline_options *offline,
                                  struct error *error)
 {
-	*order = (struct offline_options){.script = given['r'], .output = given['o']};
-	return read_amount("--time", given['t'], &order->time, error) &&
-	       read_amount("--until", given['u'], &order->until, error) &&
-	       read_amount("--fps", given['f'], &order->fps, error) &&
-	       read_sheet(given['g'], &order->sheet, error) && offline_check(order, error);
+	*offline = (struct offline_options){.script = given['r'], .output = given['o']};
+	return read_amount("--time", given['t'], &offline->time, error) &&
+	       read_amount("--until", given['u'], &offline->until, error) &&
+	       read_amount("--fps", given['f'], &offline->fps, error) &&
+	       read_sheet(given['g'], &offline->sheet, error) && offline_check(offline, error);
 }
 
-static const struct mode *find_mode(const char *word, struct error *error)
+static const struct subcommand *find_mode(const char *word, struct error *error)
 {
 	const char *names[COUNT_OF(modes)] = {0};
 	for (int i = 1; i < COUNT_OF(modes); i++)
@@ -224,7 +227,7 @@ static const struct mode *find_mode(const char *word, struct error *error)
 	return word && index < 0 ? NULL : &modes[index + 1];
 }
 
-static bool renders(const struct invocation *invocation, const struct mode *mode)
+static bool renders(const struct command_line *invocation, const struct subcommand *mode)
 {
 	for (const char *letter = "rtoufg"; mode->run == run_show && *letter; letter++)
 		if (invocation->given[(int)*letter])
@@ -232,8 +235,8 @@ static bool renders(const struct invocation *invocation, const struct mode *mode
 	return mode->run == run_render;
 }
 
-/* `words` are those after the mode's name. */
-static bool check_mode(struct invocation *invocation, const struct mode *mode, char **words,
+/* `words` are the arguments after the subcommand's name. */
+static bool check_mode(struct command_line *invocation, const struct subcommand *mode, char **words,
                        struct error *error)
 {
 	for (const struct option *option = options; option->name; option++)
@@ -255,7 +258,7 @@ static bool check_mode(struct invocation *invocation, const struct mode *mode, c
 int main(int argc, char **argv)
 {
 	g_autoptr(GPtrArray) overrides = g_ptr_array_new_null_terminated(1, NULL, true);
-	struct invocation invocation = {.overrides = overrides};
+	struct command_line invocation = {.overrides = overrides};
 	struct error error;
 
 	const bool read = read_options(&invocation, argc, argv, &error);
@@ -263,7 +266,7 @@ int main(int argc, char **argv)
 		return puts("ringside " RINGSIDE_VERSION) < 0;
 
 	char **words = argv + optind;
-	const struct mode *mode = read ? find_mode(*words, &error) : NULL;
+	const struct subcommand *mode = read ? find_mode(*words, &error) : NULL;
 	if (mode && invocation.given['h']) {
 		print_help(mode);
 		return EXIT_SUCCESS;

@@ -7,50 +7,51 @@
 
 #define DEFAULT_FPS 30
 
-struct shoot {
-	const struct offline_options *order;
+struct render_job {
+	const struct offline_options *options;
 	struct runner runner;
 	struct gpu *gpu;
 	struct error *error;
 };
 
-/* Where "%d" or "%04d" stands in a name. The name is never used as a format. */
-struct counter {
+/* The position of "%d" or "%04d" in a file name. The name is never used as a printf format. */
+struct frame_counter {
 	const char *start, *end;
 	int digits;
 };
 
-static struct counter find_counter(const char *name)
+static struct frame_counter find_counter(const char *name)
 {
 	for (const char *at = name; (at = strchr(at, '%')); at++) {
 		const size_t width = strspn(at + 1, "0123456789");
 		if (width <= 2 && at[1 + width] == 'd')
-			return (struct counter){at, at + width + 2, (int)g_ascii_strtoll(at + 1, NULL, 10)};
+			return (struct frame_counter){at, at + width + 2,
+			                              (int)g_ascii_strtoll(at + 1, NULL, 10)};
 	}
-	return (struct counter){0};
+	return (struct frame_counter){0};
 }
 
-bool offline_check(const struct offline_options *order, struct error *error)
+bool offline_check(const struct offline_options *options, struct error *error)
 {
-	if (!order->output)
+	if (!options->output)
 		return fail(error, ERROR_BAD_VALUE, "render needs -o OUT.png");
 
-	const bool sequence = find_counter(order->output).start, sheet = order->sheet.width;
+	const bool sequence = find_counter(options->output).start, sheet = options->sheet.width;
 	if (sequence && sheet)
 		return fail(error, ERROR_BAD_VALUE, "a sheet is one file, so -o takes no %%d");
-	if ((order->fps >= 0 && !sequence) || (order->until >= 0 && !sequence && !sheet))
+	if ((options->fps >= 0 && !sequence) || (options->until >= 0 && !sequence && !sheet))
 		return fail(
 			error, ERROR_BAD_VALUE,
 			"several moments need a name such as -o frame%%04d.png, or --until with --sheet");
-	if ((sequence || sheet) && order->until < 0 &&
-	    (!order->script || !g_file_test(order->script, G_FILE_TEST_IS_REGULAR)))
+	if ((sequence || sheet) && options->until < 0 &&
+	    (!options->script || !g_file_test(options->script, G_FILE_TEST_IS_REGULAR)))
 		return fail(error, ERROR_BAD_VALUE, "several moments need --until, or a script in a file");
-	if (order->until >= 0 && order->until < order->time)
+	if (options->until >= 0 && options->until < options->time)
 		return fail(error, ERROR_BAD_VALUE, "--until is before --time");
-	return order->fps != 0 || fail(error, ERROR_BAD_VALUE, "--fps must be above zero");
+	return options->fps != 0 || fail(error, ERROR_BAD_VALUE, "--fps must be above zero");
 }
 
-/* Takes the picture. */
+/* Saves the picture, and releases its pixels. */
 static bool save(struct picture picture, const char *path, struct error *error)
 {
 	const bool saved = picture_save(&picture, path, error);
@@ -58,59 +59,60 @@ static bool save(struct picture picture, const char *path, struct error *error)
 	return saved;
 }
 
-static bool draw_at(struct shoot *shoot, nanoseconds moment, struct size size,
+static bool draw_at(struct render_job *job, nanoseconds moment, struct size size,
                     struct picture *picture)
 {
-	return script_runner_run(&shoot->runner, moment, shoot->error) &&
-	       script_runner_draw(&shoot->runner, size, picture, shoot->error);
+	return script_runner_run(&job->runner, moment, job->error) &&
+	       script_runner_draw(&job->runner, size, picture, job->error);
 }
 
-static bool save_moment(struct shoot *shoot, nanoseconds moment, const char *path)
+static bool save_moment(struct render_job *job, nanoseconds moment, const char *path)
 {
 	struct picture picture;
-	return draw_at(shoot, moment, (struct size){0}, &picture) && save(picture, path, shoot->error);
+	return draw_at(job, moment, (struct size){0}, &picture) && save(picture, path, job->error);
 }
 
-static bool save_sequence(struct shoot *shoot, double from, double until)
+static bool save_sequence(struct render_job *job, double from, double until)
 {
-	const struct offline_options *order = shoot->order;
-	const struct counter counter = find_counter(order->output);
-	const double fps = order->fps > 0 ? order->fps : DEFAULT_FPS;
+	const struct offline_options *options = job->options;
+	const struct frame_counter counter = find_counter(options->output);
+	const double fps = options->fps > 0 ? options->fps : DEFAULT_FPS;
 	const double count = floor((until - from) * fps + 1e-6) + 1;
 	if (count > LIMIT_SEQUENCE_FRAMES)
-		return fail(shoot->error, ERROR_LIMIT, "%.0f frames are past the limit of %d", count,
+		return fail(job->error, ERROR_LIMIT, "%.0f frames are past the limit of %d", count,
 		            LIMIT_SEQUENCE_FRAMES);
 
 	for (int frame = 0; frame < count; frame++) {
-		g_autofree char *path = g_strdup_printf("%.*s%0*d%s", (int)(counter.start - order->output),
-		                                        order->output, counter.digits, frame, counter.end);
-		progress_show(&shoot->runner.progress, frame / count, "frame %d of %.0f", frame + 1, count);
-		if (!save_moment(shoot, from_seconds(from + frame / fps), path))
+		g_autofree char *path =
+			g_strdup_printf("%.*s%0*d%s", (int)(counter.start - options->output), options->output,
+		                    counter.digits, frame, counter.end);
+		progress_show(&job->runner.progress, frame / count, "frame %d of %.0f", frame + 1, count);
+		if (!save_moment(job, from_seconds(from + frame / fps), path))
 			return false;
 	}
 	return true;
 }
 
 /* The sheet is as wide as one picture would be. Its moments are evenly spaced, ends included. */
-static bool save_sheet(struct shoot *shoot, double from, double until)
+static bool save_sheet(struct render_job *job, double from, double until)
 {
-	const struct size grid = shoot->order->sheet;
+	const struct size grid = job->options->sheet;
 	const int count = grid.width * grid.height;
-	if (!script_runner_run(&shoot->runner, from_seconds(from), shoot->error))
+	if (!script_runner_run(&job->runner, from_seconds(from), job->error))
 		return false;
 
-	const struct size whole = shoot->runner.engine->picture;
+	const struct size whole = job->runner.engine->picture;
 	const struct size tile = {MAX(whole.width / grid.width, 1), MAX(whole.height / grid.width, 1)};
 	const struct size size = {tile.width * grid.width, tile.height * grid.height};
 	if (size.height > 4 * LIMIT_PICTURE_SIDE)
-		return fail(shoot->error, ERROR_LIMIT,
-		            "the sheet would be %d pixels high; use more columns", size.height);
+		return fail(job->error, ERROR_LIMIT, "the sheet would be %d pixels high; use more columns",
+		            size.height);
 
 	g_autofree uint8_t *pixels = g_malloc(4 * (size_t)size.width * size.height);
 	for (int i = 0; i < count; i++) {
 		struct picture picture;
-		progress_show(&shoot->runner.progress, (double)i / count, "picture %d of %d", i + 1, count);
-		if (!draw_at(shoot, from_seconds(from + (until - from) * i / MAX(count - 1, 1)), tile,
+		progress_show(&job->runner.progress, (double)i / count, "picture %d of %d", i + 1, count);
+		if (!draw_at(job, from_seconds(from + (until - from) * i / MAX(count - 1, 1)), tile,
 		             &picture))
 			return false;
 		picture_paste(&picture, pixels, size, i % grid.width * tile.width,
@@ -120,7 +122,7 @@ static bool save_sheet(struct shoot *shoot, double from, double until)
 	return save(
 		(struct picture){
 			g_bytes_new_take(g_steal_pointer(&pixels), 4 * (size_t)size.width * size.height), size},
-		shoot->order->output, shoot->error);
+		job->options->output, job->error);
 }
 
 static bool find_last_moment(const char *path, double *seconds, struct error *error)
@@ -137,31 +139,31 @@ static bool find_last_moment(const char *path, double *seconds, struct error *er
 	return step != SCRIPT_FAILED;
 }
 
-static bool save_all(struct shoot *shoot)
+static bool save_all(struct render_job *job)
 {
-	const struct offline_options *order = shoot->order;
-	const double from = fmax(order->time, 0);
-	double until = order->until;
+	const struct offline_options *options = job->options;
+	const double from = fmax(options->time, 0);
+	double until = options->until;
 
-	if (!order->sheet.width && !find_counter(order->output).start)
-		return save_moment(shoot, order->time < 0 ? END_OF_SCRIPT : from_seconds(order->time),
-		                   order->output);
-	if (until < 0 && !find_last_moment(order->script, &until, shoot->error))
+	if (!options->sheet.width && !find_counter(options->output).start)
+		return save_moment(job, options->time < 0 ? END_OF_SCRIPT : from_seconds(options->time),
+		                   options->output);
+	if (until < 0 && !find_last_moment(options->script, &until, job->error))
 		return false;
-	return (order->sheet.width ? save_sheet : save_sequence)(shoot, from, fmax(until, from));
+	return (options->sheet.width ? save_sheet : save_sequence)(job, from, fmax(until, from));
 }
 
-bool offline_render(const struct source *source, const struct offline_options *order,
+bool offline_render(const struct source *source, const struct offline_options *options,
                     struct error *error)
 {
-	struct shoot shoot = {order, .gpu = gpu_create(-1, error), .error = error};
-	if (!shoot.gpu)
+	struct render_job job = {options, .gpu = gpu_create(-1, error), .error = error};
+	if (!job.gpu)
 		return false;
 
-	bool sound = script_runner_init(&shoot.runner, source, order->script, shoot.gpu, error);
-	shoot.runner.forgiving = true;
-	sound = sound && save_all(&shoot);
-	script_runner_finish(&shoot.runner);
-	gpu_destroy(shoot.gpu);
-	return sound;
+	bool ok = script_runner_init(&job.runner, source, options->script, job.gpu, error);
+	job.runner.lenient = true;
+	ok = ok && save_all(&job);
+	script_runner_finish(&job.runner);
+	gpu_destroy(job.gpu);
+	return ok;
 }

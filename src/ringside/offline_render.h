@@ -1,19 +1,20 @@
-/* `ringside render`: one moment, a sequence of frames, or a contact sheet. */
+/* Implements `ringside render`, which draws one moment, a sequence of frames or a contact sheet to
+ * image files, with no display. */
 #pragma once
 
 #include "config/config_file.h"
 
 /* Times are seconds, and negative where they were not given. */
 struct offline_options {
-	const char *script; /* may be NULL */
-	const char *output; /* with a %d in it, a sequence */
+	const char *script; /* The script's path, or NULL. */
+	const char *output; /* The output path. A %d in it asks for a sequence. */
 	double time, until;
 	double fps;
-	struct size sheet; /* columns and rows; zero for none */
+	struct size sheet; /* The contact sheet's columns and rows, or zero for no sheet. */
 };
 
-/* A failure is wrong usage. */
-bool offline_check(const struct offline_options *order, struct error *error);
+/* Checks that the options agree with each other. A failure is a usage error. */
+bool offline_check(const struct offline_options *options, struct error *error);
 
-bool offline_render(const struct source *source, const struct offline_options *order,
+bool offline_render(const struct source *source, const struct offline_options *options,
                     struct error *error);

@@ -31,14 +31,14 @@ static struct size display_size(const struct engine *engine)
 	                                                              : engine->recorded_picture;
 }
 
-static bool forgive(struct runner *runner, const struct error *error)
+static bool tolerate(struct runner *runner, const struct error *error)
 {
 	const int most_warnings = 10;
 
 	progress_clear(&runner->progress);
-	if (runner->forgiving && runner->warnings++ < most_warnings)
+	if (runner->lenient && runner->warnings++ < most_warnings)
 		log_warning("%s; going on without it", error->message);
-	return runner->forgiving;
+	return runner->lenient;
 }
 
 static bool apply_next(struct runner *runner, struct error *error)
@@ -54,14 +54,14 @@ static bool apply_next(struct runner *runner, struct error *error)
 	}
 	engine_resize(engine, display_size(engine));
 
-	bool sound = call.error.code == ERROR_NONE;
-	if (!sound)
+	bool ok = call.error.code == ERROR_NONE;
+	if (!ok)
 		*error = call.error;
 	else if (call.need == NEED_PICTURE && runner->on_capture)
-		sound = runner->on_capture(runner, &call, error);
+		ok = runner->on_capture(runner, &call, error);
 	call_finish(&call);
-	return sound || script_blame(runner->script, error) ||
-	       (engine->recorded_picture.width && forgive(runner, error));
+	return ok || script_blame(runner->script, error) ||
+	       (engine->recorded_picture.width && tolerate(runner, error));
 }
 
 bool script_runner_run(struct runner *runner, nanoseconds until, struct error *error)
@@ -71,7 +71,7 @@ bool script_runner_run(struct runner *runner, nanoseconds until, struct error *e
 			runner->next.json ? SCRIPT_REQUEST
 							  : script_next(runner->script, &runner->next, &runner->next_at, error);
 
-		if (step == SCRIPT_END || (step == SCRIPT_CUT_OFF && forgive(runner, error)))
+		if (step == SCRIPT_END || (step == SCRIPT_CUT_OFF && tolerate(runner, error)))
 			g_clear_pointer(&runner->script, script_close);
 		else if (step == SCRIPT_REQUEST && runner->next_at > until)
 			break;

@@ -1,5 +1,5 @@
-/* The daemon's core on a virtual clock, playing a script with no display. Nothing here depends on
- * how long anything takes, and no frame is drawn unless it is asked for. */
+/* Plays a script through the engine on a virtual clock, with no display. The result does not depend
+ * on how long anything takes, and no frame is drawn unless it is asked for. */
 #pragma once
 
 #include "base/progress.h"
@@ -12,31 +12,31 @@
 struct runner {
 	struct engine *engine;
 	struct gpu *gpu;
-	struct script *script; /* NULL once it has ended */
-	struct message next;   /* read, but not yet due */
+	struct script *script; /* It is NULL once the script has ended. */
+	struct message next;   /* A request that has been read, but is not yet due. */
 	nanoseconds next_at;
 	struct bindings bindings;
 	struct progress progress;
 
-	/* For a picture, as opposed to a test: a recording that was cut off, or whose config has
-	 * changed so that some of it is refused, still plays, with warnings. */
-	bool forgiving;
+	/* This is set for rendering, but not for tests. A recording that was cut off, or that a changed
+	 * config partly refuses, then still plays, with warnings. */
+	bool lenient;
 	int warnings;
 
-	/* Unless NULL, called at each `capture`, with the stage at that moment. */
+	/* If set, this is called at each `capture`, with the engine at that moment. */
 	bool (*on_capture)(struct runner *runner, const struct call *call, struct error *error);
 	void *data;
 };
 
-/* `script` may be NULL. The source and the gpu are borrowed. Finish it even after a failure. */
+/* Borrows the source and the gpu; `script` may be NULL. Finish the runner even after a failure. */
 bool script_runner_init(struct runner *runner, const struct source *source, const char *script,
                         struct gpu *gpu, struct error *error);
 void script_runner_finish(struct runner *runner);
 
-/* Applies the requests due by `until` and moves the clock there; or with END_OF_SCRIPT, to the last
- * of them. The first that is refused is an error. */
+/* Applies the requests due by `until` and moves the clock there. END_OF_SCRIPT applies them all,
+ * and leaves the clock at the last. The first refused request is an error. */
 bool script_runner_run(struct runner *runner, nanoseconds until, struct error *error);
 
-/* The present moment. A size of zero is the display's. The caller releases the pixels. */
+/* Draws the present moment. A size of zero means the display's. The caller releases the pixels. */
 bool script_runner_draw(struct runner *runner, struct size size, struct picture *picture,
                         struct error *error);

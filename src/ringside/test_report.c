@@ -27,7 +27,8 @@ void report_finish(struct report *report)
 	g_string_free(report->html, true);
 }
 
-/* Every argument is escaped: names come from folders and scripts, and stay text. */
+/* Escapes every argument, because names come from folders and scripts and must not become
+ * markup. */
 G_GNUC_PRINTF(2, 3) static void append_markup(GString *out, const char *format, ...)
 {
 	va_list arguments;

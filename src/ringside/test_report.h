@@ -1,11 +1,12 @@
-/* The results of picture tests: TAP as they come, then JUnit XML and a page of the failures. */
+/* Reports the results of picture tests: TAP as they run, then JUnit XML and an HTML failure
+ * page. */
 #pragma once
 
 #include "image/picture.h"
 
-/* Any of the pictures may have no pixels. */
+/* The result of one test. Any of its pictures may have no pixels. */
 struct outcome {
-	const char *case_name, *picture_name; /* the second is NULL if the whole case failed */
+	const char *case_name, *picture_name; /* `picture_name` is NULL if the whole case failed. */
 	bool passed;
 	const char *message;
 	struct picture expected, actual, diff;
@@ -24,5 +25,5 @@ void report_print_plan(const struct report *report);
 
 bool report_save_junit(const struct report *report, const char *path, struct error *error);
 
-/* One file that needs no other, so that a CI system can keep it. */
+/* Writes the failures as one self-contained HTML file, so that a CI system can keep it. */
 bool report_save_page(const struct report *report, const char *path, struct error *error);

@@ -14,7 +14,7 @@
 #define PAGE_FILE "ringside-report.html"
 
 struct suite {
-	const struct suite_options *order;
+	const struct suite_options *options;
 	const char *const *overrides;
 	struct gpu *gpu;
 	struct report report;
@@ -23,7 +23,7 @@ struct suite {
 struct test_case {
 	struct suite *suite;
 	const char *folder, *name;
-	GHashTable *pictures; /* the names met so far */
+	GHashTable *pictures; /* The names of the captures so far. */
 };
 
 /* Leaves the reason for a failure in `error`. */
@@ -44,16 +44,16 @@ static bool matches(struct outcome *outcome, const char *golden, const struct to
 	return verdict.same || fail(error, ERROR_BAD_VALUE, "%s", sentence);
 }
 
-/* An update leaves a golden that passes alone, so that another driver's rounding is no change. */
-static void judge(const struct test_case *test, struct outcome *outcome,
-                  const struct tolerance *tolerance)
+/* --update keeps a golden that passes, so that another driver's rounding changes no file. */
+static void check_golden(const struct test_case *test, struct outcome *outcome,
+                         const struct tolerance *tolerance)
 {
 	g_autofree char *golden = g_strdup_printf("%s/%s.png", test->folder, outcome->picture_name);
 	struct error error;
 
 	outcome->passed = matches(outcome, golden, tolerance, &error);
 	outcome->message = outcome->passed ? NULL : error.message;
-	if (!outcome->passed && test->suite->order->update &&
+	if (!outcome->passed && test->suite->options->update &&
 	    picture_save(&outcome->actual, golden, &error)) {
 		outcome->passed = true;
 		outcome->message = "updated";
@@ -88,17 +88,17 @@ static bool on_capture(struct runner *runner, const struct call *call, struct er
 	if (!outcome.picture_name)
 		return true;
 
-	const bool sound = tolerance_read(&tolerance, settings, error) &&
-	                   check_capture(test, outcome.picture_name, settings, error) &&
-	                   script_runner_draw(runner, call->capture.size, &outcome.actual, error);
+	const bool ok = tolerance_read(&tolerance, settings, error) &&
+	                check_capture(test, outcome.picture_name, settings, error) &&
+	                script_runner_draw(runner, call->capture.size, &outcome.actual, error);
 	progress_clear(&runner->progress);
-	if (sound)
-		judge(test, &outcome, &tolerance);
+	if (ok)
+		check_golden(test, &outcome, &tolerance);
 	g_bytes_unref(outcome.expected.pixels);
 	g_bytes_unref(outcome.actual.pixels);
 	g_bytes_unref(outcome.diff.pixels);
 	tolerance_finish(&tolerance);
-	return sound;
+	return ok;
 }
 
 static void run_case(struct suite *suite, const char *folder, const char *name)
@@ -111,19 +111,19 @@ static void run_case(struct suite *suite, const char *folder, const char *name)
 	struct runner runner;
 	struct error error;
 
-	bool sound = script_runner_init(&runner, &source, script, suite->gpu, &error);
+	bool ok = script_runner_init(&runner, &source, script, suite->gpu, &error);
 	runner.on_capture = on_capture;
 	runner.data = &test;
-	sound = sound && script_runner_run(&runner, END_OF_SCRIPT, &error) &&
-	        (g_hash_table_size(pictures) > 0 ||
-	         fail(&error, ERROR_BAD_FILE,
-	              "%s checks nothing; add {\"cmd\":\"capture\",\"name\":\"NAME\"}", script));
+	ok = ok && script_runner_run(&runner, END_OF_SCRIPT, &error) &&
+	     (g_hash_table_size(pictures) > 0 ||
+	      fail(&error, ERROR_BAD_FILE,
+	           "%s checks nothing; add {\"cmd\":\"capture\",\"name\":\"NAME\"}", script));
 	script_runner_finish(&runner);
-	if (!sound)
+	if (!ok)
 		report_add(&suite->report, &(struct outcome){name, .message = error.message});
 }
 
-static bool holds(const char *folder, const char *file)
+static bool has_file(const char *folder, const char *file)
 {
 	g_autofree char *path = g_build_filename(folder, file, NULL);
 	return g_file_test(path, G_FILE_TEST_EXISTS);
@@ -134,14 +134,14 @@ static int by_name(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Half a case is still a case, so that a lost file fails instead of hiding the test. */
+/* Either file makes a folder a case, so that a lost file fails the test instead of hiding it. */
 static bool is_case(const char *folder)
 {
-	return holds(folder, SCENE_FILE) || holds(folder, SCRIPT_FILE);
+	return has_file(folder, SCENE_FILE) || has_file(folder, SCRIPT_FILE);
 }
 
-/* `prefix` is the folder's name within the suite. Links are followed only to a case, so no loop is.
- */
+/* `prefix` is the folder's name within the suite. Symlinks are followed only if they lead to a
+ * case, so they cannot cause a loop. */
 static void run_folder(struct suite *suite, const char *folder, const char *prefix)
 {
 	g_autoptr(GError) cause = NULL;
@@ -171,22 +171,22 @@ static void run_folder(struct suite *suite, const char *folder, const char *pref
 	}
 }
 
-/* A page from an earlier run would tell of failures that are gone. */
+/* Writes the reports. A pass deletes the default HTML page, which would show outdated failures. */
 static bool conclude(const struct suite *suite, struct error *error)
 {
-	const struct suite_options *order = suite->order;
+	const struct suite_options *options = suite->options;
 	const struct report *report = &suite->report;
-	g_autofree char *page =
-		order->page ? g_strdup(order->page) : g_build_filename(order->folder, PAGE_FILE, NULL);
+	g_autofree char *page = options->page ? g_strdup(options->page)
+	                                      : g_build_filename(options->folder, PAGE_FILE, NULL);
 
 	report_print_plan(report);
 	if (report->count == 0)
 		return fail(error, ERROR_BAD_FILE,
 		            "%s holds no case: a folder with " SCENE_FILE " and " SCRIPT_FILE,
-		            order->folder);
-	if (order->junit && !report_save_junit(report, order->junit, error))
+		            options->folder);
+	if (options->junit && !report_save_junit(report, options->junit, error))
 		return false;
-	if (report->failures == 0 && !order->page)
+	if (report->failures == 0 && !options->page)
 		unlink(page);
 	if (report->failures == 0)
 		return true;
@@ -196,22 +196,23 @@ static bool conclude(const struct suite *suite, struct error *error)
 	            page);
 }
 
-bool suite_run(const struct source *source, const struct suite_options *order, struct error *error)
+bool suite_run(const struct source *source, const struct suite_options *options,
+               struct error *error)
 {
-	if (!g_file_test(order->folder, G_FILE_TEST_IS_DIR))
-		return fail(error, ERROR_BAD_FILE, "%s is not a folder", order->folder);
+	if (!g_file_test(options->folder, G_FILE_TEST_IS_DIR))
+		return fail(error, ERROR_BAD_FILE, "%s is not a folder", options->folder);
 
-	struct suite suite = {order, source->overrides, gpu_create(-1, error)};
-	g_autofree char *absolute = g_canonicalize_filename(order->folder, NULL),
+	struct suite suite = {options, source->overrides, gpu_create(-1, error)};
+	g_autofree char *absolute = g_canonicalize_filename(options->folder, NULL),
 					*name = g_path_get_basename(absolute);
 	if (!suite.gpu)
 		return false;
 
 	report_init(&suite.report);
-	if (is_case(order->folder))
-		run_case(&suite, order->folder, name);
+	if (is_case(options->folder))
+		run_case(&suite, options->folder, name);
 	else
-		run_folder(&suite, order->folder, "");
+		run_folder(&suite, options->folder, "");
 
 	const bool passed = conclude(&suite, error);
 	report_finish(&suite.report);
