@@ -15,7 +15,7 @@ the model, and each file that the model refers to, through a pipe.
 
 # ENVIRONMENT
 
-The programs that run it read these.
+*ringside* and *ringctl* read these variables.
 
 *RINGSIDE_IMPORTER*
 	The program to run, in place of the *ringside-import* beside them.
@@ -26,7 +26,7 @@ The programs that run it read these.
 	_~/.cache/ringside_. It may be deleted at any time. _/dev/null_ keeps nothing.
 
 *TMPDIR*
-	Decoded pixels and clients' files lie in files with no name in this folder, so
+	Decoded pixels and clients' files are kept in unnamed files in this folder, so
 	that they take no memory. It is _/var/tmp_ by default.
 
 # SEE ALSO

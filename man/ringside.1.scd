@@ -61,7 +61,7 @@ so from the shell.
 
 *inspect*
 	Print a model file's joint tree, humanoid map, clips, morphs, size and
-	triangle count, and what of it would be too heavy for a Pi.
+	triangle count, and which of them are too much for a Pi at 60 Hz.
 
 *show*
 	Put a model file in the scene *studio*, or in that of *--config*, as the
@@ -103,7 +103,8 @@ so from the shell.
 	The moment to render. The default is that of the script's last line.
 
 *--until* _SECONDS_, *--fps* _N_
-	Where a sequence or a contact sheet ends, and the rate of a sequence.
+	The time at which a sequence or a contact sheet ends, and a sequence's
+	frame rate.
 
 *-h*, *--help*, *--version*
 	Print the usage or the version.

@@ -24,8 +24,8 @@ installed family such as _Noto Sans Bold_. A colour is *#rrggbb* or three number
 from 0 to 1; one that can be translucent also takes *#rrggbbaa* or four.
 
 *include =* _NAME_, before the first section, reads another file or a built-in
-scene: *boxing*, *chain* or *triangle*. Later keys override it. Without one the
-scene starts empty. Copies of the built-in scenes are in _share/ringside/scenes_
+scene: *boxing*, *chain* or *triangle*. Later keys override it. Without an
+*include*, the scene starts empty. Copies of the built-in scenes are in _share/ringside/scenes_
 beneath the installation prefix.
 
 # RELOADING
