@@ -11,7 +11,7 @@
 static const struct format {
 	reader *read;
 	const char *endings[5];
-	const char *signature, *likeness;
+	const char *signature, *loose_pattern;
 } formats[] = {
 	{gltf_read, {"glb", "gltf", "vrm", "vrma"}, "^glTF", "^\\{"},
 	{fbx_read, {"fbx"}, "^(Kaydara FBX Binary|; FBX )", "FBXHeaderExtension"},
@@ -47,7 +47,7 @@ reader *format_reader(const struct input *input, struct error *error)
 			if (file_has_ending(input->path, *ending))
 				return format->read;
 	for (const struct format *format = formats; format < end; format++)
-		if (matches(format->likeness, opening))
+		if (matches(format->loose_pattern, opening))
 			return format->read;
 
 	error_set(error, ERROR_BAD_FILE,

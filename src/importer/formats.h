@@ -1,8 +1,8 @@
-/* Which reader a file needs. */
+/* Detects a model file's format and chooses the reader for it. */
 #pragma once
 
 #include "importer/reader.h"
 
-/* By its content where that is unmistakable, then by its ending, and then by what its content
- * resembles. NULL on failure. */
+/* Tries unmistakable signatures first, then the file's extension, and then looser patterns in its
+ * content. Returns NULL on failure. */
 reader *format_reader(const struct input *input, struct error *error);

@@ -1,13 +1,13 @@
 #include "importer/import_scene.h"
 
-void corner_add_weight(struct import_vertex *corner, int bone, float weight)
+void import_vertex_add_weight(struct import_vertex *vertex, int bone, float weight)
 {
 	int least = 0;
 	for (int i = 1; i < SKIN_WEIGHTS; i++)
-		least = corner->weights[i] < corner->weights[least] ? i : least;
-	if (weight > corner->weights[least]) {
-		corner->bones[least] = bone;
-		corner->weights[least] = weight;
+		least = vertex->weights[i] < vertex->weights[least] ? i : least;
+	if (weight > vertex->weights[least]) {
+		vertex->bones[least] = bone;
+		vertex->weights[least] = weight;
 	}
 }
 
@@ -54,7 +54,7 @@ void primitive_finish(struct primitive *primitive)
 	g_free(primitive->targets.items);
 	g_free(primitive->skin.items);
 	g_free(primitive->indices.items);
-	g_free(primitive->corners.items);
+	g_free(primitive->vertices.items);
 }
 
 void import_scene_finish(struct import_scene *imported)

@@ -1,5 +1,5 @@
-/* What a reader makes of a file: a model with no meshes yet, and its geometry as the file has it.
- */
+/* The intermediate form that every format's reader produces: a model with no meshes yet, and its
+ * geometry as the file has it. */
 #pragma once
 
 #include "scene/model.h"
@@ -10,10 +10,10 @@ enum { SKIN_WEIGHTS = 4 };
 
 struct import_vertex {
 	vec3s position, normal;
-	vec2s uv;    /* from the bottom left of a texture, after the texture's own transform */
-	vec4s color; /* linear: the file's vertex colour times its material's, with alpha */
-	int bones[SKIN_WEIGHTS];     /* indices into the primitive's skin */
-	float weights[SKIN_WEIGHTS]; /* they need not sum to one */
+	vec2s uv;    /* The origin is the bottom left. The texture's transform is already applied. */
+	vec4s color; /* The file's vertex colour times its material's, as linear RGBA. */
+	int bones[SKIN_WEIGHTS];     /* Indices into the primitive's skin. */
+	float weights[SKIN_WEIGHTS]; /* The weights need not sum to one. */
 };
 
 struct skin_joint {
@@ -21,36 +21,37 @@ struct skin_joint {
 	mat4s inverse_bind;
 };
 
-/* What a morph adds to each corner at weight one. */
-struct target {
-	int joint; /* a JOINT_WEIGHT, which holds the weight */
+/* A morph target: the deltas that it adds to each vertex at weight one. */
+struct morph_target {
+	int joint; /* The JOINT_WEIGHT joint that holds the morph's weight. */
 	vec3s *positions;
-	vec3s *normals; /* may be NULL */
+	vec3s *normals; /* The normal deltas may be NULL. */
 };
 
-/* Of any size. It owns all that it points to. */
+/* Geometry with one material and no limit on its size. It owns all that it points to. */
 struct primitive {
 	enum primitive_mode mode;
-	int joint;          /* that it follows rigidly; with a skin, only where weights are all zero */
-	int model_material; /* of the model */
+	int joint;          /* The joint that carries the vertices that have no skin weights. */
+	int model_material; /* An index into the model's materials. */
 	float gloss;
-	bool has_normals; /* without them its faces are flat */
-	bool is_exact;    /* it gets no detail levels */
-	ARRAY(struct import_vertex) corners;
-	ARRAY(int) indices; /* all in range: one, two or three for each point, line or triangle */
+	bool has_normals; /* Without normals, the faces are shaded flat. */
+	bool is_exact;    /* An exact primitive gets no LOD levels. */
+	ARRAY(struct import_vertex) vertices;
+	ARRAY(int) indices; /* One for a point, two for a line, three for a triangle; all in range. */
 	ARRAY(struct skin_joint) skin;
-	ARRAY(struct target) targets;
+	ARRAY(struct morph_target) targets;
 };
 
 struct import_scene {
-	struct model *model; /* a reference */
+	struct model *model; /* The scene holds a reference. */
 	ARRAY(struct primitive) primitives;
 };
 
-/* In place of the corner's least weight, if that is less. */
-void corner_add_weight(struct import_vertex *corner, int bone, float weight);
+/* Replaces the vertex's smallest skin weight, if the new one is larger. */
+void import_vertex_add_weight(struct import_vertex *vertex, int bone, float weight);
 
-/* The index of an equal coating, which is added, with references of its own, if there is none. */
+/* Returns the index of an equal material in the model. If there is none, it adds a copy, which
+ * takes its own references to the textures. */
 int import_scene_add_material(struct import_scene *imported,
                               const struct model_material *model_material);
 
@@ -58,10 +59,9 @@ int import_scene_add_material(struct import_scene *imported,
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name,
                            float weight);
 
-/* Both free what it owns. */
+/* Each frees what its argument owns. */
 void primitive_finish(struct primitive *primitive);
 void import_scene_finish(struct import_scene *imported);
 
-/* Gives the model its meshes: as few as its coatings allow, each within the smallest GPU's limits.
- */
+/* Builds as few meshes as the model's materials allow, each within the smallest GPU's limits. */
 void import_scene_build_meshes(struct import_scene *imported);

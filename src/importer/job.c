@@ -53,8 +53,9 @@ bool job_read(struct input *input, struct import_scene *imported, struct error *
 	return false;
 }
 
-/* The note belongs to the job. */
-static const struct note *ask(struct input *input, const char *reference, struct error *error)
+/* Asks the parent process for a file, unless it has answered already. The job owns the result. */
+static const struct note *request_file(struct input *input, const char *reference,
+                                       struct error *error)
 {
 	struct job *job = input->job;
 	g_autofree char *question = g_strconcat(input->path, "\n", reference, NULL);
@@ -82,7 +83,7 @@ static const struct note *ask(struct input *input, const char *reference, struct
 
 GBytes *input_open(struct input *input, const char *reference, struct error *error)
 {
-	const struct note *file = ask(input, reference, error);
+	const struct note *file = request_file(input, reference, error);
 	return file ? g_bytes_ref(file->bytes) : NULL;
 }
 
@@ -98,8 +99,8 @@ static struct texture *largest_texture(const struct job *job)
 	return largest;
 }
 
-/* A model's textures are shown together, so more than the budget holds could never be seen. The
- * importer needs each twice, and must not run the board out of memory meanwhile. */
+/* A model's textures are shown together, so they must all fit in the memory budget. The importer
+ * holds each one twice, and must not run the board out of memory meanwhile. */
 static void fit_textures(struct input *input)
 {
 	struct job *job = input->job;
@@ -127,7 +128,7 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
 		if (!texture)
 			input_warn(input, "a texture is left out: %s", error.message);
 
-		/* A copy, because the reader's bytes may only be a view of its own memory. */
+		/* The key is a copy, because the reader's bytes may only be a view of its own memory. */
 		GBytes *key = g_bytes_new(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 		g_hash_table_insert(job->textures, key, texture);
 		job->pixel_bytes += texture ? (int64_t)texture_bytes(texture->size) : 0;
@@ -139,7 +140,7 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
 struct texture *input_texture(struct input *input, const char *reference)
 {
 	struct error error;
-	const struct note *file = ask(input, reference, &error);
+	const struct note *file = request_file(input, reference, &error);
 
 	if (!file)
 		input_warn(input, "a texture is left out: %s", error.message);
@@ -152,7 +153,7 @@ bool input_read_part(struct input *input, const char *reference, struct import_s
 	if (input->depth == DEEPEST_PART)
 		return fail(error, ERROR_BAD_FILE, "a part cannot have parts, such as '%.200s'", reference);
 
-	const struct note *file = ask(input, reference, error);
+	const struct note *file = request_file(input, reference, error);
 	if (!file)
 		return false;
 	struct input inner = {file->bytes, file->text, input->job, input->depth + 1};

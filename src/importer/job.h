@@ -1,4 +1,5 @@
-/* One run of the importer: the files that it has been given, and what it has made of them. */
+/* The state of one run of the importer: the files that it has received, the textures that it has
+ * decoded and the warnings that it has sent. */
 #pragma once
 
 #include "importer/reader.h"
@@ -7,15 +8,15 @@
 struct job {
 	struct channel channel;
 	struct memory_limits limits;
-	int64_t pixel_bytes;  /* of all the textures */
-	bool only_gathers;    /* so pictures are asked for, but not decoded */
-	GHashTable *answers;  /* from referrer and reference to a struct note */
-	GHashTable *textures; /* from bytes to a texture, or to NULL */
+	int64_t pixel_bytes;  /* The total size of all the textures. */
+	bool only_gathers;    /* Pictures are requested, but not decoded. */
+	GHashTable *answers;  /* Maps a referrer and a reference to a struct note. */
+	GHashTable *textures; /* Maps a picture's bytes to its texture, or to NULL. */
 	GHashTable *warnings;
 };
 
 void job_init(struct job *job, bool only_gathers);
 void job_finish(struct job *job);
 
-/* Reads a file of any format into a sound sketch. On success the caller finishes that. */
+/* Reads a file of any format into a valid import scene, which the caller finishes on success. */
 bool job_read(struct input *input, struct import_scene *imported, struct error *error);

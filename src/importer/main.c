@@ -1,5 +1,5 @@
-/* ringside-import: reads one model or picture for the program that runs it.
- * subprocess/importer_channel.h says how. */
+/* The main program of ringside-import, which reads one model or picture for its parent process.
+ * subprocess/importer_channel.h describes the protocol. */
 #include <errno.h>
 #include <string.h>
 
@@ -49,13 +49,13 @@ static GBytes *import_picture(struct input *input, struct error *error)
 static bool receive_limits(struct job *job)
 {
 	struct note note;
-	const bool sound = channel_receive(&job->channel, &note) &&
-	                   g_bytes_get_size(note.bytes) == sizeof(job->limits);
+	const bool ok = channel_receive(&job->channel, &note) &&
+	                g_bytes_get_size(note.bytes) == sizeof(job->limits);
 
-	if (sound)
+	if (ok)
 		memcpy(&job->limits, g_bytes_get_data(note.bytes, NULL), sizeof(job->limits));
 	note_finish(&note);
-	return sound;
+	return ok;
 }
 
 static bool serve(struct job *job, enum child_task task)
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
 		log_error("ringside and ringctl run ringside-import themselves; try ringside inspect FILE");
 		return EXIT_USAGE;
 	}
-	if (!confine_self()) {
+	if (!sandbox_self()) {
 		log_error("cannot limit itself: %s", g_strerror(errno));
 		return EXIT_FAILURE;
 	}

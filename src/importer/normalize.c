@@ -22,7 +22,7 @@ static bool has_one_root(const struct model *model)
 	return roots == 1;
 }
 
-/* Every joint's number goes up by one. */
+/* Inserts a new root as joint 0, so every other joint's index goes up by one. */
 static void insert_root(struct import_scene *imported)
 {
 	struct model *model = imported->model;
@@ -60,7 +60,8 @@ static void clean_name(char **name, const char *otherwise)
 		text_make_printable(*name);
 }
 
-/* The first of each name keeps it, even one like "arm_2". The nameless come last. */
+/* The first holder of each name keeps it, even a name like "arm_2". Repeated and missing names are
+ * assigned afterwards. */
 static void make_unique(const GPtrArray *slots, const char *otherwise)
 {
 	g_autoptr(GHashTable) names = names_create();
@@ -81,23 +82,24 @@ static void make_unique(const GPtrArray *slots, const char *otherwise)
 	}
 }
 
-/* Of joints with one name, a bone has most right to it: posing a skinned mesh's own node moves
- * nothing. A morph has least, because its role also finds it. */
-static void list_by_right(const struct import_scene *imported, GPtrArray *names)
+/* Lists the joints' names in order of priority for keeping a shared name. Bones come first, because
+ * posing a skinned mesh's own node moves nothing. Morphs come last, because they can also be found
+ * by their role. */
+static void list_by_priority(const struct import_scene *imported, GPtrArray *names)
 {
-	enum right { BONE, PLACE, MORPH };
+	enum priority { BONE, NODE, MORPH };
 	struct model *model = imported->model;
-	g_autofree enum right *rights = g_new(enum right, model->joints.count);
+	g_autofree enum priority *priorities = g_new(enum priority, model->joints.count);
 
 	for (int joint = 0; joint < model->joints.count; joint++)
-		rights[joint] = is_weight_joint(model, joint) ? MORPH : PLACE;
+		priorities[joint] = is_weight_joint(model, joint) ? MORPH : NODE;
 	array_for_each(primitive, &imported->primitives)
 		array_for_each(bone, &primitive->skin)
 			if (is_index(bone->joint, model->joints.count))
-				rights[bone->joint] = BONE;
-	for (enum right right = BONE; right <= MORPH; right++)
+				priorities[bone->joint] = BONE;
+	for (enum priority priority = BONE; priority <= MORPH; priority++)
 		for (int joint = 0; joint < model->joints.count; joint++)
-			if (rights[joint] == right)
+			if (priorities[joint] == priority)
 				g_ptr_array_add(names, &model->joints.items[joint].name);
 }
 
@@ -107,7 +109,7 @@ static void normalize_names(const struct import_scene *imported, const char *pat
 	g_autoptr(GPtrArray) joints = g_ptr_array_new(), clips = g_ptr_array_new();
 	g_autofree char *stem = file_stem(path);
 
-	list_by_right(imported, joints);
+	list_by_priority(imported, joints);
 	array_for_each(joint, &model->joints)
 		clean_name(&joint->role, NULL);
 	array_for_each(clip, &model->clips) {
@@ -119,7 +121,7 @@ static void normalize_names(const struct import_scene *imported, const char *pat
 	make_unique(clips, stem);
 }
 
-/* What is not finite stays so, to be refused. */
+/* A quaternion that is not finite stays so, and validation refuses it. */
 static void normalize_rotation(float *xyzw)
 {
 	const float length = hypotf(hypotf(xyzw[0], xyzw[1]), hypotf(xyzw[2], xyzw[3]));
@@ -155,39 +157,41 @@ static void drop_empty_primitives(struct import_scene *imported)
 }
 
 /* Exporters do write NaN for the normal or the texture coordinates of a face with no area. */
-static bool normalize_corner(struct primitive *primitive, struct import_vertex *corner)
+static bool normalize_vertex(struct primitive *primitive, struct import_vertex *vertex)
 {
-	if (!IS_SOUND(corner->normal))
-		corner->normal = AXIS_Y;
-	if (!IS_SOUND(corner->uv))
-		corner->uv = GLMS_VEC2_ZERO;
+	if (!FLOATS_VALID(vertex->normal))
+		vertex->normal = AXIS_Y;
+	if (!FLOATS_VALID(vertex->uv))
+		vertex->uv = GLMS_VEC2_ZERO;
 	for (int i = 0; i < SKIN_WEIGHTS; i++) {
-		if (!primitive->skin.count || corner->weights[i] <= 0) {
-			corner->bones[i] = 0;
-			corner->weights[i] = 0;
-		} else if (!is_index(corner->bones[i], primitive->skin.count)) {
+		if (!primitive->skin.count || vertex->weights[i] <= 0) {
+			vertex->bones[i] = 0;
+			vertex->weights[i] = 0;
+		} else if (!is_index(vertex->bones[i], primitive->skin.count)) {
 			return false;
 		}
 	}
-	return IS_SOUND(corner->position) && IS_SOUND(corner->color) && IS_SOUND(corner->weights);
+	return FLOATS_VALID(vertex->position) && FLOATS_VALID(vertex->color) &&
+	       FLOATS_VALID(vertex->weights);
 }
 
 static bool normalize_primitive(const struct model *model, struct primitive *primitive)
 {
-	const size_t floats = 3 * (size_t)primitive->corners.count;
-	bool sound =
-		is_index(primitive->model_material, model->materials.count) && IS_SOUND(primitive->gloss);
+	const size_t floats = 3 * (size_t)primitive->vertices.count;
+	bool valid = is_index(primitive->model_material, model->materials.count) &&
+	             FLOATS_VALID(primitive->gloss);
 
 	array_for_each(index, &primitive->indices)
-		sound = sound && is_index(*index, primitive->corners.count) &&
-		        normalize_corner(primitive, &primitive->corners.items[*index]);
+		valid = valid && is_index(*index, primitive->vertices.count) &&
+		        normalize_vertex(primitive, &primitive->vertices.items[*index]);
 	array_for_each(bone, &primitive->skin)
-		sound = sound && is_index(bone->joint, model->joints.count) && IS_SOUND(bone->inverse_bind);
+		valid =
+			valid && is_index(bone->joint, model->joints.count) && FLOATS_VALID(bone->inverse_bind);
 	array_for_each(target, &primitive->targets)
-		sound = sound && is_weight_joint(model, target->joint) &&
+		valid = valid && is_weight_joint(model, target->joint) &&
 		        numbers_are_valid((const float *)target->positions, floats) &&
 		        numbers_are_valid((const float *)target->normals, target->normals ? floats : 0);
-	return sound;
+	return valid;
 }
 
 bool import_scene_normalize(struct import_scene *imported, const struct input *input,

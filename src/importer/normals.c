@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-/* A twelve-sided prism is a cylinder, and an eight-sided one is not. */
+/* At this crease angle a twelve-sided prism is smoothed, and an eight-sided one is not. */
 #define CREASE_DEGREES 35
 
-/* More faces than this at one point stay flat, as smoothing them takes the square of it. */
+/* If more faces than this meet at a point they stay flat, because smoothing is quadratic. */
 enum { LARGEST_FAN = 256 };
 
-/* One face's share in one point. */
+/* One face's contribution to the normal at one of its corners. */
 struct wedge {
 	vec3s position, normal;
 	double weight;
@@ -22,8 +22,8 @@ static int by_position(const void *a, const void *b)
 	           ?: first->corner - second->corner;
 }
 
-/* In doubles, so that a face a micron wide still has a direction. Its weight is its angle times its
- * area, so that a narrow bevel does not bend the shading of the large face beside it. */
+/* Uses doubles, so that a face a micron wide still has a normal. The weight is the corner's angle
+ * times the face's area, so that a narrow bevel does not bend the shading of a large neighbour. */
 static vec3s unit_cross(vec3s a, vec3s b, double *weight)
 {
 	const double x = (double)a.y * b.z - (double)a.z * b.y,
@@ -35,10 +35,10 @@ static vec3s unit_cross(vec3s a, vec3s b, double *weight)
 	                  : GLMS_VEC3_ZERO;
 }
 
-static struct wedge wedge_at(const struct import_vertex *corners, int corner)
+static struct wedge wedge_at(const struct import_vertex *vertices, int corner)
 {
-	const struct import_vertex *face = &corners[corner - corner % 3];
-	const vec3s point = glms_vec3_adds(corners[corner].position, 0); /* which has no -0 */
+	const struct import_vertex *face = &vertices[corner - corner % 3];
+	const vec3s point = glms_vec3_adds(vertices[corner].position, 0); /* -0 becomes 0. */
 	struct wedge wedge = {point, .corner = corner};
 
 	wedge.normal = unit_cross(glms_vec3_sub(face[(corner + 1) % 3].position, point),
@@ -46,7 +46,7 @@ static struct wedge wedge_at(const struct import_vertex *corners, int corner)
 	return wedge;
 }
 
-static void smooth_fan(const struct wedge *fan, int count, struct import_vertex *corners)
+static void smooth_fan(const struct wedge *fan, int count, struct import_vertex *vertices)
 {
 	const float least_cosine = cosf(glm_rad(CREASE_DEGREES));
 	double total = DBL_MIN;
@@ -58,12 +58,12 @@ static void smooth_fan(const struct wedge *fan, int count, struct import_vertex 
 		for (const struct wedge *other = fan; count <= LARGEST_FAN && other < fan + count; other++)
 			if (glms_vec3_dot(own->normal, other->normal) > least_cosine)
 				sum = vec3_step(sum, other->normal, (float)(other->weight / total));
-		corners[own->corner].normal =
+		vertices[own->corner].normal =
 			glms_vec3_norm(sum) > 1e-6f ? glms_vec3_normalize(sum) : own->normal;
 	}
 }
 
-static bool shares_corners(const struct primitive *primitive)
+static bool shares_vertices(const struct primitive *primitive)
 {
 	for (int i = 0; i < primitive->indices.count; i++)
 		if (primitive->indices.items[i] != i)
@@ -71,38 +71,38 @@ static bool shares_corners(const struct primitive *primitive)
 	return false;
 }
 
-static void unshare_corners(struct primitive *primitive)
+static void unshare_vertices(struct primitive *primitive)
 {
 	const int count = primitive->indices.count;
-	struct import_vertex *corners = g_new(struct import_vertex, count);
+	struct import_vertex *vertices = g_new(struct import_vertex, count);
 
 	for (int i = 0; i < count; i++) {
-		corners[i] = primitive->corners.items[primitive->indices.items[i]];
+		vertices[i] = primitive->vertices.items[primitive->indices.items[i]];
 		primitive->indices.items[i] = i;
 	}
-	g_free(primitive->corners.items);
-	primitive->corners.items = corners;
-	primitive->corners.count = primitive->corners.capacity = count;
+	g_free(primitive->vertices.items);
+	primitive->vertices.items = vertices;
+	primitive->vertices.count = primitive->vertices.capacity = count;
 }
 
-void normals_work_out(struct primitive *primitive)
+void normals_generate(struct primitive *primitive)
 {
 	if (!primitive->indices.count)
 		return;
-	if (shares_corners(primitive))
-		unshare_corners(primitive);
+	if (shares_vertices(primitive))
+		unshare_vertices(primitive);
 	primitive->has_normals = true;
 
 	const int count = primitive->indices.count;
-	struct import_vertex *corners = primitive->corners.items;
+	struct import_vertex *vertices = primitive->vertices.items;
 	g_autofree struct wedge *wedges = g_new(struct wedge, count);
 
 	for (int i = 0; i < count; i++)
-		wedges[i] = wedge_at(corners, i);
+		wedges[i] = wedge_at(vertices, i);
 	qsort(wedges, count, sizeof(*wedges), by_position);
 	for (int first = 0, end = 1; first < count; first = end++) {
 		while (end < count && glms_vec3_eqv(wedges[end].position, wedges[first].position))
 			end++;
-		smooth_fan(&wedges[first], end - first, corners);
+		smooth_fan(&wedges[first], end - first, vertices);
 	}
 }

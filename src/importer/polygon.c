@@ -1,17 +1,17 @@
-/* Cuts off one ear at a time: a corner that points outwards and has no other inside it. */
+/* An ear is a convex corner whose triangle contains no other vertex. */
 #include "importer/polygon.h"
 
 #include <string.h>
 
 struct outline {
-	const struct import_vertex *corners;
+	const struct import_vertex *vertices;
 	int *ring, count;
-	int across, up; /* the axes in which it is largest, and runs counter-clockwise */
+	int across, up; /* The axes of the largest projection, which runs counter-clockwise. */
 };
 
 static vec3s point_at(const struct outline *outline, int place)
 {
-	return outline->corners[outline->ring[place % outline->count]].position;
+	return outline->vertices[outline->ring[place % outline->count]].position;
 }
 
 static void choose_axes(struct outline *outline)
@@ -30,19 +30,19 @@ static void choose_axes(struct outline *outline)
 	outline->up = 3 - normal - outline->across;
 }
 
-/* Positive if `c` lies to the left of the way from `a` to `b`. */
-static double turn(const struct outline *outline, vec3s a, vec3s b, vec3s c)
+/* Returns a positive value if `c` lies to the left of the line from `a` to `b`. */
+static double signed_area(const struct outline *outline, vec3s a, vec3s b, vec3s c)
 {
 	const int x = outline->across, y = outline->up;
 	return ((double)b.raw[x] - a.raw[x]) * ((double)c.raw[y] - a.raw[y]) -
 	       ((double)b.raw[y] - a.raw[y]) * ((double)c.raw[x] - a.raw[x]);
 }
 
-/* Of the corner after `place`. */
-static bool points_outwards(const struct outline *outline, int place)
+/* Whether the corner after `place` is convex. */
+static bool is_convex_corner(const struct outline *outline, int place)
 {
-	return turn(outline, point_at(outline, place), point_at(outline, place + 1),
-	            point_at(outline, place + 2)) > 0;
+	return signed_area(outline, point_at(outline, place), point_at(outline, place + 1),
+	                   point_at(outline, place + 2)) > 0;
 }
 
 static bool is_ear(const struct outline *outline, int place)
@@ -50,12 +50,12 @@ static bool is_ear(const struct outline *outline, int place)
 	const vec3s a = point_at(outline, place), b = point_at(outline, place + 1),
 				c = point_at(outline, place + 2);
 
-	if (!points_outwards(outline, place))
+	if (!is_convex_corner(outline, place))
 		return false;
 	for (int other = 3; other < outline->count; other++) {
 		const vec3s p = point_at(outline, place + other);
-		if (turn(outline, a, b, p) >= 0 && turn(outline, b, c, p) >= 0 &&
-		    turn(outline, c, a, p) >= 0 && !glms_vec3_eqv(p, a) && !glms_vec3_eqv(p, b) &&
+		if (signed_area(outline, a, b, p) >= 0 && signed_area(outline, b, c, p) >= 0 &&
+		    signed_area(outline, c, a, p) >= 0 && !glms_vec3_eqv(p, a) && !glms_vec3_eqv(p, b) &&
 		    !glms_vec3_eqv(p, c))
 			return false;
 	}
@@ -65,7 +65,7 @@ static bool is_ear(const struct outline *outline, int place)
 static bool is_convex(const struct outline *outline)
 {
 	for (int place = 0; place < outline->count; place++)
-		if (!points_outwards(outline, place))
+		if (!is_convex_corner(outline, place))
 			return false;
 	return true;
 }
@@ -77,7 +77,7 @@ static void add_triangle(struct primitive *primitive, int a, int b, int c)
 	array_append(&primitive->indices, c);
 }
 
-/* Stops early if it crosses itself or has no area, and so runs out of ears. */
+/* Stops early if the polygon crosses itself or has no area, and so runs out of ears. */
 static void cut_ears(struct primitive *primitive, struct outline *outline)
 {
 	int *const ring = outline->ring;
@@ -97,7 +97,7 @@ static void cut_ears(struct primitive *primitive, struct outline *outline)
 
 void polygon_add(struct primitive *primitive, int *ring, int count)
 {
-	struct outline outline = {primitive->corners.items, ring, count};
+	struct outline outline = {primitive->vertices.items, ring, count};
 
 	if (count > 3) {
 		choose_axes(&outline);

@@ -1,37 +1,34 @@
-/* What a reader of one format is given, and what it must do. Readers run only in ringside-import.
- */
+/* The interface that each format's reader implements. Readers run only in ringside-import. */
 #pragma once
 
 #include "base/error.h"
 #include "importer/import_scene.h"
 
-/* Of a surface that its file says nothing about. The colour is sRGB. */
-#define UNPAINTED_COLOR VEC3(0.8f, 0.8f, 0.8f)
-#define UNPAINTED_GLOSS 0.3f
+/* The material of a surface for which the file gives none. The colour is sRGB. */
+#define DEFAULT_COLOR VEC3(0.8f, 0.8f, 0.8f)
+#define DEFAULT_GLOSS 0.3f
 
-/* A file being read. All of it is borrowed. */
+/* A file being read. Every member is borrowed. */
 struct input {
 	GBytes *bytes;
-	const char *path; /* for messages and for names; only input_open() may look for files */
+	const char *path; /* Used in messages and names; only input_open() may look for files. */
 	struct job *job;  /* private */
 	int depth;        /* private */
 };
 
 /*
- * Fills a sketch that has an empty model and no primitives; the caller finishes it either way. The
- * error need not name the file.
+ * Fills an import scene that has an empty model and no primitives; the caller finishes it either
+ * way. The error need not name the file.
  *
- * A reader puts parents before their children, and gives every joint a name. Afterwards names are
- * made printable and unique, a root is put above several, and what is past a limit, out of range or
- * not finite is refused.
+ * A reader puts parents before their children, and gives every joint a name. The caller then makes
+ * names printable and unique, adds a common root if there are several, and refuses values that are
+ * past a limit, out of range or not finite.
  */
 typedef bool reader(struct input *input, struct import_scene *imported, struct error *error);
 
-/*
- * The file that `reference` means, as the input spells it but with no %-escapes: relative to the
- * input, with either kind of slash and in any letter case; a path on the author's machine; or a
- * package:// address. Returns a reference, or NULL.
- */
+/* Opens a file that the input refers to. `reference` is spelled as in the input but with no
+ * %-escapes: a relative path, with either kind of slash and in any letter case; a path on the
+ * author's machine; or a package:// address. Returns a reference to the bytes, or NULL. */
 GBytes *input_open(struct input *input, const char *reference, struct error *error);
 
 /* Both return a reference to a texture that is decoded once, however often it is asked for. One
@@ -47,9 +44,9 @@ bool input_read_part(struct input *input, const char *reference, struct import_s
 /* Whether the import only lists the files that the model refers to, for an upload. */
 bool input_only_gathers(const struct input *input);
 
-/* Text as UTF-8 with no mark, no blanks around lines, and a newline alone after every line. Any
- * other file is left as it is. Returns a reference. */
+/* Converts text to UTF-8 with no byte order mark, trims each line and ends it with a bare newline.
+ * A file that is not text is left as it is. Returns a reference. */
 GBytes *input_plain_text(GBytes *bytes);
 
-/* Tells the user of something that is left out, once. It need not name the input. */
+/* Warns the user, once, that something is left out. The message need not name the input. */
 void input_warn(struct input *input, const char *format, ...) G_GNUC_PRINTF(2, 3);

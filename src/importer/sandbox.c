@@ -11,7 +11,7 @@
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 
-/* The sanitizer's own maps are past any limit, so it is left to keep one. */
+/* AddressSanitizer's own mappings exceed any rlimit, so its options limit the memory instead. */
 static const rlim_t memory = RLIM_INFINITY;
 
 const char *__asan_default_options(void)
@@ -27,7 +27,7 @@ const char *__lsan_default_suppressions(void)
 static const rlim_t memory = LIMIT_IMPORT_MEMORY;
 #endif
 
-/* One that is lower already is left. */
+/* A limit that is already lower stays as it is. */
 static bool lower_limit(int resource, rlim_t soft, rlim_t hard)
 {
 	struct rlimit limit = {0};
@@ -36,13 +36,13 @@ static bool lower_limit(int resource, rlim_t soft, rlim_t hard)
 	                 &(struct rlimit){MIN(soft, limit.rlim_cur), MIN(hard, limit.rlim_max)}) == 0;
 }
 
-bool confine_self(void)
+bool sandbox_self(void)
 {
-	/* Where memory runs short before the limit does, the kernel is to kill this and not the
-	 * display. */
+	/* If memory runs out before the limit is reached, the OOM killer should choose the importer and
+	 * not the daemon. */
 	g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0,
 	                         NULL);
-	/* `systemctl kill` sends the daemon's signal to reload to all its processes. */
+	/* `systemctl kill` sends the daemon's reload signal to all of the service's processes. */
 	signal(SIGHUP, SIG_IGN);
 
 	return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && lower_limit(RLIMIT_DATA, memory, memory) &&

@@ -1,7 +1,7 @@
-/* The limits that the importer puts on itself before it reads a byte. */
+/* Sets the importer's own resource limits (rlimits), before it reads any input. */
 #pragma once
 
 #include <stdbool.h>
 
-/* False, with errno, if one could not be set. */
-bool confine_self(void);
+/* Returns false, with errno set, if a limit could not be applied. */
+bool sandbox_self(void);

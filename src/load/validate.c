@@ -28,7 +28,7 @@ static bool is_rotation(const float *xyzw)
 	return fabsf(glms_quat_dot(rotation, rotation) - 1) < 0.01f;
 }
 
-static bool leads_somewhere(const struct model *model, int joint)
+static bool mimic_chain_ends(const struct model *model, int joint)
 {
 	for (int steps = 0; steps <= model->joints.count && is_index(joint, model->joints.count);
 	     steps++)
@@ -48,11 +48,11 @@ static bool check_joint(const struct model *model, int index, GHashTable *names,
 		return fail(error, ERROR_BAD_FILE, "joint %d has no name of its own", index);
 	if (parent >= index || parent < (index ? 0 : NO_PARENT))
 		return fail(error, ERROR_BAD_FILE, "'%s' comes before its parent", joint->name);
-	if (!leads_somewhere(model, index))
+	if (!mimic_chain_ends(model, index))
 		return fail(error, ERROR_BAD_FILE, "'%s' mimics itself, or nothing", joint->name);
-	if (!IS_SOUND(*rest) || !is_rotation(rest->rotation.raw) || !IS_SOUND(joint->axis) ||
-	    !IS_SOUND(joint->tip) || !IS_SOUND(joint->lower) || !IS_SOUND(joint->upper) ||
-	    !IS_SOUND(joint->mimic.factor) || !IS_SOUND(joint->mimic.offset))
+	if (!FLOATS_VALID(*rest) || !is_rotation(rest->rotation.raw) || !FLOATS_VALID(joint->axis) ||
+	    !FLOATS_VALID(joint->tip) || !FLOATS_VALID(joint->lower) || !FLOATS_VALID(joint->upper) ||
+	    !FLOATS_VALID(joint->mimic.factor) || !FLOATS_VALID(joint->mimic.offset))
 		return fail(error, ERROR_BAD_FILE, "'%s' has a number that is not finite, or is beyond %g",
 		            joint->name, LIMIT_MAGNITUDE);
 	return true;
@@ -70,14 +70,14 @@ static bool check_tree(const struct model *model, struct error *error)
 		if (depths[joint] >= LIMIT_TREE_DEPTH)
 			return fail(error, ERROR_LIMIT, "its joints are past the limit of %d deep",
 			            LIMIT_TREE_DEPTH);
-		if (!IS_SOUND(worlds[joint]))
+		if (!FLOATS_VALID(worlds[joint]))
 			return fail(error, ERROR_LIMIT, "'%s' is placed or scaled beyond %g",
 			            model->joints.items[joint].name, LIMIT_MAGNITUDE);
 	}
 	return true;
 }
 
-static bool curve_is_sound(const struct model *model, const struct curve *curve)
+static bool curve_is_valid(const struct model *model, const struct curve *curve)
 {
 	const size_t stride = (size_t)curve_stride(curve);
 	const size_t middle = curve->interpolation == INTERPOLATE_CUBIC ? stride / 3 : 0;
@@ -100,7 +100,7 @@ static bool check_clip(const struct model *model, const struct clip *clip, struc
 	      clip->frame_time <= LIMIT_MAGNITUDE))
 		return fail(error, ERROR_BAD_FILE, "a clip has no name, or an impossible length");
 	array_for_each(curve, &clip->curves)
-		if (!curve_is_sound(model, curve))
+		if (!curve_is_valid(model, curve))
 			return fail(error, ERROR_BAD_FILE,
 			            "the clip '%s' has keys that are out of order, not finite, or beyond %g",
 			            clip->name, LIMIT_MAGNITUDE);
@@ -117,7 +117,7 @@ bool validate_model(const struct model *model, struct error *error)
 	if (model->clips.count > LIMIT_CLIPS)
 		return fail(error, ERROR_LIMIT, "it has %d clips, and the limit is %d", model->clips.count,
 		            LIMIT_CLIPS);
-	if (!IS_SOUND(model->metres_per_unit) || model->metres_per_unit < 1 / LIMIT_MAGNITUDE)
+	if (!FLOATS_VALID(model->metres_per_unit) || model->metres_per_unit < 1 / LIMIT_MAGNITUDE)
 		return fail(error, ERROR_BAD_FILE, "its unit of length is impossible");
 
 	for (int joint = 0; joint < model->joints.count; joint++)
@@ -127,62 +127,63 @@ bool validate_model(const struct model *model, struct error *error)
 		if (!check_clip(model, clip, error))
 			return false;
 	array_for_each(model_material, &model->materials)
-		if (!IS_SOUND(model_material->emission) || !IS_SOUND(model_material->cutoff))
+		if (!FLOATS_VALID(model_material->emission) || !FLOATS_VALID(model_material->cutoff))
 			return fail(error, ERROR_BAD_FILE, "a material has a number that is not finite");
 	return check_tree(model, error);
 }
 
-static bool vertex_is_sound(const struct mesh *mesh, const struct vertex *vertex)
+static bool vertex_is_valid(const struct mesh *mesh, const struct vertex *vertex)
 {
-	int lent = 0;
+	int weight_sum = 0;
 
 	for (int i = 0; i < COUNT_OF(vertex->weights); i++)
-		lent += vertex->weights[i];
+		weight_sum += vertex->weights[i];
 	for (int i = 0; i < COUNT_OF(vertex->bones); i++)
 		if (vertex->bones[i] >= MAX(mesh->bones.count, 1))
 			return false;
-	return lent <= UINT8_MAX && IS_SOUND(vertex->position) && IS_SOUND(vertex->normal) &&
-	       IS_SOUND(vertex->uv);
+	return weight_sum <= UINT8_MAX && FLOATS_VALID(vertex->position) &&
+	       FLOATS_VALID(vertex->normal) && FLOATS_VALID(vertex->uv);
 }
 
-/* Of the mesh itself, or of one of its levels. */
-static bool triangles_are_sound(const struct mesh *owner, const struct mesh *mesh)
+/* `mesh` is either `owner` itself or one of its LOD levels. */
+static bool triangles_are_valid(const struct mesh *owner, const struct mesh *mesh)
 {
 	array_for_each(index, &mesh->indices)
 		if (*index >= mesh->vertices.count)
 			return false;
 	array_for_each(vertex, &mesh->vertices)
-		if (!vertex_is_sound(owner, vertex))
+		if (!vertex_is_valid(owner, vertex))
 			return false;
 	return mesh->vertices.count <= MESH_MAX_VERTICES && mesh->indices.count % 3 == 0;
 }
 
-static bool morph_is_sound(const struct model *model, const struct mesh *mesh,
+static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
                            const struct morph *morph)
 {
-	array_for_each(step, &morph->displacements)
-		if (!is_index(step->vertex, mesh->vertices.count) || !IS_SOUND(step->position) ||
-		    !IS_SOUND(step->normal))
+	array_for_each(delta, &morph->displacements)
+		if (!is_index(delta->vertex, mesh->vertices.count) || !FLOATS_VALID(delta->position) ||
+		    !FLOATS_VALID(delta->normal))
 			return false;
 	return is_weight_joint(model, morph->joint);
 }
 
-static bool level_is_sound(const struct mesh *mesh, const struct lod_level *level)
+static bool level_is_valid(const struct mesh *mesh, const struct lod_level *level)
 {
-	return triangles_are_sound(mesh, level->mesh) && level->error >= 0 && mesh->morphs.count == 0;
+	return triangles_are_valid(mesh, level->mesh) && level->error >= 0 && mesh->morphs.count == 0;
 }
 
 bool validate_mesh(const struct model *model, const struct mesh *mesh, struct error *error)
 {
-	bool sound = mesh->bones.count <= MESH_MAX_BONES && mesh->levels.count <= MESH_MAX_LEVELS &&
+	bool valid = mesh->bones.count <= MESH_MAX_BONES && mesh->levels.count <= MESH_MAX_LEVELS &&
 	             is_index(mesh->model_material, model->materials.count) &&
-	             triangles_are_sound(mesh, mesh);
+	             triangles_are_valid(mesh, mesh);
 
 	array_for_each(bone, &mesh->bones)
-		sound = sound && is_index(bone->joint, model->joints.count) && IS_SOUND(bone->inverse_bind);
+		valid =
+			valid && is_index(bone->joint, model->joints.count) && FLOATS_VALID(bone->inverse_bind);
 	array_for_each(morph, &mesh->morphs)
-		sound = sound && morph_is_sound(model, mesh, morph);
+		valid = valid && morph_is_valid(model, mesh, morph);
 	array_for_each(level, &mesh->levels)
-		sound = sound && level_is_sound(mesh, level);
-	return sound || fail(error, ERROR_BAD_FILE, "a mesh has numbers that are out of range");
+		valid = valid && level_is_valid(mesh, level);
+	return valid || fail(error, ERROR_BAD_FILE, "a mesh has numbers that are out of range");
 }

@@ -1,4 +1,5 @@
-/* Animations, whose keys assimp gives in ticks and always to be joined by straight lines. */
+/* Converts assimp's animations into clips. assimp times keyframes in ticks, and always means them
+ * to be interpolated linearly. */
 #include <string.h>
 
 #include "importer/assimp/conversion.h"
@@ -10,7 +11,7 @@ struct clip_builder {
 	ARRAY(struct curve) curves;
 };
 
-/* NULL if there is nothing to add. The pointer lasts until the next curve. */
+/* Returns NULL if there is nothing to add. The pointer is valid until the next curve is added. */
 static struct curve *add_curve(struct clip_builder *builder, int joint, enum curve_part part,
                                unsigned count)
 {
@@ -51,7 +52,7 @@ static void add_channel(struct clip_builder *builder, int joint, const struct ai
 	add_vectors(builder, joint, CURVE_SCALE, channel->mScalingKeys, channel->mNumScalingKeys);
 }
 
-/* The curves of a node and of the pivots above it. Their `joint` is how far up each belongs. */
+/* The curves of a node and the pivots above it. Each curve's `joint` is its height in the chain. */
 struct folding {
 	struct clip_builder links;
 	float seconds;
@@ -71,7 +72,8 @@ static bool sample_link(void *data, int height, struct transform *local)
 	return moves;
 }
 
-/* Those of all the curves, and more between distant ones: a turn about a pivot follows an arc. */
+/* Returns the key times of all the curves, with more between distant ones, because a rotation about
+ * a pivot follows an arc. */
 static GArray *key_times(const struct clip_builder *links)
 {
 	const float longest_step = 1.0f / 20;
@@ -113,7 +115,7 @@ static void add_folded(struct clip_builder *builder, int joint, struct folding *
 	}
 }
 
-static void add_motion(struct clip_builder *builder, int joint, GHashTable *channels)
+static void add_joint_curves(struct clip_builder *builder, int joint, GHashTable *channels)
 {
 	const struct aiNode *node = builder->conversion->nodes.items[joint].source;
 	const struct aiNodeAnim *own = g_hash_table_lookup(channels, node->mName.data);
@@ -138,7 +140,7 @@ static void add_motion(struct clip_builder *builder, int joint, GHashTable *chan
 	g_free(folding.links.curves.items);
 }
 
-/* Each key of a channel lists only some of its morphs. */
+/* Each keyframe of a morph channel lists only some of its morphs. */
 static void add_weight(struct clip_builder *builder, const struct aiMeshMorphAnim *channel,
                        int joint, unsigned morph)
 {
@@ -184,13 +186,13 @@ static void add_animation(struct clip_builder *builder, const struct aiAnimation
 		g_hash_table_insert(channels, animation->mChannels[i]->mNodeName.data,
 		                    animation->mChannels[i]);
 	for (int joint = 0; joint < builder->conversion->nodes.count; joint++)
-		add_motion(builder, joint, channels);
+		add_joint_curves(builder, joint, channels);
 	for (unsigned i = 0; i < animation->mNumMorphMeshChannels; i++)
 		add_weights(builder, animation->mMorphMeshChannels[i]);
 }
 
-/* A clip begins with its first key, wherever that lay on the author's time line. */
-static void finish_take(struct clip_builder *builder, const char *name)
+/* A clip begins at its first keyframe, wherever that lay on the author's timeline. */
+static void finish_clip(struct clip_builder *builder, const char *name)
 {
 	float start = INFINITY, end = -INFINITY;
 
@@ -223,8 +225,8 @@ void convert_clips(struct conversion *conversion)
 	for (unsigned i = 0; i < scene->mNumAnimations; i++) {
 		add_animation(&builder, scene->mAnimations[i]);
 		if (!conversion->dialect->one_clip)
-			finish_take(&builder, scene->mAnimations[i]->mName.data);
+			finish_clip(&builder, scene->mAnimations[i]->mName.data);
 	}
-	finish_take(&builder, NULL);
+	finish_clip(&builder, NULL);
 	g_free(builder.curves.items);
 }

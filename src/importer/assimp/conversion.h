@@ -1,25 +1,25 @@
-/* From assimp's scene to a sketch. */
+/* Converts assimp's scene into an import scene. The conversion's steps share this state. */
 #pragma once
 
 #include <assimp/scene.h>
 
 #include "importer/reader.h"
 
-/* What sets one format apart. */
+/* The quirks of one file format. */
 struct dialect {
-	const char *name;   /* for people */
-	const char *ending; /* which picks assimp's reader */
-	bool two_sided;     /* because its faces are wound either way */
-	bool poor_normals;  /* so they are worked out afresh */
-	bool tints;         /* a material's colour multiplies its texture */
-	bool keeps_root;    /* the root's transform is the file's, and no correction of assimp's */
+	const char *name;   /* The format's name in messages. */
+	const char *ending; /* The file extension, which selects assimp's reader. */
+	bool two_sided;     /* The format's faces may be wound either way. */
+	bool poor_normals;  /* The file's normals are ignored and regenerated. */
+	bool tints;         /* A material's colour multiplies its texture. */
+	bool keeps_root;    /* The root's transform is the file's, not a correction by assimp. */
 	bool has_pivots;
-	bool one_clip; /* its animations all play together */
+	bool one_clip; /* The file's animations all play together. */
 };
 
 struct source_node {
 	const struct aiNode *source;
-	int first_weight, weight_count; /* joints */
+	int first_weight, weight_count; /* The range of joints that hold its morph weights. */
 };
 
 struct conversion {
@@ -27,13 +27,13 @@ struct conversion {
 	const struct dialect *dialect;
 	const struct aiScene *scene;
 	struct import_scene *imported;
-	char *materials_folder; /* where the file's textures count from, or NULL */
+	char *materials_folder; /* The base folder of texture paths, or NULL. */
 
-	ARRAY(struct source_node) nodes; /* in the joints' order */
-	GHashTable *joints;              /* from a name to its number, plus one */
+	ARRAY(struct source_node) nodes; /* Indexed by joint. */
+	GHashTable *joints;              /* Maps a name to its joint's index plus one. */
 };
 
-/* A material's part in each of its vertices. */
+/* The properties of a material that are baked into its vertices. */
 struct assimp_material {
 	vec4s color;
 	float gloss;
@@ -41,21 +41,20 @@ struct assimp_material {
 	struct aiUVTransform uv_transform;
 };
 
-/* Reads `bytes` in place of the input's own. Returns the scene, which the caller releases, or NULL.
- */
+/* Has assimp parse `bytes` as the input file. Returns a scene that the caller releases, or NULL. */
 const struct aiScene *convert_load(struct conversion *conversion, GBytes *bytes,
                                    struct error *error);
 
-/* In this order. */
+/* Call convert_nodes() first, because the other two need its joints. */
 void convert_nodes(struct conversion *conversion);
 bool convert_meshes(struct conversion *conversion, struct error *error);
 void convert_clips(struct conversion *conversion);
 
-/* Adds its coating to the model. */
+/* Appends the material to the model, and returns its per-vertex properties. */
 struct assimp_material convert_material(struct conversion *conversion,
                                         const struct aiMaterial *material);
 
-/* Or NO_JOINT. */
+/* Returns NO_JOINT if no node has that name. */
 int convert_find_joint(const struct conversion *conversion, const char *name);
 
 static inline vec3s convert_vector(struct aiVector3D vector)

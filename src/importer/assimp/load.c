@@ -1,4 +1,4 @@
-/* Runs assimp, which sees no file but through the input. */
+/* Runs assimp with custom I/O callbacks, so that it opens files only through input_open(). */
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -7,14 +7,14 @@
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
 
-struct loading {
+struct assimp_io {
 	struct conversion *conversion;
-	char *name; /* by which assimp knows the main file */
+	char *name; /* The name by which assimp knows the main file. */
 	GBytes *bytes;
-	struct error missing; /* the first file that was asked for, unless one was then found */
+	struct error missing; /* The first failure to open a file; a later success clears it. */
 };
 
-struct stream {
+struct assimp_stream {
 	struct aiFile file;
 	GBytes *bytes;
 	size_t position;
@@ -22,17 +22,17 @@ struct stream {
 
 static size_t stream_size(struct aiFile *file)
 {
-	return g_bytes_get_size(((struct stream *)file)->bytes);
+	return g_bytes_get_size(((struct assimp_stream *)file)->bytes);
 }
 
 static size_t stream_tell(struct aiFile *file)
 {
-	return ((struct stream *)file)->position;
+	return ((struct assimp_stream *)file)->position;
 }
 
 static size_t stream_read(struct aiFile *file, char *buffer, size_t size, size_t count)
 {
-	struct stream *stream = (struct stream *)file;
+	struct assimp_stream *stream = (struct assimp_stream *)file;
 
 	count = size ? MIN(count, (stream_size(file) - stream->position) / size) : 0;
 	if (count)
@@ -49,12 +49,12 @@ static aiReturn stream_seek(struct aiFile *file, size_t offset, enum aiOrigin or
 
 	if (from[origin] + offset > stream_size(file))
 		return aiReturn_FAILURE;
-	((struct stream *)file)->position = from[origin] + offset;
+	((struct assimp_stream *)file)->position = from[origin] + offset;
 	return aiReturn_SUCCESS;
 }
 
-/* Only OBJ has any: its materials. assimp tries several spellings of each. */
-static GBytes *open_side_file(struct loading *loading, const char *path)
+/* Only OBJ has side files, for its materials. assimp tries several spellings of each name. */
+static GBytes *open_side_file(struct assimp_io *loading, const char *path)
 {
 	struct conversion *conversion = loading->conversion;
 	struct error error;
@@ -74,14 +74,14 @@ static GBytes *open_side_file(struct loading *loading, const char *path)
 
 static struct aiFile *open_stream(struct aiFileIO *io, const char *path, const char *mode)
 {
-	struct loading *loading = (struct loading *)io->UserData;
+	struct assimp_io *loading = (struct assimp_io *)io->UserData;
 	GBytes *bytes =
 		strcmp(path, loading->name) ? open_side_file(loading, path) : g_bytes_ref(loading->bytes);
 	if (!bytes)
 		return NULL;
 
-	struct stream *stream = g_new(struct stream, 1);
-	*stream = (struct stream){
+	struct assimp_stream *stream = g_new(struct assimp_stream, 1);
+	*stream = (struct assimp_stream){
 		{.ReadProc = stream_read,
 	     .TellProc = stream_tell,
 	     .FileSizeProc = stream_size,
@@ -93,7 +93,7 @@ static struct aiFile *open_stream(struct aiFileIO *io, const char *path, const c
 
 static void close_stream(struct aiFileIO *io, struct aiFile *file)
 {
-	g_bytes_unref(((struct stream *)file)->bytes);
+	g_bytes_unref(((struct assimp_stream *)file)->bytes);
 	g_free(file);
 }
 
@@ -123,10 +123,10 @@ static void explain_failure(const struct dialect *dialect, struct error *error)
 const struct aiScene *convert_load(struct conversion *conversion, GBytes *bytes,
                                    struct error *error)
 {
-	/* For want of the materials that an OBJ names, assimp tries those of its own name. */
+	/* If an OBJ's material library is missing, assimp tries one named after the OBJ itself. */
 	g_autofree char *stem = g_strdelimit(file_stem(conversion->input->path), "\\", '_');
 	g_autofree char *name = g_strconcat(stem, ".", conversion->dialect->ending, NULL);
-	struct loading loading = {conversion, name, bytes};
+	struct assimp_io loading = {conversion, name, bytes};
 	struct aiFileIO io = {open_stream, close_stream, (char *)&loading};
 	struct aiPropertyStore *properties = create_properties();
 

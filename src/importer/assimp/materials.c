@@ -1,4 +1,5 @@
-/* These formats predate linear light: their colours are taken as sRGB. */
+/* Converts assimp's materials and loads their textures. These formats predate linear lighting, so
+ * their colours are read as sRGB. */
 #include <assimp/material.h>
 #include <string.h>
 
@@ -6,8 +7,8 @@
 #include "importer/assimp/conversion.h"
 #include "math/color.h"
 
-struct slot {
-	struct aiString path; /* empty if it is not filled */
+struct assimp_texture_slot {
+	struct aiString path; /* The path is empty if the slot has no texture. */
 	unsigned uv_set;
 	enum aiTextureMapMode modes[3];
 };
@@ -28,15 +29,16 @@ static float number_of(const struct aiMaterial *material, const char *key, unsig
 	return otherwise;
 }
 
-static struct slot slot_of(const struct aiMaterial *material, enum aiTextureType type)
+static struct assimp_texture_slot slot_of(const struct aiMaterial *material,
+                                          enum aiTextureType type)
 {
-	struct slot slot = {0};
+	struct assimp_texture_slot slot = {0};
 	aiGetMaterialTexture(material, type, 0, &slot.path, NULL, &slot.uv_set, NULL, NULL, slot.modes,
 	                     NULL);
 	return slot;
 }
 
-static const char *last_part(const char *path)
+static const char *base_name(const char *path)
 {
 	const char *end = path + strlen(path);
 	while (end > path && !strchr("/\\", end[-1]))
@@ -44,25 +46,26 @@ static const char *last_part(const char *path)
 	return end;
 }
 
-/* By "*NUMBER", or by the path that it had as a file, or else by the end of that. */
+/* Finds an embedded texture by "*NUMBER", by its original path, or else by its base name. */
 static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *path)
 {
-	const struct aiTexture *namesake = NULL;
+	const struct aiTexture *same_name = NULL;
 
 	for (unsigned i = 0; i < scene->mNumTextures; i++) {
 		const struct aiTexture *texture = scene->mTextures[i];
 		if (texture->mHeight)
-			continue; /* bare pixels, which none of these formats has */
+			continue; /* None of these formats embeds raw pixels. */
 		if (*path == '*' ? strtoul(path + 1, NULL, 10) == i
 		                 : !strcmp(path, texture->mFilename.data))
 			return texture;
-		if (!strcmp(last_part(path), last_part(texture->mFilename.data)))
-			namesake = texture;
+		if (!strcmp(base_name(path), base_name(texture->mFilename.data)))
+			same_name = texture;
 	}
-	return namesake;
+	return same_name;
 }
 
-static struct texture *load_texture(const struct conversion *conversion, const struct slot *slot)
+static struct texture *load_texture(const struct conversion *conversion,
+                                    const struct assimp_texture_slot *slot)
 {
 	const char *path = slot->path.data, *folder = conversion->materials_folder;
 	if (!*path)
@@ -85,7 +88,8 @@ static enum wrap convert_wrap(enum aiTextureMapMode mode)
 	return mode == aiTextureMapMode_Mirror ? WRAP_MIRROR : WRAP_CLAMP;
 }
 
-/* `colors` may be NULL. The mask's alpha counts if it has any, and else its brightness. */
+/* Returns `colors`, or white if that is NULL, with alpha from the mask. The mask's alpha is used if
+ * it has any, and otherwise its brightness. */
 static struct texture *with_mask(const struct texture *colors, const struct texture *mask)
 {
 	const struct size size = (colors ?: mask)->size;
@@ -105,11 +109,12 @@ static struct texture *with_mask(const struct texture *colors, const struct text
 	return both;
 }
 
-/* Hair and leaves are cut out, which needs no sorting. */
-static void cut_out(const struct conversion *conversion, const struct aiMaterial *material,
-                    struct model_material *model_material)
+/* An opacity map, as on hair and leaves, is alpha-tested, which needs no sorting. */
+static void apply_opacity_map(const struct conversion *conversion,
+                              const struct aiMaterial *material,
+                              struct model_material *model_material)
 {
-	const struct slot slot = slot_of(material, aiTextureType_OPACITY);
+	const struct assimp_texture_slot slot = slot_of(material, aiTextureType_OPACITY);
 	struct texture *mask = load_texture(conversion, &slot), *colors = model_material->texture;
 
 	if (mask && mask != colors) {
@@ -121,7 +126,7 @@ static void cut_out(const struct conversion *conversion, const struct aiMaterial
 	resource_unref(mask);
 }
 
-static bool is_made_up(const struct aiMaterial *material)
+static bool is_assimp_default(const struct aiMaterial *material)
 {
 	struct aiString name = {0};
 	aiGetMaterialString(material, AI_MATKEY_NAME, &name);
@@ -129,34 +134,34 @@ static bool is_made_up(const struct aiMaterial *material)
 }
 
 static vec3s base_color(const struct conversion *conversion, const struct aiMaterial *material,
-                        const struct slot *slot, bool is_textured)
+                        const struct assimp_texture_slot *slot, bool is_textured)
 {
-	const vec3s color = color_of(material, AI_MATKEY_COLOR_DIFFUSE, UNPAINTED_COLOR);
+	const vec3s color = color_of(material, AI_MATKEY_COLOR_DIFFUSE, DEFAULT_COLOR);
 	const bool grey = color.r == color.g && color.g == color.b;
 
-	/* Beside a texture, a grey is only what the exporter had by default; often it is black. */
+	/* With a texture, a grey colour is only the exporter's default, and it is often black. */
 	if (is_textured)
 		return conversion->dialect->tints && !grey ? color : GLMS_VEC3_ONE;
-	return is_made_up(material) || (slot->path.length && grey) ? UNPAINTED_COLOR : color;
+	return is_assimp_default(material) || (slot->path.length && grey) ? DEFAULT_COLOR : color;
 }
 
-/* The inverse of the shader's exponent, where the highlight is bright enough to see. */
+/* Inverts the shader's mapping from gloss to specular exponent, capped by specular strength. */
 static float gloss_of(const struct aiMaterial *material)
 {
 	const float strength =
 		glms_vec3_max(color_of(material, AI_MATKEY_COLOR_SPECULAR, GLMS_VEC3_ZERO)) *
 		number_of(material, AI_MATKEY_SHININESS_STRENGTH, 1);
 	const float exponent = number_of(material, AI_MATKEY_SHININESS, 0);
-	return is_made_up(material)
-	           ? UNPAINTED_GLOSS
+	return is_assimp_default(material)
+	           ? DEFAULT_GLOSS
 	           : sqrtf(fmaxf(fminf(fminf(strength, (exponent - 6) / 70), 1), 0)) * 0.7f;
 }
 
 struct assimp_material convert_material(struct conversion *conversion,
                                         const struct aiMaterial *material)
 {
-	const struct slot diffuse = slot_of(material, aiTextureType_DIFFUSE);
-	const struct slot emissive = slot_of(material, aiTextureType_EMISSIVE);
+	const struct assimp_texture_slot diffuse = slot_of(material, aiTextureType_DIFFUSE);
+	const struct assimp_texture_slot emissive = slot_of(material, aiTextureType_EMISSIVE);
 	struct model_material model_material = {
 		.texture = load_texture(conversion, &diffuse),
 		.emission_texture = load_texture(conversion, &emissive),
@@ -171,23 +176,23 @@ struct assimp_material convert_material(struct conversion *conversion,
 		model_material.emission_texture
 			? GLMS_VEC3_ONE
 			: color_to_linear(color_of(material, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO));
-	cut_out(conversion, material, &model_material);
+	apply_opacity_map(conversion, material, &model_material);
 
-	/* Exporters disagree on which end of transparency is which, and nobody means invisible. */
+	/* Exporters disagree on whether 0 or 1 is opaque, and none means invisible, so both are. */
 	const float opacity = number_of(material, AI_MATKEY_OPACITY, 1);
-	const bool see_through = opacity > 0 && opacity < 1 && model_material.alpha != ALPHA_MASK;
-	if (see_through)
+	const bool transparent = opacity > 0 && opacity < 1 && model_material.alpha != ALPHA_MASK;
+	if (transparent)
 		model_material.alpha = ALPHA_BLEND;
 	array_append(&conversion->imported->model->materials, model_material);
 
-	struct assimp_material paint = {
-		.color = glms_vec4(color_to_linear(color), see_through ? opacity : 1),
+	struct assimp_material baked = {
+		.color = glms_vec4(color_to_linear(color), transparent ? opacity : 1),
 		.gloss = gloss_of(material),
 		.uv_set = diffuse.uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? diffuse.uv_set : 0,
 		.uv_transform.mScaling = {1, 1},
 	};
 	aiGetMaterialFloatArray(material, AI_MATKEY_UVTRANSFORM_DIFFUSE(0),
-	                        (float *)&paint.uv_transform,
-	                        &(unsigned){sizeof(paint.uv_transform) / sizeof(float)});
-	return paint;
+	                        (float *)&baked.uv_transform,
+	                        &(unsigned){sizeof(baked.uv_transform) / sizeof(float)});
+	return baked;
 }

@@ -1,52 +1,53 @@
-/* Geometry, skins and morphs. assimp's own validation is not used: it refuses many a usable file.
- */
+/* Converts assimp's meshes, skins and morph targets into primitives. assimp's own validation is not
+ * used, because it refuses many usable files. */
 #include "importer/assimp/conversion.h"
 #include "importer/assimp/pivots.h"
 #include "importer/normals.h"
 #include "importer/polygon.h"
 #include "math/color.h"
 
-struct coat {
-	bool is_made; /* only when a mesh wears it, so that no other's texture is missed */
+struct cached_material {
+	bool is_converted; /* Converted on first use, so unused materials cause no texture warnings. */
 	int model_material;
-	struct assimp_material paint;
+	struct assimp_material baked;
 };
 
-static vec2s convert_uv(const struct assimp_material *paint, struct aiVector3D uv)
+static vec2s convert_uv(const struct assimp_material *baked, struct aiVector3D uv)
 {
-	const struct aiUVTransform *by = &paint->uv_transform;
+	const struct aiUVTransform *by = &baked->uv_transform;
 	const vec2s scaled = {{uv.x * by->mScaling.x, uv.y * by->mScaling.y}};
 	return glms_vec2_add(glms_vec2_rotate(scaled, by->mRotation),
 	                     (vec2s){{by->mTranslation.x, by->mTranslation.y}});
 }
 
-/* They take the place of a plain colour. Beside a texture they are mostly a game's own data. */
-static bool shows_colors(const struct aiMesh *mesh, const struct model_material *model_material)
+/* Vertex colours replace a plain colour. On a textured mesh they are usually a game's own data. */
+static bool uses_vertex_colors(const struct aiMesh *mesh,
+                               const struct model_material *model_material)
 {
-	bool any_light = false;
+	bool any_not_black = false;
 	for (unsigned i = 0; mesh->mColors[0] && i < mesh->mNumVertices; i++)
-		any_light |= mesh->mColors[0][i].r + mesh->mColors[0][i].g + mesh->mColors[0][i].b > 0;
-	return any_light && !model_material->texture;
+		any_not_black |= mesh->mColors[0][i].r + mesh->mColors[0][i].g + mesh->mColors[0][i].b > 0;
+	return any_not_black && !model_material->texture;
 }
 
-static void add_corners(struct primitive *primitive, const struct aiMesh *mesh,
-                        const struct assimp_material *paint, bool colored)
+static void add_vertices(struct primitive *primitive, const struct aiMesh *mesh,
+                         const struct assimp_material *baked, bool colored)
 {
-	const struct aiVector3D *uvs = mesh->mTextureCoords[paint->uv_set] ?: mesh->mTextureCoords[0];
+	const struct aiVector3D *uvs = mesh->mTextureCoords[baked->uv_set] ?: mesh->mTextureCoords[0];
 
-	array_reserve(&primitive->corners, (int)mesh->mNumVertices);
+	array_reserve(&primitive->vertices, (int)mesh->mNumVertices);
 	for (unsigned i = 0; i < mesh->mNumVertices; i++) {
-		struct import_vertex corner = {convert_vector(mesh->mVertices[i]), .color = paint->color};
+		struct import_vertex vertex = {convert_vector(mesh->mVertices[i]), .color = baked->color};
 		if (mesh->mNormals)
-			corner.normal = glms_vec3_normalize(convert_vector(mesh->mNormals[i]));
+			vertex.normal = glms_vec3_normalize(convert_vector(mesh->mNormals[i]));
 		if (uvs)
-			corner.uv = convert_uv(paint, uvs[i]);
+			vertex.uv = convert_uv(baked, uvs[i]);
 		if (colored) {
 			const struct aiColor4D own = mesh->mColors[0][i];
-			corner.color = glms_vec4(
-				color_to_linear(glms_vec3_clamp(VEC3(own.r, own.g, own.b), 0, 1)), paint->color.a);
+			vertex.color = glms_vec4(
+				color_to_linear(glms_vec3_clamp(VEC3(own.r, own.g, own.b), 0, 1)), baked->color.a);
 		}
-		array_append(&primitive->corners, corner);
+		array_append(&primitive->vertices, vertex);
 	}
 }
 
@@ -67,7 +68,7 @@ static bool has_mode(const struct aiMesh *mesh, enum primitive_mode mode)
 static bool add_face(struct primitive *primitive, const struct aiFace *face)
 {
 	for (unsigned i = 0; i < face->mNumIndices; i++) {
-		if (face->mIndices[i] >= (unsigned)primitive->corners.count)
+		if (face->mIndices[i] >= (unsigned)primitive->vertices.count)
 			return false;
 		if (primitive->mode != PRIMITIVE_TRIANGLES)
 			array_append(&primitive->indices, (int)face->mIndices[i]);
@@ -81,7 +82,7 @@ static bool add_face(struct primitive *primitive, const struct aiFace *face)
 
 static bool add_indices(struct primitive *primitive, const struct aiMesh *mesh)
 {
-	for (int i = 0; !mesh->mNumFaces && i < primitive->corners.count; i++)
+	for (int i = 0; !mesh->mNumFaces && i < primitive->vertices.count; i++)
 		array_append(&primitive->indices, i);
 	for (unsigned i = 0; i < mesh->mNumFaces; i++)
 		if (mode_of(&mesh->mFaces[i]) == primitive->mode && !add_face(primitive, &mesh->mFaces[i]))
@@ -92,9 +93,10 @@ static bool add_indices(struct primitive *primitive, const struct aiMesh *mesh)
 static void add_skin(const struct conversion *conversion, struct primitive *primitive,
                      const struct aiMesh *mesh)
 {
-	const mat4s mend = conversion->dialect->has_pivots && mesh->mNumBones
-	                       ? pivots_mend_bind(conversion->nodes.items[primitive->joint].source)
-	                       : (mat4s)GLMS_MAT4_IDENTITY_INIT;
+	const mat4s correction =
+		conversion->dialect->has_pivots && mesh->mNumBones
+			? pivots_bind_correction(conversion->nodes.items[primitive->joint].source)
+			: (mat4s)GLMS_MAT4_IDENTITY_INIT;
 
 	for (unsigned i = 0; i < mesh->mNumBones; i++) {
 		const struct aiBone *bone = mesh->mBones[i];
@@ -104,21 +106,21 @@ static void add_skin(const struct conversion *conversion, struct primitive *prim
 
 		for (unsigned k = 0; k < bone->mNumWeights; k++)
 			if (bone->mWeights[k].mVertexId < mesh->mNumVertices)
-				corner_add_weight(&primitive->corners.items[bone->mWeights[k].mVertexId],
-				                  primitive->skin.count, bone->mWeights[k].mWeight);
-		array_append(
-			&primitive->skin,
-			(struct skin_joint){joint, glms_mat4_mul(convert_matrix(&bone->mOffsetMatrix), mend)});
+				import_vertex_add_weight(&primitive->vertices.items[bone->mWeights[k].mVertexId],
+				                         primitive->skin.count, bone->mWeights[k].mWeight);
+		array_append(&primitive->skin,
+		             (struct skin_joint){
+						 joint, glms_mat4_mul(convert_matrix(&bone->mOffsetMatrix), correction)});
 	}
 }
 
 static vec3s *differences(const struct aiVector3D *from, const struct aiVector3D *to,
                           unsigned count)
 {
-	vec3s *steps = g_new(vec3s, count);
+	vec3s *deltas = g_new(vec3s, count);
 	for (unsigned i = 0; i < count; i++)
-		steps[i] = glms_vec3_sub(convert_vector(to[i]), convert_vector(from[i]));
-	return steps;
+		deltas[i] = glms_vec3_sub(convert_vector(to[i]), convert_vector(from[i]));
+	return deltas;
 }
 
 static void add_targets(struct primitive *primitive, const struct aiMesh *mesh, int first_weight)
@@ -128,8 +130,9 @@ static void add_targets(struct primitive *primitive, const struct aiMesh *mesh, 
 		if (shape->mNumVertices != mesh->mNumVertices || !shape->mVertices)
 			continue;
 
-		struct target target = {first_weight + (int)i,
-		                        differences(mesh->mVertices, shape->mVertices, mesh->mNumVertices)};
+		struct morph_target target = {
+			first_weight + (int)i,
+			differences(mesh->mVertices, shape->mVertices, mesh->mNumVertices)};
 		if (primitive->has_normals && shape->mNormals)
 			target.normals = differences(mesh->mNormals, shape->mNormals, mesh->mNumVertices);
 		array_append(&primitive->targets, target);
@@ -145,40 +148,41 @@ static bool has_normals(const struct aiMesh *mesh)
 }
 
 static bool add_primitive(struct conversion *conversion, int joint, const struct aiMesh *mesh,
-                          const struct coat *coat, enum primitive_mode mode)
+                          const struct cached_material *material, enum primitive_mode mode)
 {
 	struct import_scene *imported = conversion->imported;
-	struct primitive primitive = {mode, joint, coat->model_material, coat->paint.gloss,
+	struct primitive primitive = {mode, joint, material->model_material, material->baked.gloss,
 	                              .has_normals =
 	                                  !conversion->dialect->poor_normals && has_normals(mesh)};
 
-	add_corners(&primitive, mesh, &coat->paint,
-	            shows_colors(mesh, &imported->model->materials.items[coat->model_material]));
+	add_vertices(
+		&primitive, mesh, &material->baked,
+		uses_vertex_colors(mesh, &imported->model->materials.items[material->model_material]));
 	add_skin(conversion, &primitive, mesh);
 	add_targets(&primitive, mesh, conversion->nodes.items[joint].first_weight);
 
-	const bool sound = add_indices(&primitive, mesh);
+	const bool valid = add_indices(&primitive, mesh);
 	if (mode == PRIMITIVE_TRIANGLES && !primitive.has_normals && !primitive.targets.count)
-		normals_work_out(&primitive);
+		normals_generate(&primitive);
 	array_append(&imported->primitives, primitive);
-	return sound;
+	return valid;
 }
 
 static bool add_mesh(struct conversion *conversion, int joint, const struct aiMesh *mesh,
-                     struct coat *coats)
+                     struct cached_material *cache)
 {
 	const struct aiScene *scene = conversion->scene;
 	if (!mesh->mVertices || mesh->mMaterialIndex >= scene->mNumMaterials)
 		return !mesh->mNumFaces;
 
-	struct coat *coat = &coats[mesh->mMaterialIndex];
-	if (!coat->is_made) {
-		coat->is_made = true;
-		coat->model_material = conversion->imported->model->materials.count;
-		coat->paint = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
+	struct cached_material *material = &cache[mesh->mMaterialIndex];
+	if (!material->is_converted) {
+		material->is_converted = true;
+		material->model_material = conversion->imported->model->materials.count;
+		material->baked = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
 	}
 	for (enum primitive_mode mode = PRIMITIVE_POINTS; mode <= PRIMITIVE_TRIANGLES; mode++)
-		if (has_mode(mesh, mode) && !add_primitive(conversion, joint, mesh, coat, mode))
+		if (has_mode(mesh, mode) && !add_primitive(conversion, joint, mesh, material, mode))
 			return false;
 	return true;
 }
@@ -186,12 +190,12 @@ static bool add_mesh(struct conversion *conversion, int joint, const struct aiMe
 bool convert_meshes(struct conversion *conversion, struct error *error)
 {
 	const struct aiScene *scene = conversion->scene;
-	g_autofree struct coat *coats = g_new0(struct coat, scene->mNumMaterials);
+	g_autofree struct cached_material *cache = g_new0(struct cached_material, scene->mNumMaterials);
 
 	for (int joint = 0; joint < conversion->nodes.count; joint++) {
 		const struct aiNode *node = conversion->nodes.items[joint].source;
 		for (unsigned i = 0; i < node->mNumMeshes; i++)
-			if (!add_mesh(conversion, joint, scene->mMeshes[node->mMeshes[i]], coats))
+			if (!add_mesh(conversion, joint, scene->mMeshes[node->mMeshes[i]], cache))
 				return fail(error, ERROR_BAD_FILE, "a face has a vertex that the file lacks");
 	}
 	return true;

@@ -1,4 +1,4 @@
-/* The tree of joints, and the weights of morphs. */
+/* Converts assimp's node tree into joints, and adds a weight joint for each morph target. */
 #include <string.h>
 
 #include "base/file.h"
@@ -56,8 +56,8 @@ static bool has_fbx_geometry(GBytes *file, const char *name)
 	return memmem(data, size, binary->str, binary->len) || memmem(data, size, text, strlen(text));
 }
 
-/* assimp calls an FBX shape "OWNER.SHAPE", but "smile.L" may be a whole name. Only the file tells.
- */
+/* assimp calls an FBX blend shape "OWNER.SHAPE", but "smile.L" may be a whole name. Only the file's
+ * own bytes can tell the two apart. */
 static const char *name_morph(const struct conversion *conversion, const char *name)
 {
 	for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
@@ -66,7 +66,7 @@ static const char *name_morph(const struct conversion *conversion, const char *n
 	return name;
 }
 
-/* A node's meshes are one that was split by material, so they share their morphs. */
+/* A node's meshes come from one mesh that assimp split by material, so they share their morphs. */
 static void add_weights(struct conversion *conversion, int joint)
 {
 	struct model *model = conversion->imported->model;

@@ -12,14 +12,14 @@ bool is_pivot(const struct aiNode *node)
 	return node && node->mParent && strstr(node->mName.data, MARK);
 }
 
-/* Otherwise it undoes the geometric transform of the node above. */
+/* A pivot that does not belong to the node undoes the geometric transform of the node above. */
 static bool belongs_to(const struct aiNode *pivot, const struct aiNode *owner)
 {
 	return g_str_has_prefix(pivot->mName.data, owner->mName.data) &&
 	       g_str_has_prefix(pivot->mName.data + owner->mName.length, MARK);
 }
 
-static struct transform link_at(const struct aiNode *link, int height, link_sampler *sample,
+static struct transform link_at(const struct aiNode *link, int height, pivot_sampler *sample,
                                 void *data, bool *moves)
 {
 	struct transform local = transform_from_matrix(convert_matrix(&link->mTransformation));
@@ -27,9 +27,8 @@ static struct transform link_at(const struct aiNode *link, int height, link_samp
 	return local;
 }
 
-/* Keys on the node itself stand for all its factors together, but with the PostRotation the wrong
- * way round. */
-struct transform pivots_fold(const struct aiNode *node, link_sampler *sample, void *data)
+/* Keyframes on the node itself already combine all its factors, but with PostRotation inverted. */
+struct transform pivots_fold(const struct aiNode *node, pivot_sampler *sample, void *data)
 {
 	bool is_whole = false, moves = false;
 	struct transform own = link_at(node, 0, sample, data, &is_whole);
@@ -46,9 +45,9 @@ struct transform pivots_fold(const struct aiNode *node, link_sampler *sample, vo
 	return height == 1 ? own : transform_from_matrix(glms_mat4_mul(above, transform_matrix(&own)));
 }
 
-/* assimp 5.2 leaves out the mesh's geometric transform. 5.4 has its parent's local transform where
- * its own world transform belongs. */
-mat4s pivots_mend_bind(const struct aiNode *node)
+/* assimp 5.2 leaves out the mesh's geometric transform. 5.4 uses the parent's local transform in
+ * place of the mesh's world transform. */
+mat4s pivots_bind_correction(const struct aiNode *node)
 {
 	const unsigned version = 100 * aiGetVersionMajor() + aiGetVersionMinor();
 	mat4s world = GLMS_MAT4_IDENTITY_INIT, geometric = world, undo_parent = world;

@@ -1,5 +1,5 @@
-/* An FBX node's transform has up to seventeen factors. assimp multiplies them wrongly, so it is
- * asked to make a node of each, and they are folded into their joint here. */
+/* Folds FBX pivot nodes into their joints. An FBX node's transform has up to seventeen factors,
+ * which assimp multiplies wrongly, so assimp is asked to make a pivot node of each. */
 #pragma once
 
 #include <assimp/scene.h>
@@ -9,12 +9,12 @@
 /* Accepts NULL. */
 bool is_pivot(const struct aiNode *node);
 
-/* Writes what a clip changes of the node that is `height` above the joint's. Returns whether it
- * changes anything. */
-typedef bool link_sampler(void *data, int height, struct transform *local);
+/* Writes the animated parts of the transform of the node `height` levels above the joint's own.
+ * Returns whether the clip animates that node. */
+typedef bool pivot_sampler(void *data, int height, struct transform *local);
 
-/* The node's transform with those of the pivots above it; at rest if `sample` is NULL. */
-struct transform pivots_fold(const struct aiNode *node, link_sampler *sample, void *data);
+/* Combines the node's transform with the pivots above it, in the rest pose if `sample` is NULL. */
+struct transform pivots_fold(const struct aiNode *node, pivot_sampler *sample, void *data);
 
-/* What to put on the right of assimp's inverse bind matrices, for a mesh on this node. */
-mat4s pivots_mend_bind(const struct aiNode *node);
+/* Returns the matrix to post-multiply assimp's inverse bind matrices by, for a mesh on `node`. */
+mat4s pivots_bind_correction(const struct aiNode *node);

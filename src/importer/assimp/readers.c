@@ -1,4 +1,4 @@
-/* What each format needs before and after assimp. */
+/* Each reader prepares its file for assimp, and finds the units and the up axis. */
 #include "importer/assimp/readers.h"
 
 #include <assimp/cimport.h>
@@ -24,7 +24,7 @@ static bool convert_scene(struct conversion *conversion, struct error *error)
 {
 	const struct aiScene *scene = conversion->scene;
 
-	/* A drawing may have more parts than a figure may have joints, and needs none. */
+	/* A static drawing may have more nodes than the joint limit, and needs none, so flatten it. */
 	if (scene->mRootNode && !scene->mNumAnimations &&
 	    count_nodes(scene->mRootNode) > LIMIT_JOINTS) {
 		if (!conversion->dialect->keeps_root)
@@ -40,27 +40,27 @@ static bool convert_scene(struct conversion *conversion, struct error *error)
 	return convert_meshes(conversion, error);
 }
 
-static double fact_of(const struct aiScene *scene, const char *key, double otherwise)
+static double metadata_number(const struct aiScene *scene, const char *key, double otherwise)
 {
-	const struct aiMetadata *facts = scene->mMetaData;
+	const struct aiMetadata *metadata = scene->mMetaData;
 
-	for (unsigned i = 0; facts && i < facts->mNumProperties; i++) {
-		const struct aiMetadataEntry *fact = &facts->mValues[i];
-		if (strcmp(facts->mKeys[i].data, key) != 0)
+	for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++) {
+		const struct aiMetadataEntry *entry = &metadata->mValues[i];
+		if (strcmp(metadata->mKeys[i].data, key) != 0)
 			continue;
-		if (fact->mType == AI_INT32)
-			return *(const int32_t *)fact->mData;
-		if (fact->mType == AI_FLOAT)
-			return *(const float *)fact->mData;
+		if (entry->mType == AI_INT32)
+			return *(const int32_t *)entry->mData;
+		if (entry->mType == AI_FLOAT)
+			return *(const float *)entry->mData;
 	}
 	return otherwise;
 }
 
-/* Only FBX has its units and axes reported. */
-static void adopt_facts(const struct aiScene *scene, struct model *model)
+/* assimp reports units and axes only for FBX. */
+static void read_units_and_axes(const struct aiScene *scene, struct model *model)
 {
-	const double centimetres = fact_of(scene, "UnitScaleFactor", 0);
-	const double up = fact_of(scene, "UpAxis", 0) * fact_of(scene, "UpAxisSign", 1);
+	const double centimetres = metadata_number(scene, "UnitScaleFactor", 0);
+	const double up = metadata_number(scene, "UpAxis", 0) * metadata_number(scene, "UpAxisSign", 1);
 
 	if (centimetres > 0) {
 		model->has_units = true;
@@ -79,7 +79,7 @@ static bool read_as(const struct dialect *dialect, GBytes *bytes, struct input *
 	conversion.scene = convert_load(&conversion, bytes, error);
 	const bool read = conversion.scene && convert_scene(&conversion, error);
 	if (read)
-		adopt_facts(conversion.scene, imported->model);
+		read_units_and_axes(conversion.scene, imported->model);
 
 	aiReleaseImport(conversion.scene);
 	g_free(conversion.nodes.items);
@@ -87,8 +87,8 @@ static bool read_as(const struct dialect *dialect, GBytes *bytes, struct input *
 	return read;
 }
 
-/* What the pattern's first group matches, or NULL. The caller frees it. */
-static char *find(GBytes *text, const char *pattern)
+/* Returns the text that the pattern's first group matches, or NULL. The caller frees it. */
+static char *first_match(GBytes *text, const char *pattern)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
@@ -106,7 +106,7 @@ bool fbx_read(struct input *input, struct import_scene *imported, struct error *
 	               error);
 }
 
-/* assimp takes no number after a blank at the start of an element. */
+/* assimp cannot parse a number that follows white space at the start of an element. */
 static GBytes *without_leading_blanks(GBytes *xml)
 {
 	size_t size = 0;
@@ -125,8 +125,8 @@ bool collada_read(struct input *input, struct import_scene *imported, struct err
 	g_autoptr(GBytes) plain = input_plain_text(input->bytes);
 	g_autoptr(GBytes) baked = samplers_bake_steps(input, plain);
 	g_autoptr(GBytes) text = without_leading_blanks(baked);
-	g_autofree char *up = find(text, "<up_axis>\\s*(\\w)");
-	g_autofree char *clip = find(text, "(<animation_clip)\\s");
+	g_autofree char *up = first_match(text, "<up_axis>\\s*(\\w)");
+	g_autofree char *clip = first_match(text, "(<animation_clip)\\s");
 
 	imported->model->has_units = true;
 	imported->model->up = g_strcmp0(up, "Z") ? UP_Y : UP_Z;
@@ -144,7 +144,7 @@ bool obj_read(struct input *input, struct import_scene *imported, struct error *
 static float dxf_metres_per_unit(GBytes *text)
 {
 	static const float units[] = {[1] = 0.0254f, [2] = 0.3048f, [4] = 0.001f, [5] = 0.01f, [6] = 1};
-	g_autofree char *code = find(text, "^\\$INSUNITS\\s+70\\s+([0-6])\\s");
+	g_autofree char *code = first_match(text, "^\\$INSUNITS\\s+70\\s+([0-6])\\s");
 	return code ? units[*code - '0'] : 0;
 }
 
@@ -173,7 +173,7 @@ bool stl_is_whole_binary(GBytes *bytes)
 	return g_bytes_get_size(bytes) == STL_FACETS + (uint64_t)STL_FACET * stl_claimed_facets(bytes);
 }
 
-/* assimp takes a binary file only if its count agrees with its size, to the byte. */
+/* assimp accepts binary STL only if its triangle count agrees exactly with its size. */
 static GBytes *stl_recounted(struct input *input)
 {
 	const uint32_t claimed = stl_claimed_facets(input->bytes);
@@ -202,7 +202,7 @@ static GBytes *stl_whole_facets(struct input *input, GBytes *text)
 		g_string_append(g_string_new_len(data, (gssize)size), "\nendsolid\n"));
 }
 
-/* assimp knows its words only in lower case. */
+/* assimp recognizes STL's keywords only in lower case. */
 static GBytes *stl_text(struct input *input, GBytes *text)
 {
 	char *lower =

@@ -9,13 +9,13 @@
 	"<input(?=[^>]*\\ssemantic\\s*=\\s*[\"'](\\w+))[^>]*\\ssource\\s*=\\s*[\"']#([^\"']*)"
 
 struct baking {
-	GHashTable *sources; /* from an id to the text of its array */
+	GHashTable *sources; /* Maps a source's id to the text of its array. */
 	GRegex *input_regex;
-	int baked;  /* samplers so far */
-	char *lost; /* the first interpolation that cannot be played, or NULL */
+	int baked;  /* The number of samplers baked so far. */
+	char *lost; /* The first interpolation that cannot be played, or NULL. */
 };
 
-/* The words of a sampler's sources. */
+/* The tokens in each of a sampler's source arrays. */
 struct sampler {
 	GPtrArray *times, *values, *interpolations;
 };
@@ -37,7 +37,7 @@ static GHashTable *collect(GRegex *regex, const char *text, size_t size)
 	return table;
 }
 
-/* The array is empty if there is no such source. */
+/* Splits a source's array into tokens. The result is empty if there is no such source. */
 static GPtrArray *words_of(const struct baking *baking, const char *id)
 {
 	static const char blanks[] = " \t\r\n";
@@ -52,7 +52,7 @@ static GPtrArray *words_of(const struct baking *baking, const char *id)
 	return words;
 }
 
-/* A key's interpolation leads to the next key, so the last has no effect. */
+/* A key's interpolation applies up to the next key, so the last key's has no effect. */
 static bool has_steps(struct baking *baking, const GPtrArray *interpolations)
 {
 	bool steps = false;
@@ -84,8 +84,8 @@ static void add_key(struct baked_keys *keys, const struct sampler *sampler, doub
 	keys->count++;
 }
 
-/* A jump lasts long enough for floats to tell its ends apart. It is over just before its key, so
- * that the key's own time shows the new value however that time is rounded. */
+/* Each step becomes a ramp just long enough for floats to tell its ends apart. It ends just before
+ * its key, so that the key's own time shows the new value however that time is rounded. */
 static void add_keys(struct baked_keys *keys, const struct sampler *sampler)
 {
 	double last = INFINITY;
@@ -116,7 +116,7 @@ static void write_source(GString *xml, const char *id, const GString *numbers, g
 	g_string_append(xml, "</accessor></technique_common></source>");
 }
 
-/* It gets sources of its own, because other samplers may share the old ones. */
+/* The baked sampler gets new sources, because other samplers may share the old ones. */
 static void write_sampler(GString *xml, const struct sampler *sampler, const char *attributes,
                           int number)
 {

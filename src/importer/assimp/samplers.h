@@ -1,8 +1,9 @@
-/* assimp joins all of COLLADA's keys by straight lines, whatever their sampler says. */
+/* Bakes COLLADA's STEP keyframes into linear ones, because assimp interpolates every keyframe
+ * linearly, whatever its sampler says. */
 #pragma once
 
 #include "importer/reader.h"
 
-/* Returns a reference to the same document, with extra keys that make straight lines hold the value
- * of each STEP key. It warns of any other interpolation that will be lost. */
+/* Returns a reference to the document with extra keyframes that hold the value of each STEP key.
+ * Warns of any other interpolation that will be lost. */
 GBytes *samplers_bake_steps(struct input *input, GBytes *xml);

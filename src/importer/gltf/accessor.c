@@ -10,20 +10,20 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum component { INT8 = 5120, UINT8, INT16, UINT16, UINT32 = 5125, FLOAT };
 
-struct layout {
+struct accessor_layout {
 	enum component component;
 	bool normalized;
 	int count, width;
 };
 
-/* 0 for what glTF does not have. */
+/* Returns 0 for a component type that glTF does not define. */
 static size_t component_size(enum component component)
 {
 	static const size_t sizes[] = {1, 1, 2, 2, 0, 4, 4};
 	return component >= INT8 && component <= FLOAT ? sizes[component - INT8] : 0;
 }
 
-static float read_number(const uint8_t *data, struct layout layout)
+static float read_number(const uint8_t *data, struct accessor_layout layout)
 {
 	union {
 		int8_t int8;
@@ -68,7 +68,7 @@ static int read_width(struct gltf *gltf, json_object *accessor)
 }
 
 /* `source` has a bufferView and a byteOffset. Returns numbers that the caller frees, or NULL. */
-static float *read_numbers(struct gltf *gltf, json_object *source, struct layout layout)
+static float *read_numbers(struct gltf *gltf, json_object *source, struct accessor_layout layout)
 {
 	json_object *view = gltf_follow(gltf, gltf_require(gltf, source, "bufferView"), "bufferViews");
 	const size_t size = component_size(layout.component), row_size = size * layout.width;
@@ -96,15 +96,16 @@ static float *read_numbers(struct gltf *gltf, json_object *source, struct layout
 	return numbers;
 }
 
-static void overlay_sparse(struct gltf *gltf, json_object *sparse, struct layout whole, float *out)
+static void overlay_sparse(struct gltf *gltf, json_object *sparse, struct accessor_layout whole,
+                           float *out)
 {
 	json_object *indices = gltf_require(gltf, sparse, "indices");
-	struct layout some = whole;
+	struct accessor_layout some = whole;
 	some.count = gltf_integer(gltf, gltf_require(gltf, sparse, "count"), 0);
 	if (some.count > whole.count)
 		gltf_fail(gltf, sparse, "it replaces %d of only %d elements", some.count, whole.count);
 
-	const struct layout of_indices = {read_component(gltf, indices), false, some.count, 1};
+	const struct accessor_layout of_indices = {read_component(gltf, indices), false, some.count, 1};
 	g_autofree float *rows = read_numbers(gltf, indices, of_indices);
 	g_autofree float *values = read_numbers(gltf, gltf_require(gltf, sparse, "values"), some);
 
@@ -119,7 +120,7 @@ static void overlay_sparse(struct gltf *gltf, json_object *sparse, struct layout
 
 static GBytes *decode_accessor(struct gltf *gltf, json_object *accessor)
 {
-	struct layout layout = {.normalized = json_flag(accessor, "normalized")};
+	struct accessor_layout layout = {.normalized = json_flag(accessor, "normalized")};
 	layout.component = read_component(gltf, accessor);
 	layout.count = gltf_integer(gltf, gltf_require(gltf, accessor, "count"), 0);
 	layout.width = read_width(gltf, accessor);

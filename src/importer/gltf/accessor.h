@@ -1,19 +1,19 @@
-/* A glTF file's arrays of numbers, however they are stored, as plain floats. */
+/* Decodes glTF accessors, including sparse and quantized ones, into arrays of floats. */
 #pragma once
 
 #include "importer/gltf/document.h"
 
-/* The document keeps the numbers. Whole ones are exact up to 2^24. */
+/* An accessor's elements. The document owns the numbers. Integers are exact up to 2^24. */
 struct rows {
 	const float *numbers;
 	int count, width;
 };
 
-/* The accessor with that index. No rows if there is none, or after a failure. */
+/* Both decode the accessor at `index`. They return no rows if there is none, or after a failure. */
 struct rows gltf_rows_of_any_width(struct gltf *gltf, json_object *index);
 struct rows gltf_rows(struct gltf *gltf, json_object *index, int width);
 
-/* Passes the rows of `index` on if there are as many as wanted. */
+/* Returns `rows`, which came from `index`, if there are `count` of them, and fails otherwise. */
 struct rows gltf_expect_rows(struct gltf *gltf, json_object *index, struct rows rows, int count);
 
 /* Frees an accessor's rows if they are mostly zeros that the file does not store. */

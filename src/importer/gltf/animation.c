@@ -13,17 +13,17 @@ static struct rows read_times(struct gltf *gltf, json_object *sampler)
 	return times;
 }
 
-/* The weights of a node's morphs take turns in one list of values: this is the curve of one. */
-static struct curve copy_curve(struct curve curve, struct rows times, struct rows values, int turn,
-                               int turns)
+/* Copies one of `curve_count` interleaved curves. A node's morph weights share one value list. */
+static struct curve copy_curve(struct curve curve, struct rows times, struct rows values, int which,
+                               int curve_count)
 {
-	const int count = values.count / turns * values.width;
+	const int count = values.count / curve_count * values.width;
 
-	curve.joint += turn;
+	curve.joint += which;
 	curve.times = g_memdup2(times.numbers, sizeof(float) * times.count);
 	curve.values = g_new(float, count);
 	for (int i = 0; i < count; i++)
-		curve.values[i] = values.numbers[i * turns + turn];
+		curve.values[i] = values.numbers[i * curve_count + which];
 	return curve;
 }
 
@@ -41,16 +41,17 @@ static void read_curves(struct gltf *gltf, const struct tree_node *node, enum cu
 		.interpolation = gltf_choice(gltf, json_member(sampler, "interpolation"), interpolations),
 		.key_count = times.count,
 	};
-	const int turns = part == CURVE_WEIGHT ? node->weight_count : 1;
-	const int64_t wanted = (int64_t)times.count * turns * curve_stride(&curve) / curve_width(part);
+	const int curve_count = part == CURVE_WEIGHT ? node->weight_count : 1;
+	const int64_t wanted =
+		(int64_t)times.count * curve_count * curve_stride(&curve) / curve_width(part);
 	if (!wanted)
 		return;
 
 	json_object *index = gltf_require(gltf, sampler, "output");
 	const struct rows values = gltf_rows(gltf, index, curve_width(part));
 	gltf_expect_rows(gltf, index, values, (int)MIN(wanted, INT_MAX));
-	for (int turn = 0; turn < turns && !gltf->failed; turn++)
-		array_append(&clip->curves, copy_curve(curve, times, values, turn, turns));
+	for (int which = 0; which < curve_count && !gltf->failed; which++)
+		array_append(&clip->curves, copy_curve(curve, times, values, which, curve_count));
 }
 
 static void read_channel(struct gltf *gltf, const struct tree *tree, json_object *channel,

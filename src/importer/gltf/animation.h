@@ -1,4 +1,4 @@
-/* glTF's animations, as a model's clips. */
+/* Converts glTF animations into a model's clips. */
 #pragma once
 
 #include "importer/gltf/tree.h"

@@ -47,7 +47,7 @@ static GBytes *open_buffer(struct gltf *gltf, json_object *buffer)
 	return bytes;
 }
 
-/* The stretch of a buffer that a view, or its compressed form, names. */
+/* Returns the range of a buffer that a view, or its compressed form, names. */
 static GBytes *slice_buffer(struct gltf *gltf, json_object *range)
 {
 	json_object *buffer = gltf_follow(gltf, gltf_require(gltf, range, "buffer"), "buffers");
@@ -64,7 +64,7 @@ static GBytes *slice_buffer(struct gltf *gltf, json_object *range)
 	return NULL;
 }
 
-/* The strides are those that meshoptimizer asserts. Both return whether the data made sense. */
+/* This and unfilter() check the strides that meshoptimizer asserts. Bad data returns false. */
 static bool unpack(int mode, void *out, size_t count, size_t stride, GBytes *packed)
 {
 	enum { ATTRIBUTES, TRIANGLES, INDICES };

@@ -1,11 +1,10 @@
-/* The bytes of a glTF file: its buffers, the views into them, and its images. */
+/* Loads a glTF file's buffers, buffer views and images, and decodes EXT_meshopt_compression. */
 #pragma once
 
 #include "importer/gltf/document.h"
 
-/* A bufferView's bytes, decompressed; or NULL after a failure. The document keeps them. */
+/* Returns a bufferView's decompressed bytes, which the document owns, or NULL after a failure. */
 GBytes *gltf_view(struct gltf *gltf, json_object *view);
 
-/* The image with that index: a reference, or NULL. One that is missing or damaged is only warned
- * of. */
+/* Returns a reference to the image at `index`, or NULL. A missing or damaged one only warns. */
 struct texture *gltf_image(struct gltf *gltf, json_object *index);

@@ -7,7 +7,7 @@
 
 enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8, JSON_DEPTH = 128 };
 
-/* Appends the way to `place`. Searching for it on failure spares every reader from keeping one. */
+/* Appends the JSON path to `place`. Searching on failure spares every reader from tracking one. */
 static bool find_path(json_object *from, json_object *place, GString *path)
 {
 	const size_t length = path->len;
@@ -206,7 +206,7 @@ static uint32_t word_at(const uint8_t *data)
 	return GUINT32_FROM_LE(word);
 }
 
-/* The chunk at *offset, if it is of that type. */
+/* Returns the GLB chunk at *offset and advances past it, or returns NULL if it has another type. */
 static GBytes *next_chunk(struct gltf *gltf, size_t *offset, const char *type)
 {
 	size_t size = 0;

@@ -7,28 +7,30 @@
 
 enum mode { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN };
 
-/* One primitive being read. Several may share their vertices, so each takes only those it uses. */
-struct reading {
+/* One primitive being read. Several may share their vertices, so each copies only those it uses. */
+struct primitive_reader {
 	struct gltf *gltf;
 	json_object *json;
 	int vertex_count;
-	ARRAY(int) vertices; /* the vertex of each corner */
+	ARRAY(int) sources; /* The file's index of each output vertex. */
 	struct primitive out;
 };
 
-static json_object *attribute_of_set(const struct reading *reading, const char *name, int set)
+static json_object *attribute_of_set(const struct primitive_reader *reading, const char *name,
+                                     int set)
 {
 	g_autofree char *key = g_strdup_printf("%s_%d", name, set);
 	return json_member(json_member(reading->json, "attributes"), key);
 }
 
-static struct rows vertex_rows(const struct reading *reading, json_object *index, int width)
+static struct rows vertex_rows(const struct primitive_reader *reading, json_object *index,
+                               int width)
 {
 	const struct rows rows = gltf_rows(reading->gltf, index, width);
 	return gltf_expect_rows(reading->gltf, index, rows, reading->vertex_count);
 }
 
-/* How many indices a list of single points, lines or triangles needs for so many of that mode. */
+/* Returns how many indices `count` vertices need as a plain list of points, lines or triangles. */
 static int listed_count(enum mode mode, int count)
 {
 	switch (mode) {
@@ -47,7 +49,7 @@ static int listed_count(enum mode mode, int count)
 	}
 }
 
-/* Which of them belongs at place `i` of that list. */
+/* Returns which of the `count` vertices belongs at position `i` of that plain list. */
 static int listed_source(enum mode mode, int count, int i)
 {
 	const int triangle = i / 3, corner = i % 3;
@@ -65,14 +67,14 @@ static int listed_source(enum mode mode, int count, int i)
 	}
 }
 
-static void read_indices(struct reading *reading)
+static void read_indices(struct primitive_reader *reading)
 {
 	struct gltf *gltf = reading->gltf;
 	json_object *index = json_member(reading->json, "indices");
 	const struct rows indices = gltf_rows(gltf, index, 1);
 	const int count = index ? indices.count : reading->vertex_count;
 	const enum mode mode = gltf_integer(gltf, json_member(reading->json, "mode"), TRIANGLES);
-	g_autofree int *corners = g_new0(int, reading->vertex_count); /* of each vertex, from 1 */
+	g_autofree int *remap = g_new0(int, reading->vertex_count); /* Output index + 1, or 0. */
 
 	if (mode > TRIANGLE_FAN)
 		gltf_fail(gltf, reading->json, "glTF has no mode %u", mode);
@@ -87,47 +89,49 @@ static void read_indices(struct reading *reading)
 			return;
 		}
 		const int vertex = index ? (int)indices.numbers[source] : source;
-		if (!corners[vertex]) {
-			array_append(&reading->vertices, vertex);
-			corners[vertex] = reading->vertices.count;
+		if (!remap[vertex]) {
+			array_append(&reading->sources, vertex);
+			remap[vertex] = reading->sources.count;
 		}
-		array_append(&reading->out.indices, corners[vertex] - 1);
+		array_append(&reading->out.indices, remap[vertex] - 1);
 	}
 }
 
-static struct rows read_colors(const struct reading *reading, const struct gltf_material *surface)
+static struct rows read_colors(const struct primitive_reader *reading,
+                               const struct gltf_material *material)
 {
-	json_object *index = surface->uses_vertex_colors ? attribute_of_set(reading, "COLOR", 0) : NULL;
+	json_object *index =
+		material->uses_vertex_colors ? attribute_of_set(reading, "COLOR", 0) : NULL;
 	return vertex_rows(reading, index,
 	                   gltf_rows_of_any_width(reading->gltf, index).width == 3 ? 3 : 4);
 }
 
-static void read_corners(struct reading *reading, struct rows positions,
-                         const struct gltf_material *surface)
+static void read_vertices(struct primitive_reader *reading, struct rows positions,
+                          const struct gltf_material *material)
 {
 	json_object *attributes = json_member(reading->json, "attributes");
 	const struct rows normals = vertex_rows(reading, json_member(attributes, "NORMAL"), 3);
 	const struct rows uvs =
-		vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", surface->mapping.set), 2);
-	const struct rows colors = read_colors(reading, surface);
-	const int channels = surface->model_material.alpha == ALPHA_OPAQUE ? 3 : 4;
+		vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", material->uv_transform.set), 2);
+	const struct rows colors = read_colors(reading, material);
+	const int channels = material->model_material.alpha == ALPHA_OPAQUE ? 3 : 4;
 
 	reading->out.has_normals = normals.count > 0;
-	array_reserve(&reading->out.corners, reading->vertices.count);
-	array_for_each(vertex, &reading->vertices) {
-		struct import_vertex corner = {.position = rows_vec3(positions, *vertex),
-		                               .color = surface->color};
+	array_reserve(&reading->out.vertices, reading->sources.count);
+	array_for_each(source, &reading->sources) {
+		struct import_vertex vertex = {.position = rows_vec3(positions, *source),
+		                               .color = material->color};
 		if (normals.count)
-			corner.normal = rows_vec3(normals, *vertex);
+			vertex.normal = rows_vec3(normals, *source);
 		if (uvs.count)
-			corner.uv = mapping_apply(&surface->mapping, rows_at(uvs, *vertex));
+			vertex.uv = uv_transform_apply(&material->uv_transform, rows_at(uvs, *source));
 		for (int i = 0; i < MIN(colors.width, channels); i++)
-			corner.color.raw[i] *= rows_at(colors, *vertex)[i];
-		array_append(&reading->out.corners, corner);
+			vertex.color.raw[i] *= rows_at(colors, *source)[i];
+		array_append(&reading->out.vertices, vertex);
 	}
 }
 
-static void read_skin(struct reading *reading, const struct tree *tree, json_object *skin)
+static void read_skin(struct primitive_reader *reading, const struct tree *tree, json_object *skin)
 {
 	struct gltf *gltf = reading->gltf;
 	json_object *joints = gltf_require(gltf, skin, "joints");
@@ -150,8 +154,8 @@ static void read_skin(struct reading *reading, const struct tree *tree, json_obj
 	}
 }
 
-/* One set of four weights. Returns whether the file has it. */
-static bool read_weights(struct reading *reading, int set)
+/* Reads one set of four skin weights. Returns whether the file has that set. */
+static bool read_weights(struct primitive_reader *reading, int set)
 {
 	json_object *index = attribute_of_set(reading, "JOINTS", set);
 	const struct rows bones = vertex_rows(reading, index, 4);
@@ -159,12 +163,12 @@ static bool read_weights(struct reading *reading, int set)
 	if (!bones.count || !weights.count)
 		return false;
 
-	for (int corner = 0; corner < reading->vertices.count; corner++) {
-		const int vertex = reading->vertices.items[corner];
+	for (int out = 0; out < reading->sources.count; out++) {
+		const int vertex = reading->sources.items[out];
 		for (int i = 0; i < 4; i++) {
 			const float bone = rows_at(bones, vertex)[i], weight = rows_at(weights, vertex)[i];
 			if (is_index_below(bone, reading->out.skin.count))
-				corner_add_weight(&reading->out.corners.items[corner], (int)bone, weight);
+				import_vertex_add_weight(&reading->out.vertices.items[out], (int)bone, weight);
 			else if (weight > 0)
 				return gltf_fail(reading->gltf, index, "there is no joint %.0f among the skin's %d",
 				                 bone, reading->out.skin.count);
@@ -173,35 +177,35 @@ static bool read_weights(struct reading *reading, int set)
 	return true;
 }
 
-/* One for each corner. The caller frees them. */
-static vec3s *read_deltas(const struct reading *reading, json_object *index, bool *any)
+/* Returns a morph delta for each output vertex. The caller frees the array. */
+static vec3s *read_deltas(const struct primitive_reader *reading, json_object *index, bool *any)
 {
 	const struct rows rows = vertex_rows(reading, index, 3);
-	vec3s *deltas = g_new0(vec3s, reading->vertices.count);
+	vec3s *deltas = g_new0(vec3s, reading->sources.count);
 
-	for (int corner = 0; rows.count && corner < reading->vertices.count; corner++) {
-		deltas[corner] = rows_vec3(rows, reading->vertices.items[corner]);
-		*any |= !glms_vec3_eq(deltas[corner], 0);
+	for (int out = 0; rows.count && out < reading->sources.count; out++) {
+		deltas[out] = rows_vec3(rows, reading->sources.items[out]);
+		*any |= !glms_vec3_eq(deltas[out], 0);
 	}
-	gltf_forget_sparse_rows(reading->gltf, index); /* a face may have hundreds */
+	gltf_forget_sparse_rows(reading->gltf, index); /* A face may have hundreds of morphs. */
 	return deltas;
 }
 
-/* A mesh's morphs are in all its primitives, though most move only one. */
-static void read_target(struct reading *reading, json_object *json, int joint)
+/* Every primitive of a mesh lists all its morph targets, though most targets move only one. */
+static void read_target(struct primitive_reader *reading, json_object *json, int joint)
 {
-	bool moves = false, turns = false;
+	bool moves = false, changes_normals = false;
 	json_object *normal = reading->out.has_normals ? json_member(json, "NORMAL") : NULL;
 	g_autofree vec3s *positions = read_deltas(reading, json_member(json, "POSITION"), &moves);
-	g_autofree vec3s *normals = read_deltas(reading, normal, &turns);
+	g_autofree vec3s *normals = read_deltas(reading, normal, &changes_normals);
 
-	if (moves || turns)
+	if (moves || changes_normals)
 		array_append(&reading->out.targets,
-		             (struct target){joint, g_steal_pointer(&positions),
-		                             turns ? g_steal_pointer(&normals) : NULL});
+		             (struct morph_target){joint, g_steal_pointer(&positions),
+		                                   changes_normals ? g_steal_pointer(&normals) : NULL});
 }
 
-static void read_deformations(struct reading *reading, const struct tree *tree,
+static void read_deformations(struct primitive_reader *reading, const struct tree *tree,
                               const struct tree_node *node)
 {
 	struct gltf *gltf = reading->gltf;
@@ -225,18 +229,18 @@ static void read_primitive(struct gltf *gltf, const struct tree *tree, const str
 	if (!positions.count)
 		return;
 
-	const struct gltf_material *surface = gltf_surface(gltf, json_member(json, "material"));
-	struct reading reading = {.gltf = gltf, .json = json, .vertex_count = positions.count};
+	const struct gltf_material *material = gltf_get_material(gltf, json_member(json, "material"));
+	struct primitive_reader reading = {.gltf = gltf, .json = json, .vertex_count = positions.count};
 	read_indices(&reading);
-	read_corners(&reading, positions, surface);
+	read_vertices(&reading, positions, material);
 	read_deformations(&reading, tree, node);
-	g_free(reading.vertices.items);
+	g_free(reading.sources.items);
 
-	struct model_material model_material = surface->model_material;
+	struct model_material model_material = material->model_material;
 	model_material.unlit |= reading.out.mode != PRIMITIVE_TRIANGLES && !reading.out.has_normals;
 	reading.out.model_material = import_scene_add_material(imported, &model_material);
 	reading.out.joint = node->joint;
-	reading.out.gloss = surface->gloss;
+	reading.out.gloss = material->gloss;
 	array_append(&imported->primitives, reading.out);
 }
 

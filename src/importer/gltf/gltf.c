@@ -4,7 +4,7 @@
 #include "importer/gltf/geometry.h"
 #include "importer/gltf/vrm.h"
 
-static const char *cure_for(const char *extension)
+static const char *advice_for(const char *extension)
 {
 	if (g_str_equal(extension, "KHR_draco_mesh_compression"))
 		return "export it without Draco compression";
@@ -17,7 +17,7 @@ static void check_extensions(struct gltf *gltf)
 {
 	static const char *const supported[] = {
 		"EXT_meshopt_compression",
-		"KHR_lights_punctual", /* Blender requires it; the config's lights take their place */
+		"KHR_lights_punctual", /* Blender requires it; the config's lights are used instead. */
 		"KHR_materials_emissive_strength",
 		"KHR_materials_pbrSpecularGlossiness",
 		"KHR_materials_unlit",
@@ -35,7 +35,7 @@ static void check_extensions(struct gltf *gltf)
 		const char *name = json_object_get_string(gltf_at(required, i));
 		if (name && !g_strv_contains(supported, name))
 			gltf_fail(gltf, NULL, "it requires the extension %.80s, which is not supported; %s",
-			          name, cure_for(name));
+			          name, advice_for(name));
 	}
 }
 

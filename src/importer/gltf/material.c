@@ -6,34 +6,35 @@
 
 enum { NEAREST = 9728, LINEAR, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 
-/* Nothing is refracted, so clear glass keeps this much of itself in order to be seen. */
+/* There is no refraction, so fully transmissive glass keeps this opacity to stay visible. */
 #define GLASS_OPACITY 0.25f
 
-vec2s mapping_apply(const struct uv_transform *mapping, const float *uv)
+vec2s uv_transform_apply(const struct uv_transform *uv_transform, const float *uv)
 {
-	const float u = uv[0] * mapping->scale.x, v = uv[1] * mapping->scale.y;
-	return (vec2s){{mapping->offset.x + mapping->cosine * u + mapping->sine * v,
-	                1 - (mapping->offset.y - mapping->sine * u + mapping->cosine * v)}};
+	const float u = uv[0] * uv_transform->scale.x, v = uv[1] * uv_transform->scale.y;
+	return (vec2s){
+		{uv_transform->offset.x + uv_transform->cosine * u + uv_transform->sine * v,
+	     1 - (uv_transform->offset.y - uv_transform->sine * u + uv_transform->cosine * v)}};
 }
 
-/* An `info` is how a material refers to a texture. */
-static struct uv_transform read_mapping(struct gltf *gltf, json_object *info)
+/* `info` is a glTF textureInfo, by which a material refers to a texture. */
+static struct uv_transform read_uv_transform(struct gltf *gltf, json_object *info)
 {
 	json_object *transform = gltf_extension(info, "KHR_texture_transform");
 	const int set = gltf_integer(gltf, json_member(info, "texCoord"), 0);
 	const float angle = gltf_number(gltf, json_member(transform, "rotation"), 0);
-	struct uv_transform mapping = {
+	struct uv_transform uv_transform = {
 		.set = gltf_integer(gltf, json_member(transform, "texCoord"), set),
 		.scale = {{1, 1}},
 		.sine = sinf(angle),
 		.cosine = cosf(angle),
 	};
-	gltf_numbers(gltf, json_member(transform, "offset"), mapping.offset.raw, 2);
-	gltf_numbers(gltf, json_member(transform, "scale"), mapping.scale.raw, 2);
-	return mapping;
+	gltf_numbers(gltf, json_member(transform, "offset"), uv_transform.offset.raw, 2);
+	gltf_numbers(gltf, json_member(transform, "scale"), uv_transform.scale.raw, 2);
+	return uv_transform;
 }
 
-static bool mappings_equal(struct uv_transform a, struct uv_transform b)
+static bool uv_transforms_equal(struct uv_transform a, struct uv_transform b)
 {
 	return a.set == b.set && glms_vec2_eqv(a.offset, b.offset) && glms_vec2_eqv(a.scale, b.scale) &&
 	       a.sine == b.sine && a.cosine == b.cosine;
@@ -66,38 +67,38 @@ static void read_sampler(struct gltf *gltf, json_object *info,
 {
 	json_object *index = json_member(texture_of(gltf, info), "sampler");
 	json_object *sampler = gltf_follow(gltf, index, "samplers");
-	const int from_afar = gltf_integer(gltf, json_member(sampler, "minFilter"), 0);
+	const int min_filter = gltf_integer(gltf, json_member(sampler, "minFilter"), 0);
 
 	if (gltf_integer(gltf, json_member(sampler, "magFilter"), LINEAR) == NEAREST)
 		model_material->filter = FILTER_NEAREST;
-	else if (from_afar == NEAREST || from_afar == LINEAR)
+	else if (min_filter == NEAREST || min_filter == LINEAR)
 		model_material->filter = FILTER_LINEAR;
 	model_material->wraps[0] = read_wrap(gltf, json_member(sampler, "wrapS"));
 	model_material->wraps[1] = read_wrap(gltf, json_member(sampler, "wrapT"));
 }
 
-/* Returns the info of the colour's texture. */
+/* Reads the base colour and the gloss. Returns the textureInfo of the colour's texture. */
 static json_object *read_color(struct gltf *gltf, json_object *material,
-                               struct gltf_material *surface)
+                               struct gltf_material *converted)
 {
-	json_object *older = gltf_extension(material, "KHR_materials_pbrSpecularGlossiness");
-	json_object *model = older ? older : json_member(material, "pbrMetallicRoughness");
-	json_object *gloss = json_member(model, older ? "glossinessFactor" : "roughnessFactor");
+	json_object *spec_gloss = gltf_extension(material, "KHR_materials_pbrSpecularGlossiness");
+	json_object *model = spec_gloss ? spec_gloss : json_member(material, "pbrMetallicRoughness");
+	json_object *gloss = json_member(model, spec_gloss ? "glossinessFactor" : "roughnessFactor");
 
-	surface->color = GLMS_VEC4_ONE;
-	gltf_numbers(gltf, json_member(model, older ? "diffuseFactor" : "baseColorFactor"),
-	             surface->color.raw, 4);
-	surface->gloss = glm_clamp_zo(gltf_number(gltf, gloss, 1));
-	if (!older)
-		surface->gloss = 1 - surface->gloss;
+	converted->color = GLMS_VEC4_ONE;
+	gltf_numbers(gltf, json_member(model, spec_gloss ? "diffuseFactor" : "baseColorFactor"),
+	             converted->color.raw, 4);
+	converted->gloss = glm_clamp_zo(gltf_number(gltf, gloss, 1));
+	if (!spec_gloss)
+		converted->gloss = 1 - converted->gloss;
 
-	/* The factor is then only the most that the unread texture allows. */
-	if (json_member(older, "specularGlossinessTexture"))
-		surface->gloss /= 4;
-	return json_member(model, older ? "diffuseTexture" : "baseColorTexture");
+	/* The gloss texture is not read, and with one the factor is only an upper bound. */
+	if (json_member(spec_gloss, "specularGlossinessTexture"))
+		converted->gloss /= 4;
+	return json_member(model, spec_gloss ? "diffuseTexture" : "baseColorTexture");
 }
 
-/* The same for emission. */
+/* Reads the emission. Returns the textureInfo of its texture, or NULL. */
 static json_object *read_emission(struct gltf *gltf, json_object *material,
                                   struct model_material *model_material)
 {
@@ -118,11 +119,11 @@ static json_object *read_emission(struct gltf *gltf, json_object *material,
 	return info;
 }
 
-static void read_alpha(struct gltf *gltf, json_object *material, struct gltf_material *surface)
+static void read_alpha(struct gltf *gltf, json_object *material, struct gltf_material *converted)
 {
 	static const char *const modes[] = {
 		[ALPHA_OPAQUE] = "OPAQUE", [ALPHA_MASK] = "MASK", [ALPHA_BLEND] = "BLEND", NULL};
-	struct model_material *model_material = &surface->model_material;
+	struct model_material *model_material = &converted->model_material;
 	json_object *glass = gltf_extension(material, "KHR_materials_transmission");
 	const float transmission = gltf_number(gltf, json_member(glass, "transmissionFactor"), 0);
 
@@ -130,14 +131,14 @@ static void read_alpha(struct gltf *gltf, json_object *material, struct gltf_mat
 	if (model_material->alpha == ALPHA_MASK)
 		model_material->cutoff = gltf_number(gltf, json_member(material, "alphaCutoff"), 0.5f);
 	if (model_material->alpha == ALPHA_OPAQUE)
-		surface->color.w = 1;
+		converted->color.w = 1;
 	if (transmission > 0 && !json_member(glass, "transmissionTexture")) {
 		model_material->alpha = ALPHA_BLEND;
-		surface->color.w *= glm_lerpc(1, GLASS_OPACITY, transmission);
+		converted->color.w *= glm_lerpc(1, GLASS_OPACITY, transmission);
 	}
 }
 
-/* VRM 0 keeps Unity's view of each material in a list beside glTF's. */
+/* VRM 0 keeps each material's Unity properties in a list parallel to glTF's materials. */
 static const char *unity_shader(struct gltf *gltf, json_object *index)
 {
 	json_object *list = json_member(gltf_extension(gltf->root, "VRM"), "materialProperties");
@@ -146,53 +147,54 @@ static const char *unity_shader(struct gltf *gltf, json_object *index)
 }
 
 /* MToon has its shading painted into its textures, so it is drawn unlit. */
-static void read_surface(struct gltf *gltf, json_object *index, struct gltf_material *surface)
+static void read_material(struct gltf *gltf, json_object *index, struct gltf_material *converted)
 {
 	json_object *material = gltf_follow(gltf, index, "materials");
-	struct model_material *model_material = &surface->model_material;
+	struct model_material *model_material = &converted->model_material;
 	const char *shader = unity_shader(gltf, index);
 	const bool is_toon =
 		gltf_extension(material, "VRMC_materials_mtoon") || g_str_equal(shader, "VRM/MToon");
 
-	surface->uses_vertex_colors = !is_toon;
+	converted->uses_vertex_colors = !is_toon;
 	model_material->two_sided = json_flag(material, "doubleSided");
 	model_material->unlit = is_toon || gltf_extension(material, "KHR_materials_unlit") ||
 	                        g_str_has_prefix(shader, "VRM/Unlit");
 
-	json_object *color = read_color(gltf, material, surface);
-	json_object *glow =
+	json_object *color_info = read_color(gltf, material, converted);
+	json_object *emission_info =
 		model_material->unlit ? NULL : read_emission(gltf, material, model_material);
-	model_material->texture = read_texture(gltf, color);
-	read_alpha(gltf, material, surface);
+	model_material->texture = read_texture(gltf, color_info);
+	read_alpha(gltf, material, converted);
 
-	/* A corner has one pair of coordinates. */
-	json_object *leading = model_material->texture ? color : glow;
-	surface->mapping = read_mapping(gltf, leading);
-	read_sampler(gltf, leading, model_material);
-	if (glow && !mappings_equal(read_mapping(gltf, glow), surface->mapping))
+	/* A vertex has only one UV, so both textures must share one transform and sampler. */
+	json_object *main_info = model_material->texture ? color_info : emission_info;
+	converted->uv_transform = read_uv_transform(gltf, main_info);
+	read_sampler(gltf, main_info, model_material);
+	if (emission_info &&
+	    !uv_transforms_equal(read_uv_transform(gltf, emission_info), converted->uv_transform))
 		input_warn(gltf->input, "the emission of materials[%d] takes its colour's coordinates",
 		           json_object_get_int(index));
 }
 
-static void surface_destroy(void *data)
+static void material_destroy(void *data)
 {
-	struct gltf_material *surface = data;
-	resource_unref(surface->model_material.texture);
-	resource_unref(surface->model_material.emission_texture);
-	g_free(surface);
+	struct gltf_material *converted = data;
+	resource_unref(converted->model_material.texture);
+	resource_unref(converted->model_material.emission_texture);
+	g_free(converted);
 }
 
-const struct gltf_material *gltf_surface(struct gltf *gltf, json_object *index)
+const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index)
 {
 	json_object *material = gltf_follow(gltf, index, "materials");
 	GBytes *kept = g_hash_table_lookup(gltf->decoded, material);
 	if (kept)
 		return g_bytes_get_data(kept, NULL);
 
-	struct gltf_material *surface = g_new0(struct gltf_material, 1);
-	read_surface(gltf, index, surface);
+	struct gltf_material *converted = g_new0(struct gltf_material, 1);
+	read_material(gltf, index, converted);
 	g_hash_table_insert(
 		gltf->decoded, material,
-		g_bytes_new_with_free_func(surface, sizeof(*surface), surface_destroy, surface));
-	return surface;
+		g_bytes_new_with_free_func(converted, sizeof(*converted), material_destroy, converted));
+	return converted;
 }

@@ -1,25 +1,25 @@
-/* glTF's materials, reduced to what Ringside draws. */
+/* Reduces glTF's PBR, unlit and MToon materials to the properties that Ringside draws. */
 #pragma once
 
 #include "importer/gltf/document.h"
 
-/* Where a texture's coordinates come from, and how they are moved. */
+/* A texture's UV set and its KHR_texture_transform. */
 struct uv_transform {
-	int set; /* the N of TEXCOORD_N */
+	int set; /* The N of TEXCOORD_N. */
 	vec2s offset, scale;
 	float sine, cosine;
 };
 
 struct gltf_material {
-	struct model_material model_material; /* it holds references to its textures */
+	struct model_material model_material; /* It holds references to its textures. */
 	vec4s color;
 	float gloss;
 	bool uses_vertex_colors;
-	struct uv_transform mapping;
+	struct uv_transform uv_transform;
 };
 
-/* The material with that index, or glTF's default for NULL. The document keeps it. */
-const struct gltf_material *gltf_surface(struct gltf *gltf, json_object *index);
+/* Returns the material at `index`, or glTF's default for NULL. The document owns the result. */
+const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index);
 
-/* From a vertex's coordinates in the file to a corner's. */
-vec2s mapping_apply(const struct uv_transform *mapping, const float *uv);
+/* Transforms a UV from the file, and moves its origin to the bottom left. */
+vec2s uv_transform_apply(const struct uv_transform *uv_transform, const float *uv);

@@ -64,7 +64,7 @@ static void add_branch(struct tree *tree, struct gltf *gltf, struct model *model
 		add_branch(tree, gltf, model, json_object_get_int(gltf_at(children, i)));
 }
 
-/* A file with no scene is a library, of which everything is shown. */
+/* A file with no scene is a library, and all its nodes are shown. */
 static void add_scene(struct tree *tree, struct gltf *gltf, struct model *model)
 {
 	json_object *chosen = json_member(gltf->root, "scene");
@@ -82,7 +82,7 @@ static void add_scene(struct tree *tree, struct gltf *gltf, struct model *model)
 		gltf_fail(gltf, scene, "there are no nodes to show");
 }
 
-/* Names are no part of glTF. Most exporters put them on the mesh; UniVRM used its primitives. */
+/* Morph names are not part of glTF. Most exporters put them on the mesh; UniVRM used primitives. */
 static json_object *morph_names(json_object *mesh, json_object *primitive)
 {
 	json_object *names = json_member(json_member(mesh, "extras"), "targetNames");

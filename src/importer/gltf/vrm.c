@@ -6,7 +6,7 @@ struct avatar {
 	struct gltf *gltf;
 	const struct tree *tree;
 	struct import_scene *imported;
-	float shares[LIMIT_JOINTS]; /* of each morph's weight, in the expression being read */
+	float weights[LIMIT_JOINTS]; /* Each morph's weight in the expression being read. */
 };
 
 /* Exporters write -1 for a bone or a morph that is not there. */
@@ -38,33 +38,33 @@ static void bind_morph(struct avatar *avatar, const struct tree_node *node, json
 		           morph, avatar->imported->model->joints.items[node->joint].name,
 		           node->weight_count);
 	else if (morph != NO_INDEX)
-		avatar->shares[node->first_weight + morph] += weight / full_weight;
+		avatar->weights[node->first_weight + morph] += weight / full_weight;
 }
 
-static void add_deltas(vec3s **sum, const vec3s *deltas, int count, float share)
+static void add_deltas(vec3s **sum, const vec3s *deltas, int count, float weight)
 {
 	if (deltas && !*sum)
 		*sum = g_new0(vec3s, count);
 	for (int i = 0; deltas && i < count; i++)
-		(*sum)[i] = vec3_step((*sum)[i], deltas[i], share);
+		(*sum)[i] = vec3_step((*sum)[i], deltas[i], weight);
 }
 
-static void add_summed_target(struct primitive *primitive, const float *shares, int joint)
+static void add_summed_target(struct primitive *primitive, const float *weights, int joint)
 {
-	struct target sum = {.joint = joint};
+	struct morph_target sum = {.joint = joint};
 
 	array_for_each(target, &primitive->targets) {
-		const float share = shares[target->joint];
-		if (share != 0) {
-			add_deltas(&sum.positions, target->positions, primitive->corners.count, share);
-			add_deltas(&sum.normals, target->normals, primitive->corners.count, share);
+		const float weight = weights[target->joint];
+		if (weight != 0) {
+			add_deltas(&sum.positions, target->positions, primitive->vertices.count, weight);
+			add_deltas(&sum.normals, target->normals, primitive->vertices.count, weight);
 		}
 	}
 	if (sum.positions)
 		array_append(&primitive->targets, sum);
 }
 
-/* A morph of its own, from the morphs that have been bound since the last. */
+/* Adds an expression as a new morph target: the weighted sum of those bound since the last call. */
 static void add_expression(struct avatar *avatar, const char *name)
 {
 	struct model *model = avatar->imported->model;
@@ -74,18 +74,18 @@ static void add_expression(struct avatar *avatar, const char *name)
 	/* An expression is often named after its morph, which one weight would then move twice. */
 	for (int i = 0; i < model->joints.count; i++) {
 		struct joint *morph = &model->joints.items[i];
-		if (avatar->shares[i] != 0 && g_str_equal(morph->role, name)) {
+		if (avatar->weights[i] != 0 && g_str_equal(morph->role, name)) {
 			g_free(morph->role);
 			morph->role = g_strdup(morph->name);
 		}
 	}
 	const int joint = import_scene_add_morph(avatar->imported, 0, name, 0);
 	array_for_each(primitive, &avatar->imported->primitives)
-		add_summed_target(primitive, avatar->shares, joint);
-	memset(avatar->shares, 0, sizeof(avatar->shares));
+		add_summed_target(primitive, avatar->weights, joint);
+	memset(avatar->weights, 0, sizeof(avatar->weights));
 }
 
-/* VRM 1 moved the names of the thumb's joints one towards its tip. */
+/* VRM 1 shifted the thumb's bone names by one joint towards its tip. */
 static const char *vrm1_spelling(const char *bone)
 {
 	static const char *const thumbs[][2] = {

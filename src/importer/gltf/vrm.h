@@ -1,7 +1,7 @@
-/* What VRM adds to glTF: the parts of a humanoid, and expressions made of morphs. */
+/* Reads VRM's additions to glTF: the humanoid bone map, and expressions made of morph targets. */
 #pragma once
 
 #include "importer/gltf/tree.h"
 
-/* Call it once the sketch has its primitives. It adds joints. */
+/* Call it once the import scene has its primitives. It adds a weight joint for each expression. */
 void vrm_read(struct gltf *gltf, const struct tree *tree, struct import_scene *imported);

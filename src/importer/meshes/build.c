@@ -1,29 +1,30 @@
-/* Pours primitives into meshes, triangle by triangle, and starts another mesh when one is full. */
+/* Batches primitives into meshes by material. It adds one triangle at a time, and starts another
+ * mesh when the vertices or the bone palette are full. */
 #include "geometry/lod.h"
 #include "importer/meshes/prepare.h"
 
-/* So many see-through primitives get a mesh each, to be drawn from far to near. */
-enum { MOST_SORTED_APART = 64 };
+/* Up to this many blended primitives get a mesh each, so that they can be sorted back to front. */
+enum { MAX_SORTED_PRIMITIVES = 64 };
 
-/* Primitives may share a mesh if all but `index` is equal. */
-struct part {
+/* A primitive's sort key. Primitives may share a mesh if every member but `index` is equal. */
+struct batch_key {
 	int apart, model_material, strokes, morphs, exact;
 	int index;
 };
 
-/* Where something of the primitive went. It holds only for that mesh, counted from one. */
-struct slot {
+/* Where a vertex, bone or morph went. `index` is valid only in `mesh`, which counts from one. */
+struct mesh_slot {
 	int mesh, index;
 };
 
 struct splitter {
 	struct model *model;
-	const mat4s *rest; /* every joint's matrix */
+	const mat4s *rest; /* Every joint's matrix in the rest pose. */
 	struct mesh *mesh;
-	ARRAY(struct mesh *) simplifiable; /* borrowed from the model */
+	ARRAY(struct mesh *) simplifiable; /* The meshes that get LODs, borrowed from the model. */
 
 	const struct primitive *primitive;
-	struct slot *vertices, *bones, *morphs; /* by corner, skin joint and target */
+	struct mesh_slot *vertices, *bones, *morphs; /* By vertex, skin joint and morph target. */
 };
 
 static void start_mesh(struct splitter *splitter, const struct primitive *primitive)
@@ -36,21 +37,21 @@ static void start_mesh(struct splitter *splitter, const struct primitive *primit
 		array_append(&splitter->simplifiable, splitter->mesh);
 }
 
-static bool is_placed(const struct splitter *splitter, struct slot slot)
+static bool is_placed(const struct splitter *splitter, struct mesh_slot slot)
 {
 	return slot.mesh == splitter->model->meshes.count;
 }
 
-static struct slot slot_at(const struct splitter *splitter, int index)
+static struct mesh_slot slot_at(const struct splitter *splitter, int index)
 {
-	return (struct slot){splitter->model->meshes.count, index};
+	return (struct mesh_slot){splitter->model->meshes.count, index};
 }
 
-/* Returns -1 if the palette lacks it. Another primitive may have brought it. */
+/* Returns the joint's index in the bone palette, or -1. Another primitive may have added it. */
 static int find_bone(struct splitter *splitter, int skin_joint)
 {
 	const struct skin_joint *wanted = &splitter->primitive->skin.items[skin_joint];
-	struct slot *slot = &splitter->bones[skin_joint];
+	struct mesh_slot *slot = &splitter->bones[skin_joint];
 
 	for (int i = 0; !is_placed(splitter, *slot) && i < splitter->mesh->bones.count; i++) {
 		const struct bone *bone = &splitter->mesh->bones.items[i];
@@ -79,7 +80,7 @@ static bool has_room(struct splitter *splitter, const int *triangle)
 	int missing[3 * SKIN_WEIGHTS], count = 0;
 
 	for (int i = 0; i < COUNT_OF(missing); i++) {
-		const int bone = splitter->primitive->corners.items[triangle[i % 3]].bones[i / 3];
+		const int bone = splitter->primitive->vertices.items[triangle[i % 3]].bones[i / 3];
 		bool known = find_bone(splitter, bone) >= 0;
 		for (int earlier = 0; earlier < count; earlier++)
 			known |= missing[earlier] == bone;
@@ -90,12 +91,12 @@ static bool has_room(struct splitter *splitter, const int *triangle)
 	       splitter->mesh->vertices.count + 3 <= MESH_MAX_VERTICES;
 }
 
-static void displace(struct splitter *splitter, int corner, int vertex)
+static void add_morph_deltas(struct splitter *splitter, int source, int vertex)
 {
 	for (int i = 0; i < splitter->primitive->targets.count; i++) {
-		const struct target *target = &splitter->primitive->targets.items[i];
+		const struct morph_target *target = &splitter->primitive->targets.items[i];
 		const struct displacement displacement = {
-			target->positions[corner], target->normals ? target->normals[corner] : GLMS_VEC3_ZERO,
+			target->positions[source], target->normals ? target->normals[source] : GLMS_VEC3_ZERO,
 			vertex};
 		if (glms_vec3_eq(displacement.position, 0) && glms_vec3_eq(displacement.normal, 0))
 			continue;
@@ -109,9 +110,9 @@ static void displace(struct splitter *splitter, int corner, int vertex)
 	}
 }
 
-static long fraction_of(float share, int whole)
+static long to_unorm(float value, int max)
 {
-	return lroundf(fminf(fmaxf(share, 0), 1) * (float)whole);
+	return lroundf(fminf(fmaxf(value, 0), 1) * (float)max);
 }
 
 static enum alpha_mode alpha_of(const struct model *model, const struct primitive *primitive)
@@ -119,41 +120,42 @@ static enum alpha_mode alpha_of(const struct model *model, const struct primitiv
 	return model->materials.items[primitive->model_material].alpha;
 }
 
-static struct vertex vertex_from(struct splitter *splitter, const struct import_vertex *corner)
+static struct vertex vertex_from(struct splitter *splitter, const struct import_vertex *source)
 {
 	const bool opaque = alpha_of(splitter->model, splitter->primitive) == ALPHA_OPAQUE;
-	struct vertex vertex = vertex_plain(corner->position, corner->normal, corner->uv);
+	struct vertex vertex = vertex_plain(source->position, source->normal, source->uv);
 
-	vertex.params.gloss = (uint8_t)fraction_of(splitter->primitive->gloss, UINT8_MAX);
+	vertex.params.gloss = (uint8_t)to_unorm(splitter->primitive->gloss, UINT8_MAX);
 	for (int i = 0; i < (opaque ? 3 : 4); i++)
-		vertex.color[i] = (uint16_t)fraction_of(corner->color.raw[i], UINT16_MAX);
+		vertex.color[i] = (uint16_t)to_unorm(source->color.raw[i], UINT16_MAX);
 	for (int i = 0; i < VERTEX_BONES; i++)
-		vertex.bones[i] = place_bone(splitter, corner->bones[i]);
+		vertex.bones[i] = place_bone(splitter, source->bones[i]);
 	for (int i = 1; i < VERTEX_BONES; i++)
-		vertex.weights[i - 1] = (uint8_t)fraction_of(corner->weights[i], UINT8_MAX);
+		vertex.weights[i - 1] = (uint8_t)to_unorm(source->weights[i], UINT8_MAX);
 	return vertex;
 }
 
-static uint16_t place_corner(struct splitter *splitter, int corner)
+static uint16_t place_vertex(struct splitter *splitter, int source)
 {
-	struct slot *slot = &splitter->vertices[corner];
+	struct mesh_slot *slot = &splitter->vertices[source];
 
 	if (!is_placed(splitter, *slot)) {
 		const struct vertex vertex =
-			vertex_from(splitter, &splitter->primitive->corners.items[corner]);
+			vertex_from(splitter, &splitter->primitive->vertices.items[source]);
 		*slot = slot_at(splitter, splitter->mesh->vertices.count);
 		array_append(&splitter->mesh->vertices, vertex);
-		displace(splitter, corner, slot->index);
+		add_morph_deltas(splitter, source, slot->index);
 	}
 	return (uint16_t)slot->index;
 }
 
-/* A draw call has one winding, which goes by the root. A part mirrored against that is rewound. */
-static bool is_mirrored(const struct splitter *splitter, int corner)
+/* A draw call has one winding order, which follows the root. Triangles that are mirrored relative
+ * to the root must be reversed. */
+static bool is_mirrored(const struct splitter *splitter, int source)
 {
 	const struct primitive *primitive = splitter->primitive;
 	const struct skin_joint *bone =
-		&primitive->skin.items[primitive->corners.items[corner].bones[0]];
+		&primitive->skin.items[primitive->vertices.items[source].bones[0]];
 
 	return mat4_mirrors(splitter->rest[bone->joint]) ^ mat4_mirrors(bone->inverse_bind) ^
 	       mat4_mirrors(splitter->rest[0]);
@@ -162,9 +164,9 @@ static bool is_mirrored(const struct splitter *splitter, int corner)
 static void split(struct splitter *splitter, const struct primitive *primitive)
 {
 	splitter->primitive = primitive;
-	splitter->vertices = g_new0(struct slot, primitive->corners.count);
-	splitter->bones = g_new0(struct slot, primitive->skin.count);
-	splitter->morphs = g_new0(struct slot, primitive->targets.count);
+	splitter->vertices = g_new0(struct mesh_slot, primitive->vertices.count);
+	splitter->bones = g_new0(struct mesh_slot, primitive->skin.count);
+	splitter->morphs = g_new0(struct mesh_slot, primitive->targets.count);
 
 	for (int first = 0; first < primitive->indices.count; first += 3) {
 		const int *triangle = &primitive->indices.items[first];
@@ -173,7 +175,7 @@ static void split(struct splitter *splitter, const struct primitive *primitive)
 		if (!splitter->mesh || !has_room(splitter, triangle))
 			start_mesh(splitter, primitive);
 		for (int i = 0; i < 3; i++) {
-			const uint16_t index = place_corner(splitter, triangle[mirrored ? 2 - i : i]);
+			const uint16_t index = place_vertex(splitter, triangle[mirrored ? 2 - i : i]);
 			array_append(&splitter->mesh->indices, index);
 		}
 	}
@@ -182,7 +184,7 @@ static void split(struct splitter *splitter, const struct primitive *primitive)
 	g_free(splitter->morphs);
 }
 
-static int compare_kinds(const struct part *a, const struct part *b)
+static int compare_batches(const struct batch_key *a, const struct batch_key *b)
 {
 	if (a->apart != b->apart)
 		return a->apart - b->apart;
@@ -193,20 +195,20 @@ static int compare_kinds(const struct part *a, const struct part *b)
 	return a->strokes != b->strokes ? a->strokes - b->strokes : a->morphs - b->morphs;
 }
 
-static int compare_parts(const void *a, const void *b)
+static int compare_keys(const void *a, const void *b)
 {
-	const struct part *first = a, *second = b;
-	return compare_kinds(first, second) ?: first->index - second->index;
+	const struct batch_key *first = a, *second = b;
+	return compare_batches(first, second) ?: first->index - second->index;
 }
 
-/* Exporters mark much as blended that hides all behind it, and so is best drawn with depth. */
-static void settle_alpha_modes(struct import_scene *imported)
+/* Exporters often mark opaque materials as blended. Those are better drawn with depth writes. */
+static void demote_opaque_blends(struct import_scene *imported)
 {
 	g_autofree bool *has_vertex_alpha = g_new0(bool, imported->model->materials.count + 1);
 
 	array_for_each(primitive, &imported->primitives)
-		array_for_each(corner, &primitive->corners)
-			if (alpha_of(imported->model, primitive) == ALPHA_BLEND && corner->color.w < 1)
+		array_for_each(vertex, &primitive->vertices)
+			if (alpha_of(imported->model, primitive) == ALPHA_BLEND && vertex->color.w < 1)
 				has_vertex_alpha[primitive->model_material] = true;
 	for (int i = 0; i < imported->model->materials.count; i++) {
 		struct model_material *model_material = &imported->model->materials.items[i];
@@ -216,10 +218,10 @@ static void settle_alpha_modes(struct import_scene *imported)
 	}
 }
 
-/* What has morphs keeps to itself, so that a smile does not send the whole body to the GPU. */
-static struct part *sorted_parts(const struct import_scene *imported)
+/* Primitives with morphs are batched separately, so that a smile does not upload the whole body. */
+static struct batch_key *sorted_keys(const struct import_scene *imported)
 {
-	struct part *parts = g_new(struct part, imported->primitives.count + 1);
+	struct batch_key *keys = g_new(struct batch_key, imported->primitives.count + 1);
 	int blended = 0;
 
 	array_for_each(primitive, &imported->primitives)
@@ -227,16 +229,16 @@ static struct part *sorted_parts(const struct import_scene *imported)
 	for (int i = 0; i < imported->primitives.count; i++) {
 		const struct primitive *primitive = &imported->primitives.items[i];
 		const bool apart =
-			alpha_of(imported->model, primitive) == ALPHA_BLEND && blended <= MOST_SORTED_APART;
-		parts[i] = (struct part){apart ? 1 + i : 0,
-		                         primitive->model_material,
-		                         primitive->mode != PRIMITIVE_TRIANGLES,
-		                         primitive->targets.count > 0,
-		                         primitive->is_exact,
-		                         i};
+			alpha_of(imported->model, primitive) == ALPHA_BLEND && blended <= MAX_SORTED_PRIMITIVES;
+		keys[i] = (struct batch_key){apart ? 1 + i : 0,
+		                             primitive->model_material,
+		                             primitive->mode != PRIMITIVE_TRIANGLES,
+		                             primitive->targets.count > 0,
+		                             primitive->is_exact,
+		                             i};
 	}
-	qsort(parts, imported->primitives.count, sizeof(*parts), compare_parts);
-	return parts;
+	qsort(keys, imported->primitives.count, sizeof(*keys), compare_keys);
+	return keys;
 }
 
 void import_scene_build_meshes(struct import_scene *imported)
@@ -246,12 +248,12 @@ void import_scene_build_meshes(struct import_scene *imported)
 	struct splitter splitter = {model, rest};
 
 	chain_resolve(model->rest.items, model->parents.items, model->joints.count, rest);
-	settle_alpha_modes(imported);
+	demote_opaque_blends(imported);
 
-	g_autofree struct part *parts = sorted_parts(imported);
+	g_autofree struct batch_key *keys = sorted_keys(imported);
 	for (int i = 0; i < imported->primitives.count; i++) {
-		struct primitive *primitive = &imported->primitives.items[parts[i].index];
-		if (i > 0 && compare_kinds(&parts[i - 1], &parts[i]) != 0)
+		struct primitive *primitive = &imported->primitives.items[keys[i].index];
+		if (i > 0 && compare_batches(&keys[i - 1], &keys[i]) != 0)
 			splitter.mesh = NULL;
 		primitive_prepare(primitive, alpha_of(model, primitive) == ALPHA_BLEND);
 		split(&splitter, primitive);

@@ -5,10 +5,10 @@
 
 #include "geometry/strokes.h"
 
-/* The skin's last joint is the rigid one. */
-static void settle_weights(struct import_vertex *corner, int rigid)
+/* Sorts and normalizes the weights. A vertex with none is bound to `rigid`, the last skin joint. */
+static void normalize_weights(struct import_vertex *vertex, int rigid)
 {
-	const struct import_vertex given = *corner;
+	const struct import_vertex given = *vertex;
 	int count = 0;
 	double sum = 0;
 
@@ -16,22 +16,22 @@ static void settle_weights(struct import_vertex *corner, int rigid)
 		if (given.weights[i] <= 0)
 			continue;
 		int at = count++;
-		for (; at > 0 && corner->weights[at - 1] < given.weights[i]; at--) {
-			corner->weights[at] = corner->weights[at - 1];
-			corner->bones[at] = corner->bones[at - 1];
+		for (; at > 0 && vertex->weights[at - 1] < given.weights[i]; at--) {
+			vertex->weights[at] = vertex->weights[at - 1];
+			vertex->bones[at] = vertex->bones[at - 1];
 		}
-		corner->weights[at] = given.weights[i];
-		corner->bones[at] = given.bones[i];
+		vertex->weights[at] = given.weights[i];
+		vertex->bones[at] = given.bones[i];
 		sum += given.weights[i];
 	}
 	for (int i = 0; i < SKIN_WEIGHTS; i++) {
-		corner->weights[i] = i < count ? (float)(corner->weights[i] / sum) : (float)(i == 0);
+		vertex->weights[i] = i < count ? (float)(vertex->weights[i] / sum) : (float)(i == 0);
 		if (i >= count)
-			corner->bones[i] = count ? corner->bones[0] : rigid;
+			vertex->bones[i] = count ? vertex->bones[0] : rigid;
 	}
 }
 
-/* Frees `old`, and returns its items as `sources` lists them. */
+/* Frees `old`, and returns a copy of its items in the order that `sources` lists them. */
 static void *gather(void *old, size_t size, const int *sources, int count)
 {
 	char *items = old ? g_malloc_n(count, size) : NULL;
@@ -42,12 +42,12 @@ static void *gather(void *old, size_t size, const int *sources, int count)
 	return items;
 }
 
-/* Each new corner is a copy of an old one, and its morphs get room for normals. */
-static void copy_corners(struct primitive *primitive, const int *sources, int count)
+/* Replaces the vertices with copies of those in `sources`, and zeroes morphs' normal deltas. */
+static void copy_vertices(struct primitive *primitive, const int *sources, int count)
 {
-	primitive->corners.items =
-		gather(primitive->corners.items, sizeof(struct import_vertex), sources, count);
-	primitive->corners.count = primitive->corners.capacity = count;
+	primitive->vertices.items =
+		gather(primitive->vertices.items, sizeof(struct import_vertex), sources, count);
+	primitive->vertices.count = primitive->vertices.capacity = count;
 	array_for_each(target, &primitive->targets) {
 		target->positions = gather(target->positions, sizeof(vec3s), sources, count);
 		g_free(target->normals);
@@ -55,7 +55,7 @@ static void copy_corners(struct primitive *primitive, const int *sources, int co
 	}
 }
 
-/* Scaled first, since the square of a tiny face's area would vanish. */
+/* Scales before normalizing, because the square of a tiny face's area would underflow. */
 static vec3s face_normal(const vec3s *points)
 {
 	const vec3s normal = triangle_facing(points[0], points[1], points[2]);
@@ -63,14 +63,14 @@ static vec3s face_normal(const vec3s *points)
 	return isnormal(largest) ? glms_vec3_normalize(glms_vec3_divs(normal, largest)) : AXIS_Y;
 }
 
-/* With `target` at weight one, unless that is NULL. */
+/* Applies `target` at weight one, unless it is NULL. */
 static vec3s normal_of_triangle(const struct primitive *primitive, const int *indices,
-                                const struct target *target)
+                                const struct morph_target *target)
 {
 	vec3s points[3];
 
 	for (int i = 0; i < 3; i++)
-		points[i] = glms_vec3_add(primitive->corners.items[indices[i]].position,
+		points[i] = glms_vec3_add(primitive->vertices.items[indices[i]].position,
 		                          target ? target->positions[indices[i]] : GLMS_VEC3_ZERO);
 	return face_normal(points);
 }
@@ -79,37 +79,37 @@ static void flatten_faces(struct primitive *primitive)
 {
 	int *indices = primitive->indices.items;
 
-	copy_corners(primitive, indices, primitive->indices.count);
+	copy_vertices(primitive, indices, primitive->indices.count);
 	for (int first = 0; first < primitive->indices.count; first += 3) {
 		for (int i = first; i < first + 3; i++)
 			indices[i] = i;
 		const vec3s normal = normal_of_triangle(primitive, &indices[first], NULL);
 		for (int i = first; i < first + 3; i++)
-			primitive->corners.items[i].normal = normal;
+			primitive->vertices.items[i].normal = normal;
 		array_for_each(target, &primitive->targets)
 			target->normals[first] = target->normals[first + 1] = target->normals[first + 2] =
 				glms_vec3_sub(normal_of_triangle(primitive, &indices[first], target), normal);
 	}
 }
 
-static void mend_normals(struct primitive *primitive)
+static void repair_normals(struct primitive *primitive)
 {
 	for (int i = 0; i < primitive->indices.count; i++) {
-		vec3s *normal = &primitive->corners.items[primitive->indices.items[i]].normal;
+		vec3s *normal = &primitive->vertices.items[primitive->indices.items[i]].normal;
 		if (!isnormal(glms_vec3_norm2(*normal)))
 			*normal = normal_of_triangle(primitive, &primitive->indices.items[i - i % 3], NULL);
 	}
 }
 
-/* `quad` holds the one stroke whose corners start at `first`: two at each end. */
+/* Makes a stroke like `quad` from the four vertices that start at `first`, two at each end. */
 static void shape_stroke(struct primitive *primitive, int first, const struct mesh *quad)
 {
 	for (int i = 0; i < 4; i++) {
 		const int other_end = first + (i + 2) % 4;
-		struct import_vertex *corner = &primitive->corners.items[first + i];
+		struct import_vertex *vertex = &primitive->vertices.items[first + i];
 
-		corner->normal = primitive->corners.items[other_end].position;
-		corner->uv = quad->vertices.items[i].uv;
+		vertex->normal = primitive->vertices.items[other_end].position;
+		vertex->uv = quad->vertices.items[i].uv;
 		array_for_each(target, &primitive->targets)
 			target->normals[first + i] = target->positions[other_end];
 	}
@@ -117,7 +117,7 @@ static void shape_stroke(struct primitive *primitive, int first, const struct me
 		array_append(&primitive->indices, first + *index);
 }
 
-static void open_into_strokes(struct primitive *primitive)
+static void expand_to_strokes(struct primitive *primitive)
 {
 	const int size = primitive->mode == PRIMITIVE_LINES ? 2 : 1;
 	const int count = primitive->indices.count / size * 4;
@@ -131,24 +131,24 @@ static void open_into_strokes(struct primitive *primitive)
 	for (int i = 0; i < count; i++)
 		sources[i] = primitive->indices.items[i / 4 * size + (i % 4 < 2 ? 0 : size - 1)];
 
-	copy_corners(primitive, sources, count);
+	copy_vertices(primitive, sources, count);
 	primitive->indices.count = 0;
 	for (int first = 0; first < count; first += 4)
 		shape_stroke(primitive, first, quad);
 	resource_unref(quad);
 }
 
-/* Points the indices at one of each set of equal corners. */
+/* Points the indices at one vertex from each set of equal ones. */
 static void weld(struct primitive *primitive)
 {
 	unsigned *indices = (unsigned *)primitive->indices.items;
 
 	meshopt_generateShadowIndexBuffer(indices, indices, primitive->indices.count,
-	                                  primitive->corners.items, primitive->corners.count,
+	                                  primitive->vertices.items, primitive->vertices.count,
 	                                  sizeof(struct import_vertex), sizeof(struct import_vertex));
 }
 
-/* A skin too large for one palette is cut less often when each bone's triangles lie together. */
+/* A skin too large for one palette is split less often if each bone's triangles lie together. */
 static void sort_by_bone(struct primitive *primitive)
 {
 	const int count = primitive->indices.count;
@@ -156,24 +156,24 @@ static void sort_by_bone(struct primitive *primitive)
 	g_autofree int *starts = g_new0(int, primitive->skin.count + 1);
 
 	for (int i = 0; i < count; i += 3)
-		starts[primitive->corners.items[unsorted[i]].bones[0] + 1] += 3;
+		starts[primitive->vertices.items[unsorted[i]].bones[0] + 1] += 3;
 	for (int bone = 1; bone < primitive->skin.count; bone++)
 		starts[bone] += starts[bone - 1];
 	for (int i = 0; i < count; i++)
-		primitive->indices.items[starts[primitive->corners.items[unsorted[i - i % 3]].bones[0]]++] =
-			unsorted[i];
+		primitive->indices
+			.items[starts[primitive->vertices.items[unsorted[i - i % 3]].bones[0]]++] = unsorted[i];
 }
 
 void primitive_prepare(struct primitive *primitive, bool keep_order)
 {
-	array_for_each(corner, &primitive->corners)
-		settle_weights(corner, primitive->skin.count);
+	array_for_each(vertex, &primitive->vertices)
+		normalize_weights(vertex, primitive->skin.count);
 	array_append(&primitive->skin, (struct skin_joint){primitive->joint, GLMS_MAT4_IDENTITY_INIT});
 
 	if (primitive->mode != PRIMITIVE_TRIANGLES)
-		open_into_strokes(primitive);
+		expand_to_strokes(primitive);
 	else if (primitive->has_normals)
-		mend_normals(primitive);
+		repair_normals(primitive);
 	else
 		flatten_faces(primitive);
 
@@ -182,7 +182,7 @@ void primitive_prepare(struct primitive *primitive, bool keep_order)
 	if (!keep_order && primitive->mode == PRIMITIVE_TRIANGLES)
 		meshopt_optimizeVertexCache((unsigned *)primitive->indices.items,
 		                            (unsigned *)primitive->indices.items, primitive->indices.count,
-		                            primitive->corners.count);
+		                            primitive->vertices.count);
 	if (primitive->skin.count > MESH_MAX_BONES + 1)
 		sort_by_bone(primitive);
 }

@@ -9,9 +9,9 @@
 #define WIDE INT8_MIN
 enum { LARGEST_BLOCK = sizeof(uint64_t) + DCTSIZE2 * (1 + sizeof(JCOEF)) };
 
-/* libjpeg leaves this struct to its memory manager. It holds one colour component. */
+/* libjpeg lets its memory manager define this struct. It holds one colour component. */
 struct jvirt_barray_control {
-	JDIMENSION width, height; /* in blocks */
+	JDIMENSION width, height; /* The size in blocks. */
 	uint8_t **packed_rows;    /* NULL stands for a row of zeros. */
 	uint8_t *scratch;
 

@@ -11,7 +11,7 @@ struct block {
 	bool little_endian;
 };
 
-/* Zero beyond the block's end. */
+/* Returns zero beyond the block's end. */
 static uint32_t number_at(struct block block, uint64_t offset, unsigned bytes)
 {
 	uint32_t number = 0;

@@ -7,8 +7,8 @@
 
 #include <jerror.h>
 
-struct decoder {
-	struct jpeg_decompress_struct jpeg; /* It comes first, so that a callback finds the rest. */
+struct jpeg_reader {
+	struct jpeg_decompress_struct jpeg; /* First, so that callbacks can cast to the decoder. */
 	struct jpeg_error_mgr errors;
 	jmp_buf failure;
 	bool file_ended;
@@ -22,7 +22,7 @@ struct decoder {
 
 static void on_error(j_common_ptr jpeg)
 {
-	struct decoder *decoder = (struct decoder *)jpeg;
+	struct jpeg_reader *decoder = (struct jpeg_reader *)jpeg;
 	char message[JMSG_LENGTH_MAX];
 
 	jpeg->err->format_message(jpeg, message);
@@ -38,14 +38,14 @@ static void on_error(j_common_ptr jpeg)
  * those. But where the pixels themselves run out, libjpeg would fill the rest with grey. */
 static void on_message(j_common_ptr jpeg, int level)
 {
-	struct decoder *decoder = (struct decoder *)jpeg;
+	struct jpeg_reader *decoder = (struct jpeg_reader *)jpeg;
 
 	decoder->file_ended |= jpeg->err->msg_code == JWRN_JPEG_EOF;
 	if (decoder->file_ended && jpeg->err->msg_code == JWRN_HIT_MARKER)
 		on_error(jpeg);
 }
 
-/* Chooses the coarsest scale that still has the pixels of `size`. */
+/* Chooses the smallest DCT scale whose output is at least `size`. */
 static void choose_scale(j_decompress_ptr jpeg, struct size size)
 {
 	jpeg->scale_num = 0;
@@ -56,7 +56,7 @@ static void choose_scale(j_decompress_ptr jpeg, struct size size)
 	} while ((int)jpeg->output_width < size.width || (int)jpeg->output_height < size.height);
 }
 
-/* Files hold the inks inverted, as Photoshop writes them. */
+/* CMYK files store the inks inverted, as Photoshop writes them. */
 static void cmyk_to_rgba(uint8_t *pixel, JDIMENSION count)
 {
 	for (; count > 0; count--, pixel += 4) {
@@ -66,7 +66,7 @@ static void cmyk_to_rgba(uint8_t *pixel, JDIMENSION count)
 	}
 }
 
-static void read_rows(struct decoder *decoder)
+static void read_rows(struct jpeg_reader *decoder)
 {
 	j_decompress_ptr jpeg = &decoder->jpeg;
 	const struct size decoded = {(int)jpeg->output_width, (int)jpeg->output_height};
@@ -82,7 +82,7 @@ static void read_rows(struct decoder *decoder)
 	}
 }
 
-static bool read_jpeg(struct decoder *decoder, GBytes *bytes, int side)
+static bool read_jpeg(struct jpeg_reader *decoder, GBytes *bytes, int side)
 {
 	j_decompress_ptr jpeg = &decoder->jpeg;
 	if (setjmp(decoder->failure))
@@ -108,18 +108,18 @@ static bool read_jpeg(struct decoder *decoder, GBytes *bytes, int side)
 bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
                         struct error *error)
 {
-	struct decoder decoder = {.error = error};
+	struct jpeg_reader decoder = {.error = error};
 
 	decoder.jpeg.err = jpeg_std_error(&decoder.errors);
 	decoder.errors.error_exit = on_error;
 	decoder.errors.emit_message = on_message;
 
-	const bool sound = read_jpeg(&decoder, bytes, side);
+	const bool ok = read_jpeg(&decoder, bytes, side);
 	jpeg_destroy_decompress(&decoder.jpeg);
 	g_clear_pointer(&decoder.coefficients, g_ptr_array_unref);
 	shrinker_finish(decoder.shrinker);
 	g_free(decoder.row);
-	if (!sound) {
+	if (!ok) {
 		g_free(decoder.pixels);
 		return fail_within(error, "%s", name);
 	}

@@ -29,25 +29,24 @@ static bool decode_bitmap(GBytes *bytes, const char *path, int side, struct scal
 
 	stbi_set_flip_vertically_on_load_thread(true);
 	stbi_uc *pixels = stbi_load_from_memory(data, length, &size.width, &size.height, NULL, 4);
-	const bool sound = pixels && size.width > 0 && size.height > 0;
-	if (sound)
+	const bool ok = pixels && size.width > 0 && size.height > 0;
+	if (ok)
 		*scaled = (struct scaled_picture){shrunk_copy(pixels, size, size_within(size, side)),
 		                                  size_within(size, side), size};
 	stbi_image_free(pixels);
-	return sound ||
-	       fail(error, ERROR_BAD_FILE, "%s is damaged, or of a kind that cannot be read: %s", path,
-	            stbi_failure_reason() ?: "it is empty");
+	return ok || fail(error, ERROR_BAD_FILE, "%s is damaged, or of a kind that cannot be read: %s",
+	                  path, stbi_failure_reason() ?: "it is empty");
 }
 
-/* Rows count from the bottom, so an exchange about the top left corner also reverses both axes. */
-static uint8_t *upright_texel(struct texture *texture, struct orientation turn, int x, int y)
+/* Rows count from the bottom, so transposing about the top left corner also reverses both axes. */
+static uint8_t *upright_texel(struct texture *texture, struct orientation orientation, int x, int y)
 {
-	const struct size stored = size_turned(texture->size, turn.transpose);
+	const struct size stored = size_turned(texture->size, orientation.transpose);
 
-	x = turn.flip_x != turn.transpose ? stored.width - 1 - x : x;
-	y = turn.flip_y != turn.transpose ? stored.height - 1 - y : y;
+	x = orientation.flip_x != orientation.transpose ? stored.width - 1 - x : x;
+	y = orientation.flip_y != orientation.transpose ? stored.height - 1 - y : y;
 	return texture->pixels +
-	       4 * (size_t)(turn.transpose ? x * stored.height + y : y * stored.width + x);
+	       4 * (size_t)(orientation.transpose ? x * stored.height + y : y * stored.width + x);
 }
 
 static void take_if_nearer(uint8_t *pixels, uint16_t *distances, size_t texel, size_t neighbour)
@@ -58,8 +57,8 @@ static void take_if_nearer(uint8_t *pixels, uint16_t *distances, size_t texel, s
 	}
 }
 
-/* Filtering mixes in the colours of clear texels, which most programs save as black. Each takes
- * that of the nearest one that shows, found by a sweep each way. */
+/* Filtering mixes in the colours of transparent texels, which most programs save as black. Each one
+ * gets the colour of the nearest visible texel, found by a two-pass distance transform. */
 static void bleed_colors(struct texture *texture)
 {
 	const size_t width = texture->size.width, count = width * texture->size.height;
@@ -80,14 +79,15 @@ static void bleed_colors(struct texture *texture)
 	}
 }
 
-static struct texture *turned_texture(const struct scaled_picture *scaled, struct orientation turn)
+static struct texture *reoriented_texture(const struct scaled_picture *scaled,
+                                          struct orientation orientation)
 {
-	struct texture *texture = texture_create(size_turned(scaled->size, turn.transpose));
+	struct texture *texture = texture_create(size_turned(scaled->size, orientation.transpose));
 	const uint8_t *pixel = scaled->pixels;
 
 	for (int y = 0; y < scaled->size.height; y++)
 		for (int x = 0; x < scaled->size.width; x++, pixel += 4)
-			memcpy(upright_texel(texture, turn, x, y), pixel, 4);
+			memcpy(upright_texel(texture, orientation, x, y), pixel, 4);
 	return texture;
 }
 
@@ -99,15 +99,15 @@ static bool has_alpha(const struct texture *texture)
 	return common < UINT8_MAX;
 }
 
-/* Takes the pixels. */
-static struct texture *upright_texture(struct scaled_picture scaled, struct orientation turn)
+/* Takes ownership of the pixels. */
+static struct texture *upright_texture(struct scaled_picture scaled, struct orientation orientation)
 {
 	g_autoptr(GBytes) pixels = g_bytes_new_take(scaled.pixels, texture_bytes(scaled.size));
-	struct texture *texture = turn.flip_x || turn.flip_y || turn.transpose
-	                              ? turned_texture(&scaled, turn)
+	struct texture *texture = orientation.flip_x || orientation.flip_y || orientation.transpose
+	                              ? reoriented_texture(&scaled, orientation)
 	                              : texture_wrap(scaled.size, g_steal_pointer(&pixels));
 
-	texture->full_size = size_turned(scaled.full_size, turn.transpose);
+	texture->full_size = size_turned(scaled.full_size, orientation.transpose);
 	texture->has_alpha = has_alpha(texture);
 	if (texture->has_alpha)
 		bleed_colors(texture);

@@ -1,4 +1,4 @@
-/* Decodes picture files into textures. */
+/* Decodes picture files into upright textures, and bleeds colour into their transparent texels. */
 #pragma once
 
 #include "base/error.h"

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Each with its spellings, between bars. */
+/* Each entry lists its accepted spellings between bars. */
 static const char *const encodings[] = {"|ascii|", "|binary_little_endian|", "|binary_big_endian|"};
 static const char *const subjects[] = {"|vertex|", "|face|", "|edge|"};
 static const char *const types[] = {
@@ -74,7 +74,7 @@ static bool read_property(struct ply_element *element, char **rest)
 	return property.type != PLY_NONE && is_list == (property.length_type != PLY_NONE);
 }
 
-/* Other lines are comments, with or without the word. */
+/* Any unknown line is treated as a comment, whether or not it starts with "comment". */
 static bool read_line(struct ply_layout *layout, char *line)
 {
 	char *rest = NULL;

@@ -1,4 +1,4 @@
-/* What a PLY file's header says of the rows that follow it. */
+/* Parses a PLY file's header, which describes the layout of the rows that follow it. */
 #pragma once
 
 #include "base/array.h"
@@ -23,14 +23,14 @@ enum ply_role {
 	PLY_FROM,
 	PLY_TO,
 	PLY_RING,
-	PLY_RING_UVS, /* lists */
+	PLY_RING_UVS, /* This and PLY_RING, a face's vertex indices, are lists. */
 	PLY_UNUSED,
 };
 
 struct ply_property {
 	enum ply_role role;
 	enum ply_type type;
-	enum ply_type length_type; /* PLY_NONE unless it is a list */
+	enum ply_type length_type; /* PLY_NONE unless the property is a list. */
 };
 
 struct ply_element {
@@ -43,10 +43,10 @@ struct ply_element {
 struct ply_layout {
 	enum ply_encoding encoding;
 	ARRAY(struct ply_element) elements;
-	char *texture; /* may be NULL */
-	size_t size;   /* of the header */
+	char *texture; /* The texture's file name, or NULL. */
+	size_t size;   /* The header's size in bytes. */
 };
 
-/* Takes it zeroed. Finish it either way. */
+/* `layout` must start zeroed. The caller finishes it even on failure. */
 bool ply_layout_read(struct ply_layout *layout, GBytes *bytes, struct error *error);
 void ply_layout_finish(struct ply_layout *layout);

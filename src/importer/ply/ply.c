@@ -9,11 +9,11 @@
 #include "load/validate.h"
 #include "math/color.h"
 
-struct parser {
+struct ply_parser {
 	struct ply_layout layout;
-	const char *at, *end; /* text ends with a NUL */
+	const char *at, *end; /* The data is NUL-terminated. */
 
-	/* The last row. */
+	/* The values of the row that was read last. */
 	float values[PLY_UNUSED + 1];
 	ARRAY(int) ring;
 	ARRAY(float) ring_uvs;
@@ -23,7 +23,7 @@ struct parser {
 	bool is_textured;
 };
 
-static bool scan_text(struct parser *parser, double *number)
+static bool scan_text(struct ply_parser *parser, double *number)
 {
 	char *end = NULL;
 	parser->at += strspn(parser->at, " \t\n");
@@ -34,7 +34,7 @@ static bool scan_text(struct parser *parser, double *number)
 	return scanned;
 }
 
-static bool scan(struct parser *parser, enum ply_type type, double *number)
+static bool scan(struct ply_parser *parser, enum ply_type type, double *number)
 {
 	const int size = (const int[]){1, 1, 2, 2, 4, 4, 4, 8}[type];
 	union {
@@ -69,13 +69,14 @@ static float narrowed(double number)
 	return fabs(number) <= FLT_MAX ? (float)number : NAN;
 }
 
-/* -1 for what is no vertex. */
-static int as_vertex(const struct parser *parser, double number)
+/* Returns -1 if the number is not the index of a vertex. */
+static int as_vertex(const struct ply_parser *parser, double number)
 {
 	return number >= 0 && number < parser->vertex_count ? (int)number : -1;
 }
 
-static void keep(struct parser *parser, const struct ply_property *property, double number)
+static void store_value(struct ply_parser *parser, const struct ply_property *property,
+                        double number)
 {
 	const bool is_color = property->role >= PLY_RED && property->role <= PLY_BLUE;
 
@@ -89,7 +90,7 @@ static void keep(struct parser *parser, const struct ply_property *property, dou
 		parser->values[property->role] = narrowed(number);
 }
 
-static bool read_row(struct parser *parser, const struct ply_element *element)
+static bool read_row(struct ply_parser *parser, const struct ply_element *element)
 {
 	parser->ring.count = parser->ring_uvs.count = 0;
 	array_for_each(property, &element->properties) {
@@ -99,30 +100,30 @@ static bool read_row(struct parser *parser, const struct ply_element *element)
 		for (int i = 0; i < length; i++) {
 			if (!scan(parser, property->type, &number))
 				return false;
-			keep(parser, property, number);
+			store_value(parser, property, number);
 		}
 	}
 	return true;
 }
 
-static vec3s three_values(const struct parser *parser, enum ply_role first)
+static vec3s three_values(const struct ply_parser *parser, enum ply_role first)
 {
 	return VEC3(parser->values[first], parser->values[first + 1], parser->values[first + 2]);
 }
 
-static vec4s color_of_row(const struct parser *parser, const struct ply_element *element)
+static vec4s color_of_row(const struct ply_parser *parser, const struct ply_element *element)
 {
-	const vec3s color = element->has[PLY_RED] ? three_values(parser, PLY_RED) : UNPAINTED_COLOR;
+	const vec3s color = element->has[PLY_RED] ? three_values(parser, PLY_RED) : DEFAULT_COLOR;
 	return parser->is_textured ? GLMS_VEC4_ONE
 	                           : glms_vec4(color_to_linear(glms_vec3_clamp(color, 0, 1)), 1);
 }
 
-static void add_vertex(struct parser *parser, const struct ply_element *element)
+static void add_vertex(struct ply_parser *parser, const struct ply_element *element)
 {
 	const vec3s normal = glms_vec3_normalize(three_values(parser, PLY_NORMAL_X));
 
 	parser->primitive->has_normals |= glms_vec3_norm2(normal) > 0;
-	array_append(&parser->primitive->corners,
+	array_append(&parser->primitive->vertices,
 	             (struct import_vertex){three_values(parser, PLY_X),
 	                                    normal,
 	                                    {{parser->values[PLY_U], parser->values[PLY_V]}},
@@ -130,33 +131,33 @@ static void add_vertex(struct parser *parser, const struct ply_element *element)
 	parser->vertex_count++;
 }
 
-/* A face with a colour or texture coordinates of its own shares no corners. */
-static void add_face(struct parser *parser, const struct ply_element *element)
+/* A face with its own colour or texture coordinates gets its own copies of its vertices. */
+static void add_face(struct ply_parser *parser, const struct ply_element *element)
 {
 	struct primitive *primitive = parser->primitive;
 	const bool has_uvs = parser->ring_uvs.count == 2 * parser->ring.count;
 
 	for (int i = 0; (has_uvs || element->has[PLY_RED]) && i < parser->ring.count; i++) {
-		struct import_vertex corner = primitive->corners.items[parser->ring.items[i]];
+		struct import_vertex vertex = primitive->vertices.items[parser->ring.items[i]];
 		if (has_uvs)
-			memcpy(&corner.uv, &parser->ring_uvs.items[2 * (size_t)i], sizeof(corner.uv));
+			memcpy(&vertex.uv, &parser->ring_uvs.items[2 * (size_t)i], sizeof(vertex.uv));
 		if (element->has[PLY_RED])
-			corner.color = color_of_row(parser, element);
-		parser->ring.items[i] = primitive->corners.count;
-		array_append(&primitive->corners, corner);
+			vertex.color = color_of_row(parser, element);
+		parser->ring.items[i] = primitive->vertices.count;
+		array_append(&primitive->vertices, vertex);
 	}
 	polygon_add(primitive, parser->ring.items, parser->ring.count);
 }
 
-/* False if it names a vertex that the file lacks. */
-static bool add_row(struct parser *parser, const struct ply_element *element)
+/* Returns false if the row names a vertex that the file lacks. */
+static bool add_row(struct ply_parser *parser, const struct ply_element *element)
 {
 	struct primitive *primitive = parser->primitive;
 
 	array_for_each(vertex, &parser->ring)
 		if (*vertex < 0 && element->subject != PLY_OTHERS)
 			return false;
-	if (element->subject == PLY_VERTICES && parser->vertex_count == primitive->corners.count)
+	if (element->subject == PLY_VERTICES && parser->vertex_count == primitive->vertices.count)
 		add_vertex(parser, element);
 	if (element->subject == PLY_FACES)
 		add_face(parser, element);
@@ -167,7 +168,7 @@ static bool add_row(struct parser *parser, const struct ply_element *element)
 	return true;
 }
 
-static bool read_rows(struct parser *parser, struct input *input, struct error *error)
+static bool read_rows(struct ply_parser *parser, struct input *input, struct error *error)
 {
 	array_for_each(element, &parser->layout.elements) {
 		for (int row = 0; element->properties.count && row < element->count; row++) {
@@ -202,7 +203,7 @@ static enum primitive_mode mode_of(const struct ply_layout *layout)
 	return mode;
 }
 
-static bool read_body(struct parser *parser, struct input *input, struct import_scene *imported,
+static bool read_body(struct ply_parser *parser, struct input *input, struct import_scene *imported,
                       struct error *error)
 {
 	const char *name = parser->layout.texture;
@@ -212,7 +213,7 @@ static bool read_body(struct parser *parser, struct input *input, struct import_
 	model_add_joint(imported->model, NULL, NO_PARENT, GLMS_VEC3_ZERO);
 	array_append(&imported->model->materials, model_material);
 	array_append(&imported->primitives,
-	             (struct primitive){mode_of(&parser->layout), .gloss = UNPAINTED_GLOSS});
+	             (struct primitive){mode_of(&parser->layout), .gloss = DEFAULT_GLOSS});
 	struct primitive *primitive = parser->primitive = imported->primitives.items;
 	parser->is_textured = model_material.texture;
 	if (!read_rows(parser, input, error))
@@ -220,10 +221,10 @@ static bool read_body(struct parser *parser, struct input *input, struct import_
 
 	/* A scanner writes NaN where it saw nothing. */
 	for (int i = 0; primitive->mode == PRIMITIVE_POINTS && i < parser->vertex_count; i++)
-		if (IS_SOUND(primitive->corners.items[i].position))
+		if (FLOATS_VALID(primitive->vertices.items[i].position))
 			array_append(&primitive->indices, i);
 	if (primitive->mode == PRIMITIVE_TRIANGLES && !primitive->has_normals)
-		normals_work_out(primitive);
+		normals_generate(primitive);
 	return true;
 }
 
@@ -234,7 +235,7 @@ bool ply_read(struct input *input, struct import_scene *imported, struct error *
 	                                                               : input_plain_text(input->bytes);
 	g_autoptr(GString) data =
 		g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-	struct parser parser = {.end = data->str + data->len};
+	struct ply_parser parser = {.end = data->str + data->len};
 
 	bool read = ply_layout_read(&parser.layout, bytes, error);
 	parser.at = data->str + parser.layout.size;

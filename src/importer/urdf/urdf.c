@@ -3,19 +3,19 @@
 #include "base/text.h"
 #include "importer/urdf/visual.h"
 
-/* A link or a joint. Each becomes a joint of the model, and they take turns down the tree. */
+/* A URDF link or joint. Each becomes a joint of the model, and the two alternate down the tree. */
 struct member {
 	const struct element *element;
 	const char *name;
 	struct member *parent;
-	int joint; /* of the model, or NO_JOINT */
+	int joint; /* The index of its joint in the model, or NO_JOINT. */
 };
 
 struct robot {
 	struct input *input;
 	struct model *model;
 	ARRAY(struct member) members;
-	GHashTable *links, *joints; /* members by name */
+	GHashTable *links, *joints; /* Both map a name to its member. */
 };
 
 static bool is_link(const struct member *member)
@@ -45,9 +45,9 @@ static bool list_members(struct robot *robot, const struct element *root, struct
 	return true;
 }
 
-/* What the `link` or `joint` of an element names, or NULL. */
-static struct member *follow(const struct robot *robot, const struct element *element,
-                             const char *kind, struct error *error)
+/* Returns the member that the element's attribute `kind` ("link" or "joint") names, or NULL. */
+static struct member *find_member(const struct robot *robot, const struct element *element,
+                                  const char *kind, struct error *error)
 {
 	const char *name = element_require(element, kind, error);
 	if (!name)
@@ -69,8 +69,8 @@ static bool join_links(const struct robot *robot, struct member *joint, struct e
 	if (!above || !below)
 		return element_fail(joint->element, error, "a joint needs a <parent> and a <child>");
 
-	joint->parent = follow(robot, above, "link", error);
-	struct member *child = joint->parent ? follow(robot, below, "link", error) : NULL;
+	joint->parent = find_member(robot, above, "link", error);
+	struct member *child = joint->parent ? find_member(robot, below, "link", error) : NULL;
 	if (!child)
 		return false;
 	if (child->parent)
@@ -124,8 +124,8 @@ static bool build_tree(struct robot *robot, struct error *error)
 	return true;
 }
 
-/* Limits do not change how a robot looks, so a fault in them refuses nothing. As in ROS, a bound
- * that is left out is 0. */
+/* Limits do not change how a robot looks, so bad ones only cause a warning. As in ROS, a bound that
+ * is left out is 0. */
 static void read_limits(const struct robot *robot, const struct element *limit, struct joint *joint)
 {
 	float lower = 0, upper = 0;
@@ -173,7 +173,7 @@ static bool read_joint(const struct robot *robot, const struct member *member, s
 	       element_fail(axis, error, "the axis of '%.80s' has no direction", member->name);
 }
 
-/* The joint that this one mimics, or NULL. */
+/* Returns the joint that this one mimics, or NULL. */
 static const struct member *leader_of(const struct robot *robot, const struct member *member)
 {
 	const char *name = element_text(element_child(member->element, "mimic"), "joint");
@@ -232,9 +232,8 @@ static bool read_joints(const struct robot *robot, struct error *error)
 	return true;
 }
 
-/* A robot that has no visuals shows its collision shapes. Flawed visuals refuse it only if nothing
- * is left to show, and not while its files are being gathered for a daemon that may have the rest.
- */
+/* A robot with no visuals shows its collision shapes. Bad visuals fail the import only if nothing
+ * is left to show, and never while files are being gathered for a daemon that may have the rest. */
 static bool read_links(const struct robot *robot, struct visual_loader *visuals,
                        struct error *error)
 {
@@ -251,10 +250,10 @@ static bool read_links(const struct robot *robot, struct visual_loader *visuals,
 		if (is_link(member))
 			visuals_add_collisions(visuals, member->element, member->joint);
 	}
-	if (imported->primitives.count || visuals->first_loss.code == ERROR_NONE ||
+	if (imported->primitives.count || visuals->first_error.code == ERROR_NONE ||
 	    input_only_gathers(robot->input))
 		return true;
-	*error = visuals->first_loss;
+	*error = visuals->first_error;
 	return false;
 }
 

@@ -1,4 +1,4 @@
-/* Robots in ROS's Unified Robot Description Format. */
+/* Reads robots in ROS's Unified Robot Description Format (URDF). */
 #pragma once
 
 #include "importer/reader.h"

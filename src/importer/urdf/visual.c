@@ -56,15 +56,15 @@ static const struct element *find_material(struct visual_loader *visuals,
 	return material;
 }
 
-static void place_primitive(struct primitive *primitive, mat4s matrix)
+static void transform_primitive(struct primitive *primitive, mat4s matrix)
 {
 	mat4s inverse;
 	primitive->has_normals &= affine_invert(matrix, &inverse);
 	const mat4s for_normals = glms_mat4_transpose(inverse);
 
-	array_for_each(corner, &primitive->corners) {
-		corner->position = mat4_point(matrix, corner->position);
-		corner->normal = glms_vec3_normalize(mat4_direction(for_normals, corner->normal));
+	array_for_each(vertex, &primitive->vertices) {
+		vertex->position = mat4_point(matrix, vertex->position);
+		vertex->normal = glms_vec3_normalize(mat4_direction(for_normals, vertex->normal));
 	}
 	if (primitive->mode != PRIMITIVE_TRIANGLES || !mat4_mirrors(matrix))
 		return;
@@ -75,7 +75,8 @@ static void place_primitive(struct primitive *primitive, mat4s matrix)
 	}
 }
 
-/* Shapes often touch at a tangent, as a dome does its cylinder, where the least error frays. */
+/* Built-in shapes get no LODs. They often touch at a tangent, as a dome meets its cylinder, and
+ * there the smallest error makes a ragged seam. */
 static void add_shape(struct import_scene *imported, enum shape shape, vec3s size, mat4s frame)
 {
 	struct builtins builtins = {0};
@@ -90,11 +91,11 @@ static void add_shape(struct import_scene *imported, enum shape shape, vec3s siz
 	builtins_shape(&builtins, &(struct geometry){.shape = shape, .size = size}, &drawable);
 
 	array_for_each(vertex, &drawable.mesh->vertices)
-		array_append(&primitive.corners, (struct import_vertex){vertex->position, vertex->normal,
-		                                                        vertex->uv, PLAIN_COLOR});
+		array_append(&primitive.vertices, (struct import_vertex){vertex->position, vertex->normal,
+		                                                         vertex->uv, PLAIN_COLOR});
 	array_for_each(index, &drawable.mesh->indices)
 		array_append(&primitive.indices, *index);
-	place_primitive(&primitive, glms_scale(frame, drawable.size));
+	transform_primitive(&primitive, glms_scale(frame, drawable.size));
 	array_append(&imported->primitives, primitive);
 	resource_unref(drawable.mesh);
 	builtins_finish(&builtins);
@@ -123,7 +124,7 @@ static bool read_box(struct import_scene *imported, const struct element *box, m
 	return true;
 }
 
-/* URDF's lie along Z, and a capsule's length leaves out its ends. */
+/* URDF's cylinders and capsules lie along Z, and a capsule's length excludes its end caps. */
 static bool read_round_shape(struct import_scene *imported, const struct element *element,
                              enum shape shape, mat4s frame, struct error *error)
 {
@@ -139,8 +140,8 @@ static bool read_round_shape(struct import_scene *imported, const struct element
 	return true;
 }
 
-/* Takes a part's geometry as it stands at rest, without its skins and morphs. */
-static void absorb_part(struct import_scene *imported, struct import_scene *part, mat4s frame)
+/* Copies a part's geometry in its rest pose, without its skins and morphs. */
+static void merge_part(struct import_scene *imported, struct import_scene *part, mat4s frame)
 {
 	const struct model *model = part->model;
 	g_autofree mat4s *worlds = g_new(mat4s, model->joints.count);
@@ -154,13 +155,13 @@ static void absorb_part(struct import_scene *imported, struct import_scene *part
 			.gloss = from->gloss,
 			.has_normals = from->has_normals,
 		};
-		array_for_each(corner, &from->corners)
-			array_append(&primitive.corners,
-			             (struct import_vertex){corner->position, corner->normal, corner->uv,
-			                                    corner->color});
+		array_for_each(vertex, &from->vertices)
+			array_append(&primitive.vertices,
+			             (struct import_vertex){vertex->position, vertex->normal, vertex->uv,
+			                                    vertex->color});
 		array_for_each(index, &from->indices)
 			array_append(&primitive.indices, *index);
-		place_primitive(&primitive, affine_mul(&frame, &worlds[from->joint]));
+		transform_primitive(&primitive, affine_mul(&frame, &worlds[from->joint]));
 		array_append(&imported->primitives, primitive);
 	}
 }
@@ -170,7 +171,7 @@ static bool is_gltf(const char *name)
 	return file_has_ending(name, "glb") || file_has_ending(name, "gltf");
 }
 
-/* As RViz does, it turns glTF's Y to Z, and takes COLLADA's units but not its up axis. */
+/* Like RViz, this turns glTF from Y-up to Z-up, and applies COLLADA's units but not its up axis. */
 static bool read_mesh(struct visual_loader *visuals, const struct element *mesh, mat4s frame,
                       struct error *error)
 {
@@ -183,7 +184,7 @@ static bool read_mesh(struct visual_loader *visuals, const struct element *mesh,
 		return element_blame(mesh, error);
 
 	frame = glms_scale(frame, glms_vec3_scale(scale, part.model->metres_per_unit));
-	absorb_part(visuals->imported, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);
+	merge_part(visuals->imported, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);
 	import_scene_finish(&part);
 	return true;
 }
@@ -224,16 +225,16 @@ static bool is_plain(const struct import_scene *imported, int first)
 		const struct primitive *primitive = &imported->primitives.items[i];
 		if (imported->model->materials.items[primitive->model_material].texture)
 			return false;
-		array_for_each(corner, &primitive->corners) {
-			if (color && !glms_vec4_eqv(*color, corner->color))
+		array_for_each(vertex, &primitive->vertices) {
+			if (color && !glms_vec4_eqv(*color, vertex->color))
 				return false;
-			color = &corner->color;
+			color = &vertex->color;
 		}
 	}
 	return true;
 }
 
-static void paint(struct visual_loader *visuals, const struct element *material, int first)
+static void apply_material(struct visual_loader *visuals, const struct element *material, int first)
 {
 	struct import_scene *imported = visuals->imported;
 	const char *image = element_text(element_child(material, "texture"), "filename");
@@ -257,13 +258,13 @@ static void paint(struct visual_loader *visuals, const struct element *material,
 			.two_sided = imported->model->materials.items[primitive->model_material].two_sided,
 		};
 		primitive->model_material = import_scene_add_material(imported, &model_material);
-		array_for_each(corner, &primitive->corners)
-			corner->color = color;
+		array_for_each(vertex, &primitive->vertices)
+			vertex->color = color;
 	}
 	resource_unref(texture);
 }
 
-/* Exporters give every link a material, which must not paint over a mesh's own. */
+/* Exporters give every link a material, which must not override a mesh's own materials. */
 static bool read_visual(struct visual_loader *visuals, const struct element *visual, int joint,
                         struct error *error)
 {
@@ -276,11 +277,10 @@ static bool read_visual(struct visual_loader *visuals, const struct element *vis
 		imported->primitives.items[i].joint = joint;
 	const struct element *material = find_material(visuals, visual);
 	if (material && is_plain(imported, first))
-		paint(visuals, material, first);
+		apply_material(visuals, material, first);
 	return true;
 }
 
-/* A flawed visual costs the robot only that part. A limit refuses all of it. */
 bool visuals_add(struct visual_loader *visuals, const struct element *link, int joint,
                  struct error *error)
 {
@@ -289,8 +289,8 @@ bool visuals_add(struct visual_loader *visuals, const struct element *link, int 
 			continue;
 		if (error->code == ERROR_LIMIT)
 			return false;
-		if (visuals->first_loss.code == ERROR_NONE)
-			visuals->first_loss = *error;
+		if (visuals->first_error.code == ERROR_NONE)
+			visuals->first_error = *error;
 		input_warn(visuals->input, "a visual is left out: %s", error->message);
 	}
 	return true;

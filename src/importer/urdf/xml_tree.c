@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-#define XACRO_CURE "expand it first: xacro robot.xacro > robot.urdf"
+#define XACRO_ADVICE "expand it first: xacro robot.xacro > robot.urdf"
 
 struct parsing {
 	XML_Parser parser;
@@ -26,7 +26,7 @@ static void element_destroy(void *data)
 
 static int current_line(const struct parsing *parsing)
 {
-	/* Debian 13 deprecates it for a function that Debian 12 lacks. */
+	/* Debian 13 deprecates this call in favour of one that Debian 12 lacks. */
 	G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 	return (int)XML_GetCurrentLineNumber(parsing->parser) + parsing->skipped_lines;
 	G_GNUC_END_IGNORE_DEPRECATIONS
@@ -56,7 +56,7 @@ static void end_element(void *data, const char *tag)
 	parsing->open = parsing->open->parent;
 }
 
-/* ROS takes blank lines before the XML declaration, which expat would not. */
+/* ROS accepts blank lines before the XML declaration, but expat does not. */
 static bool parse(struct parsing *parsing, const char *text, struct error *error)
 {
 	for (; g_ascii_isspace(*text); text++)
@@ -72,10 +72,10 @@ static bool parse(struct parsing *parsing, const char *text, struct error *error
 static bool check_expanded(const struct element *element, struct error *error)
 {
 	if (g_str_has_prefix(element->tag, "xacro:"))
-		return element_fail(element, error, "<%.60s> is xacro; " XACRO_CURE, element->tag);
+		return element_fail(element, error, "<%.60s> is xacro; " XACRO_ADVICE, element->tag);
 	for (char **text = element->attributes; *text; text++)
 		if (strstr(*text, "${"))
-			return element_fail(element, error, "'%.60s' is xacro; " XACRO_CURE, *text);
+			return element_fail(element, error, "'%.60s' is xacro; " XACRO_ADVICE, *text);
 	return true;
 }
 
@@ -85,7 +85,7 @@ GPtrArray *elements_parse(const struct input *input, struct error *error)
 	if (!decoded)
 		return NULL;
 
-	/* Comments come in every encoding. */
+	/* XML comments come in any encoding, so invalid UTF-8 is replaced. */
 	g_autofree char *text = g_utf8_make_valid(decoded, -1);
 	g_autoptr(GPtrArray) elements = g_ptr_array_new_with_free_func(element_destroy);
 	struct parsing parsing = {
