@@ -18,7 +18,7 @@ void builtins_finish(struct builtins *builtins)
 	resource_unref(builtins->typesetter);
 }
 
-/* As a polygon, so that a texture lies flat on it. */
+/* The disc is built as a polygon, so that a texture maps flat onto it. */
 static void build_flat_disc(struct mesh_builder builder)
 {
 	vec3s rim[ROUND_SIDES];
@@ -29,7 +29,7 @@ static void build_flat_disc(struct mesh_builder builder)
 	build_polygon(builder, rim, ROUND_SIDES);
 }
 
-/* The plain shapes fill a unit cube about the origin, except that a capsule has this height. */
+/* The basic shapes fill a unit cube about the origin, except that a capsule is `height` tall. */
 static struct mesh *build_shape(enum shape shape, float height)
 {
 	static const vec3s triangle[] = {{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0, 0.5f, 0}}};
@@ -95,7 +95,7 @@ static uint64_t hash_number(uint64_t hash, float number)
 	return hash ^ hash >> 32;
 }
 
-static uint64_t recipe_of(const struct geometry *geometry)
+static uint64_t geometry_hash(const struct geometry *geometry)
 {
 	uint64_t hash =
 		hash_number(hash_number(hash_number(1, (float)geometry->shape), geometry->radius),
@@ -127,7 +127,7 @@ static struct mesh *make_mesh(struct builtins *builtins, const struct geometry *
 void builtins_shape(struct builtins *builtins, const struct geometry *geometry,
                     struct drawable *drawable)
 {
-	const uint64_t recipe = recipe_of(geometry);
+	const uint64_t recipe = geometry_hash(geometry);
 
 	drawable->size = geometry->size;
 	drawable->size.y /= capsule_height(geometry);

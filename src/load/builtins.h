@@ -1,4 +1,4 @@
-/* The built-in meshes and the boxer, each made when first asked for and then shared. */
+/* Caches the built-in meshes and the boxer model. Each is made on first use and then shared. */
 #pragma once
 
 #include "load/text/typesetter.h"
@@ -6,25 +6,25 @@
 #include "scene/scene.h"
 #include "scene/shape.h"
 
-/* Start it zeroed. */
+/* The struct must start zeroed. */
 struct builtins {
 	struct mesh *shapes[SHAPE_COUNT];
 	struct model *boxer;
 	struct humanoid_maps humanoid_maps;
-	struct typesetter *typesetter; /* NULL until there is text */
+	struct typesetter *typesetter; /* It is NULL until there is text. */
 };
 
 void builtins_finish(struct builtins *builtins);
 
-/* Gives a drawable the mesh and size of a geometry, keeping its mesh if that still serves. */
+/* Gives a drawable the mesh and size of a geometry, keeping its mesh if that still matches. */
 void builtins_shape(struct builtins *builtins, const struct geometry *geometry,
                     struct drawable *drawable);
 
-/* One of the plain shapes. The stock keeps the reference. */
+/* Returns the unit mesh of a basic shape. `builtins` keeps the reference. */
 struct mesh *builtins_mesh(struct builtins *builtins, enum shape shape);
 
-/* Call it before the first use of `typesetter`. It is inline so that the importer, which uses the
- * stock's shapes, does not load the text libraries. */
+/* Creates `typesetter`; call it before the first use. It is inline so that the importer, which uses
+ * the built-in shapes, does not load the text libraries. */
 static inline bool builtins_prepare_text(struct builtins *builtins, struct error *error)
 {
 	if (!builtins->typesetter)
@@ -32,5 +32,5 @@ static inline bool builtins_prepare_text(struct builtins *builtins, struct error
 	return builtins->typesetter;
 }
 
-/* The stock keeps the reference. */
+/* `builtins` keeps the reference. */
 struct model *builtins_boxer(struct builtins *builtins);

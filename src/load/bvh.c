@@ -10,26 +10,26 @@
 
 #define BLANKS " \t\v\f"
 
-struct channel {
+struct bvh_channel {
 	int joint, axis;
-	bool turns;
+	bool is_rotation;
 };
 
-struct parser {
+struct bvh_parser {
 	const char *path;
-	char *unread;   /* the lines after this one */
-	const char *at; /* within this one */
+	char *unread;   /* The lines after the current one. */
+	const char *at; /* The position in the current line. */
 	int line;
 	const struct memory_limits *limits;
 	struct error *error;
 
 	struct model *model;
 	GHashTable *names;
-	ARRAY(struct channel) channels;
+	ARRAY(struct bvh_channel) channels;
 };
 
-/* Moves to the next word, on whichever line. False at the end of the file. */
-static bool find_word(struct parser *parser)
+/* Moves to the next word, across lines if need be. Returns false at the end of the file. */
+static bool find_word(struct bvh_parser *parser)
 {
 	for (;;) {
 		parser->at += strspn(parser->at, BLANKS);
@@ -43,7 +43,7 @@ static bool find_word(struct parser *parser)
 	}
 }
 
-static bool accept(struct parser *parser, const char *keyword)
+static bool accept(struct bvh_parser *parser, const char *keyword)
 {
 	const size_t length = strlen(keyword);
 	if (!find_word(parser) || g_ascii_strncasecmp(parser->at, keyword, length) != 0 ||
@@ -53,7 +53,7 @@ static bool accept(struct parser *parser, const char *keyword)
 	return true;
 }
 
-static bool unexpected(struct parser *parser, const char *wanted)
+static bool unexpected(struct bvh_parser *parser, const char *wanted)
 {
 	if (!find_word(parser))
 		return fail(parser->error, ERROR_BAD_FILE, "the file ends where %s should be", wanted);
@@ -61,12 +61,12 @@ static bool unexpected(struct parser *parser, const char *wanted)
 	            (int)MIN(strcspn(parser->at, BLANKS), 40), parser->at);
 }
 
-static bool expect(struct parser *parser, const char *keyword)
+static bool expect(struct bvh_parser *parser, const char *keyword)
 {
 	return accept(parser, keyword) || unexpected(parser, keyword);
 }
 
-static bool read_number(struct parser *parser, double *number)
+static bool read_number(struct bvh_parser *parser, double *number)
 {
 	const char *end = find_word(parser) ? text_scan_number(parser->at, number) : NULL;
 	if (end && *end == ',')
@@ -77,7 +77,7 @@ static bool read_number(struct parser *parser, double *number)
 	return true;
 }
 
-static bool read_offset(struct parser *parser, vec3s *offset)
+static bool read_offset(struct bvh_parser *parser, vec3s *offset)
 {
 	if (!expect(parser, "OFFSET"))
 		return false;
@@ -90,8 +90,8 @@ static bool read_offset(struct parser *parser, vec3s *offset)
 	return true;
 }
 
-/* The rest of the line up to any brace, because names may hold spaces. */
-static char *read_name(struct parser *parser)
+/* Reads the rest of the line up to any brace, because names may contain spaces. */
+static char *read_name(struct bvh_parser *parser)
 {
 	const size_t length = strcspn(parser->at, "{");
 	char *name = g_strstrip(g_strndup(parser->at, MIN(length, LIMIT_NAME_BYTES)));
@@ -100,7 +100,7 @@ static char *read_name(struct parser *parser)
 	return name;
 }
 
-static bool read_channels(struct parser *parser, int joint)
+static bool read_channels(struct bvh_parser *parser, int joint)
 {
 	static const char *const names[] = {"Xposition", "Yposition", "Zposition",
 	                                    "Xrotation", "Yrotation", "Zrotation"};
@@ -116,19 +116,19 @@ static bool read_channels(struct parser *parser, int joint)
 			kind++;
 		if (kind == COUNT_OF(names))
 			return unexpected(parser, "a channel such as Xposition or Zrotation");
-		array_append(&parser->channels, (struct channel){joint, kind % 3, kind >= 3});
+		array_append(&parser->channels, (struct bvh_channel){joint, kind % 3, kind >= 3});
 	}
 	return true;
 }
 
-static bool read_end_site(struct parser *parser, int joint)
+static bool read_end_site(struct bvh_parser *parser, int joint)
 {
 	g_free(read_name(parser));
 	return expect(parser, "{") && read_offset(parser, &parser->model->joints.items[joint].tip) &&
 	       expect(parser, "}");
 }
 
-static bool read_joint(struct parser *parser, int parent, int depth)
+static bool read_joint(struct bvh_parser *parser, int parent, int depth)
 {
 	if (parser->model->joints.count == LIMIT_JOINTS || depth == LIMIT_TREE_DEPTH)
 		return fail(parser->error, ERROR_LIMIT, "past the limit of %d joints, %d deep",
@@ -141,20 +141,20 @@ static bool read_joint(struct parser *parser, int parent, int depth)
 
 	const int joint = model_add_joint(
 		parser->model, names_claim(parser->names, *name ? name : "joint"), parent, offset);
-	bool sound = read_channels(parser, joint);
-	while (sound && !accept(parser, "}")) {
+	bool ok = read_channels(parser, joint);
+	while (ok && !accept(parser, "}")) {
 		if (accept(parser, "JOINT"))
-			sound = read_joint(parser, joint, depth + 1);
+			ok = read_joint(parser, joint, depth + 1);
 		else if (accept(parser, "End"))
-			sound = read_end_site(parser, joint);
+			ok = read_end_site(parser, joint);
 		else
-			sound = unexpected(parser, "JOINT, End Site or }");
+			ok = unexpected(parser, "JOINT, End Site or }");
 	}
-	return sound;
+	return ok;
 }
 
-/* Room for every row that the rest of the file can hold, whatever its header claims. */
-static int most_rows(const struct parser *parser)
+/* Returns the most rows that the rest of the file can hold, whatever its header claims. */
+static int most_rows(const struct bvh_parser *parser)
 {
 	size_t line_ends = 1;
 	const char *end = parser->unread;
@@ -165,19 +165,19 @@ static int most_rows(const struct parser *parser)
 	return (int)MIN(line_ends, (size_t)(end - parser->unread) / shortest_row) + 1;
 }
 
-static bool allocate_tracks(const struct parser *parser, struct clip *clip, int rows)
+static bool allocate_tracks(const struct bvh_parser *parser, struct clip *clip, int rows)
 {
 	int64_t bytes = 0;
 
 	array_for_each(channel, &parser->channels) {
 		struct track *track = &clip->tracks[channel->joint];
-		if (channel->turns ? track->rotations != NULL : track->positions != NULL)
+		if (channel->is_rotation ? track->rotations != NULL : track->positions != NULL)
 			continue;
 
-		bytes += rows * (int64_t)(channel->turns ? sizeof(versors) : sizeof(vec3s));
+		bytes += rows * (int64_t)(channel->is_rotation ? sizeof(versors) : sizeof(vec3s));
 		if (!memory_fits(parser->limits, bytes, parser->error))
 			return false;
-		if (channel->turns)
+		if (channel->is_rotation)
 			track->rotations = g_new(versors, rows);
 		else
 			track->positions = g_new(vec3s, rows);
@@ -185,7 +185,7 @@ static bool allocate_tracks(const struct parser *parser, struct clip *clip, int 
 	return true;
 }
 
-static void store_row(const struct parser *parser, const double *values, struct clip *clip)
+static void store_row(const struct bvh_parser *parser, const double *values, struct clip *clip)
 {
 	const int frame = clip->frame_count++;
 	int joint = NO_JOINT;
@@ -199,8 +199,8 @@ static void store_row(const struct parser *parser, const double *values, struct 
 			track->positions[frame] = parser->model->rest.items[channel->joint].position;
 		joint = channel->joint;
 
-		g_assert(channel->turns ? track->rotations != NULL : track->positions != NULL);
-		if (channel->turns)
+		g_assert(channel->is_rotation ? track->rotations != NULL : track->positions != NULL);
+		if (channel->is_rotation)
 			track->rotations[frame] = rotation_mul(track->rotations[frame],
 			                                       rotation_about(channel->axis, glm_rad(value)));
 		else
@@ -208,25 +208,25 @@ static void store_row(const struct parser *parser, const double *values, struct 
 	}
 }
 
-static bool at_line_end(struct parser *parser)
+static bool at_line_end(struct bvh_parser *parser)
 {
 	while (*parser->at == ' ' || *parser->at == '\t')
 		parser->at++;
 	return !*parser->at;
 }
 
-static bool on_last_line(const struct parser *parser)
+static bool on_last_line(const struct bvh_parser *parser)
 {
 	return !parser->unread[strspn(parser->unread, BLANKS "\r\n")];
 }
 
 /* A recording that was cut off ends between two numbers, or inside one. */
-static bool is_cut_off(const struct parser *parser)
+static bool is_cut_off(const struct bvh_parser *parser)
 {
 	return on_last_line(parser) && !parser->at[strspn(parser->at, "0123456789+-.eE")];
 }
 
-static bool read_rows(struct parser *parser, struct clip *clip)
+static bool read_rows(struct bvh_parser *parser, struct clip *clip)
 {
 	const int wanted = parser->channels.count;
 	g_autofree double *values = g_new0(double, wanted);
@@ -252,8 +252,8 @@ static bool read_rows(struct parser *parser, struct clip *clip)
 	return true;
 }
 
-/* How much better the bones keep their lengths if position channels add to OFFSET than if they
- * replace it. Exporters disagree, and the file does not say. */
+/* Scores how much better the bones keep their lengths if position channels add to OFFSET than if
+ * they replace it. Exporters disagree, and the file does not say. */
 static double bones_favour_adding(const struct model *model, const struct clip *clip)
 {
 	double favour = 0;
@@ -269,7 +269,8 @@ static double bones_favour_adding(const struct model *model, const struct clip *
 	return favour;
 }
 
-/* With no such bones, the root decides: which reading keeps it nearer its own OFFSET's height? */
+/* If the bones give no evidence, the root decides. The score is positive if adding keeps the root
+ * nearer the height of its own OFFSET. */
 static double root_favours_adding(const struct model *model, const struct clip *clip)
 {
 	vec3s extent = GLMS_VEC3_ZERO;
@@ -285,7 +286,7 @@ static double root_favours_adding(const struct model *model, const struct clip *
 	return favour;
 }
 
-static void settle_position_channels(const struct parser *parser, struct clip *clip)
+static void resolve_position_channels(const struct bvh_parser *parser, struct clip *clip)
 {
 	const struct model *model = parser->model;
 	const double by_bones = bones_favour_adding(model, clip);
@@ -294,12 +295,12 @@ static void settle_position_channels(const struct parser *parser, struct clip *c
 
 	array_for_each(channel, &parser->channels) {
 		const float offset = model->rest.items[channel->joint].position.raw[channel->axis];
-		for (int frame = 0; !channel->turns && frame < clip->frame_count; frame++)
+		for (int frame = 0; !channel->is_rotation && frame < clip->frame_count; frame++)
 			clip->tracks[channel->joint].positions[frame].raw[channel->axis] += offset;
 	}
 }
 
-static bool read_motion(struct parser *parser)
+static bool read_motion(struct bvh_parser *parser)
 {
 	double claimed = 0, frame_time = 0;
 	if (!expect(parser, "MOTION") || !expect(parser, "Frames") || !expect(parser, ":") ||
@@ -321,11 +322,11 @@ static bool read_motion(struct parser *parser)
 	if (clip->frame_count != claimed)
 		log_warning("%s says Frames: %.0f but holds %d; playing those", parser->path, claimed,
 		            clip->frame_count);
-	settle_position_channels(parser, clip);
+	resolve_position_channels(parser, clip);
 	return true;
 }
 
-static bool read_file(struct parser *parser)
+static bool read_file(struct bvh_parser *parser)
 {
 	if (!accept(parser, "HIERARCHY"))
 		return fail(parser->error, ERROR_BAD_FILE, "not a BVH file: it must begin with HIERARCHY");
@@ -346,7 +347,7 @@ struct model *bvh_parse(GBytes *bytes, const char *path, const struct memory_lim
 	}
 
 	g_autoptr(GHashTable) names = names_create();
-	struct parser parser = {
+	struct bvh_parser parser = {
 		.path = path,
 		.unread = text,
 		.at = "",

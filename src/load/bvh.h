@@ -1,10 +1,10 @@
-/* Biovision motion captures. */
+/* Parses Biovision Hierarchy (BVH) motion capture files, by recursive descent. */
 #pragma once
 
 #include "base/error.h"
 #include "scene/model.h"
 
-/* The skeleton and, if the file has frames, one clip named after it. `path` is only a label, for
- * that name and for messages. Returns a reference, or NULL. */
+/* Returns a reference to a model, or NULL. The model has the skeleton and, if the file has frames,
+ * one clip named after the file. `path` is used only for that name and for messages. */
 struct model *bvh_parse(GBytes *bytes, const char *path, const struct memory_limits *limits,
                         struct error *error);

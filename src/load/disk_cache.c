@@ -12,20 +12,20 @@
 #include "load/serialize.h"
 #include "subprocess/run_importer.h"
 
-/* An entry is a heading, a record, padding and the packed model. The record is a GVariant of the
+/* An entry is a header, a record, padding and the serialized model. The record is a GVariant of the
  * lookups that the import made, a digest of their results, and its warnings. */
 #define RECORD_TYPE "(a(ayay)ayaay)"
 
-/* A cache that is itself in memory, as under an overlay root, keeps nothing larger. */
+/* A cache folder that is in RAM, as under an overlay root, stores no entry larger than this. */
 enum { LARGEST_IN_MEMORY = 4 * MIB };
 
-struct heading {
+struct entry_header {
 	uint32_t checksum, record_size;
 };
 
 static size_t packed_offset(size_t record_size)
 {
-	return (sizeof(struct heading) + record_size + SERIALIZED_ALIGNMENT - 1) /
+	return (sizeof(struct entry_header) + record_size + SERIALIZED_ALIGNMENT - 1) /
 	       SERIALIZED_ALIGNMENT * SERIALIZED_ALIGNMENT;
 }
 
@@ -34,16 +34,16 @@ char *cache_entry_path(const char *content, const char *path)
 	g_autofree char *program = child_program();
 	struct stat status = {0};
 
-	/* Another importer may make something else of the same file. */
+	/* Another build of the importer may convert the same file differently. */
 	stat(program, &status);
 	g_autofree char *key =
 		g_strdup_printf("%s %jd %jd\n%s\n%s", RINGSIDE_VERSION, (intmax_t)status.st_size,
 	                    (intmax_t)status.st_mtime, content, path);
 	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
 
-	const char *units_own = g_getenv("CACHE_DIRECTORY");
-	return g_build_filename(units_own ?: g_get_user_cache_dir(), units_own ? "" : "ringside",
-	                        "models", name, NULL);
+	const char *systemd_cache = g_getenv("CACHE_DIRECTORY");
+	return g_build_filename(systemd_cache ?: g_get_user_cache_dir(),
+	                        systemd_cache ? "" : "ringside", "models", name, NULL);
 }
 
 static uint32_t checksum(uint32_t so_far, GBytes *bytes)
@@ -53,7 +53,7 @@ static uint32_t checksum(uint32_t so_far, GBytes *bytes)
 	return so_far;
 }
 
-/* Makes the import's lookups again. */
+/* Repeats the import's file lookups, and returns whether their results are unchanged. */
 static bool is_current(GVariant *record, struct resolver *resolver, GPtrArray *warnings)
 {
 	g_autoptr(GVariantIter) lookups = NULL;
@@ -75,60 +75,60 @@ static bool is_current(GVariant *record, struct resolver *resolver, GPtrArray *w
 
 GBytes *cache_fetch(const char *entry_path, struct resolver *resolver, GPtrArray *warnings)
 {
-	struct heading heading;
+	struct entry_header header;
 	g_autoptr(GBytes) entry = spool_map(entry_path);
 	const size_t size = entry ? g_bytes_get_size(entry) : 0;
-	if (size < sizeof(heading))
+	if (size < sizeof(header))
 		return NULL;
 
-	g_autoptr(GBytes) body = g_bytes_new_from_bytes(entry, sizeof(heading), size - sizeof(heading));
-	memcpy(&heading, g_bytes_get_data(entry, NULL), sizeof(heading));
-	const size_t offset = packed_offset(MIN(heading.record_size, size));
-	if (offset > size || heading.checksum != checksum(0, body))
+	g_autoptr(GBytes) body = g_bytes_new_from_bytes(entry, sizeof(header), size - sizeof(header));
+	memcpy(&header, g_bytes_get_data(entry, NULL), sizeof(header));
+	const size_t offset = packed_offset(MIN(header.record_size, size));
+	if (offset > size || header.checksum != checksum(0, body))
 		return NULL;
 
-	g_autoptr(GBytes) written = g_bytes_new_from_bytes(body, 0, heading.record_size);
+	g_autoptr(GBytes) written = g_bytes_new_from_bytes(body, 0, header.record_size);
 	g_autoptr(GVariant) record =
 		g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(RECORD_TYPE), written, false));
 	if (!is_current(record, resolver, warnings))
 		return NULL;
 
-	utime(entry_path, NULL); /* so that it is evicted late */
+	utime(entry_path, NULL); /* Marks the entry as recently used. */
 	return g_bytes_new_from_bytes(entry, offset, size - offset);
 }
 
-struct resident {
+struct cache_file {
 	char *path;
 	struct stat status;
 };
 
 static int newest_first(const void *a, const void *b)
 {
-	const time_t first = ((const struct resident *)a)->status.st_mtime;
-	const time_t second = ((const struct resident *)b)->status.st_mtime;
+	const time_t first = ((const struct cache_file *)a)->status.st_mtime;
+	const time_t second = ((const struct cache_file *)b)->status.st_mtime;
 	return (first < second) - (first > second);
 }
 
-/* Keeps what was used last, within `room` bytes. */
+/* Deletes the least recently used entries until the rest fit in `room` bytes. */
 static void evict(const char *folder, int64_t room)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	ARRAY(struct resident) residents = {0};
+	ARRAY(struct cache_file) files = {0};
 
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
-		struct resident resident = {g_build_filename(folder, name, NULL)};
-		lstat(resident.path, &resident.status);
-		array_append(&residents, resident);
+		struct cache_file file = {g_build_filename(folder, name, NULL)};
+		lstat(file.path, &file.status);
+		array_append(&files, file);
 	}
-	array_sort(&residents, newest_first);
-	array_for_each(resident, &residents) {
-		/* However small they are, that leaves few enough to list quickly. */
-		room -= MAX(resident->status.st_size, LIMIT_CACHE_BYTES / LIMIT_CACHE_ENTRIES);
+	array_sort(&files, newest_first);
+	array_for_each(file, &files) {
+		/* Each entry counts as a minimum size, so that there are few enough to list quickly. */
+		room -= MAX(file->status.st_size, LIMIT_CACHE_BYTES / LIMIT_CACHE_ENTRIES);
 		if (room < 0)
-			g_unlink(resident->path);
-		g_free(resident->path);
+			g_unlink(file->path);
+		g_free(file->path);
 	}
-	g_free(residents.items);
+	g_free(files.items);
 }
 
 static GBytes *write_record(struct resolver *resolver, const GPtrArray *warnings)
@@ -143,20 +143,20 @@ static GBytes *write_record(struct resolver *resolver, const GPtrArray *warnings
 	return g_variant_get_data_as_bytes(record);
 }
 
-/* The entry is mapped before it has its name, since another program may replace it at once. */
+/* The entry is mapped before it is renamed, since another program may replace it at once. */
 static GBytes *write_entry(const char *path, GBytes *record, GBytes *packed)
 {
 	static const char zeros[SERIALIZED_ALIGNMENT];
 	const size_t record_size = g_bytes_get_size(record);
-	g_autoptr(GBytes) padding = g_bytes_new_static(zeros, packed_offset(record_size) -
-	                                                          sizeof(struct heading) - record_size);
-	const struct heading heading = {checksum(checksum(checksum(0, record), padding), packed),
-	                                record_size};
+	g_autoptr(GBytes) padding = g_bytes_new_static(
+		zeros, packed_offset(record_size) - sizeof(struct entry_header) - record_size);
+	const struct entry_header header = {checksum(checksum(checksum(0, record), padding), packed),
+	                                    record_size};
 	struct draft draft;
 	struct error ignored;
 
 	const bool written = draft_open(&draft, path, &ignored) &&
-	                     draft_write(&draft, &heading, sizeof(heading), &ignored) &&
+	                     draft_write(&draft, &header, sizeof(header), &ignored) &&
 	                     draft_write_bytes(&draft, record, &ignored) &&
 	                     draft_write_bytes(&draft, padding, &ignored) &&
 	                     draft_write_bytes(&draft, packed, &ignored);

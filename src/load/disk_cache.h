@@ -1,5 +1,5 @@
-/* Imported models and pictures, kept on disk for the next start. Anything may happen to the folder:
- * a fault only costs an import. Safe on any thread, and between programs. */
+/* An LRU disk cache of imported models and pictures. Damage to its folder only costs another
+ * import. It is safe to use from any thread, and from several programs at once. */
 #pragma once
 
 #include "subprocess/resolver.h"
@@ -8,10 +8,11 @@
  * need not exist. The caller frees the result. */
 char *cache_entry_path(const char *content, const char *path);
 
-/* The packed model and its warnings, if all that it refers to is as it was; or NULL. Either way the
- * finder may have been used. The bytes map the entry, as spooled ones do. */
+/* Returns the serialized model and appends its warnings, if every file that it refers to is
+ * unchanged; otherwise returns NULL. Either way the resolver may have been used. The bytes are
+ * mapped from the entry's file, as spooled bytes are. */
 GBytes *cache_fetch(const char *entry_path, struct resolver *resolver, GPtrArray *warnings);
 
-/* Returns the entry's own copy of `packed`, or NULL if it could not be kept. */
+/* Returns the entry's own copy of `packed`, or NULL if the entry could not be stored. */
 GBytes *cache_store(const char *entry_path, struct resolver *resolver, const GPtrArray *warnings,
                     GBytes *packed);

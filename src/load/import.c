@@ -20,7 +20,7 @@ struct import {
 	struct error *error;
 
 	struct resolver resolver;
-	char *content; /* identifies the file's bytes, and how they are to be read */
+	char *content; /* Identifies the file's bytes, and how they are to be read. */
 	GPtrArray *warnings;
 };
 
@@ -37,8 +37,8 @@ static char *identify_content(const struct import *import)
 	                       ending ?: "");
 }
 
-/* The key takes in the files that have been looked up so far. A resource that keeps its file's
- * name, for messages or as a clip's, serves only that name. */
+/* The interning key covers the files that have been looked up so far. A resource that keeps its
+ * file's name, for messages or as a clip's name, is shared only under that name. */
 static char *key_of(struct import *import, bool with_name)
 {
 	g_autofree char *base = g_path_get_basename(import->input.path);
@@ -56,7 +56,7 @@ static struct resource *find_loaded(struct import *import)
 	return resource_find(nameless) ?: resource_find(named);
 }
 
-/* A bare skeleton is given a mannequin to wear. */
+/* Calibrates the rig and its clips. A skeleton with no meshes is given a mannequin's. */
 static void calibrate(struct model *model)
 {
 	const bool is_bare = model->meshes.count == 0;
@@ -69,7 +69,7 @@ static void calibrate(struct model *model)
 	resource_charge(model, model_memory(model));
 }
 
-/* Takes a resource that has just been made, or NULL, and completes it for others to find. */
+/* Takes ownership of a new resource, or NULL. Completes it and interns it for others to find. */
 static struct resource *publish(struct import *import, void *resource)
 {
 	struct model *model = import->input.kind == FILE_MODEL ? resource : NULL;
@@ -83,8 +83,8 @@ static struct resource *publish(struct import *import, void *resource)
 	return resource_intern(resource, key);
 }
 
-/* By now the finder has the files that the model refers to, so the key is complete. */
-static struct resource *unpack(struct import *import, GBytes *packed)
+/* By now the resolver has the files that the model refers to, so the key is complete. */
+static struct resource *deserialize(struct import *import, GBytes *packed)
 {
 	struct resource *loaded = find_loaded(import);
 	if (loaded)
@@ -99,8 +99,8 @@ static struct resource *unpack(struct import *import, GBytes *packed)
 	return publish(import, deserialize_model(packed, import->limits, import->error));
 }
 
-/* `entry` may be NULL. */
-static struct resource *import_afresh(struct import *import, const char *entry)
+/* Runs the importer, and caches its result at the path `entry` unless that is NULL. */
+static struct resource *import_uncached(struct import *import, const char *entry)
 {
 	const enum child_task task = import->input.kind == FILE_IMAGE ? CHILD_PICTURE : CHILD_MODEL;
 
@@ -114,31 +114,32 @@ static struct resource *import_afresh(struct import *import, const char *entry)
 	/* With the cache's copy in use, the spooled one is dropped before it reaches the disk. */
 	g_autoptr(GBytes) cached =
 		entry ? cache_store(entry, &import->resolver, import->warnings, packed) : NULL;
-	return unpack(import, cached ?: packed);
+	return deserialize(import, cached ?: packed);
 }
 
 /* A client's picture is not cached: it may be one frame of many from a camera. */
 static struct resource *import_through_cache(struct import *import)
 {
 	if (import->input.kind == FILE_IMAGE && import->input.from_client)
-		return import_afresh(import, NULL);
+		return import_uncached(import, NULL);
 
-	/* An entry's warnings say where packages were looked for. */
+	/* The cache key includes the package roots, because an entry's warnings name them. */
 	g_autofree char *roots = g_strjoinv(":", import->resolver.package_roots);
 	g_autofree char *place =
 		g_strconcat(import->input.path, "\n", import->input.kind == FILE_MODEL ? roots : "", NULL);
 	g_autofree char *entry = cache_entry_path(import->content, place);
 	g_autoptr(GBytes) cached = cache_fetch(entry, &import->resolver, import->warnings);
-	struct resource *resource = cached ? unpack(import, cached) : NULL;
+	struct resource *resource = cached ? deserialize(import, cached) : NULL;
 
 	/* A model that is past the budget would be no smaller if it were imported again. */
 	if (resource || (cached && import->error->code == ERROR_LIMIT))
 		return resource;
-	return import_afresh(import, entry);
+	return import_uncached(import, entry);
 }
 
-/* The importer knows the file only by its name, with which some of its messages begin. */
-static void blame_file(struct error *error, const char *path)
+/* Puts the full path in the error. The importer knows only the file's base name, and some of its
+ * messages begin with that. */
+static void add_path_to_error(struct error *error, const char *path)
 {
 	g_autofree char *name = g_path_get_basename(path);
 	const struct error cause = *error;
@@ -155,7 +156,7 @@ static struct resource *import_in_child(struct import *import)
 	struct resource *resource = import_through_cache(import);
 
 	if (!resource)
-		blame_file(import->error, import->input.path);
+		add_path_to_error(import->error, import->input.path);
 	for (guint i = 0; resource && i < import->warnings->len; i++)
 		log_warning("%s: %s", import->input.path, (const char *)import->warnings->pdata[i]);
 	return resource;
@@ -197,7 +198,7 @@ static struct client_file *keep_client_file(const struct import *import, const c
 	return resource_intern(file, key);
 }
 
-/* Takes the reference. */
+/* Takes over the reference to `loaded`, and returns an alias that also holds the client's file. */
 static struct resource *with_source(const struct import *import, struct resource *loaded)
 {
 	g_autofree char *file_key = g_strconcat("file\n", loaded->key, "\n", import->input.path, NULL);
@@ -205,8 +206,7 @@ static struct resource *with_source(const struct import *import, struct resource
 	struct client_file *file = keep_client_file(import, file_key);
 	struct resource *alias = resource_alias(loaded, file);
 
-	/* The alias pays for the file, so that one which only the history keeps is not in the budget.
-	 */
+	/* The file is charged to the alias, so one that only the history keeps is not in the budget. */
 	resource_charge(alias, spool_memory(file->bytes));
 	resource_unref(file);
 	resource_unref(loaded);

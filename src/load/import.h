@@ -1,11 +1,11 @@
-/* Turns a file's bytes into scene data. Each content is loaded once: while its resource lives, the
- * same bytes give that resource again, whoever brings them. Safe on any thread. */
+/* Loads a file's bytes as a model, picture, font or shader. Resources are interned by content:
+ * while one lives, the same bytes return it again, whoever sends them. Safe on any thread. */
 #pragma once
 
 #include "base/error.h"
 #include "scene/model.h"
 
-/* A file to be loaded. All of it is borrowed. */
+/* A file to be loaded. Every member is borrowed. */
 struct file_input {
 	enum file_kind kind;
 	GBytes *bytes;
@@ -18,7 +18,7 @@ struct file_input {
 	char *const *folders;
 };
 
-/* Returns a reference, or NULL. For a client's file the result has a `source`, which gives the same
- * resource with no folders at all. */
+/* Returns a reference, or NULL. For a client's file the result has a `source`, from which the same
+ * resource can be loaded again without any folders. */
 struct resource *import_file(struct file_input input, const struct memory_limits *limits,
                              struct error *error);

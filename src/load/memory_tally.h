@@ -4,13 +4,13 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* Start it zeroed. */
+/* The struct must start zeroed. */
 struct memory_tally {
 	int64_t bytes;
 	GHashTable *counted;
 };
 
-/* Leaves `bytes` as it is. */
+/* Frees the set of counted resources, and leaves `bytes` as it is. */
 void memory_tally_finish(struct memory_tally *tally);
 
 /* Counts the resource and those that it holds. It accepts NULL. */

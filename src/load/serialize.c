@@ -1,4 +1,4 @@
-/* Each pass_*() function serves both ways, so the two cannot disagree. */
+/* Each pass_*() function both writes and reads, so the two directions cannot disagree. */
 #include "load/serialize.h"
 
 #include <string.h>
@@ -7,11 +7,11 @@
 #include "load/validate.h"
 
 struct serializer {
-	GByteArray *out; /* NULL while unpacking */
-	GBytes *packed;  /* NULL while packing */
+	GByteArray *out; /* The output, or NULL while reading. */
+	GBytes *packed;  /* The input, or NULL while writing. */
 	const uint8_t *in;
 	size_t left;
-	bool failed; /* from then on, it reads zeros */
+	bool failed; /* After a failure, every read gives zeros. */
 
 	GPtrArray *textures;
 };
@@ -37,7 +37,7 @@ static void pass_bytes(struct serializer *serializer, void *data, size_t size)
 	}
 }
 
-/* For a field in which any bits are a value. */
+/* Passes a field for which every bit pattern is a valid value. */
 #define PASS(serializer, field) pass_bytes(serializer, &(field), sizeof(field))
 
 static int pass_number(struct serializer *serializer, int value, int most)
@@ -46,16 +46,16 @@ static int pass_number(struct serializer *serializer, int value, int most)
 	return serializer->out || require(serializer, value >= 0 && value <= most) ? value : 0;
 }
 
-/* For a flag, an enum or a count. */
+/* Passes a flag, an enum or a count, and checks on reading that it is from 0 to `most`. */
 #define PASS_UP_TO(serializer, field, most) ((field) = pass_number(serializer, (int)(field), most))
 
-/* No more than the bytes could hold, if each takes `size`. */
+/* Passes a count. Reading fails if the remaining bytes cannot hold that many items of `size`. */
 static int pass_count(struct serializer *serializer, int count, size_t size)
 {
 	return pass_number(serializer, count, (int)MIN(serializer->left / size, INT_MAX));
 }
 
-/* Returns `items`, or their unpacked copy. */
+/* Returns `items` when writing, and a newly allocated copy when reading. */
 static void *pass_block(struct serializer *serializer, void *items, int count, size_t size)
 {
 	if (!serializer->out && !require(serializer, (size_t)count <= serializer->left / size))
@@ -65,7 +65,7 @@ static void *pass_block(struct serializer *serializer, void *items, int count, s
 	return items;
 }
 
-/* An array of items that PASS() would take. */
+/* Passes an array of items that PASS() would accept. */
 #define PASS_ARRAY(serializer, array) \
 	do { \
 		const size_t size = sizeof(*(array)->items); \
@@ -74,7 +74,7 @@ static void *pass_block(struct serializer *serializer, void *items, int count, s
 		(array)->count = (array)->capacity = (array)->items ? count : 0; \
 	} while (0)
 
-/* An array of any others. When unpacking, `pass_item` is given each one zeroed. */
+/* Passes any other array, item by item. When reading, `pass_item` is given each item zeroed. */
 #define PASS_EACH(serializer, array, pass_item) \
 	do { \
 		const int count = pass_count(serializer, (array)->count, 1); \
@@ -85,7 +85,7 @@ static void *pass_block(struct serializer *serializer, void *items, int count, s
 		} \
 	} while (0)
 
-/* An empty one comes back as NULL. */
+/* An empty string is read back as NULL. */
 static void pass_text(struct serializer *serializer, char **text)
 {
 	const int length = pass_count(serializer, *text ? (int)strlen(*text) : 0, 1);
@@ -140,7 +140,7 @@ static size_t position(const struct serializer *serializer)
 	                       : g_bytes_get_size(serializer->packed) - serializer->left;
 }
 
-/* Returns the next bytes without copying or even reading them; or NULL. */
+/* Returns a view of the next bytes without copying or reading them, or NULL if too few remain. */
 static GBytes *take_view(struct serializer *serializer, size_t size)
 {
 	if (!require(serializer, size <= serializer->left))
@@ -152,7 +152,7 @@ static GBytes *take_view(struct serializer *serializer, size_t size)
 	return view;
 }
 
-/* Pixels on the heap are copied, so that they do not keep the packed meshes there too. */
+/* Pixels on the heap are copied, so that they do not keep the serialized meshes alive too. */
 static struct texture *adopt_pixels(struct size size, GBytes *pixels)
 {
 	if (spool_memory(pixels) == 0)
@@ -190,7 +190,7 @@ static struct texture *pass_pixels(struct serializer *serializer, struct texture
 	return texture;
 }
 
-/* As its number from 1. The pixels follow the first mention. */
+/* Passes a texture as its number, counted from 1. The pixels follow its first occurrence. */
 static void pass_texture(struct serializer *serializer, struct texture **texture)
 {
 	GPtrArray *known = serializer->textures;
@@ -247,7 +247,7 @@ static void pass_level(struct serializer *serializer, struct lod_level *level)
 	PASS(serializer, level->error);
 }
 
-/* What mesh_seal() works out is left out. Each field here needs a check in soundness.c. */
+/* What mesh_seal() computes is left out. Each field here needs a check in validate.c. */
 static void pass_mesh(struct serializer *serializer, struct mesh **slot)
 {
 	struct mesh *mesh = pass_triangles(serializer, slot);
@@ -311,7 +311,7 @@ GBytes *serialize_picture(struct texture *texture)
 	return g_byte_array_free_to_bytes(serializer.out);
 }
 
-static bool begin_unpacking(struct serializer *serializer, GBytes *packed, struct error *error)
+static bool begin_reading(struct serializer *serializer, GBytes *packed, struct error *error)
 {
 	*serializer = (struct serializer){
 		.packed = packed, .in = g_bytes_get_data(packed, NULL), .left = g_bytes_get_size(packed)};
@@ -320,7 +320,7 @@ static bool begin_unpacking(struct serializer *serializer, GBytes *packed, struc
 	            "ringside-import is of another version; after an upgrade, restart Ringside");
 }
 
-static bool end_unpacking(const struct serializer *serializer, struct error *error)
+static bool end_reading(const struct serializer *serializer, struct error *error)
 {
 	spool_release_bytes(serializer->packed);
 	return (!serializer->failed && !serializer->left) ||
@@ -337,20 +337,20 @@ static bool seal_meshes(struct model *model, struct error *error)
 	return true;
 }
 
-static bool unpack(GBytes *packed, struct model *model, const struct memory_limits *limits,
-                   struct error *error)
+static bool read_model(GBytes *packed, struct model *model, const struct memory_limits *limits,
+                       struct error *error)
 {
 	struct serializer serializer;
 	int64_t memory = 0;
 
-	if (!begin_unpacking(&serializer, packed, error))
+	if (!begin_reading(&serializer, packed, error))
 		return false;
 	PASS(&serializer, memory);
 	if (!memory_fits(limits, CLAMP(memory, 0, 2 * (int64_t)serializer.left), error))
 		return false;
 
 	pass_model(&serializer, model);
-	return end_unpacking(&serializer, error) && validate_model(model, error) &&
+	return end_reading(&serializer, error) && validate_model(model, error) &&
 	       seal_meshes(model, error);
 }
 
@@ -358,7 +358,7 @@ struct model *deserialize_model(GBytes *packed, const struct memory_limits *limi
                                 struct error *error)
 {
 	struct model *model = model_create();
-	if (!unpack(packed, model, limits, error))
+	if (!read_model(packed, model, limits, error))
 		g_clear_pointer(&model, resource_unref);
 	return model;
 }
@@ -366,11 +366,11 @@ struct model *deserialize_model(GBytes *packed, const struct memory_limits *limi
 struct texture *deserialize_picture(GBytes *packed, struct error *error)
 {
 	struct serializer serializer;
-	if (!begin_unpacking(&serializer, packed, error))
+	if (!begin_reading(&serializer, packed, error))
 		return NULL;
 
 	struct texture *texture = pass_pixels(&serializer, NULL);
-	if (!end_unpacking(&serializer, error))
+	if (!end_reading(&serializer, error))
 		g_clear_pointer(&texture, resource_unref);
 	return texture;
 }

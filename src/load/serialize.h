@@ -1,18 +1,18 @@
-/* An imported model or picture as bytes, on its way from the importer or the cache. The form is
- * this build's own, and is never put where it must last. */
+/* Serializes an imported model or picture, for the importer's pipe and the disk cache. The format
+ * is specific to this build, and is never used for lasting storage. */
 #pragma once
 
 #include "base/error.h"
 #include "scene/model.h"
 
-/* Pixels are aligned to this from the start of the packed bytes, and are used where they lie. */
+/* Pixels are aligned to this from the start of the serialized bytes, and are used in place. */
 enum { SERIALIZED_ALIGNMENT = 16 };
 
-/* What the survey works out is left out, and so are tracks. */
+/* The results of rig calibration are left out, and so are the clips' per-frame tracks. */
 GBytes *serialize_model(struct model *model);
 GBytes *serialize_picture(struct texture *texture);
 
-/* Both trust nothing in the bytes, and return a reference or NULL. Textures keep references to
+/* Both treat the bytes as untrusted, and return a reference or NULL. Textures keep references to
  * spooled bytes. A model that is past the limits is refused before it is allocated. */
 struct model *deserialize_model(GBytes *packed, const struct memory_limits *limits,
                                 struct error *error);

@@ -1,4 +1,5 @@
-/* A user's shader file. Safe on any thread; only a GPU can tell whether it compiles. */
+/* Loads a user's GLSL file and detects which hooks it defines. Safe on any thread, because nothing
+ * is compiled here; only a GPU can tell whether the shader compiles. */
 #pragma once
 
 #include "base/error.h"
