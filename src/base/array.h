@@ -1,4 +1,4 @@
-/* Typed growable arrays. A zeroed one is empty; release it with g_free(array.items). */
+/* Typed growable arrays. A zeroed array is empty; release one with g_free(array.items). */
 #pragma once
 
 #include <glib.h>
@@ -11,7 +11,7 @@
 		int count, capacity; \
 	}
 
-/* Makes room for `wanted` items. Pointers into the array do not survive it. */
+/* Makes room for `wanted` items, which may invalidate pointers into the array. */
 #define array_reserve(array, wanted) \
 	do { \
 		if ((wanted) > (array)->capacity) { \
@@ -30,7 +30,7 @@
 
 #define array_bytes(array) ((array)->count * (int64_t)sizeof((array)->items[0]))
 
-/* Keeps the order of the rest. */
+/* Removes an item, and keeps the others in order. */
 #define array_remove(array, index) \
 	memmove((array)->items + (index), (array)->items + (index) + 1, \
 	        (--(array)->count - (index)) * sizeof((array)->items[0]))
@@ -50,5 +50,5 @@ static inline int floats_ascending(const void *a, const void *b)
 	for (__typeof__(*(array)->items) *item = (array)->items; \
 	     item && item < (array)->items + (array)->count; item++)
 
-/* The length of a fixed array, signed like every count in the project. */
+/* Gives the length of a fixed array as an int, like every count in the project. */
 #define COUNT_OF(fixed) ((int)G_N_ELEMENTS(fixed))

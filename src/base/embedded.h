@@ -1,10 +1,11 @@
-/* Text files compiled into the program by scripts/embed.py. Each table ends with a NULL name. */
+/* Looks up the text files that scripts/embed.py compiles into the program. Each table of files ends
+ * with a NULL name. */
 #pragma once
 
 #include <string.h>
 
 struct embedded_file {
-	const char *name; /* without its folder */
+	const char *name; /* The file's name, without its folder. */
 	const char *text;
 };
 

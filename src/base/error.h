@@ -1,4 +1,5 @@
-/* Failures that a user is told about: a code for programs and a sentence for people. */
+/* Describes failures that a user is told about, with a code for programs and a message for
+ * people. */
 #pragma once
 
 #include <glib.h>
@@ -22,7 +23,7 @@ enum error_code {
 	ERROR_GPU_MEMORY, /* Clients see it as "system". A smaller picture may still fit. */
 };
 
-/* Owns nothing, so it lives on the caller's stack. The message is one line of valid UTF-8. */
+/* An error owns nothing, so it can live on the stack. The message is one line of valid UTF-8. */
 struct error {
 	enum error_code code;
 	char message[1024];
@@ -34,7 +35,7 @@ void error_set(struct error *error, enum error_code code, const char *format, ..
 /* Puts "CONTEXT: " before the message. */
 void error_prefix(struct error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Both are false, so that a failing function can end with `return fail(...)`. */
+/* Both macros evaluate to false, so that a failing function can end with `return fail(...)`. */
 #define fail(error, code, ...) (error_set(error, code, __VA_ARGS__), false)
 #define fail_within(error, ...) (error_prefix(error, __VA_ARGS__), false)
 

@@ -68,7 +68,7 @@ bool file_has_ending(const char *path, const char *ending)
 	return dot && !g_ascii_strcasecmp(dot + 1, ending);
 }
 
-/* Accents are taken apart too, as macOS stores them. NULL unless it is UTF-8. */
+/* Returns the name case-folded and in NFD, as macOS stores accents; or NULL if it is not UTF-8. */
 static char *folded(const char *name)
 {
 	g_autofree char *lower = g_utf8_validate(name, -1, NULL) ? g_utf8_casefold(name, -1) : NULL;
@@ -108,7 +108,7 @@ bool draft_open(struct draft *draft, const char *path, struct error *error)
 		/* Renaming a new file over /dev/null would destroy it. */
 		draft->stream = fopen(path, "we");
 	} else {
-		/* A link stays a link, and a private file private. */
+		/* Replacing a file keeps its permissions, and keeps a symlink to it a symlink. */
 		draft->target = realpath(path, NULL) ?: g_strdup(path);
 		draft->temporary = g_strconcat(draft->target, ".XXXXXX", NULL);
 		const int fd = g_mkstemp_full(draft->temporary, O_WRONLY | O_CLOEXEC,

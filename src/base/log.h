@@ -1,4 +1,4 @@
-/* One line a message on standard error, with a priority when that is the journal. */
+/* Logs each message as one line on standard error, with a syslog priority if that is journald. */
 #pragma once
 
 #include <glib.h>
@@ -7,8 +7,8 @@
 
 void log_line(int priority, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Returns true the first time that it is given a subject, for messages that are not to repeat. It
- * forgets them all after some thousands. Safe on any thread. */
+/* Returns true the first time that it is given a subject, for messages that must not repeat. It
+ * forgets all subjects after a few thousand. It is safe on any thread. */
 bool log_is_new(const char *subject_format, ...) G_GNUC_PRINTF(1, 2);
 
 #define log_error(...) log_line(LOG_ERR, __VA_ARGS__)

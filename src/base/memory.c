@@ -7,10 +7,10 @@
 #include "base/limit.h"
 
 enum {
-	/* The rest is for the system, the screen's buffers, Mesa and the importer. */
+	/* The budget is a third of RAM, leaving the rest to the system, scanout, Mesa and importer. */
 	BOARD_SHARE = 3,
 	TEXTURE_SHARE = 8,
-	/* The board's memory differs a little between boots, and the cache goes by the budget. */
+	/* The budget is rounded, since RAM size varies between boots and the cache depends on it. */
 	BUDGET_STEP = 16 * MIB,
 };
 

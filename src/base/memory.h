@@ -1,5 +1,5 @@
-/* The memory budget: how much the loaded files and their copies on the GPU take, and how much they
- * may take. The count is the whole process's, and any thread may use it. */
+/* Tracks the memory budget: how much the loaded files and their copies on the GPU take, and how
+ * much they may take. The counters cover the whole process, and any thread may use them. */
 #pragma once
 
 #include <stdint.h>
@@ -13,20 +13,19 @@ enum memory_pool {
 };
 
 struct memory_limits {
-	int64_t budget;  /* in bytes */
-	int64_t taken;   /* bytes that the rest of the scene holds, besides the file being loaded */
-	int max_texture; /* in pixels a side */
+	int64_t budget;  /* The whole budget in bytes. */
+	int64_t taken;   /* The bytes that the scene holds, besides the file being loaded. */
+	int max_texture; /* The longest side that a texture may have, in pixels. */
 };
 
 /* Makes limits from the keys of [assets]. A value of 0 stands for auto. */
 struct memory_limits memory_limits_for(float budget_mib, float max_texture);
 
-/* A negative count gives bytes back. */
+/* Adds bytes to a pool's counter. A negative count gives bytes back. */
 void memory_charge(enum memory_pool pool, int64_t bytes);
 int64_t memory_used(enum memory_pool pool);
 
-/* Checks that so many bytes fit beside those taken. An eighth of the budget is kept for textures.
- */
+/* Checks that `bytes` fit beside those taken. An eighth of the budget is kept for textures. */
 bool memory_fits(const struct memory_limits *limits, int64_t bytes, struct error *error);
 
 /* Returns how many bytes the GPU's textures may take now. */

@@ -1,12 +1,12 @@
-/* Maps a name to an ordered set of integers. Each step takes logarithmic time, however many of them
- * one name has. */
+/* Maps a name to an ordered set of integers, in a balanced tree. Each operation takes logarithmic
+ * time, however many values one name has. */
 #pragma once
 
 #include <glib.h>
 
 #define MULTIMAP_END (-1)
 
-/* Start it zeroed. It copies the names. Values are 0 or more. */
+/* A zeroed map is empty. The map copies the names. Values must be 0 or more. */
 struct multimap {
 	GTree *pairs;
 };
@@ -17,7 +17,7 @@ void multimap_finish(struct multimap *map);
 void multimap_add(struct multimap *map, const char *name, int value);
 void multimap_remove(struct multimap *map, const char *name, int value);
 
-/* The name's least value that is `from` or more, or MULTIMAP_END. */
+/* Returns the name's least value that is `from` or more, or MULTIMAP_END. */
 int multimap_find(const struct multimap *map, const char *name, int from);
 
 #define multimap_for_each(value, map, name) \

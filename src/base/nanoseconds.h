@@ -19,7 +19,7 @@ static inline double to_seconds(nanoseconds time)
 	return (double)time / SECOND;
 }
 
-/* About a century. A scene's clock stops there, so that sums of times cannot overflow. */
+/* A scene's clock stops after about a century, so that sums of times cannot overflow. */
 #define END_OF_TIME (INT64_MAX / 3)
 
 static inline nanoseconds scaled_time(nanoseconds time, double factor)

@@ -17,7 +17,7 @@ struct mapping {
 	size_t size;
 };
 
-/* The mappings, by address. Only their pages may be dropped without loss. */
+/* This tree holds the mappings by address. Only their pages may be dropped without loss. */
 static GTree *mappings;
 static GThreadPool *unmapper;
 static GMutex mappings_lock;
@@ -36,8 +36,8 @@ static void unmap(void *data, void *unused)
 	g_free(mapping);
 }
 
-/* Unmapping deletes a file with no name, which may wait for the disk. The frame's thread must not.
- */
+/* Unmapping deletes an unnamed file, which may wait for the disk. Another thread does it, so that
+ * the render thread never blocks. */
 static void free_mapping(void *mapping)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mappings_lock);
@@ -60,7 +60,7 @@ static GBytes *map(int fd, size_t size, int protection)
 	return g_bytes_new_with_free_func(made.data, size, free_mapping, mapping);
 }
 
-/* An overlay gives the size of the filesystem that it writes to, and no disk is as small as RAM. */
+/* Overlayfs reports the size of its upper filesystem, and no disk is as small as RAM. */
 bool folder_is_in_memory(const char *path)
 {
 	struct statfs folder = {0};
@@ -130,13 +130,13 @@ GBytes *spool_copy(GBytes *bytes)
 	return copy;
 }
 
-GBytes *spool_join(const GPtrArray *pieces)
+GBytes *spool_join(const GPtrArray *chunks)
 {
 	uint8_t *next = NULL;
-	GBytes *whole = spool_create(bytes_array_size(pieces), &next);
+	GBytes *whole = spool_create(bytes_array_size(chunks), &next);
 
-	for (guint i = 0; i < pieces->len; i++)
-		next = copy_to(next, pieces->pdata[i]);
+	for (guint i = 0; i < chunks->len; i++)
+		next = copy_to(next, chunks->pdata[i]);
 	return whole;
 }
 
@@ -184,7 +184,7 @@ void spool_release(const void *data, size_t size)
 		madvise((uint8_t *)data - into_page, size + into_page, MADV_DONTNEED);
 }
 
-/* A page fault also maps the pages around it, so the last release takes in all of them. */
+/* A page fault also maps the pages around it, so the last call releases the whole range. */
 bool spool_next_slice(GBytes *bytes, struct slice *slice)
 {
 	size_t size = 0;

@@ -1,9 +1,9 @@
 /*
- * Large, seldom read bytes, such as decoded pixels and uploaded files, kept in memory-mapped files.
- * They are always readable, but the kernel may evict them, so they take no memory while unused.
+ * Keeps large, seldom read data, such as decoded pixels and uploads, in memory-mapped files. The
+ * data is always readable, but the kernel may evict it, so it takes no memory while unused.
  *
- * Bytes that are small, or for which there is no room on a disk, are on the heap. Every function
- * takes any bytes, and is safe on any thread.
+ * Data that is small, or for which no disk has room, goes on the heap. Every function accepts any
+ * GBytes, spooled or not, and is safe on any thread.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ enum { SPOOL_THRESHOLD = 64 * 1024 };
  * failure, or if that folder is not on a disk. */
 int spool_open_file(void);
 
-/* Returns whether files there take memory: on a tmpfs, or under an overlay that writes to one. */
+/* Returns whether files in the folder take RAM: on a tmpfs, or an overlayfs that writes to one. */
 bool folder_is_in_memory(const char *path);
 
 /* Returns new bytes, which the caller fills through `data` before it shares them. */
@@ -27,8 +27,8 @@ GBytes *spool_create(size_t size, uint8_t **data);
 
 GBytes *spool_copy(GBytes *bytes);
 
-/* Returns a copy of an array of bytes, end to end. */
-GBytes *spool_join(const GPtrArray *pieces);
+/* Returns the concatenation of an array of GBytes. */
+GBytes *spool_join(const GPtrArray *chunks);
 
 /* Returns the contents of a regular file, or NULL. The file may be deleted or replaced afterwards,
  * but not truncated. */
@@ -48,13 +48,13 @@ static inline void spool_release_bytes(GBytes *bytes)
 	spool_release(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
-/* A part of some bytes that is small enough to have in memory. */
+/* A slice is a part of a GBytes that is small enough to have in memory. */
 struct slice {
 	const uint8_t *data;
 	size_t offset, size;
 };
 
-/* Releases the slice, which starts zeroed, and moves it on. Returns false after the last one. */
+/* Releases the slice, which starts zeroed, and advances it. Returns false after the last one. */
 bool spool_next_slice(GBytes *bytes, struct slice *slice);
 
 #define spool_for_each_slice(slice, bytes) \

@@ -11,8 +11,8 @@ enum { COMPARED_BYTES = 64, MOST_EDITS = 3, SHORTEST_ABBREVIATION = 3 };
 /* One edit to a shorter synonym often gives an unrelated word. */
 enum { SHORTEST_MISSPELT_SYNONYM = 9 };
 
-/* Ringside's word, then what other programs call the same thing. A word is suggested only where it
- * is valid, so one synonym may serve several. Where two are valid, the earlier row wins. */
+/* Each row has Ringside's word, then other programs' words for it. A word is suggested only where
+ * it is valid, so one synonym may serve several. Where two are valid, the earlier row wins. */
 /* clang-format off */
 static const char *const synonyms[][8] = {
 	/* Keys and options. */
@@ -69,8 +69,8 @@ static const char *const synonyms[][8] = {
 };
 /* clang-format on */
 
-/* A synonym adds its row to its rank, a misspelling its edits, and a short form the letters that it
- * lacks. */
+/* A lower rank is better. A synonym adds its row to its rank, a misspelling adds its edit distance,
+ * and a short form adds the number of letters that it lacks. */
 enum {
 	RANK_OTHER_CASE,
 	RANK_SYNONYM,
@@ -80,7 +80,7 @@ enum {
 	RANK_UNRELATED = INT_MAX,
 };
 
-struct span {
+struct substring {
 	const char *text;
 	int length;
 };
@@ -95,14 +95,14 @@ static bool is_separator(char letter)
 	return g_ascii_ispunct(letter) || letter == ' ';
 }
 
-static bool span_is(struct span span, const char *word)
+static bool substring_is(struct substring part, const char *word)
 {
-	return !g_ascii_strncasecmp(span.text, word, span.length) && !word[span.length];
+	return !g_ascii_strncasecmp(part.text, word, part.length) && !word[part.length];
 }
 
 /* Words that both names begin or end with say nothing of how close the rest is: "left_arm" is no
  * closer to "left_ear" than "arm" is to "ear". */
-static void drop_shared_words(struct span *a, struct span *b)
+static void drop_shared_words(struct substring *a, struct substring *b)
 {
 	int head = 0, tail = 0;
 
@@ -114,13 +114,13 @@ static void drop_shared_words(struct span *a, struct span *b)
 	     i++)
 		if (is_separator(a->text[a->length - i]))
 			tail = i;
-	*a = (struct span){a->text + head, a->length - head - tail};
-	*b = (struct span){b->text + head, b->length - head - tail};
+	*a = (struct substring){a->text + head, a->length - head - tail};
+	*b = (struct substring){b->text + head, b->length - head - tail};
 }
 
-/* The name's first letters or its last words, as "pos" is of "position" and "knee" of "left_knee".
- */
-static bool is_short_form(struct span typed, struct span name)
+/* Returns whether `typed` is the name's first letters or its last words, as "pos" is of "position"
+ * and "knee" is of "left_knee". */
+static bool is_short_form(struct substring typed, struct substring name)
 {
 	const int missing = name.length - typed.length;
 
@@ -130,9 +130,9 @@ static bool is_short_form(struct span typed, struct span name)
 	         !g_ascii_strncasecmp(typed.text, name.text + missing, typed.length)));
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours. Gives up at `bound`, which keeps a
- * search among a crowd's joints short. */
-static int edit_distance(struct span first, struct span second, int bound)
+/* Returns the restricted Damerau-Levenshtein distance, in which swapping neighbours is one edit. It
+ * gives up at `bound`, which keeps a search among a crowd's joints short. */
+static int edit_distance(struct substring first, struct substring second, int bound)
 {
 	const char *a = first.text, *b = second.text;
 	const int a_length = first.length, b_length = second.length;
@@ -160,20 +160,20 @@ static int edit_distance(struct span first, struct span second, int bound)
 	return rows[a_length % 3][b_length];
 }
 
-static struct span span_of(const char *name)
+static struct substring substring_of(const char *name)
 {
-	return (struct span){name, (int)strnlen(name, 2 * (size_t)LIMIT_NAME_BYTES)};
+	return (struct substring){name, (int)strnlen(name, 2 * (size_t)LIMIT_NAME_BYTES)};
 }
 
-static int rank_as_synonym(struct span typed, struct span name)
+static int rank_as_synonym(struct substring typed, struct substring name)
 {
 	int rank = RANK_UNRELATED;
 
 	for (int row = 0; row < (int)G_N_ELEMENTS(synonyms); row++) {
-		if (!span_is(name, synonyms[row][0]))
+		if (!substring_is(name, synonyms[row][0]))
 			continue;
 		for (size_t i = 1; i < G_N_ELEMENTS(*synonyms) && synonyms[row][i]; i++) {
-			const struct span synonym = span_of(synonyms[row][i]);
+			const struct substring synonym = substring_of(synonyms[row][i]);
 			const int edits = edit_distance(typed, synonym, 2);
 			if (edits == 0)
 				return RANK_SYNONYM + row;
@@ -184,7 +184,7 @@ static int rank_as_synonym(struct span typed, struct span name)
 	return rank;
 }
 
-static int rank_as_spelling(struct span typed, struct span name)
+static int rank_as_spelling(struct substring typed, struct substring name)
 {
 	/* About one letter in four may be wrong. */
 	const int most_edits = MIN((MAX(typed.length, name.length) + 1) / 4, MOST_EDITS);
@@ -198,8 +198,8 @@ static int rank_as_spelling(struct span typed, struct span name)
 	                                  : RANK_UNRELATED;
 }
 
-/* A synonym may be of the whole name, as "text_size" is, or of the words that differ. */
-static int rank_of(struct span typed, struct span name)
+/* A synonym may match the whole name, as "text_size" does, or only the words that differ. */
+static int rank_of(struct substring typed, struct substring name)
 {
 	const int whole = rank_as_synonym(typed, name);
 	drop_shared_words(&typed, &name);
@@ -210,7 +210,7 @@ static int rank_of(struct span typed, struct span name)
 
 void suggestion_consider(struct suggestion *suggestion, const char *candidate)
 {
-	const int rank = rank_of(span_of(suggestion->typed), span_of(candidate));
+	const int rank = rank_of(substring_of(suggestion->typed), substring_of(candidate));
 	if (rank >= (suggestion->text[0] ? suggestion->rank : RANK_UNRELATED))
 		return;
 

@@ -85,8 +85,8 @@ char *text_next_line(char **cursor)
 	return line;
 }
 
-/* Plain decimals of up to 15 digits, which is all that a motion capture holds: the digits and the
- * power of ten are both exact in a double, so one division rounds as strtod would. */
+/* This fast path reads plain decimals of up to 15 digits, which is all that motion captures hold.
+ * The digits and the power of ten are exact in a double, so one division rounds as strtod does. */
 static const char *scan_plain_decimal(const char *text, double *number)
 {
 	static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,

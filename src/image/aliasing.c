@@ -1,13 +1,13 @@
 #include "image/aliasing.h"
 
-/* Shading and textures give an aliased picture a few blends too. Between two digits, neither has
- * more than about three times the other's. */
+/* Shading and textures give an aliased picture a few blended pixels too. Of two antialiased digits,
+ * neither has more than about three times as many as the other. */
 enum { MOST_BLEND_RATIO = 4, LEAST_BLENDS = 3 };
 
 /* Fewer blends than this may be one small thing that has vanished. */
 enum { LEAST_SMOOTHED = 256 };
 
-/* How many pixels a line is followed in search of its next dash. */
+/* A line is followed for this many pixels in search of its next dash. */
 enum { LONGEST_GAP = 32 };
 
 struct step {
@@ -44,7 +44,8 @@ void blend_counts_add(struct blend_counts *counts, const struct pixmap pair[2], 
 	counts->in_both += first && second;
 }
 
-/* A pixel that is a blend in both is on a shaded slope, which says nothing of either. */
+/* A pixel that is blended in both pictures is on a gradient, and says nothing about
+ * antialiasing. */
 static bool is_one_sided(struct blend_counts counts)
 {
 	const int64_t fewer = MIN(counts.pixels[0], counts.pixels[1]) - counts.in_both;
@@ -69,14 +70,14 @@ const struct pixmap *blend_counts_only_smooth(struct blend_counts counts,
 	           : NULL;
 }
 
-/* A line that is followed through a picture, in the channel where it stands out most. */
+/* This describes a line that is followed through a picture, in the channel of most contrast. */
 struct line {
 	struct step across;
 	int channel;
-	int sign; /* 1 if it is brighter than its sides, and -1 if it is darker */
+	int sign; /* 1 if the line is brighter than its sides, and -1 if it is darker. */
 };
 
-/* How far a pixel stands out from both sides. A thin line may straddle two pixels. */
+/* Returns how far a pixel stands out from both sides. A thin line may straddle two pixels. */
 static int prominence(const struct pixmap *pixmap, const struct line *line, int x, int y)
 {
 	int values[5];
@@ -121,7 +122,7 @@ static bool leads_to_dash(const struct pixmap *smooth, const struct pixmap *alia
 	return false;
 }
 
-/* A line that covers one of a pixel's four samples is a quarter as strong as its dashes. */
+/* A line that covers one of a pixel's four MSAA samples is a quarter as strong as its dashes. */
 static bool is_dash(const struct pixmap *smooth, const struct pixmap *aliased,
                     const struct line *line, struct step place, int threshold)
 {

@@ -4,7 +4,7 @@
 
 #include "image/pixmap.h"
 
-/* Of some pixels that differ, how many are a blend of their neighbours in each picture. */
+/* These count the differing pixels that are a blend of their neighbours, in each picture. */
 struct blend_counts {
 	int64_t pixels[2];
 	int64_t in_both;
@@ -13,11 +13,11 @@ struct blend_counts {
 void blend_counts_add(struct blend_counts *counts, const struct pixmap pair[2], int x, int y,
                       int threshold);
 
-/* Whether both pictures are antialiased there, to a like degree. */
+/* Returns whether both pictures are antialiased at the counted pixels, to a similar degree. */
 bool blend_counts_match(struct blend_counts counts);
 
-/* Given the counts of a whole pair, the picture that is antialiased if the other is not; else NULL.
- */
+/* Given a whole pair's counts, returns the antialiased picture if only one is, and otherwise
+ * NULL. */
 const struct pixmap *blend_counts_only_smooth(struct blend_counts counts,
                                               const struct pixmap pair[2]);
 

@@ -18,51 +18,51 @@ struct comparison {
 	struct pixmap pair[2];
 	struct size size;
 	const struct tolerance *tolerance;
-	uint8_t *marks;   /* an enum mark a pixel */
-	uint8_t *changed; /* whether it differs by more than the threshold */
-	uint8_t *weights; /* 0 unless the pixel is beyond the tolerance */
+	uint8_t *marks;   /* An enum mark for each pixel. */
+	uint8_t *changed; /* Whether each pixel differs by more than the threshold. */
+	uint8_t *weights; /* Each pixel's weight, which is 0 unless it is beyond the tolerance. */
 };
 
-struct span {
+struct value_range {
 	int low, high;
 };
 
-static struct span span_near(const struct comparison *comparison, const uint8_t *pixels, int x,
-                             int y, int channel)
+static struct value_range range_near(const struct comparison *comparison, const uint8_t *pixels,
+                                     int x, int y, int channel)
 {
 	const int shift = comparison->tolerance->shift;
 	const struct size size = comparison->size;
-	struct span span = {255, 0};
+	struct value_range range = {255, 0};
 
 	for (int row = MAX(y - shift, 0); row <= MIN(y + shift, size.height - 1); row++) {
 		for (int column = MAX(x - shift, 0); column <= MIN(x + shift, size.width - 1); column++) {
 			const int value = pixel_channel(
 				pixels + PIXMAP_CHANNELS * ((size_t)row * size.width + column), channel);
-			span = (struct span){MIN(span.low, value), MAX(span.high, value)};
+			range = (struct value_range){MIN(range.low, value), MAX(range.high, value)};
 		}
 	}
-	return span;
+	return range;
 }
 
-/* A line thinner than a pixel gets stronger or fainter as it moves, so most of the contrast that is
- * there is allowed on top. */
+/* A line thinner than a pixel gets stronger or fainter as it moves, so three quarters of the local
+ * contrast is allowed on top of the threshold. */
 static int excess_near(const struct comparison *comparison, const uint8_t *pixel,
                        const uint8_t *other, int x, int y)
 {
 	int excess = 0;
 
 	for (int channel = 0; channel < PIXMAP_CHANNELS; channel++) {
-		const struct span span = span_near(comparison, other, x, y, channel);
-		const int slack = comparison->tolerance->threshold + (span.high - span.low) * 3 / 4;
+		const struct value_range range = range_near(comparison, other, x, y, channel);
+		const int slack = comparison->tolerance->threshold + (range.high - range.low) * 3 / 4;
 		const int value = pixel_channel(pixel, channel);
-		excess = MAX(excess, MAX(span.low - value, value - span.high) - slack);
+		excess = MAX(excess, MAX(range.low - value, value - range.high) - slack);
 	}
 	return excess;
 }
 
-/* Returns how far a pixel is beyond the tolerance, or 0. It must fit both ways round, or a thin
- * thing could vanish unnoticed. At the border one way must do, because what has moved in from
- * outside has nothing to match. */
+/* Returns how far a pixel is beyond the tolerance, or 0. Each picture is tested against the other,
+ * or a thin object could vanish unnoticed. At the border one direction is enough, because what has
+ * moved in from outside has nothing to match. */
 static int excess_of(const struct comparison *comparison, size_t index)
 {
 	const int shift = comparison->tolerance->shift, width = comparison->size.width;
@@ -87,7 +87,7 @@ static void mark_ignored(const struct comparison *comparison)
 			       MARK_IGNORED, MIN(region->width, size.width - region->x));
 }
 
-/* Slides the square over every position, with running sums of its columns. */
+/* Slides the cluster's square over every position, with running sums of its columns. */
 static struct cluster heaviest_cluster(const struct comparison *comparison)
 {
 	const struct size size = comparison->size;

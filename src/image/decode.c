@@ -33,7 +33,7 @@ static void on_error(png_structp png, const char *message)
 	png_longjmp(png, 1);
 }
 
-/* They are about colour profiles and other chunks that are not used here. */
+/* libpng's warnings are about colour profiles and other chunks that are not used here. */
 static void on_warning(png_structp png, const char *message)
 {
 }
@@ -104,11 +104,11 @@ bool picture_decode_within(GBytes *bytes, const char *name, int side, struct sca
 	png_infop info = png_create_info_struct(png);
 
 	png_set_read_fn(png, &decoder, take_bytes);
-	const bool sound = read_png(png, info, side, &decoder);
+	const bool ok = read_png(png, info, side, &decoder);
 	png_destroy_read_struct(&png, &info, NULL);
 	shrinker_finish(decoder.shrinker);
 	g_free(decoder.row);
-	if (!sound) {
+	if (!ok) {
 		g_free(decoder.scaled.pixels);
 		return fail_within(error, "%s", name);
 	}

@@ -1,20 +1,20 @@
-/* Reading pictures. */
+/* Decodes PNG files with libpng, and can scale them down while they are read. */
 #pragma once
 
 #include "image/picture.h"
 
-/* RGBA, bottom row first. The receiver frees the pixels. */
+/* The pixels are RGBA, bottom row first. The receiver frees them. */
 struct scaled_picture {
 	uint8_t *pixels;
 	struct size size;
-	struct size full_size; /* as the file has it */
+	struct size full_size; /* The picture's size in the file, before scaling. */
 };
 
 /* Checks that a file of this size may be decoded. */
 bool picture_size_check(struct size size, struct error *error);
 
-/* Any PNG: palette, grey, alpha, 16-bit or interlaced. Its numbers are taken as they are, whatever
- * it says about gamma. `name` is for messages. The caller releases the pixels. */
+/* Decodes any PNG: palette, grey, alpha, 16-bit or interlaced. The file's gamma is ignored. `name`
+ * is used in error messages. The caller releases the pixels. */
 bool picture_decode(GBytes *png, const char *name, struct picture *picture, struct error *error);
 
 /* Does the same, but scales the picture down as it is read, so that no side is over `side`. */

@@ -7,7 +7,7 @@
 
 const char *const picture_format_names[] = {"png", "rgb", NULL};
 
-/* A whole pixel is one move, so it writes a byte past the row. */
+/* Each pixel is copied as four bytes, so this writes one byte past the end of the row. */
 static void copy_upright_row(const struct picture *picture, int y, uint8_t *rgb)
 {
 	const ptrdiff_t width = picture->size.width, height = picture->size.height;
@@ -31,11 +31,11 @@ static GBytes *encode_rgb(const struct picture *picture)
 	return g_bytes_new_take(rgb, picture->size.height * row_size);
 }
 
-/* Each byte less the one a pixel to its left: PNG's filter 1. A search among the filters takes
+/* Applies PNG's Sub filter, which subtracts the pixel to the left. A search among the filters takes
  * several times as long, for a slightly smaller file. */
 static void filter_row(const uint8_t *restrict rgb, size_t size, uint8_t *restrict out)
 {
-	enum { BLOCK = 16 }; /* a constant count is what makes vector code of it */
+	enum { BLOCK = 16 }; /* A constant count lets the compiler vectorize the loop. */
 	size_t i = 3;
 
 	*out++ = 1;

@@ -1,4 +1,4 @@
-/* Pixels as a GPU hands them over, and the files that are made from them. Safe on any thread. */
+/* Holds pixels read back from the GPU, and encodes them as PNG or raw RGB, on any thread. */
 #pragma once
 
 #include <stdint.h>
@@ -9,19 +9,19 @@
 enum picture_format { PICTURE_PNG, PICTURE_RGB };
 extern const char *const picture_format_names[];
 
-/* RGBA, bottom row first, and turned clockwise as it is on the screen. */
+/* The pixels are RGBA, bottom row first, and rotated clockwise as they are on the screen. */
 struct picture {
-	GBytes *pixels;   /* a reference */
-	struct size size; /* upright */
+	GBytes *pixels;   /* The picture holds a reference. */
+	struct size size; /* The size of the upright picture. */
 	int quarter_turns;
 };
 
-/* Upright and top row first. Returns NULL on failure. */
+/* Encodes the picture upright and top row first. Returns NULL on failure. */
 GBytes *picture_encode(const struct picture *picture, enum picture_format format,
                        struct error *error);
 
 bool picture_save(const struct picture *picture, const char *png_path, struct error *error);
 
-/* Copies an unturned picture into larger pixels of the same kind, `top` rows below their top. */
+/* Copies an unrotated picture into a larger buffer of the same format, `top` rows from its top. */
 void picture_paste(const struct picture *picture, uint8_t *pixels, struct size size, int left,
                    int top);

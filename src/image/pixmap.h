@@ -1,17 +1,17 @@
-/* A view of a picture's pixels, for the code that compares two. */
+/* Gives the code that compares pictures a read-only view of their pixels. */
 #pragma once
 
 #include "image/picture.h"
 
 enum { PIXMAP_CHANNELS = 4 };
 
-/* It borrows RGBA pixels. Y counts rows in their order in memory, which is upwards. */
+/* A pixmap borrows RGBA pixels. Y counts rows in their order in memory, which is upwards. */
 struct pixmap {
 	const uint8_t *pixels;
 	struct size size;
 };
 
-/* A place outside the picture gives the nearest pixel. */
+/* Returns a pixel's address. Coordinates outside the picture are clamped to its edge. */
 static inline const uint8_t *pixmap_at(const struct pixmap *pixmap, int x, int y)
 {
 	const size_t row = CLAMP(y, 0, pixmap->size.height - 1);
@@ -19,13 +19,13 @@ static inline const uint8_t *pixmap_at(const struct pixmap *pixmap, int x, int y
 	       PIXMAP_CHANNELS * (row * pixmap->size.width + CLAMP(x, 0, pixmap->size.width - 1));
 }
 
-/* The colour under a transparent pixel is nothing that anyone sees. */
+/* Returns a channel with premultiplied alpha, since a transparent pixel's colour is invisible. */
 static inline int pixel_channel(const uint8_t *pixel, int channel)
 {
 	return pixel[3] == 255 || channel == 3 ? pixel[channel] : pixel[channel] * pixel[3] / 255;
 }
 
-/* In the channel that differs most. */
+/* Returns the difference between two pixels in the channel that differs most. */
 static inline int pixel_difference(const uint8_t *a, const uint8_t *b)
 {
 	int largest = 0;

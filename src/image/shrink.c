@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-/* Red, green and blue, each times the weight; and the weight, which is alpha + 1. */
+/* A sum holds red, green and blue, each times the weight, and then the weight: alpha + 1. */
 typedef float sum __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
 
 /* A pixel of the original lies in one pixel of the result, or across that and the next. */
@@ -16,9 +16,9 @@ struct shrinker {
 	struct size from, to;
 	uint8_t *out;
 	struct cover *columns;
-	sum *across; /* one row of the original, at the result's width */
+	sum *across; /* One row of the original, scaled to the result's width. */
 
-	/* The rows of the result that are still being summed, in a ring. */
+	/* This ring buffer holds the rows of the result that are still being summed. */
 	sum *sums;
 	int open_rows, rows_written;
 };

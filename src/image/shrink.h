@@ -1,12 +1,12 @@
-/* Scales an RGBA picture down with a box filter, a row at a time, so that the whole of the original
- * is never in memory. Pixels are weighted by their alpha, so clear ones lend no colour. */
+/* Scales an RGBA picture down with a box filter, a row at a time, so that the whole original is
+ * never in memory. Pixels are weighted by their alpha, so transparent ones add no colour. */
 #pragma once
 
 #include <stdint.h>
 
 #include "scene/render_settings.h"
 
-/* The pixels that row `y` from the top brings: those from column `first`, `step` columns apart. */
+/* This selects the pixels of row `y` from the top: from column `first`, `step` columns apart. */
 struct row_span {
 	int y, first, step;
 };
@@ -30,5 +30,5 @@ void shrinker_add(struct shrinker *shrinker, struct row_span span, const uint8_t
 /* Writes the last of the result, and frees the shrinker. It accepts NULL. */
 void shrinker_finish(struct shrinker *shrinker);
 
-/* Does all of that for a picture that is in memory, bottom row first. */
+/* Scales down a whole picture that is in memory, bottom row first. */
 void shrink_pixels(const uint8_t *pixels, struct size from, struct size to, uint8_t *out);

@@ -24,10 +24,10 @@ struct search {
 	const uint8_t *changed;
 	const struct tolerance *tolerance;
 	struct size cells;
-	uint8_t *pending; /* for each cell, whether it has changed and is in no group yet */
+	uint8_t *pending; /* Whether each cell has changed and is in no group yet. */
 };
 
-/* Takes a cell, with all that are connected to it, out of those pending. Returns their box. */
+/* Flood-fills from a cell, and removes the connected cells from `pending`. Returns their box. */
 static struct region take_group(const struct search *search, struct cell first)
 {
 	ARRAY(struct cell) stack = {0};
@@ -56,12 +56,12 @@ static struct region take_group(const struct search *search, struct cell first)
 
 struct detail {
 	struct region box;
-	int changed; /* pixels */
+	int changed; /* The number of changed pixels. */
 	int contrast;
 	struct blend_counts blends;
 };
 
-/* The largest difference between a pixel and one near it. */
+/* Returns the largest difference between two opposite neighbours of a pixel. */
 static int contrast_at(const struct pixmap *pixmap, int x, int y)
 {
 	int contrast = 0;
@@ -95,7 +95,7 @@ static struct detail measure(const struct search *search, struct region box)
 	return detail;
 }
 
-/* How far a pixel is from the other picture's colour at a place that is given in half pixels. */
+/* Returns how far a pixel is from the other picture's colour at a place given in half pixels. */
 static int misfit_at(const uint8_t *pixel, const struct pixmap *other, int half_x, int half_y)
 {
 	int largest = 0;
@@ -110,8 +110,8 @@ static int misfit_at(const uint8_t *pixel, const struct pixmap *other, int half_
 	return largest;
 }
 
-/* One of a pixel's four samples may fall on the other side of an edge, so a quarter of the contrast
- * is not counted. `shift` is in half pixels. */
+/* One of a pixel's four MSAA samples may fall on the other side of an edge, so a quarter of the
+ * contrast is not counted. `shift` is in half pixels. */
 static bool fits_when_shifted(const struct search *search, const struct detail *detail,
                               struct cell shift)
 {
@@ -134,8 +134,8 @@ static bool fits_when_shifted(const struct search *search, const struct detail *
 	return left >= 0;
 }
 
-/* Where antialiasing is all the difference, nearly every changed pixel is a blend in the picture
- * that has it. A changed stroke also has a core and a background. */
+/* Where antialiasing is the only difference, nearly every changed pixel is a blend in the picture
+ * that has it. A changed stroke also has unblended pixels, inside it and in the background. */
 static bool is_only_smoothed(const struct detail *detail)
 {
 	return (float)MAX(detail->blends.pixels[0], detail->blends.pixels[1]) >

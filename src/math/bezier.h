@@ -1,4 +1,4 @@
-/* Cubic Bézier curves and bicubic patches. */
+/* Evaluates cubic Bézier curves and bicubic Bézier patches. */
 #pragma once
 
 #include "math/linear.h"
@@ -14,7 +14,7 @@ static inline vec3s bezier_point(const vec3s *controls, int stride, float t)
 	return point;
 }
 
-/* Of 16 control points, in four rows along u. */
+/* `controls` holds 16 control points, in four rows that each run along u. */
 static inline vec3s bezier_patch_point(const vec3s *controls, float u, float v)
 {
 	vec3s row[4];

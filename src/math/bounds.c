@@ -13,11 +13,11 @@ struct bounds bounds_transform(struct bounds bounds, const mat4s *matrix)
 
 	const vec3s centre = mat4_point(*matrix, bounds_centre(bounds));
 	const vec3s half = bounds_half_size(bounds);
-	vec3s reach = GLMS_VEC3_ZERO;
+	vec3s extent = GLMS_VEC3_ZERO;
 	for (int axis = 0; axis < 3; axis++)
 		for (int row = 0; row < 3; row++)
-			reach.raw[row] += fabsf(matrix->raw[axis][row]) * half.raw[axis];
-	return (struct bounds){glms_vec3_sub(centre, reach), glms_vec3_add(centre, reach)};
+			extent.raw[row] += fabsf(matrix->raw[axis][row]) * half.raw[axis];
+	return (struct bounds){glms_vec3_sub(centre, extent), glms_vec3_add(centre, extent)};
 }
 
 bool bounds_meet_segment(struct bounds bounds, vec3s origin, vec3s ray)

@@ -1,4 +1,4 @@
-/* Boxes along the axes, and whether a camera can see them. */
+/* Provides axis-aligned bounding boxes (AABBs) and frustum culling. */
 #pragma once
 
 #include "math/linear.h"
@@ -10,7 +10,7 @@ struct bounds {
 #define BOUNDS_EMPTY \
 	((struct bounds){{{FLT_MAX, FLT_MAX, FLT_MAX}}, {{-FLT_MAX, -FLT_MAX, -FLT_MAX}}})
 
-/* Six planes and two that keep everything, side by side so that they are tested together. */
+/* The six planes, padded with two that cull nothing, are stored by component for SIMD tests. */
 struct frustum {
 	float x[8], y[8], z[8], w[8];
 };
@@ -40,7 +40,7 @@ static inline vec3s bounds_half_size(struct bounds bounds)
 	return glms_vec3_scale(glms_vec3_sub(bounds.max, bounds.min), 0.5f);
 }
 
-/* The most that any point in the box gives when dotted with the plane. */
+/* Returns the largest dot product of the plane with any point in the box. */
 static inline float bounds_farthest(const struct bounds *bounds, vec4s plane)
 {
 	float sum = plane.w;
@@ -53,18 +53,18 @@ static inline float bounds_farthest(const struct bounds *bounds, vec4s plane)
 /* `corner` runs from 0 to 7. */
 vec3s bounds_corner(struct bounds bounds, int corner);
 
-/* The box around the transformed box. */
+/* Returns the axis-aligned box that encloses the transformed box. */
 struct bounds bounds_transform(struct bounds bounds, const mat4s *matrix);
 
-/* Whether any of origin + t * ray, for t from 0 to 1, lies in or very near the box. */
+/* Returns whether the segment origin + t * ray, for t from 0 to 1, touches or grazes the box. */
 bool bounds_meet_segment(struct bounds bounds, vec3s origin, vec3s ray);
 
-/* Whether they come within `margin` of each other along every axis. */
+/* Returns whether the boxes come within `margin` of each other along every axis. */
 bool bounds_meet(struct bounds a, struct bounds b, float margin);
 
 struct frustum frustum_from_matrix(mat4s clip_from_world);
 
-/* False only if all of the box is out of view. */
+/* Returns false only if the whole box is outside the frustum. */
 bool frustum_touches(const struct frustum *frustum, const struct bounds *bounds);
 
 /* Returns how far the box lies outside the plane that it is farthest outside, or 0. */

@@ -1,4 +1,5 @@
-/* Colours are written, fogged and blended in sRGB, and lit in linear light. */
+/* Converts between sRGB, in which colours are written, fogged and blended, and linear light, in
+ * which they are lit. */
 #pragma once
 
 #include <stdint.h>

@@ -4,24 +4,24 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Four numbers in one register, of which the compiler makes NEON or SSE: a column of one matrix, or
- * the same element of four. */
+/* This NEON or SSE vector holds a column of one matrix, or the same element of four matrices. */
 typedef float column __attribute__((vector_size(16), aligned(4), may_alias));
 
 enum { LANES = 4 };
 
-/* Unless it is all inlined and unrolled, lanes are chosen at run time, through memory. */
+/* Unless all the code is inlined and unrolled, lanes are indexed at run time, through memory. */
 #define INLINE static inline __attribute__((always_inline))
 #define unrolled_for(i, count) _Pragma("GCC unroll 4") for (int i = 0; (i) < (count); (i)++)
 
 static const mat4s identity = GLMS_MAT4_IDENTITY_INIT;
 
-/* The upper left 3x3 of four local matrices, by column and row, with a link in each lane. */
+/* This holds the upper left 3x3 of four local matrices, by column and row, one in each lane. */
 struct bases {
 	column at[3][3];
 };
 
-/* Turns four floats that lie at the same place in each link into four registers of lanes. */
+/* Loads the four floats at `offset` in each link, and transposes them to put one link in each
+ * lane. */
 INLINE void gather(const struct transform *const *links, size_t offset, column *out)
 {
 	column in[LANES];
@@ -52,7 +52,7 @@ INLINE struct bases rotations_of(const struct transform *const *links)
 	                       {xz + wy, yz - wx, 1 - xx - yy}}};
 }
 
-/* By the bits, which keeps the test out of the busy vector unit. */
+/* Testing the bits as integers keeps this work out of the busy vector unit. */
 INLINE bool any_sheared(const struct transform *const *links)
 {
 	uint32_t any = 0;
@@ -68,14 +68,14 @@ INLINE bool any_sheared(const struct transform *const *links)
 
 INLINE struct bases bases_of(const struct transform *const *links)
 {
-	const struct bases turned = rotations_of(links);
+	const struct bases rotations = rotations_of(links);
 	struct bases bases;
 	column scale[4], tail[4];
 
 	gather(links, offsetof(struct transform, scale), scale);
 	unrolled_for(i, 3) {
 		unrolled_for(row, 3)
-			bases.at[i][row] = turned.at[i][row] * scale[i];
+			bases.at[i][row] = rotations.at[i][row] * scale[i];
 	}
 	if (__builtin_expect(!any_sheared(links), true))
 		return bases;
@@ -83,8 +83,8 @@ INLINE struct bases bases_of(const struct transform *const *links)
 	gather(links, offsetof(struct transform, scale.z), tail);
 	const column *shear = tail + 1;
 	unrolled_for(row, 3) {
-		bases.at[1][row] += turned.at[0][row] * shear[0];
-		bases.at[2][row] += turned.at[0][row] * shear[1] + turned.at[1][row] * shear[2];
+		bases.at[1][row] += rotations.at[0][row] * shear[0];
+		bases.at[2][row] += rotations.at[0][row] * shear[1] + rotations.at[1][row] * shear[2];
 	}
 	return bases;
 }
@@ -95,14 +95,14 @@ INLINE column combine(const column *basis, float x, float y, float z)
 	return basis[0] * x + basis[1] * y + basis[2] * z;
 }
 
-/* Of the vector, only x, y and z. */
-INLINE column carry(const column *basis, column vector)
+/* Multiplies the vector's x, y and z by the basis, and ignores its w. */
+INLINE column transform_direction(const column *basis, column vector)
 {
 	return combine(basis, vector[0], vector[1], vector[2]);
 }
 
-/* The local matrices are made side by side. Then each meets its parent in turn, since that may be
- * the link just before, which is why any tree will do. */
+/* Builds the local matrices in parallel, then multiplies each by its parent's in turn. A parent may
+ * be the link just before, so this works for a tree of any shape. */
 INLINE void resolve_group(const struct transform *locals, const int *parents, int first, int count,
                           mat4s *worlds)
 {
@@ -121,7 +121,7 @@ INLINE void resolve_group(const struct transform *locals, const int *parents, in
 
 		unrolled_for(i, 3)
 			out[i] = combine(in, bases.at[i][0][lane], bases.at[i][1][lane], bases.at[i][2][lane]);
-		out[3] = in[3] + carry(in, *(const column *)&links[lane]->position);
+		out[3] = in[3] + transform_direction(in, *(const column *)&links[lane]->position);
 	}
 }
 

@@ -1,11 +1,11 @@
-/* Rotations, as unit quaternions. */
+/* Builds, combines and interpolates rotations, which are unit quaternions. */
 #pragma once
 
 #include "math/linear.h"
 
 #define NO_ROTATION ((versors){{0, 0, 0, 1}})
 
-/* Orders of turns about the fixed axes: xyz is about X, then Y, then Z, so R = Rz·Ry·Rx. */
+/* Euler angles are extrinsic: xyz turns about the fixed X, then Y, then Z, so R = Rz·Ry·Rx. */
 enum euler_order { EULER_XYZ, EULER_XZY, EULER_YXZ, EULER_YZX, EULER_ZXY, EULER_ZYX };
 extern const char *const euler_order_names[];
 
@@ -16,25 +16,27 @@ versors rotation_about(int axis, float radians);
 versors rotation_from_euler(vec3s radians, enum euler_order order);
 versors rotation_from_degrees(float x, float y, float z);
 
-/* Takes X, Y and Z to three orthonormal, right-handed axes. */
+/* Returns the rotation that maps X, Y and Z to three orthonormal, right-handed axes. */
 versors rotation_from_axes(vec3s x, vec3s y, vec3s z);
 
-/* The shortest turn from one direction to another; none if either is zero. */
+/* Returns the shortest rotation from one direction to another, or the identity if either is
+ * zero. */
 versors rotation_between(vec3s from, vec3s to);
 
-/* Points -Z along `forward` and keeps +X level, as a camera is held. */
+/* Returns the rotation that points -Z along `forward` and keeps +X level, as for a camera. */
 versors rotation_looking(vec3s forward);
 
-/* Where a constant spin, in degrees a second about an axis, has got to. It never drifts. */
+/* Returns the rotation that a constant angular velocity reaches after `seconds`. It never
+ * drifts. */
 versors rotation_from_spin(vec3s degrees_per_second, double seconds);
 
-/* Constant speed along the shorter arc. */
+/* Interpolates at constant speed along the shorter arc (slerp). */
 versors rotation_blend(versors from, versors to, float t);
 
-/* The angle of the turn from one to the other, in radians from 0 to pi. */
+/* Returns the angle between two rotations, in radians from 0 to pi. */
 float rotation_angle_between(versors a, versors b);
 
-/* a·b: first b, then a. */
+/* Returns a·b, which rotates first by b and then by a. */
 static inline versors rotation_mul(versors a, versors b)
 {
 	return glms_quat_mul(a, b);

@@ -1,6 +1,6 @@
 #include "math/transform.h"
 
-/* The direction of `wanted`, or of `otherwise` where a flat matrix leaves it open. */
+/* Returns the direction of `wanted`, or of `otherwise` if a singular matrix leaves it undefined. */
 static vec3s direction_or(vec3s wanted, float reference_length, vec3s otherwise)
 {
 	const float length = glms_vec3_norm(wanted);
@@ -15,7 +15,7 @@ struct transform transform_from_matrix(mat4s matrix)
 
 	const vec3s x = direction_or(a, 0, AXIS_X);
 	const vec3s any_y = vec3_reject(fabsf(x.y) < 0.9f ? AXIS_Y : AXIS_Z, x);
-	/* Twice, because rounding leaves some of x in a column that is nearly along it. */
+	/* x is rejected twice, because rounding leaves some of it in a nearly parallel column. */
 	const vec3s y = direction_or(vec3_reject(vec3_reject(b, x), x), glms_vec3_norm(b), any_y);
 	const vec3s z = glms_vec3_cross(x, y);
 
