@@ -34,7 +34,7 @@ const struct bundled_file *bundle_find(const struct bundle *bundle, const char *
 	return alike;
 }
 
-/* "SIZE NAME", a newline, and that many bytes. */
+/* Reads one entry, which is "SIZE NAME", a newline, and SIZE bytes. */
 static bool read_file(struct bundle *bundle, GBytes *whole, size_t *offset)
 {
 	const size_t left = g_bytes_get_size(whole) - *offset;
@@ -79,14 +79,14 @@ GBytes *bundle_write(const struct bundle *bundle)
 	if (bundle->files.count == 1)
 		return g_bytes_ref(bundle->files.items[0].bytes);
 
-	g_autoptr(GPtrArray) pieces = bytes_array_new();
-	g_ptr_array_add(pieces, g_bytes_new_static(SIGNATURE, strlen(SIGNATURE)));
+	g_autoptr(GPtrArray) chunks = bytes_array_new();
+	g_ptr_array_add(chunks, g_bytes_new_static(SIGNATURE, strlen(SIGNATURE)));
 	array_for_each(file, &bundle->files) {
 		g_autofree char *name = g_strdelimit(g_strdup(file->name), "\n", '?');
 		char *line = g_strdup_printf("%zu %s\n", g_bytes_get_size(file->bytes), name);
 
-		g_ptr_array_add(pieces, g_bytes_new_take(line, strlen(line)));
-		g_ptr_array_add(pieces, g_bytes_ref(file->bytes));
+		g_ptr_array_add(chunks, g_bytes_new_take(line, strlen(line)));
+		g_ptr_array_add(chunks, g_bytes_ref(file->bytes));
 	}
-	return spool_join(pieces);
+	return spool_join(chunks);
 }

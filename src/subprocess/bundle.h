@@ -1,4 +1,5 @@
-/* A model with the files that it refers to, as one run of bytes. docs/import.md has the format. */
+/* Reads and writes bundles: archives of a model and the files that it refers to. docs/import.md
+ * describes the format. */
 #pragma once
 
 #include "base/array.h"
@@ -9,7 +10,7 @@ struct bundled_file {
 	GBytes *bytes;
 };
 
-/* The model comes first. The other names are paths from its folder. A zeroed one is empty. */
+/* The model is first, and the other names are relative to its folder. A zeroed bundle is empty. */
 struct bundle {
 	ARRAY(struct bundled_file) files;
 };
@@ -19,11 +20,12 @@ void bundle_finish(struct bundle *bundle);
 /* Copies the name and takes a reference to the bytes. */
 void bundle_add(struct bundle *bundle, const char *name, GBytes *bytes);
 
-/* By its exact name, or else in any letter case; or NULL. */
+/* Returns the file of that exact name, or else of that name in any letter case, or else NULL. */
 const struct bundled_file *bundle_find(const struct bundle *bundle, const char *name);
 
-/* Any bytes that are no bundle become its only file, called `name`. Finish it either way. */
+/* Bytes in any other format become the only file, called `name`. Finish the bundle even on
+ * failure. */
 bool bundle_read(struct bundle *bundle, GBytes *bytes, const char *name, struct error *error);
 
-/* The result is spooled. A file that stands alone is left as it is. */
+/* Returns the bundle as spooled bytes. A bundle of one file gives that file's bytes unchanged. */
 GBytes *bundle_write(const struct bundle *bundle);

@@ -9,17 +9,17 @@
 #include "base/limit.h"
 #include "base/spool.h"
 
-struct heading {
+struct note_header {
 	uint32_t kind, code, text_size, size;
 };
 
-/* A writer also wakes if there is something to read: the other end has then stopped listening. */
+/* A writer also wakes if there is something to read, which means that the peer stopped reading. */
 static bool await(struct channel *channel, bool to_write)
 {
 	struct pollfd ends[] = {{channel->in, POLLIN}, {to_write ? channel->out : -1, POLLOUT}};
 	const int ready = (int)TEMP_FAILURE_RETRY(poll(ends, 2, channel->patience));
 
-	channel->was_ignored = ready == 0;
+	channel->timed_out = ready == 0;
 	return ready > 0 && ends[to_write].revents;
 }
 
@@ -40,14 +40,14 @@ bool channel_send(struct channel *channel, const struct note *note)
 {
 	size_t size = 0;
 	const void *data = note->bytes ? g_bytes_get_data(note->bytes, &size) : NULL;
-	struct heading heading = {note->kind, note->code, strnlen(note->text ?: "", PATH_MAX), size};
+	struct note_header header = {note->kind, note->code, strnlen(note->text ?: "", PATH_MAX), size};
 
-	return transfer(channel, true, (char *)&heading, sizeof(heading)) &&
-	       transfer(channel, true, note->text, heading.text_size) &&
+	return transfer(channel, true, (char *)&header, sizeof(header)) &&
+	       transfer(channel, true, note->text, header.text_size) &&
 	       transfer(channel, true, (char *)data, size);
 }
 
-/* The bytes end with a NUL, which is not part of them. */
+/* The bytes are followed by a NUL, which their size does not count. */
 static GBytes *receive_to_heap(struct channel *channel, size_t size)
 {
 	g_autofree char *data = g_try_malloc(size + 1);
@@ -70,24 +70,24 @@ static GBytes *receive_to_spool(struct channel *channel, size_t size)
 
 bool channel_receive(struct channel *channel, struct note *note)
 {
-	struct heading heading = {0};
+	struct note_header header = {0};
 
 	*note = (struct note){0};
-	if (!transfer(channel, false, (char *)&heading, sizeof(heading)))
+	if (!transfer(channel, false, (char *)&header, sizeof(header)))
 		return false;
-	channel->was_garbled = heading.kind >= NOTE_KIND_COUNT || heading.code > ERROR_SYSTEM ||
-	                       heading.text_size > PATH_MAX || heading.size > LIMIT_STORED_BYTES;
+	channel->was_garbled = header.kind >= NOTE_KIND_COUNT || header.code > ERROR_SYSTEM ||
+	                       header.text_size > PATH_MAX || header.size > LIMIT_STORED_BYTES;
 	if (channel->was_garbled)
 		return false;
 
-	g_autofree char *text = g_malloc0(heading.text_size + 1);
-	if (!transfer(channel, false, text, heading.text_size))
+	g_autofree char *text = g_malloc0(header.text_size + 1);
+	if (!transfer(channel, false, text, header.text_size))
 		return false;
 
 	GBytes *bytes =
-		(heading.kind == NOTE_PACKED ? receive_to_spool : receive_to_heap)(channel, heading.size);
+		(header.kind == NOTE_PACKED ? receive_to_spool : receive_to_heap)(channel, header.size);
 	if (bytes)
-		*note = (struct note){heading.kind, heading.code, g_steal_pointer(&text), bytes};
+		*note = (struct note){header.kind, header.code, g_steal_pointer(&text), bytes};
 	return bytes;
 }
 

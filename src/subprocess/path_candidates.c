@@ -4,11 +4,11 @@
 #include <string.h>
 
 enum {
-	PACKAGE_DEPTH = 5, /* how far above a robot's description its package may begin */
-	LONGEST_TAIL = 4,  /* folders of the author's own that may have come along */
+	PACKAGE_DEPTH = 5, /* How many folders above a robot's file its package may begin. */
+	LONGEST_TAIL = 4,  /* How many trailing folders of the author's path are tried. */
 };
 
-/* Without "." and, where a folder comes before it, "..". */
+/* Returns the path without "." parts, and without each ".." that follows a folder. */
 static char *simplified(const char *path)
 {
 	g_auto(GStrv) parts = g_strsplit(path, "/", -1);
@@ -25,12 +25,12 @@ static char *simplified(const char *path)
 	return g_strconcat(*path == '/' ? "/" : "", joined, NULL);
 }
 
-static void guess_destroy(void *data)
+static void candidate_destroy(void *data)
 {
-	struct guess *guess = data;
-	g_free(guess->path);
-	g_free(guess->manifest);
-	g_free(guess);
+	struct path_candidate *candidate = data;
+	g_free(candidate->path);
+	g_free(candidate->manifest);
+	g_free(candidate);
 }
 
 static char *joined(const char *folder, const char *between, const char *rest)
@@ -42,10 +42,11 @@ static char *joined(const char *folder, const char *between, const char *rest)
 static void add(GPtrArray *candidates, const char *folder, const char *between, const char *rest,
                 bool stands_for_package)
 {
-	struct guess *guess = g_new(struct guess, 1);
-	*guess = (struct guess){joined(folder, between, rest),
-	                        stands_for_package ? joined(folder, between, "package.xml") : NULL};
-	g_ptr_array_add(candidates, guess);
+	struct path_candidate *candidate = g_new(struct path_candidate, 1);
+	*candidate =
+		(struct path_candidate){joined(folder, between, rest),
+	                            stands_for_package ? joined(folder, between, "package.xml") : NULL};
+	g_ptr_array_add(candidates, candidate);
 }
 
 static void add_upwards(GPtrArray *candidates, const char *folder, const char *rest,
@@ -57,8 +58,8 @@ static void add_upwards(GPtrArray *candidates, const char *folder, const char *r
 }
 
 /* The package's folder may have been renamed, as by a download, or lie beside the referrer's.
- * Before a renamed one comes NAME/PATH from the main file's folder, which is where the finder puts
- * a package that is installed elsewhere. */
+ * NAME/PATH under the main file's folder is tried before a renamed folder, because the resolver
+ * maps a package that is installed elsewhere to that path. */
 static void add_package(GPtrArray *candidates, const char *folder, const char *path)
 {
 	const char *within = strchr(path, '/');
@@ -79,27 +80,27 @@ static void add_tails(GPtrArray *candidates, const char *folder, const char *pat
 			add(candidates, folder, "", slash, is_packaged);
 }
 
-/* Its length, or 0 if the text does not begin with it. */
+/* Returns the prefix's length, or 0 if the text does not begin with it. */
 static size_t prefix_length(const char *text, const char *prefix)
 {
 	return g_ascii_strncasecmp(text, prefix, strlen(prefix)) ? 0 : strlen(prefix);
 }
 
-char *guess_package_path(const char *reference)
+char *package_path_of(const char *reference)
 {
 	g_autofree char *spelled = g_strdelimit(g_strdup(reference), "\\", '/');
 	const size_t scheme = prefix_length(spelled, "package://") + prefix_length(spelled, "model://");
 	return scheme ? simplified(spelled + scheme + strspn(spelled + scheme, "/")) : NULL;
 }
 
-GPtrArray *guess_paths(const char *referrer, const char *reference)
+GPtrArray *path_candidates_for(const char *referrer, const char *reference)
 {
-	GPtrArray *candidates = g_ptr_array_new_with_free_func(guess_destroy);
+	GPtrArray *candidates = g_ptr_array_new_with_free_func(candidate_destroy);
 	g_autofree char *folder = g_path_get_dirname(referrer);
 	g_autofree char *spelled = g_strdelimit(g_strdup(reference), "\\", '/');
 	g_autofree char *name = g_path_get_basename(spelled);
 	g_autofree char *texture = g_build_filename("textures", name, NULL);
-	g_autofree char *packaged = guess_package_path(reference);
+	g_autofree char *packaged = package_path_of(reference);
 	const char *path = packaged ?: spelled + prefix_length(spelled, "file://");
 
 	if (packaged)

@@ -8,7 +8,7 @@
 #include "subprocess/path_candidates.h"
 #include "subprocess/ros_packages.h"
 
-/* The folder that holds the file; or, if it came as bytes, each where it might have been. */
+/* Returns the file's folder or, for an upload, each folder in which the file might have been. */
 static char **bases_within(char *const *allowed_roots, const char *path)
 {
 	g_autoptr(GStrvBuilder) bases = g_strv_builder_new();
@@ -26,7 +26,7 @@ static char **bases_within(char *const *allowed_roots, const char *path)
 	return g_strv_builder_end(bases);
 }
 
-/* A link to a model may or may not have the model's textures beside it. */
+/* A model's textures may lie beside a symlink to it, or beside the symlink's target. */
 static char **bases_of(const char *path)
 {
 	g_autofree char *real_path = realpath(path, NULL);
@@ -59,7 +59,7 @@ void resolver_set_asset_folders(struct resolver *resolver, char *const *folders)
 	resolver->package_roots = package_roots(folders, resolver->allowed_roots);
 }
 
-static void forget(struct resolver *resolver)
+static void clear_results(struct resolver *resolver)
 {
 	array_for_each(lookup, &resolver->lookups) {
 		g_free(lookup->referrer);
@@ -71,7 +71,7 @@ static void forget(struct resolver *resolver)
 
 void resolver_finish(struct resolver *resolver)
 {
-	forget(resolver);
+	clear_results(resolver);
 	g_free(resolver->lookups.items);
 	bundle_finish(&resolver->brought);
 	g_strfreev(resolver->bases);
@@ -82,7 +82,7 @@ void resolver_finish(struct resolver *resolver)
 
 void resolver_rewind(struct resolver *resolver)
 {
-	forget(resolver);
+	clear_results(resolver);
 	resolver->lookups.count = 0;
 	resolver->found = (struct bundle){0};
 	resolver->found_size = g_bytes_get_size(resolver_model(resolver)->bytes);
@@ -97,7 +97,7 @@ bool resolver_has_bvh(const struct resolver *resolver)
 	       !g_ascii_strncasecmp(opening, "HIERARCHY", strlen("HIERARCHY"));
 }
 
-/* `name` as the folder spells it. Of several spellings, always the same one. */
+/* Returns the path of `name` in the folder, in any letter case. Of several, the least is chosen. */
 static char *respelled(const char *folder, const char *name)
 {
 	g_autofree char *exact = g_build_filename(folder, name, NULL);
@@ -130,8 +130,8 @@ static char *locate(const struct resolver *resolver, const char *base, const cha
 	                               : g_steal_pointer(&path);
 }
 
-static const struct bundled_file *keep(struct resolver *resolver, const char *name, GBytes *bytes,
-                                       struct error *error)
+static const struct bundled_file *add_found(struct resolver *resolver, const char *name,
+                                            GBytes *bytes, struct error *error)
 {
 	array_for_each(file, &resolver->found.files)
 		if (!strcmp(file->name, name))
@@ -148,15 +148,15 @@ static const struct bundled_file *keep(struct resolver *resolver, const char *na
 	return &resolver->found.files.items[resolver->found.files.count - 1];
 }
 
-/* A package that has been found stands beside the model as a folder of its name, so that the files
- * in it find each other and a bundle of them needs no package path. */
-static char *locate_in_package(struct resolver *resolver, const char *guess, bool may_search)
+/* A package that has been found is treated as a folder of its name beside the model, so that its
+ * files find each other and a bundle of them needs no package path. */
+static char *locate_in_package(struct resolver *resolver, const char *candidate, bool may_search)
 {
-	const char *slash = strchr(guess, '/');
+	const char *slash = strchr(candidate, '/');
 	if (!slash)
 		return NULL;
 
-	g_autofree char *name = g_strndup(guess, slash - guess);
+	g_autofree char *name = g_strndup(candidate, slash - candidate);
 	if (may_search && !g_hash_table_contains(resolver->packages, name))
 		g_hash_table_insert(resolver->packages, g_strdup(name),
 		                    package_find(name, resolver->package_roots, resolver->allowed_roots));
@@ -165,11 +165,11 @@ static char *locate_in_package(struct resolver *resolver, const char *guess, boo
 	return folder ? locate(resolver, folder, slash + 1) : NULL;
 }
 
-static char *locate_beside_model(const struct resolver *resolver, const char *guess)
+static char *locate_beside_model(const struct resolver *resolver, const char *candidate)
 {
 	char *path = NULL;
 	for (char **base = resolver->bases; *base && !path; base++)
-		path = locate(resolver, *base, guess);
+		path = locate(resolver, *base, candidate);
 	return path;
 }
 
@@ -207,65 +207,69 @@ static bool names_another_package(struct resolver *resolver, const char *name, G
 
 	if (!declared || file_names_alike(declared, wanted))
 		return false;
-	keep(resolver, name, manifest, &ignored);
+	add_found(resolver, name, manifest, &ignored);
 	return true;
 }
 
-static const struct bundled_file *find_brought(struct resolver *resolver, const struct guess *guess,
-                                               const char *address)
+static const struct bundled_file *find_in_bundle(struct resolver *resolver,
+                                                 const struct path_candidate *candidate,
+                                                 const char *address)
 {
-	const struct bundled_file *file = bundle_find(&resolver->brought, guess->path);
+	const struct bundled_file *file = bundle_find(&resolver->brought, candidate->path);
 	const struct bundled_file *manifest =
-		file && guess->manifest ? bundle_find(&resolver->brought, guess->manifest) : NULL;
+		file && candidate->manifest ? bundle_find(&resolver->brought, candidate->manifest) : NULL;
 
 	return manifest && names_another_package(resolver, manifest->name, manifest->bytes, address)
 	           ? NULL
 	           : file;
 }
 
-static bool lies_in_another_package(struct resolver *resolver, const struct guess *guess,
-                                    const char *address)
+static bool lies_in_another_package(struct resolver *resolver,
+                                    const struct path_candidate *candidate, const char *address)
 {
 	struct error ignored;
-	g_autofree char *path = guess->manifest ? locate_beside_model(resolver, guess->manifest) : NULL;
+	g_autofree char *path =
+		candidate->manifest ? locate_beside_model(resolver, candidate->manifest) : NULL;
 	g_autoptr(GBytes) manifest = path ? file_read(path, &ignored) : NULL;
-	return manifest && names_another_package(resolver, guess->manifest, manifest, address);
+	return manifest && names_another_package(resolver, candidate->manifest, manifest, address);
 }
 
-/* The package path is tried after the folders around the model, just before the first guess that
- * leaves out the package's name. */
+/* The package path is tried after the folders around the model, just before the first candidate
+ * that leaves out the package's name. */
 static char *find_on_disk(struct resolver *resolver, const GPtrArray *candidates, guint index,
                           const char *address)
 {
-	const struct guess *guess = candidates->pdata[index];
-	const struct guess *next = index + 1 < candidates->len ? candidates->pdata[index + 1] : NULL;
-	const bool is_address = !guess->manifest && next && next->manifest;
-	g_autofree char *path = locate_beside_model(resolver, guess->path);
+	const struct path_candidate *candidate = candidates->pdata[index];
+	const struct path_candidate *next =
+		index + 1 < candidates->len ? candidates->pdata[index + 1] : NULL;
+	const bool is_address = !candidate->manifest && next && next->manifest;
+	g_autofree char *path = locate_beside_model(resolver, candidate->path);
 
 	if (!path)
-		return is_address || !address ? locate_in_package(resolver, guess->path, is_address) : NULL;
-	return lies_in_another_package(resolver, guess, address) ? NULL : g_steal_pointer(&path);
+		return is_address || !address ? locate_in_package(resolver, candidate->path, is_address)
+		                              : NULL;
+	return lies_in_another_package(resolver, candidate, address) ? NULL : g_steal_pointer(&path);
 }
 
 static const struct bundled_file *search(struct resolver *resolver, const char *referrer,
                                          const char *reference, struct error *error)
 {
-	g_autoptr(GPtrArray) candidates = guess_paths(referrer, reference);
-	g_autofree char *address = guess_package_path(reference);
+	g_autoptr(GPtrArray) candidates = path_candidates_for(referrer, reference);
+	g_autofree char *address = package_path_of(reference);
 
 	for (guint i = 0; i < candidates->len; i++) {
-		const struct bundled_file *file = find_brought(resolver, candidates->pdata[i], address);
+		const struct bundled_file *file = find_in_bundle(resolver, candidates->pdata[i], address);
 		if (file)
-			return keep(resolver, file->name, file->bytes, error);
+			return add_found(resolver, file->name, file->bytes, error);
 	}
 	for (guint i = 0; i < candidates->len; i++) {
-		const struct guess *guess = candidates->pdata[i];
+		const struct path_candidate *candidate = candidates->pdata[i];
 		char *path = find_on_disk(resolver, candidates, i, address);
 		if (!path)
 			continue;
 		g_ptr_array_add(resolver->paths_read, path);
 		g_autoptr(GBytes) bytes = file_read(path, error);
-		return bytes ? keep(resolver, guess->path, bytes, error) : NULL;
+		return bytes ? add_found(resolver, candidate->path, bytes, error) : NULL;
 	}
 	report_missing(resolver, reference, address, error);
 	return NULL;

@@ -19,13 +19,13 @@ const char *const child_task_arguments[] = {"--import", "--picture", "--gather"}
 struct child {
 	pid_t pid;
 	struct channel channel;
-	int its_input;  /* kept open, so that writing to a dead child raises no SIGPIPE */
-	int complaints; /* its standard error */
+	int stdin_fd;  /* It is kept open, so that writing to a dead child raises no SIGPIPE. */
+	int stderr_fd; /* A memfd that collects the child's standard error. */
 
 	struct resolver *resolver;
 	GPtrArray *warnings;
 	bool is_picture;
-	struct note verdict; /* no text until there is one */
+	struct note result; /* The child's final note. Its text is NULL until it arrives. */
 };
 
 static struct {
@@ -43,21 +43,20 @@ char *child_program(void)
 	           ?: g_build_filename(folder, "ringside-import", NULL);
 }
 
-/* Not g_spawn(), which may fork: that would stall the frame while the address space is copied.
- * Returns an errno. */
-static int spawn(struct child *child, char *const *arguments, int its_output)
+/* Starts the child and returns an errno. g_spawn() may fork, which would stall the frame while the
+ * address space is copied. */
+static int spawn(struct child *child, char *const *arguments, int stdout_fd)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, child->its_input, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, its_output, STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, child->complaints, STDERR_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, child->stdin_fd, STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, stdout_fd, STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, child->stderr_fd, STDERR_FILENO);
 	posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 
-	/* In a group of its own, a Ctrl-C or a hang-up that is meant for its parent does not reach it.
-	 */
+	/* The child has its own process group, so its parent's Ctrl-C or hang-up does not reach it. */
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
@@ -73,10 +72,10 @@ static bool start(struct child *child, const char *task, struct error *error)
 	g_autofree char *program = child_program();
 	int down[2] = {-1, -1}, up[2] = {-1, -1};
 
-	child->complaints = memfd_create("importer", MFD_CLOEXEC);
-	const bool piped = child->complaints >= 0 && pipe2(down, O_CLOEXEC) == 0 &&
+	child->stderr_fd = memfd_create("importer", MFD_CLOEXEC);
+	const bool piped = child->stderr_fd >= 0 && pipe2(down, O_CLOEXEC) == 0 &&
 	                   pipe2(up, O_CLOEXEC) == 0 && fcntl(down[1], F_SETFL, O_NONBLOCK) == 0;
-	child->its_input = down[0];
+	child->stdin_fd = down[0];
 	child->channel = (struct channel){up[0], down[1], 2 * 1000 * LIMIT_IMPORT_SECONDS};
 
 	const int cause = piped ? spawn(child, (char *[]){program, (char *)task, NULL}, up[1]) : errno;
@@ -84,7 +83,7 @@ static bool start(struct child *child, const char *task, struct error *error)
 	return !cause || fail(error, ERROR_SYSTEM, "cannot run %s: %s", program, g_strerror(cause));
 }
 
-static int count_rivals(const struct child *child)
+static int count_same_kind(const struct child *child)
 {
 	int count = 0;
 	for (const GSList *link = running.children; link; link = link->next)
@@ -92,20 +91,20 @@ static int count_rivals(const struct child *child)
 	return count;
 }
 
-/* Only a few run at once, so that their memory is bounded and cores are left for the frame. A
+/* Only a few importers run at once, which bounds their memory and leaves cores for rendering. A
  * picture is quick, and does not wait behind models. */
-static void take_turn(struct child *child)
+static void acquire_slot(struct child *child)
 {
 	const int most = child->is_picture ? 1 : LIMIT_IMPORTS;
 
 	g_mutex_lock(&running.lock);
-	while (!running.abandoned && count_rivals(child) >= most)
+	while (!running.abandoned && count_same_kind(child) >= most)
 		g_cond_wait(&running.changed, &running.lock);
 	running.children = g_slist_prepend(running.children, child);
 	g_mutex_unlock(&running.lock);
 }
 
-/* Under the lock, so that child_abandon_all() sees the process or prevents it. */
+/* This holds the lock, so that child_abandon_all() either sees the process or prevents it. */
 static bool start_unless_abandoned(struct child *child, const char *task, struct error *error)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
@@ -113,7 +112,7 @@ static bool start_unless_abandoned(struct child *child, const char *task, struct
 	                         : start(child, task, error);
 }
 
-static void end_turn(struct child *child)
+static void release_slot(struct child *child)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
 	running.children = g_slist_remove(running.children, child);
@@ -160,34 +159,34 @@ static bool answer(struct child *child, struct note *note)
 	if (note->kind == NOTE_WARNING && child->warnings->len < LIMIT_IMPORT_WARNINGS)
 		g_ptr_array_add(child->warnings, g_steal_pointer(&note->text));
 	if (note->kind == NOTE_FAILURE || note->kind == NOTE_PACKED) {
-		note_finish(&child->verdict);
-		child->verdict = *note;
+		note_finish(&child->result);
+		child->result = *note;
 		*note = (struct note){0};
 	}
 	return true;
 }
 
-/* Until the child hangs up, which it does by ending. */
-static void converse(struct child *child, const struct memory_limits *limits)
+/* Sends the file, and answers the child's notes until it closes its pipe by exiting. */
+static void serve_child(struct child *child, const struct memory_limits *limits)
 {
-	g_autoptr(GBytes) terms = g_bytes_new_static(limits, sizeof(*limits));
+	g_autoptr(GBytes) bytes = g_bytes_new_static(limits, sizeof(*limits));
 	struct note note;
 
-	/* One that did not wait for the whole file may still have something to say. */
-	bool sound = (channel_send(&child->channel, &(struct note){NOTE_LIMITS, .bytes = terms}) &&
-	              send_file(child, resolver_model(child->resolver))) ||
-	             !child->channel.was_ignored;
-	while (sound && channel_receive(&child->channel, &note)) {
-		sound = answer(child, &note);
+	/* A child that did not read the whole file may still have sent a note. */
+	bool ok = (channel_send(&child->channel, &(struct note){NOTE_LIMITS, .bytes = bytes}) &&
+	           send_file(child, resolver_model(child->resolver))) ||
+	          !child->channel.timed_out;
+	while (ok && channel_receive(&child->channel, &note)) {
+		ok = answer(child, &note);
 		note_finish(&note);
 	}
 }
 
-/* Logs what a child that died had to say. Returns whether it was short of memory. */
-static bool relay_complaints(const struct child *child)
+/* Logs a dead child's standard error, or returns true if that shows it ran out of memory. */
+static bool relay_stderr(const struct child *child)
 {
 	char text[4096] = "";
-	if (pread(child->complaints, text, sizeof(text) - 1, 0) < 0)
+	if (pread(child->stderr_fd, text, sizeof(text) - 1, 0) < 0)
 		return false;
 	if (strstr(text, "failed to allocate") || strstr(text, "bad_alloc"))
 		return true;
@@ -199,19 +198,19 @@ static bool relay_complaints(const struct child *child)
 	return false;
 }
 
-static bool judge(const struct child *child, int status, struct error *error)
+static bool check_outcome(const struct child *child, int status, struct error *error)
 {
 	const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
-	if (child->verdict.text && !status)
-		return child->verdict.kind == NOTE_PACKED ||
-		       fail(error, child->verdict.code ?: ERROR_BAD_FILE, "%s", child->verdict.text);
+	if (child->result.text && !status)
+		return child->result.kind == NOTE_PACKED ||
+		       fail(error, child->result.code ?: ERROR_BAD_FILE, "%s", child->result.text);
 	if (child->channel.was_garbled)
 		return fail(error, ERROR_BAD_FILE, "the importer's answer makes no sense");
-	if (signal == SIGXCPU || child->channel.was_ignored)
+	if (signal == SIGXCPU || child->channel.timed_out)
 		return fail(error, ERROR_LIMIT, "importing it is past the limit of %d seconds",
 		            LIMIT_IMPORT_SECONDS);
-	if (relay_complaints(child))
+	if (relay_stderr(child))
 		return fail(error, ERROR_LIMIT, "importing it is past the limit of %d MiB of memory",
 		            LIMIT_IMPORT_MEMORY / MIB);
 	if (signal == SIGKILL || signal == SIGTERM)
@@ -226,25 +225,25 @@ GBytes *child_import(enum child_task task, struct resolver *resolver,
 	struct child child = {0, {-1, -1}, -1, -1, resolver, warnings, task == CHILD_PICTURE};
 	int status = 0;
 
-	take_turn(&child);
+	acquire_slot(&child);
 	const bool started = start_unless_abandoned(&child, child_task_arguments[task], error);
 	if (started)
-		converse(&child, limits);
-	end_turn(&child);
+		serve_child(&child, limits);
+	release_slot(&child);
 	if (started) {
-		/* One that has hung up is already on its way out, and keeps its own status. */
+		/* A child that has closed its pipe is already exiting, and keeps its own status. */
 		kill(child.pid, SIGKILL);
 		TEMP_FAILURE_RETRY(waitpid(child.pid, &status, 0));
 	}
 
-	GBytes *packed =
-		started && judge(&child, status, error) ? g_bytes_ref(child.verdict.bytes) : NULL;
-	note_finish(&child.verdict);
+	GBytes *serialized =
+		started && check_outcome(&child, status, error) ? g_bytes_ref(child.result.bytes) : NULL;
+	note_finish(&child.result);
 	close(child.channel.in);
 	close(child.channel.out);
-	close(child.its_input);
-	close(child.complaints);
-	return packed;
+	close(child.stdin_fd);
+	close(child.stderr_fd);
+	return serialized;
 }
 
 bool child_gather(struct resolver *resolver, GPtrArray *warnings, struct error *error)

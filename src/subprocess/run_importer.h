@@ -1,5 +1,5 @@
-/* Runs ringside-import, which is handed every file that it needs and nothing else. Safe on any
- * thread. */
+/* Runs ringside-import as a child process, and sends it every file that it needs and nothing else.
+ * The functions are safe on any thread. */
 #pragma once
 
 #include "base/memory.h"
@@ -7,19 +7,20 @@
 
 enum child_task { CHILD_MODEL, CHILD_PICTURE, CHILD_GATHER, CHILD_TASK_COUNT };
 
-/* The importer's argument for each. */
+/* This table gives the importer's command-line argument for each task. */
 extern const char *const child_task_arguments[CHILD_TASK_COUNT];
 
-/* Beside this program, unless RINGSIDE_IMPORTER names another. The caller frees it. */
+/* Returns the importer's path: RINGSIDE_IMPORTER, or else beside this program. The caller frees
+ * it. */
 char *child_program(void);
 
-/* Returns the finder's model or picture in packed form, or NULL. Its textures are scaled down to
- * the limits. Adds strings for g_free() to `warnings`. */
+/* Returns the resolver's model or picture in serialized form, or NULL. Its textures are scaled down
+ * to the limits. Appends strings to `warnings`, which must be freed with g_free(). */
 GBytes *child_import(enum child_task task, struct resolver *resolver,
                      const struct memory_limits *limits, GPtrArray *warnings, struct error *error);
 
-/* The same, but only to have the finder find what its model refers to. */
+/* Runs the importer only so that the resolver finds the files that its model refers to. */
 bool child_gather(struct resolver *resolver, GPtrArray *warnings, struct error *error);
 
-/* Makes every import fail at once, now and later: for a program that is stopping. */
+/* Makes every running and future import fail at once. A program calls it when it is stopping. */
 void child_abandon_all(void);
