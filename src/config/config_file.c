@@ -14,47 +14,47 @@
 
 extern const struct embedded_file embedded_scenes[];
 
-struct reading {
+struct config_reader {
 	struct settings *settings;
-	GPtrArray *open_files; /* the chain of includes, by absolute path */
+	GPtrArray *open_files; /* The absolute paths of the current chain of includes. */
 	int files_read;
-	bool lenient; /* it reads on past an error */
+	bool lenient; /* Reading goes on past an error. */
 	struct error *error;
-	const struct settings *running; /* NULL unless this is a reload */
+	const struct settings *running; /* The settings being reloaded, or NULL. */
 };
 
-static bool read_config(struct reading *reading, const char *name, struct origin from);
+static bool read_config(struct config_reader *reader, const char *name, struct origin from);
 
-static struct section *open_section(struct reading *reading, const char *heading,
+static struct section *open_section(struct config_reader *reader, const char *heading,
                                     struct origin origin)
 {
-	g_autofree char *title = section_parse_title(heading, reading->error);
+	g_autofree char *title = section_parse_title(heading, reader->error);
 	if (!title) {
-		origin_blame(origin, reading->error);
+		origin_blame(origin, reader->error);
 		return NULL;
 	}
 
-	struct section *section = settings_find(reading->settings, title);
-	if (!section && reading->settings->sections.count >= LIMIT_NODES) {
-		error_set(reading->error, ERROR_LIMIT, "past the limit of %d sections", LIMIT_NODES);
-		origin_blame(origin, reading->error);
+	struct section *section = settings_find(reader->settings, title);
+	if (!section && reader->settings->sections.count >= LIMIT_NODES) {
+		error_set(reader->error, ERROR_LIMIT, "past the limit of %d sections", LIMIT_NODES);
+		origin_blame(origin, reader->error);
 	} else if (!section) {
 		section = section_create(title, origin);
-		settings_put(reading->settings, section);
+		settings_put(reader->settings, section);
 	}
 	return section;
 }
 
-static bool read_line(struct reading *reading, char *text, struct origin origin,
+static bool read_line(struct config_reader *reader, char *text, struct origin origin,
                       struct section **section)
 {
-	struct error *error = reading->error;
+	struct error *error = reader->error;
 	struct ini_line line;
 
 	if (!ini_parse_line(text, true, &line, error))
 		return origin_blame(origin, error);
 	if (line.heading) {
-		*section = open_section(reading, line.heading, origin);
+		*section = open_section(reader, line.heading, origin);
 		return *section;
 	}
 	if (!line.key)
@@ -66,7 +66,7 @@ static bool read_line(struct reading *reading, char *text, struct origin origin,
 
 	const bool includes = !g_ascii_strcasecmp(line.key, "include");
 	if (includes && !*section)
-		return read_config(reading, line.value, origin);
+		return read_config(reader, line.value, origin);
 	if (!includes && *section)
 		return section_assign(*section, line.key, line.value, origin, error);
 
@@ -78,8 +78,8 @@ static bool read_line(struct reading *reading, char *text, struct origin origin,
 	return origin_blame(origin, error);
 }
 
-/* A line that ends in a space and a backslash goes on in the next. It is joined in place. Returns
- * how many lines it took in. */
+/* Joins continuation lines in place: a line that ends in a space and a backslash goes on in the
+ * next. Returns how many lines were appended. */
 static int join_continued(char *line, char **rest)
 {
 	int joined = 0;
@@ -93,13 +93,13 @@ static int join_continued(char *line, char **rest)
 	return joined;
 }
 
-static bool read_text(struct reading *reading, char *text, struct origin origin)
+static bool read_text(struct config_reader *reader, char *text, struct origin origin)
 {
 	struct section *section = NULL;
 	for (char *line; (line = text_next_line(&text));) {
 		const int continued = join_continued(line, &text);
 		origin.line++;
-		if (!read_line(reading, line, origin, &section) && !reading->lenient)
+		if (!read_line(reader, line, origin, &section) && !reader->lenient)
 			return false;
 		origin.line += continued;
 	}
@@ -145,60 +145,60 @@ static bool had_text(const struct settings *settings, const char *interned_path)
 
 /* An editor or a shell empties a file before it writes it, and a full disk leaves it so. An include
  * that was empty all along is only a placeholder. */
-static bool check_not_emptied(struct reading *reading, const char *text, const char *interned_path,
-                              bool is_included)
+static bool check_not_emptied(struct config_reader *reader, const char *text,
+                              const char *interned_path, bool is_included)
 {
 	if (text[strspn(text, " \t\r\n\f\v")]) {
-		array_append(&reading->settings->files, interned_path);
+		array_append(&reader->settings->files, interned_path);
 		return true;
 	}
-	return !reading->running || (is_included && !had_text(reading->running, interned_path)) ||
-	       fail(reading->error, ERROR_BAD_FILE,
+	return !reader->running || (is_included && !had_text(reader->running, interned_path)) ||
+	       fail(reader->error, ERROR_BAD_FILE,
 	            "%s is empty, perhaps because it is still being written. If it is meant to set "
 	            "nothing, put a comment in it",
 	            interned_path);
 }
 
-static bool read_file(struct reading *reading, const char *name, struct origin from)
+static bool read_file(struct config_reader *reader, const char *name, struct origin from)
 {
 	const bool beside = from.folder && strcmp(from.folder, ".") != 0 && !g_path_is_absolute(name);
 	g_autofree char *path = g_build_filename(beside ? from.folder : "", name, NULL);
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 
-	if (g_ptr_array_find_with_equal_func(reading->open_files, absolute, g_str_equal, NULL)) {
-		error_set(reading->error, ERROR_BAD_FILE, "%s includes itself", path);
-		return origin_blame(from, reading->error);
+	if (g_ptr_array_find_with_equal_func(reader->open_files, absolute, g_str_equal, NULL)) {
+		error_set(reader->error, ERROR_BAD_FILE, "%s includes itself", path);
+		return origin_blame(from, reader->error);
 	}
-	g_autofree char *text = load_text(name, path, reading->error);
-	if (!text || !check_not_emptied(reading, text, g_intern_string(path), from.file))
-		return origin_blame(from, reading->error);
+	g_autofree char *text = load_text(name, path, reader->error);
+	if (!text || !check_not_emptied(reader, text, g_intern_string(path), from.file))
+		return origin_blame(from, reader->error);
 
 	const struct origin origin = {.file = g_intern_string(path), .folder = g_intern_string(folder)};
 	if (!from.file)
-		reading->settings->folder = origin.folder;
+		reader->settings->folder = origin.folder;
 
-	g_ptr_array_add(reading->open_files, absolute);
-	const bool sound = read_text(reading, text, origin);
-	g_ptr_array_remove(reading->open_files, absolute);
-	return sound;
+	g_ptr_array_add(reader->open_files, absolute);
+	const bool ok = read_text(reader, text, origin);
+	g_ptr_array_remove(reader->open_files, absolute);
+	return ok;
 }
 
-static bool read_config(struct reading *reading, const char *name, struct origin from)
+static bool read_config(struct config_reader *reader, const char *name, struct origin from)
 {
-	if (reading->files_read++ > LIMIT_INCLUDES) {
-		error_set(reading->error, ERROR_LIMIT, "past the limit of %d includes", LIMIT_INCLUDES);
-		return origin_blame(from, reading->error);
+	if (reader->files_read++ > LIMIT_INCLUDES) {
+		error_set(reader->error, ERROR_LIMIT, "past the limit of %d includes", LIMIT_INCLUDES);
+		return origin_blame(from, reader->error);
 	}
 
 	g_autofree char *text = g_strdup(built_in_scene(name));
 	if (!text)
-		return read_file(reading, name, from);
+		return read_file(reader, name, from);
 	g_autofree char *label = g_strdup_printf("<%s>", name);
-	return read_text(reading, text, (struct origin){.file = g_intern_string(label)});
+	return read_text(reader, text, (struct origin){.file = g_intern_string(label)});
 }
 
-static bool read_override(struct reading *reading, const char *override)
+static bool read_override(struct config_reader *reader, const char *override)
 {
 	const struct origin origin = {.file = "--set", .folder = "."};
 	g_autofree char *heading = g_strdup(override);
@@ -206,20 +206,20 @@ static bool read_override(struct reading *reading, const char *override)
 	char *dot = equals ? g_strrstr_len(heading, equals - heading, ".") : NULL;
 	struct ini_line line = {0};
 
-	if (!dot || !ini_parse_line(dot + 1, false, &line, reading->error) || !line.key)
-		return fail(reading->error, ERROR_BAD_VALUE, "--set needs SECTION.KEY=VALUE, not '%.80s'",
+	if (!dot || !ini_parse_line(dot + 1, false, &line, reader->error) || !line.key)
+		return fail(reader->error, ERROR_BAD_VALUE, "--set needs SECTION.KEY=VALUE, not '%.80s'",
 		            override);
 	*dot = '\0';
 
-	struct section *section = open_section(reading, heading, origin);
-	return section && section_assign(section, line.key, line.value, origin, reading->error);
+	struct section *section = open_section(reader, heading, origin);
+	return section && section_assign(section, line.key, line.value, origin, reader->error);
 }
 
-static bool add_model(struct reading *reading, const char *path)
+static bool add_model(struct config_reader *reader, const char *path)
 {
 	const struct origin origin = {.file = "ringside", .folder = "."};
-	struct section *section = open_section(reading, "figure " SHOWN_FIGURE, origin);
-	return section && section_assign(section, "model", path, origin, reading->error);
+	struct section *section = open_section(reader, "figure " SHOWN_FIGURE, origin);
+	return section && section_assign(section, "model", path, origin, reader->error);
 }
 
 const char *source_config(const struct source *source)
@@ -238,32 +238,32 @@ struct settings *source_reread(const struct source *source, const struct setting
                                struct error *error)
 {
 	g_autoptr(GPtrArray) open_files = g_ptr_array_new();
-	struct reading reading = {.settings = settings_create(),
-	                          .open_files = open_files,
-	                          .error = error,
-	                          .running = running};
-	bool sound = read_config(&reading, source_config(source), (struct origin){0}) &&
-	             (!source->model || add_model(&reading, source->model));
+	struct config_reader reader = {.settings = settings_create(),
+	                               .open_files = open_files,
+	                               .error = error,
+	                               .running = running};
+	bool ok = read_config(&reader, source_config(source), (struct origin){0}) &&
+	          (!source->model || add_model(&reader, source->model));
 
-	for (const char *const *override = source->overrides; sound && override && *override;
-	     override++)
-		sound = read_override(&reading, *override);
-	array_for_each(section, &reading.settings->sections)
-		sound = sound && section_check(*section, error);
+	for (const char *const *override = source->overrides; ok && override && *override; override++)
+		ok = read_override(&reader, *override);
+	array_for_each(section, &reader.settings->sections)
+		ok = ok && section_check(*section, error);
 
-	if (!sound)
-		g_clear_pointer(&reading.settings, settings_destroy);
-	return reading.settings;
+	if (!ok)
+		g_clear_pointer(&reader.settings, settings_destroy);
+	return reader.settings;
 }
 
 struct settings *source_salvage(const struct source *source)
 {
 	g_autoptr(GPtrArray) open_files = g_ptr_array_new();
 	struct error ignored;
-	struct reading reading = {settings_create(), open_files, .lenient = true, .error = &ignored};
+	struct config_reader reader = {settings_create(), open_files, .lenient = true,
+	                               .error = &ignored};
 
-	read_config(&reading, source_config(source), (struct origin){0});
+	read_config(&reader, source_config(source), (struct origin){0});
 	for (const char *const *override = source->overrides; override && *override; override++)
-		read_override(&reading, *override);
-	return reading.settings;
+		read_override(&reader, *override);
+	return reader.settings;
 }

@@ -1,4 +1,4 @@
-/* Reads settings from a config file, what it includes, and --set. Safe on any thread. */
+/* Reads settings from a config file, its includes and --set options. It is safe on any thread. */
 #pragma once
 
 #include "config/settings.h"
@@ -7,17 +7,17 @@
 #define STUDIO_SCENE "studio"
 #define SHOWN_FIGURE "model"
 
-/* The strings are borrowed. */
+/* A source says where the settings come from. Its strings are borrowed. */
 struct source {
-	const char *config; /* a path or a built-in scene; NULL for the system's file, if it exists */
-	const char *const *overrides; /* each SECTION.KEY=VALUE; NULL, or ending with NULL */
-	const char *model;            /* a file to add to the scene as SHOWN_FIGURE, or NULL */
+	const char *config; /* A path or a built-in scene. NULL means the system's file, if any. */
+	const char *const *overrides; /* A NULL-terminated list of SECTION.KEY=VALUE, or NULL. */
+	const char *model;            /* A file to add to the scene as SHOWN_FIGURE, or NULL. */
 };
 
-/* The path or scene that would be read now. */
+/* Returns the path or the built-in scene that would be read now. */
 const char *source_config(const struct source *source);
 
-/* The files that sections name are not loaded. Returns NULL on failure. */
+/* Reads the settings, but does not load the files that they name. Returns NULL on failure. */
 struct settings *source_read(const struct source *source, struct error *error);
 
 /* Does the same for a reload of the `running` settings, unless they are NULL. It refuses an empty
@@ -25,5 +25,5 @@ struct settings *source_read(const struct source *source, struct error *error);
 struct settings *source_reread(const struct source *source, const struct settings *running,
                                struct error *error);
 
-/* Whatever can be read, past any errors. The sections have not been checked as wholes. */
+/* Returns whatever settings can be read, skipping errors. section_check() has not been run. */
 struct settings *source_salvage(const struct source *source);

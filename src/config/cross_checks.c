@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The key that came later is the one that broke the pair. */
+/* Checks that low < high. The error blames whichever of the two keys was set later. */
 static bool check_order(const struct section *section, const char *low_key, float low,
                         const char *high_key, float high, struct error *error)
 {
@@ -123,7 +123,7 @@ bool section_check(const struct section *section, struct error *error)
 	}
 }
 
-/* A uniform that a client set before it changed the shader may rest unused. */
+/* A uniform that a client set before it changed the shader may stay unused. */
 static bool check_uniforms(const struct section *section, struct error *error)
 {
 	const struct shader *shader = (const struct shader *)section->files[FILE_SHADER];

@@ -40,7 +40,7 @@ static bool parse_quoted(char *text, struct ini_line *line, struct error *error)
 	return true;
 }
 
-/* A '#' that opens the value is a colour's, and one inside a word belongs to the word. */
+/* A '#' that opens the value begins a colour, and one inside a word belongs to the word. */
 static void parse_bare(char *text, struct ini_line *line)
 {
 	char *end = text;
@@ -57,7 +57,7 @@ static char *skip_spaces(char *text)
 	return text;
 }
 
-/* In free text, a mark begins a comment only with a blank on each side. Returns NULL for none. */
+/* Returns the comment in free text, or NULL. There, ';' or '#' needs a space on each side. */
 static char *find_spaced_comment(char *text)
 {
 	for (char *mark = text; (mark = strpbrk(mark, ";#")); mark++)
@@ -79,7 +79,7 @@ static bool parse_quoted_text(char *text, struct ini_line *line)
 	return true;
 }
 
-/* It is given all that follows the equals sign. A '#' that opens the text is part of it. */
+/* Parses all that follows the equals sign. A '#' that opens the text is part of it. */
 static void parse_free_text(char *after_equals, bool from_file, struct ini_line *line)
 {
 	char *text = skip_spaces(g_strchomp(after_equals));

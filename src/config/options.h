@@ -1,5 +1,5 @@
-/* The option table. It drives the config file, --set, the `set` command, their error messages and
- * the reference of keys. */
+/* Declares the option table, which drives the config file, --set, the `set` command, their error
+ * messages and the reference of keys. */
 #pragma once
 
 #include <stddef.h>
@@ -13,13 +13,13 @@
 #define BUILT_IN_MODEL "boxer"
 
 enum section_kind {
-	/* There is always one of each of these. */
+	/* A scene always has exactly one section of each of these kinds. */
 	SECTION_DISPLAY,
 	SECTION_RENDER,
 	SECTION_FOG,
 	SECTION_ASSETS,
 	SECTION_CAMERA,
-	/* These have names. */
+	/* Sections of these kinds have names. */
 	SECTION_LIGHT,
 	SECTION_NODE,
 	SECTION_FIGURE,
@@ -41,21 +41,21 @@ static inline bool section_kind_is_node(enum section_kind kind)
 	return kind >= SECTION_CAMERA && kind <= SECTION_FIGURE;
 }
 
-/* A zeroed one is the socket. */
+/* An origin says where a setting was written. A zeroed origin means the socket. */
 struct origin {
-	const char *file;   /* interned; "--set" has no line */
-	const char *folder; /* interned; what relative paths are relative to */
+	const char *file;   /* The file's interned name, or "--set", which has no line. */
+	const char *folder; /* The interned folder against which relative paths resolve. */
 	int line;
 };
 
-/* What a section's keys set. Each kind of section uses the members that the table gives it.
- * Strings and lists are owned, and NULL stands for none or auto. */
+/* This holds the values that a section's keys set. Each kind of section uses the members that the
+ * table gives it. Strings and lists are owned, and NULL stands for none or auto. */
 struct values {
 	struct display_options display;
 	struct render_options render;
 	struct fog fog;
 	char **folders;
-	float memory, max_texture; /* 0 for auto */
+	float memory, max_texture; /* 0 means auto. */
 
 	char *parent;
 	struct placement placement;
@@ -64,7 +64,7 @@ struct values {
 	struct projection projection;
 	struct light light;
 	struct material material;
-	vec4s color; /* for the material, whose opacity its alpha multiplies */
+	vec4s color; /* The material's colour. Its alpha multiplies the material's opacity. */
 	struct geometry geometry;
 	char *paths[FILE_KIND_COUNT];
 	char *follow;
@@ -96,49 +96,49 @@ struct values {
 
 enum option_type {
 	OPTION_BOOL,
-	OPTION_CHOICE, /* an enum, in the order of `choices` */
+	OPTION_CHOICE, /* The value is an enum, in the order of `choices`. */
 	OPTION_TOGGLE,
-	OPTION_FLAGS, /* any of `choices`, each a bit */
+	OPTION_FLAGS, /* The value is a mask with a bit for each of `choices`. */
 	OPTION_NUMBER,
 	OPTION_WHOLE_NUMBER,
-	OPTION_NUMBERS, /* as many as it has room for */
+	OPTION_NUMBERS, /* The value is as many floats as the member holds. */
 	OPTION_COLOR,
 	OPTION_OPTIONAL_COLOR,
-	OPTION_RGBA, /* a colour whose alpha has a meaning */
+	OPTION_RGBA, /* The value is a colour with an alpha. */
 	OPTION_OPTIONAL_RGBA,
 	OPTION_PICTURE_SIZE,
-	OPTION_SIZES, /* the same, above zero, where those left out equal the first */
+	OPTION_SIZES, /* The value is positive floats, and those left out equal the first. */
 	OPTION_PLANES,
 	OPTION_POINTS,
-	OPTION_UNIFORM, /* every key that begins with u_ */
+	OPTION_UNIFORM, /* This option matches every key that begins with u_. */
 	OPTION_TEXT,
-	OPTION_FIELD_OF_VIEW, /* `variant` is whether it is vertical */
-	OPTION_PLACEMENT,     /* `variant` is its enum placement_key */
+	OPTION_FIELD_OF_VIEW, /* `variant` says whether the angle is vertical. */
+	OPTION_PLACEMENT,     /* `variant` is the key's enum placement_key. */
 	OPTION_NAME,
-	OPTION_PATH, /* `variant` is its enum file_kind */
+	OPTION_PATH, /* `variant` is the file's enum file_kind. */
 	OPTION_NAMES,
 	OPTION_PATHS,
 	OPTION_TYPE_COUNT,
 };
 
 struct option_spec {
-	unsigned sections; /* a mask of 1 << enum section_kind */
+	unsigned sections; /* The sections that have the key, as bits 1 << enum section_kind. */
 	const char *key;
 	enum option_type type;
-	size_t offset, size;  /* within struct values */
-	const char *fallback; /* the default, as a user would write it; NULL for none */
+	size_t offset, size;  /* The member's place within struct values. */
+	const char *fallback; /* The default as a user would write it, or NULL for none. */
 	const char *help;
 
 	double min, max;
 	const char *const *choices;
 	int variant;
-	const char *blank_word; /* a word that stands for no value */
-	float blank_number;     /* what a number then holds */
-	bool jumps;             /* it cannot be eased, though it is a number */
-	bool reshapes;          /* a change alters the tree or its figures, not just their looks */
+	const char *blank_word; /* A word that stands for no value, such as "auto". */
+	float blank_number;     /* The number that is stored for `blank_word`. */
+	bool jumps;             /* The value cannot be tweened, though it is a number. */
+	bool reshapes;          /* A change alters the node tree or its figures, not just appearance. */
 };
 
-/* Ends with a NULL key. */
+/* The table ends with a NULL key. */
 extern const struct option_spec option_table[];
 
 static inline bool option_applies(const struct option_spec *option, enum section_kind kind)
@@ -146,8 +146,9 @@ static inline bool option_applies(const struct option_spec *option, enum section
 	return option->sections & 1U << kind;
 }
 
-/* Whether the key's value is free text, in whichever section has it. */
+/* Returns whether the key's value is free text, in whichever section has it. */
 bool option_is_text(const char *key);
 
-/* In any letter case. The error suggests the nearest key, or the section that has this one. */
+/* Finds a key in any letter case. The error suggests the nearest key, or the section that has
+ * it. */
 const struct option_spec *option_find(enum section_kind kind, const char *key, struct error *error);

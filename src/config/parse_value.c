@@ -46,7 +46,7 @@ static bool parse_number(const struct option_spec *option, const char *text, flo
 	       fail(error, ERROR_BAD_VALUE, "%g is not a whole number", *number);
 }
 
-/* It reads #rgb, #rgba, #rrggbb and #rrggbbaa. */
+/* Reads #rgb, #rgba, #rrggbb or #rrggbbaa. */
 static bool parse_hex_color(const char *text, vec4s *color)
 {
 	const size_t digits = strspn(text + 1, "0123456789abcdefABCDEF");
@@ -95,7 +95,7 @@ static bool parse_color(const char *text, vec3s *color, struct error *error)
 	            text);
 }
 
-/* Returns how many there are, or -1. */
+/* Reads from 1 to `most` numbers. Returns their count, or -1. */
 static int parse_some(const char *text, int most, float *out, struct error *error)
 {
 	g_autofree double *numbers = g_new(double, most);
@@ -152,7 +152,7 @@ static bool parse_points(const char *text, GBytes **points, struct error *error)
 	return true;
 }
 
-/* A colour is given in sRGB, as a fragment() sees its own. */
+/* A colour stays in sRGB, like the colour that a shader's fragment() receives. */
 static bool parse_uniform(const char *text, float *numbers, struct error *error)
 {
 	vec4s color;
@@ -179,7 +179,7 @@ static bool parse_flags(const char *text, const char *const *choices, unsigned *
 }
 
 /* In a file, where a value is one line, a line break is written \n. */
-static bool parse_prose(const char *text, bool from_file, char **prose, struct error *error)
+static bool parse_free_text(const char *text, bool from_file, char **out, struct error *error)
 {
 	if (strlen(text) > LIMIT_TEXT_BYTES)
 		return fail(error, ERROR_LIMIT, "past the limit of %d bytes", LIMIT_TEXT_BYTES);
@@ -189,7 +189,7 @@ static bool parse_prose(const char *text, bool from_file, char **prose, struct e
 	GString *copy = g_string_new(text);
 	if (from_file)
 		g_string_replace(copy, "\\n", "\n", 0);
-	*prose = g_string_free(copy, false);
+	*out = g_string_free(copy, false);
 	return true;
 }
 
@@ -208,16 +208,16 @@ static char *make_string(const char *text, const char *folder)
 	           : g_strdup(text);
 }
 
-/* Commas separate the items, so that these may hold spaces. Without any, names split at spaces. */
+/* Commas separate the items, which may then hold spaces. Names with no comma split at spaces. */
 static char **make_list(const struct option_spec *option, const char *text, const char *folder)
 {
 	const bool by_commas = option->type == OPTION_PATHS || strchr(text, ',');
-	g_auto(GStrv) pieces = g_strsplit_set(text, by_commas ? "," : " \t", 0);
+	g_auto(GStrv) parts = g_strsplit_set(text, by_commas ? "," : " \t", 0);
 	g_autoptr(GStrvBuilder) items = g_strv_builder_new();
 
-	for (char **piece = pieces; *piece; piece++) {
-		g_autofree char *item = make_string(g_strstrip(*piece), folder);
-		if (**piece)
+	for (char **part = parts; *part; part++) {
+		g_autofree char *item = make_string(g_strstrip(*part), folder);
+		if (**part)
 			g_strv_builder_add(items, item);
 	}
 	return g_strv_builder_end(items);
@@ -269,7 +269,7 @@ bool parse_value(const struct option_spec *option, const char *text, const struc
 	case OPTION_UNIFORM:
 		return parse_uniform(text, out->numbers, error);
 	case OPTION_TEXT:
-		return parse_prose(text, origin->file, &out->string, error);
+		return parse_free_text(text, origin->file, &out->string, error);
 	case OPTION_FIELD_OF_VIEW:
 		out->fov.vertical = option->variant;
 		return parse_number(option, text, &out->fov.degrees, error);

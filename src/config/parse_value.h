@@ -1,9 +1,9 @@
-/* From the text of a value to its type. */
+/* Parses the text of an option's value into the option's type. */
 #pragma once
 
 #include "config/options.h"
 
-/* Room for a value of any type, to read into before the real one is touched. */
+/* This holds a value of any type, so that parsing does not touch the stored value. */
 union parsed {
 	bool flag;
 	int choice;
@@ -17,12 +17,12 @@ union parsed {
 	struct size size;
 	struct field_of_view fov;
 	struct planes planes;
-	struct placement placement; /* starts as the present one, since a key sets only part of it */
+	struct placement placement; /* It starts as the current one, since a key sets only a part. */
 	char *string;
 	char **list;
 	GBytes *points;
 };
 
-/* Into zeroes. What it allocates, it does only on success. */
+/* Parses into `out`, which the caller has zeroed. Nothing stays allocated after a failure. */
 bool parse_value(const struct option_spec *option, const char *text, const struct origin *origin,
                  union parsed *out, struct error *error);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "config/value.h"
 
-/* Only uniforms, whose names have no end, could come near it. */
+/* Only uniforms, which may have any name, could come near this limit. */
 enum { MOST_ASSIGNMENTS = 256 };
 
 static bool check_name(enum section_kind kind, const char *name, struct error *error)

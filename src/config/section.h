@@ -1,4 +1,4 @@
-/* One [section], with its values and where each came from. */
+/* Holds one [section] of the config, with its values and the origin of each. */
 #pragma once
 
 #include "config/options.h"
@@ -6,24 +6,24 @@
 struct assignment {
 	const struct option_spec *option;
 	struct origin origin;
-	char *key;  /* the option's, or a uniform's name */
-	char *text; /* NULL where it restored the default */
+	char *key;  /* The option's key, or a uniform's name. */
+	char *text; /* The value as written, or NULL if the default was restored. */
 };
 
 struct assignment assignment_copy(const struct assignment *assignment);
 void assignment_finish(struct assignment *assignment);
 
-/* Counted references. Once shared it does not change: edit a copy. */
+/* A section is reference-counted, and immutable once it is shared: edit a copy. */
 struct section {
 	enum section_kind kind;
-	char *title;      /* "fog", "node card" */
-	const char *name; /* "fog", "card" */
-	unsigned serial;  /* shared with its copies, and with no other section */
+	char *title;      /* The kind and any name, such as "fog" or "node card". */
+	const char *name; /* The title's last part, such as "fog" or "card". */
+	unsigned serial;  /* A number that only the section and its copies have. */
 	struct origin origin;
-	ARRAY(struct assignment) assignments; /* the keys that were given, oldest first */
+	ARRAY(struct assignment) assignments; /* The keys that were given, oldest first. */
 
 	struct values values;
-	struct resource *files[FILE_KIND_COUNT]; /* references to what its paths name, once loaded */
+	struct resource *files[FILE_KIND_COUNT]; /* References to its files, once they are loaded. */
 };
 
 /* Checks a heading such as "Node  card" and returns its title, which the caller frees. */
@@ -31,7 +31,7 @@ char *section_parse_title(const char *heading, struct error *error);
 
 enum section_kind section_kind_of(const char *title);
 
-/* Takes a title from section_parse_title. Every key has its default. */
+/* Creates a section with every key at its default. `title` comes from section_parse_title(). */
 struct section *section_create(const char *title, struct origin origin);
 struct section *section_copy(const struct section *section);
 struct section *section_ref(struct section *section);
@@ -52,13 +52,13 @@ static inline bool section_is_figure(const struct section *section)
 	       (section->kind == SECTION_NODE && section->values.paths[FILE_MODEL]);
 }
 
-/* Whether it names a file of that kind which has yet to be loaded. */
+/* Returns whether the section names a file of that kind which has yet to be loaded. */
 static inline bool section_lacks(const struct section *section, enum file_kind kind)
 {
 	return section->values.paths[kind] && !section->files[kind];
 }
 
-/* The key that names its file of that kind. */
+/* Returns the key that names the section's file of that kind. */
 const char *section_file_key(const struct section *section, enum file_kind kind);
 
 static inline bool section_by_client(const struct section *section)
@@ -66,15 +66,16 @@ static inline bool section_by_client(const struct section *section)
 	return !section->origin.file;
 }
 
-/* NULL text restores the default. A failure changes nothing, and its message says where. */
+/* Sets a key; NULL text restores its default. A failure changes nothing, and names the origin. */
 bool section_assign(struct section *section, const char *key, const char *text,
                     struct origin origin, struct error *error);
 
-/* NULL if the key has never been assigned. */
+/* Returns the key's assignment, or NULL if it has never been assigned. */
 const struct assignment *section_assignment(const struct section *section, const char *key);
 bool section_gives(const struct section *section, const char *key);
 
-/* Whether any value differs; or with `reshaping`, any that alters the tree or its figures. */
+/* Returns whether any value differs. With `reshaping`, only values that alter the node tree or its
+ * figures count. */
 bool section_differs(const struct section *a, const struct section *b, bool reshaping);
 
 /* Puts "FILE:LINE: [title] key" before the message, and returns false. `key` may be NULL. */

@@ -39,12 +39,12 @@ void settings_destroy(struct settings *settings)
 	array_for_each(section, &settings->sections)
 		section_unref(*section);
 	g_free(settings->sections.items);
-	g_free(settings->tickets.items);
+	g_free(settings->ids.items);
 	g_free(settings->files.items);
 	g_free(settings);
 }
 
-static int compare_tickets(const void *a, const void *b)
+static int compare_ids(const void *a, const void *b)
 {
 	return *(const int *)a - *(const int *)b;
 }
@@ -56,12 +56,12 @@ int settings_id_of(const struct settings *settings, const char *title)
 
 static int index_of_id(const struct settings *settings, int id)
 {
-	const int *tickets = settings->tickets.items, count = settings->tickets.count;
+	const int *ids = settings->ids.items, count = settings->ids.count;
 
-	if (id < 0 || (id < count && tickets[id] == id))
+	if (id < 0 || (id < count && ids[id] == id))
 		return id;
-	g_assert(tickets);
-	return (int)((const int *)bsearch(&id, tickets, count, sizeof(int), compare_tickets) - tickets);
+	g_assert(ids);
+	return (int)((const int *)bsearch(&id, ids, count, sizeof(int), compare_ids) - ids);
 }
 
 struct section *settings_by_id(const struct settings *settings, int id)
@@ -101,12 +101,12 @@ void settings_put(struct settings *settings, struct section *section)
 	const int index = found < 0 ? settings->sections.count : found;
 	if (found < 0) {
 		array_append(&settings->sections, NULL);
-		array_append(&settings->tickets, index ? settings->tickets.items[index - 1] + 1 : 0);
+		array_append(&settings->ids, index ? settings->ids.items[index - 1] + 1 : 0);
 	}
 	g_assert(settings->sections.items);
 
 	g_hash_table_replace(settings->id_by_title, section->title,
-	                     GINT_TO_POINTER(settings->tickets.items[index] + 1));
+	                     GINT_TO_POINTER(settings->ids.items[index] + 1));
 	section_unref(settings->sections.items[index]);
 	settings->sections.items[index] = section;
 }
@@ -126,6 +126,6 @@ void settings_remove(struct settings *settings, const char *title)
 
 	g_hash_table_remove(settings->id_by_title, title);
 	array_remove(&settings->sections, index);
-	array_remove(&settings->tickets, index);
+	array_remove(&settings->ids, index);
 	section_unref(section);
 }

@@ -4,7 +4,7 @@
 
 #include "config/parse_value.h"
 
-/* What a value points to, and so what copying and freeing it take. */
+/* This says what a value points to, which decides how it is copied and freed. */
 enum holding { HOLDS_NOTHING, HOLDS_STRING, HOLDS_LIST, HOLDS_BYTES, HOLDS_UNIFORMS };
 
 static enum holding holding_of(const struct option_spec *option)
@@ -78,7 +78,7 @@ bool value_equal(const struct option_spec *option, const struct values *a, const
 	return !memcmp(first, second, sizeof(struct uniforms));
 }
 
-/* NULL numbers remove it. */
+/* Sets a uniform, or removes it if `numbers` is NULL. */
 static bool store_uniform(struct values *values, const char *name, const float *numbers,
                           struct error *error)
 {

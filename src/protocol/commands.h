@@ -1,4 +1,4 @@
-/* The command table. It drives the socket, ringctl and scripts. */
+/* Declares the command table, which drives the socket, ringctl and scripts, and checks requests. */
 #pragma once
 
 #include <json.h>
@@ -36,12 +36,12 @@ enum argument_type {
 	ARGUMENT_BOOL,
 	ARGUMENT_OBJECT,
 	ARGUMENT_NAME_OR_INDEX,
-	ARGUMENT_SIZE, /* "WxH" or [W, H] */
+	ARGUMENT_SIZE, /* The size is "WxH" or [W, H]. */
 	ARGUMENT_NUMBERS,
-	ARGUMENT_WORDS, /* on a command line, all the words that are left */
-	ARGUMENT_DATA,  /* an array or an object; on a command line, JSON, numbers or a file of JSON */
-	ARGUMENT_STAMP, /* a number of any size, as clocks give them */
-	ARGUMENT_LISTS, /* of numbers; on a command line, an option that may be repeated */
+	ARGUMENT_WORDS, /* On a command line, this takes all the remaining words. */
+	ARGUMENT_DATA,  /* An array or an object. ringctl takes JSON, numbers or a JSON file. */
+	ARGUMENT_STAMP, /* A timestamp, which may be a finite number of any size. */
+	ARGUMENT_LISTS, /* Lists of numbers. On a command line, the option may be repeated. */
 };
 
 struct argument {
@@ -54,16 +54,16 @@ struct argument {
 struct command {
 	enum command_id id;
 	const char *name;
-	const char *usage; /* on ringctl's command line; NULL if it is only for programs */
+	const char *usage; /* The synopsis for ringctl, or NULL if only programs use the command. */
 	const char *help;
-	struct argument arguments[12]; /* ends with a NULL name */
-	int positional;                /* how many of them ringctl takes without a --name */
+	struct argument arguments[12]; /* The list ends with a NULL name. */
+	int positional;                /* How many arguments ringctl takes without a --name. */
 	bool takes_bytes;
-	bool changes; /* the scene, so it is recorded and saved */
-	bool saves;   /* ringctl writes what comes back to a file */
-	bool quiet;   /* success gets no reply unless the request has an id */
+	bool changes; /* The command changes the scene, so it is recorded and saved. */
+	bool saves;   /* ringctl writes what comes back to a file. */
+	bool quiet;   /* Success gets no reply unless the request has an id. */
 
-	const char *example; /* for ringctl's help: the words after the name. It may be NULL. */
+	const char *example; /* The words after the name in ringctl's example, or NULL. */
 };
 
 extern const struct command commands[COMMAND_COUNT];
@@ -80,19 +80,19 @@ enum event_kind {
 };
 extern const char *const event_names[EVENT_KIND_COUNT + 1];
 
-/* The members of a transform in a pose: those of enum placement_key, the order and the value. */
+/* A pose's transform has these members: those of enum placement_key, then "order" and "value". */
 extern const char *const transform_keys[];
 enum { TRANSFORM_ORDER = 7, TRANSFORM_VALUE };
 
-/* The errors suggest the nearest name. */
+/* These return NULL for an unknown name, with an error that suggests the nearest one. */
 const struct command *command_find(const char *name, struct error *error);
 const struct argument *command_find_argument(const struct command *command, const char *name,
                                              struct error *error);
 
-/* A new request with no arguments. */
+/* Returns a new request with no arguments. */
 json_object *command_request(enum command_id id);
 
-/* The command that a request names, or NULL. */
+/* Returns the command that a request names, or NULL. */
 const struct command *command_of(json_object *request, struct error *error);
 
 /* Checks that the arguments are known, present if required, of their types and in range. */

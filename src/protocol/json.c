@@ -38,7 +38,7 @@ int json_to_numbers(json_object *value, double *numbers, int capacity, struct er
 	return count;
 }
 
-/* Only as many digits as mean something, so that 0.1 does not read 0.10000000149. */
+/* Prints only the significant digits, so that 0.1 does not read 0.10000000149. */
 static json_object *new_number(double number, const char *format)
 {
 	char text[G_ASCII_DTOSTR_BUF_SIZE];

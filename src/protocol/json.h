@@ -1,4 +1,4 @@
-/* json-c, in the protocol's terms. A null member counts as a missing one. */
+/* Wraps json-c to read and write the protocol's messages. A null member counts as a missing one. */
 #pragma once
 
 #include <json.h>
@@ -7,7 +7,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
-/* In the form that GLib's containers take. */
+/* Drops a reference, with the signature that GLib's containers need. */
 static inline void json_release(void *json)
 {
 	json_object_put(json);
@@ -40,19 +40,19 @@ static inline bool json_is_number(const json_object *value)
 	       json_object_is_type(value, json_type_int);
 }
 
-/* 0 for anything but an array. */
+/* Returns an array's length, or 0 for any other value. */
 static inline size_t json_length(const json_object *array)
 {
 	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
-/* A string with no NUL in it, which would cut it short unnoticed. */
+/* Returns whether the value is a string with no embedded NUL, which would silently truncate it. */
 bool json_is_text(json_object *value);
 
-/* Returns false, with "needs WANTED, not ...". */
+/* Sets the error "needs WANTED, not ...", and returns false. */
 bool json_wrong_type(json_object *value, const char *wanted, struct error *error);
 
-/* Refuses NaN, infinity and all else past LIMIT_MAGNITUDE. */
+/* Reads a number. It refuses NaN, infinity and any magnitude past LIMIT_MAGNITUDE. */
 bool json_to_number(json_object *value, double *number, struct error *error);
 
 /* Reads one number or an array. Returns the count, which may exceed `capacity`, or -1. */
@@ -65,10 +65,10 @@ void json_put_integer(json_object *object, const char *key, int64_t number);
 void json_put_number(json_object *object, const char *key, double number);
 void json_put_floats(json_object *object, const char *key, const float *numbers, int count);
 
-/* These return the new member or element, which stays its container's. */
+/* These return the new member or element, which its container owns. */
 json_object *json_put_object(json_object *object, const char *key);
 json_object *json_put_array(json_object *object, const char *key);
 json_object *json_append_object(json_object *array);
 
-/* One line, without its newline. The text belongs to the object. */
+/* Returns the object as one line of JSON, without a newline. The object owns the text. */
 const char *json_line(json_object *object);

@@ -59,7 +59,7 @@ double script_progress(const struct script *script)
 	return script->size > 0 ? (double)script->position / (double)script->size : 0;
 }
 
-static bool read_moment(struct script *script, json_object *request, struct error *error)
+static bool read_timestamp(struct script *script, json_object *request, struct error *error)
 {
 	json_object *at = json_member(request, "at");
 	double seconds = 0;
@@ -90,12 +90,12 @@ enum script_step script_next(struct script *script, struct message *request, nan
 		script->position += length;
 		script->ended = length == 0;
 	}
-	if (result == WIRE_MESSAGE && read_moment(script, request->json, error)) {
+	if (result == WIRE_MESSAGE && read_timestamp(script, request->json, error)) {
 		*at = script->at;
 		return SCRIPT_REQUEST;
 	}
 
-	/* Only what lacks its newline or its bytes is still unread when the file has ended. */
+	/* At the end of the file, only a request that lacks its newline or payload is still unread. */
 	const bool cut_off =
 		result == WIRE_REFUSED && script->ended && wire_line_number(script->wire) > 1;
 	message_finish(request);
@@ -108,10 +108,10 @@ enum script_step script_next(struct script *script, struct message *request, nan
 void script_append_line(GByteArray *out, const struct message *request, nanoseconds at)
 {
 	g_autoptr(json_object) line = json_object_new_object();
-	char moment[32];
+	char timestamp[32];
 
-	g_snprintf(moment, sizeof(moment), "%" PRId64 ".%09" PRId64, at / SECOND, at % SECOND);
-	json_put(line, "at", json_object_new_double_s(to_seconds(at), moment));
+	g_snprintf(timestamp, sizeof(timestamp), "%" PRId64 ".%09" PRId64, at / SECOND, at % SECOND);
+	json_put(line, "at", json_object_new_double_s(to_seconds(at), timestamp));
 	json_object_object_foreach(request->json, key, value)
 		if (strcmp(key, "at") != 0 && strcmp(key, "id") != 0)
 			json_put(line, key, json_object_get(value));

@@ -14,20 +14,20 @@ enum { READ_BYTES = 64 * 1024, LONGEST_HEADER = 128 };
 
 struct wire {
 	json_tokener *tokener;
-	GHashTable *headers; /* the lines of packed poses, which repeat for ever, and their JSON */
+	GHashTable *headers; /* A cache of parsed JSON for the repeating lines of packed poses. */
 	int line_limit, payload_limit;
 	int64_t lines;
 	bool ended;
 
 	ARRAY(char) buffer;
-	int start;   /* of what has not been taken */
-	int scanned; /* there is no newline before this */
+	int start;   /* The offset of the first byte that has not been consumed. */
+	int scanned; /* The buffer has no unconsumed newline before this offset. */
 
-	/* What a refusal has left to throw away. */
+	/* These say how much of a refused message must still be discarded. */
 	bool skipping_line;
 	uint64_t skipping_bytes;
 
-	/* A message whose payload is still arriving, straight into its final place. */
+	/* These hold a message whose payload is still being read, straight into its final buffer. */
 	json_object *waiting;
 	const char *waiting_line;
 	GBytes *payload;
@@ -150,7 +150,7 @@ static int limit_for(const char *line, int length, int usual_limit)
 	return recorded ? MAX(usual_limit, LIMIT_STORED_BYTES) : usual_limit;
 }
 
-/* The bytes of large payloads that are on the heap, from all wires. Any thread may free one. */
+/* This counts the bytes of all wires' large payloads on the heap. Any thread may free one. */
 static int large_payload_bytes;
 
 struct large_payload {
@@ -230,8 +230,8 @@ static json_object *parse_line(json_tokener *tokener, const char *line, int leng
 }
 
 /* Parsing a packed pose's line would take longer than applying a whole figure. */
-static bool recall_header(const struct wire *wire, const char *line, int length,
-                          struct message *message)
+static bool find_cached_header(const struct wire *wire, const char *line, int length,
+                               struct message *message)
 {
 	void *known, *json;
 	if (length > LONGEST_HEADER || (int)strlen(line) != length - 1 ||
@@ -241,8 +241,8 @@ static bool recall_header(const struct wire *wire, const char *line, int length,
 	return true;
 }
 
-/* Returns the line's copy, or NULL if it is not one that will come again. */
-static const char *keep_header(struct wire *wire, const char *line, int length, json_object *json)
+/* Caches a parsed line and returns the cache's copy, or NULL if the line is unlikely to repeat. */
+static const char *cache_header(struct wire *wire, const char *line, int length, json_object *json)
 {
 	if (length > LONGEST_HEADER || !json_member(json, "layout") || json_member(json, "id") ||
 	    json_member(json, "at"))
@@ -275,7 +275,7 @@ static enum wire_result take_line(struct wire *wire, char *line, int length,
 	if (length > line_limit)
 		return refuse_long_line(line_limit, error);
 
-	if (recall_header(wire, line, length, message))
+	if (find_cached_header(wire, line, length, message))
 		return begin_payload(wire, json_member(message->json, "bytes"), payload_limit, message,
 		                     error);
 
@@ -283,7 +283,7 @@ static enum wire_result take_line(struct wire *wire, char *line, int length,
 	if (!message->json)
 		return WIRE_REFUSED;
 	json_object *bytes = json_member(message->json, "bytes");
-	message->line = bytes ? keep_header(wire, line, length, message->json) : line;
+	message->line = bytes ? cache_header(wire, line, length, message->json) : line;
 	return bytes ? begin_payload(wire, bytes, payload_limit, message, error) : WIRE_MESSAGE;
 }
 

@@ -1,40 +1,41 @@
-/* Cuts a byte stream into messages: a JSON object on a line, then any "bytes" that it announces. */
+/* Frames a byte stream into messages. A message is a JSON object on one line, followed by a binary
+ * payload if its "bytes" member announces one. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "protocol/json.h"
 
-/* It has references to the first two. Any may be NULL. */
+/* A message holds references to its JSON and its payload. Any member may be NULL. */
 struct message {
 	json_object *json;
 	GBytes *payload;
-	const char *line; /* as it came, until the wire is next used */
+	const char *line; /* The line as it arrived, valid until the wire is next used. */
 };
 
 enum wire_result {
-	WIRE_NOTHING, /* fill it again */
+	WIRE_NOTHING, /* No whole message has arrived; call wire_fill(). */
 	WIRE_MESSAGE,
-	WIRE_REFUSED, /* the stream goes on after it; the message holds as much as could be read */
+	WIRE_REFUSED, /* The message holds what could be read, and the stream goes on. */
 };
 
 struct wire;
 
-/* A line that begins with its "at", as a recording's lines do, has a script's limits at least. So
+/* A line that begins with "at", as a recording's lines do, gets at least a script's limits, so that
  * whatever can be stored can be replayed. */
 struct wire *wire_create(int line_limit, int payload_limit);
 void wire_destroy(struct wire *wire);
 
-/* One read(2), with its result. Call it only after WIRE_NOTHING. At the end of the stream a last
+/* Calls read(2) once and returns its result. Call it only after WIRE_NOTHING. The stream's last
  * line needs no newline. */
 ssize_t wire_fill(struct wire *wire, int fd);
 
 enum wire_result wire_next(struct wire *wire, struct message *message, struct error *error);
 
-/* Of the last message, counted from 1. Payloads hold no lines. */
+/* Returns the last message's line number, counted from 1. Newlines in payloads do not count. */
 int wire_line_number(const struct wire *wire);
 
 void message_finish(struct message *message);
 
-/* Appends its line, having set its "bytes". The caller sends any payload next. */
+/* Sets the message's "bytes" member and appends its line. The caller sends any payload next. */
 void message_append_line(GByteArray *out, const struct message *message);
