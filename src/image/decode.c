@@ -29,7 +29,7 @@ static void take_bytes(png_structp png, png_bytep data, size_t size)
 
 static void on_error(png_structp png, const char *message)
 {
-	error_set(png_get_error_ptr(png), ERROR_BAD_FILE, "not a sound PNG: %s", message);
+	error_set(png_get_error_ptr(png), ERROR_BAD_FILE, "not a valid PNG: %s", message);
 	png_longjmp(png, 1);
 }
 

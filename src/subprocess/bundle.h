@@ -1,4 +1,4 @@
-/* Reads and writes bundles: archives of a model and the files that it refers to. docs/import.md
+/* Reads and writes bundles: archives of a model and the files that it refers to. docs/models.md
  * describes the format. */
 #pragma once
 
