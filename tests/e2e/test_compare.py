@@ -248,7 +248,7 @@ def test_what_cannot_be_compared_is_named(patched, tmp_path):
         save(tmp_path / "small.png", NOISE), status=1)
     assert "missing.png" in complaint(tmp_path / "missing.png")
     assert "/nonexistent/control" in complaint()
-    assert "short.png: not a sound PNG" in complaint(tmp_path / "short.png")
+    assert "short.png: not a valid PNG" in complaint(tmp_path / "short.png")
     assert "nothing to compare" in complaint(patched[1], "--ignore", "0,0,60,40")
 
 

@@ -1,4 +1,4 @@
-"""Estimates the GPU's time for the default scene from the probe's counts, as docs/speed.md says.
+"""Estimates the GPU's time for the default scene from the probe's counts, as docs/quality.md says.
 `PYTHONPATH=tests/e2e python3 tests/pi/estimate.py` prints that page's table of steps."""
 
 import itertools

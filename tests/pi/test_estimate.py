@@ -7,7 +7,7 @@ from estimate import COUNTING, estimate
 
 LEAST_FREE_CMA = 81  # MiB, on a Zero 2
 
-# As docs/speed.md lists them: the surface's size, MSAA, and shadows.
+# As docs/quality.md lists them: the surface's size, MSAA, and shadows.
 STARTS = {"pi3": (1440, 810, False, False), "pi4": (1920, 1080, False, False),
           "pi5": (1920, 1080, True, True)}
 
