@@ -4,16 +4,16 @@
 #include "daemon/systemd_notify.h"
 #include "daemon/timings.h"
 #include "engine/change_settings.h"
+#include "output/device.h"
 #include "output/frame_clock.h"
-#include "output/output.h"
-#include "output/quality.h"
 #include "output/timer.h"
 
 struct presenter {
 	struct engine *engine;
-	struct output *output;
+	struct device *device;
+	struct output *output; /* The device owns it. */
 	struct console *console;
-	bool console_settled;
+	bool console_lock_decided;
 
 	struct event *sleep_timer;
 	nanoseconds last_activity, sleep_after;
@@ -27,27 +27,27 @@ struct presenter {
 	struct timings timings;
 
 	/* What was last logged, so that a lasting state is logged once. */
-	char *situation;
+	char *summary;
 	bool software_reported;
 };
 
 /* While the screen is missing or asleep, only captures are worth drawing. */
-static bool output_is_watched(const struct presenter *presenter)
+static bool output_is_enabled(const struct presenter *presenter)
 {
-	const enum output_state state = output_facts(presenter->output).state;
+	const enum output_state state = output_status(presenter->output).state;
 	return state == OUTPUT_STATE_ACTIVE || state == OUTPUT_STATE_HEADLESS;
 }
 
 /* Locks the console once there is a picture, and keeps it locked while the screen is missing. The
  * keyboard is needed before that to find faults, and beside a desktop to switch back to it. */
-static void guard_console(struct presenter *presenter)
+static void update_console_lock(struct presenter *presenter)
 {
 	const struct display_options *options = engine_display(presenter->engine);
 	if (!options->lock_console || options->output == OUTPUT_HEADLESS) {
-		presenter->console_settled = false;
+		presenter->console_lock_decided = false;
 		console_set_locked(presenter->console, false);
-	} else if (!presenter->console_settled && output_facts(presenter->output).shown) {
-		presenter->console_settled = true;
+	} else if (!presenter->console_lock_decided && presenter->device->shown) {
+		presenter->console_lock_decided = true;
 		console_set_locked(presenter->console, !service_desktop_runs());
 	}
 }
@@ -60,7 +60,7 @@ static void on_sleep_due(evutil_socket_t fd, short events, void *data)
 	if (left > 0)
 		timer_start(presenter->sleep_timer, left);
 	else if (presenter->sleep_after > 0)
-		output_set_asleep(presenter->output, true);
+		device_set_asleep(presenter->device, true);
 }
 
 /* A running timer is not restarted, which keeps a stream of poses cheap. It checks when it
@@ -76,23 +76,23 @@ void presenter_wake(struct presenter *presenter)
 	    (after != presenter->sleep_after || !evtimer_pending(presenter->sleep_timer, NULL)))
 		timer_start(presenter->sleep_timer, after);
 	presenter->sleep_after = after;
-	output_set_asleep(presenter->output, false);
+	device_set_asleep(presenter->device, false);
 }
 
 void presenter_update(struct presenter *presenter)
 {
-	output_configure(presenter->output, engine_display(presenter->engine));
-	guard_console(presenter);
+	device_configure(presenter->device, engine_display(presenter->engine));
+	update_console_lock(presenter);
 	if (presenter->captures.length)
-		output_hurry(presenter->output);
-	else if (output_is_watched(presenter) && engine_wants_frame(presenter->engine))
+		output_schedule_early(presenter->output);
+	else if (output_is_enabled(presenter) && engine_wants_frame(presenter->engine))
 		output_schedule(presenter->output);
 }
 
 void presenter_capture(struct presenter *presenter, struct pending_capture *capture)
 {
 	g_queue_push_tail(&presenter->captures, capture);
-	output_hurry(presenter->output);
+	output_schedule_early(presenter->output);
 }
 
 static int compare_to_presented(const void *capture, const void *unused)
@@ -124,7 +124,7 @@ static void share_picture(struct presenter *presenter, struct picture picture,
 	g_bytes_unref(picture.pixels);
 }
 
-/* A failed frame is reported through the output's facts, and a failed capture to its client. */
+/* A failed frame is reported through the output's status, and a failed capture to its client. */
 static void draw_frame(struct presenter *presenter, bool present, bool read, nanoseconds start)
 {
 	const struct scene *scene = engine_scene(presenter->engine);
@@ -148,8 +148,8 @@ static void take_sized_capture(struct presenter *presenter, struct pending_captu
 	const struct size usual = presenter->engine->picture;
 
 	engine_resize(presenter->engine, capture->size);
-	output_snapshot(presenter->output, engine_scene(presenter->engine), capture->size,
-	                &capture->picture, &capture->error);
+	device_capture(presenter->device, engine_scene(presenter->engine), capture->size,
+	               &capture->picture, &capture->error);
 	engine_resize(presenter->engine, usual);
 	finish_capture(presenter, capture);
 }
@@ -162,7 +162,7 @@ static void on_frame(void *data, bool stale)
 	engine_set_time(presenter->engine, start);
 	timings_begin_frame(&presenter->timings);
 	const bool present =
-		(engine_begin_frame(presenter->engine) || stale) && output_is_watched(presenter);
+		(engine_begin_frame(presenter->engine) || stale) && output_is_enabled(presenter);
 	const bool read = g_queue_find_custom(&presenter->captures, NULL, compare_to_presented);
 	if (present || read)
 		draw_frame(presenter, present, read, start);
@@ -185,60 +185,60 @@ static void append_savings(GString *text, const char *purpose, unsigned savings)
 		g_string_append_printf(text, "; %s, with %s", purpose, list);
 }
 
-static char *describe_situation(const struct presenter *presenter, const struct output_facts *facts)
+static char *summarize(const struct presenter *presenter, const struct output_status *status)
 {
-	const struct size size = facts->viewport.size, asked = engine_display(presenter->engine)->size;
+	const struct size size = status->viewport.size, asked = engine_display(presenter->engine)->size;
 
-	if (facts->state == OUTPUT_STATE_WAITING)
-		return g_strdup_printf("waiting for a screen: %s", facts->reason);
-	if (facts->state == OUTPUT_STATE_ASLEEP)
-		return g_strdup_printf("asleep on %s until a client changes something", facts->connector);
-	if (facts->error && !facts->drawn)
-		return g_strdup_printf("cannot draw: %s", facts->error);
+	if (status->state == OUTPUT_STATE_WAITING)
+		return g_strdup_printf("waiting for a screen: %s", status->reason);
+	if (status->state == OUTPUT_STATE_ASLEEP)
+		return g_strdup_printf("asleep on %s until a client changes something", status->connector);
+	if (status->error && !status->drawn)
+		return g_strdup_printf("cannot draw: %s", status->error);
 
 	GString *text = g_string_new(NULL);
-	if (facts->state == OUTPUT_STATE_HEADLESS)
+	if (status->state == OUTPUT_STATE_HEADLESS)
 		g_string_printf(text, "headless at %dx%d", size.width, size.height);
 	else
 		g_string_printf(text, "showing %dx%d at %.4g Hz on %s of %s, drawn by %s", size.width,
-		                size.height, facts->refresh, facts->connector, facts->device,
-		                facts->renderer);
+		                size.height, status->refresh, status->connector, status->device,
+		                status->renderer);
 	if (asked.width && !size_equal(asked, size))
 		g_string_append(text, "; the screen has no mode of the configured size");
-	append_savings(text, "to fit in GPU memory", facts->for_memory);
-	append_savings(text, "to keep up", facts->for_speed);
-	if (facts->error)
-		g_string_append_printf(text, "; a draw is refused: %s", facts->error);
+	append_savings(text, "to fit in GPU memory", status->for_memory);
+	append_savings(text, "to keep up", status->for_speed);
+	if (status->error)
+		g_string_append_printf(text, "; a draw is refused: %s", status->error);
 	return g_string_free(text, false);
 }
 
-static int priority_of(const struct output_facts *facts)
+static int priority_of(const struct output_status *status)
 {
-	if (facts->error)
+	if (status->error)
 		return LOG_ERR;
-	return facts->state == OUTPUT_STATE_WAITING || facts->for_memory ? LOG_WARNING : LOG_INFO;
+	return status->state == OUTPUT_STATE_WAITING || status->for_memory ? LOG_WARNING : LOG_INFO;
 }
 
 static void on_output_changed(void *data)
 {
 	struct presenter *presenter = data;
-	const struct output_facts facts = output_facts(presenter->output);
-	char *situation = describe_situation(presenter, &facts);
+	const struct output_status status = output_status(presenter->output);
+	char *summary = summarize(presenter, &status);
 
-	engine_resize(presenter->engine, facts.viewport.size);
-	if (g_strcmp0(situation, presenter->situation) != 0) {
-		log_line(priority_of(&facts), "%s", situation);
-		service_describe(situation);
+	engine_resize(presenter->engine, status.viewport.size);
+	if (g_strcmp0(summary, presenter->summary) != 0) {
+		log_line(priority_of(&status), "%s", summary);
+		service_describe(summary);
 		if (presenter->watcher)
 			presenter->watcher(presenter, presenter->watcher_data);
 	}
-	g_free(presenter->situation);
-	presenter->situation = situation;
+	g_free(presenter->summary);
+	presenter->summary = summary;
 
-	if (facts.software && !presenter->software_reported)
+	if (status.software && !presenter->software_reported)
 		log_warning("the screen is drawn in software, which is slow; see `ringside doctor`");
-	presenter->software_reported |= facts.software;
-	guard_console(presenter);
+	presenter->software_reported |= status.software;
+	update_console_lock(presenter);
 }
 
 static void on_card_changed(int fd)
@@ -256,29 +256,25 @@ void presenter_watch(struct presenter *presenter,
 	presenter->watcher_data = data;
 }
 
-static bool check_shader(const struct material *material, void *output, struct error *error)
-{
-	return output_check_shader(output, material, error);
-}
-
 struct presenter *presenter_create(struct event_base *loop, struct engine *engine,
                                    struct console *console, struct error *error)
 {
 	struct presenter *presenter = g_new0(struct presenter, 1);
-	const struct output_listener listener = {on_frame, on_shown, on_output_changed, on_card_changed,
-	                                         presenter};
 
 	presenter->engine = engine;
 	presenter->console = console;
 	presenter->sleep_timer = evtimer_new(loop, on_sleep_due, presenter);
-	presenter->output =
-		output_create(loop, engine_display(engine), service_inherit(STORED_CARD), listener, error);
-	if (!presenter->output ||
-	    !engine_check_shaders(engine, check_shader, presenter->output, error)) {
+	presenter->device = device_create(loop, engine_display(engine), service_inherit(STORED_CARD),
+	                                  on_card_changed, error);
+	if (!presenter->device ||
+	    !engine_check_shaders(engine, device_check_shader, presenter->device, error)) {
 		presenter_destroy(presenter);
 		return NULL;
 	}
 
+	presenter->output = presenter->device->output;
+	output_set_listener(presenter->output,
+	                    (struct output_listener){on_frame, on_shown, on_output_changed, presenter});
 	on_output_changed(presenter);
 	presenter_wake(presenter);
 	return presenter;
@@ -288,49 +284,47 @@ void presenter_destroy(struct presenter *presenter)
 {
 	if (!presenter)
 		return;
-	output_destroy(presenter->output);
+	device_destroy(presenter->device);
 	event_free(presenter->sleep_timer);
 	g_queue_clear(&presenter->captures);
-	g_free(presenter->situation);
+	g_free(presenter->summary);
 	g_free(presenter);
 }
 
-void presenter_describe(const struct presenter *presenter, json_object *status)
+void presenter_describe(const struct presenter *presenter, json_object *reply)
 {
-	const struct output_facts facts = output_facts(presenter->output);
-	json_object *output = json_put_object(status, "output");
+	static const char *const state_names[] = {"active", "waiting", "headless", "asleep"};
+	const struct output_status status = output_status(presenter->output);
+	json_object *output = json_put_object(reply, "output");
 
-	json_put_string(output, "state", output_state_names[facts.state]);
-	json_put_integer(output, "width", facts.viewport.size.width);
-	json_put_integer(output, "height", facts.viewport.size.height);
-	json_put_integer(output, "rotate", 90 * (int64_t)facts.viewport.quarter_turns);
-	json_put_number(output, "refresh", round(facts.refresh * 1000) / 1000);
-	json_put_string(output, "device", facts.device);
-	json_put_string(output, "connector", facts.connector);
-	json_object_object_add(output, "software", json_object_new_boolean(facts.software));
-	json_put_string(output, "reason", facts.reason);
-	json_put_string(output, "error", facts.error);
+	json_put_string(output, "state", state_names[status.state]);
+	json_put_integer(output, "width", status.viewport.size.width);
+	json_put_integer(output, "height", status.viewport.size.height);
+	json_put_integer(output, "rotate", 90 * (int64_t)status.viewport.quarter_turns);
+	json_put_number(output, "refresh", round(status.refresh * 1000) / 1000);
+	json_put_string(output, "device", status.device);
+	json_put_string(output, "connector", status.connector);
+	json_object_object_add(output, "software", json_object_new_boolean(status.software));
+	json_put_string(output, "reason", status.reason);
+	json_put_string(output, "error", status.error);
 
-	g_autofree char *savings = quality_describe(facts.for_speed | facts.for_memory);
+	g_autofree char *savings = quality_describe(status.for_speed | status.for_memory);
 	json_put_string(output, "reduced", savings);
 	json_object_object_add(output, "low_gpu_memory",
-	                       json_object_new_boolean(facts.for_memory != 0));
+	                       json_object_new_boolean(status.for_memory != 0));
 
-	json_put_string(status, "renderer", facts.renderer);
-	json_put_integer(status, "frames", presenter->frames);
-	json_put_integer(status, "draw_calls", presenter->cost.draw_calls);
-	json_put_integer(status, "triangles", presenter->cost.triangles);
-	json_put_integer(status, "missed", facts.missed);
-
-	json_object *timings = json_put_object(status, "timings");
-	timings_describe(&presenter->timings, timings);
-	if (facts.lead)
-		json_put_milliseconds(timings, "lead_ms", facts.lead);
+	json_put_string(reply, "renderer", status.renderer);
+	json_put_integer(reply, "frames", presenter->frames);
+	json_put_integer(reply, "draw_calls", presenter->cost.draw_calls);
+	json_put_integer(reply, "triangles", presenter->cost.triangles);
+	json_put_integer(reply, "missed", status.missed);
+	timings_describe(&presenter->timings, status.lead, json_put_object(reply, "timings"));
 }
 
 int presenter_program_count(const struct presenter *presenter)
 {
-	return output_facts(presenter->output).programs;
+	const struct gpu *gpu = presenter->device->gpu;
+	return gpu ? renderer_program_count(gpu->renderer) : 0;
 }
 
 void presenter_prune(struct presenter *presenter)

@@ -45,7 +45,7 @@ void presenter_capture(struct presenter *presenter, struct pending_capture *capt
 void presenter_watch(struct presenter *presenter,
                      void (*changed)(const struct presenter *presenter, void *data), void *data);
 
-void presenter_describe(const struct presenter *presenter, json_object *status);
+void presenter_describe(const struct presenter *presenter, json_object *reply);
 
 /* Returns how many shader programs the renderer keeps. */
 int presenter_program_count(const struct presenter *presenter);

@@ -34,7 +34,7 @@ void timings_note_shown(struct timings *timings, nanoseconds when)
 		note(&timings->latency, when - shown->first - shown->sum_after_first / shown->count);
 }
 
-void json_put_milliseconds(json_object *object, const char *key, nanoseconds time)
+static void put_milliseconds(json_object *object, const char *key, nanoseconds time)
 {
 	json_put_number(object, key, round((double)time / 1000) / 1000);
 }
@@ -49,13 +49,15 @@ static void describe(const struct recent_times *recent, json_object *object, con
 		total += recent->times[i];
 		worst = MAX(worst, recent->times[i]);
 	}
-	json_put_milliseconds(object, mean_key, total / MAX(count, 1));
-	json_put_milliseconds(object, worst_key, worst);
+	put_milliseconds(object, mean_key, total / MAX(count, 1));
+	put_milliseconds(object, worst_key, worst);
 }
 
-void timings_describe(const struct timings *timings, json_object *object)
+void timings_describe(const struct timings *timings, nanoseconds lead, json_object *object)
 {
 	describe(&timings->drawing, object, "frame_ms", "worst_frame_ms");
 	if (timings->latency.count)
 		describe(&timings->latency, object, "latency_ms", "worst_latency_ms");
+	if (lead)
+		put_milliseconds(object, "lead_ms", lead);
 }

@@ -31,7 +31,5 @@ void timings_begin_frame(struct timings *timings);
 void timings_note_drawing(struct timings *timings, nanoseconds duration);
 void timings_note_shown(struct timings *timings, nanoseconds when);
 
-void timings_describe(const struct timings *timings, json_object *object);
-
-/* Adds a time in milliseconds, rounded to the microsecond. */
-void json_put_milliseconds(json_object *object, const char *key, nanoseconds time);
+/* `lead` is the output's, which is left out if it is 0. */
+void timings_describe(const struct timings *timings, nanoseconds lead, json_object *object);

@@ -152,11 +152,6 @@ void gpu_destroy(struct gpu *gpu)
 	g_free(gpu);
 }
 
-const char *gpu_name(const struct gpu *gpu)
-{
-	return gpu->name;
-}
-
 /* On a card, EGL names the card as its device even when Mesa has no driver for it. */
 bool gpu_is_software(const struct gpu *gpu)
 {

@@ -31,7 +31,6 @@ struct gpu *gpu_create(int drm_fd, struct error *error);
 /* All of the gpu's surfaces must have been destroyed first. */
 void gpu_destroy(struct gpu *gpu);
 
-const char *gpu_name(const struct gpu *gpu);
 bool gpu_is_software(const struct gpu *gpu);
 
 static inline bool gpu_is_pi_device(const struct gpu *gpu)

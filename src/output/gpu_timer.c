@@ -5,13 +5,6 @@
 
 #define SHORTEST_WAIT (MILLISECOND / 4)
 
-struct gpu_timer {
-	struct event *timer;
-	struct gpu *gpu;
-	nanoseconds started, finished;
-	nanoseconds recent[2]; /* The GPU times of the last two frames. */
-};
-
 static void on_poll_due(evutil_socket_t fd, short events, void *data)
 {
 	struct gpu_timer *gpu_timer = data;
@@ -23,18 +16,15 @@ static void on_poll_due(evutil_socket_t fd, short events, void *data)
 		gpu_timer->finished = now;
 }
 
-struct gpu_timer *gpu_timer_create(struct event_base *loop)
+void gpu_timer_init(struct gpu_timer *gpu_timer, struct event_base *loop)
 {
-	struct gpu_timer *gpu_timer = g_new0(struct gpu_timer, 1);
-	gpu_timer->timer = evtimer_new(loop, on_poll_due, gpu_timer);
+	*gpu_timer = (struct gpu_timer){.timer = evtimer_new(loop, on_poll_due, gpu_timer)};
 	event_priority_set(gpu_timer->timer, PRIORITY_FRAME);
-	return gpu_timer;
 }
 
-void gpu_timer_destroy(struct gpu_timer *gpu_timer)
+void gpu_timer_finish(struct gpu_timer *gpu_timer)
 {
 	event_free(gpu_timer->timer);
-	g_free(gpu_timer);
 }
 
 /* The first poll comes shortly before the fence is expected to signal. One slow frame does not
@@ -55,9 +45,6 @@ nanoseconds gpu_timer_idle_time(const struct gpu_timer *gpu_timer)
 
 nanoseconds gpu_timer_stop(struct gpu_timer *gpu_timer, nanoseconds latest)
 {
-	if (!g_steal_pointer(&gpu_timer->gpu))
-		return 0;
-
 	const nanoseconds finished = gpu_timer->finished ?: MAX(latest, gpu_timer->started);
 	evtimer_del(gpu_timer->timer);
 	gpu_timer->recent[1] = gpu_timer->recent[0];

@@ -6,16 +6,21 @@
 #include "base/nanoseconds.h"
 #include "output/gpu.h"
 
-struct gpu_timer;
+struct gpu_timer {
+	struct event *timer;
+	struct gpu *gpu;
+	nanoseconds started, finished;
+	nanoseconds recent[2]; /* The GPU times of the last two frames. */
+};
 
-struct gpu_timer *gpu_timer_create(struct event_base *loop);
-void gpu_timer_destroy(struct gpu_timer *gpu_timer);
+void gpu_timer_init(struct gpu_timer *gpu_timer, struct event_base *loop);
+void gpu_timer_finish(struct gpu_timer *gpu_timer);
 
-/* Starts timing a frame that has just been swapped. Stop the timer before destroying the gpu. */
+/* Starts timing a frame that has just been swapped. The gpu must last until the timer stops. */
 void gpu_timer_start(struct gpu_timer *gpu_timer, struct gpu *gpu);
 
 /* Returns how long ago the GPU finished the frame, or 0 if it is still at work. */
 nanoseconds gpu_timer_idle_time(const struct gpu_timer *gpu_timer);
 
-/* Returns when the GPU finished, known to be by `latest`, or 0 if the timer was not started. */
+/* Returns when the GPU finished, which is known to be by `latest`. */
 nanoseconds gpu_timer_stop(struct gpu_timer *gpu_timer, nanoseconds latest);

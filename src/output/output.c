@@ -1,49 +1,28 @@
 #include "output/output.h"
 
-#include "base/log.h"
 #include "output/capture.h"
+#include "output/device.h"
 #include "output/frame_clock.h"
-#include "output/gpu_timer.h"
-#include "output/kms/find_card.h"
-#include "output/kms/hotplug.h"
 #include "output/quality_governor.h"
 #include "output/swapchain.h"
 #include "output/timer.h"
 
-#define RETRY_DELAY SECOND
-#define LONGEST_RETRY_DELAY (16 * SECOND)
-#define FLIP_TIMEOUT SECOND
 #define GPU_POLL_DELAY MILLISECOND
 
-const char *const output_state_names[] = {"active", "waiting", "headless", "asleep"};
-
 struct output {
-	struct event_base *loop;
+	struct device *device;
 	struct output_listener listener;
-	struct display_options options; /* The output owns the strings in it. */
-
-	struct card *card; /* It is NULL without a screen. */
-	struct event *card_readable, *flip_timer;
-	struct error obstacle; /* Why there is no card. */
-	struct hotplug *hotplug;
-	struct screens *screens;
-	struct event *retry_timer;
-	nanoseconds retry_delay; /* It grows while a card keeps failing. */
-	bool asleep, shown;
-
-	struct gpu *gpu;  /* It is on the card if there is one, and otherwise made on demand. */
-	int render_nodes; /* How many there were when the gpu was made. */
-	struct swapchain *swapchain;
+	struct backend backend;
+	struct swapchain swapchain;
 
 	struct frame_clock clock;
 	struct event *frame_timer;
-	bool frame_wanted, hurried, stale;
+	bool frame_wanted, starts_early, stale;
 	bool requested; /* The listener wants the next frame, and not only the output itself. */
 
 	struct pacer pacer;
 	struct frame_timing planned, timing; /* The timings of the next frame and of the last. */
-	bool frame_is_timed, frame_was_requested;
-	struct gpu_timer *gpu_timer;
+	bool frame_is_timed, frame_was_requested, flip_pending;
 	int64_t missed;
 
 	struct governor governor;
@@ -57,46 +36,37 @@ struct output {
 	bool drawn;
 };
 
-struct output_facts output_facts(const struct output *output)
+struct output_status output_status(const struct output *output)
 {
-	const struct display_options *options = &output->options;
-	const struct card *card = output->card;
-	struct output_facts facts = {
-		.state = options->output == OUTPUT_HEADLESS ? OUTPUT_STATE_HEADLESS : OUTPUT_STATE_WAITING,
-		.viewport.size = display_headless_size(options),
-		.refresh = options->refresh == REFRESH_AUTO ? 60 : options->refresh,
-		.renderer = output->gpu ? gpu_name(output->gpu) : NULL,
-		.programs = output->gpu ? renderer_program_count(output->gpu->renderer) : 0,
-		.shown = output->shown,
-		.drawn = output->drawn,
-		.lead = pacer_lead(&output->pacer),
-		.missed = output->missed,
-		.for_speed = output->for_speed,
-		.for_memory = output->for_memory,
-	};
+	struct output_status status = output->backend.impl->describe(output->backend.data);
 
-	if (card) {
-		facts.state = output->asleep ? OUTPUT_STATE_ASLEEP : OUTPUT_STATE_ACTIVE;
-		facts.viewport = (struct viewport){
-			size_turned(card->route.buffer, card->route.quarter_turns), card->route.quarter_turns,
-			quality_coarseness(output->for_speed | output->for_memory)};
-		facts.software = output->gpu && gpu_is_software(output->gpu);
-		facts.refresh = mode_refresh(&card->route.mode);
-		facts.device = card->path;
-		facts.connector = card->route.name;
-	} else if (facts.state == OUTPUT_STATE_WAITING) {
-		facts.reason = output->obstacle.message;
-	}
-	if (facts.state == OUTPUT_STATE_ACTIVE || facts.state == OUTPUT_STATE_HEADLESS)
-		facts.error = output->failure;
-	return facts;
+	status.viewport.coarseness = quality_coarseness(output->for_speed | output->for_memory);
+	status.renderer = output->device->gpu ? output->device->gpu->name : NULL;
+	status.drawn = output->drawn;
+	status.lead = pacer_lead(&output->pacer);
+	status.missed = output->missed;
+	status.for_speed = output->for_speed;
+	status.for_memory = output->for_memory;
+	if (status.state == OUTPUT_STATE_ACTIVE || status.state == OUTPUT_STATE_HEADLESS)
+		status.error = output->failure;
+	return status;
+}
+
+void output_set_listener(struct output *output, struct output_listener listener)
+{
+	output->listener = listener;
+}
+
+void output_send_changed(const struct output *output)
+{
+	if (output->listener.changed)
+		output->listener.changed(output->listener.data);
 }
 
 static void schedule_frame(struct output *output)
 {
 	output->frame_wanted = true;
-	if ((output->card && card_flip_pending(output->card)) ||
-	    evtimer_pending(output->frame_timer, NULL))
+	if (output->flip_pending || evtimer_pending(output->frame_timer, NULL))
 		return;
 
 	const nanoseconds now = monotonic_now();
@@ -104,7 +74,8 @@ static void schedule_frame(struct output *output)
 		MAX(now, pacer_has_vblanks(&output->pacer) ? output->clock.clients_served_at
 	                                               : output->clock.due);
 	output->planned = pacer_plan(&output->pacer, earliest);
-	timer_start(output->frame_timer, (output->hurried ? earliest : output->planned.start) - now);
+	timer_start(output->frame_timer,
+	            (output->starts_early ? earliest : output->planned.start) - now);
 }
 
 void output_schedule(struct output *output)
@@ -113,49 +84,22 @@ void output_schedule(struct output *output)
 	schedule_frame(output);
 }
 
-void output_hurry(struct output *output)
+void output_schedule_early(struct output *output)
 {
-	if (!output->hurried)
+	if (!output->starts_early)
 		evtimer_del(output->frame_timer);
-	output->hurried = true;
+	output->starts_early = true;
 	output_schedule(output);
-}
-
-static void drop_gpu_and_card(struct output *output)
-{
-	g_clear_pointer(&output->card_readable, event_free);
-	evtimer_del(output->flip_timer);
-	gpu_timer_stop(output->gpu_timer, 0);
-	output->governor = (struct governor){0};
-	evtimer_del(output->idle_timer);
-	output->for_speed = output->for_memory = 0;
-	g_clear_pointer(&output->failure, g_free);
-	pacer_set(&output->pacer, 0, false);
-	if (output->card)
-		card_release_buffers(output->card);
-	swapchain_reset(output->swapchain);
-	g_clear_pointer(&output->gpu, gpu_destroy);
-	if (output->card)
-		output->listener.holding(-1);
-	g_clear_pointer(&output->card, card_destroy);
-}
-
-static bool ensure_gpu(struct output *output, struct error *error)
-{
-	if (!output->gpu) {
-		output->render_nodes = count_render_nodes();
-		output->gpu = gpu_create(output->card ? output->card->fd : -1, error);
-	}
-	return output->gpu;
 }
 
 static void set_pace(struct output *output)
 {
-	const double refresh = output_facts(output).refresh;
+	const struct output_status status = output_status(output);
 	const int interval = quality_swap_interval(output->for_speed);
+	const bool has_screen = status.surface_use != SURFACE_OFFSCREEN;
 
-	frame_clock_set(&output->clock, refresh / interval, output->card);
-	pacer_set(&output->pacer, output->card ? refresh : 0, interval > 1);
+	frame_clock_set(&output->clock, status.refresh / interval, has_screen);
+	pacer_set(&output->pacer, has_screen ? status.refresh : 0, interval > 1);
 }
 
 /* Schedules a frame even if the scene has not changed. */
@@ -182,10 +126,11 @@ static void note_shown(struct output *output, nanoseconds when)
 
 	if (output->scene_changed && delay)
 		timer_start(output->idle_timer, delay);
-	output->listener.shown(output->listener.data, when);
+	if (output->listener.shown)
+		output->listener.shown(output->listener.data, when);
 }
 
-static void note_change(struct output *output)
+void output_update_mode(struct output *output)
 {
 	set_pace(output);
 	evtimer_del(output->frame_timer);
@@ -194,35 +139,17 @@ static void note_change(struct output *output)
 	event_priority_set(output->frame_timer,
 	                   output->clock.interval ? PRIORITY_FRAME : PRIORITY_USUAL);
 	redraw(output);
-}
-
-static void retry_later(struct output *output)
-{
-	output->retry_delay = CLAMP(2 * output->retry_delay, RETRY_DELAY, LONGEST_RETRY_DELAY);
-	timer_start(output->retry_timer, output->retry_delay);
-}
-
-/* Whatever went wrong with a card, opening it afresh is the cure most likely to work. */
-static void give_up_card(struct output *output, const struct error *reason)
-{
-	output->obstacle = *reason;
-	drop_gpu_and_card(output);
-	retry_later(output);
-	note_change(output);
+	output_send_changed(output);
 }
 
 static void on_frame_due(evutil_socket_t fd, short events, void *data)
 {
 	struct output *output = data;
-	struct error error;
 
-	if (output->card && !card_check(output->card, &error)) {
-		give_up_card(output, &error);
-		output->listener.changed(output->listener.data);
-	}
-	if (output->card && card_flip_pending(output->card))
+	device_check_card(output->device);
+	if (output->flip_pending)
 		return;
-	if (output->gpu && gpu_busy(output->gpu)) {
+	if (output->device->gpu && gpu_busy(output->device->gpu)) {
 		timer_start(output->frame_timer, GPU_POLL_DELAY);
 		return;
 	}
@@ -231,9 +158,9 @@ static void on_frame_due(evutil_socket_t fd, short events, void *data)
 	const bool stale = output->stale;
 	output->timing = output->planned;
 	output->timing.start = MIN(output->planned.start, start);
-	output->frame_is_timed = !output->hurried;
+	output->frame_is_timed = !output->starts_early;
 	output->frame_was_requested = output->requested;
-	output->frame_wanted = output->requested = output->hurried = output->stale = false;
+	output->frame_wanted = output->requested = output->starts_early = output->stale = false;
 	output->listener.frame(output->listener.data, stale);
 
 	frame_clock_tick(&output->clock, start, monotonic_now());
@@ -242,269 +169,92 @@ static void on_frame_due(evutil_socket_t fd, short events, void *data)
 		schedule_frame(output);
 }
 
-static void inform_governor(struct output *output, struct frame_sample sample)
+void output_note_flip(struct output *output, struct vblank vblank, nanoseconds drawn)
 {
+	const nanoseconds now = monotonic_now();
 	const unsigned savings = output->governor.savings;
 
-	if (output->frame_is_timed)
-		governor_note(&output->governor, sample);
-	if (output->governor.savings != savings)
-		redraw(output);
-}
-
-static void complete_flip(struct output *output)
-{
-	const struct vblank vblank = output->card->vblank;
-	const nanoseconds now = monotonic_now();
-	const nanoseconds drawn = gpu_timer_stop(output->gpu_timer, MIN(vblank.time, now));
-
+	output->flip_pending = false;
 	output->timing.drawn = output->frame_is_timed ? drawn : 0;
-	const enum flip_result flip = pacer_land(&output->pacer, output->timing, vblank, now);
-	output->missed += flip == LANDED_LATE;
-	inform_governor(output, (struct frame_sample){.work = drawn - output->timing.start,
-	                                              .flip = flip,
-	                                              .requested = output->frame_was_requested});
-	note_shown(output, flip == LANDED_UNPACED ? now : vblank.time);
-}
-
-/* A flip waits for its frame, so it is not lost while the GPU is still drawing. The kernel resets a
- * GPU that hangs. */
-static void on_flip_overdue(struct output *output)
-{
-	const nanoseconds time_left = FLIP_TIMEOUT - gpu_timer_idle_time(output->gpu_timer);
-
-	if (time_left > 0) {
-		timer_start(output->flip_timer, time_left);
-		return;
-	}
-	gpu_timer_stop(output->gpu_timer, 0);
-	card_abandon_flip(output->card);
-	note_change(output);
-}
-
-/* This also runs when a flip is overdue, as its event may be waiting if the loop was held up. */
-static void on_card_event(evutil_socket_t fd, short events, void *data)
-{
-	struct output *output = data;
-	const bool was_pending = card_flip_pending(output->card);
-	struct error error;
-
-	if (!card_dispatch(output->card, &error)) {
-		give_up_card(output, &error);
-		output->listener.changed(output->listener.data);
-	} else if (!card_flip_pending(output->card)) {
-		evtimer_del(output->flip_timer);
-		if (was_pending)
-			complete_flip(output);
-	} else if (events & EV_TIMEOUT) {
-		on_flip_overdue(output);
-	}
-	if (output->frame_wanted)
+	const enum flip_result flip = pacer_note_flip(&output->pacer, output->timing, vblank, now);
+	output->missed += flip == FLIP_LATE;
+	if (output->frame_is_timed)
+		governor_note(&output->governor, (struct frame_sample){drawn - output->timing.start, flip,
+		                                                       output->frame_was_requested});
+	output->stale |= output->governor.savings != savings;
+	note_shown(output, flip == FLIP_UNPACED ? now : vblank.time);
+	if (output->frame_wanted || output->stale)
 		schedule_frame(output);
 }
 
-static void use_card(struct output *output, struct card *card)
+void output_note_lost_flip(struct output *output)
 {
-	struct error error;
-
-	evtimer_del(output->retry_timer);
-	output->card = card;
-	output->card_readable =
-		event_new(output->loop, card->fd, EV_READ | EV_PERSIST, on_card_event, output);
-	event_priority_set(output->card_readable, PRIORITY_FRAME);
-	event_add(output->card_readable, NULL);
-	if (!ensure_gpu(output, &error))
-		give_up_card(output, &error);
+	output->flip_pending = false;
+	output_update_mode(output);
 }
 
-/* A card that is in use gives way only to one with a better screen. */
-static void look_for_card(struct output *output)
+struct output *output_create(struct device *device)
 {
-	bool worth_retrying = false;
-	struct card *card = find_best_card(output->screens, &output->options, output->card,
-	                                   &worth_retrying, &output->obstacle);
+	struct output *output = g_new(struct output, 1);
 
-	if (card) {
-		drop_gpu_and_card(output);
-		output->listener.holding(card->fd);
-		use_card(output, card);
-	} else if (worth_retrying && !output->card) {
-		timer_start(output->retry_timer, RETRY_DELAY);
-	}
-}
-
-/* A screen that cannot sleep goes on showing the scene. */
-static void apply_sleep(struct output *output)
-{
-	struct error error;
-	if (output->asleep && output->card && !card_power_down(output->card, &error)) {
-		log_warning("%s", error.message);
-		output->asleep = false;
-	}
-}
-
-static void choose_screen(struct output *output)
-{
-	const bool wanted = output->options.output == OUTPUT_KMS;
-
-	if (output->card && !(wanted && card_route(output->card, &output->options, &output->obstacle)))
-		drop_gpu_and_card(output);
-	if (wanted)
-		look_for_card(output);
-	apply_sleep(output);
-}
-
-void output_set_asleep(struct output *output, bool asleep)
-{
-	if (output->asleep == asleep)
-		return;
-	output->asleep = asleep;
-	apply_sleep(output);
-	if (output->card) {
-		note_change(output);
-		output->listener.changed(output->listener.data);
-	}
-}
-
-static void rescan(void *data)
-{
-	struct output *output = data;
-	const bool had_card = output->card;
-
-	/* A Pi 4 or 5 renders on a device of its own, which may come after the one with the screen. */
-	if (output_facts(output).software && count_render_nodes() > output->render_nodes)
-		drop_gpu_and_card(output);
-
-	choose_screen(output);
-	if (had_card || output->card)
-		note_change(output);
-	output->listener.changed(output->listener.data);
-}
-
-static void on_retry(evutil_socket_t fd, short events, void *output)
-{
-	rescan(output);
-}
-
-static void free_options(struct display_options *options)
-{
-	g_free(options->device);
-	g_free(options->connector);
-}
-
-static void take_options(struct output *output, const struct display_options *options)
-{
-	free_options(&output->options);
-	output->options = *options;
-	output->options.device = g_strdup(options->device);
-	output->options.connector = g_strdup(options->connector);
-
-	/* Listening before looking leaves no gap for a screen to arrive in. */
-	if (options->output == OUTPUT_KMS && !output->hotplug)
-		output->hotplug = hotplug_watch(output->loop, rescan, output);
-}
-
-void output_configure(struct output *output, const struct display_options *options)
-{
-	const struct display_options *old = &output->options;
-	if (old->output == options->output && size_equal(old->size, options->size) &&
-	    old->quarter_turns == options->quarter_turns && old->refresh == options->refresh &&
-	    !g_strcmp0(old->device, options->device) && !g_strcmp0(old->connector, options->connector))
-		return;
-
-	if (output->card && g_strcmp0(old->device, options->device) != 0)
-		drop_gpu_and_card(output);
-	take_options(output, options);
-	choose_screen(output);
-	note_change(output);
-	output->listener.changed(output->listener.data);
-}
-
-static void inherit_card(struct output *output, int fd)
-{
-	struct card *card = inherit_card_fd(output->screens, fd, &output->options);
-	if (card)
-		use_card(output, card);
-	else
-		output->listener.holding(-1);
-}
-
-struct output *output_create(struct event_base *loop, const struct display_options *options,
-                             int inherited_fd, struct output_listener listener, struct error *error)
-{
-	struct output *output = g_new0(struct output, 1);
-	output->loop = loop;
-	output->listener = listener;
-	output->frame_timer = evtimer_new(loop, on_frame_due, output);
-	output->retry_timer = evtimer_new(loop, on_retry, output);
-	output->flip_timer = evtimer_new(loop, on_card_event, output);
-	output->idle_timer = evtimer_new(loop, on_idle, output);
-	output->gpu_timer = gpu_timer_create(loop);
-	output->screens = screens_create(loop, rescan, output);
-	output->swapchain = swapchain_create(loop, redraw, output);
-
-	take_options(output, options);
-	if (inherited_fd >= 0)
-		inherit_card(output, inherited_fd);
-	choose_screen(output);
-	note_change(output);
-	if (!ensure_gpu(output, error))
-		g_clear_pointer(&output, output_destroy);
+	*output = (struct output){device, .backend = headless_backend(device)};
+	output->frame_timer = evtimer_new(device->loop, on_frame_due, output);
+	output->idle_timer = evtimer_new(device->loop, on_idle, output);
+	swapchain_init(&output->swapchain, device->loop, redraw, output);
 	return output;
+}
+
+static void release_backend(struct output *output)
+{
+	if (output->backend.impl->destroy)
+		output->backend.impl->destroy(output->backend.data);
+	swapchain_finish(&output->swapchain);
+	g_clear_pointer(&output->failure, g_free);
 }
 
 void output_destroy(struct output *output)
 {
-	if (!output)
-		return;
-	drop_gpu_and_card(output);
-	hotplug_destroy(output->hotplug);
-	screens_destroy(output->screens);
-	swapchain_destroy(output->swapchain);
-	gpu_timer_destroy(output->gpu_timer);
+	release_backend(output);
 	event_free(output->idle_timer);
-	event_free(output->flip_timer);
-	event_free(output->retry_timer);
 	event_free(output->frame_timer);
-	free_options(&output->options);
 	g_free(output);
 }
 
-/* A modeset raises no flip event: it is complete when it returns. */
-static void await_flip(struct output *output)
+void output_set_backend(struct output *output, struct backend backend)
 {
-	if (!card_flip_pending(output->card)) {
-		note_shown(output, monotonic_now());
-		return;
-	}
-	timer_start(output->flip_timer, FLIP_TIMEOUT);
-	gpu_timer_start(output->gpu_timer, output->gpu);
+	release_backend(output);
+	output->backend = backend;
+	swapchain_init(&output->swapchain, output->device->loop, redraw, output);
+	output->flip_pending = false;
+	pacer_set(&output->pacer, 0, false);
+	output->governor = (struct governor){0};
+	output->for_speed = output->for_memory = 0;
+	evtimer_del(output->idle_timer);
 }
 
-static void show_on_card(struct output *output, struct surface *surface)
+static void present(struct output *output, struct surface *surface)
 {
 	struct error error;
+	const enum present_result result =
+		output->backend.impl->present(output->backend.data, surface, &error);
 
-	switch (card_present(output->card, surface, &output->options, &error)) {
-	case CARD_SHOWN:
-		output->shown = true;
-		output->retry_delay = 0;
-		evtimer_del(output->retry_timer);
-		evtimer_del(output->idle_timer);
-		output->scene_changed |= output->frame_was_requested;
-		await_flip(output);
-		governor_count_frame(&output->governor);
-		if (governor_wants_frame(&output->governor))
-			redraw(output);
+	if (result == PRESENT_FAILED) {
+		device_fail_card(output->device, &error);
 		return;
-	case CARD_DRAW_AGAIN:
-		note_change(output);
-		break;
-	case CARD_FAILED:
-		give_up_card(output, &error);
-		break;
 	}
-	output->listener.changed(output->listener.data);
+	if (result == PRESENT_DRAW_AGAIN) {
+		output_update_mode(output);
+		return;
+	}
+
+	evtimer_del(output->idle_timer);
+	output->scene_changed |= output->frame_was_requested;
+	output->flip_pending = result == PRESENT_QUEUED;
+	if (!output->flip_pending)
+		note_shown(output, monotonic_now());
+	governor_count_frame(&output->governor);
+	if (governor_wants_frame(&output->governor))
+		redraw(output);
 }
 
 void output_keep_quality(struct output *output)
@@ -512,30 +262,26 @@ void output_keep_quality(struct output *output)
 	output->keeps_quality = true;
 }
 
-static struct quality_rules rules_for(const struct output *output, const struct scene *scene)
+/* Sets the request's rules, and the savings that keep the frame rate up on a screen. */
+static void choose_quality(struct output *output, const struct output_status *status,
+                           struct frame_request *request)
 {
-	if (output->keeps_quality)
-		return (struct quality_rules){0};
-	return quality_rules(scene, &output->options, output->card && card_may_coarsen(output->card),
-	                     output_facts(output).refresh);
-}
+	const struct quality_rules rules =
+		quality_rules(request->scene, &output->device->options, status->can_scale, status->refresh);
+	const unsigned given = rules.off | (output->swapchain.savings & rules.for_memory);
+	const struct governor_config config = {request->gpu->model, status->viewport.size,
+	                                       output->pacer.period, rules.automatic & ~given, given};
 
-/* Returns the savings that keep the frame rate up. */
-static unsigned consult_governor(struct output *output, struct quality_rules rules)
-{
-	const unsigned given = rules.off | (swapchain_savings(output->swapchain) & rules.for_memory);
-
-	if (output->card && !output->keeps_quality)
-		governor_set(&output->governor, (struct governor_config){
-											output->gpu->model, output_facts(output).viewport.size,
-											output->pacer.period, rules.automatic & ~given, given});
-	return output->governor.savings;
+	if (config.period)
+		governor_set(&output->governor, config);
+	request->rules = rules;
+	request->savings = output->governor.savings;
 }
 
 /* Tells the listener if the frame's quality or its error has changed. `failure` may be NULL. */
 static void note_outcome(struct output *output, const struct error *failure)
 {
-	const unsigned for_memory = swapchain_savings(output->swapchain);
+	const unsigned for_memory = output->swapchain.savings;
 	const unsigned for_speed = output->governor.savings & ~for_memory;
 	const bool same_quality = for_speed == output->for_speed && for_memory == output->for_memory;
 
@@ -551,26 +297,29 @@ static void note_outcome(struct output *output, const struct error *failure)
 		pacer_forget_work(&output->pacer);
 		set_pace(output);
 	}
-	output->listener.changed(output->listener.data);
+	output_send_changed(output);
 }
 
 static struct surface *draw_frame(struct output *output, const struct scene *scene,
                                   struct frame_cost *cost, struct picture *picture,
                                   struct error *error)
 {
-	if (!ensure_gpu(output, error))
+	if (!device_ensure_gpu(output->device, error))
 		return NULL;
 
-	const struct quality_rules rules = rules_for(output, scene);
-	const struct frame_request request = {
-		.gpu = output->gpu,
-		.card = output->card,
-		.viewport = output_facts(output).viewport,
+	const struct output_status status = output_status(output);
+	struct frame_request request = {
+		.gpu = output->device->gpu,
+		.backend = output->backend,
+		.use = status.surface_use,
+		.viewport = status.viewport,
 		.scene = scene,
-		.rules = rules,
-		.savings = consult_governor(output, rules),
+		.cost = cost,
+		.picture = picture,
 	};
-	return swapchain_draw(output->swapchain, &request, cost, picture, error);
+	if (!output->keeps_quality)
+		choose_quality(output, &status, &request);
+	return swapchain_draw(&output->swapchain, &request, error);
 }
 
 bool output_draw(struct output *output, const struct scene *scene, struct frame_cost *cost,
@@ -587,57 +336,35 @@ bool output_draw(struct output *output, const struct scene *scene, struct frame_
 	}
 	if (!surface) {
 		/* A still scene would not ask again. If memory is short, the swapchain retries. */
-		if (output->card && error->code != ERROR_GPU_MEMORY &&
-		    !evtimer_pending(output->retry_timer, NULL))
-			retry_later(output);
+		if (error->code != ERROR_GPU_MEMORY)
+			device_note_failed_frame(output->device);
 		return false;
 	}
 	if (picture && !picture->pixels)
 		output_capture(output, scene, picture, error);
 
-	/* The picture is valid even if the card refuses it, so its capture is kept. */
-	if (output->card) {
-		show_on_card(output, surface);
-	} else {
-		gpu_submit(output->gpu);
-		output->listener.shown(output->listener.data, monotonic_now());
-	}
+	/* The picture is valid even if the screen refuses it, so its capture is kept. */
+	present(output, surface);
 	return true;
 }
 
 bool output_capture(struct output *output, const struct scene *scene, struct picture *picture,
                     struct error *error)
 {
-	struct surface *surface = swapchain_surface(output->swapchain);
-	const struct viewport viewport = output_facts(output).viewport;
-	struct scene reduced = *scene;
+	struct surface *surface = output->swapchain.surface;
+	const struct viewport viewport = output_status(output).viewport;
+	const struct scene reduced = quality_reduce(scene, output->for_speed | output->for_memory);
 	struct frame_cost cost;
 
-	reduced.render = quality_reduce(scene->render, output->for_speed | output->for_memory);
 	if (surface && !viewport.coarseness &&
 	    surface_suits(surface, viewport, scene_wants_msaa(&reduced)))
 		return capture_frame(surface, &reduced, &cost, picture, error);
-	return output_snapshot(output, &reduced, viewport.size, picture, error);
+	return device_capture(output->device, &reduced, viewport.size, picture, error);
 }
 
 void output_prune(struct output *output)
 {
-	if (output->gpu)
-		renderer_prune(output->gpu->renderer);
-	swapchain_note_memory(output->swapchain);
-}
-
-bool output_check_shader(struct output *output, const struct material *material,
-                         struct error *error)
-{
-	return ensure_gpu(output, error) && gpu_memory_check(output->gpu, (struct demand){0}, error) &&
-	       gpu_check_shader(material, output->gpu, error);
-}
-
-bool output_snapshot(struct output *output, const struct scene *scene, struct size size,
-                     struct picture *picture, struct error *error)
-{
-	struct frame_cost cost;
-	return ensure_gpu(output, error) &&
-	       capture_snapshot(output->gpu, scene, size, &cost, picture, error);
+	if (output->device->gpu)
+		renderer_prune(output->device->gpu->renderer);
+	swapchain_note_memory(&output->swapchain);
 }

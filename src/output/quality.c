@@ -25,19 +25,14 @@ struct quality_rules quality_rules(const struct scene *scene, const struct displ
 	};
 }
 
-bool quality_can_restore(unsigned savings, enum saving saving)
+struct scene quality_reduce(const struct scene *scene, unsigned savings)
 {
-	return saves(savings, saving) &&
-	       !(saving == SAVING_SOME_PIXELS && saves(savings, SAVING_MOST_PIXELS));
-}
-
-struct render_options quality_reduce(struct render_options render, unsigned savings)
-{
+	struct scene reduced = *scene;
 	if (saves(savings, SAVING_ANTIALIAS))
-		render.antialias = TOGGLE_OFF;
+		reduced.render.antialias = TOGGLE_OFF;
 	if (saves(savings, SAVING_SHADOWS))
-		render.shadows = TOGGLE_OFF;
-	return render;
+		reduced.render.shadows = TOGGLE_OFF;
+	return reduced;
 }
 
 int quality_coarseness(unsigned savings)

@@ -31,10 +31,8 @@ struct quality_rules {
 struct quality_rules quality_rules(const struct scene *scene, const struct display_options *display,
                                    bool screen_scales, double refresh);
 
-/* Returns whether the saving is made, and the picture would improve without it. */
-bool quality_can_restore(unsigned savings, enum saving saving);
-
-struct render_options quality_reduce(struct render_options render, unsigned savings);
+/* Returns a shallow copy of the scene with its render options turned down. */
+struct scene quality_reduce(const struct scene *scene, unsigned savings);
 
 /* Returns the `coarseness` for struct viewport. */
 int quality_coarseness(unsigned savings);

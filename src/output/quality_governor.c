@@ -308,9 +308,9 @@ static void add_to_window(struct governor *governor, struct frame_sample sample)
 {
 	struct window *window = &governor->window;
 	const double allowed = budget(governor, governor->savings);
-	const double limit = sample.flip == LANDED_LATE ? SLOW * allowed : allowed;
+	const double limit = sample.flip == FLIP_LATE ? SLOW * allowed : allowed;
 
-	window->slow += sample.flip != LANDED_ON_TIME && (double)sample.work > limit;
+	window->slow += sample.flip != FLIP_ON_TIME && (double)sample.work > limit;
 	window->least_work = window->frames++ ? MIN(window->least_work, sample.work) : sample.work;
 	window->work += sample.work;
 	window->time += MAX(sample.work, (nanoseconds)allowed);
@@ -319,7 +319,7 @@ static void add_to_window(struct governor *governor, struct frame_sample sample)
 
 void governor_note(struct governor *governor, struct frame_sample sample)
 {
-	const bool paced = sample.flip != LANDED_UNPACED;
+	const bool paced = sample.flip != FLIP_UNPACED;
 
 	governor->has_vblanks |= paced;
 

@@ -10,32 +10,6 @@
 #define LONGEST_DELAY (256 * SECOND)
 #define LONGEST_DELAY_WITHOUT_FRAME (16 * SECOND)
 
-struct swapchain {
-	struct surface *surface;
-	void (*redraw)(void *data);
-	void *data;
-
-	unsigned savings;
-	unsigned automatic;     /* The last request's `rules.automatic`. */
-	int64_t resident_bytes; /* The renderer's GPU memory at the last check. */
-	struct event *timer;    /* It triggers the next check for free memory. */
-	nanoseconds delay;
-
-	/* The size of the picture that the card kept, or 0 if an earlier daemon drew that. */
-	int64_t kept_bytes;
-
-	/* If even the cheapest picture does not fit, frames fail at once until the next try. */
-	struct error failure;
-	nanoseconds next_try;
-};
-
-static enum surface_use surface_use_for(const struct card *card)
-{
-	if (!card)
-		return SURFACE_OFFSCREEN;
-	return card->needs_linear ? SURFACE_LINEAR_SCANOUT : SURFACE_SCANOUT;
-}
-
 static struct viewport reduce_viewport(struct viewport viewport, unsigned savings)
 {
 	viewport.coarseness = quality_coarseness(savings);
@@ -64,11 +38,18 @@ static bool has_room_for(const struct swapchain *swapchain, unsigned savings)
 	return gpu_memory_try(now->gpu, more);
 }
 
+/* Returns whether the saving is made, and the picture would improve without it. */
+static bool can_restore(unsigned savings, enum saving saving)
+{
+	return saves(savings, saving) &&
+	       !(saving == SAVING_SOME_PIXELS && saves(savings, SAVING_MOST_PIXELS));
+}
+
 /* Returns `savings` less each of the candidates that there is enough memory to undo. */
 static unsigned restore(const struct swapchain *swapchain, unsigned candidates, unsigned savings)
 {
 	for (int saving = SAVING_COUNT - 1; saving >= 0; saving--)
-		if (saves(candidates, saving) && quality_can_restore(savings, saving) &&
+		if (saves(candidates, saving) && can_restore(savings, saving) &&
 		    has_room_for(swapchain, savings & ~(1U << saving)))
 			savings &= ~(1U << saving);
 	return savings;
@@ -115,37 +96,17 @@ static void on_poll_due(evutil_socket_t fd, short events, void *data)
 		poll_later(swapchain);
 }
 
-struct swapchain *swapchain_create(struct event_base *loop, void (*redraw)(void *data), void *data)
+void swapchain_init(struct swapchain *swapchain, struct event_base *loop,
+                    void (*redraw)(void *data), void *data)
 {
-	struct swapchain *swapchain = g_new(struct swapchain, 1);
 	*swapchain = (struct swapchain){
 		.redraw = redraw, .data = data, .timer = evtimer_new(loop, on_poll_due, swapchain)};
-	return swapchain;
 }
 
-void swapchain_destroy(struct swapchain *swapchain)
+void swapchain_finish(struct swapchain *swapchain)
 {
 	surface_unref(swapchain->surface);
 	event_free(swapchain->timer);
-	g_free(swapchain);
-}
-
-void swapchain_reset(struct swapchain *swapchain)
-{
-	surface_unref(swapchain->surface);
-	evtimer_del(swapchain->timer);
-	*swapchain = (struct swapchain){
-		.redraw = swapchain->redraw, .data = swapchain->data, .timer = swapchain->timer};
-}
-
-struct surface *swapchain_surface(const struct swapchain *swapchain)
-{
-	return swapchain->surface;
-}
-
-unsigned swapchain_savings(const struct swapchain *swapchain)
-{
-	return swapchain->savings;
 }
 
 void swapchain_note_memory(struct swapchain *swapchain)
@@ -167,44 +128,41 @@ void swapchain_note_memory(struct swapchain *swapchain)
 	swapchain->resident_bytes = resident;
 }
 
-/* The card keeps the old picture until the new surface's first frame, so nothing flashes black. */
+/* The screen keeps the old picture until the new surface's first frame, so nothing flashes black.
+ */
 static bool ensure_surface(struct swapchain *swapchain, const struct frame_request *request,
                            struct viewport viewport, bool antialias, struct error *error)
 {
-	const enum surface_use use = surface_use_for(request->card);
 	const struct surface *old = swapchain->surface;
-	if (old && old->use == use && surface_suits(old, viewport, antialias))
+	if (old && old->use == request->use && surface_suits(old, viewport, antialias))
 		return true;
 
 	surface_unref(swapchain->surface);
-	swapchain->surface = surface_create(request->gpu, viewport, antialias, use, error);
+	swapchain->surface = surface_create(request->gpu, viewport, antialias, request->use, error);
 	return swapchain->surface;
 }
 
 static bool draw_with(struct swapchain *swapchain, const struct frame_request *request,
-                      unsigned savings, struct frame_cost *cost, struct picture *picture,
-                      struct error *error)
+                      unsigned savings, struct error *error)
 {
 	const struct viewport viewport = reduce_viewport(request->viewport, savings);
-	struct scene reduced = *request->scene;
+	const struct scene reduced = quality_reduce(request->scene, savings);
 
-	reduced.render = quality_reduce(reduced.render, savings);
 	if (!ensure_surface(swapchain, request, viewport, scene_wants_msaa(&reduced), error))
 		return false;
-	if (picture && !viewport.coarseness)
-		return capture_frame(swapchain->surface, &reduced, cost, picture, error);
-	return surface_draw(swapchain->surface, &reduced, cost, NULL, error);
+	if (request->picture && !viewport.coarseness)
+		return capture_frame(swapchain->surface, &reduced, request->cost, request->picture, error);
+	return surface_draw(swapchain->surface, &reduced, request->cost, NULL, error);
 }
 
 /* Frees all that can be made again, except for the picture on the screen. */
 static void release_buffers(struct swapchain *swapchain, const struct frame_request *request)
 {
-	const struct surface *shown = request->card ? request->card->current.surface : NULL;
+	const struct backend backend = request->backend;
 
-	if (shown)
-		swapchain->kept_bytes = tiled_bytes(viewport_surface_size(shown->viewport));
-	if (request->card)
-		card_release_surface(request->card);
+	if (backend.impl->release_surface)
+		swapchain->kept_bytes =
+			backend.impl->release_surface(backend.data) ?: swapchain->kept_bytes;
 	g_clear_pointer(&swapchain->surface, surface_unref);
 	renderer_release_targets(request->gpu->renderer);
 }
@@ -223,8 +181,9 @@ static bool release_picture(const struct swapchain *swapchain, const struct fram
 	const int64_t picture = swapchain->kept_bytes ?: tiled_bytes(request->viewport.size);
 	const struct demand rest = {.other_bytes = request->gpu->refused_bytes - picture};
 
-	return request->card && gpu_is_pi_device(request->gpu) && gpu_memory_try(request->gpu, rest) &&
-	       card_release_picture(request->card);
+	return request->backend.impl->release_picture && gpu_is_pi_device(request->gpu) &&
+	       gpu_memory_try(request->gpu, rest) &&
+	       request->backend.impl->release_picture(request->backend.data);
 }
 
 static bool take_last_resort(const struct swapchain *swapchain, const struct frame_request *request)
@@ -236,14 +195,13 @@ static bool take_last_resort(const struct swapchain *swapchain, const struct fra
 
 /* The first try is at the same quality, because an old surface may have been in the way. */
 static bool draw_in_less_memory(struct swapchain *swapchain, const struct frame_request *request,
-                                struct frame_cost *cost, struct picture *picture,
                                 struct error *error)
 {
 	const unsigned at_first = (swapchain->savings | request->savings) & request->rules.for_memory;
 
 	for (unsigned savings = at_first;; savings |= next_saving(request, savings)) {
 		release_buffers(swapchain, request);
-		if (draw_with(swapchain, request, savings, cost, picture, error)) {
+		if (draw_with(swapchain, request, savings, error)) {
 			if (savings != at_first)
 				swapchain->savings = savings;
 			return true;
@@ -276,7 +234,6 @@ static void note_success(struct swapchain *swapchain)
 }
 
 struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_request *request,
-                               struct frame_cost *cost, struct picture *picture,
                                struct error *error)
 {
 	const nanoseconds wait = swapchain->next_try - monotonic_now();
@@ -288,10 +245,8 @@ struct surface *swapchain_draw(struct swapchain *swapchain, const struct frame_r
 
 	swapchain->automatic = request->rules.automatic;
 	swapchain->savings &= request->rules.for_memory;
-	if (draw_with(swapchain, request, swapchain->savings | request->savings, cost, picture,
-	              error) ||
-	    (error->code == ERROR_GPU_MEMORY &&
-	     draw_in_less_memory(swapchain, request, cost, picture, error))) {
+	if (draw_with(swapchain, request, swapchain->savings | request->savings, error) ||
+	    (error->code == ERROR_GPU_MEMORY && draw_in_less_memory(swapchain, request, error))) {
 		note_success(swapchain);
 		return swapchain->surface;
 	}

@@ -102,22 +102,22 @@ static void note_miss(struct pacer *pacer, struct frame_timing timing, bool miss
 		pacer->miss_margin = MAX(pacer->miss_margin - step / MARGIN_DECAY_FRAMES, 0);
 }
 
-enum flip_result pacer_land(struct pacer *pacer, struct frame_timing timing, struct vblank vblank,
-                            nanoseconds now)
+enum flip_result pacer_note_flip(struct pacer *pacer, struct frame_timing timing,
+                                 struct vblank vblank, nanoseconds now)
 {
 	/* A timestamp that cannot be this flip's is ignored. */
 	if (!pacer->period || vblank.time < timing.start || vblank.time > now + pacer->period / 4)
-		return LANDED_UNPACED;
+		return FLIP_UNPACED;
 
 	pacer->streak = is_as_predicted(pacer, vblank) ? MIN(pacer->streak + 1, PROOF_VBLANKS) : 0;
 	pacer->last = vblank;
 	if (!pacer_has_vblanks(pacer))
-		return LANDED_UNPACED;
+		return FLIP_UNPACED;
 
 	const bool missed = vblank.time > timing.target + pacer->period / 2;
 	if (timing.drawn) {
 		note_miss(pacer, timing, missed);
 		note_work(pacer, timing.drawn - timing.start);
 	}
-	return missed ? LANDED_LATE : LANDED_ON_TIME;
+	return missed ? FLIP_LATE : FLIP_ON_TIME;
 }

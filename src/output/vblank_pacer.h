@@ -19,7 +19,7 @@ struct frame_timing {
 	nanoseconds drawn;  /* When the GPU finished the frame; 0 if it was not a typical one. */
 };
 
-enum flip_result { LANDED_UNPACED, LANDED_ON_TIME, LANDED_LATE };
+enum flip_result { FLIP_UNPACED, FLIP_ON_TIME, FLIP_LATE };
 
 enum { PACER_WINDOWS = 8 };
 
@@ -49,5 +49,5 @@ nanoseconds pacer_lead(const struct pacer *pacer);
 struct frame_timing pacer_plan(const struct pacer *pacer, nanoseconds earliest);
 
 /* Learns from a flip whose event was read at `now`. */
-enum flip_result pacer_land(struct pacer *pacer, struct frame_timing timing, struct vblank vblank,
-                            nanoseconds now);
+enum flip_result pacer_note_flip(struct pacer *pacer, struct frame_timing timing,
+                                 struct vblank vblank, nanoseconds now);

@@ -5,8 +5,8 @@
 
 #include "daemon/daemon.h"
 #include "engine/engine.h"
+#include "output/device.h"
 #include "output/frame_clock.h"
-#include "output/output.h"
 
 /* The first frames compile shaders and set the mode. */
 enum { UNTIMED_FRAMES = 3 };
@@ -22,7 +22,8 @@ struct trial_stats {
 
 struct bench {
 	struct event_base *loop;
-	struct output *output;
+	struct device *device;
+	struct output *output; /* The device owns it. */
 	GPtrArray *overrides;
 	struct source source;
 	nanoseconds duration;
@@ -35,11 +36,11 @@ struct bench {
 
 static bool has_screen(const struct bench *bench)
 {
-	const struct output_facts facts = output_facts(bench->output);
-	return facts.state != OUTPUT_STATE_WAITING ||
+	const struct output_status status = output_status(bench->output);
+	return status.state != OUTPUT_STATE_WAITING ||
 	       fail(bench->error, ERROR_SYSTEM,
 	            "%s. Stop the service and any desktop, or add --set display.output=headless",
-	            facts.reason);
+	            status.reason);
 }
 
 static void count_frame(struct trial_stats *stats, nanoseconds start)
@@ -60,7 +61,7 @@ static void on_frame(void *data, bool stale)
 	struct trial_stats *stats = &bench->stats;
 	const nanoseconds start = monotonic_now();
 
-	engine_resize(bench->engine, output_facts(bench->output).viewport.size);
+	engine_resize(bench->engine, output_status(bench->output).viewport.size);
 	engine_set_time(bench->engine, start);
 	engine_request_frame(bench->engine);
 	engine_begin_frame(bench->engine);
@@ -73,39 +74,26 @@ static void on_frame(void *data, bool stale)
 		event_base_loopbreak(bench->loop);
 }
 
-static void ignore_showing(void *data, nanoseconds when)
-{
-}
-
-static void ignore_change(void *data)
-{
-}
-
-static void ignore_card(int fd)
-{
-}
-
 static void end_trial(struct bench *bench)
 {
-	g_clear_pointer(&bench->output, output_destroy);
+	g_clear_pointer(&bench->device, device_destroy);
 	g_clear_pointer(&bench->engine, engine_destroy);
 }
 
 static bool run_trial(struct bench *bench)
 {
-	const struct output_listener listener = {on_frame, ignore_showing, ignore_change, ignore_card,
-	                                         bench};
-
 	end_trial(bench);
 	bench->source.overrides = (const char *const *)bench->overrides->pdata;
 	bench->engine = engine_create(&bench->source, bench->error);
 	if (!bench->engine)
 		return false;
-	bench->output =
-		output_create(bench->loop, engine_display(bench->engine), -1, listener, bench->error);
-	if (!bench->output)
+	bench->device =
+		device_create(bench->loop, engine_display(bench->engine), -1, NULL, bench->error);
+	if (!bench->device)
 		return false;
 
+	bench->output = bench->device->output;
+	output_set_listener(bench->output, (struct output_listener){on_frame, .data = bench});
 	output_keep_quality(bench->output);
 	engine_start_clock(bench->engine, monotonic_now());
 	bench->stats = (struct trial_stats){.frames = -UNTIMED_FRAMES};
@@ -123,13 +111,13 @@ static double frame_rate(const struct trial_stats *stats)
 static bool holds_rate(const struct bench *bench)
 {
 	return !bench->failed &&
-	       frame_rate(&bench->stats) >= MIN_RATE_FRACTION * output_facts(bench->output).refresh;
+	       frame_rate(&bench->stats) >= MIN_RATE_FRACTION * output_status(bench->output).refresh;
 }
 
-static void print_heading(const struct output_facts *facts)
+static void print_heading(const struct output_status *status)
 {
-	printf("%dx%d %s%s, drawn by %s\n\n", facts->viewport.size.width, facts->viewport.size.height,
-	       facts->connector ? "on " : "headless", facts->connector ?: "", facts->renderer);
+	printf("%dx%d %s%s, drawn by %s\n\n", status->viewport.size.width, status->viewport.size.height,
+	       status->connector ? "on " : "headless", status->connector ?: "", status->renderer);
 	printf("%-24s %9s %11s %8s %11s %10s\n", "", "frames/s", "longest ms", "busy ms", "draw calls",
 	       "triangles");
 }
@@ -151,7 +139,7 @@ static void print_trial(const char *label, const struct bench *bench)
 static const char *next_saving(const struct bench *bench)
 {
 	const struct render_options *render = &engine_scene(bench->engine)->render;
-	const struct size size = output_facts(bench->output).viewport.size;
+	const struct size size = output_status(bench->output).viewport.size;
 	const bool upright = size.height > size.width;
 	const struct {
 		bool applies;
@@ -175,7 +163,7 @@ static const char *next_saving(const struct bench *bench)
 
 static void print_verdict(const struct bench *bench, unsigned own_overrides)
 {
-	const double refresh = output_facts(bench->output).refresh;
+	const double refresh = output_status(bench->output).refresh;
 	if (refresh == 0)
 		return;
 
@@ -197,8 +185,8 @@ static bool run_trials(struct bench *bench)
 
 	if (!run_trial(bench))
 		return false;
-	const struct output_facts facts = output_facts(bench->output);
-	print_heading(&facts);
+	const struct output_status status = output_status(bench->output);
+	print_heading(&status);
 	print_trial("as configured", bench);
 
 	for (const char *saving; !holds_rate(bench) && (saving = next_saving(bench));) {

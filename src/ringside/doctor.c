@@ -10,7 +10,8 @@
 #include "daemon/daemon.h"
 #include "engine/engine.h"
 #include "install_paths.h"
-#include "output/kms/inventory.h"
+#include "output/gpu.h"
+#include "output/kms/card.h"
 #include "ringside/doctor_board.h"
 #include "ringside/doctor_report.h"
 #include "ringside/doctor_system.h"
@@ -22,6 +23,7 @@
 struct doctor {
 	struct account *service; /* The service's account, or NULL if it is not installed. */
 	GHashTable *paths_seen;
+	GHashTable *drivers; /* The names of the cards' drivers. */
 	int problems;
 };
 
@@ -48,13 +50,13 @@ static bool check_path(struct doctor *doctor, const char *given)
 		return false;
 
 	const char *hidden = hiding_folder(real) ?: hiding_folder(path);
-	g_autofree char *obstacle = doctor->service ? account_obstacle(doctor->service, real) : NULL;
+	g_autofree char *denied = doctor->service ? account_denied_prefix(doctor->service, real) : NULL;
 	if (hidden) {
 		problem(doctor, "the service cannot read %s: its sandbox hides %s", path, hidden);
 		cure("copy it to " CONFIG_FOLDER ", and name the copy");
-	} else if (obstacle) {
-		problem(doctor, "the service cannot read %s: %s is closed to it", path, obstacle);
-		cure("sudo chmod o+rX '%s'", obstacle);
+	} else if (denied) {
+		problem(doctor, "the service cannot read %s: %s is closed to it", path, denied);
+		cure("sudo chmod o+rX '%s'", denied);
 	}
 	return true;
 }
@@ -127,88 +129,144 @@ static struct settings *check_config(struct doctor *doctor, const struct source 
 	return settings ?: settings_create();
 }
 
-static void check_master(struct doctor *doctor, const struct card_entry *card)
+/* The kernel sorts modes by size, and those of one size by refresh rate. */
+static char *list_modes(const drmModeConnector *connector)
 {
-	g_autofree char *holders = card->taken ? processes_holding(card->path) : NULL;
+	GString *list = g_string_new(NULL);
+	for (int i = 0; i < connector->count_modes; i++) {
+		const drmModeModeInfo *mode = &connector->modes[i];
+		if (i == 0 || !size_equal(mode_size(mode), mode_size(mode - 1)))
+			g_string_append_printf(list, "%s%dx%d@%.4g", i ? " " : "", mode->hdisplay,
+			                       mode->vdisplay, mode_refresh(mode));
+	}
+	return g_string_free(list, false);
+}
 
-	if (!holders) {
-		fact("master: nobody");
-	} else if (!*holders) {
-		fact("master: another user's program; run this with sudo to see which");
-	} else {
-		fact("master: %s%s", strchr(holders, ',') ? "one of " : "", holders);
-		if (card->choice && !strstr(holders, "ringside (")) {
-			problem(doctor, "another program has the display, and Ringside waits until it leaves");
-			cure("stop it; for a desktop, sudo systemctl set-default multi-user.target and reboot");
-		}
+static const char *state_name(drmModeConnection state)
+{
+	if (state == DRM_MODE_CONNECTED)
+		return "connected";
+	return state == DRM_MODE_DISCONNECTED ? "disconnected" : "unknown";
+}
+
+static void list_connectors(int fd, const drmModeRes *resources)
+{
+	for (int i = 0; i < resources->count_connectors; i++) {
+		g_autoptr(drmModeConnector) connector = drmModeGetConnector(fd, resources->connectors[i]);
+		if (!connector || connector->connector_type == DRM_MODE_CONNECTOR_WRITEBACK)
+			continue;
+
+		g_autofree char *modes = list_modes(connector);
+		char name[CONNECTOR_NAME_SIZE];
+		kms_connector_name(connector, name);
+		fact("%s: %s%s%s", name, state_name(connector->connection), *modes ? ", " : "", modes);
 	}
 }
 
-static void check_picture(struct doctor *doctor, const struct card_entry *card)
+static void check_other_master(struct doctor *doctor, const char *path, bool has_screen)
 {
-	fact("picture: %s", card->choice);
-	if (card->lacks_size) {
+	g_autofree char *users = processes_using(path);
+
+	if (!*users) {
+		fact("master: another user's program; run this with sudo to see which");
+		return;
+	}
+	fact("master: %s%s", strchr(users, ',') ? "one of " : "", users);
+	if (has_screen && !strstr(users, "ringside (")) {
+		problem(doctor, "another program has the display, and Ringside waits until it leaves");
+		cure("stop it; for a desktop, sudo systemctl set-default multi-user.target and reboot");
+	}
+}
+
+static void check_picture(struct doctor *doctor, const struct card *card, struct size wanted)
+{
+	const struct route *route = &card->route;
+	const struct size size = size_turned(route->buffer, route->quarter_turns);
+
+	fact("picture: %dx%d at %.4g Hz on %s", size.width, size.height, mode_refresh(&route->mode),
+	     route->name);
+	if (wanted.width && !size_equal(wanted, size)) {
 		problem(doctor, "the screen has no mode of the configured size");
 		cure("set [display] size to auto, or to one of the modes above");
 	}
-	if (!card->renderer) {
-		problem(doctor, "%s", card->renderer_failure.message);
+
+	struct error error;
+	struct gpu *gpu = gpu_create(card->fd, &error);
+	if (!gpu) {
+		problem(doctor, "%s", error.message);
 		cure("sudo apt install libegl-mesa0 libgl1-mesa-dri");
 		return;
 	}
-	fact("renderer: %s", card->renderer);
-	if (card->software) {
+	fact("renderer: %s", gpu->name);
+	if (gpu_is_software(gpu)) {
 		problem(doctor, "the screen is drawn in software, which is slow");
 		cure("on a Pi, put dtoverlay=vc4-kms-v3d in config.txt and reboot; elsewhere, install "
 		     "Mesa's driver for the GPU, if there is one");
 	}
+	gpu_destroy(gpu);
 }
 
-static void check_card(struct doctor *doctor, const struct card_entry *card)
+/* Returns whether the card has a screen. It changes no picture, and is the DRM master of a free
+ * card only while it probes the connectors. */
+static bool check_card(struct doctor *doctor, struct card *card,
+                       const struct display_options *options)
 {
-	doctor_say("Card ", "%s", card->path);
-	if (card->open_failure) {
-		problem(doctor, "cannot open it: %s", g_strerror(card->open_failure));
-		cure("%s", card->open_failure == EACCES ? "see the groups below, or run this with sudo"
-		                                        : "see what `sudo dmesg` says of its driver");
-		return;
+	struct error unused;
+	const bool is_free = drmIsMaster(card->fd);
+	const bool has_screen = card_route(card, options, &unused);
+	drmDropMaster(card->fd);
+
+	g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
+	drmVersion *version = drmGetVersion(card->fd);
+	char *driver = g_strdup(version ? version->name : "no DRM driver");
+	drmFreeVersion(version);
+	g_hash_table_add(doctor->drivers, driver);
+
+	if (!resources || resources->count_connectors == 0) {
+		fact("driver: %s, with no connector for a screen", driver);
+		return false;
 	}
-	if (card->connectors.count == 0) {
-		fact("driver: %s, with no connector for a screen", card->driver);
-		return;
-	}
-	fact("driver: %s, with %s modesetting", card->driver, card->atomic ? "atomic" : "legacy");
-	array_for_each(connector, &card->connectors)
-		fact("%s: %s%s%s", connector->name, connector->state, *connector->modes ? ", " : "",
-		     connector->modes);
-	check_master(doctor, card);
-	if (card->choice)
-		check_picture(doctor, card);
+	fact("driver: %s, with %s modesetting", driver, card_is_atomic(card) ? "atomic" : "legacy");
+	list_connectors(card->fd, resources);
+	if (is_free)
+		fact("master: nobody");
+	else
+		check_other_master(doctor, card->path, has_screen);
+	if (has_screen)
+		check_picture(doctor, card, options->size);
+	return has_screen;
 }
 
-static bool is_allowed(const struct card_entry *card, const struct display_options *options)
+static void report_failed_open(struct doctor *doctor, int cause)
 {
-	g_autofree char *wanted = options->device ? realpath(options->device, NULL) : NULL;
-	return !options->device || !g_strcmp0(wanted, card->path);
+	problem(doctor, "cannot open it: %s", g_strerror(cause));
+	cure("%s", cause == EACCES ? "see the groups below, or run this with sudo"
+	                           : "see what `sudo dmesg` says of its driver");
 }
 
-static void check_cards(struct doctor *doctor, const GPtrArray *cards,
-                        const struct display_options *options)
+static void check_cards(struct doctor *doctor, const struct display_options *options)
 {
+	g_auto(GStrv) paths = glob_paths(KMS_CARDS);
+	struct screens *screens = screens_create(NULL, NULL, NULL);
 	bool may_have_screen = false;
 
-	for (unsigned i = 0; i < cards->len; i++) {
-		const struct card_entry *card = cards->pdata[i];
-		check_card(doctor, card);
-		may_have_screen |= (card->choice || card->open_failure) && is_allowed(card, options);
+	for (char **path = paths; *path; path++) {
+		doctor_say("Card ", "%s", *path);
+		struct card *card = card_open(*path, screens);
+		if (!card)
+			report_failed_open(doctor, errno);
+		if (!card || check_card(doctor, card, options))
+			may_have_screen |= card_is_allowed(*path, options);
+		card_destroy(card);
 	}
+	screens_destroy(screens);
 	if (may_have_screen && options->output == OUTPUT_KMS)
 		return;
 
 	puts("Screen");
 	if (options->output == OUTPUT_HEADLESS) {
 		fact("none is used, as [display] output is headless");
-	} else if (cards->len == 0) {
+	} else if (!*paths) {
 		problem(doctor, "there is no display device in /dev/dri");
 		cure("on a Pi, put dtoverlay=vc4-kms-v3d in config.txt and reboot; with no screen, set "
 		     "[display] output = headless");
@@ -238,7 +296,7 @@ static void check_node_access(struct doctor *doctor, const char *node)
 
 static void check_groups(struct doctor *doctor)
 {
-	g_auto(GStrv) nodes = inventory_nodes();
+	g_auto(GStrv) nodes = glob_paths(DRM_DIR_NAME "/[cr]*[0-9]");
 	const int problems_before = doctor->problems;
 
 	puts("Groups");
@@ -259,13 +317,12 @@ bool doctor_run(const struct source *source, struct error *error)
 	struct doctor doctor = {
 		.service = account_find(SERVICE_ACCOUNT),
 		.paths_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.drivers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
 	struct settings *settings = check_config(&doctor, source);
-	const struct display_options *options = &settings_values(settings, SECTION_DISPLAY)->display;
-	g_autoptr(GPtrArray) cards = inventory_take(options);
 
-	check_cards(&doctor, cards, options);
-	doctor.problems += doctor_check_board(cards);
+	check_cards(&doctor, &settings_values(settings, SECTION_DISPLAY)->display);
+	doctor.problems += doctor_check_board(doctor.drivers);
 	check_groups(&doctor);
 	if (doctor.problems == 0)
 		puts("No problems found");
@@ -273,7 +330,8 @@ bool doctor_run(const struct source *source, struct error *error)
 
 	settings_destroy(settings);
 	g_hash_table_unref(doctor.paths_seen);
-	account_destroy(doctor.service);
+	g_hash_table_unref(doctor.drivers);
+	g_free(doctor.service);
 	return doctor.problems == 0 || fail(error, ERROR_SYSTEM, "found %d problem%s", doctor.problems,
 	                                    doctor.problems == 1 ? "" : "s");
 }

@@ -6,8 +6,7 @@
 
 #include "base/limit.h"
 #include "base/memory.h"
-#include "output/kms/drm_util.h"
-#include "output/kms/inventory.h"
+#include "output/kms/card.h"
 #include "ringside/doctor_report.h"
 
 /* On VC4 every GPU buffer is in CMA. V3D needs it only for scanout: at 1080p, three buffers and the
@@ -51,7 +50,7 @@ static char *read_attribute(const char *device, const char *name)
 static bool read_sensor(const char *pattern, const char *label, const char *name,
                         const char *attribute, int64_t *value)
 {
-	g_auto(GStrv) devices = kms_find_paths(pattern);
+	g_auto(GStrv) devices = glob_paths(pattern);
 
 	for (char **device = devices; *device; device++) {
 		g_autofree char *found = read_attribute(*device, label);
@@ -64,16 +63,8 @@ static bool read_sensor(const char *pattern, const char *label, const char *name
 	return false;
 }
 
-static bool has_driver(const GPtrArray *cards, const char *driver)
-{
-	for (unsigned i = 0; i < cards->len; i++)
-		if (!g_strcmp0(((const struct card_entry *)cards->pdata[i])->driver, driver))
-			return true;
-	return false;
-}
-
 /* Raspberry Pi OS offers up to 512 MiB, which needs a board of 1 GiB. */
-static void prescribe_cma(int total)
+static void suggest_more_cma(int total)
 {
 	const int wanted = total >= 256 && memory_info("MemTotal") / MIB > 768 ? 512 : 256;
 
@@ -87,25 +78,26 @@ static void prescribe_cma(int total)
 }
 
 /* Little free CMA is no fault: the kernel lends it to the page cache, and takes it back. */
-static void check_cma(struct board *board, const GPtrArray *cards)
+static void check_cma(struct board *board, GHashTable *drivers)
 {
 	const int total = (int)(memory_info("CmaTotal") / MIB);
-	const int least = has_driver(cards, "v3d") ? LEAST_CMA_FOR_SCANOUT : LEAST_CMA_FOR_VC4;
+	const int least =
+		g_hash_table_contains(drivers, "v3d") ? LEAST_CMA_FOR_SCANOUT : LEAST_CMA_FOR_VC4;
 
 	if (total)
 		fact("CMA: %d MiB, of which %d are free", total, (int)(memory_info("CmaFree") / MIB));
 	else
 		fact("CMA: none");
-	if (!has_driver(cards, "vc4"))
+	if (!g_hash_table_contains(drivers, "vc4"))
 		return;
 
 	if (total < least) {
 		problem(board, "this Pi's graphics need at least %d MiB of CMA", least);
-		prescribe_cma(total);
+		suggest_more_cma(total);
 	} else if (count_logged(board, "alloc failed, req-size") ||
 	           count_logged(board, "Failed to allocate from GEM DMA helper")) {
 		problem(board, "CMA has run out since the boot");
-		prescribe_cma(total);
+		suggest_more_cma(total);
 	}
 }
 
@@ -149,12 +141,12 @@ static void check_power(struct board *board)
 	     "power the screen and USB devices separately");
 }
 
-int doctor_check_board(const GPtrArray *cards)
+int doctor_check_board(GHashTable *drivers)
 {
 	struct board board = {read_kernel_log()};
 
 	puts("Board");
-	check_cma(&board, cards);
+	check_cma(&board, drivers);
 	check_temperature(&board);
 	check_power(&board);
 	g_free(board.kernel_log);

@@ -3,6 +3,6 @@
 
 #include <glib.h>
 
-/* Prints a section of the report, and returns how many problems it found. `cards` is from
- * inventory_take. */
-int doctor_check_board(const GPtrArray *cards);
+/* Prints a section of the report, and returns how many problems it found. `drivers` is the set of
+ * the names of the cards' drivers. */
+int doctor_check_board(GHashTable *drivers);

@@ -16,22 +16,13 @@ struct account *account_find(const char *name)
 
 	const gid_t own_group = entry->pw_gid;
 	struct account *account = g_new(struct account, 1);
-	*account = (struct account){g_strdup(name), entry->pw_uid, g_new(gid_t, 1), 1};
+	*account = (struct account){entry->pw_uid};
 	while (getgrouplist(name, own_group, account->groups, &account->group_count) < 0)
-		account->groups = g_renew(gid_t, account->groups, account->group_count);
+		account = g_realloc(account, sizeof(*account) + account->group_count * sizeof(gid_t));
 	return account;
 }
 
-void account_destroy(struct account *account)
-{
-	if (!account)
-		return;
-	g_free(account->name);
-	g_free(account->groups);
-	g_free(account);
-}
-
-bool account_in_group(const struct account *account, gid_t group)
+static bool account_in_group(const struct account *account, gid_t group)
 {
 	for (int i = 0; i < account->group_count; i++)
 		if (account->groups[i] == group)
@@ -51,7 +42,7 @@ bool account_may(const struct account *account, const char *path, int access)
 	return ((int)(status.st_mode >> shift) & access) == access;
 }
 
-char *account_obstacle(const struct account *account, const char *path)
+char *account_denied_prefix(const struct account *account, const char *path)
 {
 	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		char *folder = g_strndup(path, slash - path);
@@ -80,7 +71,7 @@ static bool leads_to(const char *link, const char *path)
 	       stat(path, &wanted) == 0 && held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino;
 }
 
-static bool holds(const char *pid, const char *path)
+static bool has_open(const char *pid, const char *path)
 {
 	g_autofree char *folder = g_build_filename("/proc", pid, "fd", NULL);
 	g_autoptr(GDir) descriptors = g_dir_open(folder, 0, NULL);
@@ -93,7 +84,7 @@ static bool holds(const char *pid, const char *path)
 	return false;
 }
 
-char *processes_holding(const char *path)
+char *processes_using(const char *path)
 {
 	g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
 	GString *list = g_string_new(NULL);
@@ -101,9 +92,10 @@ char *processes_holding(const char *path)
 	for (const char *pid; processes && (pid = g_dir_read_name(processes));) {
 		g_autofree char *name_file = g_build_filename("/proc", pid, "comm", NULL);
 		g_autofree char *name = NULL;
+		const int64_t number = g_ascii_strtoll(pid, NULL, 10);
 
 		/* PID 1 only keeps descriptors on behalf of its services. */
-		if (g_ascii_isdigit(*pid) && strcmp(pid, "1") != 0 && holds(pid, path) &&
+		if (number > 1 && number != getpid() && has_open(pid, path) &&
 		    g_file_get_contents(name_file, &name, NULL, NULL))
 			g_string_append_printf(list, "%s%s (%s)", list->len ? ", " : "", g_strchomp(name), pid);
 	}

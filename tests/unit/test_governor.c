@@ -58,13 +58,12 @@ static struct outcome run(struct governor *governor, struct load load, double se
 
 		const nanoseconds work = from_seconds(ms / 1000);
 		const int interval = savings & FRAME_RATE ? 2 : 1;
-		const enum flip_result paced = work > interval * PERIOD ? LANDED_LATE : LANDED_ON_TIME;
+		const enum flip_result paced = work > interval * PERIOD ? FLIP_LATE : FLIP_ON_TIME;
 
 		governor_count_frame(governor);
 		const bool wanted = governor_wants_frame(governor);
-		governor_note(governor,
-		              (struct frame_sample){work, load.no_vblanks ? LANDED_UNPACED : paced,
-		                                    .requested = !load.still || !outcome.frames});
+		governor_note(governor, (struct frame_sample){work, load.no_vblanks ? FLIP_UNPACED : paced,
+		                                              .requested = !load.still || !outcome.frames});
 		outcome.frames++;
 		time += MAX(work / PERIOD + 1, interval) * PERIOD;
 		if (load.still && !wanted && governor->savings == savings)
@@ -197,7 +196,7 @@ static int run_board(struct governor *governor, enum gpu_model model, double cpu
 
 		governor_count_frame(governor);
 		governor_note(governor,
-		              (struct frame_sample){work, vblanks > interval ? LANDED_LATE : LANDED_ON_TIME,
+		              (struct frame_sample){work, vblanks > interval ? FLIP_LATE : FLIP_ON_TIME,
 		                                    .requested = true});
 		changes += governor->savings != savings;
 		time += MAX(vblanks, interval) * PERIOD;

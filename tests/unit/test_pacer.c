@@ -72,7 +72,7 @@ static struct outcome simulate(struct world world, struct pacer *pacer)
 		if (world.nonsense_every && frame % world.nonsense_every == 0)
 			vblank.time = g_rand_int(rand) * MILLISECOND;
 		if (pacer)
-			pacer_land(pacer, timing, vblank, now);
+			pacer_note_flip(pacer, timing, vblank, now);
 	}
 	return (struct outcome){(double)latency / poses / (double)PERIOD, (double)missed / frames,
 	                        frames * (double)PERIOD / (double)(now - SECOND),

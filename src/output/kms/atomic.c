@@ -1,5 +1,5 @@
 /* Sets modes, flips pages and powers screens down through the atomic KMS API. */
-#include "output/kms/commit.h"
+#include "output/kms/card.h"
 
 struct atomic_request {
 	int fd;
@@ -102,4 +102,4 @@ static int power_down(int fd)
 	return submit(request, DRM_MODE_ATOMIC_ALLOW_MODESET, NULL);
 }
 
-const struct committer atomic_committer = {modeset, flip, power_down};
+const struct kms_api atomic_api = {modeset, flip, power_down};

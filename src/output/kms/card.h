@@ -1,85 +1,74 @@
-/* An open KMS device. It presents frames by modeset or page flip, holds their scanout buffers, and
- * falls back to simpler configurations when the driver refuses one. */
+/* Finds and opens a DRM card. A card is chosen by the screens that are connected to it, never by
+ * its number. */
 #pragma once
 
-#include "output/kms/commit.h"
-#include "output/kms/framebuffer.h"
-#include "output/surface.h"
-#include "output/vblank_pacer.h"
+#include "output/kms/route.h"
 
-/* A locked buffer, and a reference to the surface that it returns to. */
-struct scanout {
-	struct surface *surface;
-	struct gbm_bo *buffer;
+#define KMS_CARDS DRM_DIR_NAME "/card[0-9]*"
+
+/* The atomic or the legacy way to show a framebuffer. Each function returns 0 or a negative errno.
+ * Only a flip raises an event, which carries `tag`; the others block until they are done. */
+struct kms_api {
+	/* Enables the route and disables all others. The screen does not blink if nothing changes. */
+	int (*modeset)(int fd, const struct route *route, uint32_t framebuffer);
+	int (*flip)(int fd, const struct route *route, uint32_t framebuffer, void *tag);
+	/* Turns the screens off until the next modeset. */
+	int (*power_down)(int fd);
 };
+
+extern const struct kms_api atomic_api, legacy_api;
 
 struct card {
 	int fd;
-	char *path, *id; /* The id comes from kms_card_id. */
+	char *path, *id; /* The id is the same at every boot. */
 	struct screens *screens;
-	const struct committer *committer;
-	struct route route;
-	bool needs_modeset;
+	const struct kms_api *api;
+	struct route route; /* It leads to the card's best screen. */
 
-	/* These limits were learned from refused modesets. */
-	bool needs_linear, cannot_coarsen;
+	GSList *outputs;      /* Each struct kms_output on the card lists itself here. */
+	unsigned flip_serial; /* The tag of the last flip. */
 
-	struct scanout queued, current; /* The buffer that awaits its flip, and the one on screen. */
-	unsigned flip_serial;           /* It tells the queued flip's event from a late one. */
-	struct vblank vblank;           /* The vblank of the last completed flip. */
-	unsigned failed_flips;          /* The number of flips that were refused or lost. */
-	orphan_framebuffers orphans;    /* They hold the picture until the next modeset. */
+	/* These framebuffers belong to no GBM buffer. They hold the picture until the next modeset. */
+	ARRAY(uint32_t) orphans;
 };
 
-enum card_outcome {
-	CARD_SHOWN,
-	CARD_DRAW_AGAIN, /* The frame may need another size or another kind of surface. */
-	CARD_FAILED,
-};
-
-/* Takes ownership of the descriptor, and borrows `screens`. */
-struct card *card_create(int fd, const char *path, struct screens *screens);
-
-/* Call card_release_buffers before card_destroy, while the buffers' gpu still exists. */
+/* Returns NULL and sets errno on failure. Every card borrows `screens`. */
+struct card *card_open(const char *path, struct screens *screens);
 void card_destroy(struct card *card);
-void card_release_buffers(struct card *card);
 
-/* Releases the surface on the screen but keeps its framebuffer, which holds the picture until the
- * next frame is up. No flip may be pending. */
-void card_release_surface(struct card *card);
+/* Returns the card with the best screen, or NULL if none is better than `current`, which may be
+ * NULL. On failure, `worth_retrying` tells whether a card can become free without a device event,
+ * as when another DRM master leaves. */
+struct card *card_find_best(struct screens *screens, const struct display_options *options,
+                            const struct card *current, bool *worth_retrying, struct error *error);
 
-/* Releases the surface and removes its framebuffer too, or the one that a dead daemon left, so the
- * screen goes dark. Returns whether there was such a framebuffer. */
-bool card_release_picture(struct card *card);
+/* Makes a card of the descriptor that a daemon held when it died, whose picture is still up. Takes
+ * ownership of the descriptor. Returns NULL if the card is of no use now. */
+struct card *card_inherit(struct screens *screens, int fd, const struct display_options *options);
 
-/* Chooses the screen and its mode, or fails if there is none. The next frame sets the mode even if
- * it is the same, since the screen may have been off meanwhile. */
+/* Returns whether the options let the card with this device node be used. */
+bool card_is_allowed(const char *path, const struct display_options *options);
+
+/* Routes the card to its best screen, or the kernel's first in a tie, and fails if there is none.
+ * The next frame sets the mode even if it is the same, since the screen may have been off. */
 bool card_route(struct card *card, const struct display_options *options, struct error *error);
 
 /* Fails once the card's driver has been unbound, after which Mesa would crash on the card. */
 bool card_check(const struct card *card, struct error *error);
 
-/* Queues the surface's frame for the next vblank. No flip may be pending. */
-enum card_outcome card_present(struct card *card, struct surface *surface,
-                               const struct display_options *options, struct error *error);
-
-/* Handles page flip events. Call it when the descriptor is readable. */
-bool card_dispatch(struct card *card, struct error *error);
-
-/* Stops waiting for the pending flip. The caller must then draw again. */
-void card_abandon_flip(struct card *card);
+/* Returns whether there were any orphans. If one is being shown, the screen goes dark. */
+bool card_remove_orphans(struct card *card);
 
 /* Puts the screen to sleep until the next frame. */
 bool card_power_down(struct card *card, struct error *error);
 
-/* Returns whether the plane may scale up a surface that is smaller than the route's buffer. */
-static inline bool card_may_coarsen(const struct card *card)
+static inline bool card_is_atomic(const struct card *card)
 {
-	return card->committer == &atomic_committer && !card->route.screen->cannot_scale &&
-	       !card->cannot_coarsen;
+	return card->api == &atomic_api;
 }
 
-static inline bool card_flip_pending(const struct card *card)
-{
-	return card->queued.buffer;
-}
+/* Counts the render nodes that this process may open. */
+int count_render_nodes(void);
+
+/* Returns the sorted paths that match a glob pattern. The caller frees them. */
+char **glob_paths(const char *pattern);

@@ -1,5 +1,5 @@
 /* Sets modes, flips pages and powers screens down through the legacy (non-atomic) KMS API. */
-#include "output/kms/commit.h"
+#include "output/kms/card.h"
 
 static int set_power(int fd, uint32_t connector, uint64_t level)
 {
@@ -48,4 +48,4 @@ static int power_down(int fd)
 	return result;
 }
 
-const struct committer legacy_committer = {modeset, flip, power_down};
+const struct kms_api legacy_api = {modeset, flip, power_down};

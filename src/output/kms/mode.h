@@ -1,8 +1,9 @@
 /* Chooses one of a screen's video modes, and the size of the buffer to draw for it. */
 #pragma once
 
+#include <xf86drmMode.h>
+
 #include "base/array.h"
-#include "output/kms/drm_util.h"
 #include "scene/render_settings.h"
 
 typedef ARRAY(drmModeModeInfo) mode_list;

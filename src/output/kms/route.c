@@ -1,5 +1,37 @@
 #include "output/kms/route.h"
 
+#include <string.h>
+
+#include "output/kms/card.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeEncoder, drmModeFreeEncoder)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModePlane, drmModeFreePlane)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeObjectProperties, drmModeFreeObjectProperties)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModePropertyRes, drmModeFreeProperty)
+
+uint32_t kms_property(int fd, uint32_t object, const char *name, uint64_t *value)
+{
+	g_autoptr(drmModeObjectProperties) all =
+		drmModeObjectGetProperties(fd, object, DRM_MODE_OBJECT_ANY);
+
+	for (uint32_t i = 0; all && i < all->count_props; i++) {
+		g_autoptr(drmModePropertyRes) property = drmModeGetProperty(fd, all->props[i]);
+		if (!property || strcmp(property->name, name) != 0)
+			continue;
+		if (value)
+			*value = all->prop_values[i];
+		return property->prop_id;
+	}
+	return 0;
+}
+
+void kms_connector_name(const drmModeConnector *connector, char name[CONNECTOR_NAME_SIZE])
+{
+	const char *type = drmModeGetConnectorTypeName(connector->connector_type);
+	g_snprintf(name, CONNECTOR_NAME_SIZE, "%s-%u", type ? type : "Unknown",
+	           connector->connector_type_id);
+}
+
 static uint32_t find_primary_plane(int fd, uint32_t crtc, int crtc_index)
 {
 	g_autoptr(drmModePlaneRes) planes = drmModeGetPlaneResources(fd);
@@ -68,28 +100,31 @@ static void choose_mode(const drmModeConnector *connector, const struct display_
 	route->buffer = choice.buffer;
 }
 
-static bool try_connector(int fd, const drmModeRes *resources, const drmModeConnector *connector,
-                          const struct display_options *options,
-                          struct route_constraints constraints, struct route *route)
+static bool try_connector(const struct card *card, const drmModeRes *resources,
+                          const drmModeConnector *connector, const struct display_options *options,
+                          struct route *route)
 {
+	const int fd = card->fd;
+
 	*route = (struct route){
-		.screen = screens_note(constraints.screens, constraints.card_id, connector),
+		.screen = screens_note(card->screens, card->id, connector),
 		.connector = connector->connector_id,
 		.connector_type = connector->connector_type,
-		.certain = connector->connection == DRM_MODE_CONNECTED,
+		.detected = connector->connection == DRM_MODE_CONNECTED,
+		.needs_modeset = true,
 	};
 	kms_connector_name(connector, route->name);
 	if (connector->connection == DRM_MODE_DISCONNECTED || connector->count_modes == 0 ||
 	    connector->connector_type == DRM_MODE_CONNECTOR_WRITEBACK ||
 	    (options->connector && g_ascii_strcasecmp(options->connector, route->name) != 0) ||
-	    !choose_crtc(fd, resources, connector, constraints.atomic, route))
+	    !choose_crtc(fd, resources, connector, card_is_atomic(card), route))
 		return false;
 
 	route->quarter_turns = options->quarter_turns == ROTATE_AUTO
 	                           ? panel_quarter_turns(fd, route->connector)
 	                           : options->quarter_turns;
-	choose_mode(connector, options, constraints.atomic, route);
-	if (constraints.atomic)
+	choose_mode(connector, options, card_is_atomic(card), route);
+	if (card_is_atomic(card))
 		route->framebuffer_property = kms_property(fd, route->plane, "FB_ID", NULL);
 	return true;
 }
@@ -97,28 +132,27 @@ static bool try_connector(int fd, const drmModeRes *resources, const drmModeConn
 /* Composite and some panels cannot tell whether anything is there, so they come second. */
 int route_compare(const struct route *a, const struct route *b)
 {
-	if (a->certain != b->certain)
-		return b->certain - a->certain;
+	if (a->detected != b->detected)
+		return b->detected - a->detected;
 	return (a->screen->arrival > b->screen->arrival) - (a->screen->arrival < b->screen->arrival);
 }
 
-bool route_find(int fd, const struct display_options *options, struct route_constraints constraints,
-                struct route *route, struct error *error)
+bool card_route(struct card *card, const struct display_options *options, struct error *error)
 {
-	g_autoptr(drmModeRes) resources = drmModeGetResources(fd);
+	g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
 	struct route best = {0};
 
 	for (int i = 0; resources && i < resources->count_connectors; i++) {
-		g_autoptr(drmModeConnector) connector = drmModeGetConnector(fd, resources->connectors[i]);
+		g_autoptr(drmModeConnector) connector =
+			drmModeGetConnector(card->fd, resources->connectors[i]);
 		struct route candidate;
-		if (connector &&
-		    try_connector(fd, resources, connector, options, constraints, &candidate) &&
+		if (connector && try_connector(card, resources, connector, options, &candidate) &&
 		    (!best.connector || route_compare(&candidate, &best) < 0))
 			best = candidate;
 	}
 	if (!best.connector)
 		return fail(error, ERROR_SYSTEM, "no screen is connected%s%s",
 		            options->connector ? " to " : "", options->connector ? options->connector : "");
-	*route = best;
+	card->route = best;
 	return true;
 }

@@ -1,11 +1,14 @@
 #include "output/kms/screen.h"
 
+#include <libudev.h>
+
+#include "base/log.h"
 #include "output/frame_clock.h"
 #include "output/timer.h"
 
 /* This lets a slow SD card load every driver, and a TV wake after a power cut. */
 #define STARTUP_TIME (60 * SECOND)
-#define OBSTRUCTION_DELAY SECOND
+#define UNAVAILABLE_CARD_DELAY SECOND
 
 #define FIRST_RETRY_DELAY (60 * SECOND)
 #define LONGEST_RETRY_DELAY (24 * 60 * FIRST_RETRY_DELAY)
@@ -17,7 +20,9 @@ struct screens {
 	GHashTable *by_id;
 	nanoseconds startup_end;
 
-	struct event *timer;
+	struct udev *udev;
+	struct udev_monitor *monitor;
+	struct event *hotplug, *timer;
 	nanoseconds timer_due;
 	void (*rescan)(void *data);
 	void *data;
@@ -34,6 +39,35 @@ static void rescan_by(struct screens *screens, nanoseconds time)
 {
 	screens->timer_due = MIN(screens->timer_due, time);
 	timer_start(screens->timer, screens->timer_due - monotonic_now());
+}
+
+static void on_hotplug(evutil_socket_t fd, short events, void *data)
+{
+	const struct screens *screens = data;
+	for (struct udev_device *device; (device = udev_monitor_receive_device(screens->monitor));)
+		udev_device_unref(device);
+	screens->rescan(screens->data);
+}
+
+void screens_watch_hotplug(struct screens *screens)
+{
+	if (screens->hotplug)
+		return;
+
+	/* Unlike the kernel's events, udev's come after the device has been given its group. */
+	screens->udev = screens->udev ?: udev_new();
+	screens->monitor = udev_monitor_new_from_netlink(screens->udev, "udev");
+	if (!screens->monitor ||
+	    udev_monitor_filter_add_match_subsystem_devtype(screens->monitor, "drm", NULL) < 0 ||
+	    udev_monitor_enable_receiving(screens->monitor) < 0) {
+		log_warning("cannot listen to udev, so screens that are plugged in later go unnoticed");
+		g_clear_pointer(&screens->monitor, udev_monitor_unref);
+		return;
+	}
+	screens->hotplug =
+		event_new(event_get_base(screens->timer), udev_monitor_get_fd(screens->monitor),
+	              EV_READ | EV_PERSIST, on_hotplug, screens);
+	event_add(screens->hotplug, NULL);
 }
 
 static void free_screen(void *data)
@@ -61,6 +95,9 @@ struct screens *screens_create(struct event_base *loop, void (*rescan)(void *dat
 void screens_destroy(struct screens *screens)
 {
 	g_clear_pointer(&screens->timer, event_free);
+	g_clear_pointer(&screens->hotplug, event_free);
+	g_clear_pointer(&screens->monitor, udev_monitor_unref);
+	g_clear_pointer(&screens->udev, udev_unref);
 	g_hash_table_unref(screens->by_id);
 	g_free(screens);
 }
@@ -112,11 +149,11 @@ struct screen *screens_note(struct screens *screens, const char *card_id,
 	return screen;
 }
 
-void screens_note_obstruction(struct screens *screens)
+void screens_note_unavailable_card(struct screens *screens)
 {
 	const nanoseconds now = monotonic_now();
 	if (now < screens->startup_end)
-		rescan_by(screens, now + OBSTRUCTION_DELAY);
+		rescan_by(screens, now + UNAVAILABLE_CARD_DELAY);
 }
 
 bool screen_note_refusal(struct screen *screen, const drmModeModeInfo *mode)

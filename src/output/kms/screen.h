@@ -1,5 +1,6 @@
-/* Remembers each screen while cards are closed and opened again: when it was first connected, and
- * which of its modes the driver has refused. Those are retried with exponential backoff. */
+/* Watches udev for screens that come and go, and remembers each while cards are closed and opened
+ * again: when it was first connected, and which of its modes the driver has refused. Those are
+ * retried with exponential backoff. */
 #pragma once
 
 #include <event2/event.h>
@@ -31,6 +32,9 @@ struct screen {
 struct screens *screens_create(struct event_base *loop, void (*rescan)(void *data), void *data);
 void screens_destroy(struct screens *screens);
 
+/* From now on, calls `rescan` once for each burst of DRM hotplug events. Without udev, it warns. */
+void screens_watch_hotplug(struct screens *screens);
+
 /* Brings a connector's record up to date and returns it. The record lasts as long as `screens`.
  * `card_id` must not depend on the card's number. */
 struct screen *screens_note(struct screens *screens, const char *card_id,
@@ -38,7 +42,7 @@ struct screen *screens_note(struct screens *screens, const char *card_id,
 
 /* Notes that a card could not be examined, and that no event will tell when it can. While the
  * machine is starting, this schedules another search. */
-void screens_note_obstruction(struct screens *screens);
+void screens_note_unavailable_card(struct screens *screens);
 
 /* Counts a refused modeset. Returns true if the mode is now on the `refused` list. */
 bool screen_note_refusal(struct screen *screen, const drmModeModeInfo *mode);
