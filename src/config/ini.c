@@ -66,13 +66,12 @@ static char *find_spaced_comment(char *text)
 	return NULL;
 }
 
-/* Quotes count only around the whole of the text. Any others are part of it. */
+/* Quotes count only around all that precedes a comment. Any others are part of the text. */
 static bool parse_quoted_text(char *text, struct ini_line *line)
 {
 	char *close = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
-	const char *rest = close ? skip_spaces(close + 1) : NULL;
 
-	if (!rest || (*rest && !(strchr(";#", *rest) && (!rest[1] || g_ascii_isspace(rest[1])))))
+	if (!close || !is_comment_or_end(skip_spaces(close + 1)))
 		return false;
 	*close = '\0';
 	line->value = text + 1;

@@ -2,7 +2,7 @@
 
 #include "scene/camera.h"
 
-enum { MAX_FONT_PIXELS = 512, LARGEST_ROOM = 1 << 24 };
+enum { MAX_FONT_PIXELS = 512, LARGEST_BOX = 1 << 24 };
 
 /* An overlay's local coordinate frame, in pixels from the centre of its box, with y upwards. */
 struct overlay_box {
@@ -30,26 +30,34 @@ static float stretch_of(const struct overlay *overlay, float zoom)
 	return fmaxf(overlay->font_size * zoom / MAX_FONT_PIXELS, 1);
 }
 
+/* The zoom goes in steps, so that easing a scale does not typeset the text in every frame. Text in
+ * a box has half steps, rounded down, which tell the shaper whether it may round the size up. */
+static float zoomed_font_size(const struct overlay *overlay, float zoom)
+{
+	const float exact = glm_clamp(overlay->font_size * zoom, 1, MAX_FONT_PIXELS);
+	return overlay->size.x > 0 ? floorf(2 * exact + 0.01f) / 2 : roundf(exact);
+}
+
 struct text_request overlay_text_request(const struct overlay *overlay, const struct font *font,
                                          float zoom)
 {
-	const float pixels = glm_clamp(roundf(overlay->font_size * zoom), 1, MAX_FONT_PIXELS);
-	const float scale = zoom / stretch_of(overlay, zoom);
-	const vec2s room = glms_vec2_scale(glms_vec2_subs(overlay->size, 2 * overlay->padding), scale);
+	/* Text is laid out at a whole number of pixels, and its other lengths keep in proportion. */
+	const float pixels = fmaxf(roundf(overlay->font_size), 1), scale = pixels / overlay->font_size;
+	const vec2s box = glms_vec2_scale(glms_vec2_subs(overlay->size, 2 * overlay->padding), scale);
 	struct text_request request = {
 		overlay->text,
 		font,
 		(int)pixels,
 		overlay->align,
-		.paint = {overlay->color, overlay->outline_color,
-	              fminf(overlay->outline * scale, MAX_FONT_PIXELS)},
+		.outline = overlay->outline * scale,
+		.zoom = zoomed_font_size(overlay, zoom) / pixels,
+		.colors = {overlay->color, overlay->outline_color},
 	};
 
-	/* If the font size is rounded down, the width shrinks too, so lines break at the same words. */
-	const float width = room.x * fminf(pixels / (roundf(overlay->font_size) * scale), 1);
-	if (width >= 1)
-		request.room = (struct size){(int)fminf(ceilf(width - 0.01f), LARGEST_ROOM),
-		                             (int)glm_clamp(room.y, 1, LARGEST_ROOM)};
+	request.outline = fminf(request.outline, MAX_FONT_PIXELS / request.zoom);
+	if (box.x >= 1)
+		request.box = (struct size){(int)fminf(ceilf(box.x - 0.01f), LARGEST_BOX),
+		                            (int)glm_clamp(box.y, 1, LARGEST_BOX)};
 	return request;
 }
 
@@ -122,10 +130,10 @@ static void add_text(const struct overlay_box *box, const struct text_image *tex
 	const struct overlay *overlay = box->overlay;
 	const float stretch = stretch_of(overlay, zoom);
 	const vec2s size = glms_vec2_scale(as_vector(text->size), stretch);
-	const vec2s room = glms_vec2_subs(box->size, 2 * overlay->padding * zoom);
+	const vec2s inner = glms_vec2_subs(box->size, 2 * overlay->padding * zoom);
 	const vec2s corner = {
-		{((room.x - size.x) * ((float)overlay->align - ALIGN_CENTER) - size.x) / 2,
-	     -(text->overflows ? fminf(room.y, size.y) : size.y) / 2}};
+		{((inner.x - size.x) * ((float)overlay->align - ALIGN_CENTER) - size.x) / 2,
+	     -(text->overflows ? fminf(inner.y, size.y) : size.y) / 2}};
 	const struct overlay_box snapped =
 		snap(*box, place_tile(&text->tiles.items[0], corner, stretch));
 

@@ -51,6 +51,10 @@ bool text_check_would_wait(const struct section *section)
 void text_check_prepare(const char *text)
 {
 	struct error unreported;
-	if (text && font_default(&unreported) && font_runs_would_wait(text, NULL))
-		catalog_load();
+	struct font_runs runs;
+	if (!text || !font_default(&unreported))
+		return;
+
+	font_runs_init(&runs, text, NULL);
+	font_runs_finish(&runs);
 }

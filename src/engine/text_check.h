@@ -8,9 +8,9 @@
  * is also logged, once. The section's font must be loaded. */
 char *text_check(const struct section *section);
 
-/* Returns whether text_check() would block on loading the list of installed fonts. */
+/* Returns whether text_check() would block on listing the installed fonts, or reading one. */
 bool text_check_would_wait(const struct section *section);
 
-/* Loads the list of installed fonts if `text`, which is not yet in a section, may need it. `text`
- * may be NULL. */
+/* Reads the installed fonts that `text`, which is not yet in a section, may need. `text` may be
+ * NULL. */
 void text_check_prepare(const char *text);

@@ -22,11 +22,14 @@ struct font {
 
 /* All of these are safe on any thread. */
 
-/* Takes a font file's bytes, or those from font_family_bytes(). Returns a reference, or NULL. */
+/* Each returns a reference, or NULL. A font has its own copy of its file. An installed one is read
+ * again only if no font of it is open, or if the file has changed. */
 struct font *font_import(GBytes *bytes, const char *path, struct error *error);
+struct font *font_open_family(const char *name, struct error *error);
+struct font *font_open_fallback(const char *path, int index);
 
-/* Maps an installed file, unless it is open already. Returns a reference, or NULL. */
-struct font *font_open(const char *path, int index);
+/* Whether that face of an installed file can be opened without reading the file. */
+bool font_is_open(const char *path, int index);
 
 /* Returns VL PGothic, which then stays open for good, or NULL if it is not installed. */
 const struct font *font_default(struct error *error);
@@ -34,9 +37,12 @@ const struct font *font_default(struct error *error);
 /* Whether the value of a `font` key can be a family: it has no folder and no font file's ending. */
 bool font_may_be_family(const char *name);
 
-/* Returns a stand-in for a file's bytes that names an installed family. So a family is loaded,
- * shared, recorded and restored just as a file is. */
+/* Returns a stand-in for a file's bytes that names an installed family. So a family is sent,
+ * recorded and restored just as a file is. */
 GBytes *font_family_bytes(const char *name);
+
+/* Returns the name in such a stand-in, which the caller frees, or NULL for any other bytes. */
+char *font_family_name(GBytes *bytes);
 
 /* Converts a length from FONT_EM to 1/64 pixels, and rounds it as FreeType does. */
 int64_t font_scale(const struct font *font, int pixels, int length);

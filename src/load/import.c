@@ -166,7 +166,11 @@ static struct resource *load(struct import *import)
 {
 	GBytes *bytes = resolver_model(&import->resolver)->bytes;
 	const char *path = import->input.path;
+	g_autofree char *family = import->input.kind == FILE_FONT ? font_family_name(bytes) : NULL;
 
+	/* A family is interned by its file and not by its name, so each load looks the name up. */
+	if (family)
+		return (struct resource *)font_open_family(family, import->error);
 	if (import->input.kind == FILE_FONT)
 		return publish(import, font_import(bytes, path, import->error));
 	if (import->input.kind == FILE_SHADER)

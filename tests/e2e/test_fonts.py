@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,7 +80,6 @@ def test_a_font_comes_back_in_a_recording_and_after_a_crash(tmp_path, font):
 
 def test_replaced_fonts_are_let_go(start):
     daemon = start(SCENE)
-    maps = Path(f"/proc/{daemon.process.pid}/maps")
 
     def cycle(rounds):
         for step in range(rounds):
@@ -93,7 +91,40 @@ def test_replaced_fonts_are_let_go(start):
 
     before = cycle(1)
     assert cycle(15) == before
-    assert "/noto/" not in maps.read_text()
+    # The default font stays, and so do the fallbacks: Devanagari in two weights, and emoji.
+    # The history has the file of each round.
+    wait_until(lambda: daemon.spooled_files() <= 4 + 16)
+
+
+def test_a_fallback_font_stays_open_between_texts(start):
+    daemon = start(SCENE)
+    picture_of(daemon, "🚀")
+    for text in "a", "b", "c", "😀":
+        picture_of(daemon, text)
+        assert daemon.spooled_files() == 2, "the default font and the emoji"
+
+
+@pytest.mark.parametrize("font", ["auto", "DejaVu Sans"])
+def test_an_installed_font_may_be_overwritten_and_a_reload_takes_it_up(start, tmp_path, font):
+    variables = font_setup(tmp_path)
+    installed = shutil.copyfile(DEJAVU, tmp_path / "fonts/a.ttf")
+    daemon = start(SCENE + f"text = مرحبا\nfont = {font}", env=variables)
+    assert_reads(ink(daemon.picture(size=SIZE)[..., 0]), "مرحبا", DEJAVU)
+
+    installed.write_bytes(b"")
+    daemon.set("overlay t", font_size=41)
+    daemon.picture(size=SIZE)
+    bold = DEJAVU.with_name("DejaVuSans-Bold.ttf")
+    shutil.copyfile(bold, installed)
+    daemon.ask("reload")
+    assert_reads(ink(daemon.picture(size=SIZE)[..., 0]), "مرحبا", bold)
+
+
+def test_a_reload_refuses_a_family_that_has_been_removed(start, tmp_path):
+    daemon = start(SCENE + "text = Hamburg\nfont = DejaVu Sans", env=font_setup(tmp_path, DEJAVU))
+    (tmp_path / "fonts" / DEJAVU.name).unlink()
+    assert "is neither a file nor an installed font" in daemon.refusal("reload")["message"]
+    assert_reads(ink(daemon.picture(size=SIZE)[..., 0]), "Hamburg", DEJAVU)
 
 
 @pytest.mark.parametrize("emoji", ["🚀", "😀", "✅", "❤\ufe0f", "🇯🇵", "👍🏽",

@@ -1,11 +1,13 @@
 """How text is set: direction, shaping, wrapping, outlines and sheer size."""
 
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import ImageFont
 
-from pixel_scene import extent
+from pixel_scene import ORTHO, extent
 from geometry import assert_near
 from harness import run
 from lettering import (DEFAULT, DEJAVU, SCENE, assert_reads, ink, likeness, lines_of, noto,
@@ -74,11 +76,17 @@ def test_decomposed_accents_look_composed(draw, font):
 
 
 def test_an_accent_with_no_composed_form_sits_above_its_letter(draw):
-    left, top, width, _ = extent(draw("Q")[..., 0] > 40)
+    left, top, width, _ = extent(draw("Q", anchor="bottom_left", position=[20, -20])[..., 0] > 40)
     plain = draw("QW")
     mark = extent((draw("Q\u0308W") - plain)[..., 0] > 40)
     assert_near(mark[0] + mark[2] / 2, left + width / 2, 1.5)
     assert mark[1] + mark[3] <= top
+
+
+def test_vowel_points_keep_clear_of_the_next_line(draw):
+    first, second = "קֻבְּקֻץ", "לללל"
+    heights = [len(ink(draw(text)[..., 0])) for text in (first, second, f"{first}\n{second}")]
+    assert heights[2] >= heights[0] + heights[1]
 
 
 @pytest.mark.parametrize("font", ["auto", noto("Sans-Regular")])
@@ -104,7 +112,6 @@ def test_text_is_never_markup(draw):
 
 @pytest.mark.parametrize("text, width, lines", [
     ("one two three four", 200, "one two\nthree four"),
-    ("HHHHHHHHHH", 120, "HHHH\nHHHH\nHH"),
     ("吾輩は猫である", 130, "吾輩は\n猫であ\nる"),
     ("吾輩猫。名前", 130, "吾輩\n猫。名\n前"),  # A full stop begins no line.
     ("Donau\xaddampf\xadschiff", 160, "Donau-\ndampf-\nschiff"),
@@ -127,6 +134,33 @@ def test_text_that_is_too_tall_shrinks_no_more_than_it_must(draw):
     assert np.array_equal(shrunk, draw("吾輩は猫\nである名\n前は", font_size=30))
 
 
+@pytest.mark.parametrize("text, keys, width", [
+    ("12345.67", {"size": [130, 80], "font_size": 32}, 130),
+    ("STOP", {"size": [200, 200], "font_size": 80, "padding": 10}, 180)])
+def test_a_word_shrinks_rather_than_being_cut(draw, text, keys, width):
+    face = ImageFont.truetype(str(DEFAULT), 1000)
+    pixels = int((width + 1) * 1000 / sum(map(face.getlength, text)))
+    assert pixels < keys["font_size"]
+    shrunk = draw(text, **{"padding": 0, **keys})
+    assert np.array_equal(ink(shrunk[..., 0]),
+                          ink(draw(text, size="auto", font_size=pixels)[..., 0]))
+
+
+def test_a_word_is_cut_only_at_half_size(draw):
+    cut = draw("H" * 10, size=[60, 200], padding=0)
+    assert np.array_equal(cut, draw("HHHH\nHHHH\nHH", font_size=20))
+
+
+def test_long_thai_breaks_only_between_words(show):
+    lines = ["ยินดี", "ต้อนรับ"] * 20
+    daemon = show(SCENE + "font_size = 20\nsize = 80 1200\npadding = 0")
+    pictures = []
+    for separator in "", "\n":
+        daemon.set("overlay t", text=separator.join(lines))
+        pictures.append(daemon.picture(size="120x1240"))
+    assert np.array_equal(*pictures)
+
+
 def test_a_line_that_is_taller_than_its_box_keeps_its_size(draw):
     boxed, free = (ink(draw("Hg", size=size)[..., 0]) for size in ([200, 10], "auto"))
     assert np.array_equal(boxed, free)
@@ -146,6 +180,19 @@ def test_lines_break_alike_on_a_screen_of_another_size(show):
     daemon = show(SCENE + "text = one two three four\nsize = 200 200\nfit = 640x240")
     small, large = (ink(daemon.picture(size=size)[..., 0]) for size in ("320x120", "1280x480"))
     assert_near(np.array(large.shape) / 4, small.shape, 1.5)
+
+
+@pytest.mark.parametrize("text, box, lines", [("Temperature", "136 60", 1),
+                                              ("Temper ature", "143 60", 1),
+                                              ("Thermostat Thermostat", "136 46", 2)])
+def test_lines_keep_their_breaks_and_their_box_however_the_size_rounds(show, text, box, lines):
+    daemon = show(ORTHO + f"[overlay t]\ntext = {text}\nfont_size = 22\nsize = {box}\n"
+                  "padding = 0\nfit = 480x270\nbackground = #00f\nposition = 20 20")
+    for width in range(192, 720, 16):
+        picture = daemon.picture(size=[width, width * 9 // 16])
+        letters = picture[..., 0] > 40
+        assert np.count_nonzero(np.diff(letters.any(axis=1))) == 2 * lines, width
+        assert extent(picture[..., 2] > 0) == extent((picture[..., 2] > 0) & ~letters), width
 
 
 def dilated(mask, radius):
@@ -171,6 +218,35 @@ def test_an_outline_does_not_show_through_translucent_letters(draw):
     assert_near(picture[top + height // 2, left - 3], [0, 128, 0], 1)
 
 
+def test_an_outlined_text_changes_colour_without_being_typeset_again(start):
+    daemon = start(SCENE + "text = Round 12\nfont_size = 120\noutline = 32")
+    stat = Path(f"/proc/{daemon.process.pid}/schedstat")
+
+    def main_thread_time(key, values):
+        began = int(stat.read_text().split()[0])
+        for value in values:
+            daemon.set("overlay t", **{key: value})
+            daemon.picture()
+        return int(stat.read_text().split()[0]) - began
+
+    daemon.picture()
+    typesetting = main_thread_time("text", [f"Round {10 + step}" for step in range(40)])
+    for key, values in (("color", [[1, step / 40, 0, 0.5] for step in range(40)]),
+                        ("outline_color", [[0, step / 40, 1] for step in range(40)]),
+                        ("scale", [1 + step / 10000 for step in range(40)])):
+        assert main_thread_time(key, values) < typesetting / 2, key
+
+
+def test_a_recoloured_text_looks_like_a_new_one_and_leaves_its_twin_alone(show):
+    twin = "[overlay twin]\ntext = o🚀\nfont_size = 40\noutline = 3\nposition = 200 20\n"
+    daemon = show(twin + SCENE + "text = o🚀\noutline = 3")
+    for color in "#f00", "#0f0", "#00ff0080":
+        recoloured = picture_of(daemon, "o🚀", color=color, outline_color="#00f")
+    fresh = show(SCENE + "text = o🚀\noutline = 3\ncolor = #00ff0080\noutline_color = #00f")
+    assert np.array_equal(recoloured[:, :150], fresh.picture(size="640x240")[:, :150])
+    assert np.array_equal(recoloured[:, 150:], show(ORTHO + twin).picture(size="640x240")[:, 150:])
+
+
 def test_text_longer_than_a_texture_is_sharp_all_along(draw):
     # Each of these is an em wide, so the picture repeats every 40 pixels.
     short = draw("猫" * 20, position=[-40, 20])
@@ -187,7 +263,7 @@ def test_text_of_more_pixels_than_a_texture_still_shows(draw):
 
 @pytest.mark.parametrize("text", ["W" * 4096, "a" + "\u0301" * 2047, "a" + "\u20dd" * 1365,
                                   "a\xad" * 1365, "a\n" * 2048, "aא" * 1365, "\ufdfd" * 1365,
-                                  "🚀" * 1024], ids=lambda text: ascii(text[:2]))
+                                  "🚀" * 1024, "กา" * 682], ids=lambda text: ascii(text[:2]))
 def test_the_longest_texts_take_bounded_time_and_memory(start, text):
     daemon = start(SCENE)
     for keys in ({"font_size": 2048}, {"font_size": 32, "size": [5, 30000]},
@@ -205,6 +281,10 @@ FREE_TEXT = {
     "#1 of C# ;-) #": "#1 of C# ;-) #",
     "# of visitors": "# of visitors",
     '"Room # 3 ; a" ; note': "Room # 3 ; a",
+    '"Hello" ;note': "Hello",
+    '"Hello" #note': "Hello",
+    "'Hello';note": "Hello",
+    "Room #3": "Room #3",
     '"Stop" means "stop"': '"Stop" means "stop"',
     "'Tis": "'Tis",
     "Oui\xa0; non": "Oui\xa0; non",

@@ -18,7 +18,7 @@ static const struct font *default_font(void)
 }
 
 /* `expected` has the characters of the glyphs, line by line and from the left. */
-static void assert_sets(const char *text, int width, const char *expected, int lines)
+static void assert_sets(const char *text, int width, const char *expected, int height)
 {
 	const struct font *font = default_font();
 	struct font_runs runs;
@@ -27,7 +27,7 @@ static void assert_sets(const char *text, int width, const char *expected, int l
 	const struct shaped_text shaped =
 		shape_text(&runs, PIXELS, ALIGN_LEFT, (struct size){width, 900});
 
-	assert_int_equal(shaped.size.height, lines * LINE);
+	assert_int_equal(shaped.size.height, height);
 	assert_int_equal(shaped.glyphs.count, g_utf8_strlen(expected, -1));
 	array_for_each(glyph, &shaped.glyphs) {
 		hb_codepoint_t id = 0;
@@ -41,18 +41,18 @@ static void assert_sets(const char *text, int width, const char *expected, int l
 
 static void hebrew_runs_leftwards_around_a_number(void **state)
 {
-	assert_sets("\u05d0\u05d1 12 \u05d2", 0, "\u05d2 12 \u05d1\u05d0", 1);
+	assert_sets("\u05d0\u05d1 12 \u05d2", 0, "\u05d2 12 \u05d1\u05d0", LINE);
 }
 
 static void accents_compose_and_invisible_characters_go(void **state)
 {
-	assert_sets("\ufeffe\u0301\u200b\u00adx\ufe00", 0, "\u00e9x", 1);
+	assert_sets("\ufeffe\u0301\u200b\u00adx\ufe00", 0, "\u00e9x", LINE);
 }
 
 static void a_word_is_cut_without_a_hyphen_unless_it_has_a_soft_one(void **state)
 {
-	assert_sets("AAAAA", 140, "AAAAA", 3);
-	assert_sets("AA\u00adAA", 220, "AA\u2010AA", 2);
+	assert_sets("AAAAA", 70, "AAAAA", 3 * LINE / 2);
+	assert_sets("AA\u00adAA", 220, "AA\u2010AA", 2 * LINE);
 }
 
 static void a_line_longer_than_a_texture_is_cut_into_tiles(void **state)
@@ -61,7 +61,7 @@ static void a_line_longer_than_a_texture_is_cut_into_tiles(void **state)
 	struct typesetter *typesetter = typesetter_create(&error);
 	g_autofree char *text = g_strnfill(100, 'A');
 	const struct text_image *image =
-		typesetter_set(typesetter, &(struct text_request){text, NULL, PIXELS});
+		typesetter_set(typesetter, &(struct text_request){text, NULL, PIXELS, .zoom = 1});
 
 	assert_near(image->size.width, 100 * 66.7, 1);
 	assert_int_equal(image->tiles.count, 4);

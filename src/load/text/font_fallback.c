@@ -13,7 +13,7 @@ enum { LONG_RUN = 128 };
 struct chooser {
 	struct font_runs *runs;
 	const struct font *standard; /* the default font */
-	bool dry, wanted_catalog;    /* a dry run only notes that it would have searched */
+	bool dry, would_wait;        /* a dry run only notes that it would have read the disk */
 
 	/* The last fallback is tried first for the same script, so that a word keeps to one font. */
 	const struct font *last_fallback;
@@ -145,15 +145,18 @@ static const struct font *search_installed(struct chooser *chooser, struct clust
 	struct font_query query = {characters, 0, prefers_color(cluster), own->bold, own->italic};
 	int index = 0;
 
-	chooser->wanted_catalog = true;
-	if (chooser->dry)
-		return NULL;
 	cluster_for_each(at, cluster)
 		if (at == cluster.start || !is_modifier(g_utf8_get_char(at)))
 			characters[query.count++] = g_utf8_get_char(at);
 
-	g_autofree char *path = catalog_find_fallback(&query, &index);
-	return path ? keep_installed(chooser->runs, font_open(path, index)) : NULL;
+	chooser->would_wait |= chooser->dry && !catalog_is_loaded();
+	g_autofree char *path =
+		chooser->would_wait ? NULL : installed_fonts_find_fallback(&query, &index);
+
+	chooser->would_wait |= chooser->dry && path && !font_is_open(path, index);
+	if (!path || chooser->would_wait)
+		return NULL;
+	return keep_installed(chooser->runs, font_open_fallback(path, index));
 }
 
 static const struct font *choose_installed(struct chooser *chooser, struct cluster cluster)
@@ -194,11 +197,16 @@ static const struct font *choose(struct chooser *chooser, struct cluster cluster
 	return choose_installed(chooser, cluster);
 }
 
+/* Pango finds Thai words by dictionary within each run, so only a space may end such a run. */
 static bool continues(const struct font_run *run, const char *text, int start,
                       const struct font *font)
 {
-	return run->font == font &&
-	       start - run->start < (text[start - 1] == ' ' ? LONG_RUN : 2 * LONG_RUN);
+	if (run->font != font)
+		return false;
+	if (text[start - 1] == ' ')
+		return start - run->start < LONG_RUN;
+	return start - run->start < 2 * LONG_RUN ||
+	       g_unichar_break_type(g_utf8_get_char(text + start)) == G_UNICODE_BREAK_COMPLEX_CONTEXT;
 }
 
 static void add_run(struct font_runs *runs, struct cluster cluster, const struct font *font)
@@ -256,7 +264,7 @@ static void add_each_cluster(struct chooser *chooser, struct cluster whole)
 	}
 }
 
-/* Returns whether the text needs the catalog. */
+/* Returns whether a dry run would have read the disk. */
 static bool cut_runs(struct font_runs *runs, const char *text, const struct font *own, bool dry)
 {
 	struct error unreported;
@@ -269,7 +277,7 @@ static bool cut_runs(struct font_runs *runs, const char *text, const struct font
 		add_run(runs, whole, runs->own);
 	else
 		add_each_cluster(&chooser, whole);
-	return chooser.wanted_catalog;
+	return chooser.would_wait;
 }
 
 void font_runs_init(struct font_runs *runs, const char *text, const struct font *own)
@@ -290,10 +298,8 @@ void font_runs_finish(struct font_runs *runs)
 bool font_runs_would_wait(const char *text, const struct font *own)
 {
 	struct font_runs runs;
-	if (catalog_is_loaded())
-		return false;
+	const bool would_wait = cut_runs(&runs, text, own, true);
 
-	const bool needs_catalog = cut_runs(&runs, text, own, true);
 	font_runs_finish(&runs);
-	return needs_catalog;
+	return would_wait;
 }

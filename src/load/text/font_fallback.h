@@ -20,9 +20,9 @@ struct font_runs {
 	ARRAY(gunichar) missing;        /* the characters that no font has, each once */
 };
 
-/* `own` is NULL for the default font. This loads the catalog if the text needs it. */
+/* `own` is NULL for the default font. This lists and reads installed fonts if it must. */
 void font_runs_init(struct font_runs *runs, const char *text, const struct font *own);
 void font_runs_finish(struct font_runs *runs);
 
-/* Whether font_runs_init() would have to wait for the catalog to load. */
+/* Whether font_runs_init() would have to list the installed fonts, or read one. */
 bool font_runs_would_wait(const char *text, const struct font *own);

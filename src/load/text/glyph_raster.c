@@ -101,12 +101,12 @@ static void stamp_color(struct canvas *canvas, const FT_Bitmap *bitmap, double l
 		return;
 
 	g_autofree vec4s *mixed = g_new(vec4s, bitmap->width);
-	if (!canvas->colors)
-		canvas->colors = g_malloc0(4 * texel_count(canvas));
+	if (!canvas->emoji)
+		canvas->emoji = g_malloc0(4 * texel_count(canvas));
 	for (int y = overlap.top; y < overlap.bottom; y++) {
 		mix_rows(bitmap, tent_at(y - top, zoom, (int)bitmap->rows), mixed);
 		for (int x = overlap.left; x < overlap.right; x++)
-			lay_over(&canvas->colors[4 * texel_at(canvas, x, y)], mixed,
+			lay_over(&canvas->emoji[4 * texel_at(canvas, x, y)], mixed,
 			         tent_at(x - left, zoom, (int)bitmap->width));
 	}
 }
@@ -191,8 +191,8 @@ static void draw_outlines(struct canvas *canvas, float radius)
 {
 	g_autofree uint8_t *ink = g_memdup2(canvas->letters, texel_count(canvas));
 
-	for (size_t i = 0; canvas->colors && i < texel_count(canvas); i++)
-		ink[i] = MAX(ink[i], canvas->colors[4 * i + 3]);
+	for (size_t i = 0; canvas->emoji && i < texel_count(canvas); i++)
+		ink[i] = MAX(ink[i], canvas->emoji[4 * i + 3]);
 	canvas->outlines = outline_dilate(ink, canvas->area.size, radius);
 }
 
@@ -211,7 +211,14 @@ void canvas_finish(struct canvas *canvas)
 {
 	g_free(canvas->letters);
 	g_free(canvas->outlines);
-	g_free(canvas->colors);
+	g_free(canvas->emoji);
+	*canvas = (struct canvas){0};
+}
+
+int64_t canvas_memory(const struct canvas *canvas)
+{
+	return (int64_t)texel_count(canvas) *
+	       (1 + (canvas->outlines ? 1 : 0) + (canvas->emoji ? 4 : 0));
 }
 
 static void paint_white(const uint8_t *letters, int count, uint8_t *row)
@@ -225,16 +232,16 @@ static void paint_white(const uint8_t *letters, int count, uint8_t *row)
  * a translucent one. Coloured glyphs lie over both, and take just the alpha of the text's colour.
  */
 static vec4s blend_texel(const uint8_t *own, int letter, int outline,
-                         const struct text_paint *paint)
+                         const struct text_colors *colors)
 {
 	const float under = (1 - (float)own[3] / UINT8_MAX) / UINT8_MAX;
 	vec4s sum =
-		glms_vec4_scale((vec4s){{own[0], own[1], own[2], own[3]}}, paint->color.w / UINT8_MAX);
+		glms_vec4_scale((vec4s){{own[0], own[1], own[2], own[3]}}, colors->fill.w / UINT8_MAX);
 
-	sum = glms_vec4_muladds(glms_vec4(glms_vec3(paint->color), 1),
-	                        under * (float)letter * paint->color.w, sum);
-	return glms_vec4_muladds(glms_vec4(glms_vec3(paint->outline_color), 1),
-	                         under * (float)MAX(outline - letter, 0) * paint->outline_color.w, sum);
+	sum = glms_vec4_muladds(glms_vec4(glms_vec3(colors->fill), 1),
+	                        under * (float)letter * colors->fill.w, sum);
+	return glms_vec4_muladds(glms_vec4(glms_vec3(colors->outline), 1),
+	                         under * (float)MAX(outline - letter, 0) * colors->outline.w, sum);
 }
 
 static void store_texel(uint8_t *texel, vec3s color, float alpha)
@@ -243,28 +250,44 @@ static void store_texel(uint8_t *texel, vec3s color, float alpha)
 		texel[i] = (uint8_t)(glm_clamp_zo(i < 3 ? color.raw[i] : alpha) * UINT8_MAX + 0.5f);
 }
 
-/* Clear texels get the colour of the letters' edges, since filtering mixes it in. */
-static void paint_colors(const struct canvas *canvas, size_t first, int count,
-                         const struct text_paint *paint, uint8_t *row)
+/* A clear texel gets the colour of the letters' edges, since filtering mixes it in. */
+static void paint_texel(const struct canvas *canvas, size_t index, const struct text_colors *colors,
+                        uint8_t *texel)
 {
-	static const uint8_t no_color[4];
-	uint8_t clear[4];
+	static const uint8_t no_emoji[4];
+	const vec4s sum =
+		blend_texel(canvas->emoji ? &canvas->emoji[4 * index] : no_emoji, canvas->letters[index],
+	                canvas->outlines ? canvas->outlines[index] : 0, colors);
 
-	store_texel(clear, glms_vec3(canvas->outlines ? paint->outline_color : paint->color), 0);
+	if (sum.w > 0)
+		store_texel(texel, glms_vec3_divs(glms_vec3(sum), sum.w), sum.w);
+	else
+		store_texel(texel, glms_vec3(canvas->outlines ? colors->outline : colors->fill), 0);
+}
+
+static bool repeats_last_texel(const struct canvas *canvas, size_t index)
+{
+	return canvas->letters[index] == canvas->letters[index - 1] &&
+	       (!canvas->outlines || canvas->outlines[index] == canvas->outlines[index - 1]) &&
+	       (!canvas->emoji || !memcmp(&canvas->emoji[4 * index], &canvas->emoji[4 * index - 4], 4));
+}
+
+/* Only the texels at an edge are blended, so that a colour can change in every frame. */
+static void paint_colors(const struct canvas *canvas, size_t first, int count,
+                         const struct text_colors *colors, uint8_t *row)
+{
+	const struct canvas layers = *canvas; /* A copy, which no write to the row can alias. */
+	uint8_t texel[4];
+
 	for (size_t i = first; i < first + count; i++, row += 4) {
-		const uint8_t *own = canvas->colors ? &canvas->colors[4 * i] : no_color;
-		const int letter = canvas->letters[i], outline = canvas->outlines ? canvas->outlines[i] : 0;
-		const vec4s sum =
-			letter || outline || own[3] ? blend_texel(own, letter, outline, paint) : GLMS_VEC4_ZERO;
-		if (sum.w > 0)
-			store_texel(row, glms_vec3_divs(glms_vec3(sum), sum.w), sum.w);
-		else
-			memcpy(row, clear, sizeof(clear));
+		if (i == first || !repeats_last_texel(&layers, i))
+			paint_texel(canvas, i, colors, texel);
+		memcpy(row, texel, sizeof(texel));
 	}
 }
 
 struct texture *canvas_paint(const struct canvas *canvas, int left, int top, struct size size,
-                             const struct text_paint *paint)
+                             const struct text_colors *colors)
 {
 	struct texture *texture = texture_create(size);
 
@@ -275,7 +298,7 @@ struct texture *canvas_paint(const struct canvas *canvas, int left, int top, str
 		if (canvas_is_white(canvas))
 			paint_white(&canvas->letters[first], size.width, row);
 		else
-			paint_colors(canvas, first, size.width, paint, row);
+			paint_colors(canvas, first, size.width, colors, row);
 	}
 	return texture;
 }

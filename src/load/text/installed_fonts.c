@@ -49,15 +49,10 @@ static int by_file(const void *a, const void *b)
 	           ?: integer_of(first, FC_INDEX) - integer_of(second, FC_INDEX);
 }
 
-static void release_pattern(void *pattern)
-{
-	FcPatternDestroy(pattern);
-}
-
 /* The list is sorted, so that the order of a folder's entries decides no tie. */
 static GPtrArray *list_fonts(void)
 {
-	GPtrArray *fonts = g_ptr_array_new_with_free_func(release_pattern);
+	GPtrArray *fonts = g_ptr_array_new_with_free_func((GDestroyNotify)FcPatternDestroy);
 	FcConfig *config = FcInitLoadConfigAndFonts();
 	if (!config)
 		return fonts;
@@ -92,7 +87,7 @@ void catalog_load(void)
 	installed = fonts;
 }
 
-unsigned catalog_generation(void)
+unsigned installed_fonts_generation(void)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 	return generation;
@@ -196,7 +191,7 @@ static void explain_unknown(const GPtrArray *fonts, const char *name, struct err
 	          name, hint, suggestion_text(&nearest));
 }
 
-char *catalog_find_family(const char *name, int *index, struct error *error)
+char *installed_fonts_find_family(const char *name, int *index, struct error *error)
 {
 	g_autoptr(GPtrArray) fonts = acquire_fonts();
 	const FcPattern *best = NULL;
@@ -248,7 +243,7 @@ static bool has_all(const FcCharSet *charset, const struct font_query *query)
 	return true;
 }
 
-char *catalog_find_fallback(const struct font_query *query, int *index)
+char *installed_fonts_find_fallback(const struct font_query *query, int *index)
 {
 	g_autoptr(GPtrArray) fonts = acquire_fonts();
 	FcCharSet *block = FcCharSetCreate();

@@ -21,9 +21,9 @@ bool catalog_is_loaded(void);
 void catalog_load(void);
 
 /* Counts the readings after the first. Choices made under an earlier count are out of date. */
-unsigned catalog_generation(void);
+unsigned installed_fonts_generation(void);
 
 /* Each returns the path of a font file, which the caller frees, and the face's index in it; or
  * NULL. A family's name may end with one of its styles, and takes any letter case. */
-char *catalog_find_family(const char *name, int *index, struct error *error);
-char *catalog_find_fallback(const struct font_query *query, int *index);
+char *installed_fonts_find_family(const char *name, int *index, struct error *error);
+char *installed_fonts_find_fallback(const struct font_query *query, int *index);

@@ -15,7 +15,7 @@ struct shaper {
 	const struct font_runs *runs;
 	PangoLayout *layout;
 	enum alignment align;
-	struct size room;
+	struct size box;
 
 	struct shaped_text shaped;
 	ARRAY(struct line) lines;
@@ -23,13 +23,12 @@ struct shaper {
 
 /* A hyphen where a long word or number is cut would change what it says, so only a text that has
  * soft hyphens gets any. */
-static void choose_wrapping(PangoLayout *layout)
+static void choose_hyphens(PangoLayout *layout)
 {
 	const bool hyphenates = strstr(pango_layout_get_text(layout), SOFT_HYPHEN);
 
 	pango_attr_list_insert(pango_layout_get_attributes(layout),
 	                       pango_attr_insert_hyphens_new(hyphenates));
-	pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
 }
 
 static float to_pixels(int length, int pixels)
@@ -50,16 +49,17 @@ static struct rectangle measure_ink(const struct font *font, unsigned id, int ad
 	                          fabsf(to_pixels(ink.height, pixels))};
 }
 
-static bool is_installed(const struct font_runs *runs, const struct font *font)
+/* The line height of the text's own font allows for its letters, but not always for their marks.
+ * That of a fallback font is often double the text's, so only its ink counts. */
+static bool may_jut_out(const struct font_runs *runs, const struct font *font, int advance)
 {
 	array_for_each(installed, &runs->installed)
-		if (*installed == font)
+		if (*installed == font && font != runs->own)
 			return true;
-	return false;
+	return advance == 0;
 }
 
-/* A fallback font's own line height is often double the text's, so only its ink counts. */
-static void make_room(struct line *line, const struct placed_glyph *glyph)
+static void grow_line(struct line *line, const struct placed_glyph *glyph)
 {
 	const double top = glyph->y + glyph->ink.y;
 
@@ -77,7 +77,6 @@ static int64_t add_run(struct shaper *shaper, const PangoGlyphItem *run, struct 
                        int64_t pen)
 {
 	const struct font *font = font_map_font_of(run->item);
-	const bool is_fallback = is_installed(shaper->runs, font);
 	const int pixels = shaper->shaped.pixels;
 
 	for (int i = 0; i < run->glyphs->num_glyphs; i++) {
@@ -92,8 +91,8 @@ static int64_t add_run(struct shaper *shaper, const PangoGlyphItem *run, struct 
 		if (id == PANGO_GLYPH_EMPTY)
 			continue;
 		glyph.ink = measure_ink(font, glyph.id, place->width, pixels);
-		if (is_fallback)
-			make_room(line, &glyph);
+		if (may_jut_out(shaper->runs, font, place->width))
+			grow_line(line, &glyph);
 		array_append(&shaper->shaped.glyphs, glyph);
 	}
 	return pen;
@@ -132,37 +131,61 @@ static void stack_lines(struct shaper *shaper)
 	}
 }
 
-/* Half a pixel is allowed over the width, so that rounding never wraps a line that just fits. */
-static void break_lines(struct shaper *shaper, int pixels)
+/* Places the glyphs of the lines as they are broken now. */
+static void place_lines(struct shaper *shaper, int pixels)
 {
-	const double width = (shaper->room.width + 0.5) * FONT_EM / pixels;
-
 	shaper->lines.count = shaper->shaped.glyphs.count = 0;
 	shaper->shaped.size = (struct size){1, 0};
 	shaper->shaped.pixels = pixels;
-	pango_layout_set_width(shaper->layout, shaper->room.width ? (int)fmin(width, INT_MAX / 2) : -1);
 	for (const GSList *line = pango_layout_get_lines_readonly(shaper->layout); line;
 	     line = line->next)
 		add_line(shaper, line->data);
 }
 
-static bool fits(const struct shaper *shaper, int height)
+/* Half a pixel is allowed over the width, so that rounding never wraps a line that just fits. */
+static void break_lines(struct shaper *shaper, int pixels)
 {
-	return shaper->shaped.size.width <= shaper->room.width + 1 &&
-	       shaper->shaped.size.height <= height;
+	const double width = (shaper->box.width + 0.5) * FONT_EM / pixels;
+
+	pango_layout_set_width(shaper->layout, shaper->box.width ? (int)fmin(width, INT_MAX / 2) : -1);
+	place_lines(shaper, pixels);
 }
 
-/* Leaves the text at the largest size that fits, or else at half of `pixels`. */
-static void shrink_to_fit(struct shaper *shaper, int pixels, int height)
+static int line_height(const struct shaper *shaper)
 {
+	return shaper->shaped.size.height / MAX(shaper->lines.count, 1);
+}
+
+/* A line has blank space above and below its letters, so people draw boxes that are lower than
+ * their text. Lines that were not wrapped may jut out of a box by less than one of them. */
+static int spare_height(const struct shaper *shaper)
+{
+	return pango_layout_is_wrapped(shaper->layout) ? 0 : line_height(shaper) - 1;
+}
+
+static bool fits(const struct shaper *shaper, double width, double height)
+{
+	return shaper->shaped.size.width <= width + 1 && shaper->shaped.size.height <= height;
+}
+
+/* Leaves the text at the largest size at which its whole words fit. If there is none down to half
+ * of `pixels`, it stays at that size, and words that are longer than a line are cut. */
+static void shrink_to_fit(struct shaper *shaper, int pixels)
+{
+	const struct size box = shaper->box;
 	int low = (pixels + 1) / 2, high = pixels - 1;
 
 	break_lines(shaper, low);
-	shaper->shaped.overflows = !fits(shaper, height);
-	while (!shaper->shaped.overflows && low < high) {
+	if (!fits(shaper, box.width, box.height)) {
+		pango_layout_set_wrap(shaper->layout, PANGO_WRAP_WORD_CHAR);
+		break_lines(shaper, low);
+		shaper->shaped.overflows = !fits(shaper, box.width, box.height);
+		return;
+	}
+	while (low < high) {
 		const int middle = (low + high + 1) / 2;
 		break_lines(shaper, middle);
-		if (fits(shaper, height))
+		if (fits(shaper, box.width, box.height))
 			low = middle;
 		else
 			high = middle - 1;
@@ -171,29 +194,42 @@ static void shrink_to_fit(struct shaper *shaper, int pixels, int height)
 		break_lines(shaper, low);
 }
 
-/* A line has blank space above and below its letters, so people draw boxes that are lower than
- * their text. Such a box still takes one line, and lines that were not wrapped may jut out of it by
- * less than one. */
-static void fit_room(struct shaper *shaper, int pixels)
+/* However low a box is, it takes one line. */
+static void fit_box(struct shaper *shaper, int pixels)
 {
-	const int line = shaper->shaped.size.height / MAX(shaper->lines.count, 1);
-	const int height = MAX(shaper->room.height, line);
-	const bool wrapped = pango_layout_is_wrapped(shaper->layout);
-
-	if (!fits(shaper, wrapped ? height : height + line - 1))
-		shrink_to_fit(shaper, pixels, height);
+	shaper->box.height = MAX(shaper->box.height, line_height(shaper));
+	if (!fits(shaper, shaper->box.width, shaper->box.height + spare_height(shaper)))
+		shrink_to_fit(shaper, pixels);
 }
 
-struct shaped_text shape_text(const struct font_runs *runs, int pixels, enum alignment align,
-                              struct size room)
+/* Keeps the line breaks. The size and each line's height are rounded to whole pixels, which can
+ * make lines that fitted too large for the zoomed box, and then they are set smaller. */
+static void zoom_lines(struct shaper *shaper, double zoom)
+{
+	const bool fitted = shaper->box.width && !shaper->shaped.overflows;
+	const double width = MAX(shaper->box.width, shaper->shaped.size.width) * zoom;
+	const double height = (shaper->box.height + spare_height(shaper) + 1) * zoom;
+
+	/* A half rounds up, whatever error the zoom has. */
+	const int pixels = MAX((int)lround(shaper->shaped.pixels * zoom + 1e-3), 1);
+
+	place_lines(shaper, pixels);
+	while (fitted && 2 * (shaper->shaped.pixels - 1) >= pixels && !fits(shaper, width, height))
+		place_lines(shaper, shaper->shaped.pixels - 1);
+}
+
+struct shaped_text shape_zoomed_text(const struct font_runs *runs, int pixels, enum alignment align,
+                                     struct size box, double zoom)
 {
 	PangoLayout *layout = font_map_create_layout(runs);
-	struct shaper shaper = {runs, layout, align, room};
+	struct shaper shaper = {runs, layout, align, box};
 
-	choose_wrapping(layout);
+	choose_hyphens(layout);
 	break_lines(&shaper, pixels);
-	if (room.width)
-		fit_room(&shaper, pixels);
+	if (box.width)
+		fit_box(&shaper, pixels);
+	if (zoom != 1)
+		zoom_lines(&shaper, zoom);
 	stack_lines(&shaper);
 	g_free(shaper.lines.items);
 	g_object_unref(layout);

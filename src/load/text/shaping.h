@@ -17,10 +17,17 @@ struct shaped_text {
 	ARRAY(struct placed_glyph) glyphs;
 	struct size size;
 	int pixels;     /* to the em; fewer than were asked for, if the text had to shrink */
-	bool overflows; /* it does not fit its room even so */
+	bool overflows; /* it does not fit its box even so */
 };
 
-/* Wraps the text at the width of `room`, unless that is zero. Text that is then too tall is set
- * smaller, down to half its size. Safe on any thread. */
-struct shaped_text shape_text(const struct font_runs *runs, int pixels, enum alignment align,
-                              struct size room);
+/* Wraps the text at the width of `box`, unless that is zero. Text that is then too large is set
+ * smaller, down to half its size. The result is `zoom` times as large, with the same line breaks at
+ * every zoom. Safe on any thread. */
+struct shaped_text shape_zoomed_text(const struct font_runs *runs, int pixels, enum alignment align,
+                                     struct size box, double zoom);
+
+static inline struct shaped_text shape_text(const struct font_runs *runs, int pixels,
+                                            enum alignment align, struct size box)
+{
+	return shape_zoomed_text(runs, pixels, align, box, 1);
+}

@@ -26,11 +26,11 @@ static bool note_missing(const struct font_runs *runs, const char *owner)
 
 static bool overflows(const struct font_runs *runs, const struct text_request *request)
 {
-	if (!request->room.width)
+	if (!request->box.width)
 		return false;
 
 	const struct shaped_text shaped =
-		shape_text(runs, request->pixels, request->align, request->room);
+		shape_text(runs, request->pixels, request->align, request->box);
 	g_free(shaped.glyphs.items);
 	return shaped.overflows;
 }

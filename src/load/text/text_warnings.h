@@ -5,7 +5,7 @@
 #include "load/text/typesetter.h"
 
 /* Returns a warning that begins with `owner`, for the caller to free, or NULL if all is well. The
- * default font must be there. This loads the catalog if the text needs it. */
+ * default font must be there. This lists and reads installed fonts if it must. */
 char *report_faults(const char *owner, const struct text_request *request);
 
 /* Logs the missing characters that no report has named, such as those of a node's name. */

@@ -11,15 +11,25 @@ enum {
 	MOST_OUTLINE_TEXELS = 16 * MOST_TEXELS,
 };
 
-/* Both tables hold entries, by all that they were made from. */
 struct typesetter {
 	struct resource resource;
-	GHashTable *in_use, *earlier;
+	GHashTable *entries; /* by their typeset text and their colours */
+};
+
+/* It is interned by all of a request but the colours, so a change of colour only paints again. */
+struct typeset_text {
+	struct resource resource;
+	struct font_runs runs;
+	struct shaped_text shaped;
+	float outline;
+	bool is_white, was_painted;
+	struct canvas canvas; /* It is kept only for a text that has been painted more than once. */
 };
 
 struct entry {
 	struct text_image image;
-	struct font_runs runs; /* These keep fallback fonts open for the text that comes next. */
+	struct typeset_text *text;
+	bool in_use; /* It has been asked for since the last sweep. */
 };
 
 /* In pixels from the top left corner of the lines. */
@@ -34,16 +44,13 @@ static void entry_destroy(void *data)
 	array_for_each(tile, &entry->image.tiles)
 		resource_unref(tile->texture);
 	g_free(entry->image.tiles.items);
-	font_runs_finish(&entry->runs);
+	resource_unref(entry->text);
 	g_free(entry);
 }
 
 static void typesetter_finish(void *data)
 {
-	const struct typesetter *typesetter = data;
-
-	g_hash_table_unref(typesetter->in_use);
-	g_hash_table_unref(typesetter->earlier);
+	g_hash_table_unref(((struct typesetter *)data)->entries);
 }
 
 struct typesetter *typesetter_create(struct error *error)
@@ -53,8 +60,7 @@ struct typesetter *typesetter_create(struct error *error)
 
 	struct typesetter *typesetter =
 		resource_create(RESOURCE_OTHER, sizeof(*typesetter), typesetter_finish);
-	typesetter->in_use = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_destroy);
-	typesetter->earlier = g_hash_table_new_similar(typesetter->in_use);
+	typesetter->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_destroy);
 	return typesetter;
 }
 
@@ -104,94 +110,113 @@ static struct canvas_area choose_area(const struct shaped_text *shaped, float ou
 }
 
 static struct text_tile cut_tile(const struct canvas *canvas, int left, int top,
-                                 const struct text_paint *paint)
+                                 const struct text_colors *colors)
 {
 	const struct canvas_area area = canvas->area;
 	const struct size size = {MIN(area.size.width - left, AUTO_TEXTURE_SIDE),
 	                          MIN(area.size.height - top, AUTO_TEXTURE_SIDE)};
 
 	return (struct text_tile){
-		canvas_paint(canvas, left, top, size, paint),
+		canvas_paint(canvas, left, top, size, colors),
 		{(float)((area.left + left) / area.scale), (float)((area.top + top) / area.scale),
 	     (float)(size.width / area.scale), (float)(size.height / area.scale)},
 	};
 }
 
-static struct text_image draw_image(const struct shaped_text *shaped,
-                                    const struct text_paint *paint)
+static void rasterize(struct typeset_text *text)
 {
-	struct text_image image = {.size = shaped->size, .overflows = shaped->overflows};
-	struct canvas canvas;
+	canvas_init(&text->canvas, &text->shaped, choose_area(&text->shaped, text->outline),
+	            text->outline);
+	text->is_white = canvas_is_white(&text->canvas);
+	resource_charge(text, canvas_memory(&text->canvas));
+}
 
-	canvas_init(&canvas, shaped, choose_area(shaped, paint->outline), paint->outline);
-	image.is_white = canvas_is_white(&canvas);
-	for (int top = 0; top < canvas.area.size.height; top += AUTO_TEXTURE_SIDE)
-		for (int left = 0; left < canvas.area.size.width; left += AUTO_TEXTURE_SIDE)
-			array_append(&image.tiles, cut_tile(&canvas, left, top, paint));
-	canvas_finish(&canvas);
+static struct text_image paint_image(struct typeset_text *text, const struct text_colors *colors)
+{
+	struct canvas *canvas = &text->canvas;
+	struct text_image image = {.size = text->shaped.size, text->shaped.overflows, text->is_white};
+
+	if (!canvas->letters)
+		rasterize(text);
+	for (int top = 0; top < canvas->area.size.height; top += AUTO_TEXTURE_SIDE)
+		for (int left = 0; left < canvas->area.size.width; left += AUTO_TEXTURE_SIDE)
+			array_append(&image.tiles, cut_tile(canvas, left, top, colors));
+	if (!text->was_painted) {
+		canvas_finish(canvas);
+		resource_charge(text, 0);
+	}
+	text->was_painted = true;
 	return image;
 }
 
-static struct entry *entry_create(const struct text_request *request)
+static void typeset_text_finish(void *data)
 {
-	struct entry *entry = g_new0(struct entry, 1);
+	struct typeset_text *text = data;
 
-	font_runs_init(&entry->runs, request->text, request->font);
-	report_unnoticed(&entry->runs);
+	canvas_finish(&text->canvas);
+	g_free(text->shaped.glyphs.items);
+	font_runs_finish(&text->runs);
+}
 
-	struct shaped_text shaped =
-		shape_text(&entry->runs, request->pixels, request->align, request->room);
-	entry->image = draw_image(&shaped, &request->paint);
-	g_free(shaped.glyphs.items);
-	return entry;
+/* Returns a reference. */
+static struct typeset_text *typeset(const struct text_request *request)
+{
+	g_autofree char *key = g_strdup_printf(
+		"text %u %u %d %u %dx%d %a %a\n%s", installed_fonts_generation(),
+		request->font ? request->font->serial : 0, request->pixels, request->align,
+		request->box.width, request->box.height, request->outline, request->zoom, request->text);
+	struct typeset_text *text = resource_find(key);
+	if (text)
+		return text;
+
+	text = resource_create(RESOURCE_OTHER, sizeof(*text), typeset_text_finish);
+	font_runs_init(&text->runs, request->text, request->font);
+	report_unnoticed(&text->runs);
+	text->shaped = shape_zoomed_text(&text->runs, request->pixels, request->align, request->box,
+	                                 request->zoom);
+	text->outline = request->outline * request->zoom;
+	rasterize(text);
+	return resource_intern(text, key);
 }
 
 /* A white image serves every colour, so its key has none. */
-static char *key_of(const struct text_request *request, bool is_white)
+static char *key_of(const struct typeset_text *text, const struct text_colors *colors)
 {
-	const struct text_paint *paint = &request->paint;
 	GString *key = g_string_new(NULL);
 
-	g_string_printf(key, "%u %u %d %u %dx%d %a", catalog_generation(),
-	                request->font ? request->font->serial : 0, request->pixels, request->align,
-	                request->room.width, request->room.height, paint->outline);
-	for (int i = 0; !is_white && i < 4; i++)
-		g_string_append_printf(key, " %a %a", paint->color.raw[i], paint->outline_color.raw[i]);
-	g_string_append_c(key, '\n');
-	return g_string_free(g_string_append(key, request->text), false);
-}
-
-/* Returns NULL if there is no such entry. One that is found counts as in use. */
-static struct entry *find_entry(struct typesetter *typesetter, const struct text_request *request,
-                                bool is_white)
-{
-	g_autofree char *key = key_of(request, is_white);
-	void *stored_key = NULL, *entry = NULL;
-
-	if (!g_hash_table_steal_extended(typesetter->earlier, key, &stored_key, &entry))
-		return g_hash_table_lookup(typesetter->in_use, key);
-	g_hash_table_insert(typesetter->in_use, stored_key, entry);
-	return entry;
+	g_string_printf(key, "%p", (const void *)text);
+	for (int i = 0; !text->is_white && i < 4; i++)
+		g_string_append_printf(key, " %a %a", colors->fill.raw[i], colors->outline.raw[i]);
+	return g_string_free(key, false);
 }
 
 const struct text_image *typesetter_set(struct typesetter *typesetter,
                                         const struct text_request *request)
 {
-	struct entry *entry =
-		find_entry(typesetter, request, true) ?: find_entry(typesetter, request, false);
+	struct typeset_text *text = typeset(request);
+	g_autofree char *key = key_of(text, &request->colors);
+	struct entry *entry = g_hash_table_lookup(typesetter->entries, key);
 
 	if (!entry) {
-		entry = entry_create(request);
-		g_hash_table_insert(typesetter->in_use, key_of(request, entry->image.is_white), entry);
+		entry = g_new(struct entry, 1);
+		*entry = (struct entry){paint_image(text, &request->colors), resource_ref(text)};
+		g_hash_table_insert(typesetter->entries, g_steal_pointer(&key), entry);
 	}
+	entry->in_use = true;
+	resource_unref(text);
 	return &entry->image;
+}
+
+static gboolean expire_entry(void *key, void *value, void *unused)
+{
+	struct entry *entry = value;
+	const bool was_in_use = entry->in_use;
+
+	entry->in_use = false;
+	return !was_in_use;
 }
 
 void typesetter_sweep(struct typesetter *typesetter)
 {
-	GHashTable *emptied = typesetter->earlier;
-
-	g_hash_table_remove_all(emptied);
-	typesetter->earlier = typesetter->in_use;
-	typesetter->in_use = emptied;
+	g_hash_table_foreach_remove(typesetter->entries, expire_entry, NULL);
 }

@@ -3,14 +3,15 @@
 
 #include "load/text/glyph_raster.h"
 
-/* The pointers are borrowed. */
+/* The pointers are borrowed. Lengths are in pixels, before the zoom. */
 struct text_request {
 	const char *text;
 	const struct font *font; /* NULL for the default */
 	int pixels;              /* to the em */
 	enum alignment align;
-	struct size room; /* zero for text that does not wrap */
-	struct text_paint paint;
+	struct size box; /* zero for text that does not wrap */
+	float outline, zoom;
+	struct text_colors colors;
 };
 
 struct text_tile {
@@ -23,7 +24,7 @@ struct text_tile {
 struct text_image {
 	ARRAY(struct text_tile) tiles;
 	struct size size; /* of the lines */
-	bool overflows;   /* they do not fit the room */
+	bool overflows;   /* they do not fit the box */
 	bool is_white;    /* the caller is to tint it; otherwise it has its colours */
 };
 
