@@ -67,7 +67,7 @@ static int find_node(const struct scope *scope, const char *name, struct error *
 	const int joint = model_need_joint(scope->figure->body.model, name, error);
 	if (joint != NO_JOINT)
 		return figure_joint_node(scope->figure, joint);
-	error_prefix(error, "%s", scope->world->scene.nodes.items[scope->figure->node].name);
+	error_prefix(error, "%s", scope->figure->name);
 	return NO_NODE;
 }
 

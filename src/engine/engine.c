@@ -14,12 +14,6 @@
 /* Updating the held dolly evaluates the whole scene, so it is done at most this often. */
 #define FRAMING_HOLD_INTERVAL (50 * MILLISECOND)
 
-static const enum event_kind event_kinds[] = {
-	[MOTION_EVENT_CLIP_END] = EVENT_CLIP_END, [MOTION_EVENT_FOUND] = EVENT_FOUND,
-	[MOTION_EVENT_LOST] = EVENT_LOST,         [MOTION_EVENT_STALE] = EVENT_STALE,
-	[MOTION_EVENT_FRESH] = EVENT_FRESH,
-};
-
 static void invalidate(struct engine *engine)
 {
 	engine->posed = engine->has_transient_draws = engine->still = false;
@@ -32,22 +26,13 @@ void engine_request_frame(struct engine *engine)
 	engine->last_motion_time = engine->now;
 }
 
-static void emit_event(const struct engine *engine, struct scene_event event)
+static void publish_events(const struct engine *engine)
 {
-	if (engine->listener)
-		engine->listener(&event, engine->listener_data);
-}
+	struct event_queue *events = &engine->world->motion.events;
 
-static void on_touch(const struct contact *contact, const struct touch *touch, void *data)
-{
-	const struct engine *engine = data;
-	const struct node *nodes = engine->world->scene.nodes.items;
-	emit_event(engine, (struct scene_event){EVENT_CONTACT,
-	                                        engine->now,
-	                                        contact->name,
-	                                        {nodes[touch->node].name, nodes[touch->other].name},
-	                                        touch->position,
-	                                        touch->speed});
+	for (int i = 0; engine->listener && i < events->all.count; i++)
+		engine->listener(&events->all.items[i], engine->listener_data);
+	events->all.count = 0;
 }
 
 static void pose_side(struct engine *engine, const struct contact_side *side)
@@ -199,15 +184,7 @@ const struct scene *engine_posed(struct engine *engine)
 	scene_resolve(&world->scene, to_seconds(engine->now));
 	engine->posed = true;
 	engine->appearance_dirty |= stale_update_appearance(world);
-
-	array_for_each(motion_event, &world->motion.events)
-		emit_event(engine,
-		           (struct scene_event){
-					   event_kinds[motion_event->kind],
-					   motion_event->time,
-					   motion_event->kind == MOTION_EVENT_CLIP_END ? motion_event->clip : NULL,
-					   {world->scene.nodes.items[motion_event->figure].name}});
-	world->motion.events.count = 0;
+	publish_events(engine);
 	return &world->scene;
 }
 
@@ -304,7 +281,8 @@ static void run_tick(struct engine *engine, int64_t tick)
 	/* Once the scene has been still for a while, another contact test would find nothing new. */
 	if (engine->last_tick * TICK <= engine->last_motion_time + (CONTACT_SPEED_TICKS + 1) * TICK)
 		array_for_each(contact, &world->contacts)
-			contact_update(contact, scene, ticks, on_touch, engine);
+			contact_update(contact, scene, engine->now, ticks, &world->motion.events);
+	publish_events(engine);
 	engine->last_tick = tick;
 }
 

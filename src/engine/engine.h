@@ -8,17 +8,6 @@
 #include "engine/setting_tween.h"
 #include "engine/tick_budget.h"
 #include "motion/saved_state.h"
-#include "protocol/commands.h"
-
-/* An event on the scene's clock. Its strings are valid only during the listener's call. */
-struct scene_event {
-	enum event_kind kind;
-	nanoseconds time;
-	const char *name; /* The name of the clip or the [contact] section, or NULL. */
-	const char *nodes[2];
-	vec3s position;
-	float speed;
-};
 
 struct engine {
 	const struct source *source; /* borrowed */
@@ -29,7 +18,8 @@ struct engine {
 	unsigned generation; /* Counts rebuilds and removals, which invalidate resolved names. */
 	struct tweens tweens;
 
-	/* The host sets these two callbacks, or leaves them NULL. Neither may use the engine. */
+	/* The host sets these two callbacks, or leaves them NULL. Neither may use the engine,
+	 * and an event is valid only during the call. */
 	void (*listener)(const struct scene_event *event, void *data);
 	void *listener_data;
 	bool (*check_shader)(const struct material *material, void *data, struct error *error);

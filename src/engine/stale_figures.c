@@ -5,7 +5,7 @@
 
 static const struct section *section_of(const struct world *world, const struct figure *figure)
 {
-	return settings_find_node(world->settings, world->scene.nodes.items[figure->node].name);
+	return settings_find_node(world->settings, figure->name);
 }
 
 bool stale_update_appearance(struct world *world)

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/limit.h"
-
 G_STATIC_ASSERT(LIMIT_CONTACT_NODES <= 32);
 
 /* The hull test has a tolerance of about a millimetre, so the bounds test needs the same. */
@@ -37,7 +35,7 @@ static uint32_t bit_of(const struct contact *contact, const struct contact_node 
 	return UINT32_C(1) << (other - contact->against.all.items);
 }
 
-/* `namesakes` gets the node of `old` that each one continues, or NULL. */
+/* `matches` gets the node of `old` that each one continues, or NULL. */
 static void inherit_side(struct contact_side *side, const struct scene *scene,
                          const struct contact_side *old, const struct scene *old_scene,
                          const struct contact_node **matches)
@@ -152,19 +150,22 @@ void contact_prime(struct contact *contact, const struct scene *scene)
 		other->primed = true;
 }
 
-void contact_update(struct contact *contact, const struct scene *scene, int64_t ticks,
-                    void (*began)(const struct contact *contact, const struct touch *touch,
-                                  void *data),
-                    void *data)
+void contact_update(struct contact *contact, const struct scene *scene, nanoseconds now,
+                    int64_t ticks, struct event_queue *events)
 {
+	struct scene_event event = {EVENT_CONTACT, now};
+
 	update_side(contact, &contact->nodes, scene, ticks);
 	update_side(contact, &contact->against, scene, ticks);
 	array_for_each(node, &contact->nodes.all) {
 		array_for_each(other, &contact->against.all) {
-			struct touch touch = {node->hull.node, other->hull.node,
-			                      .speed = glms_vec3_distance(velocity(node), velocity(other))};
-			if (test_pair(contact, scene, node, other, &touch.position))
-				began(contact, &touch, data);
+			if (!test_pair(contact, scene, node, other, &event.position))
+				continue;
+			g_strlcpy(event.name, contact->name, sizeof(event.name));
+			event.nodes[0] = scene->nodes.items[node->hull.node].name;
+			event.nodes[1] = scene->nodes.items[other->hull.node].name;
+			event.speed = glms_vec3_distance(velocity(node), velocity(other));
+			event_queue_add(events, event);
 		}
 	}
 }

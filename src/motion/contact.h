@@ -4,6 +4,7 @@
 
 #include "geometry/convex_hull.h"
 #include "motion/contact_sweep.h"
+#include "motion/scene_event.h"
 #include "motion/trail.h"
 
 /* Speed is measured over several ticks, so that poses which come in steps do not inflate it. */
@@ -30,12 +31,6 @@ struct contact {
 	GHashTable *coreset_cache; /* The cache is borrowed. */
 };
 
-struct touch {
-	int node, other;
-	vec3s position;
-	float speed; /* The relative speed of the two nodes, in metres a second. */
-};
-
 /* Frees the contact and leaves it zeroed, which is a valid contact with no nodes. */
 void contact_finish(struct contact *contact);
 
@@ -50,8 +45,7 @@ void contact_inherit(struct contact *contact, const struct scene *scene, const s
 /* Records where the nodes without a history are and what they already touch. It reports nothing. */
 void contact_prime(struct contact *contact, const struct scene *scene);
 
-/* Call it at each tick after contact_prime(). `ticks` is 1 plus the number of skipped ticks. */
-void contact_update(struct contact *contact, const struct scene *scene, int64_t ticks,
-                    void (*began)(const struct contact *contact, const struct touch *touch,
-                                  void *data),
-                    void *data);
+/* Queues an event for each pair that has begun to touch. Call it at each tick after
+ * contact_prime(). `ticks` is 1 plus the number of skipped ticks. */
+void contact_update(struct contact *contact, const struct scene *scene, nanoseconds now,
+                    int64_t ticks, struct event_queue *events);

@@ -22,7 +22,7 @@ void motion_finish(struct motion *motion)
 	array_for_each(trail, &motion->trails)
 		g_free(trail->points.items);
 	g_free(motion->trails.items);
-	g_free(motion->events.items);
+	g_free(motion->events.all.items);
 	g_free(motion->figures.items);
 	multimap_finish(&motion->players);
 	g_free(motion->tweens.all.items);
@@ -42,12 +42,12 @@ void motion_add_figure(struct motion *motion, struct scene *scene, struct figure
 {
 	const struct model *model = figure.body.model;
 	figure.node = scene->nodes.count - 1;
-	const char *name = scene->nodes.items[figure.node].name;
+	figure.name = scene->nodes.items[figure.node].name;
 
 	array_reserve(&motion->spare_pose, model->joints.count);
 	body_rest_pose(&figure.body, motion->spare_pose.items);
 	for (int joint = 0; joint < model->joints.count; joint++)
-		scene_add_node(scene, g_strconcat(name, "/", model->joints.items[joint].name, NULL),
+		scene_add_node(scene, g_strconcat(figure.name, "/", model->joints.items[joint].name, NULL),
 		               figure_joint_node(&figure, model->parents.items[joint]),
 		               motion->spare_pose.items[joint]);
 
@@ -104,9 +104,9 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 	player_advance(&figure->player, &figure->body, now, &motion->space, figure_pose(figure, scene));
 	morphs_put_back(motion, scene, figure, now);
 	if (was_playing && figure->player.driver != DRIVER_CLIP) {
-		struct motion_event ending = {MOTION_EVENT_CLIP_END, figure->node, figure->player.since};
-		g_strlcpy(ending.clip, figure->player.playback.name, sizeof(ending.clip));
-		array_append(&motion->events, ending);
+		struct scene_event ending = {EVENT_CLIP_END, figure->player.since, {figure->name}};
+		g_strlcpy(ending.name, figure->player.playback.name, sizeof(ending.name));
+		event_queue_add(&motion->events, ending);
 	}
 	if (!player_drives(&figure->player))
 		mark_as_posed(figure, scene);
@@ -129,19 +129,6 @@ static void leave_to_clips(struct motion *motion, struct scene *scene, struct fi
 	motion_leave_to_clips(motion, scene, figure);
 }
 
-static void notify(struct motion *motion, enum motion_event_kind kind, const struct figure *figure,
-                   nanoseconds time)
-{
-	const struct motion_event event = {kind, figure->node, time};
-
-	/* One advance may raise several events in any order, so they are sorted by time. */
-	array_append(&motion->events, event);
-	struct motion_event *place = &motion->events.items[motion->events.count - 1];
-	for (; place > motion->events.items && place[-1].time > time; place--)
-		*place = place[-1];
-	*place = event;
-}
-
 static void stop_following(struct motion *motion, struct scene *scene, struct figure *figure,
                            nanoseconds now)
 {
@@ -149,7 +136,7 @@ static void stop_following(struct motion *motion, struct scene *scene, struct fi
 		return;
 	g_clear_pointer(&figure->follower, g_free);
 	mark_as_posed(figure, scene);
-	notify(motion, MOTION_EVENT_LOST, figure, now);
+	event_queue_add(&motion->events, (struct scene_event){EVENT_LOST, now, {figure->name}});
 }
 
 static void hand_to_idle(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -191,10 +178,12 @@ static void advance_feed(struct motion *motion, struct figure *figure, nanosecon
 {
 	struct feed *feed = &figure->feed;
 	const bool stale = figure_is_stale(figure, now);
+	const nanoseconds time = stale ? feed->last + figure->stale_after : now;
 
 	if (stale != feed->stale && feed->begun)
-		notify(motion, stale ? MOTION_EVENT_STALE : MOTION_EVENT_FRESH, figure,
-		       stale ? feed->last + figure->stale_after : now);
+		event_queue_add(
+			&motion->events,
+			(struct scene_event){stale ? EVENT_STALE : EVENT_FRESH, time, {figure->name}});
 	feed->stale = stale;
 }
 
@@ -280,7 +269,7 @@ static void start_following(struct motion *motion, struct scene *scene, struct f
 	player_lend(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
 	figure->follower = g_new0(struct follower, 1);
 	figure->follower->legs = legs_measure(figure->body.model, &motion->space.retarget);
-	notify(motion, MOTION_EVENT_FOUND, figure, now);
+	event_queue_add(&motion->events, (struct scene_event){EVENT_FOUND, now, {figure->name}});
 }
 
 bool motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,

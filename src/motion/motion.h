@@ -6,6 +6,7 @@
 #include "motion/clip_player.h"
 #include "motion/landmark_follower.h"
 #include "motion/node_tween.h"
+#include "motion/scene_event.h"
 #include "motion/tracking/imu_sensors.h"
 #include "motion/trail.h"
 
@@ -19,6 +20,7 @@ struct feed {
 /* A subtree with a source of motion. Joint J is the node `node + 1 + J`. */
 struct figure {
 	int node;
+	const char *name; /* It is borrowed from that node. */
 	struct body body;
 	const mat4s *rest_turns; /* The motion owns this cache entry. It is NULL until needed. */
 	struct player player;
@@ -41,27 +43,13 @@ struct figure {
 	} request;
 };
 
-/* Something that has happened to a figure. */
-struct motion_event {
-	enum motion_event_kind {
-		MOTION_EVENT_CLIP_END,
-		MOTION_EVENT_FOUND,
-		MOTION_EVENT_LOST,
-		MOTION_EVENT_STALE,
-		MOTION_EVENT_FRESH
-	} kind;
-	int figure; /* The figure's node. */
-	nanoseconds time;
-	char clip[LIMIT_NAME_BYTES + 1];
-};
-
 /* Start it zeroed. It belongs with one scene, which every call is given. */
 struct motion {
 	ARRAY(struct figure) figures; /* The figures, in no order. */
 	struct multimap players; /* Maps a clip's name to the figure nodes last told to `play` it. */
 	struct node_tweens tweens;
 	ARRAY(struct trail) trails;
-	ARRAY(struct motion_event) events; /* The owner reads and clears these. */
+	struct event_queue events;
 
 	struct player_space space;
 	ARRAY(struct transform) spare_pose;
