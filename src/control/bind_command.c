@@ -86,6 +86,5 @@ bool pose_packed(struct call *call, struct engine *engine, struct pose_request p
 
 	call->binding = binding_ref(binding);
 	motion_pose(&engine->world->motion, &engine->world->scene, &pose, engine->now);
-	engine_request_frame(engine);
 	return true;
 }

@@ -36,18 +36,22 @@ void call_refuse(struct call *call, const struct error *error)
 	call->error = *error;
 }
 
-/* The quiet commands are those that stream poses. Only one that succeeds is recorded, so only that
+/* Every change passes through here, so no handler asks for a frame. `clock` moves nothing, and a
+ * client that polls it must not keep a still scene drawing.
+ *
+ * The quiet commands are those that stream poses. Only one that succeeds is recorded, so only that
  * may hold a framing camera back, or a replay would differ. */
 static bool handle(struct call *call, struct engine *engine, struct error *error)
 {
-	command_handler *const handler = handlers[call->command->id];
-	if (!call->command->quiet)
-		return handler(call, engine, error);
+	const struct command *command = call->command;
+	const struct framing held = command->quiet ? engine_held_framing(engine) : engine->framing;
 
-	const struct framing held = engine_held_framing(engine);
-	if (!handler(call, engine, error))
+	if (!handlers[command->id](call, engine, error))
 		return false;
-	engine->framing = held;
+	if (command->quiet)
+		engine->framing = held;
+	if (command->changes && command->id != COMMAND_CLOCK && call->need == NEED_NOTHING)
+		engine_request_frame(engine);
 	return true;
 }
 

@@ -74,7 +74,6 @@ bool handle_imu(struct call *call, struct engine *engine, struct error *error)
 	call->is_empty = !named;
 	pose_from_sensors(&engine->world->motion, &engine->world->scene, figure, locate(engine, figure),
 	                  named, engine->now, chosen_ease(request));
-	engine_request_frame(engine);
 	return true;
 }
 
@@ -111,7 +110,6 @@ bool handle_zero(struct call *call, struct engine *engine, struct error *error)
 		pose_from_sensors(&engine->world->motion, &engine->world->scene, figure, to_world,
 		                  sensors->heard, engine->now, -1);
 	figure->feed = feed;
-	engine_request_frame(engine);
 	return true;
 }
 
@@ -165,6 +163,5 @@ bool handle_reach(struct call *call, struct engine *engine, struct error *error)
 	reach.to_world = locate(engine, reach.figure);
 	const float miss = pose_to_reach(&world->motion, &world->scene, &reach, engine->now);
 	json_put_number(call_reply(call), "miss", round(miss * 1e4) / 1e4);
-	engine_request_frame(engine);
 	return true;
 }

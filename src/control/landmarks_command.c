@@ -190,6 +190,5 @@ bool handle_landmarks(struct call *call, struct engine *engine, struct error *er
 		return false;
 
 	call->is_empty = !motion_follow(&world->motion, &world->scene, figure, frame, engine->now);
-	engine_request_frame(engine);
 	return true;
 }

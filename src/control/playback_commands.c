@@ -91,7 +91,6 @@ bool handle_play(struct call *call, struct engine *engine, struct error *error)
 
 	motion_play(&world->motion, &world->scene, figure, playback, engine->now,
 	            chosen_fade(request, playback.speed != 0 && engine->speed != 0));
-	engine_request_frame(engine);
 	return true;
 }
 
@@ -105,7 +104,6 @@ bool handle_stop(struct call *call, struct engine *engine, struct error *error)
 
 	motion_stop(&world->motion, &world->scene, figure, engine->now,
 	            chosen_fade(request, engine->speed != 0));
-	engine_request_frame(engine);
 	return true;
 }
 

@@ -130,7 +130,6 @@ static void apply_draft(struct engine *engine, struct pose_request pose,
 	array_for_each(morph_weight, &draft->morph_weights)
 		morph_set(&world->motion, &world->scene, morph_weight->figure, morph_weight->joint,
 		          morph_weight->weight, engine->now, pose.over);
-	engine_request_frame(engine);
 }
 
 bool handle_pose(struct call *call, struct engine *engine, struct error *error)

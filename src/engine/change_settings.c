@@ -51,7 +51,7 @@ void engine_replace(struct engine *engine, struct world *world, struct saved_mot
 	engine_adopt(engine, world);
 	humanoid_maps_prune(&engine->builtins.humanoid_maps);
 	engine->generation++;
-	engine_refresh(engine);
+	engine_refresh(engine, true);
 }
 
 /* Builds a second world beside the running one, so that a failure changes nothing. */
@@ -209,9 +209,8 @@ bool engine_put(struct engine *engine, struct section *section, struct change ch
 		engine->framing = framing_for(&engine->world->scene);
 	budget_release_file_settings(engine, section->title);
 	engine->longest_trail = MAX(engine->longest_trail, from_seconds(section->values.trail.seconds));
-	engine->appearance_dirty |=
-		!old || engine->tweens.all.count || section_differs(old, section, false);
-	engine_refresh(engine);
+	engine_refresh(engine,
+	               !old || engine->tweens.all.count || section_differs(old, section, false));
 	return true;
 }
 
@@ -225,8 +224,7 @@ static void prune(struct engine *engine, const struct impact *impact)
 	relink_all(engine, impact);
 	humanoid_maps_prune(&engine->builtins.humanoid_maps);
 	engine->generation += world->scene.vacancies != vacant_nodes;
-	engine->appearance_dirty = true;
-	engine_refresh(engine);
+	engine_refresh(engine, true);
 
 	/* If this rebuild fails, the slots merely stay vacant. */
 	struct error unreported;

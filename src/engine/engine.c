@@ -14,15 +14,19 @@
 /* Updating the held dolly evaluates the whole scene, so it is done at most this often. */
 #define FRAMING_HOLD_INTERVAL (50 * MILLISECOND)
 
-static void invalidate(struct engine *engine)
+static void invalidate_pose(struct engine *engine)
 {
-	engine->posed = engine->has_transient_draws = engine->still = false;
-	engine->needs_frame = true;
+	engine->posed = engine->still = engine->has_transient_draws = false;
+}
+
+static void invalidate_appearance(struct engine *engine)
+{
+	engine->appearance_shown = engine->has_transient_draws = false;
 }
 
 void engine_request_frame(struct engine *engine)
 {
-	invalidate(engine);
+	invalidate_pose(engine);
 	engine->last_motion_time = engine->now;
 }
 
@@ -55,13 +59,15 @@ static void prime_contacts(struct engine *engine)
 	world->unprimed_contacts.count = 0;
 }
 
-void engine_refresh(struct engine *engine)
+void engine_refresh(struct engine *engine, bool new_appearance)
 {
 	struct world *world = engine->world;
 
 	orbit_set_rate(&world->scene.rig.orbit, settings_values(world->settings, SECTION_CAMERA)->orbit,
 	               to_seconds(engine->now), 0);
 	framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
+	if (new_appearance)
+		invalidate_appearance(engine);
 	engine_request_frame(engine);
 	prime_contacts(engine);
 }
@@ -78,14 +84,13 @@ void engine_adopt(struct engine *engine, struct world *world)
 	world_destroy(engine->world);
 	engine->world = world;
 	engine->last_tick = engine->now / TICK;
-	engine->appearance_dirty = true;
 	measure_trails(engine);
 }
 
 void engine_choose_subject(struct engine *engine)
 {
 	engine->framing = framing_for(&engine->world->scene);
-	engine_refresh(engine);
+	engine_refresh(engine, true);
 }
 
 struct framing engine_held_framing(struct engine *engine)
@@ -151,7 +156,7 @@ static void set_shown_worlds_aside(struct engine *engine, struct scene *scene)
 	scene->worlds = spare;
 	array_reserve(&scene->worlds, engine->shown.count);
 	scene->worlds.count = engine->shown.count;
-	engine->worlds_shown = false;
+	engine->pose_shown = false;
 }
 
 static void pose_camera(struct engine *engine)
@@ -175,15 +180,16 @@ const struct scene *engine_posed(struct engine *engine)
 	if (engine->tweens.all.count) {
 		tweens_apply(&engine->tweens, world, engine->now);
 		framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
-		engine->appearance_dirty = true;
+		invalidate_appearance(engine);
 	}
 	motion_advance(&world->motion, &world->scene, engine->now);
 	pose_camera(engine);
-	if (engine->worlds_shown)
+	if (engine->pose_shown)
 		set_shown_worlds_aside(engine, &world->scene);
 	scene_resolve(&world->scene, to_seconds(engine->now));
 	engine->posed = true;
-	engine->appearance_dirty |= stale_update_appearance(world);
+	if (stale_update_appearance(world))
+		invalidate_appearance(engine);
 	publish_events(engine);
 	return &world->scene;
 }
@@ -196,7 +202,7 @@ const struct scene *engine_posed_node(struct engine *engine, int node)
 	if (engine->posed || engine->tweens.all.count || rig_is_used(&scene->rig))
 		return engine_posed(engine);
 
-	if (engine->worlds_shown)
+	if (engine->pose_shown)
 		set_shown_worlds_aside(engine, scene);
 	ancestors_resolve(&world->motion, scene, scene->camera, engine->now);
 	ancestors_resolve(&world->motion, scene, node, engine->now);
@@ -257,9 +263,8 @@ static void move_clock(struct engine *engine, nanoseconds now)
 	 * frame, a scene that one of them has changed is assumed to be moving. */
 	const bool moved = !engine->posed || is_moving(engine);
 
-	engine->appearance_dirty |= appearance_animates(engine);
-	engine->needs_frame |= engine->appearance_dirty;
-	engine->has_transient_draws &= !engine->appearance_dirty;
+	if (appearance_animates(engine))
+		invalidate_appearance(engine);
 	engine->now = now;
 	engine->still = !moved;
 	if (moved)
@@ -348,12 +353,13 @@ void engine_resize(struct engine *engine, struct size picture)
 		return;
 	engine->picture = picture;
 	framing_apply(&engine->framing, engine->world, picture, 0, engine->now, 0);
-	invalidate(engine);
+	invalidate_pose(engine);
 }
 
 bool engine_wants_frame(const struct engine *engine)
 {
-	return engine->needs_frame || engine_is_live(engine);
+	return !engine->posed || !engine->pose_shown || !engine->appearance_shown ||
+	       engine_is_live(engine);
 }
 
 /* Comparing matrices, not requests, also skips frames for a client that keeps sending one pose. */
@@ -361,12 +367,11 @@ bool engine_begin_frame(struct engine *engine)
 {
 	const struct scene *scene = engine_posed(engine);
 	const int count = scene->worlds.count;
-	const bool moved = !engine->worlds_shown && (count != engine->shown.count ||
-	                                             memcmp(engine->shown.items, scene->worlds.items,
-	                                                    sizeof(mat4s) * count) != 0);
-	const bool changed = engine->appearance_dirty || moved;
+	const bool moved = !engine->pose_shown && (count != engine->shown.count ||
+	                                           memcmp(engine->shown.items, scene->worlds.items,
+	                                                  sizeof(mat4s) * count) != 0);
+	const bool changed = moved || !engine->appearance_shown;
 
-	engine->worlds_shown = true;
-	engine->needs_frame = engine->appearance_dirty = false;
+	engine->pose_shown = engine->appearance_shown = true;
 	return changed;
 }

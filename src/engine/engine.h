@@ -41,15 +41,17 @@ struct engine {
 	struct framing_scratch framing_scratch;
 	float dolly; /* The framing camera's dolly when the scene was last posed. */
 
-	bool posed, has_transient_draws; /* The matrices and transient draws are up to date. */
-	bool still;                      /* Nothing will move until the engine is next changed. */
-	nanoseconds last_motion_time;    /* Trails and motion blur go on for a while after it. */
-	bool needs_frame;                /* Something may have moved since the last frame. */
-	bool appearance_dirty;           /* Something other than a matrix has changed. */
+	/* These say what is up to date, so that it is not worked out or drawn again. Only engine.c
+	 * writes them. engine_begin_frame() sets the two that compare with the last frame. */
+	bool posed;               /* The world matrices are those of `now`. */
+	bool still;               /* The passing of time will not change them. */
+	bool pose_shown;          /* They are the last frame's. */
+	bool has_transient_draws; /* The trails, the overlays and the debug view are built. */
+	bool appearance_shown;    /* All but the matrices is as in the last frame. */
 
-	/* The last frame's world matrices stay in the scene until it is next resolved, and then move to
-	 * `shown`. */
-	bool worlds_shown;
+	nanoseconds last_motion_time; /* Trails and motion blur go on for a while after it. */
+
+	/* The last frame's world matrices move here when the scene is next posed. */
 	__typeof__(((struct scene *)NULL)->worlds) shown;
 
 	unsigned reloads_begun, reload_applied;
@@ -71,7 +73,8 @@ void engine_skip(struct engine *engine, nanoseconds time);
 
 void engine_resize(struct engine *engine, struct size picture);
 
-/* Marks the pose as dirty. Call it after changing the world's motion. */
+/* Marks the pose as changed. The engine's own calls do this, and so does call_run() after each
+ * command that changes the scene. */
 void engine_request_frame(struct engine *engine);
 
 /* Both return the scene at the present time, valid until the engine is next used. engine_posed
@@ -90,8 +93,7 @@ bool engine_is_live(const struct engine *engine);
 /* Returns whether the next frame may differ from the last. The check is very cheap. */
 bool engine_wants_frame(const struct engine *engine);
 
-/* Poses the scene, clears the dirty flags, and returns whether it has changed since the last
- * call. */
+/* Poses the scene, and returns whether it has changed since the last call. */
 bool engine_begin_frame(struct engine *engine);
 
 static inline const struct display_options *engine_display(const struct engine *engine)
@@ -111,5 +113,6 @@ void engine_place_camera(struct engine *engine, unsigned parts, nanoseconds over
 /* Takes ownership of the world, and destroys the running one if there is one. */
 void engine_adopt(struct engine *engine, struct world *world);
 
-/* Updates the camera and primes new contacts. Call it after changing the world's settings. */
-void engine_refresh(struct engine *engine);
+/* Ends a change of the world's settings: it marks the change, updates the camera and primes new
+ * contacts. If `new_appearance` is false, only matrices can have changed. */
+void engine_refresh(struct engine *engine, bool new_appearance);
