@@ -81,7 +81,6 @@ ringctl = executable(
   'src/ringctl/video.c',
   'src/ringctl/vmc.c',
   'src/ringctl/vmc_source.c',
-  'src/ringctl/vmc_target.c',
   dependencies: [image_dep, dependency('liblo', include_type: 'system')],
   install: true,
 )

@@ -9,7 +9,7 @@ typedef bool command_handler(struct call *call, struct engine *engine, struct er
 
 command_handler handle_bind;
 command_handler handle_pose;
-command_handler handle_landmarks, handle_imu, handle_zero, handle_reach;
+command_handler handle_landmarks, handle_retarget, handle_imu, handle_zero, handle_reach;
 command_handler handle_get, handle_list, handle_pick, handle_subscribe, handle_capture,
 	handle_status;
 command_handler handle_set, handle_remove, handle_reload;
@@ -26,6 +26,12 @@ enum pose_space pose_default_space(const struct world *world, const char *name, 
 bool pose_read_transform(json_object *transform, struct placement *placement, struct error *error);
 bool read_picture_size(json_object *value, struct size *size, struct error *error);
 struct figure *need_humanoid(const struct engine *engine, const char *name, struct error *error);
+
+/* Returns the request's `over`, or a negative time if the figure's smoothing is to apply. */
+static inline nanoseconds read_ease(json_object *request)
+{
+	return from_seconds(json_number_or(request, "over", -1));
+}
 
 /* Adds a packed pose's joints to `pose`, which holds the rest of the request, and applies it. */
 bool pose_packed(struct call *call, struct engine *engine, struct pose_request pose, int space,

@@ -15,11 +15,6 @@ static int read_choice(json_object *request, const char *key, const char *const 
 	return choice;
 }
 
-static nanoseconds chosen_ease(json_object *request)
-{
-	return from_seconds(json_number_or(request, "over", -1));
-}
-
 /* Advances one figure, and returns its node's world matrix. A figure that is attached to the camera
  * needs the whole scene to be posed. */
 static mat4s locate(struct engine *engine, const struct figure *figure)
@@ -73,7 +68,7 @@ bool handle_imu(struct call *call, struct engine *engine, struct error *error)
 	*figure->sensors = sensors;
 	call->is_empty = !named;
 	pose_from_sensors(&engine->world->motion, &engine->world->scene, figure, locate(engine, figure),
-	                  named, engine->now, chosen_ease(request));
+	                  named, engine->now, read_ease(request));
 	return true;
 }
 
@@ -153,7 +148,7 @@ bool handle_reach(struct call *call, struct engine *engine, struct error *error)
 	json_object *request = call->request.json;
 	struct world *world = engine->world;
 	struct reach_request reach = {.has_pole = json_member(request, "pole"),
-	                              .over = chosen_ease(request)};
+	                              .over = read_ease(request)};
 
 	if (!find_limb(world, json_string(request, "node"), &reach, error) ||
 	    !read_place(request, "position", &reach.position, error) ||

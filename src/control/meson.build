@@ -10,6 +10,7 @@ control_sources = files(
   'pose_command.c',
   'query_commands.c',
   'recording_commands.c',
+  'retarget_command.c',
   'scalar_joint.c',
   'settings_commands.c',
   'upload.c',

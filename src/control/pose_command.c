@@ -7,7 +7,6 @@
 #include "control/handlers.h"
 #include "control/scalar_joint.h"
 #include "engine/name_lookup.h"
-#include "motion/morph.h"
 
 G_STATIC_ASSERT(TRANSFORM_ORDER == PLACEMENT_MATRIX + 1);
 
@@ -127,9 +126,7 @@ static void apply_draft(struct engine *engine, struct pose_request pose,
 	array_for_each(posed, &draft->poses)
 		if (posed->node == world->scene.camera)
 			engine_place_camera(engine, posed->placement.parts, MAX(pose.over, 0));
-	array_for_each(morph_weight, &draft->morph_weights)
-		morph_set(&world->motion, &world->scene, morph_weight->figure, morph_weight->joint,
-		          morph_weight->weight, engine->now, pose.over);
+	pose_draft_set_morphs(draft, engine, pose.over);
 }
 
 bool handle_pose(struct call *call, struct engine *engine, struct error *error)
@@ -145,7 +142,7 @@ bool handle_pose(struct call *call, struct engine *engine, struct error *error)
 	struct pose_request pose = {
 		.figure = figure_name ? lookup_figure(world, figure_name, error) : NULL,
 		.reset = json_flag(request, "reset"),
-		.over = from_seconds(json_number_or(request, "over", -1)),
+		.over = read_ease(request),
 	};
 	if (figure_name && !pose.figure)
 		return false;
@@ -161,12 +158,11 @@ bool handle_pose(struct call *call, struct engine *engine, struct error *error)
 	if (packed)
 		return pose_packed(call, engine, pose, scope.space, error);
 
-	struct pose_draft draft = {0};
-	const bool valid = (!joints || read_joints(&scope, joints, &draft, error)) &&
-	                   (!morphs || scalar_joint_read_morphs(&draft, pose.figure, morphs, error));
+	g_auto(pose_draft_t) draft = {0};
+	if ((joints && !read_joints(&scope, joints, &draft, error)) ||
+	    (morphs && !scalar_joint_read_morphs(&draft, pose.figure, morphs, error)))
+		return false;
 	call->is_empty = !draft.poses.count && !draft.morph_weights.count && !pose.reset;
-	if (valid)
-		apply_draft(engine, pose, &draft, morphs);
-	pose_draft_finish(&draft);
-	return valid;
+	apply_draft(engine, pose, &draft, morphs);
+	return true;
 }

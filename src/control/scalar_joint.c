@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "motion/morph.h"
 
 void pose_draft_finish(struct pose_draft *draft)
 {
@@ -69,9 +70,8 @@ static void add_with_mimics(struct pose_draft *draft, struct figure *figure, int
 	}
 }
 
-/* Adds the weight for every morph of that name, and returns whether there is any. */
-static bool add_morphs_named(struct pose_draft *draft, struct figure *figure, const char *name,
-                             double weight)
+bool pose_draft_add_morphs(struct pose_draft *draft, struct figure *figure, const char *name,
+                           double weight)
 {
 	const struct model *model = figure->body.model;
 	const int before = draft->morph_weights.count;
@@ -85,6 +85,13 @@ static bool add_morphs_named(struct pose_draft *draft, struct figure *figure, co
 	return draft->morph_weights.count > before;
 }
 
+void pose_draft_set_morphs(const struct pose_draft *draft, struct engine *engine, nanoseconds over)
+{
+	array_for_each(morph, &draft->morph_weights)
+		morph_set(&engine->world->motion, &engine->world->scene, morph->figure, morph->joint,
+		          morph->weight, engine->now, over);
+}
+
 bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint, const char *name,
                        json_object *transform, struct error *error)
 {
@@ -94,7 +101,7 @@ bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int join
 	if (!read_value(kind, transform, &value, error))
 		return false;
 	if (kind == JOINT_WEIGHT)
-		add_morphs_named(draft, figure, name, value);
+		pose_draft_add_morphs(draft, figure, name, value);
 	else
 		add_with_mimics(draft, figure, joint, value);
 	return true;
@@ -115,7 +122,7 @@ bool scalar_joint_read_morphs(struct pose_draft *draft, struct figure *figure, j
 		double weight = 0;
 		if (!json_to_number(value, &weight, error))
 			return fail_within(error, "%.200s", name);
-		if (!add_morphs_named(draft, figure, name, weight))
+		if (!pose_draft_add_morphs(draft, figure, name, weight))
 			return fail_unknown_morph(figure->body.model, name, error);
 	}
 	return true;

@@ -1,6 +1,7 @@
 /* Parses poses of joints that take one number: a robot's hinges and slides, and morph weights. */
 #pragma once
 
+#include "engine/engine.h"
 #include "motion/pose.h"
 #include "protocol/json.h"
 
@@ -17,6 +18,16 @@ struct pose_draft {
 };
 
 void pose_draft_finish(struct pose_draft *draft);
+
+typedef struct pose_draft pose_draft_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pose_draft_t, pose_draft_finish)
+
+/* Adds the weight for every morph of that name, and returns whether there is any. */
+bool pose_draft_add_morphs(struct pose_draft *draft, struct figure *figure, const char *name,
+                           double weight);
+
+/* Applies the draft's morph weights. `over` is as in struct pose_request. */
+void pose_draft_set_morphs(const struct pose_draft *draft, struct engine *engine, nanoseconds over);
 
 /* Returns whether a transform is to be read as one number for that joint. */
 bool scalar_joint_accepts(const struct joint *joint, json_object *transform);

@@ -55,6 +55,13 @@ void body_rest_pose(const struct body *body, struct transform *pose)
 		pose[*joint] = body_joint_at(body, *joint, model->joints.items[*joint].mimic.offset);
 }
 
+versors body_facing(const struct body *body)
+{
+	const struct root_alignment calibrated = body->model->alignment;
+	return rotation_mul(chosen_alignment(body, calibrated).upright,
+	                    rotation_inverse(calibrated.upright));
+}
+
 struct transform body_joint_at(const struct body *body, int index, double value)
 {
 	const struct joint *joint = &body->model->joints.items[index];

@@ -26,6 +26,9 @@ void body_finish(struct body *body);
 
 void body_rest_pose(const struct body *body, struct transform *pose);
 
+/* Returns the rotation by which the user's `up` turns a humanoid from upright and facing +Z. */
+versors body_facing(const struct body *body);
+
 /* These convert a hinge's or a slide's value to its local transform, and back. body_joint_value()
  * also reads a morph weight. */
 struct transform body_joint_at(const struct body *body, int index, double value);

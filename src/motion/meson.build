@@ -14,6 +14,7 @@ motion_sources = files(
   'motion.c',
   'motion_blur.c',
   'node_tween.c',
+  'normalized_pose.c',
   'pose.c',
   'rest_rotation_cache.c',
   'retarget.c',

@@ -32,13 +32,15 @@ static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space
 }
 
 /* If the target has no upper chest, its chest takes that rotation, since the arms hang from it. */
-static void shorten_spine(struct humanoid_pose *humanoid_pose, const struct humanoid *target)
+void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *target)
 {
 	if (humanoid_pose_turns(humanoid_pose, HUMAN_UPPER_CHEST) &&
 	    target->joints[HUMAN_UPPER_CHEST] == NO_JOINT) {
 		humanoid_pose->turns[HUMAN_SPINE] = humanoid_pose->turns[HUMAN_CHEST];
 		humanoid_pose->turns[HUMAN_CHEST] = humanoid_pose->turns[HUMAN_UPPER_CHEST];
 	}
+	humanoid_pose_share_roll(humanoid_pose, HUMAN_LEFT_ELBOW);
+	humanoid_pose_share_roll(humanoid_pose, HUMAN_RIGHT_ELBOW);
 }
 
 void retarget_sample(struct humanoid_pose_space *space, const struct model *source,
@@ -48,9 +50,7 @@ void retarget_sample(struct humanoid_pose_space *space, const struct model *sour
 	humanoid_pose_space_reserve(space, source);
 	struct humanoid_pose humanoid_pose = read_humanoid_pose(space, source, clip, seconds);
 
-	shorten_spine(&humanoid_pose, &target->humanoid);
-	humanoid_pose_share_roll(&humanoid_pose, HUMAN_LEFT_ELBOW);
-	humanoid_pose_share_roll(&humanoid_pose, HUMAN_RIGHT_ELBOW);
+	retarget_adapt(&humanoid_pose, &target->humanoid);
 	array_for_each(weight, &target->weights)
 		pose[*weight] = target->rest.items[*weight];
 	humanoid_pose_apply(&humanoid_pose, target, space, pose);

@@ -36,6 +36,11 @@ const struct command commands[COMMAND_COUNT] = {
 		 {"time", .type = ARGUMENT_STAMP}, {"mirror", .type = ARGUMENT_BOOL}},
 		.positional = 3, .changes = true, .quiet = true,
 		.example = "red body25 frame.json --mirror"},
+	{COMMAND_RETARGET, "retarget", NULL,
+		"Pose a figure from the bones and expressions of any other humanoid.",
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"bones", .type = ARGUMENT_OBJECT},
+		 {"expressions", .type = ARGUMENT_OBJECT}, {"over", ARGUMENT_NUMBER, SECONDS}},
+		.changes = true, .quiet = true},
 	{COMMAND_IMU, "imu", "FIGURE JOINT --wxyz W,X,Y,Z [JOINT ...] [--up z|y] [--over SECONDS]",
 		"Rotate a humanoid's joints to match the orientation sensors that a person wears.\n"
 		"      A reading may also be given as --xyzw, --deg or --rad.",

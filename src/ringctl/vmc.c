@@ -1,5 +1,5 @@
 /* `ringctl vmc` receives the VMC (Virtual Motion Capture) protocol over UDP and sends it on as
- * poses, so that the daemon need not be on the network. */
+ * `retarget` requests, so that the daemon need not be on the network. */
 #include <errno.h>
 #include <netdb.h>
 #include <poll.h>
@@ -8,7 +8,7 @@
 
 #include "base/log.h"
 #include "ringctl/tools.h"
-#include "ringctl/vmc_target.h"
+#include "ringctl/vmc_source.h"
 
 #define DEFAULT_PORT 39539
 
@@ -16,15 +16,11 @@
 #define END_OF_BURST MILLISECOND
 #define LONGEST_BURST (8 * MILLISECOND)
 
-/* The bridge checks this often whether another client has changed the figure. */
-#define CHECK_INTERVAL SECOND
-
 struct bridge {
+	const char *figure;
 	int udp;
 	struct connection connection;
 	struct vmc_source source;
-	struct vmc_target target;
-	nanoseconds followed_at, checked_at;
 	struct error refusal; /* The last refusal, kept so that a lasting one is logged only once. */
 };
 
@@ -76,39 +72,38 @@ static void receive_burst(struct bridge *bridge)
 	} while (clock_now() < end && poll(&more, 1, END_OF_BURST / MILLISECOND) > 0);
 }
 
-static void check_figure(struct bridge *bridge)
+/* Sends what is new, and waits until it has been applied. With nothing new, it only checks that the
+ * figure can be driven. */
+static bool send_request(struct bridge *bridge, struct error *error)
 {
-	const nanoseconds now = clock_now();
-	if (now - bridge->checked_at < CHECK_INTERVAL)
-		return;
+	const struct vmc_source *source = &bridge->source;
+	g_autoptr(json_object) request = command_request(COMMAND_RETARGET);
+	struct message reply = {0};
 
-	bridge->checked_at = now;
-	if (!vmc_target_is_unchanged(&bridge->target, &bridge->connection,
-	                             now - bridge->followed_at >= CHECK_INTERVAL))
-		vmc_target_reset(&bridge->target);
+	json_put_string(request, "figure", bridge->figure);
+	if (source->new_bones)
+		json_put(request, "bones", json_object_get(source->bones));
+	if (source->new_expressions)
+		json_put(request, "expressions", json_object_get(source->expressions));
+
+	const bool ok =
+		connection_ask(&bridge->connection, &(struct message){request}, &reply, error) &&
+		reply_succeeded(reply.json, error);
+	message_finish(&reply);
+	return ok;
 }
 
-/* A refusal may only mean that the figure has changed, so it gets a second try. */
-static void follow(struct bridge *bridge)
+static void send_frame(struct bridge *bridge)
 {
-	struct vmc_target *target = &bridge->target;
 	struct error error = {0};
-	bool followed = false;
+	const bool sent = send_request(bridge, &error);
 
-	check_figure(bridge);
-	for (int tries = 0; tries < 2 && !followed; tries++) {
-		followed = vmc_target_follow(target, &bridge->connection, &bridge->source, &error);
-		if (!followed)
-			vmc_target_reset(target);
-	}
-	bridge->followed_at = clock_now();
-	if (!followed && error.code == ERROR_SYSTEM)
-		return; /* The dirty flags stay set for the next daemon. */
-
-	if (!followed && strcmp(error.message, bridge->refusal.message) != 0)
+	if (error.code == ERROR_SYSTEM)
+		return; /* The data stays new for the next daemon. */
+	if (!sent && strcmp(error.message, bridge->refusal.message) != 0)
 		log_warning("ringctl: %s", error.message);
-	bridge->refusal = followed ? (struct error){0} : error;
-	bridge->source.bones_dirty = bridge->source.weights_dirty = false;
+	bridge->refusal = error;
+	bridge->source.new_bones = bridge->source.new_expressions = false;
 }
 
 /* The daemon sends nothing unasked, so its socket becomes readable only when it hangs up. */
@@ -120,31 +115,26 @@ static bool relay(struct bridge *bridge, struct error *error)
 
 		if (interrupted())
 			return true;
-		if (fds[1].revents) {
-			vmc_target_reset(&bridge->target);
-			if (!connection_reopen(&bridge->connection, FOR_EVER, error))
-				return interrupted();
-		}
+		if (fds[1].revents && !connection_reopen(&bridge->connection, FOR_EVER, error))
+			return interrupted();
 		receive_burst(bridge);
-		if (bridge->source.bones_dirty || bridge->source.weights_dirty)
-			follow(bridge);
+		if (bridge->source.new_bones || bridge->source.new_expressions)
+			send_frame(bridge);
 	}
 }
 
 bool run_vmc(struct invocation *invocation, const struct parsed_command *parsed,
              struct error *error)
 {
-	struct bridge bridge = {.udp = -1, .target.figure = json_string(parsed->request, "figure")};
+	struct bridge bridge = {.udp = -1, .figure = json_string(parsed->request, "figure")};
 
-	vmc_source_init(&bridge.source);
 	connection_catch_interrupts();
 	const bool ok = connection_open(&bridge.connection, invocation->socket, error) &&
-	                vmc_target_query(&bridge.target, &bridge.connection, error) &&
-	                open_port(&bridge, parsed->request, error) && relay(&bridge, error);
+	                send_request(&bridge, error) && open_port(&bridge, parsed->request, error) &&
+	                relay(&bridge, error);
 
 	if (bridge.udp >= 0)
 		close(bridge.udp);
-	vmc_target_reset(&bridge.target);
 	vmc_source_finish(&bridge.source);
 	connection_close(&bridge.connection);
 	return ok;

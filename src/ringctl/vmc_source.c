@@ -1,6 +1,7 @@
 #include "ringctl/vmc_source.h"
 
 #include <lo/lo.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/limit.h"
@@ -10,32 +11,21 @@ enum { BUNDLE_HEAD = 16, MOST_NAMES = 1024 };
 /* The limit is in metres. A room is far smaller, and arithmetic on such lengths cannot overflow. */
 #define LARGEST_NUMBER 1e4
 
-static GHashTable *new_table(void)
-{
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-}
-
-void vmc_source_init(struct vmc_source *source)
-{
-	*source = (struct vmc_source){.root.rotation = GLMS_QUAT_IDENTITY,
-	                              .bones = new_table(),
-	                              .weights = new_table(),
-	                              .upcoming = new_table()};
-}
-
 void vmc_source_finish(struct vmc_source *source)
 {
-	g_hash_table_unref(source->bones);
-	g_hash_table_unref(source->weights);
-	g_hash_table_unref(source->upcoming);
+	json_object_put(source->bones);
+	json_object_put(source->expressions);
+	json_object_put(source->upcoming);
 }
 
 /* A full table is cleared, in case a sender keeps inventing names. Its real ones soon return. */
-static void store(GHashTable *table, const char *name, const void *value, size_t size)
+static json_object *with_room(json_object **table)
 {
-	if (g_hash_table_size(table) >= MOST_NAMES)
-		g_hash_table_remove_all(table);
-	g_hash_table_insert(table, g_strdup(name), g_memdup2(value, size));
+	if (!*table || json_object_object_length(*table) >= MOST_NAMES) {
+		json_object_put(*table);
+		*table = json_object_new_object();
+	}
+	return *table;
 }
 
 /* Returns the name that a message starts with, if `count` valid numbers follow it. */
@@ -56,53 +46,49 @@ static const char *read_arguments(lo_message message, float *numbers, int count)
 	}
 
 	const char *name = (const char *)arguments[0];
-	return *name && strlen(name) <= LIMIT_NAME_BYTES ? name : NULL;
+	return *name && strlen(name) <= LIMIT_NAME_BYTES && g_utf8_validate(name, -1, NULL) ? name
+	                                                                                    : NULL;
 }
 
-/* Unity is left-handed, and every VRM faces +Z there with its left at -X. */
-static const char *read_bone(lo_message message, struct vmc_bone *bone)
+/* Unity is left-handed, and every VRM faces +Z there with its left at -X. Only the positions that
+ * the daemon uses are passed on, because writing and parsing numbers is most of a frame's cost. */
+static void receive_bone(struct vmc_source *source, lo_message message, bool is_root)
 {
 	float n[7];
-	const char *name = read_arguments(message, n, G_N_ELEMENTS(n));
-	if (!name)
-		return NULL;
-
-	const versors rotation = {{n[3], -n[4], -n[5], n[6]}};
-	if (glms_quat_norm(rotation) < 1e-3f)
-		return NULL;
-	*bone = (struct vmc_bone){{{-n[0], n[1], n[2]}}, glms_quat_normalize(rotation)};
-	return name;
-}
-
-static void receive_bone(struct vmc_source *source, lo_message message)
-{
-	struct vmc_bone bone;
-	const char *unity_name = read_bone(message, &bone);
-	if (!unity_name)
+	const char *unity_name = read_arguments(message, n, G_N_ELEMENTS(n));
+	if (!unity_name || hypotf(hypotf(n[3], n[4]), hypotf(n[5], n[6])) < 1e-3f)
 		return;
 
-	g_autoptr(GString) name = g_string_new(unity_name);
+	g_autoptr(GString) name = g_string_new(is_root ? "root" : unity_name);
 	name->str[0] = g_ascii_tolower(name->str[0]);
 	g_string_replace(name, "ThumbProximal", "ThumbMetacarpal", 1);
 	g_string_replace(name, "ThumbIntermediate", "ThumbProximal", 1);
-	store(source->bones, name->str, &bone, sizeof(bone));
-	source->bones_dirty = true;
+
+	json_object *bone = json_put_object(with_room(&source->bones), name->str);
+	json_put_floats(bone, "xyzw", (float[]){n[3], -n[4], -n[5], n[6]}, 4);
+	if (is_root || !strcmp(name->str, "hips") || strstr(name->str, "Leg") ||
+	    strstr(name->str, "Foot"))
+		json_put_floats(bone, "position", (float[]){-n[0], n[1], n[2]}, 3);
+	source->new_bones = true;
 }
 
-static void receive_weight(struct vmc_source *source, lo_message message)
+static void receive_expression(struct vmc_source *source, lo_message message)
 {
 	float weight;
 	const char *name = read_arguments(message, &weight, 1);
 	if (name)
-		store(source->upcoming, name, &weight, sizeof(weight));
+		json_put_number(with_room(&source->upcoming), name, weight);
 }
 
-static gboolean apply_weight(void *name, void *weight, void *data)
+static void apply_expressions(struct vmc_source *source)
 {
-	struct vmc_source *source = data;
-	store(source->weights, name, weight, sizeof(float));
-	source->weights_dirty = true;
-	return true;
+	g_autoptr(json_object) upcoming = g_steal_pointer(&source->upcoming);
+	if (!upcoming)
+		return;
+
+	json_object_object_foreach(upcoming, name, weight)
+		json_put(with_room(&source->expressions), name, json_object_get(weight));
+	source->new_expressions = true;
 }
 
 static void receive_message(struct vmc_source *source, char *packet, size_t size)
@@ -113,13 +99,13 @@ static void receive_message(struct vmc_source *source, char *packet, size_t size
 
 	const char *address = packet;
 	if (!strcmp(address, "/VMC/Ext/Bone/Pos"))
-		receive_bone(source, message);
+		receive_bone(source, message, false);
 	else if (!strcmp(address, "/VMC/Ext/Root/Pos"))
-		source->bones_dirty |= read_bone(message, &source->root) != NULL;
+		receive_bone(source, message, true);
 	else if (!strcmp(address, "/VMC/Ext/Blend/Val"))
-		receive_weight(source, message);
+		receive_expression(source, message);
 	else if (!strcmp(address, "/VMC/Ext/Blend/Apply"))
-		g_hash_table_foreach_remove(source->upcoming, apply_weight, source);
+		apply_expressions(source);
 	lo_message_free(message);
 }
 

@@ -104,11 +104,15 @@ def save_avatar(path, version, expressions=()):
     add("hips", None, 0, 90)
     for name, parent in ("spine", "hips"), ("chest", "spine"), ("neck", "chest"), ("head", "neck"):
         add(name, parent, 0, 14)
+    for name, x in ("jaw", 0), ("leftEye", 3), ("rightEye", -3):
+        add(name, "head", x, 5, 5)
+    file.node("tail", nodes["hips"], translation=[0, 0, -10 * ahead])
     for side, x in ("left", 1), ("right", -1):
         chains = {"chest": {"Shoulder": (3 * x, 10), "UpperArm": (12 * x, 0),
                             "LowerArm": (25 * x, 0), "Hand": (25 * x, 0),
                             "ThumbMetacarpal" if version else "ThumbProximal": (2 * x, 0),
                             "ThumbProximal" if version else "ThumbIntermediate": (3 * x, 0)},
+                  side + "Hand": {"LittleProximal": (8 * x, 0), "LittleIntermediate": (2 * x, 0)},
                   "hips": {"UpperLeg": (9 * x, -10), "LowerLeg": (0, -40), "Foot": (0, -40),
                            "Toes": (0, -10, 10)}}
         for parent, chain in chains.items():
@@ -218,13 +222,65 @@ def test_expressions_go_by_either_versions_names(start, bridge_to, tmp_path, ver
     assert daemon.ask("status")["refused"] == 0
 
 
+@pytest.mark.parametrize("version", [0, 1])
+def test_each_bone_turns_from_its_parent(start, tmp_path, version):
+    """The avatar's rotations are zero at rest, so each local rotation is the one that was sent. A
+    turn about Y leaves no roll for a forearm to share."""
+    daemon = start(save_avatar(tmp_path / "one.vrm", version))
+    joints = daemon.ask("list", figure="one")["humanoid"]
+    angles = {name: 10 + 2 * index for index, name in enumerate(joints)}
+    assert {"jaw", "rightEye", "rightLittleIntermediate"} <= set(angles)
+
+    daemon.ask("retarget", figure="one",
+               bones={name: {"deg": [0, angle, 0]} for name, angle in angles.items()})
+    for name, angle in angles.items():
+        assert_near(daemon.matrix(f"one/{joints[name]}", "local")[:3, :3], turn("y", angle)[:3, :3])
+
+
+def test_other_joints_keep_the_poses_of_other_clients(start, tmp_path):
+    daemon = start(save_avatar(tmp_path / "one.vrm", 1))
+    daemon.ask("retarget", figure="one", bones={"hips": {}})
+    daemon.pose({"one/tail": {"deg": [30, 0, 0]}})
+    daemon.ask("retarget", figure="one", bones={"leftUpperArm": {"deg": [0, 0, 90]}})
+    assert left_arm_is_up(daemon)
+    assert_near(daemon.matrix("one/tail", "local")[:3, :3], turn("x", 30)[:3, :3])
+
+
+def test_only_bones_take_a_figure_over(start, tmp_path):
+    daemon = start(save_avatar(tmp_path / "one.vrm", 1, ["happy"]))
+    daemon.ask("retarget", figure="one", bones={}, expressions={"JOY": 0.5})
+    assert daemon.ask("list", figure="one")["morphs"]["happy"] == 0.5
+    assert daemon.ask("get", node="one")["driver"] == "idle"
+    daemon.ask("retarget", figure="one", bones={"head": {}})
+    assert daemon.ask("get", node="one")["driver"] == "pose"
+
+
+def test_a_refused_request_changes_nothing(start):
+    daemon = start(BOXER)
+    arm = {"leftUpperArm": {"deg": [0, 0, 90]}}
+    for arguments, cause in [({"bones": {**arm, "head": {"xyzw": [0, 0, 0, 0]}}}, "head"),
+                             ({"bones": arm, "expressions": {"happy": "very"}}, "happy")]:
+        assert cause in daemon.refusal("retarget", figure="one", **arguments)["message"]
+    assert not left_arm_is_up(daemon)
+
+
+def test_a_dump_plays_the_bridges_poses_again(start, bridge_to, tmp_path):
+    daemon = start(BOXER)
+    bridge_to(daemon).until(lambda: left_arm_is_up(daemon), LEFT_ARM_UP)
+    daemon.ctl("dump", tmp_path / "show.jsonl")
+    second = start(BOXER)
+    second.ctl("replay", tmp_path / "show.jsonl")
+    assert left_arm_is_up(second)
+
+
 def test_junk_is_survived(start, bridge_to):
     daemon = start(BOXER)
     bridge = bridge_to(daemon)
     unsound = [bone("LeftUpperArm", degrees=math.nan), bone("Hips", at=(math.inf, 0, 0)),
                bone("Hips", at=(1e30, 0, 0)), osc(BONE, "LeftUpperArm", *[0.0] * 7), bone(""),
                osc(BONE, "LeftUpperArm", 1.0), osc(BONE, *["LeftUpperArm"] * 8), osc(BONE),
-               osc(WEIGHT, "Joy", math.nan), padded(BONE) + padded(",b") + b"\xff" * 8, APPLY]
+               osc(WEIGHT, "Joy", math.nan), bone("Neck").replace(b"ck", b"\xff\xff"),
+               padded(BONE) + padded(",b") + b"\xff" * 8, APPLY]
     pelvis = daemon.position("one/pelvis")
     bridge.until(lambda: left_arm_is_up(daemon), b"", b"\xff", bundle(LEFT_ARM_UP, *unsound))
     assert is_at(daemon, "one/pelvis", pelvis)
@@ -240,7 +296,7 @@ def test_junk_is_survived(start, bridge_to):
     assert daemon.ask("status")["refused"] == 0
 
 
-def test_it_measures_a_figure_again_that_has_grown(start, bridge_to):
+def test_it_follows_a_figure_that_has_grown(start, bridge_to):
     daemon = start(BOXER + "scale = 1")
     bridge, pelvis = bridge_to(daemon), daemon.position("one/pelvis")
     bridge.until(lambda: left_arm_is_up(daemon), LEFT_ARM_UP)

@@ -1,0 +1,106 @@
+/* Handles the `retarget` command, which carries another humanoid's bones and expressions. Those
+ * that the figure lacks are skipped, since the sender knows nothing about it. */
+#include <string.h>
+
+#include "control/handlers.h"
+#include "control/scalar_joint.h"
+#include "engine/name_lookup.h"
+#include "motion/normalized_pose.h"
+
+/* These are the expression presets that VRM 1 renamed, apart from changes of letter case. */
+static const char *const renamed_expressions[][2] = {
+	{"Joy", "happy"},
+	{"Sorrow", "sad"},
+	{"Fun", "relaxed"},
+	{"A", "aa"},
+	{"I", "ih"},
+	{"U", "ou"},
+	{"Blink_L", "blinkLeft"},
+	{"E", "ee"},
+	{"O", "oh"},
+	{"Blink_R", "blinkRight"},
+};
+
+/* Returns the model's own spelling of a morph's name, or NULL. An exact match wins. */
+static const char *find_morph(const struct model *model, const char *wanted)
+{
+	const char *alike = NULL;
+	array_for_each(index, &model->weights) {
+		const char *name = joint_label(&model->joints.items[*index]);
+		if (!g_ascii_strcasecmp(name, wanted) && (!alike || !strcmp(name, wanted)))
+			alike = name;
+	}
+	return alike;
+}
+
+/* Looks for a preset under VRM 1's name first, since the older name is often a raw morph's too. */
+static const char *find_expression(const struct model *model, const char *expression)
+{
+	for (int i = 0; i < COUNT_OF(renamed_expressions); i++) {
+		const char *const *names = renamed_expressions[i];
+		if (!g_ascii_strcasecmp(expression, names[0]) || !g_ascii_strcasecmp(expression, names[1]))
+			return find_morph(model, names[1]) ?: find_morph(model, names[0]);
+	}
+	return find_morph(model, expression);
+}
+
+static bool read_expressions(json_object *expressions, struct figure *figure,
+                             struct pose_draft *draft, struct error *error)
+{
+	json_object_object_foreach(expressions, name, value) {
+		const char *morph = find_expression(figure->body.model, name);
+		double weight = 0;
+		if (!json_to_number(value, &weight, error))
+			return fail_within(error, "%.200s", name);
+		if (morph)
+			pose_draft_add_morphs(draft, figure, morph, CLAMP(weight, 0, 1));
+	}
+	return true;
+}
+
+static bool read_bones(json_object *bones, struct normalized_pose *pose, struct error *error)
+{
+	*pose = (struct normalized_pose){.root = TRANSFORM_IDENTITY};
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
+		pose->bones[part] = TRANSFORM_IDENTITY;
+
+	json_object_object_foreach(bones, name, value) {
+		const enum human_joint part = human_part_by_name(name);
+		struct placement placement = {0};
+		if (!pose_read_transform(value, &placement, error))
+			return fail_within(error, "%.200s", name);
+
+		if (part < HUMAN_PART_COUNT)
+			pose->bones[part] = placement_apply(&placement, TRANSFORM_IDENTITY);
+		else if (!strcmp(name, "root"))
+			pose->root = placement_apply(&placement, TRANSFORM_IDENTITY);
+		pose->has_upper_chest |= part == HUMAN_UPPER_CHEST;
+	}
+	return true;
+}
+
+bool handle_retarget(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *request = call->request.json, *bones = json_member(request, "bones");
+	json_object *expressions = json_member(request, "expressions");
+	struct world *world = engine->world;
+	struct figure *figure = lookup_figure(world, json_string(request, "figure"), error);
+	struct normalized_pose pose;
+	g_auto(pose_draft_t) draft = {0};
+
+	if (!figure || (bones && !read_bones(bones, &pose, error)) ||
+	    (expressions && !read_expressions(expressions, figure, &draft, error)))
+		return false;
+	if (!figure->body.model->is_humanoid && !figure->body.model->weights.count)
+		return fail(error, ERROR_BAD_VALUE,
+		            "'%s' is not a humanoid and has no expressions; see `ringside inspect`",
+		            figure->name);
+
+	const bool moves = bones && json_object_object_length(bones) && figure->body.model->is_humanoid;
+	if (moves)
+		pose_from_normalized(&world->motion, &world->scene, figure, &pose, engine->now,
+		                     read_ease(request));
+	pose_draft_set_morphs(&draft, engine, read_ease(request));
+	call->is_empty = !moves && !draft.morph_weights.count;
+	return true;
+}
