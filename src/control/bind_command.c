@@ -80,7 +80,7 @@ bool pose_packed(struct call *call, struct engine *engine, struct pose_request p
 		pose.poses = in_space = g_memdup2(pose.poses, sizeof(*pose.poses) * pose.count);
 		for (int i = 0; i < pose.count; i++) {
 			in_space[i].space = space;
-			in_space[i].turns.spaces = NULL;
+			in_space[i].packed.spaces = NULL;
 		}
 	}
 

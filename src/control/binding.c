@@ -22,7 +22,7 @@ struct binding *binding_create(json_object *names)
 		.count = count,
 		.generation = NEVER_RESOLVED,
 		.nodes = g_new(int, count),
-		.places = g_new(int, count),
+		.packed_indices = g_new(int, count),
 		.spaces = g_malloc(count),
 		.rotations = g_new(versors, count),
 	};
@@ -43,7 +43,7 @@ static void binding_finish(void *data)
 	struct binding *binding = data;
 	g_strfreev(binding->names);
 	g_free(binding->nodes);
-	g_free(binding->places);
+	g_free(binding->packed_indices);
 	g_free(binding->spaces);
 	g_free(binding->rotations);
 	g_free(binding->runs.items);
@@ -60,7 +60,7 @@ static int by_node(const void *a, const void *b, void *nodes)
 	return ((const int *)nodes)[*(const int *)a] - ((const int *)nodes)[*(const int *)b];
 }
 
-static int find_turnable(const struct world *world, const char *name, struct error *error)
+static int find_rotatable(const struct world *world, const char *name, struct error *error)
 {
 	const int node = lookup_node(world, name, error);
 	if (node == NO_NODE || !motion_is_weight(&world->motion, &world->scene, node))
@@ -74,20 +74,20 @@ static int find_turnable(const struct world *world, const char *name, struct err
 static bool sort_nodes(struct binding *binding, const struct world *world, struct error *error)
 {
 	g_autofree int *nodes = g_new(int, binding->count);
-	int *places = binding->places;
+	int *packed_indices = binding->packed_indices;
 
 	for (int i = 0; i < binding->count; i++) {
-		places[i] = i;
-		nodes[i] = find_turnable(world, binding->names[i], error);
+		packed_indices[i] = i;
+		nodes[i] = find_rotatable(world, binding->names[i], error);
 		if (nodes[i] == NO_NODE)
 			return false;
 	}
-	qsort_r(places, binding->count, sizeof(*places), by_node, nodes);
+	qsort_r(packed_indices, binding->count, sizeof(*packed_indices), by_node, nodes);
 	for (int i = 0; i < binding->count; i++) {
-		binding->nodes[i] = nodes[places[i]];
-		if (i > 0 && nodes[places[i]] == nodes[places[i - 1]])
+		binding->nodes[i] = nodes[packed_indices[i]];
+		if (i > 0 && nodes[packed_indices[i]] == nodes[packed_indices[i - 1]])
 			return fail(error, ERROR_BAD_VALUE, "'%.200s' and '%.200s' are the same node",
-			            binding->names[places[i - 1]], binding->names[places[i]]);
+			            binding->names[packed_indices[i - 1]], binding->names[packed_indices[i]]);
 	}
 	return true;
 }
@@ -109,17 +109,18 @@ static void divide_into_runs(struct binding *binding, const struct world *world)
 	binding->runs.count = 0;
 	for (int i = 0; i < binding->count; i++) {
 		const int node = binding->nodes[i];
-		const struct turns turns = {&binding->nodes[i], &binding->rotations[i],
-		                            &binding->spaces[i]};
+		const struct packed_rotations packed = {&binding->nodes[i], &binding->rotations[i],
+		                                        &binding->spaces[i]};
 		if (i == 0 || begins_run(world, node, binding->nodes[i - 1]))
 			array_append(&binding->runs,
-			             (struct node_pose){node, SPACE_LOCAL, {PART_ROTATION}, turns});
+			             (struct node_pose){node, SPACE_LOCAL, {PART_ROTATION}, packed});
 
 		struct node_pose *run = &binding->runs.items[binding->runs.count - 1];
-		binding->spaces[i] = pose_default_space(world, binding->names[binding->places[i]], node);
+		binding->spaces[i] =
+			pose_default_space(world, binding->names[binding->packed_indices[i]], node);
 		if (binding->spaces[i] == SPACE_REST)
 			run->space = SPACE_REST;
-		run->turns.count++;
+		run->packed.count++;
 	}
 }
 
@@ -150,7 +151,7 @@ static bool normalize(versors *rotation, const char *name, struct error *error)
 
 bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error)
 {
-	const int count = binding->count, *places = binding->places;
+	const int count = binding->count, *packed_indices = binding->packed_indices;
 	versors *rotations = binding->rotations;
 	size_t size = 0;
 	const char *bytes = packed ? g_bytes_get_data(packed, &size) : NULL;
@@ -162,9 +163,9 @@ bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error
 
 	/* Most rotations are already of unit length, within rounding. A NaN fails that test. */
 	for (int i = 0; i < count; i++) {
-		memcpy(&rotations[i], bytes + sizeof(versors) * places[i], sizeof(versors));
+		memcpy(&rotations[i], bytes + sizeof(versors) * packed_indices[i], sizeof(versors));
 		if (!(fabsf(glm_vec4_norm2(rotations[i].raw) - 1) <= 4 * FLT_EPSILON) &&
-		    !normalize(&rotations[i], binding->names[places[i]], error))
+		    !normalize(&rotations[i], binding->names[packed_indices[i]], error))
 			return false;
 	}
 	return true;

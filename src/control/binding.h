@@ -15,7 +15,7 @@ struct binding {
 	/* The names as resolved in one generation of the engine's world, sorted by node. */
 	unsigned generation;
 	int *nodes;
-	int *places;                  /* The index of each node's rotation in a packed pose. */
+	int *packed_indices;          /* The index of each node's rotation in a packed pose. */
 	unsigned char *spaces;        /* Each node's space, for poses that give none. */
 	versors *rotations;           /* The rotations of the last packed pose. */
 	ARRAY(struct node_pose) runs; /* Those rotations, divided into runs by figure. */

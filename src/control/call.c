@@ -101,7 +101,7 @@ static struct snapshot *load_state(struct message *request, const struct setting
 
 void call_load(struct call *call)
 {
-	struct loading *loading = &call->loading;
+	struct deferred_load *loading = &call->loading;
 	struct error error;
 	bool loaded = false;
 

@@ -26,7 +26,7 @@ struct capture_request {
 };
 
 /* What a command needs loaded, and then the results. It owns everything but `source`. */
-struct loading {
+struct deferred_load {
 	const struct source *source; /* The config to reload, or NULL to load a state or files. */
 	/* The config's settings, which a reload replaces or a state overlays. */
 	struct settings *file_settings;
@@ -52,7 +52,7 @@ struct call {
 	/* The call had no pose, person or change, so it does not keep the screen awake. */
 	bool is_empty;
 	enum call_need need;
-	struct loading loading;
+	struct deferred_load loading;
 	struct capture_request capture;
 	unsigned events;
 };

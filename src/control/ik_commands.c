@@ -17,7 +17,7 @@ static int read_choice(json_object *request, const char *key, const char *const 
 
 /* Advances one figure, and returns its node's world matrix. A figure that is attached to the camera
  * needs the whole scene to be posed. */
-static mat4s locate(struct engine *engine, const struct figure *figure)
+static mat4s figure_to_world(struct engine *engine, const struct figure *figure)
 {
 	struct scene *scene = &engine->world->scene;
 	if (chain_descends(scene->parents.items, figure->node, scene->camera))
@@ -67,8 +67,8 @@ bool handle_imu(struct call *call, struct engine *engine, struct error *error)
 	figure->sensors = figure->sensors ?: g_new(struct sensors, 1);
 	*figure->sensors = sensors;
 	call->is_empty = !named;
-	pose_from_sensors(&engine->world->motion, &engine->world->scene, figure, locate(engine, figure),
-	                  named, engine->now, read_ease(request));
+	pose_from_sensors(&engine->world->motion, &engine->world->scene, figure,
+	                  figure_to_world(engine, figure), named, engine->now, read_ease(request));
 	return true;
 }
 
@@ -99,7 +99,7 @@ bool handle_zero(struct call *call, struct engine *engine, struct error *error)
 			json_object_array_add(joints, json_object_new_string(human_joint_names[part]));
 
 	/* Reusing old readings must not make the figure's feed fresh. */
-	const mat4s to_world = locate(engine, figure);
+	const mat4s to_world = figure_to_world(engine, figure);
 	const struct feed feed = figure->feed;
 	if (!figure_is_stale(figure, engine->now))
 		pose_from_sensors(&engine->world->motion, &engine->world->scene, figure, to_world,
@@ -108,13 +108,14 @@ bool handle_zero(struct call *call, struct engine *engine, struct error *error)
 	return true;
 }
 
-static bool read_place(json_object *request, const char *key, vec3s *place, struct error *error)
+static bool read_position(json_object *request, const char *key, vec3s *position,
+                          struct error *error)
 {
 	json_object *value = json_member(request, key);
 	double numbers[3] = {0};
 	const int count = value ? json_to_numbers(value, numbers, 3, error) : 3;
 
-	*place = VEC3((float)numbers[0], (float)numbers[1], (float)numbers[2]);
+	*position = VEC3((float)numbers[0], (float)numbers[1], (float)numbers[2]);
 	if (count >= 0 && count != 3)
 		json_wrong_type(value, "[X, Y, Z]", error);
 	return count == 3 || fail_within(error, "%s", key);
@@ -151,11 +152,11 @@ bool handle_reach(struct call *call, struct engine *engine, struct error *error)
 	                              .over = read_ease(request)};
 
 	if (!find_limb(world, json_string(request, "node"), &reach, error) ||
-	    !read_place(request, "position", &reach.position, error) ||
-	    !read_place(request, "pole", &reach.pole, error))
+	    !read_position(request, "position", &reach.position, error) ||
+	    !read_position(request, "pole", &reach.pole, error))
 		return false;
 
-	reach.to_world = locate(engine, reach.figure);
+	reach.to_world = figure_to_world(engine, reach.figure);
 	const float miss = pose_to_reach(&world->motion, &world->scene, &reach, engine->now);
 	json_put_number(call_reply(call), "miss", round(miss * 1e4) / 1e4);
 	return true;

@@ -3,21 +3,21 @@
 #include "control/landmark_json.h"
 #include "engine/name_lookup.h"
 
-#define USUAL_MIN_SCORE 0.3
+#define DEFAULT_MIN_SCORE 0.3
 
 /* The members of a `landmarks` request, before its points are parsed. */
 struct landmarks_input {
 	const struct landmark_layout *layout;
-	struct people people, pictured, scores;
+	struct people people, in_image, scores;
 	float min_score;
 	struct size size; /* The picture's size in pixels, or zero if it is unknown. */
-	bool boxed;
+	bool has_box;
 	double box[4];
 	bool mirror;
 };
 
-static bool gather(json_object *request, const char *key, struct people *people,
-                   struct error *error)
+static bool read_people(json_object *request, const char *key, struct people *people,
+                        struct error *error)
 {
 	return people_gather(people, json_member(request, key), error) || fail_within(error, "%s", key);
 }
@@ -27,9 +27,9 @@ static bool read_input(json_object *request, struct landmarks_input *input, stru
 	json_object *size = json_member(request, "size"), *box = json_member(request, "box");
 
 	input->layout = layout_find(json_string(request, "layout"), error);
-	input->min_score = (float)json_number_or(request, "min_score", USUAL_MIN_SCORE);
+	input->min_score = (float)json_number_or(request, "min_score", DEFAULT_MIN_SCORE);
 	input->mirror = json_flag(request, "mirror");
-	input->boxed = box;
+	input->has_box = box;
 	if (!input->layout)
 		return fail_within(error, "layout");
 	if (size && !read_picture_size(size, &input->size, error))
@@ -37,9 +37,9 @@ static bool read_input(json_object *request, struct landmarks_input *input, stru
 	if (box && (json_to_numbers(box, input->box, 4, error) != 4 || input->box[2] <= 0 ||
 	            input->box[3] <= 0))
 		return json_wrong_type(box, "[X, Y, W, H]", error) || fail_within(error, "box");
-	return gather(request, "points", &input->people, error) &&
-	       gather(request, "image_points", &input->pictured, error) &&
-	       gather(request, "scores", &input->scores, error);
+	return read_people(request, "points", &input->people, error) &&
+	       read_people(request, "image_points", &input->in_image, error) &&
+	       read_people(request, "scores", &input->scores, error);
 }
 
 /* World points lie about the hips, and so on both sides of zero. Those in a picture are all to the
@@ -97,7 +97,7 @@ static void normalize_picture(const struct landmarks_input *input, struct keypoi
 	const float width = (float)input->size.width, height = (float)input->size.height;
 	const double *box = input->box;
 
-	if (input->boxed)
+	if (input->has_box)
 		remap(keypoints, VEC3((float)box[2], (float)box[3], 0),
 		      VEC3((float)box[0], (float)-box[1], 0));
 
@@ -115,19 +115,19 @@ static void normalize_picture(const struct landmarks_input *input, struct keypoi
 static bool read_person(const struct landmarks_input *input, const struct people *people, int index,
                         struct keypoints *keypoints, struct error *error)
 {
-	const bool beside = people == &input->pictured;
+	const bool is_image = people == &input->in_image;
 	struct sent_points points;
 
 	if (!points_read(&points, input->layout, people->items[index], error))
-		return fail_within(error, beside ? "image_points" : "points");
+		return fail_within(error, is_image ? "image_points" : "points");
 	if (index < input->scores.count &&
 	    !points_read_scores(&points, input->layout, input->scores.items[index], error))
 		return fail_within(error, "scores");
 
 	*keypoints =
-		to_keypoints(input, &points, beside || !lie_in_world(&points, input->layout->count));
+		to_keypoints(input, &points, is_image || !lie_in_world(&points, input->layout->count));
 	if (keypoints->flat)
-		normalize_picture(input, keypoints, beside);
+		normalize_picture(input, keypoints, is_image);
 	if (input->mirror)
 		keypoints_mirror(keypoints);
 	return true;
@@ -139,21 +139,21 @@ static bool read_frame(const struct landmarks_input *input, const struct tracker
 {
 	struct keypoints points[LIMIT_PEOPLE], pictures[LIMIT_PEOPLE];
 	const int count = input->people.count;
-	const bool pictured = input->pictured.count > 0;
+	const bool in_image = input->in_image.count > 0;
 
 	if (count == 0)
 		return true;
-	if (pictured && input->pictured.count != count)
+	if (in_image && input->in_image.count != count)
 		return fail(error, ERROR_BAD_VALUE, "points has %d people, and image_points %d", count,
-		            input->pictured.count);
+		            input->in_image.count);
 	for (int i = 0; i < count; i++)
 		if (!read_person(input, &input->people, i, &points[i], error) ||
-		    (pictured && !read_person(input, &input->pictured, i, &pictures[i], error)))
+		    (in_image && !read_person(input, &input->in_image, i, &pictures[i], error)))
 			return false;
 
-	const int chosen = tracker_choose(tracker, pictured ? pictures : points, count);
+	const int chosen = tracker_choose(tracker, in_image ? pictures : points, count);
 	frame->points = points[chosen];
-	if (pictured)
+	if (in_image)
 		frame->picture = pictures[chosen];
 	return true;
 }

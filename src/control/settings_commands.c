@@ -142,14 +142,15 @@ bool handle_set(struct call *call, struct engine *engine, struct error *error)
 	g_autoptr(section_t) section =
 		old ? section_copy(old) : section_create(title, (struct origin){0});
 	json_object *values = json_member(call->request.json, "values");
-	struct change change = {.over = from_seconds(json_number_or(call->request.json, "over", 0))};
-	if (!assign_all(section, values, &change.parts, error) ||
+	struct section_edit edit = {.over =
+	                                from_seconds(json_number_or(call->request.json, "over", 0))};
+	if (!assign_all(section, values, &edit.parts, error) ||
 	    !check_room_for_mesh(engine, old, section, error) ||
 	    !supply_files(call, engine, section, error))
 		return false;
 
-	change.keys = values ? MIN(json_object_object_length(values), section->assignments.count) : 0;
-	const bool has_new_text = changes_text(section, change.keys);
+	edit.keys = values ? MIN(json_object_object_length(values), section->assignments.count) : 0;
+	const bool has_new_text = changes_text(section, edit.keys);
 	if (has_new_text && !call->loading.done && text_check_would_wait(section)) {
 		call->loading.uploads.wants_catalog = true;
 		call->need = NEED_FILES;
@@ -162,7 +163,7 @@ bool handle_set(struct call *call, struct engine *engine, struct error *error)
 	    !budget_check(engine, (struct scene_change){.section = section}, error))
 		return section_blame(section, NULL, error);
 
-	if (!engine_put(engine, section, change, error))
+	if (!engine_put(engine, section, edit, error))
 		return false;
 	if (has_new_text)
 		warn_of_text(call, section);
@@ -200,7 +201,7 @@ bool handle_remove(struct call *call, struct engine *engine, struct error *error
 
 bool handle_reload(struct call *call, struct engine *engine, struct error *error)
 {
-	struct loading *loading = &call->loading;
+	struct deferred_load *loading = &call->loading;
 	if (!loading->done) {
 		loading->source = engine->source;
 		loading->file_settings = settings_copy(engine->file_settings);

@@ -177,16 +177,17 @@ static bool changes_subject(const struct engine *engine, const struct section *o
 	        old->values.scale != section->values.scale || old->values.up != section->values.up);
 }
 
-static void change_camera(struct engine *engine, const struct section *camera, struct change change)
+static void change_camera(struct engine *engine, const struct section *camera,
+                          struct section_edit edit)
 {
 	orbit_set_rate(&engine->world->scene.rig.orbit, camera->values.orbit, to_seconds(engine->now),
-	               to_seconds(change.over));
-	engine_place_camera(engine, change.parts, change.over);
-	framing_apply(&engine->framing, engine->world, engine->picture, change.parts, engine->now,
-	              change.over);
+	               to_seconds(edit.over));
+	engine_place_camera(engine, edit.parts, edit.over);
+	framing_apply(&engine->framing, engine->world, engine->picture, edit.parts, engine->now,
+	              edit.over);
 }
 
-bool engine_put(struct engine *engine, struct section *section, struct change change,
+bool engine_put(struct engine *engine, struct section *section, struct section_edit edit,
                 struct error *error)
 {
 	struct section *present = settings_find(engine->world->settings, section->title);
@@ -198,13 +199,12 @@ bool engine_put(struct engine *engine, struct section *section, struct change ch
 	if (old ? !replace_section(engine, old, section, error) : !add_section(engine, section, error))
 		return false;
 
-	for (int i = section->assignments.count - change.keys; old && i < section->assignments.count;
-	     i++)
+	for (int i = section->assignments.count - edit.keys; old && i < section->assignments.count; i++)
 		tweens_begin(&engine->tweens, old, section->assignments.items[i].key, engine->now,
-		             change.over);
-	apply_section(engine->world, section, change.parts, engine->now, old ? change.over : 0);
+		             edit.over);
+	apply_section(engine->world, section, edit.parts, engine->now, old ? edit.over : 0);
 	if (section->kind == SECTION_CAMERA)
-		change_camera(engine, section, change);
+		change_camera(engine, section, edit);
 	if (changes_subject(engine, old, section))
 		engine->framing = framing_for(&engine->world->scene);
 	budget_release_file_settings(engine, section->title);

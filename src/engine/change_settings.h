@@ -5,7 +5,7 @@
 #include "engine/engine.h"
 
 /* What a request has set in a section. */
-struct change {
+struct section_edit {
 	int keys;       /* How many of the section's last assignments it made. */
 	unsigned parts; /* The parts of the transform that it set, which replace any pose. */
 	nanoseconds over;
@@ -15,7 +15,7 @@ struct change {
 bool engine_reload(struct engine *engine, struct settings *settings, struct error *error);
 
 /* Adds or replaces a section, whose files must be loaded. */
-bool engine_put(struct engine *engine, struct section *section, struct change change,
+bool engine_put(struct engine *engine, struct section *section, struct section_edit edit,
                 struct error *error);
 
 /* Removes a section and its descendants. A section that always exists returns to its defaults. */

@@ -90,11 +90,12 @@ float body_joint_value(const struct body *body, int index, const struct transfor
 			glms_vec3_sub(glms_vec3_divs(local->position, body->scale), rest->position),
 			rotation_apply(rest->rotation, joint->axis));
 
-	const versors turn = rotation_mul(rotation_inverse(rest->rotation), local->rotation);
-	return 2 * atan2f(glms_vec3_dot(VEC3(turn.x, turn.y, turn.z), joint->axis), turn.w);
+	const versors rotation = rotation_mul(rotation_inverse(rest->rotation), local->rotation);
+	return 2 *
+	       atan2f(glms_vec3_dot(VEC3(rotation.x, rotation.y, rotation.z), joint->axis), rotation.w);
 }
 
-versors body_turn_from_rest(const struct body *body, int joint, versors turn)
+versors body_rotation_from_rest(const struct body *body, int joint, versors rotation)
 {
 	const struct model *model = body->model;
 	const versors upright = chosen_alignment(body, model->alignment).upright;
@@ -105,21 +106,23 @@ versors body_turn_from_rest(const struct body *body, int joint, versors turn)
 	world = rotation_mul(upright, world);
 
 	const versors local = joint ? model->joints.items[joint].straight : world;
-	return rotation_mul(rotation_mul(local, rotation_inverse(world)), rotation_mul(turn, world));
+	return rotation_mul(rotation_mul(local, rotation_inverse(world)),
+	                    rotation_mul(rotation, world));
 }
 
 bool clip_binding_init(struct clip_binding *binding, const struct body *body, struct model *model,
                        const struct clip *clip, struct error *error)
 {
-	const bool fitted = !model_same_skeleton(model, body->model);
-	if (fitted && !(model->is_humanoid && body->model->is_humanoid))
+	const bool retargeted = !model_same_skeleton(model, body->model);
+	if (retargeted && !(model->is_humanoid && body->model->is_humanoid))
 		return fail(
 			error, ERROR_BAD_VALUE,
 			"clip '%s' is for another skeleton, and no human arms and legs were found on "
 			"the %s: its joints need names such as LeftHand and LeftFoot, or a humanoid key",
 			clip->name, model->is_humanoid ? "figure" : "clip");
 
-	*binding = (struct clip_binding){.model = resource_ref(model), .clip = clip, .fitted = fitted};
+	*binding =
+		(struct clip_binding){.model = resource_ref(model), .clip = clip, .retargeted = retargeted};
 	return true;
 }
 
@@ -139,7 +142,7 @@ void body_perform(const struct body *body, const struct humanoid_pose *humanoid_
 void body_sample(const struct body *body, const struct clip_binding *binding, double seconds,
                  struct humanoid_pose_space *space, struct transform *pose)
 {
-	if (binding->fitted) {
+	if (binding->retargeted) {
 		retarget_sample(space, binding->model, binding->clip, seconds, body->model, pose);
 	} else {
 		clip_sample(binding->model, binding->clip, seconds, pose);

@@ -10,14 +10,14 @@ struct body {
 	float scale;         /* It is baked into joint positions, so no joint is scaled. */
 	bool keeps_origin;
 	enum up_axis up;
-	bool rests_in_t_pose; /* If so, body_turn_from_rest() returns its turn unchanged. */
+	bool rests_in_t_pose; /* If so, body_rotation_from_rest() returns its argument. */
 };
 
 /* An animation clip that a body can play. */
 struct clip_binding {
 	struct model *model; /* This reference keeps the clip alive. */
 	const struct clip *clip;
-	bool fitted; /* The clip is for another skeleton, so it is retargeted. */
+	bool retargeted; /* The clip is for another skeleton. */
 };
 
 /* A `scale` of 0 uses the model's own scale to metres. */
@@ -34,9 +34,9 @@ versors body_facing(const struct body *body);
 struct transform body_joint_at(const struct body *body, int index, double value);
 float body_joint_value(const struct body *body, int index, const struct transform *local);
 
-/* Returns the local rotation that turns a joint by `turn` about the figure's axes, starting from
- * its rest pose straightened to the T-pose. */
-versors body_turn_from_rest(const struct body *body, int joint, versors turn);
+/* Returns the local rotation that applies `rotation` to a joint about the figure's axes, starting
+ * from its rest pose straightened to the T-pose. */
+versors body_rotation_from_rest(const struct body *body, int joint, versors rotation);
 
 /* Fails if the skeletons differ and either is not a humanoid. */
 bool clip_binding_init(struct clip_binding *binding, const struct body *body, struct model *model,

@@ -19,8 +19,8 @@ void player_space_finish(struct player_space *space)
 	g_free(space->seam.items);
 }
 
-static void hand_over(struct player *player, enum driver driver, const struct body *body,
-                      const struct transform *pose, nanoseconds now, nanoseconds fade)
+static void set_driver(struct player *player, enum driver driver, const struct body *body,
+                       const struct transform *pose, nanoseconds now, nanoseconds fade)
 {
 	const int joints = body->model->joints.count;
 
@@ -37,7 +37,7 @@ static void hand_over(struct player *player, enum driver driver, const struct bo
 void player_play(struct player *player, const struct body *body, const struct transform *pose,
                  struct playback playback, nanoseconds now, nanoseconds fade)
 {
-	hand_over(player, DRIVER_CLIP, body, pose, now, fade);
+	set_driver(player, DRIVER_CLIP, body, pose, now, fade);
 	player->playback = playback;
 	player->playback.start = CLAMP(playback.start, 0, clip_end(playback.binding.clip));
 }
@@ -45,13 +45,13 @@ void player_play(struct player *player, const struct body *body, const struct tr
 void player_idle(struct player *player, const struct body *body, const struct transform *pose,
                  nanoseconds now, nanoseconds fade)
 {
-	hand_over(player, DRIVER_IDLE, body, pose, now, fade);
+	set_driver(player, DRIVER_IDLE, body, pose, now, fade);
 }
 
 void player_lend(struct player *player, const struct body *body, const struct transform *pose,
                  nanoseconds now, nanoseconds fade)
 {
-	hand_over(player, DRIVER_LANDMARKS, body, pose, now, fade);
+	set_driver(player, DRIVER_LANDMARKS, body, pose, now, fade);
 }
 
 void player_yield(struct player *player)
@@ -84,7 +84,7 @@ static double loop_length(const struct clip *clip)
 
 /* Hides the jump from the end of `before` to the start of `binding` by adding their difference as a
  * decaying offset. Unlike a cross-fade, this leaves clips that meet exactly untouched. */
-static void close_seam(const struct body *body, const struct clip_binding *before,
+static void blend_seam(const struct body *body, const struct clip_binding *before,
                        const struct clip_binding *binding, double elapsed,
                        struct player_space *space, struct transform *pose)
 {
@@ -126,7 +126,7 @@ static void sample_idle(const struct player *player, const struct body *body, na
 	const struct clip_binding *binding = &clips[current];
 	body_sample(body, binding, clip_start(binding->clip) + elapsed, &space->retarget, pose);
 	if (current > 0 || to_seconds(now) >= cycle)
-		close_seam(body, &clips[(current + count - 1) % count], binding, elapsed, space, pose);
+		blend_seam(body, &clips[(current + count - 1) % count], binding, elapsed, space, pose);
 }
 
 static void sample_playback(const struct player *player, const struct body *body, nanoseconds now,
@@ -145,8 +145,8 @@ static void sample_playback(const struct player *player, const struct body *body
 	}
 	const double elapsed = seconds - start - floor((seconds - start) / length) * length;
 	body_sample(body, binding, start + elapsed, &space->retarget, pose);
-	if (binding->fitted)
-		close_seam(body, binding, binding, elapsed, space, pose);
+	if (binding->retargeted)
+		blend_seam(body, binding, binding, elapsed, space, pose);
 }
 
 static void sample(const struct player *player, const struct body *body, nanoseconds now,

@@ -8,22 +8,22 @@ enum { LONGEST_PAUSE = 4 };
 #define MOST_SPEED_RATIO 4.0f
 #define LEAST_COSINE 0.7f
 
-static const struct station *station_at(const struct sweep *sweep, unsigned age)
+static const struct sweep_sample *sample_at(const struct sweep *sweep, unsigned age)
 {
-	return &sweep->stations[(sweep->newest + age) % SWEEP_STATIONS];
+	return &sweep->samples[(sweep->newest + age) % SWEEP_SAMPLES];
 }
 
 void sweep_init(struct sweep *sweep, const mat4s *world, struct bounds bounds)
 {
-	for (int i = 0; i < SWEEP_STATIONS; i++)
-		sweep->stations[i] = (struct station){*world, bounds, LONGEST_PAUSE + 1};
+	for (int i = 0; i < SWEEP_SAMPLES; i++)
+		sweep->samples[i] = (struct sweep_sample){*world, bounds, LONGEST_PAUSE + 1};
 	sweep->newest = 0;
 	sweep->bounds = bounds;
 }
 
 void sweep_extend(struct sweep *sweep, const mat4s *world, struct bounds bounds, int64_t ticks)
 {
-	struct station *last = &sweep->stations[sweep->newest];
+	struct sweep_sample *last = &sweep->samples[sweep->newest];
 	bool still = true;
 
 	for (int column = 0; still && column < 4; column++)
@@ -33,24 +33,24 @@ void sweep_extend(struct sweep *sweep, const mat4s *world, struct bounds bounds,
 		sweep->bounds = bounds;
 		return;
 	}
-	sweep->bounds = bounds_merge(bounds, bounds_merge(last->bounds, station_at(sweep, 1)->bounds));
-	sweep->newest = (sweep->newest + SWEEP_STATIONS - 1) % SWEEP_STATIONS;
-	sweep->stations[sweep->newest] = (struct station){*world, bounds};
+	sweep->bounds = bounds_merge(bounds, bounds_merge(last->bounds, sample_at(sweep, 1)->bounds));
+	sweep->newest = (sweep->newest + SWEEP_SAMPLES - 1) % SWEEP_SAMPLES;
+	sweep->samples[sweep->newest] = (struct sweep_sample){*world, bounds};
 }
 
-/* Returns whether the move into a station resembles the move before it, at the corners of the
- * node's bounds. `to_local` inverts the newest station's matrix. A singular matrix gives false. */
+/* Returns whether the move into a sample resembles the move before it, at the corners of the
+ * node's bounds. `to_local` inverts the newest sample's matrix. A singular matrix gives false. */
 static bool continues(const struct sweep *sweep, const mat4s *to_local, unsigned age)
 {
-	const struct station *to = station_at(sweep, age), *via = station_at(sweep, age + 1),
-						 *from = station_at(sweep, age + 2);
+	const struct sweep_sample *to = sample_at(sweep, age), *via = sample_at(sweep, age + 1),
+							  *from = sample_at(sweep, age + 2);
 	float later = 0, earlier = 0, agreement = 0;
 
 	if (via->pause > LONGEST_PAUSE)
 		return false;
 	for (int corner = 0; corner < 8; corner++) {
 		const vec3s local =
-			glms_mat4_mulv3(*to_local, bounds_corner(station_at(sweep, 0)->bounds, corner), 1);
+			glms_mat4_mulv3(*to_local, bounds_corner(sample_at(sweep, 0)->bounds, corner), 1);
 		const vec3s middle = glms_mat4_mulv3(via->world, local, 1);
 		const vec3s second = glms_vec3_sub(glms_mat4_mulv3(to->world, local, 1), middle);
 		const vec3s first = glms_vec3_sub(middle, glms_mat4_mulv3(from->world, local, 1));
@@ -65,12 +65,11 @@ static bool continues(const struct sweep *sweep, const mat4s *to_local, unsigned
 
 mat4s sweep_rewind(const struct sweep *sweep)
 {
-	if (station_at(sweep, 0)->pause > 0)
+	if (sample_at(sweep, 0)->pause > 0)
 		return GLMS_MAT4_IDENTITY;
 
-	const mat4s to_local = glms_mat4_inv(station_at(sweep, 0)->world);
+	const mat4s to_local = glms_mat4_inv(sample_at(sweep, 0)->world);
 	if (!continues(sweep, &to_local, 0))
 		return GLMS_MAT4_IDENTITY;
-	return glms_mat4_mul(station_at(sweep, continues(sweep, &to_local, 1) ? 1 : 2)->world,
-	                     to_local);
+	return glms_mat4_mul(sample_at(sweep, continues(sweep, &to_local, 1) ? 1 : 2)->world, to_local);
 }

@@ -5,18 +5,18 @@
 
 #include "math/bounds.h"
 
-enum { SWEEP_STATIONS = 4 };
+enum { SWEEP_SAMPLES = 4 };
 
-/* A place that a node was seen in, at one tick or at several in a row. */
-struct station {
+/* Where a node was, at one tick or at several in a row. */
+struct sweep_sample {
 	mat4s world;
 	struct bounds bounds;
 	int64_t pause; /* The ticks for which the node then stayed there or was not sampled. */
 };
 
-/* The recent places of one node. It owns no memory. */
+/* The recent samples of one node. It owns no memory. */
 struct sweep {
-	struct station stations[SWEEP_STATIONS]; /* A ring buffer, from newest to oldest. */
+	struct sweep_sample samples[SWEEP_SAMPLES]; /* A ring buffer, from newest to oldest. */
 	unsigned newest;
 	struct bounds bounds; /* It encloses all that the latest tick may have swept. */
 };

@@ -3,7 +3,7 @@
 /* In the T-pose a forearm lies along X. */
 void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_joint elbow)
 {
-	if (!humanoid_pose_turns(humanoid_pose, elbow + 1))
+	if (!humanoid_pose_has(humanoid_pose, elbow + 1))
 		return;
 
 	const versors wrist = rotation_mul(rotation_inverse(humanoid_pose->turns[elbow]),
@@ -30,8 +30,8 @@ void humanoid_pose_space_finish(struct humanoid_pose_space *space)
 	g_free(space->worlds.items);
 }
 
-static void turn_joints(const struct humanoid_pose *humanoid_pose, const struct model *target,
-                        versors *rotations, struct transform *pose)
+static void rotate_joints(const struct humanoid_pose *humanoid_pose, const struct model *target,
+                          versors *rotations, struct transform *pose)
 {
 	for (int joint = 0; joint < target->joints.count; joint++) {
 		const enum human_joint part = target->joints.items[joint].part;
@@ -40,7 +40,7 @@ static void turn_joints(const struct humanoid_pose *humanoid_pose, const struct 
 
 		if (target->joints.items[joint].kind == JOINT_WEIGHT)
 			continue;
-		if (humanoid_pose_turns(humanoid_pose, part))
+		if (humanoid_pose_has(humanoid_pose, part))
 			rotations[joint] =
 				rotation_mul(humanoid_pose->turns[part], target->humanoid.t_pose[part]);
 		else
@@ -70,6 +70,6 @@ void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct
                          struct humanoid_pose_space *space, struct transform *pose)
 {
 	humanoid_pose_space_reserve(space, target);
-	turn_joints(humanoid_pose, target, space->rotations.items, pose);
+	rotate_joints(humanoid_pose, target, space->rotations.items, pose);
 	place_body(humanoid_pose, target, space->worlds.items, pose);
 }

@@ -12,8 +12,8 @@ struct humanoid_pose {
 	float clearance;                 /* The lower foot's height above the floor. */
 };
 
-static inline bool humanoid_pose_turns(const struct humanoid_pose *humanoid_pose,
-                                       enum human_joint part)
+static inline bool humanoid_pose_has(const struct humanoid_pose *humanoid_pose,
+                                     enum human_joint part)
 {
 	return humanoid_pose->turned >> part & 1;
 }

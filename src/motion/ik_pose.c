@@ -23,10 +23,10 @@ void pose_from_sensors(struct motion *motion, struct scene *scene, struct figure
 	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++) {
 		if (!(joints >> part & 1) || human->joints[part] == NO_JOINT)
 			continue;
-		const versors turned =
+		const versors rotation =
 			rotation_mul(sensors_turn(figure->sensors, part), human->t_pose[part]);
 		poses[request.count++] =
-			rotation_pose(figure, part, SPACE_WORLD, rotation_mul(facing, turned));
+			rotation_pose(figure, part, SPACE_WORLD, rotation_mul(facing, rotation));
 	}
 	if (request.count)
 		motion_pose(motion, scene, &request, now);
@@ -38,7 +38,7 @@ struct ik_rig {
 	struct transform *pose;
 };
 
-static vec3s place_of(struct ik_rig rig, enum human_joint part)
+static vec3s position_of(struct ik_rig rig, enum human_joint part)
 {
 	return mat4_origin(model_joint_matrix(rig.model, rig.pose, rig.model->humanoid.joints[part]));
 }
@@ -51,7 +51,7 @@ static versors rotation_of(struct ik_rig rig, int joint)
 	return rotation;
 }
 
-static versors turn_of(struct ik_rig rig, enum human_joint part)
+static versors part_rotation(struct ik_rig rig, enum human_joint part)
 {
 	const struct humanoid *human = &rig.model->humanoid;
 	return rotation_mul(rotation_of(rig, human->joints[part]),
@@ -59,12 +59,12 @@ static versors turn_of(struct ik_rig rig, enum human_joint part)
 }
 
 /* Sets a part's rotation from the T-pose, and returns the joint's new local rotation. */
-static versors set_turn(struct ik_rig rig, enum human_joint part, versors turn)
+static versors set_part_rotation(struct ik_rig rig, enum human_joint part, versors rotation)
 {
 	const int joint = rig.model->humanoid.joints[part];
 	const versors above = rotation_of(rig, rig.model->parents.items[joint]);
 	return rig.pose[joint].rotation = glms_quat_normalize(rotation_mul(
-			   rotation_inverse(above), rotation_mul(turn, rig.model->humanoid.t_pose[part])));
+			   rotation_inverse(above), rotation_mul(rotation, rig.model->humanoid.t_pose[part])));
 }
 
 static struct limb_turns bend_limb(struct ik_rig rig, enum human_joint top, vec3s target,
@@ -72,13 +72,13 @@ static struct limb_turns bend_limb(struct ik_rig rig, enum human_joint top, vec3
 {
 	const bool on_chest = human_joint_left(top) == HUMAN_LEFT_SHOULDER &&
 	                      rig.model->humanoid.joints[HUMAN_CHEST] != NO_JOINT;
-	const versors trunk = turn_of(rig, on_chest ? HUMAN_CHEST : HUMAN_PELVIS);
-	const vec3s root = place_of(rig, top), middle = place_of(rig, top + 1);
+	const versors trunk = part_rotation(rig, on_chest ? HUMAN_CHEST : HUMAN_PELVIS);
+	const vec3s root = position_of(rig, top), middle = position_of(rig, top + 1);
 	const vec3s along = vec3_unit_or(glms_vec3_sub(target, root), AXIS_Z);
 	const vec3s easy = limb_easy_pole(top, trunk, along);
 
 	const struct two_bone_ik reach = two_bone_ik_solve(
-		glms_vec3_distance(root, middle), glms_vec3_distance(middle, place_of(rig, top + 2)),
+		glms_vec3_distance(root, middle), glms_vec3_distance(middle, position_of(rig, top + 2)),
 		glms_vec3_scale(along, fmaxf(glms_vec3_distance(root, target), 1e-4f)),
 		pole ? vec3_unit_or(vec3_reject(glms_vec3_sub(*pole, root), along), easy) : easy);
 	return limb_point(top, trunk, (struct aim){vec3_unit_or(reach.upper, along), 1},
@@ -93,7 +93,7 @@ static void stand_on_other_foot(struct figure *figure, struct ik_rig rig, enum h
 {
 	const enum side other = ankle == HUMAN_LEFT_ANKLE ? RIGHT : LEFT;
 
-	target->y = fmaxf(target->y, place_of(rig, human_joint_on(other, HUMAN_LEFT_ANKLE)).y);
+	target->y = fmaxf(target->y, position_of(rig, human_joint_on(other, HUMAN_LEFT_ANKLE)).y);
 	if (figure->anchor.planted != other)
 		anchor_release(&figure->anchor);
 	figure->anchor.planted = other;
@@ -116,16 +116,17 @@ float pose_to_reach(struct motion *motion, struct scene *scene, const struct rea
 		stand_on_other_foot(figure, rig, end, &target);
 
 	/* A hand turns with its forearm, but a foot keeps its orientation. */
-	const versors end_turn = turn_of(rig, end);
+	const versors end_rotation = part_rotation(rig, end);
 	const struct limb_turns limb = bend_limb(rig, top, target, request->has_pole ? &pole : NULL);
-	const versors turns[] = {limb.upper, limb.lower, end_turn};
-	struct node_pose poses[COUNT_OF(turns)];
+	const versors rotations[] = {limb.upper, limb.lower, end_rotation};
+	struct node_pose poses[COUNT_OF(rotations)];
 	struct pose_request pose = {poses, is_leg ? 3 : 2, figure, .over = request->over};
 
 	for (int i = 0; i < pose.count; i++)
-		poses[i] = rotation_pose(figure, top + i, SPACE_LOCAL, set_turn(rig, top + i, turns[i]));
+		poses[i] = rotation_pose(figure, top + i, SPACE_LOCAL,
+		                         set_part_rotation(rig, top + i, rotations[i]));
 	const float miss =
-		glms_vec3_distance(mat4_point(to_world, place_of(rig, end)), request->position);
+		glms_vec3_distance(mat4_point(to_world, position_of(rig, end)), request->position);
 	motion_pose(motion, scene, &pose, now);
 	return miss;
 }

@@ -16,22 +16,22 @@ void morph_set(struct motion *motion, struct scene *scene, struct figure *figure
 	motion_feed(motion, figure, now);
 }
 
-void morphs_put_aside(struct motion *motion, const struct scene *scene, const struct figure *figure)
+void morphs_save(struct motion *motion, const struct scene *scene, const struct figure *figure)
 {
-	motion->spare_weights.count = 0;
+	motion->saved_weights.count = 0;
 	array_for_each(joint, &figure->body.model->weights)
-		array_append(&motion->spare_weights, transform_weight(&figure_pose(figure, scene)[*joint]));
+		array_append(&motion->saved_weights, transform_weight(&figure_pose(figure, scene)[*joint]));
 }
 
-void morphs_put_back(struct motion *motion, struct scene *scene, const struct figure *figure,
-                     nanoseconds now)
+void morphs_restore(struct motion *motion, struct scene *scene, const struct figure *figure,
+                    nanoseconds now)
 {
 	const struct model *model = figure->body.model;
 
 	for (int i = 0; i < model->weights.count; i++) {
 		const int node = figure_joint_node(figure, model->weights.items[i]);
 		if (scene->nodes.items[node].posed)
-			scene->locals.items[node] = transform_of_weight(motion->spare_weights.items[i]);
+			scene->locals.items[node] = transform_of_weight(motion->saved_weights.items[i]);
 		node_tweens_advance(&motion->tweens, scene, node, now);
 	}
 }
@@ -40,7 +40,7 @@ void morphs_release(struct motion *motion, struct scene *scene, const struct fig
                     const struct clip_binding *binding)
 {
 	array_for_each(curve, &binding->clip->curves) {
-		if (curve->part != CURVE_WEIGHT || binding->fitted)
+		if (curve->part != CURVE_WEIGHT || binding->retargeted)
 			continue;
 		node_tweens_halt(&motion->tweens, scene, figure_joint_node(figure, curve->joint));
 		scene->nodes.items[figure_joint_node(figure, curve->joint)].posed = 0;

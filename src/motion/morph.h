@@ -9,10 +9,9 @@ void morph_set(struct motion *motion, struct scene *scene, struct figure *figure
                float weight, nanoseconds now, nanoseconds over);
 
 /* Call these before and after writing a figure's whole pose, to keep the weights that were set. */
-void morphs_put_aside(struct motion *motion, const struct scene *scene,
-                      const struct figure *figure);
-void morphs_put_back(struct motion *motion, struct scene *scene, const struct figure *figure,
-                     nanoseconds now);
+void morphs_save(struct motion *motion, const struct scene *scene, const struct figure *figure);
+void morphs_restore(struct motion *motion, struct scene *scene, const struct figure *figure,
+                    nanoseconds now);
 
 /* Hands the weights that a clip animates back to that clip. */
 void morphs_release(struct motion *motion, struct scene *scene, const struct figure *figure,

@@ -26,8 +26,8 @@ void motion_finish(struct motion *motion)
 	g_free(motion->figures.items);
 	multimap_finish(&motion->players);
 	g_free(motion->tweens.all.items);
-	g_free(motion->spare_pose.items);
-	g_free(motion->spare_weights.items);
+	g_free(motion->scratch_pose.items);
+	g_free(motion->saved_weights.items);
 	g_free(motion->named_figures.items);
 	g_clear_pointer(&motion->rest_turns, g_hash_table_unref);
 }
@@ -44,12 +44,12 @@ void motion_add_figure(struct motion *motion, struct scene *scene, struct figure
 	figure.node = scene->nodes.count - 1;
 	figure.name = scene->nodes.items[figure.node].name;
 
-	array_reserve(&motion->spare_pose, model->joints.count);
-	body_rest_pose(&figure.body, motion->spare_pose.items);
+	array_reserve(&motion->scratch_pose, model->joints.count);
+	body_rest_pose(&figure.body, motion->scratch_pose.items);
 	for (int joint = 0; joint < model->joints.count; joint++)
 		scene_add_node(scene, g_strconcat(figure.name, "/", model->joints.items[joint].name, NULL),
 		               figure_joint_node(&figure, model->parents.items[joint]),
-		               motion->spare_pose.items[joint]);
+		               motion->scratch_pose.items[joint]);
 
 	number_nodes(scene, &figure, motion->figures.count);
 	array_append(&motion->figures, figure);
@@ -63,7 +63,7 @@ void motion_remove_figure(struct motion *motion, struct scene *scene, struct fig
 	/* A clip that has ended by now still reports its event. */
 	motion_advance_figure(motion, scene, figure, now);
 	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
-	rest_turns_release(motion, figure);
+	rest_rotations_release(motion, figure);
 
 	number_nodes(scene, last, (int)(figure - motion->figures.items));
 	figure_finish(figure);
@@ -80,7 +80,7 @@ struct figure *motion_figure_of(const struct motion *motion, const struct scene 
 struct transform *motion_target_pose(struct motion *motion, const struct scene *scene,
                                      const struct figure *figure)
 {
-	struct transform *pose = motion->spare_pose.items;
+	struct transform *pose = motion->scratch_pose.items;
 	for (int joint = 0; joint < figure_joint_count(figure); joint++)
 		pose[joint] = node_tweens_target(&motion->tweens, scene, figure_joint_node(figure, joint));
 	return pose;
@@ -100,9 +100,9 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 {
 	const bool was_playing = figure->player.driver == DRIVER_CLIP;
 
-	morphs_put_aside(motion, scene, figure);
+	morphs_save(motion, scene, figure);
 	player_advance(&figure->player, &figure->body, now, &motion->space, figure_pose(figure, scene));
-	morphs_put_back(motion, scene, figure, now);
+	morphs_restore(motion, scene, figure, now);
 	if (was_playing && figure->player.driver != DRIVER_CLIP) {
 		struct scene_event ending = {EVENT_CLIP_END, figure->player.since, {figure->name}};
 		g_strlcpy(ending.name, figure->player.playback.name, sizeof(ending.name));
@@ -139,8 +139,8 @@ static void stop_following(struct motion *motion, struct scene *scene, struct fi
 	event_queue_add(&motion->events, (struct scene_event){EVENT_LOST, now, {figure->name}});
 }
 
-static void hand_to_idle(struct motion *motion, struct scene *scene, struct figure *figure,
-                         nanoseconds now, nanoseconds fade)
+static void return_to_idle(struct motion *motion, struct scene *scene, struct figure *figure,
+                           nanoseconds now, nanoseconds fade)
 {
 	const bool was_driven = player_drives(&figure->player);
 
@@ -170,7 +170,7 @@ static void advance_follower(struct motion *motion, struct scene *scene, struct 
 	follower_pose(figure->follower, &context, &figure->player, MIN(now, end),
 	              figure_pose(figure, scene));
 	if (now >= end)
-		hand_to_idle(motion, scene, figure, end, FOLLOWING_FADE);
+		return_to_idle(motion, scene, figure, end, FOLLOWING_FADE);
 }
 
 /* A feed that has not begun did not go stale at any moment, so it raises no event. */
@@ -249,7 +249,7 @@ void motion_stop(struct motion *motion, struct scene *scene, struct figure *figu
                  nanoseconds fade)
 {
 	motion_advance_figure(motion, scene, figure, now);
-	hand_to_idle(motion, scene, figure, now, fade);
+	return_to_idle(motion, scene, figure, now, fade);
 }
 
 void motion_take_over(struct motion *motion, struct scene *scene, struct figure *figure,

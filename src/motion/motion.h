@@ -22,7 +22,7 @@ struct figure {
 	int node;
 	const char *name; /* It is borrowed from that node. */
 	struct body body;
-	const mat4s *rest_turns; /* The motion owns this cache entry. It is NULL until needed. */
+	const mat4s *rest_rotations; /* The motion owns this cache entry. It is NULL until needed. */
 	struct player player;
 	struct anchor anchor;
 	struct follower *follower; /* Owned. It is non-NULL exactly while landmarks drive the figure. */
@@ -52,8 +52,8 @@ struct motion {
 	struct event_queue events;
 
 	struct player_space space;
-	ARRAY(struct transform) spare_pose;
-	ARRAY(float) spare_weights;
+	ARRAY(struct transform) scratch_pose;
+	ARRAY(float) saved_weights;
 	ARRAY(struct figure *) named_figures;
 	GHashTable *rest_turns;
 };
@@ -115,7 +115,7 @@ static inline struct transform *figure_pose(const struct figure *figure, const s
 	return &scene->locals.items[figure_joint_node(figure, 0)];
 }
 
-/* Returns the pose that a figure's joints are easing towards, in the motion's `spare_pose`. */
+/* Returns the pose that a figure's joints are easing towards, in the motion's `scratch_pose`. */
 struct transform *motion_target_pose(struct motion *motion, const struct scene *scene,
                                      const struct figure *figure);
 

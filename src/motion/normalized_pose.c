@@ -104,7 +104,7 @@ void pose_from_normalized(struct motion *motion, struct scene *scene, struct fig
                           const struct normalized_pose *source, nanoseconds now, nanoseconds over)
 {
 	const struct model *model = figure->body.model;
-	struct transform *pose = motion->spare_pose.items;
+	struct transform *pose = motion->scratch_pose.items;
 	g_autofree bool *is_ancestor = g_new0(bool, model->joints.count);
 	g_autofree struct node_pose *poses = g_new(struct node_pose, model->joints.count);
 	struct pose_request request = {poses, 0, figure, figure->player.driver != DRIVER_POSE, over};

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "motion/ancestors.h"
-
 #include "motion/rest_rotation_cache.h"
 
 struct posing {
@@ -59,8 +58,8 @@ static bool request_moves(const struct pose_request *request, int node, unsigned
 			continue;
 		if (pose->node == node)
 			return true;
-		for (int i = 0; i < pose->turns.count; i++)
-			if (pose->turns.nodes[i] == node)
+		for (int i = 0; i < pose->packed.count; i++)
+			if (pose->packed.nodes[i] == node)
 				return true;
 	}
 	return false;
@@ -143,9 +142,10 @@ static struct transform local_transform(const struct posing *posing, const struc
 		struct figure *figure = figure_with_joint(posing, pose->node);
 		const versors rest = posing->scene->nodes.items[pose->node].rest.rotation;
 		local.rotation =
-			figure ? rest_turn(&rest_turns_of(posing->motion,
-		                                      figure)[pose->node - figure_joint_node(figure, 0)],
-		                       local.rotation)
+			figure ? rest_rotation(
+						 &rest_rotations_of(posing->motion,
+		                                    figure)[pose->node - figure_joint_node(figure, 0)],
+						 local.rotation)
 				   : rotation_mul(local.rotation, rest);
 	}
 	return local;
@@ -163,48 +163,52 @@ static void send_pose(const struct posing *posing, const struct node_pose *pose)
 		send_transform(posing, pose->node, &local, pose->placement.parts);
 }
 
-static enum pose_space space_of_turn(const struct node_pose *run, int i)
+static enum pose_space space_of_rotation(const struct node_pose *run, int i)
 {
-	return run->turns.spaces ? run->turns.spaces[i] : run->space;
+	return run->packed.spaces ? run->packed.spaces[i] : run->space;
 }
 
 /* A fast path that does what send_pose() does for joints that do not ease, several times faster. */
-static void store_turns(const struct posing *posing, struct figure *figure, struct node_pose run)
+static void store_rotations(const struct posing *posing, struct figure *figure,
+                            struct node_pose run)
 {
-	const mat4s *from_rest = run.space == SPACE_REST ? rest_turns_of(posing->motion, figure) : NULL;
+	const mat4s *from_rest =
+		run.space == SPACE_REST ? rest_rotations_of(posing->motion, figure) : NULL;
 	const int root = figure_joint_node(figure, 0);
 	struct transform *locals = posing->scene->locals.items;
 	struct node *nodes = posing->scene->nodes.items;
 
-	for (int i = 0; i < run.turns.count; i++) {
-		const int node = run.turns.nodes[i];
-		if (from_rest && space_of_turn(&run, i) == SPACE_REST)
-			locals[node].rotation = rest_turn(&from_rest[node - root], run.turns.rotations[i]);
+	for (int i = 0; i < run.packed.count; i++) {
+		const int node = run.packed.nodes[i];
+		if (from_rest && space_of_rotation(&run, i) == SPACE_REST)
+			locals[node].rotation = rest_rotation(&from_rest[node - root], run.packed.rotations[i]);
 		else
-			locals[node].rotation = run.turns.rotations[i];
+			locals[node].rotation = run.packed.rotations[i];
 		nodes[node].posed |= PART_ROTATION;
 	}
 }
 
-static bool any_tween(const struct posing *posing, const struct turns *turns)
+static bool any_tween(const struct posing *posing, const struct packed_rotations *packed)
 {
-	for (int i = 0; posing->motion->tweens.all.count && i < turns->count; i++)
-		if (posing->scene->nodes.items[turns->nodes[i]].tween != NO_INDEX)
+	for (int i = 0; posing->motion->tweens.all.count && i < packed->count; i++)
+		if (posing->scene->nodes.items[packed->nodes[i]].tween != NO_INDEX)
 			return true;
 	return false;
 }
 
-static void send_turns(const struct posing *posing, const struct node_pose *run)
+static void send_rotations(const struct posing *posing, const struct node_pose *run)
 {
 	struct figure *figure = figure_with_joint(posing, run->node);
 	if (figure && !figure->body.model->is_robot && run->space != SPACE_WORLD &&
-	    ease_of(posing, run->node) == 0 && !any_tween(posing, &run->turns)) {
-		store_turns(posing, figure, *run);
+	    ease_of(posing, run->node) == 0 && !any_tween(posing, &run->packed)) {
+		store_rotations(posing, figure, *run);
 		return;
 	}
-	for (int i = 0; i < run->turns.count; i++) {
-		const struct placement turn = {PART_ROTATION, {run->turns.rotations[i]}, PLACEMENT_XYZW};
-		send_pose(posing, &(struct node_pose){run->turns.nodes[i], space_of_turn(run, i), turn});
+	for (int i = 0; i < run->packed.count; i++) {
+		const struct placement rotation = {
+			PART_ROTATION, {run->packed.rotations[i]}, PLACEMENT_XYZW};
+		send_pose(posing,
+		          &(struct node_pose){run->packed.nodes[i], space_of_rotation(run, i), rotation});
 	}
 }
 
@@ -247,7 +251,7 @@ static bool is_rigid(const struct figure *figure)
 /* A robot's odometry may also come as the pose of its base link or of a floating joint. */
 static bool is_odometry(const struct figure *figure, const struct node_pose *pose)
 {
-	return pose->turns.count <= 1 && !articulates(figure_joint_of(figure, pose->node)) &&
+	return pose->packed.count <= 1 && !articulates(figure_joint_of(figure, pose->node)) &&
 	       has_moving_joints(figure->body.model);
 }
 
@@ -289,7 +293,7 @@ static void reset_figure(const struct posing *posing, struct figure *figure)
 		send_to_rest(posing, node);
 		if (figure->request.from_rest) {
 			const struct transform straight = {
-				.rotation = body_turn_from_rest(&figure->body, joint, NO_ROTATION)};
+				.rotation = body_rotation_from_rest(&figure->body, joint, NO_ROTATION)};
 			send(posing, node, &straight, PART_ROTATION);
 		}
 	}
@@ -366,8 +370,8 @@ static void advance_ancestors(const struct posing *posing)
 
 	for (int i = 0; i < posing->request->count; i++) {
 		const struct node_pose *pose = &posing->request->poses[i];
-		const int *nodes = pose->turns.count ? pose->turns.nodes : &pose->node;
-		for (int j = 0; j < MAX(pose->turns.count, 1) && !figure_with_joint(posing, nodes[j]); j++)
+		const int *nodes = pose->packed.count ? pose->packed.nodes : &pose->node;
+		for (int j = 0; j < MAX(pose->packed.count, 1) && !figure_with_joint(posing, nodes[j]); j++)
 			ancestors_advance(posing->motion, posing->scene, nodes[j], posing->now);
 	}
 }
@@ -394,7 +398,7 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
 		begin_figure(&posing, *figure);
 
 	for (int i = 0; i < request->count; i++)
-		(request->poses[i].turns.count ? send_turns : send_pose)(&posing, &request->poses[i]);
+		(request->poses[i].packed.count ? send_rotations : send_pose)(&posing, &request->poses[i]);
 	array_for_each(figure, &motion->named_figures)
 		end_figure(&posing, *figure);
 	for (int i = 0; in_world && motion->named_figures.count && i < request->count; i++)

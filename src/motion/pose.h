@@ -8,7 +8,7 @@
 enum pose_space { SPACE_LOCAL, SPACE_REST, SPACE_WORLD };
 
 /* Rotations for one node, or for joints of one figure in rising order. */
-struct turns {
+struct packed_rotations {
 	const int *nodes;
 	const versors *rotations;
 	const unsigned char *spaces; /* Each rotation's space, local or rest. NULL means the pose's. */
@@ -19,8 +19,8 @@ struct node_pose {
 	int node;
 	enum pose_space space;
 	struct placement placement;
-	struct turns turns; /* If there are any, they replace the placement, and `node` is the first. */
-	struct joint_goal goal; /* The joint value behind the placement, if one was sent. */
+	struct packed_rotations packed; /* Any of these replace the placement. `node` is the first. */
+	struct joint_goal goal;         /* The joint value behind the placement, if one was sent. */
 };
 
 struct pose_request {

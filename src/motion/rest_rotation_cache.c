@@ -1,6 +1,6 @@
 #include "motion/rest_rotation_cache.h"
 
-struct rest_turns {
+struct cache_entry {
 	mat4s *joints;
 	int figures; /* The number of figures that use the matrices. */
 };
@@ -13,17 +13,17 @@ static mat4s *compute_matrices(const struct body *body)
 		for (int i = 0; i < 4; i++) {
 			versors unit = {0};
 			unit.raw[i] = 1;
-			glm_vec4_copy(body_turn_from_rest(body, joint, unit).raw, joints[joint].raw[i]);
+			glm_vec4_copy(body_rotation_from_rest(body, joint, unit).raw, joints[joint].raw[i]);
 		}
 	}
 	return joints;
 }
 
-static void rest_turns_destroy(void *data)
+static void cache_entry_destroy(void *data)
 {
-	struct rest_turns *turns = data;
-	g_free(turns->joints);
-	g_free(turns);
+	struct cache_entry *entry = data;
+	g_free(entry->joints);
+	g_free(entry);
 }
 
 /* Only a body's model and its up axis affect the rotations. */
@@ -32,30 +32,30 @@ static void *key_of(const struct body *body)
 	return (char *)body->model + body->up;
 }
 
-const mat4s *rest_turns_of(struct motion *motion, struct figure *figure)
+const mat4s *rest_rotations_of(struct motion *motion, struct figure *figure)
 {
-	if (figure->rest_turns)
-		return figure->rest_turns;
+	if (figure->rest_rotations)
+		return figure->rest_rotations;
 	if (!motion->rest_turns)
-		motion->rest_turns = g_hash_table_new_full(NULL, NULL, NULL, rest_turns_destroy);
+		motion->rest_turns = g_hash_table_new_full(NULL, NULL, NULL, cache_entry_destroy);
 
-	struct rest_turns *turns = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
-	if (!turns) {
-		turns = g_new(struct rest_turns, 1);
-		*turns = (struct rest_turns){compute_matrices(&figure->body)};
-		g_hash_table_insert(motion->rest_turns, key_of(&figure->body), turns);
+	struct cache_entry *entry = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
+	if (!entry) {
+		entry = g_new(struct cache_entry, 1);
+		*entry = (struct cache_entry){compute_matrices(&figure->body)};
+		g_hash_table_insert(motion->rest_turns, key_of(&figure->body), entry);
 	}
-	turns->figures++;
-	figure->rest_turns = turns->joints;
-	return figure->rest_turns;
+	entry->figures++;
+	figure->rest_rotations = entry->joints;
+	return figure->rest_rotations;
 }
 
-void rest_turns_release(struct motion *motion, struct figure *figure)
+void rest_rotations_release(struct motion *motion, struct figure *figure)
 {
-	if (!g_steal_pointer(&figure->rest_turns))
+	if (!g_steal_pointer(&figure->rest_rotations))
 		return;
 
-	struct rest_turns *turns = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
-	if (--turns->figures == 0)
+	struct cache_entry *entry = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
+	if (--entry->figures == 0)
 		g_hash_table_remove(motion->rest_turns, key_of(&figure->body));
 }

@@ -34,7 +34,7 @@ static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space
 /* If the target has no upper chest, its chest takes that rotation, since the arms hang from it. */
 void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *target)
 {
-	if (humanoid_pose_turns(humanoid_pose, HUMAN_UPPER_CHEST) &&
+	if (humanoid_pose_has(humanoid_pose, HUMAN_UPPER_CHEST) &&
 	    target->joints[HUMAN_UPPER_CHEST] == NO_JOINT) {
 		humanoid_pose->turns[HUMAN_SPINE] = humanoid_pose->turns[HUMAN_CHEST];
 		humanoid_pose->turns[HUMAN_CHEST] = humanoid_pose->turns[HUMAN_UPPER_CHEST];
