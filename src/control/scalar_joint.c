@@ -44,30 +44,15 @@ static bool read_value(enum joint_kind kind, json_object *transform, double *val
 	return true;
 }
 
-static void add_joint(struct pose_draft *draft, struct figure *figure, int joint,
-                      struct joint_goal goal)
+static void add_joint(struct pose_draft *draft, struct figure *figure, int joint, double value)
 {
 	const struct placement placement = {
 		.parts = joint_moving_part(&figure->body.model->joints.items[joint]),
-		.given = body_joint_at(&figure->body, joint, goal.value),
+		.given = body_joint_at(&figure->body, joint, value),
 		.rotation_key = PLACEMENT_XYZW,
 	};
 	array_append(&draft->poses, (struct node_pose){figure_joint_node(figure, joint), SPACE_LOCAL,
-	                                               placement, .goal = goal});
-}
-
-static void add_with_mimics(struct pose_draft *draft, struct figure *figure, int leader,
-                            double value)
-{
-	const struct model *model = figure->body.model;
-
-	add_joint(draft, figure, leader, (struct joint_goal){VALUE_SENT, value});
-	array_for_each(follower, &model->followers) {
-		const struct mimic *mimic = &model->joints.items[*follower].mimic;
-		if (mimic->leader == leader)
-			add_joint(draft, figure, *follower,
-			          (struct joint_goal){VALUE_MIMICKED, mimic_value(mimic, value)});
-	}
+	                                               placement, .goal = {VALUE_SENT, value}});
 }
 
 bool pose_draft_add_morphs(struct pose_draft *draft, struct figure *figure, const char *name,
@@ -103,7 +88,7 @@ bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int join
 	if (kind == JOINT_WEIGHT)
 		pose_draft_add_morphs(draft, figure, name, value);
 	else
-		add_with_mimics(draft, figure, joint, value);
+		add_joint(draft, figure, joint, value);
 	return true;
 }
 

@@ -32,7 +32,7 @@ void pose_draft_set_morphs(const struct pose_draft *draft, struct engine *engine
 /* Returns whether a transform is to be read as one number for that joint. */
 bool scalar_joint_accepts(const struct joint *joint, json_object *transform);
 
-/* Adds the joint to the draft, with those that mimic it. If `name` is a morph's own name, it stands
+/* Adds the joint to the draft. If `name` is a morph's own name, it stands
  * for that morph in every mesh. */
 bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint, const char *name,
                        json_object *transform, struct error *error);

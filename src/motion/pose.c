@@ -83,9 +83,10 @@ static void send_mimics(const struct posing *posing, const struct figure *figure
 	}
 }
 
-/* For a robot's moving joint, a transform stands for a value, which its mimics follow. */
+/* For a robot's moving joint, a transform stands for a value, which its mimics follow. `goal` is
+ * that value, if the client sent one. */
 static void send_transform(const struct posing *posing, int node, const struct transform *target,
-                           unsigned parts)
+                           unsigned parts, struct joint_goal goal)
 {
 	const struct figure *figure = figure_with_joint(posing, node);
 	if (!figure || !(parts & joint_moving_part(figure_joint_of(figure, node)))) {
@@ -93,8 +94,8 @@ static void send_transform(const struct posing *posing, int node, const struct t
 		return;
 	}
 
-	const struct joint_goal goal =
-		joint_goal_of(posing->motion, posing->scene, figure, node, target, posing->now);
+	if (!goal.source)
+		goal = joint_goal_of(posing->motion, posing->scene, figure, node, target, posing->now);
 	send_to_goal(posing, node, target, parts, goal);
 	send_mimics(posing, figure, node, goal.value);
 }
@@ -157,10 +158,7 @@ static void send_pose(const struct posing *posing, const struct node_pose *pose)
 		send_to_rest(posing, pose->node);
 
 	const struct transform local = local_transform(posing, pose);
-	if (pose->goal.source)
-		send_to_goal(posing, pose->node, &local, pose->placement.parts, pose->goal);
-	else
-		send_transform(posing, pose->node, &local, pose->placement.parts);
+	send_transform(posing, pose->node, &local, pose->placement.parts, pose->goal);
 }
 
 static enum pose_space space_of_rotation(const struct node_pose *run, int i)
@@ -360,7 +358,7 @@ static void restore_world_position(const struct posing *posing, const struct nod
 		return;
 
 	const struct transform local = local_from_world(posing, pose);
-	send_transform(posing, pose->node, &local, PART_POSITION);
+	send_transform(posing, pose->node, &local, PART_POSITION, pose->goal);
 }
 
 static void advance_ancestors(const struct posing *posing)
@@ -376,12 +374,11 @@ static void advance_ancestors(const struct posing *posing)
 	}
 }
 
-/* Values do not depend on the world, so they go first, each leader before its mimics. */
+/* Values do not depend on the world, so they go first. */
 static int parents_first(const void *a, const void *b)
 {
-	static const int ranks[] = {[VALUE_SENT] = 0, [VALUE_MIMICKED] = 1, [VALUE_NONE] = 2};
 	const struct node_pose *first = a, *second = b;
-	return ranks[first->goal.source] - ranks[second->goal.source] ?: first->node - second->node;
+	return !first->goal.source - !second->goal.source ?: first->node - second->node;
 }
 
 void motion_pose(struct motion *motion, struct scene *scene, const struct pose_request *request,
