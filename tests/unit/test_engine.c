@@ -293,29 +293,47 @@ static void posing_one_node_does_not_hide_its_move_from_the_next_frame(void **st
 	}
 }
 
-#define staged_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+static bool asks_for_a_frame(struct engine *engine, const char *request)
+{
+	engine_begin_frame(engine);
+	attempt(engine, request, NULL);
+	return engine_wants_frame(engine);
+}
+
+static void only_a_change_asks_for_a_frame(void **state)
+{
+	assert_false(asks_for_a_frame(*state, "{'cmd':'clock','speed':0}"));
+	assert_false(asks_for_a_frame(*state, "{'cmd':'get','node':'dot'}"));
+	assert_false(asks_for_a_frame(*state, "{'cmd':'stop','figure':'nobody'}"));
+	assert_true(asks_for_a_frame(*state, "{'cmd':'retarget','figure':'red','bones':{'hips':{}}}"));
+	assert_true(asks_for_a_frame(*state, "{'cmd':'play','figure':'red','clip':'jab'}"));
+	assert_true(asks_for_a_frame(*state, "{'cmd':'set','section':'fog','values':{'mode':'exp'}}"));
+}
+
+#define engine_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		staged_test(an_ease_is_half_way_at_half_time_and_then_ends),
-		staged_test(a_new_ease_starts_where_the_old_one_had_got_to),
-		staged_test(smoothing_eases_poses_only_when_it_is_on),
-		staged_test(the_clock_pauses_and_scales_the_whole_scene),
-		staged_test(a_clip_fades_in_from_the_pose_before),
-		staged_test(a_clip_runs_at_its_speed_from_its_time_and_holds_its_end),
-		staged_test(a_loop_is_in_step_after_a_year),
-		staged_test(the_end_of_a_clip_fades_to_idle),
-		staged_test(a_pose_holds_until_stop_fades_to_idle),
-		staged_test(stop_holds_the_figure_if_it_has_no_idle),
-		staged_test(idle_clips_play_in_turn),
-		staged_test(a_reload_does_not_disturb_what_is_under_way),
-		staged_test(a_spin_does_not_drift),
-		staged_test(a_change_of_spin_carries_on_from_the_angle_reached),
-		staged_test(a_pose_just_after_a_spin_stops_is_exact),
-		staged_test(an_anchor_does_not_drift_under_poses_and_eases),
-		staged_test(one_node_is_posed_as_the_whole_scene_would_pose_it),
-		staged_test(posing_one_node_does_not_hide_its_move_from_the_next_frame),
+		engine_test(an_ease_is_half_way_at_half_time_and_then_ends),
+		engine_test(a_new_ease_starts_where_the_old_one_had_got_to),
+		engine_test(smoothing_eases_poses_only_when_it_is_on),
+		engine_test(the_clock_pauses_and_scales_the_whole_scene),
+		engine_test(a_clip_fades_in_from_the_pose_before),
+		engine_test(a_clip_runs_at_its_speed_from_its_time_and_holds_its_end),
+		engine_test(a_loop_is_in_step_after_a_year),
+		engine_test(the_end_of_a_clip_fades_to_idle),
+		engine_test(a_pose_holds_until_stop_fades_to_idle),
+		engine_test(stop_holds_the_figure_if_it_has_no_idle),
+		engine_test(idle_clips_play_in_turn),
+		engine_test(a_reload_does_not_disturb_what_is_under_way),
+		engine_test(a_spin_does_not_drift),
+		engine_test(a_change_of_spin_carries_on_from_the_angle_reached),
+		engine_test(a_pose_just_after_a_spin_stops_is_exact),
+		engine_test(an_anchor_does_not_drift_under_poses_and_eases),
+		engine_test(one_node_is_posed_as_the_whole_scene_would_pose_it),
+		engine_test(posing_one_node_does_not_hide_its_move_from_the_next_frame),
+		engine_test(only_a_change_asks_for_a_frame),
 		cmocka_unit_test(motion_does_not_depend_on_how_often_it_is_drawn),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
