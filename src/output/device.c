@@ -9,7 +9,7 @@
 #define RETRY_DELAY SECOND
 #define LONGEST_RETRY_DELAY (16 * SECOND)
 
-bool device_ensure_gpu(struct device *device, struct error *error)
+struct gpu *device_ensure_gpu(struct device *device, struct error *error)
 {
 	if (!device->gpu) {
 		device->render_nodes = count_render_nodes();

@@ -50,9 +50,8 @@ bool device_check_shader(const struct material *material, void *device, struct e
 bool device_capture(struct device *device, const struct scene *scene, struct size size,
                     struct picture *picture, struct error *error);
 
-/* The rest are for outputs and their backends. */
-
-bool device_ensure_gpu(struct device *device, struct error *error);
+/* The rest are for outputs and their backends. The gpu stays the device's. */
+struct gpu *device_ensure_gpu(struct device *device, struct error *error);
 
 /* Closes the card, which replaces the output's backend, and opens it again later.
  * device_check_card does so only if the card's driver has been unbound. */

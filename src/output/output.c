@@ -304,12 +304,13 @@ static struct surface *draw_frame(struct output *output, const struct scene *sce
                                   struct frame_cost *cost, struct picture *picture,
                                   struct error *error)
 {
-	if (!device_ensure_gpu(output->device, error))
+	struct gpu *gpu = device_ensure_gpu(output->device, error);
+	if (!gpu)
 		return NULL;
 
 	const struct output_status status = output_status(output);
 	struct frame_request request = {
-		.gpu = output->device->gpu,
+		.gpu = gpu,
 		.backend = output->backend,
 		.use = status.surface_use,
 		.viewport = status.viewport,
