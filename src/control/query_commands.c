@@ -7,6 +7,7 @@
 #include "geometry/pick.h"
 #include "motion/anchored_chain.h"
 #include "motion/joint_value.h"
+#include "record/field_tables.h"
 #include "scene/camera.h"
 #include "scene/skinning.h"
 
@@ -95,9 +96,7 @@ static void put_joint(json_object *object, const struct engine *engine, int node
 
 static void put_driver(json_object *reply, const struct figure *figure, nanoseconds now)
 {
-	static const char *const drivers[] = {"idle", "clip", "pose", "landmarks"};
-
-	json_put_string(reply, "driver", drivers[figure->player.driver]);
+	json_put_string(reply, "driver", driver_names[figure->player.driver]);
 	json_put(reply, "stale", json_object_new_boolean(figure->feed.stale));
 	json_put_number(reply, "data_age",
 	                figure->feed.begun ? to_seconds(now - figure->feed.last) : NAN);
@@ -284,6 +283,7 @@ bool handle_status(struct call *call, struct engine *engine, struct error *error
 	json_object *reply = call_reply(call);
 
 	json_put_string(reply, "version", RINGSIDE_VERSION);
+	json_put_integer(reply, "protocol", PROTOCOL_VERSION);
 	json_put_number(reply, "time", to_seconds(engine->now));
 	json_put_number(reply, "speed", engine->speed);
 	json_put_integer(reply, "nodes",

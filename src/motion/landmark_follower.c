@@ -2,14 +2,14 @@
 
 #include "motion/tracking/support.h"
 
-static vec3s place_of(const struct body *body, const struct transform *pose, int joint)
+static vec3s position_of(const struct body *body, const struct transform *pose, int joint)
 {
 	return mat4_origin(model_joint_matrix(body->model, pose, joint));
 }
 
 /* The anchor holds where the figure stood when it began to follow. */
-static void grip(struct follower *follower, const struct follow_context *context,
-                 const struct humanoid_pose *humanoid_pose, const struct transform *pose)
+static void begin_anchoring(struct follower *follower, const struct follow_context *context,
+                            const struct humanoid_pose *humanoid_pose, const struct transform *pose)
 {
 	const struct body *body = context->body;
 	const struct humanoid *human = &body->model->humanoid;
@@ -17,12 +17,12 @@ static void grip(struct follower *follower, const struct follow_context *context
 
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)
 		ankles[side] =
-			glms_vec3_divs(place_of(body, pose, humanoid_joint(human, side, HUMAN_LEFT_ANKLE)),
+			glms_vec3_divs(position_of(body, pose, humanoid_joint(human, side, HUMAN_LEFT_ANKLE)),
 		                   human->leg_length * body->scale);
 	foot_lock_begin(&follower->foot_lock, &follower->legs, humanoid_pose, ankles);
 	if (context->anchor->mode == ANCHOR_JOINT)
-		follower->joint_place = place_of(body, pose, context->anchor->joint);
-	follower->gripping = true;
+		follower->joint_position = position_of(body, pose, context->anchor->joint);
+	follower->anchored = true;
 }
 
 void follower_update(struct follower *follower, const struct follow_context *context,
@@ -39,8 +39,8 @@ void follower_update(struct follower *follower, const struct follow_context *con
 		return;
 
 	const struct humanoid_pose humanoid_pose = tracker_humanoid_pose(tracker, now);
-	if (!follower->gripping || (tracker->located && context->anchor->mode == ANCHOR_JOINT)) {
-		grip(follower, context, &humanoid_pose, pose);
+	if (!follower->anchored || (tracker->located && context->anchor->mode == ANCHOR_JOINT)) {
+		begin_anchoring(follower, context, &humanoid_pose, pose);
 		foot_lock_step(foot_lock, legs, &humanoid_pose, tracker->located, interval);
 	} else {
 		*foot_lock = foot_lock_after(foot_lock, elapsed);
@@ -52,10 +52,11 @@ void follower_update(struct follower *follower, const struct follow_context *con
 		*foot_lock = foot_lock_after(foot_lock, (float)to_seconds(TRACKER_SETTLES));
 }
 
-static void move_joint_to(const struct body *body, int joint, vec3s place, struct transform *pose)
+static void move_joint_to(const struct body *body, int joint, vec3s position,
+                          struct transform *pose)
 {
 	pose->position =
-		glms_vec3_add(pose->position, glms_vec3_sub(place, place_of(body, pose, joint)));
+		glms_vec3_add(pose->position, glms_vec3_sub(position, position_of(body, pose, joint)));
 }
 
 /* Blending the joints one by one would swing the feet through the floor, so the lower foot's
@@ -65,13 +66,13 @@ static void fade_in(const struct follow_context *context, const struct transform
 {
 	const struct body *body = context->body;
 	const int ground = anchor_ground_joint(&(struct anchor){ANCHOR_LOWER_FOOT}, body->model, pose);
-	const vec3s place =
-		glms_vec3_lerp(place_of(body, from, ground), place_of(body, pose, ground), t);
+	const vec3s position =
+		glms_vec3_lerp(position_of(body, from, ground), position_of(body, pose, ground), t);
 
 	for (int joint = 0; joint < body->model->joints.count; joint++)
 		if (body->model->joints.items[joint].kind != JOINT_WEIGHT)
 			pose[joint] = transform_blend(&from[joint], &pose[joint], t);
-	move_joint_to(body, ground, place, pose);
+	move_joint_to(body, ground, position, pose);
 }
 
 void follower_pose(const struct follower *follower, const struct follow_context *context,
@@ -87,10 +88,10 @@ void follower_pose(const struct follower *follower, const struct follow_context 
 	}
 	support_perform(context->body, &follower->legs, &humanoid_pose, context->space, pose);
 
-	if (anchor->mode == ANCHOR_JOINT && follower->gripping && !follower->tracker.located) {
-		vec3s place = follower->joint_place;
-		place.y = place_of(context->body, pose, anchor->joint).y;
-		move_joint_to(context->body, anchor->joint, place, pose);
+	if (anchor->mode == ANCHOR_JOINT && follower->anchored && !follower->tracker.located) {
+		vec3s position = follower->joint_position;
+		position.y = position_of(context->body, pose, anchor->joint).y;
+		move_joint_to(context->body, anchor->joint, position, pose);
 	}
 	if (now < player->since + player->fade)
 		fade_in(context, player->fade_from.items,

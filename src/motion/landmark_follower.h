@@ -11,10 +11,10 @@ struct follower {
 	struct tracker tracker;
 	struct legs legs;
 
-	/* The anchor's state: `foot_lock` serves ANCHOR_LOWER_FOOT, and `joint_place` ANCHOR_JOINT. */
-	bool gripping;
+	/* `foot_lock` serves ANCHOR_LOWER_FOOT, and `joint_position` serves ANCHOR_JOINT. */
+	bool anchored;
 	struct foot_lock foot_lock;
-	vec3s joint_place;
+	vec3s joint_position;
 };
 
 /* What the calls below need from the figure. A pose is the local transforms of all its joints. */

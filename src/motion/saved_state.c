@@ -18,23 +18,45 @@ static uint32_t hash_text(uint32_t hash, const char *text)
 	return hash;
 }
 
+/* The joints that hold morph weights come after these. */
+static int real_joint_count(const struct model *model)
+{
+	return model->joints.count - model->weights.count;
+}
+
+static uint32_t hash_joint(uint32_t hash, const struct model *model, int joint)
+{
+	return hash_number(hash_text(hash, model->joints.items[joint].name),
+	                   model->parents.items[joint]);
+}
+
 static struct skeleton_key skeleton_key_of(const struct figure *figure, const struct scene *scene)
 {
-	const struct model *model = figure->body.model;
 	uint32_t hash = HASH_START;
 
-	for (int joint = 0; joint < model->joints.count; joint++)
-		hash = hash_number(hash_text(hash, model->joints.items[joint].name),
-		                   model->parents.items[joint]);
+	for (int joint = 0; joint < real_joint_count(figure->body.model); joint++)
+		hash = hash_joint(hash, figure->body.model, joint);
 	return (struct skeleton_key){hash, figure->body.scale,
 	                             scene->nodes.items[figure_joint_node(figure, 0)].rest};
 }
 
-/* Compares with a tolerance, because a recording may come from another kind of processor. */
-static bool same_body(struct skeleton_key a, struct skeleton_key b)
+/* In formats 1 and 2, a skeleton's hash went on over each morph's full name and its owner. */
+static uint32_t hash_with_morphs(uint32_t hash, const struct model *model)
 {
+	array_for_each(joint, &model->weights)
+		hash = hash_joint(hash, model, *joint);
+	return hash;
+}
+
+/* Compares with a tolerance, because a recording may come from another kind of processor. */
+static bool same_body(const struct figure *figure, const struct scene *scene, struct skeleton_key b)
+{
+	const struct skeleton_key a = skeleton_key_of(figure, scene);
 	const float slack = 1e-4f;
-	return a.skeleton == b.skeleton && fabsf(a.scale - b.scale) <= slack * a.scale &&
+
+	if (a.skeleton != b.skeleton && hash_with_morphs(a.skeleton, figure->body.model) != b.skeleton)
+		return false;
+	return fabsf(a.scale - b.scale) <= slack * a.scale &&
 	       rotation_angle_between(a.root.rotation, b.root.rotation) <= slack &&
 	       glms_vec3_distance(a.root.position, b.root.position) <=
 	           slack * glms_vec3_norm(a.root.position);
@@ -48,15 +70,41 @@ static uint32_t idle_hash(const struct player *player)
 	return hash;
 }
 
-static struct transforms copy_pose(const struct figure *figure, const struct transform *pose,
-                                   bool wanted)
+static struct transforms copy_pose(const struct transform *pose, int count)
 {
-	const int count = wanted ? figure_joint_count(figure) : 0;
 	return (struct transforms){g_memdup2(pose, sizeof(*pose) * count), count};
 }
 
-struct saved_figure figure_save(const struct figure *figure, const struct scene *scene,
-                                nanoseconds now)
+static void save_morphs(const struct node_tweens *tweens, const struct scene *scene,
+                        const struct figure *figure, struct saved_figure *saved)
+{
+	array_for_each(joint, &figure->body.model->weights) {
+		const int node = figure_joint_node(figure, *joint);
+		const struct node_tween *tween = tweens ? node_tweens_find(tweens, scene, node) : NULL;
+		if (!scene->nodes.items[node].posed && !tween && !saved->fade)
+			continue;
+
+		struct saved_morph morph = {
+			.name = g_strdup(figure->body.model->joints.items[*joint].name),
+			.posed = scene->nodes.items[node].posed,
+			.weight = transform_weight(tween ? &tween->to : &scene->locals.items[node]),
+			.fade_from =
+				saved->fade ? transform_weight(&figure->player.fade_from.items[*joint]) : 0,
+		};
+		if (tween) {
+			morph.ease_from = transform_weight(&tween->from);
+			morph.since = tween->since;
+			morph.duration = tween->duration;
+			morph.under_way = tween->under_way;
+		}
+		array_append(&saved->morphs, morph);
+	}
+}
+
+/* Without `tweens`, the eases of morphs are left out. */
+static struct saved_figure save_figure(const struct node_tweens *tweens,
+                                       const struct figure *figure, const struct scene *scene,
+                                       nanoseconds now)
 {
 	const struct player *player = &figure->player;
 	const bool fading = now < player->since + player->fade;
@@ -65,7 +113,7 @@ struct saved_figure figure_save(const struct figure *figure, const struct scene 
 	const bool by_client = playback.binding.model && playback.binding.model->resource.source;
 
 	playback.binding.model = by_client ? resource_ref(playback.binding.model) : NULL;
-	return (struct saved_figure){
+	struct saved_figure saved = {
 		.name = g_strdup(scene->nodes.items[figure->node].name),
 		.body = skeleton_key_of(figure, scene),
 		.anchor = figure->anchor,
@@ -73,13 +121,23 @@ struct saved_figure figure_save(const struct figure *figure, const struct scene 
 		.playback = playback,
 		.since = player->since,
 		.fade = fading ? player->fade : 0,
-		.fade_from = copy_pose(figure, player->fade_from.items, fading),
+		.fade_from =
+			copy_pose(player->fade_from.items, fading ? real_joint_count(figure->body.model) : 0),
 		.feed = figure->feed,
 		.follower = g_memdup2(figure->follower, sizeof(*figure->follower)),
 		.sensors = g_memdup2(figure->sensors, sizeof(*figure->sensors)),
 		.idle = idle_hash(player),
-		.pose = copy_pose(figure, figure_pose(figure, scene), player->driver == DRIVER_IDLE),
+		.pose = copy_pose(figure_pose(figure, scene),
+	                      player->driver == DRIVER_IDLE ? figure_joint_count(figure) : 0),
 	};
+	save_morphs(tweens, scene, figure, &saved);
+	return saved;
+}
+
+struct saved_figure figure_save(const struct figure *figure, const struct scene *scene,
+                                nanoseconds now)
+{
+	return save_figure(NULL, figure, scene, now);
 }
 
 static struct saved_node save_node(const struct motion *motion, const struct scene *scene,
@@ -110,10 +168,11 @@ struct saved_motion motion_save(const struct motion *motion, const struct scene 
 	array_reserve(&saved.figures, motion->figures.count);
 	array_reserve(&saved.nodes, scene->nodes.count);
 	array_for_each(figure, &motion->figures)
-		array_append(&saved.figures, figure_save(figure, scene, now));
+		array_append(&saved.figures, save_figure(&motion->tweens, figure, scene, now));
 	for (int i = 0; i < scene->nodes.count; i++) {
 		const struct node *node = &scene->nodes.items[i];
-		if (node->posed || node->tween != NO_INDEX || node->trail != NO_INDEX)
+		if ((node->posed || node->tween != NO_INDEX || node->trail != NO_INDEX) &&
+		    !motion_is_weight(motion, scene, i))
 			array_append(&saved.nodes, save_node(motion, scene, i));
 	}
 	return saved;
@@ -122,6 +181,10 @@ struct saved_motion motion_save(const struct motion *motion, const struct scene 
 void saved_figure_finish(struct saved_figure *saved)
 {
 	clip_binding_finish(&saved->playback.binding);
+	array_for_each(morph, &saved->morphs)
+		g_free(morph->name);
+	g_free(saved->morphs.items);
+	g_free(saved->unnamed_weights.items);
 	g_free(saved->fade_from.items);
 	g_free(saved->pose.items);
 	g_free(saved->follower);
@@ -141,28 +204,79 @@ void saved_motion_finish(struct saved_motion *saved)
 	g_free(saved->figures.items);
 }
 
+/* Returns the joint that holds a morph's weight, or NO_JOINT if the model has no such morph. */
+static int find_morph(const struct model *model, const char *name)
+{
+	const int joint = model_find_joint(model, name);
+	return joint >= real_joint_count(model) ? joint : NO_JOINT;
+}
+
+/* Returns the pose that a fade starts from, for the caller to free, or NULL if there is none. */
+static struct transform *fade_pose(const struct model *model, const struct saved_figure *saved)
+{
+	const int joints = real_joint_count(model);
+	if (saved->fade_from.count < joints)
+		return NULL;
+
+	struct transform *pose = copy_pose(model->rest.items, model->joints.count).items;
+	memcpy(pose, saved->fade_from.items, sizeof(*pose) * joints);
+	array_for_each(morph, &saved->morphs) {
+		const int joint = find_morph(model, morph->name);
+		if (joint != NO_JOINT)
+			pose[joint] = transform_of_weight(morph->fade_from);
+	}
+	for (int i = joints; i < MIN(saved->unnamed_weights.count, model->joints.count); i++)
+		pose[i] = transform_of_weight(saved->unnamed_weights.items[i]);
+	return pose;
+}
+
+static void restore_morph(struct motion *motion, struct scene *scene, const struct figure *figure,
+                          const struct saved_morph *morph, nanoseconds now)
+{
+	const int joint = find_morph(figure->body.model, morph->name);
+	if (joint == NO_JOINT)
+		return;
+
+	const int node = figure_joint_node(figure, joint);
+	const unsigned posed = morph->posed ? PART_SCALE : 0;
+	const struct node_tween ease = {
+		.from = transform_of_weight(morph->ease_from),
+		.to = transform_of_weight(morph->weight),
+		.since = morph->since,
+		.duration = morph->duration,
+		.under_way = morph->under_way,
+	};
+
+	scene->nodes.items[node].posed = posed;
+	if (morph->duration)
+		node_tweens_inherit(&motion->tweens, scene, node, &ease, posed, PART_SCALE, now);
+	else
+		node_tweens_send(&motion->tweens, scene, node, &ease.to, posed, now, 0);
+}
+
 /* A different body also continues the clip, if it can play it, but has no pose to fade from. */
 static void restore_driver(struct motion *motion, struct figure *figure,
                            const struct saved_figure *saved, bool same, nanoseconds now)
 {
 	struct player *player = &figure->player;
 	const int joints = figure_joint_count(figure);
-	const nanoseconds fade = same && saved->fade_from.count == joints ? saved->fade : 0;
+	g_autofree struct transform *from = same ? fade_pose(figure->body.model, saved) : NULL;
+	const nanoseconds fade = from ? saved->fade : 0;
 	struct playback playback = saved->playback;
 	struct error unplayable;
 
 	if (saved->driver == DRIVER_POSE)
 		player_yield(player);
 	else if (figure->follower)
-		player_lend(player, &figure->body, saved->fade_from.items, saved->since, fade);
+		player_lend(player, &figure->body, from, saved->since, fade);
 	else if (saved->driver == DRIVER_CLIP && playback.binding.model &&
 	         clip_binding_init(&playback.binding, &figure->body, playback.binding.model,
 	                           playback.binding.clip, &unplayable))
-		player_play(player, &figure->body, saved->fade_from.items, playback, saved->since, fade);
+		player_play(player, &figure->body, from, playback, saved->since, fade);
 	else if (same && saved->pose.count == joints && saved->idle != idle_hash(player))
 		player_idle(player, &figure->body, saved->pose.items, now, DEFAULT_FADE);
 	else
-		player_idle(player, &figure->body, saved->fade_from.items, saved->since, fade);
+		player_idle(player, &figure->body, from, saved->since, fade);
 
 	if (player->driver == DRIVER_CLIP)
 		multimap_add(&motion->players, player->playback.name, figure->node);
@@ -200,7 +314,7 @@ static void restore_figure(struct motion *motion, struct figure *figure,
 	if (saved->driver == DRIVER_LANDMARKS && saved->follower && model->is_humanoid) {
 		figure->follower = g_memdup2(saved->follower, sizeof(*saved->follower));
 		figure->follower->legs = legs_measure(model, &motion->space.retarget);
-		figure->follower->gripping &= same_anchor;
+		figure->follower->anchored &= same_anchor;
 	}
 	figure->sensors = g_memdup2(saved->sensors, sizeof(*saved->sensors));
 	figure->feed = saved->feed;
@@ -213,7 +327,7 @@ static void restore_node(struct motion *motion, struct scene *scene, const struc
                          const bool *same_bodies, nanoseconds now)
 {
 	const int node = scene_find_node(scene, saved->name);
-	if (node == NO_NODE)
+	if (node == NO_NODE || motion_is_weight(motion, scene, node))
 		return;
 
 	/* A joint's position belongs to one body: on another it would pull the skeleton apart. */
@@ -229,8 +343,7 @@ static void restore_node(struct motion *motion, struct scene *scene, const struc
 	if (trail != NO_INDEX)
 		trail_refill(&motion->trails.items[trail], saved->trail,
 		             motion->trails.items[trail].length);
-	if (is_joint && (figure->follower || player_drives(&figure->player)) &&
-	    !motion_is_weight(motion, scene, node))
+	if (is_joint && (figure->follower || player_drives(&figure->player)))
 		return;
 
 	scene->nodes.items[node].posed = parts;
@@ -254,9 +367,11 @@ void motion_restore(struct motion *motion, struct scene *scene, const struct sav
 		if (!figure || figure->node != node)
 			continue;
 
-		const bool same = same_body(skeleton_key_of(figure, scene), each->body);
+		const bool same = same_body(figure, scene, each->body);
 		same_bodies[figure - motion->figures.items] = same;
 		restore_figure(motion, figure, each, same, now);
+		array_for_each(morph, &each->morphs)
+			restore_morph(motion, scene, figure, morph, now);
 	}
 	array_for_each(each, &saved->nodes)
 		restore_node(motion, scene, each, same_bodies, now);

@@ -18,9 +18,19 @@ struct saved_node {
 	double value;
 };
 
+/* The weight of a morph that a client has set, or that is easing or fading. */
+struct saved_morph {
+	char *name; /* Its full name, OWNER:MORPH, which is unique within the model. */
+	bool posed; /* A client has set it, so clips leave it alone. */
+	float weight, ease_from;
+	nanoseconds since, duration;
+	bool under_way;
+	float fade_from; /* Its weight when the figure's fade began. */
+};
+
 /* Tells whether a pose of one body means the same on another. */
 struct skeleton_key {
-	uint32_t skeleton; /* A hash of the joints' names and parents. */
+	uint32_t skeleton; /* A hash of the joints' names and parents. Morphs are not in it. */
 	float scale;
 	struct transform root; /* The root joint's rest transform. */
 };
@@ -39,7 +49,15 @@ struct saved_figure {
 	/* It has a clip binding, and owns it, only if a client sent the file. */
 	struct playback playback;
 	nanoseconds since, fade;
-	struct transforms fade_from;
+	struct transforms fade_from; /* One transform for each joint, and none for a morph. */
+	ARRAY(struct saved_morph) morphs;
+
+	/* A fade from format 1 or 2 has no names for its weights. After one unused number for each
+	 * joint, these are the weights in the model's order. `fade_from` is then too long as well. */
+	struct {
+		float *items;
+		int count;
+	} unnamed_weights;
 
 	struct feed feed;
 	struct follower *follower; /* This and `sensors` are owned, and may be NULL. */

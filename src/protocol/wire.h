@@ -6,6 +6,9 @@
 
 #include "protocol/json.h"
 
+/* `status` reports this. It rises only with a change that could break an existing client. */
+enum { PROTOCOL_VERSION = 1 };
+
 /* A message holds references to its JSON and its payload. Any member may be NULL. */
 struct message {
 	json_object *json;

@@ -4,13 +4,52 @@
 #include "record/snapshot.h"
 
 #define SNAPSHOT(member) MEMBER(struct snapshot, member)
+#define TRANSFORM(member) MEMBER(struct transform, member)
 #define NODE(member) MEMBER(struct saved_node, member)
+#define MORPH(member) MEMBER(struct saved_morph, member)
 #define TWEEN(member) MEMBER(struct tween, member)
+#define ANCHOR(member) MEMBER(struct anchor, member)
 #define FIGURE(member) MEMBER(struct saved_figure, member)
-#define FOLLOWER(member) MEMBER(struct follower, member)
 #define SENSORS(member) MEMBER(struct sensors, member)
+#define FOLLOWER(member) MEMBER(struct follower, member)
+#define FOOT(member) MEMBER(struct locked_foot, member)
+#define FOOT_LOCK(member) MEMBER(struct foot_lock, member)
+#define IMAGE(member) MEMBER(struct image_scale, member)
+#define TRACKER(member) MEMBER(struct tracker, member)
+#define BONE(member) MEMBER(struct bone_filter, member)
+#define ESTIMATE(member) MEMBER(struct estimate, member)
 
 const char *const file_members[FILE_KIND_COUNT + 1] = {"file", "image", "font", "shader"};
+
+/* Each list is in the order of its enum. */
+const char *const driver_names[] = {"idle", "clip", "pose", "landmarks"};
+static const char *const parts[] = {"position", "rotation", "scale"};
+static const char *const value_sources[] = {"none", "sent", "mimicked"};
+static const char *const anchor_modes[] = {"none", "joint", "lower_foot"};
+static const char *const sides[] = {"left", "right"};
+static const char *const kalman_modes[] = {"still", "slow", "fast"};
+static const char *const bones[] = {
+	"hips",           "spine",        "shoulders",       "ears",          "face",
+	"left_upper_arm", "left_forearm", "left_hand",       "left_knuckles", "left_thigh",
+	"left_shin",      "left_foot",    "right_upper_arm", "right_forearm", "right_hand",
+	"right_knuckles", "right_thigh",  "right_shin",      "right_foot",
+};
+
+static const struct field transform_fields[] = {
+	{"rotation", FIELD_ROTATION, TRANSFORM(rotation)},
+	{"position", FIELD_FLOATS, TRANSFORM(position)},
+	{"scale", FIELD_SCALE, TRANSFORM(scale)},
+	{"shear", FIELD_FLOATS, TRANSFORM(shear)},
+	{0},
+};
+
+static const struct field framing_fields[] = {
+	{"min", FIELD_FLOATS, MEMBER(struct framing, subject.min)},
+	{"max", FIELD_FLOATS, MEMBER(struct framing, subject.max)},
+	{"dolly", FIELD_FLOATS, MEMBER(struct framing, held_dolly), FRAMING_MOST_DOLLY},
+	{"hold_ns", FIELD_TIME, MEMBER(struct framing, next_hold)},
+	{0},
+};
 
 const struct field snapshot_fields[] = {
 	{"time_ns", FIELD_TIME, SNAPSHOT(time)},
@@ -18,9 +57,7 @@ const struct field snapshot_fields[] = {
 	{"speed", FIELD_DOUBLE, SNAPSHOT(speed), 100},
 	{"width", FIELD_COUNT, SNAPSHOT(picture.width), LIMIT_PICTURE_SIDE},
 	{"height", FIELD_COUNT, SNAPSHOT(picture.height), LIMIT_PICTURE_SIDE},
-	{"framed_box", FIELD_FLOATS, SNAPSHOT(framing.subject)},
-	{"framing_dolly", FIELD_FLOATS, SNAPSHOT(framing.held_dolly), FRAMING_MOST_DOLLY},
-	{"framing_hold_ns", FIELD_TIME, SNAPSHOT(framing.next_hold)},
+	{"framing", FIELD_STRUCT, SNAPSHOT(framing), .inner = framing_fields},
 	{"orbit_phase", FIELD_DOUBLE, SNAPSHOT(orbit.phase), 360},
 	{"orbit_ease_since", FIELD_DOUBLE, SNAPSHOT(orbit.since), FLT_MAX},
 	{"orbit_ease_seconds", FIELD_DOUBLE, SNAPSHOT(orbit.duration), INT_MAX},
@@ -29,12 +66,22 @@ const struct field snapshot_fields[] = {
 	{0},
 };
 
+const struct field tween_fields[] = {
+	{"count", FIELD_COUNT, TWEEN(count), 4 * LIMIT_CLIP_PLANES},
+	{"from", FIELD_PADDED, TWEEN(from)},
+	{"since_ns", FIELD_TIME, TWEEN(since)},
+	{"ease_ns", FIELD_TIME, TWEEN(duration)},
+	{0},
+};
+
 const struct field node_fields[] = {
-	{"posed", FIELD_COUNT, NODE(posed), PART_ALL},
-	{"local", FIELD_TRANSFORM, NODE(local)},
+	{"posed", FIELD_MASK, NODE(posed), NAMES(parts)},
+	{"local", FIELD_STRUCT, NODE(local), .inner = transform_fields},
+	{"value_source", FIELD_ENUM, NODE(value_source), NAMES(value_sources)},
+	{"value", FIELD_DOUBLE, NODE(value)},
 	{"moves", FIELD_FLAG, NODE(moves)},
-	{"ease_from", FIELD_TRANSFORM, NODE(tween.from)},
-	{"ease_to", FIELD_TRANSFORM, NODE(tween.to)},
+	{"ease_from", FIELD_STRUCT, NODE(tween.from), .inner = transform_fields},
+	{"ease_to", FIELD_STRUCT, NODE(tween.to), .inner = transform_fields},
 	{"ease_since_ns", FIELD_TIME, NODE(tween.since)},
 	{"ease_ns", FIELD_TIME, NODE(tween.duration)},
 	{"ease_under_way", FIELD_FLAG, NODE(tween.under_way)},
@@ -42,101 +89,167 @@ const struct field node_fields[] = {
 	{"ease_aimed", FIELD_FLAG, NODE(tween.aimed)},
 	{"ease_look_at", FIELD_FLOATS, NODE(tween.look_at)},
 	{"ease_look_offset", FIELD_FLOATS, NODE(tween.look_offset)},
-	{"value_source", FIELD_COUNT, NODE(value_source), VALUE_MIMICKED},
-	{"value", FIELD_DOUBLE, NODE(value)},
 	{"spin", FIELD_FLOATS, NODE(tween.spin)},
-	{"spun", FIELD_ROTATION, NODE(tween.spun)},
+	{"spin_rotation", FIELD_ROTATION, NODE(tween.spun)},
 	{"spin_since_ns", FIELD_TIME, NODE(tween.spin_since)},
-	{"trail", FIELD_POINTS, NODE(trail)},
+	{"trail", FIELD_PACKED, NODE(trail), ELEMENT(FIELD_FLOATS, vec3s)},
+	{0},
+};
+
+const struct field morph_fields[] = {
+	{"posed", FIELD_FLAG, MORPH(posed)},           {"weight", FIELD_FLOATS, MORPH(weight)},
+	{"ease_from", FIELD_FLOATS, MORPH(ease_from)}, {"ease_since_ns", FIELD_TIME, MORPH(since)},
+	{"ease_ns", FIELD_TIME, MORPH(duration)},      {"ease_under_way", FIELD_FLAG, MORPH(under_way)},
+	{"fade_from", FIELD_FLOATS, MORPH(fade_from)}, {0},
+};
+
+static const struct field anchor_fields[] = {
+	{"mode", FIELD_ENUM, ANCHOR(mode), NAMES(anchor_modes)},
+	{"joint", FIELD_COUNT, ANCHOR(joint), LIMIT_JOINTS},
+	{"holding", FIELD_FLAG, ANCHOR(holding)},
+	{"position_only", FIELD_FLAG, ANCHOR(position_only)},
+	{"planted", FIELD_ENUM, ANCHOR(planted), NAMES(sides)},
+	{"matrices", FIELD_MAP, ANCHOR(places), NAMES(sides), ELEMENT(FIELD_FLOATS, mat4s)},
+	{"floor", FIELD_FLOATS, ANCHOR(floor)},
 	{0},
 };
 
 const struct field figure_fields[] = {
 	{"skeleton", FIELD_HASH, FIGURE(body.skeleton)},
 	{"scale", FIELD_FLOATS, FIGURE(body.scale)},
-	{"root", FIELD_TRANSFORM, FIGURE(body.root)},
-	{"driver", FIELD_COUNT, FIGURE(driver), DRIVER_LANDMARKS},
+	{"root", FIELD_STRUCT, FIGURE(body.root), .inner = transform_fields},
+	{"driver", FIELD_ENUM, FIGURE(driver), NAMES(driver_names)},
 	{"since_ns", FIELD_TIME, FIGURE(since)},
 	{"fade_ns", FIELD_TIME, FIGURE(fade)},
-	{"fade_from", FIELD_TRANSFORMS, FIGURE(fade_from)},
+	{"fade_from", FIELD_LIST, FIGURE(fade_from), LIMIT_JOINTS,
+     ELEMENT(FIELD_STRUCT, struct transform, .inner = transform_fields)},
+	{"fade_from_weights", FIELD_PACKED, FIGURE(unnamed_weights), ELEMENT(FIELD_FLOATS, float)},
 	{"clip_start", FIELD_DOUBLE, FIGURE(playback.start), INT_MAX},
 	{"clip_speed", FIELD_DOUBLE, FIGURE(playback.speed), 1000},
 	{"clip_loop", FIELD_FLAG, FIGURE(playback.loop)},
-	{"anchor_mode", FIELD_COUNT, FIGURE(anchor.mode), ANCHOR_LOWER_FOOT},
-	{"anchor_joint", FIELD_COUNT, FIGURE(anchor.joint), LIMIT_JOINTS},
-	{"anchor_holding", FIELD_FLAG, FIGURE(anchor.holding)},
-	{"anchor_position_only", FIELD_FLAG, FIGURE(anchor.position_only)},
-	{"anchor_planted", FIELD_COUNT, FIGURE(anchor.planted), RIGHT},
-	{"anchor_places", FIELD_FLOATS, FIGURE(anchor.places)},
-	{"anchor_floor", FIELD_FLOATS, FIGURE(anchor.floor)},
-	{"fed", FIELD_FLAG, FIGURE(feed.begun)},
-	{"fed_ns", FIELD_TIME, FIGURE(feed.last)},
+	{"anchor", FIELD_STRUCT, FIGURE(anchor), .inner = anchor_fields},
+	{"has_data", FIELD_FLAG, FIGURE(feed.begun)},
+	{"data_ns", FIELD_TIME, FIGURE(feed.last)},
 	{"stale", FIELD_FLAG, FIGURE(feed.stale)},
 	{0},
 };
 
-/* These structs are stored as their floats lie in memory, so a change to one is a new format. */
-#define HOLDS(type, floats) (sizeof(struct type) == (floats) * sizeof(float))
-#define AT(type, member, index) (offsetof(struct type, member) == (index) * sizeof(float))
+#define FOR_JOINTS(type) NAMES(human_joint_names), ELEMENT(FIELD_FLOATS, type)
 
-G_STATIC_ASSERT(HOLDS(estimate, 10) && AT(estimate, velocity, 3) &&
-                AT(estimate, position_variance, 6) && AT(estimate, covariance, 7) &&
-                AT(estimate, velocity_variance, 8) && AT(estimate, likelihood, 9));
-G_STATIC_ASSERT(HOLDS(kalman, 44) && AT(kalman, age, 30) && AT(kalman, usual, 31) &&
-                AT(kalman, course, 34) && AT(kalman, owed, 37) && AT(kalman, owed_velocity, 40) &&
-                AT(kalman, repayment, 43));
-G_STATIC_ASSERT(HOLDS(bone_filter, 47) && AT(bone_filter, unseen, 44) &&
-                AT(bone_filter, trust, 45) && AT(bone_filter, length, 46));
-G_STATIC_ASSERT(HOLDS(image_scale, 7) && AT(image_scale, aspect, 1) &&
-                AT(image_scale, first_scale, 2) && AT(image_scale, first_x, 3) &&
-                AT(image_scale, floor, 4) && AT(image_scale, hips, 5) &&
-                AT(image_scale, airborne, 6));
-G_STATIC_ASSERT(HOLDS(depth, 33) && AT(depth, side, 12) && AT(depth, hips_aside, 13) &&
-                AT(depth, steadied, 14));
-G_STATIC_ASSERT(HOLDS(twists, 4) && AT(twists, legs, 2));
-G_STATIC_ASSERT(HOLDS(locked_foot, 9) && AT(locked_foot, grip, 1) && AT(locked_foot, place, 2) &&
-                AT(locked_foot, heading, 5) && AT(locked_foot, last, 6));
-G_STATIC_ASSERT(HOLDS(foot_lock, 28) && AT(foot_lock, stance, 18) && AT(foot_lock, pending, 21) &&
-                AT(foot_lock, lag, 24) && AT(foot_lock, crouch, 27));
+const struct field sensor_fields[] = {
+	{"has_reading", FIELD_MASK, SENSORS(heard), NAMES(human_joint_names)},
+	{"has_zero", FIELD_MASK, SENSORS(zeroed), NAMES(human_joint_names)},
+	{"has_heading", FIELD_MASK, SENSORS(headed), NAMES(human_joint_names)},
+	{"readings", FIELD_MAP, SENSORS(readings), FOR_JOINTS(versors)},
+	{"zeros", FIELD_MAP, SENSORS(zeros), FOR_JOINTS(versors)},
+	{"headings", FIELD_MAP, SENSORS(headings), FOR_JOINTS(float)},
+	{0},
+};
 
 /* This bound is more than valid motion reaches, and small enough that no product overflows. */
 enum { FARTHEST = 100000 };
+
+static const struct field foot_fields[] = {
+	{"planted", FIELD_FLAG, FOOT(planted)},
+	{"weight", FIELD_FLOATS, FOOT(weight), FARTHEST},
+	{"position", FIELD_FLOATS, FOOT(position), FARTHEST},
+	{"heading", FIELD_FLOATS, FOOT(heading), FARTHEST},
+	{"tracked", FIELD_FLOATS, FOOT(tracked), FARTHEST},
+	{0},
+};
+
+static const struct field foot_lock_fields[] = {
+	{"left", FIELD_STRUCT, FOOT_LOCK(feet[LEFT]), .inner = foot_fields},
+	{"right", FIELD_STRUCT, FOOT_LOCK(feet[RIGHT]), .inner = foot_fields},
+	{"stance", FIELD_FLOATS, FOOT_LOCK(stance), FARTHEST},
+	{"pending_shift", FIELD_FLOATS, FOOT_LOCK(pending_shift), FARTHEST},
+	{"lag", FIELD_FLOATS, FOOT_LOCK(lag), FARTHEST},
+	{"crouch", FIELD_FLOATS, FOOT_LOCK(crouch), FARTHEST},
+	{0},
+};
+
+static const struct field image_scale_fields[] = {
+	{"scale", FIELD_FLOATS, IMAGE(scale)},
+	{"aspect", FIELD_FLOATS, IMAGE(aspect)},
+	{"first_scale", FIELD_FLOATS, IMAGE(first_scale)},
+	{"first_x", FIELD_FLOATS, IMAGE(first_x)},
+	{"floor", FIELD_FLOATS, IMAGE(floor)},
+	{"hips", FIELD_FLOATS, IMAGE(hips)},
+	{"airborne", FIELD_FLOATS, IMAGE(airborne)},
+	{0},
+};
+
+static const struct field twist_fields[] = {
+	{"left_arm", FIELD_FLOATS, MEMBER(struct twists, arms[LEFT])},
+	{"right_arm", FIELD_FLOATS, MEMBER(struct twists, arms[RIGHT])},
+	{"left_leg", FIELD_FLOATS, MEMBER(struct twists, legs[LEFT])},
+	{"right_leg", FIELD_FLOATS, MEMBER(struct twists, legs[RIGHT])},
+	{0},
+};
+
+#define FOR_BONES(type) NAMES(bones), ELEMENT(FIELD_FLOATS, type)
+
+static const struct field depth_fields[] = {
+	{"extra_length", FIELD_MAP, MEMBER(struct depth, extra_length), FOR_BONES(float)},
+	{"facing", FIELD_FLOATS, MEMBER(struct depth, facing)},
+	{"hips_sine", FIELD_FLOATS, MEMBER(struct depth, hips_sine)},
+	{"smoothed", FIELD_MAP, MEMBER(struct depth, smoothed), FOR_BONES(float)},
+	{0},
+};
 
 const struct field follower_fields[] = {
 	{"time_ns", FIELD_TIME, FOLLOWER(tracker.time)},
 	{"begun", FIELD_FLAG, FOLLOWER(tracker.begun)},
 	{"located", FIELD_FLAG, FOLLOWER(tracker.located)},
-	{"period", FIELD_FLOATS, FOLLOWER(tracker.sample_clock.period), 1},
-	{"age", FIELD_FLOATS, FOLLOWER(tracker.sample_clock.age)},
-	{"stamped", FIELD_FLAG, FOLLOWER(tracker.sample_clock.stamped)},
-	{"stamp", FIELD_DOUBLE, FOLLOWER(tracker.sample_clock.stamp)},
 	{"centre", FIELD_FLOATS, FOLLOWER(tracker.centre)},
-	{"twists", FIELD_FLOATS, FOLLOWER(tracker.twists)},
-	{"noise", FIELD_FLOATS, FOLLOWER(tracker.noise)},
-	{"view", FIELD_FLOATS, FOLLOWER(tracker.image_scale)},
-	{"depth", FIELD_FLOATS, FOLLOWER(tracker.depth)},
-	{"spans", FIELD_FLOATS, FOLLOWER(tracker.bone_vectors)},
-	{"travel", FIELD_FLOATS, FOLLOWER(tracker.travel)},
-	{"gripping", FIELD_FLAG, FOLLOWER(gripping)},
-	{"tread", FIELD_FLOATS, FOLLOWER(foot_lock), FARTHEST},
-	{"joint_place", FIELD_FLOATS, FOLLOWER(joint_place), FARTHEST},
+	{"twists", FIELD_STRUCT, FOLLOWER(tracker.twists), .inner = twist_fields},
+	{"image_scale", FIELD_STRUCT, FOLLOWER(tracker.image_scale), .inner = image_scale_fields},
+	{"depth", FIELD_STRUCT, FOLLOWER(tracker.depth), .inner = depth_fields},
+	{"anchored", FIELD_FLAG, FOLLOWER(anchored)},
+	{"foot_lock", FIELD_STRUCT, FOLLOWER(foot_lock), .inner = foot_lock_fields},
+	{"joint_position", FIELD_FLOATS, FOLLOWER(joint_position), FARTHEST},
 	{0},
 };
 
-const struct field sensor_fields[] = {
-	{"heard", FIELD_HASH, SENSORS(heard)},
-	{"zeroed", FIELD_HASH, SENSORS(zeroed)},
-	{"headed", FIELD_HASH, SENSORS(headed)},
-	{"readings", FIELD_FLOATS, SENSORS(readings)},
-	{"zeros", FIELD_FLOATS, SENSORS(zeros)},
-	{"headings", FIELD_FLOATS, SENSORS(headings)},
+const struct field tracker_pose_fields[] = {
+	{"bones", FIELD_MAP, MEMBER(struct tracker_pose, bones), FOR_BONES(vec3s)},
+	{"travel", FIELD_FLOATS, MEMBER(struct tracker_pose, travel)},
 	{0},
 };
 
-const struct field tween_fields[] = {
-	{"count", FIELD_COUNT, TWEEN(count), 4 * LIMIT_CLIP_PLANES},
-	{"from", FIELD_FLOATS, TWEEN(from)},
-	{"since_ns", FIELD_TIME, TWEEN(since)},
-	{"ease_ns", FIELD_TIME, TWEEN(duration)},
+static const struct field estimate_fields[] = {
+	{"position", FIELD_FLOATS, ESTIMATE(position)},
+	{"velocity", FIELD_FLOATS, ESTIMATE(velocity)},
+	{"position_variance", FIELD_FLOATS, ESTIMATE(position_variance)},
+	{"covariance", FIELD_FLOATS, ESTIMATE(covariance)},
+	{"velocity_variance", FIELD_FLOATS, ESTIMATE(velocity_variance)},
+	{"likelihood", FIELD_FLOATS, ESTIMATE(likelihood)},
+	{0},
+};
+
+static const struct field bone_filter_fields[] = {
+	{"modes", FIELD_MAP, BONE(kalman.modes), NAMES(kalman_modes),
+     ELEMENT(FIELD_STRUCT, struct estimate, .inner = estimate_fields)},
+	{"age", FIELD_FLOATS, BONE(kalman.age)},
+	{"mean", FIELD_FLOATS, BONE(kalman.mean)},
+	{"predicted_velocity", FIELD_FLOATS, BONE(kalman.predicted_velocity)},
+	{"deferred", FIELD_FLOATS, BONE(kalman.deferred)},
+	{"deferred_velocity", FIELD_FLOATS, BONE(kalman.deferred_velocity)},
+	{"blend_time", FIELD_FLOATS, BONE(kalman.blend_time)},
+	{"unseen", FIELD_FLOATS, BONE(unseen)},
+	{"confidence", FIELD_FLOATS, BONE(confidence)},
+	{"length", FIELD_FLOATS, BONE(length)},
+	{0},
+};
+
+const struct field filter_fields[] = {
+	{"period", FIELD_FLOATS, TRACKER(sample_clock.period), 1},
+	{"age", FIELD_FLOATS, TRACKER(sample_clock.age)},
+	{"stamped", FIELD_FLAG, TRACKER(sample_clock.stamped)},
+	{"stamp", FIELD_DOUBLE, TRACKER(sample_clock.stamp)},
+	{"noise", FIELD_FLOATS, TRACKER(noise)},
+	{"bones", FIELD_MAP, TRACKER(bone_vectors), NAMES(bones),
+     ELEMENT(FIELD_STRUCT, struct bone_filter, .inner = bone_filter_fields)},
+	{"travel", FIELD_STRUCT, TRACKER(travel), .inner = bone_filter_fields},
 	{0},
 };

@@ -5,10 +5,9 @@
 #include "protocol/wire.h"
 #include "record/snapshot.h"
 
-/* Users keep recordings for years: a change of meaning needs a new version, and a reader for the
- * old one. Version 1 has a transform where version 2 has the value of a robot's joint, and one
- * reader takes both. */
-enum { OLDEST_STATE_VERSION = 1, STATE_VERSION = 2 };
+/* Users keep recordings for years: a change of meaning needs a new version, and a step in
+ * record/migrate.c. A new member whose default keeps the old meaning needs neither. */
+enum { OLDEST_STATE_VERSION = 1, STATE_VERSION = 3 };
 
 /* Returns the request that restores the engine as it would be after `later` of real time, with no
  * request between. The files that clients sent are added to `files`, an array of GBytes; joined end

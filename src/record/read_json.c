@@ -5,6 +5,7 @@
 #include "load/memory_tally.h"
 #include "record/field_tables.h"
 #include "record/format.h"
+#include "record/migrate.h"
 
 struct stored_file {
 	enum file_kind kind;
@@ -96,19 +97,64 @@ static bool has_begun(const struct reader *reader, nanoseconds since)
 	return since <= reader->snapshot->time || damaged(reader, "times");
 }
 
+static bool read_each(struct reader *reader, json_object *state, const char *key,
+                      bool (*read_one)(struct reader *reader, const char *name, json_object *value))
+{
+	json_object *all = json_member(state, key);
+	if (!json_object_is_type(all, json_type_object))
+		return damaged(reader, key);
+
+	json_object_object_foreach(all, name, value)
+		if (!read_one(reader, name, value))
+			return fail_within(reader->error, "%.200s", name);
+	return true;
+}
+
+/* Reads the member `key`, if there is one, and names it in any error. */
+static bool read_part(const struct reader *reader, json_object *object, const char *key,
+                      const struct field *table, void *record)
+{
+	json_object *part = json_member(object, key);
+	return !part || fields_read(table, record, part, reader->error) ||
+	       fail_within(reader->error, "%s", key);
+}
+
+static bool read_filter(const struct reader *reader, json_object *tracking, struct tracker *tracker)
+{
+	struct tracker_pose pose = {0};
+
+	if (!g_strcmp0(json_string(json_member(tracking, "filter"), "tag"), FILTER_TAG))
+		return read_part(reader, tracking, "filter", filter_fields, tracker);
+	if (!read_part(reader, tracking, "pose", tracker_pose_fields, &pose))
+		return false;
+	tracker_start_from(tracker, &pose);
+	return true;
+}
+
 static bool read_tracking(const struct reader *reader, struct saved_figure *saved,
                           json_object *figure)
 {
-	json_object *follower = json_member(figure, "follower"),
-				*sensors = json_member(figure, "sensors");
+	json_object *tracking = json_member(figure, "tracking");
+	if (!tracking)
+		return true;
 
-	saved->follower = follower ? g_new0(struct follower, 1) : NULL;
-	saved->sensors = sensors ? g_new0(struct sensors, 1) : NULL;
-	if (follower && !(fields_read(follower_fields, saved->follower, follower, reader->error) &&
-	                  has_begun(reader, saved->follower->tracker.time)))
+	saved->follower = g_new0(struct follower, 1);
+	return read_part(reader, figure, "tracking", follower_fields, saved->follower) &&
+	       has_begun(reader, saved->follower->tracker.time) &&
+	       read_filter(reader, tracking, &saved->follower->tracker);
+}
+
+/* Adds a morph to the figure that is being read. */
+static bool read_morph(struct reader *reader, const char *name, json_object *morph)
+{
+	const struct saved_motion *motion = &reader->snapshot->motion;
+	struct saved_morph saved = {0};
+	if (!fields_read(morph_fields, &saved, morph, reader->error) || !has_begun(reader, saved.since))
 		return false;
-	return (!sensors || fields_read(sensor_fields, saved->sensors, sensors, reader->error)) &&
-	       has_begun(reader, saved->feed.last);
+
+	saved.name = g_strdup(name);
+	array_append(&motion->figures.items[motion->figures.count - 1].morphs, saved);
+	return true;
 }
 
 static bool read_figure(struct reader *reader, const char *name, json_object *figure)
@@ -130,8 +176,12 @@ static bool read_figure(struct reader *reader, const char *name, json_object *fi
 	          sizeof(saved->playback.name));
 	text_make_printable(saved->playback.name);
 	binding->clip = binding->model ? &binding->model->clips.items[index] : NULL;
+	saved->sensors = json_member(figure, "sensors") ? g_new0(struct sensors, 1) : NULL;
 	return fields_read(figure_fields, saved, figure, reader->error) &&
-	       has_begun(reader, saved->since) && read_tracking(reader, saved, figure);
+	       has_begun(reader, MAX(saved->since, saved->feed.last)) &&
+	       read_part(reader, figure, "sensors", sensor_fields, saved->sensors) &&
+	       read_tracking(reader, saved, figure) &&
+	       (!json_member(figure, "morphs") || read_each(reader, figure, "morphs", read_morph));
 }
 
 static bool read_node(struct reader *reader, const char *name, json_object *node)
@@ -157,19 +207,6 @@ static bool read_tweens(struct reader *reader, json_object *eases)
 		tween.key = g_strdup(json_string(ease, "key") ?: "");
 		array_append(&reader->snapshot->tweens.all, tween);
 	}
-	return true;
-}
-
-static bool read_each(struct reader *reader, json_object *state, const char *key,
-                      bool (*read_one)(struct reader *reader, const char *name, json_object *value))
-{
-	json_object *all = json_member(state, key);
-	if (!json_object_is_type(all, json_type_object))
-		return damaged(reader, key);
-
-	json_object_object_foreach(all, name, value)
-		if (!read_one(reader, name, value))
-			return fail_within(reader->error, "%.200s", name);
 	return true;
 }
 
@@ -205,8 +242,10 @@ struct snapshot *state_read(const struct message *request, const struct memory_l
 		return NULL;
 	}
 
+	json_object *stored = json_member(request->json, "state");
+	g_autoptr(json_object) migrated = version < STATE_VERSION ? state_migrate(stored) : NULL;
 	struct reader reader = {.snapshot = snapshot_create(), .limits = *limits, .error = error};
-	if (!read_state(&reader, json_member(request->json, "state"), request->payload)) {
+	if (!read_state(&reader, migrated ?: stored, request->payload)) {
 		error_prefix(error, "state");
 		g_clear_pointer(&reader.snapshot, snapshot_unref);
 	}

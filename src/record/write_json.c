@@ -8,6 +8,7 @@ struct writer {
 	json_object *files;
 	GPtrArray *contents;
 	GHashTable *file_numbers; /* Maps each source to its file's number, from 1. */
+	nanoseconds now;
 };
 
 /* Writes a reference to a file. Each file is stored once, however many figures use it. */
@@ -40,14 +41,30 @@ static void put_edit(const struct writer *writer, json_object *sections, const s
 			put_file(writer, section, edit->sources[kind]);
 }
 
+static void put_tracking(json_object *tracking, const struct follower *follower, nanoseconds now)
+{
+	const struct tracker_pose pose = tracker_pose(&follower->tracker, now);
+
+	fields_write(follower_fields, follower, tracking);
+	fields_write(tracker_pose_fields, &pose, json_put_object(tracking, "pose"));
+
+	json_object *filter = json_put_object(tracking, "filter");
+	json_put_string(filter, "tag", FILTER_TAG);
+	fields_write(filter_fields, &follower->tracker, filter);
+}
+
 static void put_figure(const struct writer *writer, json_object *figures,
                        const struct saved_figure *saved, const struct sent_clip *clip)
 {
 	json_object *figure = json_put_object(figures, saved->name);
 
 	fields_write(figure_fields, saved, figure);
+
+	json_object *morphs = saved->morphs.count ? json_put_object(figure, "morphs") : NULL;
+	array_for_each(morph, &saved->morphs)
+		fields_write(morph_fields, morph, json_put_object(morphs, morph->name));
 	if (saved->follower)
-		fields_write(follower_fields, saved->follower, json_put_object(figure, "follower"));
+		put_tracking(json_put_object(figure, "tracking"), saved->follower, writer->now);
 	if (saved->sensors)
 		fields_write(sensor_fields, saved->sensors, json_put_object(figure, "sensors"));
 	if (saved->driver == DRIVER_CLIP)
@@ -98,8 +115,8 @@ json_object *state_describe(const struct snapshot *snapshot, nanoseconds later, 
 	advanced.later = scaled_time(later, snapshot->speed);
 	fields_write(snapshot_fields, &advanced, state);
 
-	put_state(&(struct writer){json_put_array(state, "files"), files, file_numbers}, state,
-	          snapshot);
+	put_state(&(struct writer){json_put_array(state, "files"), files, file_numbers, snapshot->time},
+	          state, snapshot);
 	return request;
 }
 

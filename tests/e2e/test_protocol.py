@@ -99,6 +99,10 @@ def test_the_connection_outlives_a_broken_line(shared_daemon, line, code):
     assert shared_daemon.ask("status", id="next")["id"] == "next"
 
 
+def test_status_gives_the_protocols_version(shared_daemon):
+    assert shared_daemon.ask("status")["protocol"] == 1
+
+
 @pytest.mark.parametrize("tag", [0, -7, 2 ** 53 + 1, 1.5, "naïve", [1, {"a": 2}], False])
 def test_replies_carry_the_requests_id(shared_daemon, tag):
     for cmd in "status", "capture", "unknown":

@@ -58,7 +58,7 @@ def test_two_clients_posing_both_boxers_replay_to_the_same_pixels(daemon, tmp_pa
         captured = daemon.picture()
 
     first, *rest = requests(path)
-    assert (first["at"], first["cmd"], first["version"]) == (0, "restore", 2)
+    assert (first["at"], first["cmd"], first["version"]) == (0, "restore", 3)
     assert [request["cmd"] for request in rest] == ["pose"] * 80 + ["capture"]
     assert np.array_equal(drawn(path), captured)
     assert not np.array_equal(drawn(path, "--time", 0), captured)
@@ -219,7 +219,7 @@ def test_a_damaged_state_is_refused_or_harmless(daemon, tmp_path):
         for parent in parents:
             member = member[parent]
         member[key] = dice.choice([None, -1, 2 ** 62, 1e300, "x", [], {}, [0] * 13, True, 2])
-        daemon.send("restore", version=1, state=state)
+        daemon.send("restore", version=3, state=state)
         refusals += not daemon.receive()["ok"]
         daemon.positions()
     assert refusals > 20

@@ -91,7 +91,7 @@ def test_a_state_that_cannot_be_loaded_is_dropped(service):
     save(service)
     service.end(signal.SIGKILL)
     for fd in service.store.values():
-        os.pwrite(fd, os.pread(fd, 1 << 20, 0).replace(b'"version":2', b'"version":9'), 0)
+        os.pwrite(fd, os.pread(fd, 1 << 20, 0).replace(b'"version":3', b'"version":9'), 0)
 
     assert "marker" not in service.start().positions()
     assert "format 9" in service.log()

@@ -1,3 +1,5 @@
+/* Fuzzes scripts of requests. To reach the reader of stored states and their migration, seed it
+ * with the stored recordings and states in tests/e2e, and with a recording in today's format. */
 #include "control/call.h"
 #include "fuzz.h"
 #include "protocol/script.h"
@@ -33,7 +35,7 @@ static void save_and_restore(struct engine *engine)
 	snapshot_unref(snapshot);
 }
 
-/* One stage serves every input, because sculpting a boxer costs more than all the rest. */
+/* One engine serves every input, because sculpting a boxer costs more than all the rest. */
 static struct engine *fresh_engine(void)
 {
 	static const char *const figure[] = {"figure red.anchor=left_heel", "figure red.parent=ring",

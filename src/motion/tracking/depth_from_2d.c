@@ -3,22 +3,23 @@
 /* Bones are taken to be short until they are seen to be longer: too little depth looks right, and
  * too much does not. */
 #define SHORTEST 0.85f
-#define MOST_GROWTH 0.25f
+#define MOST_EXTRA_LENGTH 0.25f
 
 static float length_of(const struct depth *depth, int bone)
 {
-	return (SHORTEST + depth->growth[bone_vector_left(bone)]) * bone_vector_usual_length(bone);
+	return (SHORTEST + depth->extra_length[bone_vector_left(bone)]) *
+	       bone_vector_usual_length(bone);
 }
 
 static void learn_lengths(struct depth *depth, const struct bone_vectors *bones, float interval)
 {
 	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
-		float *growth = &depth->growth[bone_vector_left(bone)];
+		float *extra_length = &depth->extra_length[bone_vector_left(bone)];
 		const float shown =
 			glms_vec3_norm(bones->vectors[bone]) / bone_vector_usual_length(bone) - SHORTEST;
 		if (bone_vectors_have(bones, bone))
-			*growth = glm_lerp(*growth, glm_clamp(shown, 0, MOST_GROWTH),
-			                   follow_share(interval, shown > *growth ? 0.3f : 20));
+			*extra_length = glm_lerp(*extra_length, glm_clamp(shown, 0, MOST_EXTRA_LENGTH),
+			                         follow_share(interval, shown > *extra_length ? 0.3f : 20));
 	}
 }
 
@@ -101,18 +102,18 @@ static float side_shown(const struct bone_vectors *bones, float head)
 static vec3s turn_trunk(struct depth *depth, struct bone_vectors *bones, float head, float interval)
 {
 	const float turned = leaning(depth, bones, BONE_VECTOR_SHOULDERS);
-	const float time_constant = 0.05f + turned * fabsf(depth->side);
+	const float time_constant = 0.05f + turned * fabsf(depth->facing);
 
-	depth->side =
-		glm_lerp(depth->side, side_shown(bones, head), follow_share(interval, time_constant));
-	lean(depth, bones, BONE_VECTOR_SHOULDERS, -3 * depth->side);
+	depth->facing =
+		glm_lerp(depth->facing, side_shown(bones, head), follow_share(interval, time_constant));
+	lean(depth, bones, BONE_VECTOR_SHOULDERS, -3 * depth->facing);
 
 	const vec3s left = bone_vectors_have(bones, BONE_VECTOR_SHOULDERS)
 	                       ? vec3_unit_or(bones->vectors[BONE_VECTOR_SHOULDERS], AXIS_X)
 	                       : AXIS_X;
-	depth->hips_aside = glm_lerp(depth->hips_aside, -left.z, follow_share(interval, 0.2f));
+	depth->hips_sine = glm_lerp(depth->hips_sine, -left.z, follow_share(interval, 0.2f));
 	bones->vectors[BONE_VECTOR_HIPS].z =
-		-depth->hips_aside * bone_vector_usual_length(BONE_VECTOR_HIPS);
+		-depth->hips_sine * bone_vector_usual_length(BONE_VECTOR_HIPS);
 	return glms_vec3_cross(left, AXIS_Y);
 }
 
@@ -170,12 +171,12 @@ void depth_guess(struct depth *depth, const struct keypoints *picture, struct bo
 }
 
 /* The arms are not filtered, because a punch at the camera would lag. */
-void depth_steady(struct depth *depth, struct bone_vectors *bones, float interval)
+void depth_smooth(struct depth *depth, struct bone_vectors *bones, float interval)
 {
 	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
 		const bool in_arm = bone_vector_left(bone) == BONE_VECTOR_UPPER_ARM ||
 		                    bone_vector_left(bone) == BONE_VECTOR_FOREARM;
-		float *z = &bones->vectors[bone].z, *last = &depth->steadied[bone];
+		float *z = &bones->vectors[bone].z, *last = &depth->smoothed[bone];
 		if (bone_vectors_have(bones, bone) && !in_arm)
 			*z = *last = glm_lerp(*last, *z, follow_share(interval, 0.1f));
 	}

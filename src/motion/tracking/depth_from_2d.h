@@ -5,12 +5,13 @@
 
 #include "motion/tracking/keypoints.h"
 
-/* Start it zeroed. It is stored as raw floats, so the members' order is part of the format. */
+/* Start it zeroed. */
 struct depth {
-	float growth[BONE_VECTOR_FOOT + 1]; /* Each bone's learned extra length, as a fraction. */
-	float side;                         /* The side that the body faces: -1 for -X to 1 for +X. */
-	float hips_aside;                   /* The sine of the hips' turn towards +X. */
-	float steadied[BONE_VECTOR_COUNT];  /* The last filtered depth of each bone. */
+	float extra_length[BONE_VECTOR_FOOT + 1]; /* Each bone's learned extra length, as a fraction. */
+
+	float facing;                      /* The side that the body faces: -1 for -X to 1 for +X. */
+	float hips_sine;                   /* The sine of the hips' turn towards +X. */
+	float smoothed[BONE_VECTOR_COUNT]; /* The last filtered depth of each bone. */
 };
 
 /* Adds depth to the picture's bone vectors, in metres. `interval` is the frame time in seconds. */
@@ -18,4 +19,4 @@ void depth_guess(struct depth *depth, const struct keypoints *picture, struct bo
                  float interval);
 
 /* Low-pass filters the guessed depths, which are noisier than the picture that they come from. */
-void depth_steady(struct depth *depth, struct bone_vectors *bones, float interval);
+void depth_smooth(struct depth *depth, struct bone_vectors *bones, float interval);

@@ -44,10 +44,10 @@ static vec3s hip_of(const struct legs *legs, const struct humanoid_pose *pose, e
 
 static vec3s ankle_of(const struct legs *legs, const struct humanoid_pose *pose, enum side side)
 {
-	const versors *turns = &pose->turns[human_joint_on(side, HUMAN_LEFT_HIP)];
+	const versors *rotations = &pose->turns[human_joint_on(side, HUMAN_LEFT_HIP)];
 	const vec3s knee =
-		vec3_step(hip_of(legs, pose, side), rotation_apply(turns[0], DOWN), legs->thighs[side]);
-	return vec3_step(knee, rotation_apply(turns[1], DOWN), legs->shins[side]);
+		vec3_step(hip_of(legs, pose, side), rotation_apply(rotations[0], DOWN), legs->thighs[side]);
+	return vec3_step(knee, rotation_apply(rotations[1], DOWN), legs->shins[side]);
 }
 
 static vec3s stance_of(const struct legs *legs, const struct humanoid_pose *pose)
@@ -79,7 +79,7 @@ static float twist_of(const struct locked_foot *foot, const struct humanoid_pose
 static void plant(struct foot_lock *lock, const struct humanoid_pose *pose, enum side side,
                   vec3s place)
 {
-	lock->feet[side] = (struct locked_foot){1, 1, place, heading_of(pose, side), place};
+	lock->feet[side] = (struct locked_foot){true, 1, place, heading_of(pose, side), place};
 }
 
 void foot_lock_begin(struct foot_lock *lock, const struct legs *legs,
@@ -96,11 +96,11 @@ struct foot_lock foot_lock_after(const struct foot_lock *lock, float seconds)
 	struct foot_lock later = *lock;
 
 	for (struct locked_foot *foot = later.feet; foot < later.feet + SIDE_COUNT; foot++) {
-		foot->place = vec3_step(foot->place, lock->pending, shifted);
-		foot->place.y = fmaxf(foot->place.y - LANDING_SPEED * seconds, 0);
-		foot->grip = foot->planted > 0 ? 1 : fmaxf(foot->grip - seconds / LIFTING_SECONDS, 0);
+		foot->position = vec3_step(foot->position, lock->pending_shift, shifted);
+		foot->position.y = fmaxf(foot->position.y - LANDING_SPEED * seconds, 0);
+		foot->weight = foot->planted ? 1 : fmaxf(foot->weight - seconds / LIFTING_SECONDS, 0);
 	}
-	later.pending = glms_vec3_scale(lock->pending, 1 - shifted);
+	later.pending_shift = glms_vec3_scale(lock->pending_shift, 1 - shifted);
 	later.lag = glms_vec3_scale(lock->lag, 1 - follow_share(seconds, CATCHING_UP_SECONDS));
 	return later;
 }
@@ -114,16 +114,18 @@ vec3s foot_lock_body(const struct foot_lock *lock, const struct legs *legs,
 
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct locked_foot *foot = &lock->feet[side];
-		sum = vec3_step(sum, glms_vec3_sub(foot->place, ankle_of(legs, pose, side)), foot->grip);
-		total += foot->grip;
+		sum =
+			vec3_step(sum, glms_vec3_sub(foot->position, ankle_of(legs, pose, side)), foot->weight);
+		total += foot->weight;
 	}
 	vec3s body = glms_vec3_add(glms_vec3_divs(sum, total), lock->lag);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct locked_foot *foot = &lock->feet[side];
-		const vec3s leg = glms_vec3_sub(glms_vec3_add(body, hip_of(legs, pose, side)), foot->place);
+		const vec3s leg =
+			glms_vec3_sub(glms_vec3_add(body, hip_of(legs, pose, side)), foot->position);
 		const float length = legs->thighs[side] + legs->shins[side];
 		const float highest = sqrtf(fmaxf(length * length - leg.x * leg.x - leg.z * leg.z, 0));
-		body.y -= foot->grip * fmaxf(leg.y - highest, 0);
+		body.y -= foot->weight * fmaxf(leg.y - highest, 0);
 	}
 	return body;
 }
@@ -140,12 +142,12 @@ void foot_lock_linger(struct foot_lock *lock, const struct legs *legs,
 static void lift_if_strained(struct foot_lock *lock, vec3s stance, float speed)
 {
 	const vec3s strain =
-		glms_vec3_sub(stance, glms_vec3_sub(lock->feet[LEFT].place, lock->feet[RIGHT].place));
+		glms_vec3_sub(stance, glms_vec3_sub(lock->feet[LEFT].position, lock->feet[RIGHT].position));
 	const float slack =
 		glm_lerp(0.12f, 0.06f, glm_smoothstep(0.4f, 1, speed)) + 0.6f * lock->crouch;
 
 	if (glms_vec3_norm(glms_vec3_mul(strain, VEC3(1, 1.5f, 0.6f))) > slack)
-		lock->feet[stance.y > 0 ? LEFT : RIGHT].planted = 0;
+		lock->feet[stance.y > 0 ? LEFT : RIGHT].planted = false;
 }
 
 static vec3s free_ankle(const struct foot_lock *lock, const struct legs *legs,
@@ -161,13 +163,14 @@ static void land_if_down(struct foot_lock *lock, const struct legs *legs,
 {
 	const struct locked_foot *foot = &lock->feet[side];
 	const vec3s free = free_ankle(lock, legs, pose, side);
-	const bool rests = free.y < NEAR_FLOOR && speed < 0.3f && foot->grip == 0;
+	const bool rests = free.y < NEAR_FLOOR && speed < 0.3f && foot->weight == 0;
 	const bool sinks = free.y < -0.015f;
 	const bool had_landed =
-		sinks && foot->last.y < NEAR_FLOOR && glms_vec3_distance(foot->last, free) > 0.12f;
+		sinks && foot->tracked.y < NEAR_FLOOR && glms_vec3_distance(foot->tracked, free) > 0.12f;
 
 	if (rests || sinks) {
-		vec3s place = had_landed ? foot->last : glms_vec3_lerp(free, foot->place, foot->grip);
+		vec3s place =
+			had_landed ? foot->tracked : glms_vec3_lerp(free, foot->position, foot->weight);
 		place.y = fmaxf(place.y, 0);
 		plant(lock, pose, side, place);
 	}
@@ -186,22 +189,22 @@ void foot_lock_step(struct foot_lock *lock, const struct legs *legs,
 {
 	const vec3s stance = stance_of(legs, pose);
 	const float speed = glms_vec3_distance(stance, lock->stance) / interval;
-	const bool left = lock->feet[LEFT].planted > 0, right = lock->feet[RIGHT].planted > 0;
+	const bool left = lock->feet[LEFT].planted, right = lock->feet[RIGHT].planted;
 
 	lock->crouch = fmaxf(lock->crouch * (1 - follow_share(interval, 0.3f)),
 	                     0.95f - foot_lock_body(lock, legs, pose).y);
 	if (left != right)
 		land_if_down(lock, legs, pose, left ? RIGHT : LEFT, speed);
-	if (lock->feet[LEFT].planted > 0 && lock->feet[RIGHT].planted > 0)
+	if (lock->feet[LEFT].planted && lock->feet[RIGHT].planted)
 		lift_if_strained(lock, stance, speed);
 
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		struct locked_foot *foot = &lock->feet[side];
-		foot->last = free_ankle(lock, legs, pose, side);
+		foot->tracked = free_ankle(lock, legs, pose, side);
 		foot->heading = heading_of(pose, side) + twist_of(foot, pose, side);
 	}
 	lock->stance = stance;
-	lock->pending =
+	lock->pending_shift =
 		located ? drift_correction(glms_vec3_sub(pose->hips, foot_lock_body(lock, legs, pose)))
 				: GLMS_VEC3_ZERO;
 }
@@ -210,22 +213,23 @@ void foot_lock_step(struct foot_lock *lock, const struct legs *legs,
 static void reach_for(const struct legs *legs, struct humanoid_pose *pose, enum side side,
                       vec3s ankle)
 {
-	versors *turns = &pose->turns[human_joint_on(side, HUMAN_LEFT_HIP)];
+	versors *rotations = &pose->turns[human_joint_on(side, HUMAN_LEFT_HIP)];
 	const vec3s target = glms_vec3_sub(ankle, hip_of(legs, pose, side));
 	const struct two_bone_ik reach =
 		two_bone_ik_solve(legs->thighs[side], legs->shins[side], target,
-	                      glms_vec3_cross(target, rotation_apply(turns[0], AXIS_X)));
+	                      glms_vec3_cross(target, rotation_apply(rotations[0], AXIS_X)));
 
-	turns[0] =
-		rotation_mul(rotation_between(rotation_apply(turns[0], DOWN), reach.upper), turns[0]);
-	turns[1] =
-		rotation_mul(rotation_between(rotation_apply(turns[1], DOWN), reach.lower), turns[1]);
+	rotations[0] = rotation_mul(rotation_between(rotation_apply(rotations[0], DOWN), reach.upper),
+	                            rotations[0]);
+	rotations[1] = rotation_mul(rotation_between(rotation_apply(rotations[1], DOWN), reach.lower),
+	                            rotations[1]);
 }
 
 static void hold_heading(const struct locked_foot *foot, struct humanoid_pose *pose, enum side side)
 {
-	versors *turn = &pose->turns[human_joint_on(side, HUMAN_LEFT_ANKLE)];
-	*turn = rotation_mul(rotation_about(1, foot->grip * twist_of(foot, pose, side)), *turn);
+	versors *rotation = &pose->turns[human_joint_on(side, HUMAN_LEFT_ANKLE)];
+	*rotation =
+		rotation_mul(rotation_about(1, foot->weight * twist_of(foot, pose, side)), *rotation);
 }
 
 void foot_lock_stand(const struct foot_lock *lock, const struct legs *legs,
@@ -235,7 +239,7 @@ void foot_lock_stand(const struct foot_lock *lock, const struct legs *legs,
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct locked_foot *foot = &lock->feet[side];
 		vec3s ankle = glms_vec3_lerp(glms_vec3_add(pose->hips, ankle_of(legs, pose, side)),
-		                             foot->place, foot->grip);
+		                             foot->position, foot->weight);
 
 		ankle.y = fmaxf(ankle.y, 0);
 		reach_for(legs, pose, side, glms_vec3_sub(ankle, pose->hips));

@@ -11,20 +11,20 @@ struct legs {
 };
 
 struct locked_foot {
-	float planted; /* It is 1 if the foot is planted, and otherwise 0. */
-	float grip;    /* The lock's weight: 1 while planted, then fading to 0. */
-	vec3s place;   /* The locked position. Its height sinks to the floor. */
+	bool planted;
+	float weight;   /* The lock's weight: 1 while planted, then fading to 0. */
+	vec3s position; /* The locked position. Its height sinks to the floor. */
 	float heading;
-	vec3s last; /* Where the tracker had the foot in the last frame. */
+	vec3s tracked; /* Where the tracker had the foot in the last frame. */
 };
 
-/* The state at the last frame. It is stored as raw floats, so their order is part of the format. */
+/* The state at the last frame. */
 struct foot_lock {
 	struct locked_foot feet[SIDE_COUNT];
-	vec3s stance;  /* The tracked vector from the right ankle to the left. */
-	vec3s pending; /* The shift that is still to be applied to both feet's places. */
-	vec3s lag;     /* The body's offset from where the feet would put it. */
-	float crouch;  /* How far the hips have lately been lowered. */
+	vec3s stance;        /* The tracked vector from the right ankle to the left. */
+	vec3s pending_shift; /* The shift that is still to be applied to both feet's places. */
+	vec3s lag;           /* The body's offset from where the feet would put it. */
+	float crouch;        /* How far the hips have lately been lowered. */
 };
 
 struct legs legs_measure(const struct model *model, struct humanoid_pose_space *space);

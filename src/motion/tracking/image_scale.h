@@ -5,7 +5,7 @@
 
 #define FARTHEST_TRAVEL 5 /* In metres, on each axis. */
 
-/* Start it zeroed. It is stored as raw floats, so the members' order is part of the format. */
+/* Start it zeroed. */
 struct image_scale {
 	float scale;  /* The picture's vertical units per metre, or 0 before the first frame. */
 	float aspect; /* A running estimate of width over height, for a stretched picture. */

@@ -11,7 +11,7 @@ void sensors_hear(struct sensors *sensors, enum human_joint joint, versors readi
 }
 
 /* Returns H·T·H⁻¹, which is the part's rotation about the axes of the sensor's world. */
-static versors turn_since_zero(const struct sensors *sensors, enum human_joint joint)
+static versors rotation_since_zero(const struct sensors *sensors, enum human_joint joint)
 {
 	const versors zero = sensors->zeroed >> joint & 1 ? sensors->zeros[joint] : NO_ROTATION;
 	return glms_quat_normalize(rotation_mul(sensors->readings[joint], rotation_inverse(zero)));
@@ -22,9 +22,9 @@ static versors turn_since_zero(const struct sensors *sensors, enum human_joint j
 uint32_t sensors_zero(struct sensors *sensors)
 {
 	for (enum human_joint joint = 0; joint < HUMAN_JOINT_COUNT; joint++) {
-		const versors turn = turn_since_zero(sensors, joint);
+		const versors rotation = rotation_since_zero(sensors, joint);
 		if (sensors->headed >> joint & 1)
-			sensors->headings[joint] += 2 * atan2f(turn.y, turn.w);
+			sensors->headings[joint] += 2 * atan2f(rotation.y, rotation.w);
 		sensors->zeros[joint] = sensors->readings[joint];
 	}
 	return sensors->zeroed = sensors->heard;
@@ -47,7 +47,7 @@ uint32_t sensors_find_headings(struct sensors *sensors)
 
 	for (enum human_joint joint = 0; joint < HUMAN_JOINT_COUNT; joint++) {
 		const vec3s down =
-			rotation_apply(rotation_inverse(turn_since_zero(sensors, joint)), VEC3(0, -1, 0));
+			rotation_apply(rotation_inverse(rotation_since_zero(sensors, joint)), VEC3(0, -1, 0));
 		if (!(sensors->zeroed >> joint & 1) || hypotf(down.x, down.z) < LEAST_TILT)
 			continue;
 		const float heading = sensors->headings[joint] = atan2f(down.x, down.z) - underside(joint);
@@ -65,5 +65,5 @@ versors sensors_turn(const struct sensors *sensors, enum human_joint joint)
 {
 	const versors heading = rotation_about(1, sensors->headings[joint]);
 	return rotation_mul(rotation_inverse(heading),
-	                    rotation_mul(turn_since_zero(sensors, joint), heading));
+	                    rotation_mul(rotation_since_zero(sensors, joint), heading));
 }

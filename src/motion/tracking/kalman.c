@@ -7,7 +7,7 @@
 static const struct mode {
 	float process_noise;                  /* The power of the random acceleration, in m²/s³. */
 	float inertia;                        /* The velocity's decay time in seconds. */
-	float repayment;                      /* The seconds over which a correction is applied. */
+	float blend_time;                     /* The seconds over which a correction is applied. */
 	float transition_rates[KALMAN_MODES]; /* The transition rate to each other mode, per second. */
 } modes[KALMAN_MODES] = {
 	[MODE_STILL] = {3e-4f, 0.05f, 0.07f, {0, 0.9f, 0.16f}},
@@ -23,7 +23,7 @@ static const struct mode {
 #define COASTING 0.58f
 #define LEAD_SECONDS 0.014f
 
-#define USUAL_SECONDS 4
+#define MEAN_SECONDS 4
 
 /* A vector that is more than this many metres from its mean is less likely to return to it. */
 #define FARTHEST_RECOIL 0.25f
@@ -34,7 +34,7 @@ static const struct mode {
 void kalman_restart(struct kalman *kalman, vec3s sample, vec3s shown)
 {
 	*kalman = (struct kalman){
-		.usual = sample, .owed = glms_vec3_sub(shown, sample), .repayment = GLIDE_SECONDS};
+		.mean = sample, .deferred = glms_vec3_sub(shown, sample), .blend_time = GLIDE_SECONDS};
 	for (int mode = 0; mode < KALMAN_MODES; mode++)
 		kalman->modes[mode] =
 			(struct estimate){sample, .position_variance = 2e-4f, .velocity_variance = 0.01f,
@@ -138,16 +138,16 @@ static vec3s prediction(const struct kalman *kalman, float elapsed)
 	const float confidence = 1 - glm_smoothstep(HORIZON, KALMAN_SETTLES, since);
 
 	return vec3_step(vec3_step(last.position, last.velocity, confidence * LEAD_SECONDS),
-	                 kalman->course, confidence * since);
+	                 kalman->predicted_velocity, confidence * since);
 }
 
 /* The deferred correction decays along a cubic, which begins and ends without a kink. */
 vec3s kalman_output(const struct kalman *kalman, float elapsed)
 {
-	const float left = elapsed < kalman->repayment ? 1 - elapsed / kalman->repayment : 0;
-	const vec3s owed =
-		vec3_step(glms_vec3_scale(kalman->owed, 3 - 2 * left), kalman->owed_velocity, elapsed);
-	return vec3_step(prediction(kalman, elapsed), owed, left * left);
+	const float left = elapsed < kalman->blend_time ? 1 - elapsed / kalman->blend_time : 0;
+	const vec3s deferred = vec3_step(glms_vec3_scale(kalman->deferred, 3 - 2 * left),
+	                                 kalman->deferred_velocity, elapsed);
+	return vec3_step(prediction(kalman, elapsed), deferred, left * left);
 }
 
 static vec3s output_velocity(const struct kalman *kalman, float elapsed)
@@ -181,16 +181,17 @@ static void filter(struct kalman *kalman, vec3s sample, float noise, float inter
 	}
 }
 
-static void set_course(struct kalman *kalman, const struct sample *sample, float interval)
+static void set_predicted_velocity(struct kalman *kalman, const struct sample *sample,
+                                   float interval)
 {
 	const struct estimate last = combined_estimate(kalman);
 
-	kalman->usual =
-		glms_vec3_lerp(kalman->usual, last.position, follow_share(interval, USUAL_SECONDS));
+	kalman->mean =
+		glms_vec3_lerp(kalman->mean, last.position, follow_share(interval, MEAN_SECONDS));
 
-	const vec3s back = glms_vec3_sub(kalman->usual, last.position);
+	const vec3s back = glms_vec3_sub(kalman->mean, last.position);
 	const float believed = FARTHEST_RECOIL / fmaxf(glms_vec3_norm(back), FARTHEST_RECOIL);
-	kalman->course =
+	kalman->predicted_velocity =
 		vec3_step(vec3_step(sample->push, last.velocity, COASTING), back,
 	              believed * believed * sample->recoil * kalman->modes[MODE_FAST].likelihood);
 }
@@ -200,19 +201,19 @@ static void set_course(struct kalman *kalman, const struct sample *sample, float
  * on the display. */
 static void defer_correction(struct kalman *kalman, const struct kalman *before, float elapsed)
 {
-	const float glide_left = before->repayment - elapsed;
-	float repayment = 0;
+	const float glide_left = before->blend_time - elapsed;
+	float blend_time = 0;
 
 	for (int mode = 0; mode < KALMAN_MODES; mode++)
-		repayment += kalman->modes[mode].likelihood * modes[mode].repayment;
+		blend_time += kalman->modes[mode].likelihood * modes[mode].blend_time;
 
-	kalman->repayment = 0;
-	kalman->owed_velocity =
+	kalman->blend_time = 0;
+	kalman->deferred_velocity =
 		glms_vec3_sub(output_velocity(before, elapsed), output_velocity(kalman, 0));
-	kalman->owed =
+	kalman->deferred =
 		glms_vec3_scale(glms_vec3_sub(kalman_output(before, elapsed), prediction(kalman, 0)),
-	                    glide_left > modes[MODE_STILL].repayment ? 1 : 1 - AT_ONCE);
-	kalman->repayment = fmaxf(repayment, glide_left);
+	                    glide_left > modes[MODE_STILL].blend_time ? 1 : 1 - AT_ONCE);
+	kalman->blend_time = fmaxf(blend_time, glide_left);
 }
 
 void kalman_update(struct kalman *kalman, const struct sample *sample, struct sample_timing timing)
@@ -220,7 +221,7 @@ void kalman_update(struct kalman *kalman, const struct sample *sample, struct sa
 	const struct kalman before = *kalman;
 
 	filter(kalman, sample->value, sample->noise, timing.interval);
-	set_course(kalman, sample, timing.interval);
+	set_predicted_velocity(kalman, sample, timing.interval);
 	kalman->age = timing.age;
 	defer_correction(kalman, &before, timing.elapsed);
 }

@@ -17,16 +17,15 @@ struct estimate {
 	float likelihood;
 };
 
-/* It is stored as raw floats, so the members' order is part of the format. */
 struct kalman {
 	struct estimate modes[KALMAN_MODES];
-	float age;    /* The last sample's age on arrival, in seconds. */
-	vec3s usual;  /* The mean position over the last few seconds. */
-	vec3s course; /* The velocity that is predicted until the next sample. */
+	float age;                /* The last sample's age on arrival, in seconds. */
+	vec3s mean;               /* The mean position over the last few seconds. */
+	vec3s predicted_velocity; /* The velocity that is predicted until the next sample. */
 
 	/* The part of the last correction that is deferred, and the seconds in which it is applied. */
-	vec3s owed, owed_velocity;
-	float repayment;
+	vec3s deferred, deferred_velocity;
+	float blend_time;
 };
 
 struct sample {

@@ -35,10 +35,11 @@ float limb_twist(vec3s axis, vec3s from, vec3s to, float most)
 	            most);
 }
 
-versors limb_within(versors base, versors wanted, float most, float trust)
+versors limb_within(versors base, versors wanted, float most, float confidence)
 {
 	const float angle = rotation_angle_between(base, wanted);
-	return rotation_blend(base, wanted, angle > most ? trust * fold(angle, most) / angle : trust);
+	return rotation_blend(base, wanted,
+	                      angle > most ? confidence * fold(angle, most) / angle : confidence);
 }
 
 /* A right limb is solved as the reflection of a left one. */
@@ -69,7 +70,7 @@ static versors twist_to_bend(const struct anatomy *limb, versors upper, struct a
 	const vec3s along = rotation_apply(upper, limb->along);
 	const vec3s flexing = glms_vec3_cross(rotation_apply(upper, limb->hinge), along);
 	const float bend = glms_vec3_norm(glms_vec3_cross(along, lower.along));
-	const float belief = lower.trust * glm_smoothstep(0.05f, 0.5f, bend);
+	const float belief = lower.confidence * glm_smoothstep(0.05f, 0.5f, bend);
 	const float wanted =
 		belief * limb_twist(along, flexing, lower.along, glm_rad(limb->most_twist));
 	const float slack = glm_rad(400 + 1000 * bend * bend) * twisting.seconds;
@@ -87,7 +88,7 @@ static versors bend(const struct anatomy *limb, versors upper, struct aim lower)
 
 	return rotation_mul(upper,
 	                    rotation_blend(glms_quatv(glm_rad(limb->resting_bend), limb->hinge),
-	                                   rotation_between(limb->along, possible), lower.trust));
+	                                   rotation_between(limb->along, possible), lower.confidence));
 }
 
 struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upper,
@@ -97,7 +98,7 @@ struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upp
 	const vec3s resting = glms_vec3_normalize(
 		vec3_step(into_trunk(top, trunk, DOWN), glms_vec3_sub(limb->resting, DOWN), 1));
 	const versors swung = rotation_blend(
-		swing(limb, resting), swing(limb, into_trunk(top, trunk, upper.along)), upper.trust);
+		swing(limb, resting), swing(limb, into_trunk(top, trunk, upper.along)), upper.confidence);
 
 	lower.along = into_trunk(top, trunk, lower.along);
 	const versors twisted = twist_to_bend(limb, swung, lower, twisting);

@@ -7,7 +7,7 @@
 /* A direction on the figure's axes, and its weight against the rest pose, from 0 to 1. */
 struct aim {
 	vec3s along;
-	float trust;
+	float confidence;
 };
 
 /* An upper bone's twist as it was `seconds` ago. limb_point() updates it, at a limited rate. */
@@ -32,5 +32,5 @@ vec3s limb_easy_pole(enum human_joint top, versors trunk, vec3s along);
  * zero at half a turn, where it would otherwise jump from one way round to the other. */
 float limb_twist(vec3s axis, vec3s from, vec3s to, float most);
 
-/* Rotates `base` towards `wanted` by the fraction `trust`, limited as in limb_twist(). */
-versors limb_within(versors base, versors wanted, float most, float trust);
+/* Rotates `base` towards `wanted` by the fraction `confidence`, limited as in limb_twist(). */
+versors limb_within(versors base, versors wanted, float most, float confidence);

@@ -1,6 +1,6 @@
 #include "motion/tracking/pose_solver.h"
 
-static void turn(struct humanoid_pose *pose, enum human_joint part, versors rotation)
+static void set_rotation(struct humanoid_pose *pose, enum human_joint part, versors rotation)
 {
 	pose->turns[part] = rotation;
 	pose->turned |= UINT64_C(1) << part;
@@ -9,7 +9,8 @@ static void turn(struct humanoid_pose *pose, enum human_joint part, versors rota
 static vec3s trusted(struct aim aim, vec3s otherwise)
 {
 	return rotation_apply(
-		rotation_blend(NO_ROTATION, rotation_between(otherwise, aim.along), aim.trust), otherwise);
+		rotation_blend(NO_ROTATION, rotation_between(otherwise, aim.along), aim.confidence),
+		otherwise);
 }
 
 /* Returns the rotation that takes +X to `left`, and +Y as near to `up` as that allows. */
@@ -35,10 +36,10 @@ static void solve_trunk(struct humanoid_pose *pose, const struct aim *aims)
 	const versors chest = limb_within(pelvis, lying_along(shoulders, up), glm_rad(80), 1);
 	const versors between = rotation_blend(pelvis, chest, 0.5f);
 
-	turn(pose, HUMAN_PELVIS, pelvis);
-	turn(pose, HUMAN_SPINE,
-	     rotation_mul(rotation_between(rotation_apply(between, AXIS_Y), up), between));
-	turn(pose, HUMAN_CHEST, chest);
+	set_rotation(pose, HUMAN_PELVIS, pelvis);
+	set_rotation(pose, HUMAN_SPINE,
+	             rotation_mul(rotation_between(rotation_apply(between, AXIS_Y), up), between));
+	set_rotation(pose, HUMAN_CHEST, chest);
 }
 
 static void solve_head(struct humanoid_pose *pose, const struct aim *aims)
@@ -47,10 +48,10 @@ static void solve_head(struct humanoid_pose *pose, const struct aim *aims)
 	const versors chest = pose->turns[HUMAN_CHEST];
 	const versors by_nose = lying_along(ears.along, glms_vec3_cross(face.along, ears.along));
 	const versors head = limb_within(chest, rotation_mul(by_nose, rotation_about(0, -NOSE_DROOP)),
-	                                 glm_rad(80), fminf(ears.trust, face.trust));
+	                                 glm_rad(80), fminf(ears.confidence, face.confidence));
 
-	turn(pose, HUMAN_NECK, rotation_blend(chest, head, 0.5f));
-	turn(pose, HUMAN_HEAD, head);
+	set_rotation(pose, HUMAN_NECK, rotation_blend(chest, head, 0.5f));
+	set_rotation(pose, HUMAN_HEAD, head);
 }
 
 /* Returns the rotation of a hand or a foot, which points along `axis` in the T-pose. */
@@ -58,7 +59,7 @@ static versors point_end(versors above, vec3s axis, struct aim aim)
 {
 	const versors pointing =
 		rotation_mul(rotation_between(rotation_apply(above, axis), aim.along), above);
-	return limb_within(above, pointing, glm_rad(65), aim.trust);
+	return limb_within(above, pointing, glm_rad(65), aim.confidence);
 }
 
 static void solve_arm(struct humanoid_pose *pose, const struct aim *aims, enum side side,
@@ -70,12 +71,12 @@ static void solve_arm(struct humanoid_pose *pose, const struct aim *aims, enum s
 		limb_point(top, pose->turns[HUMAN_CHEST], own[0], own[1], twisting);
 	const versors hand = point_end(arm.lower, side == LEFT ? AXIS_X : VEC3(-1, 0, 0), own[2]);
 	const float twist =
-		knuckles.trust * limb_twist(rotation_apply(hand, AXIS_X), rotation_apply(hand, AXIS_Z),
-	                                knuckles.along, glm_rad(100));
+		knuckles.confidence * limb_twist(rotation_apply(hand, AXIS_X), rotation_apply(hand, AXIS_Z),
+	                                     knuckles.along, glm_rad(100));
 
-	turn(pose, top, arm.upper);
-	turn(pose, top + 1, arm.lower);
-	turn(pose, top + 2, rotation_mul(hand, rotation_about(0, twist)));
+	set_rotation(pose, top, arm.upper);
+	set_rotation(pose, top + 1, arm.lower);
+	set_rotation(pose, top + 2, rotation_mul(hand, rotation_about(0, twist)));
 	humanoid_pose_share_roll(pose, top + 1);
 }
 
@@ -87,9 +88,9 @@ static void solve_leg(struct humanoid_pose *pose, const struct aim *aims, enum s
 	const struct limb_turns leg =
 		limb_point(top, pose->turns[HUMAN_PELVIS], own[0], own[1], twisting);
 
-	turn(pose, top, leg.upper);
-	turn(pose, top + 1, leg.lower);
-	turn(pose, top + 2, point_end(leg.lower, AXIS_Z, own[2]));
+	set_rotation(pose, top, leg.upper);
+	set_rotation(pose, top + 1, leg.lower);
+	set_rotation(pose, top + 2, point_end(leg.lower, AXIS_Z, own[2]));
 }
 
 struct humanoid_pose solve_humanoid_pose(const struct aim aims[BONE_VECTOR_COUNT],

@@ -35,17 +35,17 @@ int tracker_choose(const struct tracker *tracker, const struct keypoints *people
 }
 
 /* Returns a filter's weight at `since` seconds after its last sample. */
-static float trust_after(const struct bone_filter *filter, float since)
+static float confidence_after(const struct bone_filter *filter, float since)
 {
-	const float gained = fminf(filter->trust + fminf(since, LONGEST_GAP) / TAKING_UP, 1);
-	return filter->trust > 0 ? fmaxf(gained - fmaxf(since - HOLDING, 0) / RELAXING, 0) : 0;
+	const float gained = fminf(filter->confidence + fminf(since, LONGEST_GAP) / TAKING_UP, 1);
+	return filter->confidence > 0 ? fmaxf(gained - fmaxf(since - HOLDING, 0) / RELAXING, 0) : 0;
 }
 
 /* A feed that stops altogether holds its pose. Only what is missing from a frame relaxes. */
-static float bone_filter_trust(const struct bone_filter *filter, float elapsed)
+static float bone_filter_confidence(const struct bone_filter *filter, float elapsed)
 {
-	return trust_after(filter,
-	                   filter->unseen > 0 ? filter->unseen + elapsed : fminf(elapsed, HOLDING));
+	return confidence_after(filter, filter->unseen > 0 ? filter->unseen + elapsed
+	                                                   : fminf(elapsed, HOLDING));
 }
 
 static vec3s bone_filter_output(const struct bone_filter *filter, float elapsed)
@@ -68,18 +68,19 @@ struct update {
 static void bone_filter_update(struct bone_filter *filter, struct sample sample,
                                const struct update *update)
 {
-	const float elapsed = update->timing.elapsed, trust = bone_filter_trust(filter, elapsed);
+	const float elapsed = update->timing.elapsed,
+				confidence = bone_filter_confidence(filter, elapsed);
 	const vec3s shown = bone_filter_output(filter, elapsed);
 	const struct sample_timing timing = {update->timing.interval + filter->unseen,
 	                                     elapsed + filter->unseen, update->timing.age};
 
-	if (update->exact || trust == 0 || !isfinite(glms_vec3_norm2(shown)))
+	if (update->exact || confidence == 0 || !isfinite(glms_vec3_norm2(shown)))
 		kalman_restart(&filter->kalman, sample.value, sample.value);
 	else if (timing.elapsed > LONGEST_GAP)
 		kalman_restart(&filter->kalman, sample.value, shown);
 	else
 		kalman_update(&filter->kalman, &sample, timing);
-	filter->trust = update->exact ? 1 : fmaxf(trust, FLT_EPSILON);
+	filter->confidence = update->exact ? 1 : fmaxf(confidence, FLT_EPSILON);
 	filter->unseen = 0;
 }
 
@@ -110,7 +111,7 @@ static float misfit(const struct bone_filter *filter, const struct bone_vectors 
 {
 	const vec3s apart = glms_vec3_sub(bones->vectors[bone], bone_filter_output(filter, elapsed));
 	const bool known =
-		bone_vectors_have(bones, bone) && filter->trust > 0 && filter->unseen < 0.05f;
+		bone_vectors_have(bones, bone) && filter->confidence > 0 && filter->unseen < 0.05f;
 	return known ? hypotf(apart.x, apart.y) : NAN;
 }
 
@@ -171,7 +172,7 @@ static struct bone_vectors read_frame(struct tracker *tracker, const struct trac
 		drop_if_swapped(tracker, &bones, BONE_VECTOR_THIGH, timing.elapsed);
 	}
 	depth_guess(&tracker->depth, &frame->points, &bones, interval);
-	depth_steady(&tracker->depth, &bones, frame->exact ? FOR_EVER : interval);
+	depth_smooth(&tracker->depth, &bones, frame->exact ? FOR_EVER : interval);
 	return bones;
 }
 
@@ -187,7 +188,7 @@ static struct humanoid_pose solve(const struct tracker *tracker, float elapsed,
 	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
 		const struct bone_filter *filter = &tracker->bone_vectors[bone];
 		aims[bone] = (struct aim){vec3_unit_or(bone_filter_output(filter, elapsed), AXIS_X),
-		                          ease_in_out(bone_filter_trust(filter, elapsed))};
+		                          ease_in_out(bone_filter_confidence(filter, elapsed))};
 	}
 	return solve_humanoid_pose(aims, twists, twisting);
 }
@@ -262,4 +263,26 @@ struct humanoid_pose tracker_humanoid_pose(const struct tracker *tracker, nanose
 	pose.hips = glms_vec3_divs(travel_after(tracker, elapsed), LEG_METRES);
 	pose.clearance = fmaxf(pose.hips.y, 0);
 	return pose;
+}
+
+struct tracker_pose tracker_pose(const struct tracker *tracker, nanoseconds now)
+{
+	const float elapsed = tracker_elapsed(tracker, now);
+	struct tracker_pose pose = {.travel = travel_after(tracker, elapsed)};
+
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++)
+		if (bone_filter_confidence(&tracker->bone_vectors[bone], elapsed) > 0.5f)
+			pose.bones[bone] = bone_filter_output(&tracker->bone_vectors[bone], elapsed);
+	return pose;
+}
+
+void tracker_start_from(struct tracker *tracker, const struct tracker_pose *pose)
+{
+	const struct update exact = {.exact = true};
+
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++)
+		if (!glms_vec3_eq(pose->bones[bone], 0))
+			bone_filter_update(&tracker->bone_vectors[bone], (struct sample){pose->bones[bone]},
+			                   &exact);
+	bone_filter_update(&tracker->travel, (struct sample){pose->travel}, &exact);
 }

@@ -19,11 +19,11 @@ struct tracker_frame {
 	bool timeless;            /* The clock has stood since the last frame, so no history applies. */
 };
 
-/* Filters one bone vector, or the person's travel. It is stored as raw floats, in this order. */
+/* Filters one bone vector, or the person's travel. */
 struct bone_filter {
 	struct kalman kalman;
-	float unseen;        /* The seconds from its last sample to the last frame. */
-	float trust, length; /* Their values at that sample. */
+	float unseen;             /* The seconds from its last sample to the last frame. */
+	float confidence, length; /* Their values at that sample. */
 };
 
 /* Start it zeroed. It owns no memory. */
@@ -40,6 +40,17 @@ struct tracker {
 	struct bone_filter bone_vectors[BONE_VECTOR_COUNT], travel;
 	struct twists twists; /* The twists at the last frame. */
 };
+
+/* What a tracker shows at one moment, in terms that suit any filter. Lengths are in metres. */
+struct tracker_pose {
+	vec3s bones[BONE_VECTOR_COUNT]; /* A bone that is not being followed is zero. */
+	vec3s travel;
+};
+
+struct tracker_pose tracker_pose(const struct tracker *tracker, nanoseconds now);
+
+/* Starts the filters of a tracker that has none running, at rest in `pose`. */
+void tracker_start_from(struct tracker *tracker, const struct tracker_pose *pose);
 
 /* Returns the index of the person to follow among several. `tracker` may be NULL. */
 int tracker_choose(const struct tracker *tracker, const struct keypoints *people, int count);
