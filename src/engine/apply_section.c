@@ -1,18 +1,17 @@
 #include "engine/apply_section.h"
 
 #include "engine/stale_figures.h"
-#include "math/color.h"
 
 #define SMOOTHING (100 * MILLISECOND)
-#define MODEL_STROKE_PIXELS 2
 
 static struct material material_with_files(const struct section *section,
                                            const struct values *values)
 {
 	struct material material = values->material;
+	material.shading = values->lit ? SHADING_BLINN_PHONG : SHADING_UNLIT;
 	material.color = glms_vec3(values->color);
 	material.opacity *= values->color.w;
-	material.texture = (struct texture *)section->files[FILE_IMAGE];
+	material.textures[SLOT_COLOR] = (struct texture *)section->files[FILE_IMAGE];
 	material.shader = (const struct shader *)section->files[FILE_SHADER];
 	return material;
 }
@@ -25,18 +24,6 @@ struct material section_material(const struct section *section)
 static bool is_timed(const struct material *material)
 {
 	return material->shader && material->shader->uses_time;
-}
-
-static void use_model_texture(struct material *material, const struct section *section,
-                              const struct model_material *model_material)
-{
-	material->texture = model_material->texture;
-	material->ignores_alpha =
-		!section_gives(section, "cutout") &&
-		(model_material->alpha == ALPHA_OPAQUE ||
-	     (model_material->alpha == ALPHA_MASK && model_material->cutoff <= 0));
-	if (!section_gives(section, "filter"))
-		material->filter = model_material->filter;
 }
 
 /* Returns 0 for the config and all that it includes, 1 for --set and 2 for the socket. */
@@ -67,36 +54,30 @@ vec4s section_color(const struct section *section)
 	           : color;
 }
 
-/* Keys that the section does not set keep the model file's values. */
-static void resolve_material(struct material *material, const struct section *section,
-                             const struct model_material *model_material)
+/* Returns the properties of a model's materials that the section replaces. */
+static unsigned overrides_of(const struct section *section)
 {
-	if (!is_tinted(section))
-		material->color = GLMS_VEC3_ONE;
-	if (!section_gives(section, "lit"))
-		material->lit = !model_material->unlit;
-	if (!section_gives(section, "texture"))
-		use_model_texture(material, section, model_material);
-	if (!section_gives(section, "cutout") && model_material->alpha == ALPHA_MASK)
-		material->cutout = model_material->cutoff;
-	if (!section_gives(section, "emission")) {
-		material->emission = color_to_srgb(model_material->emission);
-		material->emission_texture = model_material->emission_texture;
-	}
-	if (material->wraps[0] == WRAP_AUTO)
-		for (int axis = 0; axis < 2; axis++)
-			material->wraps[axis] = model_material->wraps[axis] ?: WRAP_REPEAT;
-	material->two_sided = model_material->two_sided;
-	material->one_sided = !model_material->two_sided;
-	material->see_through = model_material->alpha == ALPHA_BLEND;
+	const unsigned wraps = OVERRIDE(WRAP_U) | OVERRIDE(WRAP_V);
+	unsigned overrides = 0;
+
+	array_for_each(assignment, &section->assignments)
+		overrides |= assignment->text ? assignment->option->overrides : 0;
+	return section->values.material.wraps[0] == WRAP_AUTO ? overrides & ~wraps : overrides;
 }
 
-/* A model's lines and points have no texture. */
-static void adapt_to_strokes(struct material *material, const struct section *section)
+static void inherit_material(struct drawable *drawable, const struct section *section,
+                             const struct model *model)
 {
-	material->texture = NULL;
-	if (!section_gives(section, "width"))
-		material->width = MODEL_STROKE_PIXELS;
+	struct material *material = &drawable->material;
+
+	material_inherit(material, &model->materials.items[drawable->mesh->material],
+	                 overrides_of(section));
+	if (!is_tinted(section))
+		material->color = GLMS_VEC3_ONE;
+
+	/* The UVs of a model's lines and points hold their shape. */
+	if (drawable->mesh->strokes)
+		material->textures[SLOT_COLOR] = NULL;
 }
 
 /* Uniforms are copied, because a tween's uniforms last only for the call. */
@@ -129,10 +110,7 @@ static void apply_figure(struct world *world, const struct section *section,
 		drawable->size = glms_vec3_broadcast(figure->body.scale);
 		apply_drawable(world, drawable, section, values);
 		if (model->materials.count > 0)
-			resolve_material(&drawable->material, section,
-			                 &model->materials.items[drawable->mesh->model_material]);
-		if (drawable->mesh->strokes)
-			adapt_to_strokes(&drawable->material, section);
+			inherit_material(drawable, section, model);
 		if (figure->looks_stale)
 			drawable->material.opacity *= STALE_OPACITY;
 	}

@@ -103,7 +103,7 @@ static void add_sprite(const struct overlay_box *box, struct texture *texture, v
 		frame_of(box, area),
 	};
 
-	sprite.material.texture = texture;
+	sprite.material.textures[SLOT_COLOR] = texture;
 	if (texture && area.width < (float)texture->size.width)
 		sprite.material.filter = FILTER_MIPMAP;
 	array_append(&box->world->scene.sprites, sprite);

@@ -1,5 +1,7 @@
 #include "importer/import_scene.h"
 
+#include "base/text.h"
+
 void import_vertex_add_weight(struct import_vertex *vertex, int bone, float weight)
 {
 	int least = 0;
@@ -11,26 +13,33 @@ void import_vertex_add_weight(struct import_vertex *vertex, int bone, float weig
 	}
 }
 
-static bool materials_equal(const struct model_material *a, const struct model_material *b)
+int import_scene_copy_material(struct import_scene *imported, struct material material)
 {
-	return a->texture == b->texture && a->emission_texture == b->emission_texture &&
-	       glms_vec3_eqv(a->emission, b->emission) && a->filter == b->filter &&
-	       a->wraps[0] == b->wraps[0] && a->wraps[1] == b->wraps[1] && a->alpha == b->alpha &&
-	       a->cutoff == b->cutoff && a->unlit == b->unlit && a->two_sided == b->two_sided;
+	material.name = g_strdup(material.name);
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		resource_ref(material.textures[slot]);
+	array_append(&imported->model->materials, material);
+	return imported->model->materials.count - 1;
 }
 
-int import_scene_add_material(struct import_scene *imported,
-                              const struct model_material *model_material)
+struct material *import_scene_add_material(struct import_scene *imported, const char *name)
 {
-	struct model *model = imported->model;
+	const struct material material = {
+		.name = name && *name ? g_strndup(name, LIMIT_NAME_BYTES) : NULL,
+		.shading = SHADING_BLINN_PHONG,
+		.color = GLMS_VEC3_ONE_INIT,
+		.opacity = 1,
+		.gloss = 0.3f,
+		.alpha = ALPHA_OPAQUE,
+		.sides = SIDES_ONE,
+		.wraps = {WRAP_REPEAT, WRAP_REPEAT},
+		.width = 2,
+	};
 
-	for (int i = 0; i < model->materials.count; i++)
-		if (materials_equal(&model->materials.items[i], model_material))
-			return i;
-	resource_ref(model_material->texture);
-	resource_ref(model_material->emission_texture);
-	array_append(&model->materials, *model_material);
-	return model->materials.count - 1;
+	if (material.name)
+		text_make_printable(material.name);
+	array_append(&imported->model->materials, material);
+	return &imported->model->materials.items[imported->model->materials.count - 1];
 }
 
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name, float weight)

@@ -11,7 +11,7 @@ enum { SKIN_WEIGHTS = 4 };
 struct import_vertex {
 	vec3s position, normal;
 	vec2s uv;    /* The origin is the bottom left. The texture's transform is already applied. */
-	vec4s color; /* The file's vertex colour times its material's, as linear RGBA. */
+	vec4s color; /* Linear RGBA, which the material's colour will multiply. */
 	int bones[SKIN_WEIGHTS];     /* Indices into the primitive's skin. */
 	float weights[SKIN_WEIGHTS]; /* The weights need not sum to one. */
 };
@@ -31,9 +31,8 @@ struct morph_target {
 /* Geometry with one material and no limit on its size. It owns all that it points to. */
 struct primitive {
 	enum primitive_mode mode;
-	int joint;          /* The joint that carries the vertices that have no skin weights. */
-	int model_material; /* An index into the model's materials. */
-	float gloss;
+	int joint;        /* The joint that carries the vertices that have no skin weights. */
+	int material;     /* An index into the model's materials. */
 	bool has_normals; /* Without normals, the faces are shaded flat. */
 	bool is_exact;    /* An exact primitive gets no LOD levels. */
 	ARRAY(struct import_vertex) vertices;
@@ -50,10 +49,12 @@ struct import_scene {
 /* Replaces the vertex's smallest skin weight, if the new one is larger. */
 void import_vertex_add_weight(struct import_vertex *vertex, int bone, float weight);
 
-/* Returns the index of an equal material in the model. If there is none, it adds a copy, which
- * takes its own references to the textures. */
-int import_scene_add_material(struct import_scene *imported,
-                              const struct model_material *model_material);
+/* Adds a white, opaque material to the model, which will own the textures that the caller gives it.
+ * `name` may be NULL. The next material invalidates the pointer. */
+struct material *import_scene_add_material(struct import_scene *imported, const char *name);
+
+/* Adds a copy of a material of any model, and returns its index. */
+int import_scene_copy_material(struct import_scene *imported, struct material material);
 
 /* Adds the JOINT_WEIGHT of a morph of `owner`'s meshes, named OWNER:MORPH. Returns its index. */
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name,
@@ -63,5 +64,5 @@ int import_scene_add_morph(struct import_scene *imported, int owner, const char 
 void primitive_finish(struct primitive *primitive);
 void import_scene_finish(struct import_scene *imported);
 
-/* Builds as few meshes as the model's materials allow, each within the smallest GPU's limits. */
+/* Builds as few meshes as the model's materials allow. */
 void import_scene_build_meshes(struct import_scene *imported);

@@ -178,8 +178,7 @@ static bool normalize_vertex(struct primitive *primitive, struct import_vertex *
 static bool normalize_primitive(const struct model *model, struct primitive *primitive)
 {
 	const size_t floats = 3 * (size_t)primitive->vertices.count;
-	bool valid = is_index(primitive->model_material, model->materials.count) &&
-	             FLOATS_VALID(primitive->gloss);
+	bool valid = is_index(primitive->material, model->materials.count);
 
 	array_for_each(index, &primitive->indices)
 		valid = valid && is_index(*index, primitive->vertices.count) &&

@@ -4,9 +4,8 @@
 #include "base/error.h"
 #include "importer/import_scene.h"
 
-/* The material of a surface for which the file gives none. The colour is sRGB. */
+/* The sRGB colour of a surface for which the file gives none. */
 #define DEFAULT_COLOR VEC3(0.8f, 0.8f, 0.8f)
-#define DEFAULT_GLOSS 0.3f
 
 /* A file being read. Every member is borrowed. */
 struct input {

@@ -20,8 +20,7 @@ void memory_tally_add(struct memory_tally *tally, void *resource)
 	memory_tally_add(tally, base->owner);
 	if (base->kind != RESOURCE_MODEL)
 		return;
-	array_for_each(model_material, &((struct model *)resource)->materials) {
-		memory_tally_add(tally, model_material->texture);
-		memory_tally_add(tally, model_material->emission_texture);
-	}
+	array_for_each(material, &((struct model *)resource)->materials)
+		for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+			memory_tally_add(tally, material->textures[slot]);
 }

@@ -206,18 +206,20 @@ static void pass_texture(struct serializer *serializer, struct texture **texture
 		*texture = resource_ref(known->pdata[number - 1]);
 }
 
-static void pass_material(struct serializer *serializer, struct model_material *model_material)
+static void pass_material(struct serializer *serializer, struct material *material)
 {
-	pass_texture(serializer, &model_material->texture);
-	pass_texture(serializer, &model_material->emission_texture);
-	PASS(serializer, model_material->emission);
-	PASS_UP_TO(serializer, model_material->filter, FILTER_NEAREST);
-	PASS_UP_TO(serializer, model_material->wraps[0], WRAP_MIRROR);
-	PASS_UP_TO(serializer, model_material->wraps[1], WRAP_MIRROR);
-	PASS_UP_TO(serializer, model_material->alpha, ALPHA_BLEND);
-	PASS(serializer, model_material->cutoff);
-	PASS_UP_TO(serializer, model_material->unlit, true);
-	PASS_UP_TO(serializer, model_material->two_sided, true);
+	pass_text(serializer, &material->name);
+	for (int i = 0; i < PROPERTY_COUNT; i++) {
+		const struct material_property *property = &material_properties[i];
+		void *value = material_value(material, i);
+
+		if (property->is_texture)
+			pass_texture(serializer, value);
+		else if (property->last_choice)
+			PASS_UP_TO(serializer, *(unsigned *)value, property->last_choice);
+		else
+			pass_bytes(serializer, value, property->size);
+	}
 }
 
 static void pass_bone(struct serializer *serializer, struct bone *bone)
@@ -255,7 +257,7 @@ static void pass_mesh(struct serializer *serializer, struct mesh **slot)
 	PASS_EACH(serializer, &mesh->bones, pass_bone);
 	PASS_EACH(serializer, &mesh->morphs, pass_morph);
 	PASS_EACH(serializer, &mesh->levels, pass_level);
-	PASS(serializer, mesh->model_material);
+	PASS(serializer, mesh->material);
 	PASS_UP_TO(serializer, mesh->strokes, true);
 }
 

@@ -107,6 +107,17 @@ static bool check_clip(const struct model *model, const struct clip *clip, struc
 	return true;
 }
 
+static bool material_is_valid(const struct material *material)
+{
+	for (int i = 0; i < PROPERTY_COUNT; i++) {
+		const struct material_property *property = &material_properties[i];
+		if (!property->is_texture && !property->last_choice &&
+		    !numbers_are_valid(material_value(material, i), property->size / sizeof(float)))
+			return false;
+	}
+	return !material->name || is_printable(material->name);
+}
+
 bool validate_model(const struct model *model, struct error *error)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -126,8 +137,8 @@ bool validate_model(const struct model *model, struct error *error)
 	array_for_each(clip, &model->clips)
 		if (!check_clip(model, clip, error))
 			return false;
-	array_for_each(model_material, &model->materials)
-		if (!FLOATS_VALID(model_material->emission) || !FLOATS_VALID(model_material->cutoff))
+	array_for_each(material, &model->materials)
+		if (!material_is_valid(material))
 			return fail(error, ERROR_BAD_FILE, "a material has a number that is not finite");
 	return check_tree(model, error);
 }
@@ -175,7 +186,7 @@ static bool level_is_valid(const struct mesh *mesh, const struct lod_level *leve
 bool validate_mesh(const struct model *model, const struct mesh *mesh, struct error *error)
 {
 	bool valid = mesh->bones.count <= MESH_MAX_BONES && mesh->levels.count <= MESH_MAX_LEVELS &&
-	             is_index(mesh->model_material, model->materials.count) &&
+	             is_index(mesh->material, model->materials.count) &&
 	             triangles_are_valid(mesh, mesh);
 
 	array_for_each(bone, &mesh->bones)

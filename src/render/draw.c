@@ -297,9 +297,9 @@ void frame_draw(struct frame *frame, struct queue_item *item, struct draw_state 
 
 	const struct variant variant = variant_for(frame, item, state.cull, flat);
 	if (variant.textured)
-		textures_bind(textures, TEXTURE_UNIT, material->texture, material);
+		textures_bind(textures, TEXTURE_UNIT, material->textures[SLOT_COLOR], material);
 	if (variant.emission_texture)
-		textures_bind(textures, EMISSION_UNIT, material->emission_texture, material);
+		textures_bind(textures, EMISSION_UNIT, material->textures[SLOT_EMISSION], material);
 
 	if (mesh->first_facet < mesh->indices.count &&
 	    variant_lights_facets_per_vertex(variant, item)) {

@@ -54,7 +54,7 @@ bool item_keeps_to_bounds(const struct queue_item *item)
  * hide what is behind, and cast a shadow. */
 static bool has_opaque_texels(const struct material *material)
 {
-	return material->see_through && material->blend == BLEND_AUTO &&
+	return material->alpha == ALPHA_BLEND && material->blend == BLEND_AUTO &&
 	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0;
 }
 
@@ -114,7 +114,7 @@ static void add_item(struct queue *queue, struct queue_item item, const struct s
 	if (!isfinite(glms_vec3_distance2(item.bounds.min, item.bounds.max)))
 		return;
 
-	queue->any_lit |= material->lit && !item.mesh->strokes;
+	queue->any_lit |= material->shading != SHADING_UNLIT && !item.mesh->strokes;
 	queue->any_outline |= material->outline > 0;
 	if (material_blend(material) != BLEND_OFF) {
 		/* What ignores depth, such as the debug view, belongs on top. */

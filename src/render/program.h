@@ -59,7 +59,7 @@ enum uniform {
 
 /* Each member becomes a macro, which the files in shaders/ explain. */
 struct variant {
-	uint8_t plain, stroke, bones, influences, lit, ambient, glows, emits, directionals, punctuals,
+	uint16_t plain, stroke, bones, influences, lit, ambient, glows, emits, directionals, punctuals,
 		shadow, soft_shadow, faded_shadows, dithered, uniform_color, glossy, two_sided,
 		vertex_lighting, vertex_shading, fog, textured, texture_alpha, emission_texture,
 		has_vertex_alpha, cutout, fine_alpha, premultiplied, planes;

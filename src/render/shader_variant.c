@@ -21,10 +21,10 @@ static void choose_shading_features(struct variant *variant, const struct frame 
 	const struct material *material = item->material;
 	const vec3s *ambient = frame->lighting.ambient;
 
-	variant->lit = material->lit && !item->mesh->strokes;
+	variant->lit = material->shading != SHADING_UNLIT && !item->mesh->strokes;
 	variant->two_sided = cull != GL_BACK && (variant->lit || material->back_color.given);
 	variant->uniform_color = item->mesh->uniform_color;
-	variant->textured = material->texture != NULL;
+	variant->textured = material->textures[SLOT_COLOR] != NULL;
 	variant->premultiplied = material->blend > BLEND_NORMAL;
 	if (!variant->lit) {
 		variant->vertex_shading =
@@ -41,7 +41,7 @@ static void choose_shading_features(struct variant *variant, const struct frame 
 	                                           frame->scene->render.shadows == TOGGLE_ON);
 	variant->faded_shadows = variant->shadow ? frame->shadow_layers.count - 1 : 0;
 	variant->glossy = item->mesh->glossy || material->gloss > 0;
-	variant->emission_texture = variant->emits && material->emission_texture;
+	variant->emission_texture = variant->emits && material->textures[SLOT_EMISSION];
 }
 
 struct variant variant_for(const struct frame *frame, const struct queue_item *item, GLenum cull,
@@ -62,7 +62,7 @@ struct variant variant_for(const struct frame *frame, const struct queue_item *i
 	if (!flat || variant.cutout) {
 		variant.textured = variant.texture_alpha = texture_alpha;
 		variant.has_vertex_alpha =
-			item->mesh->has_vertex_alpha && (variant.cutout || !material->ignores_alpha);
+			item->mesh->has_vertex_alpha && (variant.cutout || material->alpha != ALPHA_OPAQUE);
 	}
 	choose_vertex_features(&variant, frame, item);
 	if (!flat)

@@ -153,7 +153,7 @@ struct bounds casters_focus(const struct queue *queue, vec3s direction, vec3s ey
 		const struct bounds box = shrunk(item->bounds, bounds_centre(nearest->bounds), weight);
 		if (item->casts)
 			casters = bounds_merge(casters, box);
-		if (item->casts || item->material->lit)
+		if (item->casts || item->material->shading != SHADING_UNLIT)
 			others = bounds_merge(others, box);
 	}
 	return floor && !bounds_empty(others) && radius_of(others) < radius_of(casters) ? others

@@ -7,7 +7,7 @@ static struct draw_state caster_state(const struct frame *frame, const struct qu
 {
 	struct draw_state state = PLAIN_STATE;
 
-	if (item->material->one_sided) {
+	if (item->material->sides == SIDES_ONE) {
 		const struct draw_state seen =
 			state_for(item->material, &frame->scene->render, item->mirrored);
 		state.cull = seen.cull;

@@ -85,7 +85,8 @@ static struct resident_texture *resident_of(struct textures *textures, struct te
 
 static void mark_material(struct textures *textures, const struct material *material)
 {
-	struct texture *const used[] = {material->texture, material->emission_texture};
+	struct texture *const used[] = {material->textures[SLOT_COLOR],
+	                                material->textures[SLOT_EMISSION]};
 
 	for (int i = 0; i < COUNT_OF(used); i++) {
 		struct resident_texture *resident = used[i] ? resident_of(textures, used[i]) : NULL;
@@ -102,8 +103,8 @@ static void mark_visible(struct textures *textures, const struct scene *scene)
 	textures->frame++;
 	array_for_each(drawable, &scene->drawables) {
 		const struct material *material = &drawable->material;
-		if ((material->texture || material->emission_texture) && drawable->mesh &&
-		    material->opacity > 0 && scene_node_visible(scene, drawable->node))
+		if ((material->textures[SLOT_COLOR] || material->textures[SLOT_EMISSION]) &&
+		    drawable->mesh && material->opacity > 0 && scene_node_visible(scene, drawable->node))
 			mark_material(textures, material);
 	}
 	array_for_each(transient, &scene->transient_draws)

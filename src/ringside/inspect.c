@@ -59,10 +59,9 @@ static struct render_load load_in_file(const struct model *model)
 
 	array_for_each(mesh, &model->meshes)
 		count_mesh(&load, *mesh);
-	array_for_each(model_material, &model->materials) {
-		count_texture(&load, counted, model_material->texture);
-		count_texture(&load, counted, model_material->emission_texture);
-	}
+	array_for_each(material, &model->materials)
+		for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+			count_texture(&load, counted, material->textures[slot]);
 	return load;
 }
 
@@ -148,17 +147,29 @@ static void print_clips(const struct model *model)
 		printf("  %3d %7.2f s  %s\n", (int)(clip - model->clips.items), clip_end(clip), clip->name);
 }
 
-static void print_morphs(const struct model *model)
+/* Prints each name once, under a heading that counts them. It frees the array. */
+static void print_names(const char *heading, GPtrArray *names)
 {
 	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GString) lines = g_string_new(NULL);
 
-	array_for_each(index, &model->weights) {
-		const char *name = joint_label(&model->joints.items[*index]);
-		if (g_hash_table_add(listed, (char *)name))
-			g_string_append_printf(lines, "  %s\n", name);
-	}
-	printf("\nmorphs: %u\n%s", g_hash_table_size(listed), lines->str);
+	for (guint i = 0; i < names->len; i++)
+		if (names->pdata[i] && g_hash_table_add(listed, names->pdata[i]))
+			g_string_append_printf(lines, "  %s\n", (char *)names->pdata[i]);
+	printf("\n%s: %u\n%s", heading, g_hash_table_size(listed), lines->str);
+	g_ptr_array_unref(names);
+}
+
+static void print_morphs_and_materials(const struct model *model)
+{
+	GPtrArray *morphs = g_ptr_array_new(), *materials = g_ptr_array_new();
+
+	array_for_each(index, &model->weights)
+		g_ptr_array_add(morphs, (char *)joint_label(&model->joints.items[*index]));
+	array_for_each(material, &model->materials)
+		g_ptr_array_add(materials, material->name);
+	print_names("morphs", morphs);
+	print_names("named materials", materials);
 }
 
 static void note_excess(GString *notes, double amount, double most, const char *what)
@@ -233,7 +244,7 @@ bool inspect_run(const struct source *source, struct error *error)
 	print_tree(model, 0, 0);
 	print_humanoid(model);
 	print_clips(model);
-	print_morphs(model);
+	print_morphs_and_materials(model);
 	putchar('\n');
 	print_size(engine_posed(engine), figure);
 	print_load(engine, model);

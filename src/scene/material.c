@@ -2,6 +2,39 @@
 
 #include <string.h>
 
+#define PROPERTY_ROW(name, member, ...) \
+	{offsetof(struct material, member), sizeof(((struct material *)NULL)->member), __VA_ARGS__},
+const struct material_property material_properties[] = {MATERIAL_PROPERTIES(PROPERTY_ROW)};
+
+void material_inherit(struct material *material, const struct material *model, unsigned overrides)
+{
+	material->name = model->name;
+	for (int i = 0; i < PROPERTY_COUNT; i++)
+		if (!(overrides & 1U << i) && !material_properties[i].in_vertices)
+			memcpy(material_value(material, i), material_value(model, i),
+			       material_properties[i].size);
+
+	/* Whoever gives an opaque model a texture or a cutout means its alpha to count. */
+	if (material->alpha == ALPHA_OPAQUE && overrides & (OVERRIDE(COLOR_TEXTURE) | OVERRIDE(CUTOUT)))
+		material->alpha = ALPHA_AUTO;
+}
+
+bool materials_can_batch(const struct material *a, const struct material *b)
+{
+	for (int i = 0; i < PROPERTY_COUNT; i++)
+		if (!material_properties[i].in_vertices &&
+		    memcmp(material_value(a, i), material_value(b, i), material_properties[i].size) != 0)
+			return false;
+	return true;
+}
+
+void material_finish(struct material *material)
+{
+	g_free(material->name);
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		resource_unref(material->textures[slot]);
+}
+
 struct material material_flat(vec3s color, float opacity)
 {
 	return (struct material){
@@ -18,7 +51,8 @@ struct material material_flat(vec3s color, float opacity)
 
 bool material_has_texture_alpha(const struct material *material)
 {
-	return material->texture && material->texture->has_alpha && !material->ignores_alpha;
+	const struct texture *texture = material->textures[SLOT_COLOR];
+	return texture && texture->has_alpha && material->alpha != ALPHA_OPAQUE;
 }
 
 bool material_same(const struct material *a, const struct material *b)
@@ -28,7 +62,8 @@ bool material_same(const struct material *a, const struct material *b)
 
 bool material_is_translucent(const struct material *material)
 {
-	return (material->see_through || material_has_texture_alpha(material)) && material->cutout == 0;
+	return (material->alpha == ALPHA_BLEND || material_has_texture_alpha(material)) &&
+	       material->cutout == 0;
 }
 
 enum blend material_blend(const struct material *material)
@@ -50,7 +85,7 @@ struct raster material_raster(const struct material *material, const struct rend
 {
 	const struct raster *own = &material->raster, *all = &render->raster;
 	const bool hides = material_blend(material) == BLEND_OFF && material->color_write;
-	const bool two_sided = material->two_sided || material->back_color.given;
+	const bool two_sided = material->sides == SIDES_TWO || material->back_color.given;
 
 	return (struct raster){
 		.cull = chosen(own->cull, all->cull, two_sided ? CULL_NONE : CULL_BACK),
@@ -117,7 +152,7 @@ static size_t wrapped_texel(float coordinate, enum wrap wrap, int count)
 
 float material_alpha_at(const struct material *material, vec2s uv)
 {
-	const struct texture *texture = material->texture;
+	const struct texture *texture = material->textures[SLOT_COLOR];
 	if (!material_has_texture_alpha(material))
 		return 1;
 

@@ -1,5 +1,5 @@
-/* Defines materials, textures and users' shaders, and resolves a material's automatic blend, wrap,
- * cull and depth settings. */
+/* Defines the one material that model files, config sections and the renderer share, with its
+ * textures and users' shaders. */
 #pragma once
 
 #include <stdint.h>
@@ -45,26 +45,41 @@ struct stencil {
 	float reference;
 };
 
-enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
+enum shading_model { SHADING_UNLIT, SHADING_BLINN_PHONG };
 
-/* A material as a model's file gives it. Colour and gloss are in the vertices, so that parts which
- * differ only in those share a draw call. */
-struct model_material {
-	struct texture *texture, *emission_texture; /* Owned references, which may be NULL. */
-	vec3s emission;                             /* The emissive colour, in linear RGB. */
-	enum filter filter;
-	enum wrap wraps[2]; /* The wrap modes for U and V. */
-	enum alpha_mode alpha;
-	float cutoff; /* The alpha threshold for ALPHA_MASK. */
-	bool unlit, two_sided;
+/* A slot's texture multiplies the property of the same name. */
+enum texture_slot { SLOT_COLOR, SLOT_EMISSION, TEXTURE_SLOTS };
+
+enum alpha_mode {
+	ALPHA_AUTO,   /* The material blends if its texture has alpha and it has no cutout. */
+	ALPHA_OPAQUE, /* The alpha of the texture and of the vertices is ignored. */
+	ALPHA_BLEND,
 };
 
-/* The pointers are borrowed from whatever the material was made from, and may be NULL. */
+enum sides {
+	SIDES_AUTO, /* Back faces are culled but still cast shadows, as a plain quad's do. */
+	SIDES_ONE,
+	SIDES_TWO,
+};
+
+/* Colours are sRGB. A model owns its materials' names and textures. Every other material borrows
+ * its pointers, which may be NULL. */
 struct material {
+	char *name;
+	enum shading_model shading;
 	vec3s color, skin_color, emission;
 	struct optional_color back_color; /* Giving it makes the material two-sided. */
 	float opacity, gloss;
-	bool lit, fog, clip, cast_shadow, color_write;
+	enum alpha_mode alpha;
+	float cutout; /* The alpha test's threshold, or 0 for no test. */
+	enum sides sides;
+
+	struct texture *textures[TEXTURE_SLOTS];
+	enum filter filter;
+	enum wrap wraps[2]; /* The modes for U and V. WRAP_AUTO for V copies U's mode. */
+	vec2s repeat, offset;
+
+	bool fog, clip, cast_shadow, color_write;
 	struct raster raster;
 	enum blend blend;
 	struct stencil stencil;
@@ -72,21 +87,61 @@ struct material {
 	float outline;
 	vec3s outline_color;
 
-	struct texture *texture;
-	enum filter filter;
-	enum wrap wraps[2]; /* The modes for U and V. WRAP_AUTO for V copies U's mode. */
-	vec2s repeat, offset;
-	float cutout;
-
-	/* Only a model's material sets these. */
-	struct texture *emission_texture; /* It multiplies `emission`. */
-	bool two_sided, see_through, ignores_alpha;
-	bool one_sided; /* The surface is one-sided to lights too, unlike a plain quad. */
-
 	const struct shader *shader;
 	char **keywords;
 	struct uniforms *uniforms;
 };
+
+/* The members that a model's file can give. Storing, checking, batching and overriding a material
+ * all follow this table. A row ends with members of struct material_property. */
+#define MATERIAL_PROPERTIES(X) \
+	X(SHADING, shading, .last_choice = SHADING_BLINN_PHONG) \
+	X(COLOR, color, .in_vertices = true) \
+	X(OPACITY, opacity, .in_vertices = true) \
+	X(GLOSS, gloss, .in_vertices = true) \
+	X(EMISSION, emission) \
+	X(ALPHA, alpha, .last_choice = ALPHA_BLEND) \
+	X(CUTOUT, cutout) \
+	X(SIDES, sides, .last_choice = SIDES_TWO) \
+	X(WIDTH, width) \
+	X(COLOR_TEXTURE, textures[SLOT_COLOR], .is_texture = true) \
+	X(EMISSION_TEXTURE, textures[SLOT_EMISSION], .is_texture = true) \
+	X(FILTER, filter, .last_choice = FILTER_NEAREST) \
+	X(WRAP_U, wraps[0], .last_choice = WRAP_MIRROR) \
+	X(WRAP_V, wraps[1], .last_choice = WRAP_MIRROR)
+
+#define PROPERTY_INDEX(name, ...) PROPERTY_##name,
+enum { MATERIAL_PROPERTIES(PROPERTY_INDEX) PROPERTY_COUNT };
+
+/* A property's bit in a mask of overrides. */
+#define OVERRIDE(name) (1U << PROPERTY_##name)
+
+/* A property is a texture, an enum or some floats. */
+struct material_property {
+	size_t offset, size;
+	bool is_texture;
+	int last_choice; /* An enum's largest value. */
+
+	/* The importer bakes the value into the vertices, so that parts which differ only in such
+	 * properties share a draw call. */
+	bool in_vertices;
+};
+
+extern const struct material_property material_properties[PROPERTY_COUNT];
+
+static inline void *material_value(const struct material *material, int property)
+{
+	return (char *)material + material_properties[property].offset;
+}
+
+/* Gives `material` the name and properties of a model's material, except for `overrides`. */
+void material_inherit(struct material *material, const struct material *model, unsigned overrides);
+
+/* Returns whether two of a model's materials differ only in what the vertices carry. */
+bool materials_can_batch(const struct material *a, const struct material *b);
+
+/* Frees the name and drops the textures of a material that owns them. */
+void material_finish(struct material *material);
 
 /* Returns an unlit, two-sided material with no depth test, for drawing on top of the picture. */
 struct material material_flat(vec3s color, float opacity);

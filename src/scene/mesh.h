@@ -1,5 +1,5 @@
-/* An indexed triangle mesh for one draw call, with its bones, morph targets and LOD levels. It
- * stays within the limits of the smallest Pi's GPU. */
+/* An indexed triangle mesh for one draw call, with its bones, morph targets and LOD levels. Its
+ * limits are those of its index types, and no GPU's. */
 #pragma once
 
 #include <stdint.h>
@@ -9,8 +9,8 @@
 #include "scene/resource.h"
 
 enum {
-	MESH_MAX_VERTICES = UINT16_MAX, /* VC4 truncates larger indices. */
-	MESH_MAX_BONES = 64,
+	MESH_MAX_VERTICES = UINT16_MAX,
+	MESH_MAX_BONES = UINT8_MAX + 1,
 	MESH_MAX_LEVELS = 24,
 	VERTEX_BONES = 4,
 	BONE_EXTREMES = 27,
@@ -68,7 +68,7 @@ struct mesh {
 	ARRAY(struct bone) bones;
 	ARRAY(struct morph) morphs;
 	ARRAY(struct lod_level) levels; /* LOD levels, finest first. A mesh with morphs has none. */
-	int model_material;             /* An index into its model's materials, if there are any. */
+	int material;                   /* An index into its model's materials, if there are any. */
 	bool strokes;                   /* It holds lines or points: see geometry/strokes.h. */
 	bool is_path;                   /* Its strokes form one line. */
 

@@ -25,10 +25,8 @@ static void free_contents(struct model *model)
 	}
 	array_for_each(mesh, &model->meshes)
 		resource_unref(*mesh);
-	array_for_each(model_material, &model->materials) {
-		resource_unref(model_material->texture);
-		resource_unref(model_material->emission_texture);
-	}
+	array_for_each(material, &model->materials)
+		material_finish(material);
 	array_for_each(joint, &model->joints) {
 		g_free(joint->name);
 		g_free(joint->role);

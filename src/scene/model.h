@@ -137,7 +137,7 @@ struct model {
 	ARRAY(int) parents;
 	ARRAY(struct transform) rest;
 	ARRAY(struct mesh *) meshes;
-	ARRAY(struct model_material) materials;
+	ARRAY(struct material) materials;
 	ARRAY(struct clip) clips;
 
 	/* Calibration lists the joints that hold morph weights, and those that mimic another. */

@@ -33,10 +33,9 @@ struct conversion {
 	GHashTable *joints;              /* Maps a name to its joint's index plus one. */
 };
 
-/* The properties of a material that are baked into its vertices. */
+/* How to read the vertices of a mesh that has the material. */
 struct assimp_material {
-	vec4s color;
-	float gloss;
+	int index; /* An index into the model's materials. */
 	unsigned uv_set;
 	struct aiUVTransform uv_transform;
 };
@@ -50,9 +49,9 @@ void convert_nodes(struct conversion *conversion);
 bool convert_meshes(struct conversion *conversion, struct error *error);
 void convert_clips(struct conversion *conversion);
 
-/* Appends the material to the model, and returns its per-vertex properties. */
+/* Adds the material to the model. */
 struct assimp_material convert_material(struct conversion *conversion,
-                                        const struct aiMaterial *material);
+                                        const struct aiMaterial *source);
 
 /* Returns NO_JOINT if no node has that name. */
 int convert_find_joint(const struct conversion *conversion, const char *name);

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
-#include "math/color.h"
 
 struct assimp_texture_slot {
 	struct aiString path; /* The path is empty if the slot has no texture. */
@@ -110,27 +109,22 @@ static struct texture *with_mask(const struct texture *colors, const struct text
 }
 
 /* An opacity map, as on hair and leaves, is alpha-tested, which needs no sorting. */
-static void apply_opacity_map(const struct conversion *conversion,
-                              const struct aiMaterial *material,
-                              struct model_material *model_material)
+static void apply_opacity_map(const struct conversion *conversion, const struct aiMaterial *source,
+                              struct material *material)
 {
-	const struct assimp_texture_slot slot = slot_of(material, aiTextureType_OPACITY);
-	struct texture *mask = load_texture(conversion, &slot), *colors = model_material->texture;
+	const struct assimp_texture_slot slot = slot_of(source, aiTextureType_OPACITY);
+	struct texture *mask = load_texture(conversion, &slot),
+				   *colors = material->textures[SLOT_COLOR];
 
 	if (mask && mask != colors) {
-		model_material->texture = with_mask(colors, mask);
+		material->textures[SLOT_COLOR] = with_mask(colors, mask);
 		resource_unref(colors);
 	}
-	if (mask && model_material->texture->has_alpha)
-		model_material->alpha = ALPHA_MASK;
+	if (mask && material->textures[SLOT_COLOR]->has_alpha) {
+		material->alpha = ALPHA_AUTO;
+		material->cutout = 0.5f;
+	}
 	resource_unref(mask);
-}
-
-static bool is_assimp_default(const struct aiMaterial *material)
-{
-	struct aiString name = {0};
-	aiGetMaterialString(material, AI_MATKEY_NAME, &name);
-	return !strcmp(name.data, AI_DEFAULT_MATERIAL_NAME);
 }
 
 static vec3s base_color(const struct conversion *conversion, const struct aiMaterial *material,
@@ -142,7 +136,7 @@ static vec3s base_color(const struct conversion *conversion, const struct aiMate
 	/* With a texture, a grey colour is only the exporter's default, and it is often black. */
 	if (is_textured)
 		return conversion->dialect->tints && !grey ? color : GLMS_VEC3_ONE;
-	return is_assimp_default(material) || (slot->path.length && grey) ? DEFAULT_COLOR : color;
+	return slot->path.length && grey ? DEFAULT_COLOR : color;
 }
 
 /* Inverts the shader's mapping from gloss to specular exponent, capped by specular strength. */
@@ -152,47 +146,58 @@ static float gloss_of(const struct aiMaterial *material)
 		glms_vec3_max(color_of(material, AI_MATKEY_COLOR_SPECULAR, GLMS_VEC3_ZERO)) *
 		number_of(material, AI_MATKEY_SHININESS_STRENGTH, 1);
 	const float exponent = number_of(material, AI_MATKEY_SHININESS, 0);
-	return is_assimp_default(material)
-	           ? DEFAULT_GLOSS
-	           : sqrtf(fmaxf(fminf(fminf(strength, (exponent - 6) / 70), 1), 0)) * 0.7f;
+	return sqrtf(fmaxf(fminf(fminf(strength, (exponent - 6) / 70), 1), 0)) * 0.7f;
+}
+
+static void read_properties(const struct conversion *conversion, const struct aiMaterial *source,
+                            struct material *material)
+{
+	const struct assimp_texture_slot diffuse = slot_of(source, aiTextureType_DIFFUSE);
+	const struct assimp_texture_slot emissive = slot_of(source, aiTextureType_EMISSIVE);
+
+	material->textures[SLOT_COLOR] = load_texture(conversion, &diffuse);
+	material->textures[SLOT_EMISSION] = load_texture(conversion, &emissive);
+	material->wraps[0] = convert_wrap(diffuse.modes[0]);
+	material->wraps[1] = convert_wrap(diffuse.modes[1]);
+	material->color = base_color(conversion, source, &diffuse, material->textures[SLOT_COLOR]);
+	material->emission = material->textures[SLOT_EMISSION]
+	                         ? GLMS_VEC3_ONE
+	                         : color_of(source, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO);
+	apply_opacity_map(conversion, source, material);
+
+	/* Exporters disagree on whether 0 or 1 is opaque, and none means invisible, so both are. */
+	const float opacity = number_of(source, AI_MATKEY_OPACITY, 1);
+	if (opacity > 0 && opacity < 1 && material->cutout == 0) {
+		material->alpha = ALPHA_BLEND;
+		material->opacity = opacity;
+	}
 }
 
 struct assimp_material convert_material(struct conversion *conversion,
-                                        const struct aiMaterial *material)
+                                        const struct aiMaterial *source)
 {
-	const struct assimp_texture_slot diffuse = slot_of(material, aiTextureType_DIFFUSE);
-	const struct assimp_texture_slot emissive = slot_of(material, aiTextureType_EMISSIVE);
-	struct model_material model_material = {
-		.texture = load_texture(conversion, &diffuse),
-		.emission_texture = load_texture(conversion, &emissive),
-		.wraps = {convert_wrap(diffuse.modes[0]), convert_wrap(diffuse.modes[1])},
-		.cutoff = 0.5f,
-		.two_sided =
-			conversion->dialect->two_sided || number_of(material, AI_MATKEY_TWOSIDED, 0) != 0,
-	};
-	const vec3s color = base_color(conversion, material, &diffuse, model_material.texture);
-
-	model_material.emission =
-		model_material.emission_texture
-			? GLMS_VEC3_ONE
-			: color_to_linear(color_of(material, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO));
-	apply_opacity_map(conversion, material, &model_material);
-
-	/* Exporters disagree on whether 0 or 1 is opaque, and none means invisible, so both are. */
-	const float opacity = number_of(material, AI_MATKEY_OPACITY, 1);
-	const bool transparent = opacity > 0 && opacity < 1 && model_material.alpha != ALPHA_MASK;
-	if (transparent)
-		model_material.alpha = ALPHA_BLEND;
-	array_append(&conversion->imported->model->materials, model_material);
-
-	struct assimp_material baked = {
-		.color = glms_vec4(color_to_linear(color), transparent ? opacity : 1),
-		.gloss = gloss_of(material),
-		.uv_set = diffuse.uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? diffuse.uv_set : 0,
+	const unsigned uv_set = slot_of(source, aiTextureType_DIFFUSE).uv_set;
+	struct assimp_material converted = {
+		.index = conversion->imported->model->materials.count,
+		.uv_set = uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? uv_set : 0,
 		.uv_transform.mScaling = {1, 1},
 	};
-	aiGetMaterialFloatArray(material, AI_MATKEY_UVTRANSFORM_DIFFUSE(0),
-	                        (float *)&baked.uv_transform,
-	                        &(unsigned){sizeof(baked.uv_transform) / sizeof(float)});
-	return baked;
+	struct aiString name = {0};
+
+	aiGetMaterialString(source, AI_MATKEY_NAME, &name);
+	const bool is_default = !strcmp(name.data, AI_DEFAULT_MATERIAL_NAME);
+	struct material *material =
+		import_scene_add_material(conversion->imported, is_default ? NULL : name.data);
+
+	read_properties(conversion, source, material);
+	if (!is_default)
+		material->gloss = gloss_of(source);
+	else if (!material->textures[SLOT_COLOR])
+		material->color = DEFAULT_COLOR;
+	if (conversion->dialect->two_sided || number_of(source, AI_MATKEY_TWOSIDED, 0) != 0)
+		material->sides = SIDES_TWO;
+	aiGetMaterialFloatArray(source, AI_MATKEY_UVTRANSFORM_DIFFUSE(0),
+	                        (float *)&converted.uv_transform,
+	                        &(unsigned){sizeof(converted.uv_transform) / sizeof(float)});
+	return converted;
 }

@@ -8,44 +8,44 @@
 
 struct cached_material {
 	bool is_converted; /* Converted on first use, so unused materials cause no texture warnings. */
-	int model_material;
-	struct assimp_material baked;
+	struct assimp_material converted;
 };
 
-static vec2s convert_uv(const struct assimp_material *baked, struct aiVector3D uv)
+static vec2s convert_uv(const struct assimp_material *converted, struct aiVector3D uv)
 {
-	const struct aiUVTransform *by = &baked->uv_transform;
+	const struct aiUVTransform *by = &converted->uv_transform;
 	const vec2s scaled = {{uv.x * by->mScaling.x, uv.y * by->mScaling.y}};
 	return glms_vec2_add(glms_vec2_rotate(scaled, by->mRotation),
 	                     (vec2s){{by->mTranslation.x, by->mTranslation.y}});
 }
 
 /* Vertex colours replace a plain colour. On a textured mesh they are usually a game's own data. */
-static bool uses_vertex_colors(const struct aiMesh *mesh,
-                               const struct model_material *model_material)
+static bool uses_vertex_colors(const struct aiMesh *mesh, const struct material *material)
 {
 	bool any_not_black = false;
 	for (unsigned i = 0; mesh->mColors[0] && i < mesh->mNumVertices; i++)
 		any_not_black |= mesh->mColors[0][i].r + mesh->mColors[0][i].g + mesh->mColors[0][i].b > 0;
-	return any_not_black && !model_material->texture;
+	return any_not_black && !material->textures[SLOT_COLOR];
 }
 
 static void add_vertices(struct primitive *primitive, const struct aiMesh *mesh,
-                         const struct assimp_material *baked, bool colored)
+                         const struct assimp_material *converted, bool colored)
 {
-	const struct aiVector3D *uvs = mesh->mTextureCoords[baked->uv_set] ?: mesh->mTextureCoords[0];
+	const struct aiVector3D *uvs =
+		mesh->mTextureCoords[converted->uv_set] ?: mesh->mTextureCoords[0];
 
 	array_reserve(&primitive->vertices, (int)mesh->mNumVertices);
 	for (unsigned i = 0; i < mesh->mNumVertices; i++) {
-		struct import_vertex vertex = {convert_vector(mesh->mVertices[i]), .color = baked->color};
+		struct import_vertex vertex = {convert_vector(mesh->mVertices[i]),
+		                               .color = GLMS_VEC4_ONE_INIT};
 		if (mesh->mNormals)
 			vertex.normal = glms_vec3_normalize(convert_vector(mesh->mNormals[i]));
 		if (uvs)
-			vertex.uv = convert_uv(baked, uvs[i]);
+			vertex.uv = convert_uv(converted, uvs[i]);
 		if (colored) {
 			const struct aiColor4D own = mesh->mColors[0][i];
-			vertex.color = glms_vec4(
-				color_to_linear(glms_vec3_clamp(VEC3(own.r, own.g, own.b), 0, 1)), baked->color.a);
+			vertex.color =
+				glms_vec4(color_to_linear(glms_vec3_clamp(VEC3(own.r, own.g, own.b), 0, 1)), 1);
 		}
 		array_append(&primitive->vertices, vertex);
 	}
@@ -148,16 +148,19 @@ static bool has_normals(const struct aiMesh *mesh)
 }
 
 static bool add_primitive(struct conversion *conversion, int joint, const struct aiMesh *mesh,
-                          const struct cached_material *material, enum primitive_mode mode)
+                          const struct assimp_material *converted, enum primitive_mode mode)
 {
 	struct import_scene *imported = conversion->imported;
-	struct primitive primitive = {mode, joint, material->model_material, material->baked.gloss,
-	                              .has_normals =
-	                                  !conversion->dialect->poor_normals && has_normals(mesh)};
+	struct material material = imported->model->materials.items[converted->index];
+	const bool colored = uses_vertex_colors(mesh, &material);
+	struct primitive primitive = {mode, joint, converted->index,
+	                              !conversion->dialect->poor_normals && has_normals(mesh)};
 
-	add_vertices(
-		&primitive, mesh, &material->baked,
-		uses_vertex_colors(mesh, &imported->model->materials.items[material->model_material]));
+	if (colored) {
+		material.color = GLMS_VEC3_ONE;
+		primitive.material = import_scene_copy_material(imported, material);
+	}
+	add_vertices(&primitive, mesh, converted, colored);
 	add_skin(conversion, &primitive, mesh);
 	add_targets(&primitive, mesh, conversion->nodes.items[joint].first_weight);
 
@@ -178,11 +181,11 @@ static bool add_mesh(struct conversion *conversion, int joint, const struct aiMe
 	struct cached_material *material = &cache[mesh->mMaterialIndex];
 	if (!material->is_converted) {
 		material->is_converted = true;
-		material->model_material = conversion->imported->model->materials.count;
-		material->baked = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
+		material->converted = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
 	}
 	for (enum primitive_mode mode = PRIMITIVE_POINTS; mode <= PRIMITIVE_TRIANGLES; mode++)
-		if (has_mode(mesh, mode) && !add_primitive(conversion, joint, mesh, material, mode))
+		if (has_mode(mesh, mode) &&
+		    !add_primitive(conversion, joint, mesh, &material->converted, mode))
 			return false;
 	return true;
 }

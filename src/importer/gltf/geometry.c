@@ -114,13 +114,13 @@ static void read_vertices(struct primitive_reader *reading, struct rows position
 	const struct rows uvs =
 		vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", material->uv_transform.set), 2);
 	const struct rows colors = read_colors(reading, material);
-	const int channels = material->model_material.alpha == ALPHA_OPAQUE ? 3 : 4;
+	const int channels = material->uses_vertex_alpha ? 4 : 3;
 
 	reading->out.has_normals = normals.count > 0;
 	array_reserve(&reading->out.vertices, reading->sources.count);
 	array_for_each(source, &reading->sources) {
 		struct import_vertex vertex = {.position = rows_vec3(positions, *source),
-		                               .color = material->color};
+		                               .color = GLMS_VEC4_ONE_INIT};
 		if (normals.count)
 			vertex.normal = rows_vec3(normals, *source);
 		if (uvs.count)
@@ -229,18 +229,16 @@ static void read_primitive(struct gltf *gltf, const struct tree *tree, const str
 	if (!positions.count)
 		return;
 
-	const struct gltf_material *material = gltf_get_material(gltf, json_member(json, "material"));
+	const struct gltf_material *material =
+		gltf_get_material(gltf, json_member(json, "material"), imported);
 	struct primitive_reader reading = {.gltf = gltf, .json = json, .vertex_count = positions.count};
 	read_indices(&reading);
 	read_vertices(&reading, positions, material);
 	read_deformations(&reading, tree, node);
 	g_free(reading.sources.items);
 
-	struct model_material model_material = material->model_material;
-	model_material.unlit |= reading.out.mode != PRIMITIVE_TRIANGLES && !reading.out.has_normals;
-	reading.out.model_material = import_scene_add_material(imported, &model_material);
+	reading.out.material = material->index;
 	reading.out.joint = node->joint;
-	reading.out.gloss = material->gloss;
 	array_append(&imported->primitives, reading.out);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "importer/gltf/buffer.h"
+#include "math/color.h"
 
 enum { NEAREST = 9728, LINEAR, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 
@@ -62,79 +63,82 @@ static enum wrap read_wrap(struct gltf *gltf, json_object *value)
 	return wrap == MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
 }
 
-static void read_sampler(struct gltf *gltf, json_object *info,
-                         struct model_material *model_material)
+static void read_sampler(struct gltf *gltf, json_object *info, struct material *material)
 {
 	json_object *index = json_member(texture_of(gltf, info), "sampler");
 	json_object *sampler = gltf_follow(gltf, index, "samplers");
 	const int min_filter = gltf_integer(gltf, json_member(sampler, "minFilter"), 0);
 
 	if (gltf_integer(gltf, json_member(sampler, "magFilter"), LINEAR) == NEAREST)
-		model_material->filter = FILTER_NEAREST;
+		material->filter = FILTER_NEAREST;
 	else if (min_filter == NEAREST || min_filter == LINEAR)
-		model_material->filter = FILTER_LINEAR;
-	model_material->wraps[0] = read_wrap(gltf, json_member(sampler, "wrapS"));
-	model_material->wraps[1] = read_wrap(gltf, json_member(sampler, "wrapT"));
+		material->filter = FILTER_LINEAR;
+	material->wraps[0] = read_wrap(gltf, json_member(sampler, "wrapS"));
+	material->wraps[1] = read_wrap(gltf, json_member(sampler, "wrapT"));
 }
 
 /* Reads the base colour and the gloss. Returns the textureInfo of the colour's texture. */
-static json_object *read_color(struct gltf *gltf, json_object *material,
-                               struct gltf_material *converted)
+static json_object *read_color(struct gltf *gltf, json_object *json, struct material *material)
 {
-	json_object *spec_gloss = gltf_extension(material, "KHR_materials_pbrSpecularGlossiness");
-	json_object *model = spec_gloss ? spec_gloss : json_member(material, "pbrMetallicRoughness");
+	json_object *spec_gloss = gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
+	json_object *model = spec_gloss ? spec_gloss : json_member(json, "pbrMetallicRoughness");
 	json_object *gloss = json_member(model, spec_gloss ? "glossinessFactor" : "roughnessFactor");
+	vec4s color = GLMS_VEC4_ONE;
 
-	converted->color = GLMS_VEC4_ONE;
 	gltf_numbers(gltf, json_member(model, spec_gloss ? "diffuseFactor" : "baseColorFactor"),
-	             converted->color.raw, 4);
-	converted->gloss = glm_clamp_zo(gltf_number(gltf, gloss, 1));
+	             color.raw, 4);
+	material->color = color_to_srgb(glms_vec3(color));
+	material->opacity = color.w;
+	material->gloss = glm_clamp_zo(gltf_number(gltf, gloss, 1));
 	if (!spec_gloss)
-		converted->gloss = 1 - converted->gloss;
+		material->gloss = 1 - material->gloss;
 
 	/* The gloss texture is not read, and with one the factor is only an upper bound. */
 	if (json_member(spec_gloss, "specularGlossinessTexture"))
-		converted->gloss /= 4;
+		material->gloss /= 4;
 	return json_member(model, spec_gloss ? "diffuseTexture" : "baseColorTexture");
 }
 
 /* Reads the emission. Returns the textureInfo of its texture, or NULL. */
-static json_object *read_emission(struct gltf *gltf, json_object *material,
-                                  struct model_material *model_material)
+static json_object *read_emission(struct gltf *gltf, json_object *json, struct material *material)
 {
-	json_object *extension = gltf_extension(material, "KHR_materials_emissive_strength");
+	json_object *extension = gltf_extension(json, "KHR_materials_emissive_strength");
 	const float strength = gltf_number(gltf, json_member(extension, "emissiveStrength"), 1);
-	json_object *info = json_member(material, "emissiveTexture");
+	json_object *info = json_member(json, "emissiveTexture");
 	vec3s factor = GLMS_VEC3_ZERO;
 
-	gltf_numbers(gltf, json_member(material, "emissiveFactor"), factor.raw, 3);
+	gltf_numbers(gltf, json_member(json, "emissiveFactor"), factor.raw, 3);
 	if (glms_vec3_max(factor) <= 0)
 		return NULL;
 
 	/* Without its texture, the whole surface would glow. */
-	model_material->emission_texture = read_texture(gltf, info);
-	if (info && !model_material->emission_texture)
+	material->textures[SLOT_EMISSION] = read_texture(gltf, info);
+	if (info && !material->textures[SLOT_EMISSION])
 		return NULL;
-	model_material->emission = glms_vec3_scale(factor, strength);
+	material->emission = color_to_srgb(glms_vec3_scale(factor, strength));
 	return info;
 }
 
-static void read_alpha(struct gltf *gltf, json_object *material, struct gltf_material *converted)
+static void read_alpha(struct gltf *gltf, json_object *json, struct material *material)
 {
-	static const char *const modes[] = {
-		[ALPHA_OPAQUE] = "OPAQUE", [ALPHA_MASK] = "MASK", [ALPHA_BLEND] = "BLEND", NULL};
-	struct model_material *model_material = &converted->model_material;
-	json_object *glass = gltf_extension(material, "KHR_materials_transmission");
+	enum { OPAQUE, MASK, BLEND };
+	static const char *const modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
+	const int mode = gltf_choice(gltf, json_member(json, "alphaMode"), modes);
+	json_object *glass = gltf_extension(json, "KHR_materials_transmission");
 	const float transmission = gltf_number(gltf, json_member(glass, "transmissionFactor"), 0);
+	const float cutoff =
+		mode == MASK ? gltf_number(gltf, json_member(json, "alphaCutoff"), 0.5f) : 0;
 
-	model_material->alpha = gltf_choice(gltf, json_member(material, "alphaMode"), modes);
-	if (model_material->alpha == ALPHA_MASK)
-		model_material->cutoff = gltf_number(gltf, json_member(material, "alphaCutoff"), 0.5f);
-	if (model_material->alpha == ALPHA_OPAQUE)
-		converted->color.w = 1;
+	if (mode == OPAQUE)
+		material->opacity = 1;
 	if (transmission > 0 && !json_member(glass, "transmissionTexture")) {
-		model_material->alpha = ALPHA_BLEND;
-		converted->color.w *= glm_lerpc(1, GLASS_OPACITY, transmission);
+		material->alpha = ALPHA_BLEND;
+		material->opacity *= glm_lerpc(1, GLASS_OPACITY, transmission);
+	} else if (mode == BLEND) {
+		material->alpha = ALPHA_BLEND;
+	} else if (cutoff > 0) {
+		material->alpha = ALPHA_AUTO;
+		material->cutout = cutoff;
 	}
 }
 
@@ -147,54 +151,46 @@ static const char *unity_shader(struct gltf *gltf, json_object *index)
 }
 
 /* MToon has its shading painted into its textures, so it is drawn unlit. */
-static void read_material(struct gltf *gltf, json_object *index, struct gltf_material *converted)
+static struct gltf_material read_material(struct gltf *gltf, json_object *index,
+                                          struct import_scene *imported)
 {
-	json_object *material = gltf_follow(gltf, index, "materials");
-	struct model_material *model_material = &converted->model_material;
+	json_object *json = gltf_follow(gltf, index, "materials");
+	struct material *material = import_scene_add_material(imported, json_string(json, "name"));
 	const char *shader = unity_shader(gltf, index);
 	const bool is_toon =
-		gltf_extension(material, "VRMC_materials_mtoon") || g_str_equal(shader, "VRM/MToon");
+		gltf_extension(json, "VRMC_materials_mtoon") || g_str_equal(shader, "VRM/MToon");
+	const bool unlit = is_toon || gltf_extension(json, "KHR_materials_unlit") ||
+	                   g_str_has_prefix(shader, "VRM/Unlit");
 
-	converted->uses_vertex_colors = !is_toon;
-	model_material->two_sided = json_flag(material, "doubleSided");
-	model_material->unlit = is_toon || gltf_extension(material, "KHR_materials_unlit") ||
-	                        g_str_has_prefix(shader, "VRM/Unlit");
+	material->sides = json_flag(json, "doubleSided") ? SIDES_TWO : SIDES_ONE;
+	material->shading = unlit ? SHADING_UNLIT : SHADING_BLINN_PHONG;
 
-	json_object *color_info = read_color(gltf, material, converted);
-	json_object *emission_info =
-		model_material->unlit ? NULL : read_emission(gltf, material, model_material);
-	model_material->texture = read_texture(gltf, color_info);
-	read_alpha(gltf, material, converted);
+	json_object *color_info = read_color(gltf, json, material);
+	json_object *emission_info = unlit ? NULL : read_emission(gltf, json, material);
+	material->textures[SLOT_COLOR] = read_texture(gltf, color_info);
+	read_alpha(gltf, json, material);
 
 	/* A vertex has only one UV, so both textures must share one transform and sampler. */
-	json_object *main_info = model_material->texture ? color_info : emission_info;
-	converted->uv_transform = read_uv_transform(gltf, main_info);
-	read_sampler(gltf, main_info, model_material);
-	if (emission_info &&
-	    !uv_transforms_equal(read_uv_transform(gltf, emission_info), converted->uv_transform))
+	json_object *main_info = material->textures[SLOT_COLOR] ? color_info : emission_info;
+	const struct uv_transform uv_transform = read_uv_transform(gltf, main_info);
+	read_sampler(gltf, main_info, material);
+	if (emission_info && !uv_transforms_equal(read_uv_transform(gltf, emission_info), uv_transform))
 		input_warn(gltf->input, "the emission of materials[%d] takes its colour's coordinates",
 		           json_object_get_int(index));
+	return (struct gltf_material){imported->model->materials.count - 1, uv_transform, !is_toon,
+	                              material->alpha != ALPHA_OPAQUE};
 }
 
-static void material_destroy(void *data)
+const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index,
+                                              struct import_scene *imported)
 {
-	struct gltf_material *converted = data;
-	resource_unref(converted->model_material.texture);
-	resource_unref(converted->model_material.emission_texture);
-	g_free(converted);
-}
+	json_object *json = gltf_follow(gltf, index, "materials");
+	GBytes *kept = g_hash_table_lookup(gltf->decoded, json);
 
-const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index)
-{
-	json_object *material = gltf_follow(gltf, index, "materials");
-	GBytes *kept = g_hash_table_lookup(gltf->decoded, material);
-	if (kept)
-		return g_bytes_get_data(kept, NULL);
-
-	struct gltf_material *converted = g_new0(struct gltf_material, 1);
-	read_material(gltf, index, converted);
-	g_hash_table_insert(
-		gltf->decoded, material,
-		g_bytes_new_with_free_func(converted, sizeof(*converted), material_destroy, converted));
-	return converted;
+	if (!kept) {
+		const struct gltf_material converted = read_material(gltf, index, imported);
+		kept = g_bytes_new(&converted, sizeof(converted));
+		g_hash_table_insert(gltf->decoded, json, kept);
+	}
+	return g_bytes_get_data(kept, NULL);
 }

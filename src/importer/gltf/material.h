@@ -10,16 +10,17 @@ struct uv_transform {
 	float sine, cosine;
 };
 
+/* How to read the vertices of a primitive that has the material. */
 struct gltf_material {
-	struct model_material model_material; /* It holds references to its textures. */
-	vec4s color;
-	float gloss;
-	bool uses_vertex_colors;
+	int index; /* An index into the model's materials. */
 	struct uv_transform uv_transform;
+	bool uses_vertex_colors, uses_vertex_alpha;
 };
 
-/* Returns the material at `index`, or glTF's default for NULL. The document owns the result. */
-const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index);
+/* Returns the file's material at `index`, or glTF's default for NULL, and adds it to the model on
+ * first use. The document owns the result. */
+const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index,
+                                              struct import_scene *imported);
 
 /* Transforms a UV from the file, and moves its origin to the bottom left. */
 vec2s uv_transform_apply(const struct uv_transform *uv_transform, const float *uv);

@@ -2,13 +2,14 @@
  * mesh when the vertices or the bone palette are full. */
 #include "geometry/lod.h"
 #include "importer/meshes/prepare.h"
+#include "math/color.h"
 
 /* Up to this many blended primitives get a mesh each, so that they can be sorted back to front. */
 enum { MAX_SORTED_PRIMITIVES = 64 };
 
 /* A primitive's sort key. Primitives may share a mesh if every member but `index` is equal. */
 struct batch_key {
-	int apart, model_material, strokes, morphs, exact;
+	int apart, material, strokes, morphs, exact;
 	int index;
 };
 
@@ -30,7 +31,7 @@ struct splitter {
 static void start_mesh(struct splitter *splitter, const struct primitive *primitive)
 {
 	splitter->mesh = mesh_create();
-	splitter->mesh->model_material = primitive->model_material;
+	splitter->mesh->material = primitive->material;
 	splitter->mesh->strokes = primitive->mode != PRIMITIVE_TRIANGLES;
 	array_append(&splitter->model->meshes, splitter->mesh);
 	if (!primitive->is_exact)
@@ -115,18 +116,24 @@ static long to_unorm(float value, int max)
 	return lroundf(fminf(fmaxf(value, 0), 1) * (float)max);
 }
 
-static enum alpha_mode alpha_of(const struct model *model, const struct primitive *primitive)
+static const struct material *material_of(const struct model *model,
+                                          const struct primitive *primitive)
 {
-	return model->materials.items[primitive->model_material].alpha;
+	return &model->materials.items[primitive->material];
+}
+
+static bool blends(const struct model *model, const struct primitive *primitive)
+{
+	return material_of(model, primitive)->alpha == ALPHA_BLEND;
 }
 
 static struct vertex vertex_from(struct splitter *splitter, const struct import_vertex *source)
 {
-	const bool opaque = alpha_of(splitter->model, splitter->primitive) == ALPHA_OPAQUE;
+	const struct material *material = material_of(splitter->model, splitter->primitive);
 	struct vertex vertex = vertex_plain(source->position, source->normal, source->uv);
 
-	vertex.params.gloss = (uint8_t)to_unorm(splitter->primitive->gloss, UINT8_MAX);
-	for (int i = 0; i < (opaque ? 3 : 4); i++)
+	vertex.params.gloss = (uint8_t)to_unorm(material->gloss, UINT8_MAX);
+	for (int i = 0; i < (material->alpha == ALPHA_OPAQUE ? 3 : 4); i++)
 		vertex.color[i] = (uint16_t)to_unorm(source->color.raw[i], UINT16_MAX);
 	for (int i = 0; i < VERTEX_BONES; i++)
 		vertex.bones[i] = place_bone(splitter, source->bones[i]);
@@ -188,8 +195,8 @@ static int compare_batches(const struct batch_key *a, const struct batch_key *b)
 {
 	if (a->apart != b->apart)
 		return a->apart - b->apart;
-	if (a->model_material != b->model_material)
-		return a->model_material - b->model_material;
+	if (a->material != b->material)
+		return a->material - b->material;
 	if (a->exact != b->exact)
 		return a->exact - b->exact;
 	return a->strokes != b->strokes ? a->strokes - b->strokes : a->morphs - b->morphs;
@@ -201,6 +208,17 @@ static int compare_keys(const void *a, const void *b)
 	return compare_batches(first, second) ?: first->index - second->index;
 }
 
+static void bake_colors(struct import_scene *imported)
+{
+	array_for_each(primitive, &imported->primitives) {
+		const struct material *material = material_of(imported->model, primitive);
+		const vec4s color = glms_vec4(color_to_linear(material->color), material->opacity);
+
+		array_for_each(vertex, &primitive->vertices)
+			vertex->color = glms_vec4_mul(vertex->color, color);
+	}
+}
+
 /* Exporters often mark opaque materials as blended. Those are better drawn with depth writes. */
 static void demote_opaque_blends(struct import_scene *imported)
 {
@@ -208,30 +226,47 @@ static void demote_opaque_blends(struct import_scene *imported)
 
 	array_for_each(primitive, &imported->primitives)
 		array_for_each(vertex, &primitive->vertices)
-			if (alpha_of(imported->model, primitive) == ALPHA_BLEND && vertex->color.w < 1)
-				has_vertex_alpha[primitive->model_material] = true;
+			if (blends(imported->model, primitive) && vertex->color.w < 1)
+				has_vertex_alpha[primitive->material] = true;
 	for (int i = 0; i < imported->model->materials.count; i++) {
-		struct model_material *model_material = &imported->model->materials.items[i];
-		if (model_material->alpha == ALPHA_BLEND && !has_vertex_alpha[i] &&
-		    !(model_material->texture && model_material->texture->has_alpha))
-			model_material->alpha = ALPHA_OPAQUE;
+		struct material *material = &imported->model->materials.items[i];
+		if (material->alpha == ALPHA_BLEND && !has_vertex_alpha[i] &&
+		    !material_has_texture_alpha(material))
+			material->alpha = ALPHA_OPAQUE;
 	}
+}
+
+/* Returns a number for each material, which those that can share a draw call have in common. The
+ * caller frees the numbers. */
+static int *group_materials(const struct model *model)
+{
+	const struct material *materials = model->materials.items;
+	g_autofree int *firsts = g_new(int, model->materials.count + 1);
+	int *groups = g_new0(int, model->materials.count + 1);
+
+	for (int i = 0, count = 0; i < model->materials.count; i++) {
+		firsts[count] = i;
+		while (!materials_can_batch(&materials[firsts[groups[i]]], &materials[i]))
+			groups[i]++;
+		count += groups[i] == count;
+	}
+	return groups;
 }
 
 /* Primitives with morphs are batched separately, so that a smile does not upload the whole body. */
 static struct batch_key *sorted_keys(const struct import_scene *imported)
 {
 	struct batch_key *keys = g_new(struct batch_key, imported->primitives.count + 1);
+	g_autofree int *groups = group_materials(imported->model);
 	int blended = 0;
 
 	array_for_each(primitive, &imported->primitives)
-		blended += alpha_of(imported->model, primitive) == ALPHA_BLEND;
+		blended += blends(imported->model, primitive);
 	for (int i = 0; i < imported->primitives.count; i++) {
 		const struct primitive *primitive = &imported->primitives.items[i];
-		const bool apart =
-			alpha_of(imported->model, primitive) == ALPHA_BLEND && blended <= MAX_SORTED_PRIMITIVES;
+		const bool apart = blends(imported->model, primitive) && blended <= MAX_SORTED_PRIMITIVES;
 		keys[i] = (struct batch_key){apart ? 1 + i : 0,
-		                             primitive->model_material,
+		                             groups[primitive->material],
 		                             primitive->mode != PRIMITIVE_TRIANGLES,
 		                             primitive->targets.count > 0,
 		                             primitive->is_exact,
@@ -248,6 +283,7 @@ void import_scene_build_meshes(struct import_scene *imported)
 	struct splitter splitter = {model, rest};
 
 	chain_resolve(model->rest.items, model->parents.items, model->joints.count, rest);
+	bake_colors(imported);
 	demote_opaque_blends(imported);
 
 	g_autofree struct batch_key *keys = sorted_keys(imported);
@@ -255,7 +291,7 @@ void import_scene_build_meshes(struct import_scene *imported)
 		struct primitive *primitive = &imported->primitives.items[keys[i].index];
 		if (i > 0 && compare_batches(&keys[i - 1], &keys[i]) != 0)
 			splitter.mesh = NULL;
-		primitive_prepare(primitive, alpha_of(model, primitive) == ALPHA_BLEND);
+		primitive_prepare(primitive, blends(model, primitive));
 		split(&splitter, primitive);
 	}
 	array_for_each(mesh, &model->meshes)

@@ -207,15 +207,14 @@ static bool read_body(struct ply_parser *parser, struct input *input, struct imp
                       struct error *error)
 {
 	const char *name = parser->layout.texture;
-	const struct model_material model_material = {name ? input_texture(input, name) : NULL,
-	                                              .two_sided = true};
+	struct material *material = import_scene_add_material(imported, NULL);
 
+	material->textures[SLOT_COLOR] = name ? input_texture(input, name) : NULL;
+	material->sides = SIDES_TWO;
 	model_add_joint(imported->model, NULL, NO_PARENT, GLMS_VEC3_ZERO);
-	array_append(&imported->model->materials, model_material);
-	array_append(&imported->primitives,
-	             (struct primitive){mode_of(&parser->layout), .gloss = DEFAULT_GLOSS});
+	array_append(&imported->primitives, (struct primitive){mode_of(&parser->layout)});
 	struct primitive *primitive = parser->primitive = imported->primitives.items;
-	parser->is_textured = model_material.texture;
+	parser->is_textured = material->textures[SLOT_COLOR];
 	if (!read_rows(parser, input, error))
 		return false;
 

@@ -2,10 +2,8 @@
 
 #include "base/file.h"
 #include "load/builtins.h"
-#include "math/color.h"
 
 #define PLAIN_COLOR ((vec4s){{0.6f, 0.6f, 0.6f, 1}})
-#define PLAIN_GLOSS 0.3f
 
 static bool is_definition(const struct element *material)
 {
@@ -83,11 +81,11 @@ static void add_shape(struct import_scene *imported, enum shape shape, vec3s siz
 	struct drawable drawable = {0};
 	struct primitive primitive = {
 		.mode = PRIMITIVE_TRIANGLES,
-		.model_material = import_scene_add_material(imported, &(struct model_material){0}),
-		.gloss = PLAIN_GLOSS,
+		.material = imported->model->materials.count,
 		.has_normals = true,
 		.is_exact = true,
 	};
+	import_scene_add_material(imported, NULL);
 	builtins_shape(&builtins, &(struct geometry){.shape = shape, .size = size}, &drawable);
 
 	array_for_each(vertex, &drawable.mesh->vertices)
@@ -150,9 +148,8 @@ static void merge_part(struct import_scene *imported, struct import_scene *part,
 	array_for_each(from, &part->primitives) {
 		struct primitive primitive = {
 			.mode = from->mode,
-			.model_material =
-				import_scene_add_material(imported, &model->materials.items[from->model_material]),
-			.gloss = from->gloss,
+			.material =
+				import_scene_copy_material(imported, model->materials.items[from->material]),
 			.has_normals = from->has_normals,
 		};
 		array_for_each(vertex, &from->vertices)
@@ -219,16 +216,21 @@ static bool read_geometry(struct visual_loader *visuals, const struct element *v
 /* Whether the primitives from `first` on have no texture and all one colour. */
 static bool is_plain(const struct import_scene *imported, int first)
 {
+	const struct material *materials = imported->model->materials.items, *one = NULL;
 	const vec4s *color = NULL;
 
 	for (int i = first; i < imported->primitives.count; i++) {
 		const struct primitive *primitive = &imported->primitives.items[i];
-		if (imported->model->materials.items[primitive->model_material].texture)
+		const struct material *material = &materials[primitive->material];
+
+		one = one ?: material;
+		if (material->textures[SLOT_COLOR] || !glms_vec3_eqv(material->color, one->color) ||
+		    material->opacity != one->opacity)
 			return false;
 		array_for_each(vertex, &primitive->vertices) {
-			if (color && !glms_vec4_eqv(*color, vertex->color))
+			color = color ?: &vertex->color;
+			if (!glms_vec4_eqv(*color, vertex->color))
 				return false;
-			color = &vertex->color;
 		}
 	}
 	return true;
@@ -246,22 +248,22 @@ static void apply_material(struct visual_loader *visuals, const struct element *
 	}
 
 	rgba = glms_vec4_clamp(rgba, 0, 1);
-	const vec4s color = glms_vec4(color_to_linear(glms_vec3(rgba)), rgba.w);
-	struct texture *texture = image && *image ? input_texture(visuals->input, image) : NULL;
-
 	for (int i = first; i < imported->primitives.count; i++) {
 		struct primitive *primitive = &imported->primitives.items[i];
-		const struct model_material model_material = {
-			.texture = texture,
-			.wraps = {WRAP_REPEAT, WRAP_REPEAT},
-			.alpha = rgba.w < 1 ? ALPHA_BLEND : ALPHA_OPAQUE,
-			.two_sided = imported->model->materials.items[primitive->model_material].two_sided,
-		};
-		primitive->model_material = import_scene_add_material(imported, &model_material);
+		struct material *own = import_scene_add_material(imported, element_text(material, "name"));
+		struct material *replaced = &imported->model->materials.items[primitive->material];
+
+		own->color = glms_vec3(rgba);
+		own->opacity = rgba.w;
+		own->alpha = rgba.w < 1 ? ALPHA_BLEND : ALPHA_OPAQUE;
+		own->textures[SLOT_COLOR] = image && *image ? input_texture(visuals->input, image) : NULL;
+		own->sides = replaced->sides;
+		own->gloss = replaced->gloss;
+		g_clear_pointer(&replaced->name, g_free);
+		primitive->material = imported->model->materials.count - 1;
 		array_for_each(vertex, &primitive->vertices)
-			vertex->color = color;
+			vertex->color = GLMS_VEC4_ONE;
 	}
-	resource_unref(texture);
 }
 
 /* Exporters give every link a material, which must not override a mesh's own materials. */
