@@ -41,7 +41,7 @@ scenes = files('config/boxing.ini', 'config/chain.ini', 'config/studio.ini', 'co
 shaders = files(
   'shaders/color.glsl',
   'shaders/light.glsl',
-  'shaders/place.glsl',
+  'shaders/skinning.glsl',
   'shaders/surface.frag',
   'shaders/surface.vert',
   'shaders/varyings.glsl',

@@ -1,11 +1,11 @@
 // The fragment shader for every surface. FOG is 0 to 3: off, linear, exp, exp2. PLANES counts the
 // clip planes. FRAGMENT_HOOK calls a user's shader. Alpha comes from the vertices if VERTEX_ALPHA,
 // and from the texture if TEXTURE_ALPHA. CUTOUT is an alpha test. DITHERED is screen-door
-// transparency, which keeps the share of the pixels that rs_plain_color's alpha gives.
+// transparency, which keeps the share of the pixels that rs_flat_color's alpha gives.
 
-uniform sampler2D rs_texture, rs_emission_texture;
-uniform vec4 rs_plain_color;
-uniform vec2 rs_alpha; // The opacity, and the alpha test's threshold.
+uniform sampler2D rs_textures[2]; // The colour and the emission.
+uniform vec4 rs_flat_color;
+uniform float rs_opacity, rs_cutout;
 #if PLANES > 0
 uniform vec4 rs_planes[PLANES];
 #endif
@@ -15,7 +15,7 @@ uniform vec3 rs_fog_color;
 uniform float rs_fog_end;
 
 // Returns the share of a colour that the fog lets through.
-float rs_clearness(float depth)
+float rs_fog_factor(float depth)
 {
 #if FOG == 1
 	return clamp(rs_fog_end - abs(depth), 0.0, 1.0);
@@ -29,8 +29,8 @@ float rs_clearness(float depth)
 
 vec3 rs_surface_color(vec3 texel)
 {
-#if PLAIN
-	return rs_plain_color.rgb;
+#if FLAT_COLOR
+	return rs_flat_color.rgb;
 #elif VERTEX_SHADING
 	return rs_v_color;
 #else
@@ -40,7 +40,7 @@ vec3 rs_surface_color(vec3 texel)
 	color *= rs_to_linear(texel);
 #endif
 #if EMISSION_TEXTURE
-	emission *= rs_to_linear(texture2D(rs_emission_texture, rs_v_uv).rgb);
+	emission *= rs_to_linear(texture2D(rs_textures[1], rs_v_uv).rgb);
 #endif
 #if LIT
 	color = rs_shade(color, emission);
@@ -53,33 +53,33 @@ void fragment(inout vec4 color, vec2 uv);
 
 void main()
 {
-	vec4 texel = TEXTURED == 1 ? texture2D(rs_texture, rs_v_uv) : vec4(1.0);
+	vec4 texel = TEXTURED == 1 ? texture2D(rs_textures[0], rs_v_uv) : vec4(1.0);
 #if FINE_ALPHA
 	// Mipmaps fade hair and wires to below the threshold, so a finer level is sampled too.
-	texel.a = max(texel.a, texture2D(rs_texture, rs_v_uv, -2.0).a);
+	texel.a = max(texel.a, texture2D(rs_textures[0], rs_v_uv, -2.0).a);
 #endif
 	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (VERTEX_ALPHA == 1 ? rs_v_alpha : 1.0);
 	vec4 color = vec4(rs_surface_color(texel.rgb),
-	                  PLAIN == 1 ? rs_plain_color.a : rs_alpha.x * (CUTOUT == 1 ? 1.0 : alpha));
-#if FRAGMENT_HOOK && !PLAIN
+	                  FLAT_COLOR == 1 ? rs_flat_color.a : rs_opacity * (CUTOUT == 1 ? 1.0 : alpha));
+#if FRAGMENT_HOOK && !FLAT_COLOR
 	fragment(color, rs_v_uv);
 #endif
 #if FOG
-	color.rgb = mix(rs_fog_color, color.rgb, rs_clearness(rs_v_fog));
+	color.rgb = mix(rs_fog_color, color.rgb, rs_fog_factor(rs_v_fog));
 #endif
 
 	// Premultiplying lets the blend modes that ignore alpha still fade with the opacity.
 	gl_FragColor = PREMULTIPLIED == 1 ? vec4(color.rgb * color.a, color.a) : color;
 
 #if CUTOUT
-	if (alpha < rs_alpha.y)
+	if (alpha < rs_cutout)
 		discard;
 #endif
 #if DITHERED
 	// This is the R2 low-discrepancy sequence, which spreads any share evenly. It needs more
 	// precision than gl_FragCoord has.
 	highp vec2 pixel = gl_FragCoord.xy;
-	if (fract(dot(pixel, vec2(0.7548777, 0.5698403))) >= rs_plain_color.a)
+	if (fract(dot(pixel, vec2(0.7548777, 0.5698403))) >= rs_flat_color.a)
 		discard;
 #endif
 #if PLANES > 0

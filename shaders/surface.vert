@@ -1,4 +1,4 @@
-// The vertex shader for every surface. STROKE widens lines and points in screen space. PLAIN draws
+// The vertex shader for every surface. STROKE widens lines and points in screen space. FLAT_COLOR draws
 // one flat colour, for depth passes and outlines. VERTEX_HOOK calls a user's shader.
 
 attribute vec3 rs_a_normal; // For a stroke, this is the position of its other end.
@@ -10,8 +10,9 @@ uniform mat4 rs_clip_from_world;
 uniform vec4 rs_fog_from_world;
 uniform vec4 rs_pixel;     // A pixel's size and an outline's offset, both in clip space.
 uniform vec3 rs_colors[3]; // The front, back and skin colours, in linear RGB.
-uniform vec3 rs_material;  // The gloss, -1 if front faces are clockwise, and half a stroke's width.
-uniform vec4 rs_mapping;   // The texture's repeats and offset.
+uniform float rs_facing;   // It is -1 if front faces are clockwise.
+uniform float rs_least_gloss, rs_width;
+uniform vec2 rs_uv_scale, rs_uv_offset;
 uniform mat4 rs_shadow_from_world; // It gives the shadow map's texels and depth.
 uniform vec4 rs_shadow_light; // The light's position or, with w = 0, the direction to it.
 uniform vec2 rs_shadow_normal_bias;  // A fixed offset, and one for each metre from the light.
@@ -31,7 +32,7 @@ vec4 rs_widen(vec4 here, vec4 there)
 
 	vec2 along = (there.xy / there.w - here.xy / here.w) / rs_pixel.xy;
 	along = dot(along, along) > 1e-6 ? normalize(along) : vec2(1.0, 0.0);
-	vec2 pixels = rs_material.z * (rs_a_uv.x * vec2(-along.y, along.x) + rs_a_uv.y * along);
+	vec2 pixels = 0.5 * rs_width * (rs_a_uv.x * vec2(-along.y, along.x) + rs_a_uv.y * along);
 	return vec4(here.xy + pixels * rs_pixel.xy * here.w, here.zw);
 }
 #endif
@@ -59,31 +60,31 @@ void main()
 	position = rs_on_trial ? rs_a_position : position;
 #endif
 
-	rs_Placement rows = rs_placement();
-	vec4 world = vec4(rs_place(rows, vec4(position, 1.0)), 1.0);
+	rs_Affine rows = rs_vertex_matrix();
+	vec4 world = vec4(rs_transform(rows, vec4(position, 1.0)), 1.0);
 	gl_Position = rs_clip_from_world * world;
 #if STROKE
-	vec4 other_end = vec4(rs_place(rows, vec4(normal, 1.0)), 1.0);
+	vec4 other_end = vec4(rs_transform(rows, vec4(normal, 1.0)), 1.0);
 	gl_Position = rs_widen(gl_Position, rs_clip_from_world * other_end);
 #endif
 	rs_v_world = world.xyz;
 	rs_v_fog = dot(rs_fog_from_world, world);
-	rs_v_uv = uv * rs_mapping.xy + rs_mapping.zw;
+	rs_v_uv = uv * rs_uv_scale + rs_uv_offset;
 	rs_v_alpha = rs_a_color.a;
 
-#if PLAIN
+#if FLAT_COLOR
 	gl_Position.xy += rs_pixel.zw * gl_Position.w;
 #elif !UNIFORM_VERTEX_COLOR
 	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_params.y);
 	rs_front = color * mix(vec3(1.0), rs_colors[0], rs_a_params.x);
 	rs_back = color * mix(vec3(1.0), rs_colors[1], rs_a_params.x);
-	rs_gloss = max(rs_a_params.z, rs_material.x);
+	rs_gloss = max(rs_a_params.z, rs_least_gloss);
 	rs_glow = rs_a_params.w;
 #endif
 
 #if LIT
-	normal = normalize(rs_place_normal(rows, normal));
-	rs_v_normal = normal * rs_material.y;
+	normal = normalize(rs_transform_normal(rows, normal));
+	rs_v_normal = normal * rs_facing;
 #endif
 #if VERTEX_LIGHTING
 	rs_v_light = rs_vertex_light(rs_v_normal);

@@ -24,6 +24,7 @@ subdir('config')
 subdir('control')
 subdir('daemon')
 subdir('engine')
+subdir('frame')
 subdir('geometry')
 subdir('load')
 subdir('motion')
@@ -119,6 +120,7 @@ core_dep = declare_dependency(
     config_sources,
     control_sources,
     engine_sources,
+    frame_sources,
     geometry_sources,
     load_sources,
     'math/bounds.c',

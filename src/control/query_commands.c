@@ -112,12 +112,13 @@ bool handle_get(struct call *call, struct engine *engine, struct error *error)
 	                                ? engine_posed(engine)
 	                                : engine_posed_node(engine, node);
 	json_object *reply = call_reply(call);
+	const struct view view = scene_view(scene, engine->picture);
 	vec2s pixel;
 
 	put_node(reply, scene, node);
 	put_matrix(reply, "local", scene_local_matrix(scene, node));
 	put_matrix(reply, "world", scene->worlds.items[node]);
-	if (camera_pixel(scene, engine->picture, mat4_origin(scene->worlds.items[node]), &pixel))
+	if (camera_pixel(&view, mat4_origin(scene->worlds.items[node]), &pixel))
 		json_put_floats(reply, "pixel", pixel.raw, 2);
 	else
 		json_put(reply, "pixel", NULL);
@@ -212,8 +213,9 @@ bool handle_pick(struct call *call, struct engine *engine, struct error *error)
 
 	const float middle = at[0] == floor(at[0]) && at[1] == floor(at[1]) ? 0.5f : 0;
 	const struct scene *scene = engine_posed(engine);
+	const struct view view = scene_view(scene, engine->picture);
 	const struct hit hit =
-		scene_pick(scene, engine->picture, (vec2s){{(float)at[0] + middle, (float)at[1] + middle}});
+		view_pick(&view, (vec2s){{(float)at[0] + middle, (float)at[1] + middle}});
 	json_object *reply = call_reply(call);
 
 	json_put_string(reply, "node", hit.node == NO_NODE ? NULL : scene->nodes.items[hit.node].name);

@@ -6,6 +6,7 @@
 #include "engine/change_settings.h"
 #include "output/device.h"
 #include "output/frame_clock.h"
+#include "output/quality.h"
 #include "output/timer.h"
 
 struct presenter {
@@ -18,6 +19,7 @@ struct presenter {
 	struct event *sleep_timer;
 	nanoseconds last_activity, sleep_after;
 
+	struct view view; /* It is empty between frames, so that it keeps no texture alive. */
 	GQueue captures;
 	void (*watcher)(const struct presenter *presenter, void *data);
 	void *watcher_data;
@@ -127,30 +129,30 @@ static void share_picture(struct presenter *presenter, struct picture picture,
 /* A failed frame is reported through the output's status, and a failed capture to its client. */
 static void draw_frame(struct presenter *presenter, bool present, bool read, nanoseconds start)
 {
-	const struct scene *scene = engine_scene(presenter->engine);
+	struct view *view = &presenter->view;
 	struct picture picture = {0};
 	struct frame_cost cost;
 	struct error error;
 
+	engine_build_view(presenter->engine, presenter->engine->picture, view);
 	if (!present) {
-		output_capture(presenter->output, scene, &picture, &error);
-	} else if (output_draw(presenter->output, scene, &cost, read ? &picture : NULL, &error)) {
+		output_capture(presenter->output, view, &picture, &error);
+	} else if (output_draw(presenter->output, view, &cost, read ? &picture : NULL, &error)) {
 		presenter->cost = cost;
 		presenter->frames++;
 		timings_note_drawing(&presenter->timings, monotonic_now() - start);
 	}
+	view_clear(view);
 	share_picture(presenter, picture, &error);
 }
 
-/* A framing camera fits the capture's aspect ratio, not the screen's. */
 static void take_sized_capture(struct presenter *presenter, struct pending_capture *capture)
 {
-	const struct size usual = presenter->engine->picture;
+	struct view view = {0};
 
-	engine_resize(presenter->engine, capture->size);
-	device_capture(presenter->device, engine_scene(presenter->engine), capture->size,
-	               &capture->picture, &capture->error);
-	engine_resize(presenter->engine, usual);
+	engine_build_view(presenter->engine, capture->size, &view);
+	device_capture(presenter->device, &view, &capture->picture, &capture->error);
+	view_finish(&view);
 	finish_capture(presenter, capture);
 }
 
@@ -286,6 +288,7 @@ void presenter_destroy(struct presenter *presenter)
 		return;
 	device_destroy(presenter->device);
 	event_free(presenter->sleep_timer);
+	view_finish(&presenter->view);
 	g_queue_clear(&presenter->captures);
 	g_free(presenter->summary);
 	g_free(presenter);

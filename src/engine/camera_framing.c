@@ -13,6 +13,8 @@ struct camera_fit {
 	vec3s target;
 	versors rotation;
 	float distance;
+	struct projection projection;
+	vec2s half; /* The result of camera_half_view(). */
 };
 
 void framing_scratch_finish(struct framing_scratch *scratch)
@@ -47,15 +49,16 @@ bool framing_follows_poses(const struct world *world)
 	       !has_fixed_width(camera);
 }
 
-/* Fits the camera to the subject. It also sets the near plane and the orthographic width, unless
- * the section gives them. */
-static struct camera_fit fit_subject(struct world *world, struct bounds subject,
+/* Fits the camera to the subject. It also chooses the near plane and the orthographic width,
+ * unless the section gives them. */
+static struct camera_fit fit_subject(const struct world *world, struct bounds subject,
                                      struct size picture)
 {
 	const struct section *camera = camera_section(world);
 	const struct placement *placement = &camera->values.placement;
-	struct scene *scene = &world->scene;
-	struct projection *projection = &scene->projection;
+	const struct scene *scene = &world->scene;
+	struct view view = scene_view(scene, picture);
+	struct projection *projection = &view.projection;
 
 	/* A followed node's position is added later, so the subject's own must not count. */
 	const bool aimed = placement_has_target(placement);
@@ -70,7 +73,7 @@ static struct camera_fit fit_subject(struct world *world, struct bounds subject,
 		projection->near = glm_clamp(glms_vec3_norm(bounds_half_size(subject)) / 2, 1e-6f,
 		                             camera->values.projection.near);
 
-	const vec2s half = camera_half_view(scene, picture);
+	const vec2s half = camera_half_view(&view);
 	float widest = 1e-6f;
 	for (int corner = 0; corner < 8; corner++) {
 		const vec3s seen =
@@ -83,32 +86,48 @@ static struct camera_fit fit_subject(struct world *world, struct bounds subject,
 	}
 	if (projection->orthographic && !has_fixed_width(camera))
 		projection->width = 2 * half.x * SUBJECT_MARGIN * widest;
+	fit.projection = *projection;
+	fit.half = camera_half_view(&view);
 	return fit;
 }
 
-static void place_camera(struct world *world, struct camera_fit fit, float dolly, unsigned parts,
-                         nanoseconds now, nanoseconds over)
+static struct camera_fit with_dolly(const struct world *world, struct camera_fit fit, float dolly)
 {
 	const struct section *camera = camera_section(world);
-	struct scene *scene = &world->scene;
-	const float distance = fit.distance * (1 + dolly);
-	const vec3s position = vec3_step(fit.target, rotation_apply(fit.rotation, AXIS_Z), distance);
 
-	apply_rest(world, scene->camera, transform_rigid(position, fit.rotation), parts, now, over);
+	fit.distance *= 1 + dolly;
+	if (fit.projection.orthographic && !has_fixed_width(camera))
+		fit.projection.width *= 1 + dolly;
+	if (!section_gives(camera, "far"))
+		fit.projection.far = fmaxf(camera->values.projection.far, 4 * fit.distance);
+	return fit;
+}
+
+static vec3s position_of(struct camera_fit fit)
+{
+	return vec3_step(fit.target, rotation_apply(fit.rotation, AXIS_Z), fit.distance);
+}
+
+static void place_camera(struct world *world, struct camera_fit fit, unsigned parts,
+                         nanoseconds now, nanoseconds over)
+{
+	struct scene *scene = &world->scene;
+
+	apply_rest(world, scene->camera, transform_rigid(position_of(fit), fit.rotation), parts, now,
+	           over);
 	node_tweens_aim(&world->motion.tweens, scene, scene->camera, (struct look_at){fit.target, true},
 	                now);
-	if (scene->projection.orthographic && !has_fixed_width(camera))
-		scene->projection.width *= 1 + dolly;
-	if (!section_gives(camera, "far"))
-		scene->projection.far = fmaxf(camera->values.projection.far, 4 * distance);
+	scene->projection = fit.projection;
 }
 
 void framing_apply(const struct framing *framing, struct world *world, struct size picture,
                    unsigned parts, nanoseconds now, nanoseconds over)
 {
 	if (section_frames_scene(camera_section(world)))
-		place_camera(world, fit_subject(world, framing->subject, picture), framing->held_dolly,
-		             parts, now, over);
+		place_camera(
+			world,
+			with_dolly(world, fit_subject(world, framing->subject, picture), framing->held_dolly),
+			parts, now, over);
 }
 
 /* Returns the scene at rest. If `posed`, only rotations and robots' prismatic joints are applied.
@@ -140,7 +159,7 @@ struct view_volume {
 };
 
 static struct view_volume volume_of(const struct scene *scene, struct camera_fit fit,
-                                    struct size picture, nanoseconds now)
+                                    nanoseconds now)
 {
 	const struct camera_rig *rig = &scene->rig;
 	const vec3s shift =
@@ -149,8 +168,8 @@ static struct view_volume volume_of(const struct scene *scene, struct camera_fit
 
 	return (struct view_volume){glms_translate(glms_quat_mat4(rotation_inverse(rotation)),
 	                                           glms_vec3_negate(glms_vec3_add(fit.target, shift))),
-	                            camera_half_view(scene, picture), fit.distance,
-	                            scene->projection.near, scene->projection.orthographic};
+	                            fit.half, fit.distance, fit.projection.near,
+	                            fit.projection.orthographic};
 }
 
 /* Returns the dolly that brings a point into view. It is negative for one that is in view. */
@@ -209,16 +228,43 @@ static float dolly_for_figures(const struct view_volume *volume, const struct sc
 	return fminf(dolly, FRAMING_MOST_DOLLY);
 }
 
+static float dolly_for_poses(const struct framing *framing, struct framing_scratch *scratch,
+                             const struct world *world, struct camera_fit fit, nanoseconds now)
+{
+	if (!framing_follows_poses(world))
+		return framing->held_dolly;
+
+	const struct scene posed = scene_in_place(scratch, world->scene, true);
+	const struct scene resting = scene_in_place(scratch, world->scene, false);
+	const struct view_volume volume = volume_of(&posed, fit, now);
+	return dolly_for_figures(&volume, &posed, &resting, framing->held_dolly);
+}
+
 float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
                           struct world *world, struct size picture, nanoseconds now)
 {
 	const struct camera_fit fit = fit_subject(world, framing->subject, picture);
-	const struct scene posed = scene_in_place(scratch, world->scene, true);
-	const struct scene resting = scene_in_place(scratch, world->scene, false);
-	const struct view_volume volume = volume_of(&posed, fit, picture, now);
-	const float dolly = dolly_for_figures(&volume, &posed, &resting, framing->held_dolly);
+	const float dolly = dolly_for_poses(framing, scratch, world, fit, now);
 
-	place_camera(world, fit, dolly, 0, now, 0);
+	place_camera(world, with_dolly(world, fit, dolly), 0, now, 0);
 	node_tweens_advance(&world->motion.tweens, &world->scene, world->scene.camera, now);
 	return dolly;
+}
+
+/* The camera moves by the difference between the two fits, so a tween or an orbit goes on. */
+void framing_apply_to_view(const struct framing *framing, struct framing_scratch *scratch,
+                           const struct world *world, struct view *view, nanoseconds now)
+{
+	if (!section_frames_scene(camera_section(world)))
+		return;
+
+	const struct node *camera = &world->scene.nodes.items[view->camera];
+	const versors orbit = rig_turn(&world->scene.rig, to_seconds(now));
+	struct camera_fit fit = fit_subject(world, framing->subject, view->size);
+
+	fit = with_dolly(world, fit, dolly_for_poses(framing, scratch, world, fit, now));
+	view->projection = fit.projection;
+	if (!(camera->posed & PART_POSITION))
+		view_move_camera(view, rotation_apply(orbit, camera->rest.position),
+		                 rotation_apply(orbit, position_of(fit)));
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/world.h"
+#include "scene/view.h"
 
 enum { FRAMING_MOST_DOLLY = 1000 };
 
@@ -39,3 +40,7 @@ void framing_apply(const struct framing *framing, struct world *world, struct si
  * `now`. Returns the dolly that it used, as a fraction like `held_dolly`. */
 float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
                           struct world *world, struct size picture, nanoseconds now);
+
+/* Fits the camera to a view of another size than it was placed for, and changes only the view. */
+void framing_apply_to_view(const struct framing *framing, struct framing_scratch *scratch,
+                           const struct world *world, struct view *view, nanoseconds now);

@@ -16,12 +16,7 @@
 
 static void invalidate_pose(struct engine *engine)
 {
-	engine->posed = engine->still = engine->has_transient_draws = false;
-}
-
-static void invalidate_appearance(struct engine *engine)
-{
-	engine->appearance_shown = engine->has_transient_draws = false;
+	engine->posed = engine->still = false;
 }
 
 void engine_request_frame(struct engine *engine)
@@ -67,7 +62,7 @@ void engine_refresh(struct engine *engine, bool new_appearance)
 	               to_seconds(engine->now), 0);
 	framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
 	if (new_appearance)
-		invalidate_appearance(engine);
+		engine->appearance_shown = false;
 	engine_request_frame(engine);
 	prime_contacts(engine);
 }
@@ -180,7 +175,7 @@ const struct scene *engine_posed(struct engine *engine)
 	if (engine->tweens.all.count) {
 		tweens_apply(&engine->tweens, world, engine->now);
 		framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
-		invalidate_appearance(engine);
+		engine->appearance_shown = false;
 	}
 	motion_advance(&world->motion, &world->scene, engine->now);
 	pose_camera(engine);
@@ -189,7 +184,7 @@ const struct scene *engine_posed(struct engine *engine)
 	scene_resolve(&world->scene, to_seconds(engine->now));
 	engine->posed = true;
 	if (stale_update_appearance(world))
-		invalidate_appearance(engine);
+		engine->appearance_shown = false;
 	publish_events(engine);
 	return &world->scene;
 }
@@ -209,18 +204,17 @@ const struct scene *engine_posed_node(struct engine *engine, int node)
 	return scene;
 }
 
-const struct scene *engine_scene(struct engine *engine)
+void engine_build_view(struct engine *engine, struct size size, struct view *view)
 {
 	struct world *world = engine->world;
 
 	engine_posed(engine);
-	if (!engine->has_transient_draws) {
-		world->scene.seconds = to_seconds(engine->now);
-		motion_blur_expose(&world->blur, &world->scene, engine->now);
-		transient_draws_build(world, engine->picture);
-	}
-	engine->has_transient_draws = true;
-	return &world->scene;
+	world->scene.seconds = to_seconds(engine->now);
+	motion_blur_expose(&world->blur, &world->scene, engine->now);
+	view_begin(view, &world->scene, size);
+	if (!size_equal(size, engine->picture))
+		framing_apply_to_view(&engine->framing, &engine->framing_scratch, world, view, engine->now);
+	transient_draws_build(world, view);
 }
 
 static bool is_moving(const struct engine *engine)
@@ -264,7 +258,7 @@ static void move_clock(struct engine *engine, nanoseconds now)
 	const bool moved = !engine->posed || is_moving(engine);
 
 	if (appearance_animates(engine))
-		invalidate_appearance(engine);
+		engine->appearance_shown = false;
 	engine->now = now;
 	engine->still = !moved;
 	if (moved)

@@ -34,7 +34,7 @@ struct engine {
 	nanoseconds longest_trail;      /* An upper bound, which the next tick makes exact. */
 	struct tick_budget tick_budget; /* A real-time host sets its `read_clocks`. */
 
-	struct size picture;
+	struct size picture;          /* The display's size, which a framing camera is placed for. */
 	struct size recorded_picture; /* The picture size of the last restored state, or zero. */
 
 	struct framing framing;
@@ -43,11 +43,10 @@ struct engine {
 
 	/* These say what is up to date, so that it is not worked out or drawn again. Only engine.c
 	 * writes them. engine_begin_frame() sets the two that compare with the last frame. */
-	bool posed;               /* The world matrices are those of `now`. */
-	bool still;               /* The passing of time will not change them. */
-	bool pose_shown;          /* They are the last frame's. */
-	bool has_transient_draws; /* The trails, the overlays and the debug view are built. */
-	bool appearance_shown;    /* All but the matrices is as in the last frame. */
+	bool posed;            /* The world matrices are those of `now`. */
+	bool still;            /* The passing of time will not change them. */
+	bool pose_shown;       /* They are the last frame's. */
+	bool appearance_shown; /* All but the matrices is as in the last frame. */
 
 	nanoseconds last_motion_time; /* Trails and motion blur go on for a while after it. */
 
@@ -77,10 +76,13 @@ void engine_resize(struct engine *engine, struct size picture);
  * command that changes the scene. */
 void engine_request_frame(struct engine *engine);
 
-/* Both return the scene at the present time, valid until the engine is next used. engine_posed
- * updates the world matrices, and engine_scene also updates all else that a picture needs. */
+/* Returns the scene with its world matrices at the present time. It is valid until the engine is
+ * next changed. */
 const struct scene *engine_posed(struct engine *engine);
-const struct scene *engine_scene(struct engine *engine);
+
+/* Rebuilds the caller's view for a picture of any size, without disturbing any other view. It is
+ * valid as long as the scene is. */
+void engine_build_view(struct engine *engine, struct size size, struct view *view);
 
 /* Works like engine_posed, but is only sure to update one node, its figure, its ancestors and the
  * camera. The rest of the scene costs nothing, unless a setting is tweening or the camera has a

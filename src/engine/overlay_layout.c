@@ -7,6 +7,7 @@ enum { MAX_FONT_PIXELS = 512, LARGEST_BOX = 1 << 24 };
 /* An overlay's local coordinate frame, in pixels from the centre of its box, with y upwards. */
 struct overlay_box {
 	struct world *world;
+	struct view *view;
 	const struct overlay *overlay;
 	vec2s size;
 	mat4s frame;
@@ -62,13 +63,14 @@ struct text_request overlay_text_request(const struct overlay *overlay, const st
 }
 
 /* Finds the anchor's pixel. Returns false if the overlay's node is hidden or behind the camera. */
-static bool find_anchor(const struct scene *scene, const struct placed_overlay *placed,
-                        struct size picture, vec2s *pixel)
+static bool find_anchor(const struct view *view, const struct placed_overlay *placed, vec2s *pixel)
 {
-	*pixel = glms_vec2_mul(anchor_fractions(placed->overlay.anchor), as_vector(picture));
+	const struct scene *scene = view->scene;
+
+	*pixel = glms_vec2_mul(anchor_fractions(placed->overlay.anchor), as_vector(view->size));
 	return placed->node == NO_NODE ||
 	       (scene_node_visible(scene, placed->node) &&
-	        camera_pixel(scene, picture,
+	        camera_pixel(view,
 	                     glms_vec3_add(mat4_origin(scene->worlds.items[placed->node]),
 	                                   placed->overlay.offset),
 	                     pixel));
@@ -103,10 +105,10 @@ static void add_sprite(const struct overlay_box *box, struct texture *texture, v
 		frame_of(box, area),
 	};
 
-	sprite.material.textures[SLOT_COLOR] = texture;
+	sprite.material.textures[SLOT_COLOR] = resource_ref(texture);
 	if (texture && area.width < (float)texture->size.width)
 		sprite.material.filter = FILTER_MIPMAP;
-	array_append(&box->world->scene.sprites, sprite);
+	array_append(&box->view->sprites, sprite);
 }
 
 static void fill_box(const struct overlay_box *box, struct texture *texture, vec4s color)
@@ -162,14 +164,15 @@ static vec2s box_size(const struct placed_overlay *placed, vec2s text_size, floa
 	return glms_vec2_adds(text_size, 2 * overlay->padding * zoom);
 }
 
-void overlay_layout(struct world *world, const struct placed_overlay *placed, struct size picture)
+void overlay_layout(struct world *world, const struct placed_overlay *placed, struct view *view)
 {
+	const struct size picture = view->size;
 	const struct overlay *overlay = &placed->overlay;
 	const vec2s fits =
 		glms_vec2_div(as_vector(picture), as_vector(overlay->fit.width ? overlay->fit : picture));
 	const float unit = glms_vec2_min(fits), zoom = unit * overlay->scale;
 	vec2s anchor;
-	if (!find_anchor(&world->scene, placed, picture, &anchor) || zoom == 0 || overlay->opacity == 0)
+	if (!find_anchor(view, placed, &anchor) || zoom == 0 || overlay->opacity == 0)
 		return;
 
 	const struct text_request request = overlay_text_request(overlay, placed->font, zoom);
@@ -179,7 +182,7 @@ void overlay_layout(struct world *world, const struct placed_overlay *placed, st
 	const vec2s text_size =
 		text ? glms_vec2_scale(as_vector(text->size), stretch_of(overlay, zoom)) : GLMS_VEC2_ZERO;
 
-	struct overlay_box box = {world, overlay, box_size(placed, text_size, zoom)};
+	struct overlay_box box = {world, view, overlay, box_size(placed, text_size, zoom)};
 	box.frame = box_frame(overlay, glms_vec2_add(anchor, glms_vec2_scale(overlay->position, unit)),
 	                      box.size);
 

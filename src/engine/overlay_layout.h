@@ -3,9 +3,10 @@
 #pragma once
 
 #include "engine/world.h"
+#include "scene/view.h"
 
-/* Adds the overlay's background, image and text to the scene's sprites, in that order. */
-void overlay_layout(struct world *world, const struct placed_overlay *placed, struct size picture);
+/* Adds the overlay's background, image and text to the view's sprites, in that order. */
+void overlay_layout(struct world *world, const struct placed_overlay *placed, struct view *view);
 
 /* Returns the typesetting request for an overlay's text, at `zoom` picture pixels to each of its
  * own. */

@@ -34,7 +34,7 @@ static vec3s middle_of(const struct scene *scene, const struct figure *figure)
 	return glms_vec3_sub(bounds_centre(joints), mat4_origin(worlds[figure->node]));
 }
 
-void stale_add_labels(struct world *world, struct size picture)
+void stale_add_labels(struct world *world, struct view *view)
 {
 	array_for_each(figure, &world->motion.figures) {
 		if (!figure->looks_stale)
@@ -46,6 +46,6 @@ void stale_add_labels(struct world *world, struct size picture)
 		                .color = {{1, 1, 1, 1}}, .opacity = 1, .anchor = PLACE_CENTER,
 		                .offset = middle_of(&world->scene, figure), .scale = 1, .fit = {720, 720}},
 		};
-		overlay_layout(world, &label, picture);
+		overlay_layout(world, &label, view);
 	}
 }

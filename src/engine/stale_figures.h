@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/world.h"
+#include "scene/view.h"
 
 #define STALE_OPACITY 0.35f
 
@@ -10,4 +11,4 @@
 bool stale_update_appearance(struct world *world);
 
 /* Adds the labels to the scene's sprites. */
-void stale_add_labels(struct world *world, struct size picture);
+void stale_add_labels(struct world *world, struct view *view);

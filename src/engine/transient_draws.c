@@ -9,20 +9,17 @@
 /* More debug labels than this are unreadable, and each one costs a texture. */
 enum { MOST_NAMES = 500 };
 
-static void add_trail(struct scene *scene, const struct trail *trail)
+static void add_trail(struct view *view, const struct trail *trail)
 {
-	struct transient_draw transient = {.material =
-	                                       material_flat(glms_vec3(trail->color), trail->color.w),
-	                                   .frame = GLMS_MAT4_IDENTITY_INIT};
-	if (trail->length == 0 || !scene_node_visible(scene, trail->node))
+	struct material material = material_flat(glms_vec3(trail->color), trail->color.w);
+	if (trail->length == 0 || !scene_node_visible(view->scene, trail->node))
 		return;
 
-	transient.mesh = trail_mesh(trail, mat4_origin(scene->worlds.items[trail->node]));
-	transient.material.width = trail->width;
-	transient.material.fog = transient.material.clip = true;
-	transient.material.raster = (struct raster){.depth_write = TOGGLE_OFF};
-	if (transient.mesh)
-		array_append(&scene->transient_draws, transient);
+	material.width = trail->width;
+	material.fog = material.clip = true;
+	material.raster = (struct raster){.depth_write = TOGGLE_OFF};
+	trail_fill_mesh(trail, mat4_origin(view->scene->worlds.items[trail->node]),
+	                view_add_strokes(view, material));
 }
 
 static void add_debug_line(struct mesh *lines, vec3s from, vec3s to, vec3s color)
@@ -41,7 +38,7 @@ static void add_axes(struct mesh *lines, mat4s world)
 	}
 }
 
-static void add_name(struct world *world, int node, struct size picture)
+static void add_name(struct world *world, int node, struct view *view)
 {
 	char *name = world->scene.nodes.items[node].name, *slash = strrchr(name, '/');
 	const struct placed_overlay label = {
@@ -50,7 +47,7 @@ static void add_name(struct world *world, int node, struct size picture)
 	                .color = {{1, 1, 1, 1}}, .opacity = 0.85f, .anchor = PLACE_TOP_LEFT,
 	                .position = {{3, 3}}, .scale = 1},
 	};
-	overlay_layout(world, &label, picture);
+	overlay_layout(world, &label, view);
 }
 
 /* A bone is drawn from each node to its parent, except from a figure's own node and root joint. */
@@ -65,43 +62,41 @@ static bool has_bone(const struct scene *scene, int node)
 	       (child->figure == above->figure && strchr(above->name, '/'));
 }
 
-static void add_debug_view(struct world *world, struct size picture)
+static void add_debug_view(struct world *world, struct view *view)
 {
-	struct scene *scene = &world->scene;
+	const struct scene *scene = view->scene;
 	const mat4s *worlds = scene->worlds.items;
-	struct transient_draw transient = {strokes_create(), material_flat(GLMS_VEC3_ONE, 1),
-	                                   GLMS_MAT4_IDENTITY_INIT};
+	struct material material = material_flat(GLMS_VEC3_ONE, 1);
 
+	material.width = 2;
+	struct mesh *lines = view_add_strokes(view, material);
 	for (int node = 0, vacant = 0; node < scene->nodes.count; node++) {
 		vacant += scene->nodes.items[node].vacant;
-		if (node == scene->camera || !scene_node_visible(scene, node) ||
+		if (node == view->camera || !scene_node_visible(scene, node) ||
 		    motion_is_weight(&world->motion, scene, node))
 			continue;
 		if (scene->render.debug & DEBUG_SKELETONS && has_bone(scene, node))
-			add_debug_line(transient.mesh, mat4_origin(worlds[scene->parents.items[node]]),
+			add_debug_line(lines, mat4_origin(worlds[scene->parents.items[node]]),
 			               mat4_origin(worlds[node]), VEC3(1, 1, 0));
 		if (scene->render.debug & DEBUG_AXES)
-			add_axes(transient.mesh, worlds[node]);
+			add_axes(lines, worlds[node]);
 		if (scene->render.debug & DEBUG_NAMES && node - vacant < MOST_NAMES)
-			add_name(world, node, picture);
+			add_name(world, node, view);
 	}
-	mesh_seal(transient.mesh);
-	transient.material.width = 2;
-	array_append(&scene->transient_draws, transient);
+	mesh_seal(lines);
 }
 
-void transient_draws_build(struct world *world, struct size picture)
+void transient_draws_build(struct world *world, struct view *view)
 {
-	scene_clear_transient_draws(&world->scene);
 	if (world->builtins->typesetter)
 		typesetter_sweep(world->builtins->typesetter);
 
 	array_for_each(trail, &world->motion.trails)
-		add_trail(&world->scene, trail);
+		add_trail(view, trail);
 	if (world->scene.render.debug)
-		add_debug_view(world, picture);
-	stale_add_labels(world, picture);
+		add_debug_view(world, view);
+	stale_add_labels(world, view);
 	array_for_each(overlay, &world->overlays)
 		if (!overlay->hidden && !overlay->orphaned)
-			overlay_layout(world, overlay, picture);
+			overlay_layout(world, overlay, view);
 }

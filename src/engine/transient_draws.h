@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/world.h"
+#include "scene/view.h"
 
-/* Rebuilds the scene's transient draws and sprites from its world matrices. */
-void transient_draws_build(struct world *world, struct size picture);
+/* Adds the world's transient draws and sprites to a view of its scene. */
+void transient_draws_build(struct world *world, struct view *view);

@@ -110,16 +110,17 @@ static bool may_be_hit(const struct picker *picker, const struct drawable *drawa
 	                           picker->ray);
 }
 
-struct hit scene_pick(const struct scene *scene, struct size picture, vec2s pixel)
+struct hit view_pick(const struct view *view, vec2s pixel)
 {
-	const struct rectangle visible = camera_visible_part(scene, picture);
+	const struct scene *scene = view->scene;
+	const struct rectangle visible = camera_visible_part(view);
 	struct picker picker = {scene, .hit.node = NO_NODE, .along = INFINITY};
 	int first_triangle = 0, node = NO_NODE;
 
 	if (pixel.x < visible.x || pixel.y < visible.y || pixel.x >= visible.x + visible.width ||
 	    pixel.y >= visible.y + visible.height)
 		return picker.hit;
-	camera_ray(scene, picture, pixel, &picker.origin, &picker.ray);
+	camera_ray(view, pixel, &picker.origin, &picker.ray);
 	picker.ray = glms_vec3_sub(picker.ray, picker.origin);
 
 	array_for_each(drawable, &scene->drawables) {

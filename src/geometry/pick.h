@@ -1,7 +1,7 @@
 /* Finds the node and the triangle under a pixel, by ray casting on the CPU. */
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/view.h"
 
 struct hit {
 	int node;     /* On a figure, the joint that moves that spot most. NO_NODE is the background. */
@@ -11,4 +11,4 @@ struct hit {
 
 /* Hits only what would be drawn there: it respects culling, the near and far planes, clip planes,
  * the viewport, the scissor and alpha cut-outs. Strokes and overlays are not hit. */
-struct hit scene_pick(const struct scene *scene, struct size picture, vec2s pixel);
+struct hit view_pick(const struct view *view, vec2s pixel);

@@ -42,10 +42,9 @@ static float shortest_step(const struct trail *trail, vec3s head)
 }
 
 /* The first stroke to reach a pixel keeps it, so the newest goes first. */
-struct mesh *trail_mesh(const struct trail *trail, vec3s head)
+void trail_fill_mesh(const struct trail *trail, vec3s head, struct mesh *mesh)
 {
 	const float shortest = shortest_step(trail, head);
-	struct mesh *mesh = strokes_create();
 	struct stroke_end newer = {head, 1, .round = true};
 
 	mesh->is_path = true;
@@ -59,7 +58,4 @@ struct mesh *trail_mesh(const struct trail *trail, vec3s head)
 		newer.opacity = older.opacity;
 	}
 	mesh_seal(mesh);
-	if (mesh->indices.count == 0)
-		g_clear_pointer(&mesh, resource_unref);
-	return mesh;
 }

@@ -28,5 +28,5 @@ struct trail {
 /* Refills the trail with the newest `length` of `points`, which may be the trail's own. */
 void trail_refill(struct trail *trail, struct points points, int length);
 
-/* Returns a reference to a line to `head` that fades with age, or NULL if nothing has moved. */
-struct mesh *trail_mesh(const struct trail *trail, vec3s head);
+/* Fills an empty mesh of strokes with a line to `head` that fades with age, and seals it. */
+void trail_fill_mesh(const struct trail *trail, vec3s head, struct mesh *mesh);

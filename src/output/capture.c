@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* On a Pi, a snapshot's surface takes at most this much. That is 64 rows of 1080p with MSAA. */
+/* On a Pi, a capture's surface takes at most this much. That is 64 rows of 1080p with MSAA. */
 #define STRIP_BYTES (9 * MIB / 2)
 
 /* The GPU's tiles are this many rows high with MSAA. */
@@ -25,72 +25,65 @@ static struct picture make_picture(struct viewport viewport, uint8_t *rgba)
 	                        viewport.quarter_turns};
 }
 
-bool capture_frame(struct surface *surface, const struct scene *scene, struct frame_cost *cost,
+bool capture_frame(struct surface *surface, const struct view *view, struct frame_cost *cost,
                    struct picture *picture, struct error *error)
 {
 	g_autofree uint8_t *rgba = g_malloc(picture_bytes(surface->viewport));
 
-	if (!surface_draw(surface, scene, cost, rgba, error))
+	if (!surface_draw(surface, view, cost, rgba, error))
 		return false;
 	*picture = make_picture(surface->viewport, g_steal_pointer(&rgba));
 	return true;
 }
 
 /* A shader that reads gl_FragCoord would see each strip's own coordinates. */
-static bool reads_frag_coord(const struct material *material)
-{
-	return material->shader && strstr(material->shader->text, "gl_FragCoord");
-}
-
 static bool can_draw_in_strips(const struct scene *scene)
 {
-	bool can = true;
 	array_for_each(drawable, &scene->drawables)
-		can &= !reads_frag_coord(&drawable->material);
-	array_for_each(sprite, &scene->sprites)
-		can &= !reads_frag_coord(&sprite->material);
-	return can;
+		if (drawable->material.shader && strstr(drawable->material.shader->text, "gl_FragCoord"))
+			return false;
+	return true;
 }
 
-static int rows_in_a_strip(const struct scene *scene, int width)
+static int rows_in_a_strip(const struct view *view, int width)
 {
-	struct demand least = surface_demand((struct size){width, FEWEST_ROWS}, scene_wants_msaa(scene),
-	                                     SURFACE_OFFSCREEN);
+	struct demand least =
+		surface_demand((struct size){width, FEWEST_ROWS}, view_wants_msaa(view), SURFACE_OFFSCREEN);
 
 	/* The accumulation buffer needs two more colour buffers. */
-	least.color.count += scene_is_accumulated(scene) ? 2 : 0;
+	least.color.count += scene_is_accumulated(view->scene) ? 2 : 0;
 	return FEWEST_ROWS * (int)MAX(STRIP_BYTES / demand_bytes(least), 1);
 }
 
 /* The last strip overlaps the one before it, so that all have the surface's height. */
-static bool draw_strips(struct gpu *gpu, const struct scene *scene, struct viewport viewport,
+static bool draw_strips(struct gpu *gpu, const struct view *view, struct viewport viewport,
                         struct frame_cost *cost, uint8_t *rgba, struct error *error)
 {
 	struct surface *surface =
-		surface_create(gpu, viewport, scene_wants_msaa(scene), SURFACE_OFFSCREEN, error);
+		surface_create(gpu, viewport, view_wants_msaa(view), SURFACE_OFFSCREEN, error);
 	const int height = viewport.size.height, rows = viewport.strip.count;
 	bool drawn = surface;
 
 	for (int row = 0; drawn && row < height; row += rows) {
 		const int first = MIN(row, height - rows);
 		surface->viewport.strip.first = first;
-		drawn = surface_draw(surface, scene, cost, rgba + first * row_bytes(viewport), error);
+		drawn = surface_draw(surface, view, cost, rgba + first * row_bytes(viewport), error);
 	}
 	surface_unref(surface);
 	return drawn;
 }
 
 /* Each strip draws the whole scene again, so only the Pi's GPUs use more than one. */
-bool capture_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
-                      struct frame_cost *cost, struct picture *picture, struct error *error)
+bool capture_view(struct gpu *gpu, const struct view *view, struct frame_cost *cost,
+                  struct picture *picture, struct error *error)
 {
-	const bool in_strips = gpu->model != MODEL_UNKNOWN && renderer_draws_strips(gpu->renderer) &&
-	                       can_draw_in_strips(scene);
-	const int rows = in_strips ? rows_in_a_strip(scene, size.width) : size.height;
+	const struct size size = view->size;
+	const bool in_strips = gpu->caps->captures_in_strips && can_draw_in_strips(view->scene);
+	const int rows = in_strips ? rows_in_a_strip(view, size.width) : size.height;
 	struct viewport viewport = {size, .strip.count = MIN(rows, size.height)};
 	g_autofree uint8_t *rgba = g_malloc(picture_bytes(viewport));
 
-	while (!draw_strips(gpu, scene, viewport, cost, rgba, error)) {
+	while (!draw_strips(gpu, view, viewport, cost, rgba, error)) {
 		if (error->code != ERROR_GPU_MEMORY || !in_strips || viewport.strip.count <= FEWEST_ROWS)
 			return false;
 		viewport.strip.count = FEWEST_ROWS;
@@ -100,12 +93,12 @@ bool capture_snapshot(struct gpu *gpu, const struct scene *scene, struct size si
 	return true;
 }
 
-bool gpu_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
-                  struct picture *picture, struct error *error)
+bool capture_view_exactly(struct gpu *gpu, const struct view *view, struct picture *picture,
+                          struct error *error)
 {
 	struct frame_cost cost = {0};
 
-	if (!capture_snapshot(gpu, scene, size, &cost, picture, error))
+	if (!capture_view(gpu, view, &cost, picture, error))
 		return false;
 	if (cost.refusal.code == ERROR_NONE)
 		return true;

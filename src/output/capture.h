@@ -6,13 +6,13 @@
 #include "output/surface.h"
 
 /* Draws a frame on the surface, and returns those very pixels. The caller releases them. */
-bool capture_frame(struct surface *surface, const struct scene *scene, struct frame_cost *cost,
+bool capture_frame(struct surface *surface, const struct view *view, struct frame_cost *cost,
                    struct picture *picture, struct error *error);
 
 /* Draws one picture on a surface of its own. The caller releases the pixels. */
-bool capture_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
-                      struct frame_cost *cost, struct picture *picture, struct error *error);
-
-/* Works like capture_snapshot for a picture that must be exact: a refused draw fails it too. */
-bool gpu_snapshot(struct gpu *gpu, const struct scene *scene, struct size size,
+bool capture_view(struct gpu *gpu, const struct view *view, struct frame_cost *cost,
                   struct picture *picture, struct error *error);
+
+/* Works like capture_view for a picture that must be exact: a refused draw fails it too. */
+bool capture_view_exactly(struct gpu *gpu, const struct view *view, struct picture *picture,
+                          struct error *error);

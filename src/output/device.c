@@ -235,10 +235,10 @@ bool device_check_shader(const struct material *material, void *data, struct err
 	       gpu_check_shader(material, device->gpu, error);
 }
 
-bool device_capture(struct device *device, const struct scene *scene, struct size size,
-                    struct picture *picture, struct error *error)
+bool device_capture(struct device *device, const struct view *view, struct picture *picture,
+                    struct error *error)
 {
 	struct frame_cost cost;
 	return device_ensure_gpu(device, error) &&
-	       capture_snapshot(device->gpu, scene, size, &cost, picture, error);
+	       capture_view(device->gpu, view, &cost, picture, error);
 }

@@ -46,9 +46,9 @@ void device_set_asleep(struct device *device, bool asleep);
 /* Checks a material's shader. This is a callback for engine_check_shaders. */
 bool device_check_shader(const struct material *material, void *device, struct error *error);
 
-/* Draws an offscreen picture of any size. */
-bool device_capture(struct device *device, const struct scene *scene, struct size size,
-                    struct picture *picture, struct error *error);
+/* Draws a view offscreen. */
+bool device_capture(struct device *device, const struct view *view, struct picture *picture,
+                    struct error *error);
 
 /* The rest are for outputs and their backends. The gpu stays the device's. */
 struct gpu *device_ensure_gpu(struct device *device, struct error *error);

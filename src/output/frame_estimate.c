@@ -12,23 +12,14 @@ struct shading {
 };
 
 static const struct {
-	const char *renderer;
 	double instructions_per_second, bytes_per_second;
 	double msaa_pixel_bytes;
 	struct shading plain, shadowed;
 } models[] = {
-	[MODEL_VC4] = {"VC4", 14.4e9, 2e9, 36, {91, 7e6}, {133, 23e6}},
-	[MODEL_V3D_4_2] = {"V3D 4.", 16e9, 4e9, 20, {69, 9e6}, {90, 22e6}},
-	[MODEL_V3D_7_1] = {"V3D 7.", 38.4e9, 8e9, 20, {65, 7e6}, {85, 20e6}},
+	[MODEL_VC4] = {14.4e9, 2e9, 36, {91, 7e6}, {133, 23e6}},
+	[MODEL_V3D_4_2] = {16e9, 4e9, 20, {69, 9e6}, {90, 22e6}},
+	[MODEL_V3D_7_1] = {38.4e9, 8e9, 20, {65, 7e6}, {85, 20e6}},
 };
-
-enum gpu_model gpu_model_named(const char *renderer)
-{
-	for (enum gpu_model model = MODEL_VC4; model < G_N_ELEMENTS(models); model++)
-		if (g_str_has_prefix(renderer, models[model].renderer))
-			return model;
-	return MODEL_UNKNOWN;
-}
 
 struct frame_estimate estimate_frame(enum gpu_model model, struct size size, unsigned savings)
 {

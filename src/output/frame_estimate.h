@@ -4,11 +4,6 @@
 #include "base/nanoseconds.h"
 #include "output/quality.h"
 
-enum gpu_model { MODEL_UNKNOWN, MODEL_VC4, MODEL_V3D_4_2, MODEL_V3D_7_1 };
-
-/* Identifies the GPU by its GL_RENDERER string. */
-enum gpu_model gpu_model_named(const char *renderer);
-
 struct frame_estimate {
 	nanoseconds least;   /* No scene is quicker, because this is the time to move its pixels. */
 	nanoseconds typical; /* This is the time for a scene like the default one. */

@@ -96,7 +96,7 @@ static struct gpu *create_on(int drm_fd, struct error *error)
 	}
 	gpu->renderer = renderer_create();
 	gpu->name = g_strdup(renderer_name());
-	gpu->model = gpu_model_named(gpu->name);
+	gpu->caps = renderer_caps(gpu->renderer);
 	return gpu;
 }
 
@@ -105,7 +105,7 @@ static struct gpu *create_on(int drm_fd, struct error *error)
 struct gpu *gpu_create(int drm_fd, struct error *error)
 {
 	struct gpu *gpu = create_on(drm_fd, error);
-	if (!gpu || gpu->gbm || gpu->model == MODEL_UNKNOWN || gpu_is_software(gpu))
+	if (!gpu || gpu->gbm || gpu->caps->model == MODEL_UNKNOWN || gpu_is_software(gpu))
 		return gpu;
 
 	const char *path = device_string(device_of(gpu->display), EGL_DRM_RENDER_NODE_FILE_EXT);

@@ -5,7 +5,6 @@
 #include <EGL/egl.h>
 #include <gbm.h>
 
-#include "output/frame_estimate.h"
 #include "render/renderer.h"
 
 #define SCANOUT_FORMAT GBM_FORMAT_XRGB8888
@@ -18,7 +17,7 @@ struct gpu {
 	EGLSync submitted;
 	struct renderer *renderer;
 	char *name;
-	enum gpu_model model;
+	const struct gpu_caps *caps; /* They are the renderer's. */
 
 	/* gpu_memory_check.c keeps these: a renderer size known to fit, and the last failed demand. */
 	int64_t proven_bytes, refused_bytes;
@@ -35,7 +34,7 @@ bool gpu_is_software(const struct gpu *gpu);
 
 static inline bool gpu_is_pi_device(const struct gpu *gpu)
 {
-	return gpu->gbm && gpu->model != MODEL_UNKNOWN;
+	return gpu->gbm && gpu->caps->model != MODEL_UNKNOWN;
 }
 
 bool gpu_make_current(const struct gpu *gpu, EGLSurface surface, struct error *error);

@@ -51,13 +51,13 @@ bool gpu_memory_check(struct gpu *gpu, struct demand demand, struct error *error
 	            "out of GPU memory; show fewer or smaller models, or give the GPU more CMA");
 }
 
-bool gpu_memory_check_frame(struct gpu *gpu, struct demand surface, const struct scene *scene,
+bool gpu_memory_check_frame(struct gpu *gpu, struct demand surface, const struct view *view,
                             struct viewport viewport, struct error *error)
 {
 	if (!gpu_is_pi_device(gpu))
 		return true;
 
-	const struct footprint footprint = renderer_footprint(gpu->renderer, scene, viewport);
+	const struct footprint footprint = renderer_footprint(gpu->renderer, view, viewport);
 	const int64_t total = footprint.resident + footprint.missing;
 	struct demand demand = surface;
 

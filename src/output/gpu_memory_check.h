@@ -34,5 +34,5 @@ bool gpu_memory_try(struct gpu *gpu, struct demand demand);
 bool gpu_memory_check(struct gpu *gpu, struct demand demand, struct error *error);
 
 /* Checks the demand of a frame's surface and scene, unless an earlier trial still covers it. */
-bool gpu_memory_check_frame(struct gpu *gpu, struct demand surface, const struct scene *scene,
+bool gpu_memory_check_frame(struct gpu *gpu, struct demand surface, const struct view *view,
                             struct viewport viewport, struct error *error);

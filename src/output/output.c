@@ -267,9 +267,9 @@ static void choose_quality(struct output *output, const struct output_status *st
                            struct frame_request *request)
 {
 	const struct quality_rules rules =
-		quality_rules(request->scene, &output->device->options, status->can_scale, status->refresh);
+		quality_rules(request->view, &output->device->options, status->can_scale, status->refresh);
 	const unsigned given = rules.off | (output->swapchain.savings & rules.for_memory);
-	const struct governor_config config = {request->gpu->model, status->viewport.size,
+	const struct governor_config config = {request->gpu->caps->model, status->viewport.size,
 	                                       output->pacer.period, rules.automatic & ~given, given};
 
 	if (config.period)
@@ -300,7 +300,7 @@ static void note_outcome(struct output *output, const struct error *failure)
 	output_send_changed(output);
 }
 
-static struct surface *draw_frame(struct output *output, const struct scene *scene,
+static struct surface *draw_frame(struct output *output, const struct view *view,
                                   struct frame_cost *cost, struct picture *picture,
                                   struct error *error)
 {
@@ -314,7 +314,7 @@ static struct surface *draw_frame(struct output *output, const struct scene *sce
 		.backend = output->backend,
 		.use = status.surface_use,
 		.viewport = status.viewport,
-		.scene = scene,
+		.view = view,
 		.cost = cost,
 		.picture = picture,
 	};
@@ -323,10 +323,10 @@ static struct surface *draw_frame(struct output *output, const struct scene *sce
 	return swapchain_draw(&output->swapchain, &request, error);
 }
 
-bool output_draw(struct output *output, const struct scene *scene, struct frame_cost *cost,
+bool output_draw(struct output *output, const struct view *view, struct frame_cost *cost,
                  struct picture *picture, struct error *error)
 {
-	struct surface *surface = draw_frame(output, scene, cost, picture, error);
+	struct surface *surface = draw_frame(output, view, cost, picture, error);
 	const struct error *refusal = surface && cost->refusal.code ? &cost->refusal : NULL;
 
 	output->drawn = surface;
@@ -342,25 +342,25 @@ bool output_draw(struct output *output, const struct scene *scene, struct frame_
 		return false;
 	}
 	if (picture && !picture->pixels)
-		output_capture(output, scene, picture, error);
+		output_capture(output, view, picture, error);
 
 	/* The picture is valid even if the screen refuses it, so its capture is kept. */
 	present(output, surface);
 	return true;
 }
 
-bool output_capture(struct output *output, const struct scene *scene, struct picture *picture,
+bool output_capture(struct output *output, const struct view *view, struct picture *picture,
                     struct error *error)
 {
 	struct surface *surface = output->swapchain.surface;
 	const struct viewport viewport = output_status(output).viewport;
-	const struct scene reduced = quality_reduce(scene, output->for_speed | output->for_memory);
+	const struct view reduced = quality_reduce(view, output->for_speed | output->for_memory);
 	struct frame_cost cost;
 
 	if (surface && !viewport.coarseness &&
-	    surface_suits(surface, viewport, scene_wants_msaa(&reduced)))
+	    surface_suits(surface, viewport, view_wants_msaa(&reduced)))
 		return capture_frame(surface, &reduced, &cost, picture, error);
-	return device_capture(output->device, &reduced, viewport.size, picture, error);
+	return device_capture(output->device, &reduced, picture, error);
 }
 
 void output_prune(struct output *output)

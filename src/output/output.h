@@ -65,13 +65,13 @@ void output_schedule(struct output *output);
 /* Works like output_schedule, but starts the frame early because a capture makes it longer. */
 void output_schedule_early(struct output *output);
 
-/* Draws the scene and shows it. Call it from within `frame`. Unless `picture` is NULL, it must be
- * zeroed, and gets what output_capture would give. If only the capture fails, the picture stays
- * without pixels, and the error is set although the result is true. */
-bool output_draw(struct output *output, const struct scene *scene, struct frame_cost *cost,
+/* Draws a view of the status's size, and shows it. Call it from within `frame`. Unless `picture` is
+ * NULL, it must be zeroed, and gets what output_capture would give. If only the capture fails, the
+ * picture stays without pixels, and the error is set although the result is true. */
+bool output_draw(struct output *output, const struct view *view, struct frame_cost *cost,
                  struct picture *picture, struct error *error);
 
-/* Returns the scene's pixels as on the display, or at full resolution if the screen is scaling them
+/* Returns the view's pixels as on the display, or at full resolution if the screen is scaling them
  * up. It shows nothing. Call it from within `frame`. */
-bool output_capture(struct output *output, const struct scene *scene, struct picture *picture,
+bool output_capture(struct output *output, const struct view *view, struct picture *picture,
                     struct error *error);

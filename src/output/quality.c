@@ -4,30 +4,30 @@
 #define LEAST_REFRESH_TO_HALVE 47.9
 
 /* MSAA counts as off where jittered exposures take its place. */
-static unsigned set_to(const struct scene *scene, enum toggle value)
+static unsigned set_to(const struct view *view, enum toggle value)
 {
-	const enum toggle msaa = scene_wants_msaa(scene) ? scene->render.antialias : TOGGLE_OFF;
-	return (msaa == value) << SAVING_ANTIALIAS | (scene->render.shadows == value) << SAVING_SHADOWS;
+	const enum toggle msaa = view_wants_msaa(view) ? view->render.antialias : TOGGLE_OFF;
+	return (msaa == value) << SAVING_ANTIALIAS | (view->render.shadows == value) << SAVING_SHADOWS;
 }
 
-struct quality_rules quality_rules(const struct scene *scene, const struct display_options *display,
+struct quality_rules quality_rules(const struct view *view, const struct display_options *display,
                                    bool screen_scales, double refresh)
 {
 	const unsigned pixels = screen_scales ? SAVINGS_OF_PIXELS : 0;
 	const bool halves = display->refresh == REFRESH_AUTO && refresh >= LEAST_REFRESH_TO_HALVE;
 
 	return (struct quality_rules){
-		.off = set_to(scene, TOGGLE_OFF),
-		.automatic = set_to(scene, TOGGLE_AUTO) | (display->size.width ? 0 : pixels) |
+		.off = set_to(view, TOGGLE_OFF),
+		.automatic = set_to(view, TOGGLE_AUTO) | (display->size.width ? 0 : pixels) |
 	                 halves << SAVING_FRAME_RATE,
-		.for_memory = set_to(scene, TOGGLE_AUTO) | set_to(scene, TOGGLE_ON) | pixels,
+		.for_memory = set_to(view, TOGGLE_AUTO) | set_to(view, TOGGLE_ON) | pixels,
 		.textures_shrink = true,
 	};
 }
 
-struct scene quality_reduce(const struct scene *scene, unsigned savings)
+struct view quality_reduce(const struct view *view, unsigned savings)
 {
-	struct scene reduced = *scene;
+	struct view reduced = *view;
 	if (saves(savings, SAVING_ANTIALIAS))
 		reduced.render.antialias = TOGGLE_OFF;
 	if (saves(savings, SAVING_SHADOWS))

@@ -28,11 +28,11 @@ struct quality_rules {
 	bool textures_shrink;
 };
 
-struct quality_rules quality_rules(const struct scene *scene, const struct display_options *display,
+struct quality_rules quality_rules(const struct view *view, const struct display_options *display,
                                    bool screen_scales, double refresh);
 
 /* Returns a shallow copy of the scene with its render options turned down. */
-struct scene quality_reduce(const struct scene *scene, unsigned savings);
+struct view quality_reduce(const struct view *view, unsigned savings);
 
 /* Returns the `coarseness` for struct viewport. */
 int quality_coarseness(unsigned savings);

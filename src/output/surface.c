@@ -69,9 +69,9 @@ static bool allocate_surface(struct surface *surface, struct error *error)
 	if (!config)
 		return fail(error, ERROR_SYSTEM,
 		            "the driver has no 8-bit config with depth and stencil buffers");
-	if (MAX(whole.width, whole.height) > renderer_largest_side())
+	if (MAX(whole.width, whole.height) > gpu->caps->max_target_side)
 		return fail(error, ERROR_LIMIT, "%dx%d is past this GPU's limit of %d pixels a side",
-		            whole.width, whole.height, renderer_largest_side());
+		            whole.width, whole.height, gpu->caps->max_target_side);
 
 	if (gpu->gbm) {
 		surface->gbm = gbm_surface_create(gpu->gbm, size.width, size.height, SCANOUT_FORMAT,
@@ -200,15 +200,15 @@ static bool read_finished(const struct surface *surface, uint8_t *rgba, struct e
 	return true;
 }
 
-bool surface_draw(struct surface *surface, const struct scene *scene, struct frame_cost *cost,
+bool surface_draw(struct surface *surface, const struct view *view, struct frame_cost *cost,
                   uint8_t *rgba, struct error *error)
 {
 	struct gpu *gpu = surface->gpu;
 	const bool maps = gpu_is_pi_device(gpu);
 
-	if (!gpu_memory_check_frame(gpu, remaining_demand(surface), scene, surface->viewport, error) ||
+	if (!gpu_memory_check_frame(gpu, remaining_demand(surface), view, surface->viewport, error) ||
 	    !begin_frame(surface, error) ||
-	    !renderer_draw(gpu->renderer, scene, surface->viewport, cost, error) ||
+	    !renderer_draw(gpu->renderer, view, surface->viewport, cost, error) ||
 	    (rgba && !maps && !readback(viewport_strip_size(surface->viewport), rgba, error)))
 		return false;
 

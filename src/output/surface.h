@@ -30,7 +30,7 @@ void surface_unref(struct surface *surface);
 bool surface_suits(const struct surface *surface, struct viewport viewport, bool antialias);
 
 /* Draws a frame and swaps. Unless `rgba` is NULL, it gets the pixels, bottom row first. */
-bool surface_draw(struct surface *surface, const struct scene *scene, struct frame_cost *cost,
+bool surface_draw(struct surface *surface, const struct view *view, struct frame_cost *cost,
                   uint8_t *rgba, struct error *error);
 
 /* Hands over the last frame's buffer, which stays locked until gbm_surface_release_buffer. */

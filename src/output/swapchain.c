@@ -146,9 +146,9 @@ static bool draw_with(struct swapchain *swapchain, const struct frame_request *r
                       unsigned savings, struct error *error)
 {
 	const struct viewport viewport = reduce_viewport(request->viewport, savings);
-	const struct scene reduced = quality_reduce(request->scene, savings);
+	const struct view reduced = quality_reduce(request->view, savings);
 
-	if (!ensure_surface(swapchain, request, viewport, scene_wants_msaa(&reduced), error))
+	if (!ensure_surface(swapchain, request, viewport, view_wants_msaa(&reduced), error))
 		return false;
 	if (request->picture && !viewport.coarseness)
 		return capture_frame(swapchain->surface, &reduced, request->cost, request->picture, error);

@@ -5,6 +5,7 @@
 #include <event2/event.h>
 
 #include "output/backend.h"
+#include "output/quality.h"
 
 struct swapchain {
 	struct surface *surface; /* The last frame's surface, or NULL. */
@@ -31,7 +32,7 @@ struct frame_request {
 	struct backend backend;
 	enum surface_use use;
 	struct viewport viewport; /* The savings decide its coarseness. */
-	const struct scene *scene;
+	const struct view *view;
 	struct quality_rules rules;
 	unsigned savings; /* The savings that the quality governor has made. */
 

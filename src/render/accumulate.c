@@ -1,7 +1,7 @@
 /* Emulates an accumulation buffer, which averages several pictures (exposures) of the scene. It
  * serves motion blur, jittered supersampling, and the cross-fade when shader time wraps. */
-#include "render/frame.h"
 #include "render/gl_check.h"
+#include "render/renderer_private.h"
 
 void accumulator_finish(struct accumulator *accumulator)
 {
@@ -61,27 +61,22 @@ static void add_exposure(struct frame *frame, float share)
 /* Draws the scene's exposures as `share` of the picture, of which `done` is already drawn. */
 static void expose(struct frame *frame, float done, float share)
 {
-	const struct scene *present = frame->scene;
-	const int exposures = scene_exposure_count(present);
-	const bool jitters = present->render.samples > 1 || present->render.antialias != TOGGLE_OFF;
-	struct scene moment = *present;
+	const struct render_options *render = &frame->view->render;
+	const int exposures = scene_exposure_count(frame->view->scene);
+	const bool jitters = render->samples > 1 || render->antialias != TOGGLE_OFF;
 
-	frame->scene = &moment;
-	frame->shadow_worlds = NULL;
 	for (int exposure = 0; share > 0 && exposure < exposures && !frame->failed; exposure++) {
-		const int first = (exposure - 1) * present->nodes.count;
-		moment.worlds.items = first >= 0 && first < present->exposures.count
-		                          ? present->exposures.items + first
-		                          : present->worlds.items;
+		/* Exposures that differ only in their jitter share a draw list and its shadow maps. */
+		if (exposure == 0 || frame->view->scene->exposures.count > 0)
+			frame_begin_exposure(frame, exposure);
 		frame_draw_scene(frame, jitters ? jitter_of(exposure, exposures) : GLMS_VEC2_ZERO);
 		add_exposure(frame, share / (done * (float)exposures + share * (float)(exposure + 1)));
 	}
-	frame->scene = present;
 }
 
 void frame_accumulate(struct frame *frame)
 {
-	const float unwrapped = shader_time_unwrapped_share(frame->scene);
+	const float unwrapped = shader_time_unwrapped_share(frame->view->scene);
 
 	frame->failed =
 		!prepare(&frame->renderer->accumulator, viewport_strip_size(frame->viewport), frame->error);

@@ -5,7 +5,7 @@
 static void release(struct dynamic_buffer *dynamic)
 {
 	glDeleteBuffers(1, &dynamic->buffer);
-	g_bytes_unref(dynamic->pose);
+	g_free(dynamic->pose.items);
 	resource_unref(dynamic->mesh);
 	*dynamic = (struct dynamic_buffer){0};
 }
@@ -15,42 +15,37 @@ void dynamic_vertices_finish(struct dynamic_vertices *dynamic_vertices)
 	array_for_each(dynamic, &dynamic_vertices->by_drawable)
 		release(dynamic);
 	g_free(dynamic_vertices->by_drawable.items);
-	g_free(dynamic_vertices->pose.items);
 	g_free(dynamic_vertices->vertices.items);
 	*dynamic_vertices = (struct dynamic_vertices){0};
 }
 
 void dynamic_vertices_end_picture(struct dynamic_vertices *dynamic_vertices)
 {
-	bool any_used = false;
+	bool any_used = false, any_released = false;
 
 	array_for_each(dynamic, &dynamic_vertices->by_drawable) {
-		if (dynamic->mesh && !dynamic->used)
+		if (dynamic->mesh && !dynamic->used) {
 			release(dynamic);
+			any_released = true;
+		}
 		any_used |= dynamic->used;
 		dynamic->used = false;
 	}
-	if (!any_used)
+	if (any_released && !any_used)
 		dynamic_vertices_finish(dynamic_vertices);
 }
 
-/* Gathers the item's pose into `pose`, and returns whether any morph has weight. */
-static bool gather_pose(struct dynamic_vertices *dynamic_vertices, const struct scene *scene,
-                        const struct queue *queue, const struct queue_item *item, bool skinned)
+/* Stores floats at `at` in the buffer's pose, and returns whether they differ from those there. */
+static bool store(struct dynamic_buffer *dynamic, int at, const float *floats, int count)
 {
-	const int floats = skinned ? 3 * 4 * item->mesh->bones.count : 0;
-	bool morphed = false;
+	const size_t size = sizeof(float) * count;
+	const bool differs =
+		at + count > dynamic->pose.count || memcmp(dynamic->pose.items + at, floats, size) != 0;
 
-	array_reserve(&dynamic_vertices->pose, floats + item->mesh->morphs.count);
-	memcpy(dynamic_vertices->pose.items, &queue->rows.items[item->first_row],
-	       sizeof(float) * floats);
-	dynamic_vertices->pose.count = floats;
-	array_for_each(morph, &item->mesh->morphs) {
-		const float weight = drawable_morph_weight(scene, item->drawable, morph);
-		array_append(&dynamic_vertices->pose, weight);
-		morphed |= weight != 0;
-	}
-	return morphed;
+	array_reserve(&dynamic->pose, at + count);
+	memcpy(dynamic->pose.items + at, floats, size);
+	dynamic->pose.count = MAX(dynamic->pose.count, at + count);
+	return differs;
 }
 
 /* Replacing the whole buffer orphans the old storage, so this never waits for the GPU. */
@@ -74,28 +69,38 @@ static void write_vertices(struct dynamic_vertices *dynamic_vertices,
 	             dynamic_vertices->vertices.items, GL_STREAM_DRAW);
 }
 
-GLuint dynamic_vertices_update(struct dynamic_vertices *dynamic_vertices, const struct scene *scene,
-                               const struct queue *queue, const struct queue_item *item,
-                               bool skinned)
+GLuint dynamic_vertices_update(struct dynamic_vertices *dynamic_vertices,
+                               const struct draw_list *list, const struct queue_item *item)
 {
-	const int index = (int)(item->drawable - scene->drawables.items);
+	const int index = (int)(item->drawable - list->scene.drawables.items);
 	while (dynamic_vertices->by_drawable.count <= index)
 		array_append(&dynamic_vertices->by_drawable, (struct dynamic_buffer){0});
 
 	struct dynamic_buffer *dynamic = &dynamic_vertices->by_drawable.items[index];
 	if (dynamic->used)
 		return dynamic->buffer;
-	if (!gather_pose(dynamic_vertices, scene, queue, item, skinned) && !skinned)
+
+	struct mesh *mesh = item->mesh;
+	const bool skinned = skins_on_cpu(list->caps, mesh, item->material);
+	bool changed = dynamic->mesh != mesh || dynamic->skinned != skinned, morphed = false;
+
+	for (int i = 0; i < mesh->morphs.count; i++) {
+		const float weight =
+			drawable_morph_weight(&list->scene, item->drawable, &mesh->morphs.items[i]);
+		changed |= store(dynamic, i, &weight, 1);
+		morphed |= weight != 0;
+	}
+	if (skinned)
+		changed |= store(dynamic, mesh->morphs.count, queue_palette(&list->queue, item)->raw,
+		                 3 * 4 * mesh->bones.count);
+	else if (!morphed)
 		return 0;
 
-	g_autoptr(GBytes) pose =
-		g_bytes_new(dynamic_vertices->pose.items, sizeof(float) * dynamic_vertices->pose.count);
-	if (dynamic->mesh != item->mesh || !g_bytes_equal(pose, dynamic->pose)) {
-		write_vertices(dynamic_vertices, dynamic, scene, item, skinned);
-		g_bytes_unref(dynamic->pose);
+	if (changed) {
+		write_vertices(dynamic_vertices, dynamic, &list->scene, item, skinned);
 		resource_unref(dynamic->mesh);
-		*dynamic =
-			(struct dynamic_buffer){resource_ref(item->mesh), g_bytes_ref(pose), dynamic->buffer};
+		dynamic->mesh = resource_ref(mesh);
+		dynamic->skinned = skinned;
 	}
 	dynamic->used = true;
 	return dynamic->buffer;

@@ -1,15 +1,8 @@
 #include "render/gpu_memory_use.h"
 
-#include "render/frame.h"
+#include "render/renderer_private.h"
 
 enum { PAGE_BYTES = 4096, TILE_SIDE = 32 };
-
-/* The total size of the meshes that are not yet in the cache, each counted once. */
-struct missing_meshes {
-	const struct mesh_cache *cache;
-	GHashTable *seen;
-	int64_t bytes;
-};
 
 static int64_t round_up(int64_t value, int unit)
 {
@@ -45,59 +38,46 @@ int64_t renderer_resident_bytes(const struct renderer *renderer)
 	for (int i = 0; i < SHADOW_MAPS; i++)
 		bytes += renderer->shadow_maps[i].texture ? shadow_map_bytes() : 0;
 	array_for_each(entry, &renderer->cache.entries)
-		bytes += mesh_bytes((const struct mesh *)entry->resource);
+		bytes += entry->vertices ? mesh_bytes((const struct mesh *)entry->resource) : 0;
 	array_for_each(dynamic, &renderer->dynamic_vertices.by_drawable)
 		bytes += dynamic->mesh ? dynamic_buffer_bytes(dynamic->mesh) : 0;
 	return bytes;
 }
 
-static void add_level(struct missing_meshes *missing, struct mesh *mesh)
+/* Counts a mesh that is not uploaded, once in each estimate. */
+static int64_t missing_bytes(struct renderer *renderer, struct mesh *mesh)
 {
-	const struct mesh_cache *cache = missing->cache;
-	const int slot = mesh->resource.cache_slot;
-	const bool cached =
-		slot < cache->entries.count && cache->entries.items[slot].resource == &mesh->resource;
+	struct cache_entry *entry = mesh_cache_entry(&renderer->cache, mesh);
+	if (entry->last_count == renderer->estimates)
+		return 0;
 
-	if (!cached && g_hash_table_add(missing->seen, mesh))
-		missing->bytes += mesh_bytes(mesh);
-}
-
-static void add_mesh(struct missing_meshes *missing, struct mesh *mesh)
-{
-	add_level(missing, mesh);
+	int64_t bytes = entry->vertices ? 0 : mesh_bytes(mesh);
+	entry->last_count = renderer->estimates;
 	array_for_each(level, &mesh->levels)
-		add_level(missing, level->mesh);
+		bytes += missing_bytes(renderer, level->mesh);
+	return bytes;
 }
 
-static bool lacks_dynamic_buffer(const struct renderer *renderer, int index,
-                                 const struct mesh *mesh)
+static int64_t missing_mesh_bytes(struct renderer *renderer, const struct view *view)
 {
-	const struct dynamic_vertices *dynamic_vertices = &renderer->dynamic_vertices;
-	const bool deformed =
-		mesh->morphs.count > 0 || (renderer->gpu == GPU_VC4 && mesh->influences > 1);
+	const struct dynamic_vertices *dynamic = &renderer->dynamic_vertices;
+	int64_t bytes = 0;
 
-	return deformed && !(index < dynamic_vertices->by_drawable.count &&
-	                     dynamic_vertices->by_drawable.items[index].mesh);
-}
-
-static int64_t missing_mesh_bytes(const struct renderer *renderer, const struct scene *scene)
-{
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	struct missing_meshes missing = {&renderer->cache, seen};
-
-	for (int i = 0; i < scene->drawables.count; i++) {
-		const struct drawable *drawable = &scene->drawables.items[i];
-		if (!drawable->mesh || !scene_node_visible(scene, drawable->node))
+	renderer->estimates++;
+	for (int i = 0; i < view->scene->drawables.count; i++) {
+		const struct drawable *drawable = &view->scene->drawables.items[i];
+		if (!drawable->mesh || !scene_node_visible(view->scene, drawable->node))
 			continue;
-		add_mesh(&missing, drawable->mesh);
-		if (lacks_dynamic_buffer(renderer, i, drawable->mesh))
-			missing.bytes += dynamic_buffer_bytes(drawable->mesh);
+		bytes += missing_bytes(renderer, drawable->mesh);
+		if (deforms_on_cpu(&renderer->caps, drawable->mesh, &drawable->material) &&
+		    !(i < dynamic->by_drawable.count && dynamic->by_drawable.items[i].mesh))
+			bytes += dynamic_buffer_bytes(drawable->mesh);
 	}
-	array_for_each(transient, &scene->transient_draws)
-		add_mesh(&missing, transient->mesh);
-	array_for_each(sprite, &scene->sprites)
-		add_mesh(&missing, sprite->mesh);
-	return missing.bytes;
+	array_for_each(transient, &view->transient_draws)
+		bytes += missing_bytes(renderer, transient->mesh);
+	array_for_each(sprite, &view->sprites)
+		bytes += missing_bytes(renderer, sprite->mesh);
+	return bytes;
 }
 
 struct textures *renderer_textures(struct renderer *renderer)
@@ -105,22 +85,23 @@ struct textures *renderer_textures(struct renderer *renderer)
 	return &renderer->textures;
 }
 
-struct footprint renderer_footprint(struct renderer *renderer, const struct scene *scene,
+struct footprint renderer_footprint(struct renderer *renderer, const struct view *view,
                                     struct viewport viewport)
 {
 	renderer_prune(renderer);
 
-	const int64_t textures = textures_plan(&renderer->textures, scene);
+	const int64_t textures = textures_plan(&renderer->textures, view);
 	const struct size target = viewport_strip_size(viewport);
 	struct footprint footprint = {renderer_resident_bytes(renderer),
-	                              textures + missing_mesh_bytes(renderer, scene)};
+	                              textures + missing_mesh_bytes(renderer, view)};
 
-	const int shadow_maps = scene->render.shadows == TOGGLE_OFF ? 0 : casters_layers(scene).count;
+	const int shadow_maps =
+		view->render.shadows == TOGGLE_OFF ? 0 : casters_layers(view->scene).count;
 	for (int i = 0; i < shadow_maps; i++)
 		footprint.missing += renderer->shadow_maps[i].texture ? 0 : shadow_map_bytes();
 	/* To copy an exposure, the driver first makes a tiled copy of the surface, with all samples. */
-	if (scene_is_accumulated(scene) && !size_equal(renderer->accumulator.size, target))
-		footprint.missing += (2 + (scene_wants_msaa(scene) ? 4 : 1)) * tiled_bytes(target);
+	if (scene_is_accumulated(view->scene) && !size_equal(renderer->accumulator.size, target))
+		footprint.missing += (2 + (view_wants_msaa(view) ? 4 : 1)) * tiled_bytes(target);
 	return footprint;
 }
 

@@ -18,7 +18,7 @@ int64_t renderer_resident_bytes(const struct renderer *renderer);
 
 /* Estimates the memory for all that is not hidden, since the camera may turn to it. It first frees
  * what the frame will not keep. */
-struct footprint renderer_footprint(struct renderer *renderer, const struct scene *scene,
+struct footprint renderer_footprint(struct renderer *renderer, const struct view *view,
                                     struct viewport viewport);
 
 /* Returns the renderer's texture cache, which the renderer still owns. */

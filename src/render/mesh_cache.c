@@ -32,9 +32,10 @@ void mesh_cache_finish(struct mesh_cache *cache)
 	g_free(cache->entries.items);
 }
 
-/* A new entry has no GL objects yet. */
-static struct cache_entry *entry_of(struct mesh_cache *cache, struct resource *resource)
+struct cache_entry *mesh_cache_entry(struct mesh_cache *cache, struct mesh *mesh)
 {
+	struct resource *resource = &mesh->resource;
+
 	if (resource->cache_slot >= cache->entries.count ||
 	    cache->entries.items[resource->cache_slot].resource != resource) {
 		resource->cache_slot = cache->entries.count;
@@ -43,14 +44,15 @@ static struct cache_entry *entry_of(struct mesh_cache *cache, struct resource *r
 	return &cache->entries.items[resource->cache_slot];
 }
 
-static void bind_buffer(GLenum target, GLuint *buffer, const void *data, size_t size)
+static void upload(struct cache_entry *entry, const struct mesh *mesh)
 {
-	const bool is_new = !*buffer;
-	if (is_new)
-		glGenBuffers(1, buffer);
-	glBindBuffer(target, *buffer);
-	if (is_new)
-		glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
+	const GLenum usage = mesh->revision ? GL_STREAM_DRAW : GL_STATIC_DRAW;
+
+	glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)array_bytes(&mesh->vertices), mesh->vertices.items,
+	             usage);
+	glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)array_bytes(&mesh->indices),
+	             mesh->indices.items, usage);
+	entry->revision = mesh->revision;
 }
 
 static void point_at_dynamic(enum attribute attribute, size_t offset)
@@ -66,11 +68,17 @@ void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dy
 	cache->bound = mesh;
 	cache->bound_dynamic = dynamic;
 
-	struct cache_entry *entry = entry_of(cache, &mesh->resource);
-	bind_buffer(GL_ARRAY_BUFFER, &entry->vertices, mesh->vertices.items,
-	            sizeof(struct vertex) * mesh->vertices.count);
-	bind_buffer(GL_ELEMENT_ARRAY_BUFFER, &entry->indices, mesh->indices.items,
-	            sizeof(uint16_t) * mesh->indices.count);
+	struct cache_entry *entry = mesh_cache_entry(cache, mesh);
+	const bool is_new = !entry->vertices;
+
+	if (is_new) {
+		glGenBuffers(1, &entry->vertices);
+		glGenBuffers(1, &entry->indices);
+	}
+	glBindBuffer(GL_ARRAY_BUFFER, entry->vertices);
+	glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, entry->indices);
+	if (is_new || entry->revision != mesh->revision)
+		upload(entry, mesh);
 	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
 		glEnableVertexAttribArray(attribute);
 		glVertexAttribPointer(attribute, layout[attribute].count, layout[attribute].type,

@@ -6,7 +6,9 @@
 
 struct cache_entry {
 	struct resource *resource; /* The entry holds a reference to it. */
-	GLuint vertices, indices;
+	GLuint vertices, indices;  /* They are 0 until the mesh is first bound. */
+	unsigned revision;
+	uint64_t last_count; /* The last estimate of GPU memory that counted the mesh. */
 };
 
 /* A zeroed cache is ready for use. */
@@ -17,6 +19,9 @@ struct mesh_cache {
 };
 
 void mesh_cache_finish(struct mesh_cache *cache);
+
+/* Returns the mesh's entry, which it adds if need be. The next new entry invalidates it. */
+struct cache_entry *mesh_cache_entry(struct mesh_cache *cache, struct mesh *mesh);
 
 /* Binds a mesh's vertex attributes and indices. Unless it is 0, `dynamic` is a buffer of struct
  * placed_vertex that overrides the positions and normals. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/embedded.h"
+#include "frame/shadow_view.h"
 
 enum { PROGRAMS_KEPT = 64, BUILT_IN_LINES = 1 << 30 };
 
@@ -18,39 +19,8 @@ static const char *const attribute_names[ATTRIBUTE_COUNT] = {
 	[ATTRIBUTE_UV] = "rs_a_uv",
 };
 
-static const char *const uniform_names[UNIFORM_COUNT] = {
-	[UNIFORM_CLIP_FROM_WORLD] = "rs_clip_from_world",
-	[UNIFORM_FOG_FROM_WORLD] = "rs_fog_from_world",
-	[UNIFORM_PIXEL] = "rs_pixel",
-	[UNIFORM_ROWS] = "rs_rows",
-	[UNIFORM_NORMAL_MATRIX] = "rs_normal_matrix",
-	[UNIFORM_COLORS] = "rs_colors",
-	[UNIFORM_FRONT] = "rs_front",
-	[UNIFORM_BACK] = "rs_back",
-	[UNIFORM_GLOSS] = "rs_gloss",
-	[UNIFORM_GLOW] = "rs_glow",
-	[UNIFORM_MATERIAL] = "rs_material",
-	[UNIFORM_EMISSION] = "rs_emission",
-	[UNIFORM_PLAIN_COLOR] = "rs_plain_color",
-	[UNIFORM_ALPHA] = "rs_alpha",
-	[UNIFORM_EMISSION_TEXTURE] = "rs_emission_texture",
-	[UNIFORM_TEXTURE] = "rs_texture",
-	[UNIFORM_MAPPING] = "rs_mapping",
-	[UNIFORM_PLANES] = "rs_planes",
-	[UNIFORM_EYE] = "rs_eye",
-	[UNIFORM_AMBIENT] = "rs_ambient",
-	[UNIFORM_DIRECTIONALS] = "rs_directionals",
-	[UNIFORM_PUNCTUALS] = "rs_punctuals",
-	[UNIFORM_SHADOW_FROM_WORLD] = "rs_shadow_from_world",
-	[UNIFORM_SHADOW_MAPS] = "rs_shadow_maps",
-	[UNIFORM_SHADOW_STRENGTHS] = "rs_shadow_strengths",
-	[UNIFORM_SHADOW_LIGHT] = "rs_shadow_light",
-	[UNIFORM_SHADOW_NORMAL_BIAS] = "rs_shadow_normal_bias",
-	[UNIFORM_FOG_COLOR] = "rs_fog_color",
-	[UNIFORM_FOG_END] = "rs_fog_end",
-	[UNIFORM_TIME] = "u_time",
-	[UNIFORM_ON_TRIAL] = "rs_on_trial",
-};
+#define UNIFORM_NAME(index, name, ...) name,
+static const char *const uniform_names[] = {SHADER_UNIFORMS(UNIFORM_NAME)};
 
 static void release(struct program *program)
 {
@@ -101,50 +71,21 @@ static void define_unrolled_loop(GString *source, const char *name, int count)
 	g_string_append_c(source, '\n');
 }
 
+#define FEATURE_DEFINE(member, macro) {#macro, variant.member},
+
 /* Appends the built-in code and then undefines its macros, so that a user's shader may reuse
  * them. */
-static void append_built_in(GString *source, GLenum stage, struct variant variant,
-                            const struct shader *shader)
+static void append_built_in(GString *source, GLenum stage, struct variant variant)
 {
 	const bool vertex = stage == GL_VERTEX_SHADER;
 	const char *const files[] = {"varyings.glsl", "color.glsl",
-	                             vertex ? "place.glsl" : "light.glsl",
+	                             vertex ? "skinning.glsl" : "light.glsl",
 	                             vertex ? "surface.vert" : "surface.frag"};
 	const struct {
 		const char *name;
 		int value;
-	} defines[] = {
-		{"PLAIN", variant.plain},
-		{"STROKE", variant.stroke},
-		{"BONES", variant.bones},
-		{"INFLUENCES", variant.influences},
-		{"LIT", variant.lit},
-		{"AMBIENT", variant.ambient},
-		{"GLOWS", variant.glows},
-		{"EMITS", variant.emits},
-		{"DIRECTIONALS", variant.directionals},
-		{"PUNCTUALS", variant.punctuals},
-		{"SHADOW", variant.shadow},
-		{"SOFT_SHADOW", variant.soft_shadow},
-		{"FADED_SHADOWS", variant.faded_shadows},
-		{"DITHERED", variant.dithered},
-		{"UNIFORM_VERTEX_COLOR", variant.uniform_color},
-		{"GLOSSY", variant.glossy},
-		{"TWO_SIDED", variant.two_sided},
-		{"VERTEX_LIGHTING", variant.vertex_lighting},
-		{"VERTEX_SHADING", variant.vertex_shading},
-		{"FOG", variant.fog},
-		{"TEXTURED", variant.textured},
-		{"TEXTURE_ALPHA", variant.texture_alpha},
-		{"EMISSION_TEXTURE", variant.emission_texture},
-		{"VERTEX_ALPHA", variant.has_vertex_alpha},
-		{"CUTOUT", variant.cutout},
-		{"FINE_ALPHA", variant.fine_alpha},
-		{"PREMULTIPLIED", variant.premultiplied},
-		{"PLANES", variant.planes},
-		{"VERTEX_HOOK", shader && shader->has_vertex},
-		{"FRAGMENT_HOOK", shader && shader->has_fragment},
-	};
+	} defines[] = {SHADER_FEATURES(FEATURE_DEFINE)};
+
 	for (int i = 0; i < COUNT_OF(defines); i++)
 		g_string_append_printf(source, "#define %s %d\n", defines[i].name, defines[i].value);
 	define_unrolled_loop(source, "rs_for_each_directional", variant.directionals);
@@ -194,7 +135,7 @@ static bool attach_stage(GLuint program, GLenum stage, struct variant variant,
 	g_autoptr(GString) source =
 		g_string_new("#version 100\nprecision highp float;\nprecision highp int;\n");
 
-	append_built_in(source, stage, variant, material->shader);
+	append_built_in(source, stage, variant);
 	if (material->shader)
 		append_user_shader(source, stage, material);
 
@@ -285,8 +226,13 @@ static struct program *find_or_build(struct programs *programs, struct program w
 struct program *programs_use(struct programs *programs, struct variant variant,
                              const struct material *material, struct error *error)
 {
-	const struct program wanted = {variant, material->shader ? material->shader->serial : 0,
-	                               material->shader ? material->keywords : NULL};
+	const struct shader *shader = material->shader;
+
+	variant.vertex_hook = shader && shader->has_vertex;
+	variant.fragment_hook = shader && shader->has_fragment;
+
+	const struct program wanted = {variant, shader ? shader->serial : 0,
+	                               shader ? material->keywords : NULL};
 	if (programs->in_use && same_program(programs->in_use, &wanted))
 		return programs->in_use;
 
@@ -298,28 +244,4 @@ struct program *programs_use(struct programs *programs, struct variant variant,
 	else
 		glUseProgram(program->id);
 	return programs->in_use;
-}
-
-static void set_user_uniform(const struct user_uniform *uniform, const float *numbers)
-{
-	if (uniform->type == GL_FLOAT || uniform->type == GL_BOOL)
-		glUniform1fv(uniform->location, 1, numbers);
-	else if (uniform->type == GL_FLOAT_VEC2)
-		glUniform2fv(uniform->location, 1, numbers);
-	else if (uniform->type == GL_FLOAT_VEC3)
-		glUniform3fv(uniform->location, 1, numbers);
-	else if (uniform->type == GL_FLOAT_VEC4)
-		glUniform4fv(uniform->location, 1, numbers);
-	else if (uniform->type == GL_INT)
-		glUniform1i(uniform->location, (GLint)lroundf(*numbers));
-}
-
-void program_set_user_uniforms(const struct program *program, const struct material *material)
-{
-	static const float zeros[4];
-
-	array_for_each(uniform, &program->user_uniforms) {
-		const struct uniform_value *value = uniforms_find(material->uniforms, uniform->name);
-		set_user_uniform(uniform, value ? value->numbers : zeros);
-	}
 }

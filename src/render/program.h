@@ -6,10 +6,9 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "frame/shader_interface.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
-
-enum { SHADOW_SIZE = 1024 };
 
 enum attribute {
 	ATTRIBUTE_POSITION,
@@ -20,49 +19,6 @@ enum attribute {
 	ATTRIBUTE_PARAMS,
 	ATTRIBUTE_UV,
 	ATTRIBUTE_COUNT
-};
-
-enum uniform {
-	UNIFORM_CLIP_FROM_WORLD,
-	UNIFORM_FOG_FROM_WORLD,
-	UNIFORM_PIXEL,
-	UNIFORM_ROWS,
-	UNIFORM_NORMAL_MATRIX,
-	UNIFORM_COLORS,
-	UNIFORM_FRONT,
-	UNIFORM_BACK,
-	UNIFORM_GLOSS,
-	UNIFORM_GLOW,
-	UNIFORM_MATERIAL,
-	UNIFORM_EMISSION,
-	UNIFORM_PLAIN_COLOR,
-	UNIFORM_ALPHA,
-	UNIFORM_TEXTURE,
-	UNIFORM_EMISSION_TEXTURE,
-	UNIFORM_MAPPING,
-	UNIFORM_PLANES,
-	UNIFORM_EYE,
-	UNIFORM_AMBIENT,
-	UNIFORM_DIRECTIONALS,
-	UNIFORM_PUNCTUALS,
-	UNIFORM_SHADOW_FROM_WORLD,
-	UNIFORM_SHADOW_MAPS,
-	UNIFORM_SHADOW_STRENGTHS,
-	UNIFORM_SHADOW_LIGHT,
-	UNIFORM_SHADOW_NORMAL_BIAS,
-	UNIFORM_FOG_COLOR,
-	UNIFORM_FOG_END,
-	UNIFORM_TIME,
-	UNIFORM_ON_TRIAL,
-	UNIFORM_COUNT,
-};
-
-/* Each member becomes a macro, which the files in shaders/ explain. */
-struct variant {
-	uint16_t plain, stroke, bones, influences, lit, ambient, glows, emits, directionals, punctuals,
-		shadow, soft_shadow, faded_shadows, dithered, uniform_color, glossy, two_sided,
-		vertex_lighting, vertex_shading, fog, textured, texture_alpha, emission_texture,
-		has_vertex_alpha, cutout, fine_alpha, premultiplied, planes;
 };
 
 struct user_uniform {
@@ -105,9 +61,6 @@ void programs_finish(struct programs *programs);
  * program that does not build is remembered, and is not compiled again. */
 struct program *programs_use(struct programs *programs, struct variant variant,
                              const struct material *material, struct error *error);
-
-/* Sets the user's uniforms of the current program. Those that the material omits are zero. */
-void program_set_user_uniforms(const struct program *program, const struct material *material);
 
 /* Notes how many programs a frame has needed. `uses` is `programs->uses` at the frame's start. */
 void programs_end_frame(struct programs *programs, uint64_t uses);

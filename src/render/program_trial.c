@@ -2,20 +2,19 @@
 
 #include "base/limit.h"
 #include "render/gl_check.h"
+#include "render/uniforms.h"
 
 /* Returns the state's bit in a program's `tried` and `refused`. */
 static uint32_t bit_for(const struct draw_state *state)
 {
-	return 1U << (state->blend << 2 | (state->stencil.func != GL_NONE) << 1 | state->color_write);
+	return 1U << (state->blend << 2 | (state->stencil.func != TEST_OFF) << 1 | state->color_write);
 }
 
-/* Returns whether the current program needs a trial. On V3D, which spills registers and has no
- * validator, only a user's shader does. On GPUs other than the Pi's, none does. */
 static bool needs_trial(const struct renderer *renderer)
 {
 	const struct program *program = renderer->programs.in_use;
 
-	return (renderer->gpu == GPU_VC4 || (renderer->gpu == GPU_V3D && program->shader)) &&
+	return renderer->caps.trials >= (program->shader ? TRY_USERS_PROGRAMS : TRY_ALL_PROGRAMS) &&
 	       !(program->tried & bit_for(&renderer->state));
 }
 
@@ -35,12 +34,13 @@ static void place_quad(const GLint *at, float z)
 	const mat4s clip_from_world = glms_scale(glms_translate_make(VEC3(0, 0, z)), VEC3(2, 2, 0));
 
 	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, clip_from_world.raw[0]);
-	glUniform4fv(at[UNIFORM_ROWS], 3, rows.raw[0]);
+	glUniform4fv(at[UNIFORM_BONE_PALETTE], 3, rows.raw[0]);
 	glUniform4fv(at[UNIFORM_PLANES], LIMIT_CLIP_PLANES, no_planes->raw);
 	glUniform4f(at[UNIFORM_PIXEL], 1, 1, 0, 0);
-	glUniform3f(at[UNIFORM_MATERIAL], 0, 1, 0);
-	glUniform2f(at[UNIFORM_ALPHA], 1, 0);
-	glUniform4f(at[UNIFORM_PLAIN_COLOR], 1, 1, 1, 1);
+	glUniform1f(at[UNIFORM_WIDTH], 0);
+	glUniform1f(at[UNIFORM_OPACITY], 1);
+	glUniform1f(at[UNIFORM_CUTOUT], 0);
+	glUniform4f(at[UNIFORM_FLAT_COLOR], 1, 1, 1, 1);
 }
 
 /* The depth is the evidence, because a shader's colour may leave no trace once it is blended. */
@@ -64,7 +64,7 @@ static bool is_refused(struct renderer *renderer, struct error *error)
 	const struct material flat = material_flat(GLMS_VEC3_ONE, 1);
 
 	return !changes_depth(renderer) &&
-	       programs_use(&renderer->programs, (struct variant){.plain = true}, &flat, error) &&
+	       programs_use(&renderer->programs, (struct variant){.flat_color = true}, &flat, error) &&
 	       changes_depth(renderer);
 }
 
@@ -86,13 +86,13 @@ static enum trial_result draw_trial(struct renderer *renderer, const struct mate
 	struct draw_state state = renderer->state;
 
 	/* The pixel must pass every test. Of these changes, the compiler sees only the depth test. */
-	state.cull = GL_NONE;
-	state.depth_func = GL_ALWAYS;
+	state.cull = CULL_NONE;
+	state.depth_func = DEPTH_ALWAYS;
 	state.depth_write = true;
-	state.stencil.func = state.stencil.func ? GL_ALWAYS : GL_NONE;
+	state.stencil.func = state.stencil.func ? DEPTH_ALWAYS : TEST_OFF;
 	renderer_set_state(renderer, state);
 
-	program_set_user_uniforms(renderer->programs.in_use, material);
+	uniforms_set_users(renderer->programs.in_use, material);
 	mesh_cache_unbind_mesh(&renderer->cache);
 	mesh_cache_bind_mesh(&renderer->cache, renderer->quad, 0);
 	if (!gl_check_framebuffer("8-bit colour with depth and stencil", error))

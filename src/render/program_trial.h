@@ -4,7 +4,7 @@
  * state, so each state has its own trial. */
 #pragma once
 
-#include "render/frame.h"
+#include "render/renderer_private.h"
 
 enum trial_result {
 	TRIAL_PASSED,

@@ -2,15 +2,52 @@
 
 #include <EGL/egl.h>
 
-#include "render/frame.h"
 #include "render/gl_check.h"
+#include "render/gl_state.h"
 #include "render/program_trial.h"
+#include "render/renderer_private.h"
 
-static enum gpu_family family_of(const char *name)
+/* The uniforms other than the bone palette, a user's among them, fit in this many vectors. */
+enum { OTHER_VERTEX_UNIFORMS = 64 };
+
+/* V3D spills registers and has no validator, so its driver refuses no built-in shader. */
+#define V3D_CAPS TRY_USERS_PROGRAMS, .slow_shadow_filter = true, .holds_textures = true
+
+static const struct {
+	const char *name; /* The start of GL_RENDERER. */
+	struct gpu_caps caps;
+} known_gpus[] = {
+	{"VC4",
+     {MODEL_VC4, TRY_ALL_PROGRAMS, .uses_cma = true, .slow_bone_palette = true,
+      .slow_shadow_filter = true, .holds_textures = true}},
+	{"V3D 4.", {MODEL_V3D_4_2, V3D_CAPS}},
+	{"V3D 7.", {MODEL_V3D_7_1, V3D_CAPS}},
+};
+
+static int gl_limit(GLenum name)
 {
-	if (g_str_has_prefix(name, "VC4"))
-		return GPU_VC4;
-	return g_str_has_prefix(name, "V3D") ? GPU_V3D : GPU_OTHER;
+	GLint limit = 0;
+	glGetIntegerv(name, &limit);
+	return limit;
+}
+
+static struct gpu_caps read_caps(void)
+{
+	const char *mesa = strstr((const char *)glGetString(GL_VERSION), "Mesa ");
+	struct gpu_caps caps = {0};
+
+	for (int i = 0; i < COUNT_OF(known_gpus); i++)
+		if (g_str_has_prefix(renderer_name(), known_gpus[i].name))
+			caps = known_gpus[i].caps;
+
+	/* Before Mesa 23.2, V3D's driver misplaces a viewport whose centre lies below zero. */
+	caps.captures_in_strips = caps.model == MODEL_VC4 || (caps.model != MODEL_UNKNOWN && mesa &&
+	                                                      strverscmp(mesa, "Mesa 23.2") >= 0);
+	caps.max_texture_side = gl_limit(GL_MAX_TEXTURE_SIZE);
+	caps.max_target_side = gl_limit(GL_MAX_RENDERBUFFER_SIZE);
+	caps.max_bones =
+		MIN((gl_limit(GL_MAX_VERTEX_UNIFORM_VECTORS) - OTHER_VERTEX_UNIFORMS) / 3, MESH_MAX_BONES);
+	return caps;
 }
 
 struct renderer *renderer_create(void)
@@ -18,14 +55,13 @@ struct renderer *renderer_create(void)
 	struct renderer *renderer = g_new0(struct renderer, 1);
 
 	renderer->quad = mesh_create_quad();
-	renderer->gpu = family_of(renderer_name());
+	renderer->caps = read_caps();
 	renderer->discard_framebuffer =
 		(PFNGLDISCARDFRAMEBUFFEREXTPROC)eglGetProcAddress("glDiscardFramebufferEXT");
-	textures_init(&renderer->textures, renderer->gpu == GPU_VC4);
+	textures_init(&renderer->textures, &renderer->caps);
 	renderer->state = PLAIN_STATE;
-	state_apply(NULL, &renderer->state);
+	gl_state_apply(NULL, &renderer->state);
 	glDisable(GL_DITHER);
-	glActiveTexture(GL_TEXTURE0 + TEXTURE_UNIT);
 	return renderer;
 }
 
@@ -46,7 +82,7 @@ void renderer_destroy(struct renderer *renderer)
 	renderer_release_shadow_maps(renderer, 0);
 	accumulator_finish(&renderer->accumulator);
 	dynamic_vertices_finish(&renderer->dynamic_vertices);
-	queue_finish(&renderer->queue);
+	draw_list_finish(&renderer->list);
 	resource_unref(renderer->quad);
 	g_free(renderer);
 }
@@ -56,11 +92,9 @@ const char *renderer_name(void)
 	return (const char *)glGetString(GL_RENDERER);
 }
 
-int renderer_largest_side(void)
+const struct gpu_caps *renderer_caps(const struct renderer *renderer)
 {
-	GLint side = 0;
-	glGetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &side);
-	return side;
+	return &renderer->caps;
 }
 
 int renderer_program_count(const struct renderer *renderer)
@@ -87,7 +121,7 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 	                                .two_sided = true,
 	                                .fog = FOG_EXP,
 	                                .textured = true,
-	                                .has_vertex_alpha = true};
+	                                .vertex_alpha = true};
 
 	renderer_prune(renderer);
 	renderer_set_state(renderer, PLAIN_STATE);
@@ -97,13 +131,17 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 static void draw_frame(struct frame *frame)
 {
 	*frame->cost = (struct frame_cost){0};
-	frame->shader_time = shader_time(frame->scene);
-	if (scene_is_accumulated(frame->scene))
+	frame->shader_time = shader_time(frame->view->scene);
+	if (scene_is_accumulated(frame->view->scene)) {
 		frame_accumulate(frame);
-	else
+	} else {
+		frame_begin_exposure(frame, 0);
 		frame_draw_scene(frame, GLMS_VEC2_ZERO);
+	}
+	if (frame->failed)
+		return;
 	frame_draw_sprites(frame);
-	if (frame->renderer->gpu != GPU_OTHER)
+	if (frame->renderer->caps.holds_textures)
 		frame_release_textures(frame);
 	frame_discard_depth(frame);
 }
@@ -116,23 +154,23 @@ static void drop_uploads(struct renderer *renderer)
 	renderer->cache = (struct mesh_cache){0};
 }
 
-bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct viewport viewport,
+bool renderer_draw(struct renderer *renderer, const struct view *view, struct viewport viewport,
                    struct frame_cost *cost, struct error *error)
 {
-	struct frame frame = {renderer, scene, viewport, cost, error};
+	struct frame frame = {renderer, view, viewport, cost, error};
 	const uint64_t uses = renderer->programs.uses;
 
 	renderer_prune(renderer);
-	if (!scene_is_accumulated(scene))
+	if (!scene_is_accumulated(view->scene))
 		accumulator_finish(&renderer->accumulator);
-	if (!textures_prepare(&renderer->textures, scene, error))
+	if (!textures_prepare(&renderer->textures, view, error))
 		return false;
 	draw_frame(&frame);
 
 	const bool drawn = gl_check(error) && !frame.failed;
 	if (!drawn && error->code == ERROR_GPU_MEMORY)
 		drop_uploads(renderer);
-	renderer_release_shadow_maps(renderer, frame.shadow_layers.count);
+	renderer_release_shadow_maps(renderer, frame.list ? frame.list->shadow_layers.count : 0);
 	programs_end_frame(&renderer->programs, uses);
 	renderer_prune(renderer);
 	return drawn;

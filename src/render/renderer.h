@@ -1,41 +1,17 @@
-/* A forward renderer that draws a scene with GLES 2.0, within the limits of VC4. Every call needs
+/* A forward renderer that draws a view with GLES 2.0. Every call needs
  * the same context to be current, and draws to or reads from its surface. */
 #pragma once
 
 #include "base/error.h"
-#include "render/shader_time.h"
-
-struct viewport {
-	struct size size;  /* The picture's size in pixels, as the viewer sees it. */
-	int quarter_turns; /* Clockwise turns, made by the projection since VC4's planes cannot. */
-	int coarseness; /* The quarters taken off each side's length; the screen scales it back up. */
-
-	/* Only these rows are drawn, onto a surface of that height. They are counted from the bottom,
-	 * and a count of 0 means all of them. */
-	struct strip {
-		int first, count;
-	} strip;
-};
-
-/* Returns the size of a surface that holds all rows. */
-static inline struct size viewport_surface_size(struct viewport viewport)
-{
-	const struct size full = size_turned(viewport.size, viewport.quarter_turns);
-	return (struct size){full.width - full.width * viewport.coarseness / 4,
-	                     full.height - full.height * viewport.coarseness / 4};
-}
-
-/* Returns the size of the surface that is drawn on. */
-static inline struct size viewport_strip_size(struct viewport viewport)
-{
-	const struct size whole = viewport_surface_size(viewport);
-	return (struct size){whole.width, viewport.strip.count ?: whole.height};
-}
+#include "frame/gpu_caps.h"
+#include "frame/shader_time.h"
+#include "frame/viewport.h"
+#include "scene/view.h"
 
 /* Four or more exposures antialias the picture as well as MSAA does, by their jitter. */
-static inline bool scene_wants_msaa(const struct scene *scene)
+static inline bool view_wants_msaa(const struct view *view)
 {
-	return scene->render.antialias != TOGGLE_OFF && scene_exposure_count(scene) < 4;
+	return view->render.antialias != TOGGLE_OFF && scene_exposure_count(view->scene) < 4;
 }
 
 /* Returns whether a frame is the mean of several pictures. */
@@ -60,10 +36,7 @@ void renderer_destroy(struct renderer *renderer);
 /* Returns the driver's name for the GPU. */
 const char *renderer_name(void);
 
-int renderer_largest_side(void);
-
-/* Returns whether a viewport may have a strip. */
-bool renderer_draws_strips(const struct renderer *renderer);
+const struct gpu_caps *renderer_caps(const struct renderer *renderer);
 
 /* Returns how many shader programs the renderer keeps. */
 int renderer_program_count(const struct renderer *renderer);
@@ -78,5 +51,5 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 
 /* Draws a frame, and fails with ERROR_GPU_MEMORY if an allocation fails. A refused draw is no
  * failure: the item is drawn more simply or left out, and `cost->refusal` reports it. */
-bool renderer_draw(struct renderer *renderer, const struct scene *scene, struct viewport viewport,
+bool renderer_draw(struct renderer *renderer, const struct view *view, struct viewport viewport,
                    struct frame_cost *cost, struct error *error);

@@ -1,19 +1,13 @@
-/* Manages the depth textures for PCF shadow mapping, and fits the light's view to the casters. */
+/* Manages the depth textures for PCF shadow mapping. */
 #pragma once
 
-#include "render/lighting.h"
-#include "render/program.h"
+#include <GLES2/gl2.h>
+
+#include "base/error.h"
 
 /* A zeroed map is ready for use. */
 struct shadow_map {
 	GLuint texture, framebuffer;
-};
-
-struct shadow_view {
-	mat4s clip_from_world;
-	mat4s map_from_world; /* It gives the depth, and texels from the first texel's centre. */
-	vec4s light;          /* The light's position or, with w = 0, the direction to it. */
-	vec2s normal_bias;    /* A fixed offset, and one for each metre from the light. */
 };
 
 void shadow_map_finish(struct shadow_map *map);
@@ -24,8 +18,3 @@ void shadow_map_end(void);
 
 /* Binds the first `count` maps for reading. If `maps` is NULL it unbinds them, for drawing. */
 void shadow_maps_bind(const struct shadow_map *maps, int count);
-
-/* Fits the light's view. A directional light's view covers `focus` and all casters in line with it,
- * and is snapped to whole texels so that shadows do not shimmer as the casters move. */
-struct shadow_view shadow_view_fit(const struct lighting *lighting, struct bounds casters,
-                                   struct bounds focus);

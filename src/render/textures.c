@@ -17,13 +17,13 @@ enum {
 /* A texture grows again only within this share of the room, so that it does not flicker. */
 #define REGROWTH_SHARE 0.9
 
-void textures_init(struct textures *textures, bool in_cma)
+void textures_init(struct textures *textures, const struct gpu_caps *caps)
 {
-	const int64_t cma = in_cma ? memory_info("CmaTotal") : 0;
+	const int64_t cma = caps->uses_cma ? memory_info("CmaTotal") : 0;
 
-	*textures =
-		(struct textures){.gpu_room = cma ? cma / CMA_SHARE : INT64_MAX, .proven_room = INT64_MAX};
-	glGetIntegerv(GL_MAX_TEXTURE_SIZE, &textures->gpu_side);
+	*textures = (struct textures){.gpu_room = cma ? cma / CMA_SHARE : INT64_MAX,
+	                              .proven_room = INT64_MAX,
+	                              .gpu_side = caps->max_texture_side};
 }
 
 static int64_t gpu_bytes(struct size size, bool mipmaps)
@@ -85,31 +85,26 @@ static struct resident_texture *resident_of(struct textures *textures, struct te
 
 static void mark_material(struct textures *textures, const struct material *material)
 {
-	struct texture *const used[] = {material->textures[SLOT_COLOR],
-	                                material->textures[SLOT_EMISSION]};
-
-	for (int i = 0; i < COUNT_OF(used); i++) {
-		struct resident_texture *resident = used[i] ? resident_of(textures, used[i]) : NULL;
-		if (resident) {
-			resident->frame = textures->frame;
-			resident->wants_mipmaps |= material->filter == FILTER_MIPMAP;
-		}
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++) {
+		if (!material->textures[slot])
+			continue;
+		struct resident_texture *resident = resident_of(textures, material->textures[slot]);
+		resident->frame = textures->frame;
+		resident->wants_mipmaps |= material->filter == FILTER_MIPMAP;
 	}
 }
 
-/* What lies outside the view counts too, so that a turning camera causes no uploads. */
-static void mark_visible(struct textures *textures, const struct scene *scene)
+/* What lies outside the frustum counts too, so that a turning camera causes no uploads. */
+static void mark_visible(struct textures *textures, const struct view *view)
 {
 	textures->frame++;
-	array_for_each(drawable, &scene->drawables) {
-		const struct material *material = &drawable->material;
-		if ((material->textures[SLOT_COLOR] || material->textures[SLOT_EMISSION]) &&
-		    drawable->mesh && material->opacity > 0 && scene_node_visible(scene, drawable->node))
-			mark_material(textures, material);
-	}
-	array_for_each(transient, &scene->transient_draws)
+	array_for_each(drawable, &view->scene->drawables)
+		if (drawable->mesh && drawable->material.opacity > 0 &&
+		    scene_node_visible(view->scene, drawable->node))
+			mark_material(textures, &drawable->material);
+	array_for_each(transient, &view->transient_draws)
 		mark_material(textures, &transient->material);
-	array_for_each(sprite, &scene->sprites)
+	array_for_each(sprite, &view->sprites)
 		mark_material(textures, &sprite->material);
 }
 
@@ -328,13 +323,13 @@ static int64_t padded_bytes(struct size size, bool mipmaps)
 	return tiled_bytes(size) + (mipmaps ? tiled_bytes(padded) / 3 : 0);
 }
 
-int64_t textures_plan(struct textures *textures, const struct scene *scene)
+int64_t textures_plan(struct textures *textures, const struct view *view)
 {
 	int64_t pending = 0;
 
-	textures->largest_side = MIN(textures->gpu_side, scene->limits.max_texture);
-	textures->budget = MIN(memory_for_textures(&scene->limits), textures->gpu_room);
-	mark_visible(textures, scene);
+	textures->largest_side = MIN(textures->gpu_side, view->scene->limits.max_texture);
+	textures->budget = MIN(memory_for_textures(&view->scene->limits), textures->gpu_room);
+	mark_visible(textures, view);
 	plan_sizes(textures);
 	array_for_each(resident, &textures->residents)
 		if (is_visible(textures, resident) && !resident->id)
@@ -342,9 +337,9 @@ int64_t textures_plan(struct textures *textures, const struct scene *scene)
 	return pending;
 }
 
-bool textures_prepare(struct textures *textures, const struct scene *scene, struct error *error)
+bool textures_prepare(struct textures *textures, const struct view *view, struct error *error)
 {
-	textures_plan(textures, scene);
+	textures_plan(textures, view);
 	while (!upload_visible(textures)) {
 		if (!textures_shrink(textures))
 			return fail(error, ERROR_GPU_MEMORY, "out of GPU memory for textures");
@@ -386,11 +381,11 @@ void textures_evict_hidden(struct textures *textures)
 	evict_hidden(textures, 0);
 }
 
-void textures_bind(struct textures *textures, int unit, struct texture *texture,
-                   const struct material *material)
+void textures_bind(struct textures *textures, const struct material *material,
+                   enum texture_slot slot)
 {
-	glActiveTexture(GL_TEXTURE0 + unit);
-	glBindTexture(GL_TEXTURE_2D, resident_of(textures, texture)->id);
+	glActiveTexture(GL_TEXTURE0 + slot);
+	glBindTexture(GL_TEXTURE_2D, resident_of(textures, material->textures[slot])->id);
 	set_sampling(material->filter, material_wrap(material, 0), material_wrap(material, 1));
-	glActiveTexture(GL_TEXTURE0 + TEXTURE_UNIT);
+	glActiveTexture(GL_TEXTURE0);
 }

@@ -5,9 +5,11 @@
 
 #include <GLES2/gl2.h>
 
-#include "scene/scene.h"
+#include "frame/gpu_caps.h"
+#include "scene/view.h"
 
-enum { TEXTURE_UNIT, EMISSION_UNIT, FIRST_SHADOW_UNIT };
+/* A material's slots are the first texture units. Unit 0 is the active one between calls. */
+enum { FIRST_SHADOW_UNIT = TEXTURE_SLOTS };
 
 struct resident_texture {
 	struct texture *texture; /* The entry holds a reference to it. */
@@ -31,12 +33,11 @@ struct textures {
 	int reported;               /* How many textures the log last said were scaled down. */
 };
 
-/* With `in_cma`, the GPU's memory is the kernel's contiguous pool, as VC4's is. */
-void textures_init(struct textures *textures, bool in_cma);
+void textures_init(struct textures *textures, const struct gpu_caps *caps);
 void textures_finish(struct textures *textures);
 
 /* Chooses the sizes of the visible textures, and returns how many bytes have yet to be uploaded. */
-int64_t textures_plan(struct textures *textures, const struct scene *scene);
+int64_t textures_plan(struct textures *textures, const struct view *view);
 
 /* Plans smaller textures, because GPU memory is short. Returns false if none can shrink. */
 bool textures_shrink(struct textures *textures);
@@ -49,12 +50,11 @@ void textures_regrow(struct textures *textures);
 void textures_evict_hidden(struct textures *textures);
 
 /* Plans and uploads the textures of all that is visible. Call it before each frame. */
-bool textures_prepare(struct textures *textures, const struct scene *scene, struct error *error);
+bool textures_prepare(struct textures *textures, const struct view *view, struct error *error);
 
-/* Binds a prepared texture, with the material's filter and wrap modes. The active unit is
- * TEXTURE_UNIT before and after. */
-void textures_bind(struct textures *textures, int unit, struct texture *texture,
-                   const struct material *material);
+/* Binds a material's prepared texture, with its filter and wrap modes. */
+void textures_bind(struct textures *textures, const struct material *material,
+                   enum texture_slot slot);
 
 /* Drops the textures that nothing else refers to. */
 void textures_prune(struct textures *textures);

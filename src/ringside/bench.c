@@ -29,6 +29,7 @@ struct bench {
 	nanoseconds duration;
 
 	struct engine *engine;
+	struct view view;
 	struct trial_stats stats;
 	struct error *error;
 	bool failed;
@@ -65,8 +66,9 @@ static void on_frame(void *data, bool stale)
 	engine_set_time(bench->engine, start);
 	engine_request_frame(bench->engine);
 	engine_begin_frame(bench->engine);
-	bench->failed = !has_screen(bench) || !output_draw(bench->output, engine_scene(bench->engine),
-	                                                   &stats->cost, NULL, bench->error);
+	engine_build_view(bench->engine, bench->engine->picture, &bench->view);
+	bench->failed = !has_screen(bench) ||
+	                !output_draw(bench->output, &bench->view, &stats->cost, NULL, bench->error);
 	count_frame(stats, start);
 
 	output_schedule(bench->output);
@@ -138,7 +140,7 @@ static void print_trial(const char *label, const struct bench *bench)
 /* Returns the next setting to turn down, the least noticeable first, or NULL if none is left. */
 static const char *next_saving(const struct bench *bench)
 {
-	const struct render_options *render = &engine_scene(bench->engine)->render;
+	const struct render_options *render = &engine_posed(bench->engine)->render;
 	const struct size size = output_status(bench->output).viewport.size;
 	const bool upright = size.height > size.width;
 	const struct {
@@ -215,6 +217,7 @@ bool bench_run(const struct source *source, double seconds, struct error *error)
 	const bool ok = bench.loop && run_trials(&bench);
 
 	end_trial(&bench);
+	view_finish(&bench.view);
 	g_clear_pointer(&bench.loop, event_base_free);
 	return ok;
 }

@@ -5,8 +5,7 @@
 #include "base/limit.h"
 #include "engine/engine.h"
 #include "engine/name_lookup.h"
-#include "render/draw_queue.h"
-#include "scene/camera.h"
+#include "frame/draw_list.h"
 #include "scene/skinning.h"
 
 enum { DEEPEST_INDENT = 40 };
@@ -66,21 +65,21 @@ static struct render_load load_in_file(const struct model *model)
 }
 
 /* Counts the meshes that the renderer would draw, at the LODs that it would choose. */
-static struct render_load load_drawn(const struct scene *scene, struct size picture)
+static struct render_load load_drawn(struct engine *engine, struct size picture)
 {
-	const mat4s view = camera_view(scene);
-	struct queue queue = {0};
+	const struct gpu_caps caps = {.max_bones = MESH_MAX_BONES};
+	struct view view = {0};
+	struct draw_list list = {0};
 	struct render_load load = {0};
 
-	queue_fill(&queue, scene, view);
-	if (scene->render.lod != TOGGLE_OFF)
-		queue_choose_levels(&queue, glms_mat4_mul(camera_projection(scene, picture), view),
-		                    picture);
-	array_for_each(item, &queue.opaque)
+	engine_build_view(engine, picture, &view);
+	draw_list_build(&list, &view, 0, (struct viewport){picture}, &caps);
+	array_for_each(item, &list.queue.opaque)
 		count_mesh(&load, item->mesh);
-	array_for_each(item, &queue.transparent)
+	array_for_each(item, &list.queue.transparent)
 		count_mesh(&load, item->mesh);
-	queue_finish(&queue);
+	draw_list_finish(&list);
+	view_finish(&view);
 	return load;
 }
 
@@ -219,8 +218,7 @@ static void print_load(struct engine *engine, const struct model *model)
 
 	puts("\n\ndrawn, when it fills the screen:");
 	for (int i = 0; i < COUNT_OF(screens); i++) {
-		engine_resize(engine, screens[i]);
-		drawn[i] = load_drawn(engine_scene(engine), screens[i]);
+		drawn[i] = load_drawn(engine, screens[i]);
 		drawn[i].texture_mib = load.texture_mib;
 		printf("  %dx%d: %.0f triangles\n", screens[i].width, screens[i].height,
 		       drawn[i].triangles);

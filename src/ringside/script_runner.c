@@ -89,12 +89,10 @@ bool script_runner_run(struct runner *runner, nanoseconds until, struct error *e
 bool script_runner_draw(struct runner *runner, struct size size, struct picture *picture,
                         struct error *error)
 {
-	struct engine *engine = runner->engine;
-	const struct size usual = engine->picture;
+	struct view view = {0};
 
-	engine_resize(engine, size.width ? size : usual);
-	const bool drawn =
-		gpu_snapshot(runner->gpu, engine_scene(engine), engine->picture, picture, error);
-	engine_resize(engine, usual);
+	engine_build_view(runner->engine, size.width ? size : runner->engine->picture, &view);
+	const bool drawn = capture_view_exactly(runner->gpu, &view, picture, error);
+	view_finish(&view);
 	return drawn;
 }

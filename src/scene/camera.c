@@ -11,9 +11,9 @@ static struct rectangle whole_or(struct rectangle given, struct size picture)
 	                       : (struct rectangle){0, 0, (float)picture.width, (float)picture.height};
 }
 
-struct rectangle camera_viewport(const struct scene *scene, struct size picture)
+struct rectangle camera_viewport(const struct view *view)
 {
-	return whole_or(scene->render.viewport, picture);
+	return whole_or(view->render.viewport, view->size);
 }
 
 static struct rectangle overlap(struct rectangle a, struct rectangle b)
@@ -23,18 +23,17 @@ static struct rectangle overlap(struct rectangle a, struct rectangle b)
 	                          fmaxf(roundf(fminf(a.y + a.height, b.y + b.height)) - y, 0)};
 }
 
-struct rectangle camera_visible_part(const struct scene *scene, struct size picture)
+struct rectangle camera_visible_part(const struct view *view)
 {
-	return overlap(
-		overlap(camera_viewport(scene, picture), whole_or(scene->render.scissor, picture)),
-		whole_or((struct rectangle){0}, picture));
+	return overlap(overlap(camera_viewport(view), whole_or(view->render.scissor, view->size)),
+	               whole_or((struct rectangle){0}, view->size));
 }
 
 /* An off-axis frustum keeps its left, right and vertical centre; the aspect sets its height. */
-static struct view_window window_of(const struct scene *scene, struct size picture)
+static struct view_window window_of(const struct view *view)
 {
-	const struct projection *projection = &scene->projection;
-	const struct rectangle viewport = camera_viewport(scene, picture);
+	const struct projection *projection = &view->projection;
+	const struct rectangle viewport = camera_viewport(view);
 	const float aspect = viewport.width / viewport.height,
 				unit = projection->orthographic ? 1 : projection->near;
 	const vec4s sides = glms_vec4_divs(projection->frustum, 2 * unit);
@@ -50,10 +49,10 @@ static struct view_window window_of(const struct scene *scene, struct size pictu
 	return window;
 }
 
-static mat4s projection_matrix(const struct scene *scene, struct size picture)
+static mat4s projection_matrix(const struct view *view)
 {
-	const struct projection *projection = &scene->projection;
-	const struct view_window window = window_of(scene, picture);
+	const struct projection *projection = &view->projection;
+	const struct view_window window = window_of(view);
 	const vec2s low = glms_vec2_sub(window.centre, window.half),
 				high = glms_vec2_add(window.centre, window.half);
 	const float near = projection->near;
@@ -65,48 +64,47 @@ static mat4s projection_matrix(const struct scene *scene, struct size picture)
 }
 
 /* The viewport is a matrix, not glViewport, so it may have any size and overhang the picture. */
-mat4s camera_projection(const struct scene *scene, struct size picture)
+mat4s camera_projection(const struct view *view)
 {
-	const struct rectangle viewport = camera_viewport(scene, picture);
-	const float width = (float)picture.width, height = (float)picture.height;
+	const struct rectangle viewport = camera_viewport(view);
+	const float width = (float)view->size.width, height = (float)view->size.height;
 	const vec3s centre = VEC3((2 * viewport.x + viewport.width) / width - 1,
 	                          1 - (2 * viewport.y + viewport.height) / height, 0);
 	const mat4s into_viewport = glms_scale(
 		glms_translate_make(centre), VEC3(viewport.width / width, viewport.height / height, 1));
 
-	return glms_mat4_mul(into_viewport, projection_matrix(scene, picture));
+	return glms_mat4_mul(into_viewport, projection_matrix(view));
 }
 
-mat4s camera_view(const struct scene *scene)
+mat4s camera_view(const struct view *view)
 {
-	mat4s view;
-	affine_invert(scene->worlds.items[scene->camera], &view);
-	return view;
+	mat4s inverse;
+	affine_invert(view_camera_matrix(view), &inverse);
+	return inverse;
 }
 
-vec2s camera_half_view(const struct scene *scene, struct size picture)
+vec2s camera_half_view(const struct view *view)
 {
-	return window_of(scene, picture).half;
+	return window_of(view).half;
 }
 
-bool camera_pixel(const struct scene *scene, struct size picture, vec3s point, vec2s *pixel)
+bool camera_pixel(const struct view *view, vec3s point, vec2s *pixel)
 {
-	const vec3s seen = mat4_point(camera_view(scene), point);
-	const vec4s clip = glms_mat4_mulv(camera_projection(scene, picture), glms_vec4(seen, 1));
+	const vec3s seen = mat4_point(camera_view(view), point);
+	const vec4s clip = glms_mat4_mulv(camera_projection(view), glms_vec4(seen, 1));
 	if (!(seen.z < 0))
 		return false;
 
-	pixel->x = (1 + clip.x / clip.w) / 2 * (float)picture.width;
-	pixel->y = (1 - clip.y / clip.w) / 2 * (float)picture.height;
+	pixel->x = (1 + clip.x / clip.w) / 2 * (float)view->size.width;
+	pixel->y = (1 - clip.y / clip.w) / 2 * (float)view->size.height;
 	return true;
 }
 
-void camera_ray(const struct scene *scene, struct size picture, vec2s pixel, vec3s *near,
-                vec3s *far)
+void camera_ray(const struct view *view, vec2s pixel, vec3s *near, vec3s *far)
 {
-	const struct projection *projection = &scene->projection;
-	const struct rectangle viewport = camera_viewport(scene, picture);
-	const struct view_window window = window_of(scene, picture);
+	const struct projection *projection = &view->projection;
+	const struct rectangle viewport = camera_viewport(view);
+	const struct view_window window = window_of(view);
 	const float x =
 		window.centre.x + window.half.x * (2 * (pixel.x - viewport.x) / viewport.width - 1);
 	const float y =
@@ -114,8 +112,6 @@ void camera_ray(const struct scene *scene, struct size picture, vec2s pixel, vec
 	const vec3s origin = projection->orthographic ? VEC3(x, y, 0) : GLMS_VEC3_ZERO;
 	const vec3s direction = projection->orthographic ? VEC3(0, 0, -1) : VEC3(x, y, -1);
 
-	*near = mat4_point(scene->worlds.items[scene->camera],
-	                   vec3_step(origin, direction, projection->near));
-	*far = mat4_point(scene->worlds.items[scene->camera],
-	                  vec3_step(origin, direction, projection->far));
+	*near = mat4_point(view_camera_matrix(view), vec3_step(origin, direction, projection->near));
+	*far = mat4_point(view_camera_matrix(view), vec3_step(origin, direction, projection->far));
 }

@@ -158,6 +158,11 @@ static inline bool material_fades(const struct material *material)
 	return material->blend == BLEND_AUTO && material->opacity < 1;
 }
 
+static inline bool material_moves_vertices(const struct material *material)
+{
+	return material->shader && material->shader->has_vertex;
+}
+
 /* Returns the wrap mode in effect, never WRAP_AUTO. `axis` is 0 for U and 1 for V. */
 enum wrap material_wrap(const struct material *material, int axis);
 

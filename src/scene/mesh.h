@@ -60,9 +60,11 @@ struct lod_level {
 	float error;       /* How far its surface strays from the full mesh, in the mesh's units. */
 };
 
-/* A mesh is immutable once it is sealed. Without bones it follows its node rigidly. */
+/* A mesh is immutable once it is sealed, unless its only owner raises its revision. Without bones
+ * it follows its node rigidly. */
 struct mesh {
 	struct resource resource;
+	unsigned revision;
 	ARRAY(struct vertex) vertices;
 	ARRAY(uint16_t) indices;
 	ARRAY(struct bone) bones;

@@ -9,4 +9,5 @@ scene_sources = files(
   'placement.c',
   'resource.c',
   'scene.c',
+  'view.c',
 )

@@ -14,9 +14,6 @@ void scene_init(struct scene *scene)
 void scene_finish(struct scene *scene)
 {
 	g_hash_table_unref(scene->node_by_name);
-	scene_clear_transient_draws(scene);
-	g_free(scene->transient_draws.items);
-	g_free(scene->sprites.items);
 	g_free(scene->exposures.items);
 	array_for_each(node, &scene->nodes)
 		g_free(node->name);
@@ -121,15 +118,6 @@ mat4s scene_local_matrix(const struct scene *scene, int node)
 	    !affine_invert(parent_world(scene, node), &to_parent))
 		return transform_matrix(&scene->locals.items[node]);
 	return affine_mul(&to_parent, &scene->worlds.items[node]);
-}
-
-void scene_clear_transient_draws(struct scene *scene)
-{
-	array_for_each(transient, &scene->transient_draws)
-		resource_unref(transient->mesh);
-	array_for_each(sprite, &scene->sprites)
-		resource_unref(sprite->mesh);
-	scene->transient_draws.count = scene->sprites.count = 0;
 }
 
 int scene_exposure_count(const struct scene *scene)

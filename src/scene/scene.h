@@ -49,13 +49,6 @@ struct drawable {
 	bool timed;               /* Its shader animates with time. */
 };
 
-/* A draw that belongs to no node, such as a trail, a debug line or a part of an overlay. */
-struct transient_draw {
-	struct mesh *mesh; /* a reference */
-	struct material material;
-	mat4s frame;
-};
-
 /* The follow and orbit motion that is added to the camera's own transform. */
 struct camera_rig {
 	int followed;       /* A node whose position is added, or NO_NODE. */
@@ -99,9 +92,6 @@ struct scene {
 	struct camera_rig rig;
 	double seconds; /* The scene's time, for the camera rig and for users' shaders. */
 
-	/* These are rebuilt for each time that is drawn. */
-	ARRAY(struct transient_draw) transient_draws; /* These are in world space. */
-	ARRAY(struct transient_draw) sprites; /* In pixels from the top left corner, with y upwards. */
 	/* All the world matrices at each earlier time that motion blur samples. */
 	ARRAY(mat4s) exposures;
 };
@@ -122,8 +112,6 @@ void scene_resolve(struct scene *scene, double seconds);
 
 /* Returns the node's matrix relative to its parent, as of the last scene_resolve(). */
 mat4s scene_local_matrix(const struct scene *scene, int node);
-
-void scene_clear_transient_draws(struct scene *scene);
 
 /* Returns how many pictures are averaged into one. */
 int scene_exposure_count(const struct scene *scene);

@@ -224,7 +224,7 @@ void drawable_morph(const struct scene *scene, const struct drawable *drawable,
 	}
 }
 
-/* This matches rs_placement in the vertex shader. */
+/* This matches rs_vertex_matrix in the vertex shader. */
 INLINE struct affine blend_bones(const struct affine *palette, const struct vertex *vertex)
 {
 	const struct affine *first = &palette[vertex->bones[0]];
@@ -248,7 +248,7 @@ INLINE lanes cross(lanes a, lanes b)
 	return SHUFFLE(zxy, zxy, 1, 2, 0, 3);
 }
 
-/* This matches rs_place_normal in the vertex shader. */
+/* This matches rs_transform_normal in the vertex shader. */
 INLINE lanes transform_normal(struct affine matrix, const float *normal)
 {
 	const struct affine cofactors = {cross(matrix.y, matrix.z), cross(matrix.z, matrix.x),

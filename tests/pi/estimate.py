@@ -62,7 +62,7 @@ def estimate(board, frame):
     total = frame.width * frame.height * sum(
         share * instructions_of(drawn(test), "FRAGMENT") for share, test in SHARES)
     total += TRIANGLES["picture"] * instructions_of(drawn(lambda has: has["LIT"]), *corner)
-    if casters := drawn(lambda has: has["PLAIN"]):
+    if casters := drawn(lambda has: has["FLAT_COLOR"]):
         total += TRIANGLES["shadow"] * instructions_of(casters, *corner)
         total += SHADOW_TEXELS * instructions_of(casters, "FRAGMENT")
     return Estimate(total, 1e3 * total / RATES[board].instructions,

@@ -31,7 +31,7 @@ static int tear_down(void **state)
 static mat4s world_at(struct engine *engine, double seconds, const char *name)
 {
 	engine_set_time(engine, from_seconds(seconds));
-	const struct scene *scene = engine_scene(engine);
+	const struct scene *scene = engine_posed(engine);
 	return scene->worlds.items[scene_find_node(scene, name)];
 }
 

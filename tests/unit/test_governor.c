@@ -244,18 +244,17 @@ static void an_overload_that_lasts_ends_the_trials(void **state)
 	assert_int_equal(governor.savings, ANTIALIAS | SHADOWS);
 }
 
-static unsigned start_of(const char *renderer, struct size size, unsigned allowed, unsigned given)
+static unsigned start_of(enum gpu_model model, struct size size, unsigned allowed, unsigned given)
 {
 	struct governor governor = {0};
-	governor_set(&governor,
-	             (struct governor_config){gpu_model_named(renderer), size, PERIOD, allowed, given});
+	governor_set(&governor, (struct governor_config){model, size, PERIOD, allowed, given});
 	return governor.savings;
 }
 
 /* docs/quality.md has this table, and the figures to work it out from. */
 static void each_board_starts_at_what_it_should_hold(void **state)
 {
-	const char *pi3 = "VC4 V3D 2.1", *pi4 = "V3D 4.2.14.0", *pi5 = "V3D 7.1.7.0";
+	const enum gpu_model pi3 = MODEL_VC4, pi4 = MODEL_V3D_4_2, pi5 = MODEL_V3D_7_1;
 
 	assert_int_equal(start_of(pi3, full_hd, ALL, 0), ANTIALIAS | SHADOWS | SOME_PIXELS);
 	assert_int_equal(start_of(pi3, hd, ALL, 0), ANTIALIAS | SHADOWS);
@@ -264,7 +263,7 @@ static void each_board_starts_at_what_it_should_hold(void **state)
 	assert_int_equal(start_of(pi4, hd, ALL, 0), ANTIALIAS);
 	assert_int_equal(start_of(pi4, panel, ALL, 0), 0);
 	assert_int_equal(start_of(pi5, full_hd, ALL, 0), 0);
-	assert_int_equal(start_of("AMD Radeon Graphics", full_hd, ALL, 0), 0);
+	assert_int_equal(start_of(MODEL_UNKNOWN, full_hd, ALL, 0), 0);
 
 	assert_int_equal(start_of(pi3, full_hd, ANTIALIAS | SHADOWS | FRAME_RATE, 0),
 	                 ANTIALIAS | SHADOWS | FRAME_RATE);

@@ -4,9 +4,8 @@
 
 static mat4s projection(float hfov, float near, float far, int width, int height)
 {
-	return camera_projection(
-		&(struct scene){.projection = {.fov = {hfov}, .near = near, .far = far}},
-		(struct size){width, height});
+	return camera_projection(&(struct view){
+		.size = {width, height}, .projection = {.fov = {hfov}, .near = near, .far = far}});
 }
 
 static void the_matrix_follows_from_the_horizontal_field_of_view(void **state)
@@ -28,9 +27,8 @@ static void the_visible_width_at_a_distance_of_1(void **state)
 
 static void a_vertical_field_of_view_fixes_the_height(void **state)
 {
-	const mat4s matrix =
-		camera_projection(&(struct scene){.projection = {.fov = {90, true}, .near = 1, .far = 9}},
-	                      (struct size){400, 100});
+	const mat4s matrix = camera_projection(
+		&(struct view){.size = {400, 100}, .projection = {.fov = {90, true}, .near = 1, .far = 9}});
 	assert_near(matrix.m11, 1, 1e-6);
 	assert_near(matrix.m00, 0.25, 1e-6);
 }

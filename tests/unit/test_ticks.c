@@ -192,11 +192,14 @@ static void skipped_ticks_leave_speeds_trails_and_blur_nearly_right(void **state
 		assert_near(trail->items[29 - age].y, sin(angle), 0.015);
 	}
 
-	const struct scene *scene = engine_scene(engine);
+	struct view view = {0};
+	engine_build_view(engine, engine->picture, &view);
+	const struct scene *scene = view.scene;
 	const int oldest = scene->exposures.count - scene->nodes.count + scene_find_node(scene, "ball");
 	assert_int_equal(scene->exposures.count, 7 * scene->nodes.count);
 	assert_near(scene->exposures.items[oldest].m30, cos(4 * G_PI * (to_seconds(engine->now) - 0.1)),
 	            0.015);
+	view_finish(&view);
 	engine_destroy(engine);
 }
 

@@ -13,7 +13,8 @@ enum {
 
 struct typesetter {
 	struct resource resource;
-	GHashTable *entries; /* by their typeset text and their colours */
+	GHashTable *entries; /* Each is found by the bytes of its request, as a GString. */
+	GString *key;        /* It is reused, so that finding an entry allocates nothing. */
 };
 
 /* It is interned by all of a request but the colours, so a change of colour only paints again. */
@@ -48,9 +49,17 @@ static void entry_destroy(void *data)
 	g_free(entry);
 }
 
+static void key_destroy(void *key)
+{
+	g_string_free(key, true);
+}
+
 static void typesetter_finish(void *data)
 {
-	g_hash_table_unref(((struct typesetter *)data)->entries);
+	struct typesetter *typesetter = data;
+
+	g_hash_table_unref(typesetter->entries);
+	g_string_free(typesetter->key, true);
 }
 
 struct typesetter *typesetter_create(struct error *error)
@@ -60,7 +69,9 @@ struct typesetter *typesetter_create(struct error *error)
 
 	struct typesetter *typesetter =
 		resource_create(RESOURCE_OTHER, sizeof(*typesetter), typesetter_finish);
-	typesetter->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_destroy);
+	typesetter->entries = g_hash_table_new_full(
+		(GHashFunc)g_string_hash, (GEqualFunc)g_string_equal, key_destroy, entry_destroy);
+	typesetter->key = g_string_new(NULL);
 	return typesetter;
 }
 
@@ -180,30 +191,42 @@ static struct typeset_text *typeset(const struct text_request *request)
 }
 
 /* A white image serves every colour, so its key has none. */
-static char *key_of(const struct typeset_text *text, const struct text_colors *colors)
+static const GString *key_of(struct typesetter *typesetter, const struct text_request *request,
+                             bool is_white)
 {
-	GString *key = g_string_new(NULL);
+	const double numbers[] = {installed_fonts_generation(),
+	                          request->font ? request->font->serial : 0,
+	                          request->pixels,
+	                          request->align,
+	                          request->box.width,
+	                          request->box.height,
+	                          request->outline,
+	                          request->zoom};
+	GString *key = g_string_truncate(typesetter->key, 0);
 
-	g_string_printf(key, "%p", (const void *)text);
-	for (int i = 0; !text->is_white && i < 4; i++)
-		g_string_append_printf(key, " %a %a", colors->fill.raw[i], colors->outline.raw[i]);
-	return g_string_free(key, false);
+	g_string_append_len(key, (const char *)numbers, sizeof(numbers));
+	g_string_append_len(key, request->text, (gssize)strlen(request->text) + 1);
+	return g_string_append_len(key, (const char *)&request->colors,
+	                           is_white ? 0 : sizeof(request->colors));
 }
 
 const struct text_image *typesetter_set(struct typesetter *typesetter,
                                         const struct text_request *request)
 {
-	struct typeset_text *text = typeset(request);
-	g_autofree char *key = key_of(text, &request->colors);
-	struct entry *entry = g_hash_table_lookup(typesetter->entries, key);
+	struct entry *entry =
+		g_hash_table_lookup(typesetter->entries, key_of(typesetter, request, true))
+			?: g_hash_table_lookup(typesetter->entries, key_of(typesetter, request, false));
 
 	if (!entry) {
+		struct typeset_text *text = typeset(request);
+		const GString *key = key_of(typesetter, request, text->is_white);
+
 		entry = g_new(struct entry, 1);
-		*entry = (struct entry){paint_image(text, &request->colors), resource_ref(text)};
-		g_hash_table_insert(typesetter->entries, g_steal_pointer(&key), entry);
+		*entry = (struct entry){paint_image(text, &request->colors), text};
+		g_hash_table_insert(typesetter->entries, g_string_new_len(key->str, (gssize)key->len),
+		                    entry);
 	}
 	entry->in_use = true;
-	resource_unref(text);
 	return &entry->image;
 }
 

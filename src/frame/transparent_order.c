@@ -1,27 +1,38 @@
-#include "render/transparent_order.h"
+#include "frame/transparent_order.h"
 
 /* Boxes that overlap by less than this share of the fading one only touch, as feet do a floor. */
 #define TOUCH_SHARE 0.1f
 
 enum order { ORDER_ANY, ORDER_BEFORE, ORDER_AFTER };
 
-static int far_to_near(const void *a, const void *b)
+static bool far_to_near(const struct queue_item *a, const struct queue_item *b)
 {
-	const struct queue_item *first = a, *second = b;
-	if (first->depth != second->depth)
-		return first->depth > second->depth ? -1 : 1;
-	return first->order - second->order;
+	return a->depth != b->depth ? a->depth > b->depth : a->order < b->order;
 }
 
-static int by_fade_step(const void *a, const void *b)
+static bool by_fade_step(const struct queue_item *a, const struct queue_item *b)
 {
-	const struct queue_item *first = a, *second = b;
-	return (int)first->fade_step - (int)second->fade_step ?: far_to_near(a, b);
+	return a->fade_step != b->fade_step ? a->fade_step < b->fade_step : far_to_near(a, b);
+}
+
+/* This is Shell's sort, because qsort allocates memory. */
+static void sort_items(struct queue_item *items, int count,
+                       bool (*precedes)(const struct queue_item *, const struct queue_item *))
+{
+	for (int gap = count; gap > 1;) {
+		gap = gap < 5 ? 1 : (5 * gap - 1) / 11;
+		for (int i = gap, at; i < count; i++) {
+			const struct queue_item item = items[i];
+			for (at = i; at >= gap && precedes(&item, &items[at - gap]); at -= gap)
+				items[at] = items[at - gap];
+			items[at] = item;
+		}
+	}
 }
 
 /* A fade is sorted by its far side when it is nearly opaque, and by its near side when it is nearly
  * gone. So neither end of the fade shows a jump. */
-void transparent_order_end_node(struct queue *queue, int first, mat4s view)
+void transparent_order_end_node(struct queue *queue, int first, mat4s view_from_world)
 {
 	struct fade fade = {first, queue->transparent.count - first, BOUNDS_EMPTY};
 
@@ -31,7 +42,7 @@ void transparent_order_end_node(struct queue *queue, int first, mat4s view)
 	if (bounds_empty(fade.bounds))
 		return;
 
-	const struct bounds seen = bounds_transform(fade.bounds, &view);
+	const struct bounds seen = bounds_transform(fade.bounds, &view_from_world);
 	fade.near = -seen.max.z;
 	fade.far = -seen.min.z;
 	fade.opacity = queue->transparent.items[first].material->opacity;
@@ -62,11 +73,11 @@ static bool contains(struct bounds outer, struct bounds inner)
 /* Where the item and the fade intersect, either order is wrong for some pixels. Drawing the item
  * later is the lesser error while the fade is more than half opaque. */
 static enum order order_of_item(const struct queue_item *item, const struct fade *fade,
-                                const struct scene *scene)
+                                const struct view *view)
 {
 	const enum order by_plane =
-		order_by_plane(item->bounds, fade->bounds, mat4_origin(scene->worlds.items[scene->camera]));
-	const enum cull cull = material_raster(item->material, &scene->render).cull;
+		order_by_plane(item->bounds, fade->bounds, mat4_origin(view_camera_matrix(view)));
+	const enum cull cull = material_raster(item->material, &view->render).cull;
 
 	if (by_plane != ORDER_ANY)
 		return by_plane;
@@ -78,16 +89,16 @@ static enum order order_of_item(const struct queue_item *item, const struct fade
 
 /* Moves the item's depth to the correct side of each fade whose depths overlap its own. If two
  * fades disagree, the item is drawn first, which leaves no hole. */
-static void order_item(struct queue_item *item, const struct queue *queue,
-                       const struct scene *scene, mat4s view)
+static void order_item(struct queue_item *item, const struct queue *queue, const struct view *view,
+                       mat4s view_from_world)
 {
-	const struct bounds seen = bounds_transform(item->bounds, &view);
+	const struct bounds seen = bounds_transform(item->bounds, &view_from_world);
 	float least = -INFINITY;
 
 	array_for_each(fade, &queue->fades) {
 		if (-seen.max.z > fade->far || -seen.min.z < fade->near)
 			continue;
-		if (order_of_item(item, fade, scene) == ORDER_BEFORE)
+		if (order_of_item(item, fade, view) == ORDER_BEFORE)
 			least = fmaxf(least, nextafterf(fade->depth, INFINITY));
 		else
 			item->depth = fminf(item->depth, nextafterf(fade->depth, -INFINITY));
@@ -119,7 +130,7 @@ static void order_steps(struct queue *queue, const struct fade *fade)
 {
 	struct queue_item *items = queue->transparent.items + fade->first;
 
-	qsort(items, fade->count, sizeof(*items), by_fade_step);
+	sort_items(items, fade->count, by_fade_step);
 	for (int i = 0; i < fade->count; i++) {
 		items[i].depth =
 			items[i].fade_step == FADE_NONE ? fminf(items[i].depth, fade->depth) : fade->depth;
@@ -128,13 +139,13 @@ static void order_steps(struct queue *queue, const struct fade *fade)
 	}
 }
 
-void transparent_order_sort(struct queue *queue, const struct scene *scene, mat4s view)
+void transparent_order_sort(struct queue *queue, const struct view *view, mat4s view_from_world)
 {
 	order_fades(queue);
 	array_for_each(fade, &queue->fades)
 		order_steps(queue, fade);
 	array_for_each(item, &queue->transparent)
 		if (queue->fades.count > 0 && !item->in_fade && isfinite(item->depth))
-			order_item(item, queue, scene, view);
-	array_sort(&queue->transparent, far_to_near);
+			order_item(item, queue, view, view_from_world);
+	sort_items(queue->transparent.items, queue->transparent.count, far_to_near);
 }

@@ -1,8 +1,7 @@
-/* Decides which shadow map each shadow caster goes into, and what region the maps must cover. It
- * makes no GL calls. */
+/* Decides which shadow map each shadow caster goes into, and what region the maps must cover. */
 #pragma once
 
-#include "render/draw_queue.h"
+#include "frame/render_queue.h"
 
 /* A depth map cannot hold an opacity. So faded casters go into further maps, one for each of the
  * highest opacities, whose shadows are that much weaker. Any fainter caster is dithered into the

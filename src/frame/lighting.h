@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/limit.h"
-#include "scene/scene.h"
+#include "scene/view.h"
 
 enum shadow_source { SHADOW_NONE, SHADOW_FROM_DIRECTIONAL, SHADOW_FROM_PUNCTUAL };
 
@@ -30,4 +30,4 @@ struct lighting {
 
 /* A scene with no lights gets a soft sky and a directional light over the camera's left
  * shoulder. */
-void lighting_gather(struct lighting *lighting, const struct scene *scene);
+void lighting_gather(struct lighting *lighting, const struct view *view);

@@ -1,8 +1,8 @@
-#include "render/draw_queue.h"
+#include "frame/render_queue.h"
 
 #include <string.h>
 
-#include "render/transparent_order.h"
+#include "frame/transparent_order.h"
 #include "scene/skinning.h"
 
 /* An LOD's error must be within both. With the first alone, a distant figure would lose limbs. */
@@ -20,6 +20,7 @@ void queue_finish(struct queue *queue)
 {
 	g_free(queue->opaque.items);
 	g_free(queue->transparent.items);
+	g_free(queue->sprites.items);
 	g_free(queue->casters.items);
 	g_free(queue->fades.items);
 	g_free(queue->rows.items);
@@ -40,14 +41,10 @@ static enum visibility visibility_of(struct queue *queue, const struct scene *sc
 	return *known;
 }
 
-bool item_moves_vertices(const struct queue_item *item)
-{
-	return item->material->shader && item->material->shader->has_vertex;
-}
-
 bool item_keeps_to_bounds(const struct queue_item *item)
 {
-	return !item->mesh->strokes && item->material->outline == 0 && !item_moves_vertices(item);
+	return !item->mesh->strokes && item->material->outline == 0 &&
+	       !material_moves_vertices(item->material);
 }
 
 /* Model files mark a whole figure as blended for the sake of its hair. The rest of it must still
@@ -105,8 +102,8 @@ static void add_opaque_part(struct queue *queue, struct queue_item item,
 		add_transparent(queue, item, prepass ? FADE_COLOR : FADE_NONE);
 }
 
-static void add_item(struct queue *queue, struct queue_item item, const struct scene *scene,
-                     mat4s view)
+static void add_item(struct queue *queue, struct queue_item item, const struct view *view,
+                     mat4s view_from_world)
 {
 	const struct material *material = item.material;
 
@@ -119,7 +116,8 @@ static void add_item(struct queue *queue, struct queue_item item, const struct s
 	if (material_blend(material) != BLEND_OFF) {
 		/* What ignores depth, such as the debug view, belongs on top. */
 		const bool on_top = !item.drawable && material->raster.depth_test == TOGGLE_OFF;
-		item.depth = on_top ? -INFINITY : -mat4_point(view, bounds_centre(item.bounds)).z;
+		item.depth =
+			on_top ? -INFINITY : -mat4_point(view_from_world, bounds_centre(item.bounds)).z;
 	}
 	if (!is_opaque(material)) {
 		add_transparent(queue, item, FADE_NONE);
@@ -128,7 +126,7 @@ static void add_item(struct queue *queue, struct queue_item item, const struct s
 		item.opaque_texels_only = true;
 	}
 	item.casts = casts_shadow(item.mesh, material);
-	add_opaque_part(queue, item, &scene->render);
+	add_opaque_part(queue, item, &view->render);
 }
 
 /* Makes room for that many matrices, and returns the index of their first row. */
@@ -156,8 +154,8 @@ static struct queue_item item_for_drawable(struct queue *queue, const struct sce
 	                           .first_row = first_row};
 }
 
-struct queue_item queue_item_for_transient(struct queue *queue,
-                                           const struct transient_draw *transient)
+static struct queue_item item_for_transient(struct queue *queue,
+                                            const struct transient_draw *transient)
 {
 	const int first_row = add_rows(queue, 1);
 	const mat4s rows = glms_mat4_transpose(transient->frame);
@@ -169,8 +167,9 @@ struct queue_item queue_item_for_transient(struct queue *queue,
 	                           .fade_step = FADE_NONE, .first_row = first_row};
 }
 
-static void add_drawables(struct queue *queue, const struct scene *scene, mat4s view)
+static void add_drawables(struct queue *queue, const struct view *view, mat4s view_from_world)
 {
+	const struct scene *scene = view->scene;
 	int node = NO_NODE, first_of_node = 0;
 
 	array_for_each(drawable, &scene->drawables) {
@@ -178,27 +177,34 @@ static void add_drawables(struct queue *queue, const struct scene *scene, mat4s 
 		    visibility_of(queue, scene, drawable->node) != SHOWN)
 			continue;
 		if (drawable->node != node && queue->transparent.count > first_of_node) {
-			transparent_order_end_node(queue, first_of_node, view);
+			transparent_order_end_node(queue, first_of_node, view_from_world);
 			first_of_node = queue->transparent.count;
 		}
 		node = drawable->node;
-		add_item(queue, item_for_drawable(queue, scene, drawable), scene, view);
+		add_item(queue, item_for_drawable(queue, scene, drawable), view, view_from_world);
 	}
-	transparent_order_end_node(queue, first_of_node, view);
+	transparent_order_end_node(queue, first_of_node, view_from_world);
 }
 
-void queue_fill(struct queue *queue, const struct scene *scene, mat4s view)
+void queue_fill(struct queue *queue, const struct view *view, mat4s view_from_world)
 {
-	queue->opaque.count = queue->transparent.count = queue->casters.count = queue->rows.count = 0;
-	queue->fades.count = 0;
-	queue->any_lit = queue->any_outline = false;
-	array_reserve(&queue->visibilities, scene->nodes.count);
-	memset(queue->visibilities.items, NOT_YET_ASKED, scene->nodes.count);
+	const int nodes = view->scene->nodes.count;
 
-	add_drawables(queue, scene, view);
-	array_for_each(transient, &scene->transient_draws)
-		add_item(queue, queue_item_for_transient(queue, transient), scene, view);
-	transparent_order_sort(queue, scene, view);
+	queue->opaque.count = queue->transparent.count = queue->casters.count = queue->rows.count = 0;
+	queue->fades.count = queue->sprites.count = 0;
+	queue->any_lit = queue->any_outline = false;
+	array_reserve(&queue->visibilities, nodes);
+	memset(queue->visibilities.items, NOT_YET_ASKED, nodes);
+
+	add_drawables(queue, view, view_from_world);
+	array_for_each(transient, &view->transient_draws)
+		if (transient->mesh->indices.count > 0)
+			add_item(queue, item_for_transient(queue, transient), view, view_from_world);
+	transparent_order_sort(queue, view, view_from_world);
+	array_for_each(sprite, &view->sprites) {
+		const struct queue_item item = item_for_transient(queue, sprite);
+		array_append(&queue->sprites, item);
+	}
 
 	array_for_each(item, &queue->opaque)
 		if (item->casts)
@@ -221,7 +227,8 @@ static struct mesh *level_within(struct mesh *mesh, float error)
 /* `pixel` is a pixel's width at a distance of 1, and `away` is the plane that measures distance. */
 static void choose_level(struct queue_item *item, float pixel, vec4s away)
 {
-	if (item->mesh->levels.count == 0 || !is_opaque(item->material) || item_moves_vertices(item))
+	if (item->mesh->levels.count == 0 || !is_opaque(item->material) ||
+	    material_moves_vertices(item->material))
 		return;
 
 	const float pixel_metres = pixel * -bounds_farthest(&item->bounds, away);

@@ -6,29 +6,29 @@ attribute vec3 rs_a_position;
 #if BONES > 0
 attribute vec4 rs_a_bones;
 attribute vec3 rs_a_weights; // The weights of all bones but the first.
-uniform vec4 rs_rows[3 * BONES];
+uniform vec4 rs_bone_palette[3 * BONES];
 #else
-uniform vec4 rs_rows[3];
+uniform vec4 rs_bone_palette[3];
 #endif
 
 // The top three rows of an affine matrix. VC4 fetches an indexed uniform one float at a time, so
 // the fourth would cost a third more.
-struct rs_Placement {
+struct rs_Affine {
 	vec4 x, y, z;
 };
 
 #if BONES > 0
-rs_Placement rs_bone(float bone)
+rs_Affine rs_bone(float bone)
 {
 	int first = 3 * int(bone);
-	return rs_Placement(rs_rows[first], rs_rows[first + 1], rs_rows[first + 2]);
+	return rs_Affine(rs_bone_palette[first], rs_bone_palette[first + 1], rs_bone_palette[first + 2]);
 }
 
-rs_Placement rs_placement()
+rs_Affine rs_vertex_matrix()
 {
-	rs_Placement first = rs_bone(rs_a_bones.x), rows = first;
+	rs_Affine first = rs_bone(rs_a_bones.x), rows = first;
 	for (int i = 1; i < INFLUENCES; i++) {
-		rs_Placement other = rs_bone(rs_a_bones[i]);
+		rs_Affine other = rs_bone(rs_a_bones[i]);
 		rows.x += rs_a_weights[i - 1] * (other.x - first.x);
 		rows.y += rs_a_weights[i - 1] * (other.y - first.y);
 		rows.z += rs_a_weights[i - 1] * (other.z - first.z);
@@ -37,7 +37,7 @@ rs_Placement rs_placement()
 }
 
 // Transforms a normal by the cofactor matrix, which keeps it perpendicular to a stretched surface.
-vec3 rs_place_normal(rs_Placement rows, vec3 normal)
+vec3 rs_transform_normal(rs_Affine rows, vec3 normal)
 {
 	vec3 x = cross(rows.y.xyz, rows.z.xyz), y = cross(rows.z.xyz, rows.x.xyz);
 	normal = vec3(dot(x, normal), dot(y, normal), dot(cross(rows.x.xyz, rows.y.xyz), normal));
@@ -46,18 +46,18 @@ vec3 rs_place_normal(rs_Placement rows, vec3 normal)
 #else
 uniform mat3 rs_normal_matrix;
 
-rs_Placement rs_placement()
+rs_Affine rs_vertex_matrix()
 {
-	return rs_Placement(rs_rows[0], rs_rows[1], rs_rows[2]);
+	return rs_Affine(rs_bone_palette[0], rs_bone_palette[1], rs_bone_palette[2]);
 }
 
-vec3 rs_place_normal(rs_Placement rows, vec3 normal)
+vec3 rs_transform_normal(rs_Affine rows, vec3 normal)
 {
 	return rs_normal_matrix * normal;
 }
 #endif
 
-vec3 rs_place(rs_Placement rows, vec4 v)
+vec3 rs_transform(rs_Affine rows, vec4 v)
 {
 	return vec3(dot(rows.x, v), dot(rows.y, v), dot(rows.z, v));
 }

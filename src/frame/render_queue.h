@@ -1,8 +1,8 @@
-/* Builds a frame's draw list: opaque items, sorted transparent items and shadow casters, each with
- * its matrices and its level of detail (LOD). It makes no GL calls. */
+/* Sorts what a view shows into opaque items, transparent items, shadow casters and sprites, each
+ * with its bone palette and its level of detail (LOD). */
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/view.h"
 
 /* A node that fades is drawn twice, so that only its nearest surface is blended: first in a depth
  * prepass, and then in colour where the depth is equal. Its translucent parts follow. */
@@ -37,7 +37,8 @@ struct fade {
 struct queue {
 	ARRAY(struct queue_item) opaque;      /* They are in the order of their config sections. */
 	ARRAY(struct queue_item) transparent; /* They are sorted from far to near. */
-	ARRAY(struct queue_item *) casters;   /* They point into the two lists above. */
+	ARRAY(struct queue_item) sprites;
+	ARRAY(struct queue_item *) casters; /* They point into the first two lists. */
 	ARRAY(struct fade) fades;
 	ARRAY(vec4s) rows;           /* The top three rows of each matrix. */
 	ARRAY(uint8_t) visibilities; /* A cached enum visibility for each node. */
@@ -46,12 +47,13 @@ struct queue {
 
 void queue_finish(struct queue *queue);
 
-/* Refills the queue from the scene. The items point into the scene. */
-void queue_fill(struct queue *queue, const struct scene *scene, mat4s view);
+/* Refills the queue. The items point into the view and its scene. */
+void queue_fill(struct queue *queue, const struct view *view, mat4s view_from_world);
 
-/* Returns an item for a transient draw. It adds the matrix to the queue, but not the item. */
-struct queue_item queue_item_for_transient(struct queue *queue,
-                                           const struct transient_draw *transient);
+static inline const vec4s *queue_palette(const struct queue *queue, const struct queue_item *item)
+{
+	return &queue->rows.items[item->first_row];
+}
 
 /* Picks each item's coarsest LOD that looks like its full mesh. `clip_from_world` is the camera's,
  * for a surface of `size`. */
@@ -59,9 +61,6 @@ void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size
 
 /* Returns whether such a mesh casts a shadow, while the light and the settings allow one. */
 bool casts_shadow(const struct mesh *mesh, const struct material *material);
-
-/* Returns whether the item has a user's shader with a vertex() function. */
-bool item_moves_vertices(const struct queue_item *item);
 
 /* Returns whether the item's bounds hold all that it draws, so that it may be frustum-culled. */
 bool item_keeps_to_bounds(const struct queue_item *item);

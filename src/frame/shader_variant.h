@@ -1,11 +1,11 @@
 /* Chooses the cheapest shader variant that draws an item correctly. */
 #pragma once
 
-#include "render/frame.h"
+#include "frame/draw_list.h"
 
-/* `cull` is the face that is culled, and `flat` is the override as for frame_draw, or NULL. */
-struct variant variant_for(const struct frame *frame, const struct queue_item *item, GLenum cull,
-                           const struct flat_override *flat);
+/* `cull` is the face that is culled, and `flat` is the override for the material, or NULL. */
+struct variant variant_for(const struct draw_list *list, const struct queue_item *item,
+                           enum cull cull, const struct flat_override *flat);
 
 /* These say whether a mesh's matt, flat-shaded triangles may be lit per vertex, and with what. */
 bool variant_lights_facets_per_vertex(struct variant variant, const struct queue_item *item);

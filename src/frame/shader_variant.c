@@ -1,28 +1,29 @@
-#include "render/shader_variant.h"
+#include "frame/shader_variant.h"
 
 /* VC4 uploads a whole bone palette, so it should be small, but each size is another program. */
 enum { PALETTE_STEP = 32 };
 
-static void choose_vertex_features(struct variant *variant, const struct frame *frame,
+static void choose_vertex_features(struct variant *variant, const struct draw_list *list,
                                    const struct queue_item *item)
 {
 	const struct mesh *mesh = item->mesh;
 
 	variant->stroke = mesh->strokes;
-	if (mesh->bones.count > 1 && !frame_skins_on_cpu(frame, item)) {
-		variant->bones = (mesh->bones.count + PALETTE_STEP - 1) / PALETTE_STEP * PALETTE_STEP;
+	if (mesh->bones.count > 1 && !skins_on_cpu(list->caps, mesh, item->material)) {
+		variant->bones = MIN((mesh->bones.count + PALETTE_STEP - 1) / PALETTE_STEP * PALETTE_STEP,
+		                     list->caps->max_bones);
 		variant->influences = mesh->influences;
 	}
 }
 
-static void choose_shading_features(struct variant *variant, const struct frame *frame,
-                                    const struct queue_item *item, GLenum cull)
+static void choose_shading_features(struct variant *variant, const struct draw_list *list,
+                                    const struct queue_item *item, enum cull cull)
 {
 	const struct material *material = item->material;
-	const vec3s *ambient = frame->lighting.ambient;
+	const vec3s *ambient = list->lighting.ambient;
 
 	variant->lit = material->shading != SHADING_UNLIT && !item->mesh->strokes;
-	variant->two_sided = cull != GL_BACK && (variant->lit || material->back_color.given);
+	variant->two_sided = cull != CULL_BACK && (variant->lit || material->back_color.given);
 	variant->uniform_color = item->mesh->uniform_color;
 	variant->textured = material->textures[SLOT_COLOR] != NULL;
 	variant->premultiplied = material->blend > BLEND_NORMAL;
@@ -34,46 +35,46 @@ static void choose_shading_features(struct variant *variant, const struct frame 
 	variant->ambient = !glms_vec3_eq(glms_vec3_add(ambient[0], ambient[1]), 0);
 	variant->glows = item->mesh->glows;
 	variant->emits = !glms_vec3_eq(material->emission, 0);
-	variant->directionals = frame->lighting.directional_count;
-	variant->punctuals = frame->lighting.punctual_count;
-	variant->shadow = frame->lighting.shadow;
-	variant->soft_shadow = variant->shadow && (frame->renderer->gpu == GPU_OTHER ||
-	                                           frame->scene->render.shadows == TOGGLE_ON);
-	variant->faded_shadows = variant->shadow ? frame->shadow_layers.count - 1 : 0;
+	variant->directionals = list->lighting.directional_count;
+	variant->punctuals = list->lighting.punctual_count;
+	variant->shadow = list->lighting.shadow;
+	variant->soft_shadow = variant->shadow && (!list->caps->slow_shadow_filter ||
+	                                           list->view.render.shadows == TOGGLE_ON);
+	variant->faded_shadows = variant->shadow ? list->shadow_layers.count - 1 : 0;
 	variant->glossy = item->mesh->glossy || material->gloss > 0;
 	variant->emission_texture = variant->emits && material->textures[SLOT_EMISSION];
 }
 
-struct variant variant_for(const struct frame *frame, const struct queue_item *item, GLenum cull,
-                           const struct flat_override *flat)
+struct variant variant_for(const struct draw_list *list, const struct queue_item *item,
+                           enum cull cull, const struct flat_override *flat)
 {
 	const struct material *material = item->material;
 	const bool texture_alpha = material_has_texture_alpha(material);
 	struct variant variant = {
-		.plain = flat != NULL,
+		.flat_color = flat != NULL,
 		.dithered = flat && !flat->is_outline && flat->opacity < 1,
-		.fog = material->fog && (!flat || flat->is_outline) ? frame->scene->fog.mode : FOG_OFF,
+		.fog = material->fog && (!flat || flat->is_outline) ? list->scene.fog.mode : FOG_OFF,
 		.cutout = (material->cutout > 0 || item->opaque_texels_only) &&
 	              (texture_alpha || item->mesh->has_vertex_alpha),
 		.fine_alpha = material->cutout > 0 && texture_alpha && material->filter == FILTER_MIPMAP,
-		.planes = material->clip ? frame->scene->render.planes.count : 0,
+		.planes = material->clip ? list->view.render.planes.count : 0,
 	};
 
 	if (!flat || variant.cutout) {
 		variant.textured = variant.texture_alpha = texture_alpha;
-		variant.has_vertex_alpha =
+		variant.vertex_alpha =
 			item->mesh->has_vertex_alpha && (variant.cutout || material->alpha != ALPHA_OPAQUE);
 	}
-	choose_vertex_features(&variant, frame, item);
+	choose_vertex_features(&variant, list, item);
 	if (!flat)
-		choose_shading_features(&variant, frame, item, cull);
+		choose_shading_features(&variant, list, item, cull);
 	return variant;
 }
 
 bool variant_lights_facets_per_vertex(struct variant variant, const struct queue_item *item)
 {
 	return variant.lit && !variant.two_sided && item->material->gloss == 0 &&
-	       !item_moves_vertices(item);
+	       !material_moves_vertices(item->material);
 }
 
 struct variant variant_for_facets(struct variant variant)

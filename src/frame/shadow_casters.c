@@ -1,4 +1,4 @@
-#include "render/shadow_casters.h"
+#include "frame/shadow_casters.h"
 
 /* A directional light's shadows reach this far from the camera, or this many times as far as the
  * nearest caster if that is more. */

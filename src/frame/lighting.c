@@ -1,4 +1,4 @@
-#include "render/lighting.h"
+#include "frame/lighting.h"
 
 #include "math/color.h"
 
@@ -45,13 +45,12 @@ static void add_light(struct lighting *lighting, const struct light *light, mat4
 	}
 }
 
-static void add_default_lights(struct lighting *lighting, const struct scene *scene, bool casts)
+static void add_default_lights(struct lighting *lighting, mat4s camera, bool casts)
 {
 	static const struct light sky = {
 		LIGHT_AMBIENT, {{1, 1, 1}}, {true, {{0.6f, 0.6f, 0.6f}}}, .intensity = 0.32f};
 	static const struct light directional = {
 		LIGHT_DIRECTIONAL, {{1, 1, 1}}, .intensity = 0.85f, .direction = {{0.35f, -0.6f, -0.8f}}};
-	const mat4s camera = scene->worlds.items[scene->camera];
 
 	add_light(lighting, &sky, camera, false);
 	add_light(lighting, &directional, camera, casts);
@@ -68,14 +67,15 @@ static const struct scene_light *find_caster(const struct scene *scene)
 	return NULL;
 }
 
-void lighting_gather(struct lighting *lighting, const struct scene *scene)
+void lighting_gather(struct lighting *lighting, const struct view *view)
 {
-	const bool shadows = scene->render.shadows != TOGGLE_OFF;
+	const struct scene *scene = view->scene;
+	const bool shadows = view->render.shadows != TOGGLE_OFF;
 	const struct scene_light *caster = shadows ? find_caster(scene) : NULL;
 
 	*lighting = (struct lighting){0};
 	if (scene->lights.count == 0)
-		add_default_lights(lighting, scene, shadows);
+		add_default_lights(lighting, view_camera_matrix(view), shadows);
 	if (caster)
 		add_light(lighting, &caster->light, scene->worlds.items[caster->node], true);
 	array_for_each(other, &scene->lights)

@@ -1,0 +1,124 @@
+#include "frame/draw_list.h"
+
+#include "frame/pass_builder.h"
+#include "frame/shader_variant.h"
+#include "scene/camera.h"
+
+void draw_list_finish(struct draw_list *list)
+{
+	queue_finish(&list->queue);
+	g_free(list->draws.items);
+	g_free(list->instances.items);
+}
+
+struct pass_builder pass_begin(struct draw_list *list, struct pass *pass, mat4s clip_from_world)
+{
+	*pass = (struct pass){clip_from_world, list->draws.count};
+	return (struct pass_builder){list, pass, frustum_from_matrix(clip_from_world)};
+}
+
+bool pass_sees(const struct pass_builder *builder, const struct queue_item *item)
+{
+	return !builder->list->view.render.frustum_cull || !item_keeps_to_bounds(item) ||
+	       frustum_touches(&builder->frustum, &item->bounds);
+}
+
+static void add_range(struct pass_builder *builder, const struct queue_item *item, struct draw draw,
+                      int first, int end)
+{
+	struct draw_list *list = builder->list;
+	if (first == end)
+		return;
+
+	draw.first_index = first;
+	draw.index_count = end - first;
+	draw.first_instance = list->instances.count;
+	draw.instance_count = 1;
+	draw.clears_marks = builder->clears_marks;
+	array_append(&list->draws, draw);
+	array_append(&list->instances, item);
+
+	builder->pass->draw_count++;
+	builder->clears_marks = false;
+	builder->can_repeat = draw.index_count == item->mesh->indices.count &&
+	                      !deforms_on_cpu(list->caps, item->mesh, item->material);
+}
+
+void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state,
+              const struct flat_override *flat)
+{
+	const struct mesh *mesh = item->mesh;
+
+	if (mesh->strokes)
+		state.cull = CULL_NONE;
+
+	struct draw draw = {state, variant_for(builder->list, item, state.cull, flat),
+	                    flat ? *flat : (struct flat_override){.opacity = 1}};
+	const int facets = variant_lights_facets_per_vertex(draw.variant, item) ? mesh->first_facet
+	                                                                        : mesh->indices.count;
+
+	add_range(builder, item, draw, 0, facets);
+	draw.variant = variant_for_facets(draw.variant);
+	add_range(builder, item, draw, facets, mesh->indices.count);
+}
+
+bool pass_repeat(struct pass_builder *builder, const struct queue_item *item)
+{
+	struct draw_list *list = builder->list;
+	if (!builder->can_repeat)
+		return false;
+
+	const struct queue_item *last = list->instances.items[list->instances.count - 1];
+	if (last->mesh != item->mesh || last->mirrored != item->mirrored ||
+	    last->opaque_texels_only != item->opaque_texels_only ||
+	    !material_same(last->material, item->material))
+		return false;
+
+	array_append(&list->instances, item);
+	list->draws.items[list->draws.count - 1].instance_count++;
+	return true;
+}
+
+mat4s draw_list_clip_from_world(const struct draw_list *list, vec2s jitter)
+{
+	const struct size size = list->view.size;
+	const mat4s aside = glms_translate_make(
+		VEC3(2 * jitter.x / (float)size.width, 2 * jitter.y / (float)size.height, 0));
+	const mat4s projection = glms_mat4_mul(aside, camera_projection(&list->view));
+
+	return glms_mat4_mul(viewport_turn(list->viewport, projection), list->view_from_world);
+}
+
+static void add_sprite_pass(struct draw_list *list)
+{
+	struct pass_builder builder =
+		pass_begin(list, &list->sprite_pass, viewport_pixel_projection(list->viewport));
+
+	array_for_each(item, &list->queue.sprites)
+		pass_add(&builder, item, draw_state_for(item->material, &list->view.render, false), NULL);
+}
+
+void draw_list_build(struct draw_list *list, const struct view *view, int exposure,
+                     struct viewport viewport, const struct gpu_caps *caps)
+{
+	list->scene = *view->scene;
+	if (exposure > 0)
+		list->scene.worlds.items =
+			list->scene.exposures.items + (ptrdiff_t)(exposure - 1) * list->scene.nodes.count;
+	list->view = *view;
+	list->view.scene = &list->scene;
+	list->viewport = viewport;
+	list->caps = caps;
+	list->view_from_world = camera_view(&list->view);
+	list->draws.count = list->instances.count = 0;
+
+	const mat4s clip_from_world = draw_list_clip_from_world(list, GLMS_VEC2_ZERO);
+
+	queue_fill(&list->queue, &list->view, list->view_from_world);
+	if (view->render.lod != TOGGLE_OFF)
+		queue_choose_levels(&list->queue, clip_from_world, viewport_surface_size(viewport));
+	lighting_gather(&list->lighting, &list->view);
+	add_shadow_passes(list, clip_from_world);
+	add_color_pass(list, clip_from_world);
+	add_sprite_pass(list);
+}

@@ -1,0 +1,30 @@
+/* Appends the draws of one pass to a draw list. This header is private to the folder. */
+#pragma once
+
+#include "frame/draw_list.h"
+
+struct pass_builder {
+	struct draw_list *list;
+	struct pass *pass;
+	struct frustum frustum;
+	int marks;         /* The number of marks that have been made in the stencil buffer. */
+	bool clears_marks; /* The next draw must first clear them. */
+	bool can_repeat;   /* The last draw covers all of its item, and can take more instances. */
+};
+
+struct pass_builder pass_begin(struct draw_list *list, struct pass *pass, mat4s clip_from_world);
+
+/* Returns whether the item passes frustum culling. */
+bool pass_sees(const struct pass_builder *builder, const struct queue_item *item);
+
+/* Draws an item with its material, or with the flat override if that is not NULL. */
+void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state,
+              const struct flat_override *flat);
+
+/* If the item differs from the last one only in its pose, makes it another instance of that draw
+ * and returns true. This is the fast path for crowds. */
+bool pass_repeat(struct pass_builder *builder, const struct queue_item *item);
+
+/* The colour pass needs the shadow passes to have been added. */
+void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world);
+void add_color_pass(struct draw_list *list, mat4s clip_from_world);

@@ -1,0 +1,76 @@
+/* The renderer's private header: its state, and the steps of a frame. */
+#pragma once
+
+#include <GLES2/gl2.h>
+#include <GLES2/gl2ext.h>
+
+#include "render/dynamic_vertices.h"
+#include "render/mesh_cache.h"
+#include "render/renderer.h"
+#include "render/shadow_map.h"
+#include "render/textures.h"
+
+/* The accumulation buffer: two surface-sized textures that average exposures. It starts zeroed. */
+struct accumulator {
+	struct size size;
+	GLuint exposure, average, framebuffer;
+};
+
+struct renderer {
+	struct gpu_caps caps;
+	struct programs programs;
+	struct mesh_cache cache;
+	struct textures textures;
+	struct dynamic_vertices dynamic_vertices;
+	struct shadow_map shadow_maps[SHADOW_MAPS];
+	struct accumulator accumulator;
+	struct draw_list list;
+	struct draw_state state;
+	struct mesh *quad;
+	uint64_t passes, estimates; /* They count the passes drawn, and the estimates of memory. */
+	PFNGLDISCARDFRAMEBUFFEREXTPROC discard_framebuffer;
+};
+
+void renderer_set_state(struct renderer *renderer, struct draw_state wanted);
+
+/* Frees all shadow maps but the first `kept`. */
+void renderer_release_shadow_maps(struct renderer *renderer, int kept);
+
+struct frame {
+	struct renderer *renderer;
+	const struct view *view;
+	struct viewport viewport;
+	struct frame_cost *cost;
+	struct error *error;
+	bool failed; /* Once it is set nothing is drawn, so it needs checking only at the end. */
+
+	float shader_time;
+	const struct draw_list *list; /* The list of the exposure that is being drawn. */
+	mat4s clip_from_world;        /* The matrix of the pass that is being drawn. */
+};
+
+/* Fills the target with a texture of the renderer's own. */
+void frame_draw_texture(struct frame *frame, GLuint texture, float opacity);
+
+/* Makes the driver let go of the textures that were last sampled. Until then their memory stays
+ * allocated, and VC4 starts a GPU job for each draw to one of them, such as each shadow caster. */
+void frame_release_textures(struct frame *frame);
+
+/* Tells the driver that nothing needs the surface's depth and stencil any more, so that a tiled GPU
+ * does not store them. A swap does so too, but only after it has flushed to resolve MSAA. */
+static inline void frame_discard_depth(const struct frame *frame)
+{
+	frame->renderer->discard_framebuffer(GL_FRAMEBUFFER, 2,
+	                                     (GLenum[]){GL_DEPTH_EXT, GL_STENCIL_EXT});
+}
+
+/* Builds an exposure's draw list, and draws its shadow maps. */
+void frame_begin_exposure(struct frame *frame, int exposure);
+
+/* Draws the scene without overlays, offset by `jitter` pixels, and leaves the surface bound. */
+void frame_draw_scene(struct frame *frame, vec2s jitter);
+void frame_draw_sprites(struct frame *frame);
+
+/* Draws the mean of several pictures of the scene, each at its own time and jitter. */
+void frame_accumulate(struct frame *frame);
+void accumulator_finish(struct accumulator *accumulator);

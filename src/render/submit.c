@@ -1,0 +1,243 @@
+/* Submits a draw list's passes to GL: it binds each draw's target, program, textures and mesh. */
+#include "render/gl_check.h"
+#include "render/gl_state.h"
+#include "render/program_trial.h"
+#include "render/uniforms.h"
+#include "scene/camera.h"
+
+void renderer_set_state(struct renderer *renderer, struct draw_state wanted)
+{
+	gl_state_apply(&renderer->state, &wanted);
+	renderer->state = wanted;
+}
+
+/* Tries the variant without the user's shader, and then without its shadow lookup. */
+static enum trial_result use_fallback(struct renderer *renderer, struct variant variant,
+                                      struct error *error)
+{
+	static const struct material no_shader;
+	const enum trial_result result = trial_use_program(renderer, variant, &no_shader, error);
+
+	if (result != TRIAL_REFUSED || !variant.shadow)
+		return result;
+	variant.shadow = variant.soft_shadow = variant.faded_shadows = 0;
+	return trial_use_program(renderer, variant, &no_shader, error);
+}
+
+static void note_refusal(struct frame *frame, const struct queue_item *item,
+                         const struct error *reason)
+{
+	struct error *refusal = &frame->cost->refusal;
+
+	if (refusal->code != ERROR_NONE)
+		return;
+	*refusal = *reason;
+	if (item->drawable)
+		error_prefix(refusal, "%s", frame->list->scene.nodes.items[item->drawable->node].name);
+}
+
+/* Returns NULL if the item has to be left out, or if the frame has failed. */
+static struct program *choose_program(struct frame *frame, struct variant variant,
+                                      const struct queue_item *item)
+{
+	struct renderer *renderer = frame->renderer;
+	struct error error;
+	enum trial_result result = trial_use_program(renderer, variant, item->material, &error);
+
+	/* If the fallback is refused too, its error stands, since the user's shader is not to blame. */
+	if (result == TRIAL_REFUSED) {
+		result = use_fallback(renderer, variant, &error);
+		note_refusal(frame, item, &error);
+	}
+	if (result == TRIAL_UNKNOWN) {
+		*frame->error = error;
+		frame->failed = true;
+	}
+	return result == TRIAL_PASSED ? renderer->programs.in_use : NULL;
+}
+
+/* Makes the program current and sets all stale uniforms, except for the item's matrices. */
+static bool use_program(struct frame *frame, const struct draw *draw, const struct queue_item *item)
+{
+	struct program *program = choose_program(frame, draw->variant, item);
+	if (!program)
+		return false;
+
+	if (program->pass != frame->renderer->passes) {
+		uniforms_set_pass(program, frame->list, frame->clip_from_world, frame->shader_time);
+		program->pass = frame->renderer->passes;
+		program->material = NULL;
+	}
+	/* Each copy of an outline has its own offset, so its uniforms are always uploaded. */
+	if (!program->material || !material_same(program->material, item->material) ||
+	    (draw->variant.uniform_color && program->mesh != item->mesh) || draw->flat.is_outline) {
+		uniforms_set_material(program, frame->list, draw, item);
+		program->material = item->material;
+		program->mesh = item->mesh;
+	}
+	return true;
+}
+
+/* Mesa crashes on a draw from a buffer that it could not allocate, so that is checked first. */
+static bool bind_mesh(struct frame *frame, const struct queue_item *item)
+{
+	struct renderer *renderer = frame->renderer;
+	const GLuint dynamic =
+		deforms_on_cpu(&renderer->caps, item->mesh, item->material)
+			? dynamic_vertices_update(&renderer->dynamic_vertices, frame->list, item)
+			: 0;
+
+	mesh_cache_bind_mesh(&renderer->cache, item->mesh, dynamic);
+	frame->failed = !gl_check(frame->error);
+	return !frame->failed;
+}
+
+/* Readies GL for a draw's instances. Returns false if they have to be left out. */
+static bool bind_draw(struct frame *frame, const struct draw *draw, const struct queue_item *item)
+{
+	struct renderer *renderer = frame->renderer;
+	const bool samples[TEXTURE_SLOTS] = {draw->variant.textured, draw->variant.emission_texture};
+
+	if (draw->clears_marks) {
+		glStencilMask(STENCIL_MARK_BITS);
+		glClear(GL_STENCIL_BUFFER_BIT);
+		glStencilMask(renderer->state.stencil.written);
+	}
+	renderer_set_state(renderer, draw->state);
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		if (samples[slot] && item->material->textures[slot])
+			textures_bind(&renderer->textures, item->material, slot);
+	return !frame->failed && use_program(frame, draw, item) && bind_mesh(frame, item);
+}
+
+static void draw_instance(struct frame *frame, const struct draw *draw, const vec4s *palette,
+                          int bones)
+{
+	uniforms_set_pose(frame->renderer->programs.in_use, palette, bones);
+	glDrawElements(GL_TRIANGLES, draw->index_count, GL_UNSIGNED_SHORT,
+	               GSIZE_TO_POINTER(sizeof(uint16_t) * draw->first_index));
+	frame->cost->draw_calls++;
+	frame->cost->triangles += draw->index_count / 3;
+}
+
+static void submit_draw(struct frame *frame, const struct draw *draw)
+{
+	static const mat4s in_the_world = GLMS_MAT4_IDENTITY_INIT;
+	const struct draw_list *list = frame->list;
+	const struct queue_item *const *items = &list->instances.items[draw->first_instance];
+	const struct mesh *mesh = items[0]->mesh;
+
+	if (!bind_draw(frame, draw, items[0]))
+		return;
+	if (skins_on_cpu(list->caps, mesh, items[0]->material))
+		draw_instance(frame, draw, in_the_world.col, 1);
+	else
+		for (int i = 0; i < draw->instance_count; i++)
+			draw_instance(frame, draw, queue_palette(&list->queue, items[i]), mesh->bones.count);
+}
+
+static void submit_draws(struct frame *frame, const struct pass *pass)
+{
+	for (int i = 0; i < pass->draw_count; i++)
+		submit_draw(frame, &frame->list->draws.items[pass->first_draw + i]);
+}
+
+static void begin_pass(struct frame *frame, mat4s clip_from_world)
+{
+	frame->renderer->passes++;
+	frame->clip_from_world = clip_from_world;
+	mesh_cache_unbind_mesh(&frame->renderer->cache);
+	renderer_set_state(frame->renderer, PLAIN_STATE);
+}
+
+/* A strip moves the viewport and not the projection, so that its pixels are those of the whole. */
+static void begin_surface_pass(struct frame *frame, mat4s clip_from_world)
+{
+	const struct size whole = viewport_surface_size(frame->viewport);
+
+	begin_pass(frame, clip_from_world);
+	glViewport(0, -frame->viewport.strip.first, whole.width, whole.height);
+}
+
+static void submit_shadows(struct frame *frame)
+{
+	const struct draw_list *list = frame->list;
+	struct shadow_map *maps = frame->renderer->shadow_maps;
+
+	shadow_maps_bind(NULL, list->shadow_layers.count);
+	for (int layer = 0; layer < list->shadow_layers.count; layer++) {
+		begin_pass(frame, list->shadow_passes[layer].clip_from_world);
+		frame->failed = frame->failed || !shadow_map_begin(&maps[layer], frame->error);
+		submit_draws(frame, &list->shadow_passes[layer]);
+		shadow_map_end();
+	}
+	shadow_maps_bind(maps, list->shadow_layers.count);
+}
+
+void frame_begin_exposure(struct frame *frame, int exposure)
+{
+	struct renderer *renderer = frame->renderer;
+
+	draw_list_build(&renderer->list, frame->view, exposure, frame->viewport, &renderer->caps);
+	frame->list = &renderer->list;
+	if (frame->list->shadow_layers.count > 0)
+		submit_shadows(frame);
+}
+
+/* Clearing every buffer first saves a tiled GPU from loading the last frame. */
+void frame_draw_scene(struct frame *frame, vec2s jitter)
+{
+	const struct render_options *render = &frame->view->render;
+
+	begin_surface_pass(frame, draw_list_clip_from_world(frame->list, jitter));
+	glClearColor(render->background.x, render->background.y, render->background.z, 1);
+	glClearDepthf(render->depth_clear);
+	glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+	if (render->viewport.width > 0 || render->scissor.width > 0) {
+		const struct rectangle box =
+			viewport_scissor(frame->viewport, camera_visible_part(frame->view));
+		glEnable(GL_SCISSOR_TEST);
+		glScissor((GLint)box.x, (GLint)box.y, (GLsizei)box.width, (GLsizei)box.height);
+	}
+	submit_draws(frame, &frame->list->color_pass);
+	glDisable(GL_SCISSOR_TEST);
+	dynamic_vertices_end_picture(&frame->renderer->dynamic_vertices);
+}
+
+void frame_draw_sprites(struct frame *frame)
+{
+	begin_surface_pass(frame, frame->list->sprite_pass.clip_from_world);
+	submit_draws(frame, &frame->list->sprite_pass);
+}
+
+/* The quad is `side` wide in clip space. */
+static void draw_quad(struct frame *frame, GLuint texture, float opacity, float side)
+{
+	const struct material material = material_flat(GLMS_VEC3_ONE, opacity);
+	const struct queue_item item = {frame->renderer->quad, &material};
+	const struct draw draw = {draw_state_for(&material, &frame->view->render, false),
+	                          {.textured = true},
+	                          .index_count = item.mesh->indices.count};
+	const struct size target = viewport_strip_size(frame->viewport);
+
+	begin_pass(frame, GLMS_MAT4_IDENTITY);
+	glViewport(0, 0, target.width, target.height);
+	glBindTexture(GL_TEXTURE_2D, texture);
+	if (bind_draw(frame, &draw, &item))
+		draw_instance(frame, &draw, glms_scale_make(VEC3(side, side, 1)).col, 1);
+}
+
+void frame_draw_texture(struct frame *frame, GLuint texture, float opacity)
+{
+	draw_quad(frame, texture, opacity, 2);
+}
+
+/* Mesa tells the driver of a change of textures only when a program samples one. So this draws with
+ * such a program, though no pixels, and the draw is no part of the scene's cost. */
+void frame_release_textures(struct frame *frame)
+{
+	const struct frame_cost cost = *frame->cost;
+
+	draw_quad(frame, 0, 1, 0);
+	*frame->cost = cost;
+}

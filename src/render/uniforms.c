@@ -1,0 +1,195 @@
+#include "render/uniforms.h"
+
+#include "math/color.h"
+#include "render/textures.h"
+
+/* A texel of a blended material counts as opaque from this alpha up. */
+#define OPAQUE_ALPHA 0.99f
+
+#define FLOATS_OF(member) \
+	offsetof(struct material, member), sizeof(((struct material *)NULL)->member) / sizeof(float)
+#define COLOR_OF(member) FLOATS_OF(member), true
+#define MATERIAL_SOURCE(index, name, ...) {__VA_ARGS__},
+
+/* A uniform that is not simply a material's member has a count of 0. */
+static const struct material_source {
+	size_t offset, count;
+	bool is_color;
+} material_sources[] = {SHADER_UNIFORMS(MATERIAL_SOURCE)};
+
+/* Returns a scale for depths that leaves the fog little to compute for each pixel. */
+static float fog_per_metre(const struct fog *fog)
+{
+	if (fog->mode == FOG_LINEAR)
+		return 1 / fmaxf(fog->end - fog->start, 1e-12f);
+	return fog->density * (fog->mode == FOG_EXP ? GLM_LOG2Ef : sqrtf(GLM_LOG2Ef));
+}
+
+/* GL ignores the uniforms that a variant lacks. */
+void uniforms_set_pass(const struct program *program, const struct draw_list *list,
+                       mat4s clip_from_world, float seconds)
+{
+	const GLint *at = program->uniforms;
+	const struct planes *planes = &list->view.render.planes;
+	const struct lighting *lighting = &list->lighting;
+	const struct fog *fog = &list->scene.fog;
+	const vec3s middle = glms_vec3_center(lighting->ambient[0], lighting->ambient[1]);
+	const vec3s ambient[] = {middle, glms_vec3_sub(lighting->ambient[1], middle)};
+	GLint units[FIRST_SHADOW_UNIT + SHADOW_MAPS];
+
+	for (int unit = 0; unit < COUNT_OF(units); unit++)
+		units[unit] = unit;
+	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, clip_from_world.raw[0]);
+	glUniform4fv(
+		at[UNIFORM_FOG_FROM_WORLD], 1,
+		glms_vec4_scale(glms_mat4_transpose(list->view_from_world).col[2], fog_per_metre(fog)).raw);
+	glUniform4fv(at[UNIFORM_PLANES], planes->count, planes->items->raw);
+	glUniform3fv(at[UNIFORM_EYE], 1, view_camera_matrix(&list->view).raw[3]);
+	glUniform1f(at[UNIFORM_FOG_END], fog->end * fog_per_metre(fog));
+	glUniform1iv(at[UNIFORM_TEXTURES], TEXTURE_SLOTS, units);
+	glUniform1f(at[UNIFORM_TIME], seconds);
+
+	glUniform3fv(at[UNIFORM_AMBIENT], 2, ambient->raw);
+	glUniform4fv(at[UNIFORM_DIRECTIONALS], 2 * lighting->directional_count,
+	             lighting->directionals->to_light.raw);
+	glUniform4fv(at[UNIFORM_PUNCTUALS], 3 * lighting->punctual_count,
+	             lighting->punctuals->position.raw);
+	glUniformMatrix4fv(at[UNIFORM_SHADOW_FROM_WORLD], 1, GL_FALSE,
+	                   list->shadow.map_from_world.raw[0]);
+	glUniform1iv(at[UNIFORM_SHADOW_MAPS], SHADOW_MAPS, units + FIRST_SHADOW_UNIT);
+	glUniform2fv(at[UNIFORM_SHADOW_STRENGTHS], 1, list->shadow_layers.opacities + 1);
+	glUniform4fv(at[UNIFORM_SHADOW_LIGHT], 1, list->shadow.light.raw);
+	glUniform2fv(at[UNIFORM_SHADOW_NORMAL_BIAS], 1, list->shadow.normal_bias.raw);
+}
+
+/* Returns the cofactor matrix: a scaled inverse transpose that a singular matrix has too. */
+static mat3s normal_matrix(const vec4s *rows)
+{
+	const mat4s world = glms_mat4_transpose((mat4s){.col = {rows[0], rows[1], rows[2]}});
+	const mat3s axes = glms_mat4_pick3(world);
+	mat3s cofactors;
+	float largest = FLT_MIN;
+
+	for (int i = 0; i < 3; i++) {
+		cofactors.col[i] = glms_vec3_cross(axes.col[(i + 1) % 3], axes.col[(i + 2) % 3]);
+		largest = fmaxf(largest, glms_vec3_max(glms_vec3_abs(cofactors.col[i])));
+	}
+	return glms_mat3_scale(cofactors, (mat4_mirrors(world) ? -1.0f : 1.0f) / largest);
+}
+
+/* In thick fog an item must vanish, so it tends to the neutral colour of its blend mode. */
+static vec3s fog_color(const struct view *view, enum blend blend)
+{
+	const struct optional_color *color = &view->scene->fog.color;
+
+	if (blend == BLEND_ADD || blend == BLEND_SCREEN)
+		return GLMS_VEC3_ZERO;
+	if (blend == BLEND_MULTIPLY)
+		return GLMS_VEC3_ONE;
+	return color->given ? color->rgb : view->render.background;
+}
+
+/* Returns the colour that the vertex shader would compute for this vertex. */
+static vec3s tinted_color(const struct vertex *vertex, vec3s tint, vec3s skin)
+{
+	const vec3s own =
+		glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
+
+	tint = glms_vec3_lerp(GLMS_VEC3_ONE, tint, (float)vertex->params.tint / UINT8_MAX);
+	skin = glms_vec3_lerp(GLMS_VEC3_ONE, skin, (float)vertex->params.skin / UINT8_MAX);
+	return glms_vec3_mul(own, glms_vec3_mul(tint, skin));
+}
+
+static void upload_colors(const struct program *program, const struct queue_item *item)
+{
+	const struct material *material = item->material;
+	const struct vertex *any = item->mesh->vertices.items;
+	const GLint *at = program->uniforms;
+	const vec3s front = color_to_linear(material->color),
+				skin = color_to_linear(material->skin_color);
+	const vec3s back =
+		material->back_color.given ? color_to_linear(material->back_color.rgb) : front;
+
+	if (!program->variant.uniform_color) {
+		const vec3s colors[] = {front, back, skin};
+		glUniform3fv(at[UNIFORM_COLORS], COUNT_OF(colors), colors->raw);
+		return;
+	}
+	glUniform3fv(at[UNIFORM_FRONT], 1, tinted_color(any, front, skin).raw);
+	glUniform3fv(at[UNIFORM_BACK], 1, tinted_color(any, back, skin).raw);
+	glUniform1f(at[UNIFORM_GLOSS], fmaxf((float)any->params.gloss / UINT8_MAX, material->gloss));
+	glUniform1f(at[UNIFORM_GLOW], (float)any->params.glow / UINT8_MAX);
+}
+
+static void upload_member(GLint location, const struct material_source *source,
+                          const struct material *material)
+{
+	static void (*const uploads[])(GLint, GLsizei, const GLfloat *) = {
+		NULL, glUniform1fv, glUniform2fv, glUniform3fv, glUniform4fv};
+	vec4s value = GLMS_VEC4_ZERO;
+
+	memcpy(value.raw, (const char *)material + source->offset, sizeof(float) * source->count);
+	if (source->is_color)
+		value = glms_vec4(color_to_linear(glms_vec3(value)), value.w);
+	uploads[source->count](location, 1, value.raw);
+}
+
+void uniforms_set_material(const struct program *program, const struct draw_list *list,
+                           const struct draw *draw, const struct queue_item *item)
+{
+	const struct material *material = item->material;
+	const struct flat_override *flat = &draw->flat;
+	const GLint *at = program->uniforms;
+	const struct size picture = size_turned(list->viewport.size, list->viewport.quarter_turns);
+	const vec2s pixel = {{2 / (float)picture.width, 2 / (float)picture.height}};
+	const bool clockwise = material_raster(material, &list->view.render).front_face == WINDING_CW;
+
+	for (int i = 0; i < UNIFORM_COUNT; i++)
+		if (material_sources[i].count && at[i] >= 0)
+			upload_member(at[i], &material_sources[i], material);
+	if (draw->variant.flat_color)
+		glUniform4fv(at[UNIFORM_FLAT_COLOR], 1, glms_vec4(flat->color, flat->opacity).raw);
+	else
+		upload_colors(program, item);
+	glUniform1f(at[UNIFORM_FACING], clockwise ? -1 : 1);
+	glUniform1f(at[UNIFORM_CUTOUT], material->cutout > 0 ? material->cutout : OPAQUE_ALPHA);
+	glUniform4f(at[UNIFORM_PIXEL], pixel.x, pixel.y, flat->nudge.x * pixel.x,
+	            flat->nudge.y * pixel.y);
+	glUniform3fv(
+		at[UNIFORM_FOG_COLOR], 1,
+		fog_color(&list->view, draw->variant.flat_color ? BLEND_OFF : material->blend).raw);
+	uniforms_set_users(program, material);
+}
+
+void uniforms_set_pose(const struct program *program, const vec4s *palette, int bones)
+{
+	const GLint *at = program->uniforms;
+
+	glUniform4fv(at[UNIFORM_BONE_PALETTE], 3 * MAX(bones, 1), palette->raw);
+	if (at[UNIFORM_NORMAL_MATRIX] >= 0)
+		glUniformMatrix3fv(at[UNIFORM_NORMAL_MATRIX], 1, GL_FALSE, normal_matrix(palette).raw[0]);
+}
+
+static void set_user_uniform(const struct user_uniform *uniform, const float *numbers)
+{
+	if (uniform->type == GL_FLOAT || uniform->type == GL_BOOL)
+		glUniform1fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_FLOAT_VEC2)
+		glUniform2fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_FLOAT_VEC3)
+		glUniform3fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_FLOAT_VEC4)
+		glUniform4fv(uniform->location, 1, numbers);
+	else if (uniform->type == GL_INT)
+		glUniform1i(uniform->location, (GLint)lroundf(*numbers));
+}
+
+void uniforms_set_users(const struct program *program, const struct material *material)
+{
+	static const float zeros[4];
+
+	array_for_each(uniform, &program->user_uniforms) {
+		const struct uniform_value *value = uniforms_find(material->uniforms, uniform->name);
+		set_user_uniform(uniform, value ? value->numbers : zeros);
+	}
+}
