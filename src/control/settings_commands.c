@@ -152,7 +152,7 @@ bool handle_set(struct call *call, struct engine *engine, struct error *error)
 	edit.keys = values ? MIN(json_object_object_length(values), section->assignments.count) : 0;
 	const bool has_new_text = changes_text(section, edit.keys);
 	if (has_new_text && !call->loading.done && text_check_would_wait(section)) {
-		call->loading.uploads.wants_catalog = true;
+		call->loading.uploads.text_section = section_ref(section);
 		call->need = NEED_FILES;
 	}
 	if (call->need == NEED_FILES) {

@@ -2,9 +2,9 @@
 
 #include "base/spool.h"
 #include "engine/load_files.h"
+#include "engine/text_check.h"
 #include "load/font.h"
 #include "load/import.h"
-#include "load/text/installed_fonts.h"
 
 void uploads_finish(struct uploads *uploads)
 {
@@ -13,6 +13,7 @@ void uploads_finish(struct uploads *uploads)
 		resource_unref(uploads->files[kind].loaded);
 	}
 	g_strfreev(uploads->folders);
+	section_unref(uploads->text_section);
 }
 
 static int count_wanted(const struct uploads *uploads)
@@ -93,8 +94,8 @@ bool uploads_load(struct uploads *uploads, struct message *request,
 	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
 		if (uploads->files[kind].path && !load_one(uploads, kind, request, limits, error))
 			return false;
-	if (uploads->wants_catalog && !catalog_is_loaded())
-		catalog_load();
+	if (uploads->text_section)
+		text_check_prepare_section(uploads->text_section);
 	if (count_wanted(uploads) > 0)
 		embed_all(uploads, request);
 	return true;

@@ -1,6 +1,7 @@
 /* Loads the files that a request names or uploads. */
 #pragma once
 
+#include "config/section.h"
 #include "protocol/wire.h"
 #include "scene/resource.h"
 
@@ -11,8 +12,8 @@ struct uploads {
 		const char *key;
 		struct resource *loaded;
 	} files[FILE_KIND_COUNT];
-	char **folders;     /* The folders in which a client may name files. */
-	bool wants_catalog; /* A text's font fallback needs the list of installed fonts. */
+	char **folders;               /* The folders in which a client may name files. */
+	struct section *text_section; /* A section whose text needs installed fonts, or NULL. */
 };
 
 void uploads_finish(struct uploads *uploads);

@@ -92,8 +92,8 @@ struct settings *load_settings(const struct source *source, const struct setting
 	bool ok = true;
 
 	/* A reload finds the fonts that have been installed since. */
-	if (replaced && catalog_is_loaded())
-		catalog_load();
+	if (replaced && installed_fonts_are_listed())
+		installed_fonts_list();
 	array_for_each(section, &settings->sections)
 		ok = ok && load_section(&loader, *section);
 	memory_tally_finish(&loader.tally);

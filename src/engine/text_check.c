@@ -22,7 +22,7 @@ static const struct font *font_of(const struct section *section)
 /* The debug view labels every node, and any later node's name may need a fallback font. */
 static bool names_would_wait(const struct section *section)
 {
-	return section->values.render.debug & DEBUG_NAMES && !catalog_is_loaded();
+	return section->values.render.debug & DEBUG_NAMES && !installed_fonts_are_listed();
 }
 
 char *text_check(const struct section *section)
@@ -30,7 +30,7 @@ char *text_check(const struct section *section)
 	struct text_request request = {text_of(section)};
 
 	if (names_would_wait(section))
-		catalog_load();
+		installed_fonts_list();
 	if (!request.text)
 		return NULL;
 
@@ -48,13 +48,25 @@ bool text_check_would_wait(const struct section *section)
 	return names_would_wait(section) || (text && font_runs_would_wait(text, font_of(section)));
 }
 
-void text_check_prepare(const char *text)
+static void read_fallback_fonts(const char *text, const struct font *own)
 {
 	struct error unreported;
 	struct font_runs runs;
 	if (!text || !font_default(&unreported))
 		return;
 
-	font_runs_init(&runs, text, NULL);
+	font_runs_init(&runs, text, own);
 	font_runs_finish(&runs);
+}
+
+void text_check_prepare_section(const struct section *section)
+{
+	if (names_would_wait(section))
+		installed_fonts_list();
+	read_fallback_fonts(text_of(section), font_of(section));
+}
+
+void text_check_prepare(const char *text)
+{
+	read_fallback_fonts(text, NULL);
 }

@@ -11,6 +11,9 @@ char *text_check(const struct section *section);
 /* Returns whether text_check() would block on listing the installed fonts, or reading one. */
 bool text_check_would_wait(const struct section *section);
 
+/* Does what text_check() would block on. */
+void text_check_prepare_section(const struct section *section);
+
 /* Reads the installed fonts that `text`, which is not yet in a section, may need. `text` may be
  * NULL. */
 void text_check_prepare(const char *text);

@@ -149,7 +149,7 @@ static const struct font *search_installed(struct chooser *chooser, struct clust
 		if (at == cluster.start || !is_modifier(g_utf8_get_char(at)))
 			characters[query.count++] = g_utf8_get_char(at);
 
-	chooser->would_wait |= chooser->dry && !catalog_is_loaded();
+	chooser->would_wait |= chooser->dry && !installed_fonts_are_listed();
 	g_autofree char *path =
 		chooser->would_wait ? NULL : installed_fonts_find_fallback(&query, &index);
 

@@ -69,13 +69,13 @@ static GPtrArray *list_fonts(void)
 	return fonts;
 }
 
-bool catalog_is_loaded(void)
+bool installed_fonts_are_listed(void)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 	return installed;
 }
 
-void catalog_load(void)
+void installed_fonts_list(void)
 {
 	GPtrArray *fonts = list_fonts();
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
@@ -95,8 +95,8 @@ unsigned installed_fonts_generation(void)
 
 static GPtrArray *acquire_fonts(void)
 {
-	if (!catalog_is_loaded())
-		catalog_load();
+	if (!installed_fonts_are_listed())
+		installed_fonts_list();
 
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 	return g_ptr_array_ref(installed);

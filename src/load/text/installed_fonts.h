@@ -15,10 +15,10 @@ struct font_query {
 	bool color, bold, italic; /* these are only preferred */
 };
 
-bool catalog_is_loaded(void);
+bool installed_fonts_are_listed(void);
 
 /* Reads the list again, to find what has been installed since. */
-void catalog_load(void);
+void installed_fonts_list(void);
 
 /* Counts the readings after the first. Choices made under an earlier count are out of date. */
 unsigned installed_fonts_generation(void);
