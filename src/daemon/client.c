@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "base/spool.h"
 #include "daemon/outbox.h"
-#include "output/frame_clock.h"
 #include "output/timer.h"
 
 /* How long one client may keep the loop before the frame and the others get a turn. */

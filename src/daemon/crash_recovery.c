@@ -9,7 +9,6 @@
 #include "daemon/file_store.h"
 #include "daemon/systemd_notify.h"
 #include "engine/load_files.h"
-#include "output/frame_clock.h"
 #include "output/timer.h"
 #include "protocol/script.h"
 #include "record/format.h"

@@ -5,7 +5,6 @@
 #include "daemon/server.h"
 #include "daemon/systemd_notify.h"
 #include "engine/change_settings.h"
-#include "output/frame_clock.h"
 #include "output/gpu.h"
 #include "output/timer.h"
 #include "subprocess/run_importer.h"

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/spool.h"
 #include "daemon/systemd_notify.h"
-#include "output/frame_clock.h"
+#include "output/timer.h"
 
 #define LOG_WINDOW (10 * SECOND)
 enum { LOGS_PER_WINDOW = 5 };

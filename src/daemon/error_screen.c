@@ -7,7 +7,6 @@
 #include "daemon/error_scene.h"
 #include "daemon/systemd_notify.h"
 #include "engine/change_settings.h"
-#include "output/frame_clock.h"
 #include "output/timer.h"
 
 #define RETRY_DELAY (2 * SECOND)

@@ -2,7 +2,6 @@
 
 #include <time.h>
 
-#include "output/frame_clock.h"
 #include "output/timer.h"
 #include "protocol/commands.h"
 #include "protocol/wire.h"

@@ -5,7 +5,6 @@
 #include "daemon/timings.h"
 #include "engine/change_settings.h"
 #include "output/device.h"
-#include "output/frame_clock.h"
 #include "output/quality.h"
 #include "output/timer.h"
 

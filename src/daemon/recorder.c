@@ -4,7 +4,6 @@
 
 #include "base/limit.h"
 #include "base/spool.h"
-#include "output/frame_clock.h"
 #include "output/timer.h"
 #include "record/format.h"
 

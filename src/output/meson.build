@@ -1,11 +1,9 @@
 output_sources = files(
   'capture.c',
   'device.c',
-  'frame_clock.c',
   'frame_estimate.c',
   'gpu.c',
   'gpu_memory_check.c',
-  'gpu_timer.c',
   'headless.c',
   'kms/atomic.c',
   'kms/card.c',

@@ -2,7 +2,6 @@
 
 #include "output/capture.h"
 #include "output/device.h"
-#include "output/frame_clock.h"
 #include "output/quality_governor.h"
 #include "output/swapchain.h"
 #include "output/timer.h"

@@ -1,7 +1,6 @@
 #include "output/swapchain.h"
 
 #include "output/capture.h"
-#include "output/frame_clock.h"
 #include "output/timer.h"
 #include "render/gpu_memory_use.h"
 

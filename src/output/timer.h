@@ -1,12 +1,20 @@
-/* Defines the event loop's priorities, and starts libevent timers with delays in nanoseconds. */
+/* Reads the monotonic clock, starts libevent timers in nanoseconds, and ranks the loop's events. */
 #pragma once
 
 #include <event2/event.h>
+#include <time.h>
 
 #include "base/nanoseconds.h"
 
 /* libevent gives a new event the middle priority; with two levels, that is the lower. */
 enum { PRIORITY_FRAME, PRIORITY_USUAL, PRIORITY_COUNT };
+
+static inline nanoseconds monotonic_now(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
 
 /* A timer with no delay left fires on the loop's next turn, after the events that wait now. */
 static inline void timer_start(struct event *timer, nanoseconds delay)

@@ -51,3 +51,19 @@ struct frame_timing pacer_plan(const struct pacer *pacer, nanoseconds earliest);
 /* Learns from a flip whose event was read at `now`. */
 enum flip_result pacer_note_flip(struct pacer *pacer, struct frame_timing timing,
                                  struct vblank vblank, nanoseconds now);
+
+/* Limits the frame rate. Page flips alone cannot set the pace, because virtual displays complete
+ * them at once. A zeroed clock is ready for use. */
+struct frame_clock {
+	nanoseconds interval;
+	nanoseconds due;
+	/* Clients have had their turn by this time. With real vblanks, it is the only limit. */
+	nanoseconds clients_served_at;
+};
+
+/* Sets the rate in Hz; 0 means no limit. With a screen the clock runs a little fast, so that the
+ * vblank sets the pace wherever there is one. */
+void frame_clock_set(struct frame_clock *clock, double refresh, bool has_screen);
+
+/* Notes that a frame kept the loop busy from `start` to `end`. */
+void frame_clock_tick(struct frame_clock *clock, nanoseconds start, nanoseconds end);

@@ -6,7 +6,7 @@
 #include "daemon/daemon.h"
 #include "engine/engine.h"
 #include "output/device.h"
-#include "output/frame_clock.h"
+#include "output/timer.h"
 
 /* The first frames compile shaders and set the mode. */
 enum { UNTIMED_FRAMES = 3 };

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "output/frame_clock.h"
+#include "output/vblank_pacer.h"
 
 static struct frame_clock ticked_at_1_second(double refresh, bool has_screen)
 {

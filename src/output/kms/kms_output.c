@@ -6,13 +6,12 @@
 #include "base/log.h"
 #include "output/backend.h"
 #include "output/device.h"
-#include "output/frame_clock.h"
-#include "output/gpu_timer.h"
 #include "output/kms/card.h"
 #include "output/timer.h"
 #include "render/gpu_memory_use.h"
 
 #define FLIP_TIMEOUT SECOND
+#define SHORTEST_FENCE_WAIT (MILLISECOND / 4)
 
 /* A locked buffer, and a reference to the surface that it returns to. */
 struct scanout {
@@ -33,7 +32,11 @@ struct kms_output {
 	unsigned flip_serial;           /* It tells the queued flip's event from a late one. */
 	unsigned failed_flips;          /* The number of flips that were refused or lost. */
 	struct event *flip_timer;
-	struct gpu_timer gpu_timer;
+
+	/* Polling the queued frame's EGL fence shows when the GPU finishes it. */
+	struct event *fence_timer;
+	nanoseconds submitted, drawn; /* `drawn` is 0 while the GPU is at work. */
+	nanoseconds gpu_times[2];     /* These are of the last two frames. */
 };
 
 static struct output_status describe(const void *data)
@@ -214,6 +217,39 @@ static int commit(struct kms_output *kms)
 	return result;
 }
 
+static void on_fence_poll_due(evutil_socket_t fd, short events, void *data)
+{
+	struct kms_output *kms = data;
+	const nanoseconds now = monotonic_now();
+
+	if (gpu_busy(kms->queued.surface->gpu))
+		timer_start(kms->fence_timer, MAX((now - kms->submitted) / 16, SHORTEST_FENCE_WAIT));
+	else
+		kms->drawn = now;
+}
+
+/* The first poll comes shortly before the fence is expected to signal. One slow frame does not
+ * delay that poll, or the next frame would seem slow too. */
+static void await_flip(struct kms_output *kms)
+{
+	timer_start(kms->flip_timer, FLIP_TIMEOUT);
+	gpu_submit(kms->queued.surface->gpu);
+	kms->submitted = monotonic_now();
+	kms->drawn = 0;
+	timer_start(kms->fence_timer, MIN(kms->gpu_times[0], kms->gpu_times[1]) * 7 / 8);
+}
+
+/* The GPU is known to have finished the frame by `latest`. */
+static void finish_flip(struct kms_output *kms, nanoseconds latest)
+{
+	evtimer_del(kms->flip_timer);
+	evtimer_del(kms->fence_timer);
+	kms->drawn = kms->drawn ?: MAX(latest, kms->submitted);
+	kms->gpu_times[1] = kms->gpu_times[0];
+	kms->gpu_times[0] = kms->drawn - kms->submitted;
+	advance_buffers(kms);
+}
+
 static enum present_result present(void *data, struct surface *surface, struct error *error)
 {
 	struct kms_output *kms = data;
@@ -237,8 +273,7 @@ static enum present_result present(void *data, struct surface *surface, struct e
 	device_note_shown_frame(kms->device);
 	if (!kms->queued.buffer)
 		return PRESENT_DONE;
-	timer_start(kms->flip_timer, FLIP_TIMEOUT);
-	gpu_timer_start(&kms->gpu_timer, surface->gpu);
+	await_flip(kms);
 	return PRESENT_QUEUED;
 }
 
@@ -253,10 +288,8 @@ static void on_flip(int fd, unsigned sequence, unsigned seconds, unsigned micros
 		struct kms_output *kms = link->data;
 		if (!kms->queued.buffer || GPOINTER_TO_UINT(tag) != kms->flip_serial)
 			continue;
-		evtimer_del(kms->flip_timer);
-		advance_buffers(kms);
-		output_note_flip(kms->output, vblank,
-		                 gpu_timer_stop(&kms->gpu_timer, MIN(vblank.time, monotonic_now())));
+		finish_flip(kms, MIN(vblank.time, monotonic_now()));
+		output_note_flip(kms->output, vblank, kms->drawn);
 	}
 }
 
@@ -284,7 +317,7 @@ static void on_flip_overdue(evutil_socket_t fd, short events, void *data)
 
 	/* A flip waits for its frame, so it is not lost while the GPU is still drawing. The kernel
 	 * resets a GPU that hangs. */
-	const nanoseconds time_left = FLIP_TIMEOUT - gpu_timer_idle_time(&kms->gpu_timer);
+	const nanoseconds time_left = FLIP_TIMEOUT - (kms->drawn ? monotonic_now() - kms->drawn : 0);
 	if (time_left > 0) {
 		timer_start(kms->flip_timer, time_left);
 		return;
@@ -292,8 +325,7 @@ static void on_flip_overdue(evutil_socket_t fd, short events, void *data)
 
 	/* The flip counts as done: the kernel accepted it, and holding both buffers might leave none to
 	 * draw in. */
-	gpu_timer_stop(&kms->gpu_timer, 0);
-	advance_buffers(kms);
+	finish_flip(kms, 0);
 	note_failed_flip(kms, "it never completed");
 	output_note_lost_flip(kms->output);
 }
@@ -305,7 +337,7 @@ static void destroy(void *data)
 	kms->card->outputs = g_slist_remove(kms->card->outputs, kms);
 	release_scanout(&kms->queued);
 	release_scanout(&kms->current);
-	gpu_timer_finish(&kms->gpu_timer);
+	event_free(kms->fence_timer);
 	event_free(kms->flip_timer);
 	g_free(kms);
 }
@@ -318,7 +350,8 @@ struct backend kms_backend_create(struct device *device, struct output *output, 
 
 	*kms = (struct kms_output){device, output, device->card, route};
 	kms->flip_timer = evtimer_new(device->loop, on_flip_overdue, kms);
-	gpu_timer_init(&kms->gpu_timer, device->loop);
+	kms->fence_timer = evtimer_new(device->loop, on_fence_poll_due, kms);
+	event_priority_set(kms->fence_timer, PRIORITY_FRAME);
 	kms->card->outputs = g_slist_prepend(kms->card->outputs, kms);
 	return (struct backend){&impl, kms};
 }

@@ -3,7 +3,6 @@
 #include <libudev.h>
 
 #include "base/log.h"
-#include "output/frame_clock.h"
 #include "output/timer.h"
 
 /* This lets a slow SD card load every driver, and a TV wake after a power cut. */
