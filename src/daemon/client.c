@@ -30,8 +30,6 @@ enum pending_call_state { PENDING_CALL_NONE, PENDING_CALL_AWAITS_ROOM, PENDING_C
 struct client {
 	int fd;
 	struct dispatcher *dispatcher;
-	void (*ended)(struct client *client, void *data);
-	void *data;
 
 	struct wire *wire;
 	struct outbox *replies;
@@ -76,8 +74,7 @@ static void send_unsolicited(struct client *client, GBytes *bytes)
 {
 	if (!client->input_ended && !client->replies_ended)
 		append_bytes(client->unsolicited, bytes);
-	if (!evtimer_pending(client->next_turn, NULL))
-		timer_start(client->next_turn, 0);
+	timer_start_if_idle(client->next_turn, 0);
 }
 
 /* A recording must have no gaps, so one that falls too far behind ends there. */
@@ -264,7 +261,7 @@ static void serve(struct client *client)
 	if (full ? !unsent : !drained && client->pending_call_state == PENDING_CALL_NONE)
 		timer_start(client->next_turn, 0);
 	if (drained && client->input_ended && !unsent)
-		client->ended(client, client->data);
+		client_destroy(client);
 }
 
 static void on_event(evutil_socket_t fd, short events, void *client)
@@ -272,15 +269,12 @@ static void on_event(evutil_socket_t fd, short events, void *client)
 	serve(client);
 }
 
-struct client *client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher,
-                             void (*ended)(struct client *client, void *data), void *data)
+void client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher)
 {
 	struct client *client = g_new(struct client, 1);
 	*client = (struct client){
 		.fd = fd,
 		.dispatcher = dispatcher,
-		.ended = ended,
-		.data = data,
 		.wire = wire_create(LIMIT_LINE_BYTES, LIMIT_FILE_BYTES),
 		.live_recording = {on_recorded, client},
 		.subscriber = {.write = on_published, .data = client},
@@ -292,8 +286,7 @@ struct client *client_create(struct event_base *loop, int fd, struct dispatcher 
 		.stall_timer = evtimer_new(loop, on_event, client),
 	};
 	event_add(client->readable, NULL);
-	dispatcher->clients++;
-	return client;
+	g_queue_push_tail(&dispatcher->clients, client);
 }
 
 void client_destroy(struct client *client)
@@ -304,7 +297,7 @@ void client_destroy(struct client *client)
 	events_unsubscribe(client->dispatcher->events, &client->subscriber);
 	bindings_clear(&client->bindings);
 	evbuffer_free(client->unsolicited);
-	client->dispatcher->clients--;
+	g_queue_remove(&client->dispatcher->clients, client);
 	event_free(client->stall_timer);
 	event_free(client->next_turn);
 	event_free(client->writable);

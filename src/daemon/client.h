@@ -6,9 +6,9 @@
 
 struct client;
 
-/* Takes ownership of the non-blocking descriptor. `ended` must destroy the client. */
-struct client *client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher,
-                             void (*ended)(struct client *client, void *data), void *data);
+/* Takes ownership of the non-blocking descriptor. The client is in the dispatcher's `clients` until
+ * its connection has ended, when it destroys itself. */
+void client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher);
 
-/* Outside `ended`, call it only after the workers and the presenter have been destroyed. */
+/* Call it only after the workers and the presenter have been destroyed. */
 void client_destroy(struct client *client);

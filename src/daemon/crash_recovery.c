@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/spool.h"
 #include "daemon/file_store.h"
-#include "daemon/systemd_notify.h"
+#include "daemon/systemd_service.h"
 #include "engine/load_files.h"
 #include "output/timer.h"
 #include "protocol/script.h"
@@ -29,7 +29,6 @@ struct recovery {
 	struct file_store *files;
 	struct event *save_timer, *probation_timer;
 
-	struct work work;
 	struct snapshot *saving;
 	nanoseconds saving_since;
 	bool changed;
@@ -148,8 +147,7 @@ static void on_save_due(evutil_socket_t fd, short events, void *data)
 	recovery->saving_since = monotonic_now();
 	engine_set_time(recovery->engine, recovery->saving_since);
 	recovery->saving = snapshot_take(recovery->engine);
-	recovery->work = (struct work){save, on_saved, recovery};
-	workers_submit(recovery->workers, &recovery->work);
+	workers_submit(recovery->workers, save, on_saved, recovery);
 }
 
 void recovery_note_change(struct recovery *recovery)

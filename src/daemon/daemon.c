@@ -1,13 +1,19 @@
 #include "daemon/daemon.h"
 
+#include <malloc.h>
 #include <signal.h>
 
 #include "daemon/server.h"
-#include "daemon/systemd_notify.h"
+#include "daemon/systemd_service.h"
 #include "engine/change_settings.h"
 #include "output/gpu.h"
 #include "output/timer.h"
 #include "subprocess/run_importer.h"
+
+/* Left to itself, glibc raises both thresholds after the first large block is freed, and from then
+ * on keeps tens of megabytes in each thread's arena. A 1080p capture stays below these, so that a
+ * stream of captures reuses its pages. */
+enum { MMAP_THRESHOLD = 9 * MIB, TRIM_THRESHOLD = 2 * MMAP_THRESHOLD };
 
 struct daemon {
 	struct event_base *loop;
@@ -52,6 +58,12 @@ static void on_signal(evutil_socket_t number, short events, void *data)
 		start_reload(daemon);
 	else
 		event_base_loopbreak(daemon->loop);
+}
+
+static void on_trim_due(evutil_socket_t fd, short events, void *presenter)
+{
+	presenter_prune(presenter);
+	malloc_trim(0);
 }
 
 /* libevent's default clock ticks in milliseconds, which is too coarse for frames. */
@@ -146,13 +158,13 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 	if (!dispatcher->error_screen)
 		dispatcher->recovery =
 			recovery_create(daemon->loop, dispatcher->engine, dispatcher->workers);
-	dispatcher->presenter =
-		presenter_create(daemon->loop, dispatcher->engine, daemon->console, error);
+	dispatcher->events = events_create(daemon->loop, dispatcher->engine);
+	dispatcher->presenter = presenter_create(daemon->loop, dispatcher->engine, dispatcher->events,
+	                                         daemon->console, error);
 	dispatcher->recorder = recorder_create(daemon->loop, dispatcher->engine);
-	dispatcher->reclaimer = reclaimer_create(daemon->loop, dispatcher->presenter);
-	dispatcher->events = dispatcher->presenter ? events_create(daemon->loop, dispatcher->engine,
-	                                                           dispatcher->presenter)
-	                                           : NULL;
+	dispatcher->trim_timer = evtimer_new(daemon->loop, on_trim_due, dispatcher->presenter);
+	mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+	mallopt(M_TRIM_THRESHOLD, TRIM_THRESHOLD);
 	return dispatcher->presenter;
 }
 
@@ -170,11 +182,11 @@ static void stop(struct daemon *daemon, bool failed)
 	if (daemon->reloading)
 		pending_call_finish(&daemon->reload);
 	events_destroy(daemon->dispatcher.events);
-	reclaimer_destroy(daemon->dispatcher.reclaimer);
 	recorder_destroy(daemon->dispatcher.recorder);
 	recovery_destroy(daemon->dispatcher.recovery, failed);
 	engine_destroy(daemon->dispatcher.engine);
 
+	g_clear_pointer(&daemon->dispatcher.trim_timer, event_free);
 	g_clear_pointer(&daemon->watchdog, event_free);
 	for (int i = 0; i < COUNT_OF(daemon->signals); i++)
 		g_clear_pointer(&daemon->signals[i], event_free);
@@ -188,10 +200,10 @@ bool daemon_run(const struct source *source, const char *socket_path, struct err
 
 	if (ok) {
 		daemon.watchdog = service_feed_watchdog(daemon.loop);
-		service_ready();
+		service_notify("READY=1");
 		ok = event_base_dispatch(daemon.loop) == 0 ||
 		     fail(error, ERROR_SYSTEM, "the event loop failed");
-		service_stopping();
+		service_notify("STOPPING=1");
 	}
 	stop(&daemon, !ok);
 	return ok;

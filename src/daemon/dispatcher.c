@@ -2,9 +2,10 @@
 
 #include "base/log.h"
 #include "base/spool.h"
-#include "daemon/systemd_notify.h"
+#include "daemon/systemd_service.h"
 #include "output/timer.h"
 
+#define TRIM_DELAY SECOND
 #define LOG_WINDOW (10 * SECOND)
 enum { LOGS_PER_WINDOW = 5 };
 
@@ -37,30 +38,31 @@ static void conclude_reload(struct dispatcher *dispatcher, const struct error *e
 	else
 		log_error("kept the running scene: %s", error->message);
 	if (--dispatcher->reloads_running == 0)
-		service_ready();
+		service_notify("READY=1");
 }
 
 static void conclude(struct pending_call *pending)
 {
+	struct dispatcher *dispatcher = pending->dispatcher;
 	const struct call *call = &pending->call;
-	const bool failed = call->error.code != ERROR_NONE;
+	const bool failed = call->error.code != ERROR_NONE, changed = !failed && call->command->changes;
 
-	pending->dispatcher->refused += failed;
+	dispatcher->refused += failed;
 	if (call->loading.source)
-		conclude_reload(pending->dispatcher, &call->error);
+		conclude_reload(dispatcher, &call->error);
 	else if (failed)
-		log_refusal(pending->dispatcher, &call->error);
+		log_refusal(dispatcher, &call->error);
 
-	if (!failed && call->command->changes) {
-		recorder_note(pending->dispatcher->recorder, call);
-		recovery_note_change(pending->dispatcher->recovery);
+	if (changed) {
+		recorder_note(dispatcher->recorder, call);
+		recovery_note_change(dispatcher->recovery);
 		if (!call->is_empty)
-			presenter_wake(pending->dispatcher->presenter);
+			presenter_wake(dispatcher->presenter);
 	}
-	if (call->loading.done || (!failed && call->command->changes && !call->command->quiet))
-		reclaimer_note_change(pending->dispatcher->reclaimer);
+	if (call->loading.done || (changed && !call->command->quiet))
+		timer_start_if_idle(dispatcher->trim_timer, TRIM_DELAY);
 	if (call->loading.source)
-		error_screen_note_reload(pending->dispatcher->error_screen, &call->error);
+		error_screen_note_reload(dispatcher->error_screen, &call->error);
 }
 
 static void encode(void *data)
@@ -90,10 +92,6 @@ static void on_encoded(void *data)
 
 /* A failed capture also goes through a worker, so that its client's next request runs from the loop
  * and not in mid-frame. */
-static void skip(void *data)
-{
-}
-
 static void on_capture(void *data)
 {
 	struct pending_call *pending = data;
@@ -101,9 +99,8 @@ static void on_capture(void *data)
 
 	/* Recordings note the time of each capture, so that it can be drawn again. */
 	recorder_note(pending->dispatcher->recorder, &pending->call);
-	pending->work =
-		(struct work){pending->capture.picture.pixels ? encode : skip, on_encoded, pending};
-	workers_submit(pending->dispatcher->workers, &pending->work);
+	workers_submit(pending->dispatcher->workers, pending->capture.picture.pixels ? encode : NULL,
+	               on_encoded, pending);
 }
 
 static void write_dump(void *data)
@@ -133,28 +130,14 @@ static void begin_history_dump(struct pending_call *pending)
 	pending->dump = pending->call.need == NEED_LIVE_RECORDING
 	                    ? recorder_attach(dispatcher->recorder, pending->live_recording)
 	                    : recorder_history(dispatcher->recorder);
-	pending->work = (struct work){write_dump, on_dump_written, pending};
-	workers_submit(dispatcher->workers, &pending->work);
-}
-
-static void describe_memory(const struct dispatcher *dispatcher, json_object *memory)
-{
-	const int64_t used = memory_used(MEMORY_FIXED) + memory_used(MEMORY_TEXTURES);
-
-	json_put_integer(memory, "budget", dispatcher->engine->world->scene.limits.budget / MIB);
-	json_put_number(memory, "used", round(1000.0 * (double)used / MIB) / 1000);
-	json_put_integer(memory, "textures", resource_count(RESOURCE_TEXTURE));
-	json_put_integer(memory, "meshes", resource_count(RESOURCE_MESH));
-	json_put_integer(memory, "programs", presenter_program_count(dispatcher->presenter));
-	json_put_integer(memory, "models", resource_count(RESOURCE_MODEL));
+	workers_submit(dispatcher->workers, write_dump, on_dump_written, pending);
 }
 
 static void describe(const struct dispatcher *dispatcher, json_object *status)
 {
 	presenter_describe(dispatcher->presenter, status);
-	describe_memory(dispatcher, json_put_object(status, "memory"));
 	json_put_string(status, "config_error", error_screen_message(dispatcher->error_screen));
-	json_put_integer(status, "clients", dispatcher->clients);
+	json_put_integer(status, "clients", dispatcher->clients.length);
 	json_put_integer(status, "requests", dispatcher->requests);
 	json_put_integer(status, "refused", dispatcher->refused);
 }
@@ -181,9 +164,8 @@ static bool advance(struct pending_call *pending)
 	switch (call_run(&pending->call, dispatcher->engine)) {
 	case NEED_FILES:
 		if (pending->call.loading.source && dispatcher->reloads_running++ == 0)
-			service_reloading();
-		pending->work = (struct work){load, on_loaded, pending};
-		workers_submit(dispatcher->workers, &pending->work);
+			service_notify("RELOADING=1");
+		workers_submit(dispatcher->workers, load, on_loaded, pending);
 		return false;
 	case NEED_PICTURE:
 		pending->capture = (struct pending_capture){

@@ -6,7 +6,6 @@
 #include "daemon/crash_recovery.h"
 #include "daemon/error_screen.h"
 #include "daemon/events.h"
-#include "daemon/malloc_trim.h"
 #include "daemon/presenter.h"
 #include "daemon/recorder.h"
 #include "daemon/workers.h"
@@ -17,12 +16,12 @@ struct dispatcher {
 	struct presenter *presenter;
 	struct workers *workers;
 	struct recorder *recorder;
-	struct reclaimer *reclaimer;
 	struct events *events;
 	struct recovery *recovery;         /* It is NULL while there is no crash recovery. */
 	struct error_screen *error_screen; /* It is NULL if the config loaded at the start. */
+	struct event *trim_timer; /* It returns freed memory to the system soon after a request. */
 
-	int clients;
+	GQueue clients; /* Each client adds and removes itself. */
 	int reloads_running;
 	int64_t requests, refused;
 
@@ -42,7 +41,6 @@ struct pending_call {
 	struct subscriber *subscriber;         /* It is added if the call is a `subscribe`. */
 
 	struct dispatcher *dispatcher;
-	struct work work;
 	struct pending_capture capture;
 	struct history_dump *dump;
 };

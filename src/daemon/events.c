@@ -52,14 +52,10 @@ static void on_scene_event(const struct scene_event *scene_event, void *data)
 	publish(data, kind, event);
 }
 
-static void on_display_changed(const struct presenter *presenter, void *data)
+void events_publish_display(const struct events *events, json_object *output)
 {
-	const struct events *events = data;
 	g_autoptr(json_object) event = begin_event(EVENT_DISPLAY, events->engine->now);
-	g_autoptr(json_object) status = json_object_new_object();
-
-	presenter_describe(presenter, status);
-	json_put(event, "output", json_object_get(json_member(status, "output")));
+	json_put(event, "output", output);
 	publish(events, EVENT_DISPLAY, event);
 }
 
@@ -86,8 +82,7 @@ static struct host_clocks read_clocks(void)
 	return (struct host_clocks){monotonic_now(), used.tv_sec * SECOND + used.tv_nsec};
 }
 
-struct events *events_create(struct event_base *loop, struct engine *engine,
-                             struct presenter *presenter)
+struct events *events_create(struct event_base *loop, struct engine *engine)
 {
 	struct events *events = g_new(struct events, 1);
 
@@ -95,7 +90,6 @@ struct events *events_create(struct event_base *loop, struct engine *engine,
 	engine->listener = on_scene_event;
 	engine->listener_data = events;
 	engine->tick_budget.read_clocks = read_clocks;
-	presenter_watch(presenter, on_display_changed, events);
 	return events;
 }
 

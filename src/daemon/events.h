@@ -1,7 +1,10 @@
 /* Runs the engine's ticks in real time, and publishes scene and display events to subscribers. */
 #pragma once
 
-#include "daemon/presenter.h"
+#include <event2/event.h>
+
+#include "engine/engine.h"
+#include "protocol/json.h"
 
 /* The caller owns it, and keeps it until it is unsubscribed. `write` borrows one whole line. */
 struct subscriber {
@@ -12,14 +15,16 @@ struct subscriber {
 
 struct events;
 
-/* Borrows the engine and the presenter, and listens to both. From then on the engine skips the
- * ticks that it has no time for. */
-struct events *events_create(struct event_base *loop, struct engine *engine,
-                             struct presenter *presenter);
+/* Borrows the engine, and listens to it. From then on it skips the ticks that it has no time for.
+ */
+struct events *events_create(struct event_base *loop, struct engine *engine);
 void events_destroy(struct events *events);
 
 void events_subscribe(struct events *events, struct subscriber *subscriber);
 void events_unsubscribe(struct events *events, struct subscriber *subscriber);
+
+/* Takes ownership of `output`, which is that member of `status`. */
+void events_publish_display(const struct events *events, json_object *output);
 
 /* Starts the tick timer if it is needed. Call it after each request, which may start a motion. */
 void events_update(struct events *events);

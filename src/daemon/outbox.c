@@ -24,7 +24,6 @@ struct outbox {
 	bool overflows;                    /* `recent` must empty before another reply is added. */
 
 	struct workers *workers;
-	struct work spill;
 	bool is_spilling;
 	GBytes *copy; /* The worker's copy of the start of `recent`. */
 	void (*spilled)(void *data);
@@ -87,7 +86,6 @@ struct outbox *outbox_create(struct workers *workers, void (*spilled)(void *data
 		.spooled = evbuffer_new(),
 		.recent = evbuffer_new(),
 		.workers = workers,
-		.spill = {copy_to_spool, on_copied, outbox},
 		.spilled = spilled,
 		.data = data,
 	};
@@ -127,7 +125,7 @@ bool outbox_make_room(struct outbox *outbox)
 	outbox->overflows = size >= BYTES_TO_SPILL || (outbox->overflows && size > 0);
 	if (outbox->overflows && !has_used_its_share(outbox)) {
 		outbox->is_spilling = true;
-		workers_submit(outbox->workers, &outbox->spill);
+		workers_submit(outbox->workers, copy_to_spool, on_copied, outbox);
 	}
 	return !outbox->overflows;
 }

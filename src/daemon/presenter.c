@@ -1,15 +1,28 @@
 #include "daemon/presenter.h"
 
 #include "base/log.h"
-#include "daemon/systemd_notify.h"
-#include "daemon/timings.h"
+#include "daemon/systemd_service.h"
 #include "engine/change_settings.h"
 #include "output/device.h"
 #include "output/quality.h"
 #include "output/timer.h"
 
+enum { TIMED_FRAMES = 120 };
+
+struct recent_times {
+	nanoseconds times[TIMED_FRAMES];
+	int64_t count;
+};
+
+/* A batch of requests, summed to give their mean arrival time. */
+struct arrivals {
+	nanoseconds first, sum_after_first;
+	int count;
+};
+
 struct presenter {
 	struct engine *engine;
+	struct events *events;
 	struct device *device;
 	struct output *output; /* The device owns it. */
 	struct console *console;
@@ -20,17 +33,30 @@ struct presenter {
 
 	struct view view; /* It is empty between frames, so that it keeps no texture alive. */
 	GQueue captures;
-	void (*watcher)(const struct presenter *presenter, void *data);
-	void *watcher_data;
 
 	int64_t frames;
 	struct frame_cost cost;
-	struct timings timings;
+	struct recent_times drawing, latency; /* Latency is from a request to the screen. */
+	struct arrivals waiting, in_flight;
 
 	/* What was last logged, so that a lasting state is logged once. */
 	char *summary;
 	bool software_reported;
 };
+
+static void note_time(struct recent_times *recent, nanoseconds time)
+{
+	recent->times[recent->count++ % TIMED_FRAMES] = time;
+}
+
+/* With no screen there are no frames, so requests that have waited over 10 s are not timed. */
+static void note_arrival(struct arrivals *waiting, nanoseconds now)
+{
+	if (waiting->count == 0 || now - waiting->first > 10 * SECOND)
+		*waiting = (struct arrivals){now};
+	waiting->sum_after_first += now - waiting->first;
+	waiting->count++;
+}
 
 /* While the screen is missing or asleep, only captures are worth drawing. */
 static bool output_is_enabled(const struct presenter *presenter)
@@ -72,7 +98,7 @@ void presenter_wake(struct presenter *presenter)
 
 	presenter->last_activity = presenter->engine->host_now;
 	if (presenter->frames)
-		timings_note_request(&presenter->timings, presenter->last_activity);
+		note_arrival(&presenter->waiting, presenter->last_activity);
 	if (after > 0 &&
 	    (after != presenter->sleep_after || !evtimer_pending(presenter->sleep_timer, NULL)))
 		timer_start(presenter->sleep_timer, after);
@@ -139,7 +165,7 @@ static void draw_frame(struct presenter *presenter, bool present, bool read, nan
 	} else if (output_draw(presenter->output, view, &cost, read ? &picture : NULL, &error)) {
 		presenter->cost = cost;
 		presenter->frames++;
-		timings_note_drawing(&presenter->timings, monotonic_now() - start);
+		note_time(&presenter->drawing, monotonic_now() - start);
 	}
 	view_clear(view);
 	share_picture(presenter, picture, &error);
@@ -161,7 +187,8 @@ static void on_frame(void *data, bool stale)
 	const nanoseconds start = monotonic_now();
 
 	engine_set_time(presenter->engine, start);
-	timings_begin_frame(&presenter->timings);
+	presenter->in_flight = presenter->waiting;
+	presenter->waiting.count = 0;
 	const bool present =
 		(engine_begin_frame(presenter->engine) || stale) && output_is_enabled(presenter);
 	const bool read = g_queue_find_custom(&presenter->captures, NULL, compare_to_presented);
@@ -176,7 +203,10 @@ static void on_frame(void *data, bool stale)
 
 static void on_shown(void *data, nanoseconds when)
 {
-	timings_note_shown(&((struct presenter *)data)->timings, when);
+	struct presenter *presenter = data;
+	const struct arrivals *shown = &presenter->in_flight;
+	if (shown->count)
+		note_time(&presenter->latency, when - shown->first - shown->sum_after_first / shown->count);
 }
 
 static void append_savings(GString *text, const char *purpose, unsigned savings)
@@ -220,6 +250,28 @@ static int priority_of(const struct output_status *status)
 	return status->state == OUTPUT_STATE_WAITING || status->for_memory ? LOG_WARNING : LOG_INFO;
 }
 
+static json_object *describe_output(const struct output_status *status)
+{
+	static const char *const state_names[] = {"active", "waiting", "headless", "asleep"};
+	json_object *output = json_object_new_object();
+
+	json_put_string(output, "state", state_names[status->state]);
+	json_put_integer(output, "width", status->viewport.size.width);
+	json_put_integer(output, "height", status->viewport.size.height);
+	json_put_integer(output, "rotate", 90 * (int64_t)status->viewport.quarter_turns);
+	json_put_number(output, "refresh", round(status->refresh * 1000) / 1000);
+	json_put_string(output, "device", status->device);
+	json_put_string(output, "connector", status->connector);
+	json_put(output, "software", json_object_new_boolean(status->software));
+	json_put_string(output, "reason", status->reason);
+	json_put_string(output, "error", status->error);
+
+	g_autofree char *savings = quality_describe(status->for_speed | status->for_memory);
+	json_put_string(output, "reduced", savings);
+	json_put(output, "low_gpu_memory", json_object_new_boolean(status->for_memory != 0));
+	return output;
+}
+
 static void on_output_changed(void *data)
 {
 	struct presenter *presenter = data;
@@ -230,8 +282,7 @@ static void on_output_changed(void *data)
 	if (g_strcmp0(summary, presenter->summary) != 0) {
 		log_line(priority_of(&status), "%s", summary);
 		service_describe(summary);
-		if (presenter->watcher)
-			presenter->watcher(presenter, presenter->watcher_data);
+		events_publish_display(presenter->events, describe_output(&status));
 	}
 	g_free(presenter->summary);
 	presenter->summary = summary;
@@ -250,19 +301,14 @@ static void on_card_changed(int fd)
 		service_discard(STORED_CARD);
 }
 
-void presenter_watch(struct presenter *presenter,
-                     void (*changed)(const struct presenter *presenter, void *data), void *data)
-{
-	presenter->watcher = changed;
-	presenter->watcher_data = data;
-}
-
 struct presenter *presenter_create(struct event_base *loop, struct engine *engine,
-                                   struct console *console, struct error *error)
+                                   struct events *events, struct console *console,
+                                   struct error *error)
 {
 	struct presenter *presenter = g_new0(struct presenter, 1);
 
 	presenter->engine = engine;
+	presenter->events = events;
 	presenter->console = console;
 	presenter->sleep_timer = evtimer_new(loop, on_sleep_due, presenter);
 	presenter->device = device_create(loop, engine_display(engine), service_inherit(STORED_CARD),
@@ -293,40 +339,56 @@ void presenter_destroy(struct presenter *presenter)
 	g_free(presenter);
 }
 
+static void put_milliseconds(json_object *object, const char *key, nanoseconds time)
+{
+	json_put_number(object, key, round((double)time / 1000) / 1000);
+}
+
+static void describe_times(const struct recent_times *recent, json_object *object,
+                           const char *mean_key, const char *worst_key)
+{
+	const int count = (int)MIN(recent->count, TIMED_FRAMES);
+	nanoseconds total = 0, worst = 0;
+
+	for (int i = 0; i < count; i++) {
+		total += recent->times[i];
+		worst = MAX(worst, recent->times[i]);
+	}
+	put_milliseconds(object, mean_key, total / MAX(count, 1));
+	put_milliseconds(object, worst_key, worst);
+}
+
+static void describe_memory(const struct presenter *presenter, json_object *memory)
+{
+	const struct gpu *gpu = presenter->device->gpu;
+	const int64_t used = memory_used(MEMORY_FIXED) + memory_used(MEMORY_TEXTURES);
+
+	json_put_integer(memory, "budget", presenter->engine->world->scene.limits.budget / MIB);
+	json_put_number(memory, "used", round(1000.0 * (double)used / MIB) / 1000);
+	json_put_integer(memory, "textures", resource_count(RESOURCE_TEXTURE));
+	json_put_integer(memory, "meshes", resource_count(RESOURCE_MESH));
+	json_put_integer(memory, "programs", gpu ? renderer_program_count(gpu->renderer) : 0);
+	json_put_integer(memory, "models", resource_count(RESOURCE_MODEL));
+}
+
 void presenter_describe(const struct presenter *presenter, json_object *reply)
 {
-	static const char *const state_names[] = {"active", "waiting", "headless", "asleep"};
 	const struct output_status status = output_status(presenter->output);
-	json_object *output = json_put_object(reply, "output");
 
-	json_put_string(output, "state", state_names[status.state]);
-	json_put_integer(output, "width", status.viewport.size.width);
-	json_put_integer(output, "height", status.viewport.size.height);
-	json_put_integer(output, "rotate", 90 * (int64_t)status.viewport.quarter_turns);
-	json_put_number(output, "refresh", round(status.refresh * 1000) / 1000);
-	json_put_string(output, "device", status.device);
-	json_put_string(output, "connector", status.connector);
-	json_object_object_add(output, "software", json_object_new_boolean(status.software));
-	json_put_string(output, "reason", status.reason);
-	json_put_string(output, "error", status.error);
-
-	g_autofree char *savings = quality_describe(status.for_speed | status.for_memory);
-	json_put_string(output, "reduced", savings);
-	json_object_object_add(output, "low_gpu_memory",
-	                       json_object_new_boolean(status.for_memory != 0));
-
+	json_put(reply, "output", describe_output(&status));
 	json_put_string(reply, "renderer", status.renderer);
 	json_put_integer(reply, "frames", presenter->frames);
 	json_put_integer(reply, "draw_calls", presenter->cost.draw_calls);
 	json_put_integer(reply, "triangles", presenter->cost.triangles);
 	json_put_integer(reply, "missed", status.missed);
-	timings_describe(&presenter->timings, status.lead, json_put_object(reply, "timings"));
-}
 
-int presenter_program_count(const struct presenter *presenter)
-{
-	const struct gpu *gpu = presenter->device->gpu;
-	return gpu ? renderer_program_count(gpu->renderer) : 0;
+	json_object *timings = json_put_object(reply, "timings");
+	describe_times(&presenter->drawing, timings, "frame_ms", "worst_frame_ms");
+	if (presenter->latency.count)
+		describe_times(&presenter->latency, timings, "latency_ms", "worst_latency_ms");
+	if (status.lead)
+		put_milliseconds(timings, "lead_ms", status.lead);
+	describe_memory(presenter, json_put_object(reply, "memory"));
 }
 
 void presenter_prune(struct presenter *presenter)

@@ -2,12 +2,9 @@
  * an idle screen to sleep and locks the console. */
 #pragma once
 
-#include <event2/event.h>
-
-#include "engine/engine.h"
+#include "daemon/events.h"
 #include "image/picture.h"
 #include "output/kms/console.h"
-#include "protocol/json.h"
 
 /* The caller owns it, and keeps it until `done`. By then it holds either pixels, which the caller
  * releases, or an error. */
@@ -26,9 +23,10 @@ struct pending_capture {
 
 struct presenter;
 
-/* Borrows the engine and the console. `console` may be NULL. Returns NULL on failure. */
+/* Borrows its arguments, of which `console` may be NULL. Returns NULL on failure. */
 struct presenter *presenter_create(struct event_base *loop, struct engine *engine,
-                                   struct console *console, struct error *error);
+                                   struct events *events, struct console *console,
+                                   struct error *error);
 void presenter_destroy(struct presenter *presenter);
 
 /* Applies the display's settings, and schedules a frame if one is needed. Call it after a
@@ -41,14 +39,8 @@ void presenter_wake(struct presenter *presenter);
 /* Queues a capture, to be taken with the next frame. */
 void presenter_capture(struct presenter *presenter, struct pending_capture *capture);
 
-/* Sets a callback for each change in the "output" member of `status`. */
-void presenter_watch(struct presenter *presenter,
-                     void (*changed)(const struct presenter *presenter, void *data), void *data);
-
+/* Adds the members of `status` that concern the output, the frames and memory. */
 void presenter_describe(const struct presenter *presenter, json_object *reply);
-
-/* Returns how many shader programs the renderer keeps. */
-int presenter_program_count(const struct presenter *presenter);
 
 /* Frees the GPU's copies of what nothing uses any more, even if no frame is due. */
 void presenter_prune(struct presenter *presenter);

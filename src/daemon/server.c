@@ -9,7 +9,7 @@
 #include "base/limit.h"
 #include "base/log.h"
 #include "daemon/client.h"
-#include "daemon/systemd_notify.h"
+#include "daemon/systemd_service.h"
 #include "output/timer.h"
 #include "protocol/address.h"
 
@@ -18,13 +18,7 @@ struct server {
 	struct evconnlistener *listener;
 	struct event *resume_timer;
 	char *own_path; /* The socket file to remove at exit; NULL for systemd's socket. */
-	GHashTable *clients;
 };
-
-static void on_client_ended(struct client *client, void *data)
-{
-	g_hash_table_remove(((struct server *)data)->clients, client);
-}
 
 static void reject_client(struct server *server, int fd)
 {
@@ -42,12 +36,10 @@ static void on_connection(struct evconnlistener *listener, evutil_socket_t fd,
                           struct sockaddr *address, int length, void *data)
 {
 	struct server *server = data;
-	if (server->dispatcher->clients >= LIMIT_CLIENTS)
+	if (server->dispatcher->clients.length >= LIMIT_CLIENTS)
 		reject_client(server, fd);
 	else
-		g_hash_table_add(server->clients,
-		                 client_create(evconnlistener_get_base(listener), fd, server->dispatcher,
-		                               on_client_ended, server));
+		client_create(evconnlistener_get_base(listener), fd, server->dispatcher);
 }
 
 /* Pauses accepting: with no descriptors left, the socket stays readable and the loop would spin. */
@@ -105,11 +97,6 @@ static int listen_at(const char *path, struct error *error)
 	return -1;
 }
 
-static void destroy_client(void *client)
-{
-	client_destroy(client);
-}
-
 struct server *server_create(struct event_base *loop, const char *path,
                              struct dispatcher *dispatcher, struct error *error)
 {
@@ -130,7 +117,6 @@ struct server *server_create(struct event_base *loop, const char *path,
 	                                   LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd),
 		.resume_timer = evtimer_new(loop, on_resume, server),
 		.own_path = g_steal_pointer(&own_path),
-		.clients = g_hash_table_new_full(NULL, NULL, destroy_client, NULL),
 	};
 	evconnlistener_set_error_cb(server->listener, on_accept_failed);
 	return server;
@@ -140,7 +126,8 @@ void server_destroy(struct server *server)
 {
 	if (!server)
 		return;
-	g_hash_table_unref(server->clients);
+	while (server->dispatcher->clients.head)
+		client_destroy(server->dispatcher->clients.head->data);
 	if (server->own_path)
 		unlink(server->own_path);
 	evconnlistener_free(server->listener);

@@ -1,4 +1,4 @@
-/* Listens on the Unix socket, and accepts and owns the clients. */
+/* Listens on the Unix socket, and accepts the clients. */
 #pragma once
 
 #include "daemon/dispatcher.h"
@@ -10,5 +10,6 @@ struct server;
 struct server *server_create(struct event_base *loop, const char *path,
                              struct dispatcher *dispatcher, struct error *error);
 
-/* Call it only after the workers and the presenter have been destroyed. */
+/* Destroys the clients too. Call it only after the workers and the presenter have been destroyed.
+ */
 void server_destroy(struct server *server);

@@ -6,6 +6,11 @@
 
 #include "base/limit.h"
 
+struct work {
+	work_step *run, *done;
+	void *data;
+};
+
 struct workers {
 	GThreadPool *pool;
 	GAsyncQueue *finished;
@@ -18,7 +23,8 @@ static void run_work(void *item, void *data)
 	struct work *work = item;
 	const struct workers *workers = data;
 
-	work->run(work->data);
+	if (work->run)
+		work->run(work->data);
 	g_async_queue_push(workers->finished, work);
 	eventfd_write(workers->wake_fd, 1);
 }
@@ -30,7 +36,7 @@ static void on_woken(evutil_socket_t fd, short events, void *data)
 
 	eventfd_read(fd, &count);
 	for (; count > 0; count--) {
-		const struct work *work = g_async_queue_pop(workers->finished);
+		g_autofree struct work *work = g_async_queue_pop(workers->finished);
 		work->done(work->data);
 	}
 }
@@ -46,7 +52,7 @@ struct workers *workers_create(struct event_base *loop, struct error *error)
 	struct workers *workers = g_new(struct workers, 1);
 	*workers = (struct workers){
 		.pool = g_thread_pool_new(run_work, workers, LIMIT_CLIENTS, false, NULL),
-		.finished = g_async_queue_new(),
+		.finished = g_async_queue_new_full(g_free),
 		.wake_fd = wake_fd,
 		.woken = event_new(loop, wake_fd, EV_READ | EV_PERSIST, on_woken, workers),
 	};
@@ -58,14 +64,16 @@ void workers_destroy(struct workers *workers)
 {
 	if (!workers)
 		return;
-	g_thread_pool_free(workers->pool, true, true);
+	g_thread_pool_free(workers->pool, false, true);
 	g_async_queue_unref(workers->finished);
 	event_free(workers->woken);
 	close(workers->wake_fd);
 	g_free(workers);
 }
 
-void workers_submit(struct workers *workers, struct work *work)
+void workers_submit(struct workers *workers, work_step *run, work_step *done, void *data)
 {
+	struct work *work = g_new(struct work, 1);
+	*work = (struct work){run, done, data};
 	g_thread_pool_push(workers->pool, work, NULL);
 }

@@ -6,20 +6,16 @@
 
 #include "base/error.h"
 
-/* The caller owns it, and keeps it until `done`. `run` runs on a worker, and `done` on the loop. */
-struct work {
-	void (*run)(void *data);
-	void (*done)(void *data);
-	void *data;
-};
+typedef void work_step(void *data);
 
 struct workers;
 
 /* Returns NULL on failure. */
 struct workers *workers_create(struct event_base *loop, struct error *error);
 
-/* Waits for the running work to end, and calls no `done`. */
+/* Waits for the submitted work to end, and calls no `done`. */
 void workers_destroy(struct workers *workers);
 
-/* Starts the work at once, so that one client's slow file holds up no other client's. */
-void workers_submit(struct workers *workers, struct work *work);
+/* Starts the work at once, so that one client's slow file holds up no other client's. `run`, which
+ * may be NULL, runs on a worker, and then `done` runs on the loop. */
+void workers_submit(struct workers *workers, work_step *run, work_step *done, void *data);

@@ -23,3 +23,9 @@ static inline void timer_start(struct event *timer, nanoseconds delay)
 	evtimer_add(timer, &((struct timeval){(time_t)(microseconds / 1000000),
 	                                      (suseconds_t)(microseconds % 1000000)}));
 }
+
+static inline void timer_start_if_idle(struct event *timer, nanoseconds delay)
+{
+	if (!evtimer_pending(timer, NULL))
+		timer_start(timer, delay);
+}

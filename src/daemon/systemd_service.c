@@ -1,4 +1,4 @@
-#include "daemon/systemd_notify.h"
+#include "daemon/systemd_service.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -8,19 +8,9 @@
 #include "base/text.h"
 #include "output/timer.h"
 
-void service_ready(void)
+void service_notify(const char *state)
 {
-	sd_notify(0, "READY=1");
-}
-
-void service_reloading(void)
-{
-	sd_notify(0, "RELOADING=1");
-}
-
-void service_stopping(void)
-{
-	sd_notify(0, "STOPPING=1");
+	sd_notify(0, state);
 }
 
 static struct {

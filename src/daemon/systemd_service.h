@@ -5,9 +5,8 @@
 #include <event2/event.h>
 #include <stdbool.h>
 
-void service_ready(void);
-void service_reloading(void);
-void service_stopping(void);
+/* Sends a state such as "READY=1". */
+void service_notify(const char *state);
 
 /* Sets the line that `systemctl status` shows. */
 void service_describe(const char *situation);
