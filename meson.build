@@ -77,10 +77,8 @@ ringctl = executable(
   'src/ringctl/record.c',
   'src/ringctl/request.c',
   'src/ringctl/stream.c',
-  'src/ringctl/subscribe.c',
   'src/ringctl/video.c',
   'src/ringctl/vmc.c',
-  'src/ringctl/vmc_source.c',
   dependencies: [image_dep, dependency('liblo', include_type: 'system')],
   install: true,
 )

@@ -5,25 +5,20 @@
 #include <stdlib.h>
 
 #include "image/decode.h"
-#include "ringctl/tools.h"
+#include "ringctl/invocation.h"
 
 enum { EXIT_TROUBLE = 2 };
 
-static bool fetch_live(const struct invocation *invocation, const char *size,
-                       struct picture *picture, struct error *error)
+static bool fetch_live(const struct invocation *invocation, struct picture *picture)
 {
 	g_autoptr(json_object) request = command_request(COMMAND_CAPTURE);
-	struct connection connection;
-	struct message reply = {0};
+	struct connection *daemon = invocation->daemon;
+	struct error *error = invocation->error;
 
-	json_put_string(request, "size", size);
-	const bool ok = connection_open(&connection, invocation->socket, error) &&
-	                connection_ask(&connection, &(struct message){request}, &reply, error) &&
-	                reply_succeeded(reply.json, error) &&
-	                picture_decode(reply.payload, "the live picture", picture, error);
-	message_finish(&reply);
-	connection_close(&connection);
-	return ok;
+	json_put_string(request, "size", json_string(invocation->request, "size"));
+	return connection_open(daemon, error) && connection_ask(daemon, request, NULL, error) &&
+	       connection_check_reply(daemon, error) &&
+	       picture_decode(daemon->received.payload, "the live picture", picture, error);
 }
 
 static void print_verdict(const struct invocation *invocation, const struct verdict *verdict)
@@ -46,19 +41,19 @@ static void print_verdict(const struct invocation *invocation, const struct verd
 }
 
 static bool compare_and_report(struct invocation *invocation, const struct picture *pair,
-                               const struct tolerance *tolerance, const char *diff_path,
-                               struct error *error)
+                               const struct tolerance *tolerance)
 {
+	const char *diff_path = json_string(invocation->request, "diff");
 	struct verdict verdict;
 	struct picture diff = {0};
 	if (!pictures_compare(&pair[0], &pair[1], tolerance, &verdict, diff_path ? &diff : NULL,
-	                      error)) {
+	                      invocation->error)) {
 		if (!size_equal(pair[0].size, pair[1].size))
 			invocation->error_status = EXIT_FAILURE;
 		return false;
 	}
 
-	const bool ok = !diff_path || picture_save(&diff, diff_path, error);
+	const bool ok = !diff_path || picture_save(&diff, diff_path, invocation->error);
 	g_bytes_unref(diff.pixels);
 	if (g_strcmp0(diff_path, "-") != 0)
 		print_verdict(invocation, &verdict);
@@ -66,10 +61,10 @@ static bool compare_and_report(struct invocation *invocation, const struct pictu
 	return ok;
 }
 
-bool run_compare(struct invocation *invocation, const struct parsed_command *parsed,
-                 struct error *error)
+bool run_compare(struct invocation *invocation)
 {
-	json_object *arguments = parsed->request;
+	json_object *arguments = invocation->request;
+	struct error *error = invocation->error;
 	const char *actual = json_string(arguments, "actual");
 	struct tolerance tolerance;
 	struct picture pair[2] = {0};
@@ -79,9 +74,8 @@ bool run_compare(struct invocation *invocation, const struct parsed_command *par
 	const bool ok =
 		tolerance_read(&tolerance, arguments, error) &&
 		picture_load(json_string(arguments, "expected"), &pair[0], error) &&
-		(actual ? picture_load(actual, &pair[1], error)
-	            : fetch_live(invocation, json_string(arguments, "size"), &pair[1], error)) &&
-		compare_and_report(invocation, pair, &tolerance, json_string(arguments, "diff"), error);
+		(actual ? picture_load(actual, &pair[1], error) : fetch_live(invocation, &pair[1])) &&
+		compare_and_report(invocation, pair, &tolerance);
 	g_bytes_unref(pair[0].pixels);
 	g_bytes_unref(pair[1].pixels);
 	tolerance_finish(&tolerance);

@@ -50,12 +50,13 @@ void sleep_until(nanoseconds moment)
 		                NULL);
 }
 
-bool connection_open(struct connection *connection, const char *path, struct error *error)
+/* The default path is chosen once, because it may later lead to another daemon. */
+bool connection_open(struct connection *connection, struct error *error)
 {
 	struct sockaddr_un address;
 
-	*connection = (struct connection){path ? g_strdup(path) : address_for_client(), -1,
-	                                  wire_create(LIMIT_STORED_BYTES, INT_MAX)};
+	connection->path = connection->path ?: address_for_client();
+	connection->wire = wire_create(LIMIT_STORED_BYTES, INT_MAX);
 	if (!address_from_path(connection->path, &address, error))
 		return false;
 	current_fd = connection->fd = address_connect(&address);
@@ -66,26 +67,30 @@ bool connection_open(struct connection *connection, const char *path, struct err
 	                            : "start ringside, or name its socket with --socket");
 }
 
-void connection_close(struct connection *connection)
+static void disconnect(struct connection *connection)
 {
 	current_fd = -1;
 	if (connection->fd >= 0)
 		close(connection->fd);
-	wire_destroy(connection->wire);
+	g_clear_pointer(&connection->wire, wire_destroy);
+}
+
+void connection_finish(struct connection *connection)
+{
+	disconnect(connection);
+	message_finish(&connection->received);
 	g_free(connection->path);
 }
 
-/* It reconnects to the same path, because the default may by now lead to another daemon. */
 bool connection_reopen(struct connection *connection, nanoseconds timeout, struct error *error)
 {
-	g_autofree char *path = g_strdup(connection->path);
 	const nanoseconds start = clock_now();
 
-	log_warning("ringctl: the daemon has gone; waiting for it at %s", path);
+	log_warning("ringctl: the daemon has gone; waiting for it at %s", connection->path);
 	do {
-		connection_close(connection);
+		disconnect(connection);
 		sleep_until(clock_now() + RETRY_DELAY);
-	} while (!connection_open(connection, path, error) && !was_interrupted &&
+	} while (!connection_open(connection, error) && !was_interrupted &&
 	         clock_now() - start < timeout);
 	return connection->fd >= 0 && !was_interrupted;
 }
@@ -98,42 +103,43 @@ static bool send_all(int fd, const uint8_t *data, size_t size)
 	return sent >= 0;
 }
 
-void connection_send(struct connection *connection, const struct message *request)
+void connection_send(struct connection *connection, json_object *request, GBytes *payload)
 {
 	g_autoptr(GByteArray) line = g_byte_array_new();
 
-	message_append_line(line, request);
-	if (!send_all(connection->fd, line->data, line->len) || !request->payload)
+	message_append_line(line, &(struct message){request, payload});
+	if (!send_all(connection->fd, line->data, line->len) || !payload)
 		return;
-	spool_for_each_slice(slice, request->payload)
+	spool_for_each_slice(slice, payload)
 		if (!send_all(connection->fd, slice.data, slice.size))
 			return;
 }
 
-bool connection_receive(struct connection *connection, struct message *message, struct error *error)
+bool connection_receive(struct connection *connection, struct error *error)
 {
 	enum wire_result result;
-	while ((result = wire_next(connection->wire, message, error)) == WIRE_NOTHING)
+
+	message_finish(&connection->received);
+	while ((result = wire_next(connection->wire, &connection->received, error)) == WIRE_NOTHING)
 		if (wire_fill(connection->wire, connection->fd) <= 0)
 			return fail(error, ERROR_SYSTEM, "the daemon closed the connection");
-	if (result == WIRE_REFUSED)
-		message_finish(message);
 	return result == WIRE_MESSAGE;
 }
 
-bool connection_ask(struct connection *connection, const struct message *request,
-                    struct message *reply, struct error *error)
+bool connection_ask(struct connection *connection, json_object *request, GBytes *payload,
+                    struct error *error)
 {
-	json_put_integer(request->json, "id", 1);
-	connection_send(connection, request);
-	if (!connection_receive(connection, reply, error))
+	json_put_integer(request, "id", 1);
+	connection_send(connection, request, payload);
+	if (!connection_receive(connection, error))
 		return false;
-	json_object_object_del(reply->json, "id");
+	json_object_object_del(connection->received.json, "id");
 	return true;
 }
 
-bool reply_succeeded(json_object *reply, struct error *error)
+bool connection_check_reply(const struct connection *connection, struct error *error)
 {
+	json_object *reply = connection->received.json;
 	return json_flag(reply, "ok") || fail(error, ERROR_BAD_REQUEST, "%s",
 	                                      json_string(json_member(reply, "error"), "message"));
 }

@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "base/suggest.h"
-#include "ringctl/tools.h"
+#include "ringctl/invocation.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -16,7 +16,7 @@ enum { EXIT_USAGE = 2 };
 /* clang-format off */
 static const struct own_command {
 	struct command command;
-	tool *run;
+	command_runner *run;
 } own_commands[] = {
 	{{COMMAND_COUNT, "stream", "",
 		"Send JSON request lines from standard input. Also -, or a pipe and no command."},
@@ -59,7 +59,7 @@ static struct own_command command_at(int index)
 {
 	if (index >= COMMAND_COUNT)
 		return own_commands[index - COMMAND_COUNT];
-	static tool *const special[COMMAND_COUNT] = {
+	static command_runner *const special[COMMAND_COUNT] = {
 		[COMMAND_RECORD] = run_record, [COMMAND_SUBSCRIBE] = run_subscribe};
 	return (struct own_command){commands[index], special[index] ?: run_request};
 }
@@ -92,7 +92,7 @@ static int print_help(const struct command *command)
 
 /* Removes the global options, which may stand anywhere, and moves the other words to the front.
  * Returns an exit status if there is no more to do, and otherwise -1. */
-static int take_global_options(struct invocation *invocation, char **words)
+static int take_global_options(struct invocation *invocation, const char **socket, char **words)
 {
 	char **kept = words;
 	for (; *words; words++) {
@@ -108,9 +108,9 @@ static int take_global_options(struct invocation *invocation, char **words)
 		else if (!strcmp(*words, "--json"))
 			invocation->json = true;
 		else if (!strcmp(*words, "--socket"))
-			invocation->socket = *++words;
+			*socket = *++words;
 		else if (g_str_has_prefix(*words, "--socket="))
-			invocation->socket = strchr(*words, '=') + 1;
+			*socket = strchr(*words, '=') + 1;
 		else
 			*kept++ = *words;
 	}
@@ -121,23 +121,19 @@ static int take_global_options(struct invocation *invocation, char **words)
 static int run_command(struct invocation *invocation, const struct own_command *entry, char **words)
 {
 	const struct command *command = &entry->command;
-	struct parsed_command parsed;
-	struct error error;
-	int status = EXIT_FAILURE;
-
-	if (!parse_command(&parsed, command, words, &error)) {
-		log_error("ringctl: %s", error.message);
+	if (!parse_command(invocation, command, words)) {
+		log_error("ringctl: %s", invocation->error->message);
 		log_error("Usage: ringctl %s %s", command->name, command->usage);
-		status = EXIT_USAGE;
-	} else if (!entry->run(invocation, &parsed, &error)) {
-		log_error("ringctl: %s", error.message);
-		status = invocation->error_status;
-	} else if (!invocation->failed && fflush(stdout) == 0) {
-		status = EXIT_SUCCESS;
+		return EXIT_USAGE;
 	}
-	json_object_put(parsed.request);
-	json_object_put(parsed.uploads);
-	return status;
+
+	const bool ok = entry->run(invocation);
+	progress_clear(&invocation->progress);
+	if (!ok) {
+		log_error("ringctl: %s", invocation->error->message);
+		return invocation->error_status;
+	}
+	return !invocation->failed && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int find_and_run(struct invocation *invocation, const char *name, char **words)
@@ -158,17 +154,28 @@ static int find_and_run(struct invocation *invocation, const char *name, char **
 
 int main(int argc, char **argv)
 {
-	struct invocation invocation = {.error_status = EXIT_FAILURE};
+	g_autoptr(json_object) request = json_object_new_object(), uploads = json_object_new_object();
+	struct connection daemon = {.fd = -1};
+	struct error error;
+	struct invocation invocation = {.request = request,
+	                                .uploads = uploads,
+	                                .daemon = &daemon,
+	                                .error = &error,
+	                                .error_status = EXIT_FAILURE};
+	const char *socket = NULL;
 	char **words = argv + 1;
-	const int status = take_global_options(&invocation, words);
 
+	int status = take_global_options(&invocation, &socket, words);
 	if (status >= 0)
 		return status;
-	if (words[0])
-		return find_and_run(&invocation, strcmp(words[0], "-") != 0 ? words[0] : "stream",
-		                    words + 1);
-	if (!invocation.help && !isatty(STDIN_FILENO))
-		return find_and_run(&invocation, "stream", words);
-	print_usage(invocation.help ? stdout : stderr);
-	return invocation.help ? EXIT_SUCCESS : EXIT_USAGE;
+	if (!*words && (invocation.help || isatty(STDIN_FILENO))) {
+		print_usage(invocation.help ? stdout : stderr);
+		return invocation.help ? EXIT_SUCCESS : EXIT_USAGE;
+	}
+
+	const char *name = *words ? *words++ : "-";
+	daemon.path = g_strdup(socket);
+	status = find_and_run(&invocation, strcmp(name, "-") != 0 ? name : "stream", words);
+	connection_finish(&daemon);
+	return status;
 }

@@ -1,13 +1,13 @@
-#include "ringctl/parse_command.h"
-
+/* Parses the command-line words after a command's name into a JSON request. */
 #include <string.h>
 
 #include "base/file.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "ringctl/invocation.h"
 
 struct parser {
-	struct parsed_command *parsed;
+	struct invocation *invocation;
 	const struct command *command;
 	char **words; /* The words that are still to be parsed. */
 	int positionals;
@@ -36,16 +36,16 @@ static bool fill_numbers(json_object *array, const char *key, const char *text, 
 }
 
 /* A clip that names a local file is uploaded, because the daemon may not be allowed to read it. */
-static void put_clip(struct parsed_command *parsed, const char *key, const char *text)
+static void put_clip(struct invocation *invocation, const char *key, const char *text)
 {
 	uint64_t index = 0;
 	if (g_ascii_string_to_unsigned(text, 10, 0, INT32_MAX, &index, NULL)) {
-		json_put_integer(parsed->request, key, (int64_t)index);
+		json_put_integer(invocation->request, key, (int64_t)index);
 		return;
 	}
 	if (strpbrk(text, "./") && is_file(text))
-		json_put_string(parsed->uploads, key, text);
-	json_put_string(parsed->request, key, text);
+		json_put_string(invocation->uploads, key, text);
+	json_put_string(invocation->request, key, text);
 }
 
 static bool put_data(json_object *request, const char *key, const char *text, struct error *error)
@@ -64,7 +64,7 @@ static bool put_data(json_object *request, const char *key, const char *text, st
 
 static bool put_argument(struct parser *parser, const struct argument *argument, const char *text)
 {
-	json_object *request = parser->parsed->request;
+	json_object *request = parser->invocation->request;
 	double number = 0;
 
 	if (argument->type == ARGUMENT_STAMP) {
@@ -90,7 +90,7 @@ static bool put_argument(struct parser *parser, const struct argument *argument,
 			json_member(request, argument->name) ?: json_put_array(request, argument->name), list);
 		return fill_numbers(list, argument->name, text, parser->error);
 	} else if (argument->type == ARGUMENT_NAME_OR_INDEX) {
-		put_clip(parser->parsed, argument->name, text);
+		put_clip(parser->invocation, argument->name, text);
 	} else {
 		json_put_string(request, argument->name, text);
 	}
@@ -147,7 +147,7 @@ static bool parse_option(struct parser *parser, const char *word)
 			return fail_unknown_option(parser, name);
 	}
 	if (argument && argument->type == ARGUMENT_BOOL) {
-		json_put(parser->parsed->request, name, json_object_new_boolean(true));
+		json_put(parser->invocation->request, name, json_object_new_boolean(true));
 		return !equals || fail(parser->error, ERROR_BAD_VALUE, "--%s takes no value", name);
 	}
 	if (!equals && !*parser->words)
@@ -164,7 +164,7 @@ static json_object *member_object(json_object *object, const char *key)
 }
 
 /* "KEY=" restores the default. */
-static void put_setting(struct parsed_command *parsed, const char *word)
+static void put_setting(struct invocation *invocation, const char *word)
 {
 	g_autofree char *key = g_strndup(word, strcspn(word, "="));
 	const char *value = word + strlen(key) + 1;
@@ -174,25 +174,25 @@ static void put_setting(struct parsed_command *parsed, const char *word)
 	g_autofree char *lower = g_ascii_strdown(key, -1);
 
 	if (g_strv_contains(file_keys, lower) && strpbrk(value, "./") && is_file(value))
-		json_put_string(parsed->uploads, key, value);
-	json_put_string(member_object(parsed->request, "values"), key, *value ? value : NULL);
+		json_put_string(invocation->uploads, key, value);
+	json_put_string(member_object(invocation->request, "values"), key, *value ? value : NULL);
 }
 
 static bool parse_word(struct parser *parser, const char *word)
 {
-	struct parsed_command *parsed = parser->parsed;
+	struct invocation *invocation = parser->invocation;
 	const struct command *command = parser->command;
 
 	if (takes_transforms(parser)) {
-		parser->transform = member_object(member_object(parsed->request, "joints"), word);
+		parser->transform = member_object(member_object(invocation->request, "joints"), word);
 	} else if (command->id == COMMAND_SET && strchr(word, '=')) {
-		put_setting(parsed, word);
+		put_setting(invocation, word);
 	} else if ((command->id == COMMAND_SET || command->id == COMMAND_REMOVE) &&
-	           !json_member(parsed->request, "values")) {
+	           !json_member(invocation->request, "values")) {
 		g_string_append_printf(parser->section, "%s%s", parser->section->len ? " " : "", word);
-		json_put_string(parsed->request, "section", parser->section->str);
-	} else if (command->saves && !parsed->save_as) {
-		parsed->save_as = word;
+		json_put_string(invocation->request, "section", parser->section->str);
+	} else if (command->saves && !invocation->save_as) {
+		invocation->save_as = word;
 	} else if (parser->positionals < command->positional) {
 		return put_argument(parser, &command->arguments[parser->positionals++], word);
 	} else {
@@ -219,14 +219,13 @@ static bool check_pose(json_object *request, struct error *error)
 	return true;
 }
 
-bool parse_command(struct parsed_command *parsed, const struct command *command, char **words,
-                   struct error *error)
+bool parse_command(struct invocation *invocation, const struct command *command, char **words)
 {
+	struct error *error = invocation->error;
 	g_autoptr(GString) section = g_string_new(NULL);
-	struct parser parser = {parsed, command, words, .section = section, .error = error};
+	struct parser parser = {invocation, command, words, .section = section, .error = error};
 
-	*parsed = (struct parsed_command){json_object_new_object(), json_object_new_object()};
-	json_put_string(parsed->request, "cmd", command->name);
+	json_put_string(invocation->request, "cmd", command->name);
 	while (*parser.words) {
 		const char *word = *parser.words++;
 		if (!(g_str_has_prefix(word, "--") ? parse_option(&parser, word + 2)
@@ -234,9 +233,9 @@ bool parse_command(struct parsed_command *parsed, const struct command *command,
 			return false;
 	}
 
-	if (command->saves && !parsed->save_as)
+	if (command->saves && !invocation->save_as)
 		return fail(error, ERROR_BAD_VALUE, "%s needs a file to write", command->name);
-	if (command->id == COMMAND_POSE && !check_pose(parsed->request, error))
+	if (command->id == COMMAND_POSE && !check_pose(invocation->request, error))
 		return false;
-	return command_check(command, parsed->request, error);
+	return command_check(command, invocation->request, error);
 }

@@ -1,10 +1,10 @@
-#include "ringctl/print.h"
-
+/* Prints the daemon's JSON replies as readable text. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/log.h"
+#include "ringctl/invocation.h"
 
 enum { LABEL_WIDTH = 24 };
 
@@ -126,10 +126,17 @@ static void print_members(json_object *object, int indent)
 	}
 }
 
-void print_reply(json_object *reply)
+void print_reply(struct invocation *invocation, json_object *reply)
 {
-	if (!json_flag(reply, "ok"))
+	const bool refused = !json_flag(reply, "ok");
+
+	invocation->failed |= refused;
+	if (invocation->json)
+		puts(json_line(reply));
+	if (refused)
 		log_error("ringctl: %s", json_string(json_member(reply, "error"), "message"));
+	else if (invocation->json)
+		return;
 	else if (json_object_object_get_ex(reply, "triangle", NULL) && !json_member(reply, "node"))
 		puts("the background");
 	else if (json_member(reply, "chain"))

@@ -1,34 +1,22 @@
-/* Runs a ringctl command that is one request and one reply. It uploads the local files that the
- * request names, and prints or saves the reply. */
+/* Runs the ringctl commands that send one request. It uploads the local files that the request
+ * names, and prints or saves the reply, or the events that follow it. */
 #include <string.h>
 
 #include "base/file.h"
 #include "base/limit.h"
 #include "base/log.h"
-#include "ringctl/print.h"
-#include "ringctl/tools.h"
+#include "ringctl/invocation.h"
 #include "subprocess/run_importer.h"
 
-void show_reply(struct invocation *invocation, json_object *reply)
+static bool deliver(struct invocation *invocation, const struct message *reply)
 {
-	const bool refused = !json_flag(reply, "ok");
-	invocation->failed |= refused;
-	if (invocation->json)
-		puts(json_line(reply));
-	if (!invocation->json || refused)
-		print_reply(reply);
-}
-
-static bool deliver(struct invocation *invocation, const struct parsed_command *parsed,
-                    const struct message *reply, struct error *error)
-{
-	const bool saves = parsed->save_as && reply->payload;
-	if (saves && !file_write(parsed->save_as, reply->payload, error))
+	const bool saves = invocation->save_as && reply->payload;
+	if (saves && !file_write(invocation->save_as, reply->payload, invocation->error))
 		return false;
 	if (json_member(reply->json, "warning"))
 		log_warning("ringctl: %s", json_string(reply->json, "warning"));
-	if (!saves || (invocation->json && strcmp(parsed->save_as, "-") != 0))
-		show_reply(invocation, reply->json);
+	if (!saves || (invocation->json && strcmp(invocation->save_as, "-") != 0))
+		print_reply(invocation, reply->json);
 	return true;
 }
 
@@ -61,16 +49,15 @@ static GBytes *read_upload(const char *key, const char *path, struct error *erro
 }
 
 /* Concatenates the caller's files into one payload. */
-static bool gather_uploads(const struct parsed_command *parsed, GBytes **payload,
-                           struct error *error)
+static bool gather_uploads(const struct invocation *invocation, GBytes **payload)
 {
-	json_object *sizes = json_object_object_length(parsed->uploads) > 1
-	                         ? json_put_object(parsed->request, "uploads")
+	json_object *sizes = json_object_object_length(invocation->uploads) > 1
+	                         ? json_put_object(invocation->request, "uploads")
 	                         : NULL;
 	g_autoptr(GByteArray) all = g_byte_array_new();
 
-	json_object_object_foreach(parsed->uploads, key, path) {
-		g_autoptr(GBytes) bytes = read_upload(key, json_object_get_string(path), error);
+	json_object_object_foreach(invocation->uploads, key, path) {
+		g_autoptr(GBytes) bytes = read_upload(key, json_object_get_string(path), invocation->error);
 		if (!bytes)
 			return false;
 		g_byte_array_append(all, g_bytes_get_data(bytes, NULL), (guint)g_bytes_get_size(bytes));
@@ -78,29 +65,41 @@ static bool gather_uploads(const struct parsed_command *parsed, GBytes **payload
 			json_put_integer(sizes, key, (int64_t)g_bytes_get_size(bytes));
 	}
 	if (all->len > LIMIT_FILE_BYTES)
-		return fail(error, ERROR_LIMIT,
+		return fail(invocation->error, ERROR_LIMIT,
 		            "the files come to %u MiB, and one request may bring %d; put them beneath an "
 		            "[assets] folder, and name them from there",
 		            all->len / MIB, LIMIT_FILE_BYTES / MIB);
-	if (json_object_object_length(parsed->uploads) > 0)
+	if (json_object_object_length(invocation->uploads) > 0)
 		*payload = g_byte_array_free_to_bytes(g_steal_pointer(&all));
 	return true;
 }
 
-bool run_request(struct invocation *invocation, const struct parsed_command *parsed,
-                 struct error *error)
+bool run_request(struct invocation *invocation)
 {
+	struct connection *daemon = invocation->daemon;
 	g_autoptr(GBytes) upload = NULL;
-	if (!gather_uploads(parsed, &upload, error))
+
+	return gather_uploads(invocation, &upload) && connection_open(daemon, invocation->error) &&
+	       connection_ask(daemon, invocation->request, upload, invocation->error) &&
+	       deliver(invocation, &daemon->received);
+}
+
+/* Prints the daemon's events as JSON lines. Only an error or a signal ends it. */
+bool run_subscribe(struct invocation *invocation)
+{
+	struct connection *daemon = invocation->daemon;
+	if (!connection_open(daemon, invocation->error))
 		return false;
 
-	struct connection connection;
-	struct message reply = {0};
-	const bool ok =
-		connection_open(&connection, invocation->socket, error) &&
-		connection_ask(&connection, &(struct message){parsed->request, upload}, &reply, error) &&
-		deliver(invocation, parsed, &reply, error);
-	message_finish(&reply);
-	connection_close(&connection);
-	return ok;
+	do {
+		connection_send(daemon, invocation->request, NULL);
+		while (connection_receive(daemon, invocation->error)) {
+			if (json_member(daemon->received.json, "event"))
+				puts(json_line(daemon->received.json));
+			else if (!connection_check_reply(daemon, invocation->error))
+				return false;
+			fflush(stdout);
+		}
+	} while (connection_reopen(daemon, FOR_EVER, invocation->error));
+	return false;
 }

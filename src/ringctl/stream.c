@@ -7,12 +7,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "ringctl/tools.h"
+#include "ringctl/invocation.h"
 
 struct relay {
 	struct invocation *invocation;
-	struct connection connection;
-	struct error *error;
+	struct connection *daemon;
 
 	char buffer[64 * 1024];
 	size_t start, end;
@@ -32,13 +31,14 @@ static bool read_input(struct relay *relay)
 {
 	const ssize_t length = read(STDIN_FILENO, relay->buffer, sizeof(relay->buffer));
 	if (length < 0)
-		return fail(relay->error, ERROR_SYSTEM, "cannot read the input: %s", g_strerror(errno));
+		return fail(relay->invocation->error, ERROR_SYSTEM, "cannot read the input: %s",
+		            g_strerror(errno));
 
 	relay->start = 0;
 	relay->end = (size_t)length;
 	relay->input_ended = length == 0;
 	if (relay->input_ended)
-		shutdown(relay->connection.fd, SHUT_WR);
+		shutdown(relay->daemon->fd, SHUT_WR);
 	if (relay->skipping)
 		skip_torn_line(relay);
 	return true;
@@ -47,7 +47,7 @@ static bool read_input(struct relay *relay)
 /* A blocking send would deadlock with a daemon that waits for its replies to be read. */
 static void send_some(struct relay *relay)
 {
-	const ssize_t sent = send(relay->connection.fd, relay->buffer + relay->start,
+	const ssize_t sent = send(relay->daemon->fd, relay->buffer + relay->start,
 	                          relay->end - relay->start, MSG_NOSIGNAL | MSG_DONTWAIT);
 	if (sent > 0) {
 		relay->start += sent;
@@ -60,8 +60,8 @@ static void show_replies(struct relay *relay)
 	struct message reply;
 	struct error garbled;
 
-	while (wire_next(relay->connection.wire, &reply, &garbled) == WIRE_MESSAGE) {
-		show_reply(relay->invocation, reply.json);
+	while (wire_next(relay->daemon->wire, &reply, &garbled) == WIRE_MESSAGE) {
+		print_reply(relay->invocation, reply.json);
 		if (relay->invocation->json && reply.payload)
 			fwrite(g_bytes_get_data(reply.payload, NULL), 1, g_bytes_get_size(reply.payload),
 			       stdout);
@@ -80,7 +80,7 @@ static bool reconnect(struct relay *relay)
 	if (relay->mid_line)
 		skip_torn_line(relay);
 	relay->mid_line = false;
-	while (!connection_reopen(&relay->connection, RECONNECT_TIMEOUT, relay->error))
+	while (!connection_reopen(relay->daemon, RECONNECT_TIMEOUT, relay->invocation->error))
 		if (is_file || (poll(&input, 1, 0) > 0 && input.revents & POLLHUP))
 			return false;
 	return true;
@@ -91,16 +91,15 @@ static bool relay_all(struct relay *relay)
 {
 	for (;;) {
 		const bool unsent = relay->start < relay->end;
-		struct pollfd fds[] = {
-			{relay->connection.fd, (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0},
-			{unsent || relay->input_ended ? -1 : STDIN_FILENO, POLLIN, 0}};
+		struct pollfd fds[] = {{relay->daemon->fd, (short)(unsent ? POLLIN | POLLOUT : POLLIN), 0},
+		                       {unsent || relay->input_ended ? -1 : STDIN_FILENO, POLLIN, 0}};
 		poll(fds, G_N_ELEMENTS(fds), -1);
 
 		const ssize_t received =
-			fds[0].revents & ~POLLOUT ? wire_fill(relay->connection.wire, relay->connection.fd) : 1;
+			fds[0].revents & ~POLLOUT ? wire_fill(relay->daemon->wire, relay->daemon->fd) : 1;
 		if (received <= 0 && relay->input_ended)
 			return received == 0 ||
-			       fail(relay->error, ERROR_SYSTEM, "the daemon closed the connection");
+			       fail(relay->invocation->error, ERROR_SYSTEM, "the daemon closed the connection");
 		if (received <= 0 && !reconnect(relay))
 			return false;
 
@@ -112,12 +111,8 @@ static bool relay_all(struct relay *relay)
 	}
 }
 
-bool run_stream(struct invocation *invocation, const struct parsed_command *parsed,
-                struct error *error)
+bool run_stream(struct invocation *invocation)
 {
-	struct relay relay = {invocation, .error = error};
-	const bool ok =
-		connection_open(&relay.connection, invocation->socket, error) && relay_all(&relay);
-	connection_close(&relay.connection);
-	return ok;
+	struct relay relay = {invocation, invocation->daemon};
+	return connection_open(relay.daemon, invocation->error) && relay_all(&relay);
 }

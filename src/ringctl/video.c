@@ -6,16 +6,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/progress.h"
-#include "ringctl/tools.h"
+#include "ringctl/invocation.h"
 
 #define DEFAULT_FPS 30
 #define FRAME_MARK "FRAME\n"
 
 struct video_writer {
-	struct connection connection;
+	struct connection *daemon;
 	struct draft file;
-	struct progress progress;
+	struct progress *progress;
 	struct error *error;
 
 	double fps, seconds;
@@ -80,7 +79,7 @@ static bool accept_frame(struct video_writer *video, const struct message *reply
 {
 	const int width = (int)json_number_or(reply->json, "width", 0),
 			  height = (int)json_number_or(reply->json, "height", 0);
-	if (!reply_succeeded(reply->json, video->error) ||
+	if (!connection_check_reply(video->daemon, video->error) ||
 	    (!video->width && !write_header(video, width, height)))
 		return false;
 
@@ -94,15 +93,10 @@ static bool accept_frame(struct video_writer *video, const struct message *reply
 
 static bool fetch_frame(struct video_writer *video)
 {
-	struct message reply = {0};
-	while (!connection_ask(&video->connection, &(struct message){video->capture}, &reply,
-	                       video->error))
-		if (interrupted() || !connection_reopen(&video->connection, FOR_EVER, video->error))
+	while (!connection_ask(video->daemon, video->capture, NULL, video->error))
+		if (interrupted() || !connection_reopen(video->daemon, FOR_EVER, video->error))
 			return video->frames > 0;
-
-	const bool ok = accept_frame(video, &reply);
-	message_finish(&reply);
-	return ok;
+	return accept_frame(video, &video->daemon->received);
 }
 
 static bool is_complete(const struct video_writer *video)
@@ -133,17 +127,17 @@ static bool write_frames(struct video_writer *video)
 
 		if (video->file.stream != stdout)
 			progress_show(
-				&video->progress,
+				video->progress,
 				isfinite(video->seconds) ? (double)video->frames / video->fps / video->seconds : -1,
 				"%.1f s of video; Ctrl-C ends it", (double)video->frames / video->fps);
 	}
 	return true;
 }
 
-bool run_video(struct invocation *invocation, const struct parsed_command *parsed,
-               struct error *error)
+bool run_video(struct invocation *invocation)
 {
-	const char *path = json_string(parsed->request, "file") ?: "-";
+	struct error *error = invocation->error;
+	const char *path = json_string(invocation->request, "file") ?: "-";
 	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
 		return fail(error, ERROR_BAD_VALUE,
 		            "video needs a file or a pipe: ringctl video | ffplay -");
@@ -151,22 +145,21 @@ bool run_video(struct invocation *invocation, const struct parsed_command *parse
 	g_autoptr(json_object) capture = command_request(COMMAND_CAPTURE);
 	g_autoptr(GByteArray) frame = g_byte_array_new();
 	struct video_writer video = {
+		.daemon = invocation->daemon,
+		.progress = &invocation->progress,
 		.error = error,
-		.fps = json_number_or(parsed->request, "fps", DEFAULT_FPS),
-		.seconds = json_number_or(parsed->request, "seconds", INFINITY),
+		.fps = json_number_or(invocation->request, "fps", DEFAULT_FPS),
+		.seconds = json_number_or(invocation->request, "seconds", INFINITY),
 		.capture = capture,
 		.frame = frame,
 	};
 	json_put_string(capture, "format", "rgb");
-	json_put_string(capture, "size", json_string(parsed->request, "size"));
+	json_put_string(capture, "size", json_string(invocation->request, "size"));
 
 	signal(SIGPIPE, SIG_IGN);
 	connection_catch_interrupts();
-	const bool ok = connection_open(&video.connection, invocation->socket, error) &&
-	                draft_open(&video.file, path, error) && write_frames(&video) &&
-	                draft_publish(&video.file, error);
-	progress_clear(&video.progress);
+	const bool ok = connection_open(video.daemon, error) && draft_open(&video.file, path, error) &&
+	                write_frames(&video) && draft_publish(&video.file, error);
 	draft_close(&video.file);
-	connection_close(&video.connection);
 	return ok;
 }

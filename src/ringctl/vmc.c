@@ -1,14 +1,15 @@
 /* `ringctl vmc` receives the VMC (Virtual Motion Capture) protocol over UDP and sends it on as
  * `retarget` requests, so that the daemon need not be on the network. */
 #include <errno.h>
+#include <lo/lo.h>
 #include <netdb.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/limit.h"
 #include "base/log.h"
-#include "ringctl/tools.h"
-#include "ringctl/vmc_source.h"
+#include "ringctl/invocation.h"
 
 #define DEFAULT_PORT 39539
 
@@ -16,13 +17,138 @@
 #define END_OF_BURST MILLISECOND
 #define LONGEST_BURST (8 * MILLISECOND)
 
+enum { BUNDLE_HEAD = 16, MOST_NAMES = 1024 };
+
+/* The limit is in metres. A room is far smaller, and arithmetic on such lengths cannot overflow. */
+#define LARGEST_NUMBER 1e4
+
+/* The latest value for each name, in Ringside's axes and with VRM 1's bone names. It owns its JSON
+ * objects, each of which is NULL until it has a member. */
+struct vmc_source {
+	json_object *bones, *expressions;
+	json_object *upcoming; /* These expressions wait here until the sender applies them. */
+	bool new_bones, new_expressions;
+};
+
 struct bridge {
 	const char *figure;
 	int udp;
-	struct connection connection;
+	struct connection *daemon;
 	struct vmc_source source;
 	struct error refusal; /* The last refusal, kept so that a lasting one is logged only once. */
 };
+
+/* A full table is cleared, in case a sender keeps inventing names. Its real ones soon return. */
+static json_object *with_room(json_object **table)
+{
+	if (!*table || json_object_object_length(*table) >= MOST_NAMES) {
+		json_object_put(*table);
+		*table = json_object_new_object();
+	}
+	return *table;
+}
+
+/* Returns the name that a message starts with, if `count` valid numbers follow it. */
+static const char *read_arguments(lo_message message, float *numbers, int count)
+{
+	const char *types = lo_message_get_types(message);
+	if (lo_message_get_argc(message) <= count || types[0] != LO_STRING)
+		return NULL;
+
+	lo_arg **arguments = lo_message_get_argv(message);
+	for (int i = 0; i < count; i++) {
+		const lo_type type = (unsigned char)types[1 + i];
+		const lo_hires number =
+			lo_is_numerical_type(type) ? lo_hires_val(type, arguments[1 + i]) : NAN;
+		if (!(fabsl(number) <= LARGEST_NUMBER))
+			return NULL;
+		numbers[i] = (float)number;
+	}
+
+	const char *name = (const char *)arguments[0];
+	return *name && strlen(name) <= LIMIT_NAME_BYTES && g_utf8_validate(name, -1, NULL) ? name
+	                                                                                    : NULL;
+}
+
+/* Unity is left-handed, and every VRM faces +Z there with its left at -X. Only the positions that
+ * the daemon uses are passed on, because writing and parsing numbers is most of a frame's cost. */
+static void receive_bone(struct vmc_source *source, lo_message message, bool is_root)
+{
+	float n[7];
+	const char *unity_name = read_arguments(message, n, G_N_ELEMENTS(n));
+	if (!unity_name || hypotf(hypotf(n[3], n[4]), hypotf(n[5], n[6])) < 1e-3f)
+		return;
+
+	g_autoptr(GString) name = g_string_new(is_root ? "root" : unity_name);
+	name->str[0] = g_ascii_tolower(name->str[0]);
+	g_string_replace(name, "ThumbProximal", "ThumbMetacarpal", 1);
+	g_string_replace(name, "ThumbIntermediate", "ThumbProximal", 1);
+
+	json_object *bone = json_put_object(with_room(&source->bones), name->str);
+	json_put_floats(bone, "xyzw", (float[]){n[3], -n[4], -n[5], n[6]}, 4);
+	if (is_root || !strcmp(name->str, "hips") || strstr(name->str, "Leg") ||
+	    strstr(name->str, "Foot"))
+		json_put_floats(bone, "position", (float[]){-n[0], n[1], n[2]}, 3);
+	source->new_bones = true;
+}
+
+static void receive_expression(struct vmc_source *source, lo_message message)
+{
+	float weight;
+	const char *name = read_arguments(message, &weight, 1);
+	if (name)
+		json_put_number(with_room(&source->upcoming), name, weight);
+}
+
+static void apply_expressions(struct vmc_source *source)
+{
+	g_autoptr(json_object) upcoming = g_steal_pointer(&source->upcoming);
+	if (!upcoming)
+		return;
+
+	json_object_object_foreach(upcoming, name, weight)
+		json_put(with_room(&source->expressions), name, json_object_get(weight));
+	source->new_expressions = true;
+}
+
+static void receive_message(struct vmc_source *source, char *packet, size_t size)
+{
+	lo_message message = lo_message_deserialise(packet, size, NULL);
+	if (!message)
+		return;
+
+	const char *address = packet;
+	if (!strcmp(address, "/VMC/Ext/Bone/Pos"))
+		receive_bone(source, message, false);
+	else if (!strcmp(address, "/VMC/Ext/Root/Pos"))
+		receive_bone(source, message, true);
+	else if (!strcmp(address, "/VMC/Ext/Blend/Val"))
+		receive_expression(source, message);
+	else if (!strcmp(address, "/VMC/Ext/Blend/Apply"))
+		apply_expressions(source);
+	lo_message_free(message);
+}
+
+/* Reads an OSC message or bundle, and ignores whatever is unknown, invalid or not finite. liblo
+ * opens bundles only in its server, which listens on every interface and holds them back until the
+ * time on the sender's clock. */
+static void receive_packet(struct vmc_source *source, char *packet, size_t size)
+{
+	if (size < BUNDLE_HEAD || memcmp(packet, "#bundle", sizeof("#bundle")) != 0) {
+		receive_message(source, packet, size);
+		return;
+	}
+
+	uint32_t length;
+	for (size_t at = BUNDLE_HEAD; size - at >= sizeof(length); at += length) {
+		memcpy(&length, packet + at, sizeof(length));
+		length = GUINT32_FROM_BE(length);
+		at += sizeof(length);
+		if (length > size - at || length % 4 != 0)
+			return;
+		receive_packet(source, packet + at, length);
+	}
+}
 
 static void log_address(int udp)
 {
@@ -68,7 +194,7 @@ static void receive_burst(struct bridge *bridge)
 	do {
 		const ssize_t size = recv(bridge->udp, packet, sizeof(packet), MSG_DONTWAIT);
 		if (size > 0)
-			vmc_source_receive(&bridge->source, packet, size);
+			receive_packet(&bridge->source, packet, size);
 	} while (clock_now() < end && poll(&more, 1, END_OF_BURST / MILLISECOND) > 0);
 }
 
@@ -78,7 +204,6 @@ static bool send_request(struct bridge *bridge, struct error *error)
 {
 	const struct vmc_source *source = &bridge->source;
 	g_autoptr(json_object) request = command_request(COMMAND_RETARGET);
-	struct message reply = {0};
 
 	json_put_string(request, "figure", bridge->figure);
 	if (source->new_bones)
@@ -86,11 +211,8 @@ static bool send_request(struct bridge *bridge, struct error *error)
 	if (source->new_expressions)
 		json_put(request, "expressions", json_object_get(source->expressions));
 
-	const bool ok =
-		connection_ask(&bridge->connection, &(struct message){request}, &reply, error) &&
-		reply_succeeded(reply.json, error);
-	message_finish(&reply);
-	return ok;
+	return connection_ask(bridge->daemon, request, NULL, error) &&
+	       connection_check_reply(bridge->daemon, error);
 }
 
 static void send_frame(struct bridge *bridge)
@@ -110,12 +232,12 @@ static void send_frame(struct bridge *bridge)
 static bool relay(struct bridge *bridge, struct error *error)
 {
 	for (;;) {
-		struct pollfd fds[] = {{bridge->udp, POLLIN, 0}, {bridge->connection.fd, POLLIN, 0}};
+		struct pollfd fds[] = {{bridge->udp, POLLIN, 0}, {bridge->daemon->fd, POLLIN, 0}};
 		poll(fds, G_N_ELEMENTS(fds), -1);
 
 		if (interrupted())
 			return true;
-		if (fds[1].revents && !connection_reopen(&bridge->connection, FOR_EVER, error))
+		if (fds[1].revents && !connection_reopen(bridge->daemon, FOR_EVER, error))
 			return interrupted();
 		receive_burst(bridge);
 		if (bridge->source.new_bones || bridge->source.new_expressions)
@@ -123,19 +245,21 @@ static bool relay(struct bridge *bridge, struct error *error)
 	}
 }
 
-bool run_vmc(struct invocation *invocation, const struct parsed_command *parsed,
-             struct error *error)
+bool run_vmc(struct invocation *invocation)
 {
-	struct bridge bridge = {.udp = -1, .figure = json_string(parsed->request, "figure")};
+	struct error *error = invocation->error;
+	struct bridge bridge = {.udp = -1,
+	                        .daemon = invocation->daemon,
+	                        .figure = json_string(invocation->request, "figure")};
 
 	connection_catch_interrupts();
-	const bool ok = connection_open(&bridge.connection, invocation->socket, error) &&
-	                send_request(&bridge, error) && open_port(&bridge, parsed->request, error) &&
-	                relay(&bridge, error);
+	const bool ok = connection_open(bridge.daemon, error) && send_request(&bridge, error) &&
+	                open_port(&bridge, invocation->request, error) && relay(&bridge, error);
 
 	if (bridge.udp >= 0)
 		close(bridge.udp);
-	vmc_source_finish(&bridge.source);
-	connection_close(&bridge.connection);
+	json_object_put(bridge.source.bones);
+	json_object_put(bridge.source.expressions);
+	json_object_put(bridge.source.upcoming);
 	return ok;
 }
