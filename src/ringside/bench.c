@@ -1,5 +1,5 @@
-#include "ringside/bench.h"
-
+/* Implements `ringside bench`, which measures whether a scene holds the refresh rate on this
+ * machine, and if not, finds which settings to turn down. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -7,6 +7,9 @@
 #include "engine/engine.h"
 #include "output/device.h"
 #include "output/timer.h"
+#include "ringside/subcommands.h"
+
+#define DEFAULT_SECONDS 3
 
 /* The first frames compile shaders and set the mode. */
 enum { UNTIMED_FRAMES = 3 };
@@ -23,7 +26,6 @@ struct trial_stats {
 struct bench {
 	struct event_base *loop;
 	struct device *device;
-	struct output *output; /* The device owns it. */
 	GPtrArray *overrides;
 	struct source source;
 	nanoseconds duration;
@@ -37,7 +39,7 @@ struct bench {
 
 static bool has_screen(const struct bench *bench)
 {
-	const struct output_status status = output_status(bench->output);
+	const struct output_status status = output_status(bench->device->output);
 	return status.state != OUTPUT_STATE_WAITING ||
 	       fail(bench->error, ERROR_SYSTEM,
 	            "%s. Stop the service and any desktop, or add --set display.output=headless",
@@ -62,16 +64,16 @@ static void on_frame(void *data, bool stale)
 	struct trial_stats *stats = &bench->stats;
 	const nanoseconds start = monotonic_now();
 
-	engine_resize(bench->engine, output_status(bench->output).viewport.size);
+	engine_resize(bench->engine, output_status(bench->device->output).viewport.size);
 	engine_set_time(bench->engine, start);
 	engine_request_frame(bench->engine);
 	engine_begin_frame(bench->engine);
 	engine_build_view(bench->engine, bench->engine->picture, &bench->view);
-	bench->failed = !has_screen(bench) ||
-	                !output_draw(bench->output, &bench->view, &stats->cost, NULL, bench->error);
+	bench->failed = !has_screen(bench) || !output_draw(bench->device->output, &bench->view,
+	                                                   &stats->cost, NULL, bench->error);
 	count_frame(stats, start);
 
-	output_schedule(bench->output);
+	output_schedule(bench->device->output);
 	if (bench->failed || (stats->frames > 0 && start - stats->first >= bench->duration))
 		event_base_loopbreak(bench->loop);
 }
@@ -94,9 +96,8 @@ static bool run_trial(struct bench *bench)
 	if (!bench->device)
 		return false;
 
-	bench->output = bench->device->output;
-	output_set_listener(bench->output, (struct output_listener){on_frame, .data = bench});
-	output_keep_quality(bench->output);
+	output_set_listener(bench->device->output, (struct output_listener){on_frame, .data = bench});
+	output_keep_quality(bench->device->output);
 	engine_start_clock(bench->engine, monotonic_now());
 	bench->stats = (struct trial_stats){.frames = -UNTIMED_FRAMES};
 	event_base_dispatch(bench->loop);
@@ -112,8 +113,8 @@ static double frame_rate(const struct trial_stats *stats)
 
 static bool holds_rate(const struct bench *bench)
 {
-	return !bench->failed &&
-	       frame_rate(&bench->stats) >= MIN_RATE_FRACTION * output_status(bench->output).refresh;
+	return !bench->failed && frame_rate(&bench->stats) >=
+	                             MIN_RATE_FRACTION * output_status(bench->device->output).refresh;
 }
 
 static void print_heading(const struct output_status *status)
@@ -141,7 +142,7 @@ static void print_trial(const char *label, const struct bench *bench)
 static const char *next_saving(const struct bench *bench)
 {
 	const struct render_options *render = &engine_posed(bench->engine)->render;
-	const struct size size = output_status(bench->output).viewport.size;
+	const struct size size = output_status(bench->device->output).viewport.size;
 	const bool upright = size.height > size.width;
 	const struct {
 		bool applies;
@@ -165,7 +166,7 @@ static const char *next_saving(const struct bench *bench)
 
 static void print_verdict(const struct bench *bench, unsigned own_overrides)
 {
-	const double refresh = output_status(bench->output).refresh;
+	const double refresh = output_status(bench->device->output).refresh;
 	if (refresh == 0)
 		return;
 
@@ -187,7 +188,7 @@ static bool run_trials(struct bench *bench)
 
 	if (!run_trial(bench))
 		return false;
-	const struct output_status status = output_status(bench->output);
+	const struct output_status status = output_status(bench->device->output);
 	print_heading(&status);
 	print_trial("as configured", bench);
 
@@ -203,16 +204,18 @@ static bool run_trials(struct bench *bench)
 	return !bench->failed;
 }
 
-bool bench_run(const struct source *source, double seconds, struct error *error)
+/* A slow scene is not a failure, but a missing screen is. */
+bool run_bench(const struct command_line *options, struct error *error)
 {
 	g_autoptr(GPtrArray) overrides = g_ptr_array_new_null_terminated(1, NULL, true);
-	struct bench bench = {.loop = daemon_create_loop(error),
-	                      .overrides = overrides,
-	                      .source = *source,
-	                      .duration = from_seconds(seconds),
-	                      .error = error};
+	struct bench bench = {
+		.loop = daemon_create_loop(error),
+		.overrides = overrides,
+		.source = options->source,
+		.duration = from_seconds(options->seconds < 0 ? DEFAULT_SECONDS : options->seconds),
+		.error = error};
 
-	for (const char *const *given = source->overrides; given && *given; given++)
+	for (const char *const *given = options->source.overrides; given && *given; given++)
 		g_ptr_array_add(overrides, (void *)*given);
 	const bool ok = bench.loop && run_trials(&bench);
 

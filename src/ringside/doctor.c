@@ -1,31 +1,98 @@
+/* Implements `ringside doctor`, which checks the config, DRM devices, screens, board and groups to
+ * find why there is no picture, and suggests a cure for each problem. */
 #include "ringside/doctor.h"
 
-#include <errno.h>
 #include <grp.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "daemon/daemon.h"
-#include "engine/engine.h"
 #include "install_paths.h"
-#include "output/gpu.h"
 #include "output/kms/card.h"
-#include "ringside/doctor_board.h"
-#include "ringside/doctor_report.h"
-#include "ringside/doctor_system.h"
+#include "ringside/subcommands.h"
 #include "subprocess/run_importer.h"
 
 /* This is the name of both the service's user and its group. */
 #define SERVICE_ACCOUNT "ringside"
 
-struct doctor {
-	struct account *service; /* The service's account, or NULL if it is not installed. */
-	GHashTable *paths_seen;
-	GHashTable *drivers; /* The names of the cards' drivers. */
-	int problems;
+struct account {
+	uid_t uid;
+	int group_count;
+	gid_t groups[];
 };
+
+void doctor_say(const char *lead, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *line = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+
+	text_make_printable(line);
+	printf("%s%s\n", lead, line);
+}
+
+/* Returns a user with the groups that its next login would have, or NULL if there is none. */
+static struct account *account_find(const char *name)
+{
+	const struct passwd *entry = getpwnam(name);
+	if (!entry)
+		return NULL;
+
+	const gid_t own_group = entry->pw_gid;
+	struct account *account = g_new(struct account, 1);
+	*account = (struct account){entry->pw_uid};
+	while (getgrouplist(name, own_group, account->groups, &account->group_count) < 0)
+		account = g_realloc(account, sizeof(*account) + account->group_count * sizeof(gid_t));
+	return account;
+}
+
+static bool account_in_group(const struct account *account, gid_t group)
+{
+	for (int i = 0; i < account->group_count; i++)
+		if (account->groups[i] == group)
+			return true;
+	return false;
+}
+
+/* Tests a file's permission bits for a mask of R_OK, W_OK and X_OK. A missing file passes. */
+static bool account_may(const struct account *account, const char *path, int access)
+{
+	struct stat status;
+	if (account->uid == 0 || stat(path, &status) < 0)
+		return true;
+
+	const int shift = status.st_uid == account->uid              ? 6
+	                  : account_in_group(account, status.st_gid) ? 3
+	                                                             : 0;
+	return ((int)(status.st_mode >> shift) & access) == access;
+}
+
+/* Returns the shortest prefix of an absolute path that the account cannot read, or NULL. */
+static char *account_denied_prefix(const struct account *account, const char *path)
+{
+	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		char *folder = g_strndup(path, slash - path);
+		if (!account_may(account, folder, X_OK))
+			return folder;
+		g_free(folder);
+	}
+	const int access = g_file_test(path, G_FILE_TEST_IS_DIR) ? X_OK : R_OK;
+	return account_may(account, path, access) ? NULL : g_strdup(path);
+}
+
+/* Returns the name of a file's group, or else its number. */
+static char *file_group(const char *path)
+{
+	struct stat status = {0};
+	const struct group *group = stat(path, &status) == 0 ? getgrgid(status.st_gid) : NULL;
+	return group ? g_strdup(group->gr_name) : g_strdup_printf("%u", status.st_gid);
+}
 
 /* Returns the folder above `path` that ProtectHome= or PrivateTmp= hides from the service, or
  * NULL. */
@@ -129,157 +196,6 @@ static struct settings *check_config(struct doctor *doctor, const struct source 
 	return settings ?: settings_create();
 }
 
-/* The kernel sorts modes by size, and those of one size by refresh rate. */
-static char *list_modes(const drmModeConnector *connector)
-{
-	GString *list = g_string_new(NULL);
-	for (int i = 0; i < connector->count_modes; i++) {
-		const drmModeModeInfo *mode = &connector->modes[i];
-		if (i == 0 || !size_equal(mode_size(mode), mode_size(mode - 1)))
-			g_string_append_printf(list, "%s%dx%d@%.4g", i ? " " : "", mode->hdisplay,
-			                       mode->vdisplay, mode_refresh(mode));
-	}
-	return g_string_free(list, false);
-}
-
-static const char *state_name(drmModeConnection state)
-{
-	if (state == DRM_MODE_CONNECTED)
-		return "connected";
-	return state == DRM_MODE_DISCONNECTED ? "disconnected" : "unknown";
-}
-
-static void list_connectors(int fd, const drmModeRes *resources)
-{
-	for (int i = 0; i < resources->count_connectors; i++) {
-		g_autoptr(drmModeConnector) connector = drmModeGetConnector(fd, resources->connectors[i]);
-		if (!connector || connector->connector_type == DRM_MODE_CONNECTOR_WRITEBACK)
-			continue;
-
-		g_autofree char *modes = list_modes(connector);
-		char name[CONNECTOR_NAME_SIZE];
-		kms_connector_name(connector, name);
-		fact("%s: %s%s%s", name, state_name(connector->connection), *modes ? ", " : "", modes);
-	}
-}
-
-static void check_other_master(struct doctor *doctor, const char *path, bool has_screen)
-{
-	g_autofree char *users = processes_using(path);
-
-	if (!*users) {
-		fact("master: another user's program; run this with sudo to see which");
-		return;
-	}
-	fact("master: %s%s", strchr(users, ',') ? "one of " : "", users);
-	if (has_screen && !strstr(users, "ringside (")) {
-		problem(doctor, "another program has the display, and Ringside waits until it leaves");
-		cure("stop it; for a desktop, sudo systemctl set-default multi-user.target and reboot");
-	}
-}
-
-static void check_picture(struct doctor *doctor, const struct card *card, struct size wanted)
-{
-	const struct route *route = &card->route;
-	const struct size size = size_turned(route->buffer, route->quarter_turns);
-
-	fact("picture: %dx%d at %.4g Hz on %s", size.width, size.height, mode_refresh(&route->mode),
-	     route->name);
-	if (wanted.width && !size_equal(wanted, size)) {
-		problem(doctor, "the screen has no mode of the configured size");
-		cure("set [display] size to auto, or to one of the modes above");
-	}
-
-	struct error error;
-	struct gpu *gpu = gpu_create(card->fd, &error);
-	if (!gpu) {
-		problem(doctor, "%s", error.message);
-		cure("sudo apt install libegl-mesa0 libgl1-mesa-dri");
-		return;
-	}
-	fact("renderer: %s", gpu->name);
-	if (gpu_is_software(gpu)) {
-		problem(doctor, "the screen is drawn in software, which is slow");
-		cure("on a Pi, put dtoverlay=vc4-kms-v3d in config.txt and reboot; elsewhere, install "
-		     "Mesa's driver for the GPU, if there is one");
-	}
-	gpu_destroy(gpu);
-}
-
-/* Returns whether the card has a screen. It changes no picture, and is the DRM master of a free
- * card only while it probes the connectors. */
-static bool check_card(struct doctor *doctor, struct card *card,
-                       const struct display_options *options)
-{
-	struct error unused;
-	const bool is_free = drmIsMaster(card->fd);
-	const bool has_screen = card_route(card, options, &unused);
-	drmDropMaster(card->fd);
-
-	g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
-	drmVersion *version = drmGetVersion(card->fd);
-	char *driver = g_strdup(version ? version->name : "no DRM driver");
-	drmFreeVersion(version);
-	g_hash_table_add(doctor->drivers, driver);
-
-	if (!resources || resources->count_connectors == 0) {
-		fact("driver: %s, with no connector for a screen", driver);
-		return false;
-	}
-	fact("driver: %s, with %s modesetting", driver, card_is_atomic(card) ? "atomic" : "legacy");
-	list_connectors(card->fd, resources);
-	if (is_free)
-		fact("master: nobody");
-	else
-		check_other_master(doctor, card->path, has_screen);
-	if (has_screen)
-		check_picture(doctor, card, options->size);
-	return has_screen;
-}
-
-static void report_failed_open(struct doctor *doctor, int cause)
-{
-	problem(doctor, "cannot open it: %s", g_strerror(cause));
-	cure("%s", cause == EACCES ? "see the groups below, or run this with sudo"
-	                           : "see what `sudo dmesg` says of its driver");
-}
-
-static void check_cards(struct doctor *doctor, const struct display_options *options)
-{
-	g_auto(GStrv) paths = glob_paths(KMS_CARDS);
-	struct screens *screens = screens_create(NULL, NULL, NULL);
-	bool may_have_screen = false;
-
-	for (char **path = paths; *path; path++) {
-		doctor_say("Card ", "%s", *path);
-		struct card *card = card_open(*path, screens);
-		if (!card)
-			report_failed_open(doctor, errno);
-		if (!card || check_card(doctor, card, options))
-			may_have_screen |= card_is_allowed(*path, options);
-		card_destroy(card);
-	}
-	screens_destroy(screens);
-	if (may_have_screen && options->output == OUTPUT_KMS)
-		return;
-
-	puts("Screen");
-	if (options->output == OUTPUT_HEADLESS) {
-		fact("none is used, as [display] output is headless");
-	} else if (!*paths) {
-		problem(doctor, "there is no display device in /dev/dri");
-		cure("on a Pi, put dtoverlay=vc4-kms-v3d in config.txt and reboot; with no screen, set "
-		     "[display] output = headless");
-	} else if (options->device || options->connector) {
-		problem(doctor, "no screen is connected where [display] device and connector say");
-		cure("set them to auto, or to a card and a connector above");
-	} else {
-		problem(doctor, "no screen is connected");
-		cure("plug one in and switch it on; for one that is never detected, add "
-		     "video=HDMI-A-1:1920x1080@60D to the kernel's command line");
-	}
-}
-
 static void check_node_access(struct doctor *doctor, const char *node)
 {
 	g_autofree char *group = file_group(node);
@@ -312,17 +228,17 @@ static void check_groups(struct doctor *doctor)
 		fact("none is missing%s", doctor->service ? "" : "; the service is not installed");
 }
 
-bool doctor_run(const struct source *source, struct error *error)
+bool run_doctor(const struct command_line *options, struct error *error)
 {
 	struct doctor doctor = {
 		.service = account_find(SERVICE_ACCOUNT),
 		.paths_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.drivers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
-	struct settings *settings = check_config(&doctor, source);
+	struct settings *settings = check_config(&doctor, &options->source);
 
-	check_cards(&doctor, &settings_values(settings, SECTION_DISPLAY)->display);
-	doctor.problems += doctor_check_board(doctor.drivers);
+	doctor_check_cards(&doctor, &settings_values(settings, SECTION_DISPLAY)->display);
+	doctor_check_board(&doctor);
 	check_groups(&doctor);
 	if (doctor.problems == 0)
 		puts("No problems found");

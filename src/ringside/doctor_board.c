@@ -1,5 +1,4 @@
-#include "ringside/doctor_board.h"
-
+/* Checks a Raspberry Pi's CMA (contiguous memory), temperature and power for `ringside doctor`. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/klog.h>
@@ -7,7 +6,7 @@
 #include "base/limit.h"
 #include "base/memory.h"
 #include "output/kms/card.h"
-#include "ringside/doctor_report.h"
+#include "ringside/doctor.h"
 
 /* On VC4 every GPU buffer is in CMA. V3D needs it only for scanout: at 1080p, three buffers and the
  * console's. */
@@ -19,11 +18,7 @@ enum { THROTTLING_CELSIUS = 80 };
 /* glibc does not name klogctl's actions. */
 enum { KLOG_READ_ALL = 3, KLOG_SIZE_BUFFER = 10 };
 
-struct board {
-	char *kernel_log; /* It is NULL if this user may not read the log. */
-	int problems;
-};
-
+/* Returns NULL if this user may not read the log. */
 static char *read_kernel_log(void)
 {
 	const int size = klogctl(KLOG_SIZE_BUFFER, NULL, 0);
@@ -31,10 +26,10 @@ static char *read_kernel_log(void)
 	return log && klogctl(KLOG_READ_ALL, log, size) >= 0 ? g_steal_pointer(&log) : NULL;
 }
 
-static int count_logged(const struct board *board, const char *text)
+static int count_logged(const char *kernel_log, const char *text)
 {
 	int count = 0;
-	for (const char *at = board->kernel_log; at && (at = strstr(at, text)); at++)
+	for (const char *at = kernel_log; at && (at = strstr(at, text)); at++)
 		count++;
 	return count;
 }
@@ -78,30 +73,30 @@ static void suggest_more_cma(int total)
 }
 
 /* Little free CMA is no fault: the kernel lends it to the page cache, and takes it back. */
-static void check_cma(struct board *board, GHashTable *drivers)
+static void check_cma(struct doctor *doctor, const char *kernel_log)
 {
 	const int total = (int)(memory_info("CmaTotal") / MIB);
 	const int least =
-		g_hash_table_contains(drivers, "v3d") ? LEAST_CMA_FOR_SCANOUT : LEAST_CMA_FOR_VC4;
+		g_hash_table_contains(doctor->drivers, "v3d") ? LEAST_CMA_FOR_SCANOUT : LEAST_CMA_FOR_VC4;
 
 	if (total)
 		fact("CMA: %d MiB, of which %d are free", total, (int)(memory_info("CmaFree") / MIB));
 	else
 		fact("CMA: none");
-	if (!g_hash_table_contains(drivers, "vc4"))
+	if (!g_hash_table_contains(doctor->drivers, "vc4"))
 		return;
 
 	if (total < least) {
-		problem(board, "this Pi's graphics need at least %d MiB of CMA", least);
+		problem(doctor, "this Pi's graphics need at least %d MiB of CMA", least);
 		suggest_more_cma(total);
-	} else if (count_logged(board, "alloc failed, req-size") ||
-	           count_logged(board, "Failed to allocate from GEM DMA helper")) {
-		problem(board, "CMA has run out since the boot");
+	} else if (count_logged(kernel_log, "alloc failed, req-size") ||
+	           count_logged(kernel_log, "Failed to allocate from GEM DMA helper")) {
+		problem(doctor, "CMA has run out since the boot");
 		suggest_more_cma(total);
 	}
 }
 
-static void check_temperature(struct board *board)
+static void check_temperature(struct doctor *doctor)
 {
 	int64_t millidegrees = 0;
 	if (!read_sensor("/sys/class/thermal/thermal_zone*", "type", "cpu-thermal", "temp",
@@ -111,16 +106,16 @@ static void check_temperature(struct board *board)
 	}
 	fact("temperature: %.1f °C", (double)millidegrees / 1000);
 	if (millidegrees / 1000 >= THROTTLING_CELSIUS) {
-		problem(board, "the board is too hot: a Pi slows down from %d °C", THROTTLING_CELSIUS);
+		problem(doctor, "the board is too hot: a Pi slows down from %d °C", THROTTLING_CELSIUS);
 		cure("fit a heat sink or a fan, and let air through the enclosure");
 	}
 }
 
 /* The alarm covers only the last two seconds, so earlier dips are counted in the kernel's log. The
  * firmware's own get_throttled file is deprecated, and reading it makes the kernel warn. */
-static void check_power(struct board *board)
+static void check_power(struct doctor *doctor, const char *kernel_log)
 {
-	const int dips = count_logged(board, "Undervoltage detected");
+	const int dips = count_logged(kernel_log, "Undervoltage detected");
 	int64_t alarm = 0;
 
 	if (!read_sensor("/sys/class/hwmon/hwmon*", "name", "rpi_volt", "in0_lcrit_alarm", &alarm)) {
@@ -128,27 +123,24 @@ static void check_power(struct board *board)
 		return;
 	}
 	if (!alarm && !dips) {
-		fact("power: no undervoltage %s", board->kernel_log
-		                                      ? "in the kernel's log"
-		                                      : "now; run this with sudo to see earlier dips");
+		fact("power: no undervoltage %s",
+		     kernel_log ? "in the kernel's log" : "now; run this with sudo to see earlier dips");
 		return;
 	}
 	if (alarm)
-		problem(board, "undervoltage now, which slows the board and can corrupt the SD card");
+		problem(doctor, "undervoltage now, which slows the board and can corrupt the SD card");
 	else
-		problem(board, "undervoltage %d time%s since the boot", dips, dips == 1 ? "" : "s");
+		problem(doctor, "undervoltage %d time%s since the boot", dips, dips == 1 ? "" : "s");
 	cure("use the official power supply for this Pi with a short cable, not a TV's USB port, and "
 	     "power the screen and USB devices separately");
 }
 
-int doctor_check_board(GHashTable *drivers)
+void doctor_check_board(struct doctor *doctor)
 {
-	struct board board = {read_kernel_log()};
+	g_autofree char *kernel_log = read_kernel_log();
 
 	puts("Board");
-	check_cma(&board, drivers);
-	check_temperature(&board);
-	check_power(&board);
-	g_free(board.kernel_log);
-	return board.problems;
+	check_cma(doctor, kernel_log);
+	check_temperature(doctor);
+	check_power(doctor, kernel_log);
 }

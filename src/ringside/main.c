@@ -9,11 +9,8 @@
 #include "daemon/daemon.h"
 #include "install_paths.h"
 #include "output/kms/console.h"
-#include "ringside/bench.h"
-#include "ringside/doctor.h"
 #include "ringside/inspect.h"
-#include "ringside/offline_render.h"
-#include "ringside/test_suite.h"
+#include "ringside/subcommands.h"
 
 enum { EXIT_USAGE = 2, LARGEST_SHEET = 64 };
 
@@ -31,79 +28,34 @@ static const struct option options[] = {
 };
 /* clang-format on */
 
-struct command_line {
-	const char *given[128]; /* Each option's value, or "" for a flag, indexed by its letter. */
-	GPtrArray *overrides;
-	struct source source;
-	struct offline_options offline;
-	double seconds;
-	const char *operand;
-};
-
-static bool run_daemon(struct command_line *invocation, struct error *error)
+static bool run_daemon(const struct command_line *line, struct error *error)
 {
-	return daemon_run(&invocation->source, invocation->given['s'], error);
+	return daemon_run(&line->source, line->socket, error);
 }
 
-static bool run_check(struct command_line *invocation, struct error *error)
+static bool run_check(const struct command_line *line, struct error *error)
 {
-	struct engine *engine = engine_create(&invocation->source, error);
+	struct engine *engine = engine_create(&line->source, error);
 	const bool ok = engine && daemon_check_shaders(engine, error);
 
 	if (ok)
-		printf("%s: ok, %d nodes\n", source_config(&invocation->source),
+		printf("%s: ok, %d nodes\n", source_config(&line->source),
 		       engine->world->scene.nodes.count);
 	engine_destroy(engine);
 	return ok;
 }
 
-static bool run_doctor(struct command_line *invocation, struct error *error)
+static bool run_inspect(const struct command_line *line, struct error *error)
 {
-	return doctor_run(&invocation->source, error);
+	return inspect_run(&line->source, error);
 }
 
-static bool run_render(struct command_line *invocation, struct error *error)
+static bool run_show(const struct command_line *line, struct error *error)
 {
-	invocation->source.config = invocation->source.config ?: DEFAULT_SCENE;
-	return offline_render(&invocation->source, &invocation->offline, error);
+	return line->output ? run_render(line, error) : run_daemon(line, error);
 }
 
-static bool run_test(struct command_line *invocation, struct error *error)
-{
-	const char *const *given = invocation->given;
-
-	/* The disk cache is off by default, so that a test depends on no earlier run and leaves
-	 * nothing. */
-	g_setenv("CACHE_DIRECTORY", "/dev/null", false);
-	return suite_run(
-		&invocation->source,
-		&(struct suite_options){invocation->operand, given['j'], given['R'], given['U']}, error);
-}
-
-static void put_in_studio(struct command_line *invocation)
-{
-	invocation->source.config = invocation->source.config ?: STUDIO_SCENE;
-	invocation->source.model = invocation->operand;
-}
-
-static bool run_inspect(struct command_line *invocation, struct error *error)
-{
-	put_in_studio(invocation);
-	return inspect_run(&invocation->source, error);
-}
-
-static bool run_show(struct command_line *invocation, struct error *error)
-{
-	put_in_studio(invocation);
-	return invocation->given['o'] ? run_render(invocation, error) : run_daemon(invocation, error);
-}
-
-static bool run_bench(struct command_line *invocation, struct error *error)
-{
-	return bench_run(&invocation->source, invocation->given['d'] ? invocation->seconds : 3, error);
-}
-
-static bool run_unlock(struct command_line *invocation, struct error *error)
+static bool run_unlock(const struct command_line *line, struct error *error)
 {
 	struct console *console = console_claim();
 	if (!console)
@@ -112,7 +64,7 @@ static bool run_unlock(struct command_line *invocation, struct error *error)
 	return true;
 }
 
-static bool run_keys(struct command_line *invocation, struct error *error)
+static bool run_keys(const struct command_line *line, struct error *error)
 {
 	reference_print(stdout);
 	return true;
@@ -123,8 +75,9 @@ static const struct subcommand {
 	const char *name;
 	const char *letters; /* The letters of the options that it accepts. */
 	const char *operand;
-	bool (*run)(struct command_line *invocation, struct error *error);
+	subcommand_runner *run;
 	const char *usage, *help;
+	const char *scene; /* Without --config it uses this scene, in which an operand is the model. */
 } modes[] = {
 	{"the daemon", "csS", NULL, run_daemon,
 		"[--config FILE] [--socket PATH] [--set SECTION.KEY=VALUE]..."},
@@ -137,15 +90,17 @@ static const struct subcommand {
 		"                       -o OUT.png\n"
 		"                     | -o FRAME%04d.png [--until SECONDS] [--fps N]\n"
 		"                     | -o OUT.png --sheet COLUMNSxROWS [--until SECONDS]",
-		"draw a moment, a sequence or a contact sheet, with no daemon and no display"},
+		"draw a moment, a sequence or a contact sheet, with no daemon and no display",
+		DEFAULT_SCENE},
 	{"test", "SUjR", "a folder", run_test,
 		"test FOLDER [--update] [--junit OUT.xml] [--report OUT.html] [--set ...]",
 		"compare the pictures of a folder of cases with their goldens"},
 	{"inspect", "S", "a model file", run_inspect, "inspect MODEL [--set ...]",
-		"print a model's joints, clips, morphs and size, and whether a Pi can draw it at 60 Hz"},
+		"print a model's joints, clips, morphs and size, and whether a Pi can draw it at 60 Hz",
+		STUDIO_SCENE},
 	{"show", "csSrtoufg", "a model file", run_show,
 		"show MODEL [the daemon's options, or render's]",
-		"show a model file, framed and lit: on the screen, or with -o in a picture"},
+		"show a model file, framed and lit: on the screen, or with -o in a picture", STUDIO_SCENE},
 	{"bench", "cSd", NULL, run_bench, "bench [--config FILE] [--set ...] [--seconds N]",
 		"measure whether the scene holds the refresh rate, and find what to turn down"},
 	{"keys", "", NULL, run_keys, "keys", "print the reference of config keys"},
@@ -170,7 +125,7 @@ static void print_help(const struct subcommand *mode)
 		     "is\n" SYSTEM_CONFIG " if it exists, but for render; otherwise boxing.");
 }
 
-static bool read_options(struct command_line *invocation, int argc, char **argv,
+static bool read_options(int argc, char **argv, const char **given, GPtrArray *overrides,
                          struct error *error)
 {
 	for (int letter; (letter = getopt_long(argc, argv, ":c:o:h", options, NULL)) != -1;) {
@@ -178,12 +133,10 @@ static bool read_options(struct command_line *invocation, int argc, char **argv,
 			return fail(error, ERROR_BAD_VALUE, "%s needs a value", argv[optind - 1]);
 		if (letter == '?')
 			return fail(error, ERROR_BAD_VALUE, "unknown option '%s'", argv[optind - 1]);
-		invocation->given[letter] = optarg ?: "";
+		given[letter] = optarg ?: "";
 		if (letter == 'S')
-			g_ptr_array_add(invocation->overrides, optarg);
+			g_ptr_array_add(overrides, optarg);
 	}
-	invocation->source =
-		(struct source){invocation->given['c'], (const char *const *)invocation->overrides->pdata};
 	return true;
 }
 
@@ -205,16 +158,6 @@ static bool read_sheet(const char *text, struct size *grid, struct error *error)
 	            LARGEST_SHEET, text);
 }
 
-static bool read_offline_options(const char *const *given, struct offline_options *offline,
-                                 struct error *error)
-{
-	*offline = (struct offline_options){.script = given['r'], .output = given['o']};
-	return read_amount("--time", given['t'], &offline->time, error) &&
-	       read_amount("--until", given['u'], &offline->until, error) &&
-	       read_amount("--fps", given['f'], &offline->fps, error) &&
-	       read_sheet(given['g'], &offline->sheet, error) && offline_check(offline, error);
-}
-
 static const struct subcommand *find_mode(const char *word, struct error *error)
 {
 	const char *names[COUNT_OF(modes)] = {0};
@@ -227,55 +170,69 @@ static const struct subcommand *find_mode(const char *word, struct error *error)
 	return word && index < 0 ? NULL : &modes[index + 1];
 }
 
-static bool renders(const struct command_line *invocation, const struct subcommand *mode)
+static bool renders(const char *const *given, const struct subcommand *mode)
 {
 	for (const char *letter = "rtoufg"; mode->run == run_show && *letter; letter++)
-		if (invocation->given[(int)*letter])
+		if (given[(int)*letter])
 			return true;
 	return mode->run == run_render;
 }
 
 /* `words` are the arguments after the subcommand's name. */
-static bool check_mode(struct command_line *invocation, const struct subcommand *mode, char **words,
-                       struct error *error)
+static bool read_command_line(struct command_line *line, const struct subcommand *mode,
+                              const char *const *given, char **words, struct error *error)
 {
 	for (const struct option *option = options; option->name; option++)
-		if (invocation->given[option->val] && !strchr(mode->letters, option->val))
+		if (given[option->val] && !strchr(mode->letters, option->val))
 			return fail(error, ERROR_BAD_VALUE, "%s takes no --%s", mode->name, option->name);
 	if (mode->operand && !*words)
 		return fail(error, ERROR_BAD_VALUE, "%s needs %s", mode->name, mode->operand);
 
-	invocation->operand = mode->operand ? *words++ : NULL;
+	*line = (struct command_line){
+		.source.config = given['c'] ?: mode->scene,
+		.operand = mode->operand ? *words++ : NULL,
+		.socket = given['s'],
+		.script = given['r'],
+		.junit = given['j'],
+		.report = given['R'],
+		.output = given['o'],
+		.update = given['U'],
+	};
 	if (*words)
 		return fail(error, ERROR_BAD_VALUE, "unexpected '%s'%s", *words,
 		            mode->operand ? "" : "; a config file comes after --config");
-	if (!read_amount("--seconds", invocation->given['d'], &invocation->seconds, error))
-		return false;
-	return !renders(invocation, mode) ||
-	       read_offline_options(invocation->given, &invocation->offline, error);
+	line->source.model = mode->scene ? line->operand : NULL;
+	return read_amount("--seconds", given['d'], &line->seconds, error) &&
+	       read_amount("--time", given['t'], &line->time, error) &&
+	       read_amount("--until", given['u'], &line->until, error) &&
+	       read_amount("--fps", given['f'], &line->fps, error) &&
+	       read_sheet(given['g'], &line->sheet, error) &&
+	       (!renders(given, mode) || check_render_options(line, error));
 }
 
 int main(int argc, char **argv)
 {
 	g_autoptr(GPtrArray) overrides = g_ptr_array_new_null_terminated(1, NULL, true);
-	struct command_line invocation = {.overrides = overrides};
+	const char *given[128] = {0}; /* Each option's value, or "" for a flag, by its letter. */
+	struct command_line line;
 	struct error error;
 
-	const bool read = read_options(&invocation, argc, argv, &error);
-	if (read && invocation.given['V'])
+	const bool read = read_options(argc, argv, given, overrides, &error);
+	if (read && given['V'])
 		return puts("ringside " RINGSIDE_VERSION) < 0;
 
 	char **words = argv + optind;
 	const struct subcommand *mode = read ? find_mode(*words, &error) : NULL;
-	if (mode && invocation.given['h']) {
+	if (mode && given['h']) {
 		print_help(mode);
 		return EXIT_SUCCESS;
 	}
-	if (!mode || !check_mode(&invocation, mode, words + (*words != NULL), &error)) {
+	if (!mode || !read_command_line(&line, mode, given, words + (*words != NULL), &error)) {
 		log_error("ringside: %s (see ringside --help)", error.message);
 		return EXIT_USAGE;
 	}
-	if (mode->run(&invocation, &error))
+	line.source.overrides = (const char *const *)overrides->pdata;
+	if (mode->run(&line, &error))
 		return EXIT_SUCCESS;
 	log_error("%s", error.message);
 	return EXIT_FAILURE;

@@ -1,14 +1,15 @@
-#include "ringside/offline_render.h"
-
+/* Implements `ringside render`, which draws one moment, a sequence of frames or a contact sheet to
+ * image files, with no display. */
 #include <string.h>
 
 #include "base/limit.h"
 #include "ringside/script_runner.h"
+#include "ringside/subcommands.h"
 
 #define DEFAULT_FPS 30
 
 struct render_job {
-	const struct offline_options *options;
+	const struct command_line *options;
 	struct runner runner;
 	struct gpu *gpu;
 	struct error *error;
@@ -31,7 +32,7 @@ static struct frame_counter find_counter(const char *name)
 	return (struct frame_counter){0};
 }
 
-bool offline_check(const struct offline_options *options, struct error *error)
+bool check_render_options(const struct command_line *options, struct error *error)
 {
 	if (!options->output)
 		return fail(error, ERROR_BAD_VALUE, "render needs -o OUT.png");
@@ -74,7 +75,7 @@ static bool save_moment(struct render_job *job, nanoseconds moment, const char *
 
 static bool save_sequence(struct render_job *job, double from, double until)
 {
-	const struct offline_options *options = job->options;
+	const struct command_line *options = job->options;
 	const struct frame_counter counter = find_counter(options->output);
 	const double fps = options->fps > 0 ? options->fps : DEFAULT_FPS;
 	const double count = floor((until - from) * fps + 1e-6) + 1;
@@ -141,7 +142,7 @@ static bool find_last_moment(const char *path, double *seconds, struct error *er
 
 static bool save_all(struct render_job *job)
 {
-	const struct offline_options *options = job->options;
+	const struct command_line *options = job->options;
 	const double from = fmax(options->time, 0);
 	double until = options->until;
 
@@ -153,14 +154,13 @@ static bool save_all(struct render_job *job)
 	return (options->sheet.width ? save_sheet : save_sequence)(job, from, fmax(until, from));
 }
 
-bool offline_render(const struct source *source, const struct offline_options *options,
-                    struct error *error)
+bool run_render(const struct command_line *options, struct error *error)
 {
 	struct render_job job = {options, .gpu = gpu_create(-1, error), .error = error};
 	if (!job.gpu)
 		return false;
 
-	bool ok = script_runner_init(&job.runner, source, options->script, job.gpu, error);
+	bool ok = script_runner_init(&job.runner, &options->source, options->script, job.gpu, error);
 	job.runner.lenient = true;
 	ok = ok && save_all(&job);
 	script_runner_finish(&job.runner);

@@ -1,21 +1,43 @@
-#include "ringside/test_suite.h"
-
+/* Implements `ringside test`, which runs golden-image tests. Each case is a folder with a config, a
+ * script and its golden pictures. Results go out as TAP, and then as JUnit XML and an HTML page. */
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "image/compare.h"
 #include "image/decode.h"
 #include "ringside/script_runner.h"
-#include "ringside/test_report.h"
+#include "ringside/subcommands.h"
 
 #define SCENE_FILE "scene.ini"
 #define SCRIPT_FILE "script.jsonl"
 #define PAGE_FILE "ringside-report.html"
 
+static const char page_head[] =
+	"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+	"<meta name=\"viewport\" content=\"width=device-width\">\n"
+	"<title>Ringside picture tests</title>\n<style>\n"
+	"body { margin: 2rem; font: 16px/1.5 system-ui, sans-serif; color-scheme: light dark }\n"
+	"h2 { margin: 2.5rem 0 0; overflow-wrap: anywhere }\n"
+	"div { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 1rem }\n"
+	"figure { margin: 0 }\nimg { width: 100%; display: block }\n</style>\n";
+
+/* The result of one test. Any of its pictures may have no pixels. */
+struct outcome {
+	const char *case_name, *picture_name; /* `picture_name` is NULL if the whole case failed. */
+	bool passed;
+	const char *message;
+	struct picture expected, actual, diff;
+};
+
+struct report {
+	int count, failures;
+	GString *xml, *html;
+};
+
 struct suite {
-	const struct suite_options *options;
-	const char *const *overrides;
+	const struct command_line *options;
 	struct gpu *gpu;
 	struct report report;
 };
@@ -25,6 +47,81 @@ struct test_case {
 	const char *folder, *name;
 	GHashTable *pictures; /* The names of the captures so far. */
 };
+
+/* Escapes every argument, because names come from folders and scripts and must not become
+ * markup. */
+G_GNUC_PRINTF(2, 3) static void append_markup(GString *out, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
+	va_end(arguments);
+	g_string_append(out, markup);
+}
+
+/* An unescaped '#' could turn a failure into a TODO. */
+static void print_tap(const struct report *report, const struct outcome *outcome, const char *title)
+{
+	g_autoptr(GString) escaped = g_string_new(title);
+	g_string_replace(escaped, "\\", "\\\\", 0);
+	g_string_replace(escaped, "#", "\\#", 0);
+
+	printf("%sok %d - %s\n", outcome->passed ? "" : "not ", report->count, escaped->str);
+	if (outcome->message)
+		printf("# %s\n", outcome->message);
+	fflush(stdout);
+}
+
+static void append_figure(GString *html, const char *caption, const struct picture *picture)
+{
+	struct error error;
+	g_autoptr(GBytes) png = picture->pixels ? picture_encode(picture, PICTURE_PNG, &error) : NULL;
+	g_autofree char *data =
+		png ? g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png)) : NULL;
+
+	append_markup(html, "<figure><figcaption>%s%s</figcaption>", caption, data ? "" : ": none");
+	if (data)
+		append_markup(html, "<img alt=\"%s\" src=\"data:image/png;base64,%s\">", caption, data);
+	g_string_append(html, "</figure>\n");
+}
+
+static void append_failure(GString *html, const struct outcome *outcome, const char *title)
+{
+	append_markup(html, "<h2>%s</h2>\n<p>%s</p>\n", title, outcome->message);
+	if (!outcome->picture_name)
+		return;
+	g_string_append(html, "<div>\n");
+	append_figure(html, "Expected", &outcome->expected);
+	append_figure(html, "Actual", &outcome->actual);
+	append_figure(html, "Diff", &outcome->diff);
+	g_string_append(html, "</div>\n");
+}
+
+static char *printable(const char *text)
+{
+	char *copy = g_strdup(text);
+	text_make_printable(copy);
+	return copy;
+}
+
+static void report_add(struct report *report, const struct outcome *outcome)
+{
+	g_autofree char *case_name = printable(outcome->case_name);
+	g_autofree char *name = printable(outcome->picture_name ?: "script");
+	g_autofree char *title =
+		outcome->picture_name ? g_strconcat(case_name, "/", name, NULL) : g_strdup(case_name);
+
+	report->count++;
+	report->failures += !outcome->passed;
+	print_tap(report, outcome, title);
+
+	append_markup(report->xml, "<testcase classname=\"%s\" name=\"%s\">", case_name, name);
+	if (!outcome->passed) {
+		append_markup(report->xml, "<failure message=\"%s\"/>", outcome->message);
+		append_failure(report->html, outcome, title);
+	}
+	g_string_append(report->xml, "</testcase>\n");
+}
 
 /* Leaves the reason for a failure in `error`. */
 static bool matches(struct outcome *outcome, const char *golden, const struct tolerance *tolerance,
@@ -106,7 +203,7 @@ static void run_case(struct suite *suite, const char *folder, const char *name)
 	g_autofree char *scene = g_build_filename(folder, SCENE_FILE, NULL),
 					*script = g_build_filename(folder, SCRIPT_FILE, NULL);
 	g_autoptr(GHashTable) pictures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	const struct source source = {scene, suite->overrides};
+	const struct source source = {scene, suite->options->source.overrides};
 	struct test_case test = {suite, folder, name, pictures};
 	struct runner runner;
 	struct error error;
@@ -171,51 +268,81 @@ static void run_folder(struct suite *suite, const char *folder, const char *pref
 	}
 }
 
+static bool save_text(const char *path, char *text, struct error *error)
+{
+	g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
+	return file_write(path, bytes, error);
+}
+
+static bool save_junit(const struct report *report, const char *path, struct error *error)
+{
+	return save_text(path,
+	                 g_strdup_printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+	                                 "<testsuite name=\"ringside\" tests=\"%d\" "
+	                                 "failures=\"%d\">\n%s</testsuite>\n</testsuites>\n",
+	                                 report->count, report->failures, report->xml->str),
+	                 error);
+}
+
+/* The page is self-contained, so that a CI system can keep it. */
+static bool save_page(const struct report *report, const char *path, struct error *error)
+{
+	return save_text(path,
+	                 g_strdup_printf("%s<h1>%d of %d picture tests failed</h1>\n"
+	                                 "<p>In a diff, red is beyond the tolerance, yellow is within "
+	                                 "it, and blue is ignored.</p>\n%s</html>\n",
+	                                 page_head, report->failures, report->count, report->html->str),
+	                 error);
+}
+
 /* Writes the reports. A pass deletes the default HTML page, which would show outdated failures. */
 static bool conclude(const struct suite *suite, struct error *error)
 {
-	const struct suite_options *options = suite->options;
+	const struct command_line *options = suite->options;
 	const struct report *report = &suite->report;
-	g_autofree char *page = options->page ? g_strdup(options->page)
-	                                      : g_build_filename(options->folder, PAGE_FILE, NULL);
+	g_autofree char *page = options->report ? g_strdup(options->report)
+	                                        : g_build_filename(options->operand, PAGE_FILE, NULL);
 
-	report_print_plan(report);
+	printf("1..%d\n", report->count);
 	if (report->count == 0)
 		return fail(error, ERROR_BAD_FILE,
 		            "%s holds no case: a folder with " SCENE_FILE " and " SCRIPT_FILE,
-		            options->folder);
-	if (options->junit && !report_save_junit(report, options->junit, error))
+		            options->operand);
+	if (options->junit && !save_junit(report, options->junit, error))
 		return false;
-	if (report->failures == 0 && !options->page)
+	if (report->failures == 0 && !options->report)
 		unlink(page);
 	if (report->failures == 0)
 		return true;
-	if (!report_save_page(report, page, error))
+	if (!save_page(report, page, error))
 		return fail_within(error, "%d of %d failed", report->failures, report->count);
 	return fail(error, ERROR_BAD_VALUE, "%d of %d failed; see %s", report->failures, report->count,
 	            page);
 }
 
-bool suite_run(const struct source *source, const struct suite_options *options,
-               struct error *error)
+bool run_test(const struct command_line *options, struct error *error)
 {
-	if (!g_file_test(options->folder, G_FILE_TEST_IS_DIR))
-		return fail(error, ERROR_BAD_FILE, "%s is not a folder", options->folder);
+	if (!g_file_test(options->operand, G_FILE_TEST_IS_DIR))
+		return fail(error, ERROR_BAD_FILE, "%s is not a folder", options->operand);
 
-	struct suite suite = {options, source->overrides, gpu_create(-1, error)};
-	g_autofree char *absolute = g_canonicalize_filename(options->folder, NULL),
+	/* The disk cache is off by default, so that a test depends on no earlier run and leaves
+	 * nothing. */
+	g_setenv("CACHE_DIRECTORY", "/dev/null", false);
+
+	g_autoptr(GString) xml = g_string_new(NULL), html = g_string_new(NULL);
+	struct suite suite = {options, gpu_create(-1, error), {.xml = xml, .html = html}};
+	g_autofree char *absolute = g_canonicalize_filename(options->operand, NULL),
 					*name = g_path_get_basename(absolute);
 	if (!suite.gpu)
 		return false;
 
-	report_init(&suite.report);
-	if (is_case(options->folder))
-		run_case(&suite, options->folder, name);
+	puts("TAP version 13");
+	if (is_case(options->operand))
+		run_case(&suite, options->operand, name);
 	else
-		run_folder(&suite, options->folder, "");
+		run_folder(&suite, options->operand, "");
 
 	const bool passed = conclude(&suite, error);
-	report_finish(&suite.report);
 	gpu_destroy(suite.gpu);
 	return passed;
 }
