@@ -51,6 +51,16 @@ static const struct field framing_fields[] = {
 	{0},
 };
 
+static const struct field tween_fields[] = {
+	{"section", FIELD_TEXT, TWEEN(title)},
+	{"key", FIELD_TEXT, TWEEN(key)},
+	{"count", FIELD_COUNT, TWEEN(count), 4 * LIMIT_CLIP_PLANES},
+	{"from", FIELD_PADDED, TWEEN(from)},
+	{"since_ns", FIELD_PAST, TWEEN(since)},
+	{"ease_ns", FIELD_TIME, TWEEN(duration)},
+	{0},
+};
+
 const struct field snapshot_fields[] = {
 	{"time_ns", FIELD_TIME, SNAPSHOT(time)},
 	{"later_ns", FIELD_TIME, SNAPSHOT(later)},
@@ -63,16 +73,13 @@ const struct field snapshot_fields[] = {
 	{"orbit_ease_seconds", FIELD_DOUBLE, SNAPSHOT(orbit.duration), INT_MAX},
 	{"orbit_extra_angle", FIELD_DOUBLE, SNAPSHOT(orbit.extra_angle), FLT_MAX},
 	{"orbit_extra_rate", FIELD_DOUBLE, SNAPSHOT(orbit.extra_rate), FLT_MAX},
+	{"removed", FIELD_LIST, SNAPSHOT(removed), INT_MAX, ELEMENT(FIELD_TEXT, char *)},
+	{"eases", FIELD_LIST, SNAPSHOT(tweens.all), INT_MAX,
+     ELEMENT(FIELD_STRUCT, struct tween, .inner = tween_fields)},
 	{0},
 };
 
-const struct field tween_fields[] = {
-	{"count", FIELD_COUNT, TWEEN(count), 4 * LIMIT_CLIP_PLANES},
-	{"from", FIELD_PADDED, TWEEN(from)},
-	{"since_ns", FIELD_TIME, TWEEN(since)},
-	{"ease_ns", FIELD_TIME, TWEEN(duration)},
-	{0},
-};
+const struct field edit_fields[] = {{"fresh", FIELD_FLAG, MEMBER(struct edit, fresh)}, {0}};
 
 const struct field node_fields[] = {
 	{"posed", FIELD_MASK, NODE(posed), NAMES(parts)},
@@ -82,7 +89,7 @@ const struct field node_fields[] = {
 	{"moves", FIELD_FLAG, NODE(moves)},
 	{"ease_from", FIELD_STRUCT, NODE(tween.from), .inner = transform_fields},
 	{"ease_to", FIELD_STRUCT, NODE(tween.to), .inner = transform_fields},
-	{"ease_since_ns", FIELD_TIME, NODE(tween.since)},
+	{"ease_since_ns", FIELD_PAST, NODE(tween.since)},
 	{"ease_ns", FIELD_TIME, NODE(tween.duration)},
 	{"ease_under_way", FIELD_FLAG, NODE(tween.under_way)},
 	{"ease_sweep", FIELD_DOUBLE, NODE(tween.sweep)},
@@ -98,7 +105,7 @@ const struct field node_fields[] = {
 
 const struct field morph_fields[] = {
 	{"posed", FIELD_FLAG, MORPH(posed)},           {"weight", FIELD_FLOATS, MORPH(weight)},
-	{"ease_from", FIELD_FLOATS, MORPH(ease_from)}, {"ease_since_ns", FIELD_TIME, MORPH(since)},
+	{"ease_from", FIELD_FLOATS, MORPH(ease_from)}, {"ease_since_ns", FIELD_PAST, MORPH(since)},
 	{"ease_ns", FIELD_TIME, MORPH(duration)},      {"ease_under_way", FIELD_FLAG, MORPH(under_way)},
 	{"fade_from", FIELD_FLOATS, MORPH(fade_from)}, {0},
 };
@@ -115,11 +122,11 @@ static const struct field anchor_fields[] = {
 };
 
 const struct field figure_fields[] = {
-	{"skeleton", FIELD_HASH, FIGURE(body.skeleton)},
+	{"skeleton", FIELD_COUNT, FIGURE(body.skeleton)},
 	{"scale", FIELD_FLOATS, FIGURE(body.scale)},
 	{"root", FIELD_STRUCT, FIGURE(body.root), .inner = transform_fields},
 	{"driver", FIELD_ENUM, FIGURE(driver), NAMES(driver_names)},
-	{"since_ns", FIELD_TIME, FIGURE(since)},
+	{"since_ns", FIELD_PAST, FIGURE(since)},
 	{"fade_ns", FIELD_TIME, FIGURE(fade)},
 	{"fade_from", FIELD_LIST, FIGURE(fade_from), LIMIT_JOINTS,
      ELEMENT(FIELD_STRUCT, struct transform, .inner = transform_fields)},
@@ -129,7 +136,7 @@ const struct field figure_fields[] = {
 	{"clip_loop", FIELD_FLAG, FIGURE(playback.loop)},
 	{"anchor", FIELD_STRUCT, FIGURE(anchor), .inner = anchor_fields},
 	{"has_data", FIELD_FLAG, FIGURE(feed.begun)},
-	{"data_ns", FIELD_TIME, FIGURE(feed.last)},
+	{"data_ns", FIELD_PAST, FIGURE(feed.last)},
 	{"stale", FIELD_FLAG, FIGURE(feed.stale)},
 	{0},
 };
@@ -198,7 +205,7 @@ static const struct field depth_fields[] = {
 };
 
 const struct field follower_fields[] = {
-	{"time_ns", FIELD_TIME, FOLLOWER(tracker.time)},
+	{"time_ns", FIELD_PAST, FOLLOWER(tracker.time)},
 	{"begun", FIELD_FLAG, FOLLOWER(tracker.begun)},
 	{"located", FIELD_FLAG, FOLLOWER(tracker.located)},
 	{"centre", FIELD_FLOATS, FOLLOWER(tracker.centre)},

@@ -6,7 +6,7 @@
 #include "scene/resource.h"
 
 extern const struct field snapshot_fields[], node_fields[], figure_fields[], morph_fields[];
-extern const struct field tween_fields[], sensor_fields[];
+extern const struct field edit_fields[], sensor_fields[];
 
 /* A tracked figure is stored in three parts: its follower, the tracker's pose, and the insides of
  * the tracker's filter. The last is optional, and is read only if it has this tag. */

@@ -3,27 +3,29 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/nanoseconds.h"
 #include "math/rotation.h"
 
-/* Any record's list is reached through this type, whatever its items are. */
-struct __attribute__((may_alias)) list {
-	char *items;
-	int count;
-};
-
-/* Returns the element of a FIELD_MAP at `index`, as a field of the array. */
-static struct field map_entry(const struct field *map, int index)
+/* Gives the field at `index` in a struct, a map or a list, and returns what its offset is from.
+ * Returns NULL past the last one, and for a value that has no fields. */
+static char *child_of(const struct field *field, void *value, int index, struct field *child)
 {
-	struct field entry = *map->inner;
-	entry.name = map->names[index];
-	entry.offset = index * entry.size;
-	return entry;
-}
+	const struct list *list = value;
 
-static int map_length(const struct field *map)
-{
-	return MIN(map->name_count, (int)(map->size / map->inner->size));
+	if (field->type == FIELD_STRUCT) {
+		*child = field->inner[index];
+		return child->name ? value : NULL;
+	}
+	if (field->type != FIELD_MAP && field->type != FIELD_LIST)
+		return NULL;
+
+	*child = *field->inner;
+	child->offset = index * child->size;
+	if (field->type == FIELD_LIST) {
+		child->name = "item";
+		return index < list->count ? list->items : NULL;
+	}
+	child->name = index < field->name_count ? field->names[index] : NULL;
+	return child->name && child->offset < field->size ? value : NULL;
 }
 
 /* Returns the field's default value, or NULL if that is all zero. */
@@ -35,11 +37,6 @@ static const void *default_of(const struct field *field)
 	return field->type == FIELD_SCALE ? no_scale : NULL;
 }
 
-static bool is_zero(const char *bytes, size_t size)
-{
-	return bytes[0] == 0 && !memcmp(bytes, bytes + 1, size - 1);
-}
-
 static bool is_left_out(const struct field *field, const char *value)
 {
 	if (field->type == FIELD_LIST || field->type == FIELD_PACKED)
@@ -48,7 +45,7 @@ static bool is_left_out(const struct field *field, const char *value)
 		return true;
 
 	/* A scale of zero is meant, but a rotation of zero is only a member that is not in use. */
-	return field->type != FIELD_SCALE && is_zero(value, field->size);
+	return field->type != FIELD_SCALE && !*value && !memcmp(value, value + 1, field->size - 1);
 }
 
 /* Ends an array or an object, in which every item is followed by a comma. */
@@ -66,23 +63,24 @@ static void write_float(GString *text, float number)
 		g_string_append_printf(text, "%.9g", isfinite(number) ? number : 0);
 }
 
-static void write_floats(GString *text, const void *value, size_t size)
+static void write_floats(GString *text, const float *numbers, size_t size, bool is_padded)
 {
-	const float *numbers = value;
+	size_t count = size / sizeof(float);
+	while (is_padded && count && numbers[count - 1] == 0)
+		count--;
 
 	g_string_append_c(text, '[');
-	for (size_t i = 0; i < size / sizeof(float); i++) {
+	for (size_t i = 0; i < count; i++) {
 		write_float(text, numbers[i]);
 		g_string_append_c(text, ',');
 	}
 	close_with(text, ']');
 }
 
-static void write_padded(GString *text, const char *value, size_t size)
+static void write_string(GString *text, const char *string)
 {
-	while (size && is_zero(value + size - sizeof(float), sizeof(float)))
-		size -= sizeof(float);
-	write_floats(text, value, size);
+	g_autoptr(json_object) json = json_object_new_string(string);
+	g_string_append(text, json_line(json));
 }
 
 static void write_mask(GString *text, const struct field *field, uint32_t mask)
@@ -94,41 +92,31 @@ static void write_mask(GString *text, const struct field *field, uint32_t mask)
 	close_with(text, ']');
 }
 
-static void write_value(GString *text, const struct field *field, const void *value);
+static void write_value(GString *text, const struct field *field, void *value);
 
-static void write_member(GString *text, struct field field, const char *record)
+static void write_children(GString *text, const struct field *field, void *value)
 {
-	if (is_left_out(&field, record + field.offset))
-		return;
-	g_string_append_c(text, '"');
-	g_string_append(text, field.name);
-	g_string_append(text, "\":");
-	write_value(text, &field, record + field.offset);
-	g_string_append_c(text, ',');
-}
+	const bool is_list = field->type == FIELD_LIST;
+	struct field child;
+	char *record = NULL;
 
-static void write_object(GString *text, const struct field *field, const void *value)
-{
-	g_string_append_c(text, '{');
-	for (int i = 0; field->type == FIELD_STRUCT && field->inner[i].name; i++)
-		write_member(text, field->inner[i], value);
-	for (int i = 0; field->type == FIELD_MAP && i < map_length(field); i++)
-		write_member(text, map_entry(field, i), value);
-	close_with(text, '}');
-}
-
-static void write_list(GString *text, const struct field *element, const struct list *list)
-{
-	g_string_append_c(text, '[');
-	for (int i = 0; i < list->count; i++) {
-		write_value(text, element, list->items + i * element->size);
+	g_string_append_c(text, is_list ? '[' : '{');
+	for (int i = 0; (record = child_of(field, value, i, &child)); i++) {
+		if (!is_list) {
+			if (is_left_out(&child, record + child.offset))
+				continue;
+			g_string_append_c(text, '"');
+			g_string_append(text, child.name);
+			g_string_append(text, "\":");
+		}
+		write_value(text, &child, record + child.offset);
 		g_string_append_c(text, ',');
 	}
-	close_with(text, ']');
+	close_with(text, is_list ? ']' : '}');
 }
 
 /* Writes text, because a JSON object for each number would cost ten times as much. */
-static void write_value(GString *text, const struct field *field, const void *value)
+static void write_value(GString *text, const struct field *field, void *value)
 {
 	const struct list *list = value;
 
@@ -137,10 +125,10 @@ static void write_value(GString *text, const struct field *field, const void *va
 		g_string_append(text, *(const bool *)value ? "true" : "false");
 		break;
 	case FIELD_COUNT:
-	case FIELD_HASH:
 		g_string_append_printf(text, "%" PRIu32, *(const uint32_t *)value);
 		break;
 	case FIELD_TIME:
+	case FIELD_PAST:
 		g_string_append_printf(text, "%" PRId64, *(const nanoseconds *)value);
 		break;
 	case FIELD_DOUBLE:
@@ -152,53 +140,45 @@ static void write_value(GString *text, const struct field *field, const void *va
 	case FIELD_MASK:
 		write_mask(text, field, *(const uint32_t *)value);
 		break;
+	case FIELD_TEXT:
+		write_string(text, *(char **)value);
+		break;
 	case FIELD_FLOATS:
 	case FIELD_ROTATION:
 	case FIELD_SCALE:
+	case FIELD_PADDED:
 		if (field->size == sizeof(float))
 			write_float(text, *(const float *)value);
 		else
-			write_floats(text, value, field->size);
-		break;
-	case FIELD_PADDED:
-		write_padded(text, value, field->size);
+			write_floats(text, value, field->size, field->type == FIELD_PADDED);
 		break;
 	case FIELD_STRUCT:
 	case FIELD_MAP:
-		write_object(text, field, value);
-		break;
 	case FIELD_LIST:
-		write_list(text, field->inner, list);
+		write_children(text, field, value);
 		break;
 	case FIELD_PACKED:
-		write_floats(text, list->items, list->count * field->inner->size);
+		write_floats(text, (const float *)list->items, list->count * field->inner->size, false);
 		break;
 	}
 }
 
-/* Returns a stand-in object that is serialized as `text`, which it takes. */
-static json_object *verbatim(GString *text)
+/* The member is a stand-in object that json-c serializes as the text. */
+static void write_field(const struct field *field, char *record, json_object *object)
 {
-	json_object *json = json_object_new_boolean(true);
-	json_object_set_serializer(json, json_object_userdata_to_json_string,
-	                           g_string_free(text, false), json_object_free_userdata);
-	return json;
-}
+	if (is_left_out(field, record + field->offset))
+		return;
 
-void fields_write(const struct field *table, const void *record, json_object *object)
-{
-	for (const struct field *field = table; field->name; field++) {
-		const char *value = (const char *)record + field->offset;
-		if (is_left_out(field, value))
-			continue;
+	g_autoptr(GString) text = g_string_new(NULL);
+	write_value(text, field, record + field->offset);
+	if (g_str_equal(text->str, "{}"))
+		return;
 
-		GString *text = g_string_new(NULL);
-		write_value(text, field, value);
-		if (g_str_equal(text->str, "{}"))
-			g_string_free(text, true);
-		else
-			json_put(object, field->name, verbatim(text));
-	}
+	json_object *member = json_object_new_boolean(true);
+	json_object_set_serializer(member, json_object_userdata_to_json_string,
+	                           g_string_free(g_steal_pointer(&text), false),
+	                           json_object_free_userdata);
+	json_put(object, field->name, member);
 }
 
 static bool read_integer(json_object *json, int64_t most, int64_t *number)
@@ -258,8 +238,10 @@ static void allocate(struct list *list, const struct field *element, size_t coun
 	*list = (struct list){g_malloc0_n(count, element->size), (int)count};
 }
 
-/* Reads a value that has no fields inside it. For any other, it only checks the JSON's type. */
-static bool read_leaf(const struct field *field, void *value, json_object *json)
+/* Reads a value that has no fields inside it. For any other, it checks the JSON's type, and
+ * makes room for a list's items. */
+static bool read_leaf(const struct codec *codec, const struct field *field, void *value,
+                      json_object *json)
 {
 	const size_t size = json_length(json) * sizeof(float);
 	struct list *list = value;
@@ -271,12 +253,13 @@ static bool read_leaf(const struct field *field, void *value, json_object *json)
 		*(bool *)value = json_object_get_boolean(json);
 		return json_object_is_type(json, json_type_boolean);
 	case FIELD_COUNT:
-	case FIELD_HASH:
 		valid = read_integer(json, field->most > 0 ? (int64_t)field->most : UINT32_MAX, &number);
 		*(uint32_t *)value = (uint32_t)number;
 		return valid;
 	case FIELD_TIME:
 		return read_integer(json, END_OF_TIME, value);
+	case FIELD_PAST:
+		return read_integer(json, *codec->now, value);
 	case FIELD_DOUBLE:
 		*(double *)value = json_object_get_double(json);
 		return json_is_number(json) &&
@@ -285,6 +268,8 @@ static bool read_leaf(const struct field *field, void *value, json_object *json)
 		return read_name(field, json, value);
 	case FIELD_MASK:
 		return read_mask(field, json, value);
+	case FIELD_TEXT:
+		return json_is_text(json);
 	case FIELD_FLOATS:
 	case FIELD_SCALE:
 		return field->size == sizeof(float) ? read_float(json, field->most, value)
@@ -300,47 +285,48 @@ static bool read_leaf(const struct field *field, void *value, json_object *json)
 	case FIELD_MAP:
 		return json_object_is_type(json, json_type_object);
 	case FIELD_LIST:
-		return json_object_is_type(json, json_type_array) &&
-		       json_length(json) <= (size_t)field->most;
+		if (json_length(json) > (size_t)field->most)
+			return false;
+		allocate(list, field->inner, json_length(json));
+		return json_object_is_type(json, json_type_array);
 	}
 	g_assert_not_reached();
 }
 
 /* Reads `json` into the record's field. If `json` is NULL, the field takes its default. */
-static bool read_field(struct field field, char *record, json_object *json, struct error *error)
+static bool read_field(const struct codec *codec, const struct field *field, char *record,
+                       json_object *json)
 {
-	char *value = record + field.offset;
-	bool valid = true;
+	void *value = record + field->offset;
+	struct field child;
 
-	if (json && !read_leaf(&field, value, json))
-		return fail(error, ERROR_BAD_VALUE, "'%s' cannot be %.60s", field.name, json_line(json));
-	if (!json && default_of(&field))
-		memcpy(value, default_of(&field), field.size);
+	if (json && !read_leaf(codec, field, value, json))
+		return fail(codec->error, ERROR_BAD_VALUE, "'%s' cannot be %.60s", field->name,
+		            json_line(json));
+	if (!json && default_of(field))
+		memcpy(value, default_of(field), field->size);
+	if (field->type == FIELD_TEXT)
+		*(char **)value = g_strdup(json_object_get_string(json) ?: "");
 
-	for (int i = 0; valid && field.type == FIELD_STRUCT && field.inner[i].name; i++)
-		valid = read_field(field.inner[i], value, json_member(json, field.inner[i].name), error);
-	for (int i = 0; valid && field.type == FIELD_MAP && i < map_length(&field); i++)
-		valid = read_field(map_entry(&field, i), value, json_member(json, field.names[i]), error);
-	if (field.type == FIELD_LIST) {
-		struct list *list = (struct list *)value;
-		struct field item = *field.inner;
-
-		item.name = "item";
-		allocate(list, &item, json_length(json));
-		for (int i = 0; valid && i < list->count; i++)
-			valid = read_field(item, list->items + i * item.size,
-			                   json_object_array_get_idx(json, i), error);
-	}
-	return valid || fail_within(error, "%s", field.name);
+	for (int i = 0; (record = child_of(field, value, i, &child)); i++)
+		if (!read_field(codec, &child, record,
+		                field->type == FIELD_LIST ? json_object_array_get_idx(json, i)
+		                                          : json_member(json, child.name)))
+			return fail_within(codec->error, "%s", field->name);
+	return true;
 }
 
-bool fields_read(const struct field *table, void *record, json_object *object, struct error *error)
+bool fields_transfer(const struct codec *codec, const struct field *table, void *record,
+                     json_object *object)
 {
 	if (!json_object_is_type(object, json_type_object))
-		return json_wrong_type(object, "an object", error);
+		return json_wrong_type(object, "an object", codec->error);
 
-	for (const struct field *field = table; field->name; field++)
-		if (!read_field(*field, record, json_member(object, field->name), error))
+	for (const struct field *field = table; field->name; field++) {
+		if (!codec->reading)
+			write_field(field, record, object);
+		else if (!read_field(codec, field, record, json_member(object, field->name)))
 			return false;
+	}
 	return true;
 }

@@ -1,8 +1,7 @@
 record_sources = files(
   'field_tables.c',
   'fields.c',
+  'format.c',
   'migrate.c',
-  'read_json.c',
   'snapshot.c',
-  'write_json.c',
 )
