@@ -17,36 +17,30 @@ struct hull_source {
 
 static struct hull_source source_of(const struct scene *scene, int node)
 {
+	const struct node *nodes = scene->nodes.items;
+	const int *parents = scene->parents.items;
 	int owner = node;
-	while (scene->nodes.items[owner].drawable == NO_INDEX &&
-	       scene->parents.items[owner] != NO_NODE && scene->nodes.items[owner].figure != NO_INDEX &&
-	       scene->nodes.items[scene->parents.items[owner]].figure ==
-	           scene->nodes.items[owner].figure)
-		owner = scene->parents.items[owner];
-	if (scene->nodes.items[owner].drawable == NO_INDEX)
+
+	while (nodes[owner].drawable == NO_INDEX && parents[owner] != NO_NODE &&
+	       nodes[owner].figure != NO_INDEX && nodes[parents[owner]].figure == nodes[owner].figure)
+		owner = parents[owner];
+	if (nodes[owner].drawable == NO_INDEX)
 		return (struct hull_source){0};
 
-	struct hull_source source = {.first =
-	                                 &scene->drawables.items[scene->nodes.items[owner].drawable],
-	                             .joint = node - owner - 1};
-	source.end = source.first;
+	const struct drawable *first = &scene->drawables.items[nodes[owner].drawable];
+	struct hull_source source = {first, first, node - owner - 1};
 	while (source.end < scene->drawables.items + scene->drawables.count &&
 	       source.end->node == owner && source.end->mesh)
 		source.end++;
 	return source;
 }
 
-static bool has_joint(const struct mesh *mesh, int joint)
-{
-	array_for_each(bone, &mesh->bones)
-		if (bone->joint == joint)
-			return true;
-	return false;
-}
-
 static bool is_in_source(struct hull_source source, const struct mesh *mesh)
 {
-	return source.joint < 0 || has_joint(mesh, source.joint);
+	array_for_each(bone, &mesh->bones)
+		if (bone->joint == source.joint)
+			return true;
+	return source.joint < 0;
 }
 
 void hull_finish(struct hull *hull)
@@ -80,7 +74,7 @@ struct bounds hull_bounds(const struct hull *hull, const struct scene *scene)
 	for (const struct drawable *drawable = source.first; drawable != source.end; drawable++) {
 		if (source.joint < 0)
 			all = bounds_merge(all, drawable_bounds(scene, drawable));
-		else if (has_joint(drawable->mesh, source.joint))
+		else if (is_in_source(source, drawable->mesh))
 			all = bounds_merge(all, drawable_joint_bounds(scene, drawable, source.joint));
 	}
 	return bounds_empty(all) ? bounds_with(all, mat4_origin(scene->worlds.items[hull->node])) : all;
@@ -100,10 +94,12 @@ struct placed_hull {
 	const mat4s *rewind; /* A swept hull's `rewind` matrix, or NULL. */
 };
 
-static struct placed_hull place(const struct hull *hull, const struct scene *scene)
+static struct placed_hull place(const struct hull *hull, const struct scene *scene,
+                                const mat4s *rewind)
 {
 	const struct hull_source source = source_of(scene, hull->node);
-	struct placed_hull placed = {scene, mat4_origin(scene->worlds.items[hull->node])};
+	struct placed_hull placed = {scene, mat4_origin(scene->worlds.items[hull->node]),
+	                             .rewind = rewind};
 
 	for (const struct drawable *drawable = source.first; drawable != source.end; drawable++) {
 		const struct coreset *coreset = hull->coresets.items[drawable - source.first];
@@ -252,37 +248,32 @@ static bool first_touch(struct hull_pair *hulls, struct interval when, vec3s *wh
 	        first_touch(hulls, (struct interval){middle, when.end}, where));
 }
 
-static void hull_pair_finish(struct hull_pair *hulls)
+/* Most pairs fail the first test of a sweep, and so cost no more tests than a pair at rest. */
+static bool pair_touches(struct hull_pair hulls, vec3s *where)
 {
-	placed_hull_finish(&hulls->a);
-	placed_hull_finish(&hulls->b);
+	const struct interval whole = {1, 0}, start = {1, 1}, now = {0, 0};
+	const bool swept = hulls.a.rewind;
+	const bool touch =
+		(!swept || gjk_within_margin(&hulls, whole, where)) &&
+		(gjk_within_margin(&hulls, now, where) ||
+	     (swept && !gjk_within_margin(&hulls, start, where) && first_touch(&hulls, whole, where)));
+
+	placed_hull_finish(&hulls.a);
+	placed_hull_finish(&hulls.b);
+	return touch;
 }
 
 bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
                  float margin, vec3s *where)
 {
-	struct hull_pair hulls = {place(a, scene), place(b, scene), margin};
-	const bool touch = gjk_within_margin(&hulls, (struct interval){0, 0}, where);
-
-	hull_pair_finish(&hulls);
-	return touch;
+	return pair_touches((struct hull_pair){place(a, scene, NULL), place(b, scene, NULL), margin},
+	                    where);
 }
 
 bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
                        const struct scene *scene, float margin, vec3s *where)
 {
-	const struct interval whole = {1, 0}, start = {1, 1}, now = {0, 0};
-	struct hull_pair hulls = {place(a->hull, scene), place(b->hull, scene), margin};
-
-	hulls.a.rewind = &a->rewind;
-	hulls.b.rewind = &b->rewind;
-
-	/* Most pairs fail the first test, and so cost no more tests than a pair at rest. */
-	const bool touch =
-		gjk_within_margin(&hulls, whole, where) &&
-		(gjk_within_margin(&hulls, now, where) ||
-	     (!gjk_within_margin(&hulls, start, where) && first_touch(&hulls, whole, where)));
-
-	hull_pair_finish(&hulls);
-	return touch;
+	return pair_touches((struct hull_pair){place(a->hull, scene, &a->rewind),
+	                                       place(b->hull, scene, &b->rewind), margin},
+	                    where);
 }

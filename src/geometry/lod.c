@@ -3,9 +3,6 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
-#include "geometry/flat_faces.h"
-#include "geometry/lod_normals.h"
-
 enum {
 	FEWEST_TRIANGLES = 96,  /* A smaller mesh is not worth simplifying. */
 	MANY_TRIANGLES = 10000, /* Above this, levels lie further apart, to save time and memory. */
@@ -20,6 +17,30 @@ enum {
 /* Shading and textures suffer on large triangles even where the shape does not, so a level's error
  * is at least this fraction of its average triangle's width. */
 #define ERROR_PER_WIDTH 0.08f
+
+/* A smooth surface's tangent plane passes a chord's far end at four times the chord's sag. */
+#define HEIGHT_PER_ERROR 4.0f
+
+/* A face's normals differ by less than these cosines: 6 degrees within a triangle, and on average
+ * 15 from their mean. So a gently curved panel is a face too. */
+#define TRIANGLE_COSINE 0.9945f
+#define FACE_COSINE 0.966f
+
+/* A face is large if it has this fraction of the mesh's area. */
+#define LEAST_SHARE 0.001f
+
+struct face {
+	int parent; /* It is the face's own index at the root of a set. */
+	float area;
+	vec3s facing; /* It sums the triangles' normals, weighted by their areas. */
+};
+
+/* A triangle's corner in a level has a vertex of the full mesh, but perhaps not its normal. */
+struct level_corner {
+	uint16_t vertex;
+	vec3s normal;
+	bool has_own_normal;
+};
 
 /* The attributes that the simplifier may not merge. Vertices that differ only in their normals
  * share a point, and are called twins. */
@@ -36,13 +57,82 @@ struct simplifier {
 	/* Linked lists of the full mesh's corners, by point and corner. */
 	int *first_twins, *next_twins;
 	vec3s *bulges;  /* The full mesh's find_bulges(), by point. */
-	float *heights; /* The result of mesh_tangent_heights(). */
+	float *heights; /* The most that each vertex's neighbours lie off its tangent plane. */
 	float size, area;
 
 	/* The triangles from which levels are made, and their own error. */
 	ARRAY(unsigned) source;
 	float source_error;
 };
+
+static int find_root(struct face *faces, int index)
+{
+	while (faces[index].parent != index)
+		index = faces[index].parent = faces[faces[index].parent].parent;
+	return index;
+}
+
+static bool is_shaded_flat(const struct mesh *mesh, const uint16_t *triangle)
+{
+	vec3s normals[3];
+
+	for (int i = 0; i < 3; i++)
+		normals[i] = glms_vec3_normalize(mesh->vertices.items[triangle[i]].normal);
+	for (int i = 0; i < 3; i++)
+		if (glms_vec3_dot(normals[i], normals[(i + 1) % 3]) < TRIANGLE_COSINE)
+			return false;
+	return true;
+}
+
+static void join(struct face *faces, int a, int b)
+{
+	a = find_root(faces, a);
+	b = find_root(faces, b);
+	if (a == b)
+		return;
+	faces[b].parent = a;
+	faces[a].area += faces[b].area;
+	faces[a].facing = glms_vec3_add(faces[a].facing, faces[b].facing);
+}
+
+/* Finds the large flat faces, such as CAD parts have, by union-find over the vertices. Returns each
+ * triangle's face number, or 0 if it is on no face. The caller frees the array. */
+static int *find_flat_faces(const struct mesh *mesh)
+{
+	const struct vertex *vertices = mesh->vertices.items;
+	const int count = mesh->indices.count / 3;
+	g_autofree struct face *faces = g_new0(struct face, mesh->vertices.count);
+	int *numbers = g_new0(int, count);
+	float area = 0;
+
+	for (int i = 0; i < mesh->vertices.count; i++)
+		faces[i].parent = i;
+	for (int i = 0; i < count; i++) {
+		const uint16_t *triangle = mesh->indices.items + 3 * (ptrdiff_t)i;
+		const vec3s facing =
+			triangle_facing(vertices[triangle[0]].position, vertices[triangle[1]].position,
+		                    vertices[triangle[2]].position);
+
+		area += glms_vec3_norm(facing);
+		if (!is_shaded_flat(mesh, triangle))
+			continue;
+		join(faces, triangle[0], triangle[1]);
+		join(faces, triangle[0], triangle[2]);
+		numbers[i] = 1 + find_root(faces, triangle[0]);
+
+		struct face *face = &faces[numbers[i] - 1];
+		face->area += glms_vec3_norm(facing);
+		face->facing = glms_vec3_add(face->facing, facing);
+	}
+	for (int i = 0; i < count; i++) {
+		const int root = numbers[i] ? find_root(faces, numbers[i] - 1) : 0;
+		const struct face *face = &faces[root];
+		const bool counts = numbers[i] && face->area >= LEAST_SHARE * area &&
+		                    glms_vec3_norm(face->facing) >= FACE_COSINE * face->area;
+		numbers[i] = counts ? 1 + root : 0;
+	}
+	return numbers;
+}
 
 /* Each bone offsets its vertices its own way. That bends a straight limb, so it keeps its elbow. */
 static vec3s pull_on(const struct vertex *vertex)
@@ -85,7 +175,7 @@ static void find_points(struct simplifier *simplifier)
 	const struct mesh *mesh = simplifier->mesh;
 	const int count = mesh->indices.count;
 	const float reach = 2 * BONE_PULL * glms_vec3_max(bounds_half_size(mesh->bounds));
-	g_autofree int *faces = mesh_find_flat_faces(mesh);
+	g_autofree int *faces = find_flat_faces(mesh);
 	g_autofree struct point *by_vertex = g_new(struct point, mesh->vertices.count);
 	g_autofree struct point *all = g_new(struct point, count);
 
@@ -170,18 +260,59 @@ static vec3s *find_bulges(const struct simplifier *simplifier, const unsigned *p
 	return bulges;
 }
 
-static void find_full_bulges(struct simplifier *simplifier)
+/* Finds the full mesh's heights and bulges. */
+static void measure_curvature(struct simplifier *simplifier)
 {
 	const struct mesh *mesh = simplifier->mesh;
+	const struct vertex *vertices = mesh->vertices.items;
 	g_autofree struct level_corner *corners = g_new(struct level_corner, mesh->indices.count);
 
 	for (int i = 0; i < mesh->indices.count; i++) {
 		const uint16_t vertex = mesh->indices.items[i];
-		corners[i] =
-			(struct level_corner){vertex, glms_vec3_normalize(mesh->vertices.items[vertex].normal)};
+		float *height = &simplifier->heights[vertex];
+
+		corners[i] = (struct level_corner){vertex, glms_vec3_normalize(vertices[vertex].normal)};
+		for (int other = i - i % 3; other < i - i % 3 + 3; other++) {
+			const vec3s edge = glms_vec3_sub(vertices[mesh->indices.items[other]].position,
+			                                 vertices[vertex].position);
+			*height = fmaxf(*height, fabsf(glms_vec3_dot(corners[i].normal, edge)));
+		}
 	}
 	simplifier->bulges =
 		find_bulges(simplifier, simplifier->source.items, corners, mesh->indices.count);
+}
+
+/* Removes the part of a normal that tilts it along `reach` by more than `height`. */
+static vec3s remove_tilt(vec3s normal, vec3s reach, float height)
+{
+	const float tilt = glms_vec3_dot(normal, reach);
+	return fabsf(tilt) > height ? vec3_step(normal, reach, -tilt / glms_vec3_norm2(reach)) : normal;
+}
+
+/* When a bevel collapses, its normals move to the corners of the face beside it, which then looks
+ * dented. So a normal is corrected if it implies more curvature than the level's error allows. Each
+ * direction is tested separately, so a cylinder with a bevelled end stays smooth all round. */
+static struct level_corner correct_corner(const struct simplifier *simplifier,
+                                          const uint16_t *triangle, int index, float error)
+{
+	const struct vertex *vertices = simplifier->mesh->vertices.items;
+	const struct vertex *vertex = &vertices[triangle[index]];
+	const vec3s a = glms_vec3_sub(vertices[triangle[(index + 1) % 3]].position, vertex->position),
+				b = glms_vec3_sub(vertices[triangle[(index + 2) % 3]].position, vertex->position);
+	const bool a_is_longer = glms_vec3_norm2(a) > glms_vec3_norm2(b);
+	const vec3s along = a_is_longer ? a : b;
+	const vec3s across = remove_tilt(a_is_longer ? b : a, along, 0);
+	const float height = 1.01f * simplifier->heights[triangle[index]] + HEIGHT_PER_ERROR * error;
+
+	const vec3s own = glms_vec3_normalize(vertex->normal);
+	const vec3s normal = remove_tilt(remove_tilt(own, along, height), across, height);
+	if (glms_vec3_eqv(normal, own))
+		return (struct level_corner){triangle[index], own};
+
+	/* Little is left of a normal that lay almost in the triangle's plane. */
+	return (struct level_corner){
+		triangle[index],
+		glms_vec3_normalize(glms_vec3_norm(normal) > 0.5f ? normal : glms_vec3_cross(a, b)), true};
 }
 
 /* The caller frees the result. */
@@ -197,8 +328,7 @@ static struct level_corner *find_corners(const struct simplifier *simplifier,
 		for (int i = 0; i < 3; i++)
 			triangle[i] = twin_facing(simplifier, points[first + i], facing);
 		for (int i = 0; i < 3; i++)
-			corners[first + i] =
-				level_corner_for(simplifier->mesh, simplifier->heights, triangle, i, error);
+			corners[first + i] = correct_corner(simplifier, triangle, i, error);
 	}
 	return corners;
 }
@@ -289,7 +419,7 @@ void mesh_add_levels(struct mesh *mesh)
 
 	g_autofree int *first_twins = g_new(int, mesh->indices.count);
 	g_autofree int *next_twins = g_new(int, mesh->indices.count);
-	g_autofree float *heights = mesh_tangent_heights(mesh);
+	g_autofree float *heights = g_new0(float, mesh->vertices.count);
 	struct simplifier simplifier = {mesh, .first_twins = first_twins, .next_twins = next_twins,
 	                                .heights = heights};
 
@@ -298,7 +428,7 @@ void mesh_add_levels(struct mesh *mesh)
 	                                        simplifier.points.count, sizeof(struct point));
 	for (int i = 0; i < simplifier.source.count; i += 3)
 		simplifier.area += glms_vec3_norm(facing_of(&simplifier, &simplifier.source.items[i])) / 2;
-	find_full_bulges(&simplifier);
+	measure_curvature(&simplifier);
 	if (isfinite(simplifier.area))
 		simplify(&simplifier);
 	g_free(simplifier.bulges);

@@ -136,15 +136,10 @@ void build_box(struct mesh_builder builder, vec3s centre, vec3s size)
 	}
 }
 
-static int grid_index(const struct grid *grid, int row, int column)
-{
-	const int rows = grid->points.count / grid->columns;
-	return CLAMP(row, 0, rows - 1) * grid->columns + (column + grid->columns) % grid->columns;
-}
-
 static vec3s grid_point(const struct grid *grid, int row, int column)
 {
-	return grid->points.items[grid_index(grid, row, column)];
+	const int columns = grid->columns, rows = grid->points.count / columns;
+	return grid->points.items[CLAMP(row, 0, rows - 1) * columns + (column + columns) % columns];
 }
 
 static void grid_tangents(const struct grid *grid, int row, int column, vec3s *across, vec3s *along)

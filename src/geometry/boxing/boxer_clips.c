@@ -1,6 +1,7 @@
-#include "geometry/boxing/boxer_clips.h"
+/* Bakes the boxer's animation clips from additive poses and footsteps, with two-bone IK. */
+#include "geometry/boxing/boxer.h"
 
-#include "geometry/boxing/boxer_pose.h"
+#include "math/two_bone_ik.h"
 
 #define FRAME_TIME (1.0 / 60)
 #define BOUNCE_SECONDS 0.5f
@@ -10,6 +11,22 @@
 
 /* The boxer circles this point, which is half way to the opponent. */
 #define RING_CENTRE VEC3(0, 0, 0.7f)
+
+/* Poses are additive, so an action is its difference from the guard. Angles are in degrees about X
+ * (leaning forward), Y (turning left) and Z (leaning right), from facing the opponent upright. */
+struct boxer_pose {
+	vec3s hips;
+	vec3s pelvis_angles, chest_angles, head_angles;
+	struct {
+		vec3s wrist; /* The wrist's offset from the shoulder. */
+		vec3s elbow; /* The direction in which the elbow points. */
+		float roll;  /* The glove's roll towards palm down. */
+	} arms[SIDE_COUNT];
+	struct {
+		vec3s ball; /* Where the ball of the foot touches the canvas. */
+		float turn, heel_lift;
+	} feet[SIDE_COUNT];
+};
 
 /* Orthodox guard: the left foot and hand lead, chin tucked, weight on the balls of the feet. */
 /* clang-format off */
@@ -150,6 +167,18 @@ static const struct routine {
 
 /* clang-format on */
 
+static void add_pose(struct boxer_pose *pose, const struct boxer_pose *difference, float amount)
+{
+	union terms {
+		struct boxer_pose pose;
+		float all[sizeof(struct boxer_pose) / sizeof(float)];
+	} sum = {*pose}, addend = {*difference};
+
+	for (int i = 0; i < COUNT_OF(sum.all); i++)
+		sum.all[i] += amount * addend.all[i];
+	*pose = sum.pose;
+}
+
 static float cue_strength(const struct cue *cue, float time)
 {
 	const struct action *action = cue->action;
@@ -162,10 +191,10 @@ static struct boxer_pose boxer_pose_at(const struct routine *routine, float time
 	const float bounces = 2 * GLM_PIf * time / BOUNCE_SECONDS;
 	struct boxer_pose pose = guard;
 
-	boxer_pose_add(&pose, &bounce, cosf(bounces));
-	boxer_pose_add(&pose, &rock, sinf(bounces / 2));
+	add_pose(&pose, &bounce, cosf(bounces));
+	add_pose(&pose, &rock, sinf(bounces / 2));
 	for (const struct cue *cue = routine->cues; cue->action; cue++)
-		boxer_pose_add(&pose, &cue->action->pose, cue_strength(cue, time));
+		add_pose(&pose, &cue->action->pose, cue_strength(cue, time));
 	return pose;
 }
 
@@ -194,17 +223,107 @@ static struct transform foot_place(const struct routine *routine, enum side side
 	return transform_rigid(glms_vec3_add(RING_CENTRE, rotation_apply(turn, from_centre)), turn);
 }
 
+/* Yaw is applied first, so that a lean is towards the opponent however side-on the boxer stands. */
+static versors from_angles(vec3s degrees)
+{
+	return rotation_from_euler(glms_vec3_scale(degrees, glm_rad(1)), EULER_YXZ);
+}
+
+static versors relative(versors parent, versors child)
+{
+	return rotation_mul(rotation_inverse(parent), child);
+}
+
+static vec3s bone_after(enum human_joint joint)
+{
+	return glms_vec3_sub(boxer_joint(joint + 1), boxer_joint(joint));
+}
+
+static vec3s place_point(const struct transform *place, vec3s point)
+{
+	return glms_vec3_add(place->position, rotation_apply(place->rotation, point));
+}
+
+/* Returns the rotation of a bone whose T-pose direction is `rest` and hinge is `rest_hinge`. */
+static versors orient_bone(vec3s rest, vec3s rest_hinge, vec3s direction, vec3s hinge)
+{
+	const versors from = rotation_from_axes(rest, rest_hinge, glms_vec3_cross(rest, rest_hinge));
+	const versors to = rotation_from_axes(direction, hinge, glms_vec3_cross(direction, hinge));
+	return rotation_mul(to, rotation_inverse(from));
+}
+
+/* Sets a limb's top two joints under `parent`. Returns the lower one's model-space rotation. */
+static versors solve_limb(enum human_joint top, vec3s rest_hinge, versors parent, vec3s target,
+                          vec3s pole, versors *rotations)
+{
+	const struct two_bone_ik ik = two_bone_ik_solve(
+		glms_vec3_norm(bone_after(top)), glms_vec3_norm(bone_after(top + 1)), target, pole);
+	const vec3s rest = glms_vec3_normalize(bone_after(top));
+	const versors upper = orient_bone(rest, rest_hinge, ik.upper, ik.hinge);
+	const versors lower = orient_bone(rest, rest_hinge, ik.lower, ik.hinge);
+
+	rotations[top] = relative(parent, upper);
+	rotations[top + 1] = relative(upper, lower);
+	return lower;
+}
+
+static void solve_arm(const struct boxer_pose *pose, enum side side, versors chest,
+                      versors *rotations)
+{
+	const enum human_joint shoulder = human_joint_on(side, HUMAN_LEFT_SHOULDER);
+	solve_limb(shoulder, VEC3(0, side == LEFT ? -1 : 1, 0), chest, pose->arms[side].wrist,
+	           pose->arms[side].elbow, rotations);
+	rotations[shoulder + 2] = rotation_about(0, glm_rad(pose->arms[side].roll));
+}
+
+/* The foot pivots on its ball, so lifting or turning the heel never slides it. */
+static void solve_leg(const struct boxer_pose *pose, enum side side, const struct transform *place,
+                      const struct transform *pelvis, versors *rotations)
+{
+	const enum human_joint hip = human_joint_on(side, HUMAN_LEFT_HIP);
+	const float lift = glm_rad(pose->feet[side].heel_lift);
+	const versors flat =
+		rotation_mul(place->rotation, rotation_about(1, glm_rad(pose->feet[side].turn)));
+	const versors foot = rotation_mul(flat, rotation_about(0, lift));
+
+	const vec3s toe =
+		place_point(place, vec3_step(pose->feet[side].ball, AXIS_Y, boxer_joint(hip + 3).y));
+	const vec3s ankle = glms_vec3_sub(toe, rotation_apply(foot, bone_after(hip + 2)));
+	const vec3s socket =
+		place_point(pelvis, glms_vec3_sub(boxer_joint(hip), boxer_joint(HUMAN_PELVIS)));
+	const versors shin = solve_limb(hip, AXIS_X, pelvis->rotation, glms_vec3_sub(ankle, socket),
+	                                rotation_apply(flat, AXIS_Z), rotations);
+
+	rotations[hip + 2] = relative(shin, foot);
+	rotations[hip + 3] = rotation_about(0, -lift);
+}
+
+/* In mid-step each foot has a place of its own, and the body is half way between them. */
 static void bake_frame(const struct routine *routine, struct clip *clip, int frame)
 {
 	const float time = (float)(frame * FRAME_TIME);
 	const struct boxer_pose pose = boxer_pose_at(routine, time);
-	struct boxer_pose_places places = {
-		.feet = {foot_place(routine, LEFT, time), foot_place(routine, RIGHT, time)}};
-	places.body = transform_blend(&places.feet[LEFT], &places.feet[RIGHT], 0.5f);
-	places.body.position.y = 0;
+	const struct transform feet[] = {foot_place(routine, LEFT, time),
+	                                 foot_place(routine, RIGHT, time)};
+	struct transform body = transform_blend(&feet[LEFT], &feet[RIGHT], 0.5f);
+	body.position.y = 0;
 
+	const versors hips = from_angles(pose.pelvis_angles), chest = from_angles(pose.chest_angles);
+	const struct transform pelvis =
+		transform_rigid(place_point(&body, pose.hips), rotation_mul(body.rotation, hips));
 	versors rotations[HUMAN_JOINT_COUNT];
-	clip->tracks[HUMAN_PELVIS].positions[frame] = boxer_pose_solve(&pose, &places, rotations);
+
+	rotations[HUMAN_PELVIS] = pelvis.rotation;
+	rotations[HUMAN_SPINE] = rotations[HUMAN_CHEST] =
+		rotation_blend(NO_ROTATION, relative(hips, chest), 0.5f);
+	rotations[HUMAN_NECK] = rotations[HUMAN_HEAD] =
+		rotation_blend(NO_ROTATION, relative(chest, from_angles(pose.head_angles)), 0.5f);
+	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
+		solve_arm(&pose, side, chest, rotations);
+		solve_leg(&pose, side, &feet[side], &pelvis, rotations);
+	}
+
+	clip->tracks[HUMAN_PELVIS].positions[frame] = pelvis.position;
 	for (enum human_joint joint = 0; joint < HUMAN_JOINT_COUNT; joint++)
 		clip->tracks[joint].rotations[frame] = rotations[joint];
 }

@@ -3,13 +3,8 @@
 
 #include "geometry/mesh_builder.h"
 
-#define VENUE_FLOOR (-0.9f)
-
 /* The canvas takes the material's color. The red corner is at -X, -Z and the blue one opposite. */
 void venue_build_ring(struct mesh_builder builder);
 
 /* Builds tiers of spectators on four sides. Draw them unlit: their lighting is baked. */
 void venue_build_stands(struct mesh_builder builder);
-
-/* Builds the word RINGSIDE, centred in the XY plane. */
-void venue_build_name(struct mesh_builder builder, float height);
