@@ -210,12 +210,11 @@ const struct font *font_default(struct error *error)
 
 bool font_may_be_family(const char *name)
 {
-	static const char *const endings[] = {".ttf",   ".otf", ".ttc", ".otc", ".woff",
-	                                      ".woff2", ".pfa", ".pfb", ".t1"};
-	const char *ending = strrchr(name, '.');
+	static const char *const endings[] = {"ttf",   "otf", "ttc", "otc", "woff",
+	                                      "woff2", "pfa", "pfb", "t1"};
 
-	for (int i = 0; ending && i < COUNT_OF(endings); i++)
-		if (!g_ascii_strcasecmp(ending, endings[i]))
+	for (int i = 0; i < COUNT_OF(endings); i++)
+		if (file_has_ending(name, endings[i]))
 			return false;
 	return !strchr(name, '/');
 }

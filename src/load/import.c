@@ -5,12 +5,12 @@
 
 #include "base/log.h"
 #include "base/spool.h"
+#include "base/text.h"
 #include "geometry/mannequin.h"
 #include "load/bvh.h"
 #include "load/disk_cache.h"
 #include "load/font.h"
 #include "load/serialize.h"
-#include "load/user_shader.h"
 #include "rig/calibrate.h"
 #include "subprocess/run_importer.h"
 
@@ -160,6 +160,47 @@ static struct resource *import_in_child(struct import *import)
 	for (guint i = 0; resource && i < import->warnings->len; i++)
 		log_warning("%s: %s", import->input.path, (const char *)import->warnings->pdata[i]);
 	return resource;
+}
+
+static void shader_finish(void *data)
+{
+	struct shader *shader = data;
+	g_free(shader->path);
+	g_free(shader->text);
+}
+
+static bool mentions(const char *code, const char *pattern)
+{
+	return g_regex_match_simple(pattern, code, G_REGEX_RAW, 0);
+}
+
+/* Detects which hooks a user's GLSL file defines. Only a GPU can tell whether it compiles. */
+static struct shader *shader_import(GBytes *bytes, const char *path, struct error *error)
+{
+	static int shaders_made;
+	g_autofree char *text = text_decode(bytes, error);
+	if (!text) {
+		error_prefix(error, "%s", path);
+		return NULL;
+	}
+
+	g_autoptr(GRegex) comment =
+		g_regex_new("//[^\\n\\r]*|/\\*.*?(\\*/|$)", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+	g_autofree char *code = g_regex_replace_literal(comment, text, -1, 0, " ", 0, NULL);
+	struct shader *shader = resource_create(RESOURCE_OTHER, sizeof(*shader), shader_finish);
+
+	shader->serial = g_atomic_int_add(&shaders_made, 1) + 1;
+	shader->path = g_strdup(path);
+	shader->has_vertex = code && mentions(code, "\\bvoid\\s+vertex\\s*\\(");
+	shader->has_fragment = code && mentions(code, "\\bvoid\\s+fragment\\s*\\(");
+	shader->uses_time = code && mentions(code, "\\bu_time\\b");
+	shader->text = g_steal_pointer(&text);
+	if (!shader->has_vertex && !shader->has_fragment) {
+		error_set(error, ERROR_BAD_FILE,
+		          "%s defines neither void vertex(...) nor void fragment(...)", path);
+		g_clear_pointer(&shader, resource_unref);
+	}
+	return shader;
 }
 
 static struct resource *load(struct import *import)

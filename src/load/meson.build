@@ -9,12 +9,10 @@ load_sources = files(
   'text/font_fallback.c',
   'text/glyph_raster.c',
   'text/installed_fonts.c',
-  'text/outline.c',
   'text/pango_backend.c',
   'text/shaping.c',
   'text/text_warnings.c',
   'text/typesetter.c',
   'unique_names.c',
-  'user_shader.c',
   'validate.c',
 )

@@ -3,8 +3,6 @@
 #include <ft2build.h>
 #include FT_FREETYPE_H
 
-#include "load/text/outline.h"
-
 /* The texels that both a glyph and the canvas have. The far edges are not included. */
 struct overlap {
 	int left, top, right, bottom;
@@ -187,13 +185,63 @@ static void draw_glyph(struct canvas *canvas, const struct placed_glyph *glyph)
 		draw_vector_glyph(canvas, glyph, x, y);
 }
 
+/* A square of weights. Added to an edge texel's coverage, each gives that of a texel nearby. */
+struct disc {
+	int reach; /* from the middle to a side */
+	int16_t *weights;
+};
+
+static struct disc disc_create(float radius)
+{
+	const int reach = (int)ceilf(radius), side = 2 * reach + 1;
+	const struct disc disc = {reach, g_new0(int16_t, (size_t)side * side)};
+
+	for (int y = -reach; y <= reach; y++)
+		for (int x = -reach; x <= reach; x++)
+			disc.weights[(y + reach) * side + x + reach] =
+				(int16_t)lroundf(UINT8_MAX * glm_clamp(radius - hypotf((float)x, (float)y), -1, 1));
+	return disc;
+}
+
+/* The mask's border counts as clear. */
+static bool is_edge(const uint8_t *texel, struct size size, int x, int y)
+{
+	if (x == 0 || y == 0 || x == size.width - 1 || y == size.height - 1)
+		return true;
+	return (texel[0] & texel[-1] & texel[1] & texel[-size.width] & texel[size.width]) != UINT8_MAX;
+}
+
+static void stamp_disc(uint8_t *dilated, struct size size, struct disc disc, int x, int y,
+                       int coverage)
+{
+	const int left = MAX(x - disc.reach, 0), count = MIN(x + disc.reach + 1, size.width) - left;
+
+	for (int row = MAX(y - disc.reach, 0); row < MIN(y + disc.reach + 1, size.height); row++) {
+		const int16_t *weights =
+			&disc.weights[(row - y + disc.reach) * (2 * disc.reach + 1) + left - x + disc.reach];
+		uint8_t *to = &dilated[(size_t)row * size.width + left];
+		for (int i = 0; i < count; i++)
+			to[i] = (uint8_t)MAX(to[i], MIN(weights[i] + coverage, UINT8_MAX));
+	}
+}
+
+/* Dilates the ink with a disc, because FreeType's stroker leaves holes in small counters and cannot
+ * go around a colour bitmap. The time goes with the edges' length times the radius squared. */
 static void draw_outlines(struct canvas *canvas, float radius)
 {
+	const struct size size = canvas->area.size;
+	const struct disc disc = disc_create(radius);
 	g_autofree uint8_t *ink = g_memdup2(canvas->letters, texel_count(canvas));
+	const uint8_t *texel = ink;
 
 	for (size_t i = 0; canvas->emoji && i < texel_count(canvas); i++)
 		ink[i] = MAX(ink[i], canvas->emoji[4 * i + 3]);
-	canvas->outlines = outline_dilate(ink, canvas->area.size, radius);
+	canvas->outlines = g_memdup2(ink, texel_count(canvas));
+	for (int y = 0; y < size.height; y++)
+		for (int x = 0; x < size.width; x++, texel++)
+			if (*texel && is_edge(texel, size, x, y))
+				stamp_disc(canvas->outlines, size, disc, x, y, *texel);
+	g_free(disc.weights);
 }
 
 void canvas_init(struct canvas *canvas, const struct shaped_text *shaped, struct canvas_area area,

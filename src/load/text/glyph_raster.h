@@ -1,4 +1,4 @@
-/* Draws glyphs with FreeType, and paints them into textures. */
+/* Draws glyphs with FreeType, outlines them, and paints them into textures. */
 #pragma once
 
 #include "load/text/shaping.h"

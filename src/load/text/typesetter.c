@@ -169,13 +169,10 @@ static void typeset_text_finish(void *data)
 	font_runs_finish(&text->runs);
 }
 
-/* Returns a reference. */
-static struct typeset_text *typeset(const struct text_request *request)
+/* Returns a reference. `white_key` is the request's key without its colours. */
+static struct typeset_text *typeset(const struct text_request *request, const GString *white_key)
 {
-	g_autofree char *key = g_strdup_printf(
-		"text %u %u %d %u %dx%d %a %a\n%s", installed_fonts_generation(),
-		request->font ? request->font->serial : 0, request->pixels, request->align,
-		request->box.width, request->box.height, request->outline, request->zoom, request->text);
+	g_autofree char *key = g_base64_encode((const guchar *)white_key->str, white_key->len);
 	struct typeset_text *text = resource_find(key);
 	if (text)
 		return text;
@@ -218,7 +215,7 @@ const struct text_image *typesetter_set(struct typesetter *typesetter,
 			?: g_hash_table_lookup(typesetter->entries, key_of(typesetter, request, false));
 
 	if (!entry) {
-		struct typeset_text *text = typeset(request);
+		struct typeset_text *text = typeset(request, key_of(typesetter, request, true));
 		const GString *key = key_of(typesetter, request, text->is_white);
 
 		entry = g_new(struct entry, 1);
