@@ -23,39 +23,27 @@ struct comparison {
 	uint8_t *weights; /* Each pixel's weight, which is 0 unless it is beyond the tolerance. */
 };
 
-struct value_range {
-	int low, high;
-};
-
-static struct value_range range_near(const struct comparison *comparison, const uint8_t *pixels,
-                                     int x, int y, int channel)
-{
-	const int shift = comparison->tolerance->shift;
-	const struct size size = comparison->size;
-	struct value_range range = {255, 0};
-
-	for (int row = MAX(y - shift, 0); row <= MIN(y + shift, size.height - 1); row++) {
-		for (int column = MAX(x - shift, 0); column <= MIN(x + shift, size.width - 1); column++) {
-			const int value = pixel_channel(
-				pixels + PIXMAP_CHANNELS * ((size_t)row * size.width + column), channel);
-			range = (struct value_range){MIN(range.low, value), MAX(range.high, value)};
-		}
-	}
-	return range;
-}
-
 /* A line thinner than a pixel gets stronger or fainter as it moves, so three quarters of the local
  * contrast is allowed on top of the threshold. */
-static int excess_near(const struct comparison *comparison, const uint8_t *pixel,
-                       const uint8_t *other, int x, int y)
+static int excess_near(const struct tolerance *tolerance, const struct pixmap *own,
+                       const struct pixmap *other, int x, int y)
 {
+	const int shift = tolerance->shift;
 	int excess = 0;
 
 	for (int channel = 0; channel < PIXMAP_CHANNELS; channel++) {
-		const struct value_range range = range_near(comparison, other, x, y, channel);
-		const int slack = comparison->tolerance->threshold + (range.high - range.low) * 3 / 4;
-		const int value = pixel_channel(pixel, channel);
-		excess = MAX(excess, MAX(range.low - value, value - range.high) - slack);
+		const int value = pixel_channel(pixmap_at(own, x, y), channel);
+		int low = 255, high = 0;
+
+		for (int row = y - shift; row <= y + shift; row++) {
+			for (int column = x - shift; column <= x + shift; column++) {
+				const int near = pixel_channel(pixmap_at(other, column, row), channel);
+				low = MIN(low, near);
+				high = MAX(high, near);
+			}
+		}
+		const int slack = tolerance->threshold + (high - low) * 3 / 4;
+		excess = MAX(excess, MAX(low - value, value - high) - slack);
 	}
 	return excess;
 }
@@ -63,18 +51,13 @@ static int excess_near(const struct comparison *comparison, const uint8_t *pixel
 /* Returns how far a pixel is beyond the tolerance, or 0. Each picture is tested against the other,
  * or a thin object could vanish unnoticed. At the border one direction is enough, because what has
  * moved in from outside has nothing to match. */
-static int excess_of(const struct comparison *comparison, size_t index)
+static int excess_of(const struct tolerance *tolerance, const struct pixmap pair[2], int x, int y)
 {
-	const int shift = comparison->tolerance->shift, width = comparison->size.width;
-	const int x = (int)(index % width), y = (int)(index / width);
-	const bool at_border =
-		MIN(x, width - 1 - x) < shift || MIN(y, comparison->size.height - 1 - y) < shift;
-	const uint8_t *expected = comparison->pair[EXPECTED].pixels,
-				  *actual = comparison->pair[ACTUAL].pixels;
-	const int forwards = excess_near(comparison, actual + PIXMAP_CHANNELS * index, expected, x, y);
-	const int backwards = excess_near(comparison, expected + PIXMAP_CHANNELS * index, actual, x, y);
+	const int to_border = MIN(MIN(x, pair->size.width - 1 - x), MIN(y, pair->size.height - 1 - y));
+	const int forwards = excess_near(tolerance, &pair[ACTUAL], &pair[EXPECTED], x, y);
+	const int backwards = excess_near(tolerance, &pair[EXPECTED], &pair[ACTUAL], x, y);
 
-	return at_border ? MIN(forwards, backwards) : MAX(forwards, backwards);
+	return to_border < tolerance->shift ? MIN(forwards, backwards) : MAX(forwards, backwards);
 }
 
 static void mark_ignored(const struct comparison *comparison)
@@ -145,15 +128,18 @@ static struct blend_counts find_changes(const struct comparison *comparison, siz
 static int64_t mark_beyond(const struct comparison *comparison, size_t count,
                            const struct pixmap *smooth)
 {
+	const struct tolerance *tolerance = comparison->tolerance;
 	const struct pixmap *aliased = &comparison->pair[smooth == comparison->pair];
 	const int width = comparison->size.width;
 	int64_t beyond = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const int excess = comparison->changed[i] ? excess_of(comparison, i) : 0;
+		if (!comparison->changed[i])
+			continue;
+		const int x = (int)(i % width), y = (int)(i / width);
+		const int excess = excess_of(tolerance, comparison->pair, x, y);
 		if (excess == 0 ||
-		    (smooth && aliasing_breaks_line(smooth, aliased, (int)(i % width), (int)(i / width),
-		                                    comparison->tolerance->threshold)))
+		    (smooth && aliasing_breaks_line(smooth, aliased, x, y, tolerance->threshold)))
 			continue;
 		comparison->marks[i] = MARK_BEYOND;
 		comparison->weights[i] = (uint8_t)MAX(excess, LEAST_WEIGHT);

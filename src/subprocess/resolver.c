@@ -290,15 +290,6 @@ static void digest_text(GChecksum *digest, const char *text)
 	g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-static void digest_file(GChecksum *digest, const struct bundled_file *file)
-{
-	const size_t size = g_bytes_get_size(file->bytes);
-	g_autofree char *label = g_strdup_printf("%zu %s", size, file->name);
-
-	digest_text(digest, label);
-	g_checksum_update(digest, g_bytes_get_data(file->bytes, NULL), (gssize)size);
-}
-
 const char *resolver_digest(struct resolver *resolver)
 {
 	if (resolver->digest)
@@ -307,7 +298,13 @@ const char *resolver_digest(struct resolver *resolver)
 	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
 	array_for_each(lookup, &resolver->lookups)
 		digest_text(digest, lookup->name ?: "");
-	for (int i = 1; i < resolver->found.files.count; i++)
-		digest_file(digest, &resolver->found.files.items[i]);
+	for (int i = 1; i < resolver->found.files.count; i++) {
+		const struct bundled_file *file = &resolver->found.files.items[i];
+		const size_t size = g_bytes_get_size(file->bytes);
+		g_autofree char *label = g_strdup_printf("%zu %s", size, file->name);
+
+		digest_text(digest, label);
+		g_checksum_update(digest, g_bytes_get_data(file->bytes, NULL), (gssize)size);
+	}
 	return resolver->digest = g_strdup(g_checksum_get_string(digest));
 }

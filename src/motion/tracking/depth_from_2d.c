@@ -118,7 +118,7 @@ static vec3s turn_trunk(struct depth *depth, struct bone_vectors *bones, float h
 }
 
 /* A bone that swings towards the way the body faces, as the picture shows it, does so in depth too.
- * Where the picture cannot show that, its `habit` decides: 1 for forwards. */
+ * Where the picture cannot show that, its `prior` decides: 1 for forwards. */
 static void lean_limb(const struct depth *depth, struct bone_vectors *bones, int bone,
                       vec3s forward, float prior)
 {

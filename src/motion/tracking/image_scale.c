@@ -16,14 +16,11 @@ static float nearest_aspect(float estimate)
 }
 
 /* A scale that is very unlike the last one means other units or another camera. */
-static bool begins_anew(const struct image_scale *image_scale, float scale)
+static void restart_if_unlike(struct image_scale *image_scale, float scale, float x)
 {
-	return !(scale < 3 * image_scale->scale && image_scale->scale < 3 * scale);
-}
-
-static void begin(struct image_scale *image_scale, float scale, float x)
-{
-	*image_scale = (struct image_scale){scale, image_scale->aspect, scale, x, .floor = NO_FLOOR};
+	if (!(scale < 3 * image_scale->scale && image_scale->scale < 3 * scale))
+		*image_scale =
+			(struct image_scale){scale, image_scale->aspect, scale, x, .floor = NO_FLOOR};
 }
 
 /* Returns a jump's height in metres. Feet also rise in the picture as they walk away, but more
@@ -61,11 +58,6 @@ static vec3s travel_of(const struct image_scale *image_scale, const struct keypo
 	return glms_vec3_clamp(VEC3(aside, height, nearer), -FARTHEST_TRAVEL, FARTHEST_TRAVEL);
 }
 
-static int largest_first(const void *a, const void *b)
-{
-	return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
-}
-
 /* No bone looks longer than it is, and some lie flat to the camera, so the upper quartile gives the
  * scale. The very longest are skipped, because they are as likely to be errors. */
 static float apparent_scale(const struct bone_vectors *bones, float aspect)
@@ -78,8 +70,8 @@ static float apparent_scale(const struct bone_vectors *bones, float aspect)
 		if (bone_vectors_have(bones, bone) && bone_vector_is_long(bone))
 			scales[count++] = hypotf(vector.x * aspect, vector.y) / bone_vector_usual_length(bone);
 	}
-	qsort(scales, count, sizeof(*scales), largest_first);
-	return count ? scales[count / 4] : 0;
+	qsort(scales, count, sizeof(*scales), floats_ascending);
+	return count ? scales[count - 1 - count / 4] : 0;
 }
 
 /* Lowers the aspect estimate until neither the shoulders nor a level arm look longer than they are.
@@ -141,8 +133,7 @@ vec3s image_scale_measure(struct image_scale *image_scale, const struct keypoint
 			? nearest_aspect(image_scale->aspect > 0 ? image_scale->aspect : 4.0f / 3)
 			: 1;
 	const float scale = fmaxf(apparent_scale(bones, aspect), 1e-6f);
-	if (begins_anew(image_scale, scale))
-		begin(image_scale, scale, middle_x(picture));
+	restart_if_unlike(image_scale, scale, middle_x(picture));
 
 	/* A crouch shortens every bone for a while, but only coming nearer lengthens them. */
 	image_scale->scale = glm_lerp(image_scale->scale, scale,
@@ -195,8 +186,7 @@ bool image_scale_compare(struct image_scale *image_scale, const struct keypoints
 	const float hips = keypoints_has_both(picture, KEYPOINT_HIP)
 	                       ? middle_x(picture)
 	                       : fit.picture_centre.x - fit.world_centre.x * scale / aspect;
-	if (begins_anew(image_scale, scale))
-		begin(image_scale, scale, hips);
+	restart_if_unlike(image_scale, scale, hips);
 	image_scale->scale = glm_lerp(image_scale->scale, scale, follow_share(interval, 0.3f));
 
 	/* A webcam's vertical field of view is about 45 degrees. Pixel coordinates do not give the

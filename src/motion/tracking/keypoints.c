@@ -1,7 +1,5 @@
 #include "motion/tracking/keypoints.h"
 
-#include "base/array.h"
-
 vec3s keypoints_middle(const struct keypoints *keypoints, enum keypoint left)
 {
 	return glms_vec3_center(keypoints->points[left], keypoints->points[keypoint_on(RIGHT, left)]);
@@ -45,78 +43,56 @@ void keypoints_mirror(struct keypoints *keypoints)
 	}
 }
 
-static void put(struct bone_vectors *bones, int bone, bool seen, vec3s from, vec3s to)
-{
-	if (seen) {
-		bones->vectors[bone] = glms_vec3_sub(to, from);
-		bones->seen |= 1U << bone;
-	}
-}
+#define ON_RIGHT(keypoint) ((keypoint) + KEYPOINTS_A_SIDE)
+#define AT(keypoint) keypoint, keypoint
+#define BETWEEN(keypoint) keypoint, ON_RIGHT(keypoint)
 
-static void join(struct bone_vectors *bones, int bone, const struct keypoints *keypoints, int from,
-                 int to)
-{
-	put(bones, bone, keypoints_has(keypoints, from) && keypoints_has(keypoints, to),
-	    keypoints->points[from], keypoints->points[to]);
-}
-
-static void join_side(struct bone_vectors *bones, const struct keypoints *keypoints, enum side side)
-{
-	static const struct {
-		enum bone_vector bone;
-		enum keypoint from, to;
-	} plain[] = {
-		{BONE_VECTOR_UPPER_ARM, KEYPOINT_SHOULDER, KEYPOINT_ELBOW},
-		{BONE_VECTOR_FOREARM, KEYPOINT_ELBOW, KEYPOINT_WRIST},
-		{BONE_VECTOR_KNUCKLES, KEYPOINT_PINKY, KEYPOINT_INDEX},
-		{BONE_VECTOR_THIGH, KEYPOINT_HIP, KEYPOINT_KNEE},
-		{BONE_VECTOR_SHIN, KEYPOINT_KNEE, KEYPOINT_ANKLE},
-		{BONE_VECTOR_FOOT, KEYPOINT_HEEL, KEYPOINT_TOE},
-	};
-	const int wrist = keypoint_on(side, KEYPOINT_WRIST), pinky = wrist + 1, index = wrist + 2;
-
-	for (int i = 0; i < COUNT_OF(plain); i++)
-		join(bones, bone_vector_on(side, plain[i].bone), keypoints,
-		     keypoint_on(side, plain[i].from), keypoint_on(side, plain[i].to));
-	put(bones, bone_vector_on(side, BONE_VECTOR_HAND), (keypoints->seen >> wrist & 7) == 7,
-	    keypoints->points[wrist],
-	    glms_vec3_center(keypoints->points[pinky], keypoints->points[index]));
-}
+static const struct {
+	float usual_length;
+	int ends[4]; /* The bone runs from the midpoint of the first two to that of the others. */
+} bone_table[] = {
+	[BONE_VECTOR_HIPS] = {0.2f, {AT(ON_RIGHT(KEYPOINT_HIP)), AT(KEYPOINT_HIP)}},
+	[BONE_VECTOR_SPINE] = {0.5f, {BETWEEN(KEYPOINT_HIP), BETWEEN(KEYPOINT_SHOULDER)}},
+	[BONE_VECTOR_SHOULDERS] = {0.34f, {AT(ON_RIGHT(KEYPOINT_SHOULDER)), AT(KEYPOINT_SHOULDER)}},
+	[BONE_VECTOR_EARS] = {0.15f, {AT(ON_RIGHT(KEYPOINT_EAR)), AT(KEYPOINT_EAR)}},
+	[BONE_VECTOR_FACE] = {0.11f, {BETWEEN(KEYPOINT_EAR), AT(KEYPOINT_NOSE)}},
+	[BONE_VECTOR_UPPER_ARM] = {0.28f, {AT(KEYPOINT_SHOULDER), AT(KEYPOINT_ELBOW)}},
+	[BONE_VECTOR_FOREARM] = {0.25f, {AT(KEYPOINT_ELBOW), AT(KEYPOINT_WRIST)}},
+	[BONE_VECTOR_HAND] = {0.08f, {AT(KEYPOINT_WRIST), KEYPOINT_PINKY, KEYPOINT_INDEX}},
+	[BONE_VECTOR_KNUCKLES] = {0.05f, {AT(KEYPOINT_PINKY), AT(KEYPOINT_INDEX)}},
+	[BONE_VECTOR_THIGH] = {0.41f, {AT(KEYPOINT_HIP), AT(KEYPOINT_KNEE)}},
+	[BONE_VECTOR_SHIN] = {0.41f, {AT(KEYPOINT_KNEE), AT(KEYPOINT_ANKLE)}},
+	[BONE_VECTOR_FOOT] = {0.19f, {AT(KEYPOINT_HEEL), AT(KEYPOINT_TOE)}},
+};
 
 struct bone_vectors keypoints_bone_vectors(const struct keypoints *keypoints)
 {
 	struct bone_vectors bones = {0};
 
-	join(&bones, BONE_VECTOR_HIPS, keypoints, keypoint_on(RIGHT, KEYPOINT_HIP), KEYPOINT_HIP);
-	join(&bones, BONE_VECTOR_SHOULDERS, keypoints, keypoint_on(RIGHT, KEYPOINT_SHOULDER),
-	     KEYPOINT_SHOULDER);
-	join(&bones, BONE_VECTOR_EARS, keypoints, keypoint_on(RIGHT, KEYPOINT_EAR), KEYPOINT_EAR);
-	put(&bones, BONE_VECTOR_SPINE,
-	    keypoints_has_both(keypoints, KEYPOINT_HIP) &&
-	        keypoints_has_both(keypoints, KEYPOINT_SHOULDER),
-	    keypoints_middle(keypoints, KEYPOINT_HIP), keypoints_middle(keypoints, KEYPOINT_SHOULDER));
-	put(&bones, BONE_VECTOR_FACE,
-	    keypoints_has_both(keypoints, KEYPOINT_EAR) && keypoints_has(keypoints, KEYPOINT_NOSE),
-	    keypoints_middle(keypoints, KEYPOINT_EAR), keypoints->points[KEYPOINT_NOSE]);
-	for (enum side side = LEFT; side < SIDE_COUNT; side++)
-		join_side(&bones, keypoints, side);
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
+		const enum side side = bone > BONE_VECTOR_FOOT ? RIGHT : LEFT;
+		vec3s ends[4];
+		bool seen = true;
 
-	/* In a picture a bone may point at the camera, but in the world it must have a length. */
-	for (int bone = 0; !keypoints->flat && bone < BONE_VECTOR_COUNT; bone++)
-		if (glms_vec3_eq(bones.vectors[bone], 0))
-			bones.seen &= ~(1U << bone);
+		for (int i = 0; i < 4; i++) {
+			const int point = keypoint_on(side, bone_table[bone_vector_left(bone)].ends[i]);
+			ends[i] = keypoints->points[point];
+			seen &= keypoints_has(keypoints, point);
+		}
+		if (seen)
+			bones.vectors[bone] = glms_vec3_sub(glms_vec3_center(ends[2], ends[3]),
+			                                    glms_vec3_center(ends[0], ends[1]));
+
+		/* In a picture a bone may point at the camera, but in the world it must have a length. */
+		if (seen && (keypoints->flat || !glms_vec3_eq(bones.vectors[bone], 0)))
+			bones.seen |= 1U << bone;
+	}
 	return bones;
 }
 
 float bone_vector_usual_length(int bone)
 {
-	static const float lengths[] = {
-		[BONE_VECTOR_HIPS] = 0.2f,     [BONE_VECTOR_SPINE] = 0.5f, [BONE_VECTOR_SHOULDERS] = 0.34f,
-		[BONE_VECTOR_EARS] = 0.15f,    [BONE_VECTOR_FACE] = 0.11f, [BONE_VECTOR_UPPER_ARM] = 0.28f,
-		[BONE_VECTOR_FOREARM] = 0.25f, [BONE_VECTOR_HAND] = 0.08f, [BONE_VECTOR_KNUCKLES] = 0.05f,
-		[BONE_VECTOR_THIGH] = 0.41f,   [BONE_VECTOR_SHIN] = 0.41f, [BONE_VECTOR_FOOT] = 0.19f,
-	};
-	return lengths[bone_vector_left(bone)];
+	return bone_table[bone_vector_left(bone)].usual_length;
 }
 
 bool bone_vectors_show_a_person(const struct bone_vectors *bones)

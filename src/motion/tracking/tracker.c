@@ -34,18 +34,12 @@ int tracker_choose(const struct tracker *tracker, const struct keypoints *people
 	return chosen;
 }
 
-/* Returns a filter's weight at `since` seconds after its last sample. */
-static float confidence_after(const struct bone_filter *filter, float since)
-{
-	const float gained = fminf(filter->confidence + fminf(since, LONGEST_GAP) / TAKING_UP, 1);
-	return filter->confidence > 0 ? fmaxf(gained - fmaxf(since - HOLDING, 0) / RELAXING, 0) : 0;
-}
-
 /* A feed that stops altogether holds its pose. Only what is missing from a frame relaxes. */
 static float bone_filter_confidence(const struct bone_filter *filter, float elapsed)
 {
-	return confidence_after(filter, filter->unseen > 0 ? filter->unseen + elapsed
-	                                                   : fminf(elapsed, HOLDING));
+	const float since = filter->unseen > 0 ? filter->unseen + elapsed : fminf(elapsed, HOLDING);
+	const float gained = fminf(filter->confidence + fminf(since, LONGEST_GAP) / TAKING_UP, 1);
+	return filter->confidence > 0 ? fmaxf(gained - fmaxf(since - HOLDING, 0) / RELAXING, 0) : 0;
 }
 
 static vec3s bone_filter_output(const struct bone_filter *filter, float elapsed)
