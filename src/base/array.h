@@ -28,12 +28,26 @@
 		(array)->count++; \
 	} while (0)
 
+/* Replaces the items with copies of `length` others. */
+#define array_assign(array, source, length) \
+	do { \
+		array_reserve(array, length); \
+		(array)->count = (length); \
+		if ((array)->count) \
+			memcpy((array)->items, source, array_bytes(array)); \
+	} while (0)
+
 #define array_bytes(array) ((array)->count * (int64_t)sizeof((array)->items[0]))
 
-/* Removes an item, and keeps the others in order. */
-#define array_remove(array, index) \
-	memmove((array)->items + (index), (array)->items + (index) + 1, \
-	        (--(array)->count - (index)) * sizeof((array)->items[0]))
+/* Compares the items' bytes. */
+#define array_equal(a, b) \
+	((a)->count == (b)->count && (!(a)->count || !memcmp((a)->items, (b)->items, array_bytes(a))))
+
+/* These remove items, and keep the others in order. */
+#define array_remove_range(array, index, length) \
+	memmove((array)->items + (index), (array)->items + (index) + (length), \
+	        (((array)->count -= (length)) - (index)) * sizeof((array)->items[0]))
+#define array_remove(array, index) array_remove_range(array, index, 1)
 
 #define array_sort(array, compare) \
 	do { \

@@ -60,17 +60,6 @@ static int by_node(const void *a, const void *b, void *nodes)
 	return ((const int *)nodes)[*(const int *)a] - ((const int *)nodes)[*(const int *)b];
 }
 
-static int find_rotatable(const struct world *world, const char *name, struct error *error)
-{
-	const int node = lookup_node(world, name, error);
-	if (node == NO_NODE || !motion_is_weight(&world->motion, &world->scene, node))
-		return node;
-
-	error_set(error, ERROR_BAD_VALUE, "'%.200s' is a morph, which takes a weight and no rotation",
-	          name);
-	return NO_NODE;
-}
-
 static bool sort_nodes(struct binding *binding, const struct world *world, struct error *error)
 {
 	g_autofree int *nodes = g_new(int, binding->count);
@@ -78,7 +67,7 @@ static bool sort_nodes(struct binding *binding, const struct world *world, struc
 
 	for (int i = 0; i < binding->count; i++) {
 		packed_indices[i] = i;
-		nodes[i] = find_rotatable(world, binding->names[i], error);
+		nodes[i] = lookup_node(world, binding->names[i], error);
 		if (nodes[i] == NO_NODE)
 			return false;
 	}

@@ -54,7 +54,7 @@ bool pose_read_transform(json_object *transform, struct placement *placement, st
 /* What the names of a request are relative to. */
 struct scope {
 	const struct world *world;
-	const struct figure *figure; /* If it is NULL, the names are full node names. */
+	struct figure *figure; /* If it is NULL, the names are full node names. */
 	int space;
 };
 
@@ -87,14 +87,22 @@ static bool read_node(const struct scope *scope, int node, const char *name, jso
 	struct figure *figure =
 		motion_figure_with_joint(&scope->world->motion, &scope->world->scene, node);
 	if (figure && scalar_joint_accepts(figure_joint_of(figure, node), transform))
-		return scalar_joint_read(draft, figure, node - figure_joint_node(figure, 0),
-		                         scope->figure ? name : strchr(name, '/') + 1, transform, error);
+		return scalar_joint_read(draft, figure, node - figure_joint_node(figure, 0), transform,
+		                         error);
 
 	struct node_pose *pose = &draft->poses.items[draft->poses.count++];
 	*pose = (struct node_pose){node, scope->space == SPACE_BY_NAME
 	                                     ? pose_default_space(scope->world, name, node)
 	                                     : (enum pose_space)scope->space};
 	return pose_read_transform(transform, &pose->placement, error);
+}
+
+/* Returns the figure that has a morph of that name, or NULL. */
+static struct figure *find_morph_figure(const struct scope *scope, const char *name)
+{
+	if (!scope->figure)
+		return lookup_morph_figure(scope->world, name);
+	return model_find_morph(scope->figure->body.model, name) == NO_MORPH ? NULL : scope->figure;
 }
 
 static bool read_joints(const struct scope *scope, json_object *joints, struct pose_draft *draft,
@@ -104,10 +112,15 @@ static bool read_joints(const struct scope *scope, json_object *joints, struct p
 
 	json_object_object_foreach(joints, name, transform) {
 		const int node = find_node(scope, name, error);
-		if (node == NO_NODE)
+		struct figure *morphed = node == NO_NODE ? find_morph_figure(scope, name) : NULL;
+		if (node == NO_NODE && !morphed)
 			return false;
+
 		array_reserve(&draft->poses, MAX(count, draft->poses.count + 1));
-		if (!read_node(scope, node, name, transform, draft, error))
+		if (!(morphed ? scalar_joint_read_morph(draft, morphed,
+		                                        scope->figure ? name : strchr(name, '/') + 1,
+		                                        transform, error)
+		              : read_node(scope, node, name, transform, draft, error)))
 			return fail_within(error, "%.200s", name);
 	}
 	return true;

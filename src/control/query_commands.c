@@ -66,9 +66,6 @@ static void put_exactly(json_object *object, const char *key, double number)
 static double value_of(const struct engine *engine, const struct figure *figure, int node)
 {
 	const struct scene *scene = &engine->world->scene;
-	if (figure_joint_of(figure, node)->kind == JOINT_WEIGHT)
-		return rounded(transform_weight(&scene->locals.items[node]));
-
 	const double value = joint_value(&engine->world->motion, scene, figure, node, engine->now);
 	return scene->nodes.items[node].value_source == VALUE_SENT ? value : rounded(value);
 }
@@ -102,9 +99,30 @@ static void put_driver(json_object *reply, const struct figure *figure, nanoseco
 	                figure->feed.begun ? to_seconds(now - figure->feed.last) : NAN);
 }
 
+/* A morph has no place of its own, so this goes over the reply for its owner. */
+static void put_morph(json_object *reply, const struct scene *scene, const struct figure *figure,
+                      int index)
+{
+	const struct morph_channel *morph = &figure->body.model->morphs.items[index];
+	g_autofree char *name = g_strconcat(figure->name, "/", morph->name, NULL);
+
+	json_put_string(reply, "name", name);
+	json_put_string(reply, "parent",
+	                scene->nodes.items[figure_joint_node(figure, morph->owner)].name);
+	put_matrix(reply, "local", GLMS_MAT4_IDENTITY);
+	json_put_number(reply, "value", rounded(figure_weights(figure, scene)[index]));
+}
+
 bool handle_get(struct call *call, struct engine *engine, struct error *error)
 {
-	const int node = lookup_node(engine->world, json_string(call->request.json, "node"), error);
+	const char *name = json_string(call->request.json, "node");
+	int node = lookup_node(engine->world, name, error), morph = NO_MORPH;
+	const struct figure *morphed =
+		node == NO_NODE ? lookup_morph_figure(engine->world, name) : NULL;
+	if (morphed) {
+		morph = model_find_morph(morphed->body.model, strchr(name, '/') + 1);
+		node = figure_joint_node(morphed, morphed->body.model->morphs.items[morph].owner);
+	}
 	if (node == NO_NODE)
 		return false;
 
@@ -125,7 +143,10 @@ bool handle_get(struct call *call, struct engine *engine, struct error *error)
 	put_bounds(reply, scene_node_bounds(scene, node));
 
 	const struct figure *figure = motion_figure_of(&engine->world->motion, scene, node);
-	put_joint(reply, engine, node);
+	if (morphed)
+		put_morph(reply, scene, morphed, morph);
+	else
+		put_joint(reply, engine, node);
 	if (figure && figure->node == node)
 		put_driver(reply, figure, engine->now);
 	put_chain(json_put_array(reply, "chain"), engine->world, node);
@@ -155,16 +176,11 @@ static void put_clips(json_object *clips, const struct world *world, const struc
 }
 
 /* If several meshes have a morph of the same name, the first one's weight is reported. */
-static void put_morphs(json_object *morphs, const struct engine *engine,
-                       const struct figure *figure)
+static void put_morphs(json_object *morphs, const struct model *model, const float *weights)
 {
-	const struct model *model = figure->body.model;
-	array_for_each(index, &model->weights) {
-		const char *name = joint_label(&model->joints.items[*index]);
-		if (!json_member(morphs, name))
-			json_put_number(morphs, name,
-			                value_of(engine, figure, figure_joint_node(figure, *index)));
-	}
+	for (int i = 0; i < model->morphs.count; i++)
+		if (!json_member(morphs, model->morphs.items[i].label))
+			json_put_number(morphs, model->morphs.items[i].label, rounded(weights[i]));
 }
 
 static void put_humanoid(json_object *parts, const struct model *model)
@@ -188,8 +204,7 @@ bool handle_list(struct call *call, struct engine *engine, struct error *error)
 	json_object *nodes = json_put_array(call_reply(call), "nodes");
 
 	for (int node = figure ? figure->node : 0; node < end; node++) {
-		if (scene->nodes.items[node].vacant ||
-		    motion_is_weight(&engine->world->motion, scene, node))
+		if (scene->nodes.items[node].vacant)
 			continue;
 		json_object *entry = json_append_object(nodes);
 		put_node(entry, scene, node);
@@ -197,7 +212,8 @@ bool handle_list(struct call *call, struct engine *engine, struct error *error)
 	}
 	put_clips(json_put_array(call_reply(call), "clips"), engine->world, figure);
 	if (figure) {
-		put_morphs(json_put_object(call_reply(call), "morphs"), engine, figure);
+		put_morphs(json_put_object(call_reply(call), "morphs"), figure->body.model,
+		           figure_weights(figure, scene));
 		put_humanoid(json_put_object(call_reply(call), "humanoid"), figure->body.model);
 	}
 	return true;

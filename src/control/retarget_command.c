@@ -25,11 +25,9 @@ static const char *const renamed_expressions[][2] = {
 static const char *find_morph(const struct model *model, const char *wanted)
 {
 	const char *alike = NULL;
-	array_for_each(index, &model->weights) {
-		const char *name = joint_label(&model->joints.items[*index]);
-		if (!g_ascii_strcasecmp(name, wanted) && (!alike || !strcmp(name, wanted)))
-			alike = name;
-	}
+	array_for_each(morph, &model->morphs)
+		if (!g_ascii_strcasecmp(morph->label, wanted) && (!alike || !strcmp(morph->label, wanted)))
+			alike = morph->label;
 	return alike;
 }
 
@@ -91,7 +89,7 @@ bool handle_retarget(struct call *call, struct engine *engine, struct error *err
 	if (!figure || (bones && !read_bones(bones, &pose, error)) ||
 	    (expressions && !read_expressions(expressions, figure, &draft, error)))
 		return false;
-	if (!figure->body.model->is_humanoid && !figure->body.model->weights.count)
+	if (!figure->body.model->is_humanoid && !figure_morph_count(figure))
 		return fail(error, ERROR_BAD_VALUE,
 		            "'%s' is not a humanoid and has no expressions; see `ringside inspect`",
 		            figure->name);

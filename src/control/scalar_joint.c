@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "motion/morph.h"
 
 void pose_draft_finish(struct pose_draft *draft)
 {
@@ -18,41 +17,45 @@ static bool is_one_number(json_object *value)
 
 bool scalar_joint_accepts(const struct joint *joint, json_object *transform)
 {
-	return joint->kind == JOINT_WEIGHT ||
-	       (joint->kind != JOINT_FREE &&
-	        (json_is_number(transform) || json_member(transform, "value") ||
-	         is_one_number(json_member(transform, "deg") ?: json_member(transform, "rad"))));
+	return joint->kind != JOINT_FREE &&
+	       (json_is_number(transform) || json_member(transform, "value") ||
+	        is_one_number(json_member(transform, "deg") ?: json_member(transform, "rad")));
 }
 
 /* Reads a joint's value in radians or metres, or a morph's weight. */
-static bool read_value(enum joint_kind kind, json_object *transform, double *value,
-                       struct error *error)
+static bool read_value(bool is_angle, json_object *transform, double *value, struct error *error)
 {
 	if (json_is_number(transform))
 		return json_to_number(transform, value, error);
 
-	json_object *degrees = kind == JOINT_HINGE ? json_member(transform, "deg") : NULL;
-	json_object *radians = kind == JOINT_HINGE ? json_member(transform, "rad") : NULL;
+	json_object *degrees = is_angle ? json_member(transform, "deg") : NULL;
+	json_object *radians = is_angle ? json_member(transform, "rad") : NULL;
 	json_object *given = json_member(transform, "value") ?: degrees ?: radians;
 	if (!is_one_number(given) || json_object_object_length(transform) != 1)
 		return fail(error, ERROR_BAD_VALUE, "takes one number and nothing else, as %s",
-		            kind == JOINT_HINGE ? "{\"value\":RADIANS} or {\"deg\":DEGREES}"
-		                                : "{\"value\":NUMBER}");
+		            is_angle ? "{\"value\":RADIANS} or {\"deg\":DEGREES}" : "{\"value\":NUMBER}");
 	if (json_to_numbers(given, value, 1, error) != 1)
 		return false;
 	*value *= given == degrees ? M_PI / 180 : 1;
 	return true;
 }
 
-static void add_joint(struct pose_draft *draft, struct figure *figure, int joint, double value)
+bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint,
+                       json_object *transform, struct error *error)
 {
+	const struct joint *moving = &figure->body.model->joints.items[joint];
+	double value = 0;
+	if (!read_value(moving->kind == JOINT_HINGE, transform, &value, error))
+		return false;
+
 	const struct placement placement = {
-		.parts = joint_moving_part(&figure->body.model->joints.items[joint]),
+		.parts = joint_moving_part(moving),
 		.given = body_joint_at(&figure->body, joint, value),
 		.rotation_key = PLACEMENT_XYZW,
 	};
 	array_append(&draft->poses, (struct node_pose){figure_joint_node(figure, joint), SPACE_LOCAL,
 	                                               placement, .goal = {VALUE_SENT, value}});
+	return true;
 }
 
 bool pose_draft_add_morphs(struct pose_draft *draft, struct figure *figure, const char *name,
@@ -61,42 +64,33 @@ bool pose_draft_add_morphs(struct pose_draft *draft, struct figure *figure, cons
 	const struct model *model = figure->body.model;
 	const int before = draft->morph_weights.count;
 
-	array_for_each(index, &model->weights) {
-		const struct joint *joint = &model->joints.items[*index];
-		if (!g_strcmp0(joint->role, name) || !strcmp(joint->name, name))
-			array_append(&draft->morph_weights,
-			             (struct morph_weight){figure, *index, (float)weight});
-	}
+	for (int i = 0; i < model->morphs.count; i++)
+		if (!strcmp(model->morphs.items[i].label, name) ||
+		    !strcmp(model->morphs.items[i].name, name))
+			array_append(&draft->morph_weights, (struct morph_weight){figure, i, (float)weight});
 	return draft->morph_weights.count > before;
 }
 
 void pose_draft_set_morphs(const struct pose_draft *draft, struct engine *engine, nanoseconds over)
 {
 	array_for_each(morph, &draft->morph_weights)
-		morph_set(&engine->world->motion, &engine->world->scene, morph->figure, morph->joint,
-		          morph->weight, engine->now, over);
+		motion_set_morph(&engine->world->motion, &engine->world->scene, morph->figure, morph->morph,
+		                 morph->weight, engine->now, over);
 }
 
-bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint, const char *name,
-                       json_object *transform, struct error *error)
+bool scalar_joint_read_morph(struct pose_draft *draft, struct figure *figure, const char *name,
+                             json_object *transform, struct error *error)
 {
-	const enum joint_kind kind = figure->body.model->joints.items[joint].kind;
-	double value = 0;
-
-	if (!read_value(kind, transform, &value, error))
-		return false;
-	if (kind == JOINT_WEIGHT)
-		pose_draft_add_morphs(draft, figure, name, value);
-	else
-		add_joint(draft, figure, joint, value);
-	return true;
+	double weight = 0;
+	return read_value(false, transform, &weight, error) &&
+	       pose_draft_add_morphs(draft, figure, name, weight);
 }
 
 static bool fail_unknown_morph(const struct model *model, const char *name, struct error *error)
 {
 	struct suggestion nearest = {.typed = name};
-	array_for_each(index, &model->weights)
-		suggestion_consider(&nearest, joint_label(&model->joints.items[*index]));
+	array_for_each(morph, &model->morphs)
+		suggestion_consider(&nearest, morph->label);
 	return fail(error, ERROR_UNKNOWN_NODE, "no morph '%.200s'%s", name, suggestion_text(&nearest));
 }
 

@@ -1,4 +1,4 @@
-/* Parses poses of joints that take one number: a robot's hinges and slides, and morph weights. */
+/* Parses the parts of a pose that take one number: a robot's hinges and slides, and morphs. */
 #pragma once
 
 #include "engine/engine.h"
@@ -7,7 +7,7 @@
 
 struct morph_weight {
 	struct figure *figure;
-	int joint;
+	int morph;
 	float weight;
 };
 
@@ -32,10 +32,11 @@ void pose_draft_set_morphs(const struct pose_draft *draft, struct engine *engine
 /* Returns whether a transform is to be read as one number for that joint. */
 bool scalar_joint_accepts(const struct joint *joint, json_object *transform);
 
-/* Adds the joint to the draft. If `name` is a morph's own name, it stands
- * for that morph in every mesh. */
-bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint, const char *name,
+/* These add a robot's joint, or every morph of that name, to the draft. */
+bool scalar_joint_read(struct pose_draft *draft, struct figure *figure, int joint,
                        json_object *transform, struct error *error);
+bool scalar_joint_read_morph(struct pose_draft *draft, struct figure *figure, const char *name,
+                             json_object *transform, struct error *error);
 
 /* Adds the weights in a request's "morphs", where names cannot clash with those of joints. */
 bool scalar_joint_read_morphs(struct pose_draft *draft, struct figure *figure, json_object *morphs,

@@ -139,6 +139,7 @@ void engine_destroy(struct engine *engine)
 	g_hash_table_unref(engine->coreset_cache);
 	framing_scratch_finish(&engine->framing_scratch);
 	g_free(engine->shown.items);
+	g_free(engine->shown_weights.items);
 	g_free(engine);
 }
 
@@ -356,16 +357,17 @@ bool engine_wants_frame(const struct engine *engine)
 	       engine_is_live(engine);
 }
 
-/* Comparing matrices, not requests, also skips frames for a client that keeps sending one pose. */
+/* Comparing poses, not requests, also skips frames for a client that keeps sending one pose. */
 bool engine_begin_frame(struct engine *engine)
 {
 	const struct scene *scene = engine_posed(engine);
-	const int count = scene->worlds.count;
-	const bool moved = !engine->pose_shown && (count != engine->shown.count ||
-	                                           memcmp(engine->shown.items, scene->worlds.items,
-	                                                  sizeof(mat4s) * count) != 0);
+	const bool moved =
+		!engine->pose_shown && !(array_equal(&engine->shown, &scene->worlds) &&
+	                             array_equal(&engine->shown_weights, &scene->weights));
 	const bool changed = moved || !engine->appearance_shown;
 
+	if (changed)
+		array_assign(&engine->shown_weights, scene->weights.items, scene->weights.count);
 	engine->pose_shown = engine->appearance_shown = true;
 	return changed;
 }

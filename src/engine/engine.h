@@ -52,6 +52,7 @@ struct engine {
 
 	/* The last frame's world matrices move here when the scene is next posed. */
 	__typeof__(((struct scene *)NULL)->worlds) shown;
+	ARRAY(float) shown_weights; /* A copy of the last frame's morph weights. */
 
 	unsigned reloads_begun, reload_applied;
 };

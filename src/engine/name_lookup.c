@@ -31,18 +31,26 @@ struct figure *lookup_figure(const struct world *world, const char *name, struct
 	return NULL;
 }
 
+struct figure *lookup_morph_figure(const struct world *world, const char *name)
+{
+	const char *slash = strchr(name, '/');
+	g_autofree char *owner = lookup_owner_name(name);
+	struct figure *figure = slash ? find_figure(world, owner) : NULL;
+	return figure && model_find_morph(figure->body.model, slash + 1) != NO_MORPH ? figure : NULL;
+}
+
 /* Searches sections, not nodes, so that it works on a half-built scene and is quick in a crowd. */
 static void suggest_node(const struct world *world, const char *name, struct error *error)
 {
 	struct suggestion nearest = {.typed = name};
-	const char *slash = strchr(name, '/');
+	const char *slash = strchr(name, '/'), *part = slash ? slash + 1 : name;
 
 	array_for_each(section, &world->settings->sections) {
 		const struct figure *figure =
 			section_is_figure(*section) ? find_figure(world, (*section)->name) : NULL;
-		if (figure && model_find_joint(figure->body.model, slash ? slash + 1 : name) != NO_JOINT) {
-			g_autofree char *joint =
-				g_strconcat((*section)->name, slash ? "" : "/", slash ? slash : name, NULL);
+		if (figure && (model_find_joint(figure->body.model, part) != NO_JOINT ||
+		               model_find_morph(figure->body.model, part) != NO_MORPH)) {
+			g_autofree char *joint = g_strconcat((*section)->name, "/", part, NULL);
 			suggestion_consider(&nearest, joint);
 		} else if (section_kind_is_node((*section)->kind)) {
 			suggestion_consider(&nearest, (*section)->name);

@@ -13,6 +13,9 @@ char *lookup_owner_name(const char *name);
  * humanoid names. */
 int lookup_node(const struct world *world, const char *name, struct error *error);
 
+/* Returns the figure that has the morph in a full name such as "me/smile", or NULL. */
+struct figure *lookup_morph_figure(const struct world *world, const char *name);
+
 struct figure *lookup_figure(const struct world *world, const char *name, struct error *error);
 
 /* Returns a section's model with its humanoid map applied, or the boxer if it names no model. The

@@ -72,8 +72,7 @@ static void add_debug_view(struct world *world, struct view *view)
 	struct mesh *lines = view_add_strokes(view, material);
 	for (int node = 0, vacant = 0; node < scene->nodes.count; node++) {
 		vacant += scene->nodes.items[node].vacant;
-		if (node == view->camera || !scene_node_visible(scene, node) ||
-		    motion_is_weight(&world->motion, scene, node))
+		if (node == view->camera || !scene_node_visible(scene, node))
 			continue;
 		if (scene->render.debug & DEBUG_SKELETONS && has_bone(scene, node))
 			add_debug_line(lines, mat4_origin(worlds[scene->parents.items[node]]),

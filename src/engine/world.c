@@ -38,15 +38,7 @@ static bool orphan_or_fail(const struct world_builder *builder, const struct sec
 static bool find_linked(const struct world_builder *builder, const struct section *section,
                         const char *key, const char *name, int *node)
 {
-	const struct world *world = builder->world;
-	struct error *error = error_for(builder, section, key);
-
-	*node = name ? lookup_node(world, name, error) : NO_NODE;
-	if (*node != NO_NODE && motion_is_weight(&world->motion, &world->scene, *node)) {
-		*node = NO_NODE;
-		if (error)
-			error_set(error, ERROR_BAD_VALUE, "'%.200s' is a morph, which has no place", name);
-	}
+	*node = name ? lookup_node(builder->world, name, error_for(builder, section, key)) : NO_NODE;
 	return !name || *node != NO_NODE || orphan_or_fail(builder, section, key);
 }
 
@@ -122,12 +114,14 @@ static bool check_limits(const struct world *world, const struct section *sectio
 	const struct scene *scene = &world->scene;
 	const int attachments = attachment_is_needed(world, parent);
 	const int depth = parent == NO_NODE ? 0 : scene->nodes.items[parent].depth + attachments;
-	const int nodes = scene->nodes.count - scene->vacancies + attachments;
+
+	/* Each morph counts as a node, which bounds the memory that weights take. */
+	const int nodes = scene->nodes.count - scene->vacancies + scene->weights.count + attachments;
 
 	if (scene_find_node(scene, section->name) != NO_NODE)
 		return fail(error, ERROR_BAD_VALUE, "another section already has the name '%s'",
 		            section->name);
-	if (nodes + (model ? model->joints.count : 0) >= LIMIT_NODES)
+	if (nodes + (model ? model->joints.count + model->morphs.count : 0) >= LIMIT_NODES)
 		return fail(error, ERROR_LIMIT, "the scene is past the limit of %d nodes", LIMIT_NODES);
 	if (depth + (model ? deepest_joint(model) : 0) >= LIMIT_TREE_DEPTH)
 		return fail_too_deep(error);

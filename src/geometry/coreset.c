@@ -99,10 +99,10 @@ static int copy_vertex(struct mesh *part, const struct mesh *mesh, struct vertex
 	return part->vertices.count - 1;
 }
 
-static void copy_displacement(struct mesh *part, int joint, struct displacement displacement)
+static void copy_displacement(struct mesh *part, int channel, struct displacement displacement)
 {
-	if (part->morphs.count == 0 || part->morphs.items[part->morphs.count - 1].joint != joint)
-		array_append(&part->morphs, (struct morph){joint});
+	if (part->morphs.count == 0 || part->morphs.items[part->morphs.count - 1].channel != channel)
+		array_append(&part->morphs, (struct morph){channel});
 	array_append(&part->morphs.items[part->morphs.count - 1].displacements, displacement);
 }
 
@@ -122,7 +122,7 @@ static void split(const struct mesh *mesh, const int *groups, struct mesh **part
 		array_for_each(moved, &morph->displacements)
 			if (groups[moved->vertex] != NO_GROUP)
 				copy_displacement(
-					parts[groups[moved->vertex]], morph->joint,
+					parts[groups[moved->vertex]], morph->channel,
 					(struct displacement){moved->position, .vertex = places[moved->vertex]});
 }
 

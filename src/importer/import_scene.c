@@ -45,13 +45,10 @@ struct material *import_scene_add_material(struct import_scene *imported, const 
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name, float weight)
 {
 	struct model *model = imported->model;
-	g_autofree char *full = g_strconcat(model->joints.items[owner].name, ":", name, NULL);
-	const int joint = model_add_joint(model, full, owner, GLMS_VEC3_ZERO);
+	char *full = g_strconcat(model->joints.items[owner].name, ":", name, NULL);
 
-	model->joints.items[joint].kind = JOINT_WEIGHT;
-	model->joints.items[joint].role = g_strdup(name);
-	model->rest.items[joint] = transform_of_weight(weight);
-	return joint;
+	array_append(&model->morphs, (struct morph_channel){full, g_strdup(name), owner, weight});
+	return model->morphs.count - 1;
 }
 
 void primitive_finish(struct primitive *primitive)

@@ -23,7 +23,7 @@ struct skin_joint {
 
 /* A morph target: the deltas that it adds to each vertex at weight one. */
 struct morph_target {
-	int joint; /* The JOINT_WEIGHT joint that holds the morph's weight. */
+	int channel; /* An index into the model's morphs. */
 	vec3s *positions;
 	vec3s *normals; /* The normal deltas may be NULL. */
 };
@@ -56,7 +56,7 @@ struct material *import_scene_add_material(struct import_scene *imported, const 
 /* Adds a copy of a material of any model, and returns its index. */
 int import_scene_copy_material(struct import_scene *imported, struct material material);
 
-/* Adds the JOINT_WEIGHT of a morph of `owner`'s meshes, named OWNER:MORPH. Returns its index. */
+/* Adds a morph of the meshes of the joint `owner`, and returns its index. */
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name,
                            float weight);
 

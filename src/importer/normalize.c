@@ -31,6 +31,8 @@ static void insert_root(struct import_scene *imported)
 		++*parent;
 	array_for_each(joint, &model->joints)
 		joint->mimic.leader += joint->mimic.leader != NO_JOINT;
+	array_for_each(morph, &model->morphs)
+		morph->owner++;
 	model_add_joint(model, NULL, NO_PARENT, GLMS_VEC3_ZERO);
 	rotate_last_to_front(&model->joints);
 	rotate_last_to_front(&model->parents);
@@ -40,14 +42,12 @@ static void insert_root(struct import_scene *imported)
 		g_free(clip->tracks);
 		clip->tracks = g_new0(struct track, model->joints.count);
 		array_for_each(curve, &clip->curves)
-			curve->joint++;
+			curve->target += curve->part != CURVE_WEIGHT;
 	}
 	array_for_each(primitive, &imported->primitives) {
 		primitive->joint++;
 		array_for_each(bone, &primitive->skin)
 			bone->joint++;
-		array_for_each(target, &primitive->targets)
-			target->joint++;
 	}
 }
 
@@ -82,25 +82,24 @@ static void make_unique(const GPtrArray *slots, const char *otherwise)
 	}
 }
 
-/* Lists the joints' names in order of priority for keeping a shared name. Bones come first, because
+/* Lists the names in order of priority for keeping a shared name. Bones come first, because
  * posing a skinned mesh's own node moves nothing. Morphs come last, because they can also be found
- * by their role. */
+ * by their label. */
 static void list_by_priority(const struct import_scene *imported, GPtrArray *names)
 {
-	enum priority { BONE, NODE, MORPH };
 	struct model *model = imported->model;
-	g_autofree enum priority *priorities = g_new(enum priority, model->joints.count);
+	g_autofree bool *is_bone = g_new0(bool, model->joints.count);
 
-	for (int joint = 0; joint < model->joints.count; joint++)
-		priorities[joint] = is_weight_joint(model, joint) ? MORPH : NODE;
 	array_for_each(primitive, &imported->primitives)
 		array_for_each(bone, &primitive->skin)
 			if (is_index(bone->joint, model->joints.count))
-				priorities[bone->joint] = BONE;
-	for (enum priority priority = BONE; priority <= MORPH; priority++)
+				is_bone[bone->joint] = true;
+	for (int pass = 0; pass < 2; pass++)
 		for (int joint = 0; joint < model->joints.count; joint++)
-			if (priorities[joint] == priority)
+			if (is_bone[joint] == (pass == 0))
 				g_ptr_array_add(names, &model->joints.items[joint].name);
+	array_for_each(morph, &model->morphs)
+		g_ptr_array_add(names, &morph->name);
 }
 
 static void normalize_names(const struct import_scene *imported, const char *path)
@@ -119,6 +118,8 @@ static void normalize_names(const struct import_scene *imported, const char *pat
 	}
 	make_unique(joints, "root");
 	make_unique(clips, stem);
+	array_for_each(morph, &model->morphs)
+		clean_name(&morph->label, morph->name);
 }
 
 /* A quaternion that is not finite stays so, and validation refuses it. */
@@ -187,7 +188,7 @@ static bool normalize_primitive(const struct model *model, struct primitive *pri
 		valid =
 			valid && is_index(bone->joint, model->joints.count) && FLOATS_VALID(bone->inverse_bind);
 	array_for_each(target, &primitive->targets)
-		valid = valid && is_weight_joint(model, target->joint) &&
+		valid = valid && is_index(target->channel, model->morphs.count) &&
 		        numbers_are_valid((const float *)target->positions, floats) &&
 		        numbers_are_valid((const float *)target->normals, target->normals ? floats : 0);
 	return valid;

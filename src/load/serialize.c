@@ -109,9 +109,17 @@ static void pass_joint(struct serializer *serializer, struct joint *joint)
 	joint->straight = NO_ROTATION;
 }
 
+static void pass_channel(struct serializer *serializer, struct morph_channel *morph)
+{
+	pass_text(serializer, &morph->name);
+	pass_text(serializer, &morph->label);
+	PASS(serializer, morph->owner);
+	PASS(serializer, morph->rest_weight);
+}
+
 static void pass_curve(struct serializer *serializer, struct curve *curve)
 {
-	PASS(serializer, curve->joint);
+	PASS(serializer, curve->target);
 	PASS_UP_TO(serializer, curve->part, CURVE_PART_COUNT - 1);
 	PASS_UP_TO(serializer, curve->interpolation, INTERPOLATE_CUBIC);
 	PASS_UP_TO(serializer, curve->key_count, INT_MAX);
@@ -230,7 +238,7 @@ static void pass_bone(struct serializer *serializer, struct bone *bone)
 
 static void pass_morph(struct serializer *serializer, struct morph *morph)
 {
-	PASS(serializer, morph->joint);
+	PASS(serializer, morph->channel);
 	PASS_ARRAY(serializer, &morph->displacements);
 }
 
@@ -265,7 +273,8 @@ static bool pass_version(struct serializer *serializer)
 {
 	char own[64] = "", given[sizeof(own)];
 
-	g_snprintf(own, sizeof(own), "ringside %s model %zu", RINGSIDE_VERSION, sizeof(struct vertex));
+	g_snprintf(own, sizeof(own), "ringside %s model 2 %zu", RINGSIDE_VERSION,
+	           sizeof(struct vertex));
 	memcpy(given, own, sizeof(own));
 	PASS(serializer, given);
 	return require(serializer, !memcmp(given, own, sizeof(own)));
@@ -287,6 +296,7 @@ static void pass_model(struct serializer *serializer, struct model *model)
 	require(serializer, model->joints.count <= LIMIT_JOINTS &&
 	                        model->parents.count == model->joints.count &&
 	                        model->rest.count == model->joints.count);
+	PASS_EACH(serializer, &model->morphs, pass_channel);
 	pass_clips(serializer, model);
 	PASS_EACH(serializer, &model->materials, pass_material);
 	PASS_EACH(serializer, &model->meshes, pass_mesh);

@@ -10,11 +10,6 @@ bool numbers_are_valid(const float *numbers, size_t count)
 	return true;
 }
 
-bool is_weight_joint(const struct model *model, int joint)
-{
-	return is_index(joint, model->joints.count) && model->joints.items[joint].kind == JOINT_WEIGHT;
-}
-
 static bool is_printable(const char *name)
 {
 	g_autofree char *printable = g_strdup(name ?: "");
@@ -58,6 +53,17 @@ static bool check_joint(const struct model *model, int index, GHashTable *names,
 	return true;
 }
 
+static bool check_channel(const struct model *model, const struct morph_channel *morph,
+                          GHashTable *names, struct error *error)
+{
+	if (!is_printable(morph->name) || !g_hash_table_add(names, morph->name) ||
+	    !is_printable(morph->label) || !is_index(morph->owner, model->joints.count))
+		return fail(error, ERROR_BAD_FILE, "a morph has no name of its own, or no node");
+	return FLOATS_VALID(morph->rest_weight) ||
+	       fail(error, ERROR_BAD_FILE, "'%s' has a weight that is not finite, or is beyond %g",
+	            morph->name, LIMIT_MAGNITUDE);
+}
+
 static bool check_tree(const struct model *model, struct error *error)
 {
 	const int count = model->joints.count;
@@ -81,8 +87,9 @@ static bool curve_is_valid(const struct model *model, const struct curve *curve)
 {
 	const size_t stride = (size_t)curve_stride(curve);
 	const size_t middle = curve->interpolation == INTERPOLATE_CUBIC ? stride / 3 : 0;
+	const int targets = curve->part == CURVE_WEIGHT ? model->morphs.count : model->joints.count;
 
-	if (!is_index(curve->joint, model->joints.count) || curve->key_count < 1 ||
+	if (!is_index(curve->target, targets) || curve->key_count < 1 ||
 	    !numbers_are_valid(curve->times, curve->key_count) ||
 	    !numbers_are_valid(curve->values, curve->key_count * stride))
 		return false;
@@ -121,10 +128,11 @@ static bool material_is_valid(const struct material *material)
 bool validate_model(const struct model *model, struct error *error)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+	const int count = model->joints.count + model->morphs.count;
 
-	if (model->joints.count < 1 || model->joints.count > LIMIT_JOINTS)
-		return fail(error, ERROR_LIMIT, "it has %d joints and morphs, and the limit is %d",
-		            model->joints.count, LIMIT_JOINTS);
+	if (model->joints.count < 1 || count > LIMIT_JOINTS)
+		return fail(error, ERROR_LIMIT, "it has %d joints and morphs, and the limit is %d", count,
+		            LIMIT_JOINTS);
 	if (model->clips.count > LIMIT_CLIPS)
 		return fail(error, ERROR_LIMIT, "it has %d clips, and the limit is %d", model->clips.count,
 		            LIMIT_CLIPS);
@@ -133,6 +141,9 @@ bool validate_model(const struct model *model, struct error *error)
 
 	for (int joint = 0; joint < model->joints.count; joint++)
 		if (!check_joint(model, joint, names, error))
+			return false;
+	array_for_each(morph, &model->morphs)
+		if (!check_channel(model, morph, names, error))
 			return false;
 	array_for_each(clip, &model->clips)
 		if (!check_clip(model, clip, error))
@@ -175,7 +186,7 @@ static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
 		if (!is_index(delta->vertex, mesh->vertices.count) || !FLOATS_VALID(delta->position) ||
 		    !FLOATS_VALID(delta->normal))
 			return false;
-	return is_weight_joint(model, morph->joint);
+	return is_index(morph->channel, model->morphs.count);
 }
 
 static bool level_is_valid(const struct mesh *mesh, const struct lod_level *level)

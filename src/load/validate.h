@@ -21,5 +21,3 @@ static inline bool is_index(int index, int count)
 {
 	return index >= 0 && index < count;
 }
-
-bool is_weight_joint(const struct model *model, int joint);

@@ -83,8 +83,6 @@ float body_joint_value(const struct body *body, int index, const struct transfor
 	const struct joint *joint = &body->model->joints.items[index];
 	const struct transform *rest = &body->model->rest.items[index];
 
-	if (joint->kind == JOINT_WEIGHT)
-		return transform_weight(local);
 	if (joint->kind == JOINT_SLIDE)
 		return glms_vec3_dot(
 			glms_vec3_sub(glms_vec3_divs(local->position, body->scale), rest->position),

@@ -29,8 +29,7 @@ void body_rest_pose(const struct body *body, struct transform *pose);
 /* Returns the rotation by which the user's `up` turns a humanoid from upright and facing +Z. */
 versors body_facing(const struct body *body);
 
-/* These convert a hinge's or a slide's value to its local transform, and back. body_joint_value()
- * also reads a morph weight. */
+/* These convert a hinge's or a slide's value to its local transform, and back. */
 struct transform body_joint_at(const struct body *body, int index, double value);
 float body_joint_value(const struct body *body, int index, const struct transform *local);
 
@@ -43,7 +42,7 @@ bool clip_binding_init(struct clip_binding *binding, const struct body *body, st
                        const struct clip *clip, struct error *error);
 void clip_binding_finish(struct clip_binding *binding);
 
-/* Applies a humanoid pose to a humanoid body. Morph weights are left as they are. */
+/* Applies a humanoid pose to a humanoid body. */
 void body_perform(const struct body *body, const struct humanoid_pose *humanoid_pose,
                   struct humanoid_pose_space *space, struct transform *pose);
 

@@ -1,7 +1,5 @@
 #include "motion/clip_player.h"
 
-#include <string.h>
-
 #define SEAM_SECONDS 0.3
 
 void player_finish(struct player *player)
@@ -11,6 +9,7 @@ void player_finish(struct player *player)
 	clip_binding_finish(&player->playback.binding);
 	g_free(player->idle.items);
 	g_free(player->fade_from.items);
+	g_free(player->fade_from_weights.items);
 }
 
 void player_space_finish(struct player_space *space)
@@ -19,39 +18,25 @@ void player_space_finish(struct player_space *space)
 	g_free(space->seam.items);
 }
 
-static void set_driver(struct player *player, enum driver driver, const struct body *body,
-                       const struct transform *pose, nanoseconds now, nanoseconds fade)
+void player_set_driver(struct player *player, enum driver driver, const struct body *body,
+                       struct body_pose pose, nanoseconds now, nanoseconds fade)
 {
-	const int joints = body->model->joints.count;
-
 	clip_binding_finish(&player->playback.binding);
 	player->driver = driver;
 	player->since = now;
 	player->fade = fade;
 	if (fade > 0) {
-		array_reserve(&player->fade_from, joints);
-		memcpy(player->fade_from.items, pose, sizeof(*pose) * joints);
+		array_assign(&player->fade_from, pose.joints, body->model->joints.count);
+		array_assign(&player->fade_from_weights, pose.weights, body->model->morphs.count);
 	}
 }
 
-void player_play(struct player *player, const struct body *body, const struct transform *pose,
+void player_play(struct player *player, const struct body *body, struct body_pose pose,
                  struct playback playback, nanoseconds now, nanoseconds fade)
 {
-	set_driver(player, DRIVER_CLIP, body, pose, now, fade);
+	player_set_driver(player, DRIVER_CLIP, body, pose, now, fade);
 	player->playback = playback;
 	player->playback.start = CLAMP(playback.start, 0, clip_end(playback.binding.clip));
-}
-
-void player_idle(struct player *player, const struct body *body, const struct transform *pose,
-                 nanoseconds now, nanoseconds fade)
-{
-	set_driver(player, DRIVER_IDLE, body, pose, now, fade);
-}
-
-void player_lend(struct player *player, const struct body *body, const struct transform *pose,
-                 nanoseconds now, nanoseconds fade)
-{
-	set_driver(player, DRIVER_LANDMARKS, body, pose, now, fade);
 }
 
 void player_yield(struct player *player)
@@ -107,10 +92,16 @@ static void blend_seam(const struct body *body, const struct clip_binding *befor
 	}
 }
 
+/* A moment in a clip. */
+struct playhead {
+	const struct clip_binding *binding;
+	double seconds;
+	const struct clip_binding *before; /* The clip that led into it across a seam, or NULL. */
+};
+
 /* The playlist runs on the scene's clock, even while something else drives the figure, so that
  * figures choreographed together are still in step when one rejoins. */
-static void sample_idle(const struct player *player, const struct body *body, nanoseconds now,
-                        struct player_space *space, struct transform *pose)
+static struct playhead idle_playhead(const struct player *player, nanoseconds now)
 {
 	const struct clip_binding *clips = player->idle.items;
 	const int count = player->idle.count;
@@ -123,14 +114,12 @@ static void sample_idle(const struct player *player, const struct body *body, na
 	while (current < count - 1 && elapsed >= loop_length(clips[current].clip))
 		elapsed -= loop_length(clips[current++].clip);
 
-	const struct clip_binding *binding = &clips[current];
-	body_sample(body, binding, clip_start(binding->clip) + elapsed, &space->retarget, pose);
-	if (current > 0 || to_seconds(now) >= cycle)
-		blend_seam(body, &clips[(current + count - 1) % count], binding, elapsed, space, pose);
+	const bool follows = current > 0 || to_seconds(now) >= cycle;
+	return (struct playhead){&clips[current], clip_start(clips[current].clip) + elapsed,
+	                         follows ? &clips[(current + count - 1) % count] : NULL};
 }
 
-static void sample_playback(const struct player *player, const struct body *body, nanoseconds now,
-                            struct player_space *space, struct transform *pose)
+static struct playhead playback_playhead(const struct player *player, nanoseconds now)
 {
 	const struct playback *playback = &player->playback;
 	const struct clip_binding *binding = &playback->binding;
@@ -139,29 +128,33 @@ static void sample_playback(const struct player *player, const struct body *body
 	const bool wrapped =
 		playback->speed > 0 ? seconds > start + length : playback->speed < 0 && seconds < start;
 
-	if (!playback->loop || !wrapped) {
-		body_sample(body, binding, seconds, &space->retarget, pose);
-		return;
-	}
+	if (!playback->loop || !wrapped)
+		return (struct playhead){binding, seconds};
+
 	const double elapsed = seconds - start - floor((seconds - start) / length) * length;
-	body_sample(body, binding, start + elapsed, &space->retarget, pose);
-	if (binding->retargeted)
-		blend_seam(body, binding, binding, elapsed, space, pose);
+	return (struct playhead){binding, start + elapsed, binding->retargeted ? binding : NULL};
 }
 
 static void sample(const struct player *player, const struct body *body, nanoseconds now,
-                   struct player_space *space, struct transform *pose)
+                   struct player_space *space, struct body_pose pose)
 {
-	if (player->driver == DRIVER_CLIP)
-		sample_playback(player, body, now, space, pose);
-	else
-		sample_idle(player, body, now, space, pose);
+	const struct playhead at =
+		player->driver == DRIVER_CLIP ? playback_playhead(player, now) : idle_playhead(player, now);
+	const struct clip *clip = at.binding->clip;
 
+	body_sample(body, at.binding, at.seconds, &space->retarget, pose.joints);
+	clip_sample_weights(body->model, at.binding->retargeted ? NULL : clip, at.seconds,
+	                    pose.weights);
+	if (at.before)
+		blend_seam(body, at.before, at.binding, at.seconds - clip_start(clip), space, pose.joints);
 	if (now >= player->since + player->fade)
 		return;
-	const float t = ease_in_out((float)(now - player->since) / (float)player->fade);
-	for (int joint = 0; joint < body->model->joints.count; joint++)
-		pose[joint] = transform_blend(&player->fade_from.items[joint], &pose[joint], t);
+
+	const float t = player_fade_progress(player, now);
+	for (int i = 0; i < body->model->joints.count; i++)
+		pose.joints[i] = transform_blend(&player->fade_from.items[i], &pose.joints[i], t);
+	for (int i = 0; i < body->model->morphs.count; i++)
+		pose.weights[i] = glm_lerp(player->fade_from_weights.items[i], pose.weights[i], t);
 }
 
 /* Returns the seconds from the start of the playback until it has both ended and faded in. */
@@ -177,13 +170,13 @@ static double playback_duration(const struct player *player)
 }
 
 void player_advance(struct player *player, const struct body *body, nanoseconds now,
-                    struct player_space *space, struct transform *pose)
+                    struct player_space *space, struct body_pose pose)
 {
 	if (player->driver == DRIVER_CLIP &&
 	    to_seconds(now - player->since) >= playback_duration(player)) {
 		const nanoseconds end = player->since + from_seconds(playback_duration(player));
 		sample(player, body, end, space, pose);
-		player_idle(player, body, pose, end, DEFAULT_FADE);
+		player_set_driver(player, DRIVER_IDLE, body, pose, end, DEFAULT_FADE);
 	}
 	if (player_drives(player))
 		sample(player, body, now, space, pose);

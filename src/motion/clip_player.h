@@ -23,6 +23,12 @@ struct playback {
 	bool loop;
 };
 
+/* All that a clip animates: a local transform for each joint, and a weight for each morph. */
+struct body_pose {
+	struct transform *joints;
+	float *weights;
+};
+
 /* Start it zeroed. It owns its clip bindings. */
 struct player {
 	enum driver driver;
@@ -31,6 +37,7 @@ struct player {
 	nanoseconds since; /* The time at which the driver took over. */
 	nanoseconds fade;
 	ARRAY(struct transform) fade_from;
+	ARRAY(float) fade_from_weights;
 };
 
 /* Scratch buffers for sampling. Start it zeroed. */
@@ -42,14 +49,12 @@ struct player_space {
 void player_finish(struct player *player);
 void player_space_finish(struct player_space *space);
 
-/* Each of these fades from `pose`, the body's pose at `now`. player_play() takes ownership of the
- * playback's clip binding, and player_lend() hands the joints to landmark tracking. */
-void player_play(struct player *player, const struct body *body, const struct transform *pose,
+/* Both fade from `pose`, the body's pose at `now`. player_set_driver() is for the idle clips or for
+ * landmarks. player_play() takes ownership of the playback's clip binding. */
+void player_set_driver(struct player *player, enum driver driver, const struct body *body,
+                       struct body_pose pose, nanoseconds now, nanoseconds fade);
+void player_play(struct player *player, const struct body *body, struct body_pose pose,
                  struct playback playback, nanoseconds now, nanoseconds fade);
-void player_idle(struct player *player, const struct body *body, const struct transform *pose,
-                 nanoseconds now, nanoseconds fade);
-void player_lend(struct player *player, const struct body *body, const struct transform *pose,
-                 nanoseconds now, nanoseconds fade);
 
 /* Hands the joints to pose requests. */
 void player_yield(struct player *player);
@@ -60,6 +65,12 @@ bool player_drives(const struct player *player);
 /* Returns whether the pose will change after `now` without another request. */
 bool player_moving(const struct player *player, nanoseconds now);
 
+/* Returns the eased fraction of the fade, from 0 to 1. The fade must not have ended. */
+static inline float player_fade_progress(const struct player *player, nanoseconds now)
+{
+	return ease_in_out((float)(now - player->since) / (float)player->fade);
+}
+
 /* Writes the pose at `now`, if clips drive it. Time must not run backwards. */
 void player_advance(struct player *player, const struct body *body, nanoseconds now,
-                    struct player_space *space, struct transform *pose);
+                    struct player_space *space, struct body_pose pose);

@@ -38,8 +38,6 @@ static void rotate_joints(const struct humanoid_pose *humanoid_pose, const struc
 		const versors above = joint ? rotations[target->parents.items[joint]] : NO_ROTATION;
 		const versors straight = target->joints.items[joint].straight;
 
-		if (target->joints.items[joint].kind == JOINT_WEIGHT)
-			continue;
 		if (humanoid_pose_has(humanoid_pose, part))
 			rotations[joint] =
 				rotation_mul(humanoid_pose->turns[part], target->humanoid.t_pose[part]);

@@ -32,6 +32,6 @@ void humanoid_pose_space_reserve(struct humanoid_pose_space *space, const struct
 void humanoid_pose_space_finish(struct humanoid_pose_space *space);
 
 /* Writes the local transforms, in the target's own units, that put it in the humanoid pose. Its
- * soles are on y = 0 unless it is in the air. Morph weights are left as they are. */
+ * soles are on y = 0 unless it is in the air. */
 void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct model *target,
                          struct humanoid_pose_space *space, struct transform *pose);

@@ -70,8 +70,7 @@ static void fade_in(const struct follow_context *context, const struct transform
 		glms_vec3_lerp(position_of(body, from, ground), position_of(body, pose, ground), t);
 
 	for (int joint = 0; joint < body->model->joints.count; joint++)
-		if (body->model->joints.items[joint].kind != JOINT_WEIGHT)
-			pose[joint] = transform_blend(&from[joint], &pose[joint], t);
+		pose[joint] = transform_blend(&from[joint], &pose[joint], t);
 	move_joint_to(body, ground, position, pose);
 }
 
@@ -94,6 +93,5 @@ void follower_pose(const struct follower *follower, const struct follow_context 
 		move_joint_to(context->body, anchor->joint, position, pose);
 	}
 	if (now < player->since + player->fade)
-		fade_in(context, player->fade_from.items,
-		        ease_in_out((float)(now - player->since) / (float)player->fade), pose);
+		fade_in(context, player->fade_from.items, player_fade_progress(player, now), pose);
 }

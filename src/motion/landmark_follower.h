@@ -29,6 +29,6 @@ void follower_update(struct follower *follower, const struct follow_context *con
                      const struct tracker_frame *frame, const struct transform *pose,
                      nanoseconds now);
 
-/* Writes the pose at `now`, with the player's fade applied. Morph weights are left as they are. */
+/* Writes the pose at `now`, with the player's fade applied. */
 void follower_pose(const struct follower *follower, const struct follow_context *context,
                    const struct player *player, nanoseconds now, struct transform *pose);

@@ -1,18 +1,21 @@
-/* Sets morph target (blend shape) weights. Unlike a pose, a client's weight leaves the figure's
- * clips playing, and overrides them until a clip that animates it is started. */
+/* A client's override of a morph's weight. Unlike a pose, it leaves the figure's clips playing, and
+ * holds until a clip that animates the morph is started. */
 #pragma once
 
-#include "motion/motion.h"
+#include "base/nanoseconds.h"
+#include "math/transform.h"
 
-/* Eases a weight joint to `weight` in the time `over`, or in the figure's smoothing time if < 0. */
-void morph_set(struct motion *motion, struct scene *scene, struct figure *figure, int joint,
-               float weight, nanoseconds now, nanoseconds over);
+/* A zeroed override leaves the weight alone. */
+struct morph_override {
+	bool posed; /* The weight stays at `target`. Otherwise clips have it once the ease has ended. */
+	float target, from;
+	nanoseconds since, duration; /* The duration is 0 if there is no ease. */
+	bool under_way; /* The ease replaced a running one, so it does not start from rest. */
+};
 
-/* Call these before and after writing a figure's whole pose, to keep the weights that were set. */
-void morphs_save(struct motion *motion, const struct scene *scene, const struct figure *figure);
-void morphs_restore(struct motion *motion, struct scene *scene, const struct figure *figure,
-                    nanoseconds now);
+/* Writes the weight at `now` if it is overridden, and forgets an ease that has ended. */
+void morph_override_apply(struct morph_override *override, float *weight, nanoseconds now);
 
-/* Hands the weights that a clip animates back to that clip. */
-void morphs_release(struct motion *motion, struct scene *scene, const struct figure *figure,
-                    const struct clip_binding *binding);
+/* Eases the weight to `target`, or sets it at once if `duration` is 0. */
+void morph_override_send(struct morph_override *override, float *weight, float target,
+                         nanoseconds now, nanoseconds duration);

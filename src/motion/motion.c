@@ -1,6 +1,5 @@
 #include "motion/motion.h"
 
-#include "motion/morph.h"
 #include "motion/rest_rotation_cache.h"
 
 /* The fade into and out of tracking. A person seldom stands as the figure does. */
@@ -10,6 +9,7 @@ void figure_finish(struct figure *figure)
 {
 	player_finish(&figure->player);
 	body_finish(&figure->body);
+	g_free(figure->overrides);
 	g_free(figure->follower);
 	g_free(figure->sensors);
 }
@@ -27,7 +27,6 @@ void motion_finish(struct motion *motion)
 	multimap_finish(&motion->players);
 	g_free(motion->tweens.all.items);
 	g_free(motion->scratch_pose.items);
-	g_free(motion->saved_weights.items);
 	g_free(motion->named_figures.items);
 	g_clear_pointer(&motion->rest_turns, g_hash_table_unref);
 }
@@ -51,8 +50,29 @@ void motion_add_figure(struct motion *motion, struct scene *scene, struct figure
 		               figure_joint_node(&figure, model->parents.items[joint]),
 		               motion->scratch_pose.items[joint]);
 
+	figure.overrides = g_new0(struct morph_override, model->morphs.count);
+	scene->nodes.items[figure.node].first_weight = scene->weights.count;
+	array_for_each(morph, &model->morphs) {
+		array_append(&scene->weights, morph->rest_weight);
+		array_append(&scene->rest_weights, morph->rest_weight);
+	}
+
 	number_nodes(scene, &figure, motion->figures.count);
 	array_append(&motion->figures, figure);
+}
+
+static void remove_weights(struct motion *motion, struct scene *scene, const struct figure *figure)
+{
+	const int first = scene->nodes.items[figure->node].first_weight;
+	const int count = figure_morph_count(figure);
+	if (count == 0)
+		return;
+
+	array_remove_range(&scene->weights, first, count);
+	array_remove_range(&scene->rest_weights, first, count);
+	array_for_each(other, &motion->figures)
+		if (scene->nodes.items[other->node].first_weight > first)
+			scene->nodes.items[other->node].first_weight -= count;
 }
 
 void motion_remove_figure(struct motion *motion, struct scene *scene, struct figure *figure,
@@ -64,6 +84,7 @@ void motion_remove_figure(struct motion *motion, struct scene *scene, struct fig
 	motion_advance_figure(motion, scene, figure, now);
 	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
 	rest_rotations_release(motion, figure);
+	remove_weights(motion, scene, figure);
 
 	number_nodes(scene, last, (int)(figure - motion->figures.items));
 	figure_finish(figure);
@@ -86,12 +107,40 @@ struct transform *motion_target_pose(struct motion *motion, const struct scene *
 	return pose;
 }
 
+static struct body_pose body_pose_of(const struct figure *figure, const struct scene *scene)
+{
+	return (struct body_pose){figure_pose(figure, scene), figure_weights(figure, scene)};
+}
+
+static void apply_overrides(struct figure *figure, struct scene *scene, nanoseconds now)
+{
+	float *weights = figure_weights(figure, scene);
+	for (int morph = 0; morph < figure_morph_count(figure); morph++)
+		morph_override_apply(&figure->overrides[morph], &weights[morph], now);
+}
+
+/* Hands the morphs that a clip animates back to that clip. */
+static void release_overrides(struct figure *figure, const struct clip_binding *binding)
+{
+	array_for_each(curve, &binding->clip->curves)
+		if (curve->part == CURVE_WEIGHT && !binding->retargeted)
+			figure->overrides[curve->target] = (struct morph_override){0};
+}
+
 /* What a clip leaves behind counts as a pose, so that a reload keeps it. */
 static void mark_as_posed(const struct figure *figure, struct scene *scene)
 {
 	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
 		struct node *node = &scene->nodes.items[figure_joint_node(figure, joint)];
 		node->posed |= transform_differences(&figure_pose(figure, scene)[joint], &node->rest);
+	}
+	for (int morph = 0; morph < figure_morph_count(figure); morph++) {
+		struct morph_override *override = &figure->overrides[morph];
+		const float weight = figure_weights(figure, scene)[morph];
+
+		override->posed |= weight != figure->body.model->morphs.items[morph].rest_weight;
+		if (!override->duration)
+			override->target = weight;
 	}
 }
 
@@ -100,9 +149,9 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 {
 	const bool was_playing = figure->player.driver == DRIVER_CLIP;
 
-	morphs_save(motion, scene, figure);
-	player_advance(&figure->player, &figure->body, now, &motion->space, figure_pose(figure, scene));
-	morphs_restore(motion, scene, figure, now);
+	player_advance(&figure->player, &figure->body, now, &motion->space,
+	               body_pose_of(figure, scene));
+	apply_overrides(figure, scene, now);
 	if (was_playing && figure->player.driver != DRIVER_CLIP) {
 		struct scene_event ending = {EVENT_CLIP_END, figure->player.since, {figure->name}};
 		g_strlcpy(ending.name, figure->player.playback.name, sizeof(ending.name));
@@ -115,8 +164,6 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 void motion_leave_to_clips(struct motion *motion, struct scene *scene, const struct figure *figure)
 {
 	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
-		if (figure->body.model->joints.items[joint].kind == JOINT_WEIGHT)
-			continue;
 		node_tweens_halt(&motion->tweens, scene, figure_joint_node(figure, joint));
 		scene->nodes.items[figure_joint_node(figure, joint)].posed = 0;
 		scene->nodes.items[figure_joint_node(figure, joint)].value_source = VALUE_NONE;
@@ -146,9 +193,10 @@ static void return_to_idle(struct motion *motion, struct scene *scene, struct fi
 
 	stop_following(motion, scene, figure, now);
 	if (figure->player.driver != DRIVER_IDLE)
-		player_idle(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
+		player_set_driver(&figure->player, DRIVER_IDLE, &figure->body, body_pose_of(figure, scene),
+		                  now, fade);
 	array_for_each(binding, &figure->player.idle)
-		morphs_release(motion, scene, figure, binding);
+		release_overrides(figure, binding);
 	if (player_drives(&figure->player))
 		leave_to_clips(motion, scene, figure);
 	else if (was_driven)
@@ -198,6 +246,8 @@ void motion_advance_figure(struct motion *motion, struct scene *scene, struct fi
 		return;
 	}
 
+	apply_overrides(figure, scene, now);
+
 	bool moved = false;
 	for (int joint = 0; motion->tweens.all.count && joint < figure_joint_count(figure); joint++)
 		moved |= node_tweens_advance(&motion->tweens, scene, figure_joint_node(figure, joint), now);
@@ -220,6 +270,9 @@ void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now)
 
 static bool awaits_change(const struct figure *figure, nanoseconds now)
 {
+	for (int morph = 0; morph < figure_morph_count(figure); morph++)
+		if (now < figure->overrides[morph].since + figure->overrides[morph].duration)
+			return true;
 	return (figure->stale_after && !figure->feed.stale) ||
 	       (figure->follower &&
 	        (figure->timeout || now < figure->follower->tracker.time + TRACKER_SETTLES));
@@ -239,10 +292,10 @@ void motion_play(struct motion *motion, struct scene *scene, struct figure *figu
 	motion_advance_figure(motion, scene, figure, now);
 	stop_following(motion, scene, figure, now);
 	leave_to_clips(motion, scene, figure);
-	morphs_release(motion, scene, figure, &playback.binding);
+	release_overrides(figure, &playback.binding);
 	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
 	multimap_add(&motion->players, playback.name, figure->node);
-	player_play(&figure->player, &figure->body, figure_pose(figure, scene), playback, now, fade);
+	player_play(&figure->player, &figure->body, body_pose_of(figure, scene), playback, now, fade);
 }
 
 void motion_stop(struct motion *motion, struct scene *scene, struct figure *figure, nanoseconds now,
@@ -266,7 +319,8 @@ static void start_following(struct motion *motion, struct scene *scene, struct f
                             nanoseconds now, nanoseconds fade)
 {
 	leave_to_clips(motion, scene, figure);
-	player_lend(&figure->player, &figure->body, figure_pose(figure, scene), now, fade);
+	player_set_driver(&figure->player, DRIVER_LANDMARKS, &figure->body, body_pose_of(figure, scene),
+	                  now, fade);
 	figure->follower = g_new0(struct follower, 1);
 	figure->follower->legs = legs_measure(figure->body.model, &motion->space.retarget);
 	event_queue_add(&motion->events, (struct scene_event){EVENT_FOUND, now, {figure->name}});
@@ -290,6 +344,20 @@ bool motion_follow(struct motion *motion, struct scene *scene, struct figure *fi
 		figure->player.fade = 0;
 	follower_update(figure->follower, &context, &frame, figure_pose(figure, scene), now);
 	return true;
+}
+
+void motion_set_morph(struct motion *motion, struct scene *scene, struct figure *figure, int morph,
+                      float weight, nanoseconds now, nanoseconds over)
+{
+	struct morph_override *override = &figure->overrides[morph];
+
+	over = over < 0 ? figure->smoothing : over;
+
+	/* An ease starts from wherever a clip has the weight now. */
+	if (over && !override->posed)
+		motion_advance_figure(motion, scene, figure, now);
+	morph_override_send(override, &figure_weights(figure, scene)[morph], weight, now, over);
+	motion_feed(motion, figure, now);
 }
 
 void motion_feed(struct motion *motion, struct figure *figure, nanoseconds now)

@@ -1,10 +1,11 @@
-/* Runs all of a scene's animation: given a time, it writes the local transforms of its nodes. */
+/* Runs all of a scene's animation: given a time, it writes local transforms and morph weights. */
 #pragma once
 
 #include "base/multimap.h"
 #include "motion/anchor.h"
 #include "motion/clip_player.h"
 #include "motion/landmark_follower.h"
+#include "motion/morph.h"
 #include "motion/node_tween.h"
 #include "motion/scene_event.h"
 #include "motion/tracking/imu_sensors.h"
@@ -24,6 +25,7 @@ struct figure {
 	struct body body;
 	const mat4s *rest_rotations; /* The motion owns this cache entry. It is NULL until needed. */
 	struct player player;
+	struct morph_override *overrides; /* Owned. There is one for each morph. */
 	struct anchor anchor;
 	struct follower *follower; /* Owned. It is non-NULL exactly while landmarks drive the figure. */
 	struct sensors *sensors;   /* Owned. It is NULL until the first IMU reading. */
@@ -53,7 +55,6 @@ struct motion {
 
 	struct player_space space;
 	ARRAY(struct transform) scratch_pose;
-	ARRAY(float) saved_weights;
 	ARRAY(struct figure *) named_figures;
 	GHashTable *rest_turns;
 };
@@ -61,7 +62,8 @@ struct motion {
 void figure_finish(struct figure *figure);
 void motion_finish(struct motion *motion);
 
-/* Makes a figure of the scene's newest node by adding its joints. Takes what `figure` owns. */
+/* Makes a figure of the scene's newest node by adding its joints and weights. Takes what `figure`
+ * owns. */
 void motion_add_figure(struct motion *motion, struct scene *scene, struct figure figure);
 
 /* Releases what a figure holds. Its nodes stay in the scene, for the caller to vacate. It
@@ -90,14 +92,6 @@ static inline const struct joint *figure_joint_of(const struct figure *figure, i
 	return &figure->body.model->joints.items[node - figure_joint_node(figure, 0)];
 }
 
-/* Returns whether a node holds a morph weight. Such nodes are hidden from users. */
-static inline bool motion_is_weight(const struct motion *motion, const struct scene *scene,
-                                    int node)
-{
-	const struct figure *figure = motion_figure_with_joint(motion, scene, node);
-	return figure && figure_joint_of(figure, node)->kind == JOINT_WEIGHT;
-}
-
 /* A figure that has never received data is stale from the start. */
 static inline bool figure_is_stale(const struct figure *figure, nanoseconds now)
 {
@@ -115,11 +109,23 @@ static inline struct transform *figure_pose(const struct figure *figure, const s
 	return &scene->locals.items[figure_joint_node(figure, 0)];
 }
 
+static inline int figure_morph_count(const struct figure *figure)
+{
+	return figure->body.model->morphs.count;
+}
+
+/* Returns the weight of each of the model's morphs, or NULL if it has none. */
+static inline float *figure_weights(const struct figure *figure, const struct scene *scene)
+{
+	const int first = scene->nodes.items[figure->node].first_weight;
+	return figure_morph_count(figure) ? &scene->weights.items[first] : NULL;
+}
+
 /* Returns the pose that a figure's joints are easing towards, in the motion's `scratch_pose`. */
 struct transform *motion_target_pose(struct motion *motion, const struct scene *scene,
                                      const struct figure *figure);
 
-/* These write the local transforms at `now`, for the whole scene or for one figure's joints. */
+/* These write the transforms and weights at `now`, for the whole scene or for one figure. */
 void motion_advance(struct motion *motion, struct scene *scene, nanoseconds now);
 void motion_advance_figure(struct motion *motion, struct scene *scene, struct figure *figure,
                            nanoseconds now);
@@ -144,6 +150,11 @@ void motion_take_over(struct motion *motion, struct scene *scene, struct figure 
  * shows a person; if it does, the figure follows the tracker from now on. */
 bool motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,
                    struct tracker_frame frame, nanoseconds now);
+
+/* Eases a morph to `weight` in the time `over`, or in the figure's smoothing time if that is < 0.
+ */
+void motion_set_morph(struct motion *motion, struct scene *scene, struct figure *figure, int morph,
+                      float weight, nanoseconds now, nanoseconds over);
 
 /* Notes that a client has sent data for a figure. */
 void motion_feed(struct motion *motion, struct figure *figure, nanoseconds now);

@@ -295,6 +295,13 @@ static void reset_figure(const struct posing *posing, struct figure *figure)
 			send(posing, node, &straight, PART_ROTATION);
 		}
 	}
+	for (int morph = 0; morph < figure_morph_count(figure); morph++) {
+		morph_override_send(&figure->overrides[morph],
+		                    &figure_weights(figure, posing->scene)[morph],
+		                    figure->body.model->morphs.items[morph].rest_weight, posing->now,
+		                    ease_of(posing, figure->node));
+		figure->overrides[morph].posed = false;
+	}
 	anchor_release(&figure->anchor);
 	anchor_grip(&figure->anchor, figure->body.model,
 	            motion_target_pose(posing->motion, posing->scene, figure));

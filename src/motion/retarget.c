@@ -51,7 +51,5 @@ void retarget_sample(struct humanoid_pose_space *space, const struct model *sour
 	struct humanoid_pose humanoid_pose = read_humanoid_pose(space, source, clip, seconds);
 
 	retarget_adapt(&humanoid_pose, &target->humanoid);
-	array_for_each(weight, &target->weights)
-		pose[*weight] = target->rest.items[*weight];
 	humanoid_pose_apply(&humanoid_pose, target, space, pose);
 }

@@ -18,24 +18,13 @@ static uint32_t hash_text(uint32_t hash, const char *text)
 	return hash;
 }
 
-/* The joints that hold morph weights come after these. */
-static int real_joint_count(const struct model *model)
-{
-	return model->joints.count - model->weights.count;
-}
-
-static uint32_t hash_joint(uint32_t hash, const struct model *model, int joint)
-{
-	return hash_number(hash_text(hash, model->joints.items[joint].name),
-	                   model->parents.items[joint]);
-}
-
 static struct skeleton_key skeleton_key_of(const struct figure *figure, const struct scene *scene)
 {
+	const struct model *model = figure->body.model;
 	uint32_t hash = HASH_START;
 
-	for (int joint = 0; joint < real_joint_count(figure->body.model); joint++)
-		hash = hash_joint(hash, figure->body.model, joint);
+	for (int i = 0; i < model->joints.count; i++)
+		hash = hash_number(hash_text(hash, model->joints.items[i].name), model->parents.items[i]);
 	return (struct skeleton_key){hash, figure->body.scale,
 	                             scene->nodes.items[figure_joint_node(figure, 0)].rest};
 }
@@ -43,8 +32,8 @@ static struct skeleton_key skeleton_key_of(const struct figure *figure, const st
 /* In formats 1 and 2, a skeleton's hash went on over each morph's full name and its owner. */
 static uint32_t hash_with_morphs(uint32_t hash, const struct model *model)
 {
-	array_for_each(joint, &model->weights)
-		hash = hash_joint(hash, model, *joint);
+	array_for_each(morph, &model->morphs)
+		hash = hash_number(hash_text(hash, morph->name), morph->owner);
 	return hash;
 }
 
@@ -75,36 +64,20 @@ static struct transforms copy_pose(const struct transform *pose, int count)
 	return (struct transforms){g_memdup2(pose, sizeof(*pose) * count), count};
 }
 
-static void save_morphs(const struct node_tweens *tweens, const struct scene *scene,
-                        const struct figure *figure, struct saved_figure *saved)
+static void save_morphs(const struct figure *figure, struct saved_figure *saved)
 {
-	array_for_each(joint, &figure->body.model->weights) {
-		const int node = figure_joint_node(figure, *joint);
-		const struct node_tween *tween = tweens ? node_tweens_find(tweens, scene, node) : NULL;
-		if (!scene->nodes.items[node].posed && !tween && !saved->fade)
-			continue;
-
-		struct saved_morph morph = {
-			.name = g_strdup(figure->body.model->joints.items[*joint].name),
-			.posed = scene->nodes.items[node].posed,
-			.weight = transform_weight(tween ? &tween->to : &scene->locals.items[node]),
-			.fade_from =
-				saved->fade ? transform_weight(&figure->player.fade_from.items[*joint]) : 0,
-		};
-		if (tween) {
-			morph.ease_from = transform_weight(&tween->from);
-			morph.since = tween->since;
-			morph.duration = tween->duration;
-			morph.under_way = tween->under_way;
-		}
-		array_append(&saved->morphs, morph);
+	for (int i = 0; i < figure_morph_count(figure); i++) {
+		const struct morph_override *override = &figure->overrides[i];
+		if (override->posed || override->duration || saved->fade)
+			array_append(
+				&saved->morphs,
+				(struct saved_morph){g_strdup(figure->body.model->morphs.items[i].name), *override,
+			                         saved->fade ? figure->player.fade_from_weights.items[i] : 0});
 	}
 }
 
-/* Without `tweens`, the eases of morphs are left out. */
-static struct saved_figure save_figure(const struct node_tweens *tweens,
-                                       const struct figure *figure, const struct scene *scene,
-                                       nanoseconds now)
+struct saved_figure figure_save(const struct figure *figure, const struct scene *scene,
+                                nanoseconds now)
 {
 	const struct player *player = &figure->player;
 	const bool fading = now < player->since + player->fade;
@@ -121,23 +94,20 @@ static struct saved_figure save_figure(const struct node_tweens *tweens,
 		.playback = playback,
 		.since = player->since,
 		.fade = fading ? player->fade : 0,
-		.fade_from =
-			copy_pose(player->fade_from.items, fading ? real_joint_count(figure->body.model) : 0),
+		.fade_from = copy_pose(player->fade_from.items, fading ? figure_joint_count(figure) : 0),
 		.feed = figure->feed,
 		.follower = g_memdup2(figure->follower, sizeof(*figure->follower)),
 		.sensors = g_memdup2(figure->sensors, sizeof(*figure->sensors)),
 		.idle = idle_hash(player),
-		.pose = copy_pose(figure_pose(figure, scene),
-	                      player->driver == DRIVER_IDLE ? figure_joint_count(figure) : 0),
 	};
-	save_morphs(tweens, scene, figure, &saved);
+	if (player->driver == DRIVER_IDLE) {
+		const int morphs = figure_morph_count(figure);
+		saved.pose = copy_pose(figure_pose(figure, scene), figure_joint_count(figure));
+		saved.weights = (struct weights){
+			g_memdup2(figure_weights(figure, scene), sizeof(float) * morphs), morphs};
+	}
+	save_morphs(figure, &saved);
 	return saved;
-}
-
-struct saved_figure figure_save(const struct figure *figure, const struct scene *scene,
-                                nanoseconds now)
-{
-	return save_figure(NULL, figure, scene, now);
 }
 
 static struct saved_node save_node(const struct motion *motion, const struct scene *scene,
@@ -168,11 +138,10 @@ struct saved_motion motion_save(const struct motion *motion, const struct scene 
 	array_reserve(&saved.figures, motion->figures.count);
 	array_reserve(&saved.nodes, scene->nodes.count);
 	array_for_each(figure, &motion->figures)
-		array_append(&saved.figures, save_figure(&motion->tweens, figure, scene, now));
+		array_append(&saved.figures, figure_save(figure, scene, now));
 	for (int i = 0; i < scene->nodes.count; i++) {
 		const struct node *node = &scene->nodes.items[i];
-		if ((node->posed || node->tween != NO_INDEX || node->trail != NO_INDEX) &&
-		    !motion_is_weight(motion, scene, i))
+		if (node->posed || node->tween != NO_INDEX || node->trail != NO_INDEX)
 			array_append(&saved.nodes, save_node(motion, scene, i));
 	}
 	return saved;
@@ -187,6 +156,7 @@ void saved_figure_finish(struct saved_figure *saved)
 	g_free(saved->unnamed_weights.items);
 	g_free(saved->fade_from.items);
 	g_free(saved->pose.items);
+	g_free(saved->weights.items);
 	g_free(saved->follower);
 	g_free(saved->sensors);
 	g_free(saved->name);
@@ -204,54 +174,45 @@ void saved_motion_finish(struct saved_motion *saved)
 	g_free(saved->figures.items);
 }
 
-/* Returns the joint that holds a morph's weight, or NO_JOINT if the model has no such morph. */
+/* Only a full name counts, since migrated state also offers joints, which a label could match. */
 static int find_morph(const struct model *model, const char *name)
 {
-	const int joint = model_find_joint(model, name);
-	return joint >= real_joint_count(model) ? joint : NO_JOINT;
+	const int morph = model_find_morph(model, name);
+	return morph != NO_MORPH && g_str_equal(model->morphs.items[morph].name, name) ? morph
+	                                                                               : NO_MORPH;
 }
 
-/* Returns the pose that a fade starts from, for the caller to free, or NULL if there is none. */
-static struct transform *fade_pose(const struct model *model, const struct saved_figure *saved)
+/* Returns the weights that a fade starts from, for the caller to free. */
+static float *fade_weights(const struct model *model, const struct saved_figure *saved)
 {
-	const int joints = real_joint_count(model);
-	if (saved->fade_from.count < joints)
-		return NULL;
+	const int unnamed = saved->unnamed_weights.count - model->joints.count;
+	float *weights = g_new(float, model->morphs.count);
 
-	struct transform *pose = copy_pose(model->rest.items, model->joints.count).items;
-	memcpy(pose, saved->fade_from.items, sizeof(*pose) * joints);
-	array_for_each(morph, &saved->morphs) {
-		const int joint = find_morph(model, morph->name);
-		if (joint != NO_JOINT)
-			pose[joint] = transform_of_weight(morph->fade_from);
+	clip_sample_weights(model, NULL, 0, weights);
+	array_for_each(each, &saved->morphs) {
+		const int morph = find_morph(model, each->name);
+		if (morph != NO_MORPH)
+			weights[morph] = each->fade_from;
 	}
-	for (int i = joints; i < MIN(saved->unnamed_weights.count, model->joints.count); i++)
-		pose[i] = transform_of_weight(saved->unnamed_weights.items[i]);
-	return pose;
+	for (int i = 0; i < MIN(unnamed, model->morphs.count); i++)
+		weights[i] = saved->unnamed_weights.items[model->joints.count + i];
+	return weights;
 }
 
-static void restore_morph(struct motion *motion, struct scene *scene, const struct figure *figure,
-                          const struct saved_morph *morph, nanoseconds now)
+static void restore_morph(struct scene *scene, struct figure *figure,
+                          const struct saved_morph *saved, nanoseconds now)
 {
-	const int joint = find_morph(figure->body.model, morph->name);
-	if (joint == NO_JOINT)
+	const int morph = find_morph(figure->body.model, saved->name);
+	if (morph == NO_MORPH)
 		return;
 
-	const int node = figure_joint_node(figure, joint);
-	const unsigned posed = morph->posed ? PART_SCALE : 0;
-	const struct node_tween ease = {
-		.from = transform_of_weight(morph->ease_from),
-		.to = transform_of_weight(morph->weight),
-		.since = morph->since,
-		.duration = morph->duration,
-		.under_way = morph->under_way,
-	};
+	struct morph_override *override = &figure->overrides[morph];
+	*override = saved->override;
 
-	scene->nodes.items[node].posed = posed;
-	if (morph->duration)
-		node_tweens_inherit(&motion->tweens, scene, node, &ease, posed, PART_SCALE, now);
-	else
-		node_tweens_send(&motion->tweens, scene, node, &ease.to, posed, now, 0);
+	/* A reset that is still easing goes on towards the new model's rest. */
+	if (!override->posed)
+		override->target = figure->body.model->morphs.items[morph].rest_weight;
+	morph_override_apply(override, &figure_weights(figure, scene)[morph], now);
 }
 
 /* A different body also continues the clip, if it can play it, but has no pose to fade from. */
@@ -260,23 +221,27 @@ static void restore_driver(struct motion *motion, struct figure *figure,
 {
 	struct player *player = &figure->player;
 	const int joints = figure_joint_count(figure);
-	g_autofree struct transform *from = same ? fade_pose(figure->body.model, saved) : NULL;
-	const nanoseconds fade = from ? saved->fade : 0;
+	g_autofree float *weights = fade_weights(figure->body.model, saved);
+	const struct body_pose from = {saved->fade_from.items, weights};
+	const nanoseconds fade = same && saved->fade_from.count >= joints ? saved->fade : 0;
 	struct playback playback = saved->playback;
 	struct error unplayable;
 
 	if (saved->driver == DRIVER_POSE)
 		player_yield(player);
 	else if (figure->follower)
-		player_lend(player, &figure->body, from, saved->since, fade);
+		player_set_driver(player, DRIVER_LANDMARKS, &figure->body, from, saved->since, fade);
 	else if (saved->driver == DRIVER_CLIP && playback.binding.model &&
 	         clip_binding_init(&playback.binding, &figure->body, playback.binding.model,
 	                           playback.binding.clip, &unplayable))
 		player_play(player, &figure->body, from, playback, saved->since, fade);
-	else if (same && saved->pose.count == joints && saved->idle != idle_hash(player))
-		player_idle(player, &figure->body, saved->pose.items, now, DEFAULT_FADE);
+	else if (same && saved->pose.count == joints &&
+	         saved->weights.count == figure_morph_count(figure) && saved->idle != idle_hash(player))
+		player_set_driver(player, DRIVER_IDLE, &figure->body,
+		                  (struct body_pose){saved->pose.items, saved->weights.items}, now,
+		                  DEFAULT_FADE);
 	else
-		player_idle(player, &figure->body, from, saved->since, fade);
+		player_set_driver(player, DRIVER_IDLE, &figure->body, from, saved->since, fade);
 
 	if (player->driver == DRIVER_CLIP)
 		multimap_add(&motion->players, player->playback.name, figure->node);
@@ -301,6 +266,10 @@ void figure_restore_player(struct motion *motion, struct scene *scene, struct fi
 		transform_copy_parts(&figure_pose(figure, scene)[joint], &node->rest,
 		                     PART_ALL & ~node->posed);
 	}
+	for (int morph = 0; was_driven && morph < figure_morph_count(figure); morph++)
+		if (!figure->overrides[morph].posed)
+			figure_weights(figure, scene)[morph] =
+				figure->body.model->morphs.items[morph].rest_weight;
 }
 
 static void restore_figure(struct motion *motion, struct figure *figure,
@@ -327,7 +296,7 @@ static void restore_node(struct motion *motion, struct scene *scene, const struc
                          const bool *same_bodies, nanoseconds now)
 {
 	const int node = scene_find_node(scene, saved->name);
-	if (node == NO_NODE || motion_is_weight(motion, scene, node))
+	if (node == NO_NODE)
 		return;
 
 	/* A joint's position belongs to one body: on another it would pull the skeleton apart. */
@@ -371,7 +340,7 @@ void motion_restore(struct motion *motion, struct scene *scene, const struct sav
 		same_bodies[figure - motion->figures.items] = same;
 		restore_figure(motion, figure, each, same, now);
 		array_for_each(morph, &each->morphs)
-			restore_morph(motion, scene, figure, morph, now);
+			restore_morph(scene, figure, morph, now);
 	}
 	array_for_each(each, &saved->nodes)
 		restore_node(motion, scene, each, same_bodies, now);

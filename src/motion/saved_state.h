@@ -21,10 +21,7 @@ struct saved_node {
 /* The weight of a morph that a client has set, or that is easing or fading. */
 struct saved_morph {
 	char *name; /* Its full name, OWNER:MORPH, which is unique within the model. */
-	bool posed; /* A client has set it, so clips leave it alone. */
-	float weight, ease_from;
-	nanoseconds since, duration;
-	bool under_way;
+	struct morph_override override;
 	float fade_from; /* Its weight when the figure's fade began. */
 };
 
@@ -40,6 +37,11 @@ struct transforms {
 	int count;
 };
 
+struct weights {
+	float *items;
+	int count;
+};
+
 struct saved_figure {
 	char *name;
 	struct skeleton_key body;
@@ -49,24 +51,22 @@ struct saved_figure {
 	/* It has a clip binding, and owns it, only if a client sent the file. */
 	struct playback playback;
 	nanoseconds since, fade;
-	struct transforms fade_from; /* One transform for each joint, and none for a morph. */
+	struct transforms fade_from; /* One transform for each joint. */
 	ARRAY(struct saved_morph) morphs;
 
 	/* A fade from format 1 or 2 has no names for its weights. After one unused number for each
 	 * joint, these are the weights in the model's order. `fade_from` is then too long as well. */
-	struct {
-		float *items;
-		int count;
-	} unnamed_weights;
+	struct weights unnamed_weights;
 
 	struct feed feed;
 	struct follower *follower; /* This and `sensors` are owned, and may be NULL. */
 	struct sensors *sensors;
 
-	/* `idle` is a hash of the idle clips' names. If they change, the figure fades from `pose`, or
-	 * cuts if that is empty. */
+	/* `idle` is a hash of the idle clips' names. If they change, the figure fades from `pose` and
+	 * `weights`, or cuts if they do not fit it. */
 	uint32_t idle;
 	struct transforms pose;
+	struct weights weights;
 };
 
 /* It refers to no scene, so another thread may read it. */

@@ -104,10 +104,14 @@ const struct field node_fields[] = {
 };
 
 const struct field morph_fields[] = {
-	{"posed", FIELD_FLAG, MORPH(posed)},           {"weight", FIELD_FLOATS, MORPH(weight)},
-	{"ease_from", FIELD_FLOATS, MORPH(ease_from)}, {"ease_since_ns", FIELD_PAST, MORPH(since)},
-	{"ease_ns", FIELD_TIME, MORPH(duration)},      {"ease_under_way", FIELD_FLAG, MORPH(under_way)},
-	{"fade_from", FIELD_FLOATS, MORPH(fade_from)}, {0},
+	{"posed", FIELD_FLAG, MORPH(override.posed)},
+	{"weight", FIELD_FLOATS, MORPH(override.target)},
+	{"ease_from", FIELD_FLOATS, MORPH(override.from)},
+	{"ease_since_ns", FIELD_PAST, MORPH(override.since)},
+	{"ease_ns", FIELD_TIME, MORPH(override.duration)},
+	{"ease_under_way", FIELD_FLAG, MORPH(override.under_way)},
+	{"fade_from", FIELD_FLOATS, MORPH(fade_from)},
+	{0},
 };
 
 static const struct field anchor_fields[] = {

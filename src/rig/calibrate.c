@@ -192,8 +192,6 @@ static void mark_joints(struct model *model)
 		joint->in_foot = joint->part == HUMAN_LEFT_ANKLE || joint->part == HUMAN_RIGHT_ANKLE ||
 		                 (i && model->joints.items[model->parents.items[i]].in_foot);
 		joint->straight = model->rest.items[i].rotation;
-		if (joint->kind == JOINT_WEIGHT)
-			array_append(&model->weights, i);
 		if (joint->mimic.leader != NO_JOINT)
 			array_append(&model->followers, i);
 	}
@@ -246,10 +244,8 @@ static void map_by_roles(struct model *model)
 		model->humanoid.joints[part] = NO_JOINT;
 
 	for (int i = 0; i < model->joints.count; i++) {
-		const struct joint *joint = &model->joints.items[i];
-		const enum human_joint part = joint->role && joint->kind != JOINT_WEIGHT
-		                                  ? human_part_by_name(joint->role)
-		                                  : HUMAN_PART_COUNT;
+		const char *role = model->joints.items[i].role;
+		const enum human_joint part = role ? human_part_by_name(role) : HUMAN_PART_COUNT;
 		if (part < HUMAN_PART_COUNT)
 			model->humanoid.joints[part] = i;
 	}

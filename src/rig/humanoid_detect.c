@@ -333,10 +333,8 @@ bool rig_find_joints(const struct model *model, int joints[HUMAN_PART_COUNT])
 	g_autofree struct name *names = g_new0(struct name, model->joints.count);
 	const struct rig rig = {model, model->parents.items, names};
 
-	for (int joint = 0; joint < model->joints.count; joint++) {
+	for (int joint = 0; joint < model->joints.count; joint++)
 		split_name(model->joints.items[joint].name, &names[joint]);
-		names[joint].is_helper |= model->joints.items[joint].kind == JOINT_WEIGHT;
-	}
 	if (!find_side(&rig, LEFT, joints) || !find_side(&rig, RIGHT, joints) ||
 	    !find_trunk(&rig, joints))
 		return false;

@@ -124,7 +124,7 @@ static void print_tree(const struct model *model, int joint, int depth)
 {
 	print_joint(model, joint, depth);
 	for (int child = joint + 1; child < model->joints.count; child++)
-		if (model->parents.items[child] == joint && model->joints.items[child].kind != JOINT_WEIGHT)
+		if (model->parents.items[child] == joint)
 			print_tree(model, child, depth + 1);
 }
 
@@ -163,8 +163,8 @@ static void print_morphs_and_materials(const struct model *model)
 {
 	GPtrArray *morphs = g_ptr_array_new(), *materials = g_ptr_array_new();
 
-	array_for_each(index, &model->weights)
-		g_ptr_array_add(morphs, (char *)joint_label(&model->joints.items[*index]));
+	array_for_each(morph, &model->morphs)
+		g_ptr_array_add(morphs, morph->label);
 	array_for_each(material, &model->materials)
 		g_ptr_array_add(materials, material->name);
 	print_names("morphs", morphs);
@@ -238,7 +238,7 @@ bool inspect_run(const struct source *source, struct error *error)
 	const struct figure *figure = lookup_figure(engine->world, SHOWN_FIGURE, error);
 	const struct model *model = figure->body.model;
 
-	printf("joints: %d\n", model->joints.count - model->weights.count);
+	printf("joints: %d\n", model->joints.count);
 	print_tree(model, 0, 0);
 	print_humanoid(model);
 	print_clips(model);

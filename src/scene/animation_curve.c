@@ -1,8 +1,7 @@
 #include "scene/animation_curve.h"
 
+#include <glib.h>
 #include <string.h>
-
-#include "scene/model.h"
 
 /* A script's time for a keyframe is rounded to decimal and to nanoseconds, so it may fall short. */
 #define STEP_EARLY 1e-6f
@@ -44,7 +43,7 @@ static versors as_rotation(vec4s value)
 	return glms_quat_normalize((versors){{value.x, value.y, value.z, value.w}});
 }
 
-void curve_sample(const struct curve *curve, float seconds, struct transform *local)
+vec4s curve_value(const struct curve *curve, float seconds)
 {
 	const bool steps = curve->interpolation == INTERPOLATE_STEP;
 	const bool cubic = curve->interpolation == INTERPOLATE_CUBIC;
@@ -54,20 +53,26 @@ void curve_sample(const struct curve *curve, float seconds, struct transform *lo
 	const float t =
 		steps || interval <= 0 ? 0 : glm_clamp_zo((seconds - curve->times[before]) / interval);
 
-	if (curve->part == CURVE_ROTATION && !cubic) {
-		local->rotation = rotation_blend(as_rotation(value_at(curve, before)),
-		                                 as_rotation(value_at(curve, after)), t);
-		return;
-	}
+	if (cubic)
+		return hermite(curve, before, after, t);
+	if (curve->part != CURVE_ROTATION)
+		return glms_vec4_lerp(value_at(curve, before), value_at(curve, after), t);
 
-	const vec4s value = cubic ? hermite(curve, before, after, t)
-	                          : glms_vec4_lerp(value_at(curve, before), value_at(curve, after), t);
-	if (curve->part == CURVE_ROTATION)
-		local->rotation = as_rotation(value);
-	else if (curve->part == CURVE_POSITION)
+	const versors blend = rotation_blend(as_rotation(value_at(curve, before)),
+	                                     as_rotation(value_at(curve, after)), t);
+	return (vec4s){{blend.x, blend.y, blend.z, blend.w}};
+}
+
+void curve_sample(const struct curve *curve, float seconds, struct transform *local)
+{
+	const vec4s value = curve_value(curve, seconds);
+
+	if (curve->part == CURVE_POSITION)
 		local->position = glms_vec3(value);
 	else if (curve->part == CURVE_SCALE)
 		local->scale = glms_vec3(value);
+	else if (curve->interpolation == INTERPOLATE_CUBIC)
+		local->rotation = as_rotation(value);
 	else
-		*local = transform_of_weight(value.x);
+		local->rotation = (versors){{value.x, value.y, value.z, value.w}};
 }

@@ -1,5 +1,5 @@
-/* A keyframe animation curve for one joint's position, rotation, scale or morph weight. It is
- * sampled with step, linear or cubic Hermite interpolation. */
+/* A keyframe animation curve for a joint's position, rotation or scale, or a morph's weight. It
+ * is sampled with step, linear or cubic Hermite interpolation. */
 #pragma once
 
 #include "math/transform.h"
@@ -8,7 +8,7 @@ enum curve_part { CURVE_POSITION, CURVE_ROTATION, CURVE_SCALE, CURVE_WEIGHT, CUR
 enum interpolation { INTERPOLATE_LINEAR, INTERPOLATE_STEP, INTERPOLATE_CUBIC };
 
 struct curve {
-	int joint;
+	int target; /* The index of a joint or, for CURVE_WEIGHT, of a morph. */
 	enum curve_part part;
 	enum interpolation interpolation;
 	int key_count; /* There is at least one keyframe. */
@@ -28,5 +28,8 @@ static inline int curve_stride(const struct curve *curve)
 	return curve_width(curve->part) * (curve->interpolation == INTERPOLATE_CUBIC ? 3 : 1);
 }
 
-/* Writes the curve's part of `local`. The time is clamped to the first and last keyframes. */
+/* Returns the value at a time, which is clamped to the first and last keyframes. */
+vec4s curve_value(const struct curve *curve, float seconds);
+
+/* Writes the part of `local` that a joint's curve animates. */
 void curve_sample(const struct curve *curve, float seconds, struct transform *local);

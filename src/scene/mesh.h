@@ -49,7 +49,7 @@ struct displacement {
 };
 
 struct morph {
-	int joint; /* The model's JOINT_WEIGHT joint that holds this morph's weight. */
+	int channel; /* An index into the model's morphs, and so into a figure's weights. */
 	ARRAY(struct displacement) displacements;
 	struct bounds bounds; /* The box around the position displacements and zero. */
 };

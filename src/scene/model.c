@@ -31,7 +31,12 @@ static void free_contents(struct model *model)
 		g_free(joint->name);
 		g_free(joint->role);
 	}
+	array_for_each(morph, &model->morphs) {
+		g_free(morph->name);
+		g_free(morph->label);
+	}
 
+	g_free(model->morphs.items);
 	g_free(model->materials.items);
 	g_free(model->meshes.items);
 	g_free(model->rest.items);
@@ -49,7 +54,7 @@ static void model_finish(void *data)
 	array_for_each(clip, &model->clips)
 		g_free(clip->floor_levels.items);
 	g_clear_pointer(&model->joint_by_name, g_hash_table_unref);
-	g_free(model->weights.items);
+	g_clear_pointer(&model->morph_by_name, g_hash_table_unref);
 	g_free(model->followers.items);
 	g_free(model->clips.items);
 	g_free(model->joints.items);
@@ -71,7 +76,7 @@ struct model *model_derive(struct model *original)
 	*model = *original;
 	model->resource = own;
 	model->original = resource_ref(original);
-	model->weights = model->followers = (__typeof__(model->weights)){0};
+	model->followers = (__typeof__(model->followers)){0};
 	model->joints.items =
 		g_memdup2(original->joints.items, sizeof(struct joint) * original->joints.capacity);
 	model->clips.items =
@@ -95,7 +100,8 @@ static int64_t clip_memory(const struct clip *clip, int joints)
 
 int64_t model_memory(const struct model *model)
 {
-	int64_t bytes = array_bytes(&model->joints) + array_bytes(&model->rest);
+	int64_t bytes =
+		array_bytes(&model->joints) + array_bytes(&model->rest) + array_bytes(&model->morphs);
 
 	array_for_each(mesh, &model->meshes)
 		bytes += mesh_memory(*mesh);
@@ -138,26 +144,35 @@ struct clip *model_add_keyed_clip(struct model *model, const char *name, double 
 	return model_add_clip(model, name, steps + 1, steps ? seconds / steps : usual_step);
 }
 
-static void index_name(struct model *model, const char *name, int joint)
+/* The first entry for a name wins. A negative index adds none. */
+static void index_name(GHashTable *by_name, const char *name, int index)
 {
-	if (name && joint != NO_JOINT && !g_hash_table_contains(model->joint_by_name, name))
-		g_hash_table_insert(model->joint_by_name, (char *)name, GINT_TO_POINTER(joint + 1));
+	if (name && index >= 0 && !g_hash_table_contains(by_name, name))
+		g_hash_table_insert(by_name, (char *)name, GINT_TO_POINTER(index + 1));
 }
 
 void model_index_names(struct model *model)
 {
-	model->joint_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTable *joints = model->joint_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTable *morphs = model->morph_by_name = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (int joint = 0; joint < model->joints.count; joint++)
-		index_name(model, model->joints.items[joint].name, joint);
+		index_name(joints, model->joints.items[joint].name, joint);
 	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_PART_COUNT; part++) {
-		index_name(model, human_part_name(part), model->humanoid.joints[part]);
-		index_name(model, human_vrm_names[part], model->humanoid.joints[part]);
+		index_name(joints, human_part_name(part), model->humanoid.joints[part]);
+		index_name(joints, human_vrm_names[part], model->humanoid.joints[part]);
 		if (part < HUMAN_JOINT_COUNT)
-			index_name(model, human_boxer_names[part], model->humanoid.joints[part]);
+			index_name(joints, human_boxer_names[part], model->humanoid.joints[part]);
 	}
-	array_for_each(weight, &model->weights)
-		index_name(model, model->joints.items[*weight].role, *weight);
+	for (int morph = 0; morph < model->morphs.count; morph++)
+		index_name(morphs, model->morphs.items[morph].name, morph);
+	for (int morph = 0; morph < model->morphs.count; morph++)
+		index_name(morphs, model->morphs.items[morph].label, morph);
+}
+
+int model_find_morph(const struct model *model, const char *name)
+{
+	return GPOINTER_TO_INT(g_hash_table_lookup(model->morph_by_name, name)) - 1;
 }
 
 int model_find_joint(const struct model *model, const char *name)
@@ -170,10 +185,17 @@ int model_need_joint(const struct model *model, const char *name, struct error *
 	const int joint = model_find_joint(model, name);
 	if (joint != NO_JOINT)
 		return joint;
+	if (model_find_morph(model, name) != NO_MORPH) {
+		error_set(error, ERROR_BAD_VALUE,
+		          "'%.200s' is a morph, which has no place and takes only a weight", name);
+		return NO_JOINT;
+	}
 
 	struct suggestion nearest = {.typed = name};
 	array_for_each(candidate, &model->joints)
-		suggestion_consider(&nearest, joint_label(candidate));
+		suggestion_consider(&nearest, candidate->name);
+	array_for_each(candidate, &model->morphs)
+		suggestion_consider(&nearest, candidate->label);
 	for (enum human_joint part = 0; model->is_humanoid && part < HUMAN_JOINT_COUNT; part++)
 		if (model->humanoid.joints[part] != NO_JOINT)
 			suggestion_consider(&nearest, human_joint_names[part]);
@@ -193,8 +215,11 @@ bool model_same_skeleton(const struct model *a, const struct model *b)
 {
 	if (a->rest.items == b->rest.items)
 		return true;
-	if (a->joints.count != b->joints.count)
+	if (a->joints.count != b->joints.count || a->morphs.count != b->morphs.count)
 		return false;
+	for (int i = 0; i < a->morphs.count; i++)
+		if (strcmp(a->morphs.items[i].name, b->morphs.items[i].name) != 0)
+			return false;
 
 	/* The root is skipped, because its offset is only where a capture happened to begin. */
 	for (int i = 1; i < a->joints.count; i++)
@@ -264,7 +289,20 @@ void clip_sample(const struct model *model, const struct clip *clip, double seco
 			pose[joint].position = glms_vec3_lerp(positions[before], positions[after], t);
 	}
 	array_for_each(curve, &clip->curves)
-		curve_sample(curve, (float)seconds, &pose[curve->joint]);
+		if (curve->part != CURVE_WEIGHT)
+			curve_sample(curve, (float)seconds, &pose[curve->target]);
+}
+
+void clip_sample_weights(const struct model *model, const struct clip *clip, double seconds,
+                         float *weights)
+{
+	for (int morph = 0; morph < model->morphs.count; morph++)
+		weights[morph] = model->morphs.items[morph].rest_weight;
+	if (!clip || model->morphs.count == 0)
+		return;
+	array_for_each(curve, &clip->curves)
+		if (curve->part == CURVE_WEIGHT)
+			weights[curve->target] = curve_value(curve, (float)seconds).x;
 }
 
 void pose_stand(struct transform *pose, struct root_alignment alignment)

@@ -1,5 +1,5 @@
-/* A model is what a figure is made from: a skeleton, its meshes and its animation clips, in the
- * file's own units. This file builds models, finds their joints and samples their clips. */
+/* A model is what a figure is made from: a skeleton, its meshes, morphs and animation clips, in
+ * the file's own units. This file builds models, looks up their names and samples their clips. */
 #pragma once
 
 #include "base/error.h"
@@ -50,10 +50,6 @@ enum joint_kind {
 	JOINT_FREE,
 	JOINT_HINGE, /* A robot's joint, whose value is radians about its axis. */
 	JOINT_SLIDE, /* A robot's joint, whose value is metres along its axis. */
-
-	/* This joint has no position: its transform stores a morph's weight. So the code that eases,
-	 * fades, plays and saves poses does the same for weights. */
-	JOINT_WEIGHT,
 	JOINT_KIND_COUNT,
 };
 
@@ -85,10 +81,7 @@ static inline double mimic_value(const struct mimic *mimic, double leader_value)
 
 struct joint {
 	char *name; /* The name is unique within the model. */
-
-	/* For a weight, this is the morph's own name, which several meshes may share. For any other
-	 * joint, it is its part in a VRM humanoid, as VRM 1 spells it. It may be NULL. */
-	char *role;
+	char *role; /* Its part in a VRM humanoid, as VRM 1 spells it, or NULL. */
 
 	enum joint_kind kind;
 	vec3s axis; /* A hinge's or a slide's axis, in the joint's own frame. */
@@ -112,21 +105,15 @@ static inline unsigned joint_moving_part(const struct joint *joint)
 	return joint->kind == JOINT_SLIDE ? PART_POSITION : 0;
 }
 
-/* Returns the name that users know the joint by. For a weight, that is the morph's own name. */
-static inline const char *joint_label(const struct joint *joint)
-{
-	return joint->kind == JOINT_WEIGHT && joint->role ? joint->role : joint->name;
-}
+#define NO_MORPH (-1)
 
-static inline struct transform transform_of_weight(float weight)
-{
-	return (struct transform){.rotation = {{0, 0, 0, 1}}, .scale = {{weight, 1, 1}}};
-}
-
-static inline float transform_weight(const struct transform *local)
-{
-	return local->scale.x;
-}
+/* One weight, which blends a morph target (blend shape) into any number of meshes. */
+struct morph_channel {
+	char *name;  /* OWNER:MORPH, which is unique among the model's joints and morphs. */
+	char *label; /* The morph's own name, which the channels of several owners may share. */
+	int owner;   /* The joint whose meshes have the morph. */
+	float rest_weight;
+};
 
 /* Joint 0 is the only root, and parents come first. */
 struct model {
@@ -136,13 +123,13 @@ struct model {
 	ARRAY(struct joint) joints;
 	ARRAY(int) parents;
 	ARRAY(struct transform) rest;
+	ARRAY(struct morph_channel) morphs;
 	ARRAY(struct mesh *) meshes;
 	ARRAY(struct material) materials;
 	ARRAY(struct clip) clips;
 
-	/* Calibration lists the joints that hold morph weights, and those that mimic another. */
-	ARRAY(int) weights, followers;
-	GHashTable *joint_by_name; /* model_index_names() builds it. */
+	ARRAY(int) followers; /* Calibration lists the joints that mimic another. */
+	GHashTable *joint_by_name, *morph_by_name; /* model_index_names() builds them. */
 
 	/* The file's format determines these. Calibration works out the rest. */
 	bool has_units;
@@ -177,15 +164,19 @@ struct clip *model_add_keyed_clip(struct model *model, const char *name, double 
 /* Builds the name index. Call it once the joints and the humanoid are final, before any lookup. */
 void model_index_names(struct model *model);
 
-/* Looks among the file's joint names, then humanoid and morph names. Returns NO_JOINT on a miss. */
+/* Looks among the file's joint names, then the humanoid names. Returns NO_JOINT on a miss. */
 int model_find_joint(const struct model *model, const char *name);
 
 /* Works as model_find_joint(), but a miss sets an error that suggests the nearest name. */
 int model_need_joint(const struct model *model, const char *name, struct error *error);
 
+/* Looks among the morphs' full names, then for the first with that label, or returns NO_MORPH. */
+int model_find_morph(const struct model *model, const char *name);
+
 /* Returns NULL if the model has no clip of that name. */
 const struct clip *model_find_clip(const struct model *model, const char *name);
 
+/* Returns whether the joints and morphs match, so that the models can share clips. */
 bool model_same_skeleton(const struct model *a, const struct model *b);
 
 /* Returns the approximate bounds of the model's meshes, given every joint's matrix. */
@@ -223,6 +214,10 @@ float clip_floor_level(const struct clip *clip, double seconds);
 /* Writes every joint's local transform. Times outside the clip take its first or last frame. */
 void clip_sample(const struct model *model, const struct clip *clip, double seconds,
                  struct transform *pose);
+
+/* Writes every morph's weight. If `clip` is NULL, they are all at rest. */
+void clip_sample_weights(const struct model *model, const struct clip *clip, double seconds,
+                         float *weights);
 
 /* Applies the alignment to a whole pose, by moving its root. */
 void pose_stand(struct transform *pose, struct root_alignment alignment);

@@ -25,6 +25,8 @@ void scene_finish(struct scene *scene)
 	g_free(scene->parents.items);
 	g_free(scene->locals.items);
 	g_free(scene->worlds.items);
+	g_free(scene->weights.items);
+	g_free(scene->rest_weights.items);
 	g_free(scene->drawables.items);
 	g_free(scene->lights.items);
 }
@@ -146,6 +148,7 @@ struct bounds scene_rest_bounds(const struct scene *scene)
 	struct scene resting = *scene;
 	resting.locals.items = rest;
 	resting.worlds.items = worlds;
+	resting.weights = scene->rest_weights;
 
 	struct bounds all = BOUNDS_EMPTY;
 	array_for_each(drawable, &scene->drawables) {

@@ -35,6 +35,7 @@ struct node {
 
 	/* Each is an index, or NO_INDEX. A figure's node and its joints all have the figure's index. */
 	int figure, tween, light, drawable, trail;
+	int first_weight; /* For a figure's own node, where its morphs begin in the scene's weights. */
 };
 
 /* A mesh and a material for one draw call. A node's drawables are consecutive. */
@@ -81,6 +82,8 @@ struct scene {
 	GHashTable *node_by_name;
 	int vacancies; /* The number of vacant nodes. */
 
+	ARRAY(float) weights, rest_weights; /* The morph weights of each figure in turn. */
+
 	ARRAY(struct drawable) drawables;
 	int timed_shaders; /* The number of drawables whose shader animates with time. */
 	ARRAY(struct scene_light) lights;
@@ -118,5 +121,5 @@ int scene_exposure_count(const struct scene *scene);
 
 bool scene_node_visible(const struct scene *scene, int node);
 
-/* Returns the bounds of all that is visible, with every node at rest. */
+/* Returns the bounds of all that is visible, with every node and morph at rest. */
 struct bounds scene_rest_bounds(const struct scene *scene);

@@ -115,7 +115,7 @@ INLINE void store_rows(struct affine matrix, lanes *rows)
 float drawable_morph_weight(const struct scene *scene, const struct drawable *drawable,
                             const struct morph *morph)
 {
-	return transform_weight(&scene->locals.items[drawable->node + 1 + morph->joint]);
+	return scene->weights.items[scene->nodes.items[drawable->node].first_weight + morph->channel];
 }
 
 /* Returns the bounds of what all the morphs together can add to a vertex, in the mesh's frame. */

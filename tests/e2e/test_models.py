@@ -1,11 +1,14 @@
 """Models in a scene: props, morphs, robots' joints, humanoid maps, `inspect` and `show`."""
 
+import json
+import time
+
 import numpy as np
 import pytest
 
 from geometry import assert_near, turn
 from gltf_writer import Gltf, unlit
-from harness import decode, render, run
+from harness import BUILD, decode, environment, json_lines, render, run, wait_until
 from rigs import FRAME_TIME, Export
 from scenes import BLUE, CAMERA, RED, WHITE, centre, section
 
@@ -68,6 +71,58 @@ def test_a_weight_holds_over_a_clip_until_that_is_played_again(show, faces):
     assert morphs(daemon)["up"] == 0.75
 
 
+@pytest.mark.parametrize("reloads", [False, True])
+@pytest.mark.parametrize("requests, weights", [
+    # Smoothstep is 5/32 at a quarter of the way, and 27/32 at three quarters.
+    ([{"at": 1, "cmd": "pose", "morphs": {"up": 1}, "over": 1}], [5 / 32, 27 / 32, 1]),
+    ([{"at": 0, "cmd": "pose", "morphs": {"up": 1}},
+      {"at": 1, "cmd": "pose", "reset": True, "over": 1}], [27 / 32, 5 / 32, 0]),
+    ([{"at": 0.5, "cmd": "pose", "morphs": {"up": 1}, "over": 1},
+      {"at": 1, "cmd": "pose", "morphs": {"up": 0}, "over": 1}], [0.375, 0.125, 0]),
+    ([{"at": 0, "cmd": "play", "clip": "nod", "time": 1, "speed": 0},
+      {"at": 1, "cmd": "play", "clip": "slide", "speed": 0, "fade": 1}], [27 / 32, 5 / 32, 0]),
+    ([{"at": 0.5, "cmd": "play", "clip": "nod", "fade": 0},
+      {"at": 1, "cmd": "pose", "morphs": {"up": -0.5}, "over": 1}], [11 / 32, -11 / 32, -0.5]),
+], ids=["ease", "reset", "second_ease", "cross_fade", "ease_from_a_clip"])
+def test_a_weight_changes_smoothly(faces, tmp_path, requests, weights, reloads):
+    (tmp_path / "scene.ini").write_text(section("figure it", model=faces))
+    script = [{"figure": "it", **request} for request in requests]
+    script += [{"at": 1.1, "cmd": "reload"}] * reloads
+    script += [{"at": at, "cmd": "get", "node": "it/up"} for at in (1.25, 1.75, 3)]
+    lines = run("tests/virtual_clock", tmp_path / "scene.ini", stdin=json_lines(script).encode(),
+                env=environment(RINGSIDE_IMPORTER=BUILD / "ringside-import")).stdout
+    replies = [json.loads(line) for line in lines.splitlines()]
+    assert_near([reply["value"] for reply in replies if "value" in reply], weights)
+
+
+def test_a_change_of_weight_alone_is_drawn_once(show, faces):
+    def frames():
+        return daemon.ask("status")["frames"]
+
+    daemon = show(section("camera", position="0 0 9") + section("figure it", model=faces))
+    daemon.picture()
+    before = frames()
+    daemon.ask("pose", figure="it", morphs={"up": 0.5})
+    wait_until(lambda: frames() == before + 1)
+    daemon.ask("pose", figure="it", morphs={"up": 0.5})
+    time.sleep(0.1)
+    assert frames() == before + 1
+
+
+def test_each_figure_keeps_its_weights_when_another_is_removed(show, faces):
+    daemon = show("[figure red]")
+    for name, weight in ("first", 0.25), ("it", 0.5), ("last", 1):
+        daemon.ctl("set", f"figure {name}", f"model={faces}", "scale=1")
+        daemon.ask("pose", figure=name, morphs={"up": weight})
+    daemon.ask("remove", section="figure first")
+    assert_near(daemon.bounds("it"), [(0, 0.5, 0), (3, 1.5, 0)])
+    assert_near(daemon.bounds("last"), [(0, 1, 0), (3, 2, 0)])
+    assert daemon.ask("status")["nodes"] == len(daemon.positions())
+
+    reply = daemon.ask("get", node="last/teeth_out")
+    assert (reply["name"], reply["parent"]) == ("last/teeth:teeth_out", "last/teeth")
+
+
 @pytest.mark.parametrize("arguments, complaint", [
     ({"morphs": {"up": 1, "upp": 1}}, "no morph 'upp'; did you mean 'up'"),
     ({"morphs": {"up": float("nan")}}, "up: "),
@@ -82,7 +137,8 @@ def test_a_bad_weight_changes_nothing(show, faces, arguments, complaint):
 
 def test_a_morph_takes_no_packed_rotation(show, faces):
     daemon = show(section("figure it", model=faces))
-    assert "'it/up' is a morph" in daemon.refusal("bind", joints=["it/face", "it/up"])["message"]
+    error = daemon.refusal("bind", joints=["it/face", "it/up"])
+    assert "it/up: 'up' is a morph" in error["message"]
 
 
 @pytest.mark.parametrize("title, key", [("node hat", "parent"), ("camera", "follow"),
@@ -90,7 +146,7 @@ def test_a_morph_takes_no_packed_rotation(show, faces):
 def test_nothing_hangs_from_a_morph(show, faces, title, key):
     daemon = show(section("figure it", model=faces))
     error = daemon.refusal("set", section=title, values={key: "it/up"})
-    assert "'it/up' is a morph, which has no place" in error["message"]
+    assert "it/up: 'up' is a morph, which has no place" in error["message"]
 
 
 def test_a_prop_keeps_its_origin_and_follows_its_parent(show, faces):

@@ -5,8 +5,9 @@
 #include "scene/model.h"
 #include "scene/skinning.h"
 
-/* Node 0 draws the mesh. Then come its two bones and the weights of its two morphs. */
-enum { LOWER = 1, UPPER, BULGE, STRETCH, POINT };
+/* Node 0 draws the mesh. Then come its two bones. */
+enum { LOWER = 1, UPPER, POINT };
+enum { BULGE, STRETCH, MORPH_COUNT };
 
 struct rig {
 	struct scene scene;
@@ -20,9 +21,9 @@ static void rig_init(struct rig *rig, struct mesh *mesh)
 	mesh_seal(mesh);
 	scene_init(&rig->scene);
 	for (int node = 0; node <= POINT; node++)
-		scene_add_node(&rig->scene, g_strdup_printf("%d", node), NO_NODE,
-		               node == BULGE || node == STRETCH ? transform_of_weight(0)
-		                                                : TRANSFORM_IDENTITY);
+		scene_add_node(&rig->scene, g_strdup_printf("%d", node), NO_NODE, TRANSFORM_IDENTITY);
+	for (int morph = 0; morph < MORPH_COUNT; morph++)
+		array_append(&rig->scene.weights, 0);
 	rig->scene.nodes.items[0].drawable = 0;
 	array_append(&rig->scene.drawables, (struct drawable){.mesh = mesh, .size = GLMS_VEC3_ONE});
 	scene_resolve(&rig->scene, 0);
@@ -141,8 +142,8 @@ static struct mesh *create_skinned_limb(void)
 
 	for (int node = LOWER; node <= UPPER; node++)
 		array_append(&mesh->bones, (struct bone){node - 1, GLMS_MAT4_IDENTITY_INIT});
-	for (int node = BULGE; node <= STRETCH; node++)
-		array_append(&mesh->morphs, (struct morph){node - 1});
+	for (int morph = 0; morph < MORPH_COUNT; morph++)
+		array_append(&mesh->morphs, (struct morph){morph});
 
 	for (int i = 0; i < mesh->vertices.count; i++) {
 		struct vertex *vertex = &mesh->vertices.items[i];
@@ -168,8 +169,8 @@ static void a_bent_and_morphed_limb_loses_under_a_hundredth(void **state)
 	for (int step = 0; step < 12; step++) {
 		struct transform *locals = rig.scene.locals.items;
 		locals[UPPER].rotation = rotation_about(2, glm_rad(45) * (float)(step % 4));
-		locals[BULGE] = transform_of_weight((float)(step % 3) / 2);
-		locals[STRETCH] = transform_of_weight((float)step / 11);
+		rig.scene.weights.items[BULGE] = (float)(step % 3) / 2;
+		rig.scene.weights.items[STRETCH] = (float)step / 11;
 
 		/* Each bone's half of the limb has a radius of 0.54. */
 		assert_near(shortfall(&rig), 0, 0.0054);
@@ -201,7 +202,7 @@ static void a_hull_bone_vectors_all_its_bones_and_follows_its_morphs(void **stat
 	assert_true(touches_point(&rig, VEC3(-0.45f, -0.45f, 0)));
 	assert_false(touches_point(&rig, VEC3(-1.29f, 0, 0)));
 
-	rig.scene.locals.items[STRETCH] = transform_of_weight(1);
+	rig.scene.weights.items[STRETCH] = 1;
 	assert_true(touches_point(&rig, VEC3(-1.29f, 0, 0)));
 	rig_finish(&rig);
 }

@@ -12,13 +12,13 @@ struct clip_builder {
 };
 
 /* Returns NULL if there is nothing to add. The pointer is valid until the next curve is added. */
-static struct curve *add_curve(struct clip_builder *builder, int joint, enum curve_part part,
+static struct curve *add_curve(struct clip_builder *builder, int target, enum curve_part part,
                                unsigned count)
 {
-	if (joint == NO_JOINT || count == 0)
+	if (target == NO_JOINT || count == 0)
 		return NULL;
 	array_append(&builder->curves,
-	             (struct curve){joint, part, INTERPOLATE_LINEAR, (int)count, g_new(float, count),
+	             (struct curve){target, part, INTERPOLATE_LINEAR, (int)count, g_new(float, count),
 	                            g_new0(float, (size_t)count *curve_width(part))});
 	return &builder->curves.items[builder->curves.count - 1];
 }
@@ -52,7 +52,8 @@ static void add_channel(struct clip_builder *builder, int joint, const struct ai
 	add_vectors(builder, joint, CURVE_SCALE, channel->mScalingKeys, channel->mNumScalingKeys);
 }
 
-/* The curves of a node and the pivots above it. Each curve's `joint` is its height in the chain. */
+/* The curves of a node and the pivots above it. Each curve's `target` is its height in the chain.
+ */
 struct folding {
 	struct clip_builder links;
 	float seconds;
@@ -64,7 +65,7 @@ static bool sample_link(void *data, int height, struct transform *local)
 	bool moves = false;
 
 	array_for_each(curve, &folding->links.curves) {
-		if (curve->joint == height) {
+		if (curve->target == height) {
 			curve_sample(curve, folding->seconds, local);
 			moves = true;
 		}
@@ -142,9 +143,9 @@ static void add_joint_curves(struct clip_builder *builder, int joint, GHashTable
 
 /* Each keyframe of a morph channel lists only some of its morphs. */
 static void add_weight(struct clip_builder *builder, const struct aiMeshMorphAnim *channel,
-                       int joint, unsigned morph)
+                       int target, unsigned morph)
 {
-	struct curve *curve = add_curve(builder, joint, CURVE_WEIGHT, channel->mNumKeys);
+	struct curve *curve = add_curve(builder, target, CURVE_WEIGHT, channel->mNumKeys);
 	if (!curve)
 		return;
 
@@ -173,8 +174,8 @@ static void add_weights(struct clip_builder *builder, const struct aiMeshMorphAn
 	const struct source_node *node =
 		joint == NO_JOINT ? NULL : &builder->conversion->nodes.items[joint];
 
-	for (int morph = 0; node && morph < node->weight_count; morph++)
-		add_weight(builder, channel, node->first_weight + morph, morph);
+	for (int morph = 0; node && morph < node->morph_count; morph++)
+		add_weight(builder, channel, node->first_morph + morph, morph);
 }
 
 static void add_animation(struct clip_builder *builder, const struct aiAnimation *animation)

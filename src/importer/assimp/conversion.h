@@ -19,7 +19,7 @@ struct dialect {
 
 struct source_node {
 	const struct aiNode *source;
-	int first_weight, weight_count; /* The range of joints that hold its morph weights. */
+	int first_morph, morph_count; /* The range of the model's morphs that are its own. */
 };
 
 struct conversion {

@@ -123,7 +123,7 @@ static vec3s *differences(const struct aiVector3D *from, const struct aiVector3D
 	return deltas;
 }
 
-static void add_targets(struct primitive *primitive, const struct aiMesh *mesh, int first_weight)
+static void add_targets(struct primitive *primitive, const struct aiMesh *mesh, int first_morph)
 {
 	for (unsigned i = 0; i < mesh->mNumAnimMeshes; i++) {
 		const struct aiAnimMesh *shape = mesh->mAnimMeshes[i];
@@ -131,7 +131,7 @@ static void add_targets(struct primitive *primitive, const struct aiMesh *mesh, 
 			continue;
 
 		struct morph_target target = {
-			first_weight + (int)i,
+			first_morph + (int)i,
 			differences(mesh->mVertices, shape->mVertices, mesh->mNumVertices)};
 		if (primitive->has_normals && shape->mNormals)
 			target.normals = differences(mesh->mNormals, shape->mNormals, mesh->mNumVertices);
@@ -162,7 +162,7 @@ static bool add_primitive(struct conversion *conversion, int joint, const struct
 	}
 	add_vertices(&primitive, mesh, converted, colored);
 	add_skin(conversion, &primitive, mesh);
-	add_targets(&primitive, mesh, conversion->nodes.items[joint].first_weight);
+	add_targets(&primitive, mesh, conversion->nodes.items[joint].first_morph);
 
 	const bool valid = add_indices(&primitive, mesh);
 	if (mode == PRIMITIVE_TRIANGLES && !primitive.has_normals && !primitive.targets.count)

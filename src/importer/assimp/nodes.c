@@ -1,4 +1,4 @@
-/* Converts assimp's node tree into joints, and adds a weight joint for each morph target. */
+/* Converts assimp's node tree into joints, and adds their morphs. */
 #include <string.h>
 
 #include "base/file.h"
@@ -67,20 +67,19 @@ static const char *name_morph(const struct conversion *conversion, const char *n
 }
 
 /* A node's meshes come from one mesh that assimp split by material, so they share their morphs. */
-static void add_weights(struct conversion *conversion, int joint)
+static void add_morphs(struct conversion *conversion, int joint)
 {
-	struct model *model = conversion->imported->model;
 	struct source_node *node = &conversion->nodes.items[joint];
 
-	node->first_weight = model->joints.count;
+	node->first_morph = conversion->imported->model->morphs.count;
 	for (unsigned i = 0; i < node->source->mNumMeshes; i++) {
 		const struct aiMesh *mesh = conversion->scene->mMeshes[node->source->mMeshes[i]];
 
-		for (; node->weight_count < (int)mesh->mNumAnimMeshes; node->weight_count++) {
+		for (; node->morph_count < (int)mesh->mNumAnimMeshes; node->morph_count++) {
 			const char *given =
-				name_morph(conversion, mesh->mAnimMeshes[node->weight_count]->mName.data);
+				name_morph(conversion, mesh->mAnimMeshes[node->morph_count]->mName.data);
 			g_autofree char *name =
-				*given ? g_strdup(given) : g_strdup_printf("morph_%d", node->weight_count);
+				*given ? g_strdup(given) : g_strdup_printf("morph_%d", node->morph_count);
 			import_scene_add_morph(conversion->imported, joint, name, 0);
 		}
 	}
@@ -90,5 +89,5 @@ void convert_nodes(struct conversion *conversion)
 {
 	add_node(conversion, conversion->scene->mRootNode, NO_PARENT);
 	for (int joint = 0; joint < conversion->nodes.count; joint++)
-		add_weights(conversion, joint);
+		add_morphs(conversion, joint);
 }

@@ -19,7 +19,7 @@ static struct curve copy_curve(struct curve curve, struct rows times, struct row
 {
 	const int count = values.count / curve_count * values.width;
 
-	curve.joint += which;
+	curve.target += which;
 	curve.times = g_memdup2(times.numbers, sizeof(float) * times.count);
 	curve.values = g_new(float, count);
 	for (int i = 0; i < count; i++)
@@ -36,12 +36,12 @@ static void read_curves(struct gltf *gltf, const struct tree_node *node, enum cu
 	                                             NULL};
 	const struct rows times = read_times(gltf, sampler);
 	const struct curve curve = {
-		.joint = part == CURVE_WEIGHT ? node->first_weight : node->joint,
+		.target = part == CURVE_WEIGHT ? node->first_morph : node->joint,
 		.part = part,
 		.interpolation = gltf_choice(gltf, json_member(sampler, "interpolation"), interpolations),
 		.key_count = times.count,
 	};
-	const int curve_count = part == CURVE_WEIGHT ? node->weight_count : 1;
+	const int curve_count = part == CURVE_WEIGHT ? node->morph_count : 1;
 	const int64_t wanted =
 		(int64_t)times.count * curve_count * curve_stride(&curve) / curve_width(part);
 	if (!wanted)

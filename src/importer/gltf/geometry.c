@@ -192,7 +192,7 @@ static vec3s *read_deltas(const struct primitive_reader *reading, json_object *i
 }
 
 /* Every primitive of a mesh lists all its morph targets, though most targets move only one. */
-static void read_target(struct primitive_reader *reading, json_object *json, int joint)
+static void read_target(struct primitive_reader *reading, json_object *json, int channel)
 {
 	bool moves = false, changes_normals = false;
 	json_object *normal = reading->out.has_normals ? json_member(json, "NORMAL") : NULL;
@@ -201,7 +201,7 @@ static void read_target(struct primitive_reader *reading, json_object *json, int
 
 	if (moves || changes_normals)
 		array_append(&reading->out.targets,
-		             (struct morph_target){joint, g_steal_pointer(&positions),
+		             (struct morph_target){channel, g_steal_pointer(&positions),
 		                                   changes_normals ? g_steal_pointer(&normals) : NULL});
 }
 
@@ -218,7 +218,7 @@ static void read_deformations(struct primitive_reader *reading, const struct tre
 			continue;
 	}
 	for (int i = 0; i < gltf_count(gltf, targets); i++)
-		read_target(reading, gltf_at(targets, i), node->first_weight + i);
+		read_target(reading, gltf_at(targets, i), node->first_morph + i);
 }
 
 static void read_primitive(struct gltf *gltf, const struct tree *tree, const struct tree_node *node,

@@ -89,19 +89,19 @@ static json_object *morph_names(json_object *mesh, json_object *primitive)
 	return names ? names : json_member(json_member(primitive, "extras"), "targetNames");
 }
 
-static void add_weights(struct tree_node *node, struct gltf *gltf, struct import_scene *imported)
+static void add_morphs(struct tree_node *node, struct gltf *gltf, struct import_scene *imported)
 {
 	json_object *primitives = json_member(node->mesh, "primitives");
 	json_object *names = morph_names(node->mesh, gltf_at(primitives, 0));
 	json_object *own = json_member(node->json, "weights");
 	json_object *weights = own ? own : json_member(node->mesh, "weights");
 
-	node->first_weight = imported->model->joints.count;
+	node->first_morph = imported->model->morphs.count;
 	for (int i = 0; i < gltf_count(gltf, primitives); i++) {
 		const int count = gltf_count(gltf, json_member(gltf_at(primitives, i), "targets"));
-		node->weight_count = MAX(node->weight_count, count);
+		node->morph_count = MAX(node->morph_count, count);
 	}
-	for (int i = 0; i < node->weight_count; i++) {
+	for (int i = 0; i < node->morph_count; i++) {
 		const char *name = gltf_name(gltf_at(names, i));
 		g_autofree char *number = g_strdup_printf("%d", i);
 		import_scene_add_morph(imported, node->joint, name ? name : number,
@@ -130,10 +130,10 @@ void tree_read(struct tree *tree, struct gltf *gltf, struct import_scene *import
 
 	add_scene(tree, gltf, model);
 	array_for_each(node, &tree->nodes) {
-		if (gltf_may_have_joints(gltf, model->joints.count))
-			add_weights(node, gltf, imported);
+		if (gltf_may_have_joints(gltf, model->joints.count + model->morphs.count))
+			add_morphs(node, gltf, imported);
 	}
-	gltf_may_have_joints(gltf, model->joints.count);
+	gltf_may_have_joints(gltf, model->joints.count + model->morphs.count);
 }
 
 const struct tree_node *tree_follow(const struct tree *tree, struct gltf *gltf, json_object *index)

@@ -9,15 +9,15 @@ struct tree_node {
 	int parent;        /* The parent node's index, or NO_INDEX. */
 	int joint;         /* Its joint, or NO_JOINT if the node is outside the scene. */
 
-	/* The range of JOINT_WEIGHT joints that hold its mesh's morph weights. */
-	int first_weight, weight_count;
+	/* The range of the model's morphs that belong to its mesh. */
+	int first_morph, morph_count;
 };
 
 struct tree {
 	ARRAY(struct tree_node) nodes; /* The nodes are in the file's order. */
 };
 
-/* Adds the joints of the nodes and then those of their morphs. The caller frees `nodes`. */
+/* Adds the nodes' joints and morphs. The caller frees `nodes`. */
 void tree_read(struct tree *tree, struct gltf *gltf, struct import_scene *imported);
 
 /* Returns the node at `index` if it is in the scene, or else NULL. */

@@ -33,12 +33,12 @@ static void bind_morph(struct avatar *avatar, const struct tree_node *node, json
 		gltf_integer(avatar->gltf, unless_negative(json_member(bind, "index")), NO_INDEX);
 	const float weight = gltf_number(avatar->gltf, json_member(bind, "weight"), full_weight);
 
-	if (morph >= node->weight_count)
+	if (morph >= node->morph_count)
 		input_warn(avatar->gltf->input, "an expression uses morph %d of '%s', which has only %d",
 		           morph, avatar->imported->model->joints.items[node->joint].name,
-		           node->weight_count);
+		           node->morph_count);
 	else if (morph != NO_INDEX)
-		avatar->weights[node->first_weight + morph] += weight / full_weight;
+		avatar->weights[node->first_morph + morph] += weight / full_weight;
 }
 
 static void add_deltas(vec3s **sum, const vec3s *deltas, int count, float weight)
@@ -49,12 +49,12 @@ static void add_deltas(vec3s **sum, const vec3s *deltas, int count, float weight
 		(*sum)[i] = vec3_step((*sum)[i], deltas[i], weight);
 }
 
-static void add_summed_target(struct primitive *primitive, const float *weights, int joint)
+static void add_summed_target(struct primitive *primitive, const float *weights, int channel)
 {
-	struct morph_target sum = {.joint = joint};
+	struct morph_target sum = {.channel = channel};
 
 	array_for_each(target, &primitive->targets) {
-		const float weight = weights[target->joint];
+		const float weight = weights[target->channel];
 		if (weight != 0) {
 			add_deltas(&sum.positions, target->positions, primitive->vertices.count, weight);
 			add_deltas(&sum.normals, target->normals, primitive->vertices.count, weight);
@@ -68,20 +68,20 @@ static void add_summed_target(struct primitive *primitive, const float *weights,
 static void add_expression(struct avatar *avatar, const char *name)
 {
 	struct model *model = avatar->imported->model;
-	if (!gltf_may_have_joints(avatar->gltf, model->joints.count + 1))
+	if (!gltf_may_have_joints(avatar->gltf, model->joints.count + model->morphs.count + 1))
 		return;
 
 	/* An expression is often named after its morph, which one weight would then move twice. */
-	for (int i = 0; i < model->joints.count; i++) {
-		struct joint *morph = &model->joints.items[i];
-		if (avatar->weights[i] != 0 && g_str_equal(morph->role, name)) {
-			g_free(morph->role);
-			morph->role = g_strdup(morph->name);
+	for (int i = 0; i < model->morphs.count; i++) {
+		struct morph_channel *morph = &model->morphs.items[i];
+		if (avatar->weights[i] != 0 && g_str_equal(morph->label, name)) {
+			g_free(morph->label);
+			morph->label = g_strdup(morph->name);
 		}
 	}
-	const int joint = import_scene_add_morph(avatar->imported, 0, name, 0);
+	const int channel = import_scene_add_morph(avatar->imported, 0, name, 0);
 	array_for_each(primitive, &avatar->imported->primitives)
-		add_summed_target(primitive, avatar->weights, joint);
+		add_summed_target(primitive, avatar->weights, channel);
 	memset(avatar->weights, 0, sizeof(avatar->weights));
 }
 

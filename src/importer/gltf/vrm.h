@@ -3,5 +3,5 @@
 
 #include "importer/gltf/tree.h"
 
-/* Call it once the import scene has its primitives. It adds a weight joint for each expression. */
+/* Call it once the import scene has its primitives. It adds a morph for each expression. */
 void vrm_read(struct gltf *gltf, const struct tree *tree, struct import_scene *imported);

@@ -104,7 +104,7 @@ static void add_morph_deltas(struct splitter *splitter, int source, int vertex)
 
 		if (!is_placed(splitter, splitter->morphs[i])) {
 			splitter->morphs[i] = slot_at(splitter, splitter->mesh->morphs.count);
-			array_append(&splitter->mesh->morphs, (struct morph){target->joint});
+			array_append(&splitter->mesh->morphs, (struct morph){target->channel});
 		}
 		array_append(&splitter->mesh->morphs.items[splitter->morphs[i].index].displacements,
 		             displacement);
