@@ -176,7 +176,7 @@ static void stop(struct daemon *daemon, bool failed)
 	presenter_destroy(daemon->dispatcher.presenter);
 	/* A daemon that cannot start must not leave the last one's picture over an open console. */
 	if (!daemon->dispatcher.presenter)
-		service_discard(STORED_CARD);
+		service_store(STORED_CARD, -1);
 	console_destroy(daemon->console);
 	server_destroy(daemon->server);
 	if (daemon->reloading)

@@ -32,7 +32,7 @@ struct presenter {
 	nanoseconds last_activity, sleep_after;
 
 	struct view view; /* It is empty between frames, so that it keeps no texture alive. */
-	GQueue captures;
+	GQueue captures, sized_captures; /* The first wait for the presented frame. */
 
 	int64_t frames;
 	struct frame_cost cost;
@@ -110,7 +110,7 @@ void presenter_update(struct presenter *presenter)
 {
 	device_configure(presenter->device, engine_display(presenter->engine));
 	update_console_lock(presenter);
-	if (presenter->captures.length)
+	if (presenter->captures.length || presenter->sized_captures.length)
 		output_schedule_early(presenter->output);
 	else if (output_is_enabled(presenter) && engine_wants_frame(presenter->engine))
 		output_schedule(presenter->output);
@@ -118,13 +118,9 @@ void presenter_update(struct presenter *presenter)
 
 void presenter_capture(struct presenter *presenter, struct pending_capture *capture)
 {
-	g_queue_push_tail(&presenter->captures, capture);
+	g_queue_push_tail(capture->size.width ? &presenter->sized_captures : &presenter->captures,
+	                  capture);
 	output_schedule_early(presenter->output);
-}
-
-static int compare_to_presented(const void *capture, const void *unused)
-{
-	return ((const struct pending_capture *)capture)->size.width;
 }
 
 static void finish_capture(const struct presenter *presenter, struct pending_capture *capture)
@@ -137,10 +133,7 @@ static void finish_capture(const struct presenter *presenter, struct pending_cap
 static void share_picture(struct presenter *presenter, struct picture picture,
                           const struct error *error)
 {
-	for (GList *link;
-	     (link = g_queue_find_custom(&presenter->captures, NULL, compare_to_presented));) {
-		struct pending_capture *capture = link->data;
-		g_queue_delete_link(&presenter->captures, link);
+	for (struct pending_capture *capture; (capture = g_queue_pop_head(&presenter->captures));) {
 		capture->picture = picture;
 		if (picture.pixels)
 			g_bytes_ref(picture.pixels);
@@ -191,13 +184,13 @@ static void on_frame(void *data, bool stale)
 	presenter->waiting.count = 0;
 	const bool present =
 		(engine_begin_frame(presenter->engine) || stale) && output_is_enabled(presenter);
-	const bool read = g_queue_find_custom(&presenter->captures, NULL, compare_to_presented);
+	const bool read = presenter->captures.length;
 	if (present || read)
 		draw_frame(presenter, present, read, start);
 
 	/* Each sized capture renders the scene again, so a frame takes one at most. */
-	if (presenter->captures.length)
-		take_sized_capture(presenter, g_queue_pop_head(&presenter->captures));
+	if (presenter->sized_captures.length)
+		take_sized_capture(presenter, g_queue_pop_head(&presenter->sized_captures));
 	presenter_update(presenter);
 }
 
@@ -295,10 +288,7 @@ static void on_output_changed(void *data)
 
 static void on_card_changed(int fd)
 {
-	if (fd >= 0)
-		service_store(STORED_CARD, fd);
-	else
-		service_discard(STORED_CARD);
+	service_store(STORED_CARD, fd);
 }
 
 struct presenter *presenter_create(struct event_base *loop, struct engine *engine,
@@ -335,6 +325,7 @@ void presenter_destroy(struct presenter *presenter)
 	event_free(presenter->sleep_timer);
 	view_finish(&presenter->view);
 	g_queue_clear(&presenter->captures);
+	g_queue_clear(&presenter->sized_captures);
 	g_free(presenter->summary);
 	g_free(presenter);
 }

@@ -85,13 +85,9 @@ bool service_is_supervised(void)
 
 void service_store(const char *name, int fd)
 {
-	g_autofree char *state = g_strconcat("FDSTORE=1\nFDNAME=", name, NULL);
-	sd_pid_notify_with_fds(0, 0, state, &fd, 1);
-}
-
-void service_discard(const char *name)
-{
-	sd_notifyf(0, "FDSTOREREMOVE=1\nFDNAME=%s", name);
+	g_autofree char *state =
+		g_strconcat(fd < 0 ? "FDSTOREREMOVE" : "FDSTORE", "=1\nFDNAME=", name, NULL);
+	sd_pid_notify_with_fds(0, 0, state, &fd, fd >= 0);
 }
 
 int service_inherit(const char *name)

@@ -27,9 +27,9 @@ bool service_is_supervised(void);
 /* Returns whether a graphical session or greeter is open on this machine's own screen. */
 bool service_desktop_runs(void);
 
-/* Has systemd keep a copy of a descriptor across restarts, though not across a stop. */
+/* Has systemd keep a copy of a descriptor across restarts, though not across a stop. With -1 it
+ * discards its copy. */
 void service_store(const char *name, int fd);
-void service_discard(const char *name);
 
 /* Returns the descriptor that an earlier daemon stored under that name, or -1. Ask once for
  * each. */

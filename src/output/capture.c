@@ -92,17 +92,3 @@ bool capture_view(struct gpu *gpu, const struct view *view, struct frame_cost *c
 	*picture = make_picture(viewport, g_steal_pointer(&rgba));
 	return true;
 }
-
-bool capture_view_exactly(struct gpu *gpu, const struct view *view, struct picture *picture,
-                          struct error *error)
-{
-	struct frame_cost cost = {0};
-
-	if (!capture_view(gpu, view, &cost, picture, error))
-		return false;
-	if (cost.refusal.code == ERROR_NONE)
-		return true;
-	g_clear_pointer(&picture->pixels, g_bytes_unref);
-	*error = cost.refusal;
-	return false;
-}

@@ -12,7 +12,3 @@ bool capture_frame(struct surface *surface, const struct view *view, struct fram
 /* Draws one picture on a surface of its own. The caller releases the pixels. */
 bool capture_view(struct gpu *gpu, const struct view *view, struct frame_cost *cost,
                   struct picture *picture, struct error *error);
-
-/* Works like capture_view for a picture that must be exact: a refused draw fails it too. */
-bool capture_view_exactly(struct gpu *gpu, const struct view *view, struct picture *picture,
-                          struct error *error);

@@ -1,7 +1,6 @@
 output_sources = files(
   'capture.c',
   'device.c',
-  'frame_estimate.c',
   'gpu.c',
   'gpu_memory_check.c',
   'headless.c',

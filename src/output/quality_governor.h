@@ -3,8 +3,17 @@
  * clock, but counts the time of the frames drawn. */
 #pragma once
 
-#include "output/frame_estimate.h"
+#include "output/quality.h"
 #include "output/vblank_pacer.h"
+
+struct frame_estimate {
+	nanoseconds least;   /* No scene is quicker, because this is the time to move its pixels. */
+	nanoseconds typical; /* This is the time for a scene like the default one. */
+};
+
+/* Estimates how long a frame takes on a Raspberry Pi, before any has been timed. `size` is the
+ * picture's size at full resolution. Both times are 0 for an unknown model. */
+struct frame_estimate estimate_frame(enum gpu_model model, struct size size, unsigned savings);
 
 struct governor_config {
 	enum gpu_model model;

@@ -132,20 +132,6 @@ const char *const event_names[EVENT_KIND_COUNT + 1] = {"clip_end", "contact", "d
 const char *const transform_keys[] = {"position", "scale",  "deg",   "rad",   "xyzw",
                                       "wxyz",     "matrix", "order", "value", NULL};
 
-const struct command *command_find(const char *name, struct error *error)
-{
-	for (int i = 0; i < COMMAND_COUNT; i++)
-		if (!strcmp(name, commands[i].name))
-			return &commands[i];
-
-	struct suggestion nearest = {.typed = name};
-	for (int i = 0; i < COMMAND_COUNT; i++)
-		suggestion_consider(&nearest, commands[i].name);
-	error_set(error, ERROR_UNKNOWN_COMMAND, "no command '%.80s'%s", name,
-	          suggestion_text(&nearest));
-	return NULL;
-}
-
 const struct argument *command_find_argument(const struct command *command, const char *name,
                                              struct error *error)
 {
@@ -170,57 +156,60 @@ json_object *command_request(enum command_id id)
 
 const struct command *command_of(json_object *request, struct error *error)
 {
-	json_object *name = json_member(request, "cmd");
-	if (json_is_text(name))
-		return command_find(json_object_get_string(name), error);
+	if (!json_is_text(json_member(request, "cmd"))) {
+		error_set(error, ERROR_BAD_REQUEST,
+		          "a request needs a \"cmd\", such as {\"cmd\":\"status\"}");
+		return NULL;
+	}
 
-	error_set(error, ERROR_BAD_REQUEST, "a request needs a \"cmd\", such as {\"cmd\":\"status\"}");
+	const char *name = json_string(request, "cmd");
+	for (int i = 0; i < COMMAND_COUNT; i++)
+		if (!strcmp(name, commands[i].name))
+			return &commands[i];
+
+	struct suggestion nearest = {.typed = name};
+	for (int i = 0; i < COMMAND_COUNT; i++)
+		suggestion_consider(&nearest, commands[i].name);
+	error_set(error, ERROR_UNKNOWN_COMMAND, "no command '%.80s'%s", name,
+	          suggestion_text(&nearest));
 	return NULL;
 }
 
-static bool check_number(const struct argument *argument, json_object *value, struct error *error)
-{
-	double number = 0;
-	if (!json_to_number(value, &number, error))
-		return false;
-	return (number >= argument->min && number <= argument->max) ||
-	       fail(error, ERROR_BAD_VALUE, "%g is not between %g and %g", number, argument->min,
-	            argument->max);
-}
+#define IS(type) (1U << json_type_##type)
+
+/* Each type of argument accepts these JSON types. */
+static const struct {
+	unsigned accepted;
+	const char *name;
+} types[] = {
+	[ARGUMENT_STRING] = {IS(string), "a string"},
+	[ARGUMENT_NUMBER] = {IS(int) | IS(double), "a number"},
+	[ARGUMENT_BOOL] = {IS(boolean), "true or false"},
+	[ARGUMENT_OBJECT] = {IS(object), "an object"},
+	[ARGUMENT_NAME_OR_INDEX] = {IS(string) | IS(int), "a name or an index"},
+	[ARGUMENT_SIZE] = {IS(string) | IS(array), "\"WxH\" or [W, H]"},
+	[ARGUMENT_NUMBERS] = {IS(array), "an array"},
+	[ARGUMENT_WORDS] = {IS(array), "an array"},
+	[ARGUMENT_DATA] = {IS(array) | IS(object), "an array or an object"},
+	[ARGUMENT_STAMP] = {IS(int) | IS(double), "a finite number"},
+	[ARGUMENT_LISTS] = {IS(array), "an array"},
+};
 
 static bool check_argument(const struct argument *argument, json_object *value, struct error *error)
 {
-	switch (argument->type) {
-	case ARGUMENT_STRING:
-		return json_is_text(value) || json_wrong_type(value, "a string", error);
-	case ARGUMENT_NUMBER:
-		return check_number(argument, value, error);
-	case ARGUMENT_BOOL:
-		return json_object_is_type(value, json_type_boolean) ||
-		       json_wrong_type(value, "true or false", error);
-	case ARGUMENT_OBJECT:
-		return json_object_is_type(value, json_type_object) ||
-		       json_wrong_type(value, "an object", error);
-	case ARGUMENT_NAME_OR_INDEX:
-		return json_is_text(value) || json_object_is_type(value, json_type_int) ||
-		       json_wrong_type(value, "a name or an index", error);
-	case ARGUMENT_NUMBERS:
-	case ARGUMENT_WORDS:
-	case ARGUMENT_LISTS:
-		return json_object_is_type(value, json_type_array) ||
-		       json_wrong_type(value, "an array", error);
-	case ARGUMENT_DATA:
-		return json_object_is_type(value, json_type_array) ||
-		       json_object_is_type(value, json_type_object) ||
-		       json_wrong_type(value, "an array or an object", error);
-	case ARGUMENT_STAMP:
-		return (json_is_number(value) && isfinite(json_object_get_double(value))) ||
-		       json_wrong_type(value, "a finite number", error);
-	case ARGUMENT_SIZE:
-		return json_is_text(value) || json_object_is_type(value, json_type_array) ||
-		       json_wrong_type(value, "\"WxH\" or [W, H]", error);
-	}
-	g_assert_not_reached();
+	const json_type type = json_object_get_type(value);
+	double number = 0;
+
+	if (!(types[argument->type].accepted & 1U << type) ||
+	    (type == json_type_string && !json_is_text(value)) ||
+	    (argument->type == ARGUMENT_STAMP && !isfinite(json_object_get_double(value))))
+		return json_wrong_type(value, types[argument->type].name, error);
+	if (argument->type != ARGUMENT_NUMBER)
+		return true;
+	return json_to_number(value, &number, error) &&
+	       ((number >= argument->min && number <= argument->max) ||
+	        fail(error, ERROR_BAD_VALUE, "%g is not between %g and %g", number, argument->min,
+	             argument->max));
 }
 
 /* `at` belongs to scripts. The daemon ignores it, so that a script can be streamed unchanged. */

@@ -86,15 +86,12 @@ extern const char *const transform_keys[];
 enum { TRANSFORM_ORDER = 7, TRANSFORM_VALUE };
 
 /* These return NULL for an unknown name, with an error that suggests the nearest one. */
-const struct command *command_find(const char *name, struct error *error);
+const struct command *command_of(json_object *request, struct error *error);
 const struct argument *command_find_argument(const struct command *command, const char *name,
                                              struct error *error);
 
 /* Returns a new request with no arguments. */
 json_object *command_request(enum command_id id);
-
-/* Returns the command that a request names, or NULL. */
-const struct command *command_of(json_object *request, struct error *error);
 
 /* Checks that the arguments are known, present if required, of their types and in range. */
 bool command_check(const struct command *command, json_object *request, struct error *error);

@@ -22,20 +22,17 @@ enum { BUNDLE_HEAD = 16, MOST_NAMES = 1024 };
 /* The limit is in metres. A room is far smaller, and arithmetic on such lengths cannot overflow. */
 #define LARGEST_NUMBER 1e4
 
-/* The latest value for each name, in Ringside's axes and with VRM 1's bone names. It owns its JSON
- * objects, each of which is NULL until it has a member. */
-struct vmc_source {
-	json_object *bones, *expressions;
-	json_object *upcoming; /* These expressions wait here until the sender applies them. */
-	bool new_bones, new_expressions;
-};
-
 struct bridge {
 	const char *figure;
 	int udp;
 	struct connection *daemon;
-	struct vmc_source source;
 	struct error refusal; /* The last refusal, kept so that a lasting one is logged only once. */
+
+	/* These own the latest value for each name, in Ringside's axes and with VRM 1's bone names.
+	 * Each is NULL until it has a member. */
+	json_object *bones, *expressions;
+	json_object *upcoming; /* These expressions wait here until the sender applies them. */
+	bool new_bones, new_expressions;
 };
 
 /* A full table is cleared, in case a sender keeps inventing names. Its real ones soon return. */
@@ -72,7 +69,7 @@ static const char *read_arguments(lo_message message, float *numbers, int count)
 
 /* Unity is left-handed, and every VRM faces +Z there with its left at -X. Only the positions that
  * the daemon uses are passed on, because writing and parsing numbers is most of a frame's cost. */
-static void receive_bone(struct vmc_source *source, lo_message message, bool is_root)
+static void receive_bone(struct bridge *bridge, lo_message message, bool is_root)
 {
 	float n[7];
 	const char *unity_name = read_arguments(message, n, G_N_ELEMENTS(n));
@@ -84,34 +81,34 @@ static void receive_bone(struct vmc_source *source, lo_message message, bool is_
 	g_string_replace(name, "ThumbProximal", "ThumbMetacarpal", 1);
 	g_string_replace(name, "ThumbIntermediate", "ThumbProximal", 1);
 
-	json_object *bone = json_put_object(with_room(&source->bones), name->str);
+	json_object *bone = json_put_object(with_room(&bridge->bones), name->str);
 	json_put_floats(bone, "xyzw", (float[]){n[3], -n[4], -n[5], n[6]}, 4);
 	if (is_root || !strcmp(name->str, "hips") || strstr(name->str, "Leg") ||
 	    strstr(name->str, "Foot"))
 		json_put_floats(bone, "position", (float[]){-n[0], n[1], n[2]}, 3);
-	source->new_bones = true;
+	bridge->new_bones = true;
 }
 
-static void receive_expression(struct vmc_source *source, lo_message message)
+static void receive_expression(struct bridge *bridge, lo_message message)
 {
 	float weight;
 	const char *name = read_arguments(message, &weight, 1);
 	if (name)
-		json_put_number(with_room(&source->upcoming), name, weight);
+		json_put_number(with_room(&bridge->upcoming), name, weight);
 }
 
-static void apply_expressions(struct vmc_source *source)
+static void apply_expressions(struct bridge *bridge)
 {
-	g_autoptr(json_object) upcoming = g_steal_pointer(&source->upcoming);
+	g_autoptr(json_object) upcoming = g_steal_pointer(&bridge->upcoming);
 	if (!upcoming)
 		return;
 
 	json_object_object_foreach(upcoming, name, weight)
-		json_put(with_room(&source->expressions), name, json_object_get(weight));
-	source->new_expressions = true;
+		json_put(with_room(&bridge->expressions), name, json_object_get(weight));
+	bridge->new_expressions = true;
 }
 
-static void receive_message(struct vmc_source *source, char *packet, size_t size)
+static void receive_message(struct bridge *bridge, char *packet, size_t size)
 {
 	lo_message message = lo_message_deserialise(packet, size, NULL);
 	if (!message)
@@ -119,23 +116,23 @@ static void receive_message(struct vmc_source *source, char *packet, size_t size
 
 	const char *address = packet;
 	if (!strcmp(address, "/VMC/Ext/Bone/Pos"))
-		receive_bone(source, message, false);
+		receive_bone(bridge, message, false);
 	else if (!strcmp(address, "/VMC/Ext/Root/Pos"))
-		receive_bone(source, message, true);
+		receive_bone(bridge, message, true);
 	else if (!strcmp(address, "/VMC/Ext/Blend/Val"))
-		receive_expression(source, message);
+		receive_expression(bridge, message);
 	else if (!strcmp(address, "/VMC/Ext/Blend/Apply"))
-		apply_expressions(source);
+		apply_expressions(bridge);
 	lo_message_free(message);
 }
 
 /* Reads an OSC message or bundle, and ignores whatever is unknown, invalid or not finite. liblo
  * opens bundles only in its server, which listens on every interface and holds them back until the
  * time on the sender's clock. */
-static void receive_packet(struct vmc_source *source, char *packet, size_t size)
+static void receive_packet(struct bridge *bridge, char *packet, size_t size)
 {
 	if (size < BUNDLE_HEAD || memcmp(packet, "#bundle", sizeof("#bundle")) != 0) {
-		receive_message(source, packet, size);
+		receive_message(bridge, packet, size);
 		return;
 	}
 
@@ -146,7 +143,7 @@ static void receive_packet(struct vmc_source *source, char *packet, size_t size)
 		at += sizeof(length);
 		if (length > size - at || length % 4 != 0)
 			return;
-		receive_packet(source, packet + at, length);
+		receive_packet(bridge, packet + at, length);
 	}
 }
 
@@ -194,7 +191,7 @@ static void receive_burst(struct bridge *bridge)
 	do {
 		const ssize_t size = recv(bridge->udp, packet, sizeof(packet), MSG_DONTWAIT);
 		if (size > 0)
-			receive_packet(&bridge->source, packet, size);
+			receive_packet(bridge, packet, size);
 	} while (clock_now() < end && poll(&more, 1, END_OF_BURST / MILLISECOND) > 0);
 }
 
@@ -202,14 +199,13 @@ static void receive_burst(struct bridge *bridge)
  * figure can be driven. */
 static bool send_request(struct bridge *bridge, struct error *error)
 {
-	const struct vmc_source *source = &bridge->source;
 	g_autoptr(json_object) request = command_request(COMMAND_RETARGET);
 
 	json_put_string(request, "figure", bridge->figure);
-	if (source->new_bones)
-		json_put(request, "bones", json_object_get(source->bones));
-	if (source->new_expressions)
-		json_put(request, "expressions", json_object_get(source->expressions));
+	if (bridge->new_bones)
+		json_put(request, "bones", json_object_get(bridge->bones));
+	if (bridge->new_expressions)
+		json_put(request, "expressions", json_object_get(bridge->expressions));
 
 	return connection_ask(bridge->daemon, request, NULL, error) &&
 	       connection_check_reply(bridge->daemon, error);
@@ -225,7 +221,7 @@ static void send_frame(struct bridge *bridge)
 	if (!sent && strcmp(error.message, bridge->refusal.message) != 0)
 		log_warning("ringctl: %s", error.message);
 	bridge->refusal = error;
-	bridge->source.new_bones = bridge->source.new_expressions = false;
+	bridge->new_bones = bridge->new_expressions = false;
 }
 
 /* The daemon sends nothing unasked, so its socket becomes readable only when it hangs up. */
@@ -240,7 +236,7 @@ static bool relay(struct bridge *bridge, struct error *error)
 		if (fds[1].revents && !connection_reopen(bridge->daemon, FOR_EVER, error))
 			return interrupted();
 		receive_burst(bridge);
-		if (bridge->source.new_bones || bridge->source.new_expressions)
+		if (bridge->new_bones || bridge->new_expressions)
 			send_frame(bridge);
 	}
 }
@@ -258,8 +254,8 @@ bool run_vmc(struct invocation *invocation)
 
 	if (bridge.udp >= 0)
 		close(bridge.udp);
-	json_object_put(bridge.source.bones);
-	json_object_put(bridge.source.expressions);
-	json_object_put(bridge.source.upcoming);
+	json_object_put(bridge.bones);
+	json_object_put(bridge.expressions);
+	json_object_put(bridge.upcoming);
 	return ok;
 }

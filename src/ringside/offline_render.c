@@ -11,7 +11,6 @@
 struct render_job {
 	const struct command_line *options;
 	struct runner runner;
-	struct gpu *gpu;
 	struct error *error;
 };
 
@@ -156,14 +155,15 @@ static bool save_all(struct render_job *job)
 
 bool run_render(const struct command_line *options, struct error *error)
 {
-	struct render_job job = {options, .gpu = gpu_create(-1, error), .error = error};
-	if (!job.gpu)
+	struct render_job job = {options, .error = error};
+	struct gpu *gpu = gpu_create(-1, error);
+	if (!gpu)
 		return false;
 
-	bool ok = script_runner_init(&job.runner, &options->source, options->script, job.gpu, error);
+	bool ok = script_runner_init(&job.runner, &options->source, options->script, gpu, error);
 	job.runner.lenient = true;
 	ok = ok && save_all(&job);
 	script_runner_finish(&job.runner);
-	gpu_destroy(job.gpu);
+	gpu_destroy(gpu);
 	return ok;
 }

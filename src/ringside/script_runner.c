@@ -90,9 +90,16 @@ bool script_runner_draw(struct runner *runner, struct size size, struct picture 
                         struct error *error)
 {
 	struct view view = {0};
+	struct frame_cost cost = {0};
 
 	engine_build_view(runner->engine, size.width ? size : runner->engine->picture, &view);
-	const bool drawn = capture_view_exactly(runner->gpu, &view, picture, error);
+	const bool drawn = capture_view(runner->gpu, &view, &cost, picture, error);
 	view_finish(&view);
-	return drawn;
+	if (!drawn || cost.refusal.code == ERROR_NONE)
+		return drawn;
+
+	/* The picture must be exact, so a refused draw fails it too. */
+	g_clear_pointer(&picture->pixels, g_bytes_unref);
+	*error = cost.refusal;
+	return false;
 }

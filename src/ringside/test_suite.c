@@ -31,15 +31,11 @@ struct outcome {
 	struct picture expected, actual, diff;
 };
 
-struct report {
-	int count, failures;
-	GString *xml, *html;
-};
-
 struct suite {
 	const struct command_line *options;
 	struct gpu *gpu;
-	struct report report;
+	int count, failures;
+	GString *xml, *html;
 };
 
 struct test_case {
@@ -60,13 +56,13 @@ G_GNUC_PRINTF(2, 3) static void append_markup(GString *out, const char *format, 
 }
 
 /* An unescaped '#' could turn a failure into a TODO. */
-static void print_tap(const struct report *report, const struct outcome *outcome, const char *title)
+static void print_tap(const struct suite *suite, const struct outcome *outcome, const char *title)
 {
 	g_autoptr(GString) escaped = g_string_new(title);
 	g_string_replace(escaped, "\\", "\\\\", 0);
 	g_string_replace(escaped, "#", "\\#", 0);
 
-	printf("%sok %d - %s\n", outcome->passed ? "" : "not ", report->count, escaped->str);
+	printf("%sok %d - %s\n", outcome->passed ? "" : "not ", suite->count, escaped->str);
 	if (outcome->message)
 		printf("# %s\n", outcome->message);
 	fflush(stdout);
@@ -104,23 +100,23 @@ static char *printable(const char *text)
 	return copy;
 }
 
-static void report_add(struct report *report, const struct outcome *outcome)
+static void report_outcome(struct suite *suite, const struct outcome *outcome)
 {
 	g_autofree char *case_name = printable(outcome->case_name);
 	g_autofree char *name = printable(outcome->picture_name ?: "script");
 	g_autofree char *title =
 		outcome->picture_name ? g_strconcat(case_name, "/", name, NULL) : g_strdup(case_name);
 
-	report->count++;
-	report->failures += !outcome->passed;
-	print_tap(report, outcome, title);
+	suite->count++;
+	suite->failures += !outcome->passed;
+	print_tap(suite, outcome, title);
 
-	append_markup(report->xml, "<testcase classname=\"%s\" name=\"%s\">", case_name, name);
+	append_markup(suite->xml, "<testcase classname=\"%s\" name=\"%s\">", case_name, name);
 	if (!outcome->passed) {
-		append_markup(report->xml, "<failure message=\"%s\"/>", outcome->message);
-		append_failure(report->html, outcome, title);
+		append_markup(suite->xml, "<failure message=\"%s\"/>", outcome->message);
+		append_failure(suite->html, outcome, title);
 	}
-	g_string_append(report->xml, "</testcase>\n");
+	g_string_append(suite->xml, "</testcase>\n");
 }
 
 /* Leaves the reason for a failure in `error`. */
@@ -155,7 +151,7 @@ static void check_golden(const struct test_case *test, struct outcome *outcome,
 		outcome->passed = true;
 		outcome->message = "updated";
 	}
-	report_add(&test->suite->report, outcome);
+	report_outcome(test->suite, outcome);
 	outcome->message = NULL;
 }
 
@@ -217,7 +213,7 @@ static void run_case(struct suite *suite, const char *folder, const char *name)
 	           "%s checks nothing; add {\"cmd\":\"capture\",\"name\":\"NAME\"}", script));
 	script_runner_finish(&runner);
 	if (!ok)
-		report_add(&suite->report, &(struct outcome){name, .message = error.message});
+		report_outcome(suite, &(struct outcome){name, .message = error.message});
 }
 
 static bool has_file(const char *folder, const char *file)
@@ -248,7 +244,7 @@ static void run_folder(struct suite *suite, const char *folder, const char *pref
 
 	if (!listing) {
 		error_set(&error, ERROR_BAD_FILE, "%s", cause->message);
-		report_add(&suite->report, &(struct outcome){folder, .message = error.message});
+		report_outcome(suite, &(struct outcome){folder, .message = error.message});
 		return;
 	}
 	for (const char *entry; (entry = g_dir_read_name(listing));)
@@ -274,24 +270,24 @@ static bool save_text(const char *path, char *text, struct error *error)
 	return file_write(path, bytes, error);
 }
 
-static bool save_junit(const struct report *report, const char *path, struct error *error)
+static bool save_junit(const struct suite *suite, const char *path, struct error *error)
 {
 	return save_text(path,
 	                 g_strdup_printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
 	                                 "<testsuite name=\"ringside\" tests=\"%d\" "
 	                                 "failures=\"%d\">\n%s</testsuite>\n</testsuites>\n",
-	                                 report->count, report->failures, report->xml->str),
+	                                 suite->count, suite->failures, suite->xml->str),
 	                 error);
 }
 
 /* The page is self-contained, so that a CI system can keep it. */
-static bool save_page(const struct report *report, const char *path, struct error *error)
+static bool save_page(const struct suite *suite, const char *path, struct error *error)
 {
 	return save_text(path,
 	                 g_strdup_printf("%s<h1>%d of %d picture tests failed</h1>\n"
 	                                 "<p>In a diff, red is beyond the tolerance, yellow is within "
 	                                 "it, and blue is ignored.</p>\n%s</html>\n",
-	                                 page_head, report->failures, report->count, report->html->str),
+	                                 page_head, suite->failures, suite->count, suite->html->str),
 	                 error);
 }
 
@@ -299,24 +295,23 @@ static bool save_page(const struct report *report, const char *path, struct erro
 static bool conclude(const struct suite *suite, struct error *error)
 {
 	const struct command_line *options = suite->options;
-	const struct report *report = &suite->report;
 	g_autofree char *page = options->report ? g_strdup(options->report)
 	                                        : g_build_filename(options->operand, PAGE_FILE, NULL);
 
-	printf("1..%d\n", report->count);
-	if (report->count == 0)
+	printf("1..%d\n", suite->count);
+	if (suite->count == 0)
 		return fail(error, ERROR_BAD_FILE,
 		            "%s holds no case: a folder with " SCENE_FILE " and " SCRIPT_FILE,
 		            options->operand);
-	if (options->junit && !save_junit(report, options->junit, error))
+	if (options->junit && !save_junit(suite, options->junit, error))
 		return false;
-	if (report->failures == 0 && !options->report)
+	if (suite->failures == 0 && !options->report)
 		unlink(page);
-	if (report->failures == 0)
+	if (suite->failures == 0)
 		return true;
-	if (!save_page(report, page, error))
-		return fail_within(error, "%d of %d failed", report->failures, report->count);
-	return fail(error, ERROR_BAD_VALUE, "%d of %d failed; see %s", report->failures, report->count,
+	if (!save_page(suite, page, error))
+		return fail_within(error, "%d of %d failed", suite->failures, suite->count);
+	return fail(error, ERROR_BAD_VALUE, "%d of %d failed; see %s", suite->failures, suite->count,
 	            page);
 }
 
@@ -330,7 +325,7 @@ bool run_test(const struct command_line *options, struct error *error)
 	g_setenv("CACHE_DIRECTORY", "/dev/null", false);
 
 	g_autoptr(GString) xml = g_string_new(NULL), html = g_string_new(NULL);
-	struct suite suite = {options, gpu_create(-1, error), {.xml = xml, .html = html}};
+	struct suite suite = {options, gpu_create(-1, error), .xml = xml, .html = html};
 	g_autofree char *absolute = g_canonicalize_filename(options->operand, NULL),
 					*name = g_path_get_basename(absolute);
 	if (!suite.gpu)

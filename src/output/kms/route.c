@@ -1,5 +1,5 @@
-#include "output/kms/route.h"
-
+/* Chooses a card's KMS pipeline (primary plane, CRTC, connector and mode) by what is connected.
+ * Object ids change between boots, so none is assumed. */
 #include <string.h>
 
 #include "output/kms/card.h"
@@ -85,21 +85,6 @@ static int panel_quarter_turns(int fd, uint32_t connector)
 	return orientation < G_N_ELEMENTS(turns) ? turns[orientation] : 0;
 }
 
-static void choose_mode(const drmModeConnector *connector, const struct display_options *options,
-                        bool atomic, struct route *route)
-{
-	const struct mode_constraints constraints = {
-		.size = size_turned(options->size, route->quarter_turns),
-		.refresh = options->refresh,
-		.may_scale = atomic && !route->screen->cannot_scale,
-		.refused = route->screen->refused,
-	};
-	const struct mode_choice choice = mode_choose(connector, constraints);
-
-	route->mode = choice.mode;
-	route->buffer = choice.buffer;
-}
-
 static bool try_connector(const struct card *card, const drmModeRes *resources,
                           const drmModeConnector *connector, const struct display_options *options,
                           struct route *route)
@@ -123,7 +108,17 @@ static bool try_connector(const struct card *card, const drmModeRes *resources,
 	route->quarter_turns = options->quarter_turns == ROTATE_AUTO
 	                           ? panel_quarter_turns(fd, route->connector)
 	                           : options->quarter_turns;
-	choose_mode(connector, options, card_is_atomic(card), route);
+
+	const struct mode_constraints constraints = {
+		.size = size_turned(options->size, route->quarter_turns),
+		.refresh = options->refresh,
+		.may_scale = card_is_atomic(card) && !route->screen->cannot_scale,
+		.refused = route->screen->refused,
+	};
+	const struct mode_choice choice = mode_choose(connector, constraints);
+
+	route->mode = choice.mode;
+	route->buffer = choice.buffer;
 	if (card_is_atomic(card))
 		route->framebuffer_property = kms_property(fd, route->plane, "FB_ID", NULL);
 	return true;
