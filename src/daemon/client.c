@@ -101,17 +101,14 @@ static void queue_reply(struct client *client)
 	if (client->replies_ended || (quiet && (!failed || client->quiet_errors > BACKLOG_TO_DROP)))
 		return;
 
+	struct evbuffer *out = outbox_tail(client->replies);
 	const char *line = json_line(call_answer(&pending->call));
-	outbox_add_line(client->replies, line);
-	client->quiet_errors += quiet ? strlen(line) + 1 : 0;
-	if (!pending->payload)
-		return;
 
-	struct evbuffer *payload = evbuffer_new();
-	for (guint i = 0; i < pending->payload->len; i++)
-		append_bytes(payload, pending->payload->pdata[i]);
-	outbox_add_buffer(client->replies, payload);
-	evbuffer_free(payload);
+	evbuffer_add(out, line, strlen(line));
+	evbuffer_add(out, "\n", 1);
+	client->quiet_errors += quiet ? strlen(line) + 1 : 0;
+	for (guint i = 0; pending->payload && i < pending->payload->len; i++)
+		append_bytes(out, pending->payload->pdata[i]);
 }
 
 static void end_pending_call(struct client *client)
@@ -133,7 +130,7 @@ static void flush_replies(struct client *client)
 	if (outbox_is_spilling(client->replies))
 		return;
 	if (client->pending_call_state != PENDING_CALL_RUNNING)
-		outbox_add_buffer(client->replies, client->unsolicited);
+		evbuffer_add_buffer(outbox_tail(client->replies), client->unsolicited);
 
 	const int written = outbox_write(client->replies, client->fd);
 	if (written > 0)
@@ -170,7 +167,7 @@ static bool take_request(struct client *client)
 
 	/* Another request ends a recording, whose lines its reply would get mixed up with. */
 	recorder_detach(client->dispatcher->recorder, &client->live_recording);
-	outbox_add_buffer(client->replies, client->unsolicited);
+	evbuffer_add_buffer(outbox_tail(client->replies), client->unsolicited);
 
 	*pending = (struct pending_call){.call = {request, &client->bindings},
 	                                 .done = on_pending_call_done,
@@ -269,7 +266,7 @@ static void on_event(evutil_socket_t fd, short events, void *client)
 	serve(client);
 }
 
-void client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher)
+void client_create(struct dispatcher *dispatcher, int fd)
 {
 	struct client *client = g_new(struct client, 1);
 	*client = (struct client){
@@ -280,10 +277,10 @@ void client_create(struct event_base *loop, int fd, struct dispatcher *dispatche
 		.subscriber = {.write = on_published, .data = client},
 		.unsolicited = evbuffer_new(),
 		.replies = outbox_create(dispatcher->workers, on_spilled, client),
-		.readable = event_new(loop, fd, EV_READ | EV_PERSIST, on_event, client),
-		.writable = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
-		.next_turn = evtimer_new(loop, on_event, client),
-		.stall_timer = evtimer_new(loop, on_event, client),
+		.readable = event_new(dispatcher->loop, fd, EV_READ | EV_PERSIST, on_event, client),
+		.writable = event_new(dispatcher->loop, fd, EV_WRITE | EV_PERSIST, on_event, client),
+		.next_turn = evtimer_new(dispatcher->loop, on_event, client),
+		.stall_timer = evtimer_new(dispatcher->loop, on_event, client),
 	};
 	event_add(client->readable, NULL);
 	g_queue_push_tail(&dispatcher->clients, client);

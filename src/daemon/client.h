@@ -8,7 +8,7 @@ struct client;
 
 /* Takes ownership of the non-blocking descriptor. The client is in the dispatcher's `clients` until
  * its connection has ended, when it destroys itself. */
-void client_create(struct event_base *loop, int fd, struct dispatcher *dispatcher);
+void client_create(struct dispatcher *dispatcher, int fd);
 
 /* Call it only after the workers and the presenter have been destroyed. */
 void client_destroy(struct client *client);

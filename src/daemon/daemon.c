@@ -16,10 +16,8 @@
 enum { MMAP_THRESHOLD = 9 * MIB, TRIM_THRESHOLD = 2 * MMAP_THRESHOLD };
 
 struct daemon {
-	struct event_base *loop;
 	struct dispatcher dispatcher;
 	struct server *server;
-	struct console *console;
 	struct event *signals[3], *watchdog;
 
 	/* SIGHUP is handled like a client's `reload` request. */
@@ -57,7 +55,7 @@ static void on_signal(evutil_socket_t number, short events, void *data)
 	if (number == SIGHUP)
 		start_reload(daemon);
 	else
-		event_base_loopbreak(daemon->loop);
+		event_base_loopbreak(daemon->dispatcher.loop);
 }
 
 static void on_trim_due(evutil_socket_t fd, short events, void *presenter)
@@ -83,20 +81,15 @@ struct event_base *daemon_create_loop(struct error *error)
 	return loop;
 }
 
-static bool create_loop(struct daemon *daemon, struct error *error)
+static void catch_signals(struct daemon *daemon)
 {
 	static const int numbers[COUNT_OF(daemon->signals)] = {SIGHUP, SIGINT, SIGTERM};
 
-	daemon->loop = daemon_create_loop(error);
-	if (!daemon->loop)
-		return false;
-
 	signal(SIGPIPE, SIG_IGN);
 	for (int i = 0; i < COUNT_OF(numbers); i++) {
-		daemon->signals[i] = evsignal_new(daemon->loop, numbers[i], on_signal, daemon);
+		daemon->signals[i] = evsignal_new(daemon->dispatcher.loop, numbers[i], on_signal, daemon);
 		evsignal_add(daemon->signals[i], NULL);
 	}
-	return true;
 }
 
 /* Mesa is started only for a config that has a shader. */
@@ -120,10 +113,9 @@ bool daemon_check_shaders(struct engine *engine, struct error *error)
 
 /* The presenter checks the shaders too, but by then a failure would lose the inherited DRM device
  * and count as a crash caused by the saved state. */
-static void create_engine(struct daemon *daemon, const struct source *source, struct error *error)
+static void create_engine(struct dispatcher *dispatcher, const struct source *source,
+                          struct error *error)
 {
-	struct dispatcher *dispatcher = &daemon->dispatcher;
-
 	dispatcher->engine = engine_create(source, error);
 	if (!service_is_supervised())
 		return;
@@ -131,8 +123,7 @@ static void create_engine(struct daemon *daemon, const struct source *source, st
 	    !daemon_check_shaders(dispatcher->engine, error))
 		g_clear_pointer(&dispatcher->engine, engine_destroy);
 	if (!dispatcher->engine)
-		dispatcher->error_screen =
-			error_screen_create(daemon->loop, dispatcher, daemon->console, source, error);
+		dispatcher->error_screen = error_screen_create(dispatcher, source, error);
 }
 
 /* The socket comes before the display, so that a second daemon leaves the screen alone. */
@@ -142,14 +133,15 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 	struct dispatcher *dispatcher = &daemon->dispatcher;
 
 	/* Someone who starts it by hand from a console needs the keyboard to stop it. */
-	daemon->console = service_is_supervised() ? console_claim() : NULL;
-	if (!create_loop(daemon, error))
+	dispatcher->console = service_is_supervised() ? console_claim() : NULL;
+	dispatcher->loop = daemon_create_loop(error);
+	if (!dispatcher->loop)
 		return false;
 
-	create_engine(daemon, source, error);
-	daemon->server =
-		dispatcher->engine ? server_create(daemon->loop, socket_path, dispatcher, error) : NULL;
-	dispatcher->workers = daemon->server ? workers_create(daemon->loop, error) : NULL;
+	catch_signals(daemon);
+	create_engine(dispatcher, source, error);
+	daemon->server = dispatcher->engine ? server_create(dispatcher, socket_path, error) : NULL;
+	dispatcher->workers = daemon->server ? workers_create(dispatcher->loop, error) : NULL;
 	if (!dispatcher->workers)
 		return false;
 
@@ -157,12 +149,12 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 	engine_start_clock(dispatcher->engine, monotonic_now());
 	if (!dispatcher->error_screen)
 		dispatcher->recovery =
-			recovery_create(daemon->loop, dispatcher->engine, dispatcher->workers);
-	dispatcher->events = events_create(daemon->loop, dispatcher->engine);
-	dispatcher->presenter = presenter_create(daemon->loop, dispatcher->engine, dispatcher->events,
-	                                         daemon->console, error);
-	dispatcher->recorder = recorder_create(daemon->loop, dispatcher->engine);
-	dispatcher->trim_timer = evtimer_new(daemon->loop, on_trim_due, dispatcher->presenter);
+			recovery_create(dispatcher->loop, dispatcher->engine, dispatcher->workers);
+	dispatcher->events = events_create(dispatcher->loop, dispatcher->engine);
+	dispatcher->presenter = presenter_create(dispatcher->loop, dispatcher->engine,
+	                                         dispatcher->events, dispatcher->console, error);
+	dispatcher->recorder = recorder_create(dispatcher->loop, dispatcher->engine);
+	dispatcher->trim_timer = evtimer_new(dispatcher->loop, on_trim_due, dispatcher->presenter);
 	mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
 	mallopt(M_TRIM_THRESHOLD, TRIM_THRESHOLD);
 	return dispatcher->presenter;
@@ -170,27 +162,29 @@ static bool start(struct daemon *daemon, const struct source *source, const char
 
 static void stop(struct daemon *daemon, bool failed)
 {
+	struct dispatcher *dispatcher = &daemon->dispatcher;
+
 	child_abandon_all();
-	workers_destroy(daemon->dispatcher.workers);
-	error_screen_destroy(daemon->dispatcher.error_screen);
-	presenter_destroy(daemon->dispatcher.presenter);
+	workers_destroy(dispatcher->workers);
+	error_screen_destroy(dispatcher->error_screen);
+	presenter_destroy(dispatcher->presenter);
 	/* A daemon that cannot start must not leave the last one's picture over an open console. */
-	if (!daemon->dispatcher.presenter)
+	if (!dispatcher->presenter)
 		service_store(STORED_CARD, -1);
-	console_destroy(daemon->console);
+	console_destroy(dispatcher->console);
 	server_destroy(daemon->server);
 	if (daemon->reloading)
 		pending_call_finish(&daemon->reload);
-	events_destroy(daemon->dispatcher.events);
-	recorder_destroy(daemon->dispatcher.recorder);
-	recovery_destroy(daemon->dispatcher.recovery, failed);
-	engine_destroy(daemon->dispatcher.engine);
+	events_destroy(dispatcher->events);
+	recorder_destroy(dispatcher->recorder);
+	recovery_destroy(dispatcher->recovery, failed);
+	engine_destroy(dispatcher->engine);
 
-	g_clear_pointer(&daemon->dispatcher.trim_timer, event_free);
+	g_clear_pointer(&dispatcher->trim_timer, event_free);
 	g_clear_pointer(&daemon->watchdog, event_free);
 	for (int i = 0; i < COUNT_OF(daemon->signals); i++)
 		g_clear_pointer(&daemon->signals[i], event_free);
-	g_clear_pointer(&daemon->loop, event_base_free);
+	g_clear_pointer(&dispatcher->loop, event_base_free);
 }
 
 bool daemon_run(const struct source *source, const char *socket_path, struct error *error)
@@ -199,9 +193,9 @@ bool daemon_run(const struct source *source, const char *socket_path, struct err
 	bool ok = start(&daemon, source, socket_path, error);
 
 	if (ok) {
-		daemon.watchdog = service_feed_watchdog(daemon.loop);
+		daemon.watchdog = service_feed_watchdog(daemon.dispatcher.loop);
 		service_notify("READY=1");
-		ok = event_base_dispatch(daemon.loop) == 0 ||
+		ok = event_base_dispatch(daemon.dispatcher.loop) == 0 ||
 		     fail(error, ERROR_SYSTEM, "the event loop failed");
 		service_notify("STOPPING=1");
 	}

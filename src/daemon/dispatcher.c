@@ -123,16 +123,6 @@ static void on_dump_written(void *data)
 	pending->done(pending->data);
 }
 
-static void begin_history_dump(struct pending_call *pending)
-{
-	struct dispatcher *dispatcher = pending->dispatcher;
-
-	pending->dump = pending->call.need == NEED_LIVE_RECORDING
-	                    ? recorder_attach(dispatcher->recorder, pending->live_recording)
-	                    : recorder_history(dispatcher->recorder);
-	workers_submit(dispatcher->workers, write_dump, on_dump_written, pending);
-}
-
 static void describe(const struct dispatcher *dispatcher, json_object *status)
 {
 	presenter_describe(dispatcher->presenter, status);
@@ -174,7 +164,10 @@ static bool advance(struct pending_call *pending)
 		return false;
 	case NEED_HISTORY:
 	case NEED_LIVE_RECORDING:
-		begin_history_dump(pending);
+		pending->dump = pending->call.need == NEED_HISTORY
+		                    ? recorder_history(dispatcher->recorder)
+		                    : recorder_attach(dispatcher->recorder, pending->live_recording);
+		workers_submit(dispatcher->workers, write_dump, on_dump_written, pending);
 		return false;
 	case NEED_EVENTS:
 		pending->subscriber->events = pending->call.events;

@@ -12,6 +12,8 @@
 
 /* The dispatcher borrows all of these parts. */
 struct dispatcher {
+	struct event_base *loop;
+	struct console *console; /* It is NULL outside a service, or without a VT. */
 	struct engine *engine;
 	struct presenter *presenter;
 	struct workers *workers;

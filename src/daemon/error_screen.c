@@ -18,9 +18,7 @@
 enum { WIDTH = 22 * FONT_SIZE, MARGIN = FONT_SIZE };
 
 struct error_screen {
-	struct event_base *loop;
 	struct dispatcher *dispatcher;
-	struct console *console;
 
 	struct error cause; /* Its code is ERROR_NONE once the config has loaded. */
 	bool hidden;        /* Someone has pressed Esc for the console. */
@@ -109,7 +107,7 @@ static bool update_engine(const struct error_screen *screen)
 {
 	struct engine *engine = screen->dispatcher->engine;
 	struct settings *settings =
-		create_settings(engine->source, screen->cause.message, screen->console);
+		create_settings(engine->source, screen->cause.message, screen->dispatcher->console);
 	struct error unused;
 
 	/* Headless output releases the screen. */
@@ -140,12 +138,13 @@ static void start_real_scene(struct error_screen *screen)
 
 	log_info("the config has loaded");
 	evtimer_del(screen->retry_timer);
-	console_unwatch_escape(screen->console);
+	console_unwatch_escape(screen->dispatcher->console);
 	service_set_fault(NULL);
 
-	dispatcher->recovery = recovery_create(screen->loop, dispatcher->engine, dispatcher->workers);
+	dispatcher->recovery =
+		recovery_create(dispatcher->loop, dispatcher->engine, dispatcher->workers);
 	recorder_destroy(dispatcher->recorder);
-	dispatcher->recorder = recorder_create(screen->loop, dispatcher->engine);
+	dispatcher->recorder = recorder_create(dispatcher->loop, dispatcher->engine);
 	presenter_wake(dispatcher->presenter);
 	events_update(dispatcher->events);
 }
@@ -215,8 +214,7 @@ void error_screen_filter(const struct error_screen *screen, struct call *call)
 	call_refuse(call, &error);
 }
 
-struct error_screen *error_screen_create(struct event_base *loop, struct dispatcher *dispatcher,
-                                         struct console *console, const struct source *source,
+struct error_screen *error_screen_create(struct dispatcher *dispatcher, const struct source *source,
                                          const struct error *cause)
 {
 	/* An engine has to start from some source, and this is the smallest that cannot fail. */
@@ -229,15 +227,15 @@ struct error_screen *error_screen_create(struct event_base *loop, struct dispatc
 	dispatcher->engine->source = source;
 
 	struct error_screen *screen = g_new(struct error_screen, 1);
-	*screen = (struct error_screen){loop, dispatcher, console, *cause};
+	*screen = (struct error_screen){dispatcher, *cause};
 	if (!update_engine(screen) || engine_display(dispatcher->engine)->output == OUTPUT_HEADLESS) {
 		g_clear_pointer(&dispatcher->engine, engine_destroy);
 		g_free(screen);
 		return NULL;
 	}
 	report(screen);
-	console_watch_escape(console, loop, on_escape, screen);
-	screen->retry_timer = evtimer_new(loop, on_retry_due, screen);
+	console_watch_escape(dispatcher->console, dispatcher->loop, on_escape, screen);
+	screen->retry_timer = evtimer_new(dispatcher->loop, on_retry_due, screen);
 	timer_start(screen->retry_timer, RETRY_DELAY);
 	return screen;
 }
@@ -246,7 +244,7 @@ void error_screen_destroy(struct error_screen *screen)
 {
 	if (!screen)
 		return;
-	console_unwatch_escape(screen->console);
+	console_unwatch_escape(screen->dispatcher->console);
 	finish_retry(screen);
 	event_free(screen->retry_timer);
 	g_free(screen);

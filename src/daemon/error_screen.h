@@ -2,20 +2,16 @@
  * requests that need a scene, and keeps retrying the config. */
 #pragma once
 
-#include <event2/event.h>
-
 #include "control/call.h"
-#include "output/kms/console.h"
 
 struct dispatcher;
 struct error_screen;
 
 /* Gives the dispatcher an engine that shows `cause` until a reload brings the config's scene. Crash
  * recovery is created only then, so a crashed daemon's state waits for that scene. Borrows its
- * arguments; `console` may be NULL. Returns NULL if the config is headless, or if no text can be
+ * arguments. Returns NULL if the config is headless, or if no text can be
  * drawn. The other calls do nothing with NULL, or once the config has loaded. */
-struct error_screen *error_screen_create(struct event_base *loop, struct dispatcher *dispatcher,
-                                         struct console *console, const struct source *source,
+struct error_screen *error_screen_create(struct dispatcher *dispatcher, const struct source *source,
                                          const struct error *cause);
 
 /* Call it after destroying the workers, and before destroying the console. */

@@ -1,7 +1,5 @@
 #include "daemon/outbox.h"
 
-#include <string.h>
-
 #include "base/limit.h"
 #include "base/spool.h"
 
@@ -130,15 +128,9 @@ bool outbox_make_room(struct outbox *outbox)
 	return !outbox->overflows;
 }
 
-void outbox_add_line(struct outbox *outbox, const char *line)
+struct evbuffer *outbox_tail(struct outbox *outbox)
 {
-	evbuffer_add(outbox->recent, line, strlen(line));
-	evbuffer_add(outbox->recent, "\n", 1);
-}
-
-void outbox_add_buffer(struct outbox *outbox, struct evbuffer *buffer)
-{
-	evbuffer_add_buffer(outbox->recent, buffer);
+	return outbox->recent;
 }
 
 /* A chunk that the kernel has paged out is read back here, but only as much as a socket holds. */

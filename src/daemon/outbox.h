@@ -27,11 +27,8 @@ bool outbox_is_spilling(const struct outbox *outbox);
  * outbox has used up its share of the spool. */
 bool outbox_make_room(struct outbox *outbox);
 
-/* Copies the line, and adds a newline. */
-void outbox_add_line(struct outbox *outbox, const char *line);
-
-/* Moves the buffer's contents in as they are, with no copy. */
-void outbox_add_buffer(struct outbox *outbox, struct evbuffer *buffer);
+/* Returns the buffer that replies are appended to, which stays the outbox's. */
+struct evbuffer *outbox_tail(struct outbox *outbox);
 
 /* Writes what the descriptor takes at once. Returns how many bytes that was, or -1 with errno. */
 int outbox_write(struct outbox *outbox, int fd);

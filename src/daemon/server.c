@@ -39,7 +39,7 @@ static void on_connection(struct evconnlistener *listener, evutil_socket_t fd,
 	if (server->dispatcher->clients.length >= LIMIT_CLIENTS)
 		reject_client(server, fd);
 	else
-		client_create(evconnlistener_get_base(listener), fd, server->dispatcher);
+		client_create(server->dispatcher, fd);
 }
 
 /* Pauses accepting: with no descriptors left, the socket stays readable and the loop would spin. */
@@ -97,8 +97,7 @@ static int listen_at(const char *path, struct error *error)
 	return -1;
 }
 
-struct server *server_create(struct event_base *loop, const char *path,
-                             struct dispatcher *dispatcher, struct error *error)
+struct server *server_create(struct dispatcher *dispatcher, const char *path, struct error *error)
 {
 	int fd = service_socket();
 	g_autofree char *own_path = fd >= 0 ? NULL : path ? g_strdup(path) : address_for_daemon();
@@ -113,9 +112,9 @@ struct server *server_create(struct event_base *loop, const char *path,
 	evutil_make_socket_nonblocking(fd);
 	*server = (struct server){
 		.dispatcher = dispatcher,
-		.listener = evconnlistener_new(loop, on_connection, server,
+		.listener = evconnlistener_new(dispatcher->loop, on_connection, server,
 	                                   LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd),
-		.resume_timer = evtimer_new(loop, on_resume, server),
+		.resume_timer = evtimer_new(dispatcher->loop, on_resume, server),
 		.own_path = g_steal_pointer(&own_path),
 	};
 	evconnlistener_set_error_cb(server->listener, on_accept_failed);

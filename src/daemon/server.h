@@ -6,9 +6,8 @@
 struct server;
 
 /* Listens on systemd's socket if there is one, or else at `path`, which is NULL for the default.
- * The dispatcher need not be ready until the loop runs. Returns NULL on failure. */
-struct server *server_create(struct event_base *loop, const char *path,
-                             struct dispatcher *dispatcher, struct error *error);
+ * Only the dispatcher's loop is needed before it runs. Returns NULL on failure. */
+struct server *server_create(struct dispatcher *dispatcher, const char *path, struct error *error);
 
 /* Destroys the clients too. Call it only after the workers and the presenter have been destroyed.
  */

@@ -48,9 +48,10 @@ static json_object *new_number(double number, const char *format)
 	                                g_ascii_formatd(text, sizeof(text), format, number + 0.0));
 }
 
-void json_put(json_object *object, const char *key, json_object *value)
+json_object *json_put(json_object *object, const char *key, json_object *value)
 {
 	json_object_object_add(object, key, value);
+	return value;
 }
 
 void json_put_string(json_object *object, const char *key, const char *text)
@@ -70,24 +71,19 @@ void json_put_number(json_object *object, const char *key, double number)
 
 void json_put_floats(json_object *object, const char *key, const float *numbers, int count)
 {
-	json_object *array = json_object_new_array_ext(count);
+	json_object *array = json_put(object, key, json_object_new_array_ext(count));
 	for (int i = 0; i < count; i++)
 		json_object_array_add(array, new_number(numbers[i], "%.7g"));
-	json_put(object, key, array);
 }
 
 json_object *json_put_object(json_object *object, const char *key)
 {
-	json_object *member = json_object_new_object();
-	json_put(object, key, member);
-	return member;
+	return json_put(object, key, json_object_new_object());
 }
 
 json_object *json_put_array(json_object *object, const char *key)
 {
-	json_object *member = json_object_new_array();
-	json_put(object, key, member);
-	return member;
+	return json_put(object, key, json_object_new_array());
 }
 
 json_object *json_append_object(json_object *array)

@@ -58,8 +58,9 @@ bool json_to_number(json_object *value, double *number, struct error *error);
 /* Reads one number or an array. Returns the count, which may exceed `capacity`, or -1. */
 int json_to_numbers(json_object *value, double *numbers, int capacity, struct error *error);
 
-/* These add a member. The object takes `value`; a NULL string or a non-finite number is null. */
-void json_put(json_object *object, const char *key, json_object *value);
+/* These add a member. The object takes `value`, which json_put returns. A NULL string or a
+ * non-finite number is null. */
+json_object *json_put(json_object *object, const char *key, json_object *value);
 void json_put_string(json_object *object, const char *key, const char *text);
 void json_put_integer(json_object *object, const char *key, int64_t number);
 void json_put_number(json_object *object, const char *key, double number);
