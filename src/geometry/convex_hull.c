@@ -106,7 +106,8 @@ static struct placed_hull place(const struct hull *hull, const struct scene *sce
 		if (!coreset)
 			continue;
 		array_for_each(mesh, &coreset->parts) {
-			if (source.joint >= 0 && coreset_part_joint(*mesh) != source.joint)
+			const int strongest = (*mesh)->vertices.items[0].bones[0];
+			if (source.joint >= 0 && (*mesh)->bones.items[strongest].joint != source.joint)
 				continue;
 			struct placed_part part = {{drawable->node, .mesh = *mesh, .size = drawable->size}};
 			part.bounds = drawable_bounds(scene, &part.drawable);

@@ -26,9 +26,3 @@ GHashTable *coreset_cache_create(void);
 
 /* Returns a reference to the mesh's coreset, which is built if the cache lacks it. */
 struct coreset *coreset_of(GHashTable *cache, struct mesh *mesh);
-
-/* Returns the joint that moves a part most. The mesh must have bones. */
-static inline int coreset_part_joint(const struct mesh *part)
-{
-	return part->bones.items[part->vertices.items[0].bones[0]].joint;
-}

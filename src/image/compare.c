@@ -16,7 +16,6 @@ enum { EXPECTED, ACTUAL };
 
 struct comparison {
 	struct pixmap pair[2];
-	struct size size;
 	const struct tolerance *tolerance;
 	uint8_t *marks;   /* An enum mark for each pixel. */
 	uint8_t *changed; /* Whether each pixel differs by more than the threshold. */
@@ -29,6 +28,7 @@ static int excess_near(const struct tolerance *tolerance, const struct pixmap *o
                        const struct pixmap *other, int x, int y)
 {
 	const int shift = tolerance->shift;
+	const int left = MAX(x - shift, 0), count = MIN(x + shift + 1, other->size.width) - left;
 	int excess = 0;
 
 	for (int channel = 0; channel < PIXMAP_CHANNELS; channel++) {
@@ -36,8 +36,9 @@ static int excess_near(const struct tolerance *tolerance, const struct pixmap *o
 		int low = 255, high = 0;
 
 		for (int row = y - shift; row <= y + shift; row++) {
-			for (int column = x - shift; column <= x + shift; column++) {
-				const int near = pixel_channel(pixmap_at(other, column, row), channel);
+			const uint8_t *pixel = pixmap_at(other, left, row);
+			for (int i = 0; i < count; i++, pixel += PIXMAP_CHANNELS) {
+				const int near = pixel_channel(pixel, channel);
 				low = MIN(low, near);
 				high = MAX(high, near);
 			}
@@ -62,7 +63,7 @@ static int excess_of(const struct tolerance *tolerance, const struct pixmap pair
 
 static void mark_ignored(const struct comparison *comparison)
 {
-	const struct size size = comparison->size;
+	const struct size size = comparison->pair->size;
 	array_for_each(region, &comparison->tolerance->ignored)
 		for (int y = region->y;
 		     region->x < size.width && y < MIN(region->y + region->height, size.height); y++)
@@ -73,7 +74,7 @@ static void mark_ignored(const struct comparison *comparison)
 /* Slides the cluster's square over every position, with running sums of its columns. */
 static struct cluster heaviest_cluster(const struct comparison *comparison)
 {
-	const struct size size = comparison->size;
+	const struct size size = comparison->pair->size;
 	g_autofree int *columns = g_new0(int, size.width);
 	struct cluster heaviest = {0};
 
@@ -96,7 +97,7 @@ static struct cluster heaviest_cluster(const struct comparison *comparison)
 static struct blend_counts find_changes(const struct comparison *comparison, size_t count,
                                         struct verdict *verdict)
 {
-	const int threshold = comparison->tolerance->threshold, width = comparison->size.width;
+	const int threshold = comparison->tolerance->threshold, width = comparison->pair->size.width;
 	struct blend_counts blends = {0};
 	int64_t total = 0;
 
@@ -130,7 +131,7 @@ static int64_t mark_beyond(const struct comparison *comparison, size_t count,
 {
 	const struct tolerance *tolerance = comparison->tolerance;
 	const struct pixmap *aliased = &comparison->pair[smooth == comparison->pair];
-	const int width = comparison->size.width;
+	const int width = comparison->pair->size.width;
 	int64_t beyond = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -150,7 +151,7 @@ static int64_t mark_beyond(const struct comparison *comparison, size_t count,
 
 static void mark_reshaped(const struct comparison *comparison, struct verdict *verdict)
 {
-	const struct size size = comparison->size;
+	const struct size size = comparison->pair->size;
 	g_autoptr(GArray) boxes =
 		details_find_reshaped(comparison->pair, comparison->changed, comparison->tolerance);
 
@@ -209,7 +210,8 @@ static struct picture draw_diff(const struct comparison *comparison, size_t coun
 		};
 		memcpy(pixels + PIXMAP_CHANNELS * i, colors[comparison->marks[i]], PIXMAP_CHANNELS);
 	}
-	return (struct picture){g_bytes_new_take(pixels, PIXMAP_CHANNELS * count), comparison->size};
+	return (struct picture){g_bytes_new_take(pixels, PIXMAP_CHANNELS * count),
+	                        comparison->pair->size};
 }
 
 bool pictures_compare(const struct picture *expected, const struct picture *actual,
@@ -228,7 +230,6 @@ bool pictures_compare(const struct picture *expected, const struct picture *actu
 	const struct comparison comparison = {
 		{{g_bytes_get_data(expected->pixels, NULL), size},
 	     {g_bytes_get_data(actual->pixels, NULL), size}},
-		size,
 		tolerance,
 		marks,
 		changed,

@@ -93,21 +93,16 @@ static int count_same_kind(const struct child *child)
 
 /* Only a few importers run at once, which bounds their memory and leaves cores for rendering. A
  * picture is quick, and does not wait behind models. */
-static void acquire_slot(struct child *child)
+static bool start_in_slot(struct child *child, const char *task, struct error *error)
 {
 	const int most = child->is_picture ? 1 : LIMIT_IMPORTS;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
 
-	g_mutex_lock(&running.lock);
 	while (!running.abandoned && count_same_kind(child) >= most)
 		g_cond_wait(&running.changed, &running.lock);
 	running.children = g_slist_prepend(running.children, child);
-	g_mutex_unlock(&running.lock);
-}
 
-/* This holds the lock, so that child_abandon_all() either sees the process or prevents it. */
-static bool start_unless_abandoned(struct child *child, const char *task, struct error *error)
-{
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
+	/* The lock is still held, so child_abandon_all() either sees the process or prevents it. */
 	return running.abandoned ? fail(error, ERROR_SYSTEM, "the program is stopping")
 	                         : start(child, task, error);
 }
@@ -225,8 +220,7 @@ GBytes *child_import(enum child_task task, struct resolver *resolver,
 	struct child child = {0, {-1, -1}, -1, -1, resolver, warnings, task == CHILD_PICTURE};
 	int status = 0;
 
-	acquire_slot(&child);
-	const bool started = start_unless_abandoned(&child, child_task_arguments[task], error);
+	const bool started = start_in_slot(&child, child_task_arguments[task], error);
 	if (started)
 		serve_child(&child, limits);
 	release_slot(&child);

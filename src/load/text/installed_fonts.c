@@ -1,9 +1,9 @@
 #include "load/text/installed_fonts.h"
 
 #include <fontconfig/fontconfig.h>
+#include <stdint.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "base/suggest.h"
 
 /* Most scripts have a block of this many code points to themselves. */
@@ -207,32 +207,19 @@ char *installed_fonts_find_family(const char *name, int *index, struct error *er
 	return best ? locate(best, index) : NULL;
 }
 
-/* Each criterion outweighs all later ones, and more is better. */
-struct rank {
-	int criteria[5];
-};
-
-/* Noto Sans has a font for nearly every script, and all suit the default font's plain strokes.
- * Among those, the one that has the most of a character's block was made for its script. */
-static struct rank rank_fallback(const FcPattern *font, const struct font_query *query,
-                                 int share_of_block)
+/* Each criterion outweighs all later ones, and more is better. Noto Sans has a font for nearly
+ * every script, and all suit the default font's plain strokes. Among those, the one that has the
+ * most of a character's block was made for its script. */
+static int64_t rank_fallback(const FcPattern *font, const struct font_query *query,
+                             int share_of_block)
 {
 	const char *family = string_of(font, FC_FAMILY, 0);
-	return (struct rank){{
-		flag_of(font, FC_COLOR) == query->color,
-		g_str_has_prefix(family, "Noto Sans") + (strstr(family, "Sans") != NULL),
-		share_of_block,
-		-style_distance(font, query->bold, query->italic),
-		-(int)strlen(family),
-	}};
-}
+	int64_t rank = flag_of(font, FC_COLOR) == query->color;
 
-static bool outranks(const struct rank *a, const struct rank *b)
-{
-	for (int i = 0; i < COUNT_OF(a->criteria); i++)
-		if (a->criteria[i] != b->criteria[i])
-			return a->criteria[i] > b->criteria[i];
-	return false;
+	rank = rank * 3 + g_str_has_prefix(family, "Noto Sans") + (strstr(family, "Sans") != NULL);
+	rank = rank * (BLOCK_SIZE + 1) + share_of_block;
+	rank = rank * INT32_MAX - style_distance(font, query->bold, query->italic);
+	return rank * UINT16_MAX - (int64_t)strlen(family);
 }
 
 static bool has_all(const FcCharSet *charset, const struct font_query *query)
@@ -248,7 +235,7 @@ char *installed_fonts_find_fallback(const struct font_query *query, int *index)
 	g_autoptr(GPtrArray) fonts = acquire_fonts();
 	FcCharSet *block = FcCharSetCreate();
 	const FcPattern *best = NULL;
-	struct rank best_rank = {0};
+	int64_t best_rank = INT64_MIN;
 
 	for (gunichar i = 0; i < BLOCK_SIZE; i++)
 		FcCharSetAddChar(block, query->characters[0] / BLOCK_SIZE * BLOCK_SIZE + i);
@@ -258,9 +245,9 @@ char *installed_fonts_find_fallback(const struct font_query *query, int *index)
 		if (!has_all(charset, query))
 			continue;
 
-		const struct rank rank =
+		const int64_t rank =
 			rank_fallback(fonts->pdata[i], query, (int)FcCharSetIntersectCount(block, charset));
-		if (!best || outranks(&rank, &best_rank)) {
+		if (rank > best_rank) {
 			best = fonts->pdata[i];
 			best_rank = rank;
 		}
