@@ -83,7 +83,6 @@ ringctl = executable(
 executable(
   'ringside-import',
   'src/importer/main.c',
-  'src/importer/sandbox.c',
   dependencies: importer_dep,
   install: true,
 )

@@ -12,7 +12,8 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(versors) == 16);
 
 #define NEVER_RESOLVED UINT_MAX
 
-struct binding *binding_create(json_object *names)
+/* `names` is an array of strings. */
+static struct binding *binding_create(json_object *names)
 {
 	const int count = (int)json_length(names);
 	struct binding *binding = g_atomic_rc_box_new(struct binding);
@@ -113,7 +114,9 @@ static void divide_into_runs(struct binding *binding, const struct world *world)
 	}
 }
 
-bool binding_resolve(struct binding *binding, const struct engine *engine, struct error *error)
+/* Looks the names up, if the scene has been rebuilt since they were last resolved. */
+static bool binding_resolve(struct binding *binding, const struct engine *engine,
+                            struct error *error)
 {
 	if (binding->generation == engine->generation)
 		return true;
@@ -138,7 +141,8 @@ static bool normalize(versors *rotation, const char *name, struct error *error)
 	return true;
 }
 
-bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error)
+/* Checks and normalises a packed pose into the rotations of a resolved binding. */
+static bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error)
 {
 	const int count = binding->count, *packed_indices = binding->packed_indices;
 	versors *rotations = binding->rotations;
@@ -168,7 +172,8 @@ void bindings_clear(struct bindings *bindings)
 	*bindings = (struct bindings){0};
 }
 
-struct binding *bindings_find(const struct bindings *bindings, int number)
+/* Returns the binding with that number, or NULL. */
+static struct binding *bindings_find(const struct bindings *bindings, int number)
 {
 	return number >= 1 && number <= bindings->all.count ? bindings->all.items[number - 1] : NULL;
 }
@@ -189,5 +194,90 @@ bool bindings_put(struct bindings *bindings, int number, struct binding *binding
 	bindings->all.items[number - 1] = binding_ref(binding);
 	bindings->joints = joints;
 	binding_unref(old);
+	return true;
+}
+
+static bool check_names(json_object *names, struct error *error)
+{
+	const size_t count = json_length(names);
+	if (count == 0 || count > LIMIT_NODES)
+		return fail(error, count ? ERROR_LIMIT : ERROR_BAD_VALUE, "needs 1 to %d names, not %zu",
+		            LIMIT_NODES, count);
+	for (size_t i = 0; i < count; i++)
+		if (!json_is_text(json_object_array_get_idx(names, i)))
+			return json_wrong_type(json_object_array_get_idx(names, i), "a node's full name",
+			                       error);
+	return true;
+}
+
+/* Reads the layout number. `*number` is unchanged if the request gives none. */
+static bool read_number(json_object *request, int *number, struct error *error)
+{
+	const double given = json_number_or(request, "layout", *number);
+	*number = (int)given;
+	return given == *number || fail(error, ERROR_BAD_VALUE, "layout: %g is no whole number", given);
+}
+
+bool handle_bind(struct call *call, struct engine *engine, struct error *error)
+{
+	json_object *request = call->request.json, *names = json_member(request, "joints");
+	const bool reset = json_flag(request, "reset");
+	int number = reset ? 1 : call->bindings->all.count + 1;
+
+	if (!check_names(names, error))
+		return fail_within(error, "joints");
+	call->binding = binding_create(names);
+	if (!read_number(request, &number, error) || !binding_resolve(call->binding, engine, error))
+		return false;
+
+	/* There is always room for one binding, so nothing can fail after the others are cleared. */
+	if (reset)
+		bindings_clear(call->bindings);
+	if (!bindings_put(call->bindings, number, call->binding, error))
+		return false;
+	json_put_integer(call_reply(call), "layout", number);
+	return true;
+}
+
+static struct binding *find_binding(const struct call *call, struct error *error)
+{
+	json_object *request = call->request.json;
+	int number = 0;
+
+	if (!read_number(request, &number, error))
+		return NULL;
+	if (!number || json_member(request, "joints")) {
+		error_set(error, ERROR_BAD_REQUEST, "a pose has 'joints', or else 'layout' and 'bytes'");
+		return NULL;
+	}
+
+	struct binding *binding = bindings_find(call->bindings, number);
+	if (!binding)
+		error_set(error, ERROR_BAD_VALUE, "no layout %d on this connection; send 'bind' first",
+		          number);
+	return binding;
+}
+
+bool pose_packed(struct call *call, struct engine *engine, struct pose_request pose, int space,
+                 struct error *error)
+{
+	struct binding *binding = find_binding(call, error);
+	if (!binding || !binding_resolve(binding, engine, error) ||
+	    !binding_unpack(binding, call->request.payload, error))
+		return false;
+
+	g_autofree struct node_pose *in_space = NULL;
+	pose.poses = binding->runs.items;
+	pose.count = binding->runs.count;
+	if (space != SPACE_BY_NAME) {
+		pose.poses = in_space = g_memdup2(pose.poses, sizeof(*pose.poses) * pose.count);
+		for (int i = 0; i < pose.count; i++) {
+			in_space[i].space = space;
+			in_space[i].packed.spaces = NULL;
+		}
+	}
+
+	call->binding = binding_ref(binding);
+	motion_pose(&engine->world->motion, &engine->world->scene, &pose, engine->now);
 	return true;
 }

@@ -1,5 +1,5 @@
-/* Maps a packed pose's quaternions to nodes. The `bind` command makes such a binding, which the
- * protocol calls a layout. */
+/* Handles the `bind` command and the packed binary form of `pose`. A binding, which the protocol
+ * calls a layout, maps a packed pose's quaternions to nodes. */
 #pragma once
 
 #include "engine/engine.h"
@@ -27,22 +27,11 @@ struct bindings {
 	int joints;
 };
 
-/* `names` is an array of strings. */
-struct binding *binding_create(json_object *names);
 struct binding *binding_ref(struct binding *binding);
 void binding_unref(void *binding);
 
-/* Looks the names up, if the scene has been rebuilt since they were last resolved. */
-bool binding_resolve(struct binding *binding, const struct engine *engine, struct error *error);
-
-/* Checks and normalises a packed pose into the rotations of a resolved binding. */
-bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error);
-
 /* Releases all the bindings, and leaves the set empty and usable. */
 void bindings_clear(struct bindings *bindings);
-
-/* Returns the binding with that number, or NULL. */
-struct binding *bindings_find(const struct bindings *bindings, int number);
 
 /* Stores a new reference to `binding`, in place of any binding that has the number. */
 bool bindings_put(struct bindings *bindings, int number, struct binding *binding,

@@ -1,9 +1,28 @@
-/* Parses landmarks from the many JSON shapes in which pose trackers send them. */
+/* Parses landmarks from the many JSON shapes in which pose trackers send them, and maps the
+ * landmark orders of MediaPipe, COCO, MoveNet and OpenPose to keypoints. */
 #pragma once
 
+#include "base/error.h"
 #include "base/limit.h"
-#include "control/landmark_layouts.h"
+#include "motion/tracking/keypoints.h"
 #include "protocol/json.h"
+
+#define NO_KEYPOINT (-1)
+
+enum { MOST_LAYOUT_POINTS = 33 };
+
+struct landmark_layout {
+	const char *name;
+	const struct layout_point {
+		const char *name;
+		int keypoint; /* It is NO_KEYPOINT if the point is not used. */
+	} * points;
+	int count;
+	bool has_z, y_first;
+};
+
+/* Returns the layout of that name, or NULL. The error suggests the nearest name. */
+const struct landmark_layout *layout_find(const char *name, struct error *error);
 
 /* Parts of a request, each with one person's points. */
 struct people {

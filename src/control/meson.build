@@ -1,17 +1,14 @@
 control_sources = files(
-  'bind_command.c',
   'binding.c',
   'call.c',
   'ik_commands.c',
   'landmark_json.c',
-  'landmark_layouts.c',
   'landmarks_command.c',
   'playback_commands.c',
   'pose_command.c',
   'query_commands.c',
   'recording_commands.c',
   'retarget_command.c',
-  'scalar_joint.c',
   'settings_commands.c',
   'upload.c',
 )

@@ -1,12 +1,11 @@
 /* Handles the `pose` command: parses and applies transforms, joint values and morph weights. */
-#include "motion/pose.h"
-
 #include <string.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "control/handlers.h"
-#include "control/scalar_joint.h"
 #include "engine/name_lookup.h"
+#include "motion/pose.h"
 
 G_STATIC_ASSERT(TRANSFORM_ORDER == PLACEMENT_MATRIX + 1);
 
@@ -51,6 +50,110 @@ bool pose_read_transform(json_object *transform, struct placement *placement, st
 	return true;
 }
 
+struct morph_weight {
+	struct figure *figure;
+	int morph;
+	float weight;
+};
+
+/* What a pose request has asked for so far. Start it zeroed. */
+struct pose_draft {
+	ARRAY(struct node_pose) poses;
+	ARRAY(struct morph_weight) morph_weights;
+};
+
+static bool is_one_number(json_object *value)
+{
+	return value && (!json_object_is_type(value, json_type_array) || json_length(value) == 1);
+}
+
+/* Returns whether a transform is to be read as one number for that joint. */
+static bool is_joint_value(const struct joint *joint, json_object *transform)
+{
+	return joint->kind != JOINT_FREE &&
+	       (json_is_number(transform) || json_member(transform, "value") ||
+	        is_one_number(json_member(transform, "deg") ?: json_member(transform, "rad")));
+}
+
+/* Reads a joint's value in radians or metres, or a morph's weight. */
+static bool read_value(bool is_angle, json_object *transform, double *value, struct error *error)
+{
+	if (json_is_number(transform))
+		return json_to_number(transform, value, error);
+
+	json_object *degrees = is_angle ? json_member(transform, "deg") : NULL;
+	json_object *radians = is_angle ? json_member(transform, "rad") : NULL;
+	json_object *given = json_member(transform, "value") ?: degrees ?: radians;
+	if (!is_one_number(given) || json_object_object_length(transform) != 1)
+		return fail(error, ERROR_BAD_VALUE, "takes one number and nothing else, as %s",
+		            is_angle ? "{\"value\":RADIANS} or {\"deg\":DEGREES}" : "{\"value\":NUMBER}");
+	if (json_to_numbers(given, value, 1, error) != 1)
+		return false;
+	*value *= given == degrees ? M_PI / 180 : 1;
+	return true;
+}
+
+static bool read_robot_joint(struct pose_draft *draft, struct figure *figure, int joint,
+                             json_object *transform, struct error *error)
+{
+	const struct joint *moving = &figure->body.model->joints.items[joint];
+	double value = 0;
+	if (!read_value(moving->kind == JOINT_HINGE, transform, &value, error))
+		return false;
+
+	const struct placement placement = {
+		.parts = joint_moving_part(moving),
+		.given = body_joint_at(&figure->body, joint, value),
+		.rotation_key = PLACEMENT_XYZW,
+	};
+	array_append(&draft->poses, (struct node_pose){figure_joint_node(figure, joint), SPACE_LOCAL,
+	                                               placement, .goal = {VALUE_SENT, value}});
+	return true;
+}
+
+/* Adds the weight for every morph of that name, and returns whether there is any. */
+static bool add_morphs(struct pose_draft *draft, struct figure *figure, const char *name,
+                       double weight)
+{
+	const struct model *model = figure->body.model;
+	const int before = draft->morph_weights.count;
+
+	for (int i = 0; i < model->morphs.count; i++)
+		if (!strcmp(model->morphs.items[i].label, name) ||
+		    !strcmp(model->morphs.items[i].name, name))
+			array_append(&draft->morph_weights, (struct morph_weight){figure, i, (float)weight});
+	return draft->morph_weights.count > before;
+}
+
+static bool read_morph(struct pose_draft *draft, struct figure *figure, const char *name,
+                       json_object *transform, struct error *error)
+{
+	double weight = 0;
+	return read_value(false, transform, &weight, error) && add_morphs(draft, figure, name, weight);
+}
+
+static bool fail_unknown_morph(const struct model *model, const char *name, struct error *error)
+{
+	struct suggestion nearest = {.typed = name};
+	array_for_each(morph, &model->morphs)
+		suggestion_consider(&nearest, morph->label);
+	return fail(error, ERROR_UNKNOWN_NODE, "no morph '%.200s'%s", name, suggestion_text(&nearest));
+}
+
+/* Adds the weights in a request's "morphs", where names cannot clash with those of joints. */
+static bool read_morphs(struct pose_draft *draft, struct figure *figure, json_object *morphs,
+                        struct error *error)
+{
+	json_object_object_foreach(morphs, name, value) {
+		double weight = 0;
+		if (!json_to_number(value, &weight, error))
+			return fail_within(error, "%.200s", name);
+		if (!add_morphs(draft, figure, name, weight))
+			return fail_unknown_morph(figure->body.model, name, error);
+	}
+	return true;
+}
+
 /* What the names of a request are relative to. */
 struct scope {
 	const struct world *world;
@@ -86,9 +189,8 @@ static bool read_node(const struct scope *scope, int node, const char *name, jso
 {
 	struct figure *figure =
 		motion_figure_with_joint(&scope->world->motion, &scope->world->scene, node);
-	if (figure && scalar_joint_accepts(figure_joint_of(figure, node), transform))
-		return scalar_joint_read(draft, figure, node - figure_joint_node(figure, 0), transform,
-		                         error);
+	if (figure && is_joint_value(figure_joint_of(figure, node), transform))
+		return read_robot_joint(draft, figure, figure_joint_index(figure, node), transform, error);
 
 	struct node_pose *pose = &draft->poses.items[draft->poses.count++];
 	*pose = (struct node_pose){node, scope->space == SPACE_BY_NAME
@@ -117,9 +219,8 @@ static bool read_joints(const struct scope *scope, json_object *joints, struct p
 			return false;
 
 		array_reserve(&draft->poses, MAX(count, draft->poses.count + 1));
-		if (!(morphed ? scalar_joint_read_morph(draft, morphed,
-		                                        scope->figure ? name : strchr(name, '/') + 1,
-		                                        transform, error)
+		if (!(morphed ? read_morph(draft, morphed, scope->figure ? name : strchr(name, '/') + 1,
+		                           transform, error)
 		              : read_node(scope, node, name, transform, draft, error)))
 			return fail_within(error, "%.200s", name);
 	}
@@ -139,7 +240,9 @@ static void apply_draft(struct engine *engine, struct pose_request pose,
 	array_for_each(posed, &draft->poses)
 		if (posed->node == world->scene.camera)
 			engine_place_camera(engine, posed->placement.parts, MAX(pose.over, 0));
-	pose_draft_set_morphs(draft, engine, pose.over);
+	array_for_each(morph, &draft->morph_weights)
+		motion_set_morph(&world->motion, &world->scene, morph->figure, morph->morph, morph->weight,
+		                 engine->now, pose.over);
 }
 
 bool handle_pose(struct call *call, struct engine *engine, struct error *error)
@@ -171,11 +274,14 @@ bool handle_pose(struct call *call, struct engine *engine, struct error *error)
 	if (packed)
 		return pose_packed(call, engine, pose, scope.space, error);
 
-	g_auto(pose_draft_t) draft = {0};
-	if ((joints && !read_joints(&scope, joints, &draft, error)) ||
-	    (morphs && !scalar_joint_read_morphs(&draft, pose.figure, morphs, error)))
-		return false;
-	call->is_empty = !draft.poses.count && !draft.morph_weights.count && !pose.reset;
-	apply_draft(engine, pose, &draft, morphs);
-	return true;
+	struct pose_draft draft = {0};
+	const bool ok = (!joints || read_joints(&scope, joints, &draft, error)) &&
+	                (!morphs || read_morphs(&draft, pose.figure, morphs, error));
+	if (ok) {
+		call->is_empty = !draft.poses.count && !draft.morph_weights.count && !pose.reset;
+		apply_draft(engine, pose, &draft, morphs);
+	}
+	g_free(draft.poses.items);
+	g_free(draft.morph_weights.items);
+	return ok;
 }

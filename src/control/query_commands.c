@@ -5,7 +5,6 @@
 #include "control/handlers.h"
 #include "engine/name_lookup.h"
 #include "geometry/pick.h"
-#include "motion/anchored_chain.h"
 #include "motion/joint_value.h"
 #include "record/field_tables.h"
 #include "scene/camera.h"
@@ -26,15 +25,54 @@ static void put_node(json_object *object, const struct scene *scene, int node)
 	json_put_floats(object, "position", scene->worlds.items[node].raw[3], 3);
 }
 
+/* Returns the anchor's node if `node` is a joint of an anchored figure, or else NO_NODE. */
+static int ground_node(const struct motion *motion, const struct scene *scene, int node)
+{
+	const struct figure *figure = motion_figure_with_joint(motion, scene, node);
+	if (!figure)
+		return NO_NODE;
+
+	const int joint =
+		anchor_ground_joint(&figure->anchor, figure->body.model, figure_pose(figure, scene));
+	return joint == NO_JOINT ? NO_NODE : figure_joint_node(figure, joint);
+}
+
+/* Returns the next node of the chain to the world, which is routed through a figure's anchor. Sets
+ * `matrix` to the node's transform relative to that one. */
+static int next_link(const struct motion *motion, const struct scene *scene, int node,
+                     mat4s *matrix)
+{
+	const struct transform *locals = scene->locals.items;
+	const int *parents = scene->parents.items;
+	const int ground = ground_node(motion, scene, node);
+
+	if (ground == node) {
+		const int figure = motion_figure_of(motion, scene, node)->node;
+		*matrix = chain_relative(locals, parents, node, figure);
+		return figure;
+	}
+	if (ground != NO_NODE && chain_descends(parents, ground, node)) {
+		/* From here to the anchor the chain runs against the tree. */
+		int child = ground;
+		while (parents[child] != node)
+			child = parents[child];
+		affine_invert(transform_matrix(&locals[child]), matrix);
+		return child;
+	}
+	*matrix = scene_local_matrix(scene, node);
+	return parents[node];
+}
+
 static void put_chain(json_object *chain, const struct world *world, int node)
 {
-	const struct anchored_chain links = anchored_chain_of(&world->motion, &world->scene, node);
-	array_for_each(link, &links.all) {
+	while (node != NO_NODE) {
 		json_object *entry = json_append_object(chain);
-		json_put_string(entry, "name", world->scene.nodes.items[link->node].name);
-		put_matrix(entry, "matrix", link->matrix);
+		mat4s matrix;
+
+		json_put_string(entry, "name", world->scene.nodes.items[node].name);
+		node = next_link(&world->motion, &world->scene, node, &matrix);
+		put_matrix(entry, "matrix", matrix);
 	}
-	g_free(links.all.items);
 }
 
 static void put_bounds(json_object *reply, struct bounds all)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "control/handlers.h"
-#include "control/scalar_joint.h"
 #include "engine/name_lookup.h"
 #include "motion/normalized_pose.h"
 
@@ -42,18 +41,33 @@ static const char *find_expression(const struct model *model, const char *expres
 	return find_morph(model, expression);
 }
 
-static bool read_expressions(json_object *expressions, struct figure *figure,
-                             struct pose_draft *draft, struct error *error)
+static bool check_expressions(json_object *expressions, struct error *error)
 {
-	json_object_object_foreach(expressions, name, value) {
-		const char *morph = find_expression(figure->body.model, name);
-		double weight = 0;
+	double weight = 0;
+	json_object_object_foreach(expressions, name, value)
 		if (!json_to_number(value, &weight, error))
 			return fail_within(error, "%.200s", name);
-		if (morph)
-			pose_draft_add_morphs(draft, figure, morph, CLAMP(weight, 0, 1));
-	}
 	return true;
+}
+
+/* Returns whether the figure has any of them. */
+static bool set_expressions(json_object *expressions, struct engine *engine, struct figure *figure,
+                            nanoseconds over)
+{
+	const struct model *model = figure->body.model;
+	bool any = false;
+
+	json_object_object_foreach(expressions, name, value) {
+		const char *label = find_expression(model, name);
+		const float weight = glm_clamp_zo((float)json_object_get_double(value));
+
+		any |= label != NULL;
+		for (int morph = 0; label && morph < model->morphs.count; morph++)
+			if (!strcmp(model->morphs.items[morph].label, label))
+				motion_set_morph(&engine->world->motion, &engine->world->scene, figure, morph,
+				                 weight, engine->now, over);
+	}
+	return any;
 }
 
 static bool read_bones(json_object *bones, struct normalized_pose *pose, struct error *error)
@@ -84,10 +98,9 @@ bool handle_retarget(struct call *call, struct engine *engine, struct error *err
 	struct world *world = engine->world;
 	struct figure *figure = lookup_figure(world, json_string(request, "figure"), error);
 	struct normalized_pose pose;
-	g_auto(pose_draft_t) draft = {0};
 
 	if (!figure || (bones && !read_bones(bones, &pose, error)) ||
-	    (expressions && !read_expressions(expressions, figure, &draft, error)))
+	    (expressions && !check_expressions(expressions, error)))
 		return false;
 	if (!figure->body.model->is_humanoid && !figure_morph_count(figure))
 		return fail(error, ERROR_BAD_VALUE,
@@ -98,7 +111,8 @@ bool handle_retarget(struct call *call, struct engine *engine, struct error *err
 	if (moves)
 		pose_from_normalized(&world->motion, &world->scene, figure, &pose, engine->now,
 		                     read_ease(request));
-	pose_draft_set_morphs(&draft, engine, read_ease(request));
-	call->is_empty = !moves && !draft.morph_weights.count;
+	const bool morphs =
+		expressions && set_expressions(expressions, engine, figure, read_ease(request));
+	call->is_empty = !moves && !morphs;
 	return true;
 }

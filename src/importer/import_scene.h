@@ -1,5 +1,5 @@
 /* The intermediate form that every format's reader produces: a model with no meshes yet, and its
- * geometry as the file has it. */
+ * geometry as the file has it. The steps that turn that geometry into meshes are declared here. */
 #pragma once
 
 #include "scene/model.h"
@@ -66,3 +66,19 @@ void import_scene_finish(struct import_scene *imported);
 
 /* Builds as few meshes as the model's materials allow. */
 void import_scene_build_meshes(struct import_scene *imported);
+
+/* Gives each index a vertex of its own, and zeroes the morphs' normal deltas. */
+void primitive_unshare_vertices(struct primitive *primitive);
+
+/* Smooths the edges where faces meet at a shallow angle, and leaves the others sharp. The primitive
+ * must have no morph targets. */
+void normals_generate(struct primitive *primitive);
+
+/* Appends the triangles that fill a polygon, which may be concave or have a hole joined to its rim.
+ * `ring` indexes the primitive's vertices, and is overwritten. */
+void polygon_add(struct primitive *primitive, int *ring, int count);
+
+/* Turns a primitive of any mode into triangles with normals, in vertex cache order unless
+ * `keep_order`. Points and lines become strokes (geometry/strokes.h). Each vertex's weights end up
+ * in descending order and sum to one, and the primitive's own joint is appended to its skin. */
+void primitive_prepare(struct primitive *primitive, bool keep_order);

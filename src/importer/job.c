@@ -5,8 +5,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "importer/formats.h"
-#include "importer/normalize.h"
 #include "importer/pictures/texture.h"
 
 enum { DEEPEST_PART = 1 };
@@ -17,19 +15,14 @@ static void destroy_note(void *note)
 	g_free(note);
 }
 
-static void release_bytes(void *bytes)
-{
-	g_bytes_unref(bytes);
-}
-
 void job_init(struct job *job, bool only_gathers)
 {
 	*job = (struct job){
 		.channel = {STDIN_FILENO, STDOUT_FILENO, .patience = -1},
 		.only_gathers = only_gathers,
 		.answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_note),
-		.textures =
-			g_hash_table_new_full(g_bytes_hash, g_bytes_equal, release_bytes, resource_unref),
+		.textures = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+	                                      (GDestroyNotify)g_bytes_unref, resource_unref),
 		.warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
 }
@@ -39,6 +32,56 @@ void job_finish(struct job *job)
 	g_hash_table_unref(job->answers);
 	g_hash_table_unref(job->textures);
 	g_hash_table_unref(job->warnings);
+}
+
+/* The patterns are matched against text_opening(). */
+static const struct format {
+	reader *read;
+	const char *endings[5];
+	const char *signature, *loose_pattern;
+} formats[] = {
+	{gltf_read, {"glb", "gltf", "vrm", "vrma"}, "^glTF", "^\\{"},
+	{fbx_read, {"fbx"}, "^(Kaydara FBX Binary|; FBX )", "FBXHeaderExtension"},
+	{collada_read, {"dae"}, "(?s)^<.*<COLLADA\\s", "<COLLADA"},
+	{urdf_read, {"urdf", "xacro"}, "(?s)^(?=<).*<robot[\\s>]"},
+	{ply_read, {"ply"}, "^(?i)ply\\s+(format|comment)"},
+	{stl_read, {"stl"}, "^(?i)solid.*\\s+facet\\s+normal"},
+	{dxf_read, {"dxf"}, "^(AutoCAD Binary DXF|0\\s+SECTION\\s)", "(?m)^\\s*0\\s+SECTION\\s"},
+	{obj_read, {"obj"}, NULL, "(?m)^\\s*(v\\s+[-+.0-9]|mtllib\\s)"},
+};
+
+static bool matches(const char *pattern, const char *opening)
+{
+	return pattern && g_regex_match_simple(pattern, opening, 0, 0);
+}
+
+/* Chooses a reader by unmistakable signatures first, then by the file's extension, and then by
+ * looser patterns in its content. Returns NULL on failure. */
+static reader *format_reader(const struct input *input, struct error *error)
+{
+	const struct format *const end = formats + COUNT_OF(formats);
+	g_autofree char *opening = text_opening(input->bytes);
+
+	if (!g_bytes_get_size(input->bytes)) {
+		error_set(error, ERROR_BAD_FILE, "the file is empty");
+		return NULL;
+	}
+	if (stl_is_whole_binary(input->bytes))
+		return stl_read;
+	for (const struct format *format = formats; format < end; format++)
+		if (matches(format->signature, opening))
+			return format->read;
+	for (const struct format *format = formats; format < end; format++)
+		for (const char *const *ending = format->endings; *ending; ending++)
+			if (file_has_ending(input->path, *ending))
+				return format->read;
+	for (const struct format *format = formats; format < end; format++)
+		if (matches(format->loose_pattern, opening))
+			return format->read;
+
+	error_set(error, ERROR_BAD_FILE,
+	          "not a BVH, glTF, VRM, URDF, FBX, COLLADA, OBJ, STL, PLY or DXF file");
+	return NULL;
 }
 
 bool job_read(struct input *input, struct import_scene *imported, struct error *error)

@@ -1,9 +1,9 @@
-#include "importer/normalize.h"
-
+/* Normalizes and validates the import scene that a reader produced, so that no reader has to. */
 #include <string.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "importer/reader.h"
 #include "load/unique_names.h"
 #include "load/validate.h"
 

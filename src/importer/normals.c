@@ -1,6 +1,7 @@
-#include "importer/normals.h"
-
+/* Generates weighted vertex normals, with a crease angle, for triangles that came with none. */
 #include <string.h>
+
+#include "importer/import_scene.h"
 
 /* At this crease angle a twelve-sided prism is smoothed, and an eight-sided one is not. */
 #define CREASE_DEGREES 35
@@ -71,26 +72,12 @@ static bool shares_vertices(const struct primitive *primitive)
 	return false;
 }
 
-static void unshare_vertices(struct primitive *primitive)
-{
-	const int count = primitive->indices.count;
-	struct import_vertex *vertices = g_new(struct import_vertex, count);
-
-	for (int i = 0; i < count; i++) {
-		vertices[i] = primitive->vertices.items[primitive->indices.items[i]];
-		primitive->indices.items[i] = i;
-	}
-	g_free(primitive->vertices.items);
-	primitive->vertices.items = vertices;
-	primitive->vertices.count = primitive->vertices.capacity = count;
-}
-
 void normals_generate(struct primitive *primitive)
 {
 	if (!primitive->indices.count)
 		return;
 	if (shares_vertices(primitive))
-		unshare_vertices(primitive);
+		primitive_unshare_vertices(primitive);
 	primitive->has_normals = true;
 
 	const int count = primitive->indices.count;

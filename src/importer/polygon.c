@@ -1,7 +1,8 @@
-/* An ear is a convex corner whose triangle contains no other vertex. */
-#include "importer/polygon.h"
-
+/* Triangulates polygons by ear clipping. An ear is a convex corner whose triangle contains no
+ * other vertex. */
 #include <string.h>
+
+#include "importer/import_scene.h"
 
 struct outline {
 	const struct import_vertex *vertices;

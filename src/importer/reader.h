@@ -25,6 +25,8 @@ struct input {
  */
 typedef bool reader(struct input *input, struct import_scene *imported, struct error *error);
 
+reader collada_read, dxf_read, fbx_read, gltf_read, obj_read, ply_read, stl_read, urdf_read;
+
 /* Opens a file that the input refers to. `reference` is spelled as in the input but with no
  * %-escapes: a relative path, with either kind of slash and in any letter case; a path on the
  * author's machine; or a package:// address. Returns a reference to the bytes, or NULL. */
@@ -49,3 +51,12 @@ GBytes *input_plain_text(GBytes *bytes);
 
 /* Warns the user, once, that something is left out. The message need not name the input. */
 void input_warn(struct input *input, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Detects binary STL by whether the file's size matches its triangle count. The format has no
+ * signature, and may even begin like text STL. */
+bool stl_is_whole_binary(GBytes *bytes);
+
+/* Gives the scene one root, unique names and unit quaternions, and drops empty primitives. Then
+ * checks every invariant that the rest of the program relies on. */
+bool import_scene_normalize(struct import_scene *imported, const struct input *input,
+                            struct error *error);

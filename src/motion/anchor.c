@@ -7,7 +7,7 @@ static int ankle(const struct model *model, enum side side)
 
 static float ankle_height(const struct model *model, const struct transform *pose, enum side side)
 {
-	return mat4_origin(model_joint_matrix(model, pose, ankle(model, side))).y;
+	return model_joint_position(model, pose, ankle(model, side)).y;
 }
 
 /* With both feet down, rounding must not decide which one is planted. */
@@ -48,7 +48,7 @@ static void slide_root(const struct anchor *anchor, const struct model *model,
 	const bool feet = anchor->mode == ANCHOR_LOWER_FOOT;
 	const int joint = feet ? ankle(model, anchor->planted) : anchor->joint;
 	vec3s shift = glms_vec3_sub(mat4_origin(anchor->places[feet ? anchor->planted : 0]),
-	                            mat4_origin(model_joint_matrix(model, pose, joint)));
+	                            model_joint_position(model, pose, joint));
 	if (feet)
 		shift.y = anchor->floor -
 		          fminf(ankle_height(model, pose, LEFT), ankle_height(model, pose, RIGHT));

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "motion/retarget.h"
+#include "motion/humanoid_pose.h"
 
 struct body {
 	struct model *model; /* The body holds a reference. */

@@ -1,5 +1,5 @@
-/* A human pose that is independent of any skeleton. It is the intermediate form for retargeting
- * both animation clips and tracker data. */
+/* Retargets animation clips and tracker data to a humanoid, by way of a human pose that is
+ * independent of any skeleton. */
 #pragma once
 
 #include "scene/model.h"
@@ -35,3 +35,13 @@ void humanoid_pose_space_finish(struct humanoid_pose_space *space);
  * soles are on y = 0 unless it is in the air. */
 void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct model *target,
                          struct humanoid_pose_space *space, struct transform *pose);
+
+/* Adapts a pose from another skeleton to the target's spine and wrists. */
+void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *target);
+
+/* Writes the local transforms, in its own units, that make `target` play `source`'s clip: limbs
+ * pointing the same way, travel scaled to its legs, and its soles on y = 0 whenever the source's
+ * were on the floor. The clip starts at the origin, facing +Z. */
+void retarget_sample(struct humanoid_pose_space *space, const struct model *source,
+                     const struct clip *clip, double seconds, const struct model *target,
+                     struct transform *pose);

@@ -40,7 +40,7 @@ struct ik_rig {
 
 static vec3s position_of(struct ik_rig rig, enum human_joint part)
 {
-	return mat4_origin(model_joint_matrix(rig.model, rig.pose, rig.model->humanoid.joints[part]));
+	return model_joint_position(rig.model, rig.pose, rig.model->humanoid.joints[part]);
 }
 
 static versors rotation_of(struct ik_rig rig, int joint)

@@ -8,11 +8,6 @@
 /* The tolerance in radians or metres. It allows for a quaternion written with four decimals. */
 #define TOLERANCE 1e-3
 
-static int joint_index(const struct figure *figure, int node)
-{
-	return node - figure_joint_node(figure, 0);
-}
-
 static vec3s sweep_axis(const struct joint *joint)
 {
 	return joint->kind == JOINT_HINGE ? joint->axis : GLMS_VEC3_ZERO;
@@ -26,7 +21,7 @@ static double value_of_transform(const struct figure *figure, const struct scene
 	if (!(transform_differences(local, &scene->nodes.items[node].rest) & joint_moving_part(joint)))
 		return mimic_value(&joint->mimic, 0);
 
-	const double value = body_joint_value(&figure->body, joint_index(figure, node), local);
+	const double value = body_joint_value(&figure->body, figure_joint_index(figure, node), local);
 	const double middle = joint->has_limits ? (joint->lower + joint->upper) / 2 : 0;
 	return joint->kind == JOINT_HINGE ? middle + remainder(value - middle, FULL_TURN) : value;
 }
@@ -58,7 +53,8 @@ static double nearest_within_limits(const struct joint *joint, double angle, dou
 static bool is_on_axis(const struct figure *figure, int node, const struct transform *local,
                        double value)
 {
-	const struct transform on_axis = body_joint_at(&figure->body, joint_index(figure, node), value);
+	const struct transform on_axis =
+		body_joint_at(&figure->body, figure_joint_index(figure, node), value);
 
 	return figure_joint_of(figure, node)->kind == JOINT_HINGE
 	           ? rotation_angle_between(local->rotation, on_axis.rotation) <= TOLERANCE
@@ -140,8 +136,8 @@ void joint_value_save(const struct figure *figure, const struct scene *scene, in
 		return;
 
 	struct transform *from = &saved->tween.from;
-	const struct transform start =
-		body_joint_at(&figure->body, joint_index(figure, node), posed->value - saved->tween.sweep);
+	const struct transform start = body_joint_at(&figure->body, figure_joint_index(figure, node),
+	                                             posed->value - saved->tween.sweep);
 	transform_copy_parts(&saved->tween.to, &identity, part);
 	if (part == PART_ROTATION)
 		from->rotation = rotation_mul(rotation_inverse(start.rotation), from->rotation);
@@ -175,7 +171,7 @@ static void pose_by_value(struct motion *motion, struct scene *scene, const stru
 	struct node *posed = &scene->nodes.items[node];
 	struct node_tween *tween = node_tweens_find(&motion->tweens, scene, node);
 	const unsigned part = joint_moving_part(figure_joint_of(figure, node));
-	const int index = joint_index(figure, node);
+	const int index = figure_joint_index(figure, node);
 
 	posed->posed |= part;
 	posed->value = CLAMP(posed->value, -LARGEST_VALUE, LARGEST_VALUE);

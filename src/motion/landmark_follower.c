@@ -2,11 +2,6 @@
 
 #include "motion/tracking/support.h"
 
-static vec3s position_of(const struct body *body, const struct transform *pose, int joint)
-{
-	return mat4_origin(model_joint_matrix(body->model, pose, joint));
-}
-
 /* The anchor holds where the figure stood when it began to follow. */
 static void begin_anchoring(struct follower *follower, const struct follow_context *context,
                             const struct humanoid_pose *humanoid_pose, const struct transform *pose)
@@ -16,12 +11,12 @@ static void begin_anchoring(struct follower *follower, const struct follow_conte
 	vec3s ankles[SIDE_COUNT];
 
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)
-		ankles[side] =
-			glms_vec3_divs(position_of(body, pose, humanoid_joint(human, side, HUMAN_LEFT_ANKLE)),
-		                   human->leg_length * body->scale);
+		ankles[side] = glms_vec3_divs(
+			model_joint_position(body->model, pose, humanoid_joint(human, side, HUMAN_LEFT_ANKLE)),
+			human->leg_length * body->scale);
 	foot_lock_begin(&follower->foot_lock, &follower->legs, humanoid_pose, ankles);
 	if (context->anchor->mode == ANCHOR_JOINT)
-		follower->joint_position = position_of(body, pose, context->anchor->joint);
+		follower->joint_position = model_joint_position(body->model, pose, context->anchor->joint);
 	follower->anchored = true;
 }
 
@@ -55,8 +50,8 @@ void follower_update(struct follower *follower, const struct follow_context *con
 static void move_joint_to(const struct body *body, int joint, vec3s position,
                           struct transform *pose)
 {
-	pose->position =
-		glms_vec3_add(pose->position, glms_vec3_sub(position, position_of(body, pose, joint)));
+	pose->position = glms_vec3_add(
+		pose->position, glms_vec3_sub(position, model_joint_position(body->model, pose, joint)));
 }
 
 /* Blending the joints one by one would swing the feet through the floor, so the lower foot's
@@ -66,8 +61,8 @@ static void fade_in(const struct follow_context *context, const struct transform
 {
 	const struct body *body = context->body;
 	const int ground = anchor_ground_joint(&(struct anchor){ANCHOR_LOWER_FOOT}, body->model, pose);
-	const vec3s position =
-		glms_vec3_lerp(position_of(body, from, ground), position_of(body, pose, ground), t);
+	const vec3s position = glms_vec3_lerp(model_joint_position(body->model, from, ground),
+	                                      model_joint_position(body->model, pose, ground), t);
 
 	for (int joint = 0; joint < body->model->joints.count; joint++)
 		pose[joint] = transform_blend(&from[joint], &pose[joint], t);
@@ -89,7 +84,7 @@ void follower_pose(const struct follower *follower, const struct follow_context 
 
 	if (anchor->mode == ANCHOR_JOINT && follower->anchored && !follower->tracker.located) {
 		vec3s position = follower->joint_position;
-		position.y = position_of(context->body, pose, anchor->joint).y;
+		position.y = model_joint_position(context->body->model, pose, anchor->joint).y;
 		move_joint_to(context->body, anchor->joint, position, pose);
 	}
 	if (now < player->since + player->fade)

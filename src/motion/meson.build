@@ -1,7 +1,6 @@
 motion_sources = files(
   'ancestors.c',
   'anchor.c',
-  'anchored_chain.c',
   'body.c',
   'clip_player.c',
   'contact.c',
@@ -17,7 +16,6 @@ motion_sources = files(
   'normalized_pose.c',
   'pose.c',
   'rest_rotation_cache.c',
-  'retarget.c',
   'saved_state.c',
   'tracking/depth_from_2d.c',
   'tracking/foot_lock.c',

@@ -87,9 +87,14 @@ static inline int figure_joint_node(const struct figure *figure, int joint)
 	return figure->node + 1 + joint;
 }
 
+static inline int figure_joint_index(const struct figure *figure, int node)
+{
+	return node - figure->node - 1;
+}
+
 static inline const struct joint *figure_joint_of(const struct figure *figure, int node)
 {
-	return &figure->body.model->joints.items[node - figure_joint_node(figure, 0)];
+	return &figure->body.model->joints.items[figure_joint_index(figure, node)];
 }
 
 /* A figure that has never received data is stale from the start. */

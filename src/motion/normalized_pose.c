@@ -54,7 +54,7 @@ static vec3s to_parent(const struct transform *bone, vec3s point)
 static vec3s position_of(const struct body *body, const struct transform *pose,
                          enum human_joint part)
 {
-	return mat4_origin(model_joint_matrix(body->model, pose, body->model->humanoid.joints[part]));
+	return model_joint_position(body->model, pose, body->model->humanoid.joints[part]);
 }
 
 /* Returns how far the posed body must move. Rigs differ in where they put the hips bone, so the

@@ -143,11 +143,11 @@ static struct transform local_transform(const struct posing *posing, const struc
 		struct figure *figure = figure_with_joint(posing, pose->node);
 		const versors rest = posing->scene->nodes.items[pose->node].rest.rotation;
 		local.rotation =
-			figure ? rest_rotation(
-						 &rest_rotations_of(posing->motion,
-		                                    figure)[pose->node - figure_joint_node(figure, 0)],
-						 local.rotation)
-				   : rotation_mul(local.rotation, rest);
+			figure
+				? rest_rotation(&rest_rotations_of(posing->motion,
+		                                           figure)[figure_joint_index(figure, pose->node)],
+		                        local.rotation)
+				: rotation_mul(local.rotation, rest);
 	}
 	return local;
 }
@@ -221,7 +221,7 @@ static void note_figure(const struct posing *posing, struct figure *figure)
 static bool is_root(const struct figure *figure, int node)
 {
 	const struct model *model = figure->body.model;
-	const int joint = node - figure_joint_node(figure, 0);
+	const int joint = figure_joint_index(figure, node);
 	const int pelvis = model_pelvis(model);
 	return joint <= pelvis && chain_descends(model->parents.items, pelvis, joint);
 }
@@ -361,7 +361,7 @@ static void restore_world_position(const struct posing *posing, const struct nod
 	const struct figure *figure = figure_with_joint(posing, pose->node);
 	if (pose->space != SPACE_WORLD || !(pose->placement.parts & PART_POSITION) ||
 	    (figure && anchor_hangs_from(&figure->anchor, figure->body.model,
-	                                 pose->node - figure_joint_node(figure, 0))))
+	                                 figure_joint_index(figure, pose->node))))
 		return;
 
 	const struct transform local = local_from_world(posing, pose);

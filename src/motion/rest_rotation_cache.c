@@ -1,29 +1,24 @@
 #include "motion/rest_rotation_cache.h"
 
 struct cache_entry {
-	mat4s *joints;
 	int figures; /* The number of figures that use the matrices. */
+	mat4s joints[];
 };
 
-static mat4s *compute_matrices(const struct body *body)
+static struct cache_entry *cache_entry_create(const struct body *body)
 {
-	mat4s *joints = g_new(mat4s, body->model->joints.count);
+	struct cache_entry *entry =
+		g_malloc0(sizeof(*entry) + sizeof(mat4s) * body->model->joints.count);
 
 	for (int joint = 0; joint < body->model->joints.count; joint++) {
 		for (int i = 0; i < 4; i++) {
 			versors unit = {0};
 			unit.raw[i] = 1;
-			glm_vec4_copy(body_rotation_from_rest(body, joint, unit).raw, joints[joint].raw[i]);
+			glm_vec4_copy(body_rotation_from_rest(body, joint, unit).raw,
+			              entry->joints[joint].raw[i]);
 		}
 	}
-	return joints;
-}
-
-static void cache_entry_destroy(void *data)
-{
-	struct cache_entry *entry = data;
-	g_free(entry->joints);
-	g_free(entry);
+	return entry;
 }
 
 /* Only a body's model and its up axis affect the rotations. */
@@ -37,12 +32,11 @@ const mat4s *rest_rotations_of(struct motion *motion, struct figure *figure)
 	if (figure->rest_rotations)
 		return figure->rest_rotations;
 	if (!motion->rest_turns)
-		motion->rest_turns = g_hash_table_new_full(NULL, NULL, NULL, cache_entry_destroy);
+		motion->rest_turns = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
 	struct cache_entry *entry = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
 	if (!entry) {
-		entry = g_new(struct cache_entry, 1);
-		*entry = (struct cache_entry){compute_matrices(&figure->body)};
+		entry = cache_entry_create(&figure->body);
 		g_hash_table_insert(motion->rest_turns, key_of(&figure->body), entry);
 	}
 	entry->figures++;

@@ -179,9 +179,7 @@ static void seal_bones(struct mesh *mesh)
 
 void mesh_seal_level(struct mesh *level, const struct mesh *owner)
 {
-	level->bones.count = 0;
-	array_for_each(bone, &owner->bones)
-		array_append(&level->bones, *bone);
+	array_assign(&level->bones, owner->bones.items, owner->bones.count);
 	analyze(level);
 }
 

@@ -198,6 +198,12 @@ static inline mat4s model_joint_matrix(const struct model *model, const struct t
 	return chain_relative(pose, model->parents.items, joint, NO_PARENT);
 }
 
+static inline vec3s model_joint_position(const struct model *model, const struct transform *pose,
+                                         int joint)
+{
+	return mat4_origin(model_joint_matrix(model, pose, joint));
+}
+
 static inline double clip_start(const struct clip *clip)
 {
 	return clip->first_frame * clip->frame_time;

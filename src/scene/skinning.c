@@ -292,7 +292,8 @@ struct placed_vertex *drawable_vertices(const struct scene *scene, const struct 
 	return vertices;
 }
 
-struct bounds drawable_exact_bounds(const struct scene *scene, const struct drawable *drawable)
+static struct bounds drawable_exact_bounds(const struct scene *scene,
+                                           const struct drawable *drawable)
 {
 	g_autofree struct placed_vertex *vertices = drawable_vertices(scene, drawable);
 	struct bounds all = BOUNDS_EMPTY;

@@ -44,6 +44,3 @@ struct bounds drawable_joint_bounds(const struct scene *scene, const struct draw
 
 /* Returns the smallest box around what a node itself draws, or around the whole of a figure. */
 struct bounds scene_node_bounds(const struct scene *scene, int node);
-
-/* Returns the smallest box around the drawable's skinned vertices. */
-struct bounds drawable_exact_bounds(const struct scene *scene, const struct drawable *drawable);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "importer/assimp/conversion.h"
-#include "importer/assimp/pivots.h"
 
 struct clip_builder {
 	const struct conversion *conversion;

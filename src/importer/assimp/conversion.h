@@ -4,6 +4,7 @@
 #include <assimp/scene.h>
 
 #include "importer/reader.h"
+#include "math/transform.h"
 
 /* The quirks of one file format. */
 struct dialect {
@@ -68,3 +69,16 @@ static inline mat4s convert_matrix(const struct aiMatrix4x4 *m)
 	                {m->a3, m->b3, m->c3, 0},
 	                {m->a4, m->b4, m->c4, 1}}};
 }
+
+/* Accepts NULL. */
+bool is_pivot(const struct aiNode *node);
+
+/* Writes the animated parts of the transform of the node `height` levels above the joint's own.
+ * Returns whether the clip animates that node. */
+typedef bool pivot_sampler(void *data, int height, struct transform *local);
+
+/* Combines the node's transform with the pivots above it, in the rest pose if `sample` is NULL. */
+struct transform pivots_fold(const struct aiNode *node, pivot_sampler *sample, void *data);
+
+/* Returns the matrix to post-multiply assimp's inverse bind matrices by, for a mesh on `node`. */
+mat4s pivots_bind_correction(const struct aiNode *node);

@@ -1,9 +1,6 @@
 /* Converts assimp's meshes, skins and morph targets into primitives. assimp's own validation is not
  * used, because it refuses many usable files. */
 #include "importer/assimp/conversion.h"
-#include "importer/assimp/pivots.h"
-#include "importer/normals.h"
-#include "importer/polygon.h"
 #include "math/color.h"
 
 struct cached_material {

@@ -1,13 +1,11 @@
-/* Each reader prepares its file for assimp, and finds the units and the up axis. */
-#include "importer/assimp/readers.h"
-
+/* Reads COLLADA, DXF, FBX, OBJ and STL files through assimp. Each reader prepares its file for
+ * assimp, and finds the units and the up axis. */
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
-#include "importer/assimp/pivots.h"
 #include "importer/assimp/samplers.h"
 
 enum { STL_HEADER = 80, STL_FACETS = STL_HEADER + 4, STL_FACET = 50 };

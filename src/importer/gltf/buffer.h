@@ -1,10 +1,40 @@
-/* Loads a glTF file's buffers, buffer views and images, and decodes EXT_meshopt_compression. */
+/* Loads a glTF file's binary data: buffers, which may have EXT_meshopt_compression, the images in
+ * them, and accessors. Those may be sparse or quantized, and are decoded into arrays of floats. */
 #pragma once
 
 #include "importer/gltf/document.h"
 
-/* Returns a bufferView's decompressed bytes, which the document owns, or NULL after a failure. */
-GBytes *gltf_view(struct gltf *gltf, json_object *view);
+/* An accessor's elements. The document owns the numbers. Integers are exact up to 2^24. */
+struct rows {
+	const float *numbers;
+	int count, width;
+};
+
+/* Both decode the accessor at `index`. They return no rows if there is none, or after a failure. */
+struct rows gltf_rows_of_any_width(struct gltf *gltf, json_object *index);
+struct rows gltf_rows(struct gltf *gltf, json_object *index, int width);
+
+/* Returns `rows`, which came from `index`, if there are `count` of them, and fails otherwise. */
+struct rows gltf_expect_rows(struct gltf *gltf, json_object *index, struct rows rows, int count);
+
+/* Frees an accessor's rows if they are mostly zeros that the file does not store. */
+void gltf_forget_sparse_rows(struct gltf *gltf, json_object *index);
+
+static inline const float *rows_at(struct rows rows, int row)
+{
+	return rows.numbers + (size_t)row * rows.width;
+}
+
+static inline vec3s rows_vec3(struct rows rows, int row)
+{
+	const float *numbers = rows_at(rows, row);
+	return VEC3(numbers[0], numbers[1], numbers[2]);
+}
+
+static inline bool is_index_below(float number, int count)
+{
+	return number >= 0 && number < (float)count;
+}
 
 /* Returns a reference to the image at `index`, or NULL. A missing or damaged one only warns. */
 struct texture *gltf_image(struct gltf *gltf, json_object *index);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "importer/gltf/accessor.h"
+#include "importer/gltf/buffer.h"
 #include "importer/gltf/material.h"
 
 enum mode { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN };

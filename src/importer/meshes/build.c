@@ -1,7 +1,7 @@
 /* Batches primitives into meshes by material. It adds one triangle at a time, and starts another
  * mesh when the vertices or the bone palette are full. */
 #include "geometry/lod.h"
-#include "importer/meshes/prepare.h"
+#include "importer/import_scene.h"
 #include "math/color.h"
 
 /* Up to this many blended primitives get a mesh each, so that they can be sorted back to front. */

@@ -1,9 +1,10 @@
-#include "importer/meshes/prepare.h"
-
+/* Prepares one normalized primitive to be split into meshes: it sorts skin weights, fills in
+ * normals, welds vertices and optimizes for the vertex cache. */
 #include <meshoptimizer.h>
 #include <string.h>
 
 #include "geometry/strokes.h"
+#include "importer/import_scene.h"
 
 /* Sorts and normalizes the weights. A vertex with none is bound to `rigid`, the last skin joint. */
 static void normalize_weights(struct import_vertex *vertex, int rigid)
@@ -55,6 +56,13 @@ static void copy_vertices(struct primitive *primitive, const int *sources, int c
 	}
 }
 
+void primitive_unshare_vertices(struct primitive *primitive)
+{
+	copy_vertices(primitive, primitive->indices.items, primitive->indices.count);
+	for (int i = 0; i < primitive->indices.count; i++)
+		primitive->indices.items[i] = i;
+}
+
 /* Scales before normalizing, because the square of a tiny face's area would underflow. */
 static vec3s face_normal(const vec3s *points)
 {
@@ -77,12 +85,10 @@ static vec3s normal_of_triangle(const struct primitive *primitive, const int *in
 
 static void flatten_faces(struct primitive *primitive)
 {
-	int *indices = primitive->indices.items;
+	const int *indices = primitive->indices.items;
 
-	copy_vertices(primitive, indices, primitive->indices.count);
+	primitive_unshare_vertices(primitive);
 	for (int first = 0; first < primitive->indices.count; first += 3) {
-		for (int i = first; i < first + 3; i++)
-			indices[i] = i;
 		const vec3s normal = normal_of_triangle(primitive, &indices[first], NULL);
 		for (int i = first; i < first + 3; i++)
 			primitive->vertices.items[i].normal = normal;

@@ -1,6 +1,6 @@
-#include "importer/urdf/urdf.h"
-
+/* Reads robots in ROS's Unified Robot Description Format (URDF). */
 #include "base/text.h"
+#include "importer/reader.h"
 #include "importer/urdf/visual.h"
 
 /* A URDF link or joint. Each becomes a joint of the model, and the two alternate down the tree. */

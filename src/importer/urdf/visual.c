@@ -156,8 +156,7 @@ static void merge_part(struct import_scene *imported, struct import_scene *part,
 			array_append(&primitive.vertices,
 			             (struct import_vertex){vertex->position, vertex->normal, vertex->uv,
 			                                    vertex->color});
-		array_for_each(index, &from->indices)
-			array_append(&primitive.indices, *index);
+		array_assign(&primitive.indices, from->indices.items, from->indices.count);
 		transform_primitive(&primitive, affine_mul(&frame, &worlds[from->joint]));
 		array_append(&imported->primitives, primitive);
 	}
