@@ -31,8 +31,9 @@ struct presenter {
 	struct event *sleep_timer;
 	nanoseconds last_activity, sleep_after;
 
-	struct view view; /* It is empty between frames, so that it keeps no texture alive. */
-	GQueue captures, sized_captures; /* The first wait for the presented frame. */
+	struct view view;      /* It is empty between frames, so that it keeps no texture alive. */
+	GQueue captures;       /* These wait for the presented frame. */
+	GQueue sized_captures; /* Each of these needs a picture of its own. */
 
 	int64_t frames;
 	struct frame_cost cost;

@@ -1,5 +1,5 @@
-/* Finds and opens a DRM card. A card is chosen by the screens that are connected to it, never by
- * its number. */
+/* Finds and opens a DRM card, and routes it to a screen. A card is chosen by the screens that are
+ * connected to it, never by its number. */
 #pragma once
 
 #include <xf86drm.h>
