@@ -59,6 +59,12 @@ const GLubyte *glGetString(GLenum name)
 	return (const GLubyte *)renderer;
 }
 
+/* STRICT_FEW_UNIFORMS stages a smaller GPU than VC4, with the least that GLES 2.0 allows. */
+static int uniform_vectors(void)
+{
+	return getenv("STRICT_FEW_UNIFORMS") ? 128 : 4096;
+}
+
 void glGetIntegerv(GLenum pname, GLint *data)
 {
 	REAL(glGetIntegerv)(pname, data);
@@ -71,6 +77,14 @@ void glGetIntegerv(GLenum pname, GLint *data)
 		*data = ATTRIBUTES;
 	else if (pname == GL_MAX_VARYING_VECTORS)
 		*data = VARYINGS;
+	else if (pname == GL_MAX_VERTEX_UNIFORM_VECTORS)
+		*data = uniform_vectors();
+}
+
+void glUniform4fv(GLint location, GLsizei count, const GLfloat *value)
+{
+	require(count <= uniform_vectors(), "room for so many uniforms");
+	REAL(glUniform4fv)(location, count, value);
 }
 
 void glTexImage2D(GLenum target, GLint level, GLint internalformat, GLsizei width, GLsizei height,

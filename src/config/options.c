@@ -3,22 +3,15 @@
 #include "base/limit.h"
 #include "base/suggest.h"
 
-const char *const section_kind_names[SECTION_KIND_COUNT + 1] = {
-	"display", "render", "fog",  "assets",  "camera",  "light",
-	"node",    "figure", "clip", "overlay", "contact", NULL};
+#define SECTION_WORD(kind, word, traits) word,
+const char *const section_kind_names[SECTION_KIND_COUNT + 1] = {SECTION_KINDS(SECTION_WORD)};
 
+#define SECTION_TRAITS(kind, word, traits) traits,
+const unsigned section_kind_traits[] = {SECTION_KINDS(SECTION_TRAITS)};
+
+#define SECTION_MASK(kind, ...) kind = 1 << SECTION_##kind,
+enum { SECTION_KINDS(SECTION_MASK) };
 enum {
-	DISPLAY = 1 << SECTION_DISPLAY,
-	RENDER = 1 << SECTION_RENDER,
-	FOG = 1 << SECTION_FOG,
-	ASSETS = 1 << SECTION_ASSETS,
-	CAMERA = 1 << SECTION_CAMERA,
-	LIGHT = 1 << SECTION_LIGHT,
-	NODE = 1 << SECTION_NODE,
-	FIGURE = 1 << SECTION_FIGURE,
-	CLIP = 1 << SECTION_CLIP,
-	OVERLAY = 1 << SECTION_OVERLAY,
-	CONTACT = 1 << SECTION_CONTACT,
 	DRAWN = NODE | FIGURE,
 	PLACED = CAMERA | LIGHT | DRAWN,
 };
@@ -65,7 +58,7 @@ const struct option_spec option_table[] = {
 	{DISPLAY, "refresh", OPTION_NUMBER, AT(display.refresh), "auto",
 		"The refresh rate in Hz. On a screen, auto is the preferred rate, but at most 60. When "
 		"headless, auto is 60, and 0 draws as soon as anything changes.",
-		RANGE(0, 1000), .blank_word = "auto", .blank_number = REFRESH_AUTO, .jumps = true},
+		RANGE(0, 1000), .blank_word = "auto", .blank_number = REFRESH_AUTO, .no_tween = true},
 	{DISPLAY, "device", OPTION_NAME, AT(display.device), "auto",
 		"The DRM device, such as /dev/dri/card1. auto chooses by what is connected, and makes the "
 		"same choice at every boot.", .blank_word = "auto"},
@@ -106,7 +99,7 @@ const struct option_spec option_table[] = {
 		"supersampling is meant for stills.", RANGE(1, 32)},
 	{RENDER, "motion_blur", OPTION_NUMBER, AT(render.motion_blur), "0",
 		"The exposure time in seconds. Motion blur draws 8 pictures a frame, or `samples`.",
-		RANGE(0, 0.25), .jumps = true},
+		RANGE(0, 0.25), .no_tween = true},
 	{RENDER, "shadows", OPTION_TOGGLE, AT(render.shadows), "auto",
 		.help = "The first directional or spot light casts shadows. On a Pi, auto filters their "
 		"edges more cheaply than on does."},
@@ -167,7 +160,7 @@ const struct option_spec option_table[] = {
 		.variant = PLACEMENT_MATRIX},
 	{PLACED, "spin", OPTION_NUMBERS, AT(spin), "0 0 0",
 		"The node turns steadily at this angular velocity, in degrees a second about its own X, Y "
-		"and Z.", .jumps = true},
+		"and Z.", .no_tween = true},
 	{PLACED, "visible", OPTION_BOOL, AT(visible), "true",
 		.help = "false hides the node and all its descendants."},
 	{CAMERA | LIGHT, "look_at", OPTION_PLACEMENT, AT(placement), NULL,
@@ -188,7 +181,7 @@ const struct option_spec option_table[] = {
 		"relative to the node.", .blank_word = "none", .reshapes = true},
 	{CAMERA, "orbit", OPTION_NUMBER, AT(orbit), "0",
 		"The camera circles the vertical axis through look_at, at this many degrees a second.",
-		RANGE(-FAR, FAR), .jumps = true},
+		RANGE(-FAR, FAR), .no_tween = true},
 	{CAMERA, "hfov", OPTION_FIELD_OF_VIEW, AT(projection.fov), "53",
 		"The horizontal field of view, in degrees.", RANGE(0.01, 179)},
 	{CAMERA, "vfov", OPTION_FIELD_OF_VIEW, AT(projection.fov), NULL,
@@ -244,7 +237,7 @@ const struct option_spec option_table[] = {
 		"The strength of specular highlights, from 0 (matt) to 1 (polished).", RANGE(0, 1)},
 	{NODE, "trail", OPTION_NUMBER, AT(trail.seconds), "0",
 		"The node leaves a trail that shows this many seconds of its path.",
-		RANGE(0, 10), .jumps = true},
+		RANGE(0, 10), .no_tween = true},
 	{NODE, "trail_color", OPTION_RGBA, AT(trail.color), "#ffffff", .help = "The trail's colour."},
 	{NODE, "trail_width", OPTION_NUMBER, AT(trail.width), "4",
 		"The trail's width in pixels.", RANGE(0, 1024)},
@@ -273,11 +266,11 @@ const struct option_spec option_table[] = {
 		"tenth of a second."},
 	{FIGURE, "timeout", OPTION_NUMBER, AT(timeout), "1",
 		"The figure returns to idle after this many seconds with nobody in the landmarks.",
-		RANGE(0.01, 1e6), .blank_word = "never", .jumps = true},
+		RANGE(0.01, 1e6), .blank_word = "never", .no_tween = true},
 	{FIGURE, "stale_after", OPTION_NUMBER, AT(stale.after), "never",
 		"The figure turns see-through and shows stale_text after this many seconds with no pose "
 		"or landmarks. It is also stale until the first arrives.",
-		RANGE(0.01, 1e6), .blank_word = "never", .jumps = true},
+		RANGE(0.01, 1e6), .blank_word = "never", .no_tween = true},
 	{FIGURE, "stale_text", OPTION_TEXT, AT(stale.text), "NO DATA",
 		.help = "The figure shows this label while it is stale."},
 	{FIGURE, "color", OPTION_RGBA, AT(color), "#d8d4cc",

@@ -12,33 +12,40 @@
 
 #define BUILT_IN_MODEL "boxer"
 
-enum section_kind {
-	/* A scene always has exactly one section of each of these kinds. */
-	SECTION_DISPLAY,
-	SECTION_RENDER,
-	SECTION_FOG,
-	SECTION_ASSETS,
-	SECTION_CAMERA,
-	/* Sections of these kinds have names. */
-	SECTION_LIGHT,
-	SECTION_NODE,
-	SECTION_FIGURE,
-	SECTION_CLIP,
-	SECTION_OVERLAY,
-	SECTION_CONTACT,
-	SECTION_KIND_COUNT,
+enum section_trait {
+	HAS_NAME = 1 << 0, /* A scene has exactly one section of each kind that has no name. */
+	IS_NODE = 1 << 1,
 };
 
+/* Each row is a kind of section, its word in a heading, and its traits. Those with no name come
+ * first, because the kind is then the section's index. engine/section_ops.c says what each does. */
+#define SECTION_KINDS(X) \
+	X(DISPLAY, "display", 0) \
+	X(RENDER, "render", 0) \
+	X(FOG, "fog", 0) \
+	X(ASSETS, "assets", 0) \
+	X(CAMERA, "camera", IS_NODE) \
+	X(LIGHT, "light", HAS_NAME | IS_NODE) \
+	X(NODE, "node", HAS_NAME | IS_NODE) \
+	X(FIGURE, "figure", HAS_NAME | IS_NODE) \
+	X(CLIP, "clip", HAS_NAME) \
+	X(OVERLAY, "overlay", HAS_NAME) \
+	X(CONTACT, "contact", HAS_NAME)
+
+#define SECTION_ENUMERATOR(kind, ...) SECTION_##kind,
+enum section_kind { SECTION_KINDS(SECTION_ENUMERATOR) SECTION_KIND_COUNT };
+
 extern const char *const section_kind_names[SECTION_KIND_COUNT + 1];
+extern const unsigned section_kind_traits[SECTION_KIND_COUNT];
 
 static inline bool section_kind_is_named(enum section_kind kind)
 {
-	return kind >= SECTION_LIGHT;
+	return section_kind_traits[kind] & HAS_NAME;
 }
 
 static inline bool section_kind_is_node(enum section_kind kind)
 {
-	return kind >= SECTION_CAMERA && kind <= SECTION_FIGURE;
+	return section_kind_traits[kind] & IS_NODE;
 }
 
 /* An origin says where a setting was written. A zeroed origin means the socket. */
@@ -135,7 +142,7 @@ struct option_spec {
 	int variant;
 	const char *blank_word; /* A word that stands for no value, such as "auto". */
 	float blank_number;     /* The number that is stored for `blank_word`. */
-	bool jumps;             /* The value cannot be tweened, though it is a number. */
+	bool no_tween;          /* The value cannot be tweened, though it is a number. */
 	unsigned overrides;     /* The properties of a model's materials that the key replaces. */
 	bool reshapes;          /* A change alters the node tree or its figures, not just appearance. */
 };

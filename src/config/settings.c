@@ -86,8 +86,11 @@ struct section *settings_find_node(const struct settings *settings, const char *
 		return settings->sections.items[SECTION_CAMERA];
 
 	struct section *section = NULL;
-	for (enum section_kind kind = SECTION_FIGURE; !section && kind >= SECTION_LIGHT; kind--) {
+	for (enum section_kind kind = SECTION_KIND_COUNT - 1; !section && section_kind_is_named(kind);
+	     kind--) {
 		char title[2 * LIMIT_NAME_BYTES];
+		if (!section_kind_is_node(kind))
+			continue;
 		g_strlcpy(g_stpcpy(g_stpcpy(title, section_kind_names[kind]), " "), name,
 		          LIMIT_NAME_BYTES + 2);
 		section = settings_find(settings, title);

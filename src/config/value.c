@@ -5,17 +5,16 @@
 #include "config/parse_value.h"
 
 /* This says what a value points to, which decides how it is copied and freed. */
-enum holding { HOLDS_NOTHING, HOLDS_STRING, HOLDS_LIST, HOLDS_BYTES, HOLDS_UNIFORMS };
+enum ownership { OWNS_NOTHING, OWNS_STRING, OWNS_LIST, OWNS_BYTES, OWNS_UNIFORMS };
 
-static enum holding holding_of(const struct option_spec *option)
+static enum ownership ownership_of(const struct option_spec *option)
 {
-	static const enum holding holdings[OPTION_TYPE_COUNT] = {
-		[OPTION_NAME] = HOLDS_STRING,      [OPTION_TEXT] = HOLDS_STRING,
-		[OPTION_PATH] = HOLDS_STRING,      [OPTION_NAMES] = HOLDS_LIST,
-		[OPTION_PATHS] = HOLDS_LIST,       [OPTION_POINTS] = HOLDS_BYTES,
-		[OPTION_UNIFORM] = HOLDS_UNIFORMS,
+	static const enum ownership ownerships[OPTION_TYPE_COUNT] = {
+		[OPTION_NAME] = OWNS_STRING,      [OPTION_TEXT] = OWNS_STRING, [OPTION_PATH] = OWNS_STRING,
+		[OPTION_NAMES] = OWNS_LIST,       [OPTION_PATHS] = OWNS_LIST,  [OPTION_POINTS] = OWNS_BYTES,
+		[OPTION_UNIFORM] = OWNS_UNIFORMS,
 	};
-	return holdings[option->type];
+	return ownerships[option->type];
 }
 
 static void *field(const struct option_spec *option, const struct values *values)
@@ -26,7 +25,7 @@ static void *field(const struct option_spec *option, const struct values *values
 static void *held(const struct option_spec *option, const struct values *values)
 {
 	void *pointer = NULL;
-	if (holding_of(option) != HOLDS_NOTHING)
+	if (ownership_of(option) != OWNS_NOTHING)
 		memcpy(&pointer, field(option, values), sizeof(pointer));
 	return pointer;
 }
@@ -37,11 +36,11 @@ void value_unshare(const struct option_spec *option, struct values *values)
 	if (!pointer)
 		return;
 
-	if (holding_of(option) == HOLDS_STRING)
+	if (ownership_of(option) == OWNS_STRING)
 		pointer = g_strdup(pointer);
-	else if (holding_of(option) == HOLDS_LIST)
+	else if (ownership_of(option) == OWNS_LIST)
 		pointer = g_strdupv(pointer);
-	else if (holding_of(option) == HOLDS_BYTES)
+	else if (ownership_of(option) == OWNS_BYTES)
 		pointer = g_bytes_ref(pointer);
 	else
 		pointer = g_memdup2(pointer, sizeof(struct uniforms));
@@ -54,9 +53,9 @@ void value_free(const struct option_spec *option, struct values *values)
 	if (!pointer)
 		return;
 
-	if (holding_of(option) == HOLDS_LIST)
+	if (ownership_of(option) == OWNS_LIST)
 		g_strfreev(pointer);
-	else if (holding_of(option) == HOLDS_BYTES)
+	else if (ownership_of(option) == OWNS_BYTES)
 		g_bytes_unref(pointer);
 	else
 		g_free(pointer);
@@ -69,11 +68,11 @@ bool value_equal(const struct option_spec *option, const struct values *a, const
 	if (!first || !second)
 		return !memcmp(field(option, a), field(option, b), option->size);
 
-	if (holding_of(option) == HOLDS_STRING)
+	if (ownership_of(option) == OWNS_STRING)
 		return !strcmp(first, second);
-	if (holding_of(option) == HOLDS_LIST)
+	if (ownership_of(option) == OWNS_LIST)
 		return g_strv_equal(first, second);
-	if (holding_of(option) == HOLDS_BYTES)
+	if (ownership_of(option) == OWNS_BYTES)
 		return g_bytes_equal(first, second);
 	return !memcmp(first, second, sizeof(struct uniforms));
 }
@@ -146,7 +145,7 @@ int value_numbers(const struct option_spec *option, const char *key, struct valu
 	struct optional_rgba *optional_rgba = field(option, values);
 
 	*numbers = field(option, values);
-	if (option->jumps || option->reshapes)
+	if (option->no_tween || option->reshapes)
 		return 0;
 
 	switch (option->type) {

@@ -12,6 +12,18 @@ BOXER = (section("camera", position=(1.5, 1.5, 2), look_at=(0, 1, 0), hfov=30)
 NO_SHADOWS = section("render", shadows="off", antialias="off")
 
 
+@pytest.fixture
+def show(show):
+    """Starts the boxer's clip, which would otherwise be wherever the daemon's clock was paused."""
+    def show_at_clip_start(text):
+        daemon = show(text)
+        if BOXER in text:
+            daemon.ask("play", figure="a", clip="guard", fade=0)
+        return daemon
+
+    return show_at_clip_start
+
+
 def at_opacities(daemon, title, opacities, **capture):
     for opacity in opacities:
         daemon.set(title, opacity=opacity)

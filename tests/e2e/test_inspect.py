@@ -28,3 +28,11 @@ def test_a_finely_meshed_model_is_as_heavy_as_what_is_drawn(start, tmp_path):
                    f"[figure model]\nmodel = {path}", size="800x480")
     daemon.picture()
     assert daemon.ask("status")["triangles"] == int(re.search(r"800x480: (\d+)", report)[1])
+
+
+def test_materials_keep_their_names_though_they_share_a_draw_call(tmp_path):
+    (tmp_path / "flag.mtl").write_text("newmtl gules\nKd 1 0 0\nnewmtl azure\nKd 0 0 1\n")
+    (tmp_path / "flag.obj").write_text("mtllib flag.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+                                       "usemtl gules\nf 1 2 3\nusemtl azure\nf 1 3 4\n")
+    report = run("ringside", "inspect", tmp_path / "flag.obj").stdout
+    assert "\nnamed materials: 2\n  gules\n  azure\n" in report and "\ndraw calls: 1\n" in report

@@ -102,6 +102,18 @@ def test_a_skin_of_600_joints_is_split_by_palette(skinning, figure):
     assert draw_calls(daemon) <= 12
 
 
+@pytest.mark.parametrize("env", [{}, {"STRICT_FEW_UNIFORMS": 1}], ids=["shader", "CPU"])
+def test_200_parts_are_one_draw_call_even_if_their_palette_does_not_fit(start, figure, env):
+    file, places = Gltf(), [(3 * (index % 20), 3 * (index // 20)) for index in range(200)]
+    tile = file.mesh(patch(file, 0, 0, 2, 2, material=file.add("materials", **unlit(1, 0, 0))))
+    for x, y in places:
+        file.node(mesh=tile, translation=(x, -y, 0))
+    daemon = start(ORTHO + figure(file), strict=True, env=env)
+
+    assert_picture(daemon.picture(), painted(*((x, y, 2, 2, RED) for x, y in places)))
+    assert draw_calls(daemon) == 1
+
+
 def dome():
     """The positions, normals and triangles of a cap that faces +Z."""
     y, x = np.mgrid[-0.6:0.6:9j, -0.6:0.6:9j].reshape(2, -1)

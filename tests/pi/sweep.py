@@ -34,7 +34,7 @@ shape = box
 [figure few_bones]
 model = 20.bvh
 [figure many_bones]
-model = 60.bvh
+model = 200.bvh
 [figure blended]
 [figure model]
 model = model.glb
@@ -167,7 +167,7 @@ def write_case(folder, steps):
     shutil.copy(ROOT / "config/gallery/star.png", folder)
     write_model(folder / "model.glb")
     (folder / "hook.glsl").write_text(HOOK)
-    for joints in 20, 60:
+    for joints in 20, 200:
         (folder / f"{joints}.bvh").write_text(skeleton(joints))
     with open(folder / "script.jsonl", "w") as script:
         for number, requests in enumerate(steps):

@@ -40,6 +40,10 @@ def is_a_copy(program):
     return program.defines == {"TEXTURED": 1}
 
 
+# Casters with an opacity below 1 take further maps.
+SHADOW_MAPS = {"transparency": 2, "fades": 3}
+
+
 def write_scene(folder, text):
     (folder / "scene.ini").write_text(text)
     return folder / "scene.ini"
@@ -57,7 +61,8 @@ def test_each_scene_takes_the_fewest_jobs(pi, board, scene):
     frame = pi.steady_frame()
     shadows, exposures = len(shadow_jobs(frame)), sum(map(is_a_copy, frame.programs)) - 2
 
-    assert shadows <= 1 and (frame.samples > 1) == (exposures < 4)
+    assert shadows <= SHADOW_MAPS.get(scene.parent.name, SHADOW_MAPS.get(scene.stem, 1))
+    assert (frame.samples > 1) == (exposures < 4)
     assert len(frame.jobs) - shadows == (3 * exposures + 1 if exposures > 0 else
                                          1 + (board == "pi3" and frame.samples > 1))
 
