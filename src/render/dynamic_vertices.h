@@ -1,6 +1,5 @@
 /* Streams vertex buffers for meshes that the CPU morphs, and perhaps skins. All passes share a
- * drawable's buffer, which is written again only when its pose has changed. On VC4, a vertex
- * with four bones takes an estimated 2,442 cycles if the shader skins it, and 172 this way. */
+ * drawable's buffer, which is written again only when its pose has changed. */
 #pragma once
 
 #include <GLES2/gl2.h>
