@@ -83,10 +83,12 @@ static struct resident_texture *resident_of(struct textures *textures, struct te
 	return &textures->residents.items[owner->cache_slot];
 }
 
-static void mark_material(struct textures *textures, const struct material *material)
+/* `node` is NO_NODE for a transient draw. */
+static void mark_material(struct textures *textures, const struct material *material,
+                          const struct scene *scene, int node)
 {
 	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++) {
-		if (!material->textures[slot])
+		if (!material->textures[slot] || !scene_node_visible(scene, node))
 			continue;
 		struct resident_texture *resident = resident_of(textures, material->textures[slot]);
 		resident->frame = textures->frame;
@@ -99,13 +101,12 @@ static void mark_visible(struct textures *textures, const struct view *view)
 {
 	textures->frame++;
 	array_for_each(drawable, &view->scene->drawables)
-		if (drawable->mesh && drawable->material.opacity > 0 &&
-		    scene_node_visible(view->scene, drawable->node))
-			mark_material(textures, &drawable->material);
+		if (drawable->mesh && drawable->material.opacity > 0)
+			mark_material(textures, &drawable->material, view->scene, drawable->node);
 	array_for_each(transient, &view->transient_draws)
-		mark_material(textures, &transient->material);
+		mark_material(textures, &transient->material, view->scene, NO_NODE);
 	array_for_each(sprite, &view->sprites)
-		mark_material(textures, &sprite->material);
+		mark_material(textures, &sprite->material, view->scene, NO_NODE);
 }
 
 static bool is_visible(const struct textures *textures, const struct resident_texture *resident)
