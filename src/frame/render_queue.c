@@ -86,46 +86,46 @@ static void add_transparent(struct queue *queue, struct queue_item item, enum fa
 }
 
 /* Queues an item, or the part of a blended one, that would be opaque at full opacity. */
-static void add_opaque_part(struct queue *queue, struct queue_item item,
+static void add_opaque_part(struct queue *queue, struct queue_item *item,
                             const struct render_options *render)
 {
-	if (!material_fades(item.material)) {
-		array_append(&queue->opaque, item);
+	if (!material_fades(item->material)) {
+		array_append(&queue->opaque, *item);
 		return;
 	}
 
-	const bool prepass = needs_prepass(&item, render);
+	const bool prepass = needs_prepass(item, render);
 	if (prepass)
-		add_transparent(queue, item, FADE_PREPASS);
-	item.casts &= !prepass;
-	if (!item.opaque_texels_only)
-		add_transparent(queue, item, prepass ? FADE_COLOR : FADE_NONE);
+		add_transparent(queue, *item, FADE_PREPASS);
+	item->casts &= !prepass;
+	if (!item->opaque_texels_only)
+		add_transparent(queue, *item, prepass ? FADE_COLOR : FADE_NONE);
 }
 
-static void add_item(struct queue *queue, struct queue_item item, const struct view *view,
+static void add_item(struct queue *queue, struct queue_item *item, const struct view *view,
                      mat4s view_from_world)
 {
-	const struct material *material = item.material;
+	const struct material *material = item->material;
 
 	/* Scales multiply down the tree, and one that has overflowed must not spoil the shadows. */
-	if (!isfinite(glms_vec3_distance2(item.bounds.min, item.bounds.max)))
+	if (!isfinite(glms_vec3_distance2(item->bounds.min, item->bounds.max)))
 		return;
 
-	queue->any_lit |= material->shading != SHADING_UNLIT && !item.mesh->strokes;
+	queue->any_lit |= material->shading != SHADING_UNLIT && !item->mesh->strokes;
 	queue->any_outline |= material->outline > 0;
 	if (material_blend(material) != BLEND_OFF) {
 		/* What ignores depth, such as the debug view, belongs on top. */
-		const bool on_top = !item.drawable && material->raster.depth_test == TOGGLE_OFF;
-		item.depth =
-			on_top ? -INFINITY : -mat4_point(view_from_world, bounds_centre(item.bounds)).z;
+		const bool on_top = !item->drawable && material->raster.depth_test == TOGGLE_OFF;
+		item->depth =
+			on_top ? -INFINITY : -mat4_point(view_from_world, bounds_centre(item->bounds)).z;
 	}
 	if (!is_opaque(material)) {
-		add_transparent(queue, item, FADE_NONE);
+		add_transparent(queue, *item, FADE_NONE);
 		if (!has_opaque_texels(material))
 			return;
-		item.opaque_texels_only = true;
+		item->opaque_texels_only = true;
 	}
-	item.casts = casts_shadow(item.mesh, material);
+	item->casts = casts_shadow(item->mesh, material);
 	add_opaque_part(queue, item, &view->render);
 }
 
@@ -181,7 +181,8 @@ static void add_drawables(struct queue *queue, const struct view *view, mat4s vi
 			first_of_node = queue->transparent.count;
 		}
 		node = drawable->node;
-		add_item(queue, item_for_drawable(queue, scene, drawable), view, view_from_world);
+		struct queue_item item = item_for_drawable(queue, scene, drawable);
+		add_item(queue, &item, view, view_from_world);
 	}
 	transparent_order_end_node(queue, first_of_node, view_from_world);
 }
@@ -197,9 +198,11 @@ void queue_fill(struct queue *queue, const struct view *view, mat4s view_from_wo
 	memset(queue->visibilities.items, NOT_YET_ASKED, nodes);
 
 	add_drawables(queue, view, view_from_world);
-	array_for_each(transient, &view->transient_draws)
-		if (transient->mesh->indices.count > 0)
-			add_item(queue, item_for_transient(queue, transient), view, view_from_world);
+	array_for_each(transient, &view->transient_draws) {
+		struct queue_item item = item_for_transient(queue, transient);
+		if (item.mesh->indices.count > 0)
+			add_item(queue, &item, view, view_from_world);
+	}
 	transparent_order_sort(queue, view, view_from_world);
 	array_for_each(sprite, &view->sprites) {
 		const struct queue_item item = item_for_transient(queue, sprite);

@@ -103,14 +103,15 @@ static float far_side(const struct queue_item *item, vec3s eye)
 	return glms_vec3_distance(eye, bounds_centre(item->bounds)) + radius_of(item->bounds);
 }
 
-/* Returns the nearest caster other than the floor, or NULL if there is none. */
+/* Returns the nearest caster other than the floor, or the floor if there is no other. */
 static const struct queue_item *find_nearest(const struct queue *queue,
                                              const struct queue_item *floor, vec3s eye)
 {
-	const struct queue_item *nearest = NULL;
+	const struct queue_item *nearest = queue->casters.items[0];
 
 	array_for_each(caster, &queue->casters)
-		if (*caster != floor && (!nearest || far_side(*caster, eye) < far_side(nearest, eye)))
+		if (*caster != floor &&
+		    (nearest == floor || far_side(*caster, eye) < far_side(nearest, eye)))
 			nearest = *caster;
 	return nearest;
 }
@@ -134,7 +135,7 @@ struct bounds casters_focus(const struct queue *queue, vec3s direction, vec3s ey
 {
 	const int count = queue->opaque.count + queue->transparent.count;
 	const struct queue_item *floor = find_floor(queue);
-	const struct queue_item *nearest = find_nearest(queue, floor, eye) ?: queue->casters.items[0];
+	const struct queue_item *nearest = find_nearest(queue, floor, eye);
 	const float reach = fmaxf(SHADOW_METRES, SHADOW_TIMES_NEAREST * far_side(nearest, eye));
 	struct bounds scene = BOUNDS_EMPTY, others = BOUNDS_EMPTY;
 	struct bounds casters = floor ? floor->bounds : BOUNDS_EMPTY;
