@@ -45,6 +45,7 @@ endif
 if cmocka.found()
   gl = [dependency('egl'), dependency('glesv2')]
   glib = dependency('glib-2.0', include_type: 'system')
+  shared_module('alloc_census', 'alloc_census.c', kwargs: plain)
   shared_module('gl_census', 'gl_census.c', dependencies: gl, kwargs: plain)
   shared_module('strict_vc4', 'strict_vc4.c', dependencies: gl, kwargs: plain)
 
