@@ -165,6 +165,7 @@ importer_dep = declare_dependency(
     'importer/assimp/materials.c',
     'importer/assimp/meshes.c',
     'importer/assimp/nodes.c',
+    'importer/assimp/pivots.c',
     'importer/assimp/readers.c',
     'importer/assimp/samplers.c',
     'importer/gltf/buffer.c',

@@ -33,7 +33,7 @@
 	do { \
 		array_reserve(array, length); \
 		(array)->count = (length); \
-		if ((array)->count) \
+		if ((array)->count > 0) \
 			memcpy((array)->items, source, array_bytes(array)); \
 	} while (0)
 

@@ -20,18 +20,19 @@ static const char *const renamed_expressions[][2] = {
 	{"Blink_R", "blinkRight"},
 };
 
-/* Returns the model's own spelling of a morph's name, or NULL. An exact match wins. */
-static const char *find_morph(const struct model *model, const char *wanted)
+/* Returns a morph with that label in any letter case, or NULL. An exact match wins. */
+static const struct morph_channel *find_morph(const struct model *model, const char *wanted)
 {
-	const char *alike = NULL;
+	const struct morph_channel *alike = NULL;
 	array_for_each(morph, &model->morphs)
 		if (!g_ascii_strcasecmp(morph->label, wanted) && (!alike || !strcmp(morph->label, wanted)))
-			alike = morph->label;
+			alike = morph;
 	return alike;
 }
 
 /* Looks for a preset under VRM 1's name first, since the older name is often a raw morph's too. */
-static const char *find_expression(const struct model *model, const char *expression)
+static const struct morph_channel *find_expression(const struct model *model,
+                                                   const char *expression)
 {
 	for (int i = 0; i < COUNT_OF(renamed_expressions); i++) {
 		const char *const *names = renamed_expressions[i];
@@ -58,12 +59,12 @@ static bool set_expressions(json_object *expressions, struct engine *engine, str
 	bool any = false;
 
 	json_object_object_foreach(expressions, name, value) {
-		const char *label = find_expression(model, name);
+		const struct morph_channel *found = find_expression(model, name);
 		const float weight = glm_clamp_zo((float)json_object_get_double(value));
 
-		any |= label != NULL;
-		for (int morph = 0; label && morph < model->morphs.count; morph++)
-			if (!strcmp(model->morphs.items[morph].label, label))
+		any |= found != NULL;
+		for (int morph = 0; found && morph < model->morphs.count; morph++)
+			if (!strcmp(model->morphs.items[morph].label, found->label))
 				motion_set_morph(&engine->world->motion, &engine->world->scene, figure, morph,
 				                 weight, engine->now, over);
 	}
