@@ -37,6 +37,21 @@
 			memcpy((array)->items, source, array_bytes(array)); \
 	} while (0)
 
+/* These free an array after calling `finish` with each item's address, or `release` with each item.
+ */
+#define array_finish_each(array, finish) \
+	do { \
+		array_for_each(item_, array) \
+			finish(item_); \
+		g_free((array)->items); \
+	} while (0)
+#define array_release_each(array, release) \
+	do { \
+		array_for_each(item_, array) \
+			release(*item_); \
+		g_free((array)->items); \
+	} while (0)
+
 #define array_bytes(array) ((array)->count * (int64_t)sizeof((array)->items[0]))
 
 /* Compares the items' bytes. */

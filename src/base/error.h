@@ -39,4 +39,7 @@ void error_prefix(struct error *error, const char *format, ...) G_GNUC_PRINTF(2,
 #define fail(error, code, ...) (error_set(error, code, __VA_ARGS__), false)
 #define fail_within(error, ...) (error_prefix(error, __VA_ARGS__), false)
 
+/* This does the same for a function that returns a pointer. */
+#define fail_null(error, code, ...) (error_set(error, code, __VA_ARGS__), NULL)
+
 const char *error_code_name(enum error_code code);

@@ -33,10 +33,8 @@ GBytes *file_read(const char *path, struct error *error)
 
 	if (!check_readable(path, error))
 		return NULL;
-	if (!g_file_get_contents(path, &data, &size, &cause)) {
-		error_set(error, ERROR_BAD_FILE, "%s", cause->message);
-		return NULL;
-	}
+	if (!g_file_get_contents(path, &data, &size, &cause))
+		return fail_null(error, ERROR_BAD_FILE, "%s", cause->message);
 	return g_bytes_new_take(data, size);
 }
 

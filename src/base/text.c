@@ -47,10 +47,8 @@ char *text_decode_verbatim(GBytes *bytes, struct error *error)
 	}
 	if (size == 0)
 		return g_strdup("");
-	if (!data || memchr(data, '\0', size)) {
-		error_set(error, ERROR_BAD_FILE, "not a text file; save it as UTF-8");
-		return NULL;
-	}
+	if (!data || memchr(data, '\0', size))
+		return fail_null(error, ERROR_BAD_FILE, "not a text file; save it as UTF-8");
 	const size_t mark = size >= 3 && !memcmp(data, "\xef\xbb\xbf", 3) ? 3 : 0;
 	return g_strndup(data + mark, size - mark);
 }

@@ -30,14 +30,14 @@ static struct section *open_section(struct config_reader *reader, const char *he
 {
 	g_autofree char *title = section_parse_title(heading, reader->error);
 	if (!title) {
-		origin_blame(origin, reader->error);
+		origin_prefix_error(origin, reader->error);
 		return NULL;
 	}
 
 	struct section *section = settings_find(reader->settings, title);
 	if (!section && reader->settings->sections.count >= LIMIT_NODES) {
 		error_set(reader->error, ERROR_LIMIT, "past the limit of %d sections", LIMIT_NODES);
-		origin_blame(origin, reader->error);
+		origin_prefix_error(origin, reader->error);
 	} else if (!section) {
 		section = section_create(title, origin);
 		settings_put(reader->settings, section);
@@ -52,7 +52,7 @@ static bool read_line(struct config_reader *reader, char *text, struct origin or
 	struct ini_line line;
 
 	if (!ini_parse_line(text, true, &line, error))
-		return origin_blame(origin, error);
+		return origin_prefix_error(origin, error);
 	if (line.heading) {
 		*section = open_section(reader, line.heading, origin);
 		return *section;
@@ -75,7 +75,7 @@ static bool read_line(struct config_reader *reader, char *text, struct origin or
 	else
 		error_set(error, ERROR_UNKNOWN_KEY,
 		          "'%.80s' is outside any [section], where only 'include' may be", line.key);
-	return origin_blame(origin, error);
+	return origin_prefix_error(origin, error);
 }
 
 /* Joins continuation lines in place: a line that ends in a space and a backslash goes on in the
@@ -168,11 +168,11 @@ static bool read_file(struct config_reader *reader, const char *name, struct ori
 
 	if (g_ptr_array_find_with_equal_func(reader->open_files, absolute, g_str_equal, NULL)) {
 		error_set(reader->error, ERROR_BAD_FILE, "%s includes itself", path);
-		return origin_blame(from, reader->error);
+		return origin_prefix_error(from, reader->error);
 	}
 	g_autofree char *text = load_text(name, path, reader->error);
 	if (!text || !check_not_emptied(reader, text, g_intern_string(path), from.file))
-		return origin_blame(from, reader->error);
+		return origin_prefix_error(from, reader->error);
 
 	const struct origin origin = {.file = g_intern_string(path), .folder = g_intern_string(folder)};
 	if (!from.file)
@@ -188,7 +188,7 @@ static bool read_config(struct config_reader *reader, const char *name, struct o
 {
 	if (reader->files_read++ > LIMIT_INCLUDES) {
 		error_set(reader->error, ERROR_LIMIT, "past the limit of %d includes", LIMIT_INCLUDES);
-		return origin_blame(from, reader->error);
+		return origin_prefix_error(from, reader->error);
 	}
 
 	g_autofree char *text = g_strdup(built_in_scene(name));

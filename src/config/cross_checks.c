@@ -13,7 +13,8 @@ static bool check_order(const struct section *section, const char *low_key, floa
 							*second = section_assignment(section, high_key);
 	error_set(error, ERROR_BAD_VALUE, "%s (%g) must be less than %s (%g)", low_key, low, high_key,
 	          high);
-	return section_blame(section, first && (!second || first > second) ? low_key : high_key, error);
+	return section_prefix_error(section, first && (!second || first > second) ? low_key : high_key,
+	                            error);
 }
 
 static bool require(bool holds, const struct section *section, const char *key,
@@ -22,7 +23,7 @@ static bool require(bool holds, const struct section *section, const char *key,
 	if (holds)
 		return true;
 	error_set(error, ERROR_BAD_VALUE, "%s", complaint);
-	return section_blame(section, key, error);
+	return section_prefix_error(section, key, error);
 }
 
 static bool check_points(const struct section *section, struct error *error)

@@ -126,9 +126,7 @@ static void section_finish(void *data)
 			value_free(option, &section->values);
 	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
 		resource_unref(section->files[kind]);
-	array_for_each(assignment, &section->assignments)
-		assignment_finish(assignment);
-	g_free(section->assignments.items);
+	array_finish_each(&section->assignments, assignment_finish);
 	g_free(section->title);
 }
 
@@ -166,24 +164,24 @@ bool section_gives(const struct section *section, const char *key)
 	return assignment && assignment->text;
 }
 
-bool origin_blame(struct origin origin, struct error *error)
+bool origin_prefix_error(struct origin origin, struct error *error)
 {
 	if (origin.line)
 		return fail_within(error, "%s:%d", origin.file, origin.line);
 	return origin.file ? fail_within(error, "%s", origin.file) : false;
 }
 
-static bool blame_at(const struct section *section, const char *key, struct origin origin,
-                     struct error *error)
+static bool prefix_error_at(const struct section *section, const char *key, struct origin origin,
+                            struct error *error)
 {
 	error_prefix(error, "[%s]%s%s", section->title, key ? " " : "", key ? key : "");
-	return origin_blame(origin, error);
+	return origin_prefix_error(origin, error);
 }
 
-bool section_blame(const struct section *section, const char *key, struct error *error)
+bool section_prefix_error(const struct section *section, const char *key, struct error *error)
 {
 	const struct assignment *assignment = find_assignment(section, key);
-	return blame_at(section, key, assignment ? assignment->origin : section->origin, error);
+	return prefix_error_at(section, key, assignment ? assignment->origin : section->origin, error);
 }
 
 static void forget_assignment(struct section *section, const char *key)
@@ -201,14 +199,14 @@ bool section_assign(struct section *section, const char *key, const char *text,
 {
 	const struct option_spec *option = option_find(section->kind, key, error);
 	if (!option)
-		return origin_blame(origin, error);
+		return origin_prefix_error(origin, error);
 	key = option->type == OPTION_UNIFORM ? key : option->key;
 	if (section->assignments.count >= MOST_ASSIGNMENTS && !find_assignment(section, key)) {
 		error_set(error, ERROR_LIMIT, "too many different uniforms have been set");
-		return blame_at(section, key, origin, error);
+		return prefix_error_at(section, key, origin, error);
 	}
 	if (!value_parse(option, key, text, &origin, &section->values, error))
-		return blame_at(section, key, origin, error);
+		return prefix_error_at(section, key, origin, error);
 
 	if (option->type == OPTION_PATH)
 		g_clear_pointer(&section->files[option->variant], resource_unref);

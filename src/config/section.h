@@ -79,7 +79,7 @@ bool section_gives(const struct section *section, const char *key);
 bool section_differs(const struct section *a, const struct section *b, bool reshaping);
 
 /* Puts "FILE:LINE: [title] key" before the message, and returns false. `key` may be NULL. */
-bool section_blame(const struct section *section, const char *key, struct error *error);
+bool section_prefix_error(const struct section *section, const char *key, struct error *error);
 
 /* Puts "FILE:LINE" before the message, and returns false. */
-bool origin_blame(struct origin origin, struct error *error);
+bool origin_prefix_error(struct origin origin, struct error *error);

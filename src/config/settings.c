@@ -36,9 +36,7 @@ void settings_destroy(struct settings *settings)
 	if (!settings)
 		return;
 	g_hash_table_unref(settings->id_by_title);
-	array_for_each(section, &settings->sections)
-		section_unref(*section);
-	g_free(settings->sections.items);
+	array_release_each(&settings->sections, section_unref);
 	g_free(settings->ids.items);
 	g_free(settings->files.items);
 	g_free(settings);

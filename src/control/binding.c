@@ -166,9 +166,7 @@ static bool binding_unpack(struct binding *binding, GBytes *packed, struct error
 
 void bindings_clear(struct bindings *bindings)
 {
-	array_for_each(binding, &bindings->all)
-		binding_unref(*binding);
-	g_free(bindings->all.items);
+	array_release_each(&bindings->all, binding_unref);
 	*bindings = (struct bindings){0};
 }
 
@@ -246,10 +244,9 @@ static struct binding *find_binding(const struct call *call, struct error *error
 
 	if (!read_number(request, &number, error))
 		return NULL;
-	if (!number || json_member(request, "joints")) {
-		error_set(error, ERROR_BAD_REQUEST, "a pose has 'joints', or else 'layout' and 'bytes'");
-		return NULL;
-	}
+	if (!number || json_member(request, "joints"))
+		return fail_null(error, ERROR_BAD_REQUEST,
+		                 "a pose has 'joints', or else 'layout' and 'bytes'");
 
 	struct binding *binding = bindings_find(call->bindings, number);
 	if (!binding)

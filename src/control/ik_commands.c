@@ -60,7 +60,7 @@ bool handle_imu(struct call *call, struct engine *engine, struct error *error)
 		versors reading;
 		if (!read_sensor(figure->body.model, name, value, &part, &reading, error))
 			return fail_within(error, "%.200s", name);
-		sensors_hear(&sensors, part, reading, up == 0);
+		sensors_update(&sensors, part, reading, up == 0);
 		named |= 1U << part;
 	}
 

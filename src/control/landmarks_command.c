@@ -164,11 +164,10 @@ struct figure *need_humanoid(const struct engine *engine, const char *name, stru
 	if (!figure || figure->body.model->is_humanoid)
 		return figure;
 
-	error_set(error, ERROR_BAD_VALUE,
-	          "no human arms and legs were found on '%.200s': its joints need names such as "
-	          "LeftHand and LeftFoot, or a humanoid key",
-	          name);
-	return NULL;
+	return fail_null(error, ERROR_BAD_VALUE,
+	                 "no human arms and legs were found on '%.200s': its joints need names such as "
+	                 "LeftHand and LeftFoot, or a humanoid key",
+	                 name);
 }
 
 bool handle_landmarks(struct call *call, struct engine *engine, struct error *error)

@@ -24,10 +24,8 @@ static const struct clip *clip_in_file(json_object *request, const struct model 
                                        const char *label, struct error *error)
 {
 	json_object *choice = json_member(request, "take") ?: json_member(request, "clip");
-	if (model->clips.count == 0) {
-		error_set(error, ERROR_BAD_FILE, "%s has no frames", label);
-		return NULL;
-	}
+	if (model->clips.count == 0)
+		return fail_null(error, ERROR_BAD_FILE, "%s has no frames", label);
 	if (json_is_text(choice))
 		return lookup_clip(model, json_string(request, "take"), label, error);
 	return lookup_clip_at(model, json_object_get_int64(choice), error);

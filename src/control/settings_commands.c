@@ -110,7 +110,7 @@ static bool check_room_for_mesh(const struct engine *engine, const struct sectio
 		return true;
 
 	const struct memory_limits limits = budget_limits(engine, (struct scene_change){0});
-	return memory_fits(&limits, 0, error) || section_blame(section, "points", error);
+	return memory_fits(&limits, 0, error) || section_prefix_error(section, "points", error);
 }
 
 /* The request's keys are the section's last ones. */
@@ -161,7 +161,7 @@ bool handle_set(struct call *call, struct engine *engine, struct error *error)
 	}
 	if (call->loading.done &&
 	    !budget_check(engine, (struct scene_change){.section = section}, error))
-		return section_blame(section, NULL, error);
+		return section_prefix_error(section, NULL, error);
 
 	if (!engine_put(engine, section, edit, error))
 		return false;

@@ -44,10 +44,8 @@ static void on_woken(evutil_socket_t fd, short events, void *data)
 struct workers *workers_create(struct event_base *loop, struct error *error)
 {
 	const int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (wake_fd < 0) {
-		error_set(error, ERROR_SYSTEM, "cannot create an eventfd: %s", g_strerror(errno));
-		return NULL;
-	}
+	if (wake_fd < 0)
+		return fail_null(error, ERROR_SYSTEM, "cannot create an eventfd: %s", g_strerror(errno));
 
 	struct workers *workers = g_new(struct workers, 1);
 	*workers = (struct workers){

@@ -111,7 +111,7 @@ static void apply_figure(struct world *world, const struct section *section,
 		apply_drawable(world, drawable, section, values);
 		if (model->materials.count > 0)
 			inherit_material(drawable, section, model);
-		if (figure->looks_stale)
+		if (figure->drawn_stale)
 			drawable->material.opacity *= STALE_OPACITY;
 	}
 }

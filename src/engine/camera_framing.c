@@ -164,7 +164,7 @@ static struct view_volume volume_of(const struct scene *scene, struct camera_fit
 	const struct camera_rig *rig = &scene->rig;
 	const vec3s shift =
 		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(scene->worlds.items[rig->followed]);
-	const versors rotation = rotation_mul(rig_turn(rig, to_seconds(now)), fit.rotation);
+	const versors rotation = rotation_mul(camera_rig_rotation(rig, to_seconds(now)), fit.rotation);
 
 	return (struct view_volume){glms_translate(glms_quat_mat4(rotation_inverse(rotation)),
 	                                           glms_vec3_negate(glms_vec3_add(fit.target, shift))),
@@ -259,7 +259,7 @@ void framing_apply_to_view(const struct framing *framing, struct framing_scratch
 		return;
 
 	const struct node *camera = &world->scene.nodes.items[view->camera];
-	const versors orbit = rig_turn(&world->scene.rig, to_seconds(now));
+	const versors orbit = camera_rig_rotation(&world->scene.rig, to_seconds(now));
 	struct camera_fit fit = fit_subject(world, framing->subject, view->size);
 
 	fit = with_dolly(world, fit, dolly_for_poses(framing, scratch, world, fit, now));

@@ -195,7 +195,7 @@ const struct scene *engine_posed_node(struct engine *engine, int node)
 {
 	struct world *world = engine->world;
 	struct scene *scene = &world->scene;
-	if (engine->posed || engine->tweens.all.count || rig_is_used(&scene->rig))
+	if (engine->posed || engine->tweens.all.count || camera_rig_is_used(&scene->rig))
 		return engine_posed(engine);
 
 	if (engine->pose_shown)

@@ -74,7 +74,7 @@ static bool load_section(struct loader *loader, struct section *section)
 		                           ?: load_file(loader, section, kind);
 		g_hash_table_insert(loader->by_path, key, section->files[kind]);
 		if (!section->files[kind])
-			return section_blame(section, section_file_key(section, kind), loader->error);
+			return section_prefix_error(section, section_file_key(section, kind), loader->error);
 	}
 	return section_check_files(section, loader->error);
 }
@@ -129,9 +129,9 @@ GBytes *load_client_path(const char *path, char *const *folders, struct error *e
 		if (real_path)
 			return file_read(real_path, error);
 	}
-	error_set(error, ERROR_FORBIDDEN,
-	          "no file '%.200s' beneath the config's folder or its [assets] folders. Any other "
-	          "must be sent as bytes, which ringctl does if it finds the file",
-	          path);
-	return NULL;
+	return fail_null(
+		error, ERROR_FORBIDDEN,
+		"no file '%.200s' beneath the config's folder or its [assets] folders. Any other "
+		"must be sent as bytes, which ringctl does if it finds the file",
+		path);
 }

@@ -27,8 +27,8 @@ struct figure *lookup_figure(const struct world *world, const char *name, struct
 	struct suggestion nearest = {.typed = name};
 	array_for_each(candidate, &world->motion.figures)
 		suggestion_consider(&nearest, world->scene.nodes.items[candidate->node].name);
-	error_set(error, ERROR_UNKNOWN_NODE, "no figure '%.200s'%s", name, suggestion_text(&nearest));
-	return NULL;
+	return fail_null(error, ERROR_UNKNOWN_NODE, "no figure '%.200s'%s", name,
+	                 suggestion_text(&nearest));
 }
 
 struct figure *lookup_morph_figure(const struct world *world, const char *name)
@@ -88,7 +88,7 @@ struct model *lookup_model(const struct world *world, const struct section *sect
 		&world->builtins->humanoid_maps, section_model(section) ?: builtins_boxer(world->builtins),
 		section->values.humanoid, error);
 	if (!model)
-		section_blame(section, "humanoid", error);
+		section_prefix_error(section, "humanoid", error);
 	return model;
 }
 
@@ -102,9 +102,9 @@ const struct clip *lookup_clip_at(const struct model *model, int64_t index, stru
 {
 	if (index >= 0 && index < model->clips.count)
 		return &model->clips.items[index];
-	error_set(error, ERROR_UNKNOWN_CLIP, "no clip %" PRId64 ": the model has %d, counted from 0",
-	          index, model->clips.count);
-	return NULL;
+	return fail_null(error, ERROR_UNKNOWN_CLIP,
+	                 "no clip %" PRId64 ": the model has %d, counted from 0", index,
+	                 model->clips.count);
 }
 
 const struct clip *lookup_clip(const struct model *model, const char *take, const char *label,
@@ -119,9 +119,8 @@ const struct clip *lookup_clip(const struct model *model, const char *take, cons
 
 	struct suggestion nearest = {.typed = take};
 	consider_clips(&nearest, model);
-	error_set(error, ERROR_UNKNOWN_CLIP, "the file has no clip '%.200s'%s", take,
-	          suggestion_text(&nearest));
-	return NULL;
+	return fail_null(error, ERROR_UNKNOWN_CLIP, "the file has no clip '%.200s'%s", take,
+	                 suggestion_text(&nearest));
 }
 
 const struct clip *lookup_section_clip(const struct world *world, const struct section *section,
@@ -131,7 +130,7 @@ const struct clip *lookup_section_clip(const struct world *world, const struct s
 	const struct clip *clip =
 		*model ? lookup_clip(*model, section->values.take, section->name, error) : NULL;
 	if (*model && !clip)
-		section_blame(section, "take", error);
+		section_prefix_error(section, "take", error);
 	return clip;
 }
 

@@ -170,9 +170,7 @@ struct impact impact_of_removing(const struct world *world, const struct section
 
 void impact_finish(struct impact *impact)
 {
-	array_for_each(section, &impact->removed)
-		section_unref(*section);
-	g_free(impact->removed.items);
+	array_release_each(&impact->removed, section_unref);
 	g_free(impact->relinked.items);
 	g_clear_pointer(&impact->removed_titles, g_hash_table_unref);
 }

@@ -24,9 +24,7 @@ static void tween_finish(struct tween *tween)
 
 void tweens_finish(struct tweens *tweens)
 {
-	array_for_each(tween, &tweens->all)
-		tween_finish(tween);
-	g_free(tweens->all.items);
+	array_finish_each(&tweens->all, tween_finish);
 	g_clear_pointer(&tweens->places, g_hash_table_unref);
 	*tweens = (struct tweens){0};
 }

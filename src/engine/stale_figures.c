@@ -13,9 +13,9 @@ bool stale_update_appearance(struct world *world)
 	bool changed = false;
 
 	array_for_each(figure, &world->motion.figures) {
-		if (figure->looks_stale == figure->feed.stale)
+		if (figure->drawn_stale == figure->feed.stale)
 			continue;
-		figure->looks_stale = figure->feed.stale;
+		figure->drawn_stale = figure->feed.stale;
 		apply_appearance(world, section_of(world, figure), &section_of(world, figure)->values);
 		changed = true;
 	}
@@ -37,7 +37,7 @@ static vec3s middle_of(const struct scene *scene, const struct figure *figure)
 void stale_add_labels(struct world *world, struct view *view)
 {
 	array_for_each(figure, &world->motion.figures) {
-		if (!figure->looks_stale)
+		if (!figure->drawn_stale)
 			continue;
 		const struct placed_overlay label = {
 			.node = figure->node,

@@ -39,7 +39,7 @@ char *text_check(const struct section *section)
 		g_strdup_printf("[%s] %s", section->title, is_overlay ? "text" : "stale_text");
 	if (is_overlay)
 		request = overlay_text_request(&section->values.overlay, font_of(section), 1);
-	return report_faults(owner, &request);
+	return text_warn_of_faults(owner, &request);
 }
 
 bool text_check_would_wait(const struct section *section)

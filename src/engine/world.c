@@ -29,7 +29,7 @@ static bool orphan_or_fail(const struct world_builder *builder, const struct sec
                            const char *key)
 {
 	if (error_for(builder, section, key))
-		return section_blame(section, key, builder->error);
+		return section_prefix_error(section, key, builder->error);
 	g_hash_table_add(builder->world->orphans, g_strdup(section->title));
 	return true;
 }
@@ -87,7 +87,7 @@ static bool prepare_figure(const struct world_builder *builder, const struct sec
 	body_init(&figure->body, model, section->kind == SECTION_NODE ? prop_scale : values->scale,
 	          values->up);
 	if (!choose_anchor(section, figure, builder->error))
-		return section_blame(section, "anchor", builder->error);
+		return section_prefix_error(section, "anchor", builder->error);
 	return find_idle(builder, section, &figure->body, &figure->player);
 }
 
@@ -131,11 +131,11 @@ static bool check_limits(const struct world *world, const struct section *sectio
 }
 
 /* If a reload fails on a section that is not in the file, the error says that a client made it. */
-static bool blame_for_limits(const struct world_builder *builder, const struct section *section)
+static bool prefix_limit_error(const struct world_builder *builder, const struct section *section)
 {
 	if (section_by_client(section) && section != builder->changed)
 		error_prefix(builder->error, "a client made it");
-	return section_blame(section, NULL, builder->error);
+	return section_prefix_error(section, NULL, builder->error);
 }
 
 static void add_drawable(struct scene *scene, int node, int rank, struct mesh *mesh)
@@ -179,7 +179,7 @@ static bool build_node(const struct world_builder *builder, const struct section
 	struct figure figure = {0};
 	const bool ok = (!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
 	                (check_limits(world, section, parent, figure.body.model, builder->error) ||
-	                 blame_for_limits(builder, section));
+	                 prefix_limit_error(builder, section));
 	if (ok)
 		add_node(builder, section, attachment_on(builder->world, parent), rank, &figure);
 	else
@@ -208,7 +208,7 @@ static bool build_parent(const struct world_builder *builder, const struct secti
 		fail_too_deep(builder->error);
 	else
 		return build_section(builder, index, depth + 1);
-	return section_blame(section, "parent", builder->error);
+	return section_prefix_error(section, "parent", builder->error);
 }
 
 static bool build_section(const struct world_builder *builder, int index, int depth)
@@ -231,7 +231,7 @@ bool world_can_show(struct world *world, const struct section *section, struct e
 	const bool has_text = section->values.overlay.text || section->values.stale.after > 0 ||
 	                      section->values.render.debug & DEBUG_NAMES;
 	return !has_text || builtins_prepare_text(world->builtins, error) ||
-	       section_blame(section, "text", error);
+	       section_prefix_error(section, "text", error);
 }
 
 /* Returns the index stored under the name. A new name gets the index `next`. */
@@ -353,9 +353,7 @@ void world_destroy(struct world *world)
 {
 	if (!world)
 		return;
-	array_for_each(contact, &world->contacts)
-		contact_finish(contact);
-	g_free(world->contacts.items);
+	array_finish_each(&world->contacts, contact_finish);
 	g_free(world->unprimed_contacts.items);
 	g_free(world->overlays.items);
 	g_hash_table_unref(world->overlay_by_name);

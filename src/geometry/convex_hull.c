@@ -45,9 +45,7 @@ static bool is_in_source(struct hull_source source, const struct mesh *mesh)
 
 void hull_finish(struct hull *hull)
 {
-	array_for_each(coreset, &hull->coresets)
-		resource_unref(*coreset);
-	g_free(hull->coresets.items);
+	array_release_each(&hull->coresets, resource_unref);
 }
 
 void hull_update(struct hull *hull, const struct scene *scene, GHashTable *coreset_cache)
@@ -84,7 +82,7 @@ struct bounds hull_bounds(const struct hull *hull, const struct scene *scene)
 struct placed_part {
 	struct drawable drawable; /* It borrows the part as its mesh. */
 	struct bounds bounds;
-	struct placed_vertex *vertices; /* NULL until a search reaches into the bounds. */
+	struct skinned_vertex *vertices; /* NULL until a search reaches into the bounds. */
 };
 
 struct placed_hull {
@@ -137,7 +135,7 @@ static float reach_of_bounds(const struct placed_part *part, vec3s direction)
 static void search_part(const struct scene *scene, struct placed_part *part, struct support *best)
 {
 	const vec3s direction = best->direction;
-	const struct placed_vertex *farthest = NULL;
+	const struct skinned_vertex *farthest = NULL;
 	float reach = best->reach;
 
 	if (!part->vertices)

@@ -176,9 +176,7 @@ static void coreset_finish(void *data)
 {
 	struct coreset *coreset = data;
 
-	array_for_each(part, &coreset->parts)
-		resource_unref(*part);
-	g_free(coreset->parts.items);
+	array_release_each(&coreset->parts, resource_unref);
 	g_hash_table_remove(coreset->cache, coreset->mesh);
 	g_hash_table_unref(coreset->cache);
 	resource_unref(coreset->mesh);

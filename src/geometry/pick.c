@@ -77,7 +77,7 @@ static void pick_drawable(struct picker *picker, const struct drawable *drawable
 	const struct scene *scene = picker->scene;
 	const struct raster raster = material_raster(&drawable->material, &scene->render);
 	const bool reversed = (raster.front_face == WINDING_CW) != drawable_mirrored(scene, drawable);
-	g_autofree struct placed_vertex *placed = drawable_vertices(scene, drawable);
+	g_autofree struct skinned_vertex *placed = drawable_vertices(scene, drawable);
 
 	/* Without the depth test, a drawable covers all that was drawn before it, however near. */
 	float nearest = raster.depth_test == TOGGLE_ON ? picker->along : INFINITY;

@@ -79,10 +79,8 @@ static GBytes *encode_png(const struct picture *picture, struct error *error)
 {
 	const int quickest = 1;
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(quickest);
-	if (!compressor) {
-		error_set(error, ERROR_SYSTEM, "cannot encode the PNG: out of memory");
-		return NULL;
-	}
+	if (!compressor)
+		return fail_null(error, ERROR_SYSTEM, "cannot encode the PNG: out of memory");
 
 	const size_t row_size = 3 * (size_t)picture->size.width;
 	const size_t size = (1 + row_size) * picture->size.height;

@@ -65,8 +65,6 @@ void primitive_finish(struct primitive *primitive)
 
 void import_scene_finish(struct import_scene *imported)
 {
-	array_for_each(primitive, &imported->primitives)
-		primitive_finish(primitive);
-	g_free(imported->primitives.items);
+	array_finish_each(&imported->primitives, primitive_finish);
 	resource_unref(imported->model);
 }

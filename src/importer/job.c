@@ -62,10 +62,8 @@ static reader *format_reader(const struct input *input, struct error *error)
 	const struct format *const end = formats + COUNT_OF(formats);
 	g_autofree char *opening = text_opening(input->bytes);
 
-	if (!g_bytes_get_size(input->bytes)) {
-		error_set(error, ERROR_BAD_FILE, "the file is empty");
-		return NULL;
-	}
+	if (!g_bytes_get_size(input->bytes))
+		return fail_null(error, ERROR_BAD_FILE, "the file is empty");
 	if (stl_is_whole_binary(input->bytes))
 		return stl_read;
 	for (const struct format *format = formats; format < end; format++)
@@ -79,9 +77,8 @@ static reader *format_reader(const struct input *input, struct error *error)
 		if (matches(format->loose_pattern, opening))
 			return format->read;
 
-	error_set(error, ERROR_BAD_FILE,
-	          "not a BVH, glTF, VRM, URDF, FBX, COLLADA, OBJ, STL, PLY or DXF file");
-	return NULL;
+	return fail_null(error, ERROR_BAD_FILE,
+	                 "not a BVH, glTF, VRM, URDF, FBX, COLLADA, OBJ, STL, PLY or DXF file");
 }
 
 bool job_read(struct input *input, struct import_scene *imported, struct error *error)
@@ -104,11 +101,9 @@ static const struct note *request_file(struct input *input, const char *referenc
 	g_autofree char *question = g_strconcat(input->path, "\n", reference, NULL);
 	struct note *answer = g_hash_table_lookup(job->answers, question);
 
-	if (!answer && g_hash_table_size(job->answers) == LIMIT_REFERRED_FILES) {
-		error_set(error, ERROR_LIMIT, "'%.200s' is past the limit of %d files", reference,
-		          LIMIT_REFERRED_FILES);
-		return NULL;
-	}
+	if (!answer && g_hash_table_size(job->answers) == LIMIT_REFERRED_FILES)
+		return fail_null(error, ERROR_LIMIT, "'%.200s' is past the limit of %d files", reference,
+		                 LIMIT_REFERRED_FILES);
 	if (!answer) {
 		g_autoptr(GBytes) referrer = g_bytes_new(input->path, strlen(input->path));
 		answer = g_new(struct note, 1);
@@ -120,8 +115,7 @@ static const struct note *request_file(struct input *input, const char *referenc
 	}
 	if (answer->kind == NOTE_FILE)
 		return answer;
-	error_set(error, answer->code, "%s", answer->text);
-	return NULL;
+	return fail_null(error, answer->code, "%s", answer->text);
 }
 
 GBytes *input_open(struct input *input, const char *reference, struct error *error)

@@ -19,7 +19,7 @@ static enum side lower_foot(const struct model *model, const struct transform *p
 	                                                                                     : planted;
 }
 
-void anchor_grip(struct anchor *anchor, const struct model *model, const struct transform *pose)
+void anchor_capture(struct anchor *anchor, const struct model *model, const struct transform *pose)
 {
 	if (anchor->mode == ANCHOR_JOINT && (!anchor->holding || anchor->position_only))
 		anchor->places[0] = model_joint_matrix(model, pose, anchor->joint);

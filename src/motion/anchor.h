@@ -19,7 +19,7 @@ struct anchor {
 
 /* Records where the anchor is before a pose is applied, unless it already holds a place. Keeping
  * that first place, instead of measuring it again, prevents drift over many poses. */
-void anchor_grip(struct anchor *anchor, const struct model *model, const struct transform *pose);
+void anchor_capture(struct anchor *anchor, const struct model *model, const struct transform *pose);
 
 /* Chooses what the anchor holds on the way to `target`. Call it after a pose is applied. */
 void anchor_aim(struct anchor *anchor, const struct model *model, const struct transform *target,

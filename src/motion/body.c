@@ -49,7 +49,7 @@ void body_rest_pose(const struct body *body, struct transform *pose)
 	const struct model *model = body->model;
 
 	memcpy(pose, model->rest.items, sizeof(*pose) * model->rest.count);
-	pose_stand(pose, chosen_alignment(body, model->alignment));
+	pose_align_root(pose, chosen_alignment(body, model->alignment));
 	scale_pose(body, pose);
 	array_for_each(joint, &model->followers)
 		pose[*joint] = body_joint_at(body, *joint, model->joints.items[*joint].mimic.offset);
@@ -130,8 +130,8 @@ void clip_binding_finish(struct clip_binding *binding)
 	*binding = (struct clip_binding){0};
 }
 
-void body_perform(const struct body *body, const struct humanoid_pose *humanoid_pose,
-                  struct humanoid_pose_space *space, struct transform *pose)
+void body_apply_pose(const struct body *body, const struct humanoid_pose *humanoid_pose,
+                     struct humanoid_pose_space *space, struct transform *pose)
 {
 	humanoid_pose_apply(humanoid_pose, body->model, space, pose);
 	scale_pose(body, pose);
@@ -144,8 +144,9 @@ void body_sample(const struct body *body, const struct clip_binding *binding, do
 		retarget_sample(space, binding->model, binding->clip, seconds, body->model, pose);
 	} else {
 		clip_sample(binding->model, binding->clip, seconds, pose);
-		pose_stand(pose, chosen_alignment(body, binding->clip->captured ? binding->clip->alignment
-		                                                                : body->model->alignment));
+		pose_align_root(pose,
+		                chosen_alignment(body, binding->clip->captured ? binding->clip->alignment
+		                                                               : body->model->alignment));
 	}
 	scale_pose(body, pose);
 }

@@ -43,8 +43,8 @@ bool clip_binding_init(struct clip_binding *binding, const struct body *body, st
 void clip_binding_finish(struct clip_binding *binding);
 
 /* Applies a humanoid pose to a humanoid body. */
-void body_perform(const struct body *body, const struct humanoid_pose *humanoid_pose,
-                  struct humanoid_pose_space *space, struct transform *pose);
+void body_apply_pose(const struct body *body, const struct humanoid_pose *humanoid_pose,
+                     struct humanoid_pose_space *space, struct transform *pose);
 
 void body_sample(const struct body *body, const struct clip_binding *binding, double seconds,
                  struct humanoid_pose_space *space, struct transform *pose);

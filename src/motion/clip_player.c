@@ -4,10 +4,8 @@
 
 void player_finish(struct player *player)
 {
-	array_for_each(binding, &player->idle)
-		clip_binding_finish(binding);
+	array_finish_each(&player->idle, clip_binding_finish);
 	clip_binding_finish(&player->playback.binding);
-	g_free(player->idle.items);
 	g_free(player->fade_from.items);
 	g_free(player->fade_from_weights.items);
 }
@@ -39,7 +37,7 @@ void player_play(struct player *player, const struct body *body, struct body_pos
 	player->playback.start = CLAMP(playback.start, 0, clip_end(playback.binding.clip));
 }
 
-void player_yield(struct player *player)
+void player_use_poses(struct player *player)
 {
 	clip_binding_finish(&player->playback.binding);
 	player->driver = DRIVER_POSE;

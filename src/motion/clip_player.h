@@ -57,7 +57,7 @@ void player_play(struct player *player, const struct body *body, struct body_pos
                  struct playback playback, nanoseconds now, nanoseconds fade);
 
 /* Hands the joints to pose requests. */
-void player_yield(struct player *player);
+void player_use_poses(struct player *player);
 
 /* Returns whether clips set the joints. */
 bool player_drives(const struct player *player);

@@ -83,7 +83,7 @@ static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space
 	const mat4s *worlds = space->worlds.items;
 
 	clip_sample(source, clip, fmax(seconds, clip_start(clip)), pose);
-	pose_stand(pose, alignment);
+	pose_align_root(pose, alignment);
 	pose_rotations(source, pose, space->rotations.items);
 	chain_resolve(pose, source->parents.items, source->joints.count, space->worlds.items);
 

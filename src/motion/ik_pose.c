@@ -67,8 +67,8 @@ static versors set_part_rotation(struct ik_rig rig, enum human_joint part, verso
 			   rotation_inverse(above), rotation_mul(rotation, rig.model->humanoid.t_pose[part])));
 }
 
-static struct limb_turns bend_limb(struct ik_rig rig, enum human_joint top, vec3s target,
-                                   const vec3s *pole)
+static struct limb_rotations bend_limb(struct ik_rig rig, enum human_joint top, vec3s target,
+                                       const vec3s *pole)
 {
 	const bool on_chest = human_joint_left(top) == HUMAN_LEFT_SHOULDER &&
 	                      rig.model->humanoid.joints[HUMAN_CHEST] != NO_JOINT;
@@ -117,7 +117,8 @@ float pose_to_reach(struct motion *motion, struct scene *scene, const struct rea
 
 	/* A hand turns with its forearm, but a foot keeps its orientation. */
 	const versors end_rotation = part_rotation(rig, end);
-	const struct limb_turns limb = bend_limb(rig, top, target, request->has_pole ? &pole : NULL);
+	const struct limb_rotations limb =
+		bend_limb(rig, top, target, request->has_pole ? &pole : NULL);
 	const versors rotations[] = {limb.upper, limb.lower, end_rotation};
 	struct node_pose poses[COUNT_OF(rotations)];
 	struct pose_request pose = {poses, is_leg ? 3 : 2, figure, .over = request->over};

@@ -80,7 +80,7 @@ void follower_pose(const struct follower *follower, const struct follow_context 
 			foot_lock_after(&follower->foot_lock, tracker_elapsed(&follower->tracker, now));
 		foot_lock_stand(&foot_lock, &follower->legs, &humanoid_pose);
 	}
-	support_perform(context->body, &follower->legs, &humanoid_pose, context->space, pose);
+	support_apply_pose(context->body, &follower->legs, &humanoid_pose, context->space, pose);
 
 	if (anchor->mode == ANCHOR_JOINT && follower->anchored && !follower->tracker.located) {
 		vec3s position = follower->joint_position;

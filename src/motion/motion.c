@@ -16,19 +16,17 @@ void figure_finish(struct figure *figure)
 
 void motion_finish(struct motion *motion)
 {
-	array_for_each(figure, &motion->figures)
-		figure_finish(figure);
+	array_finish_each(&motion->figures, figure_finish);
 	player_space_finish(&motion->space);
 	array_for_each(trail, &motion->trails)
 		g_free(trail->points.items);
 	g_free(motion->trails.items);
 	g_free(motion->events.all.items);
-	g_free(motion->figures.items);
 	multimap_finish(&motion->players);
 	g_free(motion->tweens.all.items);
 	g_free(motion->scratch_pose.items);
 	g_free(motion->named_figures.items);
-	g_clear_pointer(&motion->rest_turns, g_hash_table_unref);
+	g_clear_pointer(&motion->rest_rotations, g_hash_table_unref);
 }
 
 static void number_nodes(struct scene *scene, const struct figure *figure, int index)
@@ -312,7 +310,7 @@ void motion_take_over(struct motion *motion, struct scene *scene, struct figure 
 	stop_following(motion, scene, figure, now);
 	if (player_drives(&figure->player))
 		mark_as_posed(figure, scene);
-	player_yield(&figure->player);
+	player_use_poses(&figure->player);
 }
 
 static void start_following(struct motion *motion, struct scene *scene, struct figure *figure,

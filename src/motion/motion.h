@@ -30,7 +30,7 @@ struct figure {
 	struct follower *follower; /* Owned. It is non-NULL exactly while landmarks drive the figure. */
 	struct sensors *sensors;   /* Owned. It is NULL until the first IMU reading. */
 	struct feed feed;
-	bool looks_stale;
+	bool drawn_stale;
 
 	/* The figure's settings follow. A time of 0 means never. */
 	nanoseconds smoothing; /* The ease time for poses that give none. */
@@ -56,7 +56,7 @@ struct motion {
 	struct player_space space;
 	ARRAY(struct transform) scratch_pose;
 	ARRAY(struct figure *) named_figures;
-	GHashTable *rest_turns;
+	GHashTable *rest_rotations;
 };
 
 void figure_finish(struct figure *figure);

@@ -92,9 +92,9 @@ static void retarget(const struct normalized_pose *source, const struct body *bo
 		rotation_apply(rotation_inverse(facing), position_of(body, pose, HUMAN_PELVIS));
 
 	retarget_adapt(&humanoid_pose, &body->model->humanoid);
-	body_perform(body, &humanoid_pose, space, pose);
+	body_apply_pose(body, &humanoid_pose, space, pose);
 	pose->position = glms_vec3_add(pose->position, displacement(source, body, pose, rest_hips));
-	pose_stand(pose, (struct root_alignment){facing});
+	pose_align_root(pose, (struct root_alignment){facing});
 	pose->position = glms_vec3_clamp(pose->position, -LIMIT_MAGNITUDE, LIMIT_MAGNITUDE);
 }
 

@@ -303,8 +303,8 @@ static void reset_figure(const struct posing *posing, struct figure *figure)
 		figure->overrides[morph].posed = false;
 	}
 	anchor_release(&figure->anchor);
-	anchor_grip(&figure->anchor, figure->body.model,
-	            motion_target_pose(posing->motion, posing->scene, figure));
+	anchor_capture(&figure->anchor, figure->body.model,
+	               motion_target_pose(posing->motion, posing->scene, figure));
 }
 
 static void begin_figure(const struct posing *posing, struct figure *figure)
@@ -323,7 +323,7 @@ static void begin_figure(const struct posing *posing, struct figure *figure)
 	if (posing->request->reset)
 		reset_figure(posing, figure);
 	else
-		anchor_grip(&figure->anchor, figure->body.model, figure_pose(figure, posing->scene));
+		anchor_capture(&figure->anchor, figure->body.model, figure_pose(figure, posing->scene));
 }
 
 static void hold_anchor(const struct posing *posing, struct figure *figure)

@@ -31,13 +31,13 @@ const mat4s *rest_rotations_of(struct motion *motion, struct figure *figure)
 {
 	if (figure->rest_rotations)
 		return figure->rest_rotations;
-	if (!motion->rest_turns)
-		motion->rest_turns = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	if (!motion->rest_rotations)
+		motion->rest_rotations = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
-	struct cache_entry *entry = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
+	struct cache_entry *entry = g_hash_table_lookup(motion->rest_rotations, key_of(&figure->body));
 	if (!entry) {
 		entry = cache_entry_create(&figure->body);
-		g_hash_table_insert(motion->rest_turns, key_of(&figure->body), entry);
+		g_hash_table_insert(motion->rest_rotations, key_of(&figure->body), entry);
 	}
 	entry->figures++;
 	figure->rest_rotations = entry->joints;
@@ -49,7 +49,7 @@ void rest_rotations_release(struct motion *motion, struct figure *figure)
 	if (!g_steal_pointer(&figure->rest_rotations))
 		return;
 
-	struct cache_entry *entry = g_hash_table_lookup(motion->rest_turns, key_of(&figure->body));
+	struct cache_entry *entry = g_hash_table_lookup(motion->rest_rotations, key_of(&figure->body));
 	if (--entry->figures == 0)
-		g_hash_table_remove(motion->rest_turns, key_of(&figure->body));
+		g_hash_table_remove(motion->rest_rotations, key_of(&figure->body));
 }

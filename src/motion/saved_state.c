@@ -168,10 +168,8 @@ void saved_motion_finish(struct saved_motion *saved)
 		g_free(node->name);
 		g_free(node->trail.items);
 	}
-	array_for_each(figure, &saved->figures)
-		saved_figure_finish(figure);
+	array_finish_each(&saved->figures, saved_figure_finish);
 	g_free(saved->nodes.items);
-	g_free(saved->figures.items);
 }
 
 /* Only a full name counts, since migrated state also offers joints, which a label could match. */
@@ -228,7 +226,7 @@ static void restore_driver(struct motion *motion, struct figure *figure,
 	struct error unplayable;
 
 	if (saved->driver == DRIVER_POSE)
-		player_yield(player);
+		player_use_poses(player);
 	else if (figure->follower)
 		player_set_driver(player, DRIVER_LANDMARKS, &figure->body, from, saved->since, fade);
 	else if (saved->driver == DRIVER_CLIP && playback.binding.model &&

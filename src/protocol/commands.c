@@ -142,9 +142,8 @@ const struct argument *command_find_argument(const struct command *command, cons
 	struct suggestion nearest = {.typed = name};
 	for (const struct argument *argument = command->arguments; argument->name; argument++)
 		suggestion_consider(&nearest, argument->name);
-	error_set(error, ERROR_BAD_REQUEST, "%s has no argument '%.80s'%s", command->name, name,
-	          suggestion_text(&nearest));
-	return NULL;
+	return fail_null(error, ERROR_BAD_REQUEST, "%s has no argument '%.80s'%s", command->name, name,
+	                 suggestion_text(&nearest));
 }
 
 json_object *command_request(enum command_id id)
@@ -156,11 +155,9 @@ json_object *command_request(enum command_id id)
 
 const struct command *command_of(json_object *request, struct error *error)
 {
-	if (!json_is_text(json_member(request, "cmd"))) {
-		error_set(error, ERROR_BAD_REQUEST,
-		          "a request needs a \"cmd\", such as {\"cmd\":\"status\"}");
-		return NULL;
-	}
+	if (!json_is_text(json_member(request, "cmd")))
+		return fail_null(error, ERROR_BAD_REQUEST,
+		                 "a request needs a \"cmd\", such as {\"cmd\":\"status\"}");
 
 	const char *name = json_string(request, "cmd");
 	for (int i = 0; i < COMMAND_COUNT; i++)
@@ -170,9 +167,8 @@ const struct command *command_of(json_object *request, struct error *error)
 	struct suggestion nearest = {.typed = name};
 	for (int i = 0; i < COMMAND_COUNT; i++)
 		suggestion_consider(&nearest, commands[i].name);
-	error_set(error, ERROR_UNKNOWN_COMMAND, "no command '%.80s'%s", name,
-	          suggestion_text(&nearest));
-	return NULL;
+	return fail_null(error, ERROR_UNKNOWN_COMMAND, "no command '%.80s'%s", name,
+	                 suggestion_text(&nearest));
 }
 
 #define IS(type) (1U << json_type_##type)

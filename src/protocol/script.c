@@ -35,8 +35,7 @@ struct script *script_open(const char *path, struct error *error)
 	const int fd = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
 	if (fd >= 0)
 		return script_adopt(fd, path);
-	error_set(error, ERROR_BAD_FILE, "cannot read %s: %s", path, g_strerror(errno));
-	return NULL;
+	return fail_null(error, ERROR_BAD_FILE, "cannot read %s: %s", path, g_strerror(errno));
 }
 
 void script_close(struct script *script)

@@ -307,13 +307,11 @@ struct snapshot *state_read(const struct message *request, const struct memory_l
                             struct error *error)
 {
 	const double version = json_number_or(request->json, "version", 0);
-	if (version < OLDEST_STATE_VERSION || version > STATE_VERSION || version != floor(version)) {
-		error_set(error, ERROR_BAD_VALUE,
-		          "the state is in format %g, and this Ringside reads formats %d to %d%s", version,
-		          OLDEST_STATE_VERSION, STATE_VERSION,
-		          version > STATE_VERSION ? "; upgrade it" : "");
-		return NULL;
-	}
+	if (version < OLDEST_STATE_VERSION || version > STATE_VERSION || version != floor(version))
+		return fail_null(error, ERROR_BAD_VALUE,
+		                 "the state is in format %g, and this Ringside reads formats %d to %d%s",
+		                 version, OLDEST_STATE_VERSION, STATE_VERSION,
+		                 version > STATE_VERSION ? "; upgrade it" : "");
 
 	json_object *stored = json_member(request->json, "state");
 	g_autoptr(json_object) migrated = version < STATE_VERSION ? state_migrate(stored) : NULL;

@@ -16,13 +16,10 @@ static void snapshot_finish(void *data)
 {
 	struct snapshot *snapshot = data;
 
-	array_for_each(title, &snapshot->removed)
-		g_free(*title);
+	array_release_each(&snapshot->removed, g_free);
 
 	array_for_each(edit, &snapshot->edits) {
-		array_for_each(assignment, &edit->assignments)
-			assignment_finish(assignment);
-		g_free(edit->assignments.items);
+		array_finish_each(&edit->assignments, assignment_finish);
 		g_free(edit->title);
 		for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
 			resource_unref(edit->sources[kind]);
@@ -33,7 +30,6 @@ static void snapshot_finish(void *data)
 		resource_unref(clip->source);
 	g_free(snapshot->clips.items);
 	saved_motion_finish(&snapshot->motion);
-	g_free(snapshot->removed.items);
 	tweens_finish(&snapshot->tweens);
 	g_free(snapshot->edits.items);
 }
@@ -153,7 +149,7 @@ bool snapshot_load_file_settings(struct snapshot *snapshot, const struct setting
 		edit->files[FILE_MODEL] = load_own_file(file_settings, FILE_MODEL,
 		                                        section->values.paths[FILE_MODEL], &limits, error);
 		if (!edit->files[FILE_MODEL])
-			return section_blame(section, section_file_key(section, FILE_MODEL), error);
+			return section_prefix_error(section, section_file_key(section, FILE_MODEL), error);
 	}
 	return true;
 }

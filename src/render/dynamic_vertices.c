@@ -12,9 +12,7 @@ static void release(struct dynamic_buffer *dynamic)
 
 void dynamic_vertices_finish(struct dynamic_vertices *dynamic_vertices)
 {
-	array_for_each(dynamic, &dynamic_vertices->by_drawable)
-		release(dynamic);
-	g_free(dynamic_vertices->by_drawable.items);
+	array_finish_each(&dynamic_vertices->by_drawable, release);
 	g_free(dynamic_vertices->vertices.items);
 	*dynamic_vertices = (struct dynamic_vertices){0};
 }
@@ -65,7 +63,7 @@ static void write_vertices(struct dynamic_vertices *dynamic_vertices,
 	if (!dynamic->buffer)
 		glGenBuffers(1, &dynamic->buffer);
 	glBindBuffer(GL_ARRAY_BUFFER, dynamic->buffer);
-	glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)sizeof(struct placed_vertex) * count,
+	glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)sizeof(struct skinned_vertex) * count,
 	             dynamic_vertices->vertices.items, GL_STREAM_DRAW);
 }
 

@@ -18,7 +18,7 @@ struct dynamic_buffer {
 /* A zeroed struct is ready for use. */
 struct dynamic_vertices {
 	ARRAY(struct dynamic_buffer) by_drawable;
-	ARRAY(struct placed_vertex) vertices;
+	ARRAY(struct skinned_vertex) vertices;
 };
 
 /* Frees everything, and leaves the struct zeroed and ready for use. */
@@ -27,7 +27,7 @@ void dynamic_vertices_finish(struct dynamic_vertices *dynamic_vertices);
 /* Drops the buffers and meshes that the picture did not use. Call it after each picture. */
 void dynamic_vertices_end_picture(struct dynamic_vertices *dynamic_vertices);
 
-/* Returns a buffer of struct placed_vertex, in world space if the CPU skins it and else in mesh
+/* Returns a buffer of struct skinned_vertex, in world space if the CPU skins it and else in mesh
  * space. Returns 0 if the mesh's own vertices will do. */
 GLuint dynamic_vertices_update(struct dynamic_vertices *dynamic_vertices,
                                const struct draw_list *list, const struct queue_item *item);

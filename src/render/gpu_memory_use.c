@@ -28,7 +28,7 @@ static int64_t mesh_bytes(const struct mesh *mesh)
 /* The CPU writes one copy while the GPU reads the other. */
 static int64_t dynamic_buffer_bytes(const struct mesh *mesh)
 {
-	return 2 * round_up((int64_t)sizeof(struct placed_vertex) * mesh->vertices.count, PAGE_BYTES);
+	return 2 * round_up((int64_t)sizeof(struct skinned_vertex) * mesh->vertices.count, PAGE_BYTES);
 }
 
 int64_t renderer_resident_bytes(const struct renderer *renderer)

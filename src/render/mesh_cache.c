@@ -27,9 +27,7 @@ static void release(const struct cache_entry *entry)
 
 void mesh_cache_finish(struct mesh_cache *cache)
 {
-	array_for_each(entry, &cache->entries)
-		release(entry);
-	g_free(cache->entries.items);
+	array_finish_each(&cache->entries, release);
 }
 
 struct cache_entry *mesh_cache_entry(struct mesh_cache *cache, struct mesh *mesh)
@@ -57,7 +55,7 @@ static void upload(struct cache_entry *entry, const struct mesh *mesh)
 
 static void point_at_dynamic(enum attribute attribute, size_t offset)
 {
-	glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(struct placed_vertex),
+	glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(struct skinned_vertex),
 	                      GSIZE_TO_POINTER(offset));
 }
 
@@ -87,8 +85,8 @@ void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dy
 	}
 	if (dynamic) {
 		glBindBuffer(GL_ARRAY_BUFFER, dynamic);
-		point_at_dynamic(ATTRIBUTE_POSITION, offsetof(struct placed_vertex, position));
-		point_at_dynamic(ATTRIBUTE_NORMAL, offsetof(struct placed_vertex, normal));
+		point_at_dynamic(ATTRIBUTE_POSITION, offsetof(struct skinned_vertex, position));
+		point_at_dynamic(ATTRIBUTE_NORMAL, offsetof(struct skinned_vertex, normal));
 	}
 }
 

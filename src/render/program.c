@@ -32,9 +32,7 @@ static void release(struct program *program)
 
 void programs_finish(struct programs *programs)
 {
-	array_for_each(program, &programs->all)
-		release(program);
-	g_free(programs->all.items);
+	array_finish_each(&programs->all, release);
 }
 
 void programs_end_frame(struct programs *programs, uint64_t uses)

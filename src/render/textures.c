@@ -51,9 +51,7 @@ static void release(struct resident_texture *resident)
 
 void textures_finish(struct textures *textures)
 {
-	array_for_each(resident, &textures->residents)
-		release(resident);
-	g_free(textures->residents.items);
+	array_finish_each(&textures->residents, release);
 }
 
 void textures_prune(struct textures *textures)

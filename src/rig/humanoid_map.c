@@ -13,9 +13,7 @@ static void humanoid_map_finish(struct humanoid_map *entry)
 
 void humanoid_maps_finish(struct humanoid_maps *maps)
 {
-	array_for_each(entry, &maps->all)
-		humanoid_map_finish(entry);
-	g_free(maps->all.items);
+	array_finish_each(&maps->all, humanoid_map_finish);
 }
 
 void humanoid_maps_prune(struct humanoid_maps *maps)
@@ -74,10 +72,9 @@ static struct model *calibrate_by(struct model *original, char **map, struct err
 	if (model->is_humanoid)
 		return model;
 	resource_unref(model);
-	error_set(error, ERROR_BAD_VALUE,
-	          "that gives no two arms and two legs. Name at least left_wrist, right_wrist, "
-	          "left_ankle and right_ankle; each must hang from the rest of its limb");
-	return NULL;
+	return fail_null(error, ERROR_BAD_VALUE,
+	                 "that gives no two arms and two legs. Name at least left_wrist, right_wrist, "
+	                 "left_ankle and right_ankle; each must hang from the rest of its limb");
 }
 
 struct model *humanoid_maps_apply(struct humanoid_maps *maps, struct model *model, char **map,

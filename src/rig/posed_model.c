@@ -27,7 +27,7 @@ void posed_model_set_pose(struct posed_model *posed, const struct clip *clip, in
 		clip_sample(model, clip, frame * clip->frame_time, posed->pose);
 	else
 		memcpy(posed->pose, model->rest.items, sizeof(*posed->pose) * model->rest.count);
-	pose_stand(posed->pose, alignment);
+	pose_align_root(posed->pose, alignment);
 	posed_model_resolve(posed);
 }
 

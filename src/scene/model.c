@@ -23,10 +23,8 @@ static void free_contents(struct model *model)
 		g_free(clip->tracks);
 		g_free(clip->name);
 	}
-	array_for_each(mesh, &model->meshes)
-		resource_unref(*mesh);
-	array_for_each(material, &model->materials)
-		material_finish(material);
+	array_release_each(&model->meshes, resource_unref);
+	array_finish_each(&model->materials, material_finish);
 	array_for_each(joint, &model->joints) {
 		g_free(joint->name);
 		g_free(joint->role);
@@ -37,8 +35,6 @@ static void free_contents(struct model *model)
 	}
 
 	g_free(model->morphs.items);
-	g_free(model->materials.items);
-	g_free(model->meshes.items);
 	g_free(model->rest.items);
 	g_free(model->parents.items);
 }
@@ -305,7 +301,7 @@ void clip_sample_weights(const struct model *model, const struct clip *clip, dou
 			weights[curve->target] = curve_value(curve, (float)seconds).x;
 }
 
-void pose_stand(struct transform *pose, struct root_alignment alignment)
+void pose_align_root(struct transform *pose, struct root_alignment alignment)
 {
 	pose->position =
 		rotation_apply(alignment.upright, glms_vec3_sub(pose->position, alignment.origin));

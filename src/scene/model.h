@@ -226,7 +226,7 @@ void clip_sample_weights(const struct model *model, const struct clip *clip, dou
                          float *weights);
 
 /* Applies the alignment to a whole pose, by moving its root. */
-void pose_stand(struct transform *pose, struct root_alignment alignment);
+void pose_align_root(struct transform *pose, struct root_alignment alignment);
 
 /* Writes every joint's rotation in the model's frame. */
 void pose_rotations(const struct model *model, const struct transform *pose, versors *rotations);

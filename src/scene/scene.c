@@ -94,7 +94,7 @@ static void apply_camera_rig(struct scene *scene)
 	const vec3s pivot = mat4_point(parent_world(scene, scene->camera), rig->pivot);
 	const vec3s shift =
 		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(worlds[rig->followed]);
-	const versors turn = rig_turn(rig, scene->seconds);
+	const versors turn = camera_rig_rotation(rig, scene->seconds);
 	const struct transform move = transform_rigid(
 		glms_vec3_add(shift, glms_vec3_sub(pivot, rotation_apply(turn, pivot))), turn);
 	const mat4s matrix = transform_matrix(&move);
@@ -109,14 +109,14 @@ void scene_resolve(struct scene *scene, double seconds)
 	scene->seconds = seconds;
 	chain_resolve(scene->locals.items, scene->parents.items, scene->nodes.count,
 	              scene->worlds.items);
-	if (rig_is_used(&scene->rig))
+	if (camera_rig_is_used(&scene->rig))
 		apply_camera_rig(scene);
 }
 
 mat4s scene_local_matrix(const struct scene *scene, int node)
 {
 	mat4s to_parent;
-	if (node != scene->camera || !rig_is_used(&scene->rig) ||
+	if (node != scene->camera || !camera_rig_is_used(&scene->rig) ||
 	    !affine_invert(parent_world(scene, node), &to_parent))
 		return transform_matrix(&scene->locals.items[node]);
 	return affine_mul(&to_parent, &scene->worlds.items[node]);

@@ -57,13 +57,13 @@ struct camera_rig {
 	struct orbit orbit; /* It turns about the vertical axis through the pivot. */
 };
 
-static inline bool rig_is_used(const struct camera_rig *rig)
+static inline bool camera_rig_is_used(const struct camera_rig *rig)
 {
 	return rig->followed != NO_NODE || rig->orbit.rate != 0 || rig->orbit.phase != 0 ||
 	       rig->orbit.duration != 0;
 }
 
-static inline versors rig_turn(const struct camera_rig *rig, double seconds)
+static inline versors camera_rig_rotation(const struct camera_rig *rig, double seconds)
 {
 	return rotation_about(1, glm_rad((float)orbit_angle(&rig->orbit, seconds)));
 }

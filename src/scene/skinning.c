@@ -205,19 +205,19 @@ bool drawable_mirrored(const struct scene *scene, const struct drawable *drawabl
 }
 
 void drawable_morph(const struct scene *scene, const struct drawable *drawable,
-                    struct placed_vertex *vertices)
+                    struct skinned_vertex *vertices)
 {
 	const struct mesh *mesh = drawable->mesh;
-	struct placed_vertex *copy = vertices;
+	struct skinned_vertex *copy = vertices;
 
 	array_for_each(vertex, &mesh->vertices)
-		*copy++ = (struct placed_vertex){vertex->position, vertex->normal};
+		*copy++ = (struct skinned_vertex){vertex->position, vertex->normal};
 	array_for_each(morph, &mesh->morphs) {
 		const float weight = drawable_morph_weight(scene, drawable, morph);
 		if (weight == 0)
 			continue;
 		array_for_each(displacement, &morph->displacements) {
-			struct placed_vertex *vertex = &vertices[displacement->vertex];
+			struct skinned_vertex *vertex = &vertices[displacement->vertex];
 			vertex->position = vec3_step(vertex->position, displacement->position, weight);
 			vertex->normal = vec3_step(vertex->normal, displacement->normal, weight);
 		}
@@ -259,7 +259,7 @@ INLINE lanes transform_normal(struct affine matrix, const float *normal)
 }
 
 void drawable_skin(const struct scene *scene, const struct drawable *drawable,
-                   struct placed_vertex *vertices)
+                   struct skinned_vertex *vertices)
 {
 	const struct mesh *mesh = drawable->mesh;
 	const mat4s *node_world = &scene->worlds.items[drawable->node];
@@ -279,13 +279,13 @@ void drawable_skin(const struct scene *scene, const struct drawable *drawable,
 
 		if (strokes)
 			normal = apply_linear(matrix, vertices->normal.raw) + matrix.origin;
-		*vertices++ = (struct placed_vertex){to_vec3(position), to_vec3(normal)};
+		*vertices++ = (struct skinned_vertex){to_vec3(position), to_vec3(normal)};
 	}
 }
 
-struct placed_vertex *drawable_vertices(const struct scene *scene, const struct drawable *drawable)
+struct skinned_vertex *drawable_vertices(const struct scene *scene, const struct drawable *drawable)
 {
-	struct placed_vertex *vertices = g_new0(struct placed_vertex, drawable->mesh->vertices.count);
+	struct skinned_vertex *vertices = g_new0(struct skinned_vertex, drawable->mesh->vertices.count);
 
 	drawable_morph(scene, drawable, vertices);
 	drawable_skin(scene, drawable, vertices);
@@ -295,7 +295,7 @@ struct placed_vertex *drawable_vertices(const struct scene *scene, const struct 
 static struct bounds drawable_exact_bounds(const struct scene *scene,
                                            const struct drawable *drawable)
 {
-	g_autofree struct placed_vertex *vertices = drawable_vertices(scene, drawable);
+	g_autofree struct skinned_vertex *vertices = drawable_vertices(scene, drawable);
 	struct bounds all = BOUNDS_EMPTY;
 
 	for (int i = 0; i < drawable->mesh->vertices.count; i++)

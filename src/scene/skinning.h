@@ -5,7 +5,7 @@
 #include "scene/scene.h"
 
 /* For a stroke, `normal` is the position of its other end. Otherwise it is not normalized. */
-struct placed_vertex {
+struct skinned_vertex {
 	vec3s position, normal;
 };
 
@@ -26,14 +26,15 @@ bool drawable_mirrored(const struct scene *scene, const struct drawable *drawabl
 
 /* Writes every vertex with its morphs added, still in the mesh's frame. */
 void drawable_morph(const struct scene *scene, const struct drawable *drawable,
-                    struct placed_vertex *vertices);
+                    struct skinned_vertex *vertices);
 
 /* Transforms the output of drawable_morph() to world space, as the vertex shader would. */
 void drawable_skin(const struct scene *scene, const struct drawable *drawable,
-                   struct placed_vertex *vertices);
+                   struct skinned_vertex *vertices);
 
 /* Returns the morphed and skinned vertices. The caller frees them. */
-struct placed_vertex *drawable_vertices(const struct scene *scene, const struct drawable *drawable);
+struct skinned_vertex *drawable_vertices(const struct scene *scene,
+                                         const struct drawable *drawable);
 
 /* Returns a conservative box, at a cost in proportion to the bones and not to the vertices. */
 struct bounds drawable_bounds(const struct scene *scene, const struct drawable *drawable);

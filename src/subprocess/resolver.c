@@ -137,12 +137,9 @@ static const struct bundled_file *add_found(struct resolver *resolver, const cha
 		if (!strcmp(file->name, name))
 			return file;
 
-	if (g_bytes_get_size(bytes) >
-	    LIMIT_MODEL_BYTES - MIN(resolver->found_size, LIMIT_MODEL_BYTES)) {
-		error_set(error, ERROR_LIMIT, "with %.200s, its files are past the limit of %d MiB", name,
-		          LIMIT_MODEL_BYTES / MIB);
-		return NULL;
-	}
+	if (g_bytes_get_size(bytes) > LIMIT_MODEL_BYTES - MIN(resolver->found_size, LIMIT_MODEL_BYTES))
+		return fail_null(error, ERROR_LIMIT, "with %.200s, its files are past the limit of %d MiB",
+		                 name, LIMIT_MODEL_BYTES / MIB);
 	resolver->found_size += g_bytes_get_size(bytes);
 	bundle_add(&resolver->found, name, bytes);
 	return &resolver->found.files.items[resolver->found.files.count - 1];

@@ -85,7 +85,7 @@ enum { DIRECTIONS = 200 };
 static void extend_reaches(const struct rig *rig, struct mesh *mesh, float *reaches)
 {
 	const struct drawable drawable = {.mesh = mesh, .size = GLMS_VEC3_ONE};
-	g_autofree struct placed_vertex *placed = drawable_vertices(&rig->scene, &drawable);
+	g_autofree struct skinned_vertex *placed = drawable_vertices(&rig->scene, &drawable);
 
 	for (int i = 0; i < DIRECTIONS; i++) {
 		const float y = (2 * (float)i + 1) / DIRECTIONS - 1, across = sqrtf(1 - y * y);

@@ -325,7 +325,7 @@ static void rest_turns_go_with_the_last_figure_that_uses_them(void **state)
 	             "{'cmd':'pose','space':'rest','joints':{'boxer#/head':{'deg':[9,0,0]}}}");
 	for (int left = 1; left >= 0; left--) {
 		sendf(engine, REMOVE("figure boxer%d"), left);
-		assert_int_equal(g_hash_table_size(engine->world->motion.rest_turns), left);
+		assert_int_equal(g_hash_table_size(engine->world->motion.rest_rotations), left);
 	}
 	engine_destroy(engine);
 }

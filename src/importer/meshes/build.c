@@ -241,7 +241,7 @@ static void demote_opaque_blends(struct import_scene *imported)
 static int *group_materials(const struct model *model)
 {
 	const struct material *materials = model->materials.items;
-	g_autofree int *firsts = g_new(int, model->materials.count + 1);
+	g_autofree int *firsts = g_new0(int, model->materials.count + 1);
 	int *groups = g_new0(int, model->materials.count + 1);
 
 	for (int i = 0, count = 0; i < model->materials.count; i++) {
@@ -296,7 +296,5 @@ void import_scene_build_meshes(struct import_scene *imported)
 	}
 	array_for_each(mesh, &model->meshes)
 		mesh_seal(*mesh);
-	array_for_each(mesh, &splitter.simplifiable)
-		mesh_add_levels(*mesh);
-	g_free(splitter.simplifiable.items);
+	array_release_each(&splitter.simplifiable, mesh_add_levels);
 }

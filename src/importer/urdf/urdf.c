@@ -57,7 +57,7 @@ static struct member *find_member(const struct robot *robot, const struct elemen
 	struct member *member = g_hash_table_lookup(members, name);
 	if (!member) {
 		error_set(error, ERROR_BAD_FILE, "there is no %s named '%.80s'", kind, name);
-		element_blame(element, error);
+		element_prefix_error(element, error);
 	}
 	return member;
 }
@@ -157,7 +157,7 @@ static bool read_joint(const struct robot *robot, const struct member *member, s
 		return false;
 	const int type = text_parse_choice(word, joint_type_names, error);
 	if (type < 0)
-		return element_blame(element, error);
+		return element_prefix_error(element, error);
 	joint->type = type;
 	joint->kind = kinds[type];
 	if (joint->kind == JOINT_FREE)

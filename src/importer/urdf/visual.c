@@ -177,7 +177,7 @@ static bool read_mesh(struct visual_loader *visuals, const struct element *mesh,
 	if (!name || !element_numbers(mesh, "scale", scale.raw, 3, error))
 		return false;
 	if (!input_read_part(visuals->input, name, &part, error))
-		return element_blame(mesh, error);
+		return element_prefix_error(mesh, error);
 
 	frame = glms_scale(frame, glms_vec3_scale(scale, part.model->metres_per_unit));
 	merge_part(visuals->imported, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);

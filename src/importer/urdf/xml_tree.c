@@ -114,7 +114,7 @@ const char *element_text(const struct element *element, const char *attribute)
 	return NULL;
 }
 
-bool element_blame(const struct element *element, struct error *error)
+bool element_prefix_error(const struct element *element, struct error *error)
 {
 	if (error->code == ERROR_BAD_VALUE)
 		error->code = ERROR_BAD_FILE;
@@ -128,7 +128,7 @@ const char *element_require(const struct element *element, const char *attribute
 	if (text && *text)
 		return text;
 	error_set(error, ERROR_BAD_FILE, "<%s> has no '%s'", element->tag, attribute);
-	element_blame(element, error);
+	element_prefix_error(element, error);
 	return NULL;
 }
 
@@ -146,7 +146,7 @@ bool element_numbers(const struct element *element, const char *attribute, float
 			error_set(error, ERROR_BAD_FILE, "needs %d number%s, not '%.80s'", count,
 			          count > 1 ? "s" : "", text);
 		error_prefix(error, "<%s> %s", element->tag, attribute);
-		return element_blame(element, error);
+		return element_prefix_error(element, error);
 	}
 	for (int i = 0; i < count; i++)
 		numbers[i] = (float)parsed[i];

@@ -27,9 +27,9 @@ static inline bool element_is(const struct element *element, const char *tag)
 }
 
 /* Prefixes the error with the element's file and line. Returns false. */
-bool element_blame(const struct element *element, struct error *error);
+bool element_prefix_error(const struct element *element, struct error *error);
 #define element_fail(element, error, ...) \
-	(error_set(error, ERROR_BAD_FILE, __VA_ARGS__), element_blame(element, error), false)
+	(error_set(error, ERROR_BAD_FILE, __VA_ARGS__), element_prefix_error(element, error), false)
 
 /* Returns an attribute's value. If that is missing or empty, sets the error and returns NULL. */
 const char *element_require(const struct element *element, const char *attribute,

@@ -287,9 +287,7 @@ void font_runs_init(struct font_runs *runs, const char *text, const struct font 
 
 void font_runs_finish(struct font_runs *runs)
 {
-	array_for_each(font, &runs->installed)
-		resource_unref(*font);
-	g_free(runs->installed.items);
+	array_release_each(&runs->installed, resource_unref);
 	g_free(runs->missing.items);
 	g_free(runs->all.items);
 	g_free(runs->text);

@@ -35,7 +35,7 @@ static bool overflows(const struct font_runs *runs, const struct text_request *r
 	return shaped.overflows;
 }
 
-char *report_faults(const char *owner, const struct text_request *request)
+char *text_warn_of_faults(const char *owner, const struct text_request *request)
 {
 	g_autoptr(GString) faults = g_string_new(NULL);
 	struct font_runs runs;

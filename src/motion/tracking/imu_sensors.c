@@ -3,7 +3,7 @@
 /* A part that tilts by less than 15 degrees does not show which way it did. */
 #define LEAST_TILT 0.26f
 
-void sensors_hear(struct sensors *sensors, enum human_joint joint, versors reading, bool z_up)
+void sensors_update(struct sensors *sensors, enum human_joint joint, versors reading, bool z_up)
 {
 	sensors->readings[joint] =
 		z_up ? (versors){{reading.y, reading.z, reading.x, reading.w}} : reading;

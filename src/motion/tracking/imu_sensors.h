@@ -16,7 +16,7 @@ struct sensors {
 	float headings[HUMAN_JOINT_COUNT];
 };
 
-void sensors_hear(struct sensors *sensors, enum human_joint joint, versors reading, bool z_up);
+void sensors_update(struct sensors *sensors, enum human_joint joint, versors reading, bool z_up);
 
 /* These calibrate from the last readings, in the T-pose and in the crouch respectively. Each
  * returns the mask of the sensors that it has set. */

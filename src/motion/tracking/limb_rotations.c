@@ -91,8 +91,8 @@ static versors bend(const struct anatomy *limb, versors upper, struct aim lower)
 	                                   rotation_between(limb->along, possible), lower.confidence));
 }
 
-struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upper,
-                             struct aim lower, struct twisting twisting)
+struct limb_rotations limb_point(enum human_joint top, versors trunk, struct aim upper,
+                                 struct aim lower, struct twisting twisting)
 {
 	const struct anatomy *limb = anatomy_of(top);
 	const vec3s resting = glms_vec3_normalize(
@@ -102,8 +102,8 @@ struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upp
 
 	lower.along = into_trunk(top, trunk, lower.along);
 	const versors twisted = twist_to_bend(limb, swung, lower, twisting);
-	return (struct limb_turns){out_of_trunk(top, trunk, twisted),
-	                           out_of_trunk(top, trunk, bend(limb, twisted, lower))};
+	return (struct limb_rotations){out_of_trunk(top, trunk, twisted),
+	                               out_of_trunk(top, trunk, bend(limb, twisted, lower))};
 }
 
 vec3s limb_easy_pole(enum human_joint top, versors trunk, vec3s along)

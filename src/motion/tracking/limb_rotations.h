@@ -16,14 +16,14 @@ struct twisting {
 	float seconds; /* INFINITY removes the rate limit. */
 };
 
-struct limb_turns {
+struct limb_rotations {
 	versors upper, lower; /* Rotations from the T-pose, as in struct humanoid_pose. */
 };
 
 /* `top` is a shoulder or a hip, and `trunk` is the rotation of the part that it hangs from. The
  * bones point as they are aimed, unless that would bend the elbow or the knee backwards. */
-struct limb_turns limb_point(enum human_joint top, versors trunk, struct aim upper,
-                             struct aim lower, struct twisting twisting);
+struct limb_rotations limb_point(enum human_joint top, versors trunk, struct aim upper,
+                                 struct aim lower, struct twisting twisting);
 
 /* Returns the default IK pole vector: where the elbow or knee points when reaching `along`. */
 vec3s limb_easy_pole(enum human_joint top, versors trunk, vec3s along);

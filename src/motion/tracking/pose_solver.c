@@ -67,7 +67,7 @@ static void solve_arm(struct humanoid_pose *pose, const struct aim *aims, enum s
 {
 	const enum human_joint top = human_joint_on(side, HUMAN_LEFT_SHOULDER);
 	const struct aim *own = &aims[bone_vector_on(side, BONE_VECTOR_UPPER_ARM)], knuckles = own[3];
-	const struct limb_turns arm =
+	const struct limb_rotations arm =
 		limb_point(top, pose->turns[HUMAN_CHEST], own[0], own[1], twisting);
 	const versors hand = point_end(arm.lower, side == LEFT ? AXIS_X : VEC3(-1, 0, 0), own[2]);
 	const float twist =
@@ -85,7 +85,7 @@ static void solve_leg(struct humanoid_pose *pose, const struct aim *aims, enum s
 {
 	const enum human_joint top = human_joint_on(side, HUMAN_LEFT_HIP);
 	const struct aim *own = &aims[bone_vector_on(side, BONE_VECTOR_THIGH)];
-	const struct limb_turns leg =
+	const struct limb_rotations leg =
 		limb_point(top, pose->turns[HUMAN_PELVIS], own[0], own[1], twisting);
 
 	set_rotation(pose, top, leg.upper);

@@ -36,7 +36,7 @@ static float pose_and_measure(const struct body *body, const struct legs *legs,
 	humanoid_pose.clearance += raised / body->model->humanoid.leg_length;
 	foot_lock_level_feet(legs, &humanoid_pose);
 	humanoid_pose.clearance = clearance;
-	body_perform(body, &humanoid_pose, space, pose);
+	body_apply_pose(body, &humanoid_pose, space, pose);
 
 	/* The scratch space holds the joints as they were before the root was moved into place. */
 	const mat4s *worlds = space->worlds.items;
@@ -44,9 +44,9 @@ static float pose_and_measure(const struct body *body, const struct legs *legs,
 	return fmaxf(-(lowest_support(body->model, worlds) + moved), 0);
 }
 
-void support_perform(const struct body *body, const struct legs *legs,
-                     const struct humanoid_pose *humanoid_pose, struct humanoid_pose_space *space,
-                     struct transform *pose)
+void support_apply_pose(const struct body *body, const struct legs *legs,
+                        const struct humanoid_pose *humanoid_pose,
+                        struct humanoid_pose_space *space, struct transform *pose)
 {
 	float depth = pose_and_measure(body, legs, *humanoid_pose, 0, space, pose);
 
