@@ -36,8 +36,8 @@ static struct section *open_section(struct config_reader *reader, const char *he
 
 	struct section *section = settings_find(reader->settings, title);
 	if (!section && reader->settings->sections.count >= LIMIT_NODES) {
-		error_set(reader->error, ERROR_LIMIT, "past the limit of %d sections", LIMIT_NODES);
-		origin_prefix_error(origin, reader->error);
+		origin_fail(origin, reader->error, ERROR_LIMIT, "past the limit of %d sections",
+		            LIMIT_NODES);
 	} else if (!section) {
 		section = section_create(title, origin);
 		settings_put(reader->settings, section);
@@ -71,11 +71,10 @@ static bool read_line(struct config_reader *reader, char *text, struct origin or
 		return section_assign(*section, line.key, line.value, origin, error);
 
 	if (includes)
-		error_set(error, ERROR_UNKNOWN_KEY, "'include' must come before the first section");
-	else
-		error_set(error, ERROR_UNKNOWN_KEY,
-		          "'%.80s' is outside any [section], where only 'include' may be", line.key);
-	return origin_prefix_error(origin, error);
+		return origin_fail(origin, error, ERROR_UNKNOWN_KEY,
+		                   "'include' must come before the first section");
+	return origin_fail(origin, error, ERROR_UNKNOWN_KEY,
+	                   "'%.80s' is outside any [section], where only 'include' may be", line.key);
 }
 
 /* Joins continuation lines in place: a line that ends in a space and a backslash goes on in the
@@ -166,10 +165,8 @@ static bool read_file(struct config_reader *reader, const char *name, struct ori
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 
-	if (g_ptr_array_find_with_equal_func(reader->open_files, absolute, g_str_equal, NULL)) {
-		error_set(reader->error, ERROR_BAD_FILE, "%s includes itself", path);
-		return origin_prefix_error(from, reader->error);
-	}
+	if (g_ptr_array_find_with_equal_func(reader->open_files, absolute, g_str_equal, NULL))
+		return origin_fail(from, reader->error, ERROR_BAD_FILE, "%s includes itself", path);
 	g_autofree char *text = load_text(name, path, reader->error);
 	if (!text || !check_not_emptied(reader, text, g_intern_string(path), from.file))
 		return origin_prefix_error(from, reader->error);
@@ -186,10 +183,9 @@ static bool read_file(struct config_reader *reader, const char *name, struct ori
 
 static bool read_config(struct config_reader *reader, const char *name, struct origin from)
 {
-	if (reader->files_read++ > LIMIT_INCLUDES) {
-		error_set(reader->error, ERROR_LIMIT, "past the limit of %d includes", LIMIT_INCLUDES);
-		return origin_prefix_error(from, reader->error);
-	}
+	if (reader->files_read++ > LIMIT_INCLUDES)
+		return origin_fail(from, reader->error, ERROR_LIMIT, "past the limit of %d includes",
+		                   LIMIT_INCLUDES);
 
 	g_autofree char *text = g_strdup(built_in_scene(name));
 	if (!text)
@@ -229,13 +225,8 @@ const char *source_config(const struct source *source)
 	return g_file_test(SYSTEM_CONFIG, G_FILE_TEST_EXISTS) ? SYSTEM_CONFIG : DEFAULT_SCENE;
 }
 
-struct settings *source_read(const struct source *source, struct error *error)
-{
-	return source_reread(source, NULL, error);
-}
-
-struct settings *source_reread(const struct source *source, const struct settings *running,
-                               struct error *error)
+struct settings *source_read(const struct source *source, const struct settings *running,
+                             struct error *error)
 {
 	g_autoptr(GPtrArray) open_files = g_ptr_array_new();
 	struct config_reader reader = {.settings = settings_create(),

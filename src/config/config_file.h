@@ -17,13 +17,11 @@ struct source {
 /* Returns the path or the built-in scene that would be read now. */
 const char *source_config(const struct source *source);
 
-/* Reads the settings, but does not load the files that they name. Returns NULL on failure. */
-struct settings *source_read(const struct source *source, struct error *error);
-
-/* Does the same for a reload of the `running` settings, unless they are NULL. It refuses an empty
- * config file, and an include that has become empty. */
-struct settings *source_reread(const struct source *source, const struct settings *running,
-                               struct error *error);
+/* Reads the settings, but does not load the files that they name. Returns NULL on failure. For a
+ * reload, `running` is the settings that they replace. It then refuses an empty config file, and an
+ * include that has become empty. */
+struct settings *source_read(const struct source *source, const struct settings *running,
+                             struct error *error);
 
 /* Returns whatever settings can be read, skipping errors. section_check() has not been run. */
 struct settings *source_salvage(const struct source *source);

@@ -6,24 +6,19 @@
 static bool check_order(const struct section *section, const char *low_key, float low,
                         const char *high_key, float high, struct error *error)
 {
-	if (low < high)
-		return true;
-
 	const struct assignment *first = section_assignment(section, low_key),
 							*second = section_assignment(section, high_key);
-	error_set(error, ERROR_BAD_VALUE, "%s (%g) must be less than %s (%g)", low_key, low, high_key,
-	          high);
-	return section_prefix_error(section, first && (!second || first > second) ? low_key : high_key,
-	                            error);
+
+	return low < high ||
+	       section_fail(section, first && (!second || first > second) ? low_key : high_key, error,
+	                    ERROR_BAD_VALUE, "%s (%g) must be less than %s (%g)", low_key, low,
+	                    high_key, high);
 }
 
 static bool require(bool holds, const struct section *section, const char *key,
                     const char *complaint, struct error *error)
 {
-	if (holds)
-		return true;
-	error_set(error, ERROR_BAD_VALUE, "%s", complaint);
-	return section_prefix_error(section, key, error);
+	return holds || section_fail(section, key, error, ERROR_BAD_VALUE, "%s", complaint);
 }
 
 static bool check_points(const struct section *section, struct error *error)

@@ -83,3 +83,9 @@ bool section_prefix_error(const struct section *section, const char *key, struct
 
 /* Puts "FILE:LINE" before the message, and returns false. */
 bool origin_prefix_error(struct origin origin, struct error *error);
+
+/* These work like fail(), and add the same prefixes. */
+#define section_fail(section, key, error, ...) \
+	(error_set(error, __VA_ARGS__), section_prefix_error(section, key, error))
+#define origin_fail(origin, error, ...) \
+	(error_set(error, __VA_ARGS__), origin_prefix_error(origin, error))

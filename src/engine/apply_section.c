@@ -1,8 +1,6 @@
 #include "engine/apply_section.h"
 
-#include "engine/stale_figures.h"
-
-#define SMOOTHING (100 * MILLISECOND)
+#include "engine/section_ops.h"
 
 static struct material material_with_files(const struct section *section,
                                            const struct values *values)
@@ -81,109 +79,31 @@ static void inherit_material(struct drawable *drawable, const struct section *se
 }
 
 /* Uniforms are copied, because a tween's uniforms last only for the call. */
-static void apply_drawable(struct world *world, struct drawable *drawable,
-                           const struct section *section, const struct values *values)
+void apply_material(struct world *world, struct drawable *drawable, const struct section *section,
+                    const struct values *values, const struct model *model)
 {
 	struct uniforms *own = drawable->material.uniforms;
 
 	drawable->material = material_with_files(section, values);
 	drawable->material.uniforms = g_memdup2(values->material.uniforms, sizeof(*own));
 	g_free(own);
+	if (model && model->materials.count > 0)
+		inherit_material(drawable, section, model);
 
 	world->scene.timed_shaders += is_timed(&drawable->material) - drawable->timed;
 	drawable->timed = is_timed(&drawable->material);
 }
 
-static void apply_figure(struct world *world, const struct section *section,
-                         const struct values *values, int node)
-{
-	struct scene *scene = &world->scene;
-	struct figure *figure = motion_figure_of(&world->motion, scene, node);
-	const struct model *model = figure->body.model;
-
-	figure->smoothing = values->smoothing == TOGGLE_ON ? SMOOTHING : 0;
-	figure->exact_landmarks = values->smoothing == TOGGLE_OFF;
-	figure->timeout = from_seconds(values->timeout);
-	figure->stale_after = from_seconds(values->stale.after);
-	for (int i = 0; i < model->meshes.count; i++) {
-		struct drawable *drawable = &scene->drawables.items[scene->nodes.items[node].drawable + i];
-		drawable->size = glms_vec3_broadcast(figure->body.scale);
-		apply_drawable(world, drawable, section, values);
-		if (model->materials.count > 0)
-			inherit_material(drawable, section, model);
-		if (figure->drawn_stale)
-			drawable->material.opacity *= STALE_OPACITY;
-	}
-}
-
-static void apply_trail(struct world *world, const struct values *values, int node)
-{
-	int *index = &world->scene.nodes.items[node].trail;
-	const int length = (int)(from_seconds(values->trail.seconds) / TICK);
-	if (*index == NO_INDEX && length == 0)
-		return;
-	if (*index == NO_INDEX) {
-		*index = world->motion.trails.count;
-		array_append(&world->motion.trails, (struct trail){node});
-	}
-
-	struct trail *trail = &world->motion.trails.items[*index];
-	trail->width = values->trail.width;
-	trail->color = values->trail.color;
-	if (length != trail->length)
-		trail_refill(trail, trail->points, length);
-}
-
-static void apply_node(struct world *world, const struct section *section,
-                       const struct values *values)
-{
-	struct scene *scene = &world->scene;
-	const int index = scene_find_node(scene, section->name);
-	struct node *node = &scene->nodes.items[index];
-
-	node->hidden = !values->visible || node->orphaned;
-	if (section->kind == SECTION_CAMERA) {
-		scene->projection = values->projection;
-	} else if (section->kind == SECTION_LIGHT) {
-		scene->lights.items[node->light].light = values->light;
-	} else if (!section_is_figure(section)) {
-		struct drawable *drawable = &scene->drawables.items[node->drawable];
-		builtins_shape(world->builtins, &values->geometry, drawable);
-		drawable->convex = shape_is_convex(values->geometry.shape);
-		apply_drawable(world, drawable, section, values);
-	} else {
-		apply_figure(world, section, values, index);
-	}
-	if (section->kind == SECTION_NODE)
-		apply_trail(world, values, index);
-}
-
-static void apply_overlay(struct world *world, const struct section *section,
-                          const struct values *values)
-{
-	struct placed_overlay *placed =
-		&world->overlays
-			 .items[GPOINTER_TO_INT(g_hash_table_lookup(world->overlay_by_name, section->name))];
-
-	placed->overlay = values->overlay;
-	placed->hidden = !values->visible;
-	placed->image = (struct texture *)section->files[FILE_IMAGE];
-	placed->font = (const struct font *)section->files[FILE_FONT];
-}
-
 void apply_appearance(struct world *world, const struct section *section,
                       const struct values *values)
 {
-	if (section->kind == SECTION_RENDER)
-		world->scene.render = values->render;
-	else if (section->kind == SECTION_FOG)
-		world->scene.fog = values->fog;
-	else if (section->kind == SECTION_ASSETS)
-		world->scene.limits = memory_limits_for(values->memory, values->max_texture);
-	else if (section->kind == SECTION_OVERLAY)
-		apply_overlay(world, section, values);
-	else if (section_kind_is_node(section->kind))
-		apply_node(world, section, values);
+	if (section_kind_is_node(section->kind)) {
+		struct node *node =
+			&world->scene.nodes.items[scene_find_node(&world->scene, section->name)];
+		node->hidden = !values->visible || node->orphaned;
+	}
+	if (section_ops[section->kind].apply)
+		section_ops[section->kind].apply(world, section, values);
 }
 
 /* Only parts that changed or were named are sent, so that setting another key ends no tween. */

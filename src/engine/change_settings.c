@@ -23,10 +23,8 @@ static bool check_all_shaders(const struct engine *engine, const struct settings
 	return true;
 }
 
-bool engine_check_shaders(struct engine *engine,
-                          bool (*check)(const struct material *material, void *data,
-                                        struct error *error),
-                          void *data, struct error *error)
+bool engine_check_shaders(struct engine *engine, shader_checker *check, void *data,
+                          struct error *error)
 {
 	engine->check_shader = check;
 	engine->checker_data = data;

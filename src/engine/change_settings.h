@@ -23,10 +23,8 @@ bool engine_remove(struct engine *engine, const struct section *section, struct 
 
 /* Installs `check` to compile users' shaders before they are accepted, and runs it on those that
  * the engine already has. */
-bool engine_check_shaders(struct engine *engine,
-                          bool (*check)(const struct material *material, void *data,
-                                        struct error *error),
-                          void *data, struct error *error);
+bool engine_check_shaders(struct engine *engine, shader_checker *check, void *data,
+                          struct error *error);
 
 /* Builds a world that could replace the running one. Takes ownership of the settings; `changed` is
  * as for world_build. Returns NULL on failure. */

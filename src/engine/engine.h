@@ -9,6 +9,8 @@
 #include "engine/tick_budget.h"
 #include "motion/saved_state.h"
 
+typedef bool shader_checker(const struct material *material, void *data, struct error *error);
+
 struct engine {
 	const struct source *source; /* borrowed */
 	struct builtins builtins;
@@ -22,7 +24,7 @@ struct engine {
 	 * and an event is valid only during the call. */
 	void (*listener)(const struct scene_event *event, void *data);
 	void *listener_data;
-	bool (*check_shader)(const struct material *material, void *data, struct error *error);
+	shader_checker *check_shader;
 	void *checker_data;
 
 	/* The scene's clock read `since` when the host's read `host_since`, and has run at `speed` from

@@ -82,7 +82,7 @@ static bool load_section(struct loader *loader, struct section *section)
 struct settings *load_settings(const struct source *source, const struct settings *replaced,
                                struct error *error)
 {
-	struct settings *settings = source_reread(source, replaced, error);
+	struct settings *settings = source_read(source, replaced, error);
 	if (!settings)
 		return NULL;
 

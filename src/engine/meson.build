@@ -10,6 +10,7 @@ engine_sources = files(
   'overlay_layout.c',
   'references.c',
   'remove_section.c',
+  'section_ops.c',
   'setting_tween.c',
   'stale_figures.c',
   'text_check.c',

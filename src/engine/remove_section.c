@@ -2,6 +2,7 @@
 
 #include "engine/apply_section.h"
 #include "engine/attachment.h"
+#include "engine/section_ops.h"
 
 /* A small scene is not rebuilt for every few removals. */
 enum { LEAST_VACANCIES = 256 };
@@ -67,39 +68,20 @@ static void prune_node(struct world *world, const char *name, nanoseconds now)
 		vacate_node(world, parent);
 }
 
-/* Returns the index that the name had. */
-static int vacate_name(struct world *world, GHashTable *by_name, const char *name)
+void world_prune(struct world *world, const struct section *section, nanoseconds now)
 {
-	const int index = GPOINTER_TO_INT(g_hash_table_lookup(by_name, name));
-	g_hash_table_remove(by_name, name);
-	world->vacancies++;
-	return index;
-}
-
-static void prune_named(struct world *world, const struct section *section, nanoseconds now)
-{
+	if (!section_kind_is_named(section->kind)) {
+		const struct section *defaults = settings_reset(world->settings, section->kind);
+		apply_appearance(world, defaults, &defaults->values);
+		return;
+	}
 	if (section_kind_is_node(section->kind))
 		prune_node(world, section->name, now);
-	else if (section->kind == SECTION_OVERLAY)
-		world->overlays.items[vacate_name(world, world->overlay_by_name, section->name)] =
-			(struct placed_overlay){.node = NO_NODE, .hidden = true};
-	else if (section->kind == SECTION_CONTACT)
-		contact_finish(
-			&world->contacts.items[vacate_name(world, world->contact_by_name, section->name)]);
-
+	if (section_ops[section->kind].remove)
+		section_ops[section->kind].remove(world, section->name);
 	g_hash_table_remove(world->orphans, section->title);
 	references_remove(&world->references, world->settings, section);
 	settings_remove(world->settings, section->title);
-}
-
-void world_prune(struct world *world, const struct section *section, nanoseconds now)
-{
-	if (section_kind_is_named(section->kind)) {
-		prune_named(world, section, now);
-		return;
-	}
-	const struct section *defaults = settings_reset(world->settings, section->kind);
-	apply_appearance(world, defaults, &defaults->values);
 }
 
 bool world_is_sparse(const struct world *world)

@@ -4,16 +4,9 @@
 #include "engine/apply_section.h"
 #include "engine/attachment.h"
 #include "engine/name_lookup.h"
+#include "engine/section_ops.h"
 
 enum build_state { NOT_BUILT, WAITING_FOR_PARENT, BUILT };
-
-struct world_builder {
-	struct world *world;
-	const struct section *changed;
-	nanoseconds now;
-	unsigned char *progress; /* Per section; NULL if all the others are already built. */
-	struct error *error;
-};
 
 /* Returns where to report that the name in a key was not found. Returns NULL if a client gave the
  * name in an earlier request, because the section may then wait as an orphan. */
@@ -34,9 +27,8 @@ static bool orphan_or_fail(const struct world_builder *builder, const struct sec
 	return true;
 }
 
-/* Looks up the node that a key names. Sets NO_NODE if `name` is NULL or the section is orphaned. */
-static bool find_linked(const struct world_builder *builder, const struct section *section,
-                        const char *key, const char *name, int *node)
+bool world_find_linked(const struct world_builder *builder, const struct section *section,
+                       const char *key, const char *name, int *node)
 {
 	*node = name ? lookup_node(builder->world, name, error_for(builder, section, key)) : NO_NODE;
 	return !name || *node != NO_NODE || orphan_or_fail(builder, section, key);
@@ -138,13 +130,6 @@ static bool prefix_limit_error(const struct world_builder *builder, const struct
 	return section_prefix_error(section, NULL, builder->error);
 }
 
-static void add_drawable(struct scene *scene, int node, int rank, struct mesh *mesh)
-{
-	if (scene->nodes.items[node].drawable == NO_INDEX)
-		scene->nodes.items[node].drawable = scene->drawables.count;
-	array_append(&scene->drawables, (struct drawable){.node = node, .rank = rank, .mesh = mesh});
-}
-
 static void add_node(const struct world_builder *builder, const struct section *section, int parent,
                      int rank, const struct figure *figure)
 {
@@ -152,18 +137,7 @@ static void add_node(const struct world_builder *builder, const struct section *
 	struct scene *scene = &world->scene;
 	const int node = scene_add_node(scene, g_strdup(section->name), parent, TRANSFORM_IDENTITY);
 
-	if (section->kind == SECTION_CAMERA) {
-		scene->camera = node;
-	} else if (section->kind == SECTION_LIGHT) {
-		scene->nodes.items[node].light = scene->lights.count;
-		array_append(&scene->lights, (struct scene_light){.node = node, .rank = rank});
-	} else if (!section_is_figure(section)) {
-		add_drawable(scene, node, rank, NULL);
-	} else {
-		motion_add_figure(&world->motion, scene, *figure);
-		array_for_each(mesh, &figure->body.model->meshes)
-			add_drawable(scene, node, rank, resource_ref(*mesh));
-	}
+	section_ops[section->kind].add(world, node, rank, figure->body.model ? figure : NULL);
 	scene->nodes.items[node].orphaned =
 		section->values.parent && parent == NO_NODE && section->kind != SECTION_CAMERA;
 	apply_section(world, section, PART_ALL, builder->now, 0);
@@ -173,7 +147,7 @@ static bool build_node(const struct world_builder *builder, const struct section
 {
 	const struct world *world = builder->world;
 	int parent = NO_NODE;
-	if (!find_linked(builder, section, "parent", section->values.parent, &parent))
+	if (!world_find_linked(builder, section, "parent", section->values.parent, &parent))
 		return false;
 
 	struct figure figure = {0};
@@ -234,84 +208,17 @@ bool world_can_show(struct world *world, const struct section *section, struct e
 	       section_prefix_error(section, "text", error);
 }
 
-/* Returns the index stored under the name. A new name gets the index `next`. */
-static int index_for(GHashTable *by_name, const char *name, int next)
-{
-	if (!g_hash_table_contains(by_name, name))
-		g_hash_table_insert(by_name, g_strdup(name), GINT_TO_POINTER(next));
-	return GPOINTER_TO_INT(g_hash_table_lookup(by_name, name));
-}
-
-static bool link_overlay(const struct world_builder *builder, const struct section *section)
-{
-	struct world *world = builder->world;
-	int node = NO_NODE;
-	if (!find_linked(builder, section, "parent", section->values.parent, &node))
-		return false;
-
-	const int index = index_for(world->overlay_by_name, section->name, world->overlays.count);
-	if (index == world->overlays.count)
-		array_append(&world->overlays, (struct placed_overlay){0});
-	world->overlays.items[index].node = node;
-	world->overlays.items[index].orphaned = section->values.parent && node == NO_NODE;
-	return true;
-}
-
-static bool fill_side(const struct world_builder *builder, const struct section *section,
-                      const char *key, char **names, struct contact *contact,
-                      struct contact_side *side)
-{
-	for (char **name = names; *name; name++) {
-		int node = NO_NODE;
-		if (!find_linked(builder, section, key, *name, &node))
-			return false;
-		if (node != NO_NODE)
-			contact_add_node(contact, side, &builder->world->scene, node);
-	}
-	return true;
-}
-
-static bool link_contact(const struct world_builder *builder, const struct section *section)
-{
-	struct world *world = builder->world;
-	const struct values *values = &section->values;
-	struct contact contact = {g_strdup(section->name), .margin = values->contact.margin,
-	                          .coreset_cache = world->coreset_cache};
-
-	if (!fill_side(builder, section, "nodes", values->contact.nodes, &contact, &contact.nodes) ||
-	    !fill_side(builder, section, "against", values->contact.against, &contact,
-	               &contact.against)) {
-		contact_finish(&contact);
-		return false;
-	}
-
-	const int index = index_for(world->contact_by_name, section->name, world->contacts.count);
-	if (index == world->contacts.count)
-		array_append(&world->contacts, (struct contact){0});
-	contact_inherit(&contact, &world->scene, &world->contacts.items[index], &world->scene);
-	contact_finish(&world->contacts.items[index]);
-	world->contacts.items[index] = contact;
-	array_append(&world->unprimed_contacts, index);
-	return true;
-}
-
 /* Builds the parts of a section that may name any node, so all nodes must exist by now. */
 static bool link_section(const struct world_builder *builder, const struct section *section)
 {
-	struct world *world = builder->world;
-	struct model *model = NULL;
+	const struct section_ops *ops = &section_ops[section->kind];
 
-	if (!world_can_show(world, section, builder->error) ||
-	    (section->kind == SECTION_CLIP &&
-	     !lookup_section_clip(world, section, &model, builder->error)) ||
-	    (section->kind == SECTION_OVERLAY && !link_overlay(builder, section)) ||
-	    (section->kind == SECTION_CONTACT && !link_contact(builder, section)))
+	if (!world_can_show(builder->world, section, builder->error) ||
+	    (ops->link && !ops->link(builder, section)))
 		return false;
 	if (!section_kind_is_node(section->kind))
-		apply_appearance(world, section, &section->values);
-	return section->kind != SECTION_CAMERA ||
-	       find_linked(builder, section, "follow", section->values.follow,
-	                   &world->scene.rig.followed);
+		apply_appearance(builder->world, section, &section->values);
+	return true;
 }
 
 static bool build_all(const struct world_builder *builder)

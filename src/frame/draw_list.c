@@ -1,7 +1,6 @@
 #include "frame/draw_list.h"
 
 #include "frame/pass_builder.h"
-#include "frame/shader_variant.h"
 #include "scene/camera.h"
 
 void draw_list_finish(struct draw_list *list)

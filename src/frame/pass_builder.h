@@ -28,3 +28,11 @@ bool pass_repeat(struct pass_builder *builder, const struct queue_item *item);
 /* The colour pass needs the shadow passes to have been added. */
 void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world);
 void add_color_pass(struct draw_list *list, mat4s clip_from_world);
+
+/* `cull` is the face that is culled, and `flat` is the override for the material, or NULL. */
+struct variant variant_for(const struct draw_list *list, const struct queue_item *item,
+                           enum cull cull, const struct flat_override *flat);
+
+/* These say whether a mesh's matt, flat-shaded triangles may be lit per vertex, and with what. */
+bool variant_lights_facets_per_vertex(struct variant variant, const struct queue_item *item);
+struct variant variant_for_facets(struct variant variant);

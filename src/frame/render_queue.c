@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "frame/transparent_order.h"
 #include "scene/skinning.h"
 
 /* An LOD's error must be within both. With the first alone, a distant figure would lose limbs. */

@@ -64,3 +64,9 @@ bool casts_shadow(const struct mesh *mesh, const struct material *material);
 
 /* Returns whether the item's bounds hold all that it draws, so that it may be frustum-culled. */
 bool item_keeps_to_bounds(const struct queue_item *item);
+
+/* The rest are private to the folder. This records a node's fade, if it has one. The node's items
+ * run from `first` to the list's end. */
+void transparent_order_end_node(struct queue *queue, int first, mat4s view_from_world);
+
+void transparent_order_sort(struct queue *queue, const struct view *view, mat4s view_from_world);

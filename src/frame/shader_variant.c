@@ -1,4 +1,5 @@
-#include "frame/shader_variant.h"
+/* Chooses the cheapest shader variant that draws an item correctly. */
+#include "frame/pass_builder.h"
 
 /* VC4 uploads a whole bone palette, so it should be small, but each size is another program. */
 enum { PALETTE_STEP = 32 };

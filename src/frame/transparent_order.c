@@ -1,4 +1,6 @@
-#include "frame/transparent_order.h"
+/* Sorts the blended items from far to near, by the painter's algorithm. A fading node needs more
+ * care: it writes depth, and would cut its silhouette out of whatever is drawn behind it later. */
+#include "frame/render_queue.h"
 
 /* Boxes that overlap by less than this share of the fading one only touch, as feet do a floor. */
 #define TOUCH_SHARE 0.1f

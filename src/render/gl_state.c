@@ -1,6 +1,6 @@
-#include "render/gl_state.h"
-
-#include <GLES2/gl2.h>
+/* Sets GL's culling, depth, stencil and blend state, and skips the calls that would change nothing.
+ */
+#include "render/renderer_private.h"
 
 static GLenum comparison(enum depth_func func)
 {

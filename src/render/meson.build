@@ -7,7 +7,6 @@ render_sources = files(
   'mesh_cache.c',
   'program.c',
   'program_trial.c',
-  'readback.c',
   'renderer.c',
   'shadow_map.c',
   'submit.c',

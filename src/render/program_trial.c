@@ -1,8 +1,11 @@
-#include "render/program_trial.h"
+/* Finds out with a one-pixel test draw whether the driver really draws with a program. VC4 skips a
+ * draw whose shader runs out of registers, and its kernel driver drops a whole GPU job that fails
+ * validation, both with no GL error. Mesa compiles a program again for each blend and stencil
+ * state, so each state has its own trial. */
+#include "render/renderer_private.h"
 
 #include "base/limit.h"
 #include "render/gl_check.h"
-#include "render/uniforms.h"
 
 /* Returns the state's bit in a program's `tried` and `refused`. */
 static uint32_t bit_for(const struct draw_state *state)

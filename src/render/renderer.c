@@ -3,8 +3,6 @@
 #include <EGL/egl.h>
 
 #include "render/gl_check.h"
-#include "render/gl_state.h"
-#include "render/program_trial.h"
 #include "render/renderer_private.h"
 
 /* The uniforms other than the bone palette, a user's among them, fit in this many vectors. */

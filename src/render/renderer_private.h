@@ -74,3 +74,31 @@ void frame_draw_sprites(struct frame *frame);
 /* Draws the mean of several pictures of the scene, each at its own time and jitter. */
 void frame_accumulate(struct frame *frame);
 void accumulator_finish(struct accumulator *accumulator);
+
+/* Sets the state that differs from `current`, or all of it if `current` is NULL. */
+void gl_state_apply(const struct draw_state *current, const struct draw_state *wanted);
+
+enum trial_result {
+	TRIAL_PASSED,
+	TRIAL_REFUSED, /* The program does not build, or the driver does not draw with it. */
+	TRIAL_UNKNOWN, /* The trial itself failed, as when GPU memory is short. */
+};
+
+/* Makes a program current as programs_use does. If the program is untried in the present draw
+ * state, it first draws one pixel offscreen, which unbinds the mesh. A pass or a refusal is
+ * remembered. The error is set unless the program passes, and a refusal names the material's
+ * shader. */
+enum trial_result trial_use_program(struct renderer *renderer, struct variant variant,
+                                    const struct material *material, struct error *error);
+
+void uniforms_set_pass(const struct program *program, const struct draw_list *list,
+                       mat4s clip_from_world, float seconds);
+void uniforms_set_material(const struct program *program, const struct draw_list *list,
+                           const struct draw *draw, const struct queue_item *item);
+
+/* `palette` has the top three rows of a matrix for each bone, or of one matrix if there are none.
+ */
+void uniforms_set_pose(const struct program *program, const vec4s *palette, int bones);
+
+/* Sets the user's uniforms alone. Those that the material omits are zero. */
+void uniforms_set_users(const struct program *program, const struct material *material);

@@ -1,8 +1,6 @@
 /* Submits a draw list's passes to GL: it binds each draw's target, program, textures and mesh. */
 #include "render/gl_check.h"
-#include "render/gl_state.h"
-#include "render/program_trial.h"
-#include "render/uniforms.h"
+#include "render/renderer_private.h"
 #include "scene/camera.h"
 
 void renderer_set_state(struct renderer *renderer, struct draw_state wanted)

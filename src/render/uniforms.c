@@ -1,7 +1,7 @@
-#include "render/uniforms.h"
+/* Uploads the current program's uniforms, in three groups that change at different rates. */
+#include "render/renderer_private.h"
 
 #include "math/color.h"
-#include "render/textures.h"
 
 /* A texel of a blended material counts as opaque from this alpha up. */
 #define OPAQUE_ALPHA 0.99f

@@ -177,7 +177,7 @@ static void check_paths(struct doctor *doctor, const struct settings *settings)
 static struct settings *check_config(struct doctor *doctor, const struct source *source)
 {
 	struct error error;
-	struct settings *settings = source_read(source, &error);
+	struct settings *settings = source_read(source, NULL, &error);
 	struct engine *engine = settings ? engine_create(source, &error) : NULL;
 
 	doctor_say("Config ", "%s", source_config(source));
