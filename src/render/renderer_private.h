@@ -91,13 +91,13 @@ enum trial_result {
 enum trial_result trial_use_program(struct renderer *renderer, struct variant variant,
                                     const struct material *material, struct error *error);
 
+/* These upload the current program's uniforms. */
 void uniforms_set_pass(const struct program *program, const struct draw_list *list,
                        mat4s clip_from_world, float seconds);
 void uniforms_set_material(const struct program *program, const struct draw_list *list,
                            const struct draw *draw, const struct queue_item *item);
 
-/* `palette` has the top three rows of a matrix for each bone, or of one matrix if there are none.
- */
+/* `palette` has the top three rows of each bone's matrix, or of one if there are no bones. */
 void uniforms_set_pose(const struct program *program, const vec4s *palette, int bones);
 
 /* Sets the user's uniforms alone. Those that the material omits are zero. */

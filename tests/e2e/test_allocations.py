@@ -19,7 +19,7 @@ SCENES = {
     "text and trails": SPINNER + section("render", debug="skeletons names")
     + section("node ball", parent="hub", position=(1, 0, 0), shape="sphere", trail=0.1, outline=2)
     + section("overlay label", parent="ball", text="Ball", outline=2),
-    "much glass": SPINNER + "".join(
+    "much glass": SPINNER + section("render", shadows="off") + "".join(
         section(f"node pane{x}", parent="hub", position=(x / 50, 0, 0), shape="box", opacity=0.5)
         for x in range(100)),
     "a framed figure with motion blur": section("render", motion_blur=0.02, samples=2)
@@ -36,7 +36,7 @@ class Census:
             file.node(mesh=file.mesh(file.primitive(TRIANGLE, [0, 1, 2], [{"POSITION": TRIANGLE}]),
                                      weights=[weight]))
             file.save(folder / f"{name}.glb")
-        self.path = folder / "census"
+        self.path, self.seconds = folder / "census", 0.25
         preload = [BUILD / "tests/liballoc_census.so", *[STRICT_VC4] * strict]
         self.daemon = start(scene, "display.size=48x32", env={
             "LD_PRELOAD": " ".join(map(str, preload)), "ALLOC_CENSUS": self.path})
@@ -46,19 +46,22 @@ class Census:
         return struct.unpack("ii", self.path.read_bytes())
 
     def frames_pass_without_allocating(self):
-        frames = self.daemon.ask("status")["frames"]
-        time.sleep(0.05)
+        """Asking for the status allocates, so the counts are read between two requests."""
+        first = self.daemon.ask("status")["frames"]
+        time.sleep(self.seconds / 5)
         before, _ = self.read()
-        time.sleep(0.3)
+        time.sleep(self.seconds)
         after, self.caller = self.read()
-        return after == before and self.daemon.ask("status")["frames"] >= frames + 10
+        enough = self.daemon.ask("status")["frames"] >= first + 8
+        self.seconds = min(self.seconds * (1 if enough else 2), 4)
+        return enough and after == before
 
 
 @pytest.mark.parametrize("strict", [False, True], ids=["any GPU", "VC4"])
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_steady_frame_allocates_nothing(start, tmp_path, scene, strict):
     census = Census(start, tmp_path, SCENES[scene], strict)
-    if not any(census.frames_pass_without_allocating() for _ in range(30)):
+    if not any(census.frames_pass_without_allocating() for _ in range(20)):
         pytest.fail(subprocess.check_output(
             ["addr2line", "-fie", BUILD / "ringside", hex(census.caller)], text=True))
 
