@@ -9,7 +9,6 @@
 
 #include <stdint.h>
 
-#include "base/bytes.h"
 #include "base/error.h"
 
 /* From this size on, bytes are worth a file and a mapping. */
@@ -26,6 +25,20 @@ bool folder_is_in_memory(const char *path);
 GBytes *spool_create(size_t size, uint8_t **data);
 
 GBytes *spool_copy(GBytes *bytes);
+
+/* Returns an empty array that owns references to GBytes, so that large chunks need no copying. */
+static inline GPtrArray *bytes_array_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+}
+
+static inline size_t bytes_array_size(const GPtrArray *chunks)
+{
+	size_t size = 0;
+	for (guint i = 0; i < chunks->len; i++)
+		size += g_bytes_get_size(chunks->pdata[i]);
+	return size;
+}
 
 /* Returns the concatenation of an array of GBytes. */
 GBytes *spool_join(const GPtrArray *chunks);

@@ -70,13 +70,13 @@ void import_scene_build_meshes(struct import_scene *imported);
 /* Gives each index a vertex of its own, and zeroes the morphs' normal deltas. */
 void primitive_unshare_vertices(struct primitive *primitive);
 
-/* Smooths the edges where faces meet at a shallow angle, and leaves the others sharp. The primitive
- * must have no morph targets. */
+/* Smooths the edges where faces meet at a shallow angle, and leaves the others sharp. It does
+ * nothing unless the primitive is triangles with neither normals nor morph targets. */
 void normals_generate(struct primitive *primitive);
 
-/* Appends the triangles that fill a polygon, which may be concave or have a hole joined to its rim.
- * `ring` indexes the primitive's vertices, and is overwritten. */
-void polygon_add(struct primitive *primitive, int *ring, int count);
+/* Appends a point or a line as it is. For triangles it fills a polygon, which may be concave or
+ * have a hole joined to its rim. `ring` indexes the primitive's vertices, and is overwritten. */
+void primitive_add_face(struct primitive *primitive, int *ring, int count);
 
 /* Turns a primitive of any mode into triangles with normals, in vertex cache order unless
  * `keep_order`. Points and lines become strokes (geometry/strokes.h). Each vertex's weights end up

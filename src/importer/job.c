@@ -1,37 +1,35 @@
-#include "importer/job.h"
-
+/* Chooses the reader for a file, and gives readers the files and textures that they ask for. */
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "importer/pictures/texture.h"
+#include "importer/reader.h"
 
-enum { DEEPEST_PART = 1 };
-
-static void destroy_note(void *note)
+static void destroy_packet(void *packet)
 {
-	note_finish(note);
-	g_free(note);
+	packet_finish(packet);
+	g_free(packet);
 }
 
-void job_init(struct job *job, bool only_gathers)
+void import_context_init(struct import_context *context, bool only_gathers)
 {
-	*job = (struct job){
-		.channel = {STDIN_FILENO, STDOUT_FILENO, .patience = -1},
+	*context = (struct import_context){
+		.channel = {STDIN_FILENO, STDOUT_FILENO, .timeout_ms = -1},
 		.only_gathers = only_gathers,
-		.answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_note),
+		.answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_packet),
 		.textures = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 	                                      (GDestroyNotify)g_bytes_unref, resource_unref),
 		.warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
 }
 
-void job_finish(struct job *job)
+void import_context_finish(struct import_context *context)
 {
-	g_hash_table_unref(job->answers);
-	g_hash_table_unref(job->textures);
-	g_hash_table_unref(job->warnings);
+	g_hash_table_unref(context->answers);
+	g_hash_table_unref(context->textures);
+	g_hash_table_unref(context->warnings);
 }
 
 /* The patterns are matched against text_opening(). */
@@ -81,7 +79,7 @@ static reader *format_reader(const struct input *input, struct error *error)
 	                 "not a BVH, glTF, VRM, URDF, FBX, COLLADA, OBJ, STL, PLY or DXF file");
 }
 
-bool job_read(struct input *input, struct import_scene *imported, struct error *error)
+bool input_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	reader *const read_format = format_reader(input, error);
 
@@ -93,43 +91,43 @@ bool job_read(struct input *input, struct import_scene *imported, struct error *
 	return false;
 }
 
-/* Asks the parent process for a file, unless it has answered already. The job owns the result. */
-static const struct note *request_file(struct input *input, const char *reference,
-                                       struct error *error)
+/* Asks the parent process for a file, unless it has answered already. The result is borrowed. */
+static const struct packet *request_file(struct input *input, const char *reference,
+                                         struct error *error)
 {
-	struct job *job = input->job;
+	struct import_context *context = input->context;
 	g_autofree char *question = g_strconcat(input->path, "\n", reference, NULL);
-	struct note *answer = g_hash_table_lookup(job->answers, question);
+	struct packet *answer = g_hash_table_lookup(context->answers, question);
 
-	if (!answer && g_hash_table_size(job->answers) == LIMIT_REFERRED_FILES)
+	if (!answer && g_hash_table_size(context->answers) == LIMIT_REFERRED_FILES)
 		return fail_null(error, ERROR_LIMIT, "'%.200s' is past the limit of %d files", reference,
 		                 LIMIT_REFERRED_FILES);
 	if (!answer) {
 		g_autoptr(GBytes) referrer = g_bytes_new(input->path, strlen(input->path));
-		answer = g_new(struct note, 1);
-		if (!channel_send(&job->channel,
-		                  &(struct note){NOTE_OPEN, 0, (char *)reference, referrer}) ||
-		    !channel_receive(&job->channel, answer))
+		answer = g_new(struct packet, 1);
+		if (!channel_send(&context->channel,
+		                  &(struct packet){PACKET_OPEN, 0, (char *)reference, referrer}) ||
+		    !channel_receive(&context->channel, answer))
 			_exit(EXIT_FAILURE);
-		g_hash_table_insert(job->answers, g_steal_pointer(&question), answer);
+		g_hash_table_insert(context->answers, g_steal_pointer(&question), answer);
 	}
-	if (answer->kind == NOTE_FILE)
+	if (answer->kind == PACKET_FILE)
 		return answer;
 	return fail_null(error, answer->code, "%s", answer->text);
 }
 
 GBytes *input_open(struct input *input, const char *reference, struct error *error)
 {
-	const struct note *file = request_file(input, reference, error);
+	const struct packet *file = request_file(input, reference, error);
 	return file ? g_bytes_ref(file->bytes) : NULL;
 }
 
-static struct texture *largest_texture(const struct job *job)
+static struct texture *largest_texture(const struct import_context *context)
 {
 	struct texture *largest = NULL, *texture = NULL;
 	GHashTableIter textures;
 
-	g_hash_table_iter_init(&textures, job->textures);
+	g_hash_table_iter_init(&textures, context->textures);
 	while (g_hash_table_iter_next(&textures, NULL, (void **)&texture))
 		if (texture && (!largest || texture_bytes(texture->size) > texture_bytes(largest->size)))
 			largest = texture;
@@ -140,35 +138,35 @@ static struct texture *largest_texture(const struct job *job)
  * holds each one twice, and must not run the board out of memory meanwhile. */
 static void fit_textures(struct input *input)
 {
-	struct job *job = input->job;
+	struct import_context *context = input->context;
 
-	while (job->pixel_bytes > MIN(job->limits.budget, LIMIT_STORED_BYTES) / 2) {
-		struct texture *largest = largest_texture(job);
-		job->pixel_bytes -= (int64_t)texture_bytes(largest->size);
+	while (context->pixel_bytes > MIN(context->limits.budget, LIMIT_STORED_BYTES) / 2) {
+		struct texture *largest = largest_texture(context);
+		context->pixel_bytes -= (int64_t)texture_bytes(largest->size);
 		texture_halve(largest);
-		job->pixel_bytes += (int64_t)texture_bytes(largest->size);
+		context->pixel_bytes += (int64_t)texture_bytes(largest->size);
 		input_warn(input, "its textures are scaled down to fit the memory budget");
 	}
 }
 
 struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const char *name)
 {
-	struct job *job = input->job;
+	struct import_context *context = input->context;
 	struct texture *texture = NULL;
 	struct error error;
 
-	if (job->only_gathers)
+	if (context->only_gathers)
 		return NULL;
-	if (!g_hash_table_lookup_extended(job->textures, bytes, NULL, (void **)&texture)) {
+	if (!g_hash_table_lookup_extended(context->textures, bytes, NULL, (void **)&texture)) {
 		texture = (file_has_ending(name, "tga") ? texture_decode_targa : texture_decode)(
-			bytes, name, job->limits.max_texture, &error);
+			bytes, name, context->limits.max_texture, &error);
 		if (!texture)
 			input_warn(input, "a texture is left out: %s", error.message);
 
 		/* The key is a copy, because the reader's bytes may only be a view of its own memory. */
 		GBytes *key = g_bytes_new(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-		g_hash_table_insert(job->textures, key, texture);
-		job->pixel_bytes += texture ? (int64_t)texture_bytes(texture->size) : 0;
+		g_hash_table_insert(context->textures, key, texture);
+		context->pixel_bytes += texture ? (int64_t)texture_bytes(texture->size) : 0;
 		fit_textures(input);
 	}
 	return resource_ref(texture);
@@ -177,7 +175,7 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
 struct texture *input_texture(struct input *input, const char *reference)
 {
 	struct error error;
-	const struct note *file = request_file(input, reference, &error);
+	const struct packet *file = request_file(input, reference, &error);
 
 	if (!file)
 		input_warn(input, "a texture is left out: %s", error.message);
@@ -187,19 +185,14 @@ struct texture *input_texture(struct input *input, const char *reference)
 bool input_read_part(struct input *input, const char *reference, struct import_scene *part,
                      struct error *error)
 {
-	if (input->depth == DEEPEST_PART)
+	if (input->is_part)
 		return fail(error, ERROR_BAD_FILE, "a part cannot have parts, such as '%.200s'", reference);
 
-	const struct note *file = request_file(input, reference, error);
+	const struct packet *file = request_file(input, reference, error);
 	if (!file)
 		return false;
-	struct input inner = {file->bytes, file->text, input->job, input->depth + 1};
-	return job_read(&inner, part, error) || fail_within(error, "%.200s", inner.path);
-}
-
-bool input_only_gathers(const struct input *input)
-{
-	return input->job->only_gathers;
+	struct input inner = {file->bytes, file->text, input->context, .is_part = true};
+	return input_read(&inner, part, error) || fail_within(error, "%.200s", inner.path);
 }
 
 GBytes *input_plain_text(GBytes *bytes)
@@ -223,7 +216,7 @@ void input_warn(struct input *input, const char *format, ...)
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 
-	char *message = input->depth ? g_strconcat(input->path, ": ", text, NULL) : g_strdup(text);
-	if (g_hash_table_add(input->job->warnings, message))
-		channel_send(&input->job->channel, &(struct note){NOTE_WARNING, .text = message});
+	char *warning = input->is_part ? g_strconcat(input->path, ": ", text, NULL) : g_strdup(text);
+	if (g_hash_table_add(input->context->warnings, warning))
+		channel_send(&input->context->channel, &(struct packet){PACKET_WARNING, .text = warning});
 }

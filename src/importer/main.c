@@ -8,8 +8,8 @@
 
 #include "base/limit.h"
 #include "base/log.h"
-#include "importer/job.h"
 #include "importer/pictures/texture.h"
+#include "importer/reader.h"
 #include "load/serialize.h"
 #include "subprocess/run_importer.h"
 
@@ -62,9 +62,9 @@ static bool sandbox_self(void)
 static GBytes *import_model(struct input *input, struct error *error)
 {
 	struct import_scene imported;
-	if (!job_read(input, &imported, error))
+	if (!input_read(input, &imported, error))
 		return NULL;
-	if (input->job->only_gathers) {
+	if (input->context->only_gathers) {
 		import_scene_finish(&imported);
 		return g_bytes_new(NULL, 0);
 	}
@@ -72,62 +72,59 @@ static GBytes *import_model(struct input *input, struct error *error)
 	import_scene_build_meshes(&imported);
 	struct model *model = resource_ref(imported.model);
 	import_scene_finish(&imported);
-	GBytes *packed = serialize_model(model);
+	g_autoptr(GBytes) packed = serialize_model(model);
 	resource_unref(model);
 
-	if (g_bytes_get_size(packed) > LIMIT_STORED_BYTES) {
-		error_set(error, ERROR_LIMIT, "its meshes and textures are past the limit of %d MiB",
-		          LIMIT_STORED_BYTES / MIB);
-		g_clear_pointer(&packed, g_bytes_unref);
-	}
-	return packed;
+	if (g_bytes_get_size(packed) > LIMIT_STORED_BYTES)
+		return fail_null(error, ERROR_LIMIT, "its meshes and textures are past the limit of %d MiB",
+		                 LIMIT_STORED_BYTES / MIB);
+	return g_steal_pointer(&packed);
 }
 
 static GBytes *import_picture(struct input *input, struct error *error)
 {
 	struct texture *texture =
-		texture_decode(input->bytes, input->path, input->job->limits.max_texture, error);
+		texture_decode(input->bytes, input->path, input->context->limits.max_texture, error);
 	GBytes *packed = texture ? serialize_picture(texture) : NULL;
 
 	resource_unref(texture);
 	return packed;
 }
 
-static bool receive_limits(struct job *job)
+static bool receive_limits(struct import_context *context)
 {
-	struct note note;
-	const bool ok = channel_receive(&job->channel, &note) &&
-	                g_bytes_get_size(note.bytes) == sizeof(job->limits);
+	struct packet packet;
+	const bool ok = channel_receive(&context->channel, &packet) &&
+	                g_bytes_get_size(packet.bytes) == sizeof(context->limits);
 
 	if (ok)
-		memcpy(&job->limits, g_bytes_get_data(note.bytes, NULL), sizeof(job->limits));
-	note_finish(&note);
+		memcpy(&context->limits, g_bytes_get_data(packet.bytes, NULL), sizeof(context->limits));
+	packet_finish(&packet);
 	return ok;
 }
 
-static bool serve(struct job *job, enum child_task task)
+static bool serve(struct import_context *context, enum importer_task task)
 {
-	struct note file;
+	struct packet file;
 	struct error error;
-	if (!receive_limits(job) || !channel_receive(&job->channel, &file))
+	if (!receive_limits(context) || !channel_receive(&context->channel, &file))
 		return false;
 
-	struct input input = {file.bytes, file.text, job};
+	struct input input = {file.bytes, file.text, context};
 	g_autoptr(GBytes) packed =
-		task == CHILD_PICTURE ? import_picture(&input, &error) : import_model(&input, &error);
-	note_finish(&file);
-	return channel_send(&job->channel,
-	                    packed ? &(struct note){NOTE_PACKED, .bytes = packed}
-	                           : &(struct note){NOTE_FAILURE, error.code, error.message});
+		task == TASK_PICTURE ? import_picture(&input, &error) : import_model(&input, &error);
+	packet_finish(&file);
+	return channel_send(&context->channel,
+	                    packed ? &(struct packet){PACKET_RESULT, .bytes = packed}
+	                           : &(struct packet){PACKET_FAILURE, error.code, error.message});
 }
 
 int main(int argc, char **argv)
 {
-	enum child_task task = 0;
-	while (task < CHILD_TASK_COUNT &&
-	       (argc != 2 || strcmp(argv[1], child_task_arguments[task]) != 0))
+	enum importer_task task = 0;
+	while (task < TASK_COUNT && (argc != 2 || strcmp(argv[1], importer_task_arguments[task]) != 0))
 		task++;
-	if (task == CHILD_TASK_COUNT) {
+	if (task == TASK_COUNT) {
 		log_error("ringside and ringctl run ringside-import themselves; try ringside inspect FILE");
 		return EXIT_USAGE;
 	}
@@ -136,9 +133,9 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 	}
 
-	struct job job;
-	job_init(&job, task == CHILD_GATHER);
-	const bool served = serve(&job, task);
-	job_finish(&job);
+	struct import_context context;
+	import_context_init(&context, task == TASK_GATHER);
+	const bool served = serve(&context, task);
+	import_context_finish(&context);
 	return served ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -205,7 +205,7 @@ bool import_scene_normalize(struct import_scene *imported, const struct input *i
 	normalize_rotations(model);
 	drop_empty_primitives(imported);
 	if (!imported->primitives.count && model->joints.count == 1 && !model->clips.count &&
-	    !input_only_gathers(input))
+	    !input->context->only_gathers)
 		return fail(error, ERROR_BAD_FILE, "it holds nothing to show");
 	if (!validate_model(model, error))
 		return false;

@@ -74,7 +74,8 @@ static bool shares_vertices(const struct primitive *primitive)
 
 void normals_generate(struct primitive *primitive)
 {
-	if (!primitive->indices.count)
+	if (primitive->mode != PRIMITIVE_TRIANGLES || primitive->has_normals ||
+	    primitive->targets.count || !primitive->indices.count)
 		return;
 	if (shares_vertices(primitive))
 		primitive_unshare_vertices(primitive);

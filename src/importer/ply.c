@@ -43,11 +43,22 @@ struct ply_element {
 	ARRAY(struct ply_property) properties;
 };
 
-struct ply_layout {
+struct ply_parser {
+	const char *at, *end; /* The data is NUL-terminated. */
+
+	/* What the header says. */
 	enum ply_encoding encoding;
 	ARRAY(struct ply_element) elements;
 	char *texture; /* The texture's file name, or NULL. */
-	size_t size;   /* The header's size in bytes. */
+
+	/* The values of the row that was read last. */
+	float values[PLY_UNUSED + 1];
+	ARRAY(int) ring;
+	ARRAY(float) ring_uvs;
+
+	struct primitive *primitive;
+	int vertex_count;
+	bool is_textured;
 };
 
 /* Each entry lists its accepted spellings between bars. */
@@ -93,14 +104,14 @@ static const char *next_word(char **rest)
 	return strtok_r(NULL, " \t", rest) ?: "";
 }
 
-static bool read_element(struct ply_layout *layout, char **rest)
+static bool read_element(struct ply_parser *parser, char **rest)
 {
 	const enum ply_subject subject = LOOK_UP(next_word(rest), subjects);
 	guint64 count = 0;
 
 	if (!g_ascii_string_to_unsigned(next_word(rest), 10, 0, INT_MAX, &count, NULL))
 		return false;
-	array_append(&layout->elements, (struct ply_element){subject, (int)count});
+	array_append(&parser->elements, (struct ply_element){subject, (int)count});
 	return true;
 }
 
@@ -121,79 +132,50 @@ static bool read_property(struct ply_element *element, char **rest)
 }
 
 /* Any unknown line is treated as a comment, whether or not it starts with "comment". */
-static bool read_line(struct ply_layout *layout, char *line)
+static bool read_line(struct ply_parser *parser, char *line)
 {
 	char *rest = NULL;
 	const char *keyword = strtok_r(line, " \t", &rest) ?: "";
-	const int elements = layout->elements.count;
+	const int elements = parser->elements.count;
 
 	if (!g_ascii_strcasecmp(keyword, "format")) {
-		layout->encoding = LOOK_UP(next_word(&rest), encodings);
-		return layout->encoding <= PLY_BIG_ENDIAN;
+		parser->encoding = LOOK_UP(next_word(&rest), encodings);
+		return parser->encoding <= PLY_BIG_ENDIAN;
 	}
 	if (!g_ascii_strcasecmp(keyword, "element"))
-		return read_element(layout, &rest);
+		return read_element(parser, &rest);
 	if (!g_ascii_strcasecmp(keyword, "property"))
-		return elements && read_property(&layout->elements.items[elements - 1], &rest);
-	if (*keyword && !layout->texture && !g_ascii_strcasecmp(next_word(&rest), "TextureFile"))
-		layout->texture = g_strstrip(g_strdup(rest ?: ""));
+		return elements && read_property(&parser->elements.items[elements - 1], &rest);
+	if (*keyword && !parser->texture && !g_ascii_strcasecmp(next_word(&rest), "TextureFile"))
+		parser->texture = g_strstrip(g_strdup(rest ?: ""));
 	return true;
 }
 
-/* Parses the header. `layout` must start zeroed. The caller finishes it even on failure. */
-static bool ply_layout_read(struct ply_layout *layout, GBytes *bytes, struct error *error)
+static bool read_header(struct ply_parser *parser, struct error *error)
 {
 	static const char last_word[] = "end_header";
-	size_t size = 0;
-	const char *data = g_bytes_get_data(bytes, &size);
-	const char *end = size ? memmem(data, size, last_word, strlen(last_word)) : NULL;
-	const char *newline = end ? memchr(end, '\n', size - (size_t)(end - data)) : NULL;
+	const char *end = memmem(parser->at, parser->end - parser->at, last_word, strlen(last_word));
+	const char *newline = end ? memchr(end, '\n', parser->end - end) : NULL;
 	if (!newline)
 		return fail(error, ERROR_BAD_FILE, "cannot be read as PLY: its header has no end");
 
-	g_autofree char *header = g_strndup(data, end - data);
+	g_autofree char *header = g_strndup(parser->at, end - parser->at);
 	char *cursor = header, *line = NULL;
-	layout->size = (size_t)(newline + 1 - data);
+	parser->at = newline + 1;
 	while ((line = text_next_line(&cursor))) {
 		g_autofree char *words = g_strdup(line);
-		if (!read_line(layout, words))
+		if (!read_line(parser, words))
 			return fail(error, ERROR_BAD_FILE, "cannot be read as PLY: its header says '%.80s'",
 			            line);
 	}
 	return true;
 }
 
-static void ply_layout_finish(struct ply_layout *layout)
-{
-	array_for_each(element, &layout->elements)
-		g_free(element->properties.items);
-	g_free(layout->elements.items);
-	g_free(layout->texture);
-}
-
-struct ply_parser {
-	struct ply_layout layout;
-	const char *at, *end; /* The data is NUL-terminated. */
-
-	/* The values of the row that was read last. */
-	float values[PLY_UNUSED + 1];
-	ARRAY(int) ring;
-	ARRAY(float) ring_uvs;
-
-	struct primitive *primitive;
-	int vertex_count;
-	bool is_textured;
-};
-
 static bool scan_text(struct ply_parser *parser, double *number)
 {
-	char *end = NULL;
-	parser->at += strspn(parser->at, " \t\n");
-	*number = g_ascii_strtod(parser->at, &end);
-
-	const bool scanned = end != parser->at;
-	parser->at = end;
-	return scanned;
+	const char *start = parser->at + strspn(parser->at, " \t\n");
+	*number = g_ascii_strtod(start, (char **)&parser->at);
+	return parser->at != start;
 }
 
 static bool scan(struct ply_parser *parser, enum ply_type type, double *number)
@@ -204,16 +186,15 @@ static bool scan(struct ply_parser *parser, enum ply_type type, double *number)
 		double real;
 	} wide = {0};
 
-	if (parser->layout.encoding == PLY_TEXT)
+	if (parser->encoding == PLY_TEXT)
 		return scan_text(parser, number);
 	if (parser->end - parser->at < size) {
 		parser->at = parser->end;
 		return false;
 	}
 	for (int i = 0; i < size; i++)
-		wide.bits =
-			wide.bits << 8 |
-			(uint8_t)parser->at[parser->layout.encoding == PLY_BIG_ENDIAN ? i : size - 1 - i];
+		wide.bits = wide.bits << 8 |
+		            (uint8_t)parser->at[parser->encoding == PLY_BIG_ENDIAN ? i : size - 1 - i];
 	parser->at += size;
 
 	const union {
@@ -308,7 +289,7 @@ static void add_face(struct ply_parser *parser, const struct ply_element *elemen
 		parser->ring.items[i] = primitive->vertices.count;
 		array_append(&primitive->vertices, vertex);
 	}
-	polygon_add(primitive, parser->ring.items, parser->ring.count);
+	primitive_add_face(primitive, parser->ring.items, parser->ring.count);
 }
 
 /* Returns false if the row names a vertex that the file lacks. */
@@ -325,14 +306,13 @@ static bool add_row(struct ply_parser *parser, const struct ply_element *element
 		add_face(parser, element);
 	if (element->subject == PLY_EDGES && primitive->mode == PRIMITIVE_LINES &&
 	    parser->ring.count == 2)
-		array_for_each(vertex, &parser->ring)
-			array_append(&primitive->indices, *vertex);
+		primitive_add_face(primitive, parser->ring.items, 2);
 	return true;
 }
 
 static bool read_rows(struct ply_parser *parser, struct input *input, struct error *error)
 {
-	array_for_each(element, &parser->layout.elements) {
+	array_for_each(element, &parser->elements) {
 		for (int row = 0; element->properties.count && row < element->count; row++) {
 			const bool whole = read_row(parser, element);
 			if (!whole && parser->at < parser->end)
@@ -352,11 +332,11 @@ static bool read_rows(struct ply_parser *parser, struct input *input, struct err
 	return true;
 }
 
-static enum primitive_mode mode_of(const struct ply_layout *layout)
+static enum primitive_mode mode_of(const struct ply_parser *parser)
 {
 	enum primitive_mode mode = PRIMITIVE_POINTS;
 
-	array_for_each(element, &layout->elements) {
+	array_for_each(element, &parser->elements) {
 		if (element->count && element->subject == PLY_FACES)
 			return PRIMITIVE_TRIANGLES;
 		if (element->count && element->subject == PLY_EDGES)
@@ -368,13 +348,13 @@ static enum primitive_mode mode_of(const struct ply_layout *layout)
 static bool read_body(struct ply_parser *parser, struct input *input, struct import_scene *imported,
                       struct error *error)
 {
-	const char *name = parser->layout.texture;
+	const char *name = parser->texture;
 	struct material *material = import_scene_add_material(imported, NULL);
 
 	material->textures[SLOT_COLOR] = name ? input_texture(input, name) : NULL;
 	material->sides = SIDES_TWO;
 	model_add_joint(imported->model, NULL, NO_PARENT, GLMS_VEC3_ZERO);
-	array_append(&imported->primitives, (struct primitive){mode_of(&parser->layout)});
+	array_append(&imported->primitives, (struct primitive){mode_of(parser)});
 	struct primitive *primitive = parser->primitive = imported->primitives.items;
 	parser->is_textured = material->textures[SLOT_COLOR];
 	if (!read_rows(parser, input, error))
@@ -384,8 +364,7 @@ static bool read_body(struct ply_parser *parser, struct input *input, struct imp
 	for (int i = 0; primitive->mode == PRIMITIVE_POINTS && i < parser->vertex_count; i++)
 		if (FLOATS_VALID(primitive->vertices.items[i].position))
 			array_append(&primitive->indices, i);
-	if (primitive->mode == PRIMITIVE_TRIANGLES && !primitive->has_normals)
-		normals_generate(primitive);
+	normals_generate(primitive);
 	return true;
 }
 
@@ -396,13 +375,13 @@ bool ply_read(struct input *input, struct import_scene *imported, struct error *
 	                                                               : input_plain_text(input->bytes);
 	g_autoptr(GString) data =
 		g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-	struct ply_parser parser = {.end = data->str + data->len};
+	struct ply_parser parser = {data->str, data->str + data->len};
+	const bool read = read_header(&parser, error) && read_body(&parser, input, imported, error);
 
-	bool read = ply_layout_read(&parser.layout, bytes, error);
-	parser.at = data->str + parser.layout.size;
-	read = read && read_body(&parser, input, imported, error);
-
-	ply_layout_finish(&parser.layout);
+	array_for_each(element, &parser.elements)
+		g_free(element->properties.items);
+	g_free(parser.elements.items);
+	g_free(parser.texture);
 	g_free(parser.ring.items);
 	g_free(parser.ring_uvs.items);
 	return read;

@@ -96,10 +96,12 @@ static void cut_ears(struct primitive *primitive, struct outline *outline)
 	}
 }
 
-void polygon_add(struct primitive *primitive, int *ring, int count)
+void primitive_add_face(struct primitive *primitive, int *ring, int count)
 {
 	struct outline outline = {primitive->vertices.items, ring, count};
 
+	for (int i = 0; primitive->mode != PRIMITIVE_TRIANGLES && i < count; i++)
+		array_append(&primitive->indices, ring[i]);
 	if (count > 3) {
 		choose_axes(&outline);
 		if (!is_convex(&outline))

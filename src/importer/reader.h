@@ -1,18 +1,32 @@
 /* The interface that each format's reader implements. Readers run only in ringside-import. */
 #pragma once
 
-#include "base/error.h"
 #include "importer/import_scene.h"
+#include "subprocess/importer_channel.h"
 
 /* The sRGB colour of a surface for which the file gives none. */
 #define DEFAULT_COLOR VEC3(0.8f, 0.8f, 0.8f)
+
+/* The state of one run of the importer, which a model shares with its parts. */
+struct import_context {
+	struct channel channel;
+	struct memory_limits limits;
+	int64_t pixel_bytes;  /* The total size of all the textures. */
+	bool only_gathers;    /* The files are only listed, for an upload, so no picture is decoded. */
+	GHashTable *answers;  /* Maps a referrer and a reference to the parent's packet. */
+	GHashTable *textures; /* Maps a picture's bytes to its texture, or to NULL. */
+	GHashTable *warnings;
+};
+
+void import_context_init(struct import_context *context, bool only_gathers);
+void import_context_finish(struct import_context *context);
 
 /* A file being read. Every member is borrowed. */
 struct input {
 	GBytes *bytes;
 	const char *path; /* Used in messages and names; only input_open() may look for files. */
-	struct job *job;  /* private */
-	int depth;        /* private */
+	struct import_context *context;
+	bool is_part; /* Another model refers to it. */
 };
 
 /*
@@ -26,6 +40,9 @@ struct input {
 typedef bool reader(struct input *input, struct import_scene *imported, struct error *error);
 
 reader collada_read, dxf_read, fbx_read, gltf_read, obj_read, ply_read, stl_read, urdf_read;
+
+/* Reads a file of any format into a valid import scene, which the caller finishes on success. */
+reader input_read;
 
 /* Opens a file that the input refers to. `reference` is spelled as in the input but with no
  * %-escapes: a relative path, with either kind of slash and in any letter case; a path on the
@@ -41,9 +58,6 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
  * joints are as the file has them: neither `metres_per_unit` nor `up` has been applied. */
 bool input_read_part(struct input *input, const char *reference, struct import_scene *part,
                      struct error *error);
-
-/* Whether the import only lists the files that the model refers to, for an upload. */
-bool input_only_gathers(const struct input *input);
 
 /* Converts text to UTF-8 with no byte order mark, trims each line and ends it with a bare newline.
  * A file that is not text is left as it is. Returns a reference. */

@@ -337,25 +337,19 @@ static bool read_file(struct bvh_parser *parser)
 	return !find_word(parser) || read_motion(parser);
 }
 
-struct model *bvh_parse(GBytes *bytes, const char *path, const struct memory_limits *limits,
+struct model *bvh_parse(char *text, const char *path, const struct memory_limits *limits,
                         struct error *error)
 {
-	g_autofree char *text = text_decode(bytes, error);
-	if (!text) {
-		error_prefix(error, "%s", path);
-		return NULL;
-	}
-
 	g_autoptr(GHashTable) names = names_create();
 	struct bvh_parser parser = {
 		.path = path,
-		.unread = text,
 		.at = "",
 		.limits = limits,
 		.error = error,
 		.model = model_create(),
 		.names = names,
 	};
+	parser.unread = text;
 	if (!read_file(&parser)) {
 		error_prefix(error, "%s:%d", path, MAX(parser.line, 1));
 		g_clear_pointer(&parser.model, resource_unref);

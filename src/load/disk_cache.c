@@ -31,7 +31,7 @@ static size_t packed_offset(size_t record_size)
 
 char *cache_entry_path(const char *content, const char *path)
 {
-	g_autofree char *program = child_program();
+	g_autofree char *program = importer_path();
 	struct stat status = {0};
 
 	/* Another build of the importer may convert the same file differently. */

@@ -127,12 +127,9 @@ static struct font *open_installed(const char *path, int index)
 
 struct font *font_import(GBytes *bytes, const char *path, struct error *error)
 {
-	struct font *font = if_usable(font_create(bytes, 0));
-
-	if (!font)
-		error_set(error, ERROR_BAD_FILE, "%s is not a scalable font, such as a .ttf or an .otf",
-		          path);
-	return font;
+	return if_usable(font_create(bytes, 0))
+	           ?: fail_null(error, ERROR_BAD_FILE,
+	                        "%s is not a scalable font, such as a .ttf or an .otf", path);
 }
 
 struct font *font_open_family(const char *name, struct error *error)
@@ -202,10 +199,10 @@ const struct font *font_default(struct error *error)
 
 	if (!font && (font = if_usable(read_font(RINGSIDE_FONT, 0))))
 		hide_gpos(font);
-	if (!font)
-		error_set(error, ERROR_SYSTEM,
-		          "cannot open the default font, " RINGSIDE_FONT "; install fonts-vlgothic");
-	return font;
+	return font
+	           ?: fail_null(error, ERROR_SYSTEM,
+	                        "cannot open the default font, " RINGSIDE_FONT
+	                        "; install fonts-vlgothic");
 }
 
 bool font_may_be_family(const char *name)

@@ -102,12 +102,12 @@ static struct resource *deserialize(struct import *import, GBytes *packed)
 /* Runs the importer, and caches its result at the path `entry` unless that is NULL. */
 static struct resource *import_uncached(struct import *import, const char *entry)
 {
-	const enum child_task task = import->input.kind == FILE_IMAGE ? CHILD_PICTURE : CHILD_MODEL;
+	const enum importer_task task = import->input.kind == FILE_IMAGE ? TASK_PICTURE : TASK_MODEL;
 
 	resolver_rewind(&import->resolver);
 	g_ptr_array_set_size(import->warnings, 0);
 	g_autoptr(GBytes) packed =
-		child_import(task, &import->resolver, import->limits, import->warnings, import->error);
+		importer_run(task, &import->resolver, import->limits, import->warnings, import->error);
 	if (!packed)
 		return NULL;
 
@@ -151,7 +151,7 @@ static void add_path_to_error(struct error *error, const char *path)
 		error_prefix(error, "%s", path);
 }
 
-static struct resource *import_in_child(struct import *import)
+static struct resource *import_in_subprocess(struct import *import)
 {
 	struct resource *resource = import_through_cache(import);
 
@@ -171,19 +171,13 @@ static void shader_finish(void *data)
 
 static bool mentions(const char *code, const char *pattern)
 {
-	return g_regex_match_simple(pattern, code, G_REGEX_RAW, 0);
+	return code && g_regex_match_simple(pattern, code, G_REGEX_RAW, 0);
 }
 
 /* Detects which hooks a user's GLSL file defines. Only a GPU can tell whether it compiles. */
-static struct shader *shader_import(GBytes *bytes, const char *path, struct error *error)
+static struct shader *shader_import(const char *text, const char *path, struct error *error)
 {
 	static int shaders_made;
-	g_autofree char *text = text_decode(bytes, error);
-	if (!text) {
-		error_prefix(error, "%s", path);
-		return NULL;
-	}
-
 	g_autoptr(GRegex) comment =
 		g_regex_new("//[^\\n\\r]*|/\\*.*?(\\*/|$)", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
 	g_autofree char *code = g_regex_replace_literal(comment, text, -1, 0, " ", 0, NULL);
@@ -191,10 +185,10 @@ static struct shader *shader_import(GBytes *bytes, const char *path, struct erro
 
 	shader->serial = g_atomic_int_add(&shaders_made, 1) + 1;
 	shader->path = g_strdup(path);
-	shader->has_vertex = code && mentions(code, "\\bvoid\\s+vertex\\s*\\(");
-	shader->has_fragment = code && mentions(code, "\\bvoid\\s+fragment\\s*\\(");
-	shader->uses_time = code && mentions(code, "\\bu_time\\b");
-	shader->text = g_steal_pointer(&text);
+	shader->has_vertex = mentions(code, "\\bvoid\\s+vertex\\s*\\(");
+	shader->has_fragment = mentions(code, "\\bvoid\\s+fragment\\s*\\(");
+	shader->uses_time = mentions(code, "\\bu_time\\b");
+	shader->text = g_strdup(text);
 	if (!shader->has_vertex && !shader->has_fragment) {
 		error_set(error, ERROR_BAD_FILE,
 		          "%s defines neither void vertex(...) nor void fragment(...)", path);
@@ -214,11 +208,18 @@ static struct resource *load(struct import *import)
 		return (struct resource *)font_open_family(family, import->error);
 	if (import->input.kind == FILE_FONT)
 		return publish(import, font_import(bytes, path, import->error));
+	if (import->input.kind == FILE_IMAGE ||
+	    (import->input.kind == FILE_MODEL && !resolver_has_bvh(&import->resolver)))
+		return import_in_subprocess(import);
+
+	g_autofree char *text = text_decode(bytes, import->error);
+	if (!text) {
+		error_prefix(import->error, "%s", path);
+		return NULL;
+	}
 	if (import->input.kind == FILE_SHADER)
-		return publish(import, shader_import(bytes, path, import->error));
-	if (import->input.kind == FILE_MODEL && resolver_has_bvh(&import->resolver))
-		return publish(import, bvh_parse(bytes, path, import->limits, import->error));
-	return import_in_child(import);
+		return publish(import, shader_import(text, path, import->error));
+	return publish(import, bvh_parse(text, path, import->limits, import->error));
 }
 
 static void client_file_finish(void *data)

@@ -339,16 +339,6 @@ static bool end_reading(const struct serializer *serializer, struct error *error
 	       fail(error, ERROR_BAD_FILE, "what the importer made of it is damaged");
 }
 
-static bool seal_meshes(struct model *model, struct error *error)
-{
-	array_for_each(mesh, &model->meshes) {
-		if (!validate_mesh(model, *mesh, error))
-			return false;
-		mesh_seal(*mesh);
-	}
-	return true;
-}
-
 static bool read_model(GBytes *packed, struct model *model, const struct memory_limits *limits,
                        struct error *error)
 {
@@ -362,8 +352,14 @@ static bool read_model(GBytes *packed, struct model *model, const struct memory_
 		return false;
 
 	pass_model(&serializer, model);
-	return end_reading(&serializer, error) && validate_model(model, error) &&
-	       seal_meshes(model, error);
+	if (!end_reading(&serializer, error) || !validate_model(model, error))
+		return false;
+	array_for_each(mesh, &model->meshes) {
+		if (!validate_mesh(model, *mesh, error))
+			return false;
+		mesh_seal(*mesh);
+	}
+	return true;
 }
 
 struct model *deserialize_model(GBytes *packed, const struct memory_limits *limits,

@@ -189,11 +189,6 @@ static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
 	return is_index(morph->channel, model->morphs.count);
 }
 
-static bool level_is_valid(const struct mesh *mesh, const struct lod_level *level)
-{
-	return triangles_are_valid(mesh, level->mesh) && level->error >= 0 && mesh->morphs.count == 0;
-}
-
 bool validate_mesh(const struct model *model, const struct mesh *mesh, struct error *error)
 {
 	bool valid = mesh->bones.count <= MESH_MAX_BONES && mesh->levels.count <= MESH_MAX_LEVELS &&
@@ -206,6 +201,7 @@ bool validate_mesh(const struct model *model, const struct mesh *mesh, struct er
 	array_for_each(morph, &mesh->morphs)
 		valid = valid && morph_is_valid(model, mesh, morph);
 	array_for_each(level, &mesh->levels)
-		valid = valid && level_is_valid(mesh, level);
+		valid = valid && triangles_are_valid(mesh, level->mesh) && level->error >= 0 &&
+		        mesh->morphs.count == 0;
 	return valid || fail(error, ERROR_BAD_FILE, "a mesh has numbers that are out of range");
 }

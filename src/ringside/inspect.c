@@ -1,11 +1,12 @@
-#include "ringside/inspect.h"
-
+/* Implements `ringside inspect`, which lists a model's joints, clips, morphs and size as Ringside
+ * reads them, and estimates whether a Pi can draw it at 60 Hz. */
 #include <stdio.h>
 
 #include "base/limit.h"
 #include "engine/engine.h"
 #include "engine/name_lookup.h"
 #include "frame/draw_list.h"
+#include "ringside/subcommands.h"
 #include "scene/skinning.h"
 
 enum { DEEPEST_INDENT = 40 };
@@ -229,9 +230,9 @@ static void print_load(struct engine *engine, const struct model *model)
 		print_verdict(drawn, &budgets[i]);
 }
 
-bool inspect_run(const struct source *source, struct error *error)
+bool run_inspect(const struct command_line *options, struct error *error)
 {
-	struct engine *engine = engine_create(source, error);
+	struct engine *engine = engine_create(&options->source, error);
 	if (!engine)
 		return false;
 

@@ -9,7 +9,6 @@
 #include "daemon/daemon.h"
 #include "install_paths.h"
 #include "output/kms/console.h"
-#include "ringside/inspect.h"
 #include "ringside/subcommands.h"
 
 enum { EXIT_USAGE = 2, LARGEST_SHEET = 64 };
@@ -45,11 +44,6 @@ static bool run_check(const struct command_line *line, struct error *error)
 	return ok;
 }
 
-static bool run_inspect(const struct command_line *line, struct error *error)
-{
-	return inspect_run(&line->source, error);
-}
-
 static bool run_show(const struct command_line *line, struct error *error)
 {
 	return line->output ? run_render(line, error) : run_daemon(line, error);
@@ -78,7 +72,7 @@ static const struct subcommand {
 	subcommand_runner *run;
 	const char *usage, *help;
 	const char *scene; /* Without --config it uses this scene, in which an operand is the model. */
-} modes[] = {
+} subcommands[] = {
 	{"the daemon", "csS", NULL, run_daemon,
 		"[--config FILE] [--socket PATH] [--set SECTION.KEY=VALUE]..."},
 	{"check", "csS", NULL, run_check, "check [--config FILE] [--set ...]",
@@ -110,17 +104,18 @@ static const struct subcommand {
 /* clang-format on */
 
 /* The daemon's help lists every command. */
-static void print_help(const struct subcommand *mode)
+static void print_help(const struct subcommand *command)
 {
-	const struct subcommand *end = mode == modes ? modes + COUNT_OF(modes) : mode + 1;
+	const struct subcommand *end =
+		command == subcommands ? subcommands + COUNT_OF(subcommands) : command + 1;
 
-	for (const struct subcommand *each = mode; each < end; each++)
-		printf("%-6s ringside %s\n", each == mode ? "Usage:" : "", each->usage);
-	puts(mode == modes ? "\nWith no command, runs the daemon in the foreground." : "");
-	for (const struct subcommand *each = mode; each < end; each++)
+	for (const struct subcommand *each = command; each < end; each++)
+		printf("%-6s ringside %s\n", each == command ? "Usage:" : "", each->usage);
+	puts(command == subcommands ? "\nWith no command, runs the daemon in the foreground." : "");
+	for (const struct subcommand *each = command; each < end; each++)
 		if (each->help)
 			printf("  %-8s %s\n", each->name, each->help);
-	if (strstr(mode->usage, "--config"))
+	if (strstr(command->usage, "--config"))
 		puts("\nFILE may also be a built-in scene: boxing, chain, studio or triangle. The default "
 		     "is\n" SYSTEM_CONFIG " if it exists, but for render; otherwise boxing.");
 }
@@ -158,39 +153,39 @@ static bool read_sheet(const char *text, struct size *grid, struct error *error)
 	            LARGEST_SHEET, text);
 }
 
-static const struct subcommand *find_mode(const char *word, struct error *error)
+static const struct subcommand *find_subcommand(const char *word, struct error *error)
 {
-	const char *names[COUNT_OF(modes)] = {0};
-	for (int i = 1; i < COUNT_OF(modes); i++)
-		names[i - 1] = modes[i].name;
+	const char *names[COUNT_OF(subcommands)] = {0};
+	for (int i = 1; i < COUNT_OF(subcommands); i++)
+		names[i - 1] = subcommands[i].name;
 
 	const int index = word ? text_parse_choice(word, names, error) : -1;
 	if (word && index < 0)
 		error_prefix(error, "unknown command");
-	return word && index < 0 ? NULL : &modes[index + 1];
+	return word && index < 0 ? NULL : &subcommands[index + 1];
 }
 
-static bool renders(const char *const *given, const struct subcommand *mode)
+static bool renders(const char *const *given, const struct subcommand *command)
 {
-	for (const char *letter = "rtoufg"; mode->run == run_show && *letter; letter++)
+	for (const char *letter = "rtoufg"; command->run == run_show && *letter; letter++)
 		if (given[(int)*letter])
 			return true;
-	return mode->run == run_render;
+	return command->run == run_render;
 }
 
 /* `words` are the arguments after the subcommand's name. */
-static bool read_command_line(struct command_line *line, const struct subcommand *mode,
+static bool read_command_line(struct command_line *line, const struct subcommand *command,
                               const char *const *given, char **words, struct error *error)
 {
 	for (const struct option *option = options; option->name; option++)
-		if (given[option->val] && !strchr(mode->letters, option->val))
-			return fail(error, ERROR_BAD_VALUE, "%s takes no --%s", mode->name, option->name);
-	if (mode->operand && !*words)
-		return fail(error, ERROR_BAD_VALUE, "%s needs %s", mode->name, mode->operand);
+		if (given[option->val] && !strchr(command->letters, option->val))
+			return fail(error, ERROR_BAD_VALUE, "%s takes no --%s", command->name, option->name);
+	if (command->operand && !*words)
+		return fail(error, ERROR_BAD_VALUE, "%s needs %s", command->name, command->operand);
 
 	*line = (struct command_line){
-		.source.config = given['c'] ?: mode->scene,
-		.operand = mode->operand ? *words++ : NULL,
+		.source.config = given['c'] ?: command->scene,
+		.operand = command->operand ? *words++ : NULL,
 		.socket = given['s'],
 		.script = given['r'],
 		.junit = given['j'],
@@ -200,14 +195,14 @@ static bool read_command_line(struct command_line *line, const struct subcommand
 	};
 	if (*words)
 		return fail(error, ERROR_BAD_VALUE, "unexpected '%s'%s", *words,
-		            mode->operand ? "" : "; a config file comes after --config");
-	line->source.model = mode->scene ? line->operand : NULL;
+		            command->operand ? "" : "; a config file comes after --config");
+	line->source.model = command->scene ? line->operand : NULL;
 	return read_amount("--seconds", given['d'], &line->seconds, error) &&
 	       read_amount("--time", given['t'], &line->time, error) &&
 	       read_amount("--until", given['u'], &line->until, error) &&
 	       read_amount("--fps", given['f'], &line->fps, error) &&
 	       read_sheet(given['g'], &line->sheet, error) &&
-	       (!renders(given, mode) || check_render_options(line, error));
+	       (!renders(given, command) || check_render_options(line, error));
 }
 
 int main(int argc, char **argv)
@@ -222,17 +217,17 @@ int main(int argc, char **argv)
 		return puts("ringside " RINGSIDE_VERSION) < 0;
 
 	char **words = argv + optind;
-	const struct subcommand *mode = read ? find_mode(*words, &error) : NULL;
-	if (mode && given['h']) {
-		print_help(mode);
+	const struct subcommand *command = read ? find_subcommand(*words, &error) : NULL;
+	if (command && given['h']) {
+		print_help(command);
 		return EXIT_SUCCESS;
 	}
-	if (!mode || !read_command_line(&line, mode, given, words + (*words != NULL), &error)) {
+	if (!command || !read_command_line(&line, command, given, words + (*words != NULL), &error)) {
 		log_error("ringside: %s (see ringside --help)", error.message);
 		return EXIT_USAGE;
 	}
 	line.source.overrides = (const char *const *)overrides->pdata;
-	if (mode->run(&line, &error))
+	if (command->run(&line, &error))
 		return EXIT_SUCCESS;
 	log_error("%s", error.message);
 	return EXIT_FAILURE;

@@ -17,7 +17,7 @@ struct command_line {
 
 typedef bool subcommand_runner(const struct command_line *options, struct error *error);
 
-subcommand_runner run_bench, run_doctor, run_render, run_test;
+subcommand_runner run_bench, run_doctor, run_inspect, run_render, run_test;
 
 /* Checks that the options of `render` agree with each other. A failure is a usage error. */
 bool check_render_options(const struct command_line *options, struct error *error);

@@ -9,7 +9,7 @@
 #include "base/limit.h"
 #include "base/spool.h"
 
-struct note_header {
+struct packet_header {
 	uint32_t kind, code, text_size, size;
 };
 
@@ -17,7 +17,7 @@ struct note_header {
 static bool await(struct channel *channel, bool to_write)
 {
 	struct pollfd ends[] = {{channel->in, POLLIN}, {to_write ? channel->out : -1, POLLOUT}};
-	const int ready = (int)TEMP_FAILURE_RETRY(poll(ends, 2, channel->patience));
+	const int ready = (int)TEMP_FAILURE_RETRY(poll(ends, 2, channel->timeout_ms));
 
 	channel->timed_out = ready == 0;
 	return ready > 0 && ends[to_write].revents;
@@ -36,14 +36,15 @@ static bool transfer(struct channel *channel, bool to_write, char *data, size_t 
 	return size == 0;
 }
 
-bool channel_send(struct channel *channel, const struct note *note)
+bool channel_send(struct channel *channel, const struct packet *packet)
 {
 	size_t size = 0;
-	const void *data = note->bytes ? g_bytes_get_data(note->bytes, &size) : NULL;
-	struct note_header header = {note->kind, note->code, strnlen(note->text ?: "", PATH_MAX), size};
+	const void *data = packet->bytes ? g_bytes_get_data(packet->bytes, &size) : NULL;
+	struct packet_header header = {packet->kind, packet->code,
+	                               strnlen(packet->text ?: "", PATH_MAX), size};
 
 	return transfer(channel, true, (char *)&header, sizeof(header)) &&
-	       transfer(channel, true, note->text, header.text_size) &&
+	       transfer(channel, true, packet->text, header.text_size) &&
 	       transfer(channel, true, (char *)data, size);
 }
 
@@ -68,14 +69,14 @@ static GBytes *receive_to_spool(struct channel *channel, size_t size)
 	return g_steal_pointer(&bytes);
 }
 
-bool channel_receive(struct channel *channel, struct note *note)
+bool channel_receive(struct channel *channel, struct packet *packet)
 {
-	struct note_header header = {0};
+	struct packet_header header = {0};
 
-	*note = (struct note){0};
+	*packet = (struct packet){0};
 	if (!transfer(channel, false, (char *)&header, sizeof(header)))
 		return false;
-	channel->was_garbled = header.kind >= NOTE_KIND_COUNT || header.code > ERROR_SYSTEM ||
+	channel->was_garbled = header.kind >= PACKET_KIND_COUNT || header.code > ERROR_SYSTEM ||
 	                       header.text_size > PATH_MAX || header.size > LIMIT_STORED_BYTES;
 	if (channel->was_garbled)
 		return false;
@@ -85,14 +86,14 @@ bool channel_receive(struct channel *channel, struct note *note)
 		return false;
 
 	GBytes *bytes =
-		(header.kind == NOTE_PACKED ? receive_to_spool : receive_to_heap)(channel, header.size);
+		(header.kind == PACKET_RESULT ? receive_to_spool : receive_to_heap)(channel, header.size);
 	if (bytes)
-		*note = (struct note){header.kind, header.code, g_steal_pointer(&text), bytes};
+		*packet = (struct packet){header.kind, header.code, g_steal_pointer(&text), bytes};
 	return bytes;
 }
 
-void note_finish(struct note *note)
+void packet_finish(struct packet *packet)
 {
-	g_free(note->text);
-	g_bytes_unref(note->bytes);
+	g_free(packet->text);
+	g_bytes_unref(packet->bytes);
 }

@@ -1,39 +1,39 @@
-/* Carries messages, called notes, between the importer and its parent over a pair of pipes. */
+/* Carries packets between the importer and its parent over a pair of pipes. */
 #pragma once
 
 #include "base/error.h"
 
-enum note_kind {
-	/* The parent sends the limits, the file to import, and then an answer to each NOTE_OPEN. */
-	NOTE_LIMITS,  /* The bytes are a struct memory_limits. */
-	NOTE_FILE,    /* The text is the file's name, and the bytes are its contents. */
-	NOTE_MISSING, /* The text says why the file cannot be supplied. */
+enum packet_kind {
+	/* The parent sends the limits, the file to import, and then an answer to each PACKET_OPEN. */
+	PACKET_LIMITS,  /* The bytes are a struct memory_limits. */
+	PACKET_FILE,    /* The text is the file's name, and the bytes are its contents. */
+	PACKET_MISSING, /* The text says why the file cannot be supplied. */
 
-	/* The importer sends these, and ends with NOTE_FAILURE or NOTE_PACKED. */
-	NOTE_OPEN,    /* The text is a reference, and the bytes name the file that makes it. */
-	NOTE_WARNING, /* The text is the warning. */
-	NOTE_FAILURE, /* The text is the error message. */
-	NOTE_PACKED,  /* The bytes are the serialized model or picture, spooled on receipt. */
-	NOTE_KIND_COUNT,
+	/* The importer sends these, and ends with PACKET_FAILURE or PACKET_RESULT. */
+	PACKET_OPEN,    /* The text is a reference, and the bytes name the file that makes it. */
+	PACKET_WARNING, /* The text is the warning. */
+	PACKET_FAILURE, /* The text is the error message. */
+	PACKET_RESULT,  /* The bytes are the serialized model or picture, spooled on receipt. */
+	PACKET_KIND_COUNT,
 };
 
-struct note {
-	enum note_kind kind;
-	enum error_code code; /* The error code of a NOTE_MISSING or a NOTE_FAILURE. */
+struct packet {
+	enum packet_kind kind;
+	enum error_code code; /* The error code of a PACKET_MISSING or a PACKET_FAILURE. */
 	char *text;           /* A sender may leave the text NULL. */
 	GBytes *bytes;        /* A sender may leave the bytes NULL. */
 };
 
 struct channel {
 	int in, out;
-	int patience;   /* How many milliseconds the peer may be silent, or -1 for no limit. */
+	int timeout_ms; /* How many milliseconds the peer may be silent, or -1 for no limit. */
 	bool timed_out; /* The peer was silent for that long. */
 	bool was_garbled;
 };
 
 /* Both return false if the peer has gone, has timed out, or has sent an invalid header. */
-bool channel_send(struct channel *channel, const struct note *note);
-bool channel_receive(struct channel *channel, struct note *note);
+bool channel_send(struct channel *channel, const struct packet *packet);
+bool channel_receive(struct channel *channel, struct packet *packet);
 
-/* Frees the contents of a note that was received. */
-void note_finish(struct note *note);
+/* Frees the contents of a packet that was received. */
+void packet_finish(struct packet *packet);

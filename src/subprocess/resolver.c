@@ -47,7 +47,7 @@ bool resolver_init(struct resolver *resolver, GBytes *bytes, const char *path,
 		.packages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 		.paths_read = g_ptr_array_new_with_free_func(g_free),
 	};
-	if (!bundle_read(&resolver->brought, bytes, name, error))
+	if (!bundle_read(&resolver->supplied, bytes, name, error))
 		return false;
 	resolver_rewind(resolver);
 	return true;
@@ -73,7 +73,7 @@ void resolver_finish(struct resolver *resolver)
 {
 	clear_results(resolver);
 	g_free(resolver->lookups.items);
-	bundle_finish(&resolver->brought);
+	bundle_finish(&resolver->supplied);
 	g_strfreev(resolver->bases);
 	g_strfreev(resolver->package_roots);
 	g_hash_table_unref(resolver->packages);
@@ -212,9 +212,9 @@ static const struct bundled_file *find_in_bundle(struct resolver *resolver,
                                                  const struct path_candidate *candidate,
                                                  const char *address)
 {
-	const struct bundled_file *file = bundle_find(&resolver->brought, candidate->path);
+	const struct bundled_file *file = bundle_find(&resolver->supplied, candidate->path);
 	const struct bundled_file *manifest =
-		file && candidate->manifest ? bundle_find(&resolver->brought, candidate->manifest) : NULL;
+		file && candidate->manifest ? bundle_find(&resolver->supplied, candidate->manifest) : NULL;
 
 	return manifest && names_another_package(resolver, manifest->name, manifest->bytes, address)
 	           ? NULL

@@ -9,8 +9,8 @@ struct lookup {
 };
 
 struct resolver {
-	struct bundle brought; /* The files that came with the model, which are searched first. */
-	struct bundle found;   /* The model and the files that the lookups found. */
+	struct bundle supplied; /* The files that came with the model, which are searched first. */
+	struct bundle found;    /* The model and the files that the lookups found. */
 	size_t found_size;
 	char **bases;               /* The folders on disk that may be the model's. */
 	char *const *allowed_roots; /* The list is borrowed. */
@@ -37,7 +37,7 @@ void resolver_rewind(struct resolver *resolver);
 
 static inline const struct bundled_file *resolver_model(const struct resolver *resolver)
 {
-	return &resolver->brought.files.items[0];
+	return &resolver->supplied.files.items[0];
 }
 
 /* Returns whether the model is a BVH file, which refers to nothing and needs no importer. */

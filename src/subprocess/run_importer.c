@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "subprocess/importer_channel.h"
 
-const char *const child_task_arguments[] = {"--import", "--picture", "--gather"};
+const char *const importer_task_arguments[] = {"--import", "--picture", "--gather"};
 
 struct child {
 	pid_t pid;
@@ -25,7 +25,7 @@ struct child {
 	struct resolver *resolver;
 	GPtrArray *warnings;
 	bool is_picture;
-	struct note result; /* The child's final note. Its text is NULL until it arrives. */
+	struct packet result; /* The child's final packet. Its text is NULL until it arrives. */
 };
 
 static struct {
@@ -35,7 +35,7 @@ static struct {
 	bool abandoned;
 } running;
 
-char *child_program(void)
+char *importer_path(void)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *folder = g_path_get_dirname(self ?: "/");
@@ -69,7 +69,7 @@ static int spawn(struct child *child, char *const *arguments, int stdout_fd)
 
 static bool start(struct child *child, const char *task, struct error *error)
 {
-	g_autofree char *program = child_program();
+	g_autofree char *program = importer_path();
 	int down[2] = {-1, -1}, up[2] = {-1, -1};
 
 	child->stderr_fd = memfd_create("importer", MFD_CLOEXEC);
@@ -130,50 +130,51 @@ void child_abandon_all(void)
 static bool send_file(struct child *child, const struct bundled_file *file)
 {
 	return channel_send(&child->channel,
-	                    &(struct note){NOTE_FILE, .text = file->name, .bytes = file->bytes});
+	                    &(struct packet){PACKET_FILE, .text = file->name, .bytes = file->bytes});
 }
 
-static bool answer_open(struct child *child, const struct note *note)
+static bool answer_open(struct child *child, const struct packet *packet)
 {
-	const char *referrer = g_bytes_get_data(note->bytes, NULL);
+	const char *referrer = g_bytes_get_data(packet->bytes, NULL);
 	struct error error;
 
 	if (child->resolver->lookups.count >= LIMIT_REFERRED_FILES ||
-	    g_bytes_get_size(note->bytes) > PATH_MAX)
+	    g_bytes_get_size(packet->bytes) > PATH_MAX)
 		return false;
-	const struct bundled_file *file = resolver_open(child->resolver, referrer, note->text, &error);
+	const struct bundled_file *file =
+		resolver_open(child->resolver, referrer, packet->text, &error);
 	return file ? send_file(child, file)
 	            : channel_send(&child->channel,
-	                           &(struct note){NOTE_MISSING, error.code, error.message});
+	                           &(struct packet){PACKET_MISSING, error.code, error.message});
 }
 
-static bool answer(struct child *child, struct note *note)
+static bool answer(struct child *child, struct packet *packet)
 {
-	if (note->kind == NOTE_OPEN)
-		return answer_open(child, note);
-	if (note->kind == NOTE_WARNING && child->warnings->len < LIMIT_IMPORT_WARNINGS)
-		g_ptr_array_add(child->warnings, g_steal_pointer(&note->text));
-	if (note->kind == NOTE_FAILURE || note->kind == NOTE_PACKED) {
-		note_finish(&child->result);
-		child->result = *note;
-		*note = (struct note){0};
+	if (packet->kind == PACKET_OPEN)
+		return answer_open(child, packet);
+	if (packet->kind == PACKET_WARNING && child->warnings->len < LIMIT_IMPORT_WARNINGS)
+		g_ptr_array_add(child->warnings, g_steal_pointer(&packet->text));
+	if (packet->kind == PACKET_FAILURE || packet->kind == PACKET_RESULT) {
+		packet_finish(&child->result);
+		child->result = *packet;
+		*packet = (struct packet){0};
 	}
 	return true;
 }
 
-/* Sends the file, and answers the child's notes until it closes its pipe by exiting. */
+/* Sends the file, and answers the child's packets until it closes its pipe by exiting. */
 static void serve_child(struct child *child, const struct memory_limits *limits)
 {
 	g_autoptr(GBytes) bytes = g_bytes_new_static(limits, sizeof(*limits));
-	struct note note;
+	struct packet packet;
 
-	/* A child that did not read the whole file may still have sent a note. */
-	bool ok = (channel_send(&child->channel, &(struct note){NOTE_LIMITS, .bytes = bytes}) &&
+	/* A child that did not read the whole file may still have sent a packet. */
+	bool ok = (channel_send(&child->channel, &(struct packet){PACKET_LIMITS, .bytes = bytes}) &&
 	           send_file(child, resolver_model(child->resolver))) ||
 	          !child->channel.timed_out;
-	while (ok && channel_receive(&child->channel, &note)) {
-		ok = answer(child, &note);
-		note_finish(&note);
+	while (ok && channel_receive(&child->channel, &packet)) {
+		ok = answer(child, &packet);
+		packet_finish(&packet);
 	}
 }
 
@@ -198,7 +199,7 @@ static bool check_outcome(const struct child *child, int status, struct error *e
 	const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
 	if (child->result.text && !status)
-		return child->result.kind == NOTE_PACKED ||
+		return child->result.kind == PACKET_RESULT ||
 		       fail(error, child->result.code ?: ERROR_BAD_FILE, "%s", child->result.text);
 	if (child->channel.was_garbled)
 		return fail(error, ERROR_BAD_FILE, "the importer's answer makes no sense");
@@ -214,13 +215,13 @@ static bool check_outcome(const struct child *child, int status, struct error *e
 	            signal ? g_strsignal(signal) : "no result");
 }
 
-GBytes *child_import(enum child_task task, struct resolver *resolver,
+GBytes *importer_run(enum importer_task task, struct resolver *resolver,
                      const struct memory_limits *limits, GPtrArray *warnings, struct error *error)
 {
-	struct child child = {0, {-1, -1}, -1, -1, resolver, warnings, task == CHILD_PICTURE};
+	struct child child = {0, {-1, -1}, -1, -1, resolver, warnings, task == TASK_PICTURE};
 	int status = 0;
 
-	const bool started = start_in_slot(&child, child_task_arguments[task], error);
+	const bool started = start_in_slot(&child, importer_task_arguments[task], error);
 	if (started)
 		serve_child(&child, limits);
 	release_slot(&child);
@@ -232,7 +233,7 @@ GBytes *child_import(enum child_task task, struct resolver *resolver,
 
 	GBytes *serialized =
 		started && check_outcome(&child, status, error) ? g_bytes_ref(child.result.bytes) : NULL;
-	note_finish(&child.result);
+	packet_finish(&child.result);
 	close(child.channel.in);
 	close(child.channel.out);
 	close(child.stdin_fd);
@@ -245,6 +246,6 @@ bool child_gather(struct resolver *resolver, GPtrArray *warnings, struct error *
 	if (resolver_has_bvh(resolver))
 		return true;
 	g_autoptr(GBytes) nothing =
-		child_import(CHILD_GATHER, resolver, &(struct memory_limits){0}, warnings, error);
+		importer_run(TASK_GATHER, resolver, &(struct memory_limits){0}, warnings, error);
 	return nothing;
 }

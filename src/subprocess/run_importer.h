@@ -5,18 +5,18 @@
 #include "base/memory.h"
 #include "subprocess/resolver.h"
 
-enum child_task { CHILD_MODEL, CHILD_PICTURE, CHILD_GATHER, CHILD_TASK_COUNT };
+enum importer_task { TASK_MODEL, TASK_PICTURE, TASK_GATHER, TASK_COUNT };
 
 /* This table gives the importer's command-line argument for each task. */
-extern const char *const child_task_arguments[CHILD_TASK_COUNT];
+extern const char *const importer_task_arguments[TASK_COUNT];
 
 /* Returns the importer's path: RINGSIDE_IMPORTER, or else beside this program. The caller frees
  * it. */
-char *child_program(void);
+char *importer_path(void);
 
 /* Returns the resolver's model or picture in serialized form, or NULL. Its textures are scaled down
  * to the limits. Appends strings to `warnings`, which must be freed with g_free(). */
-GBytes *child_import(enum child_task task, struct resolver *resolver,
+GBytes *importer_run(enum importer_task task, struct resolver *resolver,
                      const struct memory_limits *limits, GPtrArray *warnings, struct error *error);
 
 /* Runs the importer only so that the resolver finds the files that its model refers to. */

@@ -14,7 +14,7 @@ struct clip_builder {
 static struct curve *add_curve(struct clip_builder *builder, int target, enum curve_part part,
                                unsigned count)
 {
-	if (target == NO_JOINT || count == 0)
+	if (count == 0)
 		return NULL;
 	array_append(&builder->curves,
 	             (struct curve){target, part, INTERPOLATE_LINEAR, (int)count, g_new(float, count),
@@ -51,27 +51,6 @@ static void add_channel(struct clip_builder *builder, int joint, const struct ai
 	add_vectors(builder, joint, CURVE_SCALE, channel->mScalingKeys, channel->mNumScalingKeys);
 }
 
-/* The curves of a node and the pivots above it. Each curve's `target` is its height in the chain.
- */
-struct folding {
-	struct clip_builder links;
-	float seconds;
-};
-
-static bool sample_link(void *data, int height, struct transform *local)
-{
-	const struct folding *folding = data;
-	bool moves = false;
-
-	array_for_each(curve, &folding->links.curves) {
-		if (curve->target == height) {
-			curve_sample(curve, folding->seconds, local);
-			moves = true;
-		}
-	}
-	return moves;
-}
-
 /* Returns the key times of all the curves, with more between distant ones, because a rotation about
  * a pivot follows an arc. */
 static GArray *key_times(const struct clip_builder *links)
@@ -96,22 +75,23 @@ static GArray *key_times(const struct clip_builder *links)
 	return times;
 }
 
-static void add_folded(struct clip_builder *builder, int joint, struct folding *folding)
+static void add_folded(struct clip_builder *builder, int joint, const struct clip_builder *links)
 {
-	g_autoptr(GArray) times = key_times(&folding->links);
+	g_autoptr(GArray) times = key_times(links);
 	const int first = builder->curves.count;
 
 	for (enum curve_part part = CURVE_POSITION; part <= CURVE_SCALE; part++)
 		add_curve(builder, joint, part, times->len);
 	for (guint key = 0; key < times->len; key++) {
-		folding->seconds = g_array_index(times, float, key);
+		const float seconds = g_array_index(times, float, key);
 		const struct transform local =
-			pivots_fold(builder->conversion->nodes.items[joint].source, sample_link, folding);
+			pivots_fold(builder->conversion->nodes.items[joint].source, links->curves.items,
+		                links->curves.count, seconds);
 		const float *values[] = {local.position.raw, local.rotation.raw, local.scale.raw};
 
 		for (int part = 0; part < COUNT_OF(values); part++)
 			set_key(builder, &builder->curves.items[first + part], (int)key,
-			        folding->seconds * builder->ticks_per_second, values[part]);
+			        seconds * builder->ticks_per_second, values[part]);
 	}
 }
 
@@ -126,42 +106,37 @@ static void add_joint_curves(struct clip_builder *builder, int joint, GHashTable
 		return;
 	}
 
-	struct folding folding = {{builder->conversion, builder->ticks_per_second}};
+	struct clip_builder links = {builder->conversion, builder->ticks_per_second};
 	for (int height = 0; !height || is_pivot(node); height++, node = node->mParent) {
 		const struct aiNodeAnim *channel = g_hash_table_lookup(channels, node->mName.data);
 		if (channel)
-			add_channel(&folding.links, height, channel);
+			add_channel(&links, height, channel);
 	}
-	add_folded(builder, joint, &folding);
-	array_for_each(curve, &folding.links.curves) {
+	add_folded(builder, joint, &links);
+	array_for_each(curve, &links.curves) {
 		g_free(curve->times);
 		g_free(curve->values);
 	}
-	g_free(folding.links.curves.items);
+	g_free(links.curves.items);
 }
 
 /* Each keyframe of a morph channel lists only some of its morphs. */
 static void add_weight(struct clip_builder *builder, const struct aiMeshMorphAnim *channel,
                        int target, unsigned morph)
 {
-	struct curve *curve = add_curve(builder, target, CURVE_WEIGHT, channel->mNumKeys);
-	if (!curve)
-		return;
+	struct curve *curve = NULL;
+	int count = 0;
 
-	curve->key_count = 0;
-	for (const struct aiMeshMorphKey *key = channel->mKeys;
-	     key < channel->mKeys + channel->mNumKeys; key++) {
+	for (unsigned k = 0; k < channel->mNumKeys; k++) {
+		const struct aiMeshMorphKey *key = &channel->mKeys[k];
 		unsigned i = 0;
 		while (i < key->mNumValuesAndWeights && key->mValues[i] != morph)
 			i++;
-		if (i < key->mNumValuesAndWeights)
-			set_key(builder, curve, curve->key_count++, key->mTime,
-			        &(float){(float)key->mWeights[i]});
-	}
-	if (!curve->key_count) {
-		g_free(curve->times);
-		g_free(curve->values);
-		builder->curves.count--;
+		if (i == key->mNumValuesAndWeights)
+			continue;
+		curve = curve ?: add_curve(builder, target, CURVE_WEIGHT, channel->mNumKeys);
+		set_key(builder, curve, count++, key->mTime, &(float){(float)key->mWeights[i]});
+		curve->key_count = count;
 	}
 }
 

@@ -36,7 +36,8 @@ struct conversion {
 
 /* How to read the vertices of a mesh that has the material. */
 struct assimp_material {
-	int index; /* An index into the model's materials. */
+	bool is_converted; /* It is converted on first use, so unused ones cause no texture warnings. */
+	int index;         /* An index into the model's materials. */
 	unsigned uv_set;
 	struct aiUVTransform uv_transform;
 };
@@ -73,12 +74,14 @@ static inline mat4s convert_matrix(const struct aiMatrix4x4 *m)
 /* Accepts NULL. */
 bool is_pivot(const struct aiNode *node);
 
-/* Writes the animated parts of the transform of the node `height` levels above the joint's own.
- * Returns whether the clip animates that node. */
-typedef bool pivot_sampler(void *data, int height, struct transform *local);
-
-/* Combines the node's transform with the pivots above it, in the rest pose if `sample` is NULL. */
-struct transform pivots_fold(const struct aiNode *node, pivot_sampler *sample, void *data);
+/* Combines the node's transform with the pivots above it, as `count` curves pose them at a time. A
+ * curve's `target` is how many levels above the node its pivot is, or 0 for the node itself. */
+struct transform pivots_fold(const struct aiNode *node, const struct curve *curves, int count,
+                             float seconds);
 
 /* Returns the matrix to post-multiply assimp's inverse bind matrices by, for a mesh on `node`. */
 mat4s pivots_bind_correction(const struct aiNode *node);
+
+/* Returns a reference to a COLLADA document with extra keyframes that hold the value of each STEP
+ * key. Warns of any other interpolation that will be lost. */
+GBytes *samplers_bake_steps(struct input *input, GBytes *xml);

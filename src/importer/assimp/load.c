@@ -109,17 +109,6 @@ static struct aiPropertyStore *create_properties(void)
 	return store;
 }
 
-static void explain_failure(const struct dialect *dialect, struct error *error)
-{
-	const char *cause = aiGetErrorString();
-	if (strstr(cause, "bad_alloc"))
-		error_set(error, ERROR_LIMIT,
-		          "it is damaged, or importing it is past the limit of %d MiB of memory",
-		          LIMIT_IMPORT_MEMORY / MIB);
-	else
-		error_set(error, ERROR_BAD_FILE, "cannot be read as %s: %.400s", dialect->name, cause);
-}
-
 const struct aiScene *convert_load(struct conversion *conversion, GBytes *bytes,
                                    struct error *error)
 {
@@ -132,9 +121,14 @@ const struct aiScene *convert_load(struct conversion *conversion, GBytes *bytes,
 
 	const struct aiScene *scene = aiImportFileExWithProperties(name, 0, &io, properties);
 	aiReleasePropertyStore(properties);
+	if (!scene && strstr(aiGetErrorString(), "bad_alloc"))
+		return fail_null(error, ERROR_LIMIT,
+		                 "it is damaged, or importing it is past the limit of %d MiB of memory",
+		                 LIMIT_IMPORT_MEMORY / MIB);
 	if (!scene)
-		explain_failure(conversion->dialect, error);
-	else if (loading.missing.code)
+		return fail_null(error, ERROR_BAD_FILE, "cannot be read as %s: %.400s",
+		                 conversion->dialect->name, aiGetErrorString());
+	if (loading.missing.code)
 		input_warn(conversion->input, "its materials are left out: %s", loading.missing.message);
 	return scene;
 }

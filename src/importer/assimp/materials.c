@@ -178,6 +178,7 @@ struct assimp_material convert_material(struct conversion *conversion,
 {
 	const unsigned uv_set = slot_of(source, aiTextureType_DIFFUSE).uv_set;
 	struct assimp_material converted = {
+		.is_converted = true,
 		.index = conversion->imported->model->materials.count,
 		.uv_set = uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? uv_set : 0,
 		.uv_transform.mScaling = {1, 1},

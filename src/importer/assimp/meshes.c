@@ -3,11 +3,6 @@
 #include "importer/assimp/conversion.h"
 #include "math/color.h"
 
-struct cached_material {
-	bool is_converted; /* Converted on first use, so unused materials cause no texture warnings. */
-	struct assimp_material converted;
-};
-
 static vec2s convert_uv(const struct assimp_material *converted, struct aiVector3D uv)
 {
 	const struct aiUVTransform *by = &converted->uv_transform;
@@ -62,28 +57,21 @@ static bool has_mode(const struct aiMesh *mesh, enum primitive_mode mode)
 	return !mesh->mNumFaces && mode == PRIMITIVE_POINTS;
 }
 
-static bool add_face(struct primitive *primitive, const struct aiFace *face)
-{
-	for (unsigned i = 0; i < face->mNumIndices; i++) {
-		if (face->mIndices[i] >= (unsigned)primitive->vertices.count)
-			return false;
-		if (primitive->mode != PRIMITIVE_TRIANGLES)
-			array_append(&primitive->indices, (int)face->mIndices[i]);
-	}
-	if (primitive->mode == PRIMITIVE_TRIANGLES) {
-		g_autofree int *ring = g_memdup2(face->mIndices, face->mNumIndices * sizeof(*ring));
-		polygon_add(primitive, ring, (int)face->mNumIndices);
-	}
-	return true;
-}
-
 static bool add_indices(struct primitive *primitive, const struct aiMesh *mesh)
 {
 	for (int i = 0; !mesh->mNumFaces && i < primitive->vertices.count; i++)
 		array_append(&primitive->indices, i);
-	for (unsigned i = 0; i < mesh->mNumFaces; i++)
-		if (mode_of(&mesh->mFaces[i]) == primitive->mode && !add_face(primitive, &mesh->mFaces[i]))
-			return false;
+	for (unsigned i = 0; i < mesh->mNumFaces; i++) {
+		const struct aiFace *face = &mesh->mFaces[i];
+		if (mode_of(face) != primitive->mode)
+			continue;
+
+		g_autofree int *ring = g_memdup2(face->mIndices, face->mNumIndices * sizeof(*ring));
+		for (unsigned k = 0; k < face->mNumIndices; k++)
+			if (face->mIndices[k] >= mesh->mNumVertices)
+				return false;
+		primitive_add_face(primitive, ring, (int)face->mNumIndices);
+	}
 	return true;
 }
 
@@ -162,27 +150,23 @@ static bool add_primitive(struct conversion *conversion, int joint, const struct
 	add_targets(&primitive, mesh, conversion->nodes.items[joint].first_morph);
 
 	const bool valid = add_indices(&primitive, mesh);
-	if (mode == PRIMITIVE_TRIANGLES && !primitive.has_normals && !primitive.targets.count)
-		normals_generate(&primitive);
+	normals_generate(&primitive);
 	array_append(&imported->primitives, primitive);
 	return valid;
 }
 
 static bool add_mesh(struct conversion *conversion, int joint, const struct aiMesh *mesh,
-                     struct cached_material *cache)
+                     struct assimp_material *cache)
 {
 	const struct aiScene *scene = conversion->scene;
 	if (!mesh->mVertices || mesh->mMaterialIndex >= scene->mNumMaterials)
 		return !mesh->mNumFaces;
 
-	struct cached_material *material = &cache[mesh->mMaterialIndex];
-	if (!material->is_converted) {
-		material->is_converted = true;
-		material->converted = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
-	}
+	struct assimp_material *material = &cache[mesh->mMaterialIndex];
+	if (!material->is_converted)
+		*material = convert_material(conversion, scene->mMaterials[mesh->mMaterialIndex]);
 	for (enum primitive_mode mode = PRIMITIVE_POINTS; mode <= PRIMITIVE_TRIANGLES; mode++)
-		if (has_mode(mesh, mode) &&
-		    !add_primitive(conversion, joint, mesh, &material->converted, mode))
+		if (has_mode(mesh, mode) && !add_primitive(conversion, joint, mesh, material, mode))
 			return false;
 	return true;
 }
@@ -190,7 +174,7 @@ static bool add_mesh(struct conversion *conversion, int joint, const struct aiMe
 bool convert_meshes(struct conversion *conversion, struct error *error)
 {
 	const struct aiScene *scene = conversion->scene;
-	g_autofree struct cached_material *cache = g_new0(struct cached_material, scene->mNumMaterials);
+	g_autofree struct assimp_material *cache = g_new0(struct assimp_material, scene->mNumMaterials);
 
 	for (int joint = 0; joint < conversion->nodes.count; joint++) {
 		const struct aiNode *node = conversion->nodes.items[joint].source;

@@ -28,7 +28,7 @@ static int add_joint(struct conversion *conversion, const struct aiNode *node, i
 	const int joint = model_add_joint(model, name, parent, GLMS_VEC3_ZERO);
 
 	if (joint || conversion->dialect->keeps_root)
-		model->rest.items[joint] = pivots_fold(node, NULL, NULL);
+		model->rest.items[joint] = pivots_fold(node, NULL, 0, 0);
 	array_append(&conversion->nodes, (struct source_node){node});
 	if (convert_find_joint(conversion, node->mName.data) == NO_JOINT)
 		g_hash_table_insert(conversion->joints, (char *)node->mName.data,

@@ -19,24 +19,33 @@ static bool belongs_to(const struct aiNode *pivot, const struct aiNode *owner)
 	       g_str_has_prefix(pivot->mName.data + owner->mName.length, MARK);
 }
 
-static struct transform link_at(const struct aiNode *link, int height, pivot_sampler *sample,
-                                void *data, bool *moves)
+/* Writes the transform of the node `height` levels up. Returns whether a curve animates it. */
+static bool sample_link(const struct aiNode *link, int height, const struct curve *curves,
+                        int count, float seconds, struct transform *local)
 {
-	struct transform local = transform_from_matrix(convert_matrix(&link->mTransformation));
-	*moves = sample && sample(data, height, &local);
-	return local;
+	bool moves = false;
+
+	*local = transform_from_matrix(convert_matrix(&link->mTransformation));
+	for (int i = 0; i < count; i++) {
+		if (curves[i].target == height) {
+			curve_sample(&curves[i], seconds, local);
+			moves = true;
+		}
+	}
+	return moves;
 }
 
 /* Keyframes on the node itself already combine all its factors, but with PostRotation inverted. */
-struct transform pivots_fold(const struct aiNode *node, pivot_sampler *sample, void *data)
+struct transform pivots_fold(const struct aiNode *node, const struct curve *curves, int count,
+                             float seconds)
 {
-	bool is_whole = false, moves = false;
-	struct transform own = link_at(node, 0, sample, data, &is_whole);
+	struct transform own, local;
+	const bool is_whole = sample_link(node, 0, curves, count, seconds, &own);
 	mat4s above = GLMS_MAT4_IDENTITY_INIT;
 	int height = 1;
 
 	for (const struct aiNode *link = node->mParent; is_pivot(link); link = link->mParent) {
-		const struct transform local = link_at(link, height++, sample, data, &moves);
+		sample_link(link, height++, curves, count, seconds, &local);
 		if (!is_whole || !belongs_to(link, node))
 			above = glms_mat4_mul(transform_matrix(&local), above);
 		else if (g_str_has_suffix(link->mName.data, MARK "PostRotation"))

@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
-#include "importer/assimp/samplers.h"
 
 enum { STL_HEADER = 80, STL_FACETS = STL_HEADER + 4, STL_FACET = 50 };
 

@@ -1,6 +1,8 @@
-#include "importer/assimp/samplers.h"
-
+/* Bakes COLLADA's STEP keyframes into linear ones, because assimp interpolates every keyframe
+ * linearly, whatever its sampler says. */
 #include <string.h>
+
+#include "importer/assimp/conversion.h"
 
 #define SOURCE_PATTERN \
 	"<source\\s[^>]*?\\bid\\s*=\\s*[\"']([^\"']*)[^>]*>\\s*<(?:float|Name)_array[^>]*>([^<]*)"

@@ -16,10 +16,9 @@ static GBytes *decode_data_uri(struct gltf *gltf, json_object *owner, const char
 {
 	static const char marker[] = ";base64,";
 	const char *start = strstr(uri, marker);
-	if (!start) {
-		gltf_fail(gltf, owner, "its data: URI is not in base64");
-		return NULL;
-	}
+	if (!start)
+		return gltf_fail_null(gltf, owner, "its data: URI is not in base64");
+
 	size_t size = 0;
 	uint8_t *data = g_base64_decode(start + strlen(marker), &size);
 	return g_bytes_new_take(data, size);
@@ -28,8 +27,7 @@ static GBytes *decode_data_uri(struct gltf *gltf, json_object *owner, const char
 /* Some exporters do not escape, so a % that begins no escape is taken as it is. */
 static char *unescape(const char *uri)
 {
-	char *reference = g_uri_unescape_string(uri, NULL);
-	return reference ? reference : g_strdup(uri);
+	return g_uri_unescape_string(uri, NULL) ?: g_strdup(uri);
 }
 
 static GBytes *open_buffer(struct gltf *gltf, json_object *buffer)
@@ -47,7 +45,7 @@ static GBytes *open_buffer(struct gltf *gltf, json_object *buffer)
 	g_autofree char *reference = unescape(uri);
 	GBytes *bytes = input_open(gltf->input, reference, &cause);
 	if (!bytes)
-		gltf_fail_with(gltf, buffer, &cause);
+		gltf_fail_as(gltf, buffer, cause.code, "%s", cause.message);
 	return bytes;
 }
 
@@ -63,9 +61,8 @@ static GBytes *slice_buffer(struct gltf *gltf, json_object *range)
 
 	if (offset + length <= g_bytes_get_size(bytes))
 		return g_bytes_new_from_bytes(bytes, offset, length);
-	gltf_fail(gltf, range, "it ends at byte %zu of a buffer that has only %zu", offset + length,
-	          g_bytes_get_size(bytes));
-	return NULL;
+	return gltf_fail_null(gltf, range, "it ends at byte %zu of a buffer that has only %zu",
+	                      offset + length, g_bytes_get_size(bytes));
 }
 
 /* This and unfilter() check the strides that meshoptimizer asserts. Bad data returns false. */
@@ -115,20 +112,13 @@ static GBytes *decompress(struct gltf *gltf, json_object *meshopt)
 	g_autofree uint8_t *data = g_malloc_n(count, stride);
 	if (data && unpack(mode, data, count, stride, packed) && unfilter(filter, data, count, stride))
 		return g_bytes_new_take(g_steal_pointer(&data), count * stride);
-	gltf_fail(gltf, meshopt, "the compressed data is damaged");
-	return NULL;
+	return gltf_fail_null(gltf, meshopt, "the compressed data is damaged");
 }
 
 static GBytes *open_view(struct gltf *gltf, json_object *view)
 {
 	json_object *meshopt = gltf_extension(view, "EXT_meshopt_compression");
 	return meshopt ? decompress(gltf, meshopt) : slice_buffer(gltf, view);
-}
-
-/* Returns a bufferView's decompressed bytes, which the document owns, or NULL after a failure. */
-static GBytes *gltf_view(struct gltf *gltf, json_object *view)
-{
-	return gltf_decoded(gltf, view, open_view);
 }
 
 static GBytes *open_embedded_image(struct gltf *gltf, json_object *image)
@@ -222,7 +212,7 @@ static float *read_numbers(struct gltf *gltf, json_object *source, struct access
 	const size_t offset = gltf_integer(gltf, json_member(source, "byteOffset"), 0);
 	const size_t given_stride = gltf_integer(gltf, json_member(view, "byteStride"), 0);
 	const size_t stride = given_stride ? given_stride : row_size;
-	GBytes *bytes = gltf_view(gltf, view);
+	GBytes *bytes = gltf_decoded(gltf, view, open_view);
 	if (!bytes || !layout.count)
 		return NULL;
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8, JSON_DEPTH = 128 };
@@ -29,46 +30,35 @@ static bool find_path(json_object *from, json_object *place, GString *path)
 	return false;
 }
 
-bool gltf_fail_with(struct gltf *gltf, json_object *place, const struct error *cause)
+bool gltf_fail_as(struct gltf *gltf, json_object *place, enum error_code code, const char *format,
+                  ...)
 {
 	if (gltf->failed)
 		return false;
 
-	g_autoptr(GString) path = g_string_new(NULL);
-	gltf->failed = true;
-	*gltf->error = *cause;
-	if (cause->code == ERROR_BAD_VALUE)
-		gltf->error->code = ERROR_BAD_FILE;
-	if (place && find_path(gltf->root, place, path) && path->len)
-		error_prefix(gltf->error, "%.200s", path->str);
-	return false;
-}
-
-bool gltf_fail(struct gltf *gltf, json_object *place, const char *format, ...)
-{
 	va_list arguments;
 	va_start(arguments, format);
 	g_autofree char *message = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 
-	struct error cause;
-	error_set(&cause, ERROR_BAD_FILE, "%s", message);
-	return gltf_fail_with(gltf, place, &cause);
+	g_autoptr(GString) path = g_string_new(NULL);
+	gltf->failed = true;
+	error_set(gltf->error, code, "%s", message);
+	if (place && find_path(gltf->root, place, path) && path->len)
+		error_prefix(gltf->error, "%.200s", path->str);
+	return false;
 }
 
 static void fail_type(struct gltf *gltf, json_object *value, const char *wanted)
 {
 	struct error cause;
 	json_wrong_type(value, wanted, &cause);
-	gltf_fail_with(gltf, value, &cause);
+	gltf_fail(gltf, value, "%s", cause.message);
 }
 
 json_object *gltf_require(struct gltf *gltf, json_object *object, const char *key)
 {
-	json_object *member = json_member(object, key);
-	if (!member)
-		gltf_fail(gltf, object, "'%s' is missing", key);
-	return member;
+	return json_member(object, key) ?: gltf_fail_null(gltf, object, "'%s' is missing", key);
 }
 
 int gltf_count(struct gltf *gltf, json_object *array)
@@ -97,11 +87,10 @@ float gltf_number(struct gltf *gltf, json_object *value, float fallback)
 {
 	struct error cause;
 	double number = 0;
-	if (!value)
-		return fallback;
-	if (json_to_number(value, &number, &cause))
+	if (value && json_to_number(value, &number, &cause))
 		return (float)number;
-	gltf_fail_with(gltf, value, &cause);
+	if (value)
+		gltf_fail(gltf, value, "%s", cause.message);
 	return fallback;
 }
 
@@ -120,7 +109,7 @@ int gltf_choice(struct gltf *gltf, json_object *value, const char *const *choice
 	const int choice =
 		value ? text_parse_choice(json_object_get_string(value), choices, &cause) : 0;
 	if (choice < 0)
-		gltf_fail_with(gltf, value, &cause);
+		gltf_fail(gltf, value, "%s", cause.message);
 	return MAX(choice, 0);
 }
 
@@ -160,22 +149,19 @@ GBytes *gltf_decoded(struct gltf *gltf, json_object *object,
 
 bool gltf_may_decode(struct gltf *gltf, json_object *place, uint64_t bytes)
 {
-	struct error cause;
-	if (bytes <= LIMIT_FILE_BYTES)
-		return !gltf->failed;
-	error_set(&cause, ERROR_LIMIT, "decoded, it is past the limit of %d MiB",
-	          LIMIT_FILE_BYTES / MIB);
-	return gltf_fail_with(gltf, place, &cause);
+	if (bytes > LIMIT_FILE_BYTES)
+		gltf_fail_as(gltf, place, ERROR_LIMIT, "decoded, it is past the limit of %d MiB",
+		             LIMIT_FILE_BYTES / MIB);
+	return !gltf->failed;
 }
 
-bool gltf_may_have_joints(struct gltf *gltf, int count)
+bool gltf_may_add_joints(struct gltf *gltf, int count)
 {
-	struct error cause;
-	if (count <= LIMIT_JOINTS)
-		return !gltf->failed;
-	error_set(&cause, ERROR_LIMIT, "its nodes and morphs are past the limit of %d joints",
-	          LIMIT_JOINTS);
-	return gltf_fail_with(gltf, NULL, &cause);
+	const struct model *model = gltf->imported->model;
+	if (model->joints.count + model->morphs.count + count > LIMIT_JOINTS)
+		gltf_fail_as(gltf, NULL, ERROR_LIMIT,
+		             "its nodes and morphs are past the limit of %d joints", LIMIT_JOINTS);
+	return !gltf->failed;
 }
 
 static bool parse_json(struct gltf *gltf, GBytes *bytes)
@@ -216,10 +202,8 @@ static GBytes *next_chunk(struct gltf *gltf, size_t *offset, const char *type)
 		return NULL;
 
 	size_t length = word_at(data + *offset);
-	if (length > size - start) {
-		gltf_fail(gltf, NULL, "its %s chunk runs past the end of the file", type);
-		return NULL;
-	}
+	if (length > size - start)
+		return gltf_fail_null(gltf, NULL, "its %s chunk runs past the end of the file", type);
 	*offset = start + length;
 
 	/* Some exporters pad their JSON with zeros, not spaces. */
@@ -233,8 +217,10 @@ static bool refuse_version(struct gltf *gltf, const char *version)
 	return gltf_fail(gltf, NULL, "it is glTF %.20s, and only 2 is read; export it again", version);
 }
 
-static bool parse_glb(struct gltf *gltf, const uint8_t *data, size_t size)
+static bool parse_glb(struct gltf *gltf)
 {
+	size_t size = 0;
+	const uint8_t *data = g_bytes_get_data(gltf->input->bytes, &size);
 	if (size < GLB_HEADER_BYTES || size < word_at(data + 8))
 		return gltf_fail(gltf, NULL, "it is cut short after %zu bytes", size);
 	if (word_at(data + 4) == 1)
@@ -248,28 +234,14 @@ static bool parse_glb(struct gltf *gltf, const uint8_t *data, size_t size)
 	return !gltf->failed && parse_json(gltf, json);
 }
 
-bool gltf_init(struct gltf *gltf, struct input *input, struct error *error)
+bool gltf_parse(struct gltf *gltf)
 {
-	*gltf = (struct gltf){
-		.input = input,
-		.error = error,
-		.decoded = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
-	};
-	size_t size = 0;
-	const uint8_t *data = g_bytes_get_data(input->bytes, &size);
-	const bool is_glb = size >= 4 && !memcmp(data, "glTF", 4);
-	if (!(is_glb ? parse_glb(gltf, data, size) : parse_json(gltf, input->bytes)))
+	GBytes *bytes = gltf->input->bytes;
+	if (!(file_begins_with(bytes, "glTF") ? parse_glb(gltf) : parse_json(gltf, bytes)))
 		return false;
 
 	const char *version = json_string(json_member(gltf->root, "asset"), "version");
 	if (!version)
 		return gltf_fail(gltf, NULL, "it is not glTF: 'asset.version' is missing");
 	return version[0] == '2' || refuse_version(gltf, version);
-}
-
-void gltf_finish(struct gltf *gltf)
-{
-	g_hash_table_destroy(gltf->decoded);
-	g_bytes_unref(gltf->binary);
-	json_object_put(gltf->root);
 }

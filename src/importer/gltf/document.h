@@ -1,5 +1,6 @@
 /*
- * Parses a glTF or GLB file, and gives checked access to its JSON.
+ * Parses a glTF or GLB file, gives checked access to its JSON, and declares the steps that convert
+ * it into an import scene.
  *
  * The first failure is sticky, and its message has the JSON path. After it, every function still
  * returns a safe value. All of them accept NULL for a value that the file leaves out.
@@ -11,23 +12,37 @@
 
 enum { NO_INDEX = -1 };
 
+struct gltf_node {
+	json_object *json;
+	json_object *mesh; /* The node's mesh, or NULL. */
+	int parent;        /* The parent node's index, or NO_INDEX. */
+	int joint;         /* Its joint, or NO_JOINT if the node is outside the scene. */
+
+	/* The range of the model's morphs that belong to its mesh. */
+	int first_morph, morph_count;
+};
+
 struct gltf {
 	struct input *input;
+	struct import_scene *imported;
 	struct error *error;
 	bool failed;
 
 	json_object *root;
 	GBytes *binary;      /* A GLB's binary chunk, or NULL. */
 	GHashTable *decoded; /* Caches decoded GBytes by the json_object that describes them. */
+	ARRAY(struct gltf_node) nodes; /* The nodes are in the file's order. */
 };
 
-/* The caller must call gltf_finish() even if this fails. */
-bool gltf_init(struct gltf *gltf, struct input *input, struct error *error);
-void gltf_finish(struct gltf *gltf);
+/* Parses the input into `root` and `binary`, which the caller releases even if this fails. */
+bool gltf_parse(struct gltf *gltf);
 
-/* Both record a failure at `place`, which is any JSON value in the file, and return false. */
-bool gltf_fail(struct gltf *gltf, json_object *place, const char *format, ...) G_GNUC_PRINTF(3, 4);
-bool gltf_fail_with(struct gltf *gltf, json_object *place, const struct error *cause);
+/* These record a failure at `place`, which is any JSON value in the file. They evaluate to false,
+ * or to NULL. */
+bool gltf_fail_as(struct gltf *gltf, json_object *place, enum error_code code, const char *format,
+                  ...) G_GNUC_PRINTF(4, 5);
+#define gltf_fail(gltf, place, ...) gltf_fail_as(gltf, place, ERROR_BAD_FILE, __VA_ARGS__)
+#define gltf_fail_null(...) (gltf_fail(__VA_ARGS__), NULL)
 
 /* Returns an object's member, and fails if it is missing. */
 json_object *gltf_require(struct gltf *gltf, json_object *object, const char *key);
@@ -60,9 +75,21 @@ GBytes *gltf_decoded(struct gltf *gltf, json_object *object,
 
 /* Both fail past a limit. Call them first, since a few bytes of the file can ask for much work. */
 bool gltf_may_decode(struct gltf *gltf, json_object *place, uint64_t bytes);
-bool gltf_may_have_joints(struct gltf *gltf, int count);
+bool gltf_may_add_joints(struct gltf *gltf, int count);
 
 static inline json_object *gltf_extension(json_object *object, const char *name)
 {
 	return json_member(json_member(object, "extensions"), name);
 }
+
+/* Adds the joints and morphs of the scene's nodes. It is the first step. */
+void gltf_read_nodes(struct gltf *gltf);
+
+/* Returns the node at `index` if it is in the scene, or else NULL. */
+const struct gltf_node *gltf_follow_node(struct gltf *gltf, json_object *index);
+
+/* Adds a separate copy of a mesh for each node that uses it. */
+void gltf_read_meshes(struct gltf *gltf);
+
+/* Reads VRM's humanoid bone map, and adds a morph for each expression. It needs the meshes. */
+void gltf_read_vrm(struct gltf *gltf);

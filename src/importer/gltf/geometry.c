@@ -1,5 +1,4 @@
-#include "importer/gltf/geometry.h"
-
+/* Converts glTF meshes, with their skins and morph targets, into an import scene's primitives. */
 #include <string.h>
 
 #include "importer/gltf/buffer.h"
@@ -97,15 +96,6 @@ static void read_indices(struct primitive_reader *reading)
 	}
 }
 
-static struct rows read_colors(const struct primitive_reader *reading,
-                               const struct gltf_material *material)
-{
-	json_object *index =
-		material->uses_vertex_colors ? attribute_of_set(reading, "COLOR", 0) : NULL;
-	return vertex_rows(reading, index,
-	                   gltf_rows_of_any_width(reading->gltf, index).width == 3 ? 3 : 4);
-}
-
 static void read_vertices(struct primitive_reader *reading, struct rows positions,
                           const struct gltf_material *material)
 {
@@ -113,7 +103,10 @@ static void read_vertices(struct primitive_reader *reading, struct rows position
 	const struct rows normals = vertex_rows(reading, json_member(attributes, "NORMAL"), 3);
 	const struct rows uvs =
 		vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", material->uv_transform.set), 2);
-	const struct rows colors = read_colors(reading, material);
+	json_object *color =
+		material->uses_vertex_colors ? attribute_of_set(reading, "COLOR", 0) : NULL;
+	const int color_width = gltf_rows_of_any_width(reading->gltf, color).width == 3 ? 3 : 4;
+	const struct rows colors = vertex_rows(reading, color, color_width);
 	const int channels = material->uses_vertex_alpha ? 4 : 3;
 
 	reading->out.has_normals = normals.count > 0;
@@ -131,7 +124,7 @@ static void read_vertices(struct primitive_reader *reading, struct rows position
 	}
 }
 
-static void read_skin(struct primitive_reader *reading, const struct tree *tree, json_object *skin)
+static void read_skin(struct primitive_reader *reading, json_object *skin)
 {
 	struct gltf *gltf = reading->gltf;
 	json_object *joints = gltf_require(gltf, skin, "joints");
@@ -142,7 +135,7 @@ static void read_skin(struct primitive_reader *reading, const struct tree *tree,
 	if (index && matrices.count < count)
 		gltf_expect_rows(gltf, index, matrices, count);
 	for (int i = 0; i < count && !gltf->failed; i++) {
-		const struct tree_node *node = tree_follow(tree, gltf, gltf_at(joints, i));
+		const struct gltf_node *node = gltf_follow_node(gltf, gltf_at(joints, i));
 		if (!node) {
 			gltf_fail(gltf, joints, "joint %d is not in the scene", i);
 			return;
@@ -205,15 +198,14 @@ static void read_target(struct primitive_reader *reading, json_object *json, int
 		                                   changes_normals ? g_steal_pointer(&normals) : NULL});
 }
 
-static void read_deformations(struct primitive_reader *reading, const struct tree *tree,
-                              const struct tree_node *node)
+static void read_deformations(struct primitive_reader *reading, const struct gltf_node *node)
 {
 	struct gltf *gltf = reading->gltf;
 	json_object *skin = gltf_follow(gltf, json_member(node->json, "skin"), "skins");
 	json_object *targets = json_member(reading->json, "targets");
 
 	if (skin && attribute_of_set(reading, "JOINTS", 0)) {
-		read_skin(reading, tree, skin);
+		read_skin(reading, skin);
 		for (int set = 0; read_weights(reading, set); set++)
 			continue;
 	}
@@ -221,33 +213,29 @@ static void read_deformations(struct primitive_reader *reading, const struct tre
 		read_target(reading, gltf_at(targets, i), node->first_morph + i);
 }
 
-static void read_primitive(struct gltf *gltf, const struct tree *tree, const struct tree_node *node,
-                           json_object *json, struct import_scene *imported)
+static void read_primitive(struct gltf *gltf, const struct gltf_node *node, json_object *json)
 {
 	json_object *attributes = gltf_require(gltf, json, "attributes");
 	const struct rows positions = gltf_rows(gltf, json_member(attributes, "POSITION"), 3);
 	if (!positions.count)
 		return;
 
-	const struct gltf_material *material =
-		gltf_get_material(gltf, json_member(json, "material"), imported);
-	struct primitive_reader reading = {.gltf = gltf, .json = json, .vertex_count = positions.count};
+	const struct gltf_material *material = gltf_get_material(gltf, json_member(json, "material"));
+	struct primitive_reader reading = {gltf, json, positions.count,
+	                                   .out = {.joint = node->joint, .material = material->index}};
 	read_indices(&reading);
 	read_vertices(&reading, positions, material);
-	read_deformations(&reading, tree, node);
+	read_deformations(&reading, node);
 	g_free(reading.sources.items);
-
-	reading.out.material = material->index;
-	reading.out.joint = node->joint;
-	array_append(&imported->primitives, reading.out);
+	array_append(&gltf->imported->primitives, reading.out);
 }
 
-void geometry_read(struct gltf *gltf, const struct tree *tree, struct import_scene *imported)
+void gltf_read_meshes(struct gltf *gltf)
 {
-	array_for_each(node, &tree->nodes) {
+	array_for_each(node, &gltf->nodes) {
 		json_object *primitives = node->mesh ? gltf_require(gltf, node->mesh, "primitives") : NULL;
 		for (int i = 0; i < gltf_count(gltf, primitives) && !gltf->failed; i++)
-			read_primitive(gltf, tree, node, gltf_at(primitives, i), imported);
+			read_primitive(gltf, node, gltf_at(primitives, i));
 		if (node->mesh && gltf_extension(node->json, "EXT_mesh_gpu_instancing"))
 			input_warn(gltf->input, "of EXT_mesh_gpu_instancing's copies, only one is drawn");
 	}

@@ -1,7 +1,5 @@
 /* Reads glTF 2.0, as text or as GLB, and VRM 0 and 1, which extend it. */
 #include "importer/gltf/buffer.h"
-#include "importer/gltf/geometry.h"
-#include "importer/gltf/vrm.h"
 
 static const char *advice_for(const char *extension)
 {
@@ -63,7 +61,7 @@ static struct curve copy_curve(struct curve curve, struct rows times, struct row
 	return curve;
 }
 
-static void read_curves(struct gltf *gltf, const struct tree_node *node, enum curve_part part,
+static void read_curves(struct gltf *gltf, const struct gltf_node *node, enum curve_part part,
                         json_object *sampler, struct clip *clip)
 {
 	static const char *const interpolations[] = {[INTERPOLATE_LINEAR] = "LINEAR",
@@ -90,8 +88,8 @@ static void read_curves(struct gltf *gltf, const struct tree_node *node, enum cu
 		array_append(&clip->curves, copy_curve(curve, times, values, which, curve_count));
 }
 
-static void read_channel(struct gltf *gltf, const struct tree *tree, json_object *channel,
-                         json_object *samplers, struct clip *clip)
+static void read_channel(struct gltf *gltf, json_object *channel, json_object *samplers,
+                         struct clip *clip)
 {
 	static const char *const paths[] = {[CURVE_POSITION] = "translation",
 	                                    [CURVE_ROTATION] = "rotation",
@@ -99,7 +97,7 @@ static void read_channel(struct gltf *gltf, const struct tree *tree, json_object
 	                                    [CURVE_WEIGHT] = "weights",
 	                                    NULL};
 	json_object *target = gltf_require(gltf, channel, "target");
-	const struct tree_node *node = tree_follow(tree, gltf, json_member(target, "node"));
+	const struct gltf_node *node = gltf_follow_node(gltf, json_member(target, "node"));
 	const int sampler = gltf_integer(gltf, gltf_require(gltf, channel, "sampler"), 0);
 
 	if (!gltf_at(samplers, sampler))
@@ -123,7 +121,7 @@ static float read_duration(struct gltf *gltf, json_object *samplers)
 }
 
 /* Converts the animations into clips. Call it once the model has all its joints. */
-static void animations_read(struct gltf *gltf, const struct tree *tree, struct model *model)
+static void read_animations(struct gltf *gltf)
 {
 	json_object *animations = json_member(gltf->root, "animations");
 
@@ -134,35 +132,28 @@ static void animations_read(struct gltf *gltf, const struct tree *tree, struct m
 		const char *name = gltf_name(json_member(animation, "name"));
 		g_autofree char *number = g_strdup_printf("%d", index);
 
-		struct clip *clip =
-			model_add_keyed_clip(model, name ? name : number, read_duration(gltf, samplers));
+		struct clip *clip = model_add_keyed_clip(gltf->imported->model, name ?: number,
+		                                         read_duration(gltf, samplers));
 		for (int i = 0; i < gltf_count(gltf, channels); i++)
-			read_channel(gltf, tree, gltf_at(channels, i), samplers, clip);
+			read_channel(gltf, gltf_at(channels, i), samplers, clip);
 	}
-}
-
-static bool read_document(struct gltf *gltf, struct import_scene *imported)
-{
-	struct tree tree = {0};
-
-	check_extensions(gltf);
-	tree_read(&tree, gltf, imported);
-	if (!gltf->failed) {
-		geometry_read(gltf, &tree, imported);
-		vrm_read(gltf, &tree, imported);
-		animations_read(gltf, &tree, imported->model);
-	}
-	g_free(tree.nodes.items);
-	return !gltf->failed;
 }
 
 bool gltf_read(struct input *input, struct import_scene *imported, struct error *error)
 {
-	struct gltf gltf;
-	const bool ok = gltf_init(&gltf, input, error) && read_document(&gltf, imported);
+	static void (*const steps[])(struct gltf *) = {
+		check_extensions, gltf_read_nodes, gltf_read_meshes, gltf_read_vrm, read_animations};
+	g_autoptr(GHashTable) decoded =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+	struct gltf gltf = {input, imported, error, .decoded = decoded};
 
-	gltf_finish(&gltf);
+	gltf.failed = !gltf_parse(&gltf);
+	for (int i = 0; i < COUNT_OF(steps) && !gltf.failed; i++)
+		steps[i](&gltf);
+	g_free(gltf.nodes.items);
+	g_bytes_unref(gltf.binary);
+	json_object_put(gltf.root);
 	imported->model->has_units = true;
 	imported->model->up = UP_Y;
-	return ok;
+	return !gltf.failed;
 }

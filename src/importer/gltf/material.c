@@ -146,16 +146,15 @@ static void read_alpha(struct gltf *gltf, json_object *json, struct material *ma
 static const char *unity_shader(struct gltf *gltf, json_object *index)
 {
 	json_object *list = json_member(gltf_extension(gltf->root, "VRM"), "materialProperties");
-	const char *name = json_string(gltf_at(list, gltf_integer(gltf, index, NO_INDEX)), "shader");
-	return name ? name : "";
+	return json_string(gltf_at(list, gltf_integer(gltf, index, NO_INDEX)), "shader") ?: "";
 }
 
 /* MToon has its shading painted into its textures, so it is drawn unlit. */
-static struct gltf_material read_material(struct gltf *gltf, json_object *index,
-                                          struct import_scene *imported)
+static struct gltf_material read_material(struct gltf *gltf, json_object *index)
 {
 	json_object *json = gltf_follow(gltf, index, "materials");
-	struct material *material = import_scene_add_material(imported, json_string(json, "name"));
+	struct material *material =
+		import_scene_add_material(gltf->imported, json_string(json, "name"));
 	const char *shader = unity_shader(gltf, index);
 	const bool is_toon =
 		gltf_extension(json, "VRMC_materials_mtoon") || g_str_equal(shader, "VRM/MToon");
@@ -177,18 +176,17 @@ static struct gltf_material read_material(struct gltf *gltf, json_object *index,
 	if (emission_info && !uv_transforms_equal(read_uv_transform(gltf, emission_info), uv_transform))
 		input_warn(gltf->input, "the emission of materials[%d] takes its colour's coordinates",
 		           json_object_get_int(index));
-	return (struct gltf_material){imported->model->materials.count - 1, uv_transform, !is_toon,
-	                              material->alpha != ALPHA_OPAQUE};
+	return (struct gltf_material){gltf->imported->model->materials.count - 1, uv_transform,
+	                              !is_toon, material->alpha != ALPHA_OPAQUE};
 }
 
-const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index,
-                                              struct import_scene *imported)
+const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index)
 {
 	json_object *json = gltf_follow(gltf, index, "materials");
 	GBytes *kept = g_hash_table_lookup(gltf->decoded, json);
 
 	if (!kept) {
-		const struct gltf_material converted = read_material(gltf, index, imported);
+		const struct gltf_material converted = read_material(gltf, index);
 		kept = g_bytes_new(&converted, sizeof(converted));
 		g_hash_table_insert(gltf->decoded, json, kept);
 	}

@@ -19,8 +19,7 @@ struct gltf_material {
 
 /* Returns the file's material at `index`, or glTF's default for NULL, and adds it to the model on
  * first use. The document owns the result. */
-const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index,
-                                              struct import_scene *imported);
+const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index);
 
 /* Transforms a UV from the file, and moves its origin to the bottom left. */
 vec2s uv_transform_apply(const struct uv_transform *uv_transform, const float *uv);

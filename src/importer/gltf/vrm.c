@@ -1,13 +1,7 @@
-#include "importer/gltf/vrm.h"
-
+/* Reads VRM's additions to glTF: the humanoid bone map, and expressions made of morph targets. */
 #include <string.h>
 
-struct avatar {
-	struct gltf *gltf;
-	const struct tree *tree;
-	struct import_scene *imported;
-	float weights[LIMIT_JOINTS]; /* Each morph's weight in the expression being read. */
-};
+#include "importer/gltf/document.h"
 
 /* Exporters write -1 for a bone or a morph that is not there. */
 static json_object *unless_negative(json_object *index)
@@ -15,30 +9,33 @@ static json_object *unless_negative(json_object *index)
 	return json_object_get_int(index) < 0 ? NULL : index;
 }
 
-static void give_role(const struct avatar *avatar, json_object *bone, const char *role)
+static const struct gltf_node *node_of(struct gltf *gltf, json_object *owner)
 {
-	const struct tree_node *node =
-		tree_follow(avatar->tree, avatar->gltf, unless_negative(json_member(bone, "node")));
+	return gltf_follow_node(gltf, unless_negative(json_member(owner, "node")));
+}
+
+static void give_role(struct gltf *gltf, json_object *bone, const char *role)
+{
+	const struct gltf_node *node = node_of(gltf, bone);
 	if (node && role) {
-		struct joint *joint = &avatar->imported->model->joints.items[node->joint];
+		struct joint *joint = &gltf->imported->model->joints.items[node->joint];
 		g_free(joint->role);
 		joint->role = g_strdup(role);
 	}
 }
 
-static void bind_morph(struct avatar *avatar, const struct tree_node *node, json_object *bind,
-                       float full_weight)
+/* `weights` holds each morph's weight in the expression being read. */
+static void bind_morph(struct gltf *gltf, const struct gltf_node *node, json_object *bind,
+                       float full_weight, float *weights)
 {
-	const int morph =
-		gltf_integer(avatar->gltf, unless_negative(json_member(bind, "index")), NO_INDEX);
-	const float weight = gltf_number(avatar->gltf, json_member(bind, "weight"), full_weight);
+	const int morph = gltf_integer(gltf, unless_negative(json_member(bind, "index")), NO_INDEX);
+	const float weight = gltf_number(gltf, json_member(bind, "weight"), full_weight);
 
 	if (morph >= node->morph_count)
-		input_warn(avatar->gltf->input, "an expression uses morph %d of '%s', which has only %d",
-		           morph, avatar->imported->model->joints.items[node->joint].name,
-		           node->morph_count);
+		input_warn(gltf->input, "an expression uses morph %d of '%s', which has only %d", morph,
+		           gltf->imported->model->joints.items[node->joint].name, node->morph_count);
 	else if (morph != NO_INDEX)
-		avatar->weights[node->first_morph + morph] += weight / full_weight;
+		weights[node->first_morph + morph] += weight / full_weight;
 }
 
 static void add_deltas(vec3s **sum, const vec3s *deltas, int count, float weight)
@@ -64,25 +61,24 @@ static void add_summed_target(struct primitive *primitive, const float *weights,
 		array_append(&primitive->targets, sum);
 }
 
-/* Adds an expression as a new morph target: the weighted sum of those bound since the last call. */
-static void add_expression(struct avatar *avatar, const char *name)
+/* Adds an expression as a new morph target: the weighted sum of the others. */
+static void add_expression(struct gltf *gltf, const char *name, const float *weights)
 {
-	struct model *model = avatar->imported->model;
-	if (!gltf_may_have_joints(avatar->gltf, model->joints.count + model->morphs.count + 1))
+	struct model *model = gltf->imported->model;
+	if (!gltf_may_add_joints(gltf, 1))
 		return;
 
 	/* An expression is often named after its morph, which one weight would then move twice. */
 	for (int i = 0; i < model->morphs.count; i++) {
 		struct morph_channel *morph = &model->morphs.items[i];
-		if (avatar->weights[i] != 0 && g_str_equal(morph->label, name)) {
+		if (weights[i] != 0 && g_str_equal(morph->label, name)) {
 			g_free(morph->label);
 			morph->label = g_strdup(morph->name);
 		}
 	}
-	const int channel = import_scene_add_morph(avatar->imported, 0, name, 0);
-	array_for_each(primitive, &avatar->imported->primitives)
-		add_summed_target(primitive, avatar->weights, channel);
-	memset(avatar->weights, 0, sizeof(avatar->weights));
+	const int channel = import_scene_add_morph(gltf->imported, 0, name, 0);
+	array_for_each(primitive, &gltf->imported->primitives)
+		add_summed_target(primitive, weights, channel);
 }
 
 /* VRM 1 shifted the thumb's bone names by one joint towards its tip. */
@@ -100,74 +96,72 @@ static const char *vrm1_spelling(const char *bone)
 	return bone;
 }
 
-static void read_vrm0_group(struct avatar *avatar, json_object *group)
+static void read_vrm0_group(struct gltf *gltf, json_object *group)
 {
 	const char *preset = gltf_name(json_member(group, "presetName"));
 	const char *name =
 		preset && strcmp(preset, "unknown") != 0 ? preset : gltf_name(json_member(group, "name"));
 	json_object *binds = json_member(group, "binds");
+	float weights[LIMIT_JOINTS] = {0};
 	if (!name)
 		return;
 
-	for (int i = 0; i < gltf_count(avatar->gltf, binds); i++) {
+	for (int i = 0; i < gltf_count(gltf, binds); i++) {
 		json_object *bind = gltf_at(binds, i);
-		json_object *mesh =
-			gltf_follow(avatar->gltf, unless_negative(json_member(bind, "mesh")), "meshes");
-		array_for_each(node, &avatar->tree->nodes) {
+		json_object *mesh = gltf_follow(gltf, unless_negative(json_member(bind, "mesh")), "meshes");
+		array_for_each(node, &gltf->nodes)
 			if (mesh && node->mesh == mesh)
-				bind_morph(avatar, node, bind, 100);
-		}
+				bind_morph(gltf, node, bind, 100, weights);
 	}
-	add_expression(avatar, name);
+	add_expression(gltf, name, weights);
 }
 
-static void read_vrm0(struct avatar *avatar, json_object *vrm)
+static void read_vrm0(struct gltf *gltf, json_object *vrm)
 {
 	json_object *bones = json_member(json_member(vrm, "humanoid"), "humanBones");
 	json_object *groups = json_member(json_member(vrm, "blendShapeMaster"), "blendShapeGroups");
 
-	for (int i = 0; i < gltf_count(avatar->gltf, bones); i++)
-		give_role(avatar, gltf_at(bones, i), vrm1_spelling(json_string(gltf_at(bones, i), "bone")));
-	for (int i = 0; i < gltf_count(avatar->gltf, groups); i++)
-		read_vrm0_group(avatar, gltf_at(groups, i));
+	for (int i = 0; i < gltf_count(gltf, bones); i++)
+		give_role(gltf, gltf_at(bones, i), vrm1_spelling(json_string(gltf_at(bones, i), "bone")));
+	for (int i = 0; i < gltf_count(gltf, groups); i++)
+		read_vrm0_group(gltf, gltf_at(groups, i));
 }
 
-static void read_vrm1_bones(const struct avatar *avatar, json_object *vrm)
+static void read_vrm1_bones(struct gltf *gltf, json_object *vrm)
 {
 	json_object *bones = json_member(json_member(vrm, "humanoid"), "humanBones");
 	if (!json_object_is_type(bones, json_type_object))
 		return;
 	json_object_object_foreach(bones, role, bone)
-		give_role(avatar, bone, role);
+		give_role(gltf, bone, role);
 }
 
-static void read_vrm1_expressions(struct avatar *avatar, json_object *expressions)
+static void read_vrm1_expressions(struct gltf *gltf, json_object *expressions)
 {
 	if (!json_object_is_type(expressions, json_type_object))
 		return;
 
 	json_object_object_foreach(expressions, name, expression) {
 		json_object *binds = json_member(expression, "morphTargetBinds");
-		for (int i = 0; i < gltf_count(avatar->gltf, binds); i++) {
+		float weights[LIMIT_JOINTS] = {0};
+		for (int i = 0; i < gltf_count(gltf, binds); i++) {
 			json_object *bind = gltf_at(binds, i);
-			const struct tree_node *node =
-				tree_follow(avatar->tree, avatar->gltf, unless_negative(json_member(bind, "node")));
+			const struct gltf_node *node = node_of(gltf, bind);
 			if (node)
-				bind_morph(avatar, node, bind, 1);
+				bind_morph(gltf, node, bind, 1, weights);
 		}
-		add_expression(avatar, name);
+		add_expression(gltf, name, weights);
 	}
 }
 
-void vrm_read(struct gltf *gltf, const struct tree *tree, struct import_scene *imported)
+void gltf_read_vrm(struct gltf *gltf)
 {
-	struct avatar avatar = {.gltf = gltf, .tree = tree, .imported = imported};
 	json_object *vrm1 = gltf_extension(gltf->root, "VRMC_vrm");
 	json_object *expressions = json_member(vrm1, "expressions");
 
 	if (!vrm1)
-		read_vrm0(&avatar, gltf_extension(gltf->root, "VRM"));
-	read_vrm1_bones(&avatar, vrm1 ? vrm1 : gltf_extension(gltf->root, "VRMC_vrm_animation"));
-	read_vrm1_expressions(&avatar, json_member(expressions, "preset"));
-	read_vrm1_expressions(&avatar, json_member(expressions, "custom"));
+		read_vrm0(gltf, gltf_extension(gltf->root, "VRM"));
+	read_vrm1_bones(gltf, vrm1 ?: gltf_extension(gltf->root, "VRMC_vrm_animation"));
+	read_vrm1_expressions(gltf, json_member(expressions, "preset"));
+	read_vrm1_expressions(gltf, json_member(expressions, "custom"));
 }

@@ -7,9 +7,9 @@
 /* Up to this many blended primitives get a mesh each, so that they can be sorted back to front. */
 enum { MAX_SORTED_PRIMITIVES = 64 };
 
-/* A primitive's sort key. Primitives may share a mesh if every member but `index` is equal. */
+/* A primitive's sort key. Primitives may share a mesh if their `batch` is equal. */
 struct batch_key {
-	int apart, material, strokes, morphs, exact;
+	uint64_t batch; /* From the top: 29 bits to keep it apart, 32 of material, and 3 of kind. */
 	int index;
 };
 
@@ -191,43 +191,28 @@ static void split(struct splitter *splitter, const struct primitive *primitive)
 	g_free(splitter->morphs);
 }
 
-static int compare_batches(const struct batch_key *a, const struct batch_key *b)
-{
-	if (a->apart != b->apart)
-		return a->apart - b->apart;
-	if (a->material != b->material)
-		return a->material - b->material;
-	if (a->exact != b->exact)
-		return a->exact - b->exact;
-	return a->strokes != b->strokes ? a->strokes - b->strokes : a->morphs - b->morphs;
-}
-
 static int compare_keys(const void *a, const void *b)
 {
 	const struct batch_key *first = a, *second = b;
-	return compare_batches(first, second) ?: first->index - second->index;
+	return (first->batch > second->batch) - (first->batch < second->batch)
+	           ?: first->index - second->index;
 }
 
+/* Multiplies each material's colour into its vertices. Exporters often mark opaque materials as
+ * blended; those are found here, because they are better drawn with depth writes. */
 static void bake_colors(struct import_scene *imported)
 {
+	g_autofree bool *has_vertex_alpha = g_new0(bool, imported->model->materials.count + 1);
+
 	array_for_each(primitive, &imported->primitives) {
 		const struct material *material = material_of(imported->model, primitive);
 		const vec4s color = glms_vec4(color_to_linear(material->color), material->opacity);
 
-		array_for_each(vertex, &primitive->vertices)
+		array_for_each(vertex, &primitive->vertices) {
 			vertex->color = glms_vec4_mul(vertex->color, color);
+			has_vertex_alpha[primitive->material] |= vertex->color.w < 1;
+		}
 	}
-}
-
-/* Exporters often mark opaque materials as blended. Those are better drawn with depth writes. */
-static void demote_opaque_blends(struct import_scene *imported)
-{
-	g_autofree bool *has_vertex_alpha = g_new0(bool, imported->model->materials.count + 1);
-
-	array_for_each(primitive, &imported->primitives)
-		array_for_each(vertex, &primitive->vertices)
-			if (blends(imported->model, primitive) && vertex->color.w < 1)
-				has_vertex_alpha[primitive->material] = true;
 	for (int i = 0; i < imported->model->materials.count; i++) {
 		struct material *material = &imported->model->materials.items[i];
 		if (material->alpha == ALPHA_BLEND && !has_vertex_alpha[i] &&
@@ -265,12 +250,11 @@ static struct batch_key *sorted_keys(const struct import_scene *imported)
 	for (int i = 0; i < imported->primitives.count; i++) {
 		const struct primitive *primitive = &imported->primitives.items[i];
 		const bool apart = blends(imported->model, primitive) && blended <= MAX_SORTED_PRIMITIVES;
-		keys[i] = (struct batch_key){apart ? 1 + i : 0,
-		                             groups[primitive->material],
-		                             primitive->mode != PRIMITIVE_TRIANGLES,
-		                             primitive->targets.count > 0,
-		                             primitive->is_exact,
-		                             i};
+		const unsigned kind = primitive->is_exact << 2 |
+		                      (primitive->mode != PRIMITIVE_TRIANGLES) << 1 |
+		                      (primitive->targets.count > 0);
+		keys[i] = (struct batch_key){
+			(apart ? 1ULL + i : 0) << 35 | (uint64_t)groups[primitive->material] << 3 | kind, i};
 	}
 	qsort(keys, imported->primitives.count, sizeof(*keys), compare_keys);
 	return keys;
@@ -284,12 +268,11 @@ void import_scene_build_meshes(struct import_scene *imported)
 
 	chain_resolve(model->rest.items, model->parents.items, model->joints.count, rest);
 	bake_colors(imported);
-	demote_opaque_blends(imported);
 
 	g_autofree struct batch_key *keys = sorted_keys(imported);
 	for (int i = 0; i < imported->primitives.count; i++) {
 		struct primitive *primitive = &imported->primitives.items[keys[i].index];
-		if (i > 0 && compare_batches(&keys[i - 1], &keys[i]) != 0)
+		if (i > 0 && keys[i].batch != keys[i - 1].batch)
 			splitter.mesh = NULL;
 		primitive_prepare(primitive, blends(model, primitive));
 		split(&splitter, primitive);

@@ -63,14 +63,6 @@ void primitive_unshare_vertices(struct primitive *primitive)
 		primitive->indices.items[i] = i;
 }
 
-/* Scales before normalizing, because the square of a tiny face's area would underflow. */
-static vec3s face_normal(const vec3s *points)
-{
-	const vec3s normal = triangle_facing(points[0], points[1], points[2]);
-	const float largest = glms_vec3_max(glms_vec3_abs(normal));
-	return isnormal(largest) ? glms_vec3_normalize(glms_vec3_divs(normal, largest)) : AXIS_Y;
-}
-
 /* Applies `target` at weight one, unless it is NULL. */
 static vec3s normal_of_triangle(const struct primitive *primitive, const int *indices,
                                 const struct morph_target *target)
@@ -80,7 +72,11 @@ static vec3s normal_of_triangle(const struct primitive *primitive, const int *in
 	for (int i = 0; i < 3; i++)
 		points[i] = glms_vec3_add(primitive->vertices.items[indices[i]].position,
 		                          target ? target->positions[indices[i]] : GLMS_VEC3_ZERO);
-	return face_normal(points);
+
+	/* It is scaled first, because the square of a tiny face's area would underflow. */
+	const vec3s normal = triangle_facing(points[0], points[1], points[2]);
+	const float largest = glms_vec3_max(glms_vec3_abs(normal));
+	return isnormal(largest) ? glms_vec3_normalize(glms_vec3_divs(normal, largest)) : AXIS_Y;
 }
 
 static void flatten_faces(struct primitive *primitive)
@@ -144,16 +140,6 @@ static void expand_to_strokes(struct primitive *primitive)
 	resource_unref(quad);
 }
 
-/* Points the indices at one vertex from each set of equal ones. */
-static void weld(struct primitive *primitive)
-{
-	unsigned *indices = (unsigned *)primitive->indices.items;
-
-	meshopt_generateShadowIndexBuffer(indices, indices, primitive->indices.count,
-	                                  primitive->vertices.items, primitive->vertices.count,
-	                                  sizeof(struct import_vertex), sizeof(struct import_vertex));
-}
-
 /* A skin too large for one palette is split less often if each bone's triangles lie together. */
 static void sort_by_bone(struct primitive *primitive)
 {
@@ -183,11 +169,14 @@ void primitive_prepare(struct primitive *primitive, bool keep_order)
 	else
 		flatten_faces(primitive);
 
+	/* Welding points the indices at one vertex from each set of equal ones. */
+	unsigned *indices = (unsigned *)primitive->indices.items;
 	if (primitive->targets.count == 0)
-		weld(primitive);
+		meshopt_generateShadowIndexBuffer(
+			indices, indices, primitive->indices.count, primitive->vertices.items,
+			primitive->vertices.count, sizeof(struct import_vertex), sizeof(struct import_vertex));
 	if (!keep_order && primitive->mode == PRIMITIVE_TRIANGLES)
-		meshopt_optimizeVertexCache((unsigned *)primitive->indices.items,
-		                            (unsigned *)primitive->indices.items, primitive->indices.count,
+		meshopt_optimizeVertexCache(indices, indices, primitive->indices.count,
 		                            primitive->vertices.count);
 	if (primitive->skin.count > MESH_MAX_BONES + 1)
 		sort_by_bone(primitive);

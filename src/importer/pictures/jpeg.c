@@ -1,10 +1,10 @@
-#include "importer/pictures/jpeg.h"
-
+/* Reads JPEG files with libjpeg-turbo, which does most of any scaling in the inverse DCT. */
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "image/shrink.h"
+#include "importer/pictures/texture.h"
 
 #include <jpeglib.h>
 
@@ -98,6 +98,7 @@ static JBLOCKARRAY access_rows(j_common_ptr decoder, jvirt_barray_ptr array, JDI
 	return array->window;
 }
 
+/* The decoder's `client_data` is a GPtrArray, which owns the result. */
 static jvirt_barray_ptr request_array(j_common_ptr decoder, int pool, boolean zeroed,
                                       JDIMENSION width, JDIMENSION height, JDIMENSION window_rows)
 {
@@ -121,15 +122,6 @@ static void destroy_array(void *data)
 	g_free(array);
 }
 
-/* Takes over the decoder's virtual block arrays, and its `client_data`. The result owns their
- * contents, and the caller releases it once the decoder is destroyed. */
-static GPtrArray *coefficients_take_over(j_decompress_ptr decoder)
-{
-	decoder->mem->request_virt_barray = request_array;
-	decoder->mem->access_virt_barray = access_rows;
-	return decoder->client_data = g_ptr_array_new_with_free_func(destroy_array);
-}
-
 struct jpeg_reader {
 	struct jpeg_decompress_struct jpeg; /* First, so that callbacks can cast to the decoder. */
 	struct jpeg_error_mgr errors;
@@ -137,10 +129,9 @@ struct jpeg_reader {
 	bool file_ended;
 	struct error *error;
 
-	GPtrArray *coefficients;
 	struct shrinker *shrinker;
-	uint8_t *row, *pixels;
-	struct size size, full_size;
+	uint8_t *row;
+	struct scaled_picture scaled;
 };
 
 static void on_error(j_common_ptr jpeg)
@@ -195,8 +186,10 @@ static void read_rows(struct jpeg_reader *decoder)
 	const struct size decoded = {(int)jpeg->output_width, (int)jpeg->output_height};
 
 	decoder->row = g_malloc_n(decoded.width, 4);
-	decoder->pixels = g_malloc_n((size_t)decoder->size.width * decoder->size.height, 4);
-	decoder->shrinker = shrinker_create(decoded, decoder->size, false, decoder->pixels);
+	decoder->scaled.pixels =
+		g_malloc_n((size_t)decoder->scaled.size.width * decoder->scaled.size.height, 4);
+	decoder->shrinker =
+		shrinker_create(decoded, decoder->scaled.size, false, decoder->scaled.pixels);
 	for (int y = 0; y < decoded.height; y++) {
 		jpeg_read_scanlines(jpeg, &decoder->row, 1);
 		if (jpeg->out_color_space == JCS_CMYK)
@@ -212,17 +205,18 @@ static bool read_jpeg(struct jpeg_reader *decoder, GBytes *bytes, int side)
 		return false;
 
 	jpeg_create_decompress(jpeg);
-	decoder->coefficients = coefficients_take_over(jpeg);
+	jpeg->mem->request_virt_barray = request_array;
+	jpeg->mem->access_virt_barray = access_rows;
 	jpeg_mem_src(jpeg, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 	jpeg_read_header(jpeg, TRUE);
-	decoder->full_size = (struct size){(int)jpeg->image_width, (int)jpeg->image_height};
-	if (!picture_size_check(decoder->full_size, decoder->error))
+	decoder->scaled.full_size = (struct size){(int)jpeg->image_width, (int)jpeg->image_height};
+	if (!picture_size_check(decoder->scaled.full_size, decoder->error))
 		return false;
 
-	decoder->size = size_within(decoder->full_size, side);
+	decoder->scaled.size = size_within(decoder->scaled.full_size, side);
 	if (jpeg->out_color_space != JCS_CMYK)
 		jpeg->out_color_space = JCS_EXT_RGBA;
-	choose_scale(jpeg, decoder->size);
+	choose_scale(jpeg, decoder->scaled.size);
 	jpeg_start_decompress(jpeg);
 	read_rows(decoder);
 	return true;
@@ -231,7 +225,8 @@ static bool read_jpeg(struct jpeg_reader *decoder, GBytes *bytes, int side)
 bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
                         struct error *error)
 {
-	struct jpeg_reader decoder = {.error = error};
+	g_autoptr(GPtrArray) coefficients = g_ptr_array_new_with_free_func(destroy_array);
+	struct jpeg_reader decoder = {.jpeg.client_data = coefficients, .error = error};
 
 	decoder.jpeg.err = jpeg_std_error(&decoder.errors);
 	decoder.errors.error_exit = on_error;
@@ -239,13 +234,12 @@ bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled
 
 	const bool ok = read_jpeg(&decoder, bytes, side);
 	jpeg_destroy_decompress(&decoder.jpeg);
-	g_clear_pointer(&decoder.coefficients, g_ptr_array_unref);
 	shrinker_finish(decoder.shrinker);
 	g_free(decoder.row);
 	if (!ok) {
-		g_free(decoder.pixels);
+		g_free(decoder.scaled.pixels);
 		return fail_within(error, "%s", name);
 	}
-	*scaled = (struct scaled_picture){decoder.pixels, decoder.size, decoder.full_size};
+	*scaled = decoder.scaled;
 	return true;
 }

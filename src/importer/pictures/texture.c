@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "image/shrink.h"
-#include "importer/pictures/jpeg.h"
 
 /* The steps that make the stored pixels upright: first the flips, then the transposition. */
 struct orientation {

@@ -1,7 +1,7 @@
 /* Decodes picture files into upright textures, and bleeds colour into their transparent texels. */
 #pragma once
 
-#include "base/error.h"
+#include "image/decode.h"
 #include "scene/material.h"
 
 /* Reads a PNG, JPEG or BMP file, scaled down so that no side is over `side`. Returns a reference,
@@ -14,3 +14,7 @@ struct texture *texture_decode_targa(GBytes *bytes, const char *path, int side,
 
 /* Halves both sides of a texture that is not yet shared with another thread. */
 void texture_halve(struct texture *texture);
+
+/* Does for a JPEG what picture_decode_within() does for a PNG. Its Exif tag is not applied. */
+bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
+                        struct error *error);

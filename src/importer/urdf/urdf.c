@@ -1,27 +1,6 @@
 /* Reads robots in ROS's Unified Robot Description Format (URDF). */
 #include "base/text.h"
-#include "importer/reader.h"
-#include "importer/urdf/visual.h"
-
-/* A URDF link or joint. Each becomes a joint of the model, and the two alternate down the tree. */
-struct member {
-	const struct element *element;
-	const char *name;
-	struct member *parent;
-	int joint; /* The index of its joint in the model, or NO_JOINT. */
-};
-
-struct robot {
-	struct input *input;
-	struct model *model;
-	ARRAY(struct member) members;
-	GHashTable *links, *joints; /* Both map a name to its member. */
-};
-
-static bool is_link(const struct member *member)
-{
-	return element_is(member->element, "link");
-}
+#include "importer/urdf/robot.h"
 
 static bool list_members(struct robot *robot, const struct element *root, struct error *error)
 {
@@ -54,12 +33,8 @@ static struct member *find_member(const struct robot *robot, const struct elemen
 		return NULL;
 
 	GHashTable *members = g_str_equal(kind, "link") ? robot->links : robot->joints;
-	struct member *member = g_hash_table_lookup(members, name);
-	if (!member) {
-		error_set(error, ERROR_BAD_FILE, "there is no %s named '%.80s'", kind, name);
-		element_prefix_error(element, error);
-	}
-	return member;
+	return g_hash_table_lookup(members, name)
+	           ?: element_fail_null(element, error, "there is no %s named '%.80s'", kind, name);
 }
 
 static bool join_links(const struct robot *robot, struct member *joint, struct error *error)
@@ -94,8 +69,9 @@ static char *name_in_model(const struct robot *robot, const struct member *membe
 static void add_branch(struct robot *robot, struct member *member)
 {
 	g_autofree char *name = name_in_model(robot, member);
-	member->joint = model_add_joint(
-		robot->model, name, member->parent ? member->parent->joint : NO_PARENT, GLMS_VEC3_ZERO);
+	member->joint =
+		model_add_joint(robot->imported->model, name,
+	                    member->parent ? member->parent->joint : NO_PARENT, GLMS_VEC3_ZERO);
 	array_for_each(child, &robot->members) {
 		if (child->parent == member)
 			add_branch(robot, child);
@@ -111,9 +87,9 @@ static bool build_tree(struct robot *robot, struct error *error)
 	array_for_each(member, &robot->members) {
 		if (member->parent)
 			continue;
-		if (robot->model->joints.count)
+		if (robot->imported->model->joints.count)
 			return element_fail(member->element, error, "no joint ties '%.80s' to '%.80s'",
-			                    member->name, robot->model->joints.items[0].name);
+			                    member->name, robot->imported->model->joints.items[0].name);
 		add_branch(robot, member);
 	}
 	array_for_each(member, &robot->members) {
@@ -148,7 +124,7 @@ static bool read_joint(const struct robot *robot, const struct member *member, s
 	static const enum joint_kind kinds[JOINT_TYPE_NONE] = {[JOINT_TYPE_REVOLUTE] = JOINT_HINGE,
 	                                                       [JOINT_TYPE_CONTINUOUS] = JOINT_HINGE,
 	                                                       [JOINT_TYPE_PRISMATIC] = JOINT_SLIDE};
-	struct model *model = robot->model;
+	struct model *model = robot->imported->model;
 	const struct element *element = member->element, *axis = element_child(element, "axis");
 	struct joint *joint = &model->joints.items[member->joint];
 
@@ -177,7 +153,7 @@ static bool read_joint(const struct robot *robot, const struct member *member, s
 static const struct member *leader_of(const struct robot *robot, const struct member *member)
 {
 	const char *name = element_text(element_child(member->element, "mimic"), "joint");
-	const bool moves = robot->model->joints.items[member->joint].kind != JOINT_FREE;
+	const bool moves = robot->imported->model->joints.items[member->joint].kind != JOINT_FREE;
 	return moves && name ? g_hash_table_lookup(robot->joints, name) : NULL;
 }
 
@@ -191,7 +167,7 @@ static void warn_of_mimic(const struct robot *robot, const struct member *member
 static bool read_mimic(const struct robot *robot, const struct member *member, struct error *error)
 {
 	const struct element *own = element_child(member->element, "mimic");
-	struct joint *joints = robot->model->joints.items;
+	struct joint *joints = robot->imported->model->joints.items;
 	struct mimic whole = {.leader = NO_JOINT, .factor = 1};
 	const struct member *leader = member;
 
@@ -232,31 +208,6 @@ static bool read_joints(const struct robot *robot, struct error *error)
 	return true;
 }
 
-/* A robot with no visuals shows its collision shapes. Bad visuals fail the import only if nothing
- * is left to show, and never while files are being gathered for a daemon that may have the rest. */
-static bool read_links(const struct robot *robot, struct visual_loader *visuals,
-                       struct error *error)
-{
-	const struct import_scene *imported = visuals->imported;
-
-	array_for_each(member, &robot->members) {
-		if (is_link(member) && !visuals_add(visuals, member->element, member->joint, error))
-			return false;
-	}
-	if (imported->primitives.count)
-		return true;
-
-	array_for_each(member, &robot->members) {
-		if (is_link(member))
-			visuals_add_collisions(visuals, member->element, member->joint);
-	}
-	if (imported->primitives.count || visuals->first_error.code == ERROR_NONE ||
-	    input_only_gathers(robot->input))
-		return true;
-	*error = visuals->first_error;
-	return false;
-}
-
 bool urdf_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GPtrArray) elements = elements_parse(input, error);
@@ -269,14 +220,12 @@ bool urdf_read(struct input *input, struct import_scene *imported, struct error 
 
 	g_autoptr(GHashTable) links = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) joints = g_hash_table_new(g_str_hash, g_str_equal);
-	struct robot robot = {
-		.input = input, .model = imported->model, .links = links, .joints = joints};
-	struct visual_loader visuals;
-	visuals_init(&visuals, input, imported, root);
+	g_autoptr(GHashTable) materials = g_hash_table_new(g_str_hash, g_str_equal);
+	struct robot robot = {input, imported, .links = links, .joints = joints,
+	                      .materials = materials};
 
 	const bool ok = list_members(&robot, root, error) && build_tree(&robot, error) &&
-	                read_joints(&robot, error) && read_links(&robot, &visuals, error);
-	visuals_finish(&visuals);
+	                read_joints(&robot, error) && robot_read_visuals(&robot, root, error);
 	g_free(robot.members.items);
 	imported->model->has_units = imported->model->is_robot = true;
 	imported->model->up = UP_Z;

@@ -1,6 +1,6 @@
-#include "importer/urdf/visual.h"
-
+/* Converts the <visual> and <collision> elements of URDF links into primitives. */
 #include "base/file.h"
+#include "importer/urdf/robot.h"
 #include "load/builtins.h"
 
 #define PLAIN_COLOR ((vec4s){{0.6f, 0.6f, 0.6f, 1}})
@@ -10,36 +10,27 @@ static bool is_definition(const struct element *material)
 	return element_child(material, "color") || element_child(material, "texture");
 }
 
-static void define_material(struct visual_loader *visuals, const struct element *material)
+static void define_material(struct robot *robot, const struct element *material)
 {
 	const char *name = element_text(material, "name");
-	if (name && is_definition(material) && !g_hash_table_contains(visuals->materials, name))
-		g_hash_table_insert(visuals->materials, (void *)name, (void *)material);
+	if (name && is_definition(material) && !g_hash_table_contains(robot->materials, name))
+		g_hash_table_insert(robot->materials, (void *)name, (void *)material);
 }
 
 /* A material that one link defines serves the others too, unless the robot has one of that name. */
-void visuals_init(struct visual_loader *visuals, struct input *input, struct import_scene *imported,
-                  const struct element *robot)
+static void define_materials(struct robot *robot, const struct element *root)
 {
-	*visuals = (struct visual_loader){input, imported, g_hash_table_new(g_str_hash, g_str_equal)};
-
-	array_for_each(child, &robot->children) {
+	array_for_each(child, &root->children) {
 		if (element_is(*child, "material"))
-			define_material(visuals, *child);
+			define_material(robot, *child);
 	}
-	array_for_each(link, &robot->children) {
+	array_for_each(link, &root->children) {
 		array_for_each(visual, &(*link)->children)
-			define_material(visuals, element_child(*visual, "material"));
+			define_material(robot, element_child(*visual, "material"));
 	}
 }
 
-void visuals_finish(struct visual_loader *visuals)
-{
-	g_hash_table_destroy(visuals->materials);
-}
-
-static const struct element *find_material(struct visual_loader *visuals,
-                                           const struct element *visual)
+static const struct element *find_material(struct robot *robot, const struct element *visual)
 {
 	const struct element *material = element_child(visual, "material");
 	const char *name = element_text(material, "name");
@@ -48,9 +39,9 @@ static const struct element *find_material(struct visual_loader *visuals,
 	if (!name || !*name)
 		return NULL;
 
-	material = g_hash_table_lookup(visuals->materials, name);
+	material = g_hash_table_lookup(robot->materials, name);
 	if (!material)
-		input_warn(visuals->input, "the material '%.80s' is not defined", name);
+		input_warn(robot->input, "the material '%.80s' is not defined", name);
 	return material;
 }
 
@@ -168,7 +159,7 @@ static bool is_gltf(const char *name)
 }
 
 /* Like RViz, this turns glTF from Y-up to Z-up, and applies COLLADA's units but not its up axis. */
-static bool read_mesh(struct visual_loader *visuals, const struct element *mesh, mat4s frame,
+static bool read_mesh(struct robot *robot, const struct element *mesh, mat4s frame,
                       struct error *error)
 {
 	const char *name = element_require(mesh, "filename", error);
@@ -176,17 +167,16 @@ static bool read_mesh(struct visual_loader *visuals, const struct element *mesh,
 	struct import_scene part;
 	if (!name || !element_numbers(mesh, "scale", scale.raw, 3, error))
 		return false;
-	if (!input_read_part(visuals->input, name, &part, error))
+	if (!input_read_part(robot->input, name, &part, error))
 		return element_prefix_error(mesh, error);
 
 	frame = glms_scale(frame, glms_vec3_scale(scale, part.model->metres_per_unit));
-	merge_part(visuals->imported, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);
+	merge_part(robot->imported, &part, is_gltf(name) ? glms_rotate_x(frame, GLM_PI_2f) : frame);
 	import_scene_finish(&part);
 	return true;
 }
 
-static bool read_geometry(struct visual_loader *visuals, const struct element *visual,
-                          struct error *error)
+static bool read_geometry(struct robot *robot, const struct element *visual, struct error *error)
 {
 	const struct element *geometry = element_child(visual, "geometry");
 	struct transform origin;
@@ -199,15 +189,15 @@ static bool read_geometry(struct visual_loader *visuals, const struct element *v
 	const struct element *shape = geometry->children.items[0];
 	const mat4s frame = transform_matrix(&origin);
 	if (element_is(shape, "mesh"))
-		return read_mesh(visuals, shape, frame, error);
+		return read_mesh(robot, shape, frame, error);
 	if (element_is(shape, "box"))
-		return read_box(visuals->imported, shape, frame, error);
+		return read_box(robot->imported, shape, frame, error);
 	if (element_is(shape, "sphere"))
-		return read_round_shape(visuals->imported, shape, SHAPE_SPHERE, frame, error);
+		return read_round_shape(robot->imported, shape, SHAPE_SPHERE, frame, error);
 	if (element_is(shape, "cylinder"))
-		return read_round_shape(visuals->imported, shape, SHAPE_CYLINDER, frame, error);
+		return read_round_shape(robot->imported, shape, SHAPE_CYLINDER, frame, error);
 	if (element_is(shape, "capsule"))
-		return read_round_shape(visuals->imported, shape, SHAPE_CAPSULE, frame, error);
+		return read_round_shape(robot->imported, shape, SHAPE_CAPSULE, frame, error);
 	return element_fail(shape, error, "<%.60s> is not a box, sphere, cylinder, capsule or mesh",
 	                    shape->tag);
 }
@@ -235,14 +225,14 @@ static bool is_plain(const struct import_scene *imported, int first)
 	return true;
 }
 
-static void apply_material(struct visual_loader *visuals, const struct element *material, int first)
+static void apply_material(struct robot *robot, const struct element *material, int first)
 {
-	struct import_scene *imported = visuals->imported;
+	struct import_scene *imported = robot->imported;
 	const char *image = element_text(element_child(material, "texture"), "filename");
 	vec4s rgba = GLMS_VEC4_ONE;
 	struct error error;
 	if (!element_numbers(element_child(material, "color"), "rgba", rgba.raw, 4, &error)) {
-		input_warn(visuals->input, "a material is left out: %s", error.message);
+		input_warn(robot->input, "a material is left out: %s", error.message);
 		return;
 	}
 
@@ -255,7 +245,7 @@ static void apply_material(struct visual_loader *visuals, const struct element *
 		own->color = glms_vec3(rgba);
 		own->opacity = rgba.w;
 		own->alpha = rgba.w < 1 ? ALPHA_BLEND : ALPHA_OPAQUE;
-		own->textures[SLOT_COLOR] = image && *image ? input_texture(visuals->input, image) : NULL;
+		own->textures[SLOT_COLOR] = image && *image ? input_texture(robot->input, image) : NULL;
 		own->sides = replaced->sides;
 		own->gloss = replaced->gloss;
 		g_clear_pointer(&replaced->name, g_free);
@@ -266,42 +256,52 @@ static void apply_material(struct visual_loader *visuals, const struct element *
 }
 
 /* Exporters give every link a material, which must not override a mesh's own materials. */
-static bool read_visual(struct visual_loader *visuals, const struct element *visual, int joint,
+static bool read_visual(struct robot *robot, const struct element *visual, int joint,
                         struct error *error)
 {
-	struct import_scene *imported = visuals->imported;
+	struct import_scene *imported = robot->imported;
 	const int first = imported->primitives.count;
-	if (!read_geometry(visuals, visual, error))
+	if (!read_geometry(robot, visual, error))
 		return false;
 
 	for (int i = first; i < imported->primitives.count; i++)
 		imported->primitives.items[i].joint = joint;
-	const struct element *material = find_material(visuals, visual);
+	const struct element *material = find_material(robot, visual);
 	if (material && is_plain(imported, first))
-		apply_material(visuals, material, first);
+		apply_material(robot, material, first);
 	return true;
 }
 
-bool visuals_add(struct visual_loader *visuals, const struct element *link, int joint,
-                 struct error *error)
-{
-	array_for_each(child, &link->children) {
-		if (!element_is(*child, "visual") || read_visual(visuals, *child, joint, error))
-			continue;
-		if (error->code == ERROR_LIMIT)
-			return false;
-		if (visuals->first_error.code == ERROR_NONE)
-			visuals->first_error = *error;
-		input_warn(visuals->input, "a visual is left out: %s", error->message);
-	}
-	return true;
-}
-
-void visuals_add_collisions(struct visual_loader *visuals, const struct element *link, int joint)
+/* Unless `first_error` is NULL, it keeps the first failure there, and stops at a limit. */
+static bool read_shapes(struct robot *robot, const char *tag, const char *noun,
+                        struct error *first_error)
 {
 	struct error error;
-	array_for_each(child, &link->children) {
-		if (element_is(*child, "collision") && !read_visual(visuals, *child, joint, &error))
-			input_warn(visuals->input, "a collision shape is left out: %s", error.message);
+
+	array_for_each(member, &robot->members) {
+		array_for_each(child, &member->element->children) {
+			if (!is_link(member) || !element_is(*child, tag) ||
+			    read_visual(robot, *child, member->joint, &error))
+				continue;
+			if (first_error && (!first_error->code || error.code == ERROR_LIMIT))
+				*first_error = error;
+			if (first_error && error.code == ERROR_LIMIT)
+				return false;
+			input_warn(robot->input, "a %s is left out: %s", noun, error.message);
+		}
 	}
+	return true;
+}
+
+/* Bad visuals fail the import only if nothing is left to show, and never while files are being
+ * gathered for a daemon that may have the rest. */
+bool robot_read_visuals(struct robot *robot, const struct element *root, struct error *error)
+{
+	define_materials(robot, root);
+	error->code = ERROR_NONE;
+	if (!read_shapes(robot, "visual", "visual", error))
+		return false;
+	if (!robot->imported->primitives.count)
+		read_shapes(robot, "collision", "collision shape", NULL);
+	return robot->imported->primitives.count || !error->code || robot->input->context->only_gathers;
 }

@@ -125,11 +125,9 @@ const char *element_require(const struct element *element, const char *attribute
                             struct error *error)
 {
 	const char *text = element_text(element, attribute);
-	if (text && *text)
-		return text;
-	error_set(error, ERROR_BAD_FILE, "<%s> has no '%s'", element->tag, attribute);
-	element_prefix_error(element, error);
-	return NULL;
+	return text && *text
+	           ? text
+	           : element_fail_null(element, error, "<%s> has no '%s'", element->tag, attribute);
 }
 
 bool element_numbers(const struct element *element, const char *attribute, float *numbers,

@@ -30,6 +30,7 @@ static inline bool element_is(const struct element *element, const char *tag)
 bool element_prefix_error(const struct element *element, struct error *error);
 #define element_fail(element, error, ...) \
 	(error_set(error, ERROR_BAD_FILE, __VA_ARGS__), element_prefix_error(element, error), false)
+#define element_fail_null(...) ((void)element_fail(__VA_ARGS__), NULL)
 
 /* Returns an attribute's value. If that is missing or empty, sets the error and returns NULL. */
 const char *element_require(const struct element *element, const char *attribute,
