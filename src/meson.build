@@ -124,7 +124,6 @@ core_dep = declare_dependency(
     geometry_sources,
     load_sources,
     'math/bounds.c',
-    'math/gjk_simplex.c',
     'math/rotation.c',
     'math/transform.c',
     'math/two_bone_ik.c',

@@ -264,10 +264,10 @@ bool pose_packed(struct call *call, struct engine *engine, struct pose_request p
 		return false;
 
 	g_autofree struct node_pose *in_space = NULL;
-	pose.poses = binding->runs.items;
+	pose.items = binding->runs.items;
 	pose.count = binding->runs.count;
 	if (space != SPACE_BY_NAME) {
-		pose.poses = in_space = g_memdup2(pose.poses, sizeof(*pose.poses) * pose.count);
+		pose.items = in_space = g_memdup2(pose.items, sizeof(*pose.items) * pose.count);
 		for (int i = 0; i < pose.count; i++) {
 			in_space[i].space = space;
 			in_space[i].packed.spaces = NULL;

@@ -1,9 +1,8 @@
 #include "control/call.h"
 
-#include "base/spool.h"
+#include "base/text.h"
 #include "control/handlers.h"
-#include "engine/load_files.h"
-#include "record/format.h"
+#include "engine/name_lookup.h"
 
 static command_handler *const handlers[COMMAND_COUNT] = {
 	[COMMAND_POSE] = handle_pose,     [COMMAND_GET] = handle_get,
@@ -24,7 +23,12 @@ void call_finish(struct call *call)
 	message_finish(&call->request);
 	json_object_put(call->reply);
 	binding_unref(call->binding);
-	uploads_finish(&call->loading.uploads);
+	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+		g_free(call->loading.files[kind].path);
+		resource_unref(call->loading.files[kind].loaded);
+	}
+	g_strfreev(call->loading.folders);
+	section_unref(call->loading.text_section);
 	settings_destroy(call->loading.file_settings);
 	settings_destroy(call->loading.settings);
 	snapshot_unref(call->loading.snapshot);
@@ -44,9 +48,11 @@ void call_refuse(struct call *call, const struct error *error)
 static bool handle(struct call *call, struct engine *engine, struct error *error)
 {
 	const struct command *command = call->command;
+	const char *figure_name = json_string(call->request.json, "figure");
 	const struct framing held = command->quiet ? engine_held_framing(engine) : engine->framing;
 
-	if (!handlers[command->id](call, engine, error))
+	call->figure = figure_name ? lookup_figure(engine->world, figure_name, error) : NULL;
+	if ((figure_name && !call->figure) || !handlers[command->id](call, engine, error))
 		return false;
 	if (command->quiet)
 		engine->framing = held;
@@ -69,52 +75,6 @@ enum call_need call_run(struct call *call, struct engine *engine)
 	    !handle(call, engine, &error))
 		call->error = error;
 	return call->need;
-}
-
-bool call_want_file(struct call *call, const struct engine *engine, enum file_kind kind,
-                    const char *key, const char *path)
-{
-	struct uploads *uploads = &call->loading.uploads;
-
-	uploads->files[kind] = (struct wanted_file){g_strdup(path), key};
-	if (!uploads->folders)
-		uploads->folders = load_client_folders(engine->world->settings);
-	call->need = NEED_FILES;
-	return true;
-}
-
-/* Loads a stored state. The history keeps the request, so its payload is spooled off the heap. */
-static struct snapshot *load_state(struct message *request, const struct settings *file_settings,
-                                   struct error *error)
-{
-	const struct memory_limits limits = load_limits(file_settings);
-	struct snapshot *snapshot = state_read(request, &limits, error);
-
-	if (snapshot && !snapshot_load_file_settings(snapshot, file_settings, error))
-		g_clear_pointer(&snapshot, snapshot_unref);
-	if (snapshot && request->payload) {
-		g_autoptr(GBytes) received = request->payload;
-		request->payload = spool_copy(received);
-	}
-	return snapshot;
-}
-
-void call_load(struct call *call)
-{
-	struct deferred_load *loading = &call->loading;
-	struct error error;
-	bool loaded = false;
-
-	if (loading->source)
-		loading->settings = load_settings(loading->source, loading->file_settings, &error);
-	else if (call->command->id == COMMAND_RESTORE)
-		loading->snapshot = load_state(&call->request, loading->file_settings, &error);
-	else
-		loaded = uploads_load(&loading->uploads, &call->request, &loading->limits, &error);
-
-	loading->done = true;
-	if (!loaded && !loading->settings && !loading->snapshot)
-		call->error = error;
 }
 
 json_object *call_reply(struct call *call)
@@ -147,4 +107,13 @@ json_object *call_answer(struct call *call)
 	if (id)
 		json_put(call_reply(call), "id", json_object_get(id));
 	return call_reply(call);
+}
+
+int read_choice(json_object *request, const char *key, const char *const *choices,
+                struct error *error)
+{
+	const int choice = text_parse_choice(json_string(request, key) ?: choices[0], choices, error);
+	if (choice < 0)
+		error_prefix(error, "%s", key);
+	return choice;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "control/binding.h"
-#include "control/upload.h"
 #include "image/picture.h"
 #include "protocol/commands.h"
 #include "protocol/wire.h"
@@ -31,7 +30,13 @@ struct deferred_load {
 	/* The config's settings, which a reload replaces or a state overlays. */
 	struct settings *file_settings;
 	struct memory_limits limits; /* The memory limits for the files. */
-	struct uploads uploads;
+	struct wanted_file {
+		char *path; /* It is NULL if no file of this kind is wanted. */
+		const char *key;
+		struct resource *loaded;
+	} files[FILE_KIND_COUNT];
+	char **folders;               /* The folders in which a client may name files. */
+	struct section *text_section; /* A section whose text needs installed fonts, or NULL. */
 	unsigned reload_serial;
 
 	bool done;
@@ -46,8 +51,9 @@ struct call {
 	struct bindings *bindings; /* The sender's bindings, borrowed. */
 	struct binding *binding;   /* A reference to the binding that the call made or used. */
 	const struct command *command;
-	struct error error; /* Its code is ERROR_NONE unless the call has failed. */
-	json_object *reply; /* The members of a successful reply, if it has any. */
+	struct figure *figure; /* The request's "figure", or NULL. It is valid only in a handler. */
+	struct error error;    /* Its code is ERROR_NONE unless the call has failed. */
+	json_object *reply;    /* The members of a successful reply, if it has any. */
 
 	/* The call had no pose, person or change, so it does not keep the screen awake. */
 	bool is_empty;

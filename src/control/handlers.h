@@ -11,10 +11,9 @@ command_handler handle_bind;
 command_handler handle_pose;
 command_handler handle_landmarks, handle_retarget, handle_imu, handle_zero, handle_reach;
 command_handler handle_get, handle_list, handle_pick, handle_subscribe, handle_capture,
-	handle_status;
-command_handler handle_set, handle_remove, handle_reload;
+	handle_status, handle_record, handle_dump;
+command_handler handle_set, handle_remove, handle_reload, handle_restore;
 command_handler handle_play, handle_stop, handle_clock;
-command_handler handle_record, handle_dump, handle_restore;
 
 #define SPACE_BY_NAME (-1)
 
@@ -25,7 +24,11 @@ enum pose_space pose_default_space(const struct world *world, const char *name, 
 /* These read the parts of requests that several commands share. */
 bool pose_read_transform(json_object *transform, struct placement *placement, struct error *error);
 bool read_picture_size(json_object *value, struct size *size, struct error *error);
-struct figure *need_humanoid(const struct engine *engine, const char *name, struct error *error);
+bool check_humanoid(const struct figure *figure, struct error *error);
+
+/* Returns the index of the member's choice, 0 if the member is missing, or -1 on failure. */
+int read_choice(json_object *request, const char *key, const char *const *choices,
+                struct error *error);
 
 /* Returns the request's `over`, or a negative time if the figure's smoothing is to apply. */
 static inline nanoseconds read_ease(json_object *request)

@@ -1,19 +1,8 @@
 /* Handles `imu`, `zero` and `reach`, which compute a pose from IMU sensors or by two-bone IK. */
-#include "base/text.h"
 #include "control/handlers.h"
 #include "engine/name_lookup.h"
 #include "motion/ancestors.h"
 #include "motion/ik_pose.h"
-
-/* The first choice is the default. Returns -1 on failure. */
-static int read_choice(json_object *request, const char *key, const char *const *choices,
-                       struct error *error)
-{
-	const int choice = text_parse_choice(json_string(request, key) ?: choices[0], choices, error);
-	if (choice < 0)
-		error_prefix(error, "%s", key);
-	return choice;
-}
 
 /* Advances one figure, and returns its node's world matrix. A figure that is attached to the camera
  * needs the whole scene to be posed. */
@@ -48,8 +37,9 @@ bool handle_imu(struct call *call, struct engine *engine, struct error *error)
 {
 	static const char *const verticals[] = {"z", "y", NULL};
 	json_object *request = call->request.json;
-	struct figure *figure = need_humanoid(engine, json_string(request, "figure"), error);
-	const int up = figure ? read_choice(request, "up", verticals, error) : -1;
+	struct figure *figure = call->figure;
+	const int up =
+		check_humanoid(figure, error) ? read_choice(request, "up", verticals, error) : -1;
 	if (up < 0)
 		return false;
 
@@ -76,8 +66,9 @@ bool handle_zero(struct call *call, struct engine *engine, struct error *error)
 {
 	static const char *const stances[] = {"t_pose", "crouch", NULL};
 	json_object *request = call->request.json;
-	struct figure *figure = need_humanoid(engine, json_string(request, "figure"), error);
-	const int stance = figure ? read_choice(request, "stance", stances, error) : -1;
+	struct figure *figure = call->figure;
+	const int stance =
+		check_humanoid(figure, error) ? read_choice(request, "stance", stances, error) : -1;
 	if (stance < 0)
 		return false;
 

@@ -1,7 +1,6 @@
 /* Handles the `landmarks` command: converts a pose tracker's points to keypoints for a figure. */
 #include "control/handlers.h"
 #include "control/landmark_json.h"
-#include "engine/name_lookup.h"
 
 #define DEFAULT_MIN_SCORE 0.3
 
@@ -102,7 +101,7 @@ static void normalize_picture(const struct landmarks_input *input, struct keypoi
 		      VEC3((float)box[0], (float)-box[1], 0));
 
 	const bool fractions = in_fractions(keypoints);
-	keypoints->in_shares = fractions || height > 0;
+	keypoints->unit_height = fractions || height > 0;
 	keypoints->centred = height > 0 || (fractions && whole);
 	keypoints->stretched = fractions && height == 0;
 	if (height > 0)
@@ -158,26 +157,23 @@ static bool read_frame(const struct landmarks_input *input, const struct tracker
 	return true;
 }
 
-struct figure *need_humanoid(const struct engine *engine, const char *name, struct error *error)
+bool check_humanoid(const struct figure *figure, struct error *error)
 {
-	struct figure *figure = lookup_figure(engine->world, name, error);
-	if (!figure || figure->body.model->is_humanoid)
-		return figure;
-
-	return fail_null(error, ERROR_BAD_VALUE,
-	                 "no human arms and legs were found on '%.200s': its joints need names such as "
-	                 "LeftHand and LeftFoot, or a humanoid key",
-	                 name);
+	return figure->body.model->is_humanoid ||
+	       fail(error, ERROR_BAD_VALUE,
+	            "no human arms and legs were found on '%.200s': its joints need names such as "
+	            "LeftHand and LeftFoot, or a humanoid key",
+	            figure->name);
 }
 
 bool handle_landmarks(struct call *call, struct engine *engine, struct error *error)
 {
 	json_object *request = call->request.json;
 	struct world *world = engine->world;
-	struct figure *figure = need_humanoid(engine, json_string(request, "figure"), error);
+	struct figure *figure = call->figure;
 	struct landmarks_input input = {0};
 	struct tracker_frame frame = {.stamp = json_number_or(request, "time", NAN)};
-	if (!figure || !read_input(request, &input, error))
+	if (!check_humanoid(figure, error) || !read_input(request, &input, error))
 		return false;
 
 	/* The figure's tracking may have timed out since it was last advanced. */

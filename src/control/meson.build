@@ -1,14 +1,13 @@
 control_sources = files(
   'binding.c',
   'call.c',
+  'deferred_load.c',
   'ik_commands.c',
   'landmark_json.c',
   'landmarks_command.c',
   'playback_commands.c',
   'pose_command.c',
   'query_commands.c',
-  'recording_commands.c',
   'retarget_command.c',
   'settings_commands.c',
-  'upload.c',
 )

@@ -33,12 +33,12 @@ static const struct clip *clip_in_file(json_object *request, const struct model 
 
 /* Binds the requested clip. Returns true with no binding if a file must be loaded first. */
 static bool find_clip_binding(struct call *call, const struct engine *engine,
-                              const struct body *body, struct clip_binding *binding,
-                              struct error *error)
+                              struct clip_binding *binding, struct error *error)
 {
+	const struct body *body = &call->figure->body;
 	json_object *request = call->request.json, *choice = json_member(request, "clip");
 	const char *name = json_is_text(choice) ? json_object_get_string(choice) : NULL;
-	const struct wanted_file *file = &call->loading.uploads.files[FILE_MODEL];
+	const struct wanted_file *file = &call->loading.files[FILE_MODEL];
 	struct model *loaded = (struct model *)file->loaded;
 
 	if (loaded) {
@@ -61,11 +61,11 @@ bool handle_play(struct call *call, struct engine *engine, struct error *error)
 {
 	json_object *request = call->request.json;
 	struct world *world = engine->world;
-	struct figure *figure = lookup_figure(world, json_string(request, "figure"), error);
+	struct figure *figure = call->figure;
 	struct playback playback = {.speed = json_number_or(request, "speed", 1),
 	                            .loop = json_flag(request, "loop")};
 
-	if (!figure || !find_clip_binding(call, engine, &figure->body, &playback.binding, error))
+	if (!find_clip_binding(call, engine, &playback.binding, error))
 		return false;
 	const struct clip *clip = playback.binding.clip;
 	const struct scene_change change = {.figure = figure, .clip_model = playback.binding.model};
@@ -94,14 +94,8 @@ bool handle_play(struct call *call, struct engine *engine, struct error *error)
 
 bool handle_stop(struct call *call, struct engine *engine, struct error *error)
 {
-	json_object *request = call->request.json;
-	struct world *world = engine->world;
-	struct figure *figure = lookup_figure(world, json_string(request, "figure"), error);
-	if (!figure)
-		return false;
-
-	motion_stop(&world->motion, &world->scene, figure, engine->now,
-	            chosen_fade(request, engine->speed != 0));
+	motion_stop(&engine->world->motion, &engine->world->scene, call->figure, engine->now,
+	            chosen_fade(call->request.json, engine->speed != 0));
 	return true;
 }
 

@@ -56,8 +56,11 @@ struct morph_weight {
 	float weight;
 };
 
-/* What a pose request has asked for so far. Start it zeroed. */
+/* What a pose request has asked for so far. */
 struct pose_draft {
+	const struct world *world;
+	struct figure *figure; /* Names are relative to it. If it is NULL, they are full node names. */
+	int space;
 	ARRAY(struct node_pose) poses;
 	ARRAY(struct morph_weight) morph_weights;
 };
@@ -141,35 +144,27 @@ static bool fail_unknown_morph(const struct model *model, const char *name, stru
 }
 
 /* Adds the weights in a request's "morphs", where names cannot clash with those of joints. */
-static bool read_morphs(struct pose_draft *draft, struct figure *figure, json_object *morphs,
-                        struct error *error)
+static bool read_morphs(struct pose_draft *draft, json_object *morphs, struct error *error)
 {
 	json_object_object_foreach(morphs, name, value) {
 		double weight = 0;
 		if (!json_to_number(value, &weight, error))
 			return fail_within(error, "%.200s", name);
-		if (!add_morphs(draft, figure, name, weight))
-			return fail_unknown_morph(figure->body.model, name, error);
+		if (!add_morphs(draft, draft->figure, name, weight))
+			return fail_unknown_morph(draft->figure->body.model, name, error);
 	}
 	return true;
 }
 
-/* What the names of a request are relative to. */
-struct scope {
-	const struct world *world;
-	struct figure *figure; /* If it is NULL, the names are full node names. */
-	int space;
-};
-
-static int find_node(const struct scope *scope, const char *name, struct error *error)
+static int find_node(const struct pose_draft *draft, const char *name, struct error *error)
 {
-	if (!scope->figure)
-		return lookup_node(scope->world, name, error);
+	if (!draft->figure)
+		return lookup_node(draft->world, name, error);
 
-	const int joint = model_need_joint(scope->figure->body.model, name, error);
+	const int joint = model_need_joint(draft->figure->body.model, name, error);
 	if (joint != NO_JOINT)
-		return figure_joint_node(scope->figure, joint);
-	error_prefix(error, "%s", scope->figure->name);
+		return figure_joint_node(draft->figure, joint);
+	error_prefix(error, "%s", draft->figure->name);
 	return NO_NODE;
 }
 
@@ -184,44 +179,43 @@ enum pose_space pose_default_space(const struct world *world, const char *name, 
 	return human_joint_by_name(joint) < HUMAN_JOINT_COUNT ? SPACE_REST : SPACE_LOCAL;
 }
 
-static bool read_node(const struct scope *scope, int node, const char *name, json_object *transform,
-                      struct pose_draft *draft, struct error *error)
+static bool read_node(struct pose_draft *draft, int node, const char *name, json_object *transform,
+                      struct error *error)
 {
 	struct figure *figure =
-		motion_figure_with_joint(&scope->world->motion, &scope->world->scene, node);
+		motion_figure_with_joint(&draft->world->motion, &draft->world->scene, node);
 	if (figure && is_joint_value(figure_joint_of(figure, node), transform))
 		return read_robot_joint(draft, figure, figure_joint_index(figure, node), transform, error);
 
 	struct node_pose *pose = &draft->poses.items[draft->poses.count++];
-	*pose = (struct node_pose){node, scope->space == SPACE_BY_NAME
-	                                     ? pose_default_space(scope->world, name, node)
-	                                     : (enum pose_space)scope->space};
+	*pose = (struct node_pose){node, draft->space == SPACE_BY_NAME
+	                                     ? pose_default_space(draft->world, name, node)
+	                                     : (enum pose_space)draft->space};
 	return pose_read_transform(transform, &pose->placement, error);
 }
 
 /* Returns the figure that has a morph of that name, or NULL. */
-static struct figure *find_morph_figure(const struct scope *scope, const char *name)
+static struct figure *find_morph_figure(const struct pose_draft *draft, const char *name)
 {
-	if (!scope->figure)
-		return lookup_morph_figure(scope->world, name);
-	return model_find_morph(scope->figure->body.model, name) == NO_MORPH ? NULL : scope->figure;
+	if (!draft->figure)
+		return lookup_morph_figure(draft->world, name);
+	return model_find_morph(draft->figure->body.model, name) == NO_MORPH ? NULL : draft->figure;
 }
 
-static bool read_joints(const struct scope *scope, json_object *joints, struct pose_draft *draft,
-                        struct error *error)
+static bool read_joints(struct pose_draft *draft, json_object *joints, struct error *error)
 {
 	const int count = json_object_object_length(joints);
 
 	json_object_object_foreach(joints, name, transform) {
-		const int node = find_node(scope, name, error);
-		struct figure *morphed = node == NO_NODE ? find_morph_figure(scope, name) : NULL;
+		const int node = find_node(draft, name, error);
+		struct figure *morphed = node == NO_NODE ? find_morph_figure(draft, name) : NULL;
 		if (node == NO_NODE && !morphed)
 			return false;
 
 		array_reserve(&draft->poses, MAX(count, draft->poses.count + 1));
-		if (!(morphed ? read_morph(draft, morphed, scope->figure ? name : strchr(name, '/') + 1,
+		if (!(morphed ? read_morph(draft, morphed, draft->figure ? name : strchr(name, '/') + 1,
 		                           transform, error)
-		              : read_node(scope, node, name, transform, draft, error)))
+		              : read_node(draft, node, name, transform, error)))
 			return fail_within(error, "%.200s", name);
 	}
 	return true;
@@ -233,7 +227,7 @@ static void apply_draft(struct engine *engine, struct pose_request pose,
 {
 	struct world *world = engine->world;
 
-	pose.poses = draft->poses.items;
+	pose.items = draft->poses.items;
 	pose.count = draft->poses.count;
 	if (pose.count || pose.reset || !(names_morphs || draft->morph_weights.count))
 		motion_pose(&world->motion, &world->scene, &pose, engine->now);
@@ -250,33 +244,25 @@ bool handle_pose(struct call *call, struct engine *engine, struct error *error)
 	static const char *const spaces[] = {"local", "rest", "world", NULL};
 	json_object *request = call->request.json, *joints = json_member(request, "joints");
 	json_object *morphs = json_member(request, "morphs");
-	const char *figure_name = json_string(request, "figure"),
-			   *space = json_string(request, "space");
+	const char *space = json_string(request, "space");
 	const bool packed = call->request.payload || json_member(request, "layout");
-	struct world *world = engine->world;
+	const struct pose_request pose = {
+		.figure = call->figure, .reset = json_flag(request, "reset"), .over = read_ease(request)};
 
-	struct pose_request pose = {
-		.figure = figure_name ? lookup_figure(world, figure_name, error) : NULL,
-		.reset = json_flag(request, "reset"),
-		.over = read_ease(request),
-	};
-	if (figure_name && !pose.figure)
-		return false;
 	if (morphs && (packed || !pose.figure))
 		return fail(error, ERROR_BAD_REQUEST, "'morphs' needs a 'figure', and no 'layout'");
 	if (!joints && !morphs && !packed && !(pose.figure && pose.reset))
 		return fail(error, ERROR_BAD_REQUEST, "pose needs 'joints', or 'figure' and 'reset'");
 
-	const struct scope scope = {world, pose.figure,
-	                            space ? text_parse_choice(space, spaces, error) : SPACE_BY_NAME};
-	if (space && scope.space < 0)
+	struct pose_draft draft = {engine->world, pose.figure,
+	                           space ? text_parse_choice(space, spaces, error) : SPACE_BY_NAME};
+	if (space && draft.space < 0)
 		return fail_within(error, "space");
 	if (packed)
-		return pose_packed(call, engine, pose, scope.space, error);
+		return pose_packed(call, engine, pose, draft.space, error);
 
-	struct pose_draft draft = {0};
-	const bool ok = (!joints || read_joints(&scope, joints, &draft, error)) &&
-	                (!morphs || read_morphs(&draft, pose.figure, morphs, error));
+	const bool ok = (!joints || read_joints(&draft, joints, error)) &&
+	                (!morphs || read_morphs(&draft, morphs, error));
 	if (ok) {
 		call->is_empty = !draft.poses.count && !draft.morph_weights.count && !pose.reset;
 		apply_draft(engine, pose, &draft, morphs);

@@ -1,4 +1,5 @@
-/* Handles the read-only commands: `get`, `list`, `pick`, `capture`, `subscribe` and `status`. */
+/* Handles the read-only commands: `get`, `list`, `pick`, `capture`, `subscribe`, `status`,
+ * `record` and `dump`. */
 #include <string.h>
 
 #include "base/text.h"
@@ -231,11 +232,7 @@ static void put_humanoid(json_object *parts, const struct model *model)
 
 bool handle_list(struct call *call, struct engine *engine, struct error *error)
 {
-	const char *name = json_string(call->request.json, "figure");
-	const struct figure *figure = name ? lookup_figure(engine->world, name, error) : NULL;
-	if (name && !figure)
-		return false;
-
+	const struct figure *figure = call->figure;
 	const struct scene *scene = engine_posed(engine);
 	const int end =
 		figure ? figure_joint_node(figure, figure_joint_count(figure)) : scene->nodes.count;
@@ -314,24 +311,15 @@ bool read_picture_size(json_object *value, struct size *size, struct error *erro
 bool handle_capture(struct call *call, struct engine *engine, struct error *error)
 {
 	json_object *size = json_member(call->request.json, "size");
-	const char *format_name = json_string(call->request.json, "format");
-	const int format =
-		format_name ? text_parse_choice(format_name, picture_format_names, error) : PICTURE_PNG;
+	const int format = read_choice(call->request.json, "format", picture_format_names, error);
 
 	if (format < 0)
-		return fail_within(error, "format");
+		return false;
 	if (size && !read_picture_size(size, &call->capture.size, error))
 		return fail_within(error, "size");
 	call->capture.format = format;
 	call->need = NEED_PICTURE;
 	return true;
-}
-
-static void put_orphans(json_object *orphans, const struct world *world)
-{
-	array_for_each(section, &world->settings->sections)
-		if (g_hash_table_contains(world->orphans, (*section)->title))
-			json_object_array_add(orphans, json_object_new_string((*section)->title));
 }
 
 bool handle_status(struct call *call, struct engine *engine, struct error *error)
@@ -349,9 +337,24 @@ bool handle_status(struct call *call, struct engine *engine, struct error *error
 	json_object *stale = json_put_array(reply, "stale");
 	array_for_each(figure, &engine->world->motion.figures)
 		if (figure_is_stale(figure, engine->now))
-			json_object_array_add(
-				stale, json_object_new_string(engine->world->scene.nodes.items[figure->node].name));
-	put_orphans(json_put_array(reply, "orphans"), engine->world);
+			json_object_array_add(stale, json_object_new_string(figure->name));
+
+	json_object *orphans = json_put_array(reply, "orphans");
+	array_for_each(section, &engine->world->settings->sections)
+		if (g_hash_table_contains(engine->world->orphans, (*section)->title))
+			json_object_array_add(orphans, json_object_new_string((*section)->title));
 	call->need = NEED_STATUS;
+	return true;
+}
+
+bool handle_record(struct call *call, struct engine *engine, struct error *error)
+{
+	call->need = NEED_LIVE_RECORDING;
+	return true;
+}
+
+bool handle_dump(struct call *call, struct engine *engine, struct error *error)
+{
+	call->need = NEED_HISTORY;
 	return true;
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "control/handlers.h"
-#include "engine/name_lookup.h"
 #include "motion/normalized_pose.h"
 
 /* These are the expression presets that VRM 1 renamed, apart from changes of letter case. */
@@ -97,10 +96,10 @@ bool handle_retarget(struct call *call, struct engine *engine, struct error *err
 	json_object *request = call->request.json, *bones = json_member(request, "bones");
 	json_object *expressions = json_member(request, "expressions");
 	struct world *world = engine->world;
-	struct figure *figure = lookup_figure(world, json_string(request, "figure"), error);
+	struct figure *figure = call->figure;
 	struct normalized_pose pose;
 
-	if (!figure || (bones && !read_bones(bones, &pose, error)) ||
+	if ((bones && !read_bones(bones, &pose, error)) ||
 	    (expressions && !check_expressions(expressions, error)))
 		return false;
 	if (!figure->body.model->is_humanoid && !figure_morph_count(figure))

@@ -1,4 +1,4 @@
-/* Handles the commands that change settings: `set`, `remove` and `reload`. */
+/* Handles the commands that change settings: `set`, `remove`, `reload` and `restore`. */
 #include <string.h>
 
 #include "base/suggest.h"
@@ -85,7 +85,7 @@ static bool supply_files(struct call *call, const struct engine *engine, struct 
 {
 	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
 		if (section_lacks(section, kind) && call->loading.done)
-			section->files[kind] = resource_ref(call->loading.uploads.files[kind].loaded);
+			section->files[kind] = resource_ref(call->loading.files[kind].loaded);
 		else if (section_lacks(section, kind))
 			call_want_file(call, engine, kind, section_file_key(section, kind),
 			               section->values.paths[kind]);
@@ -125,13 +125,6 @@ static bool changes_text(const struct section *section, int keys)
 	return false;
 }
 
-static void warn_of_text(struct call *call, const struct section *section)
-{
-	g_autofree char *warning = text_check(section);
-	if (warning)
-		json_put_string(call_reply(call), "warning", warning);
-}
-
 bool handle_set(struct call *call, struct engine *engine, struct error *error)
 {
 	g_autofree char *title = requested_title(call, error);
@@ -152,7 +145,7 @@ bool handle_set(struct call *call, struct engine *engine, struct error *error)
 	edit.keys = values ? MIN(json_object_object_length(values), section->assignments.count) : 0;
 	const bool has_new_text = changes_text(section, edit.keys);
 	if (has_new_text && !call->loading.done && text_check_would_wait(section)) {
-		call->loading.uploads.text_section = section_ref(section);
+		call->loading.text_section = section_ref(section);
 		call->need = NEED_FILES;
 	}
 	if (call->need == NEED_FILES) {
@@ -165,8 +158,10 @@ bool handle_set(struct call *call, struct engine *engine, struct error *error)
 
 	if (!engine_put(engine, section, edit, error))
 		return false;
-	if (has_new_text)
-		warn_of_text(call, section);
+
+	g_autofree char *warning = has_new_text ? text_check(section) : NULL;
+	if (warning)
+		json_put_string(call_reply(call), "warning", warning);
 	return true;
 }
 
@@ -216,5 +211,14 @@ bool handle_reload(struct call *call, struct engine *engine, struct error *error
 	if (!engine_reload(engine, g_steal_pointer(&loading->settings), error))
 		return false;
 	engine->reload_applied = loading->reload_serial;
+	return true;
+}
+
+bool handle_restore(struct call *call, struct engine *engine, struct error *error)
+{
+	if (call->loading.done)
+		return snapshot_restore(call->loading.snapshot, engine, error);
+	call->loading.file_settings = settings_copy(engine->file_settings);
+	call->need = NEED_FILES;
 	return true;
 }

@@ -1,6 +1,5 @@
 #include "geometry/convex_hull.h"
 
-#include "math/gjk_simplex.h"
 #include "scene/skinning.h"
 
 #define PRECISION 0.001f
@@ -89,7 +88,7 @@ struct placed_hull {
 	const struct scene *scene;
 	vec3s origin;
 	ARRAY(struct placed_part) parts;
-	const mat4s *rewind; /* A swept hull's `rewind` matrix, or NULL. */
+	const mat4s *rewind; /* The matrix that rewinds a swept hull, or NULL. */
 };
 
 static struct placed_hull place(const struct hull *hull, const struct scene *scene,
@@ -175,9 +174,112 @@ static vec3s farthest_at(struct placed_hull *hull, vec3s direction, float ago)
 	if (!hull->rewind || ago == 0)
 		return farthest_along(hull, direction);
 
-	const vec3s rewound = glms_mat4_mulv3(glms_mat4_transpose(*hull->rewind), direction, 0);
+	const vec3s rewound = mat4_direction(glms_mat4_transpose(*hull->rewind), direction);
 	const vec3s point = farthest_along(hull, glms_vec3_lerp(direction, rewound, ago));
-	return glms_vec3_lerp(point, glms_mat4_mulv3(*hull->rewind, point, 1), ago);
+	return glms_vec3_lerp(point, mat4_point(*hull->rewind, point), ago);
+}
+
+enum { SIMPLEX_CORNERS = 4, EDGES = SIMPLEX_CORNERS - 1 };
+
+struct point_pair {
+	vec3s a, b;
+};
+
+/* The simplex of the GJK (Gilbert-Johnson-Keerthi) algorithm, which finds the nearest points of two
+ * convex shapes. Each corner pairs a point of each shape, and stands for the gap between them: a
+ * point of the Minkowski difference. A zeroed simplex is empty. */
+struct simplex {
+	struct point_pair corners[SIMPLEX_CORNERS];
+	int count;
+	struct point_pair nearest; /* The weighted mean of the corners that has the least gap. */
+	vec3s gap;                 /* nearest.b - nearest.a, without their rounding errors. */
+};
+
+/* This is a point of the simplex. It uses doubles, because the direction of a millimetre's gap must
+ * stay accurate across metres. */
+struct barycentric {
+	double weights[EDGES]; /* The older corners' weights; the newest has the remainder. */
+	double gap[3];
+};
+
+static double dot(const double a[3], const double b[3])
+{
+	return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static double determinant(const double a[3], const double b[3], const double c[3])
+{
+	return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) +
+	       a[2] * (b[0] * c[1] - b[1] * c[0]);
+}
+
+/* The apex is the newest corner's gap, and the edges lead from it to the older corners' gaps. */
+struct fan {
+	double apex[3], edges[EDGES][3];
+};
+
+/* Projects the origin onto the face that has the edges in the mask, by Cramer's rule. Returns
+ * whether it falls within that face. */
+static bool project(const struct fan *fan, unsigned mask, struct barycentric *point)
+{
+	double gram[EDGES][EDGES], wanted[EDGES];
+
+	for (int i = 0; i < EDGES; i++) {
+		wanted[i] = mask >> i & 1 ? -dot(fan->edges[i], fan->apex) : 0;
+		for (int j = 0; j < EDGES; j++)
+			gram[i][j] = mask >> i & mask >> j & 1 ? dot(fan->edges[i], fan->edges[j]) : i == j;
+	}
+
+	const double volume = determinant(gram[0], gram[1], gram[2]);
+	double *weights = point->weights;
+	for (int i = 0; i < EDGES; i++)
+		weights[i] = determinant(wanted, gram[(i + 1) % EDGES], gram[(i + 2) % EDGES]) / volume;
+	for (int axis = 0; axis < 3; axis++)
+		point->gap[axis] = fan->apex[axis] + weights[0] * fan->edges[0][axis] +
+		                   weights[1] * fan->edges[1][axis] + weights[2] * fan->edges[2][axis];
+	return weights[0] >= 0 && weights[1] >= 0 && weights[2] >= 0 &&
+	       weights[0] + weights[1] + weights[2] <= 1;
+}
+
+/* The newest corner was chosen for being nearer, so only the faces that contain it are tried. */
+static struct barycentric nearest_point(const struct simplex *simplex, struct point_pair newest)
+{
+	struct fan fan = {0};
+	struct barycentric best = {0}, point;
+
+	for (int axis = 0; axis < 3; axis++) {
+		best.gap[axis] = fan.apex[axis] = newest.b.raw[axis] - newest.a.raw[axis];
+		for (int i = 0; i < simplex->count; i++)
+			fan.edges[i][axis] = (double)simplex->corners[i].b.raw[axis] -
+			                     simplex->corners[i].a.raw[axis] - fan.apex[axis];
+	}
+	for (unsigned mask = 1; mask < 1U << simplex->count; mask++)
+		if (project(&fan, mask, &point) && dot(point.gap, point.gap) < dot(best.gap, best.gap))
+			best = point;
+	return best;
+}
+
+/* Adds a corner, and drops those that have no weight in the new nearest point. The simplex must
+ * have room for the corner. It is left full only if the shapes overlap. */
+static void simplex_add(struct simplex *simplex, struct point_pair corner)
+{
+	const struct barycentric point = nearest_point(simplex, corner);
+	struct point_pair nearest = corner;
+	int kept = 0;
+
+	for (int i = 0; i < simplex->count; i++) {
+		const struct point_pair older = simplex->corners[i];
+		const float weight = (float)point.weights[i];
+
+		nearest.a = vec3_step(nearest.a, glms_vec3_sub(older.a, corner.a), weight);
+		nearest.b = vec3_step(nearest.b, glms_vec3_sub(older.b, corner.b), weight);
+		if (weight > 0)
+			simplex->corners[kept++] = older;
+	}
+	simplex->corners[kept] = corner;
+	simplex->count = kept + 1;
+	simplex->nearest = nearest;
+	simplex->gap = VEC3((float)point.gap[0], (float)point.gap[1], (float)point.gap[2]);
 }
 
 struct hull_pair {
@@ -248,31 +350,18 @@ static bool first_touch(struct hull_pair *hulls, struct interval when, vec3s *wh
 }
 
 /* Most pairs fail the first test of a sweep, and so cost no more tests than a pair at rest. */
-static bool pair_touches(struct hull_pair hulls, vec3s *where)
+bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
+                 const mat4s *rewinds, float margin, vec3s *where)
 {
 	const struct interval whole = {1, 0}, start = {1, 1}, now = {0, 0};
-	const bool swept = hulls.a.rewind;
-	const bool touch =
-		(!swept || gjk_within_margin(&hulls, whole, where)) &&
-		(gjk_within_margin(&hulls, now, where) ||
-	     (swept && !gjk_within_margin(&hulls, start, where) && first_touch(&hulls, whole, where)));
+	struct hull_pair hulls = {place(a, scene, rewinds),
+	                          place(b, scene, rewinds ? &rewinds[1] : NULL), margin};
+	const bool touch = (!rewinds || gjk_within_margin(&hulls, whole, where)) &&
+	                   (gjk_within_margin(&hulls, now, where) ||
+	                    (rewinds && !gjk_within_margin(&hulls, start, where) &&
+	                     first_touch(&hulls, whole, where)));
 
 	placed_hull_finish(&hulls.a);
 	placed_hull_finish(&hulls.b);
 	return touch;
-}
-
-bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
-                 float margin, vec3s *where)
-{
-	return pair_touches((struct hull_pair){place(a, scene, NULL), place(b, scene, NULL), margin},
-	                    where);
-}
-
-bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
-                       const struct scene *scene, float margin, vec3s *where)
-{
-	return pair_touches((struct hull_pair){place(a->hull, scene, &a->rewind),
-	                                       place(b->hull, scene, &b->rewind), margin},
-	                    where);
 }

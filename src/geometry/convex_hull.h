@@ -21,17 +21,10 @@ void hull_update(struct hull *hull, const struct scene *scene, GHashTable *cores
 /* Returns a box around the hull, at a cost in proportion to its bones. */
 struct bounds hull_bounds(const struct hull *hull, const struct scene *scene);
 
-/* Returns whether the hulls are within `margin`, to about a millimetre, and if so sets `where`. */
+/* Returns whether the hulls are within `margin`, to about a millimetre, and if so sets `where`.
+ *
+ * `rewinds` is NULL, or a matrix for each hull. Every point has then come in a straight line from
+ * where that matrix puts it, and hulls that began to touch on the way count too. Two that touched
+ * at the start and have only parted do not. */
 bool hulls_touch(const struct hull *a, const struct hull *b, const struct scene *scene,
-                 float margin, vec3s *where);
-
-/* A hull whose every point has come in a straight line from where `rewind` puts it. */
-struct swept_hull {
-	const struct hull *hull;
-	mat4s rewind;
-};
-
-/* Tests two hulls that moved over the same time: returns whether they touch now, or began to on the
- * way. Two that touched at the start and have only parted do not count. */
-bool swept_hulls_touch(const struct swept_hull *a, const struct swept_hull *b,
-                       const struct scene *scene, float margin, vec3s *where);
+                 const mat4s *rewinds, float margin, vec3s *where);

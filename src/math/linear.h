@@ -64,6 +64,14 @@ static inline vec3s mat4_direction(mat4s matrix, vec3s direction)
 	return glms_mat4_mulv3(matrix, direction, 0);
 }
 
+static inline bool mat4_equal(const mat4s *a, const mat4s *b)
+{
+	for (int column = 0; column < 4; column++)
+		if (!glms_vec4_eqv(a->col[column], b->col[column]))
+			return false;
+	return true;
+}
+
 static inline bool mat4_mirrors(mat4s matrix)
 {
 	return glms_mat3_det(glms_mat4_pick3(matrix)) < 0;

@@ -108,6 +108,53 @@ versors body_rotation_from_rest(const struct body *body, int joint, versors rota
 	                    rotation_mul(rotation, world));
 }
 
+struct rest_rotations {
+	int bodies; /* The number of bodies that use the matrices. */
+	mat4s joints[];
+};
+
+static struct rest_rotations *rest_rotations_create(const struct body *body)
+{
+	struct rest_rotations *entry =
+		g_malloc0(sizeof(*entry) + sizeof(mat4s) * body->model->joints.count);
+
+	for (int joint = 0; joint < body->model->joints.count; joint++) {
+		for (int i = 0; i < 4; i++) {
+			versors unit = {0};
+			unit.raw[i] = 1;
+			glm_vec4_copy(body_rotation_from_rest(body, joint, unit).raw,
+			              entry->joints[joint].raw[i]);
+		}
+	}
+	return entry;
+}
+
+/* Only a body's model and its up axis affect the rotations. */
+static void *key_of(const struct body *body)
+{
+	return (char *)body->model + body->up;
+}
+
+const mat4s *body_rest_rotations(struct body *body, GHashTable **cache)
+{
+	if (body->rest_rotations)
+		return body->rest_rotations->joints;
+	if (!*cache)
+		*cache = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+	body->rest_rotations = g_hash_table_lookup(*cache, key_of(body)) ?: rest_rotations_create(body);
+	if (body->rest_rotations->bodies++ == 0)
+		g_hash_table_insert(*cache, key_of(body), body->rest_rotations);
+	return body->rest_rotations->joints;
+}
+
+void body_release_rest_rotations(struct body *body, GHashTable *cache)
+{
+	if (body->rest_rotations && --body->rest_rotations->bodies == 0)
+		g_hash_table_remove(cache, key_of(body));
+	body->rest_rotations = NULL;
+}
+
 bool clip_binding_init(struct clip_binding *binding, const struct body *body, struct model *model,
                        const struct clip *clip, struct error *error)
 {

@@ -11,6 +11,7 @@ struct body {
 	bool keeps_origin;
 	enum up_axis up;
 	bool rests_in_t_pose; /* If so, body_rotation_from_rest() returns its argument. */
+	struct rest_rotations *rest_rotations; /* A cache owns them. It is NULL until needed. */
 };
 
 /* An animation clip that a body can play. */
@@ -36,6 +37,13 @@ float body_joint_value(const struct body *body, int index, const struct transfor
 /* Returns the local rotation that applies `rotation` to a joint about the figure's axes, starting
  * from its rest pose straightened to the T-pose. */
 versors body_rotation_from_rest(const struct body *body, int joint, versors rotation);
+
+/* Returns body_rotation_from_rest() as a matrix for each joint, since it is linear in the
+ * quaternion. The cache, which starts as NULL, shares the matrices among equal bodies. Release them
+ * before a body goes and its cache stays, since another model may later have its model's address.
+ */
+const mat4s *body_rest_rotations(struct body *body, GHashTable **cache);
+void body_release_rest_rotations(struct body *body, GHashTable *cache);
 
 /* Fails if the skeletons differ and either is not a humanoid. */
 bool clip_binding_init(struct clip_binding *binding, const struct body *body, struct model *model,

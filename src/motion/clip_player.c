@@ -10,12 +10,6 @@ void player_finish(struct player *player)
 	g_free(player->fade_from_weights.items);
 }
 
-void player_space_finish(struct player_space *space)
-{
-	humanoid_pose_space_finish(&space->retarget);
-	g_free(space->seam.items);
-}
-
 void player_set_driver(struct player *player, enum driver driver, const struct body *body,
                        struct body_pose pose, nanoseconds now, nanoseconds fade)
 {
@@ -69,7 +63,7 @@ static double loop_length(const struct clip *clip)
  * decaying offset. Unlike a cross-fade, this leaves clips that meet exactly untouched. */
 static void blend_seam(const struct body *body, const struct clip_binding *before,
                        const struct clip_binding *binding, double elapsed,
-                       struct player_space *space, struct transform *pose)
+                       struct humanoid_pose_space *space, struct transform *pose)
 {
 	const int joints = body->model->joints.count;
 	const double length = fmin(SEAM_SECONDS, loop_length(binding->clip));
@@ -78,8 +72,8 @@ static void blend_seam(const struct body *body, const struct clip_binding *befor
 
 	array_reserve(&space->seam, 2 * joints);
 	struct transform *end = space->seam.items, *start = end + joints;
-	body_sample(body, before, clip_end(before->clip), &space->retarget, end);
-	body_sample(body, binding, clip_start(binding->clip), &space->retarget, start);
+	body_sample(body, before, clip_end(before->clip), space, end);
+	body_sample(body, binding, clip_start(binding->clip), space, start);
 
 	const float left = 1 - ease_in_out((float)(elapsed / length));
 	for (int i = 0; i < joints; i++) {
@@ -134,13 +128,13 @@ static struct playhead playback_playhead(const struct player *player, nanosecond
 }
 
 static void sample(const struct player *player, const struct body *body, nanoseconds now,
-                   struct player_space *space, struct body_pose pose)
+                   struct humanoid_pose_space *space, struct body_pose pose)
 {
 	const struct playhead at =
 		player->driver == DRIVER_CLIP ? playback_playhead(player, now) : idle_playhead(player, now);
 	const struct clip *clip = at.binding->clip;
 
-	body_sample(body, at.binding, at.seconds, &space->retarget, pose.joints);
+	body_sample(body, at.binding, at.seconds, space, pose.joints);
 	clip_sample_weights(body->model, at.binding->retargeted ? NULL : clip, at.seconds,
 	                    pose.weights);
 	if (at.before)
@@ -168,7 +162,7 @@ static double playback_duration(const struct player *player)
 }
 
 void player_advance(struct player *player, const struct body *body, nanoseconds now,
-                    struct player_space *space, struct body_pose pose)
+                    struct humanoid_pose_space *space, struct body_pose pose)
 {
 	if (player->driver == DRIVER_CLIP &&
 	    to_seconds(now - player->since) >= playback_duration(player)) {

@@ -40,14 +40,7 @@ struct player {
 	ARRAY(float) fade_from_weights;
 };
 
-/* Scratch buffers for sampling. Start it zeroed. */
-struct player_space {
-	struct humanoid_pose_space retarget;
-	ARRAY(struct transform) seam;
-};
-
 void player_finish(struct player *player);
-void player_space_finish(struct player_space *space);
 
 /* Both fade from `pose`, the body's pose at `now`. player_set_driver() is for the idle clips or for
  * landmarks. player_play() takes ownership of the playback's clip binding. */
@@ -73,4 +66,4 @@ static inline float player_fade_progress(const struct player *player, nanosecond
 
 /* Writes the pose at `now`, if clips drive it. Time must not run backwards. */
 void player_advance(struct player *player, const struct body *body, nanoseconds now,
-                    struct player_space *space, struct body_pose pose);
+                    struct humanoid_pose_space *space, struct body_pose pose);

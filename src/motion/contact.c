@@ -7,6 +7,84 @@ G_STATIC_ASSERT(LIMIT_CONTACT_NODES <= 32);
 /* The hull test has a tolerance of about a millimetre, so the bounds test needs the same. */
 #define BOUNDS_SLACK 0.001f
 
+/* Poses that come at least 24 times a second leave no more than this many ticks between them. */
+enum { LONGEST_PAUSE = 4 };
+
+/* An ease's second move is three times its first. Past 45 degrees of turn from one move to the
+ * next, a straight line is a poor guess at the path. */
+#define MOST_SPEED_RATIO 4.0f
+#define LEAST_COSINE 0.7f
+
+static const struct sweep_sample *sample_at(const struct sweep *sweep, unsigned age)
+{
+	return &sweep->samples[(sweep->newest + age) % SWEEP_SAMPLES];
+}
+
+/* Starts the history with the node at rest. */
+static void sweep_init(struct sweep *sweep, const mat4s *world, struct bounds bounds)
+{
+	for (int i = 0; i < SWEEP_SAMPLES; i++)
+		sweep->samples[i] = (struct sweep_sample){*world, bounds, LONGEST_PAUSE + 1};
+	sweep->newest = 0;
+	sweep->bounds = bounds;
+}
+
+/* Records where the node is, `ticks` after the last call. */
+static void sweep_extend(struct sweep *sweep, const mat4s *world, struct bounds bounds,
+                         int64_t ticks)
+{
+	struct sweep_sample *last = &sweep->samples[sweep->newest];
+	const bool still = mat4_equal(world, &last->world);
+
+	last->pause += still ? ticks : ticks - 1;
+	if (still) {
+		sweep->bounds = bounds;
+		return;
+	}
+	sweep->bounds = bounds_merge(bounds, bounds_merge(last->bounds, sample_at(sweep, 1)->bounds));
+	sweep->newest = (sweep->newest + SWEEP_SAMPLES - 1) % SWEEP_SAMPLES;
+	sweep->samples[sweep->newest] = (struct sweep_sample){*world, bounds};
+}
+
+/* Returns whether the move into a sample resembles the move before it, at the corners of the
+ * node's bounds. `to_local` inverts the newest sample's matrix. A singular matrix gives false. */
+static bool continues(const struct sweep *sweep, const mat4s *to_local, unsigned age)
+{
+	const struct sweep_sample *to = sample_at(sweep, age), *via = sample_at(sweep, age + 1),
+							  *from = sample_at(sweep, age + 2);
+	float later = 0, earlier = 0, agreement = 0;
+
+	if (via->pause > LONGEST_PAUSE)
+		return false;
+	for (int corner = 0; corner < 8; corner++) {
+		const vec3s local =
+			mat4_point(*to_local, bounds_corner(sample_at(sweep, 0)->bounds, corner));
+		const vec3s middle = mat4_point(via->world, local);
+		const vec3s second = glms_vec3_sub(mat4_point(to->world, local), middle);
+		const vec3s first = glms_vec3_sub(middle, mat4_point(from->world, local));
+
+		later += glms_vec3_norm2(second);
+		earlier += glms_vec3_norm2(first);
+		agreement += glms_vec3_dot(first, second);
+	}
+	return agreement > LEAST_COSINE * sqrtf(later * earlier) &&
+	       sqrtf(fmaxf(later, earlier) / fminf(later, earlier)) <= MOST_SPEED_RATIO;
+}
+
+/* Returns the matrix that takes the node's points back to where its latest continuous move began,
+ * or the identity if the node has stood still or jumped. The first move from rest is known to be
+ * continuous only when the second comes, so those two are swept together. */
+static mat4s sweep_rewind(const struct sweep *sweep)
+{
+	if (sample_at(sweep, 0)->pause > 0)
+		return GLMS_MAT4_IDENTITY;
+
+	const mat4s to_local = glms_mat4_inv(sample_at(sweep, 0)->world);
+	if (!continues(sweep, &to_local, 0))
+		return GLMS_MAT4_IDENTITY;
+	return glms_mat4_mul(sample_at(sweep, continues(sweep, &to_local, 1) ? 1 : 2)->world, to_local);
+}
+
 static void side_finish(struct contact_side *side)
 {
 	array_for_each(node, &side->all)
@@ -96,12 +174,12 @@ static bool touch_now(const struct scene *scene, const struct contact_node *node
                       const struct contact_node *other, float margin, vec3s *where)
 {
 	return bounds_meet(node->bounds, other->bounds, margin + BOUNDS_SLACK) &&
-	       hulls_touch(&node->hull, &other->hull, scene, margin, where);
+	       hulls_touch(&node->hull, &other->hull, scene, NULL, margin, where);
 }
 
-static struct bounds swept_bounds(const struct contact_node *node, const struct swept_hull *swept)
+static struct bounds swept_bounds(const struct contact_node *node, const mat4s *rewind)
 {
-	return bounds_merge(node->bounds, bounds_transform(node->bounds, &swept->rewind));
+	return bounds_merge(node->bounds, bounds_transform(node->bounds, rewind));
 }
 
 /* The sweeps' own bounds are loose, but they reject a distant pair early. */
@@ -111,10 +189,10 @@ static bool touch_since_last_tick(const struct scene *scene, const struct contac
 	if (!bounds_meet(node->sweep.bounds, other->sweep.bounds, margin + BOUNDS_SLACK))
 		return false;
 
-	const struct swept_hull a = {&node->hull, sweep_rewind(&node->sweep)},
-							b = {&other->hull, sweep_rewind(&other->sweep)};
-	return bounds_meet(swept_bounds(node, &a), swept_bounds(other, &b), margin + BOUNDS_SLACK) &&
-	       swept_hulls_touch(&a, &b, scene, margin, where);
+	const mat4s rewinds[] = {sweep_rewind(&node->sweep), sweep_rewind(&other->sweep)};
+	return bounds_meet(swept_bounds(node, &rewinds[0]), swept_bounds(other, &rewinds[1]),
+	                   margin + BOUNDS_SLACK) &&
+	       hulls_touch(&node->hull, &other->hull, scene, rewinds, margin, where);
 }
 
 /* Records whether a pair touches, and returns whether it has just begun to. The margin has

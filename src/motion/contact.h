@@ -3,12 +3,29 @@
 #pragma once
 
 #include "geometry/convex_hull.h"
-#include "motion/contact_sweep.h"
 #include "motion/scene_event.h"
 #include "motion/trail.h"
 
 /* Speed is measured over several ticks, so that poses which come in steps do not inflate it. */
 enum { CONTACT_SPEED_TICKS = 4 };
+
+enum { SWEEP_SAMPLES = 4 };
+
+/* Where a node was, at one tick or at several in a row. */
+struct sweep_sample {
+	mat4s world;
+	struct bounds bounds;
+	int64_t pause; /* The ticks for which the node then stayed there or was not sampled. */
+};
+
+/* A node's recent samples, which tell its continuous motion between ticks from its jumps. A move is
+ * continuous if it resembles the move before or after it. This needs no hint from whatever moved
+ * the node, so it works alike for poses, step keyframes, loop seams and a change of parent. */
+struct sweep {
+	struct sweep_sample samples[SWEEP_SAMPLES]; /* A ring buffer, from newest to oldest. */
+	unsigned newest;
+	struct bounds bounds; /* It encloses all that the latest tick may have swept. */
+};
 
 struct contact_node {
 	struct hull hull;

@@ -6,14 +6,14 @@ void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_jo
 	if (!humanoid_pose_has(humanoid_pose, elbow + 1))
 		return;
 
-	const versors wrist = rotation_mul(rotation_inverse(humanoid_pose->turns[elbow]),
-	                                   humanoid_pose->turns[elbow + 1]);
+	const versors wrist = rotation_mul(rotation_inverse(humanoid_pose->rotations[elbow]),
+	                                   humanoid_pose->rotations[elbow + 1]);
 	const float half_roll = atan2f(wrist.w < 0 ? -wrist.x : wrist.x, fabsf(wrist.w));
 
 	/* At half a turn the direction is ambiguous, so the share fades out before it can flip. */
 	const float share = 1 - glm_smoothstep(glm_rad(60), glm_rad(90), fabsf(half_roll));
-	humanoid_pose->turns[elbow] =
-		rotation_mul(humanoid_pose->turns[elbow], rotation_about(0, share * half_roll));
+	humanoid_pose->rotations[elbow] =
+		rotation_mul(humanoid_pose->rotations[elbow], rotation_about(0, share * half_roll));
 }
 
 void humanoid_pose_space_reserve(struct humanoid_pose_space *space, const struct model *model)
@@ -26,6 +26,7 @@ void humanoid_pose_space_reserve(struct humanoid_pose_space *space, const struct
 void humanoid_pose_space_finish(struct humanoid_pose_space *space)
 {
 	g_free(space->pose.items);
+	g_free(space->seam.items);
 	g_free(space->rotations.items);
 	g_free(space->worlds.items);
 }
@@ -40,7 +41,7 @@ static void rotate_joints(const struct humanoid_pose *humanoid_pose, const struc
 
 		if (humanoid_pose_has(humanoid_pose, part))
 			rotations[joint] =
-				rotation_mul(humanoid_pose->turns[part], target->humanoid.t_pose[part]);
+				rotation_mul(humanoid_pose->rotations[part], target->humanoid.t_pose[part]);
 		else
 			rotations[joint] = rotation_mul(joint ? above : target->alignment.upright, straight);
 		pose[joint] = target->rest.items[joint];
@@ -93,13 +94,11 @@ static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space
 		.hips = glms_vec3_divs(humanoid_hips(human, worlds), human->leg_length),
 		.clearance = clearance / human->leg_length,
 	};
-	for (enum human_joint i = 0; i < HUMAN_PART_COUNT; i++) {
-		if (human->joints[i] == NO_JOINT)
-			continue;
-		humanoid_pose.turns[i] = rotation_mul(space->rotations.items[human->joints[i]],
-		                                      rotation_inverse(human->t_pose[i]));
-		humanoid_pose.turned |= UINT64_C(1) << i;
-	}
+	for (enum human_joint i = 0; i < HUMAN_PART_COUNT; i++)
+		if (human->joints[i] != NO_JOINT)
+			humanoid_pose_set(&humanoid_pose, i,
+			                  rotation_mul(space->rotations.items[human->joints[i]],
+			                               rotation_inverse(human->t_pose[i])));
 	return humanoid_pose;
 }
 
@@ -108,8 +107,8 @@ void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *
 {
 	if (humanoid_pose_has(humanoid_pose, HUMAN_UPPER_CHEST) &&
 	    target->joints[HUMAN_UPPER_CHEST] == NO_JOINT) {
-		humanoid_pose->turns[HUMAN_SPINE] = humanoid_pose->turns[HUMAN_CHEST];
-		humanoid_pose->turns[HUMAN_CHEST] = humanoid_pose->turns[HUMAN_UPPER_CHEST];
+		humanoid_pose->rotations[HUMAN_SPINE] = humanoid_pose->rotations[HUMAN_CHEST];
+		humanoid_pose->rotations[HUMAN_CHEST] = humanoid_pose->rotations[HUMAN_UPPER_CHEST];
 	}
 	humanoid_pose_share_roll(humanoid_pose, HUMAN_LEFT_ELBOW);
 	humanoid_pose_share_roll(humanoid_pose, HUMAN_RIGHT_ELBOW);

@@ -6,16 +6,23 @@
 
 /* Lengths are in leg lengths, and the axes are the figure's. */
 struct humanoid_pose {
-	versors turns[HUMAN_PART_COUNT]; /* Rotations from the T-pose, including the parents'. */
-	uint64_t turned;                 /* One bit per part that is set; others follow their parent. */
-	vec3s hips;                      /* The hips' position. Only x and z are used. */
-	float clearance;                 /* The lower foot's height above the floor. */
+	versors rotations[HUMAN_PART_COUNT]; /* They start from the T-pose, and include the parents'. */
+	uint64_t given;  /* A bit for each part that is set. Others follow a parent. */
+	vec3s hips;      /* The hips' position. Only x and z are used. */
+	float clearance; /* The lower foot's height above the floor. */
 };
 
 static inline bool humanoid_pose_has(const struct humanoid_pose *humanoid_pose,
                                      enum human_joint part)
 {
-	return humanoid_pose->turned >> part & 1;
+	return humanoid_pose->given >> part & 1;
+}
+
+static inline void humanoid_pose_set(struct humanoid_pose *pose, enum human_joint part,
+                                     versors rotation)
+{
+	pose->rotations[part] = rotation;
+	pose->given |= UINT64_C(1) << part;
 }
 
 /* Gives a forearm half of its hand's roll, to avoid the candy-wrapper artefact at the wrist. */
@@ -23,7 +30,7 @@ void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_jo
 
 /* Scratch buffers, kept so that a steady frame allocates nothing. Start it zeroed. */
 struct humanoid_pose_space {
-	ARRAY(struct transform) pose;
+	ARRAY(struct transform) pose, seam; /* `seam` is for the two poses at which clips meet. */
 	ARRAY(versors) rotations;
 	ARRAY(mat4s) worlds;
 };

@@ -2,7 +2,7 @@
 
 #include "math/two_bone_ik.h"
 #include "motion/pose.h"
-#include "motion/tracking/limb_rotations.h"
+#include "motion/tracking/pose_solver.h"
 
 static struct node_pose rotation_pose(const struct figure *figure, enum human_joint part,
                                       enum pose_space space, versors rotation)
@@ -24,7 +24,7 @@ void pose_from_sensors(struct motion *motion, struct scene *scene, struct figure
 		if (!(joints >> part & 1) || human->joints[part] == NO_JOINT)
 			continue;
 		const versors rotation =
-			rotation_mul(sensors_turn(figure->sensors, part), human->t_pose[part]);
+			rotation_mul(sensors_rotation(figure->sensors, part), human->t_pose[part]);
 		poses[request.count++] =
 			rotation_pose(figure, part, SPACE_WORLD, rotation_mul(facing, rotation));
 	}
@@ -83,7 +83,7 @@ static struct limb_rotations bend_limb(struct ik_rig rig, enum human_joint top, 
 		pole ? vec3_unit_or(vec3_reject(glms_vec3_sub(*pole, root), along), easy) : easy);
 	return limb_point(top, trunk, (struct aim){vec3_unit_or(reach.upper, along), 1},
 	                  (struct aim){vec3_unit_or(reach.lower, along), 1},
-	                  (struct twisting){&(float){0}, INFINITY});
+	                  (struct twist_state){&(float){0}, INFINITY});
 }
 
 /* With the lower foot as the anchor, a foot that reaches leaves the other one planted. Its target

@@ -78,11 +78,6 @@ struct joint_goal joint_goal_of(const struct motion *motion, const struct scene 
 	                           value};
 }
 
-struct joint_goal joint_goal_at_rest(const struct joint *joint)
-{
-	return (struct joint_goal){VALUE_NONE, mimic_value(&joint->mimic, 0)};
-}
-
 /* A continuous joint that is geared to another turns as far as that one drives it. */
 static double choose_sweep(const struct motion *motion, const struct scene *scene,
                            const struct figure *figure, const struct joint *joint,

@@ -21,9 +21,6 @@ struct joint_goal joint_goal_of(const struct motion *motion, const struct scene 
                                 const struct figure *figure, int node,
                                 const struct transform *local, nanoseconds now);
 
-/* Returns the goal that leaves a joint at rest. */
-struct joint_goal joint_goal_at_rest(const struct joint *joint);
-
 /* Does what node_tweens_send() does, for `parts` that include the joint's moving part. Only a
  * continuous hinge takes the short way round. Send a leader before the joints that mimic it. */
 void joint_value_send(struct motion *motion, struct scene *scene, const struct figure *figure,

@@ -1,12 +1,13 @@
 #include "motion/landmark_follower.h"
 
-#include "motion/tracking/support.h"
+#include "motion/motion.h"
 
 /* The anchor holds where the figure stood when it began to follow. */
-static void begin_anchoring(struct follower *follower, const struct follow_context *context,
-                            const struct humanoid_pose *humanoid_pose, const struct transform *pose)
+static void begin_anchoring(struct figure *figure, const struct humanoid_pose *humanoid_pose,
+                            const struct transform *pose)
 {
-	const struct body *body = context->body;
+	struct follower *follower = figure->follower;
+	const struct body *body = &figure->body;
 	const struct humanoid *human = &body->model->humanoid;
 	vec3s ankles[SIDE_COUNT];
 
@@ -14,19 +15,17 @@ static void begin_anchoring(struct follower *follower, const struct follow_conte
 		ankles[side] = glms_vec3_divs(
 			model_joint_position(body->model, pose, humanoid_joint(human, side, HUMAN_LEFT_ANKLE)),
 			human->leg_length * body->scale);
-	foot_lock_begin(&follower->foot_lock, &follower->legs, humanoid_pose, ankles);
-	if (context->anchor->mode == ANCHOR_JOINT)
-		follower->joint_position = model_joint_position(body->model, pose, context->anchor->joint);
+	foot_lock_begin(&follower->foot_lock, humanoid_pose, ankles);
+	if (figure->anchor.mode == ANCHOR_JOINT)
+		follower->joint_position = model_joint_position(body->model, pose, figure->anchor.joint);
 	follower->anchored = true;
 }
 
-void follower_update(struct follower *follower, const struct follow_context *context,
-                     const struct tracker_frame *frame, const struct transform *pose,
-                     nanoseconds now)
+void follower_update(struct figure *figure, const struct tracker_frame *frame,
+                     const struct transform *pose, nanoseconds now)
 {
-	struct tracker *tracker = &follower->tracker;
-	struct foot_lock *foot_lock = &follower->foot_lock;
-	const struct legs *legs = &follower->legs;
+	struct tracker *tracker = &figure->follower->tracker;
+	struct foot_lock *foot_lock = &figure->follower->foot_lock;
 	const struct humanoid_pose before = tracker_humanoid_pose(tracker, now);
 	const float elapsed = tracker_elapsed(tracker, now);
 	const float interval = tracker_update(tracker, frame, now);
@@ -34,17 +33,75 @@ void follower_update(struct follower *follower, const struct follow_context *con
 		return;
 
 	const struct humanoid_pose humanoid_pose = tracker_humanoid_pose(tracker, now);
-	if (!follower->anchored || (tracker->located && context->anchor->mode == ANCHOR_JOINT)) {
-		begin_anchoring(follower, context, &humanoid_pose, pose);
-		foot_lock_step(foot_lock, legs, &humanoid_pose, tracker->located, interval);
+	if (!figure->follower->anchored || (tracker->located && figure->anchor.mode == ANCHOR_JOINT)) {
+		begin_anchoring(figure, &humanoid_pose, pose);
+		foot_lock_step(foot_lock, &humanoid_pose, tracker->located, interval);
 	} else {
 		*foot_lock = foot_lock_after(foot_lock, elapsed);
-		const vec3s body = foot_lock_body(foot_lock, legs, &before);
-		foot_lock_step(foot_lock, legs, &humanoid_pose, tracker->located, interval);
-		foot_lock_linger(foot_lock, legs, &humanoid_pose, body);
+		const vec3s body = foot_lock_body(foot_lock, &before);
+		foot_lock_step(foot_lock, &humanoid_pose, tracker->located, interval);
+		foot_lock_linger(foot_lock, &humanoid_pose, body);
 	}
 	if (frame->exact)
 		*foot_lock = foot_lock_after(foot_lock, (float)to_seconds(TRACKER_SETTLES));
+}
+
+/* Other joints are left out, so that a skirt or a tail does not lift a figure that crouches. */
+static bool bears_weight(enum human_joint part)
+{
+	if (part >= HUMAN_JOINT_COUNT)
+		return part >= HUMAN_FINGERS && part < HUMAN_PART_COUNT;
+
+	const enum human_joint left = human_joint_left(part);
+	return left == HUMAN_HEAD || left == HUMAN_LEFT_ELBOW || left == HUMAN_LEFT_WRIST;
+}
+
+static float lowest_support(const struct model *model, const mat4s *worlds)
+{
+	float lowest = INFINITY;
+
+	array_for_each(mesh, &model->meshes) {
+		array_for_each(bone, &(*mesh)->bones) {
+			if (!bears_weight(model->joints.items[bone->joint].part))
+				continue;
+			for (int i = 0; i < bone->extreme_count; i++)
+				lowest = fminf(lowest, mat4_point(worlds[bone->joint], bone->extremes[i]).y);
+		}
+	}
+	return lowest;
+}
+
+/* Poses the body, and returns how far its supports are under the floor, in the model's units. The
+ * feet are levelled as if the body were `raised` by that many units. */
+static float pose_and_measure(const struct body *body, const struct foot_lock *lock,
+                              struct humanoid_pose humanoid_pose, float raised,
+                              struct humanoid_pose_space *space, struct transform *pose)
+{
+	const float clearance = humanoid_pose.clearance;
+
+	humanoid_pose.clearance += raised / body->model->humanoid.leg_length;
+	foot_lock_level_feet(lock, &humanoid_pose);
+	humanoid_pose.clearance = clearance;
+	body_apply_pose(body, &humanoid_pose, space, pose);
+
+	/* The scratch space holds the joints as they were before the root was moved into place. */
+	const mat4s *worlds = space->worlds.items;
+	const float moved = pose->position.y / body->scale - mat4_origin(worlds[0]).y;
+	return fmaxf(-(lowest_support(body->model, worlds) + moved), 0);
+}
+
+/* Writes a humanoid pose as body_apply_pose() does, with its feet levelled. If a forearm, a hand or
+ * the head would be under the floor, the whole body is raised until it is not. */
+static void stand_on_supports(const struct body *body, const struct foot_lock *lock,
+                              const struct humanoid_pose *humanoid_pose,
+                              struct humanoid_pose_space *space, struct transform *pose)
+{
+	float depth = pose_and_measure(body, lock, *humanoid_pose, 0, space, pose);
+
+	/* Feet that have left the floor need not lie flat. */
+	if (depth > 0)
+		depth = pose_and_measure(body, lock, *humanoid_pose, depth, space, pose);
+	pose->position.y += depth * body->scale;
 }
 
 static void move_joint_to(const struct body *body, int joint, vec3s position,
@@ -56,10 +113,9 @@ static void move_joint_to(const struct body *body, int joint, vec3s position,
 
 /* Blending the joints one by one would swing the feet through the floor, so the lower foot's
  * position is interpolated instead of the root's. */
-static void fade_in(const struct follow_context *context, const struct transform *from, float t,
+static void fade_in(const struct body *body, const struct transform *from, float t,
                     struct transform *pose)
 {
-	const struct body *body = context->body;
 	const int ground = anchor_ground_joint(&(struct anchor){ANCHOR_LOWER_FOOT}, body->model, pose);
 	const vec3s position = glms_vec3_lerp(model_joint_position(body->model, from, ground),
 	                                      model_joint_position(body->model, pose, ground), t);
@@ -69,24 +125,26 @@ static void fade_in(const struct follow_context *context, const struct transform
 	move_joint_to(body, ground, position, pose);
 }
 
-void follower_pose(const struct follower *follower, const struct follow_context *context,
-                   const struct player *player, nanoseconds now, struct transform *pose)
+void follower_pose(const struct figure *figure, struct humanoid_pose_space *space, nanoseconds now,
+                   struct transform *pose)
 {
-	const struct anchor *anchor = context->anchor;
+	const struct follower *follower = figure->follower;
+	const struct anchor *anchor = &figure->anchor;
+	const struct player *player = &figure->player;
 	struct humanoid_pose humanoid_pose = tracker_humanoid_pose(&follower->tracker, now);
 
 	if (anchor->mode == ANCHOR_LOWER_FOOT) {
 		const struct foot_lock foot_lock =
 			foot_lock_after(&follower->foot_lock, tracker_elapsed(&follower->tracker, now));
-		foot_lock_stand(&foot_lock, &follower->legs, &humanoid_pose);
+		foot_lock_stand(&foot_lock, &humanoid_pose);
 	}
-	support_apply_pose(context->body, &follower->legs, &humanoid_pose, context->space, pose);
+	stand_on_supports(&figure->body, &follower->foot_lock, &humanoid_pose, space, pose);
 
 	if (anchor->mode == ANCHOR_JOINT && follower->anchored && !follower->tracker.located) {
 		vec3s position = follower->joint_position;
-		position.y = model_joint_position(context->body->model, pose, anchor->joint).y;
-		move_joint_to(context->body, anchor->joint, position, pose);
+		position.y = model_joint_position(figure->body.model, pose, anchor->joint).y;
+		move_joint_to(&figure->body, anchor->joint, position, pose);
 	}
 	if (now < player->since + player->fade)
-		fade_in(context, player->fade_from.items, player_fade_progress(player, now), pose);
+		fade_in(&figure->body, player->fade_from.items, player_fade_progress(player, now), pose);
 }

@@ -1,15 +1,12 @@
 /* Drives a humanoid from a pose tracker's landmarks, with foot locking and a fade-in. */
 #pragma once
 
-#include "motion/anchor.h"
-#include "motion/clip_player.h"
 #include "motion/tracking/foot_lock.h"
 #include "motion/tracking/tracker.h"
 
-/* Start it zeroed, except for `legs`. It owns no memory. */
+/* Start it zeroed, except for `foot_lock.legs`. It owns no memory. */
 struct follower {
 	struct tracker tracker;
-	struct legs legs;
 
 	/* `foot_lock` serves ANCHOR_LOWER_FOOT, and `joint_position` serves ANCHOR_JOINT. */
 	bool anchored;
@@ -17,18 +14,13 @@ struct follower {
 	vec3s joint_position;
 };
 
-/* What the calls below need from the figure. A pose is the local transforms of all its joints. */
-struct follow_context {
-	const struct body *body;
-	const struct anchor *anchor;
-	struct humanoid_pose_space *space;
-};
+struct figure;
 
-/* Adds a tracker frame, which must show a person. `pose` is the figure's pose at `now`. */
-void follower_update(struct follower *follower, const struct follow_context *context,
-                     const struct tracker_frame *frame, const struct transform *pose,
-                     nanoseconds now);
+/* Adds a tracker frame, which must show a person, to the figure's follower. `pose` holds the local
+ * transforms of its joints at `now`. */
+void follower_update(struct figure *figure, const struct tracker_frame *frame,
+                     const struct transform *pose, nanoseconds now);
 
 /* Writes the pose at `now`, with the player's fade applied. */
-void follower_pose(const struct follower *follower, const struct follow_context *context,
-                   const struct player *player, nanoseconds now, struct transform *pose);
+void follower_pose(const struct figure *figure, struct humanoid_pose_space *space, nanoseconds now,
+                   struct transform *pose);

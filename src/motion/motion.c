@@ -1,7 +1,5 @@
 #include "motion/motion.h"
 
-#include "motion/rest_rotation_cache.h"
-
 /* The fade into and out of tracking. A person seldom stands as the figure does. */
 #define FOLLOWING_FADE (400 * MILLISECOND)
 
@@ -17,7 +15,7 @@ void figure_finish(struct figure *figure)
 void motion_finish(struct motion *motion)
 {
 	array_finish_each(&motion->figures, figure_finish);
-	player_space_finish(&motion->space);
+	humanoid_pose_space_finish(&motion->space);
 	array_for_each(trail, &motion->trails)
 		g_free(trail->points.items);
 	g_free(motion->trails.items);
@@ -81,7 +79,7 @@ void motion_remove_figure(struct motion *motion, struct scene *scene, struct fig
 	/* A clip that has ended by now still reports its event. */
 	motion_advance_figure(motion, scene, figure, now);
 	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
-	rest_rotations_release(motion, figure);
+	body_release_rest_rotations(&figure->body, motion->rest_rotations);
 	remove_weights(motion, scene, figure);
 
 	number_nodes(scene, last, (int)(figure - motion->figures.items));
@@ -108,6 +106,32 @@ struct transform *motion_target_pose(struct motion *motion, const struct scene *
 static struct body_pose body_pose_of(const struct figure *figure, const struct scene *scene)
 {
 	return (struct body_pose){figure_pose(figure, scene), figure_weights(figure, scene)};
+}
+
+void morph_override_apply(struct morph_override *override, float *weight, nanoseconds now)
+{
+	if (!override->posed && !override->duration)
+		return;
+
+	if (now < override->since + override->duration) {
+		const float t = (float)(now - override->since) / (float) override->duration;
+		*weight =
+			glm_lerp(override->from, override->target, override->under_way ? t : ease_in_out(t));
+	} else {
+		*weight = override->target;
+		*override = (struct morph_override){override->posed, override->target};
+	}
+}
+
+void morph_override_send(struct morph_override *override, float *weight, float target,
+                         nanoseconds now, nanoseconds duration)
+{
+	morph_override_apply(override, weight, now);
+
+	const bool under_way =
+		duration && override->duration && (override->under_way || now > override->since);
+	*override = (struct morph_override){true, target, *weight, now, duration, under_way};
+	morph_override_apply(override, weight, now);
 }
 
 static void apply_overrides(struct figure *figure, struct scene *scene, nanoseconds now)
@@ -201,20 +225,13 @@ static void return_to_idle(struct motion *motion, struct scene *scene, struct fi
 		mark_as_posed(figure, scene);
 }
 
-static struct follow_context context_of(struct motion *motion, const struct figure *figure)
-{
-	return (struct follow_context){&figure->body, &figure->anchor, &motion->space.retarget};
-}
-
 static void advance_follower(struct motion *motion, struct scene *scene, struct figure *figure,
                              nanoseconds now)
 {
-	const struct follow_context context = context_of(motion, figure);
 	const nanoseconds end =
 		figure->timeout ? figure->follower->tracker.time + figure->timeout : INT64_MAX;
 
-	follower_pose(figure->follower, &context, &figure->player, MIN(now, end),
-	              figure_pose(figure, scene));
+	follower_pose(figure, &motion->space, MIN(now, end), figure_pose(figure, scene));
 	if (now >= end)
 		return_to_idle(motion, scene, figure, end, FOLLOWING_FADE);
 }
@@ -320,14 +337,13 @@ static void start_following(struct motion *motion, struct scene *scene, struct f
 	player_set_driver(&figure->player, DRIVER_LANDMARKS, &figure->body, body_pose_of(figure, scene),
 	                  now, fade);
 	figure->follower = g_new0(struct follower, 1);
-	figure->follower->legs = legs_measure(figure->body.model, &motion->space.retarget);
+	figure->follower->foot_lock.legs = legs_measure(figure->body.model, &motion->space);
 	event_queue_add(&motion->events, (struct scene_event){EVENT_FOUND, now, {figure->name}});
 }
 
 bool motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,
                    struct tracker_frame frame, nanoseconds now)
 {
-	const struct follow_context context = context_of(motion, figure);
 	const struct bone_vectors bones = keypoints_bone_vectors(&frame.points);
 
 	motion_feed(motion, figure, now);
@@ -340,7 +356,7 @@ bool motion_follow(struct motion *motion, struct scene *scene, struct figure *fi
 		start_following(motion, scene, figure, now, now == 0 ? 0 : FOLLOWING_FADE);
 	if (frame.exact)
 		figure->player.fade = 0;
-	follower_update(figure->follower, &context, &frame, figure_pose(figure, scene), now);
+	follower_update(figure, &frame, figure_pose(figure, scene), now);
 	return true;
 }
 

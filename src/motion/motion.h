@@ -5,7 +5,6 @@
 #include "motion/anchor.h"
 #include "motion/clip_player.h"
 #include "motion/landmark_follower.h"
-#include "motion/morph.h"
 #include "motion/node_tween.h"
 #include "motion/scene_event.h"
 #include "motion/tracking/imu_sensors.h"
@@ -18,12 +17,20 @@ struct feed {
 	bool stale; /* Its state at the last advance. */
 };
 
+/* A client's override of a morph's weight. Unlike a pose, it leaves the figure's clips playing, and
+ * holds until a clip that animates the morph is started. If zeroed, it leaves the weight alone. */
+struct morph_override {
+	bool posed; /* The weight stays at `target`. Otherwise clips have it once the ease has ended. */
+	float target, from;
+	nanoseconds since, duration; /* The duration is 0 if there is no ease. */
+	bool under_way; /* The ease replaced a running one, so it does not start from rest. */
+};
+
 /* A subtree with a source of motion. Joint J is the node `node + 1 + J`. */
 struct figure {
 	int node;
 	const char *name; /* It is borrowed from that node. */
 	struct body body;
-	const mat4s *rest_rotations; /* The motion owns this cache entry. It is NULL until needed. */
 	struct player player;
 	struct morph_override *overrides; /* Owned. There is one for each morph. */
 	struct anchor anchor;
@@ -53,7 +60,7 @@ struct motion {
 	ARRAY(struct trail) trails;
 	struct event_queue events;
 
-	struct player_space space;
+	struct humanoid_pose_space space;
 	ARRAY(struct transform) scratch_pose;
 	ARRAY(struct figure *) named_figures;
 	GHashTable *rest_rotations;
@@ -155,6 +162,13 @@ void motion_take_over(struct motion *motion, struct scene *scene, struct figure 
  * shows a person; if it does, the figure follows the tracker from now on. */
 bool motion_follow(struct motion *motion, struct scene *scene, struct figure *figure,
                    struct tracker_frame frame, nanoseconds now);
+
+/* Writes the weight at `now` if it is overridden, and forgets an ease that has ended. */
+void morph_override_apply(struct morph_override *override, float *weight, nanoseconds now);
+
+/* Eases the weight to `target`, or sets it at once if `duration` is 0. */
+void morph_override_send(struct morph_override *override, float *weight, float target,
+                         nanoseconds now, nanoseconds duration);
 
 /* Eases a morph to `weight` in the time `over`, or in the figure's smoothing time if that is < 0.
  */

@@ -45,7 +45,7 @@ double node_tween_sweep_left(const struct node_tween *tween, nanoseconds now)
 	return easing(tween, now) ? tween->sweep * (1 - (double)progress(tween, now)) : 0;
 }
 
-static versors turned(versors rotation, vec3s axis, double angle)
+static versors rotated_about(versors rotation, vec3s axis, double angle)
 {
 	return rotation_mul(rotation, glms_quatv((float)remainder(angle, 2 * M_PI), axis));
 }
@@ -90,9 +90,9 @@ static struct transform eased(const struct node_tween *tween, nanoseconds now)
 
 	/* The blend covers only what the sweep does not, such as a start that is off the axis. */
 	struct transform swept = tween->from;
-	swept.rotation = turned(swept.rotation, tween->axis, tween->sweep);
+	swept.rotation = rotated_about(swept.rotation, tween->axis, tween->sweep);
 	struct transform local = transform_blend(&swept, &tween->to, progress(tween, now));
-	local.rotation = turned(local.rotation, tween->axis, -node_tween_sweep_left(tween, now));
+	local.rotation = rotated_about(local.rotation, tween->axis, -node_tween_sweep_left(tween, now));
 	return local;
 }
 

@@ -38,11 +38,9 @@ static struct humanoid_pose to_humanoid_pose(const struct normalized_pose *sourc
 {
 	struct humanoid_pose humanoid_pose = {0};
 
-	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++) {
-		humanoid_pose.turns[part] = rotation_of(source, part);
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
 		if (part != HUMAN_UPPER_CHEST || source->has_upper_chest)
-			humanoid_pose.turned |= UINT64_C(1) << part;
-	}
+			humanoid_pose_set(&humanoid_pose, part, rotation_of(source, part));
 	return humanoid_pose;
 }
 
@@ -60,8 +58,8 @@ static vec3s position_of(const struct body *body, const struct transform *pose,
 /* Returns how far the posed body must move. Rigs differ in where they put the hips bone, so the
  * tops of the legs are matched if possible, in proportion to the legs' length. If the source has no
  * position for its hips, they stay at the body's own `rest_hips`. */
-static vec3s displacement(const struct normalized_pose *source, const struct body *body,
-                          const struct transform *pose, vec3s rest_hips)
+static vec3s root_shift(const struct normalized_pose *source, const struct body *body,
+                        const struct transform *pose, vec3s rest_hips)
 {
 	const struct transform *bones = source->bones, *hips = &bones[HUMAN_PELVIS];
 	const bool has_hips = glms_vec3_norm(hips->position) > 0;
@@ -93,7 +91,7 @@ static void retarget(const struct normalized_pose *source, const struct body *bo
 
 	retarget_adapt(&humanoid_pose, &body->model->humanoid);
 	body_apply_pose(body, &humanoid_pose, space, pose);
-	pose->position = glms_vec3_add(pose->position, displacement(source, body, pose, rest_hips));
+	pose->position = glms_vec3_add(pose->position, root_shift(source, body, pose, rest_hips));
 	pose_align_root(pose, (struct root_alignment){facing});
 	pose->position = glms_vec3_clamp(pose->position, -LIMIT_MAGNITUDE, LIMIT_MAGNITUDE);
 }
@@ -109,7 +107,7 @@ void pose_from_normalized(struct motion *motion, struct scene *scene, struct fig
 	g_autofree struct node_pose *poses = g_new(struct node_pose, model->joints.count);
 	struct pose_request request = {poses, 0, figure, figure->player.driver != DRIVER_POSE, over};
 
-	retarget(source, &figure->body, &motion->space.retarget, pose);
+	retarget(source, &figure->body, &motion->space, pose);
 	for (int joint = model->joints.count - 1; joint >= 0; joint--) {
 		if (!is_ancestor[joint] && model->joints.items[joint].part == HUMAN_PART_COUNT)
 			continue;

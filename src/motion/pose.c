@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "motion/ancestors.h"
-#include "motion/rest_rotation_cache.h"
 
 struct posing {
 	struct motion *motion;
@@ -45,15 +44,13 @@ static void send(const struct posing *posing, int node, const struct transform *
                  unsigned parts)
 {
 	const struct figure *figure = figure_with_joint(posing, node);
-	send_to_goal(posing, node, target, parts,
-	             figure ? joint_goal_at_rest(figure_joint_of(figure, node))
-	                    : (struct joint_goal){0});
+	const double rest = figure ? mimic_value(&figure_joint_of(figure, node)->mimic, 0) : 0;
+	send_to_goal(posing, node, target, parts, (struct joint_goal){VALUE_NONE, rest});
 }
 
 static bool request_moves(const struct pose_request *request, int node, unsigned part)
 {
-	for (const struct node_pose *pose = request->poses; pose - request->poses < request->count;
-	     pose++) {
+	array_for_each(pose, request) {
 		if (pose->node > node || !(pose->placement.parts & part))
 			continue;
 		if (pose->node == node)
@@ -133,21 +130,28 @@ static struct transform local_from_world(const struct posing *posing, const stru
 	return transform_from_matrix(affine_mul(&to_parent, &world));
 }
 
+static inline versors rest_rotation(const mat4s *joint, versors rotation)
+{
+	versors local;
+	glm_mat4_mulv((vec4 *)joint->raw, rotation.raw, local.raw);
+	return local;
+}
+
 static struct transform local_transform(const struct posing *posing, const struct node_pose *pose)
 {
 	if (pose->space == SPACE_WORLD)
 		return local_from_world(posing, pose);
 
 	struct transform local = placement_apply(&pose->placement, TRANSFORM_IDENTITY);
-	if (pose->space == SPACE_REST) {
-		struct figure *figure = figure_with_joint(posing, pose->node);
-		const versors rest = posing->scene->nodes.items[pose->node].rest.rotation;
+	struct figure *figure = figure_with_joint(posing, pose->node);
+
+	if (pose->space == SPACE_REST && figure) {
+		const mat4s *joints = body_rest_rotations(&figure->body, &posing->motion->rest_rotations);
 		local.rotation =
-			figure
-				? rest_rotation(&rest_rotations_of(posing->motion,
-		                                           figure)[figure_joint_index(figure, pose->node)],
-		                        local.rotation)
-				: rotation_mul(local.rotation, rest);
+			rest_rotation(&joints[figure_joint_index(figure, pose->node)], local.rotation);
+	} else if (pose->space == SPACE_REST) {
+		local.rotation =
+			rotation_mul(local.rotation, posing->scene->nodes.items[pose->node].rest.rotation);
 	}
 	return local;
 }
@@ -171,7 +175,9 @@ static void store_rotations(const struct posing *posing, struct figure *figure,
                             struct node_pose run)
 {
 	const mat4s *from_rest =
-		run.space == SPACE_REST ? rest_rotations_of(posing->motion, figure) : NULL;
+		run.space == SPACE_REST
+			? body_rest_rotations(&figure->body, &posing->motion->rest_rotations)
+			: NULL;
 	const int root = figure_joint_node(figure, 0);
 	struct transform *locals = posing->scene->locals.items;
 	struct node *nodes = posing->scene->nodes.items;
@@ -262,8 +268,7 @@ static bool note_figures(const struct posing *posing)
 	posing->motion->named_figures.count = 0;
 	if (request->figure)
 		note_figure(posing, request->figure);
-	for (const struct node_pose *pose = request->poses; pose - request->poses < request->count;
-	     pose++) {
+	array_for_each(pose, request) {
 		struct figure *figure = motion_figure_of(posing->motion, posing->scene, pose->node);
 		in_world |= pose->space == SPACE_WORLD;
 		if (figure && figure->node == pose->node && pose->placement.parts && is_rigid(figure))
@@ -373,8 +378,7 @@ static void advance_ancestors(const struct posing *posing)
 	array_for_each(figure, &posing->motion->named_figures)
 		ancestors_advance(posing->motion, posing->scene, (*figure)->node, posing->now);
 
-	for (int i = 0; i < posing->request->count; i++) {
-		const struct node_pose *pose = &posing->request->poses[i];
+	array_for_each(pose, posing->request) {
 		const int *nodes = pose->packed.count ? pose->packed.nodes : &pose->node;
 		for (int j = 0; j < MAX(pose->packed.count, 1) && !figure_with_joint(posing, nodes[j]); j++)
 			ancestors_advance(posing->motion, posing->scene, nodes[j], posing->now);
@@ -396,15 +400,15 @@ void motion_pose(struct motion *motion, struct scene *scene, const struct pose_r
 
 	if (in_world) {
 		advance_ancestors(&posing);
-		qsort(request->poses, request->count, sizeof(*request->poses), parents_first);
+		qsort(request->items, request->count, sizeof(*request->items), parents_first);
 	}
 	array_for_each(figure, &motion->named_figures)
 		begin_figure(&posing, *figure);
 
-	for (int i = 0; i < request->count; i++)
-		(request->poses[i].packed.count ? send_rotations : send_pose)(&posing, &request->poses[i]);
+	array_for_each(pose, request)
+		(pose->packed.count ? send_rotations : send_pose)(&posing, pose);
 	array_for_each(figure, &motion->named_figures)
 		end_figure(&posing, *figure);
 	for (int i = 0; in_world && motion->named_figures.count && i < request->count; i++)
-		restore_world_position(&posing, &request->poses[i]);
+		restore_world_position(&posing, &request->items[i]);
 }

@@ -24,7 +24,7 @@ struct node_pose {
 };
 
 struct pose_request {
-	struct node_pose *poses; /* motion_pose() may reorder these. */
+	struct node_pose *items; /* motion_pose() may reorder these. */
 	int count;
 	struct figure *figure; /* If not NULL, it is taken over even if none of its joints is named. */
 	bool reset;

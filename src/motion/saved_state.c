@@ -59,11 +59,6 @@ static uint32_t idle_hash(const struct player *player)
 	return hash;
 }
 
-static struct transforms copy_pose(const struct transform *pose, int count)
-{
-	return (struct transforms){g_memdup2(pose, sizeof(*pose) * count), count};
-}
-
 static void save_morphs(const struct figure *figure, struct saved_figure *saved)
 {
 	for (int i = 0; i < figure_morph_count(figure); i++) {
@@ -94,17 +89,16 @@ struct saved_figure figure_save(const struct figure *figure, const struct scene 
 		.playback = playback,
 		.since = player->since,
 		.fade = fading ? player->fade : 0,
-		.fade_from = copy_pose(player->fade_from.items, fading ? figure_joint_count(figure) : 0),
 		.feed = figure->feed,
 		.follower = g_memdup2(figure->follower, sizeof(*figure->follower)),
 		.sensors = g_memdup2(figure->sensors, sizeof(*figure->sensors)),
 		.idle = idle_hash(player),
 	};
+	if (fading)
+		array_assign(&saved.fade_from, player->fade_from.items, figure_joint_count(figure));
 	if (player->driver == DRIVER_IDLE) {
-		const int morphs = figure_morph_count(figure);
-		saved.pose = copy_pose(figure_pose(figure, scene), figure_joint_count(figure));
-		saved.weights = (struct weights){
-			g_memdup2(figure_weights(figure, scene), sizeof(float) * morphs), morphs};
+		array_assign(&saved.pose, figure_pose(figure, scene), figure_joint_count(figure));
+		array_assign(&saved.weights, figure_weights(figure, scene), figure_morph_count(figure));
 	}
 	save_morphs(figure, &saved);
 	return saved;
@@ -280,7 +274,7 @@ static void restore_figure(struct motion *motion, struct figure *figure,
 	/* A tracker's state describes the person and not the figure, so it suits any humanoid. */
 	if (saved->driver == DRIVER_LANDMARKS && saved->follower && model->is_humanoid) {
 		figure->follower = g_memdup2(saved->follower, sizeof(*saved->follower));
-		figure->follower->legs = legs_measure(model, &motion->space.retarget);
+		figure->follower->foot_lock.legs = legs_measure(model, &motion->space);
 		figure->follower->anchored &= same_anchor;
 	}
 	figure->sensors = g_memdup2(saved->sensors, sizeof(*saved->sensors));

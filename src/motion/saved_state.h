@@ -32,16 +32,6 @@ struct skeleton_key {
 	struct transform root; /* The root joint's rest transform. */
 };
 
-struct transforms {
-	struct transform *items;
-	int count;
-};
-
-struct weights {
-	float *items;
-	int count;
-};
-
 struct saved_figure {
 	char *name;
 	struct skeleton_key body;
@@ -51,12 +41,12 @@ struct saved_figure {
 	/* It has a clip binding, and owns it, only if a client sent the file. */
 	struct playback playback;
 	nanoseconds since, fade;
-	struct transforms fade_from; /* One transform for each joint. */
+	ARRAY(struct transform) fade_from; /* One transform for each joint. */
 	ARRAY(struct saved_morph) morphs;
 
 	/* A fade from format 1 or 2 has no names for its weights. After one unused number for each
 	 * joint, these are the weights in the model's order. `fade_from` is then too long as well. */
-	struct weights unnamed_weights;
+	ARRAY(float) unnamed_weights;
 
 	struct feed feed;
 	struct follower *follower; /* This and `sensors` are owned, and may be NULL. */
@@ -65,8 +55,8 @@ struct saved_figure {
 	/* `idle` is a hash of the idle clips' names. If they change, the figure fades from `pose` and
 	 * `weights`, or cuts if they do not fit it. */
 	uint32_t idle;
-	struct transforms pose;
-	struct weights weights;
+	ARRAY(struct transform) pose;
+	ARRAY(float) weights;
 };
 
 /* It refers to no scene, so another thread may read it. */

@@ -9,11 +9,6 @@
 #include "record/field_tables.h"
 #include "record/migrate.h"
 
-struct stored_file {
-	enum file_kind kind;
-	struct resource *resource;
-};
-
 /* A function whose name begins with transfer_ both writes and reads, as the codec says. */
 struct archive {
 	struct codec codec;
@@ -25,7 +20,7 @@ struct archive {
 	GHashTable *file_numbers; /* Maps each source to its file's number, from 1. */
 
 	/* These are for reading. */
-	ARRAY(struct stored_file) files;
+	ARRAY(struct resource *) files;
 	struct memory_limits limits;
 	struct memory_tally tally; /* The memory that `files` take. */
 };
@@ -73,7 +68,7 @@ static bool read_files(struct archive *archive, json_object *files, GBytes *payl
 		struct resource *resource = import_file(input, &archive->limits, archive->codec.error);
 		if (!resource)
 			return false;
-		array_append(&archive->files, (struct stored_file){kind, resource});
+		array_append(&archive->files, resource);
 		memory_tally_add(&archive->tally, resource);
 		archive->limits.taken = archive->tally.bytes;
 		offset += (size_t)size;
@@ -85,9 +80,9 @@ static bool read_files(struct archive *archive, json_object *files, GBytes *payl
 static void *file_of(const struct archive *archive, json_object *object, enum file_kind kind)
 {
 	const double index = json_number_or(object, file_members[kind], -1);
-	const struct stored_file *file =
-		index >= 0 && index < archive->files.count ? &archive->files.items[(int)index] : NULL;
-	return file && file->kind == kind ? resource_ref(file->resource) : NULL;
+	struct resource *file =
+		index >= 0 && index < archive->files.count ? archive->files.items[(int)index] : NULL;
+	return file && file->source->kind == kind ? resource_ref(file) : NULL;
 }
 
 /* Returns the member that is to be read, or adds an object to write into. */
@@ -320,9 +315,7 @@ struct snapshot *state_read(const struct message *request, const struct memory_l
 		error_prefix(error, "state");
 		g_clear_pointer(&archive.snapshot, snapshot_unref);
 	}
-	array_for_each(file, &archive.files)
-		resource_unref(file->resource);
-	g_free(archive.files.items);
+	array_release_each(&archive.files, resource_unref);
 	memory_tally_finish(&archive.tally);
 	return archive.snapshot;
 }

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-#include "rig/floor_profile.h"
-#include "rig/humanoid_detect.h"
-#include "rig/posed_model.h"
-
 enum { SAMPLED_FRAMES = 400 };
 
 /* Returns the nearest axis, if the direction is within 25 degrees of one. A file's axes are exact
@@ -28,7 +24,7 @@ static versors facing_front(vec3s left)
 	return rotation_about(1, atan2f(left.z, left.x));
 }
 
-static versors standing_turn(const struct posed_model *posed)
+static versors standing_rotation(const struct posed_model *posed)
 {
 	const versors up = rotation_between(snap_to_axis(posed_model_up(posed)), AXIS_Y);
 	const vec3s left = rotation_apply(up, posed_model_left(posed, HUMAN_LEFT_HIP));
@@ -45,7 +41,7 @@ static vec3s origin_under(const struct posed_model *posed, versors upright, floa
 }
 
 /* `rotation` is in the model's frame. */
-static void turn_joint_to(struct posed_model *posed, int joint, versors rotation)
+static void set_joint_rotation(struct posed_model *posed, int joint, versors rotation)
 {
 	const versors above = posed->rotations[posed->model->parents.items[joint]];
 	posed->pose[joint].rotation = rotation_mul(rotation_inverse(above), rotation);
@@ -56,7 +52,7 @@ static void straighten_bone(struct posed_model *posed, enum human_joint part, ve
 {
 	const int joint = posed->model->humanoid.joints[part];
 	const versors turn = rotation_between(posed_model_bone(posed, part), direction);
-	turn_joint_to(posed, joint, rotation_mul(turn, posed->rotations[joint]));
+	set_joint_rotation(posed, joint, rotation_mul(turn, posed->rotations[joint]));
 }
 
 /* A body at rest stands on flat feet, which must stay so. Only skeletons from ASF files, such as
@@ -71,7 +67,7 @@ static void straighten_leg(struct posed_model *posed, enum side side)
 	straighten_bone(posed, knee - 1, VEC3(0, -1, 0));
 	straighten_bone(posed, knee, VEC3(0, -1, 0));
 	if (fabsf(splay) < glm_rad(15))
-		turn_joint_to(posed, ankle, foot);
+		set_joint_rotation(posed, ankle, foot);
 }
 
 static void straighten_limbs(struct posed_model *posed)
@@ -138,7 +134,7 @@ static float floor_under(const struct posed_model *posed, float sole)
 static float calibrate_humanoid(struct model *model, struct posed_model *posed, float sole)
 {
 	set_reference_pose(posed, NO_ALIGNMENT);
-	model->alignment.upright = standing_turn(posed);
+	model->alignment.upright = standing_rotation(posed);
 	set_reference_pose(posed, model->alignment);
 	calibrate_t_pose(model, posed, model->alignment.upright);
 
@@ -377,7 +373,7 @@ static float calibrate_floor(struct posed_model *posed, struct clip *clip)
 }
 
 /* An animator's clip is made for the way that its model faces, even if it stands side-on. */
-static versors opening_turn(const struct posed_model *posed, const struct clip *clip)
+static versors opening_rotation(const struct posed_model *posed, const struct clip *clip)
 {
 	const versors turn = facing_front(posed_model_left(posed, HUMAN_LEFT_HIP));
 	const bool side_on = rotation_angle_between(turn, NO_ROTATION) < glm_rad(80);
@@ -401,7 +397,7 @@ void rig_calibrate_clip(const struct model *model, struct clip *clip)
 	posed_model_set_pose(&posed, clip, clip->first_frame, clip->alignment);
 	clip->alignment.origin = origin_under(&posed, clip->alignment.upright, floor);
 	if (model->is_humanoid) {
-		clip->to_front = opening_turn(&posed, clip);
+		clip->to_front = opening_rotation(&posed, clip);
 		floor_profile_measure(&posed, clip);
 	}
 	posed_model_finish(&posed);

@@ -2,7 +2,7 @@
  * is, where the floor lies, and whether a clip opens with a calibration pose. */
 #pragma once
 
-#include "scene/model.h"
+#include "rig/posed_model.h"
 
 #define HUMAN_HEIGHT 1.8f
 
@@ -16,3 +16,11 @@ struct model *rig_calibrate_with_map(struct model *original, const int joints[HU
 
 /* Sets a clip's first frame, root alignment, heading and floor. Calibrate the skeleton first. */
 void rig_calibrate_clip(const struct model *model, struct clip *clip);
+
+/* Fills in the parts that are NO_JOINT, and keeps the others. Returns false if it cannot find arms
+ * and legs. Only the ends of the limbs are found by name, since conventions agree on "hand" and
+ * "foot" but not on "shoulder", "arm" or "leg". The rest follows from the tree. */
+bool rig_find_joints(const struct model *model, int joints[HUMAN_PART_COUNT]);
+
+/* Fills in the floor levels of a humanoid's clip, whose root alignment must already be set. */
+void floor_profile_measure(struct posed_model *posed, struct clip *clip);

@@ -1,4 +1,6 @@
-#include "rig/floor_profile.h"
+/* Estimates the drift of a motion capture's floor from the foot contacts. Slopes and steps that are
+ * too high to be drift are not part of the floor, so a figure climbs them. */
+#include "rig/calibrate.h"
 
 /* The seconds between samples, in which a foot falls twice FLOOR_NOISE from the top of a jump. */
 #define STEP 0.1

@@ -1,4 +1,5 @@
-#include "rig/humanoid_detect.h"
+/* Maps a skeleton's joints to the humanoid parts, by heuristics on their names and hierarchy. */
+#include "rig/calibrate.h"
 
 #include <string.h>
 

@@ -71,11 +71,6 @@ struct mesh *mesh_create_quad(void)
 	return mesh;
 }
 
-static void include_in_bone(struct bone *bone, vec3s position)
-{
-	bone->bounds = bounds_with(bone->bounds, mat4_point(bone->inverse_bind, position));
-}
-
 /* Updates the bone's extreme points towards the faces, edges and corners of a cube. */
 static void update_extremes(struct bone *bone, vec3s position)
 {
@@ -95,14 +90,6 @@ static int influences_on(const struct vertex *vertex)
 	while (count < VERTEX_BONES && vertex->weights[count - 1])
 		count++;
 	return count;
-}
-
-static bool is_identity(mat4s matrix)
-{
-	for (int column = 0; column < 4; column++)
-		if (!glms_vec4_eqv(matrix.col[column], GLMS_MAT4_IDENTITY.col[column]))
-			return false;
-	return true;
 }
 
 static bool same_color(const struct vertex *a, const struct vertex *b)
@@ -168,12 +155,15 @@ static void seal_bones(struct mesh *mesh)
 	array_for_each(bone, &mesh->bones) {
 		bone->bounds = BOUNDS_EMPTY;
 		bone->extreme_count = 0;
-		mesh->identity_bind &= is_identity(bone->inverse_bind);
+		mesh->identity_bind &= mat4_equal(&bone->inverse_bind, &(mat4s)GLMS_MAT4_IDENTITY_INIT);
 	}
 	array_for_each(vertex, &mesh->vertices) {
 		update_extremes(&mesh->bones.items[vertex->bones[0]], vertex->position);
-		for (int i = 0; i < influences_on(vertex); i++)
-			include_in_bone(&mesh->bones.items[vertex->bones[i]], vertex->position);
+		for (int i = 0; i < influences_on(vertex); i++) {
+			struct bone *bone = &mesh->bones.items[vertex->bones[i]];
+			bone->bounds =
+				bounds_with(bone->bounds, mat4_point(bone->inverse_bind, vertex->position));
+		}
 	}
 }
 

@@ -185,7 +185,7 @@ static bool touches_point(struct rig *rig, vec3s position)
 
 	rig->scene.locals.items[POINT].position = position;
 	scene_resolve(&rig->scene, 0);
-	return hulls_touch(&rig->hull, &point, &rig->scene, 0, &where);
+	return hulls_touch(&rig->hull, &point, &rig->scene, NULL, 0, &where);
 }
 
 static void a_hull_bone_vectors_all_its_bones_and_follows_its_morphs(void **state)

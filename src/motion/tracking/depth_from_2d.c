@@ -40,7 +40,7 @@ static void lean(const struct depth *depth, struct bone_vectors *bones, int bone
 }
 
 /* Returns the head's yaw from the camera towards +X, or NAN if it is unknown. */
-static float head_turn(const struct keypoints *picture, const struct bone_vectors *bones)
+static float head_yaw(const struct keypoints *picture, const struct bone_vectors *bones)
 {
 	const bool left_ear = keypoints_has(picture, KEYPOINT_EAR);
 
@@ -145,10 +145,23 @@ static void clear_the_trunk(struct bone_vectors *bones, enum side side, vec3s fo
 	arm[1].z += lacking / 2;
 }
 
-void depth_guess(struct depth *depth, const struct keypoints *picture, struct bone_vectors *bones,
-                 float interval)
+/* The guessed depths are noisier than the picture that they come from, so they are low-pass
+ * filtered. The arms are not filtered, because a punch at the camera would lag. */
+static void smooth_depths(struct depth *depth, struct bone_vectors *bones, float interval)
 {
-	const float head = head_turn(picture, bones);
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
+		const bool in_arm = bone_vector_left(bone) == BONE_VECTOR_UPPER_ARM ||
+		                    bone_vector_left(bone) == BONE_VECTOR_FOREARM;
+		float *z = &bones->vectors[bone].z, *last = &depth->smoothed[bone];
+		if (bone_vectors_have(bones, bone) && !in_arm)
+			*z = *last = glm_lerp(*last, *z, follow_share(interval, 0.1f));
+	}
+}
+
+void depth_guess(struct depth *depth, const struct keypoints *picture, struct bone_vectors *bones,
+                 float interval, float smoothing_interval)
+{
+	const float head = head_yaw(picture, bones);
 
 	learn_lengths(depth, bones, interval);
 	const vec3s forward = turn_trunk(depth, bones, head, interval);
@@ -168,16 +181,5 @@ void depth_guess(struct depth *depth, const struct keypoints *picture, struct bo
 		foot->z = tanhf(3 * forward.z) * sqrtf(fmaxf(length * length - glms_vec3_norm2(*foot), 0));
 		bones->seen &= ~(3U << bone_vector_on(side, BONE_VECTOR_HAND));
 	}
-}
-
-/* The arms are not filtered, because a punch at the camera would lag. */
-void depth_smooth(struct depth *depth, struct bone_vectors *bones, float interval)
-{
-	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
-		const bool in_arm = bone_vector_left(bone) == BONE_VECTOR_UPPER_ARM ||
-		                    bone_vector_left(bone) == BONE_VECTOR_FOREARM;
-		float *z = &bones->vectors[bone].z, *last = &depth->smoothed[bone];
-		if (bone_vectors_have(bones, bone) && !in_arm)
-			*z = *last = glm_lerp(*last, *z, follow_share(interval, 0.1f));
-	}
+	smooth_depths(depth, bones, smoothing_interval);
 }

@@ -14,9 +14,7 @@ struct depth {
 	float smoothed[BONE_VECTOR_COUNT]; /* The last filtered depth of each bone. */
 };
 
-/* Adds depth to the picture's bone vectors, in metres. `interval` is the frame time in seconds. */
+/* Adds depth to the picture's bone vectors, in metres. `interval` is the frame time in seconds, and
+ * `smoothing_interval` the time by which the filter of the depths advances. */
 void depth_guess(struct depth *depth, const struct keypoints *picture, struct bone_vectors *bones,
-                 float interval);
-
-/* Low-pass filters the guessed depths, which are noisier than the picture that they come from. */
-void depth_smooth(struct depth *depth, struct bone_vectors *bones, float interval);
+                 float interval, float smoothing_interval);

@@ -1,7 +1,5 @@
 #include "motion/tracking/foot_lock.h"
 
-#include <string.h>
-
 #include "math/two_bone_ik.h"
 
 #define DOWN VEC3(0, -1, 0)
@@ -18,7 +16,6 @@ struct legs legs_measure(const struct model *model, struct humanoid_pose_space *
 	struct legs legs;
 
 	humanoid_pose_space_reserve(space, model);
-	memcpy(space->pose.items, model->rest.items, sizeof(struct transform) * model->rest.count);
 	humanoid_pose_apply(&(struct humanoid_pose){0}, model, space, space->pose.items);
 
 	const mat4s *worlds = space->worlds.items;
@@ -37,22 +34,23 @@ struct legs legs_measure(const struct model *model, struct humanoid_pose_space *
 }
 
 /* hip_of() and ankle_of() return offsets from the point between the hips. */
-static vec3s hip_of(const struct legs *legs, const struct humanoid_pose *pose, enum side side)
+static vec3s hip_of(const struct foot_lock *lock, const struct humanoid_pose *pose, enum side side)
 {
-	return rotation_apply(pose->turns[HUMAN_PELVIS], legs->hips[side]);
+	return rotation_apply(pose->rotations[HUMAN_PELVIS], lock->legs.hips[side]);
 }
 
-static vec3s ankle_of(const struct legs *legs, const struct humanoid_pose *pose, enum side side)
+static vec3s ankle_of(const struct foot_lock *lock, const struct humanoid_pose *pose,
+                      enum side side)
 {
-	const versors *rotations = &pose->turns[human_joint_on(side, HUMAN_LEFT_HIP)];
-	const vec3s knee =
-		vec3_step(hip_of(legs, pose, side), rotation_apply(rotations[0], DOWN), legs->thighs[side]);
-	return vec3_step(knee, rotation_apply(rotations[1], DOWN), legs->shins[side]);
+	const versors *rotations = &pose->rotations[human_joint_on(side, HUMAN_LEFT_HIP)];
+	const vec3s knee = vec3_step(hip_of(lock, pose, side), rotation_apply(rotations[0], DOWN),
+	                             lock->legs.thighs[side]);
+	return vec3_step(knee, rotation_apply(rotations[1], DOWN), lock->legs.shins[side]);
 }
 
-static vec3s stance_of(const struct legs *legs, const struct humanoid_pose *pose)
+static vec3s stance_of(const struct foot_lock *lock, const struct humanoid_pose *pose)
 {
-	return glms_vec3_sub(ankle_of(legs, pose, LEFT), ankle_of(legs, pose, RIGHT));
+	return glms_vec3_sub(ankle_of(lock, pose, LEFT), ankle_of(lock, pose, RIGHT));
 }
 
 static versors tilt_of(versors foot)
@@ -62,7 +60,7 @@ static versors tilt_of(versors foot)
 
 static float heading_of(const struct humanoid_pose *pose, enum side side)
 {
-	const versors foot = pose->turns[human_joint_on(side, HUMAN_LEFT_ANKLE)];
+	const versors foot = pose->rotations[human_joint_on(side, HUMAN_LEFT_ANKLE)];
 	const vec3s forward =
 		rotation_apply(rotation_mul(rotation_inverse(tilt_of(foot)), foot), AXIS_Z);
 	return atan2f(forward.x, forward.z);
@@ -82,10 +80,10 @@ static void plant(struct foot_lock *lock, const struct humanoid_pose *pose, enum
 	lock->feet[side] = (struct locked_foot){true, 1, place, heading_of(pose, side), place};
 }
 
-void foot_lock_begin(struct foot_lock *lock, const struct legs *legs,
-                     const struct humanoid_pose *pose, const vec3s places[SIDE_COUNT])
+void foot_lock_begin(struct foot_lock *lock, const struct humanoid_pose *pose,
+                     const vec3s places[SIDE_COUNT])
 {
-	*lock = (struct foot_lock){.stance = stance_of(legs, pose)};
+	*lock = (struct foot_lock){lock->legs, .stance = stance_of(lock, pose)};
 	const enum side lower = lock->stance.y > 0 ? RIGHT : LEFT;
 	plant(lock, pose, lower, VEC3(places[lower].x, 0, places[lower].z));
 }
@@ -106,8 +104,7 @@ struct foot_lock foot_lock_after(const struct foot_lock *lock, float seconds)
 }
 
 /* The locked feet place the body, but no higher than the legs can reach. */
-vec3s foot_lock_body(const struct foot_lock *lock, const struct legs *legs,
-                     const struct humanoid_pose *pose)
+vec3s foot_lock_body(const struct foot_lock *lock, const struct humanoid_pose *pose)
 {
 	vec3s sum = GLMS_VEC3_ZERO;
 	float total = FLT_MIN;
@@ -115,25 +112,24 @@ vec3s foot_lock_body(const struct foot_lock *lock, const struct legs *legs,
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct locked_foot *foot = &lock->feet[side];
 		sum =
-			vec3_step(sum, glms_vec3_sub(foot->position, ankle_of(legs, pose, side)), foot->weight);
+			vec3_step(sum, glms_vec3_sub(foot->position, ankle_of(lock, pose, side)), foot->weight);
 		total += foot->weight;
 	}
 	vec3s body = glms_vec3_add(glms_vec3_divs(sum, total), lock->lag);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct locked_foot *foot = &lock->feet[side];
 		const vec3s leg =
-			glms_vec3_sub(glms_vec3_add(body, hip_of(legs, pose, side)), foot->position);
-		const float length = legs->thighs[side] + legs->shins[side];
+			glms_vec3_sub(glms_vec3_add(body, hip_of(lock, pose, side)), foot->position);
+		const float length = lock->legs.thighs[side] + lock->legs.shins[side];
 		const float highest = sqrtf(fmaxf(length * length - leg.x * leg.x - leg.z * leg.z, 0));
 		body.y -= foot->weight * fmaxf(leg.y - highest, 0);
 	}
 	return body;
 }
 
-void foot_lock_linger(struct foot_lock *lock, const struct legs *legs,
-                      const struct humanoid_pose *pose, vec3s place)
+void foot_lock_linger(struct foot_lock *lock, const struct humanoid_pose *pose, vec3s place)
 {
-	const vec3s behind = glms_vec3_sub(place, foot_lock_body(lock, legs, pose));
+	const vec3s behind = glms_vec3_sub(place, foot_lock_body(lock, pose));
 	lock->lag = glms_vec3_clamp(glms_vec3_muladd(behind, VEC3(1, 0, 1), lock->lag), -0.2f, 0.2f);
 }
 
@@ -150,19 +146,19 @@ static void lift_if_strained(struct foot_lock *lock, vec3s stance, float speed)
 		lock->feet[stance.y > 0 ? LEFT : RIGHT].planted = false;
 }
 
-static vec3s free_ankle(const struct foot_lock *lock, const struct legs *legs,
-                        const struct humanoid_pose *pose, enum side side)
+static vec3s free_ankle(const struct foot_lock *lock, const struct humanoid_pose *pose,
+                        enum side side)
 {
-	return glms_vec3_add(foot_lock_body(lock, legs, pose), ankle_of(legs, pose, side));
+	return glms_vec3_add(foot_lock_body(lock, pose), ankle_of(lock, pose, side));
 }
 
 /* A foot lands when it comes to rest near the floor, or would otherwise go through it. If that
  * shows only after a long stride of the other foot, it lands where it was in the last frame. */
-static void land_if_down(struct foot_lock *lock, const struct legs *legs,
-                         const struct humanoid_pose *pose, enum side side, float speed)
+static void land_if_down(struct foot_lock *lock, const struct humanoid_pose *pose, enum side side,
+                         float speed)
 {
 	const struct locked_foot *foot = &lock->feet[side];
-	const vec3s free = free_ankle(lock, legs, pose, side);
+	const vec3s free = free_ankle(lock, pose, side);
 	const bool rests = free.y < NEAR_FLOOR && speed < 0.3f && foot->weight == 0;
 	const bool sinks = free.y < -0.015f;
 	const bool had_landed =
@@ -184,39 +180,39 @@ static vec3s drift_correction(vec3s drift)
 	            drift.z - glm_clamp(drift.z, -0.7f, 0.7f));
 }
 
-void foot_lock_step(struct foot_lock *lock, const struct legs *legs,
-                    const struct humanoid_pose *pose, bool located, float interval)
+void foot_lock_step(struct foot_lock *lock, const struct humanoid_pose *pose, bool located,
+                    float interval)
 {
-	const vec3s stance = stance_of(legs, pose);
+	const vec3s stance = stance_of(lock, pose);
 	const float speed = glms_vec3_distance(stance, lock->stance) / interval;
 	const bool left = lock->feet[LEFT].planted, right = lock->feet[RIGHT].planted;
 
 	lock->crouch = fmaxf(lock->crouch * (1 - follow_share(interval, 0.3f)),
-	                     0.95f - foot_lock_body(lock, legs, pose).y);
+	                     0.95f - foot_lock_body(lock, pose).y);
 	if (left != right)
-		land_if_down(lock, legs, pose, left ? RIGHT : LEFT, speed);
+		land_if_down(lock, pose, left ? RIGHT : LEFT, speed);
 	if (lock->feet[LEFT].planted && lock->feet[RIGHT].planted)
 		lift_if_strained(lock, stance, speed);
 
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		struct locked_foot *foot = &lock->feet[side];
-		foot->tracked = free_ankle(lock, legs, pose, side);
+		foot->tracked = free_ankle(lock, pose, side);
 		foot->heading = heading_of(pose, side) + twist_of(foot, pose, side);
 	}
 	lock->stance = stance;
 	lock->pending_shift =
-		located ? drift_correction(glms_vec3_sub(pose->hips, foot_lock_body(lock, legs, pose)))
+		located ? drift_correction(glms_vec3_sub(pose->hips, foot_lock_body(lock, pose)))
 				: GLMS_VEC3_ZERO;
 }
 
 /* Bends a leg to `ankle` by two-bone IK. The knee keeps pointing the way that it did. */
-static void reach_for(const struct legs *legs, struct humanoid_pose *pose, enum side side,
+static void reach_for(const struct foot_lock *lock, struct humanoid_pose *pose, enum side side,
                       vec3s ankle)
 {
-	versors *rotations = &pose->turns[human_joint_on(side, HUMAN_LEFT_HIP)];
-	const vec3s target = glms_vec3_sub(ankle, hip_of(legs, pose, side));
+	versors *rotations = &pose->rotations[human_joint_on(side, HUMAN_LEFT_HIP)];
+	const vec3s target = glms_vec3_sub(ankle, hip_of(lock, pose, side));
 	const struct two_bone_ik reach =
-		two_bone_ik_solve(legs->thighs[side], legs->shins[side], target,
+		two_bone_ik_solve(lock->legs.thighs[side], lock->legs.shins[side], target,
 	                      glms_vec3_cross(target, rotation_apply(rotations[0], AXIS_X)));
 
 	rotations[0] = rotation_mul(rotation_between(rotation_apply(rotations[0], DOWN), reach.upper),
@@ -227,32 +223,31 @@ static void reach_for(const struct legs *legs, struct humanoid_pose *pose, enum 
 
 static void hold_heading(const struct locked_foot *foot, struct humanoid_pose *pose, enum side side)
 {
-	versors *rotation = &pose->turns[human_joint_on(side, HUMAN_LEFT_ANKLE)];
+	versors *rotation = &pose->rotations[human_joint_on(side, HUMAN_LEFT_ANKLE)];
 	*rotation =
 		rotation_mul(rotation_about(1, foot->weight * twist_of(foot, pose, side)), *rotation);
 }
 
-void foot_lock_stand(const struct foot_lock *lock, const struct legs *legs,
-                     struct humanoid_pose *pose)
+void foot_lock_stand(const struct foot_lock *lock, struct humanoid_pose *pose)
 {
-	pose->hips = foot_lock_body(lock, legs, pose);
+	pose->hips = foot_lock_body(lock, pose);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const struct locked_foot *foot = &lock->feet[side];
-		vec3s ankle = glms_vec3_lerp(glms_vec3_add(pose->hips, ankle_of(legs, pose, side)),
+		vec3s ankle = glms_vec3_lerp(glms_vec3_add(pose->hips, ankle_of(lock, pose, side)),
 		                             foot->position, foot->weight);
 
 		ankle.y = fmaxf(ankle.y, 0);
-		reach_for(legs, pose, side, glms_vec3_sub(ankle, pose->hips));
+		reach_for(lock, pose, side, glms_vec3_sub(ankle, pose->hips));
 		hold_heading(foot, pose, side);
 	}
 }
 
-void foot_lock_level_feet(const struct legs *legs, struct humanoid_pose *pose)
+void foot_lock_level_feet(const struct foot_lock *lock, struct humanoid_pose *pose)
 {
-	const float left_above = stance_of(legs, pose).y;
+	const float left_above = stance_of(lock, pose).y;
 
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
-		versors *foot = &pose->turns[human_joint_on(side, HUMAN_LEFT_ANKLE)];
+		versors *foot = &pose->rotations[human_joint_on(side, HUMAN_LEFT_ANKLE)];
 		const float height = pose->clearance + fmaxf(side == LEFT ? left_above : -left_above, 0);
 		const versors tilt = tilt_of(*foot);
 		const float angle = rotation_angle_between(NO_ROTATION, tilt), most = height / FOOT_LENGTH;

@@ -18,8 +18,9 @@ struct locked_foot {
 	vec3s tracked; /* Where the tracker had the foot in the last frame. */
 };
 
-/* The state at the last frame. */
+/* The state at the last frame. Start it zeroed, except for `legs`. */
 struct foot_lock {
+	struct legs legs;
 	struct locked_foot feet[SIDE_COUNT];
 	vec3s stance;        /* The tracked vector from the right ankle to the left. */
 	vec3s pending_shift; /* The shift that is still to be applied to both feet's places. */
@@ -30,29 +31,26 @@ struct foot_lock {
 struct legs legs_measure(const struct model *model, struct humanoid_pose_space *space);
 
 /* Resets the lock, and plants the pose's lower foot at its entry in `places`. */
-void foot_lock_begin(struct foot_lock *lock, const struct legs *legs,
-                     const struct humanoid_pose *pose, const vec3s places[SIDE_COUNT]);
+void foot_lock_begin(struct foot_lock *lock, const struct humanoid_pose *pose,
+                     const vec3s places[SIDE_COUNT]);
 
 /* Returns the state as it is `seconds` later. */
 struct foot_lock foot_lock_after(const struct foot_lock *lock, float seconds);
 
 /* Decides which feet are planted, for a new frame that was taken `interval` seconds after the last.
  * If the pose's hips are `located`, the feet are kept near them. */
-void foot_lock_step(struct foot_lock *lock, const struct legs *legs,
-                    const struct humanoid_pose *pose, bool located, float interval);
+void foot_lock_step(struct foot_lock *lock, const struct humanoid_pose *pose, bool located,
+                    float interval);
 
 /* Returns the point between the hips. Its height is measured from a planted ankle's. */
-vec3s foot_lock_body(const struct foot_lock *lock, const struct legs *legs,
-                     const struct humanoid_pose *pose);
+vec3s foot_lock_body(const struct foot_lock *lock, const struct humanoid_pose *pose);
 
 /* Leaves the body over `place`, from where it catches up gradually. The planted legs absorb the
  * difference, so that a tracking error in one of them does not jerk the whole body. */
-void foot_lock_linger(struct foot_lock *lock, const struct legs *legs,
-                      const struct humanoid_pose *pose, vec3s place);
+void foot_lock_linger(struct foot_lock *lock, const struct humanoid_pose *pose, vec3s place);
 
 /* Moves the hips and bends the legs, so that the planted feet are in their places. */
-void foot_lock_stand(const struct foot_lock *lock, const struct legs *legs,
-                     struct humanoid_pose *pose);
+void foot_lock_stand(const struct foot_lock *lock, struct humanoid_pose *pose);
 
 /* Limits each foot's tilt to what its height above the floor allows. */
-void foot_lock_level_feet(const struct legs *legs, struct humanoid_pose *pose);
+void foot_lock_level_feet(const struct foot_lock *lock, struct humanoid_pose *pose);

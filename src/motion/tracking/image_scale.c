@@ -191,7 +191,7 @@ bool image_scale_compare(struct image_scale *image_scale, const struct keypoints
 
 	/* A webcam's vertical field of view is about 45 degrees. Pixel coordinates do not give the
 	 * picture's height, so with those the person is assumed to have started three metres away. */
-	const float focal_length = picture->in_shares ? 1.2f : 3 * image_scale->first_scale;
+	const float focal_length = picture->unit_height ? 1.2f : 3 * image_scale->first_scale;
 	*travel = travel_of(
 		image_scale, picture, hips, aspect, height_of_jump(image_scale, picture, true, interval),
 		focal_length / image_scale->first_scale - focal_length / image_scale->scale);

@@ -61,7 +61,7 @@ uint32_t sensors_find_headings(struct sensors *sensors)
 	return found;
 }
 
-versors sensors_turn(const struct sensors *sensors, enum human_joint joint)
+versors sensors_rotation(const struct sensors *sensors, enum human_joint joint)
 {
 	const versors heading = rotation_about(1, sensors->headings[joint]);
 	return rotation_mul(rotation_inverse(heading),

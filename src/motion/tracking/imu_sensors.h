@@ -24,4 +24,4 @@ uint32_t sensors_zero(struct sensors *sensors);
 uint32_t sensors_find_headings(struct sensors *sensors);
 
 /* Returns a joint's rotation from the T-pose, about the figure's axes. */
-versors sensors_turn(const struct sensors *sensors, enum human_joint joint);
+versors sensors_rotation(const struct sensors *sensors, enum human_joint joint);

@@ -30,9 +30,9 @@ struct keypoints {
 	bool flat;     /* The points are 2D, in a picture. */
 
 	/* These flags apply only to 2D points. */
-	bool centred;   /* The origin is the picture's centre. */
-	bool in_shares; /* The picture's height is 1. */
-	bool stretched; /* The picture's width is also 1, whatever its aspect ratio. */
+	bool centred;     /* The origin is the picture's centre. */
+	bool unit_height; /* The picture's height is 1. */
+	bool stretched;   /* The picture's width is also 1, whatever its aspect ratio. */
 };
 
 /* The bones of the trunk, the head and the left side. Those across the body point to its left. */

@@ -15,6 +15,40 @@
 #define ARM_RECOIL 4.5f
 #define LEG_METRES 0.85f
 
+#define USUAL_PERIOD (1.0f / 30)
+#define SHORTEST_INTERVAL 1e-3f
+#define OLDEST 0.1f
+
+/* A stamp this many seconds from the expected one is from another clock, or is not in seconds. */
+#define CLOCK_JUMP 0.5
+
+/* No frame is reordered by more seconds, so after such a wait an older stamp means a restart. */
+#define LONGEST_REORDER 0.15f
+
+/* Computes the timing of a frame that arrives `elapsed` after the last. `stamp` is NAN if it has
+ * none. Returns false if the frame is older than the last. */
+static bool sample_clock_update(struct sample_clock *clock, double stamp, float elapsed,
+                                struct sample_timing *timing)
+{
+	const double step = clock->stamped ? stamp - clock->stamp : NAN;
+	const float period = clock->period > 0 ? clock->period : USUAL_PERIOD;
+	if (step < 0 && step > -CLOCK_JUMP && elapsed < LONGEST_REORDER)
+		return false;
+
+	if (step > period / 3 && step < elapsed + CLOCK_JUMP) {
+		/* The age decays, or it would accumulate between two clocks that drift apart. */
+		const float age = clock->age + elapsed - (float)step - 0.01f * elapsed;
+		*timing = (struct sample_timing){(float)step, elapsed, glm_clamp(age, 0, OLDEST)};
+	} else {
+		/* Frames that arrive in a burst were not captured in one. */
+		*timing = (struct sample_timing){fmaxf(elapsed, period / 2), elapsed};
+	}
+	timing->interval = fmaxf(timing->interval, SHORTEST_INTERVAL);
+	*clock = (struct sample_clock){glm_lerp(period, fminf(elapsed, 0.2f), 0.1f), timing->age,
+	                               !isnan(stamp), isnan(stamp) ? 0 : stamp};
+	return true;
+}
+
 int tracker_choose(const struct tracker *tracker, const struct keypoints *people, int count)
 {
 	int chosen = 0;
@@ -165,8 +199,8 @@ static struct bone_vectors read_frame(struct tracker *tracker, const struct trac
 		drop_if_swapped(tracker, &bones, BONE_VECTOR_UPPER_ARM, timing.elapsed);
 		drop_if_swapped(tracker, &bones, BONE_VECTOR_THIGH, timing.elapsed);
 	}
-	depth_guess(&tracker->depth, &frame->points, &bones, interval);
-	depth_smooth(&tracker->depth, &bones, frame->exact ? FOR_EVER : interval);
+	depth_guess(&tracker->depth, &frame->points, &bones, interval,
+	            frame->exact ? FOR_EVER : interval);
 	return bones;
 }
 

@@ -5,8 +5,8 @@
 #include "base/nanoseconds.h"
 #include "motion/tracking/depth_from_2d.h"
 #include "motion/tracking/image_scale.h"
+#include "motion/tracking/kalman.h"
 #include "motion/tracking/pose_solver.h"
-#include "motion/tracking/sample_clock.h"
 
 /* With no new frame, the pose is constant from this long after the last. */
 #define TRACKER_SETTLES (1200 * MILLISECOND)
@@ -17,6 +17,14 @@ struct tracker_frame {
 	double stamp;             /* The timestamp on the sender's clock, or NAN. */
 	bool exact;               /* The frame is not to be smoothed. */
 	bool timeless;            /* The clock has stood since the last frame, so no history applies. */
+};
+
+/* Estimates when frames were captured, from their timestamps and arrival times, in seconds. */
+struct sample_clock {
+	float period; /* The usual time between frames. */
+	float age;    /* The last frame's latency beyond that of the fastest frames. */
+	bool stamped;
+	double stamp; /* The last frame's timestamp, on the sender's clock. */
 };
 
 /* Filters one bone vector, or the person's travel. */
