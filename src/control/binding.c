@@ -248,11 +248,9 @@ static struct binding *find_binding(const struct call *call, struct error *error
 		return fail_null(error, ERROR_BAD_REQUEST,
 		                 "a pose has 'joints', or else 'layout' and 'bytes'");
 
-	struct binding *binding = bindings_find(call->bindings, number);
-	if (!binding)
-		error_set(error, ERROR_BAD_VALUE, "no layout %d on this connection; send 'bind' first",
-		          number);
-	return binding;
+	return bindings_find(call->bindings, number)
+	           ?: fail_null(error, ERROR_BAD_VALUE,
+	                        "no layout %d on this connection; send 'bind' first", number);
 }
 
 bool pose_packed(struct call *call, struct engine *engine, struct pose_request pose, int space,

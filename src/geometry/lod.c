@@ -403,8 +403,7 @@ static void simplify(struct simplifier *simplifier)
 
 		/* Starting from the full mesh is more exact, but the time must stay in proportion. */
 		if (count > 3 * MANY_TRIANGLES / 4) {
-			memcpy(simplifier->source.items, indices, sizeof(*indices) * count);
-			simplifier->source.count = count;
+			array_assign(&simplifier->source, indices, count);
 			simplifier->source_error = error;
 		}
 	}

@@ -10,23 +10,23 @@ void player_finish(struct player *player)
 	g_free(player->fade_from_weights.items);
 }
 
-void player_set_driver(struct player *player, enum driver driver, const struct body *body,
-                       struct body_pose pose, nanoseconds now, nanoseconds fade)
+void player_set_driver(struct player *player, enum driver driver, struct body_pose pose,
+                       nanoseconds now, nanoseconds fade)
 {
 	clip_binding_finish(&player->playback.binding);
 	player->driver = driver;
 	player->since = now;
 	player->fade = fade;
 	if (fade > 0) {
-		array_assign(&player->fade_from, pose.joints, body->model->joints.count);
-		array_assign(&player->fade_from_weights, pose.weights, body->model->morphs.count);
+		array_assign(&player->fade_from, pose.joints, pose.body->model->joints.count);
+		array_assign(&player->fade_from_weights, pose.weights, pose.body->model->morphs.count);
 	}
 }
 
-void player_play(struct player *player, const struct body *body, struct body_pose pose,
-                 struct playback playback, nanoseconds now, nanoseconds fade)
+void player_play(struct player *player, struct body_pose pose, struct playback playback,
+                 nanoseconds now, nanoseconds fade)
 {
-	player_set_driver(player, DRIVER_CLIP, body, pose, now, fade);
+	player_set_driver(player, DRIVER_CLIP, pose, now, fade);
 	player->playback = playback;
 	player->playback.start = CLAMP(playback.start, 0, clip_end(playback.binding.clip));
 }
@@ -127,12 +127,13 @@ static struct playhead playback_playhead(const struct player *player, nanosecond
 	return (struct playhead){binding, start + elapsed, binding->retargeted ? binding : NULL};
 }
 
-static void sample(const struct player *player, const struct body *body, nanoseconds now,
-                   struct humanoid_pose_space *space, struct body_pose pose)
+static void sample(const struct player *player, nanoseconds now, struct humanoid_pose_space *space,
+                   struct body_pose pose)
 {
 	const struct playhead at =
 		player->driver == DRIVER_CLIP ? playback_playhead(player, now) : idle_playhead(player, now);
 	const struct clip *clip = at.binding->clip;
+	const struct body *body = pose.body;
 
 	body_sample(body, at.binding, at.seconds, space, pose.joints);
 	clip_sample_weights(body->model, at.binding->retargeted ? NULL : clip, at.seconds,
@@ -161,15 +162,15 @@ static double playback_duration(const struct player *player)
 	return fmax((last - playback->start) / playback->speed, to_seconds(player->fade));
 }
 
-void player_advance(struct player *player, const struct body *body, nanoseconds now,
-                    struct humanoid_pose_space *space, struct body_pose pose)
+void player_advance(struct player *player, nanoseconds now, struct humanoid_pose_space *space,
+                    struct body_pose pose)
 {
 	if (player->driver == DRIVER_CLIP &&
 	    to_seconds(now - player->since) >= playback_duration(player)) {
 		const nanoseconds end = player->since + from_seconds(playback_duration(player));
-		sample(player, body, end, space, pose);
-		player_set_driver(player, DRIVER_IDLE, body, pose, end, DEFAULT_FADE);
+		sample(player, end, space, pose);
+		player_set_driver(player, DRIVER_IDLE, pose, end, DEFAULT_FADE);
 	}
 	if (player_drives(player))
-		sample(player, body, now, space, pose);
+		sample(player, now, space, pose);
 }

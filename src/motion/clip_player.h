@@ -25,6 +25,7 @@ struct playback {
 
 /* All that a clip animates: a local transform for each joint, and a weight for each morph. */
 struct body_pose {
+	const struct body *body;
 	struct transform *joints;
 	float *weights;
 };
@@ -44,10 +45,10 @@ void player_finish(struct player *player);
 
 /* Both fade from `pose`, the body's pose at `now`. player_set_driver() is for the idle clips or for
  * landmarks. player_play() takes ownership of the playback's clip binding. */
-void player_set_driver(struct player *player, enum driver driver, const struct body *body,
-                       struct body_pose pose, nanoseconds now, nanoseconds fade);
-void player_play(struct player *player, const struct body *body, struct body_pose pose,
-                 struct playback playback, nanoseconds now, nanoseconds fade);
+void player_set_driver(struct player *player, enum driver driver, struct body_pose pose,
+                       nanoseconds now, nanoseconds fade);
+void player_play(struct player *player, struct body_pose pose, struct playback playback,
+                 nanoseconds now, nanoseconds fade);
 
 /* Hands the joints to pose requests. */
 void player_use_poses(struct player *player);
@@ -65,5 +66,5 @@ static inline float player_fade_progress(const struct player *player, nanosecond
 }
 
 /* Writes the pose at `now`, if clips drive it. Time must not run backwards. */
-void player_advance(struct player *player, const struct body *body, nanoseconds now,
-                    struct humanoid_pose_space *space, struct body_pose pose);
+void player_advance(struct player *player, nanoseconds now, struct humanoid_pose_space *space,
+                    struct body_pose pose);

@@ -15,17 +15,11 @@ enum { LONGEST_PAUSE = 4 };
 #define MOST_SPEED_RATIO 4.0f
 #define LEAST_COSINE 0.7f
 
-static const struct sweep_sample *sample_at(const struct sweep *sweep, unsigned age)
-{
-	return &sweep->samples[(sweep->newest + age) % SWEEP_SAMPLES];
-}
-
 /* Starts the history with the node at rest. */
 static void sweep_init(struct sweep *sweep, const mat4s *world, struct bounds bounds)
 {
 	for (int i = 0; i < SWEEP_SAMPLES; i++)
 		sweep->samples[i] = (struct sweep_sample){*world, bounds, LONGEST_PAUSE + 1};
-	sweep->newest = 0;
 	sweep->bounds = bounds;
 }
 
@@ -33,7 +27,7 @@ static void sweep_init(struct sweep *sweep, const mat4s *world, struct bounds bo
 static void sweep_extend(struct sweep *sweep, const mat4s *world, struct bounds bounds,
                          int64_t ticks)
 {
-	struct sweep_sample *last = &sweep->samples[sweep->newest];
+	struct sweep_sample *last = sweep->samples;
 	const bool still = mat4_equal(world, &last->world);
 
 	last->pause += still ? ticks : ticks - 1;
@@ -41,24 +35,22 @@ static void sweep_extend(struct sweep *sweep, const mat4s *world, struct bounds 
 		sweep->bounds = bounds;
 		return;
 	}
-	sweep->bounds = bounds_merge(bounds, bounds_merge(last->bounds, sample_at(sweep, 1)->bounds));
-	sweep->newest = (sweep->newest + SWEEP_SAMPLES - 1) % SWEEP_SAMPLES;
-	sweep->samples[sweep->newest] = (struct sweep_sample){*world, bounds};
+	sweep->bounds = bounds_merge(bounds, bounds_merge(last->bounds, sweep->samples[1].bounds));
+	memmove(last + 1, last, sizeof(*last) * (SWEEP_SAMPLES - 1));
+	*last = (struct sweep_sample){*world, bounds};
 }
 
 /* Returns whether the move into a sample resembles the move before it, at the corners of the
  * node's bounds. `to_local` inverts the newest sample's matrix. A singular matrix gives false. */
 static bool continues(const struct sweep *sweep, const mat4s *to_local, unsigned age)
 {
-	const struct sweep_sample *to = sample_at(sweep, age), *via = sample_at(sweep, age + 1),
-							  *from = sample_at(sweep, age + 2);
+	const struct sweep_sample *to = &sweep->samples[age], *via = to + 1, *from = to + 2;
 	float later = 0, earlier = 0, agreement = 0;
 
 	if (via->pause > LONGEST_PAUSE)
 		return false;
 	for (int corner = 0; corner < 8; corner++) {
-		const vec3s local =
-			mat4_point(*to_local, bounds_corner(sample_at(sweep, 0)->bounds, corner));
+		const vec3s local = mat4_point(*to_local, bounds_corner(sweep->samples[0].bounds, corner));
 		const vec3s middle = mat4_point(via->world, local);
 		const vec3s second = glms_vec3_sub(mat4_point(to->world, local), middle);
 		const vec3s first = glms_vec3_sub(middle, mat4_point(from->world, local));
@@ -76,13 +68,13 @@ static bool continues(const struct sweep *sweep, const mat4s *to_local, unsigned
  * continuous only when the second comes, so those two are swept together. */
 static mat4s sweep_rewind(const struct sweep *sweep)
 {
-	if (sample_at(sweep, 0)->pause > 0)
+	if (sweep->samples[0].pause > 0)
 		return GLMS_MAT4_IDENTITY;
 
-	const mat4s to_local = glms_mat4_inv(sample_at(sweep, 0)->world);
+	const mat4s to_local = glms_mat4_inv(sweep->samples[0].world);
 	if (!continues(sweep, &to_local, 0))
 		return GLMS_MAT4_IDENTITY;
-	return glms_mat4_mul(sample_at(sweep, continues(sweep, &to_local, 1) ? 1 : 2)->world, to_local);
+	return glms_mat4_mul(sweep->samples[continues(sweep, &to_local, 1) ? 1 : 2].world, to_local);
 }
 
 static void side_finish(struct contact_side *side)

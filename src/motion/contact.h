@@ -22,8 +22,7 @@ struct sweep_sample {
  * continuous if it resembles the move before or after it. This needs no hint from whatever moved
  * the node, so it works alike for poses, step keyframes, loop seams and a change of parent. */
 struct sweep {
-	struct sweep_sample samples[SWEEP_SAMPLES]; /* A ring buffer, from newest to oldest. */
-	unsigned newest;
+	struct sweep_sample samples[SWEEP_SAMPLES]; /* They run from newest to oldest. */
 	struct bounds bounds; /* It encloses all that the latest tick may have swept. */
 };
 

@@ -105,7 +105,8 @@ struct transform *motion_target_pose(struct motion *motion, const struct scene *
 
 static struct body_pose body_pose_of(const struct figure *figure, const struct scene *scene)
 {
-	return (struct body_pose){figure_pose(figure, scene), figure_weights(figure, scene)};
+	return (struct body_pose){&figure->body, figure_pose(figure, scene),
+	                          figure_weights(figure, scene)};
 }
 
 void morph_override_apply(struct morph_override *override, float *weight, nanoseconds now)
@@ -171,8 +172,7 @@ static void advance_player(struct motion *motion, struct scene *scene, struct fi
 {
 	const bool was_playing = figure->player.driver == DRIVER_CLIP;
 
-	player_advance(&figure->player, &figure->body, now, &motion->space,
-	               body_pose_of(figure, scene));
+	player_advance(&figure->player, now, &motion->space, body_pose_of(figure, scene));
 	apply_overrides(figure, scene, now);
 	if (was_playing && figure->player.driver != DRIVER_CLIP) {
 		struct scene_event ending = {EVENT_CLIP_END, figure->player.since, {figure->name}};
@@ -215,8 +215,7 @@ static void return_to_idle(struct motion *motion, struct scene *scene, struct fi
 
 	stop_following(motion, scene, figure, now);
 	if (figure->player.driver != DRIVER_IDLE)
-		player_set_driver(&figure->player, DRIVER_IDLE, &figure->body, body_pose_of(figure, scene),
-		                  now, fade);
+		player_set_driver(&figure->player, DRIVER_IDLE, body_pose_of(figure, scene), now, fade);
 	array_for_each(binding, &figure->player.idle)
 		release_overrides(figure, binding);
 	if (player_drives(&figure->player))
@@ -310,7 +309,7 @@ void motion_play(struct motion *motion, struct scene *scene, struct figure *figu
 	release_overrides(figure, &playback.binding);
 	multimap_remove(&motion->players, figure->player.playback.name, figure->node);
 	multimap_add(&motion->players, playback.name, figure->node);
-	player_play(&figure->player, &figure->body, body_pose_of(figure, scene), playback, now, fade);
+	player_play(&figure->player, body_pose_of(figure, scene), playback, now, fade);
 }
 
 void motion_stop(struct motion *motion, struct scene *scene, struct figure *figure, nanoseconds now,
@@ -334,8 +333,7 @@ static void start_following(struct motion *motion, struct scene *scene, struct f
                             nanoseconds now, nanoseconds fade)
 {
 	leave_to_clips(motion, scene, figure);
-	player_set_driver(&figure->player, DRIVER_LANDMARKS, &figure->body, body_pose_of(figure, scene),
-	                  now, fade);
+	player_set_driver(&figure->player, DRIVER_LANDMARKS, body_pose_of(figure, scene), now, fade);
 	figure->follower = g_new0(struct follower, 1);
 	figure->follower->foot_lock.legs = legs_measure(figure->body.model, &motion->space);
 	event_queue_add(&motion->events, (struct scene_event){EVENT_FOUND, now, {figure->name}});

@@ -86,15 +86,13 @@ static void send_transform(const struct posing *posing, int node, const struct t
                            unsigned parts, struct joint_goal goal)
 {
 	const struct figure *figure = figure_with_joint(posing, node);
-	if (!figure || !(parts & joint_moving_part(figure_joint_of(figure, node)))) {
-		send(posing, node, target, parts);
-		return;
-	}
+	const bool has_value = figure && parts & joint_moving_part(figure_joint_of(figure, node));
 
-	if (!goal.source)
+	if (has_value && !goal.source)
 		goal = joint_goal_of(posing->motion, posing->scene, figure, node, target, posing->now);
 	send_to_goal(posing, node, target, parts, goal);
-	send_mimics(posing, figure, node, goal.value);
+	if (has_value)
+		send_mimics(posing, figure, node, goal.value);
 }
 
 static void send_to_rest(const struct posing *posing, int node)

@@ -214,7 +214,7 @@ static void restore_driver(struct motion *motion, struct figure *figure,
 	struct player *player = &figure->player;
 	const int joints = figure_joint_count(figure);
 	g_autofree float *weights = fade_weights(figure->body.model, saved);
-	const struct body_pose from = {saved->fade_from.items, weights};
+	const struct body_pose from = {&figure->body, saved->fade_from.items, weights};
 	const nanoseconds fade = same && saved->fade_from.count >= joints ? saved->fade : 0;
 	struct playback playback = saved->playback;
 	struct error unplayable;
@@ -222,18 +222,19 @@ static void restore_driver(struct motion *motion, struct figure *figure,
 	if (saved->driver == DRIVER_POSE)
 		player_use_poses(player);
 	else if (figure->follower)
-		player_set_driver(player, DRIVER_LANDMARKS, &figure->body, from, saved->since, fade);
+		player_set_driver(player, DRIVER_LANDMARKS, from, saved->since, fade);
 	else if (saved->driver == DRIVER_CLIP && playback.binding.model &&
 	         clip_binding_init(&playback.binding, &figure->body, playback.binding.model,
 	                           playback.binding.clip, &unplayable))
-		player_play(player, &figure->body, from, playback, saved->since, fade);
+		player_play(player, from, playback, saved->since, fade);
 	else if (same && saved->pose.count == joints &&
 	         saved->weights.count == figure_morph_count(figure) && saved->idle != idle_hash(player))
-		player_set_driver(player, DRIVER_IDLE, &figure->body,
-		                  (struct body_pose){saved->pose.items, saved->weights.items}, now,
-		                  DEFAULT_FADE);
+		player_set_driver(
+			player, DRIVER_IDLE,
+			(struct body_pose){&figure->body, saved->pose.items, saved->weights.items}, now,
+			DEFAULT_FADE);
 	else
-		player_set_driver(player, DRIVER_IDLE, &figure->body, from, saved->since, fade);
+		player_set_driver(player, DRIVER_IDLE, from, saved->since, fade);
 
 	if (player->driver == DRIVER_CLIP)
 		multimap_add(&motion->players, player->playback.name, figure->node);

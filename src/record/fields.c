@@ -228,11 +228,6 @@ static bool read_mask(const struct field *field, json_object *json, uint32_t *ma
 	return json_object_is_type(json, json_type_array);
 }
 
-static bool is_unit(const versors *rotation)
-{
-	return fabsf(glms_quat_dot(*rotation, *rotation) - 1) < 1e-2f;
-}
-
 static void allocate(struct list *list, const struct field *element, size_t count)
 {
 	*list = (struct list){g_malloc0_n(count, element->size), (int)count};
@@ -275,7 +270,7 @@ static bool read_leaf(const struct codec *codec, const struct field *field, void
 		return field->size == sizeof(float) ? read_float(json, field->most, value)
 		                                    : read_floats(json, field->most, value, field->size);
 	case FIELD_ROTATION:
-		return read_floats(json, 0, value, field->size) && is_unit(value);
+		return read_floats(json, 0, value, field->size) && fabsf(glm_vec4_norm2(value) - 1) < 1e-2f;
 	case FIELD_PADDED:
 		return size <= field->size && read_floats(json, 0, value, size);
 	case FIELD_PACKED:

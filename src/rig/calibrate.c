@@ -214,12 +214,30 @@ static bool is_on_all_fours(const struct posed_model *posed)
 	       limb_hangs(posed, HUMAN_LEFT_SHOULDER);
 }
 
-/* Starts from the parts that the model's humanoid already has. A robot is never a humanoid,
- * whatever its shape, because each of its joints turns about one axis. */
-static void calibrate_mapped(struct model *model, float sole)
+static void map_by_roles(struct model *model)
+{
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
+		model->humanoid.joints[part] = NO_JOINT;
+
+	for (int i = 0; i < model->joints.count; i++) {
+		const char *role = model->joints.items[i].role;
+		const enum human_joint part = role ? human_part_by_name(role) : HUMAN_PART_COUNT;
+		if (part < HUMAN_PART_COUNT)
+			model->humanoid.joints[part] = i;
+	}
+}
+
+/* The parts in `map`, which may be NULL, override the roles in the file. A robot is never a
+ * humanoid, whatever its shape, because each of its joints turns about one axis. */
+static void calibrate_model(struct model *model, const int *map, float sole)
 {
 	struct posed_model posed;
 	posed_model_init(&posed, model);
+
+	map_by_roles(model);
+	for (enum human_joint part = 0; map && part < HUMAN_PART_COUNT; part++)
+		if (map[part] != NO_JOINT)
+			model->humanoid.joints[part] = map[part];
 
 	model->is_humanoid = !model->is_robot && rig_find_joints(model, model->humanoid.joints) &&
 	                     has_legs(&posed) && !is_on_all_fours(&posed);
@@ -234,34 +252,16 @@ static void calibrate_mapped(struct model *model, float sole)
 	posed_model_finish(&posed);
 }
 
-static void map_by_roles(struct model *model)
-{
-	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
-		model->humanoid.joints[part] = NO_JOINT;
-
-	for (int i = 0; i < model->joints.count; i++) {
-		const char *role = model->joints.items[i].role;
-		const enum human_joint part = role ? human_part_by_name(role) : HUMAN_PART_COUNT;
-		if (part < HUMAN_PART_COUNT)
-			model->humanoid.joints[part] = i;
-	}
-}
-
 void rig_calibrate(struct model *model, float sole)
 {
-	map_by_roles(model);
-	calibrate_mapped(model, sole);
+	calibrate_model(model, NULL, sole);
 }
 
 struct model *rig_calibrate_with_map(struct model *original, const int joints[HUMAN_PART_COUNT])
 {
 	struct model *model = model_derive(original);
 
-	map_by_roles(model);
-	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
-		if (joints[part] != NO_JOINT)
-			model->humanoid.joints[part] = joints[part];
-	calibrate_mapped(model, 0);
+	calibrate_model(model, joints, 0);
 	array_for_each(clip, &model->clips)
 		rig_calibrate_clip(model, clip);
 	return model;
