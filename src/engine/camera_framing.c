@@ -50,9 +50,9 @@ bool framing_follows_poses(const struct world *world)
 }
 
 /* Fits the camera to the subject. It also chooses the near plane and the orthographic width,
- * unless the section gives them. */
+ * unless the section gives them. `rotation` replaces the section's, unless it is NULL. */
 static struct camera_fit fit_subject(const struct world *world, struct bounds subject,
-                                     struct size picture)
+                                     struct size picture, const versors *rotation)
 {
 	const struct section *camera = camera_section(world);
 	const struct placement *placement = &camera->values.placement;
@@ -67,6 +67,8 @@ static struct camera_fit fit_subject(const struct world *world, struct bounds su
 	                         aimed ? NO_ROTATION
 	                               : placement_apply(placement, TRANSFORM_IDENTITY).rotation};
 
+	if (rotation)
+		fit.rotation = *rotation;
 	if (!section_gives(camera, "width"))
 		projection->width = camera->values.projection.width;
 	if (!section_gives(camera, "near"))
@@ -124,10 +126,10 @@ void framing_apply(const struct framing *framing, struct world *world, struct si
                    unsigned parts, nanoseconds now, nanoseconds over)
 {
 	if (section_frames_scene(camera_section(world)))
-		place_camera(
-			world,
-			with_dolly(world, fit_subject(world, framing->subject, picture), framing->held_dolly),
-			parts, now, over);
+		place_camera(world,
+		             with_dolly(world, fit_subject(world, framing->subject, picture, NULL),
+		                        framing->held_dolly),
+		             parts, now, over);
 }
 
 /* Returns the scene at rest. If `posed`, only rotations and robots' prismatic joints are applied.
@@ -243,7 +245,7 @@ static float dolly_for_poses(const struct framing *framing, struct framing_scrat
 float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
                           struct world *world, struct size picture, nanoseconds now)
 {
-	const struct camera_fit fit = fit_subject(world, framing->subject, picture);
+	const struct camera_fit fit = fit_subject(world, framing->subject, picture, NULL);
 	const float dolly = dolly_for_poses(framing, scratch, world, fit, now);
 
 	place_camera(world, with_dolly(world, fit, dolly), 0, now, 0);
@@ -251,7 +253,7 @@ float framing_apply_posed(const struct framing *framing, struct framing_scratch 
 	return dolly;
 }
 
-/* The camera moves by the difference between the two fits, so a tween or an orbit goes on. */
+/* A camera in mid-tween is fitted as it faces now, so that the subject stays in the view. */
 void framing_apply_to_view(const struct framing *framing, struct framing_scratch *scratch,
                            const struct world *world, struct view *view, nanoseconds now)
 {
@@ -259,12 +261,15 @@ void framing_apply_to_view(const struct framing *framing, struct framing_scratch
 		return;
 
 	const struct node *camera = &world->scene.nodes.items[view->camera];
+	const struct transform *local = &world->scene.locals.items[view->camera];
+	const bool tweens = !glms_vec3_eqv(local->position, camera->rest.position);
 	const versors orbit = camera_rig_rotation(&world->scene.rig, to_seconds(now));
-	struct camera_fit fit = fit_subject(world, framing->subject, view->size);
+	struct camera_fit fit =
+		fit_subject(world, framing->subject, view->size, tweens ? &local->rotation : NULL);
 
 	fit = with_dolly(world, fit, dolly_for_poses(framing, scratch, world, fit, now));
 	view->projection = fit.projection;
 	if (!(camera->posed & PART_POSITION))
-		view_move_camera(view, rotation_apply(orbit, camera->rest.position),
+		view_move_camera(view, rotation_apply(orbit, local->position),
 		                 rotation_apply(orbit, position_of(fit)));
 }

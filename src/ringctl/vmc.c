@@ -80,6 +80,8 @@ static void receive_bone(struct bridge *bridge, lo_message message, bool is_root
 	name->str[0] = g_ascii_tolower(name->str[0]);
 	g_string_replace(name, "ThumbProximal", "ThumbMetacarpal", 1);
 	g_string_replace(name, "ThumbIntermediate", "ThumbProximal", 1);
+	if (!is_root && !strcmp(name->str, "root"))
+		return;
 
 	json_object *bone = json_put_object(with_room(&bridge->bones), name->str);
 	json_put_floats(bone, "xyzw", (float[]){n[3], -n[4], -n[5], n[6]}, 4);

@@ -19,13 +19,14 @@ void material_inherit(struct material *material, const struct material *model, u
 		material->alpha = ALPHA_AUTO;
 }
 
-bool materials_can_batch(const struct material *a, const struct material *b)
+int materials_batch_order(const void *a, const void *b)
 {
-	for (int i = 0; i < PROPERTY_COUNT; i++)
-		if (!material_properties[i].in_vertices &&
-		    memcmp(material_value(a, i), material_value(b, i), material_properties[i].size) != 0)
-			return false;
-	return true;
+	int order = 0;
+
+	for (int i = 0; i < PROPERTY_COUNT && order == 0; i++)
+		if (!material_properties[i].in_vertices)
+			order = memcmp(material_value(a, i), material_value(b, i), material_properties[i].size);
+	return order;
 }
 
 void material_finish(struct material *material)

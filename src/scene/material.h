@@ -137,8 +137,8 @@ static inline void *material_value(const struct material *material, int property
 /* Gives `material` the name and properties of a model's material, except for `overrides`. */
 void material_inherit(struct material *material, const struct material *model, unsigned overrides);
 
-/* Returns whether two of a model's materials differ only in what the vertices carry. */
-bool materials_can_batch(const struct material *a, const struct material *b);
+/* Orders a model's materials. Two are equal if they differ only in what the vertices carry. */
+int materials_batch_order(const void *a, const void *b);
 
 /* Frees the name and drops the textures of a material that owns them. */
 void material_finish(struct material *material);

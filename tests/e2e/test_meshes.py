@@ -114,6 +114,16 @@ def test_200_parts_are_one_draw_call_even_if_their_palette_does_not_fit(start, f
     assert draw_calls(daemon) == 1
 
 
+def test_a_mask_with_no_cutoff_keeps_its_alpha_for_a_later_cutout(show, figure):
+    faint = {"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 0.3]},
+             "extensions": {"KHR_materials_unlit": {}}}
+    daemon = show(ORTHO + figure(one_patch(Gltf(), 4, 4, 8, 8, alphaMode="MASK", alphaCutoff=0,
+                                           **faint)))
+    assert_picture(daemon.picture(), painted((4, 4, 8, 8, RED)))
+    daemon.set("figure f", cutout=0.5)
+    assert_picture(daemon.picture(), painted())
+
+
 def dome():
     """The positions, normals and triangles of a cap that faces +Z."""
     y, x = np.mgrid[-0.6:0.6:9j, -0.6:0.6:9j].reshape(2, -1)

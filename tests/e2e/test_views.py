@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from harness import json_lines, run
-from pixel_scene import assert_picture, section
+from pixel_scene import assert_picture, extent, section
 
 SUBJECT = (section("node bar", shape="box", size=(3, 0.3, 0.3), color="#e04020", trail=0.3)
            + section("overlay tag", parent="bar", text="bar", font_size=12)
@@ -44,3 +44,14 @@ def test_a_sized_capture_does_not_end_the_cameras_ease(tmp_path):
 
     assert_picture(captured(tmp_path / "disturbed", SUBJECT, "160x60", [ease, other, last]),
                    captured(tmp_path / "alone", SUBJECT, "160x60", [ease, last]))
+
+
+@pytest.mark.parametrize("at", [0.1, 1, 1.8])
+def test_a_sized_capture_keeps_the_subject_while_the_camera_eases(tmp_path, at):
+    ease = {"at": 0, "cmd": "set", "section": "camera", "values": {"deg": [0, 90, 0]}, "over": 2}
+    picture = captured(tmp_path / "case", section("render", background="#000000")
+                       + section("node bar", shape="box", size=(3, 0.5, 1), lit=False), "160x60",
+                       [ease, {"at": at, "cmd": "capture", "name": "last", "size": [60, 120]}])
+
+    left, _, width, _ = extent(picture.any(axis=2))
+    assert left > 0 and left + width < 60 and width > 30

@@ -119,7 +119,8 @@ static json_object *read_emission(struct gltf *gltf, json_object *json, struct m
 	return info;
 }
 
-static void read_alpha(struct gltf *gltf, json_object *json, struct material *material)
+/* Returns whether the vertices keep their alpha. A mask with no cutoff does, for a later one. */
+static bool read_alpha(struct gltf *gltf, json_object *json, struct material *material)
 {
 	enum { OPAQUE, MASK, BLEND };
 	static const char *const modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
@@ -140,6 +141,7 @@ static void read_alpha(struct gltf *gltf, json_object *json, struct material *ma
 		material->alpha = ALPHA_AUTO;
 		material->cutout = cutoff;
 	}
+	return mode != OPAQUE || material->alpha != ALPHA_OPAQUE;
 }
 
 /* VRM 0 keeps each material's Unity properties in a list parallel to glTF's materials. */
@@ -167,7 +169,7 @@ static struct gltf_material read_material(struct gltf *gltf, json_object *index)
 	json_object *color_info = read_color(gltf, json, material);
 	json_object *emission_info = unlit ? NULL : read_emission(gltf, json, material);
 	material->textures[SLOT_COLOR] = read_texture(gltf, color_info);
-	read_alpha(gltf, json, material);
+	const bool has_alpha = read_alpha(gltf, json, material);
 
 	/* A vertex has only one UV, so both textures must share one transform and sampler. */
 	json_object *main_info = material->textures[SLOT_COLOR] ? color_info : emission_info;
@@ -177,7 +179,7 @@ static struct gltf_material read_material(struct gltf *gltf, json_object *index)
 		input_warn(gltf->input, "the emission of materials[%d] takes its colour's coordinates",
 		           json_object_get_int(index));
 	return (struct gltf_material){gltf->imported->model->materials.count - 1, uv_transform,
-	                              !is_toon, material->alpha != ALPHA_OPAQUE};
+	                              !is_toon, has_alpha};
 }
 
 const struct gltf_material *gltf_get_material(struct gltf *gltf, json_object *index)

@@ -133,7 +133,7 @@ static struct vertex vertex_from(struct splitter *splitter, const struct import_
 	struct vertex vertex = vertex_plain(source->position, source->normal, source->uv);
 
 	vertex.params.gloss = (uint8_t)to_unorm(material->gloss, UINT8_MAX);
-	for (int i = 0; i < (material->alpha == ALPHA_OPAQUE ? 3 : 4); i++)
+	for (int i = 0; i < 4; i++)
 		vertex.color[i] = (uint16_t)to_unorm(source->color.raw[i], UINT16_MAX);
 	for (int i = 0; i < VERTEX_BONES; i++)
 		vertex.bones[i] = place_bone(splitter, source->bones[i]);
@@ -225,15 +225,14 @@ static void bake_colors(struct import_scene *imported)
  * caller frees the numbers. */
 static int *group_materials(const struct model *model)
 {
-	const struct material *materials = model->materials.items;
-	g_autofree int *firsts = g_new0(int, model->materials.count + 1);
-	int *groups = g_new0(int, model->materials.count + 1);
+	g_autoptr(GTree) firsts = g_tree_new(materials_batch_order);
+	int *groups = g_new(int, model->materials.count + 1);
 
-	for (int i = 0, count = 0; i < model->materials.count; i++) {
-		firsts[count] = i;
-		while (!materials_can_batch(&materials[firsts[groups[i]]], &materials[i]))
-			groups[i]++;
-		count += groups[i] == count;
+	for (int i = 0; i < model->materials.count; i++) {
+		const struct material *first = g_tree_lookup(firsts, &model->materials.items[i]);
+		if (!first)
+			g_tree_insert(firsts, &model->materials.items[i], &model->materials.items[i]);
+		groups[i] = first ? (int)(first - model->materials.items) : i;
 	}
 	return groups;
 }
