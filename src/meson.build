@@ -175,7 +175,7 @@ importer_dep = declare_dependency(
     'importer/gltf/tree.c',
     'importer/gltf/vrm.c',
     'importer/import_scene.c',
-    'importer/job.c',
+    'importer/input.c',
     'importer/normalize.c',
     'importer/normals.c',
     'importer/pictures/jpeg.c',

@@ -88,71 +88,72 @@ bool file_begins_with(GBytes *bytes, const char *signature)
 	       !memcmp(g_bytes_get_data(bytes, NULL), signature, strlen(signature));
 }
 
-static bool cannot_write(const struct draft *draft, struct error *error)
+static bool cannot_write(const struct atomic_file *file, struct error *error)
 {
 	return fail(error, ERROR_SYSTEM, "cannot write %s: %s",
-	            draft->stream == stdout ? "to standard output" : draft->path, g_strerror(errno));
+	            file->stream == stdout ? "to standard output" : file->path, g_strerror(errno));
 }
 
-bool draft_open(struct draft *draft, const char *path, struct error *error)
+bool atomic_file_open(struct atomic_file *file, const char *path, struct error *error)
 {
 	struct stat status;
 	const bool exists = stat(path, &status) == 0;
 
-	*draft = (struct draft){.path = path};
+	*file = (struct atomic_file){.path = path};
 	if (!strcmp(path, "-")) {
-		draft->stream = stdout;
+		file->stream = stdout;
 	} else if (exists && !S_ISREG(status.st_mode)) {
 		/* Renaming a new file over /dev/null would destroy it. */
-		draft->stream = fopen(path, "we");
+		file->stream = fopen(path, "we");
 	} else {
 		/* Replacing a file keeps its permissions, and keeps a symlink to it a symlink. */
-		draft->target = realpath(path, NULL) ?: g_strdup(path);
-		draft->temporary = g_strconcat(draft->target, ".XXXXXX", NULL);
-		const int fd = g_mkstemp_full(draft->temporary, O_WRONLY | O_CLOEXEC,
+		file->target = realpath(path, NULL) ?: g_strdup(path);
+		file->temporary = g_strconcat(file->target, ".XXXXXX", NULL);
+		const int fd = g_mkstemp_full(file->temporary, O_WRONLY | O_CLOEXEC,
 		                              exists ? (int)(status.st_mode & 0777) : 0666);
-		draft->stream = fd < 0 ? NULL : fdopen(fd, "w");
+		file->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	}
-	return draft->stream || cannot_write(draft, error);
+	return file->stream || cannot_write(file, error);
 }
 
-bool draft_write(struct draft *draft, const void *data, size_t size, struct error *error)
+bool atomic_file_write(struct atomic_file *file, const void *data, size_t size, struct error *error)
 {
-	return (fwrite(data, 1, size, draft->stream) == size && fflush(draft->stream) == 0) ||
-	       cannot_write(draft, error);
+	return (fwrite(data, 1, size, file->stream) == size && fflush(file->stream) == 0) ||
+	       cannot_write(file, error);
 }
 
-bool draft_write_bytes(struct draft *draft, GBytes *bytes, struct error *error)
+bool atomic_file_write_bytes(struct atomic_file *file, GBytes *bytes, struct error *error)
 {
 	spool_for_each_slice(slice, bytes)
-		if (!draft_write(draft, slice.data, slice.size, error))
+		if (!atomic_file_write(file, slice.data, slice.size, error))
 			return false;
 	return true;
 }
 
-bool draft_publish(struct draft *draft, struct error *error)
+bool atomic_file_publish(struct atomic_file *file, struct error *error)
 {
-	if (draft->temporary && rename(draft->temporary, draft->target) < 0)
-		return cannot_write(draft, error);
-	g_clear_pointer(&draft->temporary, g_free);
+	if (file->temporary && rename(file->temporary, file->target) < 0)
+		return cannot_write(file, error);
+	g_clear_pointer(&file->temporary, g_free);
 	return true;
 }
 
-void draft_close(struct draft *draft)
+void atomic_file_close(struct atomic_file *file)
 {
-	if (draft->stream && draft->temporary)
-		unlink(draft->temporary);
-	if (draft->stream && draft->stream != stdout)
-		fclose(draft->stream);
-	g_free(draft->temporary);
-	g_free(draft->target);
+	if (file->stream && file->temporary)
+		unlink(file->temporary);
+	if (file->stream && file->stream != stdout)
+		fclose(file->stream);
+	g_free(file->temporary);
+	g_free(file->target);
 }
 
 bool file_write(const char *path, GBytes *bytes, struct error *error)
 {
-	struct draft draft;
-	const bool written = draft_open(&draft, path, error) &&
-	                     draft_write_bytes(&draft, bytes, error) && draft_publish(&draft, error);
-	draft_close(&draft);
+	struct atomic_file file;
+	const bool written = atomic_file_open(&file, path, error) &&
+	                     atomic_file_write_bytes(&file, bytes, error) &&
+	                     atomic_file_publish(&file, error);
+	atomic_file_close(&file);
 	return written;
 }

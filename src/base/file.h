@@ -22,22 +22,23 @@ bool file_names_alike(const char *a, const char *b);
 
 bool file_begins_with(GBytes *bytes, const char *signature);
 
-/* A draft is a file being written, which appears under its name only once it is published. */
-struct draft {
+/* A file that is being written, and appears under its name only once it is published. */
+struct atomic_file {
 	FILE *stream;
 	const char *path; /* The path is borrowed. */
 	char *target, *temporary;
 };
 
 /* The path "-" means standard output. A pipe or a device is written to directly. */
-bool draft_open(struct draft *draft, const char *path, struct error *error);
-bool draft_write(struct draft *draft, const void *data, size_t size, struct error *error);
-bool draft_write_bytes(struct draft *draft, GBytes *bytes, struct error *error);
+bool atomic_file_open(struct atomic_file *file, const char *path, struct error *error);
+bool atomic_file_write(struct atomic_file *file, const void *data, size_t size,
+                       struct error *error);
+bool atomic_file_write_bytes(struct atomic_file *file, GBytes *bytes, struct error *error);
 
-/* Renames the draft to its path. Writing may go on, if the file is valid at every length. */
-bool draft_publish(struct draft *draft, struct error *error);
+/* Renames the file to its path. Writing may go on, if the file is valid at every length. */
+bool atomic_file_publish(struct atomic_file *file, struct error *error);
 
-/* Closes the draft, and deletes its temporary file if it was never published. */
-void draft_close(struct draft *draft);
+/* Closes the file, and deletes its temporary file if it was never published. */
+void atomic_file_close(struct atomic_file *file);
 
 bool file_write(const char *path, GBytes *bytes, struct error *error);

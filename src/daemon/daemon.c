@@ -164,7 +164,7 @@ static void stop(struct daemon *daemon, bool failed)
 {
 	struct dispatcher *dispatcher = &daemon->dispatcher;
 
-	child_abandon_all();
+	importer_abandon_all();
 	workers_destroy(dispatcher->workers);
 	error_screen_destroy(dispatcher->error_screen);
 	presenter_destroy(dispatcher->presenter);

@@ -99,11 +99,11 @@ static int copy_vertex(struct mesh *part, const struct mesh *mesh, struct vertex
 	return part->vertices.count - 1;
 }
 
-static void copy_displacement(struct mesh *part, int channel, struct displacement displacement)
+static void copy_displacement(struct mesh *part, int channel, struct morph_delta delta)
 {
 	if (part->morphs.count == 0 || part->morphs.items[part->morphs.count - 1].channel != channel)
 		array_append(&part->morphs, (struct morph){channel});
-	array_append(&part->morphs.items[part->morphs.count - 1].displacements, displacement);
+	array_append(&part->morphs.items[part->morphs.count - 1].deltas, delta);
 }
 
 /* Copies each vertex, with its bones and morphs, into the part that `groups` gives it. The parts
@@ -119,11 +119,11 @@ static void split(const struct mesh *mesh, const int *groups, struct mesh **part
 		places[i] = copy_vertex(parts[groups[i]], mesh, mesh->vertices.items[i]);
 	}
 	array_for_each(morph, &mesh->morphs)
-		array_for_each(moved, &morph->displacements)
+		array_for_each(moved, &morph->deltas)
 			if (groups[moved->vertex] != NO_GROUP)
 				copy_displacement(
 					parts[groups[moved->vertex]], morph->channel,
-					(struct displacement){moved->position, .vertex = places[moved->vertex]});
+					(struct morph_delta){moved->position, .vertex = places[moved->vertex]});
 }
 
 /* Takes the reference, and returns one to a part with only the vertices that are outermost at rest
@@ -141,10 +141,10 @@ static struct mesh *thin(struct mesh *part)
 	}
 	keep_outermost(points, count, REST_GRID, groups);
 	array_for_each(morph, &part->morphs) {
-		array_for_each(moved, &morph->displacements)
+		array_for_each(moved, &morph->deltas)
 			points[moved->vertex] = glms_vec3_add(points[moved->vertex], moved->position);
 		keep_outermost(points, count, MORPH_GRID, groups);
-		array_for_each(moved, &morph->displacements)
+		array_for_each(moved, &morph->deltas)
 			points[moved->vertex] = part->vertices.items[moved->vertex].position;
 	}
 	split(part, groups, &thinned);

@@ -152,19 +152,19 @@ static GBytes *write_entry(const char *path, GBytes *record, GBytes *packed)
 		zeros, packed_offset(record_size) - sizeof(struct entry_header) - record_size);
 	const struct entry_header header = {checksum(checksum(checksum(0, record), padding), packed),
 	                                    record_size};
-	struct draft draft;
+	struct atomic_file file;
 	struct error ignored;
 
-	const bool written = draft_open(&draft, path, &ignored) &&
-	                     draft_write(&draft, &header, sizeof(header), &ignored) &&
-	                     draft_write_bytes(&draft, record, &ignored) &&
-	                     draft_write_bytes(&draft, padding, &ignored) &&
-	                     draft_write_bytes(&draft, packed, &ignored);
-	GBytes *entry = written && draft.temporary ? spool_map(draft.temporary) : NULL;
+	const bool written = atomic_file_open(&file, path, &ignored) &&
+	                     atomic_file_write(&file, &header, sizeof(header), &ignored) &&
+	                     atomic_file_write_bytes(&file, record, &ignored) &&
+	                     atomic_file_write_bytes(&file, padding, &ignored) &&
+	                     atomic_file_write_bytes(&file, packed, &ignored);
+	GBytes *entry = written && file.temporary ? spool_map(file.temporary) : NULL;
 
 	if (entry)
-		draft_publish(&draft, &ignored);
-	draft_close(&draft);
+		atomic_file_publish(&file, &ignored);
+	atomic_file_close(&file);
 	return entry;
 }
 

@@ -239,7 +239,7 @@ static void pass_bone(struct serializer *serializer, struct bone *bone)
 static void pass_morph(struct serializer *serializer, struct morph *morph)
 {
 	PASS(serializer, morph->channel);
-	PASS_ARRAY(serializer, &morph->displacements);
+	PASS_ARRAY(serializer, &morph->deltas);
 }
 
 static struct mesh *pass_triangles(struct serializer *serializer, struct mesh **slot)

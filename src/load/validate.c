@@ -182,7 +182,7 @@ static bool triangles_are_valid(const struct mesh *owner, const struct mesh *mes
 static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
                            const struct morph *morph)
 {
-	array_for_each(delta, &morph->displacements)
+	array_for_each(delta, &morph->deltas)
 		if (!is_index(delta->vertex, mesh->vertices.count) || !FLOATS_VALID(delta->position) ||
 		    !FLOATS_VALID(delta->normal))
 			return false;

@@ -105,7 +105,8 @@ void pose_from_normalized(struct motion *motion, struct scene *scene, struct fig
 	struct transform *pose = motion->scratch_pose.items;
 	g_autofree bool *is_ancestor = g_new0(bool, model->joints.count);
 	g_autofree struct node_pose *poses = g_new(struct node_pose, model->joints.count);
-	struct pose_request request = {poses, 0, figure, figure->player.driver != DRIVER_POSE, over};
+	struct pose_request request = {
+		poses, 0, figure, figure->player.driver != DRIVER_POSE, over, .keeps_morphs = true};
 
 	retarget(source, &figure->body, &motion->space, pose);
 	for (int joint = model->joints.count - 1; joint >= 0; joint--) {

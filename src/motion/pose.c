@@ -298,7 +298,8 @@ static void reset_figure(const struct posing *posing, struct figure *figure)
 			send(posing, node, &straight, PART_ROTATION);
 		}
 	}
-	for (int morph = 0; morph < figure_morph_count(figure); morph++) {
+	for (int morph = 0; morph < figure_morph_count(figure) && !posing->request->keeps_morphs;
+	     morph++) {
 		morph_override_send(&figure->overrides[morph],
 		                    &figure_weights(figure, posing->scene)[morph],
 		                    figure->body.model->morphs.items[morph].rest_weight, posing->now,

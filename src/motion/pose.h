@@ -28,7 +28,8 @@ struct pose_request {
 	int count;
 	struct figure *figure; /* If not NULL, it is taken over even if none of its joints is named. */
 	bool reset;
-	nanoseconds over; /* The ease time. If it is negative, each figure's smoothing applies. */
+	nanoseconds over;  /* The ease time. If it is negative, each figure's smoothing applies. */
+	bool keeps_morphs; /* A reset leaves the morphs alone. */
 };
 
 void motion_pose(struct motion *motion, struct scene *scene, const struct pose_request *request,

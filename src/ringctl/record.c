@@ -7,7 +7,7 @@
 
 struct recording {
 	struct invocation *invocation;
-	struct draft file;
+	struct atomic_file file;
 	int64_t requests;
 	bool ends_in_capture;
 	nanoseconds began, offset, last_at;
@@ -26,9 +26,10 @@ static bool write_request(struct recording *recording, const struct message *req
 	progress_show(&recording->invocation->progress, -1,
 	              "recording: %" G_GINT64_FORMAT " requests; Ctrl-C ends it",
 	              recording->requests++);
-	return draft_write(&recording->file, bytes->data, bytes->len, error) &&
-	       (!request->payload || draft_write_bytes(&recording->file, request->payload, error)) &&
-	       draft_publish(&recording->file, error);
+	return atomic_file_write(&recording->file, bytes->data, bytes->len, error) &&
+	       (!request->payload ||
+	        atomic_file_write_bytes(&recording->file, request->payload, error)) &&
+	       atomic_file_publish(&recording->file, error);
 }
 
 /* Records until the daemon hangs up, which an interrupt asks it to do. */
@@ -77,9 +78,9 @@ bool run_record(struct invocation *invocation)
 
 	connection_catch_interrupts();
 	const bool ok = connection_open(invocation->daemon, invocation->error) &&
-	                draft_open(&recording.file, invocation->save_as, invocation->error) &&
+	                atomic_file_open(&recording.file, invocation->save_as, invocation->error) &&
 	                record_all(&recording);
-	draft_close(&recording.file);
+	atomic_file_close(&recording.file);
 	return ok;
 }
 

@@ -26,7 +26,7 @@ static GBytes *bundle_model(GBytes *bytes, const char *path, struct error *error
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 	struct resolver resolver;
 	const bool gathered = resolver_init(&resolver, bytes, path, NULL, error) &&
-	                      child_gather(&resolver, warnings, error);
+	                      importer_gather(&resolver, warnings, error);
 	GBytes *bundle = gathered ? bundle_write(&resolver.found) : NULL;
 
 	resolver_finish(&resolver);

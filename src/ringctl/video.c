@@ -13,7 +13,7 @@
 
 struct video_writer {
 	struct connection *daemon;
-	struct draft file;
+	struct atomic_file file;
 	struct progress *progress;
 	struct error *error;
 
@@ -71,7 +71,7 @@ static bool write_header(struct video_writer *video, int width, int height)
 	                                          width, height, 1000 * video->fps);
 	video->width = width;
 	video->height = height;
-	return draft_write(&video->file, header, strlen(header), video->error);
+	return atomic_file_write(&video->file, header, strlen(header), video->error);
 }
 
 /* A video keeps one size even if the screen changes. A frame of another size repeats the last. */
@@ -118,7 +118,8 @@ static bool write_frames(struct video_writer *video)
 		const nanoseconds fetched = clock_now();
 		due = MAX(due, fetched - SECOND);
 		do {
-			if (!draft_write(&video->file, video->frame->data, video->frame->len, video->error))
+			if (!atomic_file_write(&video->file, video->frame->data, video->frame->len,
+			                       video->error))
 				return errno == EPIPE; /* the player was closed */
 			video->frames++;
 			due += interval;
@@ -158,8 +159,9 @@ bool run_video(struct invocation *invocation)
 
 	signal(SIGPIPE, SIG_IGN);
 	connection_catch_interrupts();
-	const bool ok = connection_open(video.daemon, error) && draft_open(&video.file, path, error) &&
-	                write_frames(&video) && draft_publish(&video.file, error);
-	draft_close(&video.file);
+	const bool ok = connection_open(video.daemon, error) &&
+	                atomic_file_open(&video.file, path, error) && write_frames(&video) &&
+	                atomic_file_publish(&video.file, error);
+	atomic_file_close(&video.file);
 	return ok;
 }

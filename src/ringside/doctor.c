@@ -139,7 +139,7 @@ static void check_referred_files(struct doctor *doctor, const char *path)
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 	struct resolver resolver;
 	if (resolver_init(&resolver, bytes, path, NULL, &ignored))
-		child_gather(&resolver, warnings, &ignored);
+		importer_gather(&resolver, warnings, &ignored);
 	for (guint i = 0; i < resolver.paths_read->len; i++)
 		check_path(doctor, resolver.paths_read->pdata[i]);
 	resolver_finish(&resolver);

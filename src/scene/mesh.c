@@ -9,7 +9,7 @@ static void mesh_finish(void *data)
 	g_free(mesh->indices.items);
 	g_free(mesh->bones.items);
 	array_for_each(morph, &mesh->morphs)
-		g_free(morph->displacements.items);
+		g_free(morph->deltas.items);
 	g_free(mesh->morphs.items);
 	array_for_each(level, &mesh->levels)
 		resource_unref(level->mesh);
@@ -29,7 +29,7 @@ int64_t mesh_memory(const struct mesh *mesh)
 		array_bytes(&mesh->bones);
 
 	array_for_each(morph, &mesh->morphs)
-		bytes += array_bytes(&morph->displacements);
+		bytes += array_bytes(&morph->deltas);
 	array_for_each(level, &mesh->levels)
 		bytes += mesh_memory(level->mesh);
 	return bytes;
@@ -180,8 +180,8 @@ void mesh_seal(struct mesh *mesh)
 		seal_bones(mesh);
 	array_for_each(morph, &mesh->morphs) {
 		morph->bounds = (struct bounds){0};
-		array_for_each(displacement, &morph->displacements)
-			morph->bounds = bounds_with(morph->bounds, displacement->position);
+		array_for_each(delta, &morph->deltas)
+			morph->bounds = bounds_with(morph->bounds, delta->position);
 	}
 	array_for_each(level, &mesh->levels)
 		mesh_seal_level(level->mesh, mesh);

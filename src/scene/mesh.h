@@ -43,15 +43,15 @@ struct bone {
 };
 
 /* What a morph adds to one vertex at weight one. */
-struct displacement {
+struct morph_delta {
 	vec3s position, normal;
 	int vertex;
 };
 
 struct morph {
 	int channel; /* An index into the model's morphs, and so into a figure's weights. */
-	ARRAY(struct displacement) displacements;
-	struct bounds bounds; /* The box around the position displacements and zero. */
+	ARRAY(struct morph_delta) deltas;
+	struct bounds bounds; /* The box around the position deltas and zero. */
 };
 
 /* A mesh with fewer triangles, on the same bones. */

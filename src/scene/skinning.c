@@ -216,10 +216,10 @@ void drawable_morph(const struct scene *scene, const struct drawable *drawable,
 		const float weight = drawable_morph_weight(scene, drawable, morph);
 		if (weight == 0)
 			continue;
-		array_for_each(displacement, &morph->displacements) {
-			struct skinned_vertex *vertex = &vertices[displacement->vertex];
-			vertex->position = vec3_step(vertex->position, displacement->position, weight);
-			vertex->normal = vec3_step(vertex->normal, displacement->normal, weight);
+		array_for_each(delta, &morph->deltas) {
+			struct skinned_vertex *vertex = &vertices[delta->vertex];
+			vertex->position = vec3_step(vertex->position, delta->position, weight);
+			vertex->normal = vec3_step(vertex->normal, delta->normal, weight);
 		}
 	}
 }

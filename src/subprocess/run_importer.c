@@ -102,7 +102,7 @@ static bool start_in_slot(struct child *child, const char *task, struct error *e
 		g_cond_wait(&running.changed, &running.lock);
 	running.children = g_slist_prepend(running.children, child);
 
-	/* The lock is still held, so child_abandon_all() either sees the process or prevents it. */
+	/* The lock is still held, so importer_abandon_all() either sees the process or prevents it. */
 	return running.abandoned ? fail(error, ERROR_SYSTEM, "the program is stopping")
 	                         : start(child, task, error);
 }
@@ -114,7 +114,7 @@ static void release_slot(struct child *child)
 	g_cond_broadcast(&running.changed);
 }
 
-void child_abandon_all(void)
+void importer_abandon_all(void)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&running.lock);
 
@@ -241,7 +241,7 @@ GBytes *importer_run(enum importer_task task, struct resolver *resolver,
 	return serialized;
 }
 
-bool child_gather(struct resolver *resolver, GPtrArray *warnings, struct error *error)
+bool importer_gather(struct resolver *resolver, GPtrArray *warnings, struct error *error)
 {
 	if (resolver_has_bvh(resolver))
 		return true;

@@ -20,7 +20,7 @@ GBytes *importer_run(enum importer_task task, struct resolver *resolver,
                      const struct memory_limits *limits, GPtrArray *warnings, struct error *error);
 
 /* Runs the importer only so that the resolver finds the files that its model refers to. */
-bool child_gather(struct resolver *resolver, GPtrArray *warnings, struct error *error);
+bool importer_gather(struct resolver *resolver, GPtrArray *warnings, struct error *error);
 
 /* Makes every running and future import fail at once. A program calls it when it is stopping. */
-void child_abandon_all(void);
+void importer_abandon_all(void);

@@ -222,6 +222,20 @@ def test_expressions_go_by_either_versions_names(start, bridge_to, tmp_path, ver
     assert daemon.ask("status")["refused"] == 0
 
 
+def test_bones_that_take_a_figure_over_leave_its_expressions(start, tmp_path):
+    daemon = start(save_avatar(tmp_path / "one.vrm", 1, ["happy"]))
+    daemon.ask("retarget", figure="one", expressions={"happy": 0.75})
+    daemon.ask("retarget", figure="one", bones={"head": {"deg": [0, 9, 0]}})
+    assert daemon.ask("list", figure="one")["morphs"]["happy"] == 0.75
+
+
+def test_a_bone_named_root_is_not_the_root(start, bridge_to):
+    daemon = start(BOXER)
+    bridge_to(daemon).until(lambda: left_arm_is_up(daemon),
+                            bundle(bone("Root", at=(3, 0, 0)), LEFT_ARM_UP))
+    assert abs(daemon.ask("get", node="one/pelvis")["world"][12]) < 0.1
+
+
 @pytest.mark.parametrize("version", [0, 1])
 def test_each_bone_turns_from_its_parent(start, tmp_path, version):
     """The avatar's rotations are zero at rest, so each local rotation is the one that was sent. A

@@ -152,11 +152,11 @@ static struct mesh *create_skinned_limb(void)
 		vertex->bones[1] = at.y <= 0;
 		vertex->weights[0] = (uint8_t)(127 * fmaxf(1 - fabsf(at.y) / 0.3f, 0));
 		if (i == 50 * 160 + 3)
-			array_append(&mesh->morphs.items[0].displacements,
-			             (struct displacement){VEC3(0.5f, 0, 0), .vertex = i});
+			array_append(&mesh->morphs.items[0].deltas,
+			             (struct morph_delta){VEC3(0.5f, 0, 0), .vertex = i});
 		array_append(
-			&mesh->morphs.items[1].displacements,
-			(struct displacement){VEC3(at.y * at.z, 0.3f * at.y, -at.y * at.x), .vertex = i});
+			&mesh->morphs.items[1].deltas,
+			(struct morph_delta){VEC3(at.y * at.z, 0.3f * at.y, -at.y * at.x), .vertex = i});
 	}
 	return mesh;
 }

@@ -96,18 +96,17 @@ static void add_morph_deltas(struct splitter *splitter, int source, int vertex)
 {
 	for (int i = 0; i < splitter->primitive->targets.count; i++) {
 		const struct morph_target *target = &splitter->primitive->targets.items[i];
-		const struct displacement displacement = {
+		const struct morph_delta delta = {
 			target->positions[source], target->normals ? target->normals[source] : GLMS_VEC3_ZERO,
 			vertex};
-		if (glms_vec3_eq(displacement.position, 0) && glms_vec3_eq(displacement.normal, 0))
+		if (glms_vec3_eq(delta.position, 0) && glms_vec3_eq(delta.normal, 0))
 			continue;
 
 		if (!is_placed(splitter, splitter->morphs[i])) {
 			splitter->morphs[i] = slot_at(splitter, splitter->mesh->morphs.count);
 			array_append(&splitter->mesh->morphs, (struct morph){target->channel});
 		}
-		array_append(&splitter->mesh->morphs.items[splitter->morphs[i].index].displacements,
-		             displacement);
+		array_append(&splitter->mesh->morphs.items[splitter->morphs[i].index].deltas, delta);
 	}
 }
 
