@@ -16,7 +16,7 @@ extern const struct embedded_file embedded_scenes[];
 
 struct config_reader {
 	struct settings *settings;
-	GPtrArray *open_files; /* The absolute paths of the current chain of includes. */
+	GSList *open_files; /* The interned absolute paths of the current chain of includes. */
 	int files_read;
 	bool lenient; /* Reading goes on past an error. */
 	struct error *error;
@@ -163,9 +163,10 @@ static bool read_file(struct config_reader *reader, const char *name, struct ori
 	const bool beside = from.folder && strcmp(from.folder, ".") != 0 && !g_path_is_absolute(name);
 	g_autofree char *path = g_build_filename(beside ? from.folder : "", name, NULL);
 	g_autofree char *folder = g_path_get_dirname(path);
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+	const char *absolute = g_intern_string(canonical);
 
-	if (g_ptr_array_find_with_equal_func(reader->open_files, absolute, g_str_equal, NULL))
+	if (g_slist_find(reader->open_files, absolute))
 		return origin_fail(from, reader->error, ERROR_BAD_FILE, "%s includes itself", path);
 	g_autofree char *text = load_text(name, path, reader->error);
 	if (!text || !check_not_emptied(reader, text, g_intern_string(path), from.file))
@@ -175,9 +176,9 @@ static bool read_file(struct config_reader *reader, const char *name, struct ori
 	if (!from.file)
 		reader->settings->folder = origin.folder;
 
-	g_ptr_array_add(reader->open_files, absolute);
+	reader->open_files = g_slist_prepend(reader->open_files, (char *)absolute);
 	const bool ok = read_text(reader, text, origin);
-	g_ptr_array_remove(reader->open_files, absolute);
+	reader->open_files = g_slist_remove(reader->open_files, absolute);
 	return ok;
 }
 
@@ -228,11 +229,7 @@ const char *source_config(const struct source *source)
 struct settings *source_read(const struct source *source, const struct settings *running,
                              struct error *error)
 {
-	g_autoptr(GPtrArray) open_files = g_ptr_array_new();
-	struct config_reader reader = {.settings = settings_create(),
-	                               .open_files = open_files,
-	                               .error = error,
-	                               .running = running};
+	struct config_reader reader = {settings_create(), .error = error, .running = running};
 	bool ok = read_config(&reader, source_config(source), (struct origin){0}) &&
 	          (!source->model || add_model(&reader, source->model));
 
@@ -248,10 +245,8 @@ struct settings *source_read(const struct source *source, const struct settings 
 
 struct settings *source_salvage(const struct source *source)
 {
-	g_autoptr(GPtrArray) open_files = g_ptr_array_new();
 	struct error ignored;
-	struct config_reader reader = {settings_create(), open_files, .lenient = true,
-	                               .error = &ignored};
+	struct config_reader reader = {settings_create(), .lenient = true, .error = &ignored};
 
 	read_config(&reader, source_config(source), (struct origin){0});
 	for (const char *const *override = source->overrides; override && *override; override++)

@@ -119,13 +119,17 @@ bool section_check(const struct section *section, struct error *error)
 	}
 }
 
-/* A uniform that a client set before it changed the shader may stay unused. */
-static bool check_uniforms(const struct section *section, struct error *error)
+bool section_check_files(const struct section *section, struct error *error)
 {
+	if (section->kind == SECTION_CLIP)
+		return require(section_model(section)->clips.count > 0, section, "file", "it has no frames",
+		               error);
+
 	const struct shader *shader = (const struct shader *)section->files[FILE_SHADER];
 	const struct assignment *chosen = section_assignment(section, "shader");
 
 	array_for_each(assignment, &section->assignments) {
+		/* A uniform that a client set before it changed the shader may stay unused. */
 		const bool outlived = chosen && !chosen->origin.file && assignment < chosen;
 		if (assignment->option->type == OPTION_UNIFORM && assignment->text && !outlived &&
 		    !require(shader && strstr(shader->text, assignment->key), section, assignment->key,
@@ -133,12 +137,4 @@ static bool check_uniforms(const struct section *section, struct error *error)
 			return false;
 	}
 	return true;
-}
-
-bool section_check_files(const struct section *section, struct error *error)
-{
-	if (section->kind == SECTION_CLIP)
-		return require(section_model(section)->clips.count > 0, section, "file", "it has no frames",
-		               error);
-	return check_uniforms(section, error);
 }

@@ -12,42 +12,32 @@ static bool is_comment_or_end(const char *text)
 	return strchr(";#", text[strspn(text, " \t")]);
 }
 
-static bool parse_heading(char *text, struct ini_line *line, struct error *error)
+/* Returns what lies within a heading's brackets or a value's quotes, or NULL on failure. */
+static char *parse_enclosed(char *text, struct error *error)
 {
-	char *close = strchr(text, ']');
-	if (!close)
-		return fail(error, ERROR_BAD_FILE, "the heading has no closing ']'");
-	if (!is_comment_or_end(close + 1))
-		return fail(error, ERROR_BAD_FILE,
-		            "'%.80s' follows the heading; keys go on their own lines",
-		            g_strchug(close + 1));
-	*close = '\0';
-	line->heading = text + 1;
-	return true;
-}
+	const bool is_heading = *text == '[';
+	char *close = strchr(text + 1, is_heading ? ']' : *text);
 
-static bool parse_quoted(char *text, struct ini_line *line, struct error *error)
-{
-	char *close = strchr(text + 1, *text);
 	if (!close)
-		return fail(error, ERROR_BAD_FILE, "the value has no closing quote");
+		return fail_null(error, ERROR_BAD_FILE,
+		                 is_heading ? "the heading has no closing ']'"
+		                            : "the value has no closing quote");
 	if (!is_comment_or_end(close + 1))
-		return fail(error, ERROR_BAD_FILE,
-		            "'%.80s' follows the closing quote; quote the whole value",
-		            g_strchug(close + 1));
+		return fail_null(error, ERROR_BAD_FILE, "'%.80s' follows the %s", g_strchug(close + 1),
+		                 is_heading ? "heading; keys go on their own lines"
+		                            : "closing quote; quote the whole value");
 	*close = '\0';
-	line->value = text + 1;
-	return true;
+	return text + 1;
 }
 
 /* A '#' that opens the value begins a colour, and one inside a word belongs to the word. */
-static void parse_bare(char *text, struct ini_line *line)
+static char *parse_bare(char *text)
 {
 	char *end = text;
 	while (*end && *end != ';' && !(*end == '#' && end > text && g_ascii_isspace(end[-1])))
 		end++;
 	*end = '\0';
-	line->value = g_strchomp(text);
+	return g_strchomp(text);
 }
 
 static char *skip_spaces(char *text)
@@ -112,8 +102,10 @@ bool ini_parse_line(char *text, bool from_file, struct ini_line *line, struct er
 	g_strstrip(text_make_spaces_plain(text));
 	if (is_comment_or_end(text))
 		return true;
-	if (*text == '[')
-		return parse_heading(text, line, error);
+	if (*text == '[') {
+		line->heading = parse_enclosed(text, error);
+		return line->heading;
+	}
 
 	char *equals = text + strcspn(text, "=;");
 	if (*equals != '=' || equals == text)
@@ -123,8 +115,7 @@ bool ini_parse_line(char *text, bool from_file, struct ini_line *line, struct er
 	line->key = g_strchomp(text);
 
 	char *value = g_strchug(equals + 1);
-	if (*value == '"' || *value == '\'')
-		return parse_quoted(value, line, error);
-	parse_bare(value, line);
-	return true;
+	line->value =
+		*value == '"' || *value == '\'' ? parse_enclosed(value, error) : parse_bare(value);
+	return line->value;
 }

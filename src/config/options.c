@@ -435,19 +435,17 @@ const struct option_spec *option_find(enum section_kind kind, const char *key, s
 			continue;
 		if (option_applies(option, kind))
 			return option;
-		elsewhere = elsewhere ? elsewhere : option;
+		elsewhere = elsewhere ?: option;
 	}
 
 	struct suggestion nearest = {.typed = key};
 	for (const struct option_spec *option = option_table; option->key; option++)
 		if (option_applies(option, kind) && option->type != OPTION_UNIFORM)
 			suggestion_consider(&nearest, option->key);
-	if (elsewhere)
-		error_set(error, ERROR_UNKNOWN_KEY, "'%s' is a key of [%s], not of [%s]%s", elsewhere->key,
-		          section_kind_names[g_bit_nth_lsf(elsewhere->sections, -1)],
-		          section_kind_names[kind], suggestion_text(&nearest));
-	else
-		error_set(error, ERROR_UNKNOWN_KEY, "[%s] has no key '%.80s'%s", section_kind_names[kind],
-		          key, suggestion_text(&nearest));
-	return NULL;
+	if (!elsewhere)
+		return fail_null(error, ERROR_UNKNOWN_KEY, "[%s] has no key '%.80s'%s",
+		                 section_kind_names[kind], key, suggestion_text(&nearest));
+	return fail_null(error, ERROR_UNKNOWN_KEY, "'%s' is a key of [%s], not of [%s]%s",
+	                 elsewhere->key, section_kind_names[g_bit_nth_lsf(elsewhere->sections, -1)],
+	                 section_kind_names[kind], suggestion_text(&nearest));
 }

@@ -20,24 +20,29 @@ static bool parse_toggle(const char *text, bool may_be_auto, enum toggle *toggle
 	                         error) >= 0;
 }
 
-static bool parse_exactly(const char *text, int wanted, float *out, struct error *error)
+/* Reads from 1 to `most` numbers, or exactly `most`. Returns their count, or 0 on failure. */
+static int parse_floats(const char *text, int most, bool exactly, float *out, struct error *error)
 {
-	double numbers[4];
-	const int count = text_parse_numbers(text, numbers, wanted, error);
+	g_autofree double *numbers = g_new(double, most);
+	const int count = text_parse_numbers(text, numbers, most, error);
+
 	if (count < 0)
-		return false;
-	if (count != wanted)
-		return fail(error, ERROR_BAD_VALUE, "needs %d number%s, not %d", wanted,
-		            wanted == 1 ? "" : "s", count);
+		return 0;
+	if (exactly && count != most)
+		return fail(error, ERROR_BAD_VALUE, "needs %d number%s, not %d", most, most == 1 ? "" : "s",
+		            count);
+	if (count == 0 || count > most)
+		return fail(error, most > 16 ? ERROR_LIMIT : ERROR_BAD_VALUE,
+		            "needs 1 to %d numbers, not %d", most, count);
 	for (int i = 0; i < count; i++)
 		out[i] = (float)numbers[i];
-	return true;
+	return count;
 }
 
 static bool parse_number(const struct option_spec *option, const char *text, float *number,
                          struct error *error)
 {
-	if (!parse_exactly(text, 1, number, error))
+	if (!parse_floats(text, 1, true, number, error))
 		return false;
 	if (*number < (float)option->min || *number > (float)option->max)
 		return fail(error, ERROR_BAD_VALUE, "%g is not between %g and %g", *number, option->min,
@@ -63,21 +68,13 @@ static bool parse_hex_color(const char *text, vec4s *color)
 	return true;
 }
 
-static bool parse_color_numbers(const char *text, vec4s *color)
-{
-	double numbers[4];
-	struct error unreported;
-	const int count = text_parse_numbers(text, numbers, 4, &unreported);
-
-	for (int i = 0; i < MIN(count, 4); i++)
-		color->raw[i] = (float)numbers[i];
-	return (count == 3 || count == 4) && glms_vec4_min(*color) >= 0 && glms_vec4_max(*color) <= 1;
-}
-
 static bool parse_rgba(const char *text, vec4s *color, struct error *error)
 {
 	*color = GLMS_VEC4_ONE;
-	return (*text == '#' ? parse_hex_color(text, color) : parse_color_numbers(text, color)) ||
+	const bool parsed = *text == '#' ? parse_hex_color(text, color)
+	                                 : parse_floats(text, 4, false, color->raw, error) >= 3;
+
+	return (parsed && glms_vec4_min(*color) >= 0 && glms_vec4_max(*color) <= 1) ||
 	       fail(error, ERROR_BAD_VALUE,
 	            "'%.80s' is not a colour: write #rrggbb, or three numbers from 0 to 1", text);
 }
@@ -95,25 +92,11 @@ static bool parse_color(const char *text, vec3s *color, struct error *error)
 	            text);
 }
 
-/* Reads from 1 to `most` numbers. Returns their count, or -1. */
-static int parse_some(const char *text, int most, float *out, struct error *error)
-{
-	g_autofree double *numbers = g_new(double, most);
-	const int count = text_parse_numbers(text, numbers, most, error);
-
-	if (count == 0 || count > most)
-		error_set(error, most > 16 ? ERROR_LIMIT : ERROR_BAD_VALUE, "needs 1 to %d numbers, not %d",
-		          most, count);
-	for (int i = 0; i < MIN(count, most); i++)
-		out[i] = (float)numbers[i];
-	return count == 0 || count > most ? -1 : count;
-}
-
 /* A size of 0 becomes one too small to see. A flat shape then still has normals, and an overlay's
  * size stays distinct from auto. */
 static bool parse_sizes(const char *text, int wanted, float *sizes, struct error *error)
 {
-	const int count = parse_some(text, wanted, sizes, error);
+	const int count = parse_floats(text, wanted, false, sizes, error);
 
 	for (int i = 0; count > 0 && i < wanted; i++) {
 		sizes[i] = sizes[i < count ? i : 0];
@@ -127,7 +110,7 @@ static bool parse_sizes(const char *text, int wanted, float *sizes, struct error
 static bool parse_planes(const char *text, struct planes *planes, struct error *error)
 {
 	float numbers[4 * LIMIT_CLIP_PLANES] = {0};
-	const int count = parse_some(text, COUNT_OF(numbers), numbers, error);
+	const int count = parse_floats(text, COUNT_OF(numbers), false, numbers, error);
 
 	memcpy(planes->items, numbers, sizeof(numbers));
 	planes->count = count / 4;
@@ -142,26 +125,13 @@ static bool parse_points(const char *text, GBytes **points, struct error *error)
 		return true;
 
 	g_autofree float *numbers = g_new(float, 3 * LIMIT_POINTS);
-	const int count = parse_some(text, 3 * LIMIT_POINTS, numbers, error);
+	const int count = parse_floats(text, 3 * LIMIT_POINTS, false, numbers, error);
 
-	if (count < 0 ||
-	    (count % 3 != 0 &&
-	     !fail(error, ERROR_BAD_VALUE, "needs three numbers for each point, not %d in all", count)))
-		return false;
-	*points = g_bytes_new(numbers, sizeof(*numbers) * count);
-	return true;
-}
-
-/* A colour stays in sRGB, like the colour that a shader's fragment() receives. */
-static bool parse_uniform(const char *text, float *numbers, struct error *error)
-{
-	vec4s color;
-	if (*text != '#')
-		return parse_some(text, 4, numbers, error) > 0;
-	if (!parse_rgba(text, &color, error))
-		return false;
-	memcpy(numbers, color.raw, sizeof(vec4s));
-	return true;
+	if (count % 3 != 0)
+		return fail(error, ERROR_BAD_VALUE, "needs three numbers for each point, not %d in all",
+		            count);
+	*points = count > 0 ? g_bytes_new(numbers, sizeof(*numbers) * count) : NULL;
+	return count > 0;
 }
 
 static bool parse_flags(const char *text, const char *const *choices, unsigned *flags,
@@ -227,7 +197,8 @@ bool parse_value(const struct option_spec *option, const char *text, const struc
                  union parsed *out, struct error *error)
 {
 	const int room = (int)(option->size / sizeof(float));
-	const char *folder = origin->folder;
+	const char *folder =
+		option->type == OPTION_PATH || option->type == OPTION_PATHS ? origin->folder : NULL;
 	enum toggle toggle = TOGGLE_AUTO;
 
 	switch (option->type) {
@@ -247,7 +218,7 @@ bool parse_value(const struct option_spec *option, const char *text, const struc
 	case OPTION_WHOLE_NUMBER:
 		return parse_number(option, text, out->numbers, error);
 	case OPTION_NUMBERS:
-		return parse_exactly(text, room, out->numbers, error);
+		return parse_floats(text, room, true, out->numbers, error);
 	case OPTION_COLOR:
 		return parse_color(text, &out->color, error);
 	case OPTION_OPTIONAL_COLOR:
@@ -267,7 +238,9 @@ bool parse_value(const struct option_spec *option, const char *text, const struc
 	case OPTION_POINTS:
 		return parse_points(text, &out->points, error);
 	case OPTION_UNIFORM:
-		return parse_uniform(text, out->numbers, error);
+		/* A colour stays in sRGB, like the colour that a shader's fragment() receives. */
+		return *text == '#' ? parse_rgba(text, &out->rgba, error)
+		                    : parse_floats(text, 4, false, out->numbers, error);
 	case OPTION_TEXT:
 		return parse_free_text(text, origin->file, &out->string, error);
 	case OPTION_FIELD_OF_VIEW:
@@ -277,11 +250,11 @@ bool parse_value(const struct option_spec *option, const char *text, const struc
 		return parse_placement(option, text, &out->placement, error);
 	case OPTION_NAME:
 	case OPTION_PATH:
-		out->string = make_string(text, option->type == OPTION_PATH ? folder : NULL);
+		out->string = make_string(text, folder);
 		return true;
 	case OPTION_NAMES:
 	case OPTION_PATHS:
-		out->list = make_list(option, text, option->type == OPTION_PATHS ? folder : NULL);
+		out->list = make_list(option, text, folder);
 		return true;
 	case OPTION_TYPE_COUNT:
 		break;

@@ -136,17 +136,12 @@ void section_unref(struct section *section)
 		g_atomic_rc_box_release_full(section, section_finish);
 }
 
-static struct assignment *find_assignment(const struct section *section, const char *key)
+const struct assignment *section_assignment(const struct section *section, const char *key)
 {
 	array_for_each(assignment, &section->assignments)
 		if (key && !strcmp(assignment->key, key))
 			return assignment;
 	return NULL;
-}
-
-const struct assignment *section_assignment(const struct section *section, const char *key)
-{
-	return find_assignment(section, key);
 }
 
 const char *section_file_key(const struct section *section, enum file_kind kind)
@@ -160,7 +155,7 @@ const char *section_file_key(const struct section *section, enum file_kind kind)
 
 bool section_gives(const struct section *section, const char *key)
 {
-	const struct assignment *assignment = find_assignment(section, key);
+	const struct assignment *assignment = section_assignment(section, key);
 	return assignment && assignment->text;
 }
 
@@ -180,18 +175,8 @@ static bool prefix_error_at(const struct section *section, const char *key, stru
 
 bool section_prefix_error(const struct section *section, const char *key, struct error *error)
 {
-	const struct assignment *assignment = find_assignment(section, key);
+	const struct assignment *assignment = section_assignment(section, key);
 	return prefix_error_at(section, key, assignment ? assignment->origin : section->origin, error);
-}
-
-static void forget_assignment(struct section *section, const char *key)
-{
-	struct assignment *old = find_assignment(section, key);
-	if (!old)
-		return;
-	assignment_finish(old);
-	memmove(old, old + 1,
-	        sizeof(*old) * (section->assignments.items + --section->assignments.count - old));
 }
 
 bool section_assign(struct section *section, const char *key, const char *text,
@@ -201,7 +186,8 @@ bool section_assign(struct section *section, const char *key, const char *text,
 	if (!option)
 		return origin_prefix_error(origin, error);
 	key = option->type == OPTION_UNIFORM ? key : option->key;
-	if (section->assignments.count >= MOST_ASSIGNMENTS && !find_assignment(section, key)) {
+	const struct assignment *old = section_assignment(section, key);
+	if (!old && section->assignments.count >= MOST_ASSIGNMENTS) {
 		error_set(error, ERROR_LIMIT, "too many different uniforms have been set");
 		return prefix_error_at(section, key, origin, error);
 	}
@@ -210,7 +196,11 @@ bool section_assign(struct section *section, const char *key, const char *text,
 
 	if (option->type == OPTION_PATH)
 		g_clear_pointer(&section->files[option->variant], resource_unref);
-	forget_assignment(section, key);
+	if (old) {
+		const int index = (int)(old - section->assignments.items);
+		assignment_finish(&section->assignments.items[index]);
+		array_remove(&section->assignments, index);
+	}
 
 	array_append(&section->assignments,
 	             (struct assignment){option, origin, g_strdup(key), g_strdup(text)});

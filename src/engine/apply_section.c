@@ -2,8 +2,7 @@
 
 #include "engine/section_ops.h"
 
-static struct material material_with_files(const struct section *section,
-                                           const struct values *values)
+struct material section_material(const struct section *section, const struct values *values)
 {
 	struct material material = values->material;
 	material.shading = values->lit ? SHADING_BLINN_PHONG : SHADING_UNLIT;
@@ -12,16 +11,6 @@ static struct material material_with_files(const struct section *section,
 	material.textures[SLOT_COLOR] = (struct texture *)section->files[FILE_IMAGE];
 	material.shader = (const struct shader *)section->files[FILE_SHADER];
 	return material;
-}
-
-struct material section_material(const struct section *section)
-{
-	return material_with_files(section, &section->values);
-}
-
-static bool is_timed(const struct material *material)
-{
-	return material->shader && material->shader->uses_time;
 }
 
 /* Returns 0 for the config and all that it includes, 1 for --set and 2 for the socket. */
@@ -84,14 +73,15 @@ void apply_material(struct world *world, struct drawable *drawable, const struct
 {
 	struct uniforms *own = drawable->material.uniforms;
 
-	drawable->material = material_with_files(section, values);
+	drawable->material = section_material(section, values);
 	drawable->material.uniforms = g_memdup2(values->material.uniforms, sizeof(*own));
 	g_free(own);
 	if (model && model->materials.count > 0)
 		inherit_material(drawable, section, model);
 
-	world->scene.timed_shaders += is_timed(&drawable->material) - drawable->timed;
-	drawable->timed = is_timed(&drawable->material);
+	const bool timed = drawable->material.shader && drawable->material.shader->uses_time;
+	world->scene.timed_shaders += timed - drawable->timed;
+	drawable->timed = timed;
 }
 
 void apply_appearance(struct world *world, const struct section *section,

@@ -30,7 +30,7 @@ void apply_material(struct world *world, struct drawable *drawable, const struct
                     const struct values *values, const struct model *model);
 
 /* Returns the section's material, which borrows the section's texture and shader. */
-struct material section_material(const struct section *section);
+struct material section_material(const struct section *section, const struct values *values);
 
 /* Returns the colour that a section shows, which is white for a model that it does not tint. */
 vec4s section_color(const struct section *section);

@@ -1,6 +1,7 @@
 #include "engine/camera_framing.h"
 
 #include "engine/apply_section.h"
+#include "engine/engine.h"
 #include "scene/camera.h"
 #include "scene/skinning.h"
 
@@ -16,13 +17,6 @@ struct camera_fit {
 	struct projection projection;
 	vec2s half; /* The result of camera_half_view(). */
 };
-
-void framing_scratch_finish(struct framing_scratch *scratch)
-{
-	g_free(scratch->locals.items);
-	g_free(scratch->posed_worlds.items);
-	g_free(scratch->rest_worlds.items);
-}
 
 /* An empty scene is framed as if someone stood in it. */
 struct framing framing_for(const struct scene *scene)
@@ -51,12 +45,13 @@ bool framing_follows_poses(const struct world *world)
 
 /* Fits the camera to the subject. It also chooses the near plane and the orthographic width,
  * unless the section gives them. `rotation` replaces the section's, unless it is NULL. */
-static struct camera_fit fit_subject(const struct world *world, struct bounds subject,
-                                     struct size picture, const versors *rotation)
+static struct camera_fit fit_subject(const struct engine *engine, struct size picture,
+                                     const versors *rotation)
 {
-	const struct section *camera = camera_section(world);
+	const struct bounds subject = engine->framing.subject;
+	const struct section *camera = camera_section(engine->world);
 	const struct placement *placement = &camera->values.placement;
-	const struct scene *scene = &world->scene;
+	const struct scene *scene = &engine->world->scene;
 	struct view view = scene_view(scene, picture);
 	struct projection *projection = &view.projection;
 
@@ -110,32 +105,34 @@ static vec3s position_of(struct camera_fit fit)
 	return vec3_step(fit.target, rotation_apply(fit.rotation, AXIS_Z), fit.distance);
 }
 
-static void place_camera(struct world *world, struct camera_fit fit, unsigned parts,
-                         nanoseconds now, nanoseconds over)
+static void place_camera(struct engine *engine, struct camera_fit fit, unsigned parts,
+                         nanoseconds over)
 {
+	struct world *world = engine->world;
 	struct scene *scene = &world->scene;
 
-	apply_rest(world, scene->camera, transform_rigid(position_of(fit), fit.rotation), parts, now,
-	           over);
+	apply_rest(world, scene->camera, transform_rigid(position_of(fit), fit.rotation), parts,
+	           engine->now, over);
 	node_tweens_aim(&world->motion.tweens, scene, scene->camera, (struct look_at){fit.target, true},
-	                now);
+	                engine->now);
 	scene->projection = fit.projection;
 }
 
-void framing_apply(const struct framing *framing, struct world *world, struct size picture,
-                   unsigned parts, nanoseconds now, nanoseconds over)
+void framing_apply(struct engine *engine, unsigned parts, nanoseconds over)
 {
-	if (section_frames_scene(camera_section(world)))
-		place_camera(world,
-		             with_dolly(world, fit_subject(world, framing->subject, picture, NULL),
-		                        framing->held_dolly),
-		             parts, now, over);
+	if (!section_frames_scene(camera_section(engine->world)))
+		return;
+
+	const struct camera_fit fit = fit_subject(engine, engine->picture, NULL);
+	place_camera(engine, with_dolly(engine->world, fit, engine->framing.held_dolly), parts, over);
 }
 
 /* Returns the scene at rest. If `posed`, only rotations and robots' prismatic joints are applied.
  * So the limbs' length bounds the dolly, however far a tracker moves a figure. */
-static struct scene scene_in_place(struct framing_scratch *scratch, struct scene scene, bool posed)
+static struct scene scene_in_place(struct engine *engine, bool posed)
 {
+	struct scene scene = engine->world->scene;
+	struct framing_scratch *scratch = &engine->framing_scratch;
 	__typeof__(scratch->posed_worlds) *worlds =
 		posed ? &scratch->posed_worlds : &scratch->rest_worlds;
 
@@ -218,56 +215,49 @@ static bool is_framed(const struct scene *scene, const struct drawable *drawable
 }
 
 /* A figure that `set` has put outside the picture counts for less, the farther out it rests. */
-static float dolly_for_figures(const struct view_volume *volume, const struct scene *posed,
-                               const struct scene *resting, float dolly)
+static float dolly_for_poses(struct engine *engine, struct camera_fit fit)
 {
-	array_for_each(drawable, &posed->drawables)
+	float dolly = engine->framing.held_dolly;
+	if (!framing_follows_poses(engine->world))
+		return dolly;
+
+	const struct scene posed = scene_in_place(engine, true);
+	const struct scene resting = scene_in_place(engine, false);
+	const struct view_volume volume = volume_of(&posed, fit, engine->now);
+
+	array_for_each(drawable, &posed.drawables)
 		if (drawable->mesh && drawable->mesh->bones.count > 0 &&
-		    !is_in_view(volume, drawable_bounds(posed, drawable), dolly) &&
-		    is_framed(posed, drawable))
-			dolly = fmaxf(dolly, dolly_for_drawable(volume, posed, drawable) -
-			                         2 * dolly_for_drawable(volume, resting, drawable));
+		    !is_in_view(&volume, drawable_bounds(&posed, drawable), dolly) &&
+		    is_framed(&posed, drawable))
+			dolly = fmaxf(dolly, dolly_for_drawable(&volume, &posed, drawable) -
+			                         2 * dolly_for_drawable(&volume, &resting, drawable));
 	return fminf(dolly, FRAMING_MOST_DOLLY);
 }
 
-static float dolly_for_poses(const struct framing *framing, struct framing_scratch *scratch,
-                             const struct world *world, struct camera_fit fit, nanoseconds now)
+void framing_apply_posed(struct engine *engine)
 {
-	if (!framing_follows_poses(world))
-		return framing->held_dolly;
+	struct world *world = engine->world;
+	const struct camera_fit fit = fit_subject(engine, engine->picture, NULL);
 
-	const struct scene posed = scene_in_place(scratch, world->scene, true);
-	const struct scene resting = scene_in_place(scratch, world->scene, false);
-	const struct view_volume volume = volume_of(&posed, fit, now);
-	return dolly_for_figures(&volume, &posed, &resting, framing->held_dolly);
-}
-
-float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
-                          struct world *world, struct size picture, nanoseconds now)
-{
-	const struct camera_fit fit = fit_subject(world, framing->subject, picture, NULL);
-	const float dolly = dolly_for_poses(framing, scratch, world, fit, now);
-
-	place_camera(world, with_dolly(world, fit, dolly), 0, now, 0);
-	node_tweens_advance(&world->motion.tweens, &world->scene, world->scene.camera, now);
-	return dolly;
+	engine->dolly = dolly_for_poses(engine, fit);
+	place_camera(engine, with_dolly(world, fit, engine->dolly), 0, 0);
+	node_tweens_advance(&world->motion.tweens, &world->scene, world->scene.camera, engine->now);
 }
 
 /* A camera in mid-tween is fitted as it faces now, so that the subject stays in the view. */
-void framing_apply_to_view(const struct framing *framing, struct framing_scratch *scratch,
-                           const struct world *world, struct view *view, nanoseconds now)
+void framing_apply_to_view(struct engine *engine, struct view *view)
 {
+	const struct world *world = engine->world;
 	if (!section_frames_scene(camera_section(world)))
 		return;
 
 	const struct node *camera = &world->scene.nodes.items[view->camera];
 	const struct transform *local = &world->scene.locals.items[view->camera];
 	const bool tweens = !glms_vec3_eqv(local->position, camera->rest.position);
-	const versors orbit = camera_rig_rotation(&world->scene.rig, to_seconds(now));
-	struct camera_fit fit =
-		fit_subject(world, framing->subject, view->size, tweens ? &local->rotation : NULL);
+	const versors orbit = camera_rig_rotation(&world->scene.rig, to_seconds(engine->now));
+	struct camera_fit fit = fit_subject(engine, view->size, tweens ? &local->rotation : NULL);
 
-	fit = with_dolly(world, fit, dolly_for_poses(framing, scratch, world, fit, now));
+	fit = with_dolly(world, fit, dolly_for_poses(engine, fit));
 	view->projection = fit.projection;
 	if (!(camera->posed & PART_POSITION))
 		view_move_camera(view, rotation_apply(orbit, local->position),

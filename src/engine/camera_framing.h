@@ -6,6 +6,8 @@
 #include "engine/world.h"
 #include "scene/view.h"
 
+struct engine;
+
 enum { FRAMING_MOST_DOLLY = 1000 };
 
 /* This part of the framing is kept in snapshots. */
@@ -24,8 +26,6 @@ struct framing_scratch {
 	ARRAY(mat4s) posed_worlds, rest_worlds;
 };
 
-void framing_scratch_finish(struct framing_scratch *scratch);
-
 /* Returns the framing of a scene as it now rests. */
 struct framing framing_for(const struct scene *scene);
 
@@ -33,14 +33,10 @@ struct framing framing_for(const struct scene *scene);
 bool framing_follows_poses(const struct world *world);
 
 /* Places the camera, if it frames the scene. `parts` replace any pose, and tween across `over`. */
-void framing_apply(const struct framing *framing, struct world *world, struct size picture,
-                   unsigned parts, nanoseconds now, nanoseconds over);
+void framing_apply(struct engine *engine, unsigned parts, nanoseconds over);
 
-/* Works like framing_apply and also fits the figures, whose motion must have been advanced to
- * `now`. Returns the dolly that it used, as a fraction like `held_dolly`. */
-float framing_apply_posed(const struct framing *framing, struct framing_scratch *scratch,
-                          struct world *world, struct size picture, nanoseconds now);
+/* Also fits the figures, whose motion must have been advanced, and sets the engine's `dolly`. */
+void framing_apply_posed(struct engine *engine);
 
 /* Fits the camera to a view of another size than it was placed for, and changes only the view. */
-void framing_apply_to_view(const struct framing *framing, struct framing_scratch *scratch,
-                           const struct world *world, struct view *view, nanoseconds now);
+void framing_apply_to_view(struct engine *engine, struct view *view);

@@ -3,13 +3,12 @@
 #include "engine/apply_section.h"
 #include "engine/memory_budget.h"
 #include "engine/name_lookup.h"
-#include "engine/remove_section.h"
 
 /* The error names the shader's own file and line, which says more than the config's would. */
 static bool check_shader(const struct engine *engine, const struct section *section,
                          struct error *error)
 {
-	const struct material material = section_material(section);
+	const struct material material = section_material(section, &section->values);
 	return !material.shader || !engine->check_shader ||
 	       engine->check_shader(&material, engine->checker_data, error);
 }
@@ -175,16 +174,6 @@ static bool changes_subject(const struct engine *engine, const struct section *o
 	        old->values.scale != section->values.scale || old->values.up != section->values.up);
 }
 
-static void change_camera(struct engine *engine, const struct section *camera,
-                          struct section_edit edit)
-{
-	orbit_set_rate(&engine->world->scene.rig.orbit, camera->values.orbit, to_seconds(engine->now),
-	               to_seconds(edit.over));
-	engine_place_camera(engine, edit.parts, edit.over);
-	framing_apply(&engine->framing, engine->world, engine->picture, edit.parts, engine->now,
-	              edit.over);
-}
-
 bool engine_put(struct engine *engine, struct section *section, struct section_edit edit,
                 struct error *error)
 {
@@ -201,8 +190,12 @@ bool engine_put(struct engine *engine, struct section *section, struct section_e
 		tweens_begin(&engine->tweens, old, section->assignments.items[i].key, engine->now,
 		             edit.over);
 	apply_section(engine->world, section, edit.parts, engine->now, old ? edit.over : 0);
-	if (section->kind == SECTION_CAMERA)
-		change_camera(engine, section, edit);
+	if (section->kind == SECTION_CAMERA) {
+		orbit_set_rate(&engine->world->scene.rig.orbit, section->values.orbit,
+		               to_seconds(engine->now), to_seconds(edit.over));
+		engine_place_camera(engine, edit.parts, edit.over);
+		framing_apply(engine, edit.parts, edit.over);
+	}
 	if (changes_subject(engine, old, section))
 		engine->framing = framing_for(&engine->world->scene);
 	budget_release_file_settings(engine, section->title);

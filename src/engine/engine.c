@@ -4,7 +4,6 @@
 
 #include "engine/apply_section.h"
 #include "engine/load_files.h"
-#include "engine/stale_figures.h"
 #include "engine/transient_draws.h"
 #include "motion/ancestors.h"
 
@@ -60,7 +59,7 @@ void engine_refresh(struct engine *engine, bool new_appearance)
 
 	orbit_set_rate(&world->scene.rig.orbit, settings_values(world->settings, SECTION_CAMERA)->orbit,
 	               to_seconds(engine->now), 0);
-	framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
+	framing_apply(engine, 0, 0);
 	if (new_appearance)
 		engine->appearance_shown = false;
 	engine_request_frame(engine);
@@ -137,7 +136,9 @@ void engine_destroy(struct engine *engine)
 	settings_destroy(engine->file_settings);
 	builtins_finish(&engine->builtins);
 	g_hash_table_unref(engine->coreset_cache);
-	framing_scratch_finish(&engine->framing_scratch);
+	g_free(engine->framing_scratch.locals.items);
+	g_free(engine->framing_scratch.posed_worlds.items);
+	g_free(engine->framing_scratch.rest_worlds.items);
 	g_free(engine->shown.items);
 	g_free(engine->shown_weights.items);
 	g_free(engine);
@@ -155,16 +156,17 @@ static void set_shown_worlds_aside(struct engine *engine, struct scene *scene)
 	engine->pose_shown = false;
 }
 
-static void pose_camera(struct engine *engine)
+/* A figure is translucent while its data has stopped arriving. */
+static void update_stale_figures(struct engine *engine)
 {
-	struct world *world = engine->world;
-	struct scene *scene = &world->scene;
-
-	if (framing_follows_poses(world))
-		engine->dolly = framing_apply_posed(&engine->framing, &engine->framing_scratch, world,
-		                                    engine->picture, engine->now);
-	scene->rig.pivot =
-		node_tweens_look_at(&world->motion.tweens, scene, scene->camera, engine->now);
+	array_for_each(figure, &engine->world->motion.figures) {
+		if (figure->drawn_stale == figure->feed.stale)
+			continue;
+		const struct section *section = settings_find_node(engine->world->settings, figure->name);
+		figure->drawn_stale = figure->feed.stale;
+		apply_appearance(engine->world, section, &section->values);
+		engine->appearance_shown = false;
+	}
 }
 
 const struct scene *engine_posed(struct engine *engine)
@@ -175,17 +177,19 @@ const struct scene *engine_posed(struct engine *engine)
 
 	if (engine->tweens.all.count) {
 		tweens_apply(&engine->tweens, world, engine->now);
-		framing_apply(&engine->framing, world, engine->picture, 0, engine->now, 0);
+		framing_apply(engine, 0, 0);
 		engine->appearance_shown = false;
 	}
 	motion_advance(&world->motion, &world->scene, engine->now);
-	pose_camera(engine);
+	if (framing_follows_poses(world))
+		framing_apply_posed(engine);
+	world->scene.rig.pivot =
+		node_tweens_look_at(&world->motion.tweens, &world->scene, world->scene.camera, engine->now);
 	if (engine->pose_shown)
 		set_shown_worlds_aside(engine, &world->scene);
 	scene_resolve(&world->scene, to_seconds(engine->now));
 	engine->posed = true;
-	if (stale_update_appearance(world))
-		engine->appearance_shown = false;
+	update_stale_figures(engine);
 	publish_events(engine);
 	return &world->scene;
 }
@@ -214,7 +218,7 @@ void engine_build_view(struct engine *engine, struct size size, struct view *vie
 	motion_blur_expose(&world->blur, &world->scene, engine->now);
 	view_begin(view, &world->scene, size);
 	if (!size_equal(size, engine->picture))
-		framing_apply_to_view(&engine->framing, &engine->framing_scratch, world, view, engine->now);
+		framing_apply_to_view(engine, view);
 	transient_draws_build(world, view);
 }
 
@@ -286,15 +290,40 @@ static void run_tick(struct engine *engine, int64_t tick)
 	engine->last_tick = tick;
 }
 
+/* Returns how many ticks to advance when `due` are left: 1 if the credit covers them all, more to
+ * spread the credit evenly over them, and more than `due` if there is no credit. */
+static int64_t tick_budget_stride(const struct tick_budget *budget, int64_t due)
+{
+	if (budget->cost == 0)
+		return 1;
+	if (budget->credit <= 0)
+		return due + 1;
+
+	const int64_t affordable = MAX(budget->credit / budget->cost, 1);
+	return MAX((due + affordable - 1) / affordable, 1);
+}
+
+/* Returns how far the host's clocks have moved since the last call. */
+static struct host_clocks tick_budget_lap(struct tick_budget *budget)
+{
+	const struct host_clocks before = budget->last;
+
+	if (budget->read_clocks)
+		budget->last = budget->read_clocks();
+	return (struct host_clocks){budget->last.now - before.now, budget->last.cpu - before.cpu};
+}
+
 /* Runs the ticks after `tick` and up to `last`, or as many of them as the budget allows. */
 static void run_ticks(struct engine *engine, int64_t tick, int64_t last)
 {
 	struct tick_budget *budget = &engine->tick_budget;
+	const nanoseconds earned = tick_budget_lap(budget).now;
 
-	tick_budget_begin(budget);
+	budget->credit = MIN(budget->credit + earned, TICK_BUDGET_BURST);
 	while ((tick += tick_budget_stride(budget, last - tick)) <= last) {
 		run_tick(engine, tick);
-		tick_budget_charge(budget);
+		budget->cost = tick_budget_lap(budget).cpu;
+		budget->credit -= budget->cost;
 	}
 	measure_trails(engine);
 }
@@ -347,7 +376,7 @@ void engine_resize(struct engine *engine, struct size picture)
 	if (size_equal(engine->picture, picture))
 		return;
 	engine->picture = picture;
-	framing_apply(&engine->framing, engine->world, picture, 0, engine->now, 0);
+	framing_apply(engine, 0, 0);
 	invalidate_pose(engine);
 }
 

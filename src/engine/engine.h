@@ -6,8 +6,27 @@
 #include "config/config_file.h"
 #include "engine/camera_framing.h"
 #include "engine/setting_tween.h"
-#include "engine/tick_budget.h"
 #include "motion/saved_state.h"
+
+/* The most credit that can be saved, and so about the longest that ticks can hold up a request. */
+#define TICK_BUDGET_BURST (50 * MILLISECOND)
+
+struct host_clocks {
+	nanoseconds now; /* The time on the clock that engine_set_time is given. */
+	nanoseconds cpu; /* The CPU time that the calling thread has used. */
+};
+
+/* Limits the time that a live engine spends on fixed-timestep ticks, with a token bucket. Otherwise
+ * ticks that are slower than real time would pile up and starve the event loop.
+ *
+ * Time outside ticks earns credit, and a tick spends the CPU time that it takes. So ticks get at
+ * most half of the loop, and a thread that was only descheduled loses none of them. */
+struct tick_budget {
+	struct host_clocks (*read_clocks)(void); /* It is NULL offline, where there is no limit. */
+	struct host_clocks last;
+	nanoseconds credit;
+	nanoseconds cost; /* The CPU time that the last tick took. */
+};
 
 typedef bool shader_checker(const struct material *material, void *data, struct error *error);
 

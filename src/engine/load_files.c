@@ -41,19 +41,14 @@ static const char *family_of(const struct section *section)
 	return font_may_be_family(written) && !is_file ? written : NULL;
 }
 
-static struct resource *load_family(struct loader *loader, const char *family)
-{
-	g_autoptr(GBytes) bytes = font_family_bytes(family);
-	return import_file((struct file_input){FILE_FONT, bytes, family}, &loader->limits,
-	                   loader->error);
-}
-
 static struct resource *load_file(struct loader *loader, const struct section *section,
                                   enum file_kind kind)
 {
 	const char *family = kind == FILE_FONT ? family_of(section) : NULL;
+	g_autoptr(GBytes) stand_in = family ? font_family_bytes(family) : NULL;
 	struct resource *resource =
-		family ? load_family(loader, family)
+		family ? import_file((struct file_input){kind, stand_in, family}, &loader->limits,
+	                         loader->error)
 			   : load_own_file(loader->settings, kind, section->values.paths[kind], &loader->limits,
 	                           loader->error);
 

@@ -1,6 +1,5 @@
 engine_sources = files(
   'apply_section.c',
-  'attachment.c',
   'camera_framing.c',
   'change_settings.c',
   'engine.c',
@@ -12,9 +11,7 @@ engine_sources = files(
   'remove_section.c',
   'section_ops.c',
   'setting_tween.c',
-  'stale_figures.c',
   'text_check.c',
-  'tick_budget.c',
   'transient_draws.c',
   'world.c',
 )

@@ -10,19 +10,15 @@ char *lookup_owner_name(const char *name)
 	return g_strndup(name, strcspn(name, "/"));
 }
 
-static struct figure *find_figure(const struct world *world, const char *name)
+struct figure *lookup_figure(const struct world *world, const char *name, struct error *error)
 {
 	const int node = scene_find_node(&world->scene, name);
 	struct figure *figure =
 		node == NO_NODE ? NULL : motion_figure_of(&world->motion, &world->scene, node);
-	return figure && figure->node == node ? figure : NULL;
-}
-
-struct figure *lookup_figure(const struct world *world, const char *name, struct error *error)
-{
-	struct figure *figure = find_figure(world, name);
-	if (figure || !error)
+	if (figure && figure->node == node)
 		return figure;
+	if (!error)
+		return NULL;
 
 	struct suggestion nearest = {.typed = name};
 	array_for_each(candidate, &world->motion.figures)
@@ -35,7 +31,7 @@ struct figure *lookup_morph_figure(const struct world *world, const char *name)
 {
 	const char *slash = strchr(name, '/');
 	g_autofree char *owner = lookup_owner_name(name);
-	struct figure *figure = slash ? find_figure(world, owner) : NULL;
+	struct figure *figure = slash ? lookup_figure(world, owner, NULL) : NULL;
 	return figure && model_find_morph(figure->body.model, slash + 1) != NO_MORPH ? figure : NULL;
 }
 
@@ -47,7 +43,7 @@ static void suggest_node(const struct world *world, const char *name, struct err
 
 	array_for_each(section, &world->settings->sections) {
 		const struct figure *figure =
-			section_is_figure(*section) ? find_figure(world, (*section)->name) : NULL;
+			section_is_figure(*section) ? lookup_figure(world, (*section)->name, NULL) : NULL;
 		if (figure && (model_find_joint(figure->body.model, part) != NO_JOINT ||
 		               model_find_morph(figure->body.model, part) != NO_MORPH)) {
 			g_autofree char *joint = g_strconcat((*section)->name, "/", part, NULL);
@@ -67,7 +63,7 @@ int lookup_node(const struct world *world, const char *name, struct error *error
 
 	const char *slash = strchr(name, '/');
 	g_autofree char *owner = slash ? lookup_owner_name(name) : NULL;
-	const struct figure *figure = owner ? find_figure(world, owner) : NULL;
+	const struct figure *figure = owner ? lookup_figure(world, owner, NULL) : NULL;
 	const int joint = figure ? model_find_joint(figure->body.model, slash + 1) : NO_JOINT;
 	if (joint != NO_JOINT)
 		return figure_joint_node(figure, joint);
@@ -189,7 +185,7 @@ bool lookup_clip_binding(const struct world *world, const struct body *body, con
 
 void lookup_saved_clip(const struct world *world, struct saved_figure *saved)
 {
-	const struct figure *figure = find_figure(world, saved->name);
+	const struct figure *figure = lookup_figure(world, saved->name, NULL);
 	struct playback *playback = &saved->playback;
 
 	if (figure && saved->driver == DRIVER_CLIP && !playback->binding.model)

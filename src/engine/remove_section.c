@@ -1,7 +1,6 @@
-#include "engine/remove_section.h"
-
+/* Removes a section without a rebuild, in time proportional to the section and not to the scene.
+ * Its resources are released at once, but its array slots stay vacant until a rebuild. */
 #include "engine/apply_section.h"
-#include "engine/attachment.h"
 #include "engine/section_ops.h"
 
 /* A small scene is not rebuilt for every few removals. */
@@ -51,6 +50,14 @@ static void vacate_node(struct world *world, int index)
 	node->value_source = VALUE_NONE;
 	node->hidden = node->vacant = true;
 	scene->vacancies++;
+}
+
+/* Only joints and their attachments have a slash in their names. */
+static bool attachment_is_unused(const struct scene *scene, int node)
+{
+	const struct node *attachment = node == NO_NODE ? NULL : &scene->nodes.items[node];
+	return attachment && attachment->children == 0 && attachment->figure == NO_INDEX &&
+	       strchr(attachment->name, '/');
 }
 
 static void prune_node(struct world *world, const char *name, nanoseconds now)

@@ -2,9 +2,9 @@
 
 #include "engine/apply_section.h"
 #include "engine/name_lookup.h"
-#include "engine/stale_figures.h"
 
 #define SMOOTHING (100 * MILLISECOND)
+#define STALE_OPACITY 0.35f
 
 static void apply_render(struct world *world, const struct section *section,
                          const struct values *values)

@@ -87,40 +87,31 @@ static void index_tween(struct tweens *tweens, int place)
 {
 	const struct tween *tween = &tweens->all.items[place];
 	g_hash_table_insert(tweens->places, label_of(tween->title, tween->key),
-	                    g_memdup2(&place, sizeof(place)));
+	                    GINT_TO_POINTER(place + 1));
 }
 
-/* Returns the tween's index in `all`, or -1. */
-static int find_tween(struct tweens *tweens, const char *title, const char *key)
+static struct tween *find_tween(struct tweens *tweens, const char *title, const char *key)
 {
 	if (!tweens->places) {
-		tweens->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+		tweens->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 		for (int i = 0; i < tweens->all.count; i++)
 			index_tween(tweens, i);
 	}
 	g_autofree char *label = label_of(title, key);
-	const int *place = g_hash_table_lookup(tweens->places, label);
-	return place ? *place : -1;
-}
-
-static int add_tween(struct tweens *tweens, const char *title, const char *key)
-{
-	array_append(&tweens->all, (struct tween){g_strdup(title), g_strdup(key)});
-	index_tween(tweens, tweens->all.count - 1);
-	tweens->grouped = false;
-	return tweens->all.count - 1;
+	const int place = GPOINTER_TO_INT(g_hash_table_lookup(tweens->places, label)) - 1;
+	return place < 0 ? NULL : &tweens->all.items[place];
 }
 
 void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
                   nanoseconds now, nanoseconds duration)
 {
-	int place = find_tween(tweens, old->title, key);
+	struct tween *tween = find_tween(tweens, old->title, key);
 	struct tween_values scratch;
 
 	scratch_init(&scratch, old);
-	if (place >= 0) {
-		ease(&tweens->all.items[place], &scratch, old->kind, now);
-		tweens->all.items[place].duration = 0;
+	if (tween) {
+		ease(tween, &scratch, old->kind, now);
+		tween->duration = 0;
 	}
 
 	float *numbers = NULL;
@@ -128,9 +119,12 @@ void tweens_begin(struct tweens *tweens, const struct section *old, const char *
 	if (count == 0 || duration == 0)
 		return;
 
-	if (place < 0)
-		place = add_tween(tweens, old->title, key);
-	struct tween *tween = &tweens->all.items[place];
+	if (!tween) {
+		array_append(&tweens->all, (struct tween){g_strdup(old->title), g_strdup(key)});
+		index_tween(tweens, tweens->all.count - 1);
+		tweens->grouped = false;
+		tween = &tweens->all.items[tweens->all.count - 1];
+	}
 	*tween = (struct tween){tween->title, tween->key, count, .since = now, .duration = duration};
 	memcpy(tween->from, numbers, sizeof(*numbers) * count);
 }
@@ -138,9 +132,9 @@ void tweens_begin(struct tweens *tweens, const struct section *old, const char *
 void tweens_end(struct tweens *tweens, const struct section *section)
 {
 	for (int i = 0; tweens->all.count && i < section->assignments.count; i++) {
-		const int place = find_tween(tweens, section->title, section->assignments.items[i].key);
-		if (place >= 0)
-			tweens->all.items[place].duration = 0;
+		struct tween *tween = find_tween(tweens, section->title, section->assignments.items[i].key);
+		if (tween)
+			tween->duration = 0;
 	}
 }
 

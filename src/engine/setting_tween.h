@@ -16,7 +16,7 @@ struct tween {
 struct tweens {
 	ARRAY(struct tween) all;
 	bool grouped;       /* Each section's tweens are adjacent in `all`. */
-	GHashTable *places; /* Indices into `all`, by title and key; NULL until needed. */
+	GHashTable *places; /* Indices into `all` plus one, by title and key; NULL until needed. */
 };
 
 struct tweens tweens_copy(const struct tweens *tweens);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "engine/overlay_layout.h"
-#include "engine/stale_figures.h"
 #include "geometry/strokes.h"
 
 /* More debug labels than this are unreadable, and each one costs a texture. */
@@ -85,6 +84,31 @@ static void add_debug_view(struct world *world, struct view *view)
 	mesh_seal(lines);
 }
 
+/* Returns the world-space offset from the figure's node to the centre of its joints' bounds. */
+static vec3s middle_of(const struct scene *scene, const struct figure *figure)
+{
+	const mat4s *worlds = scene->worlds.items;
+	const int count = figure_joint_count(figure);
+	struct bounds joints = BOUNDS_EMPTY;
+
+	for (int joint = 0; joint < count; joint++)
+		joints = bounds_with(joints, mat4_origin(worlds[figure_joint_node(figure, joint)]));
+	return glms_vec3_sub(bounds_centre(joints), mat4_origin(worlds[figure->node]));
+}
+
+/* The label shows that a figure's data has stopped arriving. */
+static void add_stale_label(struct world *world, const struct figure *figure, struct view *view)
+{
+	const struct placed_overlay label = {
+		.node = figure->node,
+		.overlay = {settings_find_node(world->settings, figure->name)->values.stale.text,
+	                .font_size = 40, .background = {true, {{0.8f, 0.1f, 0.1f, 1}}}, .padding = 10,
+	                .color = {{1, 1, 1, 1}}, .opacity = 1, .anchor = PLACE_CENTER,
+	                .offset = middle_of(&world->scene, figure), .scale = 1, .fit = {720, 720}},
+	};
+	overlay_layout(world, &label, view);
+}
+
 void transient_draws_build(struct world *world, struct view *view)
 {
 	if (world->builtins->typesetter)
@@ -94,7 +118,9 @@ void transient_draws_build(struct world *world, struct view *view)
 		add_trail(view, trail);
 	if (world->scene.render.debug)
 		add_debug_view(world, view);
-	stale_add_labels(world, view);
+	array_for_each(figure, &world->motion.figures)
+		if (figure->drawn_stale)
+			add_stale_label(world, figure, view);
 	array_for_each(overlay, &world->overlays)
 		if (!overlay->hidden && !overlay->orphaned)
 			overlay_layout(world, overlay, view);

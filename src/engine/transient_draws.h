@@ -1,4 +1,4 @@
-/* Builds the per-frame draws that are not nodes: trails, the debug view and overlays. */
+/* Builds the per-frame draws that are not nodes: trails, the debug view, labels and overlays. */
 #pragma once
 
 #include "engine/world.h"

@@ -2,9 +2,11 @@
 
 #include "base/limit.h"
 #include "engine/apply_section.h"
-#include "engine/attachment.h"
 #include "engine/name_lookup.h"
 #include "engine/section_ops.h"
+
+/* Exporters leave scales such as 0.99999, which mean one. */
+#define SCALE_NOISE 0.01f
 
 enum build_state { NOT_BUILT, WAITING_FOR_PARENT, BUILT };
 
@@ -83,6 +85,47 @@ static bool prepare_figure(const struct world_builder *builder, const struct sec
 	return find_idle(builder, section, &figure->body, &figure->player);
 }
 
+/* Returns the scale that a humanoid's file gives a joint at rest, or 1 for any other node. */
+static float joint_world_scale(const struct world *world, int node)
+{
+	const struct figure *figure =
+		node == NO_NODE ? NULL : motion_figure_of(&world->motion, &world->scene, node);
+	if (!figure || !figure->body.model->is_humanoid)
+		return 1;
+
+	float factor = 1;
+	for (; node != figure->node; node = world->scene.parents.items[node]) {
+		const vec3s scale = world->scene.nodes.items[node].rest.scale;
+		factor *= cbrtf(fabsf(scale.x * scale.y * scale.z));
+	}
+	return isnormal(factor) ? factor : 1;
+}
+
+/* A humanoid's skeleton is often in centimetres, under a root that shrinks it. A joint's children
+ * then hang from an attachment node, which cancels that scale so that one prop fits every humanoid.
+ */
+static bool attachment_is_needed(const struct world *world, int parent)
+{
+	return fabsf(joint_world_scale(world, parent) - 1) > SCALE_NOISE;
+}
+
+/* Returns the attachment of `parent`, added at first use, or `parent` itself if it needs none. */
+static int attachment_on(struct world *world, int parent)
+{
+	if (!attachment_is_needed(world, parent))
+		return parent;
+
+	struct scene *scene = &world->scene;
+	g_autofree char *name = g_strconcat(scene->nodes.items[parent].name, " (mount)", NULL);
+	const int present = scene_find_node(scene, name);
+	if (present != NO_NODE)
+		return present;
+
+	struct transform rest = TRANSFORM_IDENTITY;
+	rest.scale = glms_vec3_broadcast(1 / joint_world_scale(world, parent));
+	return scene_add_node(scene, g_steal_pointer(&name), parent, rest);
+}
+
 static int deepest_joint(const struct model *model)
 {
 	g_autofree int *depths = g_new(int, model->joints.count);
@@ -130,22 +173,9 @@ static bool prefix_limit_error(const struct world_builder *builder, const struct
 	return section_prefix_error(section, NULL, builder->error);
 }
 
-static void add_node(const struct world_builder *builder, const struct section *section, int parent,
-                     int rank, const struct figure *figure)
-{
-	struct world *world = builder->world;
-	struct scene *scene = &world->scene;
-	const int node = scene_add_node(scene, g_strdup(section->name), parent, TRANSFORM_IDENTITY);
-
-	section_ops[section->kind].add(world, node, rank, figure->body.model ? figure : NULL);
-	scene->nodes.items[node].orphaned =
-		section->values.parent && parent == NO_NODE && section->kind != SECTION_CAMERA;
-	apply_section(world, section, PART_ALL, builder->now, 0);
-}
-
 static bool build_node(const struct world_builder *builder, const struct section *section, int rank)
 {
-	const struct world *world = builder->world;
+	struct world *world = builder->world;
 	int parent = NO_NODE;
 	if (!world_find_linked(builder, section, "parent", section->values.parent, &parent))
 		return false;
@@ -154,11 +184,18 @@ static bool build_node(const struct world_builder *builder, const struct section
 	const bool ok = (!section_is_figure(section) || prepare_figure(builder, section, &figure)) &&
 	                (check_limits(world, section, parent, figure.body.model, builder->error) ||
 	                 prefix_limit_error(builder, section));
-	if (ok)
-		add_node(builder, section, attachment_on(builder->world, parent), rank, &figure);
-	else
+	if (!ok) {
 		figure_finish(&figure);
-	return ok;
+		return false;
+	}
+
+	const int node = scene_add_node(&world->scene, g_strdup(section->name),
+	                                attachment_on(world, parent), TRANSFORM_IDENTITY);
+	section_ops[section->kind].add(world, node, rank, figure.body.model ? &figure : NULL);
+	world->scene.nodes.items[node].orphaned =
+		section->values.parent && parent == NO_NODE && section->kind != SECTION_CAMERA;
+	apply_section(world, section, PART_ALL, builder->now, 0);
+	return true;
 }
 
 static bool build_section(const struct world_builder *builder, int index, int depth);

@@ -58,3 +58,10 @@ bool world_relink(struct world *world, const struct section *section, const stru
 
 /* Gives each contact of a new world the history of the contact with the same name in `old`. */
 void world_inherit_contacts(struct world *world, const struct world *old);
+
+/* Removes any section but the camera. Its children must have been removed already, and the caller
+ * relinks the sections that name it. A section that always exists returns to its defaults. */
+void world_prune(struct world *world, const struct section *section, nanoseconds now);
+
+/* Returns whether so many slots are vacant that the removals amortize the cost of a rebuild. */
+bool world_is_sparse(const struct world *world);
