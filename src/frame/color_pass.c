@@ -4,7 +4,7 @@
 static struct draw_state material_state(const struct draw_list *list, const struct queue_item *item)
 {
 	return draw_state_for(item->material, &list->view.render,
-	                      item->mirrored != mat4_mirrors(list->view_from_world));
+	                      item->mirrored != mat4_mirrors(list->queue.view_from_world));
 }
 
 static struct draw_state state_of(const struct draw_list *list, const struct queue_item *item)

@@ -53,12 +53,11 @@ void pass_add(struct pass_builder *builder, const struct queue_item *item, struc
 
 	struct draw draw = {state, variant_for(builder->list, item, state.cull, flat),
 	                    flat ? *flat : (struct flat_override){.opacity = 1}};
-	const int facets = variant_lights_facets_per_vertex(draw.variant, item) ? mesh->first_facet
-	                                                                        : mesh->indices.count;
+	struct draw facets = draw;
+	const int first_facet = variant_for_facets(&facets.variant, item);
 
-	add_range(builder, item, draw, 0, facets);
-	draw.variant = variant_for_facets(draw.variant);
-	add_range(builder, item, draw, facets, mesh->indices.count);
+	add_range(builder, item, draw, 0, first_facet);
+	add_range(builder, item, facets, first_facet, mesh->indices.count);
 }
 
 bool pass_repeat(struct pass_builder *builder, const struct queue_item *item)
@@ -85,7 +84,7 @@ mat4s draw_list_clip_from_world(const struct draw_list *list, vec2s jitter)
 		VEC3(2 * jitter.x / (float)size.width, 2 * jitter.y / (float)size.height, 0));
 	const mat4s projection = glms_mat4_mul(aside, camera_projection(&list->view));
 
-	return glms_mat4_mul(viewport_turn(list->viewport, projection), list->view_from_world);
+	return glms_mat4_mul(viewport_turn(list->viewport, projection), list->queue.view_from_world);
 }
 
 static void add_sprite_pass(struct draw_list *list)
@@ -108,12 +107,11 @@ void draw_list_build(struct draw_list *list, const struct view *view, int exposu
 	list->view.scene = &list->scene;
 	list->viewport = viewport;
 	list->caps = caps;
-	list->view_from_world = camera_view(&list->view);
 	list->draws.count = list->instances.count = 0;
+	queue_fill(&list->queue, &list->view);
 
 	const mat4s clip_from_world = draw_list_clip_from_world(list, GLMS_VEC2_ZERO);
 
-	queue_fill(&list->queue, &list->view, list->view_from_world);
 	if (view->render.lod != TOGGLE_OFF)
 		queue_choose_levels(&list->queue, clip_from_world, viewport_surface_size(viewport));
 	lighting_gather(&list->lighting, &list->view);

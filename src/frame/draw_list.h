@@ -5,8 +5,7 @@
 #include "frame/draw_state.h"
 #include "frame/gpu_caps.h"
 #include "frame/shader_interface.h"
-#include "frame/shadow_casters.h"
-#include "frame/shadow_view.h"
+#include "frame/shadows.h"
 #include "frame/viewport.h"
 
 /* A flat colour that replaces the material's, with an offset (`nudge`) in surface pixels. */
@@ -40,7 +39,6 @@ struct draw_list {
 	struct viewport viewport;
 	const struct gpu_caps *caps;
 
-	mat4s view_from_world;
 	struct lighting lighting;
 	struct shadow_view shadow;
 	struct shadow_layers shadow_layers; /* There is a shadow pass for each. */

@@ -5,7 +5,6 @@ frame_sources = files(
   'lighting.c',
   'render_queue.c',
   'shader_variant.c',
-  'shadow_casters.c',
   'shadow_pass.c',
   'shadow_view.c',
   'transparent_order.c',

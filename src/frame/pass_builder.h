@@ -33,6 +33,6 @@ void add_color_pass(struct draw_list *list, mat4s clip_from_world);
 struct variant variant_for(const struct draw_list *list, const struct queue_item *item,
                            enum cull cull, const struct flat_override *flat);
 
-/* These say whether a mesh's matt, flat-shaded triangles may be lit per vertex, and with what. */
-bool variant_lights_facets_per_vertex(struct variant variant, const struct queue_item *item);
-struct variant variant_for_facets(struct variant variant);
+/* Adapts a variant to a mesh's matt, flat-shaded triangles, which may be lit per vertex. Returns
+ * the index from which the mesh may be drawn with it. */
+int variant_for_facets(struct variant *variant, const struct queue_item *item);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "scene/camera.h"
 #include "scene/skinning.h"
 
 /* An LOD's error must be within both. With the first alone, a distant figure would lose limbs. */
@@ -85,15 +86,14 @@ static void add_transparent(struct queue *queue, struct queue_item item, enum fa
 }
 
 /* Queues an item, or the part of a blended one, that would be opaque at full opacity. */
-static void add_opaque_part(struct queue *queue, struct queue_item *item,
-                            const struct render_options *render)
+static void add_opaque_part(struct queue *queue, struct queue_item *item)
 {
 	if (!material_fades(item->material)) {
 		array_append(&queue->opaque, *item);
 		return;
 	}
 
-	const bool prepass = needs_prepass(item, render);
+	const bool prepass = needs_prepass(item, &queue->view->render);
 	if (prepass)
 		add_transparent(queue, *item, FADE_PREPASS);
 	item->casts &= !prepass;
@@ -101,8 +101,7 @@ static void add_opaque_part(struct queue *queue, struct queue_item *item,
 		add_transparent(queue, *item, prepass ? FADE_COLOR : FADE_NONE);
 }
 
-static void add_item(struct queue *queue, struct queue_item *item, const struct view *view,
-                     mat4s view_from_world)
+static void add_item(struct queue *queue, struct queue_item *item)
 {
 	const struct material *material = item->material;
 
@@ -116,7 +115,7 @@ static void add_item(struct queue *queue, struct queue_item *item, const struct 
 		/* What ignores depth, such as the debug view, belongs on top. */
 		const bool on_top = !item->drawable && material->raster.depth_test == TOGGLE_OFF;
 		item->depth =
-			on_top ? -INFINITY : -mat4_point(view_from_world, bounds_centre(item->bounds)).z;
+			on_top ? -INFINITY : -mat4_point(queue->view_from_world, bounds_centre(item->bounds)).z;
 	}
 	if (!is_opaque(material)) {
 		add_transparent(queue, *item, FADE_NONE);
@@ -125,7 +124,7 @@ static void add_item(struct queue *queue, struct queue_item *item, const struct 
 		item->opaque_texels_only = true;
 	}
 	item->casts = casts_shadow(item->mesh, material);
-	add_opaque_part(queue, item, &view->render);
+	add_opaque_part(queue, item);
 }
 
 /* Makes room for that many matrices, and returns the index of their first row. */
@@ -143,13 +142,12 @@ static struct queue_item item_for_drawable(struct queue *queue, const struct sce
 	const struct drawable_extent extent =
 		drawable_prepare(scene, drawable, &queue->rows.items[first_row]);
 
-	return (struct queue_item){drawable->mesh,
-	                           &drawable->material,
-	                           drawable,
-	                           extent.bounds,
-	                           extent.scale,
+	return (struct queue_item){.mesh = drawable->mesh,
+	                           .material = &drawable->material,
+	                           .drawable = drawable,
+	                           .bounds = extent.bounds,
+	                           .scale = extent.scale,
 	                           .mirrored = drawable_mirrored(scene, drawable),
-	                           .fade_step = FADE_NONE,
 	                           .first_row = first_row};
 }
 
@@ -163,12 +161,12 @@ static struct queue_item item_for_transient(struct queue *queue,
 	return (struct queue_item){transient->mesh, &transient->material,
 	                           .bounds =
 	                               bounds_transform(transient->mesh->bounds, &transient->frame),
-	                           .fade_step = FADE_NONE, .first_row = first_row};
+	                           .first_row = first_row};
 }
 
-static void add_drawables(struct queue *queue, const struct view *view, mat4s view_from_world)
+static void add_drawables(struct queue *queue)
 {
-	const struct scene *scene = view->scene;
+	const struct scene *scene = queue->view->scene;
 	int node = NO_NODE, first_of_node = 0;
 
 	array_for_each(drawable, &scene->drawables) {
@@ -176,37 +174,37 @@ static void add_drawables(struct queue *queue, const struct view *view, mat4s vi
 		    visibility_of(queue, scene, drawable->node) != SHOWN)
 			continue;
 		if (drawable->node != node && queue->transparent.count > first_of_node) {
-			transparent_order_end_node(queue, first_of_node, view_from_world);
+			transparent_order_end_node(queue, first_of_node);
 			first_of_node = queue->transparent.count;
 		}
 		node = drawable->node;
 		struct queue_item item = item_for_drawable(queue, scene, drawable);
-		add_item(queue, &item, view, view_from_world);
+		add_item(queue, &item);
 	}
-	transparent_order_end_node(queue, first_of_node, view_from_world);
+	transparent_order_end_node(queue, first_of_node);
 }
 
-void queue_fill(struct queue *queue, const struct view *view, mat4s view_from_world)
+void queue_fill(struct queue *queue, const struct view *view)
 {
 	const int nodes = view->scene->nodes.count;
 
+	queue->view = view;
+	queue->view_from_world = camera_view(view);
 	queue->opaque.count = queue->transparent.count = queue->casters.count = queue->rows.count = 0;
 	queue->fades.count = queue->sprites.count = 0;
 	queue->any_lit = queue->any_outline = false;
 	array_reserve(&queue->visibilities, nodes);
 	memset(queue->visibilities.items, NOT_YET_ASKED, nodes);
 
-	add_drawables(queue, view, view_from_world);
+	add_drawables(queue);
 	array_for_each(transient, &view->transient_draws) {
 		struct queue_item item = item_for_transient(queue, transient);
 		if (item.mesh->indices.count > 0)
-			add_item(queue, &item, view, view_from_world);
+			add_item(queue, &item);
 	}
-	transparent_order_sort(queue, view, view_from_world);
-	array_for_each(sprite, &view->sprites) {
-		const struct queue_item item = item_for_transient(queue, sprite);
-		array_append(&queue->sprites, item);
-	}
+	transparent_order_sort(queue);
+	array_for_each(sprite, &view->sprites)
+		array_append(&queue->sprites, item_for_transient(queue, sprite));
 
 	array_for_each(item, &queue->opaque)
 		if (item->casts)

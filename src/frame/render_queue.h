@@ -5,8 +5,9 @@
 #include "scene/view.h"
 
 /* A node that fades is drawn twice, so that only its nearest surface is blended: first in a depth
- * prepass, and then in colour where the depth is equal. Its translucent parts follow. */
-enum fade_step { FADE_PREPASS, FADE_COLOR, FADE_NONE };
+ * prepass, and then in colour where the depth is equal. Its translucent parts follow, so the
+ * steps are drawn in descending order. */
+enum fade_step { FADE_NONE, FADE_COLOR, FADE_PREPASS };
 
 struct queue_item {
 	struct mesh *mesh; /* It may be an LOD of the drawable's mesh. */
@@ -35,6 +36,8 @@ struct fade {
 
 /* A zeroed queue is ready for use. Reuse it, so that a steady frame allocates nothing. */
 struct queue {
+	const struct view *view;
+	mat4s view_from_world;
 	ARRAY(struct queue_item) opaque;      /* They are in the order of their config sections. */
 	ARRAY(struct queue_item) transparent; /* They are sorted from far to near. */
 	ARRAY(struct queue_item) sprites;
@@ -48,7 +51,7 @@ struct queue {
 void queue_finish(struct queue *queue);
 
 /* Refills the queue. The items point into the view and its scene. */
-void queue_fill(struct queue *queue, const struct view *view, mat4s view_from_world);
+void queue_fill(struct queue *queue, const struct view *view);
 
 static inline const vec4s *queue_palette(const struct queue *queue, const struct queue_item *item)
 {
@@ -67,6 +70,6 @@ bool item_keeps_to_bounds(const struct queue_item *item);
 
 /* The rest are private to the folder. This records a node's fade, if it has one. The node's items
  * run from `first` to the list's end. */
-void transparent_order_end_node(struct queue *queue, int first, mat4s view_from_world);
+void transparent_order_end_node(struct queue *queue, int first);
 
-void transparent_order_sort(struct queue *queue, const struct view *view, mat4s view_from_world);
+void transparent_order_sort(struct queue *queue);

@@ -72,17 +72,15 @@ struct variant variant_for(const struct draw_list *list, const struct queue_item
 	return variant;
 }
 
-bool variant_lights_facets_per_vertex(struct variant variant, const struct queue_item *item)
+int variant_for_facets(struct variant *variant, const struct queue_item *item)
 {
-	return variant.lit && !variant.two_sided && item->material->gloss == 0 &&
-	       !material_moves_vertices(item->material);
-}
+	if (!variant->lit || variant->two_sided || item->material->gloss != 0 ||
+	    material_moves_vertices(item->material))
+		return item->mesh->indices.count;
 
-struct variant variant_for_facets(struct variant variant)
-{
-	variant.glossy = false;
-	variant.vertex_lighting = true;
-	variant.vertex_shading =
-		!variant.punctuals && !variant.shadow && !variant.textured && !variant.emission_texture;
-	return variant;
+	variant->glossy = false;
+	variant->vertex_lighting = true;
+	variant->vertex_shading =
+		!variant->punctuals && !variant->shadow && !variant->textured && !variant->emission_texture;
+	return item->mesh->first_facet;
 }

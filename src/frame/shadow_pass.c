@@ -1,6 +1,40 @@
 /* Adds the shadow casters to a draw list, with one depth pass for each shadow map. */
 #include "frame/pass_builder.h"
 
+static void add_opacity(struct shadow_layers *layers, float opacity)
+{
+	for (int i = 1; i < layers->count; i++) {
+		const float held = layers->opacities[i];
+		if (opacity == held)
+			return;
+		layers->opacities[i] = fmaxf(held, opacity);
+		opacity = fminf(held, opacity);
+	}
+	if (layers->count < SHADOW_MAPS)
+		layers->opacities[layers->count++] = opacity;
+}
+
+struct shadow_layers shadow_layers_of(const struct scene *scene)
+{
+	struct shadow_layers layers = {1, {1}};
+
+	array_for_each(drawable, &scene->drawables) {
+		const struct material *material = &drawable->material;
+		if (material->opacity < 1 && material->opacity > 0 && drawable->mesh &&
+		    casts_shadow(drawable->mesh, material) && scene_node_visible(scene, drawable->node))
+			add_opacity(&layers, material->opacity);
+	}
+	return layers;
+}
+
+static int find_layer(const struct shadow_layers *layers, float opacity)
+{
+	int layer = 0;
+	while (layer + 1 < layers->count && opacity <= layers->opacities[layer + 1])
+		layer++;
+	return layer;
+}
+
 /* The culled faces of a one-sided material cast no shadow. Otherwise a toon's inverted hull, or the
  * near wall of a room that is seen from outside, would darken all within it. */
 static struct draw_state caster_state(const struct draw_list *list, const struct queue_item *item)
@@ -26,24 +60,11 @@ static void add_layer(struct draw_list *list, int layer)
 		const struct queue_item *item = *caster;
 		const float opacity = material_fades(item->material) ? item->material->opacity : 1;
 
-		if (shadow_layers_find(layers, opacity) == layer && pass_sees(&builder, item) &&
+		if (find_layer(layers, opacity) == layer && pass_sees(&builder, item) &&
 		    !pass_repeat(&builder, item))
 			pass_add(&builder, item, caster_state(list, item),
 			         &(struct flat_override){.opacity = opacity / layers->opacities[layer]});
 	}
-}
-
-static struct shadow_view fit_view(const struct draw_list *list, mat4s camera_clip_from_world)
-{
-	const struct frustum frustum = frustum_from_matrix(camera_clip_from_world);
-	const struct bounds casters = casters_bounds(&list->queue);
-	const struct bounds focus =
-		list->lighting.shadow == SHADOW_FROM_DIRECTIONAL
-			? casters_focus(&list->queue, list->lighting.shadow_direction,
-	                        mat4_origin(view_camera_matrix(&list->view)), &frustum)
-			: casters;
-
-	return shadow_view_fit(&list->lighting, casters, focus);
 }
 
 void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world)
@@ -54,8 +75,9 @@ void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world)
 	if (list->lighting.shadow == SHADOW_NONE)
 		return;
 
-	list->shadow = fit_view(list, camera_clip_from_world);
-	list->shadow_layers = casters_layers(&list->scene);
+	const struct frustum camera = frustum_from_matrix(camera_clip_from_world);
+	list->shadow = shadow_view_fit(&list->lighting, &list->queue, &camera);
+	list->shadow_layers = shadow_layers_of(&list->scene);
 	for (int layer = 0; layer < list->shadow_layers.count; layer++)
 		add_layer(list, layer);
 }

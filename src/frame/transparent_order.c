@@ -14,7 +14,7 @@ static bool far_to_near(const struct queue_item *a, const struct queue_item *b)
 
 static bool by_fade_step(const struct queue_item *a, const struct queue_item *b)
 {
-	return a->fade_step != b->fade_step ? a->fade_step < b->fade_step : far_to_near(a, b);
+	return a->fade_step != b->fade_step ? a->fade_step > b->fade_step : far_to_near(a, b);
 }
 
 /* This is Shell's sort, because qsort allocates memory. */
@@ -34,7 +34,7 @@ static void sort_items(struct queue_item *items, int count,
 
 /* A fade is sorted by its far side when it is nearly opaque, and by its near side when it is nearly
  * gone. So neither end of the fade shows a jump. */
-void transparent_order_end_node(struct queue *queue, int first, mat4s view_from_world)
+void transparent_order_end_node(struct queue *queue, int first)
 {
 	struct fade fade = {first, queue->transparent.count - first, BOUNDS_EMPTY};
 
@@ -44,7 +44,7 @@ void transparent_order_end_node(struct queue *queue, int first, mat4s view_from_
 	if (bounds_empty(fade.bounds))
 		return;
 
-	const struct bounds seen = bounds_transform(fade.bounds, &view_from_world);
+	const struct bounds seen = bounds_transform(fade.bounds, &queue->view_from_world);
 	fade.near = -seen.max.z;
 	fade.far = -seen.min.z;
 	fade.opacity = queue->transparent.items[first].material->opacity;
@@ -91,16 +91,15 @@ static enum order order_of_item(const struct queue_item *item, const struct fade
 
 /* Moves the item's depth to the correct side of each fade whose depths overlap its own. If two
  * fades disagree, the item is drawn first, which leaves no hole. */
-static void order_item(struct queue_item *item, const struct queue *queue, const struct view *view,
-                       mat4s view_from_world)
+static void order_item(struct queue_item *item, const struct queue *queue)
 {
-	const struct bounds seen = bounds_transform(item->bounds, &view_from_world);
+	const struct bounds seen = bounds_transform(item->bounds, &queue->view_from_world);
 	float least = -INFINITY;
 
 	array_for_each(fade, &queue->fades) {
 		if (-seen.max.z > fade->far || -seen.min.z < fade->near)
 			continue;
-		if (order_of_item(item, fade, view) == ORDER_BEFORE)
+		if (order_of_item(item, fade, queue->view) == ORDER_BEFORE)
 			least = fmaxf(least, nextafterf(fade->depth, INFINITY));
 		else
 			item->depth = fminf(item->depth, nextafterf(fade->depth, -INFINITY));
@@ -141,13 +140,13 @@ static void order_steps(struct queue *queue, const struct fade *fade)
 	}
 }
 
-void transparent_order_sort(struct queue *queue, const struct view *view, mat4s view_from_world)
+void transparent_order_sort(struct queue *queue)
 {
 	order_fades(queue);
 	array_for_each(fade, &queue->fades)
 		order_steps(queue, fade);
 	array_for_each(item, &queue->transparent)
 		if (queue->fades.count > 0 && !item->in_fade && isfinite(item->depth))
-			order_item(item, queue, view, view_from_world);
+			order_item(item, queue);
 	sort_items(queue->transparent.items, queue->transparent.count, far_to_near);
 }

@@ -1,6 +1,7 @@
 #include "output/gpu.h"
 
 #include <EGL/eglext.h>
+#include <GLES2/gl2.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -95,7 +96,7 @@ static struct gpu *create_on(int drm_fd, struct error *error)
 		return NULL;
 	}
 	gpu->renderer = renderer_create();
-	gpu->name = g_strdup(renderer_name());
+	gpu->name = (const char *)glGetString(GL_RENDERER);
 	gpu->caps = renderer_caps(gpu->renderer);
 	return gpu;
 }
@@ -148,7 +149,6 @@ void gpu_destroy(struct gpu *gpu)
 		gbm_device_destroy(gpu->gbm);
 	if (gpu->own_fd >= 0)
 		close(gpu->own_fd);
-	g_free(gpu->name);
 	g_free(gpu);
 }
 

@@ -16,7 +16,7 @@ struct gpu {
 	EGLContext context;
 	EGLSync submitted;
 	struct renderer *renderer;
-	char *name;
+	const char *name;            /* It is the driver's own string. */
 	const struct gpu_caps *caps; /* They are the renderer's. */
 
 	/* gpu_memory_check.c keeps these: a renderer size known to fit, and the last failed demand. */

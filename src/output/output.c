@@ -299,24 +299,18 @@ static void note_outcome(struct output *output, const struct error *failure)
 	output_send_changed(output);
 }
 
-static struct surface *draw_frame(struct output *output, const struct view *view,
-                                  struct frame_cost *cost, struct picture *picture,
+/* Completes the request with what the output knows, and draws it. */
+static struct surface *draw_frame(struct output *output, struct frame_request request,
                                   struct error *error)
 {
-	struct gpu *gpu = device_ensure_gpu(output->device, error);
-	if (!gpu)
+	request.gpu = device_ensure_gpu(output->device, error);
+	if (!request.gpu)
 		return NULL;
 
 	const struct output_status status = output_status(output);
-	struct frame_request request = {
-		.gpu = gpu,
-		.backend = output->backend,
-		.use = status.surface_use,
-		.viewport = status.viewport,
-		.view = view,
-		.cost = cost,
-		.picture = picture,
-	};
+	request.backend = output->backend;
+	request.use = status.surface_use;
+	request.viewport = status.viewport;
 	if (!output->keeps_quality)
 		choose_quality(output, &status, &request);
 	return swapchain_draw(&output->swapchain, &request, error);
@@ -325,7 +319,8 @@ static struct surface *draw_frame(struct output *output, const struct view *view
 bool output_draw(struct output *output, const struct view *view, struct frame_cost *cost,
                  struct picture *picture, struct error *error)
 {
-	struct surface *surface = draw_frame(output, view, cost, picture, error);
+	const struct frame_request request = {.view = view, .cost = cost, .picture = picture};
+	struct surface *surface = draw_frame(output, request, error);
 	const struct error *refusal = surface && cost->refusal.code ? &cost->refusal : NULL;
 
 	output->drawn = surface;

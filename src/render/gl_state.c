@@ -35,23 +35,26 @@ static void apply_stencil(const struct stencil_state *stencil)
 	}
 }
 
-void gl_state_apply(const struct draw_state *current, const struct draw_state *wanted)
+void renderer_set_state(struct renderer *renderer, struct draw_state wanted)
 {
-	if ((!current || current->cull != wanted->cull) &&
-	    set_enabled(GL_CULL_FACE, wanted->cull != CULL_NONE))
-		glCullFace(wanted->cull == CULL_BACK ? GL_BACK : GL_FRONT);
-	if ((!current || current->depth_func != wanted->depth_func) &&
-	    set_enabled(GL_DEPTH_TEST, wanted->depth_func))
-		glDepthFunc(comparison(wanted->depth_func));
-	if (!current || current->blend != wanted->blend)
-		apply_blend(wanted->blend);
-	if (!current || current->stencil.func || wanted->stencil.func)
-		apply_stencil(&wanted->stencil);
-	if (!current || current->clockwise != wanted->clockwise)
-		glFrontFace(wanted->clockwise ? GL_CW : GL_CCW);
-	if (!current || current->depth_write != wanted->depth_write)
-		glDepthMask(wanted->depth_write);
-	if (!current || current->color_write != wanted->color_write)
-		glColorMask(wanted->color_write, wanted->color_write, wanted->color_write,
-		            wanted->color_write);
+	const struct draw_state *current = renderer->has_state ? &renderer->state : NULL;
+
+	if ((!current || current->cull != wanted.cull) &&
+	    set_enabled(GL_CULL_FACE, wanted.cull != CULL_NONE))
+		glCullFace(wanted.cull == CULL_BACK ? GL_BACK : GL_FRONT);
+	if ((!current || current->depth_func != wanted.depth_func) &&
+	    set_enabled(GL_DEPTH_TEST, wanted.depth_func))
+		glDepthFunc(comparison(wanted.depth_func));
+	if (!current || current->blend != wanted.blend)
+		apply_blend(wanted.blend);
+	if (!current || current->stencil.func || wanted.stencil.func)
+		apply_stencil(&wanted.stencil);
+	if (!current || current->clockwise != wanted.clockwise)
+		glFrontFace(wanted.clockwise ? GL_CW : GL_CCW);
+	if (!current || current->depth_write != wanted.depth_write)
+		glDepthMask(wanted.depth_write);
+	if (!current || current->color_write != wanted.color_write)
+		glColorMask(wanted.color_write, wanted.color_write, wanted.color_write, wanted.color_write);
+	renderer->state = wanted;
+	renderer->has_state = true;
 }

@@ -96,7 +96,7 @@ struct footprint renderer_footprint(struct renderer *renderer, const struct view
 	                              textures + missing_mesh_bytes(renderer, view)};
 
 	const int shadow_maps =
-		view->render.shadows == TOGGLE_OFF ? 0 : casters_layers(view->scene).count;
+		view->render.shadows == TOGGLE_OFF ? 0 : shadow_layers_of(view->scene).count;
 	for (int i = 0; i < shadow_maps; i++)
 		footprint.missing += renderer->shadow_maps[i].texture ? 0 : shadow_map_bytes();
 	/* To copy an exposure, the driver first makes a tiled copy of the surface, with all samples. */
@@ -124,7 +124,7 @@ void renderer_release_targets(struct renderer *renderer)
 {
 	renderer_release_shadow_maps(renderer, 0);
 	accumulator_finish(&renderer->accumulator);
-	textures_evict_hidden(&renderer->textures);
+	textures_evict_hidden(&renderer->textures, 0);
 	draw_elsewhere();
 	glFinish();
 }

@@ -4,20 +4,33 @@
 
 #include "scene/skinning.h"
 
+#define MEMBER(member) "rs_a_" #member, offsetof(struct vertex, member)
+#define DYNAMIC(member) true, offsetof(struct skinned_vertex, member)
+
+/* A row's index is the attribute's location. */
 static const struct {
+	const char *name;
+	size_t offset;
 	GLint count;
 	GLenum type;
 	GLboolean normalized;
-	size_t offset;
-} layout[ATTRIBUTE_COUNT] = {
-	[ATTRIBUTE_POSITION] = {3, GL_FLOAT, GL_FALSE, offsetof(struct vertex, position)},
-	[ATTRIBUTE_BONES] = {4, GL_UNSIGNED_BYTE, GL_FALSE, offsetof(struct vertex, bones)},
-	[ATTRIBUTE_WEIGHTS] = {4, GL_UNSIGNED_BYTE, GL_TRUE, offsetof(struct vertex, weights)},
-	[ATTRIBUTE_NORMAL] = {3, GL_FLOAT, GL_FALSE, offsetof(struct vertex, normal)},
-	[ATTRIBUTE_COLOR] = {4, GL_UNSIGNED_SHORT, GL_TRUE, offsetof(struct vertex, color)},
-	[ATTRIBUTE_PARAMS] = {4, GL_UNSIGNED_BYTE, GL_TRUE, offsetof(struct vertex, params)},
-	[ATTRIBUTE_UV] = {2, GL_FLOAT, GL_FALSE, offsetof(struct vertex, uv)},
+	bool is_dynamic;
+	size_t dynamic_offset;
+} layout[] = {
+	{MEMBER(position), 3, GL_FLOAT, GL_FALSE, DYNAMIC(position)},
+	{MEMBER(bones), 4, GL_UNSIGNED_BYTE, GL_FALSE},
+	{MEMBER(weights), 4, GL_UNSIGNED_BYTE, GL_TRUE},
+	{MEMBER(normal), 3, GL_FLOAT, GL_FALSE, DYNAMIC(normal)},
+	{MEMBER(color), 4, GL_UNSIGNED_SHORT, GL_TRUE},
+	{MEMBER(params), 4, GL_UNSIGNED_BYTE, GL_TRUE},
+	{MEMBER(uv), 2, GL_FLOAT, GL_FALSE},
 };
+
+void mesh_cache_locate_attributes(GLuint program)
+{
+	for (int i = 0; i < COUNT_OF(layout); i++)
+		glBindAttribLocation(program, i, layout[i].name);
+}
 
 static void release(const struct cache_entry *entry)
 {
@@ -53,12 +66,6 @@ static void upload(struct cache_entry *entry, const struct mesh *mesh)
 	entry->revision = mesh->revision;
 }
 
-static void point_at_dynamic(enum attribute attribute, size_t offset)
-{
-	glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(struct skinned_vertex),
-	                      GSIZE_TO_POINTER(offset));
-}
-
 void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dynamic)
 {
 	if (cache->bound == mesh && cache->bound_dynamic == dynamic)
@@ -77,17 +84,18 @@ void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dy
 	glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, entry->indices);
 	if (is_new || entry->revision != mesh->revision)
 		upload(entry, mesh);
-	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
-		glEnableVertexAttribArray(attribute);
-		glVertexAttribPointer(attribute, layout[attribute].count, layout[attribute].type,
-		                      layout[attribute].normalized, sizeof(struct vertex),
-		                      GSIZE_TO_POINTER(layout[attribute].offset));
+	for (int i = 0; i < COUNT_OF(layout); i++) {
+		glEnableVertexAttribArray(i);
+		glVertexAttribPointer(i, layout[i].count, layout[i].type, layout[i].normalized,
+		                      sizeof(struct vertex), GSIZE_TO_POINTER(layout[i].offset));
 	}
-	if (dynamic) {
-		glBindBuffer(GL_ARRAY_BUFFER, dynamic);
-		point_at_dynamic(ATTRIBUTE_POSITION, offsetof(struct skinned_vertex, position));
-		point_at_dynamic(ATTRIBUTE_NORMAL, offsetof(struct skinned_vertex, normal));
-	}
+	if (!dynamic)
+		return;
+	glBindBuffer(GL_ARRAY_BUFFER, dynamic);
+	for (int i = 0; i < COUNT_OF(layout); i++)
+		if (layout[i].is_dynamic)
+			glVertexAttribPointer(i, 3, GL_FLOAT, GL_FALSE, sizeof(struct skinned_vertex),
+			                      GSIZE_TO_POINTER(layout[i].dynamic_offset));
 }
 
 void mesh_cache_prune(struct mesh_cache *cache)

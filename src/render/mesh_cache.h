@@ -1,7 +1,8 @@
 /* Caches meshes in GL buffers. They are uploaded on first use, and may be dropped at any time. */
 #pragma once
 
-#include "render/program.h"
+#include <GLES2/gl2.h>
+
 #include "scene/mesh.h"
 
 struct cache_entry {
@@ -17,6 +18,9 @@ struct mesh_cache {
 	const struct mesh *bound;
 	GLuint bound_dynamic;
 };
+
+/* Gives a program the attribute locations that meshes are bound to. Call it before linking. */
+void mesh_cache_locate_attributes(GLuint program);
 
 void mesh_cache_finish(struct mesh_cache *cache);
 

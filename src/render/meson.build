@@ -8,7 +8,6 @@ render_sources = files(
   'program.c',
   'program_trial.c',
   'renderer.c',
-  'shadow_map.c',
   'submit.c',
   'textures.c',
   'uniforms.c',

@@ -3,21 +3,12 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "frame/shadow_view.h"
+#include "frame/shadows.h"
+#include "render/mesh_cache.h"
 
 enum { PROGRAMS_KEPT = 64, BUILT_IN_LINES = 1 << 30 };
 
 extern const struct embedded_file embedded_shaders[];
-
-static const char *const attribute_names[ATTRIBUTE_COUNT] = {
-	[ATTRIBUTE_POSITION] = "rs_a_position",
-	[ATTRIBUTE_BONES] = "rs_a_bones",
-	[ATTRIBUTE_WEIGHTS] = "rs_a_weights",
-	[ATTRIBUTE_NORMAL] = "rs_a_normal",
-	[ATTRIBUTE_COLOR] = "rs_a_color",
-	[ATTRIBUTE_PARAMS] = "rs_a_params",
-	[ATTRIBUTE_UV] = "rs_a_uv",
-};
 
 #define UNIFORM_NAME(index, name, ...) name,
 static const char *const uniform_names[] = {SHADER_UNIFORMS(UNIFORM_NAME)};
@@ -159,9 +150,7 @@ static bool link_program(GLuint id, struct variant variant, const struct materia
 	if (!attach_stage(id, GL_VERTEX_SHADER, variant, material, error) ||
 	    !attach_stage(id, GL_FRAGMENT_SHADER, variant, material, error))
 		return false;
-	for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
-		glBindAttribLocation(id, attribute, attribute_names[attribute]);
-
+	mesh_cache_locate_attributes(id);
 	glLinkProgram(id);
 	glGetProgramiv(id, GL_LINK_STATUS, &linked);
 	glGetProgramInfoLog(id, sizeof(log), NULL, log);

@@ -10,17 +10,6 @@
 #include "scene/material.h"
 #include "scene/mesh.h"
 
-enum attribute {
-	ATTRIBUTE_POSITION,
-	ATTRIBUTE_BONES,
-	ATTRIBUTE_WEIGHTS,
-	ATTRIBUTE_NORMAL,
-	ATTRIBUTE_COLOR,
-	ATTRIBUTE_PARAMS,
-	ATTRIBUTE_UV,
-	ATTRIBUTE_COUNT
-};
-
 struct user_uniform {
 	char name[sizeof(((struct uniform_value *)NULL)->name)];
 	GLenum type;

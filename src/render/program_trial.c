@@ -105,13 +105,6 @@ static enum trial_result draw_trial(struct renderer *renderer, const struct mate
 	return gl_check(error) ? result : TRIAL_UNKNOWN;
 }
 
-/* A one-pixel framebuffer with a surface's formats, and the GL state to restore afterwards. */
-struct trial_target {
-	GLuint framebuffer, color, depth_stencil;
-	GLint old_framebuffer, old_viewport[4];
-	bool was_scissored;
-};
-
 static GLuint create_renderbuffer(GLenum format)
 {
 	GLuint renderbuffer = 0;
@@ -122,39 +115,35 @@ static GLuint create_renderbuffer(GLenum format)
 	return renderbuffer;
 }
 
-static void attach(GLenum attachment, GLuint renderbuffer)
+/* Draws the trial into one pixel with a surface's formats, and then restores GL's target. */
+static enum trial_result draw_offscreen(struct renderer *renderer, const struct material *material,
+                                        struct error *error)
 {
-	glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, renderbuffer);
-}
+	const GLuint color = create_renderbuffer(GL_RGB8_OES);
+	const GLuint depth = create_renderbuffer(GL_DEPTH24_STENCIL8_OES);
+	const bool was_scissored = glIsEnabled(GL_SCISSOR_TEST);
+	GLint old_framebuffer = 0, viewport[4];
+	GLuint framebuffer = 0;
 
-static struct trial_target begin_target(void)
-{
-	struct trial_target target = {.color = create_renderbuffer(GL_RGB8_OES),
-	                              .depth_stencil = create_renderbuffer(GL_DEPTH24_STENCIL8_OES),
-	                              .was_scissored = glIsEnabled(GL_SCISSOR_TEST)};
-
-	glGetIntegerv(GL_FRAMEBUFFER_BINDING, &target.old_framebuffer);
-	glGetIntegerv(GL_VIEWPORT, target.old_viewport);
-	glGenFramebuffers(1, &target.framebuffer);
-	glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
-	attach(GL_COLOR_ATTACHMENT0, target.color);
-	attach(GL_DEPTH_ATTACHMENT, target.depth_stencil);
-	attach(GL_STENCIL_ATTACHMENT, target.depth_stencil);
+	glGetIntegerv(GL_FRAMEBUFFER_BINDING, &old_framebuffer);
+	glGetIntegerv(GL_VIEWPORT, viewport);
+	glGenFramebuffers(1, &framebuffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+	glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, color);
+	glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER, depth);
+	glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_STENCIL_ATTACHMENT, GL_RENDERBUFFER, depth);
 	glViewport(0, 0, 1, 1);
 	glDisable(GL_SCISSOR_TEST);
-	return target;
-}
 
-static void end_target(const struct trial_target *target)
-{
-	const GLint *viewport = target->old_viewport;
+	const enum trial_result result = draw_trial(renderer, material, error);
 
-	glBindFramebuffer(GL_FRAMEBUFFER, target->old_framebuffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, old_framebuffer);
 	glViewport(viewport[0], viewport[1], viewport[2], viewport[3]);
-	if (target->was_scissored)
+	if (was_scissored)
 		glEnable(GL_SCISSOR_TEST);
-	glDeleteFramebuffers(1, &target->framebuffer);
-	glDeleteRenderbuffers(2, (GLuint[]){target->color, target->depth_stencil});
+	glDeleteFramebuffers(1, &framebuffer);
+	glDeleteRenderbuffers(2, (GLuint[]){color, depth});
+	return result;
 }
 
 /* Tries the current program and records the result. It may leave another program current. */
@@ -163,10 +152,8 @@ static bool run_trial(struct renderer *renderer, const struct material *material
 {
 	const ptrdiff_t index = renderer->programs.in_use - renderer->programs.all.items;
 	const struct draw_state state = renderer->state;
-	const struct trial_target target = begin_target();
-	const enum trial_result result = draw_trial(renderer, material, error);
+	const enum trial_result result = draw_offscreen(renderer, material, error);
 
-	end_target(&target);
 	renderer_set_state(renderer, state);
 	if (result == TRIAL_UNKNOWN)
 		return false;

@@ -31,11 +31,12 @@ static int gl_limit(GLenum name)
 
 static struct gpu_caps read_caps(void)
 {
+	const char *name = (const char *)glGetString(GL_RENDERER);
 	const char *mesa = strstr((const char *)glGetString(GL_VERSION), "Mesa ");
 	struct gpu_caps caps = {0};
 
 	for (int i = 0; i < COUNT_OF(known_gpus); i++)
-		if (g_str_has_prefix(renderer_name(), known_gpus[i].name))
+		if (g_str_has_prefix(name, known_gpus[i].name))
 			caps = known_gpus[i].caps;
 
 	/* Before Mesa 23.2, V3D's driver misplaces a viewport whose centre lies below zero. */
@@ -57,17 +58,9 @@ struct renderer *renderer_create(void)
 	renderer->discard_framebuffer =
 		(PFNGLDISCARDFRAMEBUFFEREXTPROC)eglGetProcAddress("glDiscardFramebufferEXT");
 	textures_init(&renderer->textures, &renderer->caps);
-	renderer->state = PLAIN_STATE;
-	gl_state_apply(NULL, &renderer->state);
+	renderer_set_state(renderer, PLAIN_STATE);
 	glDisable(GL_DITHER);
 	return renderer;
-}
-
-void renderer_release_shadow_maps(struct renderer *renderer, int kept)
-{
-	for (int i = kept; i < SHADOW_MAPS; i++)
-		if (renderer->shadow_maps[i].texture)
-			shadow_map_finish(&renderer->shadow_maps[i]);
 }
 
 void renderer_destroy(struct renderer *renderer)
@@ -83,11 +76,6 @@ void renderer_destroy(struct renderer *renderer)
 	draw_list_finish(&renderer->list);
 	resource_unref(renderer->quad);
 	g_free(renderer);
-}
-
-const char *renderer_name(void)
-{
-	return (const char *)glGetString(GL_RENDERER);
 }
 
 const struct gpu_caps *renderer_caps(const struct renderer *renderer)
@@ -126,24 +114,6 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 	return trial_use_program(renderer, fullest, material, error) == TRIAL_PASSED;
 }
 
-static void draw_frame(struct frame *frame)
-{
-	*frame->cost = (struct frame_cost){0};
-	frame->shader_time = shader_time(frame->view->scene);
-	if (scene_is_accumulated(frame->view->scene)) {
-		frame_accumulate(frame);
-	} else {
-		frame_begin_exposure(frame, 0);
-		frame_draw_scene(frame, GLMS_VEC2_ZERO);
-	}
-	if (frame->failed)
-		return;
-	frame_draw_sprites(frame);
-	if (frame->renderer->caps.holds_textures)
-		frame_release_textures(frame);
-	frame_discard_depth(frame);
-}
-
 /* Nothing tells which buffer could not be allocated, so all are uploaded again. */
 static void drop_uploads(struct renderer *renderer)
 {
@@ -163,7 +133,7 @@ bool renderer_draw(struct renderer *renderer, const struct view *view, struct vi
 		accumulator_finish(&renderer->accumulator);
 	if (!textures_prepare(&renderer->textures, view, error))
 		return false;
-	draw_frame(&frame);
+	frame_draw(&frame);
 
 	const bool drawn = gl_check(error) && !frame.failed;
 	if (!drawn && error->code == ERROR_GPU_MEMORY)

@@ -4,9 +4,26 @@
 
 #include "base/error.h"
 #include "frame/gpu_caps.h"
-#include "frame/shader_time.h"
 #include "frame/viewport.h"
 #include "scene/view.h"
+
+/* A float cannot count for months and still tell frames apart, so the time that users' shaders get
+ * wraps while it still tells milliseconds apart. The picture then cross-fades from the unwrapped
+ * time to the wrapped one. Both are in seconds. */
+enum { SHADER_TIME_WRAP = 4 * 3600, SHADER_TIME_DISSOLVE = 2 };
+
+static inline float shader_time(const struct scene *scene)
+{
+	return (float)fmod(scene->seconds, SHADER_TIME_WRAP);
+}
+
+/* Returns the share of the picture that is still drawn with the time before the wrap. */
+static inline float shader_time_unwrapped_share(const struct scene *scene)
+{
+	if (scene->timed_shaders == 0 || scene->seconds < SHADER_TIME_WRAP)
+		return 0;
+	return fmaxf(1 - shader_time(scene) / SHADER_TIME_DISSOLVE, 0);
+}
 
 /* Four or more exposures antialias the picture as well as MSAA does, by their jitter. */
 static inline bool view_wants_msaa(const struct view *view)
@@ -32,9 +49,6 @@ struct renderer;
 
 struct renderer *renderer_create(void);
 void renderer_destroy(struct renderer *renderer);
-
-/* Returns the driver's name for the GPU. */
-const char *renderer_name(void);
 
 const struct gpu_caps *renderer_caps(const struct renderer *renderer);
 

@@ -6,14 +6,19 @@
 
 #include "render/dynamic_vertices.h"
 #include "render/mesh_cache.h"
+#include "render/program.h"
 #include "render/renderer.h"
-#include "render/shadow_map.h"
 #include "render/textures.h"
 
 /* The accumulation buffer: two surface-sized textures that average exposures. It starts zeroed. */
 struct accumulator {
 	struct size size;
 	GLuint exposure, average, framebuffer;
+};
+
+/* A depth texture for PCF shadow mapping. It starts zeroed. */
+struct shadow_map {
+	GLuint texture, framebuffer;
 };
 
 struct renderer {
@@ -25,7 +30,8 @@ struct renderer {
 	struct shadow_map shadow_maps[SHADOW_MAPS];
 	struct accumulator accumulator;
 	struct draw_list list;
-	struct draw_state state;
+	struct draw_state state; /* It is GL's state, once `has_state` is set. */
+	bool has_state;
 	struct mesh *quad;
 	uint64_t passes, estimates; /* They count the passes drawn, and the estimates of memory. */
 	PFNGLDISCARDFRAMEBUFFEREXTPROC discard_framebuffer;
@@ -49,12 +55,11 @@ struct frame {
 	mat4s clip_from_world;        /* The matrix of the pass that is being drawn. */
 };
 
+/* Draws the scene and its overlays. The textures must have been prepared. */
+void frame_draw(struct frame *frame);
+
 /* Fills the target with a texture of the renderer's own. */
 void frame_draw_texture(struct frame *frame, GLuint texture, float opacity);
-
-/* Makes the driver let go of the textures that were last sampled. Until then their memory stays
- * allocated, and VC4 starts a GPU job for each draw to one of them, such as each shadow caster. */
-void frame_release_textures(struct frame *frame);
 
 /* Tells the driver that nothing needs the surface's depth and stencil any more, so that a tiled GPU
  * does not store them. A swap does so too, but only after it has flushed to resolve MSAA. */
@@ -69,14 +74,10 @@ void frame_begin_exposure(struct frame *frame, int exposure);
 
 /* Draws the scene without overlays, offset by `jitter` pixels, and leaves the surface bound. */
 void frame_draw_scene(struct frame *frame, vec2s jitter);
-void frame_draw_sprites(struct frame *frame);
 
 /* Draws the mean of several pictures of the scene, each at its own time and jitter. */
 void frame_accumulate(struct frame *frame);
 void accumulator_finish(struct accumulator *accumulator);
-
-/* Sets the state that differs from `current`, or all of it if `current` is NULL. */
-void gl_state_apply(const struct draw_state *current, const struct draw_state *wanted);
 
 enum trial_result {
 	TRIAL_PASSED,

@@ -3,12 +3,6 @@
 #include "render/renderer_private.h"
 #include "scene/camera.h"
 
-void renderer_set_state(struct renderer *renderer, struct draw_state wanted)
-{
-	gl_state_apply(&renderer->state, &wanted);
-	renderer->state = wanted;
-}
-
 /* Tries the variant without the user's shader, and then without its shadow lookup. */
 static enum trial_result use_fallback(struct renderer *renderer, struct variant variant,
                                       struct error *error)
@@ -157,6 +151,62 @@ static void begin_surface_pass(struct frame *frame, mat4s clip_from_world)
 	glViewport(0, -frame->viewport.strip.first, whole.width, whole.height);
 }
 
+static void shadow_map_finish(struct shadow_map *map)
+{
+	glDeleteFramebuffers(1, &map->framebuffer);
+	glDeleteTextures(1, &map->texture);
+	*map = (struct shadow_map){0};
+}
+
+void renderer_release_shadow_maps(struct renderer *renderer, int kept)
+{
+	for (int i = kept; i < SHADOW_MAPS; i++)
+		if (renderer->shadow_maps[i].texture)
+			shadow_map_finish(&renderer->shadow_maps[i]);
+}
+
+static bool shadow_map_init(struct shadow_map *map, struct error *error)
+{
+	map->texture = texture_allocate(GL_DEPTH_COMPONENT, GL_UNSIGNED_INT,
+	                                (struct size){SHADOW_SIZE, SHADOW_SIZE});
+	glBindTexture(GL_TEXTURE_2D, 0);
+	glGenFramebuffers(1, &map->framebuffer);
+	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
+	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, map->texture, 0);
+	if (gl_check_framebuffer("a depth texture; set [render] shadows = off", error))
+		return true;
+
+	shadow_map_finish(map);
+	return false;
+}
+
+/* Binds the first `count` maps for reading. If `maps` is NULL it unbinds them, for drawing. */
+static void shadow_maps_bind(const struct shadow_map *maps, int count)
+{
+	for (int i = 0; i < count; i++) {
+		glActiveTexture(GL_TEXTURE0 + FIRST_SHADOW_UNIT + i);
+		glBindTexture(GL_TEXTURE_2D, maps ? maps[i].texture : 0);
+	}
+	glActiveTexture(GL_TEXTURE0);
+}
+
+static bool shadow_map_begin(struct shadow_map *map, struct error *error)
+{
+	if (!map->texture && !shadow_map_init(map, error))
+		return false;
+
+	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
+	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
+	glClearDepthf(1);
+	glClear(GL_DEPTH_BUFFER_BIT);
+	/* The outermost texels stay cleared, so that clamping leaves all beyond the map lit. */
+	glEnable(GL_SCISSOR_TEST);
+	glScissor(1, 1, SHADOW_SIZE - 2, SHADOW_SIZE - 2);
+	glEnable(GL_POLYGON_OFFSET_FILL);
+	glPolygonOffset(2.5f, 4);
+	return true;
+}
+
 static void submit_shadows(struct frame *frame)
 {
 	const struct draw_list *list = frame->list;
@@ -167,7 +217,9 @@ static void submit_shadows(struct frame *frame)
 		begin_pass(frame, list->shadow_passes[layer].clip_from_world);
 		frame->failed = frame->failed || !shadow_map_begin(&maps[layer], frame->error);
 		submit_draws(frame, &list->shadow_passes[layer]);
-		shadow_map_end();
+		glDisable(GL_SCISSOR_TEST);
+		glDisable(GL_POLYGON_OFFSET_FILL);
+		glBindFramebuffer(GL_FRAMEBUFFER, 0);
 	}
 	shadow_maps_bind(maps, list->shadow_layers.count);
 }
@@ -202,12 +254,6 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 	dynamic_vertices_end_picture(&frame->renderer->dynamic_vertices);
 }
 
-void frame_draw_sprites(struct frame *frame)
-{
-	begin_surface_pass(frame, frame->list->sprite_pass.clip_from_world);
-	submit_draws(frame, &frame->list->sprite_pass);
-}
-
 /* The quad is `side` wide in clip space. */
 static void draw_quad(struct frame *frame, GLuint texture, float opacity, float side)
 {
@@ -230,12 +276,33 @@ void frame_draw_texture(struct frame *frame, GLuint texture, float opacity)
 	draw_quad(frame, texture, opacity, 2);
 }
 
-/* Mesa tells the driver of a change of textures only when a program samples one. So this draws with
+/* Makes the driver let go of the textures that were last sampled. Until then their memory stays
+ * allocated, and VC4 starts a GPU job for each draw to one of them, such as each shadow caster.
+ * Mesa tells the driver of a change of textures only when a program samples one. So this draws with
  * such a program, though no pixels, and the draw is no part of the scene's cost. */
-void frame_release_textures(struct frame *frame)
+static void release_textures(struct frame *frame)
 {
 	const struct frame_cost cost = *frame->cost;
 
 	draw_quad(frame, 0, 1, 0);
 	*frame->cost = cost;
+}
+
+void frame_draw(struct frame *frame)
+{
+	*frame->cost = (struct frame_cost){0};
+	frame->shader_time = shader_time(frame->view->scene);
+	if (scene_is_accumulated(frame->view->scene)) {
+		frame_accumulate(frame);
+	} else {
+		frame_begin_exposure(frame, 0);
+		frame_draw_scene(frame, GLMS_VEC2_ZERO);
+	}
+	if (frame->failed)
+		return;
+	begin_surface_pass(frame, frame->list->sprite_pass.clip_from_world);
+	submit_draws(frame, &frame->list->sprite_pass);
+	if (frame->renderer->caps.holds_textures)
+		release_textures(frame);
+	frame_discard_depth(frame);
 }

@@ -176,8 +176,7 @@ static int64_t fit_visible(const struct textures *textures, int64_t room)
 	return total;
 }
 
-/* Unloads the hidden textures that were seen longest ago, until the rest fit in `room`. */
-static void evict_hidden(struct textures *textures, int64_t room)
+void textures_evict_hidden(struct textures *textures, int64_t room)
 {
 	for (;;) {
 		struct resident_texture *oldest = NULL;
@@ -308,9 +307,9 @@ static void plan_sizes(struct textures *textures)
 	const int64_t room = room_for(textures);
 
 	textures->planned = fit_visible(textures, room);
-	evict_hidden(textures, textures->proven_room < INT64_MAX
-	                           ? 0
-	                           : MIN(HIDDEN_BYTES, room - textures->planned));
+	textures_evict_hidden(textures, textures->proven_room < INT64_MAX
+	                                    ? 0
+	                                    : MIN(HIDDEN_BYTES, room - textures->planned));
 	unload_changed(textures);
 }
 
@@ -373,11 +372,6 @@ void textures_regrow(struct textures *textures)
 	textures->proven_room = INT64_MAX;
 	array_for_each(resident, &textures->residents)
 		resident->halvings = 0;
-}
-
-void textures_evict_hidden(struct textures *textures)
-{
-	evict_hidden(textures, 0);
 }
 
 void textures_bind(struct textures *textures, const struct material *material,

@@ -47,7 +47,8 @@ bool textures_shrink(struct textures *textures);
 int64_t textures_shortfall(const struct textures *textures);
 void textures_regrow(struct textures *textures);
 
-void textures_evict_hidden(struct textures *textures);
+/* Unloads the hidden textures that were seen longest ago, until the rest fit in `room`. */
+void textures_evict_hidden(struct textures *textures, int64_t room);
 
 /* Plans and uploads the textures of all that is visible. Call it before each frame. */
 bool textures_prepare(struct textures *textures, const struct view *view, struct error *error);

@@ -42,7 +42,8 @@ void uniforms_set_pass(const struct program *program, const struct draw_list *li
 	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, clip_from_world.raw[0]);
 	glUniform4fv(
 		at[UNIFORM_FOG_FROM_WORLD], 1,
-		glms_vec4_scale(glms_mat4_transpose(list->view_from_world).col[2], fog_per_metre(fog)).raw);
+		glms_vec4_scale(glms_mat4_transpose(list->queue.view_from_world).col[2], fog_per_metre(fog))
+			.raw);
 	glUniform4fv(at[UNIFORM_PLANES], planes->count, planes->items->raw);
 	glUniform3fv(at[UNIFORM_EYE], 1, view_camera_matrix(&list->view).raw[3]);
 	glUniform1f(at[UNIFORM_FOG_END], fog->end * fog_per_metre(fog));

@@ -11,7 +11,7 @@ static struct rectangle whole_or(struct rectangle given, struct size picture)
 	                       : (struct rectangle){0, 0, (float)picture.width, (float)picture.height};
 }
 
-struct rectangle camera_viewport(const struct view *view)
+static struct rectangle camera_viewport(const struct view *view)
 {
 	return whole_or(view->render.viewport, view->size);
 }

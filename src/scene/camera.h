@@ -3,9 +3,6 @@
 
 #include "scene/view.h"
 
-/* Returns the part of the picture that the camera fills. */
-struct rectangle camera_viewport(const struct view *view);
-
 /* Returns the viewport clipped to the scissor and to the picture's edges. It may be empty. */
 struct rectangle camera_visible_part(const struct view *view);
 
