@@ -20,19 +20,10 @@ configure_file(
   },
 )
 
-subdir('config')
-subdir('control')
-subdir('daemon')
-subdir('engine')
-subdir('frame')
-subdir('geometry')
-subdir('load')
-subdir('motion')
-subdir('output')
-subdir('record')
-subdir('render')
-subdir('rig')
-subdir('scene')
+folders = 'config control daemon engine frame geometry load motion output record render rig scene'
+foreach folder : folders.split()
+  subdir(folder)
+endforeach
 
 protocol_needs = [
   declare_dependency(include_directories: '.'),

@@ -8,8 +8,8 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "config/cross_checks.h"
 #include "config/ini.h"
+#include "config/section.h"
 #include "install_paths.h"
 
 extern const struct embedded_file embedded_scenes[];

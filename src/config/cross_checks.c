@@ -1,4 +1,5 @@
-#include "config/cross_checks.h"
+/* Validates the keys of a section that depend on one another. */
+#include "config/section.h"
 
 #include <string.h>
 

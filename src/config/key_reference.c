@@ -1,4 +1,4 @@
-#include "config/key_reference.h"
+/* Generates the reference of config keys from the option table. */
 
 #include "base/limit.h"
 #include "config/options.h"

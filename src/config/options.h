@@ -2,7 +2,7 @@
  * messages and the reference of keys. */
 #pragma once
 
-#include <stddef.h>
+#include <stdio.h>
 
 #include "scene/material.h"
 #include "scene/model.h"
@@ -161,3 +161,6 @@ bool option_is_text(const char *key);
 /* Finds a key in any letter case. The error suggests the nearest key, or the section that has
  * it. */
 const struct option_spec *option_find(enum section_kind kind, const char *key, struct error *error);
+
+/* Prints the reference as Markdown tables, which read well enough on a terminal. */
+void reference_print(FILE *out);

@@ -1,4 +1,5 @@
-#include "config/parse_value.h"
+/* Parses the text of an option's value into the option's type. */
+#include "config/value.h"
 
 #include <string.h>
 

@@ -89,3 +89,9 @@ bool origin_prefix_error(struct origin origin, struct error *error);
 	(error_set(error, __VA_ARGS__), section_prefix_error(section, key, error))
 #define origin_fail(origin, error, ...) \
 	(error_set(error, __VA_ARGS__), origin_prefix_error(origin, error))
+
+/* Checks the keys that depend on one another. */
+bool section_check(const struct section *section, struct error *error);
+
+/* Runs the checks that need the section's files to be loaded. */
+bool section_check_files(const struct section *section, struct error *error);

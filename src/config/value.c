@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "config/parse_value.h"
-
 /* This says what a value points to, which decides how it is copied and freed. */
 enum ownership { OWNS_NOTHING, OWNS_STRING, OWNS_LIST, OWNS_BYTES, OWNS_UNIFORMS };
 

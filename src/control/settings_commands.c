@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "config/cross_checks.h"
+#include "config/section.h"
 #include "control/handlers.h"
 #include "engine/change_settings.h"
 #include "engine/memory_budget.h"

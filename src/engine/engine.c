@@ -4,7 +4,6 @@
 
 #include "engine/apply_section.h"
 #include "engine/load_files.h"
-#include "engine/transient_draws.h"
 #include "motion/ancestors.h"
 
 /* When the clock jumps, contacts are detected only this far back from the new time. */

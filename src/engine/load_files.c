@@ -1,7 +1,7 @@
 #include "engine/load_files.h"
 
 #include "base/file.h"
-#include "config/cross_checks.h"
+#include "config/section.h"
 #include "engine/text_check.h"
 #include "load/font.h"
 #include "load/import.h"

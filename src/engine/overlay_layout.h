@@ -3,7 +3,6 @@
 #pragma once
 
 #include "engine/world.h"
-#include "scene/view.h"
 
 /* Adds the overlay's background, image and text to the view's sprites, in that order. */
 void overlay_layout(struct world *world, const struct placed_overlay *placed, struct view *view);

@@ -1,5 +1,4 @@
-#include "engine/transient_draws.h"
-
+/* Builds the per-frame draws that are not nodes: trails, the debug view, labels and overlays. */
 #include <string.h>
 
 #include "engine/overlay_layout.h"

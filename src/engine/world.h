@@ -7,6 +7,7 @@
 #include "motion/contact.h"
 #include "motion/motion.h"
 #include "motion/motion_blur.h"
+#include "scene/view.h"
 
 /* An overlay in the world. Its pointers are borrowed from its section. */
 struct placed_overlay {
@@ -65,3 +66,6 @@ void world_prune(struct world *world, const struct section *section, nanoseconds
 
 /* Returns whether so many slots are vacant that the removals amortize the cost of a rebuild. */
 bool world_is_sparse(const struct world *world);
+
+/* Adds the world's transient draws and sprites to a view of its scene. */
+void transient_draws_build(struct world *world, struct view *view);

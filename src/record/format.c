@@ -7,7 +7,6 @@
 #include "load/memory_tally.h"
 #include "protocol/commands.h"
 #include "record/field_tables.h"
-#include "record/migrate.h"
 
 /* A function whose name begins with transfer_ both writes and reads, as the codec says. */
 struct archive {

@@ -20,3 +20,7 @@ struct message state_write(const struct snapshot *snapshot, nanoseconds later);
 /* Returns a reference to a snapshot whose files are loaded, or NULL. */
 struct snapshot *state_read(const struct message *request, const struct memory_limits *limits,
                             struct error *error);
+
+/* Returns a reference to a copy of an older state in the present version, or NULL if the state is
+ * not an object. A damaged member is carried over as it is, for the reader to refuse. */
+json_object *state_migrate(json_object *old_state);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "config/cross_checks.h"
+#include "config/section.h"
 #include "engine/change_settings.h"
 #include "engine/load_files.h"
 #include "engine/memory_budget.h"

@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "config/key_reference.h"
+#include "config/options.h"
 #include "daemon/daemon.h"
 #include "install_paths.h"
 #include "output/kms/console.h"

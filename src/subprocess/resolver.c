@@ -6,7 +6,6 @@
 #include "base/limit.h"
 #include "base/text.h"
 #include "subprocess/path_candidates.h"
-#include "subprocess/ros_packages.h"
 
 /* Returns the file's folder or, for an upload, each folder in which the file might have been. */
 static char **bases_within(char *const *allowed_roots, const char *path)

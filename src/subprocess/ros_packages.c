@@ -1,4 +1,5 @@
-#include "subprocess/ros_packages.h"
+/* Finds the folders of ROS packages, for package:// addresses. */
+#include "subprocess/path_candidates.h"
 
 #include <stdbool.h>
 #include <string.h>
