@@ -9,7 +9,7 @@
 #include "control/call.h"
 #include "engine/name_lookup.h"
 #include "protocol/script.h"
-#include "record/format.h"
+#include "record/snapshot_json.h"
 
 static void print_event(const struct scene_event *scene_event, void *data)
 {

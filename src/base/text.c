@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/did_you_mean.h"
 #include "base/limit.h"
-#include "base/suggest.h"
 
 void text_make_printable(char *text)
 {

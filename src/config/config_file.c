@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/did_you_mean.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/limit.h"
 #include "base/log.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "config/ini.h"
 #include "config/section.h"

@@ -1,11 +1,11 @@
 config_sources = files(
   'config_file.c',
-  'cross_checks.c',
   'ini.c',
-  'key_reference.c',
   'options.c',
   'parse_value.c',
+  'print_key_reference.c',
   'section.c',
   'settings.c',
+  'validate_section.c',
   'value.c',
 )

@@ -1,7 +1,7 @@
 #include "config/options.h"
 
+#include "base/did_you_mean.h"
 #include "base/limit.h"
-#include "base/suggest.h"
 
 #define SECTION_WORD(kind, word, traits) word,
 const char *const section_kind_names[SECTION_KIND_COUNT + 1] = {SECTION_KINDS(SECTION_WORD)};

@@ -2,7 +2,7 @@
  * daemon and scripts share it. */
 #pragma once
 
-#include "control/binding.h"
+#include "control/bind_command.h"
 #include "image/picture.h"
 #include "protocol/commands.h"
 #include "protocol/wire.h"

@@ -5,7 +5,7 @@
 #include "engine/text_check.h"
 #include "load/font.h"
 #include "load/import.h"
-#include "record/format.h"
+#include "record/snapshot_json.h"
 
 bool call_want_file(struct call *call, const struct engine *engine, enum file_kind kind,
                     const char *key, const char *path)

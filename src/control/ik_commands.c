@@ -1,7 +1,7 @@
 /* Handles `imu`, `zero` and `reach`, which compute a pose from IMU sensors or by two-bone IK. */
 #include "control/handlers.h"
 #include "engine/name_lookup.h"
-#include "motion/ancestors.h"
+#include "motion/evaluate_ancestors.h"
 #include "motion/ik_pose.h"
 
 /* Advances one figure, and returns its node's world matrix. A figure that is attached to the camera

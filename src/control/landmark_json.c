@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/suggest.h"
+#include "base/did_you_mean.h"
 #include "base/text.h"
 
 #define ON_LEFT(name, keypoint) \

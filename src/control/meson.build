@@ -1,5 +1,5 @@
 control_sources = files(
-  'binding.c',
+  'bind_command.c',
   'call.c',
   'deferred_load.c',
   'ik_commands.c',

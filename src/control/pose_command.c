@@ -1,11 +1,11 @@
 /* Handles the `pose` command: parses and applies transforms, joint values and morph weights. */
 #include <string.h>
 
-#include "base/suggest.h"
+#include "base/did_you_mean.h"
 #include "base/text.h"
 #include "control/handlers.h"
 #include "engine/name_lookup.h"
-#include "motion/pose.h"
+#include "motion/apply_pose.h"
 
 G_STATIC_ASSERT(TRANSFORM_ORDER == PLACEMENT_MATRIX + 1);
 

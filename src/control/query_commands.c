@@ -6,8 +6,8 @@
 #include "control/handlers.h"
 #include "engine/name_lookup.h"
 #include "geometry/pick.h"
-#include "motion/joint_value.h"
-#include "record/field_tables.h"
+#include "motion/robot_joint_value.h"
+#include "record/snapshot_fields.h"
 #include "scene/camera.h"
 #include "scene/skinning.h"
 

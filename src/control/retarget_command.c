@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "control/handlers.h"
-#include "motion/normalized_pose.h"
+#include "motion/vrm_retarget.h"
 
 /* These are the expression presets that VRM 1 renamed, apart from changes of letter case. */
 static const char *const renamed_expressions[][2] = {

@@ -1,7 +1,7 @@
 /* Handles the commands that change settings: `set`, `remove`, `reload` and `restore`. */
 #include <string.h>
 
-#include "base/suggest.h"
+#include "base/did_you_mean.h"
 #include "config/section.h"
 #include "control/handlers.h"
 #include "engine/change_settings.h"

@@ -6,12 +6,12 @@
 
 #include "base/log.h"
 #include "base/spool.h"
-#include "daemon/file_store.h"
+#include "daemon/crash_file_store.h"
 #include "daemon/systemd_service.h"
 #include "engine/load_files.h"
 #include "output/timer.h"
 #include "protocol/script.h"
-#include "record/format.h"
+#include "record/snapshot_json.h"
 
 #define SAVE_DELAY (400 * MILLISECOND)
 

@@ -1,11 +1,11 @@
 daemon_sources = files(
   'client.c',
+  'crash_file_store.c',
   'crash_recovery.c',
   'daemon.c',
   'dispatcher.c',
   'error_screen.c',
   'events.c',
-  'file_store.c',
   'outbox.c',
   'presenter.c',
   'recorder.c',

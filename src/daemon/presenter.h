@@ -4,7 +4,7 @@
 
 #include "daemon/events.h"
 #include "image/picture.h"
-#include "output/kms/console.h"
+#include "output/kms/console_lock.h"
 
 /* The caller owns it, and keeps it until `done`. By then it holds either pixels, which the caller
  * releases, or an error. */

@@ -5,7 +5,7 @@
 #include "base/limit.h"
 #include "base/spool.h"
 #include "output/timer.h"
-#include "record/format.h"
+#include "record/snapshot_json.h"
 
 #define HISTORY (60 * SECOND)
 #define SEGMENT_TIME (15 * SECOND)

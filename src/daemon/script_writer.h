@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/nanoseconds.h"
-#include "control/binding.h"
+#include "control/bind_command.h"
 #include "protocol/wire.h"
 
 /* Start it zeroed. */

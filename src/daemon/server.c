@@ -11,7 +11,7 @@
 #include "daemon/client.h"
 #include "daemon/systemd_service.h"
 #include "output/timer.h"
-#include "protocol/address.h"
+#include "protocol/socket_address.h"
 
 struct server {
 	struct dispatcher *dispatcher;

@@ -4,7 +4,7 @@
 
 #include "engine/apply_section.h"
 #include "engine/load_files.h"
-#include "motion/ancestors.h"
+#include "motion/evaluate_ancestors.h"
 
 /* When the clock jumps, contacts are detected only this far back from the new time. */
 #define CONTACT_LOOKBACK (500 * MILLISECOND)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/suggest.h"
+#include "base/did_you_mean.h"
 
 char *lookup_owner_name(const char *name)
 {

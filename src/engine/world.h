@@ -4,9 +4,9 @@
 #include "config/settings.h"
 #include "engine/references.h"
 #include "load/builtins.h"
-#include "motion/contact.h"
+#include "motion/contact_events.h"
 #include "motion/motion.h"
-#include "motion/motion_blur.h"
+#include "motion/motion_blur_history.h"
 #include "scene/view.h"
 
 /* An overlay in the world. Its pointers are borrowed from its section. */

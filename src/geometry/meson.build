@@ -1,13 +1,13 @@
 geometry_sources = files(
   'boxing/boxer.c',
   'boxing/boxer_clips.c',
-  'boxing/venue.c',
-  'convex_hull.c',
-  'coreset.c',
-  'curve_mesh.c',
+  'boxing/ring_and_stands.c',
+  'convex_hull_collision.c',
+  'hull_coreset.c',
   'lod.c',
   'mannequin.c',
   'mesh_builder.c',
+  'mesh_from_points.c',
   'pick.c',
   'strokes.c',
 )

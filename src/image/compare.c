@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "image/aliasing.h"
-#include "image/small_details.h"
+#include "image/compare_small_details.h"
+#include "image/detect_antialiasing.h"
 
 /* A cluster is the pixels beyond the tolerance in a square of this side. Each weighs its excess,
  * but at least LEAST_WEIGHT, so that a faint patch counts by its area. */

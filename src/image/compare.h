@@ -1,8 +1,8 @@
 /* Compares two pictures within a tolerance, for golden-image tests. */
 #pragma once
 
+#include "image/compare_tolerance.h"
 #include "image/picture.h"
-#include "image/tolerance.h"
 
 /* A cluster is a small square, weighted by how far its pixels are beyond the tolerance in all. */
 struct cluster {
@@ -26,8 +26,8 @@ struct verdict {
  * has nearby. That forgives an edge for moving or for being smoothed differently, but not a thing
  * for moving further, vanishing or changing colour. Drivers leave a few such pixels scattered
  * about, whereas a changed light leaves a cluster, which fails however large the picture is. So
- * does a small detail that has changed its shape (small_details.h). If only one picture is
- * antialiased, thin lines may break up in the other (aliasing.h).
+ * does a small detail that has changed its shape (compare_small_details.h). If only one picture is
+ * antialiased, thin lines may break up in the other (detect_antialiasing.h).
  *
  * Both pictures must be unrotated. Fails if their sizes differ. Unless `diff` is NULL, it gets a
  * picture to release: the expected one in grey, with differences in yellow if forgiven and in red

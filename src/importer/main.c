@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "importer/pictures/texture.h"
 #include "importer/reader.h"
-#include "load/serialize.h"
+#include "load/serialize_model.h"
 #include "subprocess/run_importer.h"
 
 enum { EXIT_USAGE = 2 };

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "importer/reader.h"
-#include "load/validate.h"
+#include "load/validate_model.h"
 #include "math/color.h"
 
 enum ply_encoding { PLY_TEXT, PLY_LITTLE_ENDIAN, PLY_BIG_ENDIAN };

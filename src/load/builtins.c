@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "geometry/boxing/boxer.h"
-#include "geometry/boxing/venue.h"
-#include "geometry/curve_mesh.h"
+#include "geometry/boxing/ring_and_stands.h"
 #include "geometry/mesh_builder.h"
+#include "geometry/mesh_from_points.h"
 
 enum { ROUND_SIDES = 48 };
 

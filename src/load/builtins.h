@@ -2,7 +2,7 @@
 #pragma once
 
 #include "load/text/typesetter.h"
-#include "rig/humanoid_map.h"
+#include "rig/user_bone_map.h"
 #include "scene/scene.h"
 #include "scene/shape.h"
 

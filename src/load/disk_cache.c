@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "base/limit.h"
 #include "base/spool.h"
-#include "load/serialize.h"
+#include "load/serialize_model.h"
 #include "subprocess/run_importer.h"
 
 /* An entry is a header, a record, padding and the serialized model. The record is a GVariant of the

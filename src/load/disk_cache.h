@@ -2,7 +2,7 @@
  * import. It is safe to use from any thread, and from several programs at once. */
 #pragma once
 
-#include "subprocess/resolver.h"
+#include "subprocess/file_resolver.h"
 
 /* Returns the path of the entry for the file at `path`, whose bytes `content` identifies. The entry
  * need not exist. The caller frees the result. */

@@ -10,7 +10,7 @@
 #include "load/bvh.h"
 #include "load/disk_cache.h"
 #include "load/font.h"
-#include "load/serialize.h"
+#include "load/serialize_model.h"
 #include "rig/calibrate.h"
 #include "subprocess/run_importer.h"
 

@@ -1,7 +1,7 @@
 #include "motion/ik_pose.h"
 
 #include "math/two_bone_ik.h"
-#include "motion/pose.h"
+#include "motion/apply_pose.h"
 #include "motion/tracking/pose_solver.h"
 
 static struct node_pose rotation_pose(const struct figure *figure, enum human_joint part,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/multimap.h"
-#include "motion/anchor.h"
+#include "motion/anchor_joint.h"
 #include "motion/clip_player.h"
 #include "motion/landmark_follower.h"
 #include "motion/node_tween.h"

@@ -1,6 +1,6 @@
 #include "motion/saved_state.h"
 
-#include "motion/joint_value.h"
+#include "motion/robot_joint_value.h"
 
 /* FNV-1a. Recordings store these hashes, so it must never change. */
 #define HASH_START UINT32_C(2166136261)

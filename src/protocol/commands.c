@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/did_you_mean.h"
 #include "base/limit.h"
-#include "base/suggest.h"
 #include "protocol/json.h"
 
 #define REQUIRED .required = true

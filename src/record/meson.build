@@ -1,7 +1,7 @@
 record_sources = files(
-  'field_tables.c',
-  'fields.c',
-  'format.c',
   'migrate.c',
   'snapshot.c',
+  'snapshot_fields.c',
+  'snapshot_json.c',
+  'struct_serializer.c',
 )

@@ -2,7 +2,7 @@
 /* Versions 1 and 2 stored enums as numbers, and structs as their floats in memory order. They
  * differ only in members that version 2 added. The tables here describe files that users keep, so
  * they must never follow a change to the structs or enums, and this file includes none of those. */
-#include "record/format.h"
+#include "record/snapshot_json.h"
 
 #include <string.h>
 

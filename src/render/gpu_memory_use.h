@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render/renderer.h"
-#include "render/textures.h"
+#include "render/texture_cache.h"
 
 /* Both are estimates in bytes. */
 struct footprint {

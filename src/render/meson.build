@@ -1,14 +1,14 @@
 render_sources = files(
-  'accumulate.c',
+  'accumulation_buffer.c',
   'dynamic_vertices.c',
   'gl_check.c',
   'gl_state.c',
   'gpu_memory_use.c',
   'mesh_cache.c',
-  'program.c',
-  'program_trial.c',
   'renderer.c',
+  'shader_programs.c',
+  'shader_test_draw.c',
   'submit.c',
-  'textures.c',
+  'texture_cache.c',
   'uniforms.c',
 )

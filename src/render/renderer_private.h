@@ -6,9 +6,9 @@
 
 #include "render/dynamic_vertices.h"
 #include "render/mesh_cache.h"
-#include "render/program.h"
 #include "render/renderer.h"
-#include "render/textures.h"
+#include "render/shader_programs.h"
+#include "render/texture_cache.h"
 
 /* The accumulation buffer: two surface-sized textures that average exposures. It starts zeroed. */
 struct accumulator {

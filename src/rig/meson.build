@@ -1,7 +1,7 @@
 rig_sources = files(
   'calibrate.c',
-  'floor_profile.c',
   'humanoid_detect.c',
-  'humanoid_map.c',
+  'mocap_floor_drift.c',
   'posed_model.c',
+  'user_bone_map.c',
 )

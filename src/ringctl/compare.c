@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "image/decode.h"
+#include "image/decode_png.h"
 #include "ringctl/invocation.h"
 
 enum { EXIT_TROUBLE = 2 };

@@ -9,7 +9,7 @@
 #include "base/limit.h"
 #include "base/log.h"
 #include "base/spool.h"
-#include "protocol/address.h"
+#include "protocol/socket_address.h"
 
 #define RETRY_DELAY (200 * MILLISECOND)
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/did_you_mean.h"
 #include "base/log.h"
-#include "base/suggest.h"
 #include "ringctl/invocation.h"
 
 enum { EXIT_USAGE = 2 };

@@ -1,8 +1,8 @@
 /* Parses the command-line words after a command's name into a JSON request. */
 #include <string.h>
 
+#include "base/did_you_mean.h"
 #include "base/file.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "ringctl/invocation.h"
 

@@ -8,7 +8,7 @@
 #include "config/options.h"
 #include "daemon/daemon.h"
 #include "install_paths.h"
-#include "output/kms/console.h"
+#include "output/kms/console_lock.h"
 #include "ringside/subcommands.h"
 
 enum { EXIT_USAGE = 2, LARGEST_SHEET = 64 };

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "image/compare.h"
-#include "image/decode.h"
+#include "image/decode_png.h"
 #include "ringside/script_runner.h"
 #include "ringside/subcommands.h"
 

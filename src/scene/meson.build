@@ -1,11 +1,11 @@
 scene_sources = files(
   'animation_curve.c',
   'camera.c',
+  'camera_orbit.c',
   'humanoid.c',
   'material.c',
   'mesh.c',
   'model.c',
-  'orbit.c',
   'placement.c',
   'resource.c',
   'scene.c',

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/suggest.h"
+#include "base/did_you_mean.h"
 
 const char *const joint_type_names[JOINT_TYPE_NONE + 1] = {
 	"revolute", "continuous", "prismatic", "fixed", "floating", "planar", "spherical", NULL};

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "math/matrix_chain.h"
+#include "scene/camera_orbit.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
-#include "scene/orbit.h"
 
 #define NO_NODE NO_PARENT
 #define NO_INDEX (-1)

@@ -1,5 +1,5 @@
 /* Finds the folders of ROS packages, for package:// addresses. */
-#include "subprocess/path_candidates.h"
+#include "subprocess/asset_search_paths.h"
 
 #include <stdbool.h>
 #include <string.h>

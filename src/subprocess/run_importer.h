@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "subprocess/resolver.h"
+#include "subprocess/file_resolver.h"
 
 enum importer_task { TASK_MODEL, TASK_PICTURE, TASK_GATHER, TASK_COUNT };
 

@@ -3,7 +3,7 @@
 #include "control/call.h"
 #include "fuzz.h"
 #include "protocol/script.h"
-#include "record/format.h"
+#include "record/snapshot_json.h"
 
 static void run_call(struct call *call, struct engine *engine)
 {

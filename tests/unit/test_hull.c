@@ -1,7 +1,7 @@
 /* Coresets against the meshes that they stand for, and the hulls that are made of them. */
 #include "check.h"
 
-#include "geometry/convex_hull.h"
+#include "geometry/convex_hull_collision.h"
 #include "scene/model.h"
 #include "scene/skinning.h"
 

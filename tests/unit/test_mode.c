@@ -1,7 +1,7 @@
 /* The choice of a mode, from lists like those that real screens give. */
 #include "check.h"
 
-#include "output/kms/mode.h"
+#include "output/kms/mode_selection.h"
 
 /* A mode is WIDTHxHEIGHT@HZ, then i if it is interlaced, * if the screen prefers it, and ! if the
  * kernel's video= option names it. Lists are in the kernel's order: the preferred mode, then by

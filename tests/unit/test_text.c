@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "base/suggest.h"
+#include "base/did_you_mean.h"
 #include "base/text.h"
 
 static void assert_scans_like_strtod(const char *text)

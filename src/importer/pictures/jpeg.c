@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "image/shrink.h"
+#include "image/downscale.h"
 #include "importer/pictures/texture.h"
 
 #include <jpeglib.h>

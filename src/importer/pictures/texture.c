@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "image/shrink.h"
+#include "image/downscale.h"
 
 /* The steps that make the stored pixels upright: first the flips, then the transposition. */
 struct orientation {

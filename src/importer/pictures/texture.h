@@ -1,7 +1,7 @@
 /* Decodes picture files into upright textures, and bleeds colour into their transparent texels. */
 #pragma once
 
-#include "image/decode.h"
+#include "image/decode_png.h"
 #include "scene/material.h"
 
 /* Reads a PNG, JPEG or BMP file, scaled down so that no side is over `side`. Returns a reference,

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/suggest.h"
+#include "base/did_you_mean.h"
 
 /* Most scripts have a block of this many code points to themselves. */
 enum { BLOCK_SIZE = 128 };

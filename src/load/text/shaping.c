@@ -1,6 +1,6 @@
 #include "load/text/shaping.h"
 
-#include "load/text/pango_backend.h"
+#include "load/text/pango_font_adapter.h"
 
 #define SOFT_HYPHEN "\xc2\xad"
 

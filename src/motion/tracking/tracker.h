@@ -4,8 +4,8 @@
 
 #include "base/nanoseconds.h"
 #include "motion/tracking/depth_from_2d.h"
-#include "motion/tracking/image_scale.h"
 #include "motion/tracking/kalman.h"
+#include "motion/tracking/person_scale_from_2d.h"
 #include "motion/tracking/pose_solver.h"
 
 /* With no new frame, the pose is constant from this long after the last. */

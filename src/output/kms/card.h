@@ -5,7 +5,7 @@
 #include <xf86drm.h>
 
 #include "base/error.h"
-#include "output/kms/screen.h"
+#include "output/kms/screen_hotplug.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeRes, drmModeFreeResources)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(drmModeConnector, drmModeFreeConnector)

@@ -1,0 +1,234 @@
+#include "render/shader_programs.h"
+
+#include <string.h>
+
+#include "base/embedded.h"
+#include "frame/shadows.h"
+#include "render/mesh_cache.h"
+
+enum { PROGRAMS_KEPT = 64, BUILT_IN_LINES = 1 << 30 };
+
+extern const struct embedded_file embedded_shaders[];
+
+#define UNIFORM_NAME(index, name, ...) name,
+static const char *const uniform_names[] = {SHADER_UNIFORMS(UNIFORM_NAME)};
+
+static void release(struct program *program)
+{
+	glDeleteProgram(program->id);
+	g_free(program->build_error);
+	g_strfreev(program->keywords);
+	g_free(program->user_uniforms.items);
+}
+
+void programs_finish(struct programs *programs)
+{
+	array_finish_each(&programs->all, release);
+}
+
+void programs_end_frame(struct programs *programs, uint64_t uses)
+{
+	programs->in_last_frame = 0;
+	array_for_each(program, &programs->all)
+		programs->in_last_frame += program->last_use > uses;
+}
+
+static int latest_first(const void *a, const void *b)
+{
+	const struct program *first = a, *second = b;
+	return (first->last_use < second->last_use) - (first->last_use > second->last_use);
+}
+
+void programs_prune(struct programs *programs)
+{
+	const int kept = MAX(PROGRAMS_KEPT, 2 * programs->in_last_frame);
+
+	programs->in_use = NULL;
+	if (programs->all.count <= kept)
+		return;
+	array_sort(&programs->all, latest_first);
+	while (programs->all.count > kept)
+		release(&programs->all.items[--programs->all.count]);
+}
+
+/* Defines a macro that calls another with each index below `count`. */
+static void define_unrolled_loop(GString *source, const char *name, int count)
+{
+	g_string_append_printf(source, "#define %s(step)", name);
+	for (int i = 0; i < count; i++)
+		g_string_append_printf(source, " step(%d)", i);
+	g_string_append_c(source, '\n');
+}
+
+#define FEATURE_DEFINE(member, macro) {#macro, variant.member},
+
+/* Appends the built-in code and then undefines its macros, so that a user's shader may reuse
+ * them. */
+static void append_built_in(GString *source, GLenum stage, struct variant variant)
+{
+	const bool vertex = stage == GL_VERTEX_SHADER;
+	const char *const files[] = {"varyings.glsl", "color.glsl",
+	                             vertex ? "skinning.glsl" : "light.glsl",
+	                             vertex ? "surface.vert" : "surface.frag"};
+	const struct {
+		const char *name;
+		int value;
+	} defines[] = {SHADER_FEATURES(FEATURE_DEFINE)};
+
+	for (int i = 0; i < COUNT_OF(defines); i++)
+		g_string_append_printf(source, "#define %s %d\n", defines[i].name, defines[i].value);
+	define_unrolled_loop(source, "rs_for_each_directional", variant.directionals);
+	define_unrolled_loop(source, "rs_for_each_punctual", variant.punctuals);
+	g_string_append_printf(source, "#define rs_shadow_size %d.0\n#line %d\n", SHADOW_SIZE,
+	                       BUILT_IN_LINES);
+	for (int i = 0; i < COUNT_OF(files); i++)
+		g_string_append(source, embedded_find(embedded_shaders, files[i]));
+	for (int i = 0; i < COUNT_OF(defines); i++)
+		g_string_append_printf(source, "#undef %s\n", defines[i].name);
+}
+
+/* The user's text comes last, out of the way of the built-in code. The line number tells which of
+ * the two an error is in, since Mesa loses the source string's number. */
+static void append_user_shader(GString *source, GLenum stage, const struct material *material)
+{
+	g_string_append(source,
+	                stage == GL_VERTEX_SHADER ? "#define VERTEX 1\n" : "#define FRAGMENT 1\n");
+	g_string_append(source, "#define discard if (rs_on_trial) {} else discard\n");
+	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
+		g_string_append_printf(source, "#define %s 1\n", *keyword);
+	g_string_append_printf(source, "#line 1\n%s", material->shader->text);
+}
+
+/* Mesa's messages read "SOURCE:LINE(COLUMN): error: ...". */
+static bool fail_with_log(char *log, const struct shader *shader, struct error *error)
+{
+	char *first = strstr(log, "error");
+	while (first && first > log && first[-1] != '\n')
+		first--;
+	first = first ? first : log;
+	first[strcspn(first, "\n")] = '\0';
+
+	const char *colon = strchr(first, ':');
+	const long line = colon ? strtol(colon + 1, NULL, 10) : 0;
+	const char *message = strstr(first, "): ");
+	if (!shader)
+		return fail(error, ERROR_SYSTEM, "the built-in shaders do not build: %s", first);
+	if (message && line > 0 && line < BUILT_IN_LINES)
+		return fail(error, ERROR_BAD_FILE, "%s:%ld: %s", shader->path, line, message + 3);
+	return fail(error, ERROR_BAD_FILE, "%s: %s", shader->path, message ? message + 3 : first);
+}
+
+static bool attach_stage(GLuint program, GLenum stage, struct variant variant,
+                         const struct material *material, struct error *error)
+{
+	g_autoptr(GString) source =
+		g_string_new("#version 100\nprecision highp float;\nprecision highp int;\n");
+
+	append_built_in(source, stage, variant);
+	if (material->shader)
+		append_user_shader(source, stage, material);
+
+	const GLuint shader = glCreateShader(stage);
+	GLint compiled = GL_FALSE;
+	char log[4096] = "";
+
+	glShaderSource(shader, 1, (const char *const *)&source->str, NULL);
+	glCompileShader(shader);
+	glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+	glGetShaderInfoLog(shader, sizeof(log), NULL, log);
+	glAttachShader(program, shader);
+	glDeleteShader(shader);
+	return compiled || fail_with_log(log, material->shader, error);
+}
+
+static bool link_program(GLuint id, struct variant variant, const struct material *material,
+                         struct error *error)
+{
+	GLint linked = GL_FALSE;
+	char log[4096] = "";
+
+	if (!attach_stage(id, GL_VERTEX_SHADER, variant, material, error) ||
+	    !attach_stage(id, GL_FRAGMENT_SHADER, variant, material, error))
+		return false;
+	mesh_cache_locate_attributes(id);
+	glLinkProgram(id);
+	glGetProgramiv(id, GL_LINK_STATUS, &linked);
+	glGetProgramInfoLog(id, sizeof(log), NULL, log);
+	return linked || fail_with_log(log, material->shader, error);
+}
+
+static void find_uniforms(struct program *program)
+{
+	GLint count = 0, size = 0;
+
+	for (enum uniform uniform = 0; uniform < UNIFORM_COUNT; uniform++)
+		program->uniforms[uniform] = glGetUniformLocation(program->id, uniform_names[uniform]);
+
+	glGetProgramiv(program->id, GL_ACTIVE_UNIFORMS, &count);
+	for (GLint i = 0; i < count; i++) {
+		struct user_uniform uniform = {0};
+		glGetActiveUniform(program->id, i, sizeof(uniform.name), NULL, &size, &uniform.type,
+		                   uniform.name);
+		uniform.location = glGetUniformLocation(program->id, uniform.name);
+		if (uniform.location == program->uniforms[UNIFORM_TIME])
+			program->uniforms[UNIFORM_TIME] = uniform.type == GL_FLOAT ? uniform.location : -1;
+		else if (g_str_has_prefix(uniform.name, "u_"))
+			array_append(&program->user_uniforms, uniform);
+	}
+}
+
+static bool same_keywords(char **a, char **b)
+{
+	return a == b || (a && b && g_strv_equal((const char *const *)a, (const char *const *)b));
+}
+
+static bool same_program(const struct program *a, const struct program *b)
+{
+	return !memcmp(&a->variant, &b->variant, sizeof(a->variant)) && a->shader == b->shader &&
+	       same_keywords(a->keywords, b->keywords);
+}
+
+static struct program *find_or_build(struct programs *programs, struct program wanted,
+                                     const struct material *material)
+{
+	struct error error;
+
+	array_for_each(program, &programs->all)
+		if (same_program(program, &wanted))
+			return program;
+
+	wanted.id = glCreateProgram();
+	if (link_program(wanted.id, wanted.variant, material, &error)) {
+		find_uniforms(&wanted);
+	} else {
+		glDeleteProgram(wanted.id);
+		wanted.id = 0;
+		wanted.build_error = g_memdup2(&error, sizeof(error));
+	}
+	wanted.keywords = g_strdupv(wanted.keywords);
+	array_append(&programs->all, wanted);
+	return &programs->all.items[programs->all.count - 1];
+}
+
+struct program *programs_use(struct programs *programs, struct variant variant,
+                             const struct material *material, struct error *error)
+{
+	const struct shader *shader = material->shader;
+
+	variant.vertex_hook = shader && shader->has_vertex;
+	variant.fragment_hook = shader && shader->has_fragment;
+
+	const struct program wanted = {variant, shader ? shader->serial : 0,
+	                               shader ? material->keywords : NULL};
+	if (programs->in_use && same_program(programs->in_use, &wanted))
+		return programs->in_use;
+
+	struct program *program = find_or_build(programs, wanted, material);
+	program->last_use = ++programs->uses;
+	programs->in_use = program->build_error ? NULL : program;
+	if (program->build_error)
+		*error = *program->build_error;
+	else
+		glUseProgram(program->id);
+	return programs->in_use;
+}
