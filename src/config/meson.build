@@ -1,4 +1,5 @@
 config_sources = files(
+  'check_key_combinations.c',
   'config_file.c',
   'ini.c',
   'options.c',
@@ -6,6 +7,5 @@ config_sources = files(
   'print_key_reference.c',
   'section.c',
   'settings.c',
-  'validate_section.c',
   'value.c',
 )

@@ -1,5 +1,4 @@
 daemon_sources = files(
-  'client.c',
   'crash_file_store.c',
   'crash_recovery.c',
   'daemon.c',
@@ -10,6 +9,7 @@ daemon_sources = files(
   'presenter.c',
   'recorder.c',
   'script_writer.c',
+  'serve_connection.c',
   'server.c',
   'systemd_service.c',
   'workers.c',

@@ -8,7 +8,7 @@
 
 #include "base/limit.h"
 #include "base/log.h"
-#include "daemon/client.h"
+#include "daemon/serve_connection.h"
 #include "daemon/systemd_service.h"
 #include "output/timer.h"
 #include "protocol/socket_address.h"

@@ -1,4 +1,4 @@
-#include "daemon/client.h"
+#include "daemon/serve_connection.h"
 
 #include <errno.h>
 #include <event2/buffer.h>
