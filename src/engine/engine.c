@@ -12,14 +12,9 @@
 /* Updating the held dolly evaluates the whole scene, so it is done at most this often. */
 #define FRAMING_HOLD_INTERVAL (50 * MILLISECOND)
 
-static void invalidate_pose(struct engine *engine)
-{
-	engine->posed = engine->still = false;
-}
-
 void engine_request_frame(struct engine *engine)
 {
-	invalidate_pose(engine);
+	engine->posed = engine->still = false;
 	engine->last_motion_time = engine->now;
 }
 
@@ -376,7 +371,7 @@ void engine_resize(struct engine *engine, struct size picture)
 		return;
 	engine->picture = picture;
 	framing_apply(engine, 0, 0);
-	invalidate_pose(engine);
+	engine->posed = engine->still = false;
 }
 
 bool engine_wants_frame(const struct engine *engine)

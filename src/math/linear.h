@@ -2,10 +2,17 @@
  * right-handed axes, +Y up, column vectors and column-major storage. */
 #pragma once
 
-/* malloc aligns to only 8 bytes on 32-bit Arm. */
+/* On 32-bit Arm, malloc and GCC's temporaries align to only 8 bytes, and NEON faults on a broken
+ * promise of 16. cglm makes that promise for matrices even when it is told not to. */
 #define CGLM_ALL_UNALIGNED
+#ifdef __arm__
+#define aligned(bytes) aligned(4)
+#endif
 #include <cglm/struct.h>
+#undef aligned
 #include <stdbool.h>
+
+_Static_assert(_Alignof(mat4s) <= _Alignof(max_align_t), "malloc must align a matrix");
 
 #define VEC3(x, y, z) ((vec3s){{x, y, z}})
 #define AXIS_X VEC3(1, 0, 0)
