@@ -11,10 +11,7 @@ struct decoder {
 	const uint8_t *unread;
 	size_t left;
 	struct error *error;
-
-	struct scaled_picture scaled;
-	struct shrinker *shrinker;
-	uint8_t *row;
+	struct row_sink sink;
 };
 
 static void take_bytes(png_structp png, png_bytep data, size_t size)
@@ -47,25 +44,40 @@ bool picture_size_check(struct size size, struct error *error)
 	            size.height, LIMIT_IMAGE_PIXELS);
 }
 
+void row_sink_begin(struct row_sink *sink, struct size decoded, bool interlaced)
+{
+	struct scaled_picture *scaled = &sink->scaled;
+
+	sink->row = g_malloc_n(decoded.width, 4);
+	scaled->pixels = g_malloc_n((size_t)scaled->size.width * scaled->size.height, 4);
+	sink->shrinker = shrinker_create(decoded, scaled->size, interlaced, scaled->pixels);
+}
+
+bool row_sink_finish(struct row_sink *sink, bool decoded, struct scaled_picture *scaled)
+{
+	shrinker_finish(sink->shrinker);
+	g_free(sink->row);
+	if (decoded)
+		*scaled = sink->scaled;
+	else
+		g_free(sink->scaled.pixels);
+	return decoded;
+}
+
 /* Each of Adam7's passes is a small picture of its own, and libpng skips those that are empty. */
 static void read_pass(png_structp png, struct decoder *decoder, struct row_span span, int row_step)
 {
-	const struct size size = decoder->scaled.full_size;
+	const struct size size = decoder->sink.scaled.full_size;
 
 	for (; span.first < size.width && span.y < size.height; span.y += row_step) {
-		png_read_row(png, decoder->row, NULL);
-		shrinker_add(decoder->shrinker, span, decoder->row);
+		png_read_row(png, decoder->sink.row, NULL);
+		shrinker_add(decoder->sink.shrinker, span, decoder->sink.row);
 	}
 }
 
 static void read_rows(png_structp png, struct decoder *decoder, bool interlaced)
 {
-	struct scaled_picture *scaled = &decoder->scaled;
-
-	decoder->row = g_malloc_n(scaled->full_size.width, 4);
-	scaled->pixels = g_malloc_n((size_t)scaled->size.width * scaled->size.height, 4);
-	decoder->shrinker =
-		shrinker_create(scaled->full_size, scaled->size, interlaced, scaled->pixels);
+	row_sink_begin(&decoder->sink, decoder->sink.scaled.full_size, interlaced);
 	if (!interlaced)
 		read_pass(png, decoder, (struct row_span){0, 0, 1}, 1);
 	for (int pass = 0; interlaced && pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
@@ -91,7 +103,8 @@ static bool read_png(png_structp png, png_infop info, int side, struct decoder *
 	png_set_gray_to_rgb(png);
 	png_set_add_alpha(png, 0xff, PNG_FILLER_AFTER);
 	png_read_update_info(png, info);
-	decoder->scaled = (struct scaled_picture){.size = size_within(size, side), .full_size = size};
+	decoder->sink.scaled =
+		(struct scaled_picture){.size = size_within(size, side), .full_size = size};
 	read_rows(png, decoder, png_get_interlace_type(png, info) != PNG_INTERLACE_NONE);
 	return true;
 }
@@ -106,14 +119,7 @@ bool picture_decode_within(GBytes *bytes, const char *name, int side, struct sca
 	png_set_read_fn(png, &decoder, take_bytes);
 	const bool ok = read_png(png, info, side, &decoder);
 	png_destroy_read_struct(&png, &info, NULL);
-	shrinker_finish(decoder.shrinker);
-	g_free(decoder.row);
-	if (!ok) {
-		g_free(decoder.scaled.pixels);
-		return fail_within(error, "%s", name);
-	}
-	*scaled = decoder.scaled;
-	return true;
+	return row_sink_finish(&decoder.sink, ok, scaled) || fail_within(error, "%s", name);
 }
 
 bool picture_decode(GBytes *bytes, const char *name, struct picture *picture, struct error *error)

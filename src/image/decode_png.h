@@ -10,6 +10,19 @@ struct scaled_picture {
 	struct size full_size; /* The picture's size in the file, before scaling. */
 };
 
+/* Receives a decoder's rows, and scales them into a picture. It starts zeroed. */
+struct row_sink {
+	struct scaled_picture scaled;
+	struct shrinker *shrinker;
+	uint8_t *row; /* The decoder writes each row here, and adds it to the shrinker. */
+};
+
+/* Allocates for rows of a picture of size `decoded`. The sizes of `scaled` must be set. */
+void row_sink_begin(struct row_sink *sink, struct size decoded, bool interlaced);
+
+/* Frees the sink, begun or not. If `decoded`, the picture goes to `scaled`. Returns `decoded`. */
+bool row_sink_finish(struct row_sink *sink, bool decoded, struct scaled_picture *scaled);
+
 /* Checks that a file of this size may be decoded. */
 bool picture_size_check(struct size size, struct error *error);
 

@@ -128,10 +128,7 @@ struct jpeg_reader {
 	jmp_buf failure;
 	bool file_ended;
 	struct error *error;
-
-	struct shrinker *shrinker;
-	uint8_t *row;
-	struct scaled_picture scaled;
+	struct row_sink sink;
 };
 
 static void on_error(j_common_ptr jpeg)
@@ -185,16 +182,12 @@ static void read_rows(struct jpeg_reader *decoder)
 	j_decompress_ptr jpeg = &decoder->jpeg;
 	const struct size decoded = {(int)jpeg->output_width, (int)jpeg->output_height};
 
-	decoder->row = g_malloc_n(decoded.width, 4);
-	decoder->scaled.pixels =
-		g_malloc_n((size_t)decoder->scaled.size.width * decoder->scaled.size.height, 4);
-	decoder->shrinker =
-		shrinker_create(decoded, decoder->scaled.size, false, decoder->scaled.pixels);
+	row_sink_begin(&decoder->sink, decoded, false);
 	for (int y = 0; y < decoded.height; y++) {
-		jpeg_read_scanlines(jpeg, &decoder->row, 1);
+		jpeg_read_scanlines(jpeg, &decoder->sink.row, 1);
 		if (jpeg->out_color_space == JCS_CMYK)
-			cmyk_to_rgba(decoder->row, jpeg->output_width);
-		shrinker_add(decoder->shrinker, (struct row_span){y, 0, 1}, decoder->row);
+			cmyk_to_rgba(decoder->sink.row, jpeg->output_width);
+		shrinker_add(decoder->sink.shrinker, (struct row_span){y, 0, 1}, decoder->sink.row);
 	}
 }
 
@@ -209,14 +202,14 @@ static bool read_jpeg(struct jpeg_reader *decoder, GBytes *bytes, int side)
 	jpeg->mem->access_virt_barray = access_rows;
 	jpeg_mem_src(jpeg, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 	jpeg_read_header(jpeg, TRUE);
-	decoder->scaled.full_size = (struct size){(int)jpeg->image_width, (int)jpeg->image_height};
-	if (!picture_size_check(decoder->scaled.full_size, decoder->error))
+	decoder->sink.scaled.full_size = (struct size){(int)jpeg->image_width, (int)jpeg->image_height};
+	if (!picture_size_check(decoder->sink.scaled.full_size, decoder->error))
 		return false;
 
-	decoder->scaled.size = size_within(decoder->scaled.full_size, side);
+	decoder->sink.scaled.size = size_within(decoder->sink.scaled.full_size, side);
 	if (jpeg->out_color_space != JCS_CMYK)
 		jpeg->out_color_space = JCS_EXT_RGBA;
-	choose_scale(jpeg, decoder->scaled.size);
+	choose_scale(jpeg, decoder->sink.scaled.size);
 	jpeg_start_decompress(jpeg);
 	read_rows(decoder);
 	return true;
@@ -234,12 +227,5 @@ bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled
 
 	const bool ok = read_jpeg(&decoder, bytes, side);
 	jpeg_destroy_decompress(&decoder.jpeg);
-	shrinker_finish(decoder.shrinker);
-	g_free(decoder.row);
-	if (!ok) {
-		g_free(decoder.scaled.pixels);
-		return fail_within(error, "%s", name);
-	}
-	*scaled = decoder.scaled;
-	return true;
+	return row_sink_finish(&decoder.sink, ok, scaled) || fail_within(error, "%s", name);
 }
