@@ -205,16 +205,14 @@ static bool read_finished(const struct surface *surface, uint8_t *rgba, struct e
  * drivers, glReadPixels on the surface itself gives only the first sample. */
 static bool readback(struct size size, uint8_t *rgba, struct error *error)
 {
-	GLuint texture = 0, framebuffer = 0;
+	GLuint texture = 0;
 
 	glGenTextures(1, &texture);
 	glBindTexture(GL_TEXTURE_2D, texture);
 	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
 	glCopyTexImage2D(GL_TEXTURE_2D, 0, GL_RGB, 0, 0, size.width, size.height, 0);
 
-	glGenFramebuffers(1, &framebuffer);
-	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+	const GLuint framebuffer = framebuffer_create(GL_COLOR_ATTACHMENT0, texture);
 	glReadPixels(0, 0, size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
 	glDeleteFramebuffers(1, &framebuffer);
 	glDeleteTextures(1, &texture);

@@ -19,10 +19,7 @@ static bool prepare(struct accumulator *accumulator, struct size size, struct er
 	accumulator->size = size;
 	accumulator->exposure = texture_allocate(GL_RGB, GL_UNSIGNED_BYTE, size);
 	accumulator->average = texture_allocate(GL_RGB, GL_UNSIGNED_BYTE, size);
-	glGenFramebuffers(1, &accumulator->framebuffer);
-	glBindFramebuffer(GL_FRAMEBUFFER, accumulator->framebuffer);
-	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
-	                       accumulator->average, 0);
+	accumulator->framebuffer = framebuffer_create(GL_COLOR_ATTACHMENT0, accumulator->average);
 
 	const bool complete = gl_check_framebuffer("an RGB texture", error);
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);

@@ -110,11 +110,8 @@ struct footprint renderer_footprint(struct renderer *renderer, const struct view
 static void draw_elsewhere(void)
 {
 	const GLuint texture = texture_allocate(GL_RGB, GL_UNSIGNED_BYTE, (struct size){1, 1});
-	GLuint framebuffer = 0;
+	const GLuint framebuffer = framebuffer_create(GL_COLOR_ATTACHMENT0, texture);
 
-	glGenFramebuffers(1, &framebuffer);
-	glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
 	glClear(GL_COLOR_BUFFER_BIT);
 	glDeleteFramebuffers(1, &framebuffer);
 	glDeleteTextures(1, &texture);

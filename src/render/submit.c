@@ -170,9 +170,7 @@ static bool shadow_map_init(struct shadow_map *map, struct error *error)
 	map->texture = texture_allocate(GL_DEPTH_COMPONENT, GL_UNSIGNED_INT,
 	                                (struct size){SHADOW_SIZE, SHADOW_SIZE});
 	glBindTexture(GL_TEXTURE_2D, 0);
-	glGenFramebuffers(1, &map->framebuffer);
-	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
-	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, map->texture, 0);
+	map->framebuffer = framebuffer_create(GL_DEPTH_ATTACHMENT, map->texture);
 	if (gl_check_framebuffer("a depth texture; set [render] shadows = off", error))
 		return true;
 

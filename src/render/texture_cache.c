@@ -230,6 +230,16 @@ GLuint texture_allocate(GLenum format, GLenum type, struct size size)
 	return id;
 }
 
+GLuint framebuffer_create(GLenum attachment, GLuint texture)
+{
+	GLuint id = 0;
+
+	glGenFramebuffers(1, &id);
+	glBindFramebuffer(GL_FRAMEBUFFER, id);
+	glFramebufferTexture2D(GL_FRAMEBUFFER, attachment, GL_TEXTURE_2D, texture, 0);
+	return id;
+}
+
 /* Returns false if the GPU has no memory for the texture. */
 static bool upload(struct resident_texture *resident)
 {

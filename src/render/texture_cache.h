@@ -62,3 +62,6 @@ void textures_prune(struct textures *textures);
 
 /* Returns a bound texture with no mipmaps and no wrapping, for the renderer's own use. */
 GLuint texture_allocate(GLenum format, GLenum type, struct size size);
+
+/* Returns a bound framebuffer that has the texture as its one attachment. */
+GLuint framebuffer_create(GLenum attachment, GLuint texture);
