@@ -169,9 +169,10 @@ bool handle_get(struct call *call, struct engine *engine, struct error *error)
 	                                ? engine_posed(engine)
 	                                : engine_posed_node(engine, node);
 	json_object *reply = call_reply(call);
-	const struct view view = scene_view(scene, engine->picture);
+	struct view view = {0};
 	vec2s pixel;
 
+	view_begin(&view, scene, engine->picture);
 	put_node(reply, scene, node);
 	put_matrix(reply, "local", scene_local_matrix(scene, node));
 	put_matrix(reply, "world", scene->worlds.items[node]);
@@ -264,7 +265,8 @@ bool handle_pick(struct call *call, struct engine *engine, struct error *error)
 
 	const float middle = at[0] == floor(at[0]) && at[1] == floor(at[1]) ? 0.5f : 0;
 	const struct scene *scene = engine_posed(engine);
-	const struct view view = scene_view(scene, engine->picture);
+	struct view view = {0};
+	view_begin(&view, scene, engine->picture);
 	const struct hit hit =
 		view_pick(&view, (vec2s){{(float)at[0] + middle, (float)at[1] + middle}});
 	json_object *reply = call_reply(call);

@@ -52,7 +52,7 @@ static struct camera_fit fit_subject(const struct engine *engine, struct size pi
 	const struct section *camera = camera_section(engine->world);
 	const struct placement *placement = &camera->values.placement;
 	const struct scene *scene = &engine->world->scene;
-	struct view view = scene_view(scene, picture);
+	struct view view = {0};
 	struct projection *projection = &view.projection;
 
 	/* A followed node's position is added later, so the subject's own must not count. */
@@ -62,6 +62,7 @@ static struct camera_fit fit_subject(const struct engine *engine, struct size pi
 	                         aimed ? NO_ROTATION
 	                               : placement_apply(placement, TRANSFORM_IDENTITY).rotation};
 
+	view_begin(&view, scene, picture);
 	if (rotation)
 		fit.rotation = *rotation;
 	if (!section_gives(camera, "width"))

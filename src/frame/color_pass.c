@@ -147,10 +147,10 @@ static mat4s with_margin(mat4s clip_from_world, struct size size)
 void add_color_pass(struct draw_list *list, mat4s clip_from_world)
 {
 	const struct queue *queue = &list->queue;
-	struct pass_builder builder = pass_begin(list, &list->color_pass, clip_from_world);
+	const struct size size = size_turned(list->viewport.size, list->viewport.quarter_turns);
+	struct pass_builder builder =
+		pass_begin(list, &list->color_pass, with_margin(clip_from_world, size));
 
-	builder.frustum = frustum_from_matrix(with_margin(
-		clip_from_world, size_turned(list->viewport.size, list->viewport.quarter_turns)));
 	array_for_each(item, &queue->opaque)
 		if (pass_sees(&builder, item) && !pass_repeat(&builder, item))
 			add_item(&builder, item);

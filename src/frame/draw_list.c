@@ -12,7 +12,7 @@ void draw_list_finish(struct draw_list *list)
 
 struct pass_builder pass_begin(struct draw_list *list, struct pass *pass, mat4s clip_from_world)
 {
-	*pass = (struct pass){clip_from_world, list->draws.count};
+	*pass = (struct pass){list->draws.count};
 	return (struct pass_builder){list, pass, frustum_from_matrix(clip_from_world)};
 }
 

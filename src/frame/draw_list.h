@@ -27,7 +27,6 @@ struct draw {
 };
 
 struct pass {
-	mat4s clip_from_world;
 	int first_draw, draw_count;
 };
 

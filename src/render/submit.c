@@ -212,7 +212,7 @@ static void submit_shadows(struct frame *frame)
 
 	shadow_maps_bind(NULL, list->shadow_layers.count);
 	for (int layer = 0; layer < list->shadow_layers.count; layer++) {
-		begin_pass(frame, list->shadow_passes[layer].clip_from_world);
+		begin_pass(frame, list->shadow.clip_from_world);
 		frame->failed = frame->failed || !shadow_map_begin(&maps[layer], frame->error);
 		submit_draws(frame, &list->shadow_passes[layer]);
 		glDisable(GL_SCISSOR_TEST);
@@ -298,7 +298,7 @@ void frame_draw(struct frame *frame)
 	}
 	if (frame->failed)
 		return;
-	begin_surface_pass(frame, frame->list->sprite_pass.clip_from_world);
+	begin_surface_pass(frame, viewport_pixel_projection(frame->viewport));
 	submit_draws(frame, &frame->list->sprite_pass);
 	if (frame->renderer->caps.holds_textures)
 		release_textures(frame);

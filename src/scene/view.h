@@ -30,13 +30,7 @@ struct view {
 	ARRAY(mat4s) moved_worlds;
 };
 
-/* Returns a view through the scene's camera, which owns nothing until something is added to it. */
-static inline struct view scene_view(const struct scene *scene, struct size size)
-{
-	return (struct view){scene, size, scene->camera, scene->projection, scene->render};
-}
-
-/* Empties the view, and makes it one through the scene's camera. */
+/* Empties the view, and makes it one through the scene's camera. It allocates nothing. */
 void view_begin(struct view *view, const struct scene *scene, struct size size);
 
 /* Drops the transient draws and the sprites, and keeps their memory for the next frame. */
