@@ -26,7 +26,7 @@ static const char *const synonyms[][8] = {
 	{"background", "bg", "bg_color", "bg_colour", "background_color", "clear_color"},
 	{"opacity", "alpha", "transparency"},
 	{"emission", "emissive", "glow"},
-	{"gloss", "shininess", "specular", "roughness"},
+	{"gloss", "shininess", "specular"},
 	{"intensity", "brightness", "strength", "energy"},
 	{"visible", "hidden", "hide", "show", "enabled"},
 	{"model", "mesh", "file", "path", "urdf"},

@@ -22,6 +22,8 @@ static const char *const culls[] = {"auto", "back", "front", "none", NULL};
 static const char *const windings[] = {"auto", "ccw", "cw", NULL};
 static const char *const depth_funcs[] = {"auto",    "never",    "less",   "equal",  "lequal",
                                           "greater", "notequal", "gequal", "always", NULL};
+static const char *const tone_mappings[] = {"auto", "none", "neutral", NULL};
+static const char *const shadings[] = {"auto", "simple", "full", NULL};
 static const char *const fog_modes[] = {"off", "linear", "exp", "exp2", NULL};
 static const char *const light_types[] = {"ambient", "directional", "point", "spot", NULL};
 static const char *const up_axes[] = {"auto", "y", "z", NULL};
@@ -74,6 +76,19 @@ const struct option_spec option_table[] = {
 
 	{RENDER, "background", OPTION_COLOR, AT(render.background), "#003366",
 		.help = "This colour shows where nothing is drawn."},
+	{RENDER, "environment_intensity", OPTION_NUMBER, AT(render.environment_intensity), "1",
+		"The environment's light is multiplied by this.", RANGE(0, FAR)},
+	{RENDER, "environment_deg", OPTION_NUMBER, AT(render.environment_deg), "0",
+		"The environment is turned about Y by this many degrees.", RANGE(-FAR, FAR)},
+	{RENDER, "tone_mapping", OPTION_CHOICE, AT(render.tone_mapping), "auto",
+		"neutral (Khronos PBR Neutral) compresses bright light, and none clips it. auto is neutral "
+		"for physically based materials, and for all that an environment file lights.",
+		.choices = tone_mappings},
+	{RENDER, "exposure", OPTION_NUMBER, AT(render.exposure), "1",
+		"All light is multiplied by this before tone mapping.", RANGE(0, FAR)},
+	{RENDER, "shading", OPTION_CHOICE, AT(render.shading), "auto",
+		"simple leaves out reflections, normal maps, sheen and clearcoat. auto is full unless "
+		"frames take too long.", .choices = shadings},
 	{RENDER, "cull", OPTION_CHOICE, AT(render.raster.cull), "auto",
 		"These faces are not drawn. auto culls back faces, except on two-sided surfaces.",
 		.choices = culls},
@@ -283,7 +298,7 @@ const struct option_spec option_table[] = {
 
 	{DRAWN, "back_color", OPTION_OPTIONAL_COLOR, AT(material.back_color), "none",
 		"The colour of back faces. Setting it makes the surface two-sided.", .blank_word = "none"},
-	{DRAWN, "lit", OPTION_BOOL, AT(lit), "true",
+	{DRAWN, "lit", OPTION_BOOL, AT(material.lit), "true",
 		"false draws the surface in exactly its colour, with no lighting.",
 		.overrides = OVERRIDE(SHADING)},
 	{DRAWN, "opacity", OPTION_NUMBER, AT(material.opacity), "1",
@@ -294,17 +309,24 @@ const struct option_spec option_table[] = {
 		.choices = blends},
 	{DRAWN, "emission", OPTION_COLOR, AT(material.emission), "#000000",
 		"The surface emits this colour, which is added to its lit colour.",
-		.overrides = OVERRIDE(EMISSION) | OVERRIDE(EMISSION_TEXTURE)},
+		.overrides = OVERRIDE(EMISSION) | OVERRIDE(EMISSION_MAP)},
+	{DRAWN, "metalness", OPTION_NUMBER, AT(material.metalness), "0",
+		"1 is a metal, which reflects its surroundings in its own colour. Setting metalness, "
+		"roughness or normal_map makes a shape physically based.", RANGE(0, 1),
+		.overrides = OVERRIDE(METALNESS) | OVERRIDE(METALNESS_MAP)},
+	{DRAWN, "roughness", OPTION_NUMBER, AT(material.roughness), "1",
+		"The blur of reflections, from 0 (a mirror) to 1 (matt).", RANGE(0, 1),
+		.overrides = OVERRIDE(ROUGHNESS) | OVERRIDE(ROUGHNESS_MAP)},
 	{DRAWN, "texture", OPTION_PATH, AT(paths[FILE_IMAGE]), "none",
 		"This PNG, JPEG or BMP file multiplies the surface's colour.", .variant = FILE_IMAGE,
-		.blank_word = "none", .overrides = OVERRIDE(COLOR_TEXTURE) | OVERRIDE(FILTER)},
-	{DRAWN, "filter", OPTION_CHOICE, AT(material.filter), "mipmap",
+		.blank_word = "none", .overrides = OVERRIDE(COLOR_MAP)},
+	{DRAWN, "filter", OPTION_CHOICE, AT(material.sampler.filter), "mipmap",
 		"The texture's filter. nearest keeps texels square.", .choices = filters,
 		.overrides = OVERRIDE(FILTER)},
-	{DRAWN, "wrap", OPTION_CHOICE, AT(material.wraps[0]), "auto",
+	{DRAWN, "wrap", OPTION_CHOICE, AT(material.sampler.wraps[0]), "auto",
 		"How the texture continues beyond its edges. auto repeats it if texture_repeat or "
 		"texture_offset is set.", .choices = wraps,
-		.overrides = OVERRIDE(WRAP_U) | OVERRIDE(WRAP_V)},
+		.overrides = OVERRIDE(WRAP)},
 	{DRAWN, "texture_repeat", OPTION_SIZES, AT(material.repeat), "1",
 		.help = "The texture repeats this many times, across and up."},
 	{DRAWN, "texture_offset", OPTION_NUMBERS, AT(material.offset), "0 0",
@@ -341,6 +363,9 @@ const struct option_spec option_table[] = {
 		.help = "false exempts the node from fog."},
 	{DRAWN, "cast_shadow", OPTION_BOOL, AT(material.cast_shadow), "true",
 		.help = "false stops the node from casting shadows. It still receives them."},
+	{NODE, "shadow_only", OPTION_BOOL, AT(material.shadow_only), "false",
+		.help = "true shows nothing of the node but the shadows that fall on it. Such a floor "
+		"grounds a figure on a background picture."},
 	{DRAWN, "cull", OPTION_CHOICE, AT(material.raster.cull), "auto",
 		"These faces of the node are not drawn. auto follows [render].", .choices = culls},
 	{DRAWN, "front_face", OPTION_CHOICE, AT(material.raster.front_face), "auto",

@@ -71,7 +71,6 @@ struct values {
 	struct projection projection;
 	struct light light;
 	struct material material;
-	bool lit;
 	vec4s color; /* The material's colour. Its alpha multiplies the material's opacity. */
 	struct geometry geometry;
 	char *paths[FILE_KIND_COUNT];
@@ -143,7 +142,7 @@ struct option_spec {
 	const char *blank_word; /* A word that stands for no value, such as "auto". */
 	float blank_number;     /* The number that is stored for `blank_word`. */
 	bool no_tween;          /* The value cannot be tweened, though it is a number. */
-	unsigned overrides;     /* The properties of a model's materials that the key replaces. */
+	uint64_t overrides;     /* The properties of a model's materials that the key replaces. */
 	bool reshapes;          /* A change alters the node tree or its figures, not just appearance. */
 };
 

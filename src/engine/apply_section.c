@@ -2,10 +2,28 @@
 
 #include "engine/section_ops.h"
 
+/* Returns the properties of a model's materials that the section replaces. */
+static uint64_t overrides_of(const struct section *section)
+{
+	uint64_t overrides = 0;
+
+	array_for_each(assignment, &section->assignments)
+		overrides |= assignment->text ? assignment->option->overrides : 0;
+	return overrides;
+}
+
 struct material section_material(const struct section *section, const struct values *values)
 {
+	const uint64_t physical = OVERRIDE(METALNESS) | OVERRIDE(ROUGHNESS) | OVERRIDE(NORMAL_MAP);
+	const struct material defaults = material_default();
 	struct material material = values->material;
-	material.shading = values->lit ? SHADING_BLINN_PHONG : SHADING_UNLIT;
+
+	material.overrides = overrides_of(section);
+	material.shading = material.overrides & physical ? SHADING_PBR : SHADING_BLINN_PHONG;
+	if (!material.lit)
+		material.shading = SHADING_UNLIT;
+	material.normal_scale = defaults.normal_scale;
+	material.pbr = defaults.pbr;
 	material.color = glms_vec3(values->color);
 	material.opacity *= values->color.w;
 	material.textures[SLOT_COLOR] = (struct texture *)section->files[FILE_IMAGE];
@@ -41,24 +59,15 @@ vec4s section_color(const struct section *section)
 	           : color;
 }
 
-/* Returns the properties of a model's materials that the section replaces. */
-static unsigned overrides_of(const struct section *section)
-{
-	const unsigned wraps = OVERRIDE(WRAP_U) | OVERRIDE(WRAP_V);
-	unsigned overrides = 0;
-
-	array_for_each(assignment, &section->assignments)
-		overrides |= assignment->text ? assignment->option->overrides : 0;
-	return section->values.material.wraps[0] == WRAP_AUTO ? overrides & ~wraps : overrides;
-}
-
 static void inherit_material(struct drawable *drawable, const struct section *section,
                              const struct model *model)
 {
 	struct material *material = &drawable->material;
+	const struct material *own = &model->materials.items[drawable->mesh->material];
 
-	material_inherit(material, &model->materials.items[drawable->mesh->material],
-	                 overrides_of(section));
+	material_inherit(material, own);
+	if (material->shading == SHADING_BLINN_PHONG)
+		material->shading = own->shading == SHADING_UNLIT ? SHADING_PBR : own->shading;
 	if (!is_tinted(section))
 		material->color = GLMS_VEC3_ONE;
 
@@ -79,7 +88,8 @@ void apply_material(struct world *world, struct drawable *drawable, const struct
 	if (model && model->materials.count > 0)
 		inherit_material(drawable, section, model);
 
-	const bool timed = drawable->material.shader && drawable->material.shader->uses_time;
+	const bool timed = (drawable->material.shader && drawable->material.shader->uses_time) ||
+	                   material_animates_uvs(&drawable->material);
 	world->scene.timed_shaders += timed - drawable->timed;
 	drawable->timed = timed;
 }

@@ -107,7 +107,7 @@ static void add_sprite(const struct overlay_box *box, struct texture *texture, v
 
 	sprite.material.textures[SLOT_COLOR] = resource_ref(texture);
 	if (texture && area.width < (float)texture->size.width)
-		sprite.material.filter = FILTER_MIPMAP;
+		sprite.material.sampler.filter = FILTER_MIPMAP;
 	array_append(&box->view->sprites, sprite);
 }
 

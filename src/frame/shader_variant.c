@@ -42,7 +42,7 @@ static void choose_shading_features(struct variant *variant, const struct draw_l
 	variant->soft_shadow = variant->shadow && (!list->caps->slow_shadow_filter ||
 	                                           list->view.render.shadows == TOGGLE_ON);
 	variant->faded_shadows = variant->shadow ? list->shadow_layers.count - 1 : 0;
-	variant->glossy = item->mesh->glossy || material->gloss > 0;
+	variant->glossy = item->mesh->most_gloss > 0 || material->gloss > 0;
 	variant->emission_texture = variant->emits && material->textures[SLOT_EMISSION];
 }
 
@@ -57,7 +57,8 @@ struct variant variant_for(const struct draw_list *list, const struct queue_item
 		.fog = material->fog && (!flat || flat->is_outline) ? list->scene.fog.mode : FOG_OFF,
 		.cutout = (material->cutout > 0 || item->opaque_texels_only) &&
 	              (texture_alpha || item->mesh->has_vertex_alpha),
-		.fine_alpha = material->cutout > 0 && texture_alpha && material->filter == FILTER_MIPMAP,
+		.fine_alpha = material->cutout > 0 && texture_alpha &&
+	                  material_mapping(material, SLOT_COLOR).sampler.filter == FILTER_MIPMAP,
 		.planes = material->clip ? list->view.render.planes.count : 0,
 	};
 

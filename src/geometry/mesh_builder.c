@@ -45,7 +45,9 @@ static struct vertex base_vertex(const struct mesh_builder *builder)
 	const struct vertex_style *style = &builder->style;
 	const vec3s linear = color_to_linear(color_from_hex(style->color));
 	struct vertex vertex = {
-		.params = {to_byte(style->tint), to_byte(style->skin), to_byte(style->gloss),
+		.params = {to_byte(style->tint),
+	               to_byte(style->skin),
+	               {to_byte(style->gloss)},
 	               to_byte(style->glow)},
 		.color[3] = UINT16_MAX,
 		.bones = {(uint8_t)builder->bone, (uint8_t)builder->bone},

@@ -16,6 +16,7 @@ void import_vertex_add_weight(struct import_vertex *vertex, int bone, float weig
 int import_scene_copy_material(struct import_scene *imported, struct material material)
 {
 	material.name = g_strdup(material.name);
+	material.mappings = g_memdup2(material.mappings, TEXTURE_SLOTS * sizeof(*material.mappings));
 	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
 		resource_ref(material.textures[slot]);
 	array_append(&imported->model->materials, material);
@@ -24,18 +25,13 @@ int import_scene_copy_material(struct import_scene *imported, struct material ma
 
 struct material *import_scene_add_material(struct import_scene *imported, const char *name)
 {
-	const struct material material = {
-		.name = name && *name ? g_strndup(name, LIMIT_NAME_BYTES) : NULL,
-		.shading = SHADING_BLINN_PHONG,
-		.color = GLMS_VEC3_ONE_INIT,
-		.opacity = 1,
-		.gloss = 0.3f,
-		.alpha = ALPHA_OPAQUE,
-		.sides = SIDES_ONE,
-		.wraps = {WRAP_REPEAT, WRAP_REPEAT},
-		.width = 2,
-	};
+	struct material material = material_default();
 
+	material.name = name && *name ? g_strndup(name, LIMIT_NAME_BYTES) : NULL;
+	material.roughness = 0.7f;
+	material.mappings = g_new(struct texture_mapping, TEXTURE_SLOTS);
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		material.mappings[slot] = default_mapping;
 	if (material.name)
 		text_make_printable(material.name);
 	array_append(&imported->model->materials, material);

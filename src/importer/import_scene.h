@@ -10,10 +10,13 @@ enum { SKIN_WEIGHTS = 4 };
 
 struct import_vertex {
 	vec3s position, normal;
-	vec2s uv;    /* The origin is the bottom left. The texture's transform is already applied. */
-	vec4s color; /* Linear RGBA, which the material's colour will multiply. */
+	vec2s uv;                    /* The origin is the bottom left. */
+	vec4s color;                 /* Linear RGBA, which the material's colour will multiply. */
 	int bones[SKIN_WEIGHTS];     /* Indices into the primitive's skin. */
 	float weights[SKIN_WEIGHTS]; /* The weights need not sum to one. */
+	vec2s second_uv;
+	vec4s tangent;       /* It is as in struct vertex, or zero if the file gives none. */
+	float outline_width; /* It scales an MToon material's outline, from 0 to 1. */
 };
 
 struct skin_joint {

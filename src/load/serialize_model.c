@@ -214,6 +214,17 @@ static void pass_texture(struct serializer *serializer, struct texture **texture
 		*texture = resource_ref(known->pdata[number - 1]);
 }
 
+static void pass_mapping(struct serializer *serializer, struct texture_mapping *mapping)
+{
+	PASS_UP_TO(serializer, mapping->sampler.filter, FILTER_NEAREST);
+	for (int axis = 0; axis < 2; axis++) {
+		PASS_UP_TO(serializer, mapping->sampler.wraps[axis], WRAP_MIRROR);
+		require(serializer, mapping->sampler.wraps[axis] != WRAP_AUTO);
+	}
+	PASS_UP_TO(serializer, mapping->uv_set, 1);
+	PASS(serializer, mapping->transform);
+}
+
 static void pass_material(struct serializer *serializer, struct material *material)
 {
 	pass_text(serializer, &material->name);
@@ -221,12 +232,15 @@ static void pass_material(struct serializer *serializer, struct material *materi
 		const struct material_property *property = &material_properties[i];
 		void *value = material_value(material, i);
 
-		if (property->is_texture)
-			pass_texture(serializer, value);
-		else if (property->last_choice)
+		if (property->last_choice)
 			PASS_UP_TO(serializer, *(unsigned *)value, property->last_choice);
 		else
 			pass_bytes(serializer, value, property->size);
+	}
+	material->mappings = material->mappings ?: g_new0(struct texture_mapping, TEXTURE_SLOTS);
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++) {
+		pass_texture(serializer, &material->textures[slot]);
+		pass_mapping(serializer, &material->mappings[slot]);
 	}
 }
 
@@ -273,7 +287,7 @@ static bool pass_version(struct serializer *serializer)
 {
 	char own[64] = "", given[sizeof(own)];
 
-	g_snprintf(own, sizeof(own), "ringside %s model 2 %zu", RINGSIDE_VERSION,
+	g_snprintf(own, sizeof(own), "ringside %s model 3 %zu", RINGSIDE_VERSION,
 	           sizeof(struct vertex));
 	memcpy(given, own, sizeof(own));
 	PASS(serializer, given);

@@ -118,10 +118,13 @@ static bool material_is_valid(const struct material *material)
 {
 	for (int i = 0; i < PROPERTY_COUNT; i++) {
 		const struct material_property *property = &material_properties[i];
-		if (!property->is_texture && !property->last_choice &&
+		if (!property->last_choice &&
 		    !numbers_are_valid(material_value(material, i), property->size / sizeof(float)))
 			return false;
 	}
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		if (!FLOATS_VALID(material->mappings[slot].transform))
+			return false;
 	return !material->name || is_printable(material->name);
 }
 
@@ -164,7 +167,8 @@ static bool vertex_is_valid(const struct mesh *mesh, const struct vertex *vertex
 		if (vertex->bones[i] >= MAX(mesh->bones.count, 1))
 			return false;
 	return weight_sum <= UINT8_MAX && FLOATS_VALID(vertex->position) &&
-	       FLOATS_VALID(vertex->normal) && FLOATS_VALID(vertex->uv);
+	       FLOATS_VALID(vertex->normal) && FLOATS_VALID(vertex->uv) &&
+	       FLOATS_VALID(vertex->second_uv);
 }
 
 /* `mesh` is either `owner` itself or one of its LOD levels. */

@@ -15,7 +15,7 @@ bool numbers_are_valid(const float *numbers, size_t count);
 
 /* Does the same for a variable that is made of nothing but floats. */
 #define FLOATS_VALID(floats) \
-	numbers_are_valid((const float *)&(floats), sizeof(floats) / sizeof(float))
+	numbers_are_valid((const float *)&(floats), sizeof(floats) / (sizeof(float)))
 
 static inline bool is_index(int index, int count)
 {

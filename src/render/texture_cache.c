@@ -90,7 +90,7 @@ static void mark_material(struct textures *textures, const struct material *mate
 			continue;
 		struct resident_texture *resident = resident_of(textures, material->textures[slot]);
 		resident->frame = textures->frame;
-		resident->wants_mipmaps |= material->filter == FILTER_MIPMAP;
+		resident->wants_mipmaps |= material_mapping(material, slot).sampler.filter == FILTER_MIPMAP;
 	}
 }
 
@@ -195,7 +195,7 @@ void textures_evict_hidden(struct textures *textures, int64_t room)
 	}
 }
 
-static void set_sampling(enum filter filter, enum wrap across, enum wrap up)
+static void set_sampler(struct sampler sampler)
 {
 	static const GLint filters[] = {[FILTER_MIPMAP] = GL_LINEAR_MIPMAP_LINEAR,
 	                                [FILTER_LINEAR] = GL_LINEAR,
@@ -204,11 +204,11 @@ static void set_sampling(enum filter filter, enum wrap across, enum wrap up)
 	                              [WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
 	                              [WRAP_MIRROR] = GL_MIRRORED_REPEAT};
 
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filters[filter]);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filters[sampler.filter]);
 	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER,
-	                filter == FILTER_NEAREST ? GL_NEAREST : GL_LINEAR);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[across]);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[up]);
+	                sampler.filter == FILTER_NEAREST ? GL_NEAREST : GL_LINEAR);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[sampler.wraps[0]]);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[sampler.wraps[1]]);
 }
 
 /* The filter is set before the image, because Mesa decides by it whether to allocate mipmaps. If it
@@ -219,7 +219,7 @@ static GLuint create_texture(enum filter filter)
 
 	glGenTextures(1, &id);
 	glBindTexture(GL_TEXTURE_2D, id);
-	set_sampling(filter, WRAP_CLAMP, WRAP_CLAMP);
+	set_sampler((struct sampler){filter, {WRAP_CLAMP, WRAP_CLAMP}});
 	return id;
 }
 
@@ -389,6 +389,6 @@ void textures_bind(struct textures *textures, const struct material *material,
 {
 	glActiveTexture(GL_TEXTURE0 + slot);
 	glBindTexture(GL_TEXTURE_2D, resident_of(textures, material->textures[slot])->id);
-	set_sampling(material->filter, material_wrap(material, 0), material_wrap(material, 1));
+	set_sampler(material_mapping(material, slot).sampler);
 	glActiveTexture(GL_TEXTURE0);
 }

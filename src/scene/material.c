@@ -6,23 +6,62 @@
 	{offsetof(struct material, member), sizeof(((struct material *)NULL)->member), __VA_ARGS__},
 const struct material_property material_properties[] = {MATERIAL_PROPERTIES(PROPERTY_ROW)};
 
-void material_inherit(struct material *material, const struct material *model, unsigned overrides)
+const struct texture_mapping default_mapping = {{FILTER_MIPMAP, {WRAP_REPEAT, WRAP_REPEAT}},
+                                                .transform = {{{1, 0, 0}}, {{0, 1, 0}}}};
+
+struct material material_default(void)
 {
+	return (struct material){
+		.shading = SHADING_PBR,
+		.color = GLMS_VEC3_ONE_INIT,
+		.opacity = 1,
+		.roughness = 1,
+		.normal_scale = 1,
+		.pbr = {.occlusion = 1,
+	            .reflectance = {{0.04f, 0.04f, 0.04f}},
+	            .specular = 1,
+	            .clearcoat_normal_scale = 1},
+		.mtoon = {.shading_shift_scale = 1,
+	              .toony = 0.9f,
+	              .matcap_color = GLMS_VEC3_ONE_INIT,
+	              .rim_power = 5,
+	              .rim_lighting_mix = 1,
+	              .outline_lighting_mix = 1},
+		.alpha = ALPHA_OPAQUE,
+		.sides = SIDES_ONE,
+		.width = 2,
+	};
+}
+
+void material_inherit(struct material *material, const struct material *model)
+{
+	const uint64_t overrides = material->overrides;
+
 	material->name = model->name;
+	material->mappings = model->mappings;
 	for (int i = 0; i < PROPERTY_COUNT; i++)
-		if (!(overrides & 1U << i) && !material_properties[i].in_vertices)
+		if (!(overrides >> i & 1) && !material_properties[i].in_vertices)
 			memcpy(material_value(material, i), material_value(model, i),
 			       material_properties[i].size);
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		if (!(overrides & OVERRIDE(COLOR_MAP) << slot))
+			material->textures[slot] = model->textures[slot];
 
 	/* Whoever gives an opaque model a texture or a cutout means its alpha to count. */
-	if (material->alpha == ALPHA_OPAQUE && overrides & (OVERRIDE(COLOR_TEXTURE) | OVERRIDE(CUTOUT)))
+	if (material->alpha == ALPHA_OPAQUE && overrides & (OVERRIDE(COLOR_MAP) | OVERRIDE(CUTOUT)))
 		material->alpha = ALPHA_AUTO;
 }
 
 int materials_batch_order(const void *a, const void *b)
 {
-	int order = 0;
+	const struct material *first = a, *second = b;
+	int order = memcmp((const char *)first->textures, (const char *)second->textures,
+	                   sizeof(first->textures));
 
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS && order == 0; slot++)
+		if (first->textures[slot])
+			order = memcmp((const char *)&first->mappings[slot],
+			               (const char *)&second->mappings[slot], sizeof(*first->mappings));
 	for (int i = 0; i < PROPERTY_COUNT && order == 0; i++)
 		if (!material_properties[i].in_vertices)
 			order = memcmp(material_value(a, i), material_value(b, i), material_properties[i].size);
@@ -32,6 +71,7 @@ int materials_batch_order(const void *a, const void *b)
 void material_finish(struct material *material)
 {
 	g_free(material->name);
+	g_free(material->mappings);
 	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
 		resource_unref(material->textures[slot]);
 }
@@ -44,8 +84,7 @@ struct material material_flat(vec3s color, float opacity)
 		.color_write = true,
 		.raster = {CULL_NONE, WINDING_CCW, TOGGLE_OFF, TOGGLE_OFF, DEPTH_ALWAYS},
 		.blend = BLEND_NORMAL,
-		.filter = FILTER_LINEAR,
-		.wraps = {WRAP_CLAMP},
+		.sampler = {FILTER_LINEAR, {WRAP_CLAMP}},
 		.repeat = {{1, 1}},
 	};
 }
@@ -135,11 +174,36 @@ struct texture *texture_create(struct size size)
 	return texture;
 }
 
-/* A texture that is not tiled is clamped, so that filtering does not blend its opposite edges. */
-enum wrap material_wrap(const struct material *material, int axis)
+bool material_animates_uvs(const struct material *material)
+{
+	return material->shading == SHADING_MTOON &&
+	       (material->mtoon.spin != 0 || !glms_vec2_eq(material->mtoon.scroll, 0));
+}
+
+/* A section's texture that is not tiled is clamped, so that filtering does not blend its opposite
+ * edges. */
+struct texture_mapping material_mapping(const struct material *material, enum texture_slot slot)
 {
 	const bool once = glms_vec2_eq(material->repeat, 1) && glms_vec2_eq(material->offset, 0);
-	return chosen(material->wraps[axis], material->wraps[0], once ? WRAP_CLAMP : WRAP_REPEAT);
+	const struct sampler *own = &material->sampler;
+	struct texture_mapping mapping =
+		material->mappings ? material->mappings[slot] : default_mapping;
+
+	if (!material->mappings ||
+	    material->overrides & (OVERRIDE(FILTER) | OVERRIDE(COLOR_MAP) << slot))
+		mapping.sampler.filter = own->filter;
+	if (!material->mappings || (material->overrides & OVERRIDE(WRAP) && own->wraps[0] != WRAP_AUTO))
+		for (int axis = 0; axis < 2; axis++)
+			mapping.sampler.wraps[axis] =
+				chosen(own->wraps[axis], own->wraps[0], once ? WRAP_CLAMP : WRAP_REPEAT);
+	return mapping;
+}
+
+vec2s mapping_transform(const struct texture_mapping *mapping, vec2s uv)
+{
+	const vec3s point = VEC3(uv.x, uv.y, 1);
+	return (vec2s){
+		{glms_vec3_dot(mapping->transform[0], point), glms_vec3_dot(mapping->transform[1], point)}};
 }
 
 static size_t wrapped_texel(float coordinate, enum wrap wrap, int count)
@@ -157,8 +221,11 @@ float material_alpha_at(const struct material *material, vec2s uv)
 	if (!material_has_texture_alpha(material))
 		return 1;
 
-	uv = glms_vec2_add(glms_vec2_mul(uv, material->repeat), material->offset);
-	const size_t x = wrapped_texel(uv.x, material_wrap(material, 0), texture->size.width);
-	const size_t y = wrapped_texel(uv.y, material_wrap(material, 1), texture->size.height);
+	const struct texture_mapping mapping = material_mapping(material, SLOT_COLOR);
+
+	uv = mapping_transform(&mapping,
+	                       glms_vec2_add(glms_vec2_mul(uv, material->repeat), material->offset));
+	const size_t x = wrapped_texel(uv.x, mapping.sampler.wraps[0], texture->size.width);
+	const size_t y = wrapped_texel(uv.y, mapping.sampler.wraps[1], texture->size.height);
 	return (float)texture->pixels[4 * (y * texture->size.width + x) + 3] / UINT8_MAX;
 }

@@ -8,7 +8,7 @@
 #include "scene/render_settings.h"
 #include "scene/resource.h"
 
-/* An RGBA image in sRGB with straight alpha, stored bottom row first. */
+/* An RGBA image with straight alpha, stored bottom row first. Its slot says whether it is sRGB. */
 struct texture {
 	struct resource resource;
 	struct size size;
@@ -45,10 +45,84 @@ struct stencil {
 	float reference;
 };
 
-enum shading_model { SHADING_UNLIT, SHADING_BLINN_PHONG };
+enum shading_model {
+	SHADING_UNLIT,
+	SHADING_BLINN_PHONG,
+	SHADING_PBR,   /* This is glTF's metallic-roughness model. */
+	SHADING_MTOON, /* This is VRM's toon shading. */
+};
 
-/* A slot's texture multiplies the property of the same name. */
-enum texture_slot { SLOT_COLOR, SLOT_EMISSION, TEXTURE_SLOTS };
+/* A slot's texture multiplies the property of the same name. Each row gives the channels that are
+ * read, and whether they are sRGB. A GPU with too few texture units leaves out the last ones. */
+#define TEXTURE_SLOT_TABLE(X) \
+	X(COLOR, rgba, true) \
+	X(EMISSION, rgb, true) \
+	X(NORMAL, rgb, false) \
+	X(ROUGHNESS, g, false) \
+	X(METALNESS, b, false) \
+	X(OCCLUSION, r, false) \
+	X(TRANSMISSION, r, false) \
+	X(REFLECTANCE, rgb, true) \
+	X(SPECULAR, a, false) \
+	X(SHEEN_COLOR, rgb, true) \
+	X(CLEARCOAT, r, false) \
+	X(CLEARCOAT_NORMAL, rgb, false) \
+	X(CLEARCOAT_ROUGHNESS, g, false) \
+	X(SHEEN_ROUGHNESS, a, false) \
+	X(SHADE, rgb, true) \
+	X(SHADING_SHIFT, r, false) \
+	X(MATCAP, rgb, true) \
+	X(RIM, rgb, true) \
+	X(UV_ANIMATION_MASK, b, false)
+
+#define SLOT_ENUMERATOR(name, ...) SLOT_##name,
+enum texture_slot { TEXTURE_SLOT_TABLE(SLOT_ENUMERATOR) TEXTURE_SLOTS };
+
+struct sampler {
+	enum filter filter;
+	enum wrap wraps[2]; /* The modes for U and V. WRAP_AUTO for V copies U's mode. */
+};
+
+/* Says how a model's texture lies on its surface. */
+struct texture_mapping {
+	struct sampler sampler;
+	unsigned uv_set; /* It is 0 for a vertex's `uv`, and 1 for its `second_uv`. */
+
+	/* The texture is sampled at the dot products of these rows with (u, v, 1). Both spaces have
+	 * their origin at the bottom left. */
+	vec3s transform[2];
+};
+
+/* It repeats the texture, with mipmaps, on the first UV set as it is. */
+extern const struct texture_mapping default_mapping;
+
+/* The properties of SHADING_PBR, which are those of glTF and its extensions. */
+struct pbr {
+	float occlusion;    /* The strength of the occlusion map. */
+	vec3s reflectance;  /* A dielectric's F0 in linear RGB, from its IOR and specular colour. */
+	float specular;     /* It scales a dielectric's whole specular reflection. */
+	float transmission; /* The share of the diffuse light that passes through instead. */
+	vec3s sheen_color;
+	float sheen_roughness;
+	float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+};
+
+/* The properties of SHADING_MTOON, as VRMC_materials_mtoon 1.0 defines them. */
+struct mtoon {
+	vec3s shade_color;
+	float shading_shift, shading_shift_scale, toony; /* The scale is that of the shift's map. */
+	vec3s matcap_color, rim_color;
+	float rim_power, rim_lift, rim_lighting_mix;
+
+	/* The outline is as wide as the sum of these, times a vertex's `outline_width`. */
+	float outline_metres, outline_screen_heights;
+	vec3s outline_color;
+	float outline_lighting_mix;
+
+	vec2s scroll;       /* The speed of the UVs, a second, with V upwards. */
+	float spin;         /* The UVs' anticlockwise turn about (0.5, 0.5), in radians a second. */
+	float render_order; /* Of one figure's blended parts, those with less are drawn first. */
+};
 
 enum alpha_mode {
 	ALPHA_AUTO,   /* The material blends if its texture has alpha and it has no cutout. */
@@ -62,23 +136,30 @@ enum sides {
 	SIDES_TWO,
 };
 
-/* Colours are sRGB. A model owns its materials' names and textures. Every other material borrows
- * its pointers, which may be NULL. */
+/* Colours are sRGB. A model owns its materials' names, textures and mappings. Every other material
+ * borrows its pointers, which may be NULL. */
 struct material {
 	char *name;
+	uint64_t overrides; /* The properties that a section sets in place of a model's or a mesh's. */
 	enum shading_model shading;
 	vec3s color, skin_color, emission;
 	struct optional_color back_color; /* Giving it makes the material two-sided. */
-	float opacity, gloss;
+	float opacity, metalness, roughness;
+	float gloss; /* The least gloss of any vertex. To SHADING_PBR, gloss is 1 minus roughness. */
+	float normal_scale;
+	struct pbr pbr;
+	struct mtoon mtoon;
 	enum alpha_mode alpha;
 	float cutout; /* The alpha test's threshold, or 0 for no test. */
 	enum sides sides;
 
 	struct texture *textures[TEXTURE_SLOTS];
-	enum filter filter;
-	enum wrap wraps[2]; /* The modes for U and V. WRAP_AUTO for V copies U's mode. */
+	struct texture_mapping *mappings; /* A model has one for each slot; see material_mapping(). */
+	struct sampler sampler;
 	vec2s repeat, offset;
 
+	bool lit;         /* The section has not asked for exact colours, so tone mapping may apply. */
+	bool shadow_only; /* The surface is invisible, apart from the shadows that fall on it. */
 	bool fog, clip, cast_shadow, color_write;
 	struct raster raster;
 	enum blend blend;
@@ -95,31 +176,34 @@ struct material {
 /* The members that a model's file can give. Storing, checking, batching and overriding a material
  * all follow this table. A row ends with members of struct material_property. */
 #define MATERIAL_PROPERTIES(X) \
-	X(SHADING, shading, .last_choice = SHADING_BLINN_PHONG) \
+	X(SHADING, shading, .last_choice = SHADING_MTOON) \
 	X(COLOR, color, .in_vertices = true) \
 	X(OPACITY, opacity, .in_vertices = true) \
-	X(GLOSS, gloss, .in_vertices = true) \
+	X(METALNESS, metalness, .in_vertices = true) \
+	X(ROUGHNESS, roughness, .in_vertices = true) \
 	X(EMISSION, emission) \
+	X(NORMAL_SCALE, normal_scale) \
+	X(PBR, pbr) \
+	X(MTOON, mtoon) \
 	X(ALPHA, alpha, .last_choice = ALPHA_BLEND) \
 	X(CUTOUT, cutout) \
 	X(SIDES, sides, .last_choice = SIDES_TWO) \
-	X(WIDTH, width) \
-	X(COLOR_TEXTURE, textures[SLOT_COLOR], .is_texture = true) \
-	X(EMISSION_TEXTURE, textures[SLOT_EMISSION], .is_texture = true) \
-	X(FILTER, filter, .last_choice = FILTER_NEAREST) \
-	X(WRAP_U, wraps[0], .last_choice = WRAP_MIRROR) \
-	X(WRAP_V, wraps[1], .last_choice = WRAP_MIRROR)
+	X(WIDTH, width)
 
 #define PROPERTY_INDEX(name, ...) PROPERTY_##name,
+#define MAP_INDEX(name, ...) PROPERTY_##name##_MAP,
 enum { MATERIAL_PROPERTIES(PROPERTY_INDEX) PROPERTY_COUNT };
 
-/* A property's bit in a mask of overrides. */
-#define OVERRIDE(name) (1U << PROPERTY_##name)
+/* A section can also override each slot's texture, and all slots' samplers. */
+enum { PROPERTY_FILTER = PROPERTY_COUNT, PROPERTY_WRAP, TEXTURE_SLOT_TABLE(MAP_INDEX) };
 
-/* A property is a texture, an enum or some floats. */
+/* A property's bit in a mask of overrides. Overriding one that the vertices carry ignores theirs.
+ * Otherwise `color` and `opacity` multiply the vertices' own. */
+#define OVERRIDE(name) (UINT64_C(1) << PROPERTY_##name)
+
+/* A property is an enum or some floats. */
 struct material_property {
 	size_t offset, size;
-	bool is_texture;
 	int last_choice; /* An enum's largest value. */
 
 	/* The importer bakes the value into the vertices, so that parts which differ only in such
@@ -134,13 +218,16 @@ static inline void *material_value(const struct material *material, int property
 	return (char *)material + material_properties[property].offset;
 }
 
-/* Gives `material` the name and properties of a model's material, except for `overrides`. */
-void material_inherit(struct material *material, const struct material *model, unsigned overrides);
+/* Returns a white, opaque, rough dielectric, with glTF's and MToon's defaults for all else. */
+struct material material_default(void);
+
+/* Gives `material` the name and properties of a model's material, except for its overrides. */
+void material_inherit(struct material *material, const struct material *model);
 
 /* Orders a model's materials. Two are equal if they differ only in what the vertices carry. */
 int materials_batch_order(const void *a, const void *b);
 
-/* Frees the name and drops the textures of a material that owns them. */
+/* Frees the name and mappings, and drops the textures, of a material that owns them. */
 void material_finish(struct material *material);
 
 /* Returns an unlit, two-sided material with no depth test, for drawing on top of the picture. */
@@ -163,8 +250,14 @@ static inline bool material_moves_vertices(const struct material *material)
 	return material->shader && material->shader->has_vertex;
 }
 
-/* Returns the wrap mode in effect, never WRAP_AUTO. `axis` is 0 for U and 1 for V. */
-enum wrap material_wrap(const struct material *material, int axis);
+/* Returns whether its UVs move with time. */
+bool material_animates_uvs(const struct material *material);
+
+/* Returns the mapping in effect for a slot, whose wrap modes are never WRAP_AUTO. */
+struct texture_mapping material_mapping(const struct material *material, enum texture_slot slot);
+
+/* Returns a UV of the mapping's own set as the texture is sampled, before it wraps. */
+vec2s mapping_transform(const struct texture_mapping *mapping, vec2s uv);
 
 bool material_has_texture_alpha(const struct material *material);
 

@@ -95,7 +95,8 @@ static int influences_on(const struct vertex *vertex)
 static bool same_color(const struct vertex *a, const struct vertex *b)
 {
 	return !memcmp(a->color, b->color, 3 * sizeof(*a->color)) && a->params.tint == b->params.tint &&
-	       a->params.skin == b->params.skin && a->params.glow == b->params.glow;
+	       a->params.skin == b->params.skin && a->params.glow == b->params.glow &&
+	       a->metalness == b->metalness;
 }
 
 static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
@@ -135,12 +136,15 @@ static void analyze(struct mesh *mesh)
 
 	mesh->bounds = BOUNDS_EMPTY;
 	mesh->influences = 1;
-	mesh->glossy = mesh->glows = mesh->has_vertex_alpha = false;
+	mesh->glows = mesh->has_vertex_alpha = mesh->metallic = mesh->has_tangents = false;
+	mesh->most_gloss = 0;
 	mesh->uniform_color = mesh->vertices.count > 0;
 	array_for_each(vertex, &mesh->vertices) {
 		mesh->bounds = bounds_with(mesh->bounds, vertex->position);
 		mesh->influences = MAX(mesh->influences, influences_on(vertex));
-		mesh->glossy |= vertex->params.gloss > 0;
+		mesh->most_gloss = MAX(mesh->most_gloss, (float)vertex->params.gloss / UINT8_MAX);
+		mesh->metallic |= vertex->metalness > 0;
+		mesh->has_tangents |= vertex->tangent[3] != 0;
 		mesh->glows |= vertex->params.glow > 0;
 		mesh->has_vertex_alpha |= vertex->color[3] < UINT16_MAX;
 		mesh->uniform_color &=

@@ -24,12 +24,20 @@ struct vertex {
 	struct {
 		uint8_t tint; /* How much the material's `color` multiplies the vertex colour. */
 		uint8_t skin; /* How much the material's `skin_color` multiplies it. */
-		uint8_t gloss;
+		union {
+			uint8_t gloss;         /* It is 1 minus the roughness. */
+			uint8_t outline_width; /* MToon has no gloss, and scales its outline by this. */
+		};
 		uint8_t glow; /* The emissive strength. */
 	} params;
 	uint8_t bones[VERTEX_BONES];       /* Bone indices, the strongest first. */
 	uint8_t weights[VERTEX_BONES - 1]; /* Weights of bones 1 to 3. Bone 0 has the remainder. */
-	uint8_t padding;
+	uint8_t metalness;
+
+	/* It points along U and is signed. Its w is the sign by which the normal's cross product with
+	 * it points along V. It is zero in a mesh that has no UVs. */
+	int8_t tangent[4];
+	vec2s second_uv;
 };
 
 struct bone {
@@ -76,12 +84,14 @@ struct mesh {
 
 	/* mesh_seal() computes these, and the bounds and extremes of the bones and morphs. */
 	struct bounds bounds;
-	int influences;                       /* The most bones that move one vertex. */
-	bool identity_bind;                   /* Every inverse bind matrix is the identity. */
-	bool glossy, glows, has_vertex_alpha; /* Some vertex has gloss, glow or alpha below 1. */
-	bool uniform_color;                   /* All vertices have the same RGB and `params`. */
-	bool flat_colored;                    /* Each triangle has one colour. */
-	int first_facet; /* The index from which all triangles are matt and flat-shaded. */
+	int influences;               /* The most bones that move one vertex. */
+	bool identity_bind;           /* Every inverse bind matrix is the identity. */
+	bool glows, has_vertex_alpha; /* Some vertex has glow, or alpha below 1. */
+	bool metallic, has_tangents;  /* Some vertex has metalness, or a tangent. */
+	float most_gloss;
+	bool uniform_color; /* All have the same RGB, `params` and metalness. */
+	bool flat_colored;  /* Each triangle has one colour. */
+	int first_facet;    /* The index from which all triangles are matt and flat-shaded. */
 };
 
 struct mesh *mesh_create(void);

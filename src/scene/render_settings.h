@@ -48,8 +48,14 @@ struct planes {
 
 enum debug_view { DEBUG_SKELETONS = 1 << 0, DEBUG_AXES = 1 << 1, DEBUG_NAMES = 1 << 2 };
 
+enum tone_mapping { TONE_MAPPING_AUTO, TONE_MAPPING_NONE, TONE_MAPPING_NEUTRAL };
+enum shading_quality { SHADING_AUTO, SHADING_SIMPLE, SHADING_FULL };
+
 struct render_options {
 	vec3s background;
+	float environment_intensity, environment_deg, exposure;
+	enum tone_mapping tone_mapping;
+	enum shading_quality shading;
 	struct raster raster;
 	float depth_clear;
 	bool frustum_cull;

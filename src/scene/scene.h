@@ -4,6 +4,7 @@
 
 #include "math/matrix_chain.h"
 #include "scene/camera_orbit.h"
+#include "scene/environment.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
 
@@ -47,7 +48,7 @@ struct drawable {
 	vec3s size;               /* It scales the mesh, but not the node's children. */
 	struct material material; /* The drawable owns this material's uniforms. */
 	bool convex;              /* No part of the mesh can hide another that faces the same way. */
-	bool timed;               /* Its shader animates with time. */
+	bool timed;               /* Its shader or its UVs animate with time. */
 };
 
 /* The follow and orbit motion that is added to the camera's own transform. */
@@ -85,11 +86,12 @@ struct scene {
 	ARRAY(float) weights, rest_weights; /* The morph weights of each figure in turn. */
 
 	ARRAY(struct drawable) drawables;
-	int timed_shaders; /* The number of drawables whose shader animates with time. */
+	int timed_shaders; /* The number of drawables that are timed. */
 	ARRAY(struct scene_light) lights;
 	int camera;
 	struct projection projection;
 	struct render_options render;
+	struct surroundings surroundings;
 	struct fog fog;
 	struct memory_limits limits;
 	struct camera_rig rig;

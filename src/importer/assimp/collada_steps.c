@@ -18,7 +18,7 @@ struct baking {
 };
 
 /* The tokens in each of a sampler's source arrays. */
-struct sampler {
+struct animation_sampler {
 	GPtrArray *times, *values, *interpolations;
 };
 
@@ -74,7 +74,8 @@ struct baked_keys {
 	guint count, width;
 };
 
-static void add_key(struct baked_keys *keys, const struct sampler *sampler, double time, guint from)
+static void add_key(struct baked_keys *keys, const struct animation_sampler *sampler, double time,
+                    guint from)
 {
 	char number[G_ASCII_DTOSTR_BUF_SIZE];
 
@@ -88,7 +89,7 @@ static void add_key(struct baked_keys *keys, const struct sampler *sampler, doub
 
 /* Each step becomes a ramp just long enough for floats to tell its ends apart. It ends just before
  * its key, so that the key's own time shows the new value however that time is rounded. */
-static void add_keys(struct baked_keys *keys, const struct sampler *sampler)
+static void add_keys(struct baked_keys *keys, const struct animation_sampler *sampler)
 {
 	double last = INFINITY;
 
@@ -119,8 +120,8 @@ static void write_source(GString *xml, const char *id, const GString *numbers, g
 }
 
 /* The baked sampler gets new sources, because other samplers may share the old ones. */
-static void write_sampler(GString *xml, const struct sampler *sampler, const char *attributes,
-                          int number)
+static void write_sampler(GString *xml, const struct animation_sampler *sampler,
+                          const char *attributes, int number)
 {
 	g_autoptr(GString) times = g_string_new(NULL), values = g_string_new(NULL);
 	g_autofree char *times_id = g_strdup_printf("ringside-times-%d", number),
@@ -153,7 +154,7 @@ static gboolean replace_sampler(const GMatchInfo *match, GString *xml, void *dat
 	g_autoptr(GPtrArray) times = words_of(baking, g_hash_table_lookup(inputs, "INPUT"));
 	g_autoptr(GPtrArray) values = words_of(baking, g_hash_table_lookup(inputs, "OUTPUT"));
 	if (times->len == interpolations->len && values->len > 0 && values->len % times->len == 0) {
-		write_sampler(xml, &(struct sampler){times, values, interpolations}, attributes,
+		write_sampler(xml, &(struct animation_sampler){times, values, interpolations}, attributes,
 		              baking->baked++);
 	} else {
 		g_string_append(xml, whole);

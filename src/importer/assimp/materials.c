@@ -157,8 +157,8 @@ static void read_properties(const struct conversion *conversion, const struct ai
 
 	material->textures[SLOT_COLOR] = load_texture(conversion, &diffuse);
 	material->textures[SLOT_EMISSION] = load_texture(conversion, &emissive);
-	material->wraps[0] = convert_wrap(diffuse.modes[0]);
-	material->wraps[1] = convert_wrap(diffuse.modes[1]);
+	material->mappings[SLOT_COLOR].sampler.wraps[0] = convert_wrap(diffuse.modes[0]);
+	material->mappings[SLOT_COLOR].sampler.wraps[1] = convert_wrap(diffuse.modes[1]);
 	material->color = base_color(conversion, source, &diffuse, material->textures[SLOT_COLOR]);
 	material->emission = material->textures[SLOT_EMISSION]
 	                         ? GLMS_VEC3_ONE
@@ -192,7 +192,7 @@ struct assimp_material convert_material(struct conversion *conversion,
 
 	read_properties(conversion, source, material);
 	if (!is_default)
-		material->gloss = gloss_of(source);
+		material->roughness = 1 - gloss_of(source);
 	else if (!material->textures[SLOT_COLOR])
 		material->color = DEFAULT_COLOR;
 	if (conversion->dialect->two_sided || number_of(source, AI_MATKEY_TWOSIDED, 0) != 0)

@@ -70,11 +70,13 @@ static void read_sampler(struct gltf *gltf, json_object *info, struct material *
 	const int min_filter = gltf_integer(gltf, json_member(sampler, "minFilter"), 0);
 
 	if (gltf_integer(gltf, json_member(sampler, "magFilter"), LINEAR) == NEAREST)
-		material->filter = FILTER_NEAREST;
+		material->mappings[SLOT_COLOR].sampler.filter = FILTER_NEAREST;
 	else if (min_filter == NEAREST || min_filter == LINEAR)
-		material->filter = FILTER_LINEAR;
-	material->wraps[0] = read_wrap(gltf, json_member(sampler, "wrapS"));
-	material->wraps[1] = read_wrap(gltf, json_member(sampler, "wrapT"));
+		material->mappings[SLOT_COLOR].sampler.filter = FILTER_LINEAR;
+	material->mappings[SLOT_COLOR].sampler.wraps[0] =
+		read_wrap(gltf, json_member(sampler, "wrapS"));
+	material->mappings[SLOT_COLOR].sampler.wraps[1] =
+		read_wrap(gltf, json_member(sampler, "wrapT"));
 }
 
 /* Reads the base colour and the gloss. Returns the textureInfo of the colour's texture. */
@@ -89,13 +91,13 @@ static json_object *read_color(struct gltf *gltf, json_object *json, struct mate
 	             color.raw, 4);
 	material->color = color_to_srgb(glms_vec3(color));
 	material->opacity = color.w;
-	material->gloss = glm_clamp_zo(gltf_number(gltf, gloss, 1));
-	if (!spec_gloss)
-		material->gloss = 1 - material->gloss;
+	material->roughness = glm_clamp_zo(gltf_number(gltf, gloss, 1));
+	if (spec_gloss)
+		material->roughness = 1 - material->roughness;
 
 	/* The gloss texture is not read, and with one the factor is only an upper bound. */
 	if (json_member(spec_gloss, "specularGlossinessTexture"))
-		material->gloss /= 4;
+		material->roughness = 1 - (1 - material->roughness) / 4;
 	return json_member(model, spec_gloss ? "diffuseTexture" : "baseColorTexture");
 }
 
@@ -164,7 +166,7 @@ static struct gltf_material read_material(struct gltf *gltf, json_object *index)
 	                   g_str_has_prefix(shader, "VRM/Unlit");
 
 	material->sides = json_flag(json, "doubleSided") ? SIDES_TWO : SIDES_ONE;
-	material->shading = unlit ? SHADING_UNLIT : SHADING_BLINN_PHONG;
+	material->shading = unlit ? SHADING_UNLIT : SHADING_PBR;
 
 	json_object *color_info = read_color(gltf, json, material);
 	json_object *emission_info = unlit ? NULL : read_emission(gltf, json, material);

@@ -131,9 +131,16 @@ static struct vertex vertex_from(struct splitter *splitter, const struct import_
 	const struct material *material = material_of(splitter->model, splitter->primitive);
 	struct vertex vertex = vertex_plain(source->position, source->normal, source->uv);
 
-	vertex.params.gloss = (uint8_t)to_unorm(material->gloss, UINT8_MAX);
-	for (int i = 0; i < 4; i++)
+	if (material->shading == SHADING_MTOON)
+		vertex.params.outline_width = (uint8_t)to_unorm(source->outline_width, UINT8_MAX);
+	else
+		vertex.params.gloss = (uint8_t)to_unorm(1 - material->roughness, UINT8_MAX);
+	vertex.metalness = (uint8_t)to_unorm(material->metalness, UINT8_MAX);
+	vertex.second_uv = source->second_uv;
+	for (int i = 0; i < 4; i++) {
 		vertex.color[i] = (uint16_t)to_unorm(source->color.raw[i], UINT16_MAX);
+		vertex.tangent[i] = (int8_t)lroundf(glm_clamp(source->tangent.raw[i], -1, 1) * INT8_MAX);
+	}
 	for (int i = 0; i < VERTEX_BONES; i++)
 		vertex.bones[i] = place_bone(splitter, source->bones[i]);
 	for (int i = 1; i < VERTEX_BONES; i++)

@@ -247,7 +247,7 @@ static void apply_material(struct robot *robot, const struct element *material, 
 		own->alpha = rgba.w < 1 ? ALPHA_BLEND : ALPHA_OPAQUE;
 		own->textures[SLOT_COLOR] = image && *image ? input_texture(robot->input, image) : NULL;
 		own->sides = replaced->sides;
-		own->gloss = replaced->gloss;
+		own->roughness = replaced->roughness;
 		g_clear_pointer(&replaced->name, g_free);
 		primitive->material = imported->model->materials.count - 1;
 		array_for_each(vertex, &primitive->vertices)

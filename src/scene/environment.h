@@ -1,0 +1,52 @@
+/* An environment is the distant light from every direction, prefiltered for image-based lighting.
+ */
+#pragma once
+
+#include "scene/material.h"
+
+enum { ENVIRONMENT_LEVELS = 5, SH_COEFFICIENTS = 9 };
+
+struct environment {
+	struct resource resource;
+
+	/* The radiance, as octahedral maps in the texel format RGB9_E5. Each level has half the side of
+	 * the one before, which it follows in memory. Rows run from v = 0. Texels that meet across an
+	 * edge of a map are equal, so that clamped filtering shows no seam. */
+	int side;
+	const uint32_t *texels;
+	GBytes *storage; /* It owns the texels. */
+
+	/* The irradiance over pi, as spherical harmonics. These are the factors of the normal's 1, x,
+	 * y, z, xy, yz, zx, x*x - z*z and y*y. A uniform radiance of 1 gives 1 for every normal. */
+	vec3s irradiance[SH_COEFFICIENTS];
+
+	/* The tone-mapped equirectangular picture for a background, or NULL. This is a reference. */
+	struct texture *panorama;
+};
+
+/* What lies around a scene. The pointers are borrowed, and may be NULL. */
+struct surroundings {
+	struct environment *environment; /* It comes from a file. */
+	bool studio;                     /* With no file, the built-in studio is reflected. */
+	struct texture *background_image;
+	bool shows_environment; /* The environment is the background. */
+};
+
+/* Returns the level, with its fraction, that is convolved with GGX of this perceptual roughness.
+ * The shaders have the same formula. */
+static inline float environment_level(float roughness)
+{
+	return (ENVIRONMENT_LEVELS - 1) * roughness * (1.5f - 0.5f * roughness);
+}
+
+/* Returns a direction's place in an octahedral map, from 0 to 1. +Y is the centre, and -Y is at the
+ * corners. The shaders have the same formula. */
+static inline vec2s octahedral_uv(vec3s direction)
+{
+	const vec3s at =
+		glms_vec3_divs(direction, fabsf(direction.x) + fabsf(direction.y) + fabsf(direction.z));
+	const float fold = fmaxf(-at.y, 0);
+
+	return (vec2s){{0.5f + 0.5f * (at.x + copysignf(fold, at.x)),
+	                0.5f + 0.5f * (at.z + copysignf(fold, at.z))}};
+}
