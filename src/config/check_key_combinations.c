@@ -107,11 +107,11 @@ bool section_check(const struct section *section, struct error *error)
 		               "must not be zero", error);
 	case SECTION_NODE:
 	case SECTION_FIGURE:
-		return require(!values->paths[FILE_MODEL] || values->geometry.shape == SHAPE_NONE, section,
-		               "model", "a node has a shape or a model, not both", error) &&
+		return require(!values->files[ROLE_MODEL].path || values->geometry.shape == SHAPE_NONE,
+		               section, "model", "a node has a shape or a model, not both", error) &&
 		       check_points(section, error) && check_material(section, error);
 	case SECTION_CLIP:
-		return require(values->paths[FILE_MODEL], section, NULL, "needs a file", error);
+		return require(values->files[ROLE_MODEL].path, section, NULL, "needs a file", error);
 	case SECTION_CONTACT:
 		return check_contact(section, "nodes", values->contact.nodes, error) &&
 		       check_contact(section, "against", values->contact.against, error);
@@ -126,7 +126,7 @@ bool section_check_files(const struct section *section, struct error *error)
 		return require(section_model(section)->clips.count > 0, section, "file", "it has no frames",
 		               error);
 
-	const struct shader *shader = (const struct shader *)section->files[FILE_SHADER];
+	const struct shader *shader = (const struct shader *)section->files[ROLE_SHADER];
 	const struct assignment *chosen = section_assignment(section, "shader");
 
 	array_for_each(assignment, &section->assignments) {

@@ -9,6 +9,9 @@ const char *const section_kind_names[SECTION_KIND_COUNT + 1] = {SECTION_KINDS(SE
 #define SECTION_TRAITS(kind, word, traits) traits,
 const unsigned section_kind_traits[] = {SECTION_KINDS(SECTION_TRAITS)};
 
+#define ROLE_KIND(role, kind, ...) kind,
+const enum file_kind file_role_kinds[] = {FILE_ROLES(ROLE_KIND)};
+
 #define SECTION_MASK(kind, ...) kind = 1 << SECTION_##kind,
 enum { SECTION_KINDS(SECTION_MASK) };
 enum {
@@ -22,6 +25,8 @@ static const char *const culls[] = {"auto", "back", "front", "none", NULL};
 static const char *const windings[] = {"auto", "ccw", "cw", NULL};
 static const char *const depth_funcs[] = {"auto",    "never",    "less",   "equal",  "lequal",
                                           "greater", "notequal", "gequal", "always", NULL};
+static const char *const environments[] = {"auto", NULL};
+static const char *const backgrounds[] = {"environment", NULL};
 static const char *const tone_mappings[] = {"auto", "none", "neutral", NULL};
 static const char *const shadings[] = {"auto", "simple", "full", NULL};
 static const char *const fog_modes[] = {"off", "linear", "exp", "exp2", NULL};
@@ -76,6 +81,14 @@ const struct option_spec option_table[] = {
 
 	{RENDER, "background", OPTION_COLOR, AT(render.background), "#003366",
 		.help = "This colour shows where nothing is drawn."},
+	{RENDER, "background_image", OPTION_PATH, AT(files[ROLE_IMAGE]), "none",
+		"This PNG, JPEG, WebP or BMP file covers the view, behind the scene. The word environment "
+		"shows the environment there.",
+		.variant = ROLE_IMAGE, .choices = backgrounds, .blank_word = "none"},
+	{RENDER, "environment", OPTION_PATH, AT(files[ROLE_ENVIRONMENT]), "auto",
+		"This equirectangular panorama, a Radiance .hdr file or a picture, lights the scene and is "
+		"reflected in it. auto is a built-in studio that physically based materials reflect.",
+		.variant = ROLE_ENVIRONMENT, .choices = environments, .blank_word = "none"},
 	{RENDER, "environment_intensity", OPTION_NUMBER, AT(render.environment_intensity), "1",
 		"The environment's light is multiplied by this.", RANGE(0, FAR)},
 	{RENDER, "environment_deg", OPTION_NUMBER, AT(render.environment_deg), "0",
@@ -232,7 +245,7 @@ const struct option_spec option_table[] = {
 	{NODE, "shape", OPTION_CHOICE, AT(geometry.shape), "none",
 		"The node draws this shape, centred on itself. Flat shapes face +Z, and long ones lie "
 		"along Y.", .choices = shapes},
-	{NODE, "model", OPTION_PATH, AT(paths[FILE_MODEL]), "none",
+	{NODE, "model", OPTION_PATH, AT(files[ROLE_MODEL]), "none",
 		"The node draws this model file as a prop, in place of a shape. The model keeps the "
 		"file's origin and size.", .blank_word = "none", .reshapes = true},
 	{NODE, "size", OPTION_SIZES, AT(geometry.size), "1",
@@ -257,7 +270,7 @@ const struct option_spec option_table[] = {
 	{NODE, "trail_width", OPTION_NUMBER, AT(trail.width), "4",
 		"The trail's width in pixels.", RANGE(0, 1024)},
 
-	{FIGURE, "model", OPTION_PATH, AT(paths[FILE_MODEL]), BUILT_IN_MODEL,
+	{FIGURE, "model", OPTION_PATH, AT(files[ROLE_MODEL]), BUILT_IN_MODEL,
 		"The figure's model is the built-in boxer, or a glTF, GLB, VRM, FBX, COLLADA, OBJ, STL, "
 		"PLY, DXF, URDF or BVH file.", .blank_word = BUILT_IN_MODEL, .reshapes = true},
 	{FIGURE, "scale", OPTION_NUMBER, AT(scale), "auto",
@@ -317,9 +330,13 @@ const struct option_spec option_table[] = {
 	{DRAWN, "roughness", OPTION_NUMBER, AT(material.roughness), "1",
 		"The blur of reflections, from 0 (a mirror) to 1 (matt).", RANGE(0, 1),
 		.overrides = OVERRIDE(ROUGHNESS) | OVERRIDE(ROUGHNESS_MAP)},
-	{DRAWN, "texture", OPTION_PATH, AT(paths[FILE_IMAGE]), "none",
-		"This PNG, JPEG or BMP file multiplies the surface's colour.", .variant = FILE_IMAGE,
+	{DRAWN, "texture", OPTION_PATH, AT(files[ROLE_IMAGE]), "none",
+		"This PNG, JPEG, WebP or BMP file multiplies the surface's colour.", .variant = ROLE_IMAGE,
 		.blank_word = "none", .overrides = OVERRIDE(COLOR_MAP)},
+	{DRAWN, "normal_map", OPTION_PATH, AT(files[ROLE_NORMAL_MAP]), "none",
+		"This PNG, JPEG, WebP or BMP file is a tangent-space normal map, with green upwards as in "
+		"glTF and OpenGL.", .variant = ROLE_NORMAL_MAP,
+		.blank_word = "none", .overrides = OVERRIDE(NORMAL_MAP)},
 	{DRAWN, "filter", OPTION_CHOICE, AT(material.sampler.filter), "mipmap",
 		"The texture's filter. nearest keeps texels square.", .choices = filters,
 		.overrides = OVERRIDE(FILTER)},
@@ -334,9 +351,9 @@ const struct option_spec option_table[] = {
 	{DRAWN, "cutout", OPTION_NUMBER, AT(material.cutout), "0",
 		"Texels with less alpha than this are holes, in the shadow too. The other texels are "
 		"opaque.", RANGE(0, 1), .overrides = OVERRIDE(CUTOUT)},
-	{DRAWN, "shader", OPTION_PATH, AT(paths[FILE_SHADER]), "none",
+	{DRAWN, "shader", OPTION_PATH, AT(files[ROLE_SHADER]), "none",
 		"The node is drawn with this GLSL file, which defines vertex(), fragment() or both.",
-		.variant = FILE_SHADER, .blank_word = "none"},
+		.variant = ROLE_SHADER, .blank_word = "none"},
 	{DRAWN, "keywords", OPTION_NAMES, AT(material.keywords), "none",
 		"Each of these names is defined as 1 in the shader.", .blank_word = "none"},
 	{DRAWN, "u_NAME", OPTION_UNIFORM, AT(material.uniforms), NULL,
@@ -378,7 +395,7 @@ const struct option_spec option_table[] = {
 		.help = "The node writes to the depth buffer. auto follows [render], but is off for "
 		"blended nodes and masks."},
 
-	{CLIP, "file", OPTION_PATH, AT(paths[FILE_MODEL]), NULL,
+	{CLIP, "file", OPTION_PATH, AT(files[ROLE_MODEL]), NULL,
 		"The animation comes from this BVH file, or from this model's clips.", .reshapes = true},
 	{CLIP, "take", OPTION_NAME, AT(take), "auto",
 		"This chooses one of the file's clips, by name or index. auto is the clip named like the "
@@ -387,10 +404,10 @@ const struct option_spec option_table[] = {
 	{OVERLAY, "text", OPTION_TEXT, AT(overlay.text), NULL,
 		.help = "The overlay shows this text. In a file, \\n starts a new line. An overlay with "
 		"no text or image is a rectangle."},
-	{OVERLAY, "font", OPTION_PATH, AT(paths[FILE_FONT]), "auto",
+	{OVERLAY, "font", OPTION_PATH, AT(files[ROLE_FONT]), "auto",
 		"The font is a file, or an installed family with or without a style: Noto Sans Bold. auto "
 		"is VL PGothic. That and the installed fonts supply glyphs that a font lacks.",
-		.variant = FILE_FONT, .blank_word = "auto"},
+		.variant = ROLE_FONT, .blank_word = "auto"},
 	{OVERLAY, "font_size", OPTION_NUMBER, AT(overlay.font_size), "32",
 		"The font's size in pixels.", RANGE(1, 2048)},
 	{OVERLAY, "align", OPTION_CHOICE, AT(overlay.align), "center",
@@ -399,8 +416,9 @@ const struct option_spec option_table[] = {
 		"The width of an outline around the letters, in pixels.", RANGE(0, 32)},
 	{OVERLAY, "outline_color", OPTION_RGBA, AT(overlay.outline_color), "#000000",
 		.help = "The outline's colour."},
-	{OVERLAY, "image", OPTION_PATH, AT(paths[FILE_IMAGE]), "none",
-		"This PNG, JPEG or BMP file fills the box.", .variant = FILE_IMAGE, .blank_word = "none"},
+	{OVERLAY, "image", OPTION_PATH, AT(files[ROLE_IMAGE]), "none",
+		"This PNG, JPEG, WebP or BMP file fills the box.",
+		.variant = ROLE_IMAGE, .blank_word = "none"},
 	{OVERLAY, "size", OPTION_SIZES, AT(overlay.size), "auto",
 		"The box's size in pixels. Text wraps in the box, and shrinks if it must. auto fits the "
 		"image or the text.", .blank_word = "auto"},

@@ -55,6 +55,27 @@ struct origin {
 	int line;
 };
 
+/* A section has at most one file in each role. Each row gives a role, how its file is loaded, and
+ * the member that refers to the file in a stored state. */
+#define FILE_ROLES(X) \
+	X(MODEL, FILE_MODEL, "file") \
+	X(IMAGE, FILE_IMAGE, "image") \
+	X(NORMAL_MAP, FILE_IMAGE, "normal_map") \
+	X(FONT, FILE_FONT, "font") \
+	X(SHADER, FILE_SHADER, "shader") \
+	X(ENVIRONMENT, FILE_ENVIRONMENT, "environment")
+
+#define ROLE_ENUMERATOR(role, ...) ROLE_##role,
+enum file_role { FILE_ROLES(ROLE_ENUMERATOR) ROLE_COUNT };
+
+extern const enum file_kind file_role_kinds[ROLE_COUNT];
+
+/* The value of a key that names a file. Both members are NULL for the key's blank word. */
+struct named_file {
+	char *path;
+	const char *word; /* The one of the key's `choices` that was given in place of a path. */
+};
+
 /* This holds the values that a section's keys set. Each kind of section uses the members that the
  * table gives it. Strings and lists are owned, and NULL stands for none or auto. */
 struct values {
@@ -73,7 +94,7 @@ struct values {
 	struct material material;
 	vec4s color; /* The material's colour. Its alpha multiplies the material's opacity. */
 	struct geometry geometry;
-	char *paths[FILE_KIND_COUNT];
+	struct named_file files[ROLE_COUNT];
 	char *follow;
 	float orbit;
 	struct {
@@ -122,7 +143,7 @@ enum option_type {
 	OPTION_FIELD_OF_VIEW, /* `variant` says whether the angle is vertical. */
 	OPTION_PLACEMENT,     /* `variant` is the key's enum placement_key. */
 	OPTION_NAME,
-	OPTION_PATH, /* `variant` is the file's enum file_kind. */
+	OPTION_PATH, /* `variant` is the enum file_role. Any `choices` are words, and not paths. */
 	OPTION_NAMES,
 	OPTION_PATHS,
 	OPTION_TYPE_COUNT,

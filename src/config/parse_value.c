@@ -194,6 +194,15 @@ static char **make_list(const struct option_spec *option, const char *text, cons
 	return g_strv_builder_end(items);
 }
 
+static struct named_file make_named_file(const struct option_spec *option, const char *text,
+                                         const char *folder)
+{
+	for (const char *const *word = option->choices; word && *word; word++)
+		if (!g_ascii_strcasecmp(text, *word))
+			return (struct named_file){.word = *word};
+	return (struct named_file){.path = make_string(text, folder)};
+}
+
 bool parse_value(const struct option_spec *option, const char *text, const struct origin *origin,
                  union parsed *out, struct error *error)
 {
@@ -250,8 +259,10 @@ bool parse_value(const struct option_spec *option, const char *text, const struc
 	case OPTION_PLACEMENT:
 		return parse_placement(option, text, &out->placement, error);
 	case OPTION_NAME:
-	case OPTION_PATH:
 		out->string = make_string(text, folder);
+		return true;
+	case OPTION_PATH:
+		out->file = make_named_file(option, text, folder);
 		return true;
 	case OPTION_NAMES:
 	case OPTION_PATHS:

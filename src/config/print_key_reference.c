@@ -34,13 +34,15 @@ static void print_form(FILE *out, const struct option_spec *option)
 	if (option->choices) {
 		g_autofree char *choices = g_strjoinv(", ", (char **)option->choices);
 		fputs(choices, out);
+		if (option->type == OPTION_PATH)
+			fprintf(out, ", %s or a path", option->blank_word);
 	} else if (option->type == OPTION_PLACEMENT) {
 		fprintf(out, "%s%d numbers", option->variant == PLACEMENT_SCALE ? "1 or " : "",
 		        placement_key_count(option->variant));
 	} else if (option->type == OPTION_NUMBERS || option->type == OPTION_SIZES) {
 		fprintf(out, "%s%zu numbers", option->type == OPTION_SIZES ? "1 to " : "",
 		        option->size / sizeof(float));
-	} else if (option->type == OPTION_PATH && option->variant == FILE_FONT) {
+	} else if (option->type == OPTION_PATH && option->variant == ROLE_FONT) {
 		fputs("path or family", out);
 	} else if (forms[option->type]) {
 		fputs(forms[option->type], out);

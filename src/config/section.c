@@ -101,8 +101,8 @@ struct section *section_copy(const struct section *section)
 	*copy = *section;
 
 	set_title(copy, section->title);
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		resource_ref(copy->files[kind]);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		resource_ref(copy->files[role]);
 	copy->assignments.items = g_memdup2(section->assignments.items,
 	                                    sizeof(struct assignment) * section->assignments.capacity);
 	array_for_each(assignment, &copy->assignments)
@@ -124,8 +124,8 @@ static void section_finish(void *data)
 	for (const struct option_spec *option = option_table; option->key; option++)
 		if (option_applies(option, section->kind))
 			value_free(option, &section->values);
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		resource_unref(section->files[kind]);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		resource_unref(section->files[role]);
 	array_finish_each(&section->assignments, assignment_finish);
 	g_free(section->title);
 }
@@ -144,11 +144,11 @@ const struct assignment *section_assignment(const struct section *section, const
 	return NULL;
 }
 
-const char *section_file_key(const struct section *section, enum file_kind kind)
+const char *section_file_key(const struct section *section, enum file_role role)
 {
 	const struct option_spec *option = option_table;
 	while (option->key && !(option_applies(option, section->kind) && option->type == OPTION_PATH &&
-	                        option->variant == (int)kind))
+	                        option->variant == (int)role))
 		option++;
 	return option->key;
 }
@@ -213,8 +213,8 @@ bool section_differs(const struct section *a, const struct section *b, bool resh
 		if (option_applies(option, a->kind) && (option->reshapes || !reshaping) &&
 		    !value_equal(option, &a->values, &b->values))
 			return true;
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		if (a->files[kind] != b->files[kind] && (kind == FILE_MODEL || !reshaping))
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		if (a->files[role] != b->files[role] && (role == ROLE_MODEL || !reshaping))
 			return true;
 	return false;
 }

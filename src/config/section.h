@@ -23,7 +23,7 @@ struct section {
 	ARRAY(struct assignment) assignments; /* The keys that were given, oldest first. */
 
 	struct values values;
-	struct resource *files[FILE_KIND_COUNT]; /* References to its files, once they are loaded. */
+	struct resource *files[ROLE_COUNT]; /* References to its files, once they are loaded. */
 };
 
 /* Checks a heading such as "Node  card" and returns its title, which the caller frees. */
@@ -42,24 +42,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(section_t, section_unref)
 
 static inline struct model *section_model(const struct section *section)
 {
-	return (struct model *)section->files[FILE_MODEL];
+	return (struct model *)section->files[ROLE_MODEL];
 }
 
 /* A node with a model is a figure too, whose joints are the model's parts. */
 static inline bool section_is_figure(const struct section *section)
 {
 	return section->kind == SECTION_FIGURE ||
-	       (section->kind == SECTION_NODE && section->values.paths[FILE_MODEL]);
+	       (section->kind == SECTION_NODE && section->values.files[ROLE_MODEL].path);
 }
 
-/* Returns whether the section names a file of that kind which has yet to be loaded. */
-static inline bool section_lacks(const struct section *section, enum file_kind kind)
+/* Returns whether the section names a file in that role which has yet to be loaded. */
+static inline bool section_lacks(const struct section *section, enum file_role role)
 {
-	return section->values.paths[kind] && !section->files[kind];
+	return section->values.files[role].path && !section->files[role];
 }
 
-/* Returns the key that names the section's file of that kind. */
-const char *section_file_key(const struct section *section, enum file_kind kind);
+/* Returns the key that names the section's file in that role. */
+const char *section_file_key(const struct section *section, enum file_role role);
 
 static inline bool section_by_client(const struct section *section)
 {

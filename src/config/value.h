@@ -35,6 +35,7 @@ union parsed {
 	struct planes planes;
 	struct placement placement; /* It starts as the current one, since a key sets only a part. */
 	char *string;
+	struct named_file file;
 	char **list;
 	GBytes *points;
 };

@@ -23,9 +23,9 @@ void call_finish(struct call *call)
 	message_finish(&call->request);
 	json_object_put(call->reply);
 	binding_unref(call->binding);
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
-		g_free(call->loading.files[kind].path);
-		resource_unref(call->loading.files[kind].loaded);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++) {
+		g_free(call->loading.files[role].path);
+		resource_unref(call->loading.files[role].loaded);
 	}
 	g_strfreev(call->loading.folders);
 	section_unref(call->loading.text_section);

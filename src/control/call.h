@@ -31,10 +31,10 @@ struct deferred_load {
 	struct settings *file_settings;
 	struct memory_limits limits; /* The memory limits for the files. */
 	struct wanted_file {
-		char *path; /* It is NULL if no file of this kind is wanted. */
+		char *path; /* It is NULL if no file in this role is wanted. */
 		const char *key;
 		struct resource *loaded;
-	} files[FILE_KIND_COUNT];
+	} files[ROLE_COUNT];
 	char **folders;               /* The folders in which a client may name files. */
 	struct section *text_section; /* A section whose text needs installed fonts, or NULL. */
 	unsigned reload_serial;

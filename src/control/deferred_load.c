@@ -7,12 +7,12 @@
 #include "load/import.h"
 #include "record/snapshot_json.h"
 
-bool call_want_file(struct call *call, const struct engine *engine, enum file_kind kind,
+bool call_want_file(struct call *call, const struct engine *engine, enum file_role role,
                     const char *key, const char *path)
 {
 	struct deferred_load *loading = &call->loading;
 
-	loading->files[kind] = (struct wanted_file){g_strdup(path), key};
+	loading->files[role] = (struct wanted_file){g_strdup(path), key};
 	if (!loading->folders)
 		loading->folders = load_client_folders(engine->world->settings);
 	call->need = NEED_FILES;
@@ -22,8 +22,8 @@ bool call_want_file(struct call *call, const struct engine *engine, enum file_ki
 static int count_wanted(const struct deferred_load *loading)
 {
 	int count = 0;
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		count += loading->files[kind].path != NULL;
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		count += loading->files[role].path != NULL;
 	return count;
 }
 
@@ -46,10 +46,10 @@ static bool cut_out(const struct message *request, json_object *sizes, const cha
 	return true;
 }
 
-static bool load_one(struct deferred_load *loading, enum file_kind kind,
+static bool load_one(struct deferred_load *loading, enum file_role role,
                      const struct message *request, struct error *error)
 {
-	struct wanted_file *file = &loading->files[kind];
+	struct wanted_file *file = &loading->files[role];
 	json_object *sizes = json_member(request->json, "uploads");
 	g_autoptr(GBytes) bytes = request->payload && !sizes ? g_bytes_ref(request->payload) : NULL;
 
@@ -57,12 +57,12 @@ static bool load_one(struct deferred_load *loading, enum file_kind kind,
 		return false;
 	if (!bytes)
 		bytes = load_client_path(file->path, loading->folders, error);
-	if (!bytes && kind == FILE_FONT && font_may_be_family(file->path))
+	if (!bytes && role == ROLE_FONT && font_may_be_family(file->path))
 		bytes = font_family_bytes(file->path);
 	if (bytes)
-		file->loaded =
-			import_file((struct file_input){kind, bytes, file->path, true, loading->folders},
-		                &loading->limits, error);
+		file->loaded = import_file(
+			(struct file_input){file_role_kinds[role], bytes, file->path, true, loading->folders},
+			&loading->limits, error);
 	return file->loaded;
 }
 
@@ -74,7 +74,7 @@ static void embed_all(const struct deferred_load *loading, struct message *reque
 	json_object_object_del(request->json, "uploads");
 	json_object *sizes =
 		count_wanted(loading) > 1 ? json_put_object(request->json, "uploads") : NULL;
-	for (const struct wanted_file *file = loading->files; file < loading->files + FILE_KIND_COUNT;
+	for (const struct wanted_file *file = loading->files; file < loading->files + ROLE_COUNT;
 	     file++) {
 		GBytes *bytes = file->loaded ? file->loaded->source->bytes : NULL;
 		if (bytes)
@@ -101,8 +101,8 @@ static bool load_wanted_files(struct deferred_load *loading, struct message *req
 		return fail(error, ERROR_BAD_REQUEST,
 		            "bytes for several files need \"uploads\", with each key's size");
 
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		if (loading->files[kind].path && !load_one(loading, kind, request, error))
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		if (loading->files[role].path && !load_one(loading, role, request, error))
 			return false;
 	if (loading->text_section)
 		text_check_prepare_section(loading->text_section);

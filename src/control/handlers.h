@@ -42,5 +42,5 @@ bool pose_packed(struct call *call, struct engine *engine, struct pose_request p
 
 /* Asks for a file, from the request's bytes or else at `path`. `key` must outlive the call. The
  * caller sets `loading.limits`. Returns true. */
-bool call_want_file(struct call *call, const struct engine *engine, enum file_kind kind,
+bool call_want_file(struct call *call, const struct engine *engine, enum file_role role,
                     const char *key, const char *path);

@@ -38,7 +38,7 @@ static bool find_clip_binding(struct call *call, const struct engine *engine,
 	const struct body *body = &call->figure->body;
 	json_object *request = call->request.json, *choice = json_member(request, "clip");
 	const char *name = json_is_text(choice) ? json_object_get_string(choice) : NULL;
-	const struct wanted_file *file = &call->loading.files[FILE_MODEL];
+	const struct wanted_file *file = &call->loading.files[ROLE_MODEL];
 	struct model *loaded = (struct model *)file->loaded;
 
 	if (loaded) {
@@ -46,7 +46,7 @@ static bool find_clip_binding(struct call *call, const struct engine *engine,
 		return clip && clip_binding_init(binding, body, loaded, clip, error);
 	}
 	if (call->request.payload)
-		return call_want_file(call, engine, FILE_MODEL, "clip", name ? name : "upload");
+		return call_want_file(call, engine, ROLE_MODEL, "clip", name ? name : "upload");
 	if (!name) {
 		const struct clip *clip = lookup_clip_at(body->model, json_object_get_int64(choice), error);
 		return clip && clip_binding_init(binding, body, body->model, clip, error);
@@ -54,7 +54,7 @@ static bool find_clip_binding(struct call *call, const struct engine *engine,
 	if (lookup_clip_binding(engine->world, body, name, binding, error))
 		return true;
 	return error->code == ERROR_UNKNOWN_CLIP && looks_like_path(name) &&
-	       call_want_file(call, engine, FILE_MODEL, "clip", name);
+	       call_want_file(call, engine, ROLE_MODEL, "clip", name);
 }
 
 bool handle_play(struct call *call, struct engine *engine, struct error *error)

@@ -83,12 +83,12 @@ static bool assign_all(struct section *section, json_object *values, unsigned *p
 static bool supply_files(struct call *call, const struct engine *engine, struct section *section,
                          struct error *error)
 {
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
-		if (section_lacks(section, kind) && call->loading.done)
-			section->files[kind] = resource_ref(call->loading.files[kind].loaded);
-		else if (section_lacks(section, kind))
-			call_want_file(call, engine, kind, section_file_key(section, kind),
-			               section->values.paths[kind]);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++) {
+		if (section_lacks(section, role) && call->loading.done)
+			section->files[role] = resource_ref(call->loading.files[role].loaded);
+		else if (section_lacks(section, role))
+			call_want_file(call, engine, role, section_file_key(section, role),
+			               section->values.files[role].path);
 	}
 	if (call->need == NEED_FILES)
 		return true;

@@ -26,8 +26,9 @@ struct material section_material(const struct section *section, const struct val
 	material.pbr = defaults.pbr;
 	material.color = glms_vec3(values->color);
 	material.opacity *= values->color.w;
-	material.textures[SLOT_COLOR] = (struct texture *)section->files[FILE_IMAGE];
-	material.shader = (const struct shader *)section->files[FILE_SHADER];
+	material.textures[SLOT_COLOR] = (struct texture *)section->files[ROLE_IMAGE];
+	material.textures[SLOT_NORMAL] = (struct texture *)section->files[ROLE_NORMAL_MAP];
+	material.shader = (const struct shader *)section->files[ROLE_SHADER];
 	return material;
 }
 
@@ -73,7 +74,7 @@ static void inherit_material(struct drawable *drawable, const struct section *se
 
 	/* The UVs of a model's lines and points hold their shape. */
 	if (drawable->mesh->strokes)
-		material->textures[SLOT_COLOR] = NULL;
+		material->textures[SLOT_COLOR] = material->textures[SLOT_NORMAL] = NULL;
 }
 
 /* Uniforms are copied, because a tween's uniforms last only for the call. */

@@ -22,35 +22,36 @@ struct memory_limits load_limits(const struct settings *settings)
 	return memory_limits_for(assets->memory, assets->max_texture);
 }
 
-struct resource *load_own_file(const struct settings *settings, enum file_kind kind,
+struct resource *load_own_file(const struct settings *settings, enum file_role role,
                                const char *path, const struct memory_limits *limits,
                                struct error *error)
 {
 	g_autoptr(GBytes) bytes = file_read(path, error);
 	char **folders = settings_values(settings, SECTION_ASSETS)->folders;
-	return bytes ? import_file((struct file_input){kind, bytes, path, .folders = folders}, limits,
-	                           error)
+	return bytes ? import_file(
+					   (struct file_input){file_role_kinds[role], bytes, path, .folders = folders},
+					   limits, error)
 	             : NULL;
 }
 
 /* Returns the font family that `font` names, or NULL if it names a file, which takes precedence. */
 static const char *family_of(const struct section *section)
 {
-	const char *written = section_assignment(section, section_file_key(section, FILE_FONT))->text;
-	const bool is_file = g_file_test(section->values.paths[FILE_FONT], G_FILE_TEST_IS_REGULAR);
+	const char *written = section_assignment(section, section_file_key(section, ROLE_FONT))->text;
+	const bool is_file = g_file_test(section->values.files[ROLE_FONT].path, G_FILE_TEST_IS_REGULAR);
 	return font_may_be_family(written) && !is_file ? written : NULL;
 }
 
 static struct resource *load_file(struct loader *loader, const struct section *section,
-                                  enum file_kind kind)
+                                  enum file_role role)
 {
-	const char *family = kind == FILE_FONT ? family_of(section) : NULL;
+	const char *family = role == ROLE_FONT ? family_of(section) : NULL;
 	g_autoptr(GBytes) stand_in = family ? font_family_bytes(family) : NULL;
 	struct resource *resource =
-		family ? import_file((struct file_input){kind, stand_in, family}, &loader->limits,
+		family ? import_file((struct file_input){FILE_FONT, stand_in, family}, &loader->limits,
 	                         loader->error)
-			   : load_own_file(loader->settings, kind, section->values.paths[kind], &loader->limits,
-	                           loader->error);
+			   : load_own_file(loader->settings, role, section->values.files[role].path,
+	                           &loader->limits, loader->error);
 
 	memory_tally_add(&loader->tally, resource);
 	loader->limits.taken = loader->tally.bytes;
@@ -59,17 +60,17 @@ static struct resource *load_file(struct loader *loader, const struct section *s
 
 static bool load_section(struct loader *loader, struct section *section)
 {
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
-		const char *path = section->values.paths[kind];
+	for (enum file_role role = 0; role < ROLE_COUNT; role++) {
+		const char *path = section->values.files[role].path;
 		if (!path)
 			continue;
 
-		char *key = g_strdup_printf("%u %s", kind, path);
-		section->files[kind] = resource_ref(g_hash_table_lookup(loader->by_path, key))
-		                           ?: load_file(loader, section, kind);
-		g_hash_table_insert(loader->by_path, key, section->files[kind]);
-		if (!section->files[kind])
-			return section_prefix_error(section, section_file_key(section, kind), loader->error);
+		char *key = g_strdup_printf("%u %s", file_role_kinds[role], path);
+		section->files[role] = resource_ref(g_hash_table_lookup(loader->by_path, key))
+		                           ?: load_file(loader, section, role);
+		g_hash_table_insert(loader->by_path, key, section->files[role]);
+		if (!section->files[role])
+			return section_prefix_error(section, section_file_key(section, role), loader->error);
 	}
 	return section_check_files(section, loader->error);
 }

@@ -13,7 +13,7 @@ struct settings *load_settings(const struct source *source, const struct setting
 struct memory_limits load_limits(const struct settings *settings);
 
 /* Loads a file that `settings` name. Returns a reference, or NULL. */
-struct resource *load_own_file(const struct settings *settings, enum file_kind kind,
+struct resource *load_own_file(const struct settings *settings, enum file_role role,
                                const char *path, const struct memory_limits *limits,
                                struct error *error);
 

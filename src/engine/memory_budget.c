@@ -5,8 +5,8 @@
 
 static void tally_section(struct memory_tally *tally, const struct section *section)
 {
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		memory_tally_add(tally, section->files[kind]);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		memory_tally_add(tally, section->files[role]);
 }
 
 /* Counts a clip that a client sent. Any other clip belongs to a section, and is counted there. */
@@ -84,6 +84,6 @@ void budget_release_file_settings(struct engine *engine, const char *title)
 		return;
 
 	struct section *without = section_copy(file_settings);
-	g_clear_pointer(&without->files[FILE_MODEL], resource_unref);
+	g_clear_pointer(&without->files[ROLE_MODEL], resource_unref);
 	settings_put(engine->file_settings, without);
 }

@@ -10,6 +10,12 @@ static void apply_render(struct world *world, const struct section *section,
                          const struct values *values)
 {
 	world->scene.render = values->render;
+	world->scene.surroundings = (struct surroundings){
+		.environment = (struct environment *)section->files[ROLE_ENVIRONMENT],
+		.studio = values->files[ROLE_ENVIRONMENT].word != NULL,
+		.background_image = (struct texture *)section->files[ROLE_IMAGE],
+		.shows_environment = values->files[ROLE_IMAGE].word != NULL,
+	};
 }
 
 static void apply_fog(struct world *world, const struct section *section,
@@ -173,8 +179,8 @@ static void apply_overlay(struct world *world, const struct section *section,
 
 	placed->overlay = values->overlay;
 	placed->hidden = !values->visible;
-	placed->image = (struct texture *)section->files[FILE_IMAGE];
-	placed->font = (const struct font *)section->files[FILE_FONT];
+	placed->image = (struct texture *)section->files[ROLE_IMAGE];
+	placed->font = (const struct font *)section->files[ROLE_FONT];
 }
 
 static void remove_overlay(struct world *world, const char *name)

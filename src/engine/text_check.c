@@ -16,7 +16,7 @@ static const char *text_of(const struct section *section)
 
 static const struct font *font_of(const struct section *section)
 {
-	return (const struct font *)section->files[FILE_FONT];
+	return (const struct font *)section->files[ROLE_FONT];
 }
 
 /* The debug view labels every node, and any later node's name may need a fallback font. */

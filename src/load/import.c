@@ -208,6 +208,9 @@ static struct resource *load(struct import *import)
 		return (struct resource *)font_open_family(family, import->error);
 	if (import->input.kind == FILE_FONT)
 		return publish(import, font_import(bytes, path, import->error));
+	if (import->input.kind == FILE_ENVIRONMENT)
+		return fail_null(import->error, ERROR_BAD_FILE, "%s: environment files cannot be read",
+		                 path);
 	if (import->input.kind == FILE_IMAGE ||
 	    (import->input.kind == FILE_MODEL && !resolver_has_bvh(&import->resolver)))
 		return import_in_subprocess(import);

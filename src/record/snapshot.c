@@ -21,9 +21,9 @@ static void snapshot_finish(void *data)
 	array_for_each(edit, &snapshot->edits) {
 		array_finish_each(&edit->assignments, assignment_finish);
 		g_free(edit->title);
-		for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
-			resource_unref(edit->sources[kind]);
-			resource_unref(edit->files[kind]);
+		for (enum file_role role = 0; role < ROLE_COUNT; role++) {
+			resource_unref(edit->sources[role]);
+			resource_unref(edit->files[role]);
 		}
 	}
 	array_for_each(clip, &snapshot->clips)
@@ -46,9 +46,9 @@ static struct edit edit_of(const struct section *section, const struct section *
 		.title = g_strdup(section->title),
 		.fresh = !file_settings || section->serial != file_settings->serial,
 	};
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		if (section->files[kind])
-			edit.sources[kind] = resource_ref(section->files[kind]->source);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		if (section->files[role])
+			edit.sources[role] = resource_ref(section->files[role]->source);
 	array_for_each(assignment, &section->assignments)
 		if (!assignment->origin.file)
 			array_append(&edit.assignments, assignment_copy(assignment));
@@ -128,7 +128,7 @@ static struct edit *edit_keeping_model(struct snapshot *snapshot, GHashTable *nu
 	if (!edit || edit->fresh)
 		return NULL;
 	array_for_each(assignment, &edit->assignments)
-		if (!strcmp(assignment->option->key, section_file_key(section, FILE_MODEL)))
+		if (!strcmp(assignment->option->key, section_file_key(section, ROLE_MODEL)))
 			return NULL;
 	return edit;
 }
@@ -141,15 +141,15 @@ bool snapshot_load_file_settings(struct snapshot *snapshot, const struct setting
 
 	array_for_each(each, &file_settings->sections) {
 		const struct section *section = *each;
-		struct edit *edit = section_lacks(section, FILE_MODEL)
+		struct edit *edit = section_lacks(section, ROLE_MODEL)
 		                        ? edit_keeping_model(snapshot, numbers, section)
 		                        : NULL;
-		if (!edit || edit->files[FILE_MODEL])
+		if (!edit || edit->files[ROLE_MODEL])
 			continue;
-		edit->files[FILE_MODEL] = load_own_file(file_settings, FILE_MODEL,
-		                                        section->values.paths[FILE_MODEL], &limits, error);
-		if (!edit->files[FILE_MODEL])
-			return section_prefix_error(section, section_file_key(section, FILE_MODEL), error);
+		edit->files[ROLE_MODEL] = load_own_file(
+			file_settings, ROLE_MODEL, section->values.files[ROLE_MODEL].path, &limits, error);
+		if (!edit->files[ROLE_MODEL])
+			return section_prefix_error(section, section_file_key(section, ROLE_MODEL), error);
 	}
 	return true;
 }
@@ -162,10 +162,10 @@ static bool fill_section(struct section *section, const struct edit *edit, struc
 	array_for_each(assignment, &edit->assignments)
 		if (!section_assign(section, assignment->key, assignment->text, (struct origin){0}, error))
 			return false;
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
-		if (section_lacks(section, kind))
-			section->files[kind] = resource_ref(edit->files[kind]);
-		if (section_lacks(section, kind))
+	for (enum file_role role = 0; role < ROLE_COUNT; role++) {
+		if (section_lacks(section, role))
+			section->files[role] = resource_ref(edit->files[role]);
+		if (section_lacks(section, role))
 			return fail(error, ERROR_BAD_VALUE, "[%s] names a file that did not come with it",
 			            section->title);
 	}

@@ -13,8 +13,8 @@ struct edit {
 
 	/* These are references to the files that a client supplied. A snapshot that was taken has the
 	 * `sources`, and one that was read has the loaded `files`. */
-	struct client_file *sources[FILE_KIND_COUNT];
-	struct resource *files[FILE_KIND_COUNT];
+	struct client_file *sources[ROLE_COUNT];
+	struct resource *files[ROLE_COUNT];
 };
 
 /* A clip that a figure plays from a client's file. */

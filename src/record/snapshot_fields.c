@@ -19,7 +19,11 @@
 #define BONE(member) MEMBER(struct bone_filter, member)
 #define ESTIMATE(member) MEMBER(struct estimate, member)
 
-const char *const file_members[FILE_KIND_COUNT + 1] = {"file", "image", "font", "shader"};
+const char *const file_kind_names[FILE_KIND_COUNT + 1] = {"file", "image", "font", "shader",
+                                                          "environment"};
+
+#define ROLE_MEMBER(role, kind, member) member,
+const char *const file_members[] = {FILE_ROLES(ROLE_MEMBER)};
 
 /* Each list is in the order of its enum. */
 const char *const driver_names[] = {"idle", "clip", "pose", "landmarks"};

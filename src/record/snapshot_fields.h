@@ -1,6 +1,7 @@
 /* Lists the members of a snapshot that are stored as JSON. The names are part of the format. */
 #pragma once
 
+#include "config/options.h"
 #include "motion/clip_player.h"
 #include "record/struct_serializer.h"
 #include "scene/resource.h"
@@ -17,5 +18,7 @@ extern const struct field follower_fields[], tracker_pose_fields[], filter_field
 
 extern const char *const driver_names[DRIVER_LANDMARKS + 1];
 
-/* For each kind of file, the JSON member that refers to one. It is also the kind's stored name. */
-extern const char *const file_members[FILE_KIND_COUNT + 1];
+extern const char *const file_kind_names[FILE_KIND_COUNT + 1];
+
+/* For each role, the JSON member that refers to its file. */
+extern const char *const file_members[ROLE_COUNT];

@@ -30,20 +30,21 @@ static bool damaged(const struct archive *archive, const char *what)
 }
 
 /* Writes a reference to a file. Each file is stored once, however many figures use it. */
-static void put_file(const struct archive *archive, json_object *object, struct client_file *source)
+static void put_file(const struct archive *archive, json_object *object, enum file_role role,
+                     struct client_file *source)
 {
 	int number = GPOINTER_TO_INT(g_hash_table_lookup(archive->file_numbers, source));
 	if (!number) {
 		json_object *file = json_append_object(archive->file_list);
 
 		json_put_string(file, "name", source->name);
-		json_put_string(file, "kind", file_members[source->kind]);
+		json_put_string(file, "kind", file_kind_names[source->kind]);
 		json_put_integer(file, "size", (int64_t)g_bytes_get_size(source->bytes));
 		g_ptr_array_add(archive->contents, g_bytes_ref(source->bytes));
 		number = (int)json_length(archive->file_list);
 		g_hash_table_insert(archive->file_numbers, source, GINT_TO_POINTER(number));
 	}
-	json_put_integer(object, file_members[source->kind], number - 1);
+	json_put_integer(object, file_members[role], number - 1);
 }
 
 static bool read_files(struct archive *archive, json_object *files, GBytes *payload)
@@ -57,8 +58,8 @@ static bool read_files(struct archive *archive, json_object *files, GBytes *payl
 			return damaged(archive, "files");
 
 		g_autoptr(GBytes) bytes = g_bytes_new_from_bytes(payload, offset, (size_t)size);
-		const int kind = text_parse_choice(json_string(file, "kind") ?: file_members[FILE_MODEL],
-		                                   file_members, archive->codec.error);
+		const int kind = text_parse_choice(json_string(file, "kind") ?: file_kind_names[FILE_MODEL],
+		                                   file_kind_names, archive->codec.error);
 		if (kind < 0)
 			return false;
 
@@ -75,13 +76,13 @@ static bool read_files(struct archive *archive, json_object *files, GBytes *payl
 	return true;
 }
 
-/* Returns a reference to the file of that kind that `object` refers to, or NULL. */
-static void *file_of(const struct archive *archive, json_object *object, enum file_kind kind)
+/* Returns a reference to the file in that role that `object` refers to, or NULL. */
+static void *file_of(const struct archive *archive, json_object *object, enum file_role role)
 {
-	const double index = json_number_or(object, file_members[kind], -1);
+	const double index = json_number_or(object, file_members[role], -1);
 	struct resource *file =
 		index >= 0 && index < archive->files.count ? archive->files.items[(int)index] : NULL;
-	return file && file->source->kind == kind ? resource_ref(file) : NULL;
+	return file && file->source->kind == file_role_kinds[role] ? resource_ref(file) : NULL;
 }
 
 /* Returns the member that is to be read, or adds an object to write into. */
@@ -146,9 +147,9 @@ static bool write_edit(const struct archive *archive, void *record, json_object 
 
 	array_for_each(assignment, &edit->assignments)
 		json_put_string(values, assignment->key, assignment->text);
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		if (edit->sources[kind])
-			put_file(archive, section, edit->sources[kind]);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		if (edit->sources[role])
+			put_file(archive, section, role, edit->sources[role]);
 	return true;
 }
 
@@ -162,8 +163,8 @@ static bool read_edit(const struct archive *archive, void *record, json_object *
 
 	g_free(edit->title);
 	edit->title = title;
-	for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
-		edit->files[kind] = file_of(archive, section, kind);
+	for (enum file_role role = 0; role < ROLE_COUNT; role++)
+		edit->files[role] = file_of(archive, section, role);
 	if (!json_object_is_type(values, json_type_object))
 		return damaged(archive, "values");
 
@@ -190,7 +191,7 @@ static void write_clip(const struct archive *archive, const struct saved_figure 
 	if (saved->driver == DRIVER_CLIP)
 		json_put_string(figure, "clip_name", saved->playback.name);
 	if (clip->source) {
-		put_file(archive, figure, clip->source);
+		put_file(archive, figure, ROLE_MODEL, clip->source);
 		json_put_integer(figure, "clip", clip->index);
 	}
 }
@@ -198,7 +199,7 @@ static void write_clip(const struct archive *archive, const struct saved_figure 
 static bool read_clip(const struct archive *archive, struct playback *playback, json_object *figure)
 {
 	const int index = json_object_get_int(json_member(figure, "clip"));
-	struct model *model = playback->binding.model = file_of(archive, figure, FILE_MODEL);
+	struct model *model = playback->binding.model = file_of(archive, figure, ROLE_MODEL);
 
 	if (model && (index < 0 || index >= model->clips.count))
 		return damaged(archive, "clips");

@@ -169,8 +169,9 @@ static void put_setting(struct invocation *invocation, const char *word)
 	g_autofree char *key = g_strndup(word, strcspn(word, "="));
 	const char *value = word + strlen(key) + 1;
 
-	static const char *const file_keys[] = {"model", "file",   "texture", "image",
-	                                        "font",  "shader", NULL};
+	static const char *const file_keys[] = {
+		"model",       "file", "texture", "normal_map", "image", "background_image",
+		"environment", "font", "shader",  NULL};
 	g_autofree char *lower = g_ascii_strdown(key, -1);
 
 	if (g_strv_contains(file_keys, lower) && strpbrk(value, "./") && is_file(value))

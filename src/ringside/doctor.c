@@ -160,13 +160,13 @@ static void check_paths(struct doctor *doctor, const struct settings *settings)
 		check_origin(doctor, (*section)->origin);
 		array_for_each(assignment, &(*section)->assignments)
 			check_origin(doctor, assignment->origin);
-		for (int kind = 0; kind < FILE_KIND_COUNT; kind++) {
+		for (enum file_role role = 0; role < ROLE_COUNT; role++) {
 			/* If the model itself has a problem, its cure also covers the files that it refers
 			 * to. */
 			const int before = doctor->problems;
-			if (values->paths[kind] && check_path(doctor, values->paths[kind]) &&
-			    kind == FILE_MODEL && doctor->problems == before)
-				check_referred_files(doctor, values->paths[kind]);
+			if (values->files[role].path && check_path(doctor, values->files[role].path) &&
+			    role == ROLE_MODEL && doctor->problems == before)
+				check_referred_files(doctor, values->files[role].path);
 		}
 		for (char **folder = values->folders; folder && *folder; folder++)
 			check_path(doctor, *folder);

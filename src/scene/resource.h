@@ -5,7 +5,14 @@
 #include "base/memory.h"
 
 /* What a file can be loaded as. */
-enum file_kind { FILE_MODEL, FILE_IMAGE, FILE_FONT, FILE_SHADER, FILE_KIND_COUNT };
+enum file_kind {
+	FILE_MODEL,
+	FILE_IMAGE,
+	FILE_FONT,
+	FILE_SHADER,
+	FILE_ENVIRONMENT,
+	FILE_KIND_COUNT,
+};
 
 enum resource_kind {
 	RESOURCE_MODEL,
