@@ -144,6 +144,7 @@ importer_needs = [
   dependency('assimp', version: '>= 5.2', include_type: 'system'),
   dependency('expat'),
   dependency('libjpeg', include_type: 'system'),
+  dependency('libwebp', include_type: 'system'),
   dependency('stb', include_type: 'system'),
 ]
 importer_dep = declare_dependency(
@@ -169,6 +170,7 @@ importer_dep = declare_dependency(
     'importer/normals.c',
     'importer/pictures/jpeg.c',
     'importer/pictures/texture.c',
+    'importer/pictures/webp.c',
     'importer/ply.c',
     'importer/reader_input.c',
     'importer/triangulate.c',

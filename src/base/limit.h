@@ -42,6 +42,7 @@ enum {
 	LIMIT_PICTURE_SIDE = 4096,
 	LIMIT_IMAGE_SIDE = 16384, /* This applies to an image file that is read. */
 	LIMIT_IMAGE_PIXELS = 8192 * 8192,
+	LIMIT_LOSSLESS_WEBP_PIXELS = 4096 * 4096, /* It also applies to a lossy WebP with alpha. */
 	LIMIT_SEQUENCE_FRAMES = 1000000,
 };
 

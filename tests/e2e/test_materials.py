@@ -218,7 +218,7 @@ def test_ringctl_uploads_a_texture_and_a_shader_together_and_a_dump_keeps_them(s
 
 
 @pytest.mark.parametrize("key, payload, cause", [
-    ("texture", b"GIF89a", "not a PNG, JPEG or BMP"), ("texture", b"\xff\xd8\xff", "damaged"),
+    ("texture", b"GIF89a", "not a PNG, JPEG, WebP or BMP"), ("texture", b"\xff\xd8\xff", "damaged"),
     ("shader", b"void main() {}", "defines neither")])
 def test_a_file_of_the_wrong_kind_is_named(show, key, payload, cause):
     error = show(ORTHO).refusal("set", section="node c", values={key: "f.x"}, payload=payload)

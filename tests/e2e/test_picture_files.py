@@ -100,11 +100,49 @@ def test_a_jpeg_may_lack_its_last_marker_but_not_its_pixels(show, progressive):
     assert "cut short" in error["message"]
 
 
+@pytest.mark.parametrize("lossless", [False, True])
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_a_webp_has_the_pixels_that_pillow_finds(show, mode, lossless):
+    image = artwork(93, 61, mode)
+    if mode == "RGBA":
+        image.putalpha(artwork(94, 61, "L").crop((0, 0, 93, 61)))
+    data = saved(image, "WEBP", lossless=lossless)
+    expected = np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"), float)
+    assert_picture(shown(show, data, (93, 61)), expected[..., :3] * expected[..., 3:] / 255, 1)
+
+
+@pytest.mark.parametrize("lossless", [False, True])
+@pytest.mark.parametrize("alpha", [255, 128])
+def test_a_large_webp_is_scaled_to_nearly_the_same(show, lossless, alpha):
+    image = artwork(432, 432 * HEIGHT // WIDTH)
+    expected = area_mean(np.asarray(image), WIDTH, HEIGHT) * alpha / 255
+    image.putalpha(alpha)
+    data = saved(image, "WEBP", lossless=lossless, quality=95, method=0)
+    assert np.abs(shown(show, data, (WIDTH, HEIGHT)) - expected).mean() < 2
+
+
+def lossless_webp_header(width, height):
+    stream = b"\x2f" + struct.pack("<I", width - 1 | height - 1 << 14) + bytes(15)
+    return struct.pack("<4sI8sI", b"RIFF", 12 + len(stream), b"WEBPVP8L", len(stream)) + stream
+
+
+@pytest.mark.parametrize("data, code, words", [
+    (saved(artwork(93, 61), "WEBP")[:-100], "bad_file", "a: the WebP is damaged or cut short"),
+    (saved(artwork(8, 8), "WEBP", save_all=True, append_images=[Image.new("RGB", (8, 8))]),
+     "bad_file", "a: the WebP is an animation"),
+    (lossless_webp_header(4097, 4096), "limit", "a: 4097x4096 is past the limit of 16777216"),
+], ids=["cut", "animated", "huge"])
+def test_a_picture_that_is_not_read_says_why(show, data, code, words):
+    error = show("").refusal("set", section="overlay o", values={"image": "a"}, payload=data)
+    assert error["code"] == code and words in error["message"]
+
+
 def test_damaged_pictures_are_refused_or_shown(show):
     daemon, dice, refused = show(ORTHO), np.random.default_rng(1), 0
     image = artwork(120, 40)
-    for sound in saved(image, "JPEG", progressive=True), adam7(np.asarray(image)):
-        for _ in range(15):
+    for sound in (saved(image, "JPEG", progressive=True), adam7(np.asarray(image)),
+                  saved(image, "WEBP", lossless=True)):
+        for _ in range(10):
             data = np.frombuffer(sound, np.uint8).copy()
             data[dice.integers(8, len(data), 4)] = dice.integers(0, 256, 4)
             daemon.send("set", section="node c", values={"texture": "a"}, payload=data.tobytes())

@@ -14,6 +14,7 @@ static void check_extensions(struct gltf *gltf)
 {
 	static const char *const supported[] = {
 		"EXT_meshopt_compression",
+		"EXT_texture_webp",
 		"KHR_lights_punctual", /* Blender requires it; the config's lights are used instead. */
 		"KHR_materials_emissive_strength",
 		"KHR_materials_pbrSpecularGlossiness",

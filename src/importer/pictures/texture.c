@@ -74,7 +74,7 @@ static struct orientation exif_orientation(GBytes *jpeg)
 	return by_value[value < G_N_ELEMENTS(by_value) ? value : 0];
 }
 
-static uint8_t *shrunk_copy(const uint8_t *pixels, struct size from, struct size to)
+uint8_t *shrunk_copy(const uint8_t *pixels, struct size from, struct size to)
 {
 	uint8_t *copy = g_malloc_n((size_t)to.width * to.height, 4);
 	shrink_pixels(pixels, from, to, copy);
@@ -180,6 +180,15 @@ static struct texture *upright_texture(struct scaled_picture scaled, struct orie
 	return texture;
 }
 
+/* WebP and AVIF are in containers that begin with a length, so their signatures come later. */
+static bool has_signature(GBytes *bytes, size_t offset, const char *signature)
+{
+	size_t size = 0;
+	const char *data = g_bytes_get_data(bytes, &size);
+	return size >= offset + strlen(signature) &&
+	       !memcmp(data + offset, signature, strlen(signature));
+}
+
 struct texture *texture_decode(GBytes *bytes, const char *path, int side, struct error *error)
 {
 	const bool jpeg = file_begins_with(bytes, "\xff\xd8");
@@ -189,10 +198,12 @@ struct texture *texture_decode(GBytes *bytes, const char *path, int side, struct
 		picture_decode_within(bytes, path, side, &scaled, error);
 	else if (jpeg)
 		jpeg_decode_within(bytes, path, side, &scaled, error);
+	else if (has_signature(bytes, 8, "WEBP"))
+		webp_decode_within(bytes, path, side, &scaled, error);
 	else if (file_begins_with(bytes, "BM"))
 		decode_bitmap(bytes, path, side, &scaled, error);
 	else
-		error_set(error, ERROR_BAD_FILE, "%s is not a PNG, JPEG or BMP picture", path);
+		error_set(error, ERROR_BAD_FILE, "%s is not a PNG, JPEG, WebP or BMP picture", path);
 
 	if (!scaled.pixels)
 		return NULL;
