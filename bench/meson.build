@@ -14,6 +14,14 @@ foreach name : ['chain', 'encode']
   )
 endforeach
 
+# scripts/shader-instructions runs this one on the Pi's driver.
+executable(
+  'replay',
+  'peers/replay.c',
+  dependencies: [glib, dependency('egl'), dependency('glesv2')],
+  build_by_default: false,
+)
+
 if not get_option('bench')
   subdir_done()
 endif
