@@ -1,11 +1,12 @@
 project(
   'ringside',
-  'c',
+  ['c', 'cpp'], # Only the importer's calls into Draco are C++.
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: [
     'c_std=gnu11',
+    'cpp_std=gnu++17',
     'warning_level=2',
     'buildtype=debugoptimized',
     'wrap_mode=nodownload',

@@ -46,7 +46,6 @@ executable(
   dependencies: [protocol_dep, dependency('liblo', include_type: 'system')],
 )
 
-add_languages('cpp', native: false)
 executable(
   'osg',
   'peers/osg.cpp',

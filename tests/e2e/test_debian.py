@@ -5,7 +5,7 @@ import subprocess
 
 from harness import ROOT, run
 
-BUILD_ESSENTIAL = {"gcc", "libc6-dev"}
+BUILD_ESSENTIAL = {"g++", "gcc", "libc6-dev"}
 
 
 def test_build_depends_are_the_tools_and_libraries():

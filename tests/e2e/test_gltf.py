@@ -556,10 +556,9 @@ DESCENDING = len(sound_file().json["accessors"]) - 1
 @pytest.mark.parametrize("path, value, words", [
     ("asset/version", "1.0", "it is glTF 1.0"),
     ("asset", None, "it is not glTF"),
-    ("extensionsRequired", ["KHR_draco_mesh_compression"],
-     "KHR_draco_mesh_compression, which is not supported; export it without Draco"),
     ("extensionsRequired", ["KHR_texture_basisu"], "KHR_texture_basisu, which is not supported; "
-     "export it with PNG or JPEG"),
+     "convert it with 'gltf-transform ktxdecompress IN.glb OUT.glb'"),
+    ("extensionsRequired", ["EXT_texture_avif"], "'gltf-transform png --formats avif IN.glb"),
     ("extensionsRequired", ["KHR_materials_unlit", "ACME_fur"], "the extension ACME_fur"),
     ("scene", 1, "scene: there is no scenes[1]"),
     ("scenes/0/nodes", [], "scenes[0]: there are no nodes"),

@@ -121,6 +121,11 @@ static GBytes *open_view(struct gltf *gltf, json_object *view)
 	return meshopt ? decompress(gltf, meshopt) : slice_buffer(gltf, view);
 }
 
+GBytes *gltf_view(struct gltf *gltf, json_object *index)
+{
+	return gltf_decoded(gltf, gltf_follow(gltf, index, "bufferViews"), open_view);
+}
+
 static GBytes *open_embedded_image(struct gltf *gltf, json_object *image)
 {
 	const char *uri = json_string(image, "uri");
@@ -273,8 +278,29 @@ static GBytes *decode_accessor(struct gltf *gltf, json_object *accessor)
 	return g_bytes_new_take(numbers, numbers ? size : 0);
 }
 
+struct replacement {
+	int count, width;
+	float numbers[];
+};
+
+float *gltf_replace_rows(struct gltf *gltf, json_object *index, uint64_t count, int width)
+{
+	const uint64_t size = count * width * sizeof(float);
+	if (!gltf_may_decode(gltf, index, size))
+		return NULL;
+
+	struct replacement *replacement = g_malloc(sizeof(*replacement) + size);
+	*replacement = (struct replacement){(int)count, width};
+	g_hash_table_insert(gltf->replaced, index, replacement);
+	return replacement->numbers;
+}
+
 struct rows gltf_rows_of_any_width(struct gltf *gltf, json_object *index)
 {
+	const struct replacement *replacement = g_hash_table_lookup(gltf->replaced, index);
+	if (replacement && !gltf->failed)
+		return (struct rows){replacement->numbers, replacement->count, replacement->width};
+
 	json_object *accessor = gltf_follow(gltf, index, "accessors");
 	GBytes *bytes = gltf_decoded(gltf, accessor, decode_accessor);
 	if (!bytes)

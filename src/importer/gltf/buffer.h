@@ -14,6 +14,10 @@ struct rows {
 struct rows gltf_rows_of_any_width(struct gltf *gltf, json_object *index);
 struct rows gltf_rows(struct gltf *gltf, json_object *index, int width);
 
+/* Allocates rows for the caller to fill, which `index` then gives in place of its accessor's. Other
+ * references to that accessor are not affected. Returns NULL after a failure. */
+float *gltf_replace_rows(struct gltf *gltf, json_object *index, uint64_t count, int width);
+
 /* Returns `rows`, which came from `index`, if there are `count` of them, and fails otherwise. */
 struct rows gltf_expect_rows(struct gltf *gltf, json_object *index, struct rows rows, int count);
 
@@ -35,6 +39,9 @@ static inline bool is_index_below(float number, int count)
 {
 	return number >= 0 && number < (float)count;
 }
+
+/* Returns the bytes of the buffer view at `index`, which the document owns, or NULL. */
+GBytes *gltf_view(struct gltf *gltf, json_object *index);
 
 /* Returns a reference to the image at `index`, or NULL. A missing or damaged one only warns. */
 struct texture *gltf_image(struct gltf *gltf, json_object *index);

@@ -164,6 +164,25 @@ bool gltf_may_add_joints(struct gltf *gltf, int count)
 	return !gltf->failed;
 }
 
+/* A mesh and the GPU each hold the vertices, and indices of 16 bits. */
+static int64_t least_mesh_memory(int64_t vertices, int64_t indices)
+{
+	return 2 * (vertices * (int64_t)sizeof(struct vertex) + indices * (int64_t)sizeof(uint16_t));
+}
+
+bool gltf_may_add_geometry(struct gltf *gltf, json_object *place, int64_t vertices, int64_t indices)
+{
+	struct error cause;
+
+	gltf->added_bytes += least_mesh_memory(MIN(vertices, INT_MAX), MIN(indices, INT_MAX));
+	if (gltf->added_bytes > LIMIT_MODEL_BYTES)
+		gltf_fail_as(gltf, place, ERROR_LIMIT, "expanded, its meshes are past the limit of %d MiB",
+		             LIMIT_MODEL_BYTES / MIB);
+	else if (!memory_fits(&gltf->input->context->limits, gltf->added_bytes, &cause))
+		gltf_fail_as(gltf, place, cause.code, "%s", cause.message);
+	return !gltf->failed;
+}
+
 static bool parse_json(struct gltf *gltf, GBytes *bytes)
 {
 	g_autofree char *text = text_decode(bytes, gltf->error);

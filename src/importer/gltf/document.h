@@ -29,8 +29,10 @@ struct gltf {
 	bool failed;
 
 	json_object *root;
-	GBytes *binary;      /* A GLB's binary chunk, or NULL. */
-	GHashTable *decoded; /* Caches decoded GBytes by the json_object that describes them. */
+	GBytes *binary;       /* A GLB's binary chunk, or NULL. */
+	GHashTable *decoded;  /* Caches decoded GBytes by the json_object that describes them. */
+	GHashTable *replaced; /* Holds the rows of gltf_replace_rows() by their index. */
+	int64_t added_bytes;  /* The total that gltf_may_add_geometry() has allowed. */
 	ARRAY(struct gltf_node) nodes; /* The nodes are in the file's order. */
 };
 
@@ -73,23 +75,34 @@ const char *gltf_name(json_object *value);
 GBytes *gltf_decoded(struct gltf *gltf, json_object *object,
                      GBytes *(*decode)(struct gltf *gltf, json_object *object));
 
-/* Both fail past a limit. Call them first, since a few bytes of the file can ask for much work. */
+/* These fail past a limit. Call them first, since a few bytes of a file can ask for much work. */
 bool gltf_may_decode(struct gltf *gltf, json_object *place, uint64_t bytes);
 bool gltf_may_add_joints(struct gltf *gltf, int count);
+bool gltf_may_add_geometry(struct gltf *gltf, json_object *place, int64_t vertices,
+                           int64_t indices);
 
 static inline json_object *gltf_extension(json_object *object, const char *name)
 {
 	return json_member(json_member(object, "extensions"), name);
 }
 
-/* Adds the joints and morphs of the scene's nodes. It is the first step. */
+/* Fails if the file requires an extension without which it cannot be shown. */
+void gltf_check_extensions(struct gltf *gltf);
+
+/* Adds the joints and morphs of the scene's nodes, which all the later steps need. */
 void gltf_read_nodes(struct gltf *gltf);
 
 /* Returns the node at `index` if it is in the scene, or else NULL. */
 const struct gltf_node *gltf_follow_node(struct gltf *gltf, json_object *index);
 
+/* Makes the compressed primitives of the scene's meshes readable through gltf_rows(). */
+void gltf_decode_draco(struct gltf *gltf);
+
 /* Adds a separate copy of a mesh for each node that uses it. */
 void gltf_read_meshes(struct gltf *gltf);
+
+/* Repeats the primitives of each node that has instances. It needs the meshes. */
+void gltf_read_instances(struct gltf *gltf);
 
 /* Reads VRM's humanoid bone map, and adds a morph for each expression. It needs the meshes. */
 void gltf_read_vrm(struct gltf *gltf);

@@ -1,42 +1,6 @@
 /* Reads glTF 2.0, as text or as GLB, and VRM 0 and 1, which extend it. */
 #include "importer/gltf/buffer.h"
 
-static const char *advice_for(const char *extension)
-{
-	if (g_str_equal(extension, "KHR_draco_mesh_compression"))
-		return "export it without Draco compression";
-	if (g_str_equal(extension, "KHR_texture_basisu") || g_str_has_prefix(extension, "EXT_texture_"))
-		return "export it with PNG or JPEG textures";
-	return "export it without";
-}
-
-static void check_extensions(struct gltf *gltf)
-{
-	static const char *const supported[] = {
-		"EXT_meshopt_compression",
-		"EXT_texture_webp",
-		"KHR_lights_punctual", /* Blender requires it; the config's lights are used instead. */
-		"KHR_materials_emissive_strength",
-		"KHR_materials_pbrSpecularGlossiness",
-		"KHR_materials_unlit",
-		"KHR_mesh_quantization",
-		"KHR_texture_transform",
-		"VRM",
-		"VRMC_materials_mtoon",
-		"VRMC_vrm",
-		"VRMC_vrm_animation",
-		NULL,
-	};
-	json_object *required = json_member(gltf->root, "extensionsRequired");
-
-	for (int i = 0; i < gltf_count(gltf, required); i++) {
-		const char *name = json_object_get_string(gltf_at(required, i));
-		if (name && !g_strv_contains(supported, name))
-			gltf_fail(gltf, NULL, "it requires the extension %.80s, which is not supported; %s",
-			          name, advice_for(name));
-	}
-}
-
 static struct rows read_times(struct gltf *gltf, json_object *sampler)
 {
 	json_object *index = gltf_require(gltf, sampler, "input");
@@ -143,10 +107,12 @@ static void read_animations(struct gltf *gltf)
 bool gltf_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	static void (*const steps[])(struct gltf *) = {
-		check_extensions, gltf_read_nodes, gltf_read_meshes, gltf_read_vrm, read_animations};
+		gltf_check_extensions, gltf_read_nodes, gltf_decode_draco, gltf_read_meshes,
+		gltf_read_instances,   gltf_read_vrm,   read_animations};
 	g_autoptr(GHashTable) decoded =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
-	struct gltf gltf = {input, imported, error, .decoded = decoded};
+	g_autoptr(GHashTable) replaced = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct gltf gltf = {input, imported, error, .decoded = decoded, .replaced = replaced};
 
 	gltf.failed = !gltf_parse(&gltf);
 	for (int i = 0; i < COUNT_OF(steps) && !gltf.failed; i++)
