@@ -1,5 +1,5 @@
-/* The main program of ringside-import, which reads one model or picture for its parent process.
- * subprocess/importer_channel.h describes the protocol. */
+/* The main program of ringside-import, which reads one model, picture or environment for its
+ * parent process. subprocess/importer_channel.h describes the protocol. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -8,8 +8,10 @@
 
 #include "base/limit.h"
 #include "base/log.h"
+#include "importer/pictures/environment.h"
 #include "importer/pictures/texture.h"
 #include "importer/reader.h"
+#include "load/environment/serialize.h"
 #include "load/serialize_model.h"
 #include "subprocess/run_importer.h"
 
@@ -91,6 +93,18 @@ static GBytes *import_picture(struct input *input, struct error *error)
 	return packed;
 }
 
+/* The file is read as it arrives, because it may be larger than the memory. */
+static GBytes *import_environment(struct input *input, size_t size, struct error *error)
+{
+	FILE *file = channel_open_stream(&input->context->channel, size);
+	struct environment *environment = environment_read(input, file, size, error);
+	GBytes *packed = environment ? serialize_environment(environment) : NULL;
+
+	fclose(file);
+	resource_unref(environment);
+	return packed;
+}
+
 static bool receive_limits(struct import_context *context)
 {
 	struct packet packet;
@@ -107,12 +121,16 @@ static bool serve(struct import_context *context, enum importer_task task)
 {
 	struct packet file;
 	struct error error;
-	if (!receive_limits(context) || !channel_receive(&context->channel, &file))
+	size_t size = 0;
+	if (!receive_limits(context) ||
+	    !(task == TASK_ENVIRONMENT ? channel_receive_head(&context->channel, &file, &size)
+	                               : channel_receive(&context->channel, &file)))
 		return false;
 
 	struct input input = {file.bytes, file.text, context};
-	g_autoptr(GBytes) packed =
-		task == TASK_PICTURE ? import_picture(&input, &error) : import_model(&input, &error);
+	g_autoptr(GBytes) packed = task == TASK_ENVIRONMENT ? import_environment(&input, size, &error)
+	                           : task == TASK_PICTURE   ? import_picture(&input, &error)
+	                                                    : import_model(&input, &error);
 	packet_finish(&file);
 	return channel_send(&context->channel,
 	                    packed ? &(struct packet){PACKET_RESULT, .bytes = packed}

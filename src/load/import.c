@@ -9,6 +9,7 @@
 #include "geometry/mannequin.h"
 #include "load/bvh.h"
 #include "load/disk_cache.h"
+#include "load/environment/serialize.h"
 #include "load/font.h"
 #include "load/serialize_model.h"
 #include "rig/calibrate.h"
@@ -96,18 +97,23 @@ static struct resource *deserialize(struct import *import, GBytes *packed)
 	}
 	if (import->input.kind == FILE_IMAGE)
 		return publish(import, deserialize_picture(packed, import->error));
+	if (import->input.kind == FILE_ENVIRONMENT)
+		return publish(import, deserialize_environment(packed, import->error));
 	return publish(import, deserialize_model(packed, import->limits, import->error));
 }
 
 /* Runs the importer, and caches its result at the path `entry` unless that is NULL. */
 static struct resource *import_uncached(struct import *import, const char *entry)
 {
-	const enum importer_task task = import->input.kind == FILE_IMAGE ? TASK_PICTURE : TASK_MODEL;
+	static const enum importer_task tasks[FILE_KIND_COUNT] = {[FILE_MODEL] = TASK_MODEL,
+	                                                          [FILE_IMAGE] = TASK_PICTURE,
+	                                                          [FILE_ENVIRONMENT] =
+	                                                              TASK_ENVIRONMENT};
 
 	resolver_rewind(&import->resolver);
 	g_ptr_array_set_size(import->warnings, 0);
-	g_autoptr(GBytes) packed =
-		importer_run(task, &import->resolver, import->limits, import->warnings, import->error);
+	g_autoptr(GBytes) packed = importer_run(tasks[import->input.kind], &import->resolver,
+	                                        import->limits, import->warnings, import->error);
 	if (!packed)
 		return NULL;
 
@@ -208,10 +214,7 @@ static struct resource *load(struct import *import)
 		return (struct resource *)font_open_family(family, import->error);
 	if (import->input.kind == FILE_FONT)
 		return publish(import, font_import(bytes, path, import->error));
-	if (import->input.kind == FILE_ENVIRONMENT)
-		return fail_null(import->error, ERROR_BAD_FILE, "%s: environment files cannot be read",
-		                 path);
-	if (import->input.kind == FILE_IMAGE ||
+	if (import->input.kind == FILE_IMAGE || import->input.kind == FILE_ENVIRONMENT ||
 	    (import->input.kind == FILE_MODEL && !resolver_has_bvh(&import->resolver)))
 		return import_in_subprocess(import);
 

@@ -1,5 +1,6 @@
 #include "load/memory_tally.h"
 
+#include "scene/environment.h"
 #include "scene/model.h"
 
 void memory_tally_finish(struct memory_tally *tally)
@@ -18,6 +19,8 @@ void memory_tally_add(struct memory_tally *tally, void *resource)
 
 	tally->bytes += base->charge;
 	memory_tally_add(tally, base->owner);
+	if (base->kind == RESOURCE_ENVIRONMENT)
+		memory_tally_add(tally, ((struct environment *)resource)->panorama);
 	if (base->kind != RESOURCE_MODEL)
 		return;
 	array_for_each(material, &((struct model *)resource)->materials)

@@ -2,6 +2,7 @@ scene_sources = files(
   'animation_curve.c',
   'camera.c',
   'camera_orbit.c',
+  'environment.c',
   'humanoid.c',
   'material.c',
   'mesh.c',

@@ -36,16 +36,23 @@ static bool transfer(struct channel *channel, bool to_write, char *data, size_t 
 	return size == 0;
 }
 
+static bool send_bytes(struct channel *channel, GBytes *bytes)
+{
+	spool_for_each_slice(slice, bytes)
+		if (!transfer(channel, true, (char *)slice.data, slice.size))
+			return false;
+	return true;
+}
+
 bool channel_send(struct channel *channel, const struct packet *packet)
 {
-	size_t size = 0;
-	const void *data = packet->bytes ? g_bytes_get_data(packet->bytes, &size) : NULL;
+	const size_t size = packet->bytes ? g_bytes_get_size(packet->bytes) : 0;
 	struct packet_header header = {packet->kind, packet->code,
 	                               strnlen(packet->text ?: "", PATH_MAX), size};
 
 	return transfer(channel, true, (char *)&header, sizeof(header)) &&
 	       transfer(channel, true, packet->text, header.text_size) &&
-	       transfer(channel, true, (char *)data, size);
+	       (size == 0 || send_bytes(channel, packet->bytes));
 }
 
 /* The bytes are followed by a NUL, which their size does not count. */
@@ -69,7 +76,7 @@ static GBytes *receive_to_spool(struct channel *channel, size_t size)
 	return g_steal_pointer(&bytes);
 }
 
-bool channel_receive(struct channel *channel, struct packet *packet)
+bool channel_receive_head(struct channel *channel, struct packet *packet, size_t *size)
 {
 	struct packet_header header = {0};
 
@@ -84,12 +91,52 @@ bool channel_receive(struct channel *channel, struct packet *packet)
 	g_autofree char *text = g_malloc0(header.text_size + 1);
 	if (!transfer(channel, false, text, header.text_size))
 		return false;
+	*packet = (struct packet){header.kind, header.code, g_steal_pointer(&text)};
+	*size = header.size;
+	return true;
+}
 
-	GBytes *bytes =
-		(header.kind == PACKET_RESULT ? receive_to_spool : receive_to_heap)(channel, header.size);
-	if (bytes)
-		*packet = (struct packet){header.kind, header.code, g_steal_pointer(&text), bytes};
-	return bytes;
+bool channel_receive(struct channel *channel, struct packet *packet)
+{
+	size_t size = 0;
+	if (!channel_receive_head(channel, packet, &size))
+		return false;
+
+	packet->bytes =
+		(packet->kind == PACKET_RESULT ? receive_to_spool : receive_to_heap)(channel, size);
+	if (!packet->bytes)
+		g_clear_pointer(&packet->text, g_free);
+	return packet->bytes;
+}
+
+struct stream {
+	struct channel *channel;
+	size_t left;
+};
+
+static ssize_t stream_read(void *cookie, char *data, size_t size)
+{
+	struct stream *stream = cookie;
+
+	size = MIN(size, stream->left);
+	stream->left -= size;
+	return transfer(stream->channel, false, data, size) ? (ssize_t)size : -1;
+}
+
+static int stream_close(void *cookie)
+{
+	char skipped[BUFSIZ];
+
+	while (stream_read(cookie, skipped, sizeof(skipped)) > 0)
+		continue;
+	g_free(cookie);
+	return 0;
+}
+
+FILE *channel_open_stream(struct channel *channel, size_t size)
+{
+	return fopencookie(g_memdup2(&(struct stream){channel, size}, sizeof(struct stream)), "r",
+	                   (cookie_io_functions_t){.read = stream_read, .close = stream_close});
 }
 
 void packet_finish(struct packet *packet)

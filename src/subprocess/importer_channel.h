@@ -1,6 +1,8 @@
 /* Carries packets between the importer and its parent over a pair of pipes. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/error.h"
 
 enum packet_kind {
@@ -13,7 +15,7 @@ enum packet_kind {
 	PACKET_OPEN,    /* The text is a reference, and the bytes name the file that makes it. */
 	PACKET_WARNING, /* The text is the warning. */
 	PACKET_FAILURE, /* The text is the error message. */
-	PACKET_RESULT,  /* The bytes are the serialized model or picture, spooled on receipt. */
+	PACKET_RESULT,  /* The bytes are the serialized resource, spooled on receipt. */
 	PACKET_KIND_COUNT,
 };
 
@@ -34,6 +36,12 @@ struct channel {
 /* Both return false if the peer has gone, has timed out, or has sent an invalid header. */
 bool channel_send(struct channel *channel, const struct packet *packet);
 bool channel_receive(struct channel *channel, struct packet *packet);
+
+/* Receives a packet but for its bytes, which are the next `size` that can be read from `in`. */
+bool channel_receive_head(struct channel *channel, struct packet *packet, size_t *size);
+
+/* Returns a stream of those bytes. Closing it skips the ones that have not been read. */
+FILE *channel_open_stream(struct channel *channel, size_t size);
 
 /* Frees the contents of a packet that was received. */
 void packet_finish(struct packet *packet);

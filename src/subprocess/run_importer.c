@@ -14,7 +14,8 @@
 #include "base/text.h"
 #include "subprocess/importer_channel.h"
 
-const char *const importer_task_arguments[] = {"--import", "--picture", "--gather"};
+const char *const importer_task_arguments[] = {"--import", "--picture", "--environment",
+                                               "--gather"};
 
 struct child {
 	pid_t pid;

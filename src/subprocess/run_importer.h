@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "subprocess/file_resolver.h"
 
-enum importer_task { TASK_MODEL, TASK_PICTURE, TASK_GATHER, TASK_COUNT };
+enum importer_task { TASK_MODEL, TASK_PICTURE, TASK_ENVIRONMENT, TASK_GATHER, TASK_COUNT };
 
 /* This table gives the importer's command-line argument for each task. */
 extern const char *const importer_task_arguments[TASK_COUNT];
@@ -14,8 +14,9 @@ extern const char *const importer_task_arguments[TASK_COUNT];
  * it. */
 char *importer_path(void);
 
-/* Returns the resolver's model or picture in serialized form, or NULL. Its textures are scaled down
- * to the limits. Appends strings to `warnings`, which must be freed with g_free(). */
+/* Returns the resolver's model, picture or environment in serialized form, or NULL. Its textures
+ * are scaled down to the limits. Appends strings to `warnings`, which must be freed with g_free().
+ */
 GBytes *importer_run(enum importer_task task, struct resolver *resolver,
                      const struct memory_limits *limits, GPtrArray *warnings, struct error *error);
 
