@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/limit.h"
-#include "image/downscale.h"
 
 struct decoder {
 	const uint8_t *unread;
@@ -50,7 +49,8 @@ void row_sink_begin(struct row_sink *sink, struct size decoded, bool interlaced)
 
 	sink->row = g_malloc_n(decoded.width, 4);
 	scaled->pixels = g_malloc_n((size_t)scaled->size.width * scaled->size.height, 4);
-	sink->shrinker = shrinker_create(decoded, scaled->size, interlaced, scaled->pixels);
+	sink->shrinker =
+		shrinker_create(decoded, scaled->size, interlaced, sink->alpha, scaled->pixels);
 }
 
 bool row_sink_finish(struct row_sink *sink, bool decoded, struct scaled_picture *scaled)
@@ -109,15 +109,16 @@ static bool read_png(png_structp png, png_infop info, int side, struct decoder *
 	return true;
 }
 
-bool picture_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
-                           struct error *error)
+bool picture_decode_within(GBytes *bytes, const char *name, struct scaling scaling,
+                           struct scaled_picture *scaled, struct error *error)
 {
-	struct decoder decoder = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error};
+	struct decoder decoder = {
+		g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error, {scaling.alpha}};
 	png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
 	png_infop info = png_create_info_struct(png);
 
 	png_set_read_fn(png, &decoder, take_bytes);
-	const bool ok = read_png(png, info, side, &decoder);
+	const bool ok = read_png(png, info, scaling.side, &decoder);
 	png_destroy_read_struct(&png, &info, NULL);
 	return row_sink_finish(&decoder.sink, ok, scaled) || fail_within(error, "%s", name);
 }
@@ -125,7 +126,7 @@ bool picture_decode_within(GBytes *bytes, const char *name, int side, struct sca
 bool picture_decode(GBytes *bytes, const char *name, struct picture *picture, struct error *error)
 {
 	struct scaled_picture whole;
-	if (!picture_decode_within(bytes, name, LIMIT_IMAGE_SIDE, &whole, error))
+	if (!picture_decode_within(bytes, name, (struct scaling){LIMIT_IMAGE_SIDE}, &whole, error))
 		return false;
 
 	*picture = (struct picture){

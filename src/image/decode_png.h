@@ -1,7 +1,14 @@
 /* Decodes PNG files with libpng, and can scale them down while they are read. */
 #pragma once
 
+#include "image/downscale.h"
 #include "image/picture.h"
+
+/* Says how a decoder scales a picture down. */
+struct scaling {
+	int side; /* No side of the result is longer. */
+	enum alpha_use alpha;
+};
 
 /* The pixels are RGBA, bottom row first. The receiver frees them. */
 struct scaled_picture {
@@ -10,8 +17,9 @@ struct scaled_picture {
 	struct size full_size; /* The picture's size in the file, before scaling. */
 };
 
-/* Receives a decoder's rows, and scales them into a picture. It starts zeroed. */
+/* Receives a decoder's rows, and scales them into a picture. All but `alpha` starts zeroed. */
 struct row_sink {
+	enum alpha_use alpha;
 	struct scaled_picture scaled;
 	struct shrinker *shrinker;
 	uint8_t *row; /* The decoder writes each row here, and adds it to the shrinker. */
@@ -30,8 +38,8 @@ bool picture_size_check(struct size size, struct error *error);
  * is used in error messages. The caller releases the pixels. */
 bool picture_decode(GBytes *png, const char *name, struct picture *picture, struct error *error);
 
-/* Does the same, but scales the picture down as it is read, so that no side is over `side`. */
-bool picture_decode_within(GBytes *png, const char *name, int side, struct scaled_picture *scaled,
-                           struct error *error);
+/* Does the same, but scales the picture down as it is read. */
+bool picture_decode_within(GBytes *png, const char *name, struct scaling scaling,
+                           struct scaled_picture *scaled, struct error *error);
 
 bool picture_load(const char *path, struct picture *picture, struct error *error);

@@ -3,7 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
-/* A sum holds red, green and blue, each times the weight, and then the weight: alpha + 1. */
+/* A sum holds red, green and blue, and then alpha + 1, which weights the others if it is opacity.
+ */
 typedef float sum __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
 
 /* A pixel of the original lies in one pixel of the result, or across that and the next. */
@@ -14,6 +15,7 @@ struct cover {
 
 struct shrinker {
 	struct size from, to;
+	enum alpha_use alpha;
 	uint8_t *out;
 	struct cover *columns;
 	sum *across; /* One row of the original, scaled to the result's width. */
@@ -36,12 +38,13 @@ static struct cover cover_of(int index, int from, int to)
 	return (struct cover){first, {(float)inside / (float)from, (float)(to - inside) / (float)from}};
 }
 
-struct shrinker *shrinker_create(struct size from, struct size to, bool interlaced, uint8_t *out)
+struct shrinker *shrinker_create(struct size from, struct size to, bool interlaced,
+                                 enum alpha_use alpha, uint8_t *out)
 {
 	struct shrinker *shrinker = g_new(struct shrinker, 1);
 	const int open_rows = interlaced ? to.height + 1 : 2;
 
-	*shrinker = (struct shrinker){from, to, .open_rows = open_rows};
+	*shrinker = (struct shrinker){from, to, alpha, .open_rows = open_rows};
 	shrinker->out = out;
 	if (size_equal(from, to))
 		return shrinker;
@@ -72,7 +75,7 @@ static void write_row(struct shrinker *shrinker)
 
 	for (int x = 0; x < width; x++, out += 4) {
 		const float weight = MAX(sums[x][3], 1);
-		const sum color = sums[x] * (1 / weight) + 0.5f;
+		const sum color = sums[x] * (shrinker->alpha == ALPHA_IS_OPACITY ? 1 / weight : 1) + 0.5f;
 		for (int i = 0; i < 3; i++)
 			out[i] = (uint8_t)color[i];
 		out[3] = (uint8_t)(weight - 0.5f);
@@ -86,7 +89,10 @@ static void sum_across(const struct shrinker *shrinker, struct row_span span, co
 
 	for (int x = span.first; x < shrinker->from.width; x += span.step, pixel += 4) {
 		const struct cover *cover = &shrinker->columns[x];
-		const sum weighted = (sum){pixel[0], pixel[1], pixel[2], 1} * (float)(pixel[3] + 1);
+		const float weight = (float)(pixel[3] + 1);
+		const sum weighted = shrinker->alpha == ALPHA_IS_OPACITY
+		                         ? (sum){pixel[0], pixel[1], pixel[2], 1} * weight
+		                         : (sum){pixel[0], pixel[1], pixel[2], weight};
 		across[cover->first] += weighted * cover->shares[0];
 		across[cover->first + 1] += weighted * cover->shares[1];
 	}
@@ -132,12 +138,25 @@ void shrinker_finish(struct shrinker *shrinker)
 	g_free(shrinker);
 }
 
-void shrink_pixels(const uint8_t *pixels, struct size from, struct size to, uint8_t *out)
+static void shrink_whole(const uint8_t *pixels, struct size from, struct size to,
+                         enum alpha_use alpha, uint8_t *out)
 {
-	struct shrinker *shrinker = shrinker_create(from, to, false, out);
+	struct shrinker *shrinker = shrinker_create(from, to, false, alpha, out);
 
 	for (int y = 0; y < from.height; y++)
 		shrinker_add(shrinker, (struct row_span){y, 0, 1},
 		             pixels + 4 * (size_t)(from.height - 1 - y) * from.width);
 	shrinker_finish(shrinker);
+}
+
+uint8_t *shrunk_copy(const uint8_t *pixels, struct size from, struct size to, enum alpha_use alpha)
+{
+	uint8_t *copy = g_malloc_n((size_t)to.width * to.height, 4);
+	shrink_whole(pixels, from, to, alpha, copy);
+	return copy;
+}
+
+void shrink_pixels(const uint8_t *pixels, struct size from, struct size to, uint8_t *out)
+{
+	shrink_whole(pixels, from, to, ALPHA_IS_DATA, out);
 }

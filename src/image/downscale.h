@@ -1,5 +1,5 @@
 /* Scales an RGBA picture down with a box filter, a row at a time, so that the whole original is
- * never in memory. Pixels are weighted by their alpha, so transparent ones add no colour. */
+ * never in memory. */
 #pragma once
 
 #include <stdint.h>
@@ -10,6 +10,10 @@
 struct row_span {
 	int y, first, step;
 };
+
+/* Opacity weights a pixel, so that transparent ones add no colour. Data, such as glossiness, is
+ * averaged like the other three channels. */
+enum alpha_use { ALPHA_IS_OPACITY, ALPHA_IS_DATA };
 
 struct shrinker;
 
@@ -23,12 +27,17 @@ static inline struct size size_halved(struct size size)
 
 /* The result goes to `out`, bottom row first. With `interlaced`, the rows may come in any order and
  * in parts; otherwise they come whole, from the top down. */
-struct shrinker *shrinker_create(struct size from, struct size to, bool interlaced, uint8_t *out);
+struct shrinker *shrinker_create(struct size from, struct size to, bool interlaced,
+                                 enum alpha_use alpha, uint8_t *out);
 
 void shrinker_add(struct shrinker *shrinker, struct row_span span, const uint8_t *pixels);
 
 /* Writes the last of the result, and frees the shrinker. It accepts NULL. */
 void shrinker_finish(struct shrinker *shrinker);
 
-/* Scales down a whole picture that is in memory, bottom row first. */
+/* Scales down a whole picture that is in memory, bottom row first. The caller frees the copy. */
+uint8_t *shrunk_copy(const uint8_t *pixels, struct size from, struct size to, enum alpha_use alpha);
+
+/* Does the same into `out` for a finished texture. Its alpha is taken as data, as in a GPU's
+ * mipmaps, since its transparent texels already have the colours of their neighbours. */
 void shrink_pixels(const uint8_t *pixels, struct size from, struct size to, uint8_t *out);

@@ -16,6 +16,7 @@ struct import_context {
 	GHashTable *answers;  /* Maps a referrer and a reference to the parent's packet. */
 	GHashTable *textures; /* Maps a picture's bytes to its texture, or to NULL. */
 	GHashTable *warnings;
+	ARRAY(struct texture *) decoded; /* It borrows those textures, in the order of their reading. */
 };
 
 void import_context_init(struct import_context *context, bool only_gathers);

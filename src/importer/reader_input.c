@@ -30,6 +30,7 @@ void import_context_finish(struct import_context *context)
 	g_hash_table_unref(context->answers);
 	g_hash_table_unref(context->textures);
 	g_hash_table_unref(context->warnings);
+	g_free(context->decoded.items);
 }
 
 /* The patterns are matched against text_opening(). */
@@ -79,16 +80,46 @@ static reader *format_reader(const struct input *input, struct error *error)
 	                 "not a BVH, glTF, VRM, URDF, FBX, COLLADA, OBJ, STL, PLY or DXF file");
 }
 
+static bool alpha_is_data(const struct model *model, const struct texture *texture)
+{
+	bool used = false;
+
+	array_for_each(material, &model->materials) {
+		if (material->textures[SLOT_COLOR] == texture && material_has_texture_alpha(material))
+			return false;
+		for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+			used |= material->textures[slot] == texture;
+	}
+	return used;
+}
+
+/* A picture's alpha is first taken as opacity. Only the finished materials show whether it is: a
+ * normal map or an opaque material needs the colours of its "transparent" texels. */
+static void restore_data_textures(const struct import_context *context, const struct model *model)
+{
+	struct texture *texture = NULL;
+	GBytes *bytes = NULL;
+	GHashTableIter textures;
+
+	g_hash_table_iter_init(&textures, context->textures);
+	while (g_hash_table_iter_next(&textures, (void **)&bytes, (void **)&texture))
+		if (texture && alpha_is_data(model, texture))
+			texture_decode_as_data(texture, bytes);
+}
+
 bool input_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	reader *const read_format = format_reader(input, error);
 
 	*imported = (struct import_scene){model_create()};
-	if (read_format && read_format(input, imported, error) &&
-	    import_scene_normalize(imported, input, error))
-		return true;
-	import_scene_finish(imported);
-	return false;
+	if (!read_format || !read_format(input, imported, error) ||
+	    !import_scene_normalize(imported, input, error)) {
+		import_scene_finish(imported);
+		return false;
+	}
+	if (!input->is_part)
+		restore_data_textures(input->context, imported->model);
+	return true;
 }
 
 /* Asks the parent process for a file, unless it has answered already. The result is borrowed. */
@@ -122,15 +153,14 @@ GBytes *input_open(struct input *input, const char *reference, struct error *err
 	return file ? g_bytes_ref(file->bytes) : NULL;
 }
 
+/* Of equals it returns the last, since a material's colour is read before its other maps. */
 static struct texture *largest_texture(const struct import_context *context)
 {
-	struct texture *largest = NULL, *texture = NULL;
-	GHashTableIter textures;
+	struct texture *largest = context->decoded.items[0];
 
-	g_hash_table_iter_init(&textures, context->textures);
-	while (g_hash_table_iter_next(&textures, NULL, (void **)&texture))
-		if (texture && (!largest || texture_bytes(texture->size) > texture_bytes(largest->size)))
-			largest = texture;
+	array_for_each(texture, &context->decoded)
+		if (texture_bytes((*texture)->size) >= texture_bytes(largest->size))
+			largest = *texture;
 	return largest;
 }
 
@@ -160,7 +190,9 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
 	if (!g_hash_table_lookup_extended(context->textures, bytes, NULL, (void **)&texture)) {
 		texture = (file_has_ending(name, "tga") ? texture_decode_targa : texture_decode)(
 			bytes, name, context->limits.max_texture, &error);
-		if (!texture)
+		if (texture)
+			array_append(&context->decoded, texture);
+		else
 			input_warn(input, "a texture is left out: %s", error.message);
 
 		/* The key is a copy, because the reader's bytes may only be a view of its own memory. */

@@ -131,7 +131,9 @@ def lossless_webp_header(width, height):
     (saved(artwork(8, 8), "WEBP", save_all=True, append_images=[Image.new("RGB", (8, 8))]),
      "bad_file", "a: the WebP is an animation"),
     (lossless_webp_header(4097, 4096), "limit", "a: 4097x4096 is past the limit of 16777216"),
-], ids=["cut", "animated", "huge"])
+    (b"\xabKTX 20\xbb\r\n\x1a\n", "bad_file", "a is KTX2, which is not read; convert it with 'ktx"),
+    (b"\0\0\0\x1cftypavif", "bad_file", "a is AVIF, which is not read; convert it with 'avifdec"),
+], ids=["cut", "animated", "huge", "ktx2", "avif"])
 def test_a_picture_that_is_not_read_says_why(show, data, code, words):
     error = show("").refusal("set", section="overlay o", values={"image": "a"}, payload=data)
     assert error["code"] == code and words in error["message"]

@@ -20,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	g_assert(MAX(texture->size.width, texture->size.height) <= side);
 	texture_halve(texture);
+	texture_decode_as_data(texture, bytes);
 	resource_unref(texture);
 	return 0;
 }

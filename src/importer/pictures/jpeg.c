@@ -215,8 +215,8 @@ static bool read_jpeg(struct jpeg_reader *decoder, GBytes *bytes, int side)
 	return true;
 }
 
-bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
-                        struct error *error)
+bool jpeg_decode_within(GBytes *bytes, const char *name, struct scaling scaling,
+                        struct scaled_picture *scaled, struct error *error)
 {
 	g_autoptr(GPtrArray) coefficients = g_ptr_array_new_with_free_func(destroy_array);
 	struct jpeg_reader decoder = {.jpeg.client_data = coefficients, .error = error};
@@ -225,7 +225,7 @@ bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled
 	decoder.errors.error_exit = on_error;
 	decoder.errors.emit_message = on_message;
 
-	const bool ok = read_jpeg(&decoder, bytes, side);
+	const bool ok = read_jpeg(&decoder, bytes, scaling.side);
 	jpeg_destroy_decompress(&decoder.jpeg);
 	return row_sink_finish(&decoder.sink, ok, scaled) || fail_within(error, "%s", name);
 }

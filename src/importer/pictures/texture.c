@@ -3,8 +3,7 @@
 #include <stb_image.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "image/downscale.h"
+#include "base/array.h"
 
 /* The steps that make the stored pixels upright: first the flips, then the transposition. */
 struct orientation {
@@ -74,16 +73,9 @@ static struct orientation exif_orientation(GBytes *jpeg)
 	return by_value[value < G_N_ELEMENTS(by_value) ? value : 0];
 }
 
-uint8_t *shrunk_copy(const uint8_t *pixels, struct size from, struct size to)
-{
-	uint8_t *copy = g_malloc_n((size_t)to.width * to.height, 4);
-	shrink_pixels(pixels, from, to, copy);
-	return copy;
-}
-
 /* BMP and TGA are barely compressed, so the limit on a file's size also bounds their pixels. */
-static bool decode_bitmap(GBytes *bytes, const char *path, int side, struct scaled_picture *scaled,
-                          struct error *error)
+static bool decode_bitmap(GBytes *bytes, const char *path, struct scaling scaling,
+                          struct scaled_picture *scaled, struct error *error)
 {
 	const stbi_uc *data = g_bytes_get_data(bytes, NULL);
 	const int length = (int)g_bytes_get_size(bytes);
@@ -96,9 +88,11 @@ static bool decode_bitmap(GBytes *bytes, const char *path, int side, struct scal
 	stbi_set_flip_vertically_on_load_thread(true);
 	stbi_uc *pixels = stbi_load_from_memory(data, length, &size.width, &size.height, NULL, 4);
 	const bool ok = pixels && size.width > 0 && size.height > 0;
-	if (ok)
-		*scaled = (struct scaled_picture){shrunk_copy(pixels, size, size_within(size, side)),
-		                                  size_within(size, side), size};
+	if (ok) {
+		const struct size fitted = size_within(size, scaling.side);
+		*scaled =
+			(struct scaled_picture){shrunk_copy(pixels, size, fitted, scaling.alpha), fitted, size};
+	}
 	stbi_image_free(pixels);
 	return ok || fail(error, ERROR_BAD_FILE, "%s is damaged, or of a kind that cannot be read: %s",
 	                  path, stbi_failure_reason() ?: "it is empty");
@@ -180,48 +174,80 @@ static struct texture *upright_texture(struct scaled_picture scaled, struct orie
 	return texture;
 }
 
-/* WebP and AVIF are in containers that begin with a length, so their signatures come later. */
-static bool has_signature(GBytes *bytes, size_t offset, const char *signature)
+/* A format with no decoder is known only so that the user can be told how to convert it. */
+static const struct file_format {
+	size_t offset;
+	const char *signature;
+	picture_decoder *decode;
+	const char *name, *converter;
+} formats[] = {
+	{0, "\x89PNG", picture_decode_within},
+	{0, "\xff\xd8", jpeg_decode_within},
+	{8, "WEBP", webp_decode_within},
+	{0, "BM", decode_bitmap},
+	{0, "\xabKTX 20", .name = "KTX2", .converter = "ktx extract IN.ktx2 OUT.png"},
+	{4, "ftypavif", .name = "AVIF", .converter = "avifdec IN.avif OUT.png"},
+};
+
+static const struct file_format *format_of(GBytes *bytes)
 {
 	size_t size = 0;
 	const char *data = g_bytes_get_data(bytes, &size);
-	return size >= offset + strlen(signature) &&
-	       !memcmp(data + offset, signature, strlen(signature));
+
+	for (const struct file_format *format = formats; format < formats + COUNT_OF(formats);
+	     format++) {
+		const size_t length = strlen(format->signature);
+		if (size >= format->offset + length &&
+		    !memcmp(data + format->offset, format->signature, length))
+			return format;
+	}
+	return NULL;
 }
 
 struct texture *texture_decode(GBytes *bytes, const char *path, int side, struct error *error)
 {
-	const bool jpeg = file_begins_with(bytes, "\xff\xd8");
+	const struct file_format *format = format_of(bytes);
 	struct scaled_picture scaled = {0};
 
-	if (file_begins_with(bytes, "\x89PNG"))
-		picture_decode_within(bytes, path, side, &scaled, error);
-	else if (jpeg)
-		jpeg_decode_within(bytes, path, side, &scaled, error);
-	else if (has_signature(bytes, 8, "WEBP"))
-		webp_decode_within(bytes, path, side, &scaled, error);
-	else if (file_begins_with(bytes, "BM"))
-		decode_bitmap(bytes, path, side, &scaled, error);
-	else
-		error_set(error, ERROR_BAD_FILE, "%s is not a PNG, JPEG, WebP or BMP picture", path);
-
-	if (!scaled.pixels)
+	if (!format)
+		return fail_null(error, ERROR_BAD_FILE, "%s is not a PNG, JPEG, WebP or BMP picture", path);
+	if (!format->decode)
+		return fail_null(error, ERROR_BAD_FILE, "%s is %s, which is not read; convert it with '%s'",
+		                 path, format->name, format->converter);
+	if (!format->decode(bytes, path, (struct scaling){side}, &scaled, error))
 		return NULL;
-	return upright_texture(scaled, jpeg ? exif_orientation(bytes) : (struct orientation){0});
+	return upright_texture(scaled, format->decode == jpeg_decode_within ? exif_orientation(bytes)
+	                                                                    : (struct orientation){0});
 }
 
 struct texture *texture_decode_targa(GBytes *bytes, const char *path, int side, struct error *error)
 {
 	struct scaled_picture scaled = {0};
-	return decode_bitmap(bytes, path, side, &scaled, error)
+	return decode_bitmap(bytes, path, (struct scaling){side}, &scaled, error)
 	           ? upright_texture(scaled, (struct orientation){0})
 	           : NULL;
+}
+
+static void take_pixels(struct texture *texture, struct size size, uint8_t *pixels)
+{
+	texture_set_pixels(texture, size, g_bytes_new_take(pixels, texture_bytes(size)));
+}
+
+/* Only a JPEG has an orientation, and it has no alpha. A file with no signature was a TGA. */
+void texture_decode_as_data(struct texture *texture, GBytes *bytes)
+{
+	const struct file_format *format = format_of(bytes);
+	picture_decoder *decode = format && format->decode ? format->decode : decode_bitmap;
+	const struct scaling scaling = {MAX(texture->size.width, texture->size.height), ALPHA_IS_DATA};
+	struct scaled_picture scaled = {0};
+	struct error ignored;
+
+	if (texture->has_alpha && decode(bytes, "", scaling, &scaled, &ignored))
+		take_pixels(texture, scaled.size, scaled.pixels);
 }
 
 void texture_halve(struct texture *texture)
 {
 	const struct size half = size_halved(texture->size);
-	uint8_t *pixels = shrunk_copy(texture->pixels, texture->size, half);
-
-	texture_set_pixels(texture, half, g_bytes_new_take(pixels, texture_bytes(half)));
+	take_pixels(texture, half, shrunk_copy(texture->pixels, texture->size, half, ALPHA_IS_DATA));
 }

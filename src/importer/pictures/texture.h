@@ -12,14 +12,15 @@ struct texture *texture_decode(GBytes *bytes, const char *path, int side, struct
 struct texture *texture_decode_targa(GBytes *bytes, const char *path, int side,
                                      struct error *error);
 
+/* Decodes a texture's file again, at its present size, but takes its alpha as data. This restores
+ * the colours that bleeding and weighted scaling changed. It must not yet be shared. */
+void texture_decode_as_data(struct texture *texture, GBytes *bytes);
+
 /* Halves both sides of a texture that is not yet shared with another thread. */
 void texture_halve(struct texture *texture);
 
-/* Returns a scaled-down copy of RGBA pixels, which the caller frees. */
-uint8_t *shrunk_copy(const uint8_t *pixels, struct size from, struct size to);
+/* The decoders do what picture_decode_within() does for a PNG. No Exif tag is applied. */
+typedef bool picture_decoder(GBytes *bytes, const char *name, struct scaling scaling,
+                             struct scaled_picture *scaled, struct error *error);
 
-/* These do what picture_decode_within() does for a PNG. No Exif tag is applied. */
-bool jpeg_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
-                        struct error *error);
-bool webp_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
-                        struct error *error);
+picture_decoder jpeg_decode_within, webp_decode_within;

@@ -51,7 +51,8 @@ static uint8_t *decode_at(GBytes *bytes, WebPDecoderConfig *config, struct size 
 	return status == VP8_STATUS_OK || fail_status(status, error) ? g_steal_pointer(&pixels) : NULL;
 }
 
-static bool read_webp(GBytes *bytes, int side, struct scaled_picture *scaled, struct error *error)
+static bool read_webp(GBytes *bytes, struct scaling scaling, struct scaled_picture *scaled,
+                      struct error *error)
 {
 	WebPDecoderConfig config = {0};
 	const VP8StatusCode status =
@@ -64,20 +65,21 @@ static bool read_webp(GBytes *bytes, int side, struct scaled_picture *scaled, st
 	/* libwebp's scaler weights lossless colours by their alpha, and lossy ones not, so it gets only
 	 * opaque pictures. */
 	const struct size full = {config.input.width, config.input.height};
-	const struct size size = size_within(full, side);
+	const struct size size = size_within(full, scaling.side);
 	const struct size decoded = config.input.has_alpha ? full : size;
 	g_autofree uint8_t *pixels = decode_at(bytes, &config, decoded, error);
 	if (!pixels)
 		return false;
 
-	*scaled = (struct scaled_picture){
-		size_equal(decoded, size) ? g_steal_pointer(&pixels) : shrunk_copy(pixels, decoded, size),
-		size, full};
+	*scaled = (struct scaled_picture){size_equal(decoded, size)
+	                                      ? g_steal_pointer(&pixels)
+	                                      : shrunk_copy(pixels, decoded, size, scaling.alpha),
+	                                  size, full};
 	return true;
 }
 
-bool webp_decode_within(GBytes *bytes, const char *name, int side, struct scaled_picture *scaled,
-                        struct error *error)
+bool webp_decode_within(GBytes *bytes, const char *name, struct scaling scaling,
+                        struct scaled_picture *scaled, struct error *error)
 {
-	return read_webp(bytes, side, scaled, error) || fail_within(error, "%s", name);
+	return read_webp(bytes, scaling, scaled, error) || fail_within(error, "%s", name);
 }
