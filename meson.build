@@ -40,11 +40,19 @@ endif
 embed = find_program('scripts/embed.py')
 scenes = files('config/boxing.ini', 'config/chain.ini', 'config/studio.ini', 'config/triangle.ini')
 shaders = files(
+  'shaders/blinn_phong.glsl',
   'shaders/color.glsl',
+  'shaders/dialect.glsl',
+  'shaders/environment.glsl',
   'shaders/light.glsl',
+  'shaders/maps.glsl',
+  'shaders/mtoon.glsl',
+  'shaders/pbr.glsl',
+  'shaders/shadow.glsl',
   'shaders/skinning.glsl',
   'shaders/surface.frag',
   'shaders/surface.vert',
+  'shaders/transmission.glsl',
   'shaders/varyings.glsl',
 )
 

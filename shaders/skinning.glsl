@@ -2,10 +2,10 @@
 // of the bone palette, or 0 for a rigid mesh. INFLUENCES is the most bones that move one vertex.
 
 attribute vec3 rs_a_position;
+attribute vec4 rs_a_weights; // The weights of all bones but the first, and then the metalness.
 
 #if BONES > 0
 attribute vec4 rs_a_bones;
-attribute vec3 rs_a_weights; // The weights of all bones but the first.
 uniform vec4 rs_bone_palette[3 * BONES];
 #else
 uniform vec4 rs_bone_palette[3];
@@ -16,6 +16,11 @@ uniform vec4 rs_bone_palette[3];
 struct rs_Affine {
 	vec4 x, y, z;
 };
+
+float rs_determinant(rs_Affine rows)
+{
+	return dot(cross(rows.y.xyz, rows.z.xyz), rows.x.xyz);
+}
 
 #if BONES > 0
 rs_Affine rs_bone(float bone)
@@ -41,7 +46,7 @@ vec3 rs_transform_normal(rs_Affine rows, vec3 normal)
 {
 	vec3 x = cross(rows.y.xyz, rows.z.xyz), y = cross(rows.z.xyz, rows.x.xyz);
 	normal = vec3(dot(x, normal), dot(y, normal), dot(cross(rows.x.xyz, rows.y.xyz), normal));
-	return dot(x, rows.x.xyz) < 0.0 ? -normal : normal;
+	return rs_determinant(rows) < 0.0 ? -normal : normal;
 }
 #else
 uniform mat3 rs_normal_matrix;

@@ -1,9 +1,9 @@
 // The fragment shader for every surface. FOG is 0 to 3: off, linear, exp, exp2. PLANES counts the
 // clip planes. FRAGMENT_HOOK calls a user's shader. Alpha comes from the vertices if VERTEX_ALPHA,
 // and from the texture if TEXTURE_ALPHA. CUTOUT is an alpha test. DITHERED is screen-door
-// transparency, which keeps the share of the pixels that rs_flat_color's alpha gives.
+// transparency, which keeps the share of the pixels that rs_flat_color's alpha gives. With
+// PLAIN_TEXTURE, the texel is the pixel. SHADOW_ONLY gives the factor by which shadows darken it.
 
-uniform sampler2D rs_textures[2]; // The colour and the emission.
 uniform vec4 rs_flat_color;
 uniform float rs_opacity, rs_cutout;
 #if PLANES > 0
@@ -27,25 +27,25 @@ float rs_fog_factor(float depth)
 }
 #endif
 
-vec3 rs_surface_color(vec3 texel)
+vec3 rs_surface_color()
 {
+	vec3 base = (TWO_SIDED == 0 || gl_FrontFacing ? rs_front : rs_back) * rs_color_map.rgb;
+
 #if FLAT_COLOR
 	return rs_flat_color.rgb;
 #elif VERTEX_SHADING
 	return rs_v_color;
+#elif PLAIN_TEXTURE
+	return rs_color_map.rgb;
+#elif FILTERS
+	return rs_to_srgb(rs_transmittance(base));
+#elif SHADOW_ONLY
+	vec3 shadowed = rs_shade(vec3(1.0), vec3(1e-4), rs_unshadowed());
+	return rs_to_srgb(shadowed / rs_shade(vec3(1.0), vec3(1e-4), 1.0));
+#elif LIT
+	return rs_to_srgb(rs_tone_map(rs_shade(base, rs_emitted() * rs_emission_map.rgb, rs_unshadowed())));
 #else
-	vec3 color = TWO_SIDED == 0 || gl_FrontFacing ? rs_front : rs_back;
-	vec3 emission = rs_emitted();
-#if TEXTURED
-	color *= rs_to_linear(texel);
-#endif
-#if EMISSION_TEXTURE
-	emission *= rs_to_linear(texture2D(rs_textures[1], rs_v_uv).rgb);
-#endif
-#if LIT
-	color = rs_shade(color, emission);
-#endif
-	return rs_to_srgb(color);
+	return rs_to_srgb(rs_tone_map(base));
 #endif
 }
 
@@ -53,13 +53,10 @@ void fragment(inout vec4 color, vec2 uv);
 
 void main()
 {
-	vec4 texel = TEXTURED == 1 ? texture2D(rs_textures[0], rs_v_uv) : vec4(1.0);
-#if FINE_ALPHA
-	// Mipmaps fade hair and wires to below the threshold, so a finer level is sampled too.
-	texel.a = max(texel.a, texture2D(rs_textures[0], rs_v_uv, -2.0).a);
-#endif
-	float alpha = (TEXTURE_ALPHA == 1 ? texel.a : 1.0) * (VERTEX_ALPHA == 1 ? rs_v_alpha : 1.0);
-	vec4 color = vec4(rs_surface_color(texel.rgb),
+	rs_find_uvs();
+
+	float alpha = rs_texture_alpha() * (VERTEX_ALPHA == 1 ? rs_v_alpha : 1.0);
+	vec4 color = vec4(rs_surface_color(),
 	                  FLAT_COLOR == 1 ? rs_flat_color.a : rs_opacity * (CUTOUT == 1 ? 1.0 : alpha));
 #if FRAGMENT_HOOK && !FLAT_COLOR
 	fragment(color, rs_v_uv);

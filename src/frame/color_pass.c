@@ -40,6 +40,26 @@ static struct stencil_state once_a_pixel(uint8_t mark)
 	return (struct stencil_state){DEPTH_NOTEQUAL, mark, STENCIL_MARK_BITS, STENCIL_MARK_BITS};
 }
 
+/* Where glass is partly opaque, it must hide its own far parts. */
+static void add_faces(struct pass_builder *builder, const struct queue_item *item, struct draw_state state)
+{
+	const struct material *material = item->material;
+
+	if (material_transmits(material) && !item->mesh->strokes) {
+		state.blend = BLEND_MULTIPLY;
+		state.depth_write |= material->textures[SLOT_TRANSMISSION] || material->pbr.transmission < 0.5f || item->mesh->metallic;
+		pass_add(builder, item, state, ROLE_FILTER);
+		state.blend = BLEND_SCREEN;
+	}
+	pass_add(builder, item, state, ROLE_SURFACE);
+}
+
+static bool has_hull(const struct queue_item *item)
+{
+	const struct mtoon *mtoon = &item->material->mtoon;
+	return item->material->shading == SHADING_MTOON && !item->mesh->strokes && mtoon->outline_metres + mtoon->outline_screen_heights > 0;
+}
+
 /* A fade's depth prepass uses the same program as its colour pass, so their depths are equal. */
 static void add_item(struct pass_builder *builder, const struct queue_item *item)
 {
@@ -53,10 +73,14 @@ static void add_item(struct pass_builder *builder, const struct queue_item *item
 	if (state.blend == BLEND_NORMAL && state.cull == CULL_NONE && !item->mesh->strokes &&
 	    item->fade_step == FADE_NONE) {
 		state.cull = CULL_FRONT;
-		pass_add(builder, item, state, NULL);
+		add_faces(builder, item, state);
 		state.cull = CULL_BACK;
 	}
-	pass_add(builder, item, state, NULL);
+	add_faces(builder, item, state);
+	if (has_hull(item)) {
+		state.cull = CULL_FRONT;
+		pass_add(builder, item, state, ROLE_HULL);
+	}
 }
 
 /* Marks the silhouette in the stencil buffer, or draws offset copies of the item all round it.
@@ -81,8 +105,7 @@ static void add_outline(struct pass_builder *builder, const struct queue_item *i
 	for (int i = 0; i < (marking ? 1 : directions); i++) {
 		const float angle = 2 * GLM_PIf * (float)i / (float)directions,
 					reach = marking ? 0 : material->outline;
-		pass_add(builder, item, state,
-		         &(struct flat_override){material->outline_color,
+		pass_add_flat(builder, item, state, (struct flat_override){material->outline_color,
 		                                 material->opacity,
 		                                 {{reach * cosf(angle), reach * sinf(angle)}},
 		                                 true});

@@ -6,6 +6,8 @@
 void draw_list_finish(struct draw_list *list)
 {
 	queue_finish(&list->queue);
+	resource_unref(list->background.quad);
+	resource_unref(list->background.sphere);
 	g_free(list->draws.items);
 	g_free(list->instances.items);
 }
@@ -43,21 +45,30 @@ static void add_range(struct pass_builder *builder, const struct queue_item *ite
 	                      !deforms_on_cpu(list->caps, item->mesh, item->material);
 }
 
-void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state,
-              const struct flat_override *flat)
+static void add_draw(struct pass_builder *builder, const struct queue_item *item, struct draw draw, enum draw_role role)
 {
 	const struct mesh *mesh = item->mesh;
 
 	if (mesh->strokes)
-		state.cull = CULL_NONE;
+		draw.state.cull = CULL_NONE;
+	draw.variant = variant_for(builder->list, item, &draw, role);
 
-	struct draw draw = {state, variant_for(builder->list, item, state.cull, flat),
-	                    flat ? *flat : (struct flat_override){.opacity = 1}};
 	struct draw facets = draw;
-	const int first_facet = variant_for_facets(&facets.variant, item);
+	const int first_facet = variant_for_facets(builder->list, item, &facets);
 
 	add_range(builder, item, draw, 0, first_facet);
 	add_range(builder, item, facets, first_facet, mesh->indices.count);
+	builder->can_repeat &= role != ROLE_HULL;
+}
+
+void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, enum draw_role role)
+{
+	add_draw(builder, item, (struct draw){state, .flat.opacity = 1}, role);
+}
+
+void pass_add_flat(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, struct flat_override flat)
+{
+	add_draw(builder, item, (struct draw){state, .flat = flat}, ROLE_FLAT);
 }
 
 bool pass_repeat(struct pass_builder *builder, const struct queue_item *item)
@@ -93,7 +104,7 @@ static void add_sprite_pass(struct draw_list *list)
 		pass_begin(list, &list->sprite_pass, viewport_pixel_projection(list->viewport));
 
 	array_for_each(item, &list->queue.sprites)
-		pass_add(&builder, item, draw_state_for(item->material, &list->view.render, false), NULL);
+		pass_add(&builder, item, draw_state_for(item->material, &list->view.render, false), ROLE_SURFACE);
 }
 
 void draw_list_build(struct draw_list *list, const struct view *view, int exposure,
@@ -114,8 +125,9 @@ void draw_list_build(struct draw_list *list, const struct view *view, int exposu
 
 	if (view->render.lod != TOGGLE_OFF)
 		queue_choose_levels(&list->queue, clip_from_world, viewport_surface_size(viewport));
-	lighting_gather(&list->lighting, &list->view);
+	lighting_gather(&list->lighting, &list->view, list->queue.reflective);
 	add_shadow_passes(list, clip_from_world);
+	add_background_pass(list);
 	add_color_pass(list, clip_from_world);
 	add_sprite_pass(list);
 }

@@ -30,6 +30,17 @@ struct pass {
 	int first_draw, draw_count;
 };
 
+struct background {
+	struct pass pass;
+	mat4s clip_from_world;
+	struct material material;
+	struct queue_item item;
+	struct mesh *quad, *sphere; /* Each is a reference, once it has been needed. */
+};
+
+/* Returns the texture that is drawn behind the scene, or NULL. */
+struct texture *view_background(const struct view *view);
+
 /* A zeroed list is ready for use. Reuse it, so that a steady frame allocates nothing. It points
  * into its view and that view's scene, and is valid while they are. */
 struct draw_list {
@@ -42,6 +53,7 @@ struct draw_list {
 	struct shadow_view shadow;
 	struct shadow_layers shadow_layers; /* There is a shadow pass for each. */
 	struct pass shadow_passes[SHADOW_MAPS], color_pass, sprite_pass;
+	struct background background;
 
 	struct queue queue;
 	ARRAY(struct draw) draws;

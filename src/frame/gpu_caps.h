@@ -12,6 +12,10 @@ enum trial_policy { TRY_NO_PROGRAMS, TRY_USERS_PROGRAMS, TRY_ALL_PROGRAMS };
 struct gpu_caps {
 	enum gpu_model model; /* It selects the estimates of a frame's time. */
 	enum trial_policy trials;
+	bool gles3;
+	bool srgb_textures; /* Each texture can be read either as sRGB or as it is stored. */
+	bool few_varyings;  /* There are only eight. */
+	bool few_registers; /* The driver cannot spill, so sheen and clearcoat are left out. */
 	bool uses_cma; /* Textures come from the kernel's contiguous memory pool. */
 
 	/* The GPU fetches each float of a bone palette as it would a texel, which is too slow for

@@ -1,6 +1,10 @@
 #include "frame/lighting.h"
 
+#include "load/environment/studio.h"
 #include "math/color.h"
+
+/* The studio's mean radiance is the ambient light, plus this share of each other light. */
+#define STUDIO_SHARE 0.5f
 
 static vec3s radiance(const struct light *light, vec3s color)
 {
@@ -67,7 +71,69 @@ static const struct scene_light *find_caster(const struct scene *scene)
 	return NULL;
 }
 
-void lighting_gather(struct lighting *lighting, const struct view *view)
+static void expose(struct lighting *lighting, float exposure)
+{
+	for (int i = 0; i < COUNT_OF(lighting->ambient); i++)
+		lighting->ambient[i] = glms_vec3_scale(lighting->ambient[i], exposure);
+	for (int i = 0; i < lighting->directional_count; i++)
+		lighting->directionals[i].color =
+			glms_vec4_scale(lighting->directionals[i].color, exposure);
+	for (int i = 0; i < lighting->punctual_count; i++)
+		lighting->punctuals[i].color = glms_vec4_scale(lighting->punctuals[i].color, exposure);
+}
+
+/* A lamp inside the box counts as if it were at a corner. */
+static vec3s punctual_on(const struct punctual_light *light, struct bounds box)
+{
+	const vec3s to_light = glms_vec3_sub(glms_vec3(light->position), bounds_centre(box));
+	const float cone = glms_vec4_dot(light->cone, glms_vec4(glms_vec3_normalize(to_light), 1));
+	const float square = fmaxf(glms_vec3_norm2(to_light), glms_vec3_norm2(bounds_half_size(box)));
+
+	return glms_vec3_scale(glms_vec3(light->color),
+	                       glm_smoothstep(0, 1, cone) / fmaxf(square, 1e-8f));
+}
+
+/* The studio takes its brightness and colour from the lights, so it goes dark when they do. */
+static vec3s studio_tint(const struct lighting *lighting, struct bounds reflective)
+{
+	vec3s direct = GLMS_VEC3_ZERO;
+
+	for (int i = 0; i < lighting->directional_count; i++)
+		direct = glms_vec3_add(direct, glms_vec3(lighting->directionals[i].color));
+	for (int i = 0; i < lighting->punctual_count; i++)
+		direct = glms_vec3_add(direct, punctual_on(&lighting->punctuals[i], reflective));
+	return vec3_step(glms_vec3_center(lighting->ambient[0], lighting->ambient[1]), direct,
+	                 STUDIO_SHARE);
+}
+
+struct environment *environment_in_use(const struct surroundings *surroundings)
+{
+	return surroundings->environment || !surroundings->studio ? surroundings->environment
+	                                                          : environment_studio();
+}
+
+static void add_environment(struct lighting *lighting, const struct view *view,
+                            struct bounds reflective)
+{
+	const struct surroundings *surroundings = &view->scene->surroundings;
+	const float intensity = view->render.environment_intensity;
+
+	if (surroundings->environment) {
+		lighting->environment = surroundings->environment;
+		lighting->environment_tint = glms_vec3_broadcast(intensity * view->render.exposure);
+		lighting->has_irradiance = true;
+		environment_turned_irradiance(lighting->environment, view->render.environment_deg,
+		                              lighting->irradiance);
+		for (int i = 0; i < SH_COEFFICIENTS; i++)
+			lighting->irradiance[i] =
+				glms_vec3_mul(lighting->irradiance[i], lighting->environment_tint);
+	} else if (!bounds_empty(reflective)) {
+		lighting->environment = environment_in_use(surroundings);
+		lighting->environment_tint = glms_vec3_scale(studio_tint(lighting, reflective), intensity);
+	}
+}
+
+void lighting_gather(struct lighting *lighting, const struct view *view, struct bounds reflective)
 {
 	const struct scene *scene = view->scene;
 	const bool shadows = view->render.shadows != TOGGLE_OFF;
@@ -79,6 +145,8 @@ void lighting_gather(struct lighting *lighting, const struct view *view)
 	if (caster)
 		add_light(lighting, &caster->light, scene->worlds.items[caster->node], true);
 	array_for_each(other, &scene->lights)
-		if (other != caster && scene_node_visible(scene, other->node))
+		if (other != caster && other->light.intensity > 0 && scene_node_visible(scene, other->node))
 			add_light(lighting, &other->light, scene->worlds.items[other->node], false);
+	expose(lighting, view->render.exposure);
+	add_environment(lighting, view, reflective);
 }

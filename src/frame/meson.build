@@ -1,4 +1,5 @@
 frame_sources = files(
+  'background_pass.c',
   'color_pass.c',
   'draw_list.c',
   'draw_state.c',
@@ -7,6 +8,7 @@ frame_sources = files(
   'shader_variant.c',
   'shadow_pass.c',
   'shadow_view.c',
+  'texture_units.c',
   'transparent_order.c',
   'viewport.c',
 )

@@ -17,9 +17,16 @@ struct pass_builder pass_begin(struct draw_list *list, struct pass *pass, mat4s 
 /* Returns whether the item passes frustum culling. */
 bool pass_sees(const struct pass_builder *builder, const struct queue_item *item);
 
-/* Draws an item with its material, or with the flat override if that is not NULL. */
-void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state,
-              const struct flat_override *flat);
+/* Says what a draw adds to its item's picture. */
+enum draw_role {
+	ROLE_SURFACE,
+	ROLE_FLAT,   /* It has one flat colour, or only a depth. */
+	ROLE_HULL,   /* It is MToon's outline. */
+	ROLE_FILTER, /* It tints what lies behind glass. */
+};
+
+void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, enum draw_role role);
+void pass_add_flat(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, struct flat_override flat);
 
 /* If the item differs from the last one only in its pose, makes it another instance of that draw
  * and returns true. This is the fast path for crowds. */
@@ -28,11 +35,14 @@ bool pass_repeat(struct pass_builder *builder, const struct queue_item *item);
 /* The colour pass needs the shadow passes to have been added. */
 void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world);
 void add_color_pass(struct draw_list *list, mat4s clip_from_world);
+void add_background_pass(struct draw_list *list);
 
-/* `cull` is the face that is culled, and `flat` is the override for the material, or NULL. */
-struct variant variant_for(const struct draw_list *list, const struct queue_item *item,
-                           enum cull cull, const struct flat_override *flat);
+/* The draw must have its state and its flat override. */
+struct variant variant_for(const struct draw_list *list, const struct queue_item *item, const struct draw *draw, enum draw_role role);
 
-/* Adapts a variant to a mesh's matt, flat-shaded triangles, which may be lit per vertex. Returns
- * the index from which the mesh may be drawn with it. */
-int variant_for_facets(struct variant *variant, const struct queue_item *item);
+/* Adapts a draw's variant to a mesh's matt, flat-shaded triangles, which may be lit per vertex.
+ * Returns the index from which the mesh may be drawn with it. */
+int variant_for_facets(const struct draw_list *list, const struct queue_item *item, struct draw *draw);
+
+/* Fills in the variant's `maps` and `texture_units`, for a mask of slots. */
+void variant_assign_units(struct variant *variant, const struct material *material, const struct gpu_caps *caps, unsigned slots);

@@ -14,6 +14,8 @@
 #define CLOSE_UP_PIXELS 128
 #define LEAST_LEVEL_PIXELS 0.6f
 
+#define RENDER_ORDER_METRES 1e-4f
+
 enum visibility { NOT_YET_ASKED, SHOWN, HIDDEN };
 
 void queue_finish(struct queue *queue)
@@ -52,7 +54,7 @@ bool item_keeps_to_bounds(const struct queue_item *item)
 static bool has_opaque_texels(const struct material *material)
 {
 	return material->alpha == ALPHA_BLEND && material->blend == BLEND_AUTO &&
-	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0;
+	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0 && !material_transmits(material) && !material->shadow_only;
 }
 
 /* Returns whether the material is opaque everywhere when its opacity is 1. */
@@ -101,6 +103,21 @@ static void add_opaque_part(struct queue *queue, struct queue_item *item)
 		add_transparent(queue, *item, prepass ? FADE_COLOR : FADE_NONE);
 }
 
+/* What ignores depth, such as the debug view, belongs on top. The blended parts of a VRM lie on one
+ * another, as lashes do on eyes, so they keep their file's order whatever their depths. */
+static float sorting_depth(const struct queue *queue, const struct queue_item *item)
+{
+	const struct material *material = item->material;
+
+	if (!item->drawable && material->raster.depth_test == TOGGLE_OFF)
+		return -INFINITY;
+	if (!item->drawable || material->shading != SHADING_MTOON)
+		return -mat4_point(queue->view_from_world, bounds_centre(item->bounds)).z;
+
+	const vec3s figure = mat4_origin(queue->view->scene->worlds.items[item->drawable->node]);
+	return -mat4_point(queue->view_from_world, figure).z - RENDER_ORDER_METRES * material->mtoon.render_order;
+}
+
 static void add_item(struct queue *queue, struct queue_item *item)
 {
 	const struct material *material = item->material;
@@ -109,14 +126,12 @@ static void add_item(struct queue *queue, struct queue_item *item)
 	if (!isfinite(glms_vec3_distance2(item->bounds.min, item->bounds.max)))
 		return;
 
-	queue->any_lit |= material->shading != SHADING_UNLIT && !item->mesh->strokes;
+	queue->any_lit |= material_is_lit(material) && !item->mesh->strokes;
+	if (material->shading == SHADING_PBR)
+		queue->reflective = bounds_merge(queue->reflective, item->bounds);
 	queue->any_outline |= material->outline > 0;
-	if (material_blend(material) != BLEND_OFF) {
-		/* What ignores depth, such as the debug view, belongs on top. */
-		const bool on_top = !item->drawable && material->raster.depth_test == TOGGLE_OFF;
-		item->depth =
-			on_top ? -INFINITY : -mat4_point(queue->view_from_world, bounds_centre(item->bounds)).z;
-	}
+	if (material_blend(material) != BLEND_OFF)
+		item->depth = sorting_depth(queue, item);
 	if (!is_opaque(material)) {
 		add_transparent(queue, *item, FADE_NONE);
 		if (!has_opaque_texels(material))
@@ -151,17 +166,23 @@ static struct queue_item item_for_drawable(struct queue *queue, const struct sce
 	                           .first_row = first_row};
 }
 
-static struct queue_item item_for_transient(struct queue *queue,
-                                            const struct transient_draw *transient)
+static struct queue_item item_in_frame(struct queue *queue, struct mesh *mesh, const struct material *material, const mat4s *frame)
 {
 	const int first_row = add_rows(queue, 1);
-	const mat4s rows = glms_mat4_transpose(transient->frame);
+	const mat4s rows = glms_mat4_transpose(*frame);
 
 	memcpy(&queue->rows.items[first_row], rows.col, 3 * sizeof(*rows.col));
-	return (struct queue_item){transient->mesh, &transient->material,
-	                           .bounds =
-	                               bounds_transform(transient->mesh->bounds, &transient->frame),
-	                           .first_row = first_row};
+	return (struct queue_item){mesh, material, .bounds = bounds_transform(mesh->bounds, frame), .first_row = first_row};
+}
+
+static struct queue_item item_for_transient(struct queue *queue, const struct transient_draw *transient)
+{
+	return item_in_frame(queue, transient->mesh, &transient->material, &transient->frame);
+}
+
+struct queue_item queue_item_at_origin(struct queue *queue, struct mesh *mesh, const struct material *material)
+{
+	return item_in_frame(queue, mesh, material, &(mat4s)GLMS_MAT4_IDENTITY_INIT);
 }
 
 static void add_drawables(struct queue *queue)
@@ -193,6 +214,7 @@ void queue_fill(struct queue *queue, const struct view *view)
 	queue->opaque.count = queue->transparent.count = queue->casters.count = queue->rows.count = 0;
 	queue->fades.count = queue->sprites.count = 0;
 	queue->any_lit = queue->any_outline = false;
+	queue->reflective = BOUNDS_EMPTY;
 	array_reserve(&queue->visibilities, nodes);
 	memset(queue->visibilities.items, NOT_YET_ASKED, nodes);
 

@@ -62,8 +62,8 @@ static void add_layer(struct draw_list *list, int layer)
 
 		if (find_layer(layers, opacity) == layer && pass_sees(&builder, item) &&
 		    !pass_repeat(&builder, item))
-			pass_add(&builder, item, caster_state(list, item),
-			         &(struct flat_override){.opacity = opacity / layers->opacities[layer]});
+			pass_add_flat(&builder, item, caster_state(list, item),
+			         (struct flat_override){.opacity = opacity / layers->opacities[layer]});
 	}
 }
 

@@ -12,6 +12,7 @@ struct dynamic_buffer {
 	ARRAY(float) pose; /* The bone matrices and morph weights that the vertices came from. */
 	GLuint buffer;
 	bool skinned;
+	bool tangents; /* The tangents were skinned too. */
 	bool used; /* The current picture has used the buffer. */
 };
 

@@ -37,6 +37,8 @@ int64_t renderer_resident_bytes(const struct renderer *renderer)
 
 	for (int i = 0; i < SHADOW_MAPS; i++)
 		bytes += renderer->shadow_maps[i].texture ? shadow_map_bytes() : 0;
+	if (renderer->environment_map.environment)
+		bytes += environment_map_bytes(renderer->environment_map.environment);
 	array_for_each(entry, &renderer->cache.entries)
 		bytes += entry->vertices ? mesh_bytes((const struct mesh *)entry->resource) : 0;
 	array_for_each(dynamic, &renderer->dynamic_vertices.by_drawable)
@@ -94,6 +96,10 @@ struct footprint renderer_footprint(struct renderer *renderer, const struct view
 	const struct size target = viewport_strip_size(viewport);
 	struct footprint footprint = {renderer_resident_bytes(renderer),
 	                              textures + missing_mesh_bytes(renderer, view)};
+
+	const struct environment *environment = view->scene->surroundings.environment;
+	if (environment && environment != renderer->environment_map.environment)
+		footprint.missing += environment_map_bytes(environment);
 
 	const int shadow_maps =
 		view->render.shadows == TOGGLE_OFF ? 0 : shadow_layers_of(view->scene).count;

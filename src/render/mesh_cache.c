@@ -7,7 +7,7 @@
 #define MEMBER(member) "rs_a_" #member, offsetof(struct vertex, member)
 #define DYNAMIC(member) true, offsetof(struct skinned_vertex, member)
 
-/* A row's index is the attribute's location. */
+/* A row's index is the attribute's location. VC4 has no more than these eight. */
 static const struct {
 	const char *name;
 	size_t offset;
@@ -23,7 +23,8 @@ static const struct {
 	{MEMBER(normal), 3, GL_FLOAT, GL_FALSE, DYNAMIC(normal)},
 	{MEMBER(color), 4, GL_UNSIGNED_SHORT, GL_TRUE},
 	{MEMBER(params), 4, GL_UNSIGNED_BYTE, GL_TRUE},
-	{MEMBER(uv), 2, GL_FLOAT, GL_FALSE},
+	{"rs_a_uvs", offsetof(struct vertex, uv), 4, GL_FLOAT, GL_FALSE},
+	{MEMBER(tangent), 4, GL_BYTE, GL_TRUE, DYNAMIC(tangent)},
 };
 
 void mesh_cache_locate_attributes(GLuint program)
@@ -94,7 +95,7 @@ void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dy
 	glBindBuffer(GL_ARRAY_BUFFER, dynamic);
 	for (int i = 0; i < COUNT_OF(layout); i++)
 		if (layout[i].is_dynamic)
-			glVertexAttribPointer(i, 3, GL_FLOAT, GL_FALSE, sizeof(struct skinned_vertex),
+			glVertexAttribPointer(i, layout[i].count, layout[i].type, layout[i].normalized, sizeof(struct skinned_vertex),
 			                      GSIZE_TO_POINTER(layout[i].dynamic_offset));
 }
 

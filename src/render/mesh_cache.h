@@ -28,7 +28,7 @@ void mesh_cache_finish(struct mesh_cache *cache);
 struct cache_entry *mesh_cache_entry(struct mesh_cache *cache, struct mesh *mesh);
 
 /* Binds a mesh's vertex attributes and indices. Unless it is 0, `dynamic` is a buffer of struct
- * skinned_vertex that overrides the positions and normals. */
+ * skinned_vertex that overrides the positions, normals and tangents. */
 void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dynamic);
 
 /* Forgets the bound mesh. Each pass does so, since GL may reuse the name of a deleted buffer. */

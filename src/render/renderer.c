@@ -16,7 +16,7 @@ static const struct {
 	struct gpu_caps caps;
 } known_gpus[] = {
 	{"VC4",
-     {MODEL_VC4, TRY_ALL_PROGRAMS, .uses_cma = true, .slow_bone_palette = true,
+     {MODEL_VC4, TRY_ALL_PROGRAMS, .few_registers = true, .uses_cma = true, .slow_bone_palette = true,
       .slow_shadow_filter = true, .holds_textures = true}},
 	{"V3D 4.", {MODEL_V3D_4_2, V3D_CAPS}},
 	{"V3D 7.", {MODEL_V3D_7_1, V3D_CAPS}},
@@ -32,7 +32,7 @@ static int gl_limit(GLenum name)
 static struct gpu_caps read_caps(void)
 {
 	const char *name = (const char *)glGetString(GL_RENDERER);
-	const char *mesa = strstr((const char *)glGetString(GL_VERSION), "Mesa ");
+	const char *version = (const char *)glGetString(GL_VERSION), *mesa = strstr(version, "Mesa ");
 	struct gpu_caps caps = {0};
 
 	for (int i = 0; i < COUNT_OF(known_gpus); i++)
@@ -42,6 +42,9 @@ static struct gpu_caps read_caps(void)
 	/* Before Mesa 23.2, V3D's driver misplaces a viewport whose centre lies below zero. */
 	caps.captures_in_strips = caps.model == MODEL_VC4 || (caps.model != MODEL_UNKNOWN && mesa &&
 	                                                      strverscmp(mesa, "Mesa 23.2") >= 0);
+	caps.gles3 = strverscmp(version, "OpenGL ES 3") >= 0;
+	caps.srgb_textures = caps.gles3 && strstr((const char *)glGetString(GL_EXTENSIONS), "GL_EXT_texture_sRGB_decode");
+	caps.few_varyings = gl_limit(GL_MAX_VARYING_VECTORS) <= 8;
 	caps.max_texture_side = gl_limit(GL_MAX_TEXTURE_SIZE);
 	caps.max_target_side = gl_limit(GL_MAX_RENDERBUFFER_SIZE);
 	caps.max_bones =
@@ -71,6 +74,7 @@ void renderer_destroy(struct renderer *renderer)
 	mesh_cache_finish(&renderer->cache);
 	textures_finish(&renderer->textures);
 	renderer_release_shadow_maps(renderer, 0);
+	environment_map_finish(&renderer->environment_map);
 	accumulator_finish(&renderer->accumulator);
 	dynamic_vertices_finish(&renderer->dynamic_vertices);
 	draw_list_finish(&renderer->list);
@@ -93,6 +97,8 @@ void renderer_prune(struct renderer *renderer)
 	programs_prune(&renderer->programs);
 	mesh_cache_prune(&renderer->cache);
 	textures_prune(&renderer->textures);
+	if (renderer->environment_map.environment && !resource_is_shared(renderer->environment_map.environment))
+		environment_map_finish(&renderer->environment_map);
 }
 
 /* The check uses a variant with many features, so that a shortage of varyings shows too. */
@@ -106,7 +112,7 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 	                                .glossy = true,
 	                                .two_sided = true,
 	                                .fog = FOG_EXP,
-	                                .textured = true,
+	                                .texture_units = 1, .maps[SLOT_COLOR] = {1, .decoder = DECODE_IN_SHADER},
 	                                .vertex_alpha = true};
 
 	renderer_prune(renderer);
@@ -117,6 +123,7 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 /* Nothing tells which buffer could not be allocated, so all are uploaded again. */
 static void drop_uploads(struct renderer *renderer)
 {
+	environment_map_finish(&renderer->environment_map);
 	dynamic_vertices_finish(&renderer->dynamic_vertices);
 	mesh_cache_finish(&renderer->cache);
 	renderer->cache = (struct mesh_cache){0};

@@ -5,6 +5,7 @@
 #include <GLES2/gl2ext.h>
 
 #include "render/dynamic_vertices.h"
+#include "render/environment_map.h"
 #include "render/mesh_cache.h"
 #include "render/renderer.h"
 #include "render/shader_programs.h"
@@ -19,6 +20,7 @@ struct accumulator {
 /* A depth texture for PCF shadow mapping. It starts zeroed. */
 struct shadow_map {
 	GLuint texture, framebuffer;
+	bool compares; /* The texture is set up for a shadow sampler. */
 };
 
 struct renderer {
@@ -28,6 +30,7 @@ struct renderer {
 	struct textures textures;
 	struct dynamic_vertices dynamic_vertices;
 	struct shadow_map shadow_maps[SHADOW_MAPS];
+	struct environment_map environment_map;
 	struct accumulator accumulator;
 	struct draw_list list;
 	struct draw_state state; /* It is GL's state, once `has_state` is set. */

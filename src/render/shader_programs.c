@@ -2,13 +2,10 @@
 
 #include <string.h>
 
-#include "base/embedded.h"
-#include "frame/shadows.h"
 #include "render/mesh_cache.h"
+#include "render/shader_source.h"
 
-enum { PROGRAMS_KEPT = 64, BUILT_IN_LINES = 1 << 30 };
-
-extern const struct embedded_file embedded_shaders[];
+enum { PROGRAMS_KEPT = 64 };
 
 #define UNIFORM_NAME(index, name, ...) name,
 static const char *const uniform_names[] = {SHADER_UNIFORMS(UNIFORM_NAME)};
@@ -51,54 +48,6 @@ void programs_prune(struct programs *programs)
 		release(&programs->all.items[--programs->all.count]);
 }
 
-/* Defines a macro that calls another with each index below `count`. */
-static void define_unrolled_loop(GString *source, const char *name, int count)
-{
-	g_string_append_printf(source, "#define %s(step)", name);
-	for (int i = 0; i < count; i++)
-		g_string_append_printf(source, " step(%d)", i);
-	g_string_append_c(source, '\n');
-}
-
-#define FEATURE_DEFINE(member, macro) {#macro, variant.member},
-
-/* Appends the built-in code and then undefines its macros, so that a user's shader may reuse
- * them. */
-static void append_built_in(GString *source, GLenum stage, struct variant variant)
-{
-	const bool vertex = stage == GL_VERTEX_SHADER;
-	const char *const files[] = {"varyings.glsl", "color.glsl",
-	                             vertex ? "skinning.glsl" : "light.glsl",
-	                             vertex ? "surface.vert" : "surface.frag"};
-	const struct {
-		const char *name;
-		int value;
-	} defines[] = {SHADER_FEATURES(FEATURE_DEFINE)};
-
-	for (int i = 0; i < COUNT_OF(defines); i++)
-		g_string_append_printf(source, "#define %s %d\n", defines[i].name, defines[i].value);
-	define_unrolled_loop(source, "rs_for_each_directional", variant.directionals);
-	define_unrolled_loop(source, "rs_for_each_punctual", variant.punctuals);
-	g_string_append_printf(source, "#define rs_shadow_size %d.0\n#line %d\n", SHADOW_SIZE,
-	                       BUILT_IN_LINES);
-	for (int i = 0; i < COUNT_OF(files); i++)
-		g_string_append(source, embedded_find(embedded_shaders, files[i]));
-	for (int i = 0; i < COUNT_OF(defines); i++)
-		g_string_append_printf(source, "#undef %s\n", defines[i].name);
-}
-
-/* The user's text comes last, out of the way of the built-in code. The line number tells which of
- * the two an error is in, since Mesa loses the source string's number. */
-static void append_user_shader(GString *source, GLenum stage, const struct material *material)
-{
-	g_string_append(source,
-	                stage == GL_VERTEX_SHADER ? "#define VERTEX 1\n" : "#define FRAGMENT 1\n");
-	g_string_append(source, "#define discard if (rs_on_trial) {} else discard\n");
-	for (char **keyword = material->keywords; keyword && *keyword; keyword++)
-		g_string_append_printf(source, "#define %s 1\n", *keyword);
-	g_string_append_printf(source, "#line 1\n%s", material->shader->text);
-}
-
 /* Mesa's messages read "SOURCE:LINE(COLUMN): error: ...". */
 static bool fail_with_log(char *log, const struct shader *shader, struct error *error)
 {
@@ -121,18 +70,12 @@ static bool fail_with_log(char *log, const struct shader *shader, struct error *
 static bool attach_stage(GLuint program, GLenum stage, struct variant variant,
                          const struct material *material, struct error *error)
 {
-	g_autoptr(GString) source =
-		g_string_new("#version 100\nprecision highp float;\nprecision highp int;\n");
-
-	append_built_in(source, stage, variant);
-	if (material->shader)
-		append_user_shader(source, stage, material);
-
+	g_autofree char *source = shader_source(stage, &variant, material);
 	const GLuint shader = glCreateShader(stage);
 	GLint compiled = GL_FALSE;
 	char log[4096] = "";
 
-	glShaderSource(shader, 1, (const char *const *)&source->str, NULL);
+	glShaderSource(shader, 1, (const char *const *)&source, NULL);
 	glCompileShader(shader);
 	glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
 	glGetShaderInfoLog(shader, sizeof(log), NULL, log);

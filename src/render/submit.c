@@ -1,4 +1,6 @@
 /* Submits a draw list's passes to GL: it binds each draw's target, program, textures and mesh. */
+#include <GLES3/gl3.h>
+
 #include "render/gl_check.h"
 #include "render/renderer_private.h"
 #include "scene/camera.h"
@@ -84,11 +86,23 @@ static bool bind_mesh(struct frame *frame, const struct queue_item *item)
 	return !frame->failed;
 }
 
+/* A user's shader is GLSL ES 1.00, and so reads plain depths even on GLES 3. */
+static void set_shadow_sampler(struct shadow_map *map, int index, bool compares)
+{
+	if (map->compares == compares)
+		return;
+	map->compares = compares;
+	glActiveTexture(GL_TEXTURE0 + FIRST_SHADOW_UNIT + index);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, compares ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, compares ? GL_LINEAR : GL_NEAREST);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, compares ? GL_LINEAR : GL_NEAREST);
+	glActiveTexture(GL_TEXTURE0);
+}
+
 /* Readies GL for a draw's instances. Returns false if they have to be left out. */
 static bool bind_draw(struct frame *frame, const struct draw *draw, const struct queue_item *item)
 {
 	struct renderer *renderer = frame->renderer;
-	const bool samples[TEXTURE_SLOTS] = {draw->variant.textured, draw->variant.emission_texture};
 
 	if (draw->clears_marks) {
 		glStencilMask(STENCIL_MARK_BITS);
@@ -96,9 +110,11 @@ static bool bind_draw(struct frame *frame, const struct draw *draw, const struct
 		glStencilMask(renderer->state.stencil.written);
 	}
 	renderer_set_state(renderer, draw->state);
-	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
-		if (samples[slot] && item->material->textures[slot])
-			textures_bind(&renderer->textures, item->material, slot);
+	textures_bind(&renderer->textures, item->material, &draw->variant);
+	if (draw->variant.reflects)
+		environment_map_bind(&renderer->environment_map, frame->list->lighting.environment, draw->variant.gles3);
+	for (int i = 0; draw->variant.shadow && i <= draw->variant.faded_shadows; i++)
+		set_shadow_sampler(&renderer->shadow_maps[i], i, draw->variant.gles3);
 	return !frame->failed && use_program(frame, draw, item) && bind_mesh(frame, item);
 }
 
@@ -237,7 +253,7 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 {
 	const struct render_options *render = &frame->view->render;
 
-	begin_surface_pass(frame, draw_list_clip_from_world(frame->list, jitter));
+	begin_surface_pass(frame, frame->list->background.clip_from_world);
 	glClearColor(render->background.x, render->background.y, render->background.z, 1);
 	glClearDepthf(render->depth_clear);
 	glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
@@ -247,6 +263,8 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 		glEnable(GL_SCISSOR_TEST);
 		glScissor((GLint)box.x, (GLint)box.y, (GLsizei)box.width, (GLsizei)box.height);
 	}
+	submit_draws(frame, &frame->list->background.pass);
+	begin_pass(frame, draw_list_clip_from_world(frame->list, jitter));
 	submit_draws(frame, &frame->list->color_pass);
 	glDisable(GL_SCISSOR_TEST);
 	dynamic_vertices_end_picture(&frame->renderer->dynamic_vertices);
@@ -258,7 +276,7 @@ static void draw_quad(struct frame *frame, GLuint texture, float opacity, float 
 	const struct material material = material_flat(GLMS_VEC3_ONE, opacity);
 	const struct queue_item item = {frame->renderer->quad, &material};
 	const struct draw draw = {draw_state_for(&material, &frame->view->render, false),
-	                          {.textured = true},
+	                          {.texture_units = 1, .plain_texture = true, .maps[SLOT_COLOR].unit = 1},
 	                          .index_count = item.mesh->indices.count};
 	const struct size target = viewport_strip_size(frame->viewport);
 

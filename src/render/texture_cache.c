@@ -1,5 +1,8 @@
 #include "render/texture_cache.h"
 
+#include <GLES2/gl2ext.h>
+#include <GLES3/gl3.h>
+
 #include "base/log.h"
 #include "base/spool.h"
 #include "image/downscale.h"
@@ -23,7 +26,7 @@ void textures_init(struct textures *textures, const struct gpu_caps *caps)
 
 	*textures = (struct textures){.gpu_room = cma ? cma / CMA_SHARE : INT64_MAX,
 	                              .proven_room = INT64_MAX,
-	                              .gpu_side = caps->max_texture_side};
+	.has_srgb = caps->srgb_textures, .gpu_side = caps->max_texture_side};
 }
 
 static int64_t gpu_bytes(struct size size, bool mipmaps)
@@ -85,19 +88,25 @@ static struct resident_texture *resident_of(struct textures *textures, struct te
 static void mark_material(struct textures *textures, const struct material *material,
                           const struct scene *scene, int node)
 {
-	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++) {
+	const unsigned slots = material->shading == SHADING_UNLIT ? SLOT_COLOR + 1 : TEXTURE_SLOTS;
+
+	for (enum texture_slot slot = 0; slot < slots; slot++) {
 		if (!material->textures[slot] || !scene_node_visible(scene, node))
 			continue;
 		struct resident_texture *resident = resident_of(textures, material->textures[slot]);
 		resident->frame = textures->frame;
 		resident->wants_mipmaps |= material_mapping(material, slot).sampler.filter == FILTER_MIPMAP;
+		resident->wants_srgb |= textures->has_srgb && slot_is_srgb(slot) && material_filters_linearly(material);
 	}
 }
 
 /* What lies outside the frustum counts too, so that a turning camera causes no uploads. */
 static void mark_visible(struct textures *textures, const struct view *view)
 {
+	const struct material background = background_material(view_background(view), view->scene->surroundings.shows_environment);
+
 	textures->frame++;
+	mark_material(textures, &background, view->scene, NO_NODE);
 	array_for_each(drawable, &view->scene->drawables)
 		if (drawable->mesh && drawable->material.opacity > 0)
 			mark_material(textures, &drawable->material, view->scene, drawable->node);
@@ -213,7 +222,7 @@ static void set_sampler(struct sampler sampler)
 
 /* The filter is set before the image, because Mesa decides by it whether to allocate mipmaps. If it
  * guesses wrongly, it allocates the texture a second time. */
-static GLuint create_texture(enum filter filter)
+GLuint texture_object_create(enum filter filter)
 {
 	GLuint id = 0;
 
@@ -225,7 +234,7 @@ static GLuint create_texture(enum filter filter)
 
 GLuint texture_allocate(GLenum format, GLenum type, struct size size)
 {
-	const GLuint id = create_texture(FILTER_NEAREST);
+	const GLuint id = texture_object_create(FILTER_NEAREST);
 	glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, size.width, size.height, 0, format, type, NULL);
 	return id;
 }
@@ -250,9 +259,9 @@ static bool upload(struct resident_texture *resident)
 
 	if (shrunk)
 		shrink_pixels(texture->pixels, texture->size, size, shrunk);
-	resident->id = create_texture(resident->has_mipmaps ? FILTER_MIPMAP : FILTER_NEAREST);
+	resident->id = texture_object_create(resident->has_mipmaps ? FILTER_MIPMAP : FILTER_NEAREST);
 	memory_charge(MEMORY_TEXTURES, uploaded_bytes(resident));
-	glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+	glTexImage2D(GL_TEXTURE_2D, 0, resident->is_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
 	             shrunk ?: texture->pixels);
 	spool_release_bytes(texture->storage);
 
@@ -270,11 +279,12 @@ static void unload_changed(struct textures *textures)
 {
 	array_for_each(resident, &textures->residents) {
 		const struct size size = size_after(textures, resident, resident->halvings);
-		if (size_equal(size, resident->size) && resident->has_mipmaps == resident->wants_mipmaps)
+		if (size_equal(size, resident->size) && resident->has_mipmaps == resident->wants_mipmaps && resident->is_srgb == resident->wants_srgb)
 			continue;
 		unload(resident);
 		resident->size = size;
 		resident->has_mipmaps = resident->wants_mipmaps;
+		resident->is_srgb = resident->wants_srgb;
 	}
 }
 
@@ -384,11 +394,29 @@ void textures_regrow(struct textures *textures)
 		resident->halvings = 0;
 }
 
-void textures_bind(struct textures *textures, const struct material *material,
-                   enum texture_slot slot)
+static void bind_slot(struct textures *textures, const struct material *material, enum texture_slot slot, struct map_lookup map)
 {
-	glActiveTexture(GL_TEXTURE0 + slot);
-	glBindTexture(GL_TEXTURE_2D, resident_of(textures, material->textures[slot])->id);
+	const struct resident_texture *resident = resident_of(textures, material->textures[slot]);
+
+	glActiveTexture(GL_TEXTURE0 + map.unit - 1);
+	glBindTexture(GL_TEXTURE_2D, resident->id);
 	set_sampler(material_mapping(material, slot).sampler);
-	glActiveTexture(GL_TEXTURE0);
+	if (resident->is_srgb)
+		glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT, map.decoder == DECODE_IN_GPU ? GL_DECODE_EXT : GL_SKIP_DECODE_EXT);
+}
+
+/* Units are given out in the order of the slots, so a lower one has been bound already. */
+void textures_bind(struct textures *textures, const struct material *material, const struct variant *variant)
+{
+	int bound = 0;
+
+	for (enum texture_slot slot = 0; bound < variant->texture_units; slot++) {
+		if (variant->maps[slot].unit <= bound)
+			continue;
+		bound++;
+		if (material->textures[slot])
+			bind_slot(textures, material, slot, variant->maps[slot]);
+	}
+	if (bound > 1)
+		glActiveTexture(GL_TEXTURE0);
 }

@@ -5,27 +5,24 @@
 
 #include <GLES2/gl2.h>
 
-#include "frame/gpu_caps.h"
-#include "scene/view.h"
-
-/* A material's slots are the first texture units. Unit 0 is the active one between calls. */
-enum { FIRST_SHADOW_UNIT = TEXTURE_SLOTS };
+#include "frame/draw_list.h"
 
 struct resident_texture {
 	struct texture *texture; /* The entry holds a reference to it. */
 	uint64_t frame;          /* The last frame in which the texture was visible. */
 	int halvings;            /* How often each side is halved to fit the budget. */
-	bool wants_mipmaps;
+	bool wants_mipmaps, wants_srgb;
 
 	/* These describe the GPU's copy. */
 	GLuint id;
 	struct size size;
-	bool has_mipmaps;
+	bool has_mipmaps, is_srgb;
 };
 
 struct textures {
 	ARRAY(struct resident_texture) residents;
 	uint64_t frame;
+	bool has_srgb;
 	int gpu_side, largest_side; /* The longest side for the GPU, and for `max_texture` too. */
 	int64_t gpu_room;           /* The bytes of GPU memory that textures may use. */
 	int64_t proven_room;        /* A lower limit, while GPU memory is short. */
@@ -53,12 +50,15 @@ void textures_evict_hidden(struct textures *textures, int64_t room);
 /* Plans and uploads the textures of all that is visible. Call it before each frame. */
 bool textures_prepare(struct textures *textures, const struct view *view, struct error *error);
 
-/* Binds a material's prepared texture, with its filter and wrap modes. */
-void textures_bind(struct textures *textures, const struct material *material,
-                   enum texture_slot slot);
+/* Binds the prepared textures that a variant reads, with their samplers. Unit 0 is the active one
+ * between calls. */
+void textures_bind(struct textures *textures, const struct material *material, const struct variant *variant);
 
 /* Drops the textures that nothing else refers to. */
 void textures_prune(struct textures *textures);
+
+/* Returns a bound texture with no image and no wrapping. */
+GLuint texture_object_create(enum filter filter);
 
 /* Returns a bound texture with no mipmaps and no wrapping, for the renderer's own use. */
 GLuint texture_allocate(GLenum format, GLenum type, struct size size);

@@ -2,9 +2,13 @@
 #include "render/renderer_private.h"
 
 #include "math/color.h"
+#include "scene/camera.h"
 
 /* A texel of a blended material counts as opaque from this alpha up. */
 #define OPAQUE_ALPHA 0.99f
+
+/* A scroll repeats after this many UV units, even if its texture is mirrored or scaled by 0.05. */
+#define UV_PERIOD 40
 
 #define FLOATS_OF(member) \
 	offsetof(struct material, member), sizeof(((struct material *)NULL)->member) / sizeof(float)
@@ -25,16 +29,54 @@ static float fog_per_metre(const struct fog *fog)
 	return fog->density * (fog->mode == FOG_EXP ? GLM_LOG2Ef : sqrtf(GLM_LOG2Ef));
 }
 
+/* An orthographic camera's rays are parallel, which reflections and rims would otherwise belie. */
+static vec3s eye_for(const struct variant *variant, const struct view *view)
+{
+	const mat4s camera = view_camera_matrix(view);
+	const bool distant = view->projection.orthographic && (variant->pbr || variant->mtoon);
+
+	return vec3_step(mat4_origin(camera), glms_vec3(camera.col[2]), distant ? 1e4f * view->projection.width : 0);
+}
+
+static void set_environment(const GLint *at, const struct draw_list *list)
+{
+	const struct lighting *lighting = &list->lighting;
+	const float turn = glm_rad(list->view.render.environment_deg);
+
+	glUniform3fv(at[UNIFORM_IRRADIANCE], SH_COEFFICIENTS, lighting->irradiance->raw);
+	glUniform1i(at[UNIFORM_ENVIRONMENT], ENVIRONMENT_UNIT);
+	glUniform3fv(at[UNIFORM_ENVIRONMENT_TINT], 1, lighting->environment_tint.raw);
+	glUniform3f(at[UNIFORM_ENVIRONMENT_SHAPE], cosf(turn), sinf(turn), 0.5f / (float)lighting->environment->side);
+}
+
+static void set_lights(const GLint *at, const struct draw_list *list)
+{
+	const struct lighting *lighting = &list->lighting;
+	const vec3s middle = glms_vec3_center(lighting->ambient[0], lighting->ambient[1]);
+	const vec3s ambient[] = {middle, glms_vec3_sub(lighting->ambient[1], middle)};
+
+	glUniform1f(at[UNIFORM_EXPOSURE], list->view.render.exposure);
+	glUniform3fv(at[UNIFORM_AMBIENT], 2, ambient->raw);
+	glUniform4fv(at[UNIFORM_DIRECTIONALS], 2 * lighting->directional_count,
+	             lighting->directionals->to_light.raw);
+	glUniform4fv(at[UNIFORM_PUNCTUALS], 3 * lighting->punctual_count,
+	             lighting->punctuals->position.raw);
+	glUniformMatrix4fv(at[UNIFORM_SHADOW_FROM_WORLD], 1, GL_FALSE,
+	                   list->shadow.map_from_world.raw[0]);
+	glUniform2fv(at[UNIFORM_SHADOW_STRENGTHS], 1, list->shadow_layers.opacities + 1);
+	glUniform4fv(at[UNIFORM_SHADOW_LIGHT], 1, list->shadow.light.raw);
+	glUniform2fv(at[UNIFORM_SHADOW_NORMAL_BIAS], 1, list->shadow.normal_bias.raw);
+	if (lighting->environment)
+		set_environment(at, list);
+}
+
 /* GL ignores the uniforms that a variant lacks. */
 void uniforms_set_pass(const struct program *program, const struct draw_list *list,
                        mat4s clip_from_world, float seconds)
 {
 	const GLint *at = program->uniforms;
 	const struct planes *planes = &list->view.render.planes;
-	const struct lighting *lighting = &list->lighting;
 	const struct fog *fog = &list->scene.fog;
-	const vec3s middle = glms_vec3_center(lighting->ambient[0], lighting->ambient[1]);
-	const vec3s ambient[] = {middle, glms_vec3_sub(lighting->ambient[1], middle)};
 	GLint units[FIRST_SHADOW_UNIT + SHADOW_MAPS];
 
 	for (int unit = 0; unit < COUNT_OF(units); unit++)
@@ -45,22 +87,14 @@ void uniforms_set_pass(const struct program *program, const struct draw_list *li
 		glms_vec4_scale(glms_mat4_transpose(list->queue.view_from_world).col[2], fog_per_metre(fog))
 			.raw);
 	glUniform4fv(at[UNIFORM_PLANES], planes->count, planes->items->raw);
-	glUniform3fv(at[UNIFORM_EYE], 1, view_camera_matrix(&list->view).raw[3]);
+	glUniform3fv(at[UNIFORM_EYE], 1, eye_for(&program->variant, &list->view).raw);
+	glUniform3fv(at[UNIFORM_CAMERA_UP], 1, view_camera_matrix(&list->view).raw[1]);
 	glUniform1f(at[UNIFORM_FOG_END], fog->end * fog_per_metre(fog));
-	glUniform1iv(at[UNIFORM_TEXTURES], TEXTURE_SLOTS, units);
-	glUniform1f(at[UNIFORM_TIME], seconds);
-
-	glUniform3fv(at[UNIFORM_AMBIENT], 2, ambient->raw);
-	glUniform4fv(at[UNIFORM_DIRECTIONALS], 2 * lighting->directional_count,
-	             lighting->directionals->to_light.raw);
-	glUniform4fv(at[UNIFORM_PUNCTUALS], 3 * lighting->punctual_count,
-	             lighting->punctuals->position.raw);
-	glUniformMatrix4fv(at[UNIFORM_SHADOW_FROM_WORLD], 1, GL_FALSE,
-	                   list->shadow.map_from_world.raw[0]);
+	glUniform1iv(at[UNIFORM_TEXTURES], program->variant.texture_units, units);
 	glUniform1iv(at[UNIFORM_SHADOW_MAPS], SHADOW_MAPS, units + FIRST_SHADOW_UNIT);
-	glUniform2fv(at[UNIFORM_SHADOW_STRENGTHS], 1, list->shadow_layers.opacities + 1);
-	glUniform4fv(at[UNIFORM_SHADOW_LIGHT], 1, list->shadow.light.raw);
-	glUniform2fv(at[UNIFORM_SHADOW_NORMAL_BIAS], 1, list->shadow.normal_bias.raw);
+	glUniform1f(at[UNIFORM_TIME], seconds);
+	if (program->variant.lit)
+		set_lights(at, list);
 }
 
 /* Returns the cofactor matrix: a scaled inverse transpose that a singular matrix has too. */
@@ -90,36 +124,80 @@ static vec3s fog_color(const struct view *view, enum blend blend)
 	return color->given ? color->rgb : view->render.background;
 }
 
-/* Returns the colour that the vertex shader would compute for this vertex. */
-static vec3s tinted_color(const struct vertex *vertex, vec3s tint, vec3s skin)
+/* Sets what the vertex shader needs to apply the material to each vertex. */
+static void upload_vertex_factors(const GLint *at, const struct material *material, vec3s back)
 {
-	const vec3s own =
-		glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
+	const vec3s colors[] = {color_to_linear(material->color), color_to_linear(back), color_to_linear(material->skin_color)};
+	const struct finish least = material_finish_of(material, (struct finish){0});
 
-	tint = glms_vec3_lerp(GLMS_VEC3_ONE, tint, (float)vertex->params.tint / UINT8_MAX);
-	skin = glms_vec3_lerp(GLMS_VEC3_ONE, skin, (float)vertex->params.skin / UINT8_MAX);
-	return glms_vec3_mul(own, glms_vec3_mul(tint, skin));
+	glUniform3fv(at[UNIFORM_COLORS], COUNT_OF(colors), colors->raw);
+	glUniform4f(at[UNIFORM_FINISH], !(material->overrides & OVERRIDE(ROUGHNESS)), !(material->overrides & OVERRIDE(METALNESS)), least.gloss, least.metalness);
 }
 
-static void upload_colors(const struct program *program, const struct queue_item *item)
+static void upload_colors(const struct program *program, const struct queue_item *item, float exposure)
 {
 	const struct material *material = item->material;
 	const struct vertex *any = item->mesh->vertices.items;
 	const GLint *at = program->uniforms;
-	const vec3s front = color_to_linear(material->color),
-				skin = color_to_linear(material->skin_color);
-	const vec3s back =
-		material->back_color.given ? color_to_linear(material->back_color.rgb) : front;
+	const vec3s back = material->back_color.given ? material->back_color.rgb : material->color;
 
+	if (program->variant.emits)
+		glUniform3fv(at[UNIFORM_EMISSION], 1, glms_vec3_scale(color_to_linear(material->emission), exposure).raw);
 	if (!program->variant.uniform_color) {
-		const vec3s colors[] = {front, back, skin};
-		glUniform3fv(at[UNIFORM_COLORS], COUNT_OF(colors), colors->raw);
+		upload_vertex_factors(at, material, back);
 		return;
 	}
-	glUniform3fv(at[UNIFORM_FRONT], 1, tinted_color(any, front, skin).raw);
-	glUniform3fv(at[UNIFORM_BACK], 1, tinted_color(any, back, skin).raw);
-	glUniform1f(at[UNIFORM_GLOSS], fmaxf((float)any->params.gloss / UINT8_MAX, material->gloss));
-	glUniform1f(at[UNIFORM_GLOW], (float)any->params.glow / UINT8_MAX);
+
+	const struct finish finish = material_finish_of(material, (struct finish){(float)any->params.gloss / UINT8_MAX, (float)any->metalness / UINT8_MAX});
+	glUniform3fv(at[UNIFORM_FRONT], 1, material_tint(material, any, material->color).raw);
+	if (program->variant.two_sided)
+		glUniform3fv(at[UNIFORM_BACK], 1, material_tint(material, any, back).raw);
+	glUniform1f(at[UNIFORM_GLOSS], finish.gloss);
+	glUniform1f(at[UNIFORM_METALNESS], finish.metalness);
+	glUniform1f(at[UNIFORM_GLOW], exposure * (float)any->params.glow / UINT8_MAX);
+}
+
+static void upload_uv_transforms(const struct program *program, const struct material *material)
+{
+	vec3s rows[MATERIAL_UNITS][2];
+
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		if (program->variant.maps[slot].unit)
+			memcpy(rows[program->variant.maps[slot].unit - 1], material_mapping(material, slot).transform, sizeof(*rows));
+	glUniform3fv(program->uniforms[UNIFORM_UV_TRANSFORMS], 2 * program->variant.texture_units, rows[0]->raw);
+}
+
+/* Whole periods are dropped, so that a float stays fine for months. A mask gives each texel its own
+ * period, so then the time wraps as that of users' shaders does. */
+static vec3s uv_animation(const struct material *material, const struct scene *scene)
+{
+	const struct mtoon *mtoon = &material->mtoon;
+
+	if (material->textures[SLOT_UV_ANIMATION_MASK])
+		return glms_vec3_scale(VEC3(mtoon->scroll.x, mtoon->scroll.y, mtoon->spin), shader_time(scene));
+	return VEC3((float)fmod(mtoon->scroll.x * scene->seconds, UV_PERIOD), (float)fmod(mtoon->scroll.y * scene->seconds, UV_PERIOD),
+	            (float)fmod(mtoon->spin * scene->seconds, 2 * G_PI));
+}
+
+/* Returns the plane whose dot product with a point is the width of MToon's outline there. */
+static vec4s hull_width(const struct mtoon *mtoon, const struct draw_list *list)
+{
+	const float width = 2 * camera_half_view(&list->view).y * mtoon->outline_screen_heights;
+	const vec4s ahead = glms_vec4_negate(glms_mat4_transpose(list->queue.view_from_world).col[2]);
+	vec4s plane = glms_vec4_scale(list->view.projection.orthographic ? (vec4s){{0, 0, 0, 1}} : ahead, width);
+
+	plane.w += mtoon->outline_metres;
+	return plane;
+}
+
+/* The section's colour tints the shade as it does the lit side. */
+static void upload_mtoon(const GLint *at, const struct draw_list *list, const struct material *material)
+{
+	const vec3s shade = glms_vec3_mul(color_to_linear(material->mtoon.shade_color), color_to_linear(material->color));
+
+	glUniform3fv(at[UNIFORM_SHADE_COLOR], 1, shade.raw);
+	glUniform4fv(at[UNIFORM_HULL_FROM_WORLD], 1, hull_width(&material->mtoon, list).raw);
+	glUniform3fv(at[UNIFORM_UV_ANIMATION], 1, uv_animation(material, &list->scene).raw);
 }
 
 static void upload_member(GLint location, const struct material_source *source,
@@ -151,14 +229,18 @@ void uniforms_set_material(const struct program *program, const struct draw_list
 	if (draw->variant.flat_color)
 		glUniform4fv(at[UNIFORM_FLAT_COLOR], 1, glms_vec4(flat->color, flat->opacity).raw);
 	else
-		upload_colors(program, item);
+		upload_colors(program, item, list->view.render.exposure);
+	if (at[UNIFORM_UV_TRANSFORMS] >= 0)
+		upload_uv_transforms(program, material);
+	if (material->shading == SHADING_MTOON)
+		upload_mtoon(at, list, material);
 	glUniform1f(at[UNIFORM_FACING], clockwise ? -1 : 1);
 	glUniform1f(at[UNIFORM_CUTOUT], material->cutout > 0 ? material->cutout : OPAQUE_ALPHA);
 	glUniform4f(at[UNIFORM_PIXEL], pixel.x, pixel.y, flat->nudge.x * pixel.x,
 	            flat->nudge.y * pixel.y);
 	glUniform3fv(
 		at[UNIFORM_FOG_COLOR], 1,
-		fog_color(&list->view, draw->variant.flat_color ? BLEND_OFF : material->blend).raw);
+		fog_color(&list->view, draw->variant.flat_color ? BLEND_OFF : draw->state.blend).raw);
 	uniforms_set_users(program, material);
 }
 

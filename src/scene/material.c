@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "math/color.h"
+
 #define PROPERTY_ROW(name, member, ...) \
 	{offsetof(struct material, member), sizeof(((struct material *)NULL)->member), __VA_ARGS__},
 const struct material_property material_properties[] = {MATERIAL_PROPERTIES(PROPERTY_ROW)};
@@ -89,6 +91,38 @@ struct material material_flat(vec3s color, float opacity)
 	};
 }
 
+/* A panorama has no mipmaps, which would blur its poles, and its ends meet. */
+struct material background_material(struct texture *texture, bool is_panorama)
+{
+	struct material material = material_flat(GLMS_VEC3_ONE, 1);
+
+	material.textures[SLOT_COLOR] = texture;
+	material.blend = BLEND_AUTO;
+	material.sampler = is_panorama ? (struct sampler){FILTER_LINEAR, {WRAP_REPEAT, WRAP_CLAMP}} : (struct sampler){FILTER_MIPMAP, {WRAP_CLAMP}};
+	return material;
+}
+
+struct finish material_finish_of(const struct material *material, struct finish vertex)
+{
+	if (material->overrides & OVERRIDE(ROUGHNESS))
+		vertex.gloss = 1 - material->roughness;
+	if (material->overrides & OVERRIDE(METALNESS))
+		vertex.metalness = material->metalness;
+	return (struct finish){fmaxf(vertex.gloss, material->gloss), vertex.metalness};
+}
+
+/* This matches the vertex shader. */
+vec3s material_tint(const struct material *material, const struct vertex *vertex, vec3s color)
+{
+	if (material->overrides & OVERRIDE(COLOR))
+		return color_to_linear(color);
+
+	const vec3s own = glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
+	const vec3s tint = glms_vec3_lerp(GLMS_VEC3_ONE, color_to_linear(color), (float)vertex->params.tint / UINT8_MAX);
+	const vec3s skin = glms_vec3_lerp(GLMS_VEC3_ONE, color_to_linear(material->skin_color), (float)vertex->params.skin / UINT8_MAX);
+	return glms_vec3_mul(own, glms_vec3_mul(tint, skin));
+}
+
 bool material_has_texture_alpha(const struct material *material)
 {
 	const struct texture *texture = material->textures[SLOT_COLOR];
@@ -102,14 +136,15 @@ bool material_same(const struct material *a, const struct material *b)
 
 bool material_is_translucent(const struct material *material)
 {
-	return (material->alpha == ALPHA_BLEND || material_has_texture_alpha(material)) &&
-	       material->cutout == 0;
+	return ((material->alpha == ALPHA_BLEND || material_has_texture_alpha(material)) && material->cutout == 0) || material_transmits(material) || material->shadow_only;
 }
 
 enum blend material_blend(const struct material *material)
 {
 	if (material->blend != BLEND_AUTO)
 		return material->blend;
+	if (material->shadow_only)
+		return BLEND_MULTIPLY;
 	return material->opacity < 1 || material_is_translucent(material) ? BLEND_NORMAL : BLEND_OFF;
 }
 

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/limit.h"
+#include "scene/mesh.h"
 #include "scene/render_settings.h"
 #include "scene/resource.h"
 
@@ -53,7 +54,7 @@ enum shading_model {
 };
 
 /* A slot's texture multiplies the property of the same name. Each row gives the channels that are
- * read, and whether they are sRGB. A GPU with too few texture units leaves out the last ones. */
+ * read, and whether the texture is sRGB, which alpha never is. A GPU with too few texture units leaves out the last ones. */
 #define TEXTURE_SLOT_TABLE(X) \
 	X(COLOR, rgba, true) \
 	X(EMISSION, rgb, true) \
@@ -63,12 +64,12 @@ enum shading_model {
 	X(OCCLUSION, r, false) \
 	X(TRANSMISSION, r, false) \
 	X(REFLECTANCE, rgb, true) \
-	X(SPECULAR, a, false) \
+	X(SPECULAR, a, true) \
 	X(SHEEN_COLOR, rgb, true) \
 	X(CLEARCOAT, r, false) \
 	X(CLEARCOAT_NORMAL, rgb, false) \
 	X(CLEARCOAT_ROUGHNESS, g, false) \
-	X(SHEEN_ROUGHNESS, a, false) \
+	X(SHEEN_ROUGHNESS, a, true) \
 	X(SHADE, rgb, true) \
 	X(SHADING_SHIFT, r, false) \
 	X(MATCAP, rgb, true) \
@@ -77,6 +78,12 @@ enum shading_model {
 
 #define SLOT_ENUMERATOR(name, ...) SLOT_##name,
 enum texture_slot { TEXTURE_SLOT_TABLE(SLOT_ENUMERATOR) TEXTURE_SLOTS };
+
+#define SRGB_SLOT_BIT(name, channels, is_srgb) | (is_srgb) << SLOT_##name
+static inline bool slot_is_srgb(enum texture_slot slot)
+{
+	return (0 TEXTURE_SLOT_TABLE(SRGB_SLOT_BIT)) >> slot & 1;
+}
 
 struct sampler {
 	enum filter filter;
@@ -233,6 +240,9 @@ void material_finish(struct material *material);
 /* Returns an unlit, two-sided material with no depth test, for drawing on top of the picture. */
 struct material material_flat(vec3s color, float opacity);
 
+/* Returns a material like that for a picture behind the scene, which borrows the texture. */
+struct material background_material(struct texture *texture, bool is_panorama);
+
 /* Returns the blend mode in effect, which is never BLEND_AUTO. */
 enum blend material_blend(const struct material *material);
 
@@ -243,6 +253,39 @@ bool material_is_translucent(const struct material *material);
 static inline bool material_fades(const struct material *material)
 {
 	return material->blend == BLEND_AUTO && material->opacity < 1;
+}
+
+static inline bool material_is_lit(const struct material *material)
+{
+	return material->shading != SHADING_UNLIT || material->shadow_only;
+}
+
+/* Returns whether it is drawn as glass. A section's blend mode replaces that. */
+static inline bool material_transmits(const struct material *material)
+{
+	return material->shading == SHADING_PBR && material->pbr.transmission > 0 && material->blend == BLEND_AUTO && !material->shadow_only;
+}
+
+/* Returns whether its sRGB textures are best decoded before they are filtered. Shapes and overlays
+ * filter in sRGB, so that their pictures are the same on every GPU. */
+static inline bool material_filters_linearly(const struct material *material)
+{
+	return material->shading >= SHADING_PBR;
+}
+
+/* The properties, apart from colour, that differ from vertex to vertex. */
+struct finish {
+	float gloss, metalness;
+};
+
+/* These return what a vertex has under the material. The tint is in linear RGB, and `color` is the
+ * material's front or back colour. */
+struct finish material_finish_of(const struct material *material, struct finish vertex);
+vec3s material_tint(const struct material *material, const struct vertex *vertex, vec3s color);
+
+static inline bool material_has_normal_map(const struct material *material)
+{
+	return material->textures[SLOT_NORMAL] || material->textures[SLOT_CLEARCOAT_NORMAL];
 }
 
 static inline bool material_moves_vertices(const struct material *material)

@@ -37,11 +37,7 @@ int64_t mesh_memory(const struct mesh *mesh)
 
 struct vertex vertex_plain(vec3s position, vec3s normal, vec2s uv)
 {
-	return (struct vertex){position,
-	                       normal,
-	                       uv,
-	                       {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX},
-	                       {.tint = UINT8_MAX}};
+	return (struct vertex){position, normal, uv, .color = {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX}, .params.tint = UINT8_MAX};
 }
 
 void mesh_add_quad(struct mesh *mesh, int a, int b, int c, int d)
@@ -101,7 +97,7 @@ static bool same_color(const struct vertex *a, const struct vertex *b)
 
 static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
 {
-	return !a->params.gloss && !b->params.gloss && same_color(a, b) && a->bones[0] == b->bones[0] &&
+	return !a->params.gloss && !b->params.gloss && !a->metalness && same_color(a, b) && a->bones[0] == b->bones[0] &&
 	       !a->weights[0] && !b->weights[0] && glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
 }
 

@@ -19,7 +19,7 @@ enum {
 /* Every integer except `bones` is normalized: it is a fraction of its type's range. */
 struct vertex {
 	vec3s position, normal;
-	vec2s uv;          /* The origin is the texture's bottom left. */
+	vec2s uv, second_uv;          /* The origin is the texture's bottom left. */
 	uint16_t color[4]; /* The vertex colour, in linear RGBA. */
 	struct {
 		uint8_t tint; /* How much the material's `color` multiplies the vertex colour. */
@@ -37,7 +37,6 @@ struct vertex {
 	/* It points along U and is signed. Its w is the sign by which the normal's cross product with
 	 * it points along V. It is zero in a mesh that has no UVs. */
 	int8_t tangent[4];
-	vec2s second_uv;
 };
 
 struct bone {

@@ -210,8 +210,10 @@ void drawable_morph(const struct scene *scene, const struct drawable *drawable,
 	const struct mesh *mesh = drawable->mesh;
 	struct skinned_vertex *copy = vertices;
 
-	array_for_each(vertex, &mesh->vertices)
-		*copy++ = (struct skinned_vertex){vertex->position, vertex->normal};
+	array_for_each(vertex, &mesh->vertices) {
+		*copy = (struct skinned_vertex){vertex->position, vertex->normal};
+		memcpy(copy++->tangent, vertex->tangent, sizeof(vertex->tangent));
+	}
 	array_for_each(morph, &mesh->morphs) {
 		const float weight = drawable_morph_weight(scene, drawable, morph);
 		if (weight == 0)
@@ -258,12 +260,25 @@ INLINE lanes transform_normal(struct affine matrix, const float *normal)
 	return apply_linear(cofactors, normal) * copysignf(1, volume[0] + volume[1] + volume[2]);
 }
 
+/* The vertex shader normalizes the tangent, so here it need only fit its type. */
+INLINE void transform_tangent(struct affine matrix, int8_t *tangent)
+{
+	const lanes turned = apply_linear(matrix, (float[]){tangent[0], tangent[1], tangent[2]});
+	const lanes volume = cross(matrix.y, matrix.z) * matrix.x;
+	const float scale = INT8_MAX / MAX(glms_vec3_max(to_vec3(absolute(turned))), 1e-30f);
+
+	for (int i = 0; i < 3; i++)
+		tangent[i] = (int8_t)(turned[i] * scale);
+	if (volume[0] + volume[1] + volume[2] < 0)
+		tangent[3] = (int8_t)-tangent[3];
+}
+
 void drawable_skin(const struct scene *scene, const struct drawable *drawable,
                    struct skinned_vertex *vertices)
 {
 	const struct mesh *mesh = drawable->mesh;
 	const mat4s *node_world = &scene->worlds.items[drawable->node];
-	const bool strokes = mesh->strokes;
+	const bool strokes = mesh->strokes, needs_tangents = material_has_normal_map(&drawable->material);
 	struct affine palette[MESH_MAX_BONES];
 
 	palette[0] = frame_of(node_world, NO_JOINT, drawable->size);
@@ -279,7 +294,10 @@ void drawable_skin(const struct scene *scene, const struct drawable *drawable,
 
 		if (strokes)
 			normal = apply_linear(matrix, vertices->normal.raw) + matrix.origin;
-		*vertices++ = (struct skinned_vertex){to_vec3(position), to_vec3(normal)};
+		if (needs_tangents)
+			transform_tangent(matrix, vertices->tangent);
+		vertices->position = to_vec3(position);
+		vertices++->normal = to_vec3(normal);
 	}
 }
 

@@ -7,6 +7,7 @@
 /* For a stroke, `normal` is the position of its other end. Otherwise it is not normalized. */
 struct skinned_vertex {
 	vec3s position, normal;
+	int8_t tangent[4];
 };
 
 struct drawable_extent {

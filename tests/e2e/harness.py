@@ -30,7 +30,6 @@ def environment(strict=ALL_STRICT, **changes):
     preloaded = [KEEP_LOADED] * KEEP_LOADED.exists() + [STRICT_VC4] * strict
     variables = {
         **os.environ,
-        "MESA_GLES_VERSION_OVERRIDE": "2.0",
         # GCC 12's leak checker crashes on thread-local storage that happens to lie 16 bytes into
         # a page (google/sanitizers issue 1322).
         "ASAN_OPTIONS": "verify_asan_link_order=0:intercept_tls_get_addr=0:"

@@ -61,7 +61,7 @@ def test_look(gpu, name, judge, tmp_path):
     scene, picture = tmp_path / f"{name}.ini", tmp_path / f"{name}.png"
     scene.write_text(config(look))
     full = gpu == "gles3"
-    env = environment(strict=not full, MESA_GLES_VERSION_OVERRIDE=None if full else "2.0")
+    env = environment(strict=not full)
     run("ringside", "render", "--config", scene, "-o", picture, env=env)
 
     scores, reference, missed = judge(LOOKS, look, picture, full)

@@ -1,0 +1,148 @@
+// glTF's metallic-roughness model: GGX with multiple scattering, over Lambert's diffuse term.
+// METALLIC is 0 for a pure dielectric. SHEEN and CLEARCOAT add those layers. A light's colour is
+// its irradiance over pi, so the BRDFs here are multiplied by pi.
+
+uniform vec3 rs_reflectance, rs_sheen_color;
+uniform float rs_specular, rs_sheen_roughness;
+uniform float rs_clearcoat, rs_clearcoat_roughness, rs_clearcoat_normal_scale;
+
+// A microfacet layer, as it is seen from the eye.
+struct rs_Layer {
+	vec3 normal;
+	float roughness, n_dot_v;
+};
+
+rs_Layer rs_base, rs_coat;
+vec3 rs_diffuse, rs_f0, rs_f90_less_f0, rs_sheen;
+float rs_sheen_alpha, rs_coating;
+float rs_under_sheen, rs_under_coat; // The share of the light that each lets through.
+
+float rs_schlick(float cosine)
+{
+	float grazing = 1.0 - cosine, square = grazing * grazing;
+	return square * square * grazing;
+}
+
+// A curved surface's normals spread within a pixel, which acts as roughness and stops sparkling.
+float rs_curvature()
+{
+#if GLES3
+	return rs_max(max(abs(dFdx(rs_v_normal)), abs(dFdy(rs_v_normal))));
+#else
+	return 0.0;
+#endif
+}
+
+rs_Layer rs_layer(vec3 normal, float roughness)
+{
+	return rs_Layer(normal, min(max(roughness, 0.0525) + rs_curvature(), 1.0),
+	                max(dot(normal, rs_to_eye), 1e-3));
+}
+
+// Returns the layer's albedo for one bounce if F0 is 1, and if F0 is 0. These are least-squares
+// fits to the split-sum integrals, within 0.03 and 0.01 RMS.
+vec2 rs_albedos(rs_Layer layer)
+{
+	float r = layer.roughness, gloss = 1.0 - r;
+	float lost = r * r * (0.9485 - 0.666 * r + layer.n_dot_v * (1.2797 * r - 0.7709));
+	return vec2(1.0 - lost, rs_schlick(layer.n_dot_v) * min(1.18 * gloss * gloss, 1.0));
+}
+
+// Returns GGX's distribution, times Hammon's height-correlated visibility and the light's cosine.
+float rs_ggx(rs_Layer layer, vec3 to_light, vec3 halfway)
+{
+	float n_dot_l = max(dot(layer.normal, to_light), 0.0), n_dot_h = dot(layer.normal, halfway);
+	float alpha = layer.roughness * layer.roughness, square = alpha * alpha;
+	float spread = max(1.0 - n_dot_h * n_dot_h * (1.0 - square), square);
+	float masking = mix(2.0 * n_dot_l * layer.n_dot_v, n_dot_l + layer.n_dot_v, alpha);
+
+	return 0.5 * square * n_dot_l / (spread * spread * masking);
+}
+
+// This is Lagarde's estimate, from the ambient occlusion.
+float rs_specular_unoccluded(float ambient)
+{
+	if (OCCLUSION_MAP == 0)
+		return 1.0;
+	float lobe = pow(rs_base.n_dot_v + ambient, exp2(-16.0 * rs_base.roughness - 1.0));
+	return clamp(lobe - 1.0 + ambient, 0.0, 1.0);
+}
+
+vec3 rs_base_indirect(vec3 base, vec3 irradiance, float unoccluded)
+{
+	float metalness = METALLIC == 1 ? rs_metalness * rs_metalness_map.b : 0.0;
+	float specular = SPECULAR == 1 ? rs_specular * rs_specular_map.a : 1.0;
+	vec3 dielectric = SPECULAR == 1 ? rs_reflectance * rs_reflectance_map.rgb * specular : vec3(0.04);
+
+	rs_base = rs_layer(rs_normal, (1.0 - rs_gloss) * rs_roughness_map.g);
+	rs_f0 = mix(dielectric, base, metalness);
+	rs_f90_less_f0 = mix(specular, 1.0, metalness) - rs_f0;
+
+	vec2 albedos = rs_albedos(rs_base);
+	float passed = 1.0 - mix(rs_max(dielectric) * albedos.x, specular, albedos.y);
+	rs_diffuse = base * (passed * (1.0 - metalness) * (1.0 - rs_transmitted()));
+
+	// Further bounces return what the first one loses, as Fdez-Aguera sums them.
+	vec3 once = rs_f0 * albedos.x + rs_f90_less_f0 * albedos.y;
+	vec3 gain = METALLIC == 1 ? 1.0 / (1.0 - (1.0 - albedos.x) * rs_f0) : vec3(1.0);
+	vec3 reflected = once * gain * rs_radiance(rs_normal, rs_base.roughness);
+
+	rs_f0 *= gain;
+	return rs_diffuse * irradiance * rs_with_bounces(unoccluded, rs_diffuse) +
+	       reflected * rs_with_bounces(rs_specular_unoccluded(unoccluded), rs_f0);
+}
+
+vec3 rs_indirect(vec3 base)
+{
+	vec3 irradiance = rs_ambient_on(rs_normal);
+	float unoccluded = rs_unoccluded();
+	vec3 color = rs_base_indirect(base, irradiance, unoccluded);
+
+#if SHEEN
+	// The albedo is a fit to the integral of the BRDF in rs_direct.
+	float roughness = max(rs_sheen_roughness * rs_sheen_roughness_map.a, 0.07);
+	float albedo = min((0.4 / roughness + 0.16) * exp2(-2.1 * rs_base.n_dot_v / roughness), 1.0);
+
+	rs_sheen = rs_sheen_color * rs_sheen_color_map.rgb;
+	rs_sheen_alpha = roughness * roughness;
+	rs_under_sheen = 1.0 - rs_max(rs_sheen) * albedo;
+	color = color * rs_under_sheen + rs_sheen * irradiance * (albedo * unoccluded);
+#endif
+#if CLEARCOAT
+	vec3 normal = CLEARCOAT_NORMAL_MAP > 0
+	                  ? rs_mapped_normal(rs_clearcoat_normal_map, rs_clearcoat_normal_scale)
+	                  : rs_face_normal(rs_v_normal);
+	rs_coat = rs_layer(normal, rs_clearcoat_roughness * rs_clearcoat_roughness_map.g);
+	rs_coating = rs_clearcoat * rs_clearcoat_map.r;
+	rs_under_coat = 1.0 - rs_coating * (0.04 + 0.96 * rs_schlick(rs_coat.n_dot_v));
+
+	float reflectance = rs_coating * unoccluded * dot(rs_albedos(rs_coat), vec2(0.04, 0.96));
+	color = color * rs_under_coat + reflectance * rs_radiance(normal, rs_coat.roughness);
+#endif
+	return color;
+}
+
+vec3 rs_direct(vec3 to_light, vec3 light, float unshadowed)
+{
+	vec3 halfway = normalize(to_light + rs_to_eye);
+	float n_dot_l = max(dot(rs_normal, to_light), 0.0), fresnel = rs_schlick(dot(to_light, halfway));
+	vec3 color = rs_diffuse * n_dot_l +
+	             (rs_f0 + rs_f90_less_f0 * fresnel) * rs_ggx(rs_base, to_light, halfway);
+
+#if SHEEN
+	// This is the Charlie distribution, with Neubelt's visibility.
+	float n_dot_h = dot(rs_normal, halfway), sharpness = 0.5 / rs_sheen_alpha;
+	float fibres = (1.0 + sharpness) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-4), sharpness);
+	float visible = 0.25 * n_dot_l / mix(n_dot_l, 1.0, rs_base.n_dot_v);
+	color = color * rs_under_sheen + rs_sheen * (fibres * visible);
+#endif
+#if CLEARCOAT
+	color = color * rs_under_coat + rs_coating * (0.04 + 0.96 * fresnel) * rs_ggx(rs_coat, to_light, halfway);
+#endif
+	return light * unshadowed * color;
+}
+
+vec3 rs_combine(vec3 reflected, vec3 emission)
+{
+	return reflected + (CLEARCOAT == 1 ? emission * rs_under_coat : emission);
+}
