@@ -3,6 +3,7 @@
 #include "base/limit.h"
 #include "geometry/mesh_builder.h"
 #include "geometry/strokes.h"
+#include "geometry/tangents.h"
 #include "math/bezier.h"
 
 enum { CURVE_STEPS = 32, PATCH_STEPS = 24, TUBE_SIDES = 12 };
@@ -121,6 +122,8 @@ struct mesh *curve_mesh_create(const struct geometry *geometry)
 		add_path(mesh, geometry, points, count);
 	else
 		add_points(mesh, shape, points, count);
+	if (is_surface)
+		mesh_generate_tangents(mesh);
 	mesh_seal(mesh);
 	return mesh;
 }

@@ -10,4 +10,5 @@ geometry_sources = files(
   'mesh_from_points.c',
   'pick.c',
   'strokes.c',
+  'tangents.c',
 )

@@ -3,6 +3,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "geometry/tangents.h"
+#include "importer/meshes/tangents.h"
 #include "importer/reader.h"
 #include "load/unique_names.h"
 #include "load/validate_model.h"
@@ -157,13 +159,19 @@ static void drop_empty_primitives(struct import_scene *imported)
 	imported->primitives.count = kept;
 }
 
-/* Exporters do write NaN for the normal or the texture coordinates of a face with no area. */
+/* Exporters do write NaN for the normal, the tangent or the UVs of a face with no area. */
 static bool normalize_vertex(struct primitive *primitive, struct import_vertex *vertex)
 {
 	if (!FLOATS_VALID(vertex->normal))
 		vertex->normal = AXIS_Y;
 	if (!FLOATS_VALID(vertex->uv))
 		vertex->uv = GLMS_VEC2_ZERO;
+	if (!FLOATS_VALID(vertex->second_uv))
+		vertex->second_uv = GLMS_VEC2_ZERO;
+	if (!FLOATS_VALID(vertex->tangent) || glms_vec3_eq(glms_vec3(vertex->tangent), 0))
+		vertex->tangent = GLMS_VEC4_ZERO;
+	else
+		vertex->tangent = tangent_from_sum(vertex->tangent, vertex->normal);
 	for (int i = 0; i < SKIN_WEIGHTS; i++) {
 		if (!primitive->skin.count || vertex->weights[i] <= 0) {
 			vertex->bones[i] = 0;
@@ -194,6 +202,17 @@ static bool normalize_primitive(const struct model *model, struct primitive *pri
 	return valid;
 }
 
+/* A part is left for the model that includes it, which may change its normals or its materials. */
+static void add_normal_map_tangents(struct import_scene *imported)
+{
+	array_for_each(primitive, &imported->primitives) {
+		const struct texture_mapping *mapping =
+			material_normal_mapping(&imported->model->materials.items[primitive->material]);
+		if (mapping && primitive->mode == PRIMITIVE_TRIANGLES)
+			primitive_complete_vertices(primitive, mapping);
+	}
+}
+
 bool import_scene_normalize(struct import_scene *imported, const struct input *input,
                             struct error *error)
 {
@@ -218,5 +237,7 @@ bool import_scene_normalize(struct import_scene *imported, const struct input *i
 			            "the mesh of '%s' has a number that is out of range, or not finite",
 			            model->joints.items[primitive->joint].name);
 	}
+	if (!input->is_part)
+		add_normal_map_tangents(imported);
 	return true;
 }

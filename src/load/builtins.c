@@ -6,6 +6,7 @@
 #include "geometry/boxing/ring_and_stands.h"
 #include "geometry/mesh_builder.h"
 #include "geometry/mesh_from_points.h"
+#include "geometry/tangents.h"
 
 enum { ROUND_SIDES = 48 };
 
@@ -70,6 +71,7 @@ static struct mesh *build_shape(enum shape shape, float height)
 	default:
 		g_assert_not_reached();
 	}
+	mesh_generate_tangents(builder.mesh);
 	mesh_seal(builder.mesh);
 	return builder.mesh;
 }

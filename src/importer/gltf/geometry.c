@@ -1,6 +1,7 @@
 /* Converts glTF meshes, with their skins and morph targets, into an import scene's primitives. */
 #include <string.h>
 
+#include "importer/derived_texture.h"
 #include "importer/gltf/buffer.h"
 #include "importer/gltf/material.h"
 
@@ -101,8 +102,9 @@ static void read_vertices(struct primitive_reader *reading, struct rows position
 {
 	json_object *attributes = json_member(reading->json, "attributes");
 	const struct rows normals = vertex_rows(reading, json_member(attributes, "NORMAL"), 3);
-	const struct rows uvs =
-		vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", material->uv_transform.set), 2);
+	const struct rows tangents = vertex_rows(
+		reading,
+		normals.count && material->uses_tangents ? json_member(attributes, "TANGENT") : NULL, 4);
 	json_object *color =
 		material->uses_vertex_colors ? attribute_of_set(reading, "COLOR", 0) : NULL;
 	const int color_width = gltf_rows_of_any_width(reading->gltf, color).width == 3 ? 3 : 4;
@@ -113,15 +115,52 @@ static void read_vertices(struct primitive_reader *reading, struct rows position
 	array_reserve(&reading->out.vertices, reading->sources.count);
 	array_for_each(source, &reading->sources) {
 		struct import_vertex vertex = {.position = rows_vec3(positions, *source),
-		                               .color = GLMS_VEC4_ONE_INIT};
+		                               .color = GLMS_VEC4_ONE_INIT,
+		                               .outline_width = 1};
 		if (normals.count)
 			vertex.normal = rows_vec3(normals, *source);
-		if (uvs.count)
-			vertex.uv = uv_transform_apply(&material->uv_transform, rows_at(uvs, *source));
+		if (tangents.count)
+			memcpy(&vertex.tangent, rows_at(tangents, *source), sizeof(vertex.tangent));
 		for (int i = 0; i < MIN(colors.width, channels); i++)
 			vertex.color.raw[i] *= rows_at(colors, *source)[i];
 		array_append(&reading->out.vertices, vertex);
 	}
+}
+
+static struct rows uv_rows(const struct primitive_reader *reading,
+                           const struct texture_mapping *mapping)
+{
+	return vertex_rows(reading, attribute_of_set(reading, "TEXCOORD", (int)mapping->uv_set), 2);
+}
+
+/* Returns an output vertex's UV, with its origin moved to the bottom left and then transformed. */
+static vec2s mapped_uv(const struct primitive_reader *reading, struct rows uvs, int out,
+                       const struct texture_mapping *mapping)
+{
+	const float *uv = rows_at(uvs, reading->sources.items[out]);
+	return mapping_transform(mapping, (vec2s){{uv[0], 1 - uv[1]}});
+}
+
+static void read_uvs(struct primitive_reader *reading, const struct uv_sources *sources)
+{
+	for (int set = 0; set < sources->count; set++) {
+		const struct rows uvs = uv_rows(reading, &sources->sets[set]);
+		for (int out = 0; uvs.count && out < reading->sources.count; out++) {
+			struct import_vertex *vertex = &reading->out.vertices.items[out];
+			*(set ? &vertex->second_uv : &vertex->uv) =
+				mapped_uv(reading, uvs, out, &sources->sets[set]);
+		}
+	}
+}
+
+static void read_outline_widths(struct primitive_reader *reading, const struct outline_map *map)
+{
+	const struct rows uvs = uv_rows(reading, &map->mapping);
+
+	for (int out = 0; uvs.count && out < reading->sources.count; out++)
+		reading->out.vertices.items[out].outline_width =
+			texture_sample(map->texture, &map->mapping.sampler,
+		                   mapped_uv(reading, uvs, out, &map->mapping), map->channel);
 }
 
 static void read_skin(struct primitive_reader *reading, json_object *skin)
@@ -225,6 +264,9 @@ static void read_primitive(struct gltf *gltf, const struct gltf_node *node, json
 	                                   .out = {.joint = node->joint, .material = material->index}};
 	read_indices(&reading);
 	read_vertices(&reading, positions, material);
+	read_uvs(&reading, &material->uvs);
+	if (material->outline_map.texture)
+		read_outline_widths(&reading, &material->outline_map);
 	read_deformations(&reading, node);
 	g_free(reading.sources.items);
 	array_append(&gltf->imported->primitives, reading.out);
@@ -236,7 +278,5 @@ void gltf_read_meshes(struct gltf *gltf)
 		json_object *primitives = node->mesh ? gltf_require(gltf, node->mesh, "primitives") : NULL;
 		for (int i = 0; i < gltf_count(gltf, primitives) && !gltf->failed; i++)
 			read_primitive(gltf, node, gltf_at(primitives, i));
-		if (node->mesh && gltf_extension(node->json, "EXT_mesh_gpu_instancing"))
-			input_warn(gltf->input, "of EXT_mesh_gpu_instancing's copies, only one is drawn");
 	}
 }

@@ -1,10 +1,11 @@
 /* Prepares one normalized primitive to be split into meshes: it sorts skin weights, fills in
- * normals, welds vertices and optimizes for the vertex cache. */
+ * normals and tangents, welds vertices and optimizes for the vertex cache. */
 #include <meshoptimizer.h>
 #include <string.h>
 
 #include "geometry/strokes.h"
-#include "importer/import_scene.h"
+#include "geometry/tangents.h"
+#include "importer/meshes/tangents.h"
 
 /* Sorts and normalizes the weights. A vertex with none is bound to `rigid`, the last skin joint. */
 static void normalize_weights(struct import_vertex *vertex, int rigid)
@@ -43,7 +44,7 @@ static void *gather(void *old, size_t size, const int *sources, int count)
 	return items;
 }
 
-/* Replaces the vertices with copies of those in `sources`, and zeroes morphs' normal deltas. */
+/* Replaces the vertices, and their morphs' deltas, with copies of those in `sources`. */
 static void copy_vertices(struct primitive *primitive, const int *sources, int count)
 {
 	primitive->vertices.items =
@@ -51,14 +52,22 @@ static void copy_vertices(struct primitive *primitive, const int *sources, int c
 	primitive->vertices.count = primitive->vertices.capacity = count;
 	array_for_each(target, &primitive->targets) {
 		target->positions = gather(target->positions, sizeof(vec3s), sources, count);
+		target->normals = gather(target->normals, sizeof(vec3s), sources, count);
+	}
+}
+
+static void zero_normal_deltas(struct primitive *primitive)
+{
+	array_for_each(target, &primitive->targets) {
 		g_free(target->normals);
-		target->normals = g_new0(vec3s, count);
+		target->normals = g_new0(vec3s, primitive->vertices.count);
 	}
 }
 
 void primitive_unshare_vertices(struct primitive *primitive)
 {
 	copy_vertices(primitive, primitive->indices.items, primitive->indices.count);
+	zero_normal_deltas(primitive);
 	for (int i = 0; i < primitive->indices.count; i++)
 		primitive->indices.items[i] = i;
 }
@@ -103,6 +112,122 @@ static void repair_normals(struct primitive *primitive)
 	}
 }
 
+/* Welding points the indices at one vertex from each set of equal ones. */
+static void weld(struct primitive *primitive)
+{
+	unsigned *indices = (unsigned *)primitive->indices.items;
+
+	if (primitive->targets.count == 0)
+		meshopt_generateShadowIndexBuffer(
+			indices, indices, primitive->indices.count, primitive->vertices.items,
+			primitive->vertices.count, sizeof(struct import_vertex), sizeof(struct import_vertex));
+}
+
+const struct texture_mapping *material_normal_mapping(const struct material *material)
+{
+	const enum texture_slot slot =
+		material->textures[SLOT_NORMAL] ? SLOT_NORMAL : SLOT_CLEARCOAT_NORMAL;
+	return material->textures[slot] ? &material->mappings[slot] : NULL;
+}
+
+static bool shares_of_triangle(const struct primitive *primitive, const int *triangle,
+                               const struct texture_mapping *mapping, vec4s *shares)
+{
+	struct tangent_corner corners[3];
+
+	for (int i = 0; i < 3; i++) {
+		const struct import_vertex *vertex = &primitive->vertices.items[triangle[i]];
+		corners[i] = (struct tangent_corner){
+			vertex->position, vertex->normal,
+			mapping_transform(mapping, mapping->uv_set ? vertex->second_uv : vertex->uv)};
+	}
+	return tangent_shares(corners, shares);
+}
+
+/* Returns each vertex's sum of shares, or NULL if no triangle has UVs. With `split`, a second sum
+ * follows for each, of the corners beyond a mirrored seam, whose indices now point to it. */
+static vec4s *sum_tangents(struct primitive *primitive, const struct texture_mapping *mapping,
+                           bool split)
+{
+	const int count = primitive->vertices.count;
+	vec4s *sums = NULL, shares[3];
+
+	for (int first = 0; first < primitive->indices.count; first += 3) {
+		int *triangle = &primitive->indices.items[first];
+		if (!shares_of_triangle(primitive, triangle, mapping, shares))
+			continue;
+
+		sums = sums ?: g_new0(vec4s, split ? 2 * count : count);
+		for (int i = 0; i < 3; i++) {
+			if (primitive->vertices.items[triangle[i]].tangent.w == 0 &&
+			    !tangent_add_share(&sums[triangle[i]], shares[i]) && split) {
+				triangle[i] += count;
+				tangent_add_share(&sums[triangle[i]], shares[i]);
+			}
+		}
+	}
+	return sums;
+}
+
+/* Adds a vertex for each second sum that is in use, and moves the sum to that vertex's index. */
+static void split_mirrored_seams(struct primitive *primitive, vec4s *sums)
+{
+	const int count = primitive->vertices.count;
+	g_autofree int *sources = g_new(int, 2 * count), *twins = g_new(int, count);
+	int total = count;
+
+	for (int i = 0; i < count; i++) {
+		sources[i] = i;
+		twins[i] = total;
+		if (sums[count + i].w != 0) {
+			sums[total] = sums[count + i];
+			sources[total++] = i;
+		}
+	}
+	array_for_each(index, &primitive->indices)
+		if (*index >= count)
+			*index = twins[*index - count];
+	if (total > count)
+		copy_vertices(primitive, sources, total);
+}
+
+static bool has_all_tangents(const struct primitive *primitive)
+{
+	array_for_each(index, &primitive->indices)
+		if (primitive->vertices.items[*index].tangent.w == 0)
+			return false;
+	return true;
+}
+
+static void generate_tangents(struct primitive *primitive, const struct texture_mapping *mapping)
+{
+	vec4s *sums = sum_tangents(primitive, mapping ?: &default_mapping, mapping);
+	if (!sums)
+		return;
+
+	if (mapping)
+		split_mirrored_seams(primitive, sums);
+	array_for_each(index, &primitive->indices) {
+		struct import_vertex *vertex = &primitive->vertices.items[*index];
+		if (vertex->tangent.w == 0)
+			vertex->tangent = tangent_from_sum(sums[*index], vertex->normal);
+	}
+	g_free(sums);
+}
+
+void primitive_complete_vertices(struct primitive *primitive,
+                                 const struct texture_mapping *normal_mapping)
+{
+	if (primitive->has_normals)
+		repair_normals(primitive);
+	else
+		flatten_faces(primitive);
+	primitive->has_normals = true;
+	weld(primitive);
+	if (!has_all_tangents(primitive))
+		generate_tangents(primitive, normal_mapping);
+}
+
 /* Makes a stroke like `quad` from the four vertices that start at `first`, two at each end. */
 static void shape_stroke(struct primitive *primitive, int first, const struct mesh *quad)
 {
@@ -134,6 +259,7 @@ static void expand_to_strokes(struct primitive *primitive)
 		sources[i] = primitive->indices.items[i / 4 * size + (i % 4 < 2 ? 0 : size - 1)];
 
 	copy_vertices(primitive, sources, count);
+	zero_normal_deltas(primitive);
 	primitive->indices.count = 0;
 	for (int first = 0; first < count; first += 4)
 		shape_stroke(primitive, first, quad);
@@ -162,19 +288,14 @@ void primitive_prepare(struct primitive *primitive, bool keep_order)
 		normalize_weights(vertex, primitive->skin.count);
 	array_append(&primitive->skin, (struct skin_joint){primitive->joint, GLMS_MAT4_IDENTITY_INIT});
 
-	if (primitive->mode != PRIMITIVE_TRIANGLES)
+	if (primitive->mode == PRIMITIVE_TRIANGLES) {
+		primitive_complete_vertices(primitive, NULL);
+	} else {
 		expand_to_strokes(primitive);
-	else if (primitive->has_normals)
-		repair_normals(primitive);
-	else
-		flatten_faces(primitive);
+		weld(primitive);
+	}
 
-	/* Welding points the indices at one vertex from each set of equal ones. */
 	unsigned *indices = (unsigned *)primitive->indices.items;
-	if (primitive->targets.count == 0)
-		meshopt_generateShadowIndexBuffer(
-			indices, indices, primitive->indices.count, primitive->vertices.items,
-			primitive->vertices.count, sizeof(struct import_vertex), sizeof(struct import_vertex));
 	if (!keep_order && primitive->mode == PRIMITIVE_TRIANGLES)
 		meshopt_optimizeVertexCache(indices, indices, primitive->indices.count,
 		                            primitive->vertices.count);

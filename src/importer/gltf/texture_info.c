@@ -1,0 +1,141 @@
+#include "importer/gltf/texture_info.h"
+
+#include <math.h>
+
+#include "importer/gltf/buffer.h"
+
+enum { NEAREST = 9728, LINEAR, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
+
+static enum wrap read_wrap(struct gltf *gltf, json_object *value)
+{
+	const int wrap = gltf_integer(gltf, value, 0);
+	if (wrap == CLAMP_TO_EDGE)
+		return WRAP_CLAMP;
+	return wrap == MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
+}
+
+static enum filter read_filter(struct gltf *gltf, json_object *sampler)
+{
+	const int min_filter = gltf_integer(gltf, json_member(sampler, "minFilter"), 0);
+	if (gltf_integer(gltf, json_member(sampler, "magFilter"), LINEAR) == NEAREST)
+		return FILTER_NEAREST;
+	return min_filter == NEAREST || min_filter == LINEAR ? FILTER_LINEAR : FILTER_MIPMAP;
+}
+
+struct texture *gltf_texture(struct gltf *gltf, json_object *index, struct sampler *sampler)
+{
+	json_object *texture = gltf_follow(gltf, index, "textures");
+	json_object *json = gltf_follow(gltf, json_member(texture, "sampler"), "samplers");
+	json_object *source = json_member(gltf_extension(texture, "EXT_texture_webp"), "source")
+	                          ?: json_member(texture, "source");
+
+	*sampler = (struct sampler){
+		read_filter(gltf, json),
+		{read_wrap(gltf, json_member(json, "wrapS")), read_wrap(gltf, json_member(json, "wrapT"))}};
+	if (texture && !source)
+		input_warn(gltf->input, "textures[%d] has no PNG, JPEG or WebP image",
+		           json_object_get_int(index));
+	return gltf_image(gltf, source);
+}
+
+/* KHR_texture_transform scales, rotates and offsets about the top left corner, so V is flipped
+ * both before and after it. */
+static void read_transform(struct gltf *gltf, json_object *json, vec3s *rows)
+{
+	const float angle = gltf_number(gltf, json_member(json, "rotation"), 0);
+	vec2s offset = GLMS_VEC2_ZERO, scale = GLMS_VEC2_ONE;
+
+	gltf_numbers(gltf, json_member(json, "offset"), offset.raw, 2);
+	gltf_numbers(gltf, json_member(json, "scale"), scale.raw, 2);
+
+	const vec2s sine = glms_vec2_scale(scale, sinf(angle));
+	const vec2s cosine = glms_vec2_scale(scale, cosf(angle));
+
+	/* Mappings are compared as bytes, and adding zero turns -0 into 0. */
+	rows[0] = glms_vec3_adds(VEC3(cosine.x, -sine.y, offset.x + sine.y), 0);
+	rows[1] = glms_vec3_adds(VEC3(sine.x, cosine.y, 1 - offset.y - cosine.y), 0);
+}
+
+struct texture *gltf_texture_info(struct gltf *gltf, json_object *info,
+                                  struct texture_mapping *mapping)
+{
+	json_object *transform = gltf_extension(info, "KHR_texture_transform");
+	if (!info)
+		return NULL;
+
+	mapping->uv_set =
+		gltf_integer(gltf, json_member(transform, "texCoord") ?: json_member(info, "texCoord"), 0);
+	read_transform(gltf, transform, mapping->transform);
+	return gltf_texture(gltf, gltf_require(gltf, info, "index"), &mapping->sampler);
+}
+
+bool gltf_read_slot(struct gltf *gltf, json_object *info, struct material *material,
+                    enum texture_slot slot)
+{
+	material->textures[slot] = gltf_texture_info(gltf, info, &material->mappings[slot]);
+	return material->textures[slot] || !info;
+}
+
+/* A matcap is looked up by the normal. */
+static bool uses_uvs(const struct material *material, enum texture_slot slot)
+{
+	return material->textures[slot] && slot != SLOT_MATCAP;
+}
+
+/* Returns the vertex's set that holds the file's `texcoord`, or NO_INDEX if both are taken. */
+static int claim_uv_set(struct uv_sources *sources, unsigned texcoord)
+{
+	for (int set = 0; set < sources->count; set++)
+		if (sources->sets[set].uv_set == texcoord)
+			return set;
+	if (sources->count == VERTEX_UV_SETS)
+		return NO_INDEX;
+	sources->sets[sources->count].uv_set = texcoord;
+	return sources->count++;
+}
+
+static void bake_shared_transform(struct material *material, unsigned set, vec3s *baked)
+{
+	vec3s *users[TEXTURE_SLOTS];
+	int count = 0;
+
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		if (uses_uvs(material, slot) && material->mappings[slot].uv_set == set)
+			users[count++] = material->mappings[slot].transform;
+	for (int i = 1; i < count; i++)
+		if (!glms_vec3_eqv(users[i][0], users[0][0]) || !glms_vec3_eqv(users[i][1], users[0][1]))
+			return;
+	for (int i = 0; i < count; i++) {
+		memcpy(baked, users[i], sizeof(default_mapping.transform));
+		memcpy(users[i], default_mapping.transform, sizeof(default_mapping.transform));
+	}
+}
+
+/* The colour's slot is the first, so it gets the first set, which picking reads. */
+struct uv_sources gltf_assign_uv_sets(struct gltf *gltf, struct material *material)
+{
+	const bool shared = gltf_has_variants(gltf);
+	struct uv_sources sources = {{default_mapping, default_mapping}};
+
+	for (unsigned set = 0; shared && set < VERTEX_UV_SETS; set++)
+		claim_uv_set(&sources, set);
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++) {
+		struct texture_mapping *mapping = &material->mappings[slot];
+		const int set = uses_uvs(material, slot) ? claim_uv_set(&sources, mapping->uv_set) : 0;
+
+		if (set == NO_INDEX) {
+			input_warn(gltf->input, "a texture on TEXCOORD_%u is left out: a mesh has %d UV sets",
+			           mapping->uv_set, VERTEX_UV_SETS);
+			g_clear_pointer(&material->textures[slot], resource_unref);
+		}
+		if (!material->textures[slot])
+			*mapping = default_mapping;
+		mapping->uv_set = MAX(set, 0);
+	}
+	for (int set = 0; set < sources.count && !shared && !material_animates_uvs(material); set++)
+		bake_shared_transform(material, set, sources.sets[set].transform);
+
+	/* A material with no texture may still be given one by the config. */
+	sources.count = MAX(sources.count, 1);
+	return sources;
+}
