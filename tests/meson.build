@@ -9,12 +9,14 @@ cmocka = dependency(
 
 unit_tests = {
   'engine': core_dep,
+  'environment': core_dep,
   'frame_clock': output_dep,
   'governor': output_dep,
   'hull': core_dep,
   'mode': output_dep,
   'pacer': output_dep,
   'projection': core_dep,
+  'radiance': importer_dep,
   'removal': core_dep,
   'shaping': core_dep,
   'sweep': core_dep,
@@ -81,7 +83,13 @@ if cmocka.found()
 endif
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
-fuzzers = {'bvh': core_dep, 'config': core_dep, 'picture': importer_dep, 'requests': core_dep}
+fuzzers = {
+  'bvh': core_dep,
+  'config': core_dep,
+  'picture': importer_dep,
+  'radiance': importer_dep,
+  'requests': core_dep,
+}
 foreach name, library : fuzzers
   target = static_library('fuzz_' + name, 'fuzz/' + name + '.c', dependencies: library)
   if get_option('fuzzers')

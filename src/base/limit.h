@@ -5,6 +5,7 @@ enum {
 	MIB = 1 << 20,
 	LIMIT_LINE_BYTES = 4 * MIB,
 	LIMIT_FILE_BYTES = 64 * MIB,
+	LIMIT_RADIANCE_BYTES = 512 * MIB, /* This applies to an .hdr file that the config names. */
 	/* This limits one line or payload of a recording, which may hold a whole saved state. */
 	LIMIT_STORED_BYTES = 512 * MIB,
 	LIMIT_MODEL_BYTES = 256 * MIB, /* This includes the files that the model refers to. */

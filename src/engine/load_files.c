@@ -1,6 +1,10 @@
 #include "engine/load_files.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "base/file.h"
+#include "base/spool.h"
 #include "config/section.h"
 #include "engine/text_check.h"
 #include "load/font.h"
@@ -22,11 +26,27 @@ struct memory_limits load_limits(const struct settings *settings)
 	return memory_limits_for(assets->memory, assets->max_texture);
 }
 
+/* A Radiance file of 8K or 16K is larger than a Pi's memory allows, so it is mapped instead.
+ * Smaller ones are read, because truncating a mapped file would crash its reader. */
+static GBytes *read_environment(const char *path, struct error *error)
+{
+	struct stat status;
+
+	if (stat(path, &status) < 0 || status.st_size <= LIMIT_FILE_BYTES)
+		return file_read(path, error);
+	if (status.st_size > LIMIT_RADIANCE_BYTES)
+		return fail_null(error, ERROR_LIMIT, "%s is past the limit of %d MiB", path,
+		                 LIMIT_RADIANCE_BYTES / MIB);
+	return spool_map(path)
+	           ?: fail_null(error, ERROR_BAD_FILE, "cannot read %s: %s", path, g_strerror(errno));
+}
+
 struct resource *load_own_file(const struct settings *settings, enum file_role role,
                                const char *path, const struct memory_limits *limits,
                                struct error *error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
+	g_autoptr(GBytes) bytes =
+		(role == ROLE_ENVIRONMENT ? read_environment : file_read)(path, error);
 	char **folders = settings_values(settings, SECTION_ASSETS)->folders;
 	return bytes ? import_file(
 					   (struct file_input){file_role_kinds[role], bytes, path, .folders = folders},

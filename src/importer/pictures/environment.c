@@ -43,6 +43,8 @@ static bool read_picture(const char *path, FILE *file, size_t size, struct panor
 		            LIMIT_FILE_BYTES / MIB);
 
 	struct texture *texture = texture_decode(bytes, path, PANORAMA_WIDTH, error);
+	if (!texture && file_has_ending(path, "hdr"))
+		return fail(error, ERROR_BAD_FILE, NOT_RADIANCE);
 	if (!texture)
 		return false;
 	*panorama = linear_panorama(texture);

@@ -63,7 +63,7 @@ static bool read_header(FILE *file, struct header *header, struct error *error)
 	char line[LINE_BYTES];
 
 	if (!read_line(file, line) || !g_str_has_prefix(line, "#?"))
-		return fail(error, ERROR_BAD_FILE, "it does not begin with #?RADIANCE or #?RGBE");
+		return fail(error, ERROR_BAD_FILE, NOT_RADIANCE);
 	while (read_line(file, line) && *line)
 		if (!parse_variable(line, header, error))
 			return false;

@@ -4,8 +4,9 @@
 
 enum { WINDOW_STEPS = 16 };
 
-/* The shaded side may have a false dip of this share of its light. */
-#define RINGING_TOLERANCE 0.25f
+/* The shaded side may have a false dip of this share of its light. Removing a smaller one would
+ * cost more contrast than it is worth. */
+#define RINGING_TOLERANCE 0.5f
 
 struct terms {
 	float of[SH_COEFFICIENTS];

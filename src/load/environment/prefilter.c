@@ -9,9 +9,6 @@
 
 enum { TILE_SIDE = 4, TILE_TEXELS = TILE_SIDE * TILE_SIDE, MOST_DEPTHS = 12, SPILL_PASSES = 16 };
 
-/* A cell is opened if its width is more than this share of its distance from the lobe. */
-#define OPENING_RATIO 0.5f
-
 struct cell {
 	struct light_sample light;
 	vec3s centre, flux_centre; /* The mean directions, by solid angle and by flux. */
@@ -21,6 +18,10 @@ struct cell {
 struct quadtree {
 	int side;
 	struct cell *cells[MOST_DEPTHS];
+
+	/* A cell is opened if its width is more than this share of its distance from the lobe. A
+	 * smaller map is meant to be quick, so it has a larger ratio. */
+	float opening_ratio;
 };
 
 /* Neighbouring texels share one walk of the tree. Each member is an array, for SIMD. */
@@ -56,7 +57,7 @@ static struct cell merge_cells(const struct cell *first, int row_length)
 
 static struct quadtree quadtree_build(const struct light_sample *samples, int side)
 {
-	struct quadtree tree = {side, {g_new(struct cell, (size_t)side * side)}};
+	struct quadtree tree = {side, {g_new(struct cell, (size_t)side * side)}, 64.0f / (float)side};
 
 	for (int y = 0, i = 0; y < side; y++) {
 		for (int x = 0; x < side; x++, i++) {
@@ -103,7 +104,7 @@ static void gather(struct tile *tile, int depth, int x, int y)
 	const float distance = MAX(glms_vec3_distance(cell->centre, tile->centre) - tile->radius, 0);
 	const float reach2 = distance * distance + 4 * tile->alpha * tile->alpha;
 
-	if (depth > 0 && cell->light.solid_angle > OPENING_RATIO * OPENING_RATIO * reach2) {
+	if (depth > 0 && cell->light.solid_angle > glm_pow2(tile->tree->opening_ratio) * reach2) {
 		for (int i = 0; i < 4; i++)
 			gather(tile, depth - 1, 2 * x + i % 2, 2 * y + i / 2);
 	} else if (distance < GLM_SQRT2f + 0.5f * cell->light.solid_angle) {

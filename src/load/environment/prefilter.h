@@ -22,6 +22,6 @@ static inline vec4s octahedral_texel(int column, int row, int side)
 	return glms_vec4(glms_vec3_scale(at, scale), step * step * scale * scale * scale);
 }
 
-/* `samples` is a map of that side, which is a power of two from 64 up. Returns a reference to an
+/* `samples` is a map of that side, which is 128 or 256. Returns a reference to an
  * environment with no panorama. */
 struct environment *environment_prefilter(const struct light_sample *samples, int side);
