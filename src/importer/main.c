@@ -119,18 +119,21 @@ static bool receive_limits(struct import_context *context)
 
 static bool serve(struct import_context *context, enum importer_task task)
 {
+	const bool streams = task == TASK_ENVIRONMENT;
 	struct packet file;
 	struct error error;
 	size_t size = 0;
 	if (!receive_limits(context) ||
-	    !(task == TASK_ENVIRONMENT ? channel_receive_head(&context->channel, &file, &size)
-	                               : channel_receive(&context->channel, &file)))
+	    !(streams ? channel_receive_head(&context->channel, &file, &size)
+	              : channel_receive(&context->channel, &file)))
 		return false;
 
 	struct input input = {file.bytes, file.text, context};
-	g_autoptr(GBytes) packed = task == TASK_ENVIRONMENT ? import_environment(&input, size, &error)
-	                           : task == TASK_PICTURE   ? import_picture(&input, &error)
-	                                                    : import_model(&input, &error);
+	g_autoptr(GBytes) packed = NULL;
+	if (streams)
+		packed = import_environment(&input, size, &error);
+	else
+		packed = (task == TASK_PICTURE ? import_picture : import_model)(&input, &error);
 	packet_finish(&file);
 	return channel_send(&context->channel,
 	                    packed ? &(struct packet){PACKET_RESULT, .bytes = packed}

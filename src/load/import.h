@@ -1,6 +1,6 @@
 /* Loads a file's bytes as a model, picture, environment, font or shader. Resources are interned by
- * content: while one lives, the same bytes return it again, whoever sends them. Safe on any thread.
- */
+ * content: while one lives, the same bytes return it again, whoever sends them. It is safe on any
+ * thread. */
 #pragma once
 
 #include "base/error.h"

@@ -57,7 +57,7 @@ static struct cell merge_cells(const struct cell *first, int row_length)
 
 static struct quadtree quadtree_build(const struct light_sample *samples, int side)
 {
-	struct quadtree tree = {side, {g_new(struct cell, (size_t)side * side)}, 64.0f / (float)side};
+	struct quadtree tree = {side, {g_new0(struct cell, (size_t)side * side)}, 64.0f / (float)side};
 
 	for (int y = 0, i = 0; y < side; y++) {
 		for (int x = 0; x < side; x++, i++) {
@@ -66,7 +66,7 @@ static struct quadtree quadtree_build(const struct light_sample *samples, int si
 		}
 	}
 	for (int depth = 1; (side /= 2) > 1; depth++) {
-		struct cell *cell = tree.cells[depth] = g_new(struct cell, (size_t)side * side);
+		struct cell *cell = tree.cells[depth] = g_new0(struct cell, (size_t)side * side);
 		for (int y = 0; y < side; y++)
 			for (int x = 0; x < side; x++)
 				*cell++ = merge_cells(&tree.cells[depth - 1][4 * y * side + 2 * x], 2 * side);
@@ -118,8 +118,7 @@ static float level_roughness(int level)
 	return 1.5f - sqrtf(2.25f - 2.0f * (float)level / (ENVIRONMENT_LEVELS - 1));
 }
 
-/* A wide lobe opens few cells but ends sharply at its horizon, so its walk starts at smaller ones.
- */
+/* A wide lobe opens few cells but ends sharply at its horizon, so it starts at smaller ones. */
 static void convolve_tile(const struct quadtree *tree, int level, int left, int top, vec3s *map)
 {
 	const int side = tree->side >> level, roots = MIN(2 << level, side * 2);
@@ -188,8 +187,7 @@ static void average(vec3s *a, vec3s *b)
 	*a = *b = glms_vec3_center(*a, *b);
 }
 
-/* Each edge folds about its middle. Joining the rows and then the columns joins all four corners.
- */
+/* Each edge folds about its middle. Joining rows and then columns joins all four corners. */
 static void join_edges(vec3s *map, int side)
 {
 	const int last = side - 1;
@@ -217,7 +215,7 @@ struct environment *environment_prefilter(const struct light_sample *samples, in
 	uint32_t *texels = NULL;
 	struct environment *environment = environment_create(side, &texels);
 	struct quadtree tree = quadtree_build(samples, side);
-	g_autofree vec3s *map = g_new(vec3s, (size_t)side * side);
+	g_autofree vec3s *map = g_new0(vec3s, (size_t)side * side);
 	struct light_moments moments = {0};
 
 	for (int level = 0; level < ENVIRONMENT_LEVELS; level++) {

@@ -1,5 +1,4 @@
-/* The built-in environment: a photographer's studio of white softboxes, with a mean radiance of 1.
- */
+/* The built-in environment: a photo studio of white softboxes, with a mean radiance of 1. */
 #pragma once
 
 #include "scene/environment.h"
