@@ -268,8 +268,14 @@ static void choose_quality(struct output *output, const struct output_status *st
 	const struct quality_rules rules =
 		quality_rules(request->view, &output->device->options, status->can_scale, status->refresh);
 	const unsigned given = rules.off | (output->swapchain.savings & rules.for_memory);
-	const struct governor_config config = {request->gpu->caps->model, status->viewport.size,
-	                                       output->pacer.period, rules.automatic & ~given, given};
+	const struct governor_config config = {
+		.model = request->gpu->caps->model,
+		.size = status->viewport.size,
+		.period = output->pacer.period,
+		.allowed = rules.automatic & ~given,
+		.given = given,
+		.needless = rules.needless,
+	};
 
 	if (config.period)
 		governor_set(&output->governor, config);

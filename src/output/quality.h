@@ -6,6 +6,7 @@
 /* A saving is one reduction of quality. They are made in this order, and a mask has a bit each. */
 enum saving {
 	SAVING_ANTIALIAS,
+	SAVING_SHADING,
 	SAVING_SHADOWS,
 	SAVING_SOME_PIXELS,
 	SAVING_FRAME_RATE, /* A frame is shown at every second vblank. */
@@ -25,8 +26,12 @@ struct quality_rules {
 	unsigned off;        /* The settings have made these already. */
 	unsigned automatic;  /* The settings leave these to `auto`. */
 	unsigned for_memory; /* These are allowed despite the settings if no picture would fit. */
+	unsigned needless;   /* The scene has nothing that these would make cheaper. */
 	bool textures_shrink;
 };
+
+/* Returns whether simple shading could make any drawable cheaper, even one that is hidden. */
+bool quality_can_simplify_shading(const struct scene *scene);
 
 struct quality_rules quality_rules(const struct view *view, const struct display_options *display,
                                    bool screen_scales, double refresh);

@@ -76,7 +76,7 @@ static double budget(const struct governor *governor, unsigned savings)
 static struct frame_estimate estimate(const struct governor *governor, unsigned savings)
 {
 	const struct governor_config *config = &governor->config;
-	return estimate_frame(config->model, config->size, savings | config->given);
+	return estimate_frame(config->model, config->size, savings | config->given | config->needless);
 }
 
 static bool is_within_target(const struct governor *governor, unsigned savings, double work)
@@ -87,7 +87,8 @@ static bool is_within_target(const struct governor *governor, unsigned savings, 
 /* Returns the bit of the next saving to make, or 0 if there is none. */
 static unsigned next_saving(const struct governor *governor)
 {
-	const unsigned open = governor->config.allowed & ~governor->ineffective & ~governor->savings;
+	const unsigned open = governor->config.allowed & ~governor->config.needless &
+	                      ~governor->ineffective & ~governor->savings;
 	const unsigned useful =
 		saves(governor->savings, SAVING_MOST_PIXELS) ? open & ~SAVINGS_OF_PIXELS : open;
 	return useful & -useful;
@@ -109,7 +110,7 @@ static unsigned without_last_saving(const struct governor *governor)
 	return governor->savings & ~(1U << last_saving(governor));
 }
 
-static bool configs_equal(struct governor_config a, struct governor_config b)
+static bool settings_equal(struct governor_config a, struct governor_config b)
 {
 	return a.model == b.model && size_equal(a.size, b.size) && a.period == b.period &&
 	       a.allowed == b.allowed && a.given == b.given;
@@ -126,8 +127,11 @@ void governor_calibrate(struct governor *governor)
 
 void governor_set(struct governor *governor, struct governor_config config)
 {
-	if (configs_equal(governor->config, config))
+	if (settings_equal(governor->config, config)) {
+		governor->config = config;
+		governor->savings &= ~config.needless;
 		return;
+	}
 
 	*governor = (struct governor){.config = config};
 	governor_calibrate(governor);

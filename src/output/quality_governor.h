@@ -21,6 +21,7 @@ struct governor_config {
 	nanoseconds period; /* The time from one vblank to the next. */
 	unsigned allowed;   /* The savings that the settings and the screen leave to the governor. */
 	unsigned given;     /* The savings that are made whatever the governor decides. */
+	unsigned needless;  /* The savings that would change nothing in the scene as it is now. */
 };
 
 struct frame_sample {
@@ -73,7 +74,8 @@ struct governor {
 	nanoseconds on_time_work[1 << SAVING_COUNT];
 };
 
-/* Call it before each frame. The governor starts afresh if the config has changed. */
+/* Call it before each frame. The governor starts afresh if the config has changed, unless only
+ * in `needless`, so that adding or removing a node does not disturb the picture. */
 void governor_set(struct governor *governor, struct governor_config config);
 
 /* Call it for each frame that is presented, whether or not it will be timed. */

@@ -196,13 +196,13 @@ static bool take_last_resort(const struct swapchain *swapchain, const struct fra
 static bool draw_in_less_memory(struct swapchain *swapchain, const struct frame_request *request,
                                 struct error *error)
 {
-	const unsigned at_first = (swapchain->savings | request->savings) & request->rules.for_memory;
+	const unsigned at_first = swapchain->savings | request->savings;
 
 	for (unsigned savings = at_first;; savings |= next_saving(request, savings)) {
 		release_buffers(swapchain, request);
 		if (draw_with(swapchain, request, savings, error)) {
 			if (savings != at_first)
-				swapchain->savings = savings;
+				swapchain->savings = savings & request->rules.for_memory;
 			return true;
 		}
 		if (error->code != ERROR_GPU_MEMORY ||

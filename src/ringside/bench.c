@@ -6,6 +6,7 @@
 #include "daemon/daemon.h"
 #include "engine/engine.h"
 #include "output/device.h"
+#include "output/quality.h"
 #include "output/timer.h"
 #include "ringside/subcommands.h"
 
@@ -141,7 +142,8 @@ static void print_trial(const char *label, const struct bench *bench)
 /* Returns the next setting to turn down, the least noticeable first, or NULL if none is left. */
 static const char *next_saving(const struct bench *bench)
 {
-	const struct render_options *render = &engine_posed(bench->engine)->render;
+	const struct scene *scene = engine_posed(bench->engine);
+	const struct render_options *render = &scene->render;
 	const struct size size = output_status(bench->device->output).viewport.size;
 	const bool upright = size.height > size.width;
 	const struct {
@@ -152,6 +154,8 @@ static const char *next_saving(const struct bench *bench)
 		{render->motion_blur > 0, "render.motion_blur=0"},
 		{render->lod == TOGGLE_OFF, "render.lod=auto"},
 		{render->antialias != TOGGLE_OFF, "render.antialias=off"},
+		{render->shading != SHADING_SIMPLE && quality_can_simplify_shading(scene),
+	     "render.shading=simple"},
 		{render->shadows != TOGGLE_OFF, "render.shadows=off"},
 		{size.width * size.height > 1280 * 720,
 	     upright ? "display.size=720x1280" : "display.size=1280x720"},

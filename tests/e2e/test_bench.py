@@ -28,9 +28,10 @@ def test_with_no_rate_to_hold_it_only_measures():
 def test_it_turns_down_only_what_is_on_and_says_when_nothing_helps():
     """No processor draws the boxers at 720p in a millisecond."""
     report = bench("--config=boxing", "--set=display.output=headless", "--set=display.refresh=1000",
-                   "--set=render.antialias=off", env=environment(LIBGL_ALWAYS_SOFTWARE=1)).stdout
+                   "--set=render.antialias=off", "--set=figure red.metalness=1",
+                   env=environment(LIBGL_ALWAYS_SOFTWARE=1)).stdout
     counts = trials(report)
-    assert list(counts) == ["as configured", "+ render.shadows=off"]
+    assert list(counts) == ["as configured", "+ render.shading=simple", "+ render.shadows=off"]
     assert counts["+ render.shadows=off"] < counts["as configured"]
     assert "does not hold 1000 Hz" in report
 

@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from fake_kms import Hardware
 from harness import run, wait_until
@@ -89,6 +90,49 @@ def test_a_pi_starts_with_a_cheaper_picture_and_times_a_still_scene(boot):
     assert daemon.ask("status")["frames"] <= 14
 
 
+# At 720p a Pi 3 starts with each step up to shadows, and nothing proves that it needs fewer.
+PI_3_AT_720P = {**PI_3, "modes": "1280x720@60"}
+
+
+def ball(**keys):
+    return CAMERA + section("node ball", shape="sphere", position="0 0 -1", **keys)
+
+
+@pytest.mark.parametrize("scene, simplified", [
+    (ball(metalness=1), True),
+    (ball(normal_map="sky.png"), True),
+    (ball() + section("render", environment="sky.png"), True),
+    (ball(gloss=1), False),
+    (ball(lit="false") + section("render", environment="sky.png"), False),
+    (ball(metalness=1) + section("render", shading="full"), False),
+    (ball(metalness=1) + section("render", shading="simple"), False),
+], ids=["metal", "normal map", "environment", "shape", "unlit", "full", "simple"])
+def test_shading_steps_down_only_if_it_is_auto_and_could_be_cheaper(
+        boot, tmp_path, scene, simplified):
+    Image.new("RGB", (16, 8), "skyblue").save(tmp_path / "sky.png")
+    daemon, _ = boot(PI_3_AT_720P, scene=scene)
+    steps = ", ".join(["no antialiasing", *["simple shading"] * simplified, "no shadows"])
+    assert wait_until(lambda: output(daemon)["reduced"]) == steps
+    assert f"to keep up, with {steps}" in daemon.log()
+
+
+def test_a_capture_has_the_screens_shading_unless_it_has_a_size(boot):
+    daemon, _ = boot(PI_3_AT_720P, scene=ball(metalness=1, roughness=0.2) + section(
+        "render", antialias="off", shadows="on"), size="1280x720", refresh=60)
+
+    def pictures():
+        return daemon.picture(), daemon.picture(size="128x72")
+
+    automatic = pictures()
+    assert output(daemon)["reduced"] == "simple shading"
+    daemon.set("render", shading="simple")
+    simple = pictures()
+    daemon.set("render", shading="full")
+    full = pictures()
+    assert list(map(np.array_equal, automatic, simple)) == [True, False]
+    assert list(map(np.array_equal, automatic, full)) == [False, True]
+
+
 def frames_at_rest(daemon, hardware, seconds):
     """Skips that much time, and returns the number of frames once it has stopped growing."""
     hardware.skip(seconds)
@@ -168,6 +212,12 @@ def test_the_first_frame_fits_in_gpu_memory_and_what_is_auto_goes_first(
     assert (facts["reduced"], facts["low_gpu_memory"]) == (reduced, bool(reduced))
     assert (f"to fit in GPU memory, with {reduced}" in daemon.log()) == bool(reduced)
     assert facts["error"] is None and len(buffers(hardware)) == 1
+
+
+def test_shading_is_not_given_up_for_memory(boot):
+    daemon, _ = boot(pi_with(7), scene=ball(metalness=1))
+    assert wait_until(lambda: output(daemon)["reduced"]) == (
+        "no antialiasing, no shadows, 1/2 resolution")
 
 
 def test_a_new_surface_takes_the_old_ones_memory_with_no_blank(boot):

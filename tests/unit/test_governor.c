@@ -7,9 +7,11 @@
 
 enum {
 	ANTIALIAS = 1 << SAVING_ANTIALIAS,
+	SHADING = 1 << SAVING_SHADING,
 	SHADOWS = 1 << SAVING_SHADOWS,
 	SOME_PIXELS = 1 << SAVING_SOME_PIXELS,
 	FRAME_RATE = 1 << SAVING_FRAME_RATE,
+	UP_TO_SHADOWS = ANTIALIAS | SHADING | SHADOWS,
 	ALL = (1 << SAVING_COUNT) - 1,
 };
 
@@ -20,6 +22,7 @@ struct load {
 	double gains[SAVING_COUNT]; /* how many times quicker each saving makes it */
 	unsigned allowed;
 	enum gpu_model model;
+	unsigned needless;
 	bool still, no_vblanks;
 	bool uneven; /* Two frames in three cost almost nothing. */
 };
@@ -31,7 +34,7 @@ struct outcome {
 
 static struct load gpu_bound(double ms)
 {
-	return (struct load){ms, {1.5, 1.3, 1.6, 1, 2}, ALL};
+	return (struct load){ms, {1.5, 1.25, 1.3, 1.6, 1, 2}, ALL};
 }
 
 /* The first frame after each change compiles a shader. */
@@ -40,7 +43,8 @@ static struct outcome run(struct governor *governor, struct load load, double se
 	g_autoptr(GRand) rand = g_rand_new_with_seed(1);
 	struct outcome outcome = {0};
 
-	governor_set(governor, (struct governor_config){load.model, full_hd, PERIOD, load.allowed});
+	governor_set(governor, (struct governor_config){load.model, full_hd, PERIOD, load.allowed,
+	                                                .needless = load.needless});
 	unsigned drawn_with = governor->savings;
 	for (nanoseconds time = 0; time < from_seconds(seconds);) {
 		const unsigned savings = governor->savings;
@@ -79,10 +83,11 @@ static void it_saves_just_enough_and_then_holds_still(void **state)
 		unsigned savings;
 	} cases[] = {{14, 0},
 	             {17, ANTIALIAS},
-	             {27, ANTIALIAS | SHADOWS},
-	             {40, ANTIALIAS | SHADOWS | SOME_PIXELS},
-	             {80, ANTIALIAS | SHADOWS | SOME_PIXELS | FRAME_RATE},
-	             {200, ALL}};
+	             {26, ANTIALIAS | SHADING},
+	             {34, UP_TO_SHADOWS},
+	             {50, UP_TO_SHADOWS | SOME_PIXELS},
+	             {100, UP_TO_SHADOWS | SOME_PIXELS | FRAME_RATE},
+	             {250, ALL}};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		struct governor governor = {0};
@@ -96,7 +101,7 @@ static void it_recovers_when_the_load_has_gone(void **state)
 {
 	struct governor governor = {0};
 	run(&governor, gpu_bound(200), 30);
-	assert_int_equal(run(&governor, gpu_bound(6), 45).changes, 5);
+	assert_int_equal(run(&governor, gpu_bound(6), 50).changes, SAVING_COUNT);
 	assert_int_equal(governor.savings, 0);
 }
 
@@ -122,11 +127,25 @@ static void what_is_set_is_passed_over_and_given_back_at_once(void **state)
 	assert_int_equal(governor.savings, 0);
 }
 
+static void a_needless_saving_is_passed_over_and_the_others_stay(void **state)
+{
+	struct governor governor = {0};
+	struct load plain = gpu_bound(28);
+
+	plain.needless = SHADING;
+	run(&governor, plain, 15);
+	assert_int_equal(governor.savings, ANTIALIAS | SHADOWS);
+	assert_int_equal(run(&governor, gpu_bound(35), 15).changes, 1);
+	assert_int_equal(governor.savings, UP_TO_SHADOWS);
+	run(&governor, plain, 0.01);
+	assert_int_equal(governor.savings, ANTIALIAS | SHADOWS);
+}
+
 /* The CPU is the limit here, so only shadows and the frame rate help. */
 static void a_saving_that_gains_nothing_is_taken_back_for_good(void **state)
 {
 	struct governor governor = {0};
-	struct load load = {40, {1, 1.5, 1, 1, 1}, ALL};
+	struct load load = {40, {1, 1, 1.5, 1, 1, 1}, ALL};
 
 	run(&governor, (struct load){8, .allowed = ALL}, 5);
 	run(&governor, load, 40);
@@ -139,7 +158,7 @@ static void a_saving_that_gains_nothing_is_taken_back_for_good(void **state)
 static void a_hopeless_step_is_tried_once_until_the_scene_is_lighter(void **state)
 {
 	struct governor governor = {0};
-	struct load load = {20, {10, 1, 1, 1, 1}, ALL};
+	struct load load = {20, {10, 1, 1, 1, 1, 1}, ALL};
 
 	assert_int_equal(run(&governor, load, 24 * 3600).changes, 3);
 	assert_int_equal(governor.savings, ANTIALIAS);
@@ -151,7 +170,7 @@ static void a_hopeless_step_is_tried_once_until_the_scene_is_lighter(void **stat
 static void so_it_is_if_the_average_frame_would_fit(void **state)
 {
 	struct governor governor = {0};
-	const struct load load = {22, {2, 1, 1, 1, 1}, ALL, .uneven = true};
+	const struct load load = {22, {2, 1, 1, 1, 1, 1}, ALL, .uneven = true};
 
 	assert_int_equal(run(&governor, load, 24 * 3600).changes, 3);
 }
@@ -173,7 +192,7 @@ static void frames_of_seconds_get_to_the_least_picture_in_a_few_frames(void **st
 		struct governor governor = {0};
 		run(&governor, gpu_bound(2), light_seconds);
 
-		const struct outcome outcome = run(&governor, gpu_bound(2000), 600);
+		const struct outcome outcome = run(&governor, gpu_bound(3000), 600);
 		assert_int_equal(governor.savings, ALL);
 		assert_in_range(outcome.frames_to_last_change, 3, 4);
 	}
@@ -241,7 +260,7 @@ static void an_overload_that_lasts_ends_the_trials(void **state)
 	assert_int_equal(run_board(&governor, MODEL_V3D_4_2, 6, 1, 60), 5);
 	assert_int_equal(run_board(&governor, MODEL_V3D_4_2, 6, 1, 24 * 3600), 0);
 	assert_int_equal(run_board(&governor, MODEL_V3D_4_2, 4, 1, 5), 1);
-	assert_int_equal(governor.savings, ANTIALIAS | SHADOWS);
+	assert_int_equal(governor.savings, UP_TO_SHADOWS);
 }
 
 static unsigned start_of(enum gpu_model model, struct size size, unsigned allowed, unsigned given)
@@ -256,10 +275,10 @@ static void each_board_starts_at_what_it_should_hold(void **state)
 {
 	const enum gpu_model pi3 = MODEL_VC4, pi4 = MODEL_V3D_4_2, pi5 = MODEL_V3D_7_1;
 
-	assert_int_equal(start_of(pi3, full_hd, ALL, 0), ANTIALIAS | SHADOWS | SOME_PIXELS);
-	assert_int_equal(start_of(pi3, hd, ALL, 0), ANTIALIAS | SHADOWS);
+	assert_int_equal(start_of(pi3, full_hd, ALL, 0), UP_TO_SHADOWS | SOME_PIXELS);
+	assert_int_equal(start_of(pi3, hd, ALL, 0), UP_TO_SHADOWS);
 	assert_int_equal(start_of(pi3, panel, ALL, 0), ANTIALIAS);
-	assert_int_equal(start_of(pi4, full_hd, ALL, 0), ANTIALIAS | SHADOWS);
+	assert_int_equal(start_of(pi4, full_hd, ALL, 0), UP_TO_SHADOWS);
 	assert_int_equal(start_of(pi4, hd, ALL, 0), ANTIALIAS);
 	assert_int_equal(start_of(pi4, panel, ALL, 0), 0);
 	assert_int_equal(start_of(pi5, full_hd, ALL, 0), 0);
@@ -267,19 +286,19 @@ static void each_board_starts_at_what_it_should_hold(void **state)
 
 	assert_int_equal(start_of(pi3, full_hd, ANTIALIAS | SHADOWS | FRAME_RATE, 0),
 	                 ANTIALIAS | SHADOWS | FRAME_RATE);
-	assert_int_equal(start_of(pi4, full_hd, ALL & ~(ANTIALIAS | SHADOWS), ANTIALIAS | SHADOWS), 0);
+	assert_int_equal(start_of(pi4, full_hd, ALL & ~UP_TO_SHADOWS, UP_TO_SHADOWS), 0);
 }
 
 /* Moving the samples alone would take VC4 over two refreshes, so MSAA is never tried. */
 static void a_still_scene_takes_back_the_estimate_and_then_rests(void **state)
 {
 	struct governor governor = {0};
-	const struct load load = {1, {1, 1, 1, 1, 1}, ALL, MODEL_VC4, .still = true};
+	const struct load load = {1, {1, 1, 1, 1, 1, 1}, ALL, MODEL_VC4, .still = true};
 	const struct outcome outcome = run(&governor, load, 3600);
 
 	assert_int_equal(governor.savings, ANTIALIAS);
-	assert_int_equal(outcome.changes, 2);
-	assert_in_range(outcome.frames, 24, 40);
+	assert_int_equal(outcome.changes, 3);
+	assert_in_range(outcome.frames, 32, 52);
 	assert_int_equal(governor_idle_delay(&governor), 0);
 	assert_int_equal(run(&governor, load, 3600).frames, 1);
 }
@@ -304,7 +323,7 @@ static void a_scene_at_rest_gets_back_what_fits(void **state)
 	assert_int_equal(governor_idle_delay(&governor), 5 * SECOND);
 	load.still = true;
 	governor_calibrate(&governor);
-	assert_in_range(run(&governor, load, 3600).frames, 5 * 8, 5 * 13);
+	assert_in_range(run(&governor, load, 3600).frames, SAVING_COUNT * 8, SAVING_COUNT * 13);
 	assert_int_equal(governor.savings, 0);
 	assert_int_equal(governor_idle_delay(&governor), 0);
 }
@@ -346,6 +365,7 @@ int main(void)
 		cmocka_unit_test(it_recovers_when_the_load_has_gone),
 		cmocka_unit_test(a_hiccup_changes_nothing),
 		cmocka_unit_test(what_is_set_is_passed_over_and_given_back_at_once),
+		cmocka_unit_test(a_needless_saving_is_passed_over_and_the_others_stay),
 		cmocka_unit_test(a_saving_that_gains_nothing_is_taken_back_for_good),
 		cmocka_unit_test(a_hopeless_step_is_tried_once_until_the_scene_is_lighter),
 		cmocka_unit_test(so_it_is_if_the_average_frame_would_fit),
