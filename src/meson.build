@@ -174,6 +174,7 @@ importer_dep = declare_dependency(
     'importer/gltf/nodes.c',
     'importer/gltf/pbr.c',
     'importer/gltf/texture_info.c',
+    'importer/gltf/variants.c',
     'importer/gltf/vrm.c',
     'importer/import_scene.c',
     'importer/normals.c',

@@ -43,6 +43,18 @@ static bool check_points(const struct section *section, struct error *error)
 	               section, "points", needs[shape].complaint, error);
 }
 
+/* A size of 0 is read as the least positive one, and would make the model vanish. */
+static bool check_fit(const struct section *section, struct error *error)
+{
+	const struct values *values = &section->values;
+
+	return glms_vec3_eq(values->fit, 0) ||
+	       (require(values->geometry.shape == SHAPE_NONE, section, "fit",
+	                "only a model is fitted; a shape has a size", error) &&
+	        require(glms_vec3_min(values->fit) >= 1e-6f, section, "fit",
+	                "each side must be at least 0.000001", error));
+}
+
 static bool is_identifier(const char *word)
 {
 	return !g_ascii_isdigit(*word) &&
@@ -109,7 +121,10 @@ bool section_check(const struct section *section, struct error *error)
 	case SECTION_FIGURE:
 		return require(!values->files[ROLE_MODEL].path || values->geometry.shape == SHAPE_NONE,
 		               section, "model", "a node has a shape or a model, not both", error) &&
-		       check_points(section, error) && check_material(section, error);
+		       check_fit(section, error) && check_points(section, error) &&
+		       check_material(section, error);
+	case SECTION_PART:
+		return check_material(section, error);
 	case SECTION_CLIP:
 		return require(values->files[ROLE_MODEL].path, section, NULL, "needs a file", error);
 	case SECTION_CONTACT:
@@ -127,11 +142,13 @@ bool section_check_files(const struct section *section, struct error *error)
 		               error);
 
 	const struct shader *shader = (const struct shader *)section->files[ROLE_SHADER];
-	const struct assignment *chosen = section_assignment(section, "shader");
 
+	/* A part's uniforms may be for its figure's shader. */
+	if (section->kind == SECTION_PART && !section_gives(section, "shader"))
+		return true;
 	array_for_each(assignment, &section->assignments) {
 		/* A uniform that a client set before it changed the shader may stay unused. */
-		const bool outlived = chosen && !chosen->origin.file && assignment < chosen;
+		const bool outlived = section_outlives(section, assignment->key, "shader");
 		if (assignment->option->type == OPTION_UNIFORM && assignment->text && !outlived &&
 		    !require(shader && strstr(shader->text, assignment->key), section, assignment->key,
 		             shader ? "the shader has no such uniform" : "a uniform needs a shader", error))

@@ -30,7 +30,8 @@ enum section_trait {
 	X(FIGURE, "figure", HAS_NAME | IS_NODE) \
 	X(CLIP, "clip", HAS_NAME) \
 	X(OVERLAY, "overlay", HAS_NAME) \
-	X(CONTACT, "contact", HAS_NAME)
+	X(CONTACT, "contact", HAS_NAME) \
+	X(PART, "part", HAS_NAME)
 
 #define SECTION_ENUMERATOR(kind, ...) SECTION_##kind,
 enum section_kind { SECTION_KINDS(SECTION_ENUMERATOR) SECTION_KIND_COUNT };
@@ -41,6 +42,14 @@ extern const unsigned section_kind_traits[SECTION_KIND_COUNT];
 static inline bool section_kind_is_named(enum section_kind kind)
 {
 	return section_kind_traits[kind] & HAS_NAME;
+}
+
+/* Returns what follows the kind's word in a heading, as help texts write it. */
+static inline const char *section_name_form(enum section_kind kind)
+{
+	if (kind == SECTION_PART)
+		return " FIGURE/NAME";
+	return section_kind_is_named(kind) ? " NAME" : "";
 }
 
 static inline bool section_kind_is_node(enum section_kind kind)
@@ -109,7 +118,9 @@ struct values {
 	} contact;
 
 	float scale;
+	vec3s fit; /* Zeros mean none. */
 	enum up_axis up;
+	char *variant;
 	char **humanoid;
 	char *take;
 	char *anchor;

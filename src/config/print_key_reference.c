@@ -57,8 +57,7 @@ static void print_heading(FILE *out, unsigned sections)
 	for (enum section_kind kind = 0; kind < SECTION_KIND_COUNT; kind++) {
 		if (!(sections & 1U << kind))
 			continue;
-		fprintf(out, "%s[%s%s]", separator, section_kind_names[kind],
-		        section_kind_is_named(kind) ? " NAME" : "");
+		fprintf(out, "%s[%s%s]", separator, section_kind_names[kind], section_name_form(kind));
 		separator = ", ";
 	}
 	fputs("\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", out);

@@ -23,12 +23,25 @@ static bool check_name(enum section_kind kind, const char *name, struct error *e
 		return fail(error, ERROR_LIMIT, "a name is past the limit of %d bytes", LIMIT_NAME_BYTES);
 	if (strcmp(name, printable) != 0)
 		return fail(error, ERROR_BAD_VALUE, "the name '%s' is not printable UTF-8", name);
-	if (strchr(name, '/'))
+	if (kind != SECTION_PART && strchr(name, '/'))
 		return fail(error, ERROR_BAD_VALUE, "the name '%s' has a '/', which only joints have",
 		            name);
-	if (!g_ascii_strcasecmp(name, "none"))
+	if (kind != SECTION_PART && !g_ascii_strcasecmp(name, "none"))
 		return fail(error, ERROR_BAD_VALUE, "'none' cannot be a name: it means no node or clip");
 	return true;
+}
+
+/* The figure's name ends at the first slash. A model's own names may have more. */
+static bool check_part_name(const char *name, struct error *error)
+{
+	const char *slash = strchr(name, '/');
+	g_autofree char *figure = slash ? g_strndup(name, slash - name) : NULL;
+
+	if (!slash || slash == name || !slash[1])
+		return fail(error, ERROR_BAD_VALUE,
+		            "[part] needs a figure and one of its links, nodes or materials: [part%s]",
+		            section_name_form(SECTION_PART));
+	return check_name(SECTION_FIGURE, figure, error) && check_name(SECTION_PART, slash + 1, error);
 }
 
 char *section_parse_title(const char *heading, struct error *error)
@@ -45,7 +58,7 @@ char *section_parse_title(const char *heading, struct error *error)
 		error->code = ERROR_UNKNOWN_SECTION;
 		return NULL;
 	}
-	if (!check_name(kind, name, error))
+	if (kind == SECTION_PART ? !check_part_name(name, error) : !check_name(kind, name, error))
 		return NULL;
 	return g_strconcat(section_kind_names[kind], *name ? " " : NULL, name, NULL);
 }
@@ -159,6 +172,12 @@ bool section_gives(const struct section *section, const char *key)
 	return assignment && assignment->text;
 }
 
+bool section_outlives(const struct section *section, const char *key, const char *file_key)
+{
+	const struct assignment *file = section_assignment(section, file_key);
+	return file && !file->origin.file && section_assignment(section, key) < file;
+}
+
 bool origin_prefix_error(struct origin origin, struct error *error)
 {
 	if (origin.line)
@@ -215,6 +234,11 @@ bool section_differs(const struct section *a, const struct section *b, bool resh
 			return true;
 	for (enum file_role role = 0; role < ROLE_COUNT; role++)
 		if (a->files[role] != b->files[role] && (role == ROLE_MODEL || !reshaping))
+			return true;
+
+	/* A key that is set to its default still replaces what a model or a figure gives. */
+	for (int i = 0; !reshaping && i < b->assignments.count; i++)
+		if (section_gives(a, b->assignments.items[i].key) != (b->assignments.items[i].text != NULL))
 			return true;
 	return false;
 }

@@ -74,6 +74,9 @@ bool section_assign(struct section *section, const char *key, const char *text,
 const struct assignment *section_assignment(const struct section *section, const char *key);
 bool section_gives(const struct section *section, const char *key);
 
+/* Returns whether a client has changed the file in `file_key` since `key` was set. */
+bool section_outlives(const struct section *section, const char *key, const char *file_key);
+
 /* Returns whether any value differs. With `reshaping`, only values that alter the node tree or its
  * figures count. */
 bool section_differs(const struct section *a, const struct section *b, bool reshaping);

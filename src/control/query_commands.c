@@ -9,6 +9,7 @@
 #include "motion/robot_joint_value.h"
 #include "record/snapshot_fields.h"
 #include "scene/camera.h"
+#include "scene/model_parts.h"
 #include "scene/skinning.h"
 
 static void put_matrix(json_object *object, const char *key, mat4s matrix)
@@ -231,6 +232,18 @@ static void put_humanoid(json_object *parts, const struct model *model)
 			                model->joints.items[model->humanoid.joints[part]].name);
 }
 
+static void put_parts(json_object *reply, const struct model *model)
+{
+	json_object *parts = json_put_array(reply, "parts");
+	json_object *variants = json_put_array(reply, "variants");
+	g_auto(GStrv) names = model_part_names(model);
+
+	for (char **name = names; *name; name++)
+		json_object_array_add(parts, json_object_new_string(*name));
+	array_for_each(variant, &model->variants)
+		json_object_array_add(variants, json_object_new_string(variant->name));
+}
+
 bool handle_list(struct call *call, struct engine *engine, struct error *error)
 {
 	const struct figure *figure = call->figure;
@@ -251,8 +264,19 @@ bool handle_list(struct call *call, struct engine *engine, struct error *error)
 		put_morphs(json_put_object(call_reply(call), "morphs"), figure->body.model,
 		           figure_weights(figure, scene));
 		put_humanoid(json_put_object(call_reply(call), "humanoid"), figure->body.model);
+		put_parts(call_reply(call), figure->body.model);
 	}
 	return true;
+}
+
+/* Returns the name of the file's material that was hit, or NULL. */
+static const char *material_name(const struct world *world, struct hit hit)
+{
+	const struct figure *figure =
+		hit.node == NO_NODE ? NULL : motion_figure_of(&world->motion, &world->scene, hit.node);
+	const struct material *material =
+		figure ? model_material(figure->body.model, hit.material, figure->variant) : NULL;
+	return material ? material->name : NULL;
 }
 
 /* Whole coordinates name a pixel, so the ray goes through that pixel's centre. */
@@ -274,6 +298,7 @@ bool handle_pick(struct call *call, struct engine *engine, struct error *error)
 	json_put_string(reply, "node", hit.node == NO_NODE ? NULL : scene->nodes.items[hit.node].name);
 	json_put(reply, "position", NULL);
 	json_put(reply, "triangle", NULL);
+	json_put_string(reply, "material", material_name(engine->world, hit));
 	if (hit.node != NO_NODE) {
 		json_put_floats(reply, "position", hit.position.raw, 3);
 		json_put_integer(reply, "triangle", hit.triangle);

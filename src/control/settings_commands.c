@@ -99,18 +99,19 @@ static bool supply_files(struct call *call, const struct engine *engine, struct 
 	return section_check_files(section, error);
 }
 
-/* The size of a mesh made from points is unknown until it is built, so a new one is refused only if
- * the memory budget is already exceeded. */
+/* The size of a mesh made from points or for a part is unknown until it is built, so a new one is
+ * refused only if the memory budget is already exceeded. */
 static bool check_room_for_mesh(const struct engine *engine, const struct section *old,
                                 const struct section *section, struct error *error)
 {
 	const bool adds_mesh = section->values.geometry.shape >= SHAPE_POINTS &&
 	                       (!old || old->values.geometry.shape < SHAPE_POINTS);
-	if (!adds_mesh)
+	if (!adds_mesh && (old || section->kind != SECTION_PART))
 		return true;
 
 	const struct memory_limits limits = budget_limits(engine, (struct scene_change){0});
-	return memory_fits(&limits, 0, error) || section_prefix_error(section, "points", error);
+	return memory_fits(&limits, 0, error) ||
+	       section_prefix_error(section, adds_mesh ? "points" : NULL, error);
 }
 
 /* The request's keys are the section's last ones. */

@@ -24,13 +24,3 @@ void apply_section(struct world *world, const struct section *section, unsigned 
 /* Gives a node a new rest transform. Its `parts` replace any pose, and tween across `over`. */
 void apply_rest(struct world *world, int node, struct transform rest, unsigned parts,
                 nanoseconds now, nanoseconds over);
-
-/* Gives a drawable the section's material. `model` is the one that has its mesh, or NULL. */
-void apply_material(struct world *world, struct drawable *drawable, const struct section *section,
-                    const struct values *values, const struct model *model);
-
-/* Returns the section's material, which borrows the section's texture and shader. */
-struct material section_material(const struct section *section, const struct values *values);
-
-/* Returns the colour that a section shows, which is white for a model that it does not tint. */
-vec4s section_color(const struct section *section);

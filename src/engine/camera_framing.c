@@ -211,7 +211,8 @@ static float dolly_for_drawable(const struct view_volume *volume, const struct s
 
 static bool is_framed(const struct scene *scene, const struct drawable *drawable)
 {
-	return drawable->material.opacity > 0 && scene_node_visible(scene, drawable->node) &&
+	return drawable->material.opacity > 0 && !drawable->material.shadow_only &&
+	       scene_node_visible(scene, drawable->node) &&
 	       !chain_descends(scene->parents.items, drawable->node, scene->camera);
 }
 

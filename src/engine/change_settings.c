@@ -1,5 +1,6 @@
 #include "engine/change_settings.h"
 
+#include "engine/appearance.h"
 #include "engine/apply_section.h"
 #include "engine/memory_budget.h"
 #include "engine/name_lookup.h"
@@ -8,7 +9,9 @@
 static bool check_shader(const struct engine *engine, const struct section *section,
                          struct error *error)
 {
-	const struct material material = section_material(section, &section->values);
+	const struct appearance appearance = section_appearance(section, &section->values);
+	const struct material material = appearance_material(&appearance, NULL, NULL);
+
 	return !material.shader || !engine->check_shader ||
 	       engine->check_shader(&material, engine->checker_data, error);
 }
@@ -171,7 +174,22 @@ static bool changes_subject(const struct engine *engine, const struct section *o
 		       engine->world->motion.figures.count == 1;
 	return section->kind != SECTION_CLIP &&
 	       (section_model(old) != section_model(section) ||
-	        old->values.scale != section->values.scale || old->values.up != section->values.up);
+	        old->values.scale != section->values.scale || old->values.up != section->values.up ||
+	        !glms_vec3_eqv(old->values.fit, section->values.fit));
+}
+
+/* A new part tweens from what its figure shows. Any other new section has nothing to tween from. */
+static void begin_tweens(struct engine *engine, const struct section *old,
+                         const struct section *section, struct section_edit edit)
+{
+	const int count = section->assignments.count;
+	g_autoptr(section_t) unset = !old && section->kind == SECTION_PART
+	                                 ? section_create(section->title, section->origin)
+	                                 : NULL;
+
+	for (int i = count - edit.keys; (old || unset) && i < count; i++)
+		tweens_begin(&engine->tweens, engine->world, old ?: unset,
+		             section->assignments.items[i].key, engine->now, edit.over);
 }
 
 bool engine_put(struct engine *engine, struct section *section, struct section_edit edit,
@@ -186,9 +204,7 @@ bool engine_put(struct engine *engine, struct section *section, struct section_e
 	if (old ? !replace_section(engine, old, section, error) : !add_section(engine, section, error))
 		return false;
 
-	for (int i = section->assignments.count - edit.keys; old && i < section->assignments.count; i++)
-		tweens_begin(&engine->tweens, old, section->assignments.items[i].key, engine->now,
-		             edit.over);
+	begin_tweens(engine, old, section, edit);
 	apply_section(engine->world, section, edit.parts, engine->now, old ? edit.over : 0);
 	if (section->kind == SECTION_CAMERA) {
 		orbit_set_rate(&engine->world->scene.rig.orbit, section->values.orbit,
@@ -210,8 +226,11 @@ static void prune(struct engine *engine, const struct impact *impact)
 	struct world *world = engine->world;
 	const int vacant_nodes = world->scene.vacancies;
 
-	for (int i = impact->removed.count - 1; i >= 0; i--)
-		world_prune(world, impact->removed.items[i], engine->now);
+	/* Parts go last, so that the meshes of a figure that goes too are not split anew for each. */
+	for (int parts = 0; parts < 2; parts++)
+		for (int i = impact->removed.count - 1; i >= 0; i--)
+			if ((impact->removed.items[i]->kind == SECTION_PART) == parts)
+				world_prune(world, impact->removed.items[i], engine->now);
 	relink_all(engine, impact);
 	humanoid_maps_prune(&engine->builtins.humanoid_maps);
 	engine->generation += world->scene.vacancies != vacant_nodes;

@@ -26,6 +26,8 @@ static void edit_all(struct references *references, edit_map *edit, const struct
 
 	edit_node(references, edit, values->parent, id);
 	edit_node(references, edit, values->follow, id);
+	if (section->kind == SECTION_PART)
+		edit_node(references, edit, section->name, id);
 	for (char **name = values->contact.nodes; name && *name; name++)
 		edit_node(references, edit, *name, id);
 	for (char **name = values->contact.against; name && *name; name++)
@@ -143,14 +145,16 @@ static void add_removed(struct impact *impact, struct section *section)
 	impact->needs_rebuild |= section->kind == SECTION_CAMERA;
 }
 
-/* An orphan that names a joint which the figure lacks is not the figure's child. */
+/* An orphan that names a joint which the figure lacks is not the figure's child. A part always is.
+ */
 static void add_children(struct impact *impact, const struct world *world, const char *name)
 {
 	multimap_for_each(id, &world->references.nodes, name) {
 		struct section *user = settings_by_id(world->settings, id);
 		const char *parent = user->values.parent;
 		g_autofree char *owner = parent ? lookup_owner_name(parent) : NULL;
-		if (!g_strcmp0(owner, name) && lookup_node(world, parent, NULL) != NO_NODE)
+		if (user->kind == SECTION_PART ||
+		    (!g_strcmp0(owner, name) && lookup_node(world, parent, NULL) != NO_NODE))
 			add_removed(impact, user);
 	}
 }

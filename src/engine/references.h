@@ -10,7 +10,7 @@ struct world;
 /* Start it zeroed. Each map leads from a name to section ids, which are in the order of the
  * settings. A name is entered whether or not its node or clip exists. */
 struct references {
-	struct multimap nodes;       /* Sections that name the node or one of its joints. */
+	struct multimap nodes;       /* Sections that name the node, or a joint or part of it. */
 	struct multimap idle_users;  /* Figures that have the clip in `idle`. */
 	struct multimap clip_owners; /* Sections whose file contains the clip. */
 };
@@ -28,6 +28,11 @@ static inline bool section_key_is_from_file(const struct section *section, const
 {
 	const struct assignment *assignment = section_assignment(section, key);
 	return assignment && assignment->origin.file;
+}
+
+static inline bool section_key_is_from_client(const struct section *section, const char *key)
+{
+	return section_assignment(section, key) && !section_key_is_from_file(section, key);
 }
 
 /* The other sections that change when a section is added or removed. */

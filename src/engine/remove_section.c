@@ -13,11 +13,7 @@ static void vacate_drawables(struct world *world, int node)
 	for (int i = scene->nodes.items[node].drawable;
 	     i != NO_INDEX && i < scene->drawables.count && scene->drawables.items[i].node == node;
 	     i++) {
-		struct drawable *drawable = &scene->drawables.items[i];
-		world->scene.timed_shaders -= drawable->timed;
-		resource_unref(drawable->mesh);
-		g_free(drawable->material.uniforms);
-		*drawable = (struct drawable){.node = node, .rank = drawable->rank};
+		scene_clear_drawable(scene, &scene->drawables.items[i]);
 		world->vacancies++;
 	}
 }

@@ -1,10 +1,10 @@
 #include "engine/section_ops.h"
 
 #include "engine/apply_section.h"
+#include "engine/figure_parts.h"
 #include "engine/name_lookup.h"
 
 #define SMOOTHING (100 * MILLISECOND)
-#define STALE_OPACITY 0.35f
 
 static void apply_render(struct world *world, const struct section *section,
                          const struct values *values)
@@ -65,14 +65,12 @@ static void apply_light(struct world *world, const struct section *section,
 static void add_drawables(struct world *world, int node, int rank, const struct figure *figure)
 {
 	struct scene *scene = &world->scene;
-	const int count = figure ? figure->body.model->meshes.count : 1;
 
-	if (figure)
+	if (figure) {
 		motion_add_figure(&world->motion, scene, *figure);
-	scene->nodes.items[node].drawable = count > 0 ? scene->drawables.count : NO_INDEX;
-	for (int i = 0; i < count; i++) {
-		struct mesh *mesh = figure ? figure->body.model->meshes.items[i] : NULL;
-		array_append(&scene->drawables, (struct drawable){node, rank, resource_ref(mesh)});
+		figure_add_drawables(world, motion_figure_of(&world->motion, scene, node), rank);
+	} else {
+		scene_reset_drawables(scene, node, rank, 1);
 	}
 }
 
@@ -82,19 +80,12 @@ static void apply_figure(struct world *world, const struct section *section,
 	struct scene *scene = &world->scene;
 	const int node = scene_find_node(scene, section->name);
 	struct figure *figure = motion_figure_of(&world->motion, scene, node);
-	const struct model *model = figure->body.model;
 
 	figure->smoothing = values->smoothing == TOGGLE_ON ? SMOOTHING : 0;
 	figure->exact_landmarks = values->smoothing == TOGGLE_OFF;
 	figure->timeout = from_seconds(values->timeout);
 	figure->stale_after = from_seconds(values->stale.after);
-	for (int i = 0; i < model->meshes.count; i++) {
-		struct drawable *drawable = &scene->drawables.items[scene->nodes.items[node].drawable + i];
-		drawable->size = glms_vec3_broadcast(figure->body.scale);
-		apply_material(world, drawable, section, values, model);
-		if (figure->drawn_stale)
-			drawable->material.opacity *= STALE_OPACITY;
-	}
+	figure_apply_materials(world, section, values);
 }
 
 static void apply_trail(struct world *world, const struct values *values, int node)
@@ -125,11 +116,37 @@ static void apply_node(struct world *world, const struct section *section,
 		apply_figure(world, section, values);
 	} else {
 		struct drawable *drawable = &scene->drawables.items[scene->nodes.items[node].drawable];
+		const struct appearance appearance = section_appearance(section, values);
+		const struct material material = appearance_material(&appearance, NULL, NULL);
+
 		builtins_shape(world->builtins, &values->geometry, drawable);
 		drawable->convex = shape_is_convex(values->geometry.shape);
-		apply_material(world, drawable, section, values, NULL);
+		scene_set_material(scene, drawable, &material);
 	}
 	apply_trail(world, values, node);
+}
+
+static void remove_drawn(struct world *world, const char *name)
+{
+	g_hash_table_remove(world->parts_by_figure, name);
+}
+
+/* A part may wait as an orphan if a client made it, or chose its figure's model. */
+static bool link_part(const struct world_builder *builder, const struct section *section)
+{
+	struct world *world = builder->world;
+	g_autofree char *name = lookup_owner_name(section->name);
+	const struct section *owner = settings_find_node(world->settings, name);
+	const bool may_wait =
+		section_by_client(section) ||
+		(owner && (section_by_client(owner) || section_key_is_from_client(owner, "model")));
+
+	if (part_attach(world, section, builder->error))
+		return true;
+	if (!may_wait || section == builder->changed)
+		return section_prefix_error(section, NULL, builder->error);
+	g_hash_table_add(world->orphans, g_strdup(section->title));
+	return true;
 }
 
 static bool link_clip(const struct world_builder *builder, const struct section *section)
@@ -238,9 +255,10 @@ const struct section_ops section_ops[SECTION_KIND_COUNT] = {
 	[SECTION_ASSETS] = {.apply = apply_assets},
 	[SECTION_CAMERA] = {add_camera, link_camera, apply_camera},
 	[SECTION_LIGHT] = {add_light, .apply = apply_light},
-	[SECTION_NODE] = {add_drawables, .apply = apply_node},
-	[SECTION_FIGURE] = {add_drawables, .apply = apply_figure},
+	[SECTION_NODE] = {add_drawables, .apply = apply_node, remove_drawn},
+	[SECTION_FIGURE] = {add_drawables, .apply = apply_figure, remove_drawn},
 	[SECTION_CLIP] = {.link = link_clip},
 	[SECTION_OVERLAY] = {.link = link_overlay, apply_overlay, remove_overlay},
 	[SECTION_CONTACT] = {.link = link_contact, .remove = remove_contact},
+	[SECTION_PART] = {.link = link_part, part_apply, part_detach},
 };

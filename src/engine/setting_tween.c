@@ -4,6 +4,7 @@
 
 #include "config/value.h"
 #include "engine/apply_section.h"
+#include "engine/figure_parts.h"
 
 struct tweens tweens_copy(const struct tweens *tweens)
 {
@@ -29,23 +30,19 @@ void tweens_finish(struct tweens *tweens)
 	*tweens = (struct tweens){0};
 }
 
-/* A writable copy of a section's values and uniforms, which receives the interpolated numbers. */
-struct tween_values {
-	struct values values;
-	struct uniforms uniforms;
-};
-
-static void scratch_init(struct tween_values *scratch, const struct section *section)
+/* Writes the values that the section shows, which then receive the interpolated numbers. */
+static void scratch_init(struct scratch_values *scratch, const struct world *world,
+                         const struct section *section)
 {
-	scratch->values = section->values;
-	scratch->values.color = section_color(section);
-	if (section->values.material.uniforms) {
-		scratch->uniforms = *section->values.material.uniforms;
-		scratch->values.material.uniforms = &scratch->uniforms;
+	if (section->kind == SECTION_PART) {
+		part_shown_values(world, section, scratch);
+	} else {
+		scratch_values_init(scratch, &section->values);
+		scratch->values.color = section_color(section);
 	}
 }
 
-static int numbers_of(struct tween_values *scratch, enum section_kind kind, const char *key,
+static int numbers_of(struct scratch_values *scratch, enum section_kind kind, const char *key,
                       float **numbers)
 {
 	struct error unknown;
@@ -61,7 +58,7 @@ static int numbers_of(struct tween_values *scratch, enum section_kind kind, cons
 	           : count;
 }
 
-static void ease(const struct tween *tween, struct tween_values *scratch, enum section_kind kind,
+static void ease(const struct tween *tween, struct scratch_values *scratch, enum section_kind kind,
                  nanoseconds now)
 {
 	float *numbers = NULL;
@@ -102,13 +99,13 @@ static struct tween *find_tween(struct tweens *tweens, const char *title, const 
 	return place < 0 ? NULL : &tweens->all.items[place];
 }
 
-void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
-                  nanoseconds now, nanoseconds duration)
+void tweens_begin(struct tweens *tweens, const struct world *world, const struct section *old,
+                  const char *key, nanoseconds now, nanoseconds duration)
 {
 	struct tween *tween = find_tween(tweens, old->title, key);
-	struct tween_values scratch;
+	struct scratch_values scratch;
 
-	scratch_init(&scratch, old);
+	scratch_init(&scratch, world, old);
 	if (tween) {
 		ease(tween, &scratch, old->kind, now);
 		tween->duration = 0;
@@ -147,11 +144,11 @@ static void apply_to_section(const struct tween *first, const struct tween *end,
                              struct world *world, nanoseconds now)
 {
 	const struct section *section = settings_find(world->settings, first->title);
-	struct tween_values scratch;
+	struct scratch_values scratch;
 	if (!section)
 		return;
 
-	scratch_init(&scratch, section);
+	scratch_init(&scratch, world, section);
 	for (const struct tween *tween = first; tween < end; tween++)
 		ease(tween, &scratch, section->kind, now);
 	apply_appearance(world, section, &scratch.values);

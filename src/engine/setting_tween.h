@@ -24,8 +24,8 @@ void tweens_finish(struct tweens *tweens);
 
 /* Starts a tween from the key's present value in `old`, which may itself be in mid-tween. A
  * `duration` of zero ends the key's tween instead. */
-void tweens_begin(struct tweens *tweens, const struct section *old, const char *key,
-                  nanoseconds now, nanoseconds duration);
+void tweens_begin(struct tweens *tweens, const struct world *world, const struct section *old,
+                  const char *key, nanoseconds now, nanoseconds duration);
 
 /* Ends the tweens of a removed section. Otherwise a section that is created with the same title
  * before the next frame would inherit them. */

@@ -2,6 +2,8 @@
 
 #include "base/limit.h"
 #include "engine/apply_section.h"
+#include "engine/figure_parts.h"
+#include "engine/fit_to_size.h"
 #include "engine/name_lookup.h"
 #include "engine/section_ops.h"
 
@@ -68,6 +70,16 @@ static bool choose_anchor(const struct section *section, struct figure *figure, 
 	return figure->anchor.joint != NO_JOINT;
 }
 
+/* A variant that was chosen before a client changed the model may stay unused. */
+static bool choose_variant(const struct section *section, struct figure *figure,
+                           struct error *error)
+{
+	const char *name = section->values.variant;
+
+	figure->variant = name ? model_need_variant(figure->body.model, name, error) : NO_VARIANT;
+	return !name || figure->variant != NO_VARIANT || section_outlives(section, "variant", "model");
+}
+
 static bool prepare_figure(const struct world_builder *builder, const struct section *section,
                            struct figure *figure)
 {
@@ -80,6 +92,10 @@ static bool prepare_figure(const struct world_builder *builder, const struct sec
 	const float prop_scale = model->has_units ? model->metres_per_unit : 1;
 	body_init(&figure->body, model, section->kind == SECTION_NODE ? prop_scale : values->scale,
 	          values->up);
+	if (!glms_vec3_eq(values->fit, 0))
+		body_fit_to_size(&figure->body, values->fit);
+	if (!choose_variant(section, figure, builder->error))
+		return section_prefix_error(section, "variant", builder->error);
 	if (!choose_anchor(section, figure, builder->error))
 		return section_prefix_error(section, "anchor", builder->error);
 	return find_idle(builder, section, &figure->body, &figure->player);
@@ -283,6 +299,8 @@ struct world *world_build(struct settings *settings, struct builtins *builtins,
 	world->builtins = builtins;
 	world->overlay_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	world->contact_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	world->parts_by_figure =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, figure_parts_destroy);
 	world->orphans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	world->coreset_cache = coreset_cache;
 	scene_init(&world->scene);
@@ -302,6 +320,7 @@ void world_destroy(struct world *world)
 	g_free(world->overlays.items);
 	g_hash_table_unref(world->overlay_by_name);
 	g_hash_table_unref(world->contact_by_name);
+	g_hash_table_unref(world->parts_by_figure);
 	g_hash_table_unref(world->orphans);
 	references_finish(&world->references);
 	motion_blur_finish(&world->blur);

@@ -29,12 +29,13 @@ struct world {
 	ARRAY(struct placed_overlay) overlays;
 	ARRAY(struct contact) contacts;
 	GHashTable *overlay_by_name, *contact_by_name; /* Indices into the two arrays. */
-	ARRAY(int) unprimed_contacts;                  /* Indices that the owner primes and clears. */
-	int vacancies; /* The number of vacant drawables, overlays and contacts. */
+	GHashTable *parts_by_figure;  /* It has the figures that have parts: see figure_parts.h. */
+	ARRAY(int) unprimed_contacts; /* Indices that the owner primes and clears. */
+	int vacancies;                /* The number of vacant drawables, overlays and contacts. */
 	struct motion_blur_history blur;
 
-	/* The titles of clients' sections that name a removed node or clip. Each such orphan stays
-	 * hidden, or does without the node or clip, until that exists again. */
+	/* The titles of clients' sections that name a removed node, part or clip. Each such orphan
+	 * stays hidden, or does without it, until it exists again. */
 	GHashTable *orphans;
 };
 

@@ -46,9 +46,10 @@ struct level_corner {
  * share a point, and are called twins. */
 struct point {
 	vec3s position;
-	vec2s uv;
+	vec2s uv, second_uv;
 	uint16_t color[4];
-	int face; /* A large flat face has its own points, and so keeps its plane. */
+	int submesh; /* No triangle may span two submeshes, since each may be drawn on its own. */
+	int face;    /* A large flat face has its own points, and so keeps its plane. */
 };
 
 struct simplifier {
@@ -151,7 +152,8 @@ static vec3s pull_on(const struct vertex *vertex)
 
 static struct point point_of(const struct vertex *vertex, float reach)
 {
-	struct point point = {vec3_step(vertex->position, pull_on(vertex), reach), vertex->uv};
+	struct point point = {vec3_step(vertex->position, pull_on(vertex), reach), vertex->uv,
+	                      vertex->second_uv};
 
 	memcpy(point.color, vertex->color, sizeof(vertex->color));
 	point.color[3] = (uint16_t)(vertex->params.tint << 8 | vertex->params.skin);
@@ -181,8 +183,10 @@ static void find_points(struct simplifier *simplifier)
 
 	for (int i = 0; i < mesh->vertices.count; i++)
 		by_vertex[i] = point_of(&mesh->vertices.items[i], reach);
-	for (int i = 0; i < count; i++) {
+	for (int i = 0, submesh = 0; i < count; i++) {
+		submesh += i == mesh->submeshes.items[submesh].end;
 		all[i] = by_vertex[mesh->indices.items[i]];
+		all[i].submesh = submesh;
 		all[i].face = faces[i / 3];
 		simplifier->first_twins[i] = NO_TWIN;
 	}
@@ -334,12 +338,11 @@ static struct level_corner *find_corners(const struct simplifier *simplifier,
 }
 
 /* Fewer corners on the same round surface would enclose less, and a crowd would look thin. So each
- * moves outwards, by no more than the level's error. Returns NULL if it needs too many vertices. */
-static struct mesh *build_level(const struct simplifier *simplifier, const unsigned *points,
-                                int count, float error)
+ * moves outwards, by no more than the level's error. */
+static void fill_level(const struct simplifier *simplifier, const unsigned *points, int count,
+                       float error, struct mesh *level)
 {
 	const struct mesh *full = simplifier->mesh;
-	struct mesh *level = mesh_create();
 	g_autofree int *places = g_new0(int, full->vertices.count); /* 1-based indices in the level. */
 	g_autofree struct level_corner *corners = find_corners(simplifier, points, count, error);
 	g_autofree vec3s *bulges = find_bulges(simplifier, points, corners, count);
@@ -362,23 +365,41 @@ static struct mesh *build_level(const struct simplifier *simplifier, const unsig
 		}
 		array_append(&level->indices, (uint16_t)(*place - 1));
 	}
-	if (level->vertices.count > MESH_MAX_VERTICES)
-		g_clear_pointer(&level, resource_unref);
-	else
-		mesh_seal_level(level, full);
-	return level;
+}
+
+/* Puts the triangles in the order of their submeshes, by a counting sort, and lists those. */
+static void sort_by_submesh(const struct simplifier *simplifier, unsigned *indices, int count,
+                            struct mesh *level)
+{
+	const struct point *points = simplifier->points.items;
+	const struct mesh *full = simplifier->mesh;
+	g_autofree unsigned *unsorted = g_memdup2(indices, sizeof(*indices) * count);
+	g_autofree int *counts = g_new0(int, full->submeshes.count);
+
+	for (int i = 0; i < count; i++)
+		counts[points[indices[i]].submesh]++;
+	array_assign(&level->submeshes, full->submeshes.items, full->submeshes.count);
+	for (int i = 0, start = 0; i < full->submeshes.count; start += counts[i++])
+		level->submeshes.items[i].end = start;
+	for (int i = 0; i < count; i++)
+		indices[level->submeshes.items[points[unsorted[i]].submesh].end++] = unsorted[i];
 }
 
 static void add_level(struct simplifier *simplifier, unsigned *indices, int count, float error)
 {
 	const float width = sqrtf(simplifier->area / ((float)count / 6));
+	struct mesh *level = mesh_create();
 
 	meshopt_optimizeVertexCache(indices, indices, count, simplifier->points.count);
-
-	struct mesh *level = build_level(simplifier, indices, count, error);
-	if (level)
-		array_append(&simplifier->mesh->levels,
-		             (struct lod_level){level, fmaxf(error, ERROR_PER_WIDTH * width)});
+	sort_by_submesh(simplifier, indices, count, level);
+	fill_level(simplifier, indices, count, error, level);
+	if (level->vertices.count > MESH_MAX_VERTICES) {
+		resource_unref(level);
+		return;
+	}
+	mesh_seal_level(level, simplifier->mesh);
+	array_append(&simplifier->mesh->levels,
+	             (struct lod_level){level, fmaxf(error, ERROR_PER_WIDTH * width)});
 }
 
 /* Borders are locked, or cracks would open between a mesh and its neighbours. */

@@ -4,6 +4,7 @@
 
 #include "scene/mesh.h"
 
-/* Adds as many levels as are worthwhile to a sealed mesh that is not yet shared. A mesh gets none
- * if it has morphs, vertex alpha or colour gradients, whose loss no distance would measure. */
+/* Adds as many levels as are worthwhile to a model's sealed mesh that is not yet shared. A mesh
+ * gets none if it has morphs, vertex alpha or colour gradients, whose loss no distance would
+ * measure. */
 void mesh_add_levels(struct mesh *mesh);

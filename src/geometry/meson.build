@@ -8,6 +8,7 @@ geometry_sources = files(
   'mannequin.c',
   'mesh_builder.c',
   'mesh_from_points.c',
+  'mesh_split.c',
   'pick.c',
   'strokes.c',
   'tangents.c',

@@ -71,6 +71,14 @@ static int node_at(const struct drawable *drawable, const uint16_t *indices, vec
 	       mesh->bones.items[mesh->vertices.items[indices[nearest]].bones[0]].joint;
 }
 
+static int material_at(const struct mesh *mesh, int triangle)
+{
+	array_for_each(submesh, &mesh->submeshes)
+		if (3 * triangle < submesh->end)
+			return submesh->material;
+	return NO_MATERIAL;
+}
+
 static void pick_drawable(struct picker *picker, const struct drawable *drawable,
                           int first_triangle)
 {
@@ -96,8 +104,9 @@ static void pick_drawable(struct picker *picker, const struct drawable *drawable
 		    is_cut_out(drawable, indices, crossing.weights))
 			continue;
 		picker->along = nearest = crossing.along;
-		picker->hit = (struct hit){node_at(drawable, indices, crossing.weights),
-		                           first_triangle + i / 3, position};
+		picker->hit =
+			(struct hit){node_at(drawable, indices, crossing.weights), first_triangle + i / 3,
+		                 position, material_at(drawable->mesh, i / 3)};
 	}
 }
 
@@ -105,7 +114,7 @@ static bool may_be_hit(const struct picker *picker, const struct drawable *drawa
 {
 	const struct material *material = &drawable->material;
 	return !drawable->mesh->strokes && material->opacity > 0 && material->color_write &&
-	       scene_node_visible(picker->scene, drawable->node) &&
+	       !material->shadow_only && scene_node_visible(picker->scene, drawable->node) &&
 	       bounds_meet_segment(drawable_bounds(picker->scene, drawable), picker->origin,
 	                           picker->ray);
 }

@@ -23,19 +23,34 @@ int import_scene_copy_material(struct import_scene *imported, struct material ma
 	return imported->model->materials.count - 1;
 }
 
+/* Returns a name that a config can spell, or NULL if nothing is left of it. */
+static char *clean_name(const char *given)
+{
+	g_autofree char *name = g_strndup(given ?: "", LIMIT_NAME_BYTES);
+
+	text_make_printable(name);
+	return *g_strstrip(name) ? g_steal_pointer(&name) : NULL;
+}
+
 struct material *import_scene_add_material(struct import_scene *imported, const char *name)
 {
 	struct material material = material_default();
 
-	material.name = name && *name ? g_strndup(name, LIMIT_NAME_BYTES) : NULL;
+	material.name = clean_name(name);
 	material.roughness = 0.7f;
 	material.mappings = g_new(struct texture_mapping, TEXTURE_SLOTS);
 	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
 		material.mappings[slot] = default_mapping;
-	if (material.name)
-		text_make_printable(material.name);
 	array_append(&imported->model->materials, material);
 	return &imported->model->materials.items[imported->model->materials.count - 1];
+}
+
+void import_scene_add_variant(struct import_scene *imported, const char *name)
+{
+	struct model *model = imported->model;
+	char *own = clean_name(name) ?: g_strdup_printf("%d", model->variants.count);
+
+	array_append(&model->variants, (struct material_variant){own});
 }
 
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name, float weight)

@@ -59,6 +59,9 @@ struct material *import_scene_add_material(struct import_scene *imported, const 
 /* Adds a copy of a material of any model, and returns its index. */
 int import_scene_copy_material(struct import_scene *imported, struct material material);
 
+/* Adds a material variant with no swaps. If `name` is NULL, its index serves as its name. */
+void import_scene_add_variant(struct import_scene *imported, const char *name);
+
 /* Adds a morph of the meshes of the joint `owner`, and returns its index. */
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name,
                            float weight);

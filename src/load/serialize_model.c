@@ -244,6 +244,12 @@ static void pass_material(struct serializer *serializer, struct material *materi
 	}
 }
 
+static void pass_variant(struct serializer *serializer, struct material_variant *variant)
+{
+	pass_text(serializer, &variant->name);
+	PASS_ARRAY(serializer, &variant->swaps);
+}
+
 static void pass_bone(struct serializer *serializer, struct bone *bone)
 {
 	PASS(serializer, bone->joint);
@@ -262,6 +268,7 @@ static struct mesh *pass_triangles(struct serializer *serializer, struct mesh **
 
 	PASS_ARRAY(serializer, &mesh->vertices);
 	PASS_ARRAY(serializer, &mesh->indices);
+	PASS_ARRAY(serializer, &mesh->submeshes);
 	return mesh;
 }
 
@@ -281,13 +288,14 @@ static void pass_mesh(struct serializer *serializer, struct mesh **slot)
 	PASS_EACH(serializer, &mesh->levels, pass_level);
 	PASS(serializer, mesh->material);
 	PASS_UP_TO(serializer, mesh->strokes, true);
+	PASS_UP_TO(serializer, mesh->has_variants, true);
 }
 
 static bool pass_version(struct serializer *serializer)
 {
 	char own[64] = "", given[sizeof(own)];
 
-	g_snprintf(own, sizeof(own), "ringside %s model 3 %zu", RINGSIDE_VERSION,
+	g_snprintf(own, sizeof(own), "ringside %s model 4 %zu", RINGSIDE_VERSION,
 	           sizeof(struct vertex));
 	memcpy(given, own, sizeof(own));
 	PASS(serializer, given);
@@ -313,6 +321,7 @@ static void pass_model(struct serializer *serializer, struct model *model)
 	PASS_EACH(serializer, &model->morphs, pass_channel);
 	pass_clips(serializer, model);
 	PASS_EACH(serializer, &model->materials, pass_material);
+	PASS_EACH(serializer, &model->variants, pass_variant);
 	PASS_EACH(serializer, &model->meshes, pass_mesh);
 	serializer->textures = NULL;
 }

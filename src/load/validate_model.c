@@ -128,6 +128,15 @@ static bool material_is_valid(const struct material *material)
 	return !material->name || is_printable(material->name);
 }
 
+static bool variant_is_valid(const struct model *model, const struct material_variant *variant)
+{
+	array_for_each(swap, &variant->swaps)
+		if (!is_index(swap->from, model->materials.count) ||
+		    !is_index(swap->to, model->materials.count))
+			return false;
+	return is_printable(variant->name);
+}
+
 bool validate_model(const struct model *model, struct error *error)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -154,6 +163,9 @@ bool validate_model(const struct model *model, struct error *error)
 	array_for_each(material, &model->materials)
 		if (!material_is_valid(material))
 			return fail(error, ERROR_BAD_FILE, "a material has a number that is not finite");
+	array_for_each(variant, &model->variants)
+		if (!variant_is_valid(model, variant))
+			return fail(error, ERROR_BAD_FILE, "a variant has no name, or names no material");
 	return check_tree(model, error);
 }
 
@@ -164,15 +176,30 @@ static bool vertex_is_valid(const struct mesh *mesh, const struct vertex *vertex
 	for (int i = 0; i < COUNT_OF(vertex->weights); i++)
 		weight_sum += vertex->weights[i];
 	for (int i = 0; i < COUNT_OF(vertex->bones); i++)
-		if (vertex->bones[i] >= MAX(mesh->bones.count, 1))
+		if (vertex->bones[i] >= mesh->bones.count)
 			return false;
 	return weight_sum <= UINT8_MAX && FLOATS_VALID(vertex->position) &&
 	       FLOATS_VALID(vertex->normal) && FLOATS_VALID(vertex->uv) &&
 	       FLOATS_VALID(vertex->second_uv);
 }
 
+static bool submeshes_are_valid(const struct model *model, const struct mesh *mesh)
+{
+	int end = 0;
+
+	array_for_each(submesh, &mesh->submeshes) {
+		if (!is_index(submesh->joint, model->joints.count) ||
+		    !is_index(submesh->material, model->materials.count) || submesh->end < end ||
+		    submesh->end % 3 != 0)
+			return false;
+		end = submesh->end;
+	}
+	return end > 0 && end == mesh->indices.count;
+}
+
 /* `mesh` is either `owner` itself or one of its LOD levels. */
-static bool triangles_are_valid(const struct mesh *owner, const struct mesh *mesh)
+static bool triangles_are_valid(const struct model *model, const struct mesh *owner,
+                                const struct mesh *mesh)
 {
 	array_for_each(index, &mesh->indices)
 		if (*index >= mesh->vertices.count)
@@ -180,7 +207,8 @@ static bool triangles_are_valid(const struct mesh *owner, const struct mesh *mes
 	array_for_each(vertex, &mesh->vertices)
 		if (!vertex_is_valid(owner, vertex))
 			return false;
-	return mesh->vertices.count <= MESH_MAX_VERTICES && mesh->indices.count % 3 == 0;
+	return mesh->vertices.count <= MESH_MAX_VERTICES &&
+	       mesh->submeshes.count == owner->submeshes.count && submeshes_are_valid(model, mesh);
 }
 
 static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
@@ -195,9 +223,10 @@ static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
 
 bool validate_mesh(const struct model *model, const struct mesh *mesh, struct error *error)
 {
-	bool valid = mesh->bones.count <= MESH_MAX_BONES && mesh->levels.count <= MESH_MAX_LEVELS &&
+	bool valid = mesh->bones.count > 0 && mesh->bones.count <= MESH_MAX_BONES &&
+	             mesh->levels.count <= MESH_MAX_LEVELS &&
 	             is_index(mesh->material, model->materials.count) &&
-	             triangles_are_valid(mesh, mesh);
+	             triangles_are_valid(model, mesh, mesh);
 
 	array_for_each(bone, &mesh->bones)
 		valid =
@@ -205,7 +234,7 @@ bool validate_mesh(const struct model *model, const struct mesh *mesh, struct er
 	array_for_each(morph, &mesh->morphs)
 		valid = valid && morph_is_valid(model, mesh, morph);
 	array_for_each(level, &mesh->levels)
-		valid = valid && triangles_are_valid(mesh, level->mesh) && level->error >= 0 &&
+		valid = valid && triangles_are_valid(model, mesh, level->mesh) && level->error >= 0 &&
 		        mesh->morphs.count == 0;
 	return valid || fail(error, ERROR_BAD_FILE, "a mesh has numbers that are out of range");
 }

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-/* Returns the calibrated root alignment as overridden by the user's `scale` and `up`. */
+/* Returns the calibrated root alignment as overridden by the user's `scale`, `fit` and `up`. */
 static struct root_alignment chosen_alignment(const struct body *body,
                                               struct root_alignment calibrated)
 {
-	if (body->keeps_origin)
-		calibrated.origin = GLMS_VEC3_ZERO;
+	if (body->has_origin)
+		calibrated.origin = body->origin;
 	if (body->up != UP_AUTO)
 		calibrated.upright = rotation_between(body->up == UP_Z ? AXIS_Z : AXIS_Y, AXIS_Y);
 	return calibrated;
@@ -27,7 +27,7 @@ void body_init(struct body *body, struct model *model, float scale, enum up_axis
 	*body = (struct body){
 		.model = resource_ref(model),
 		.scale = scale > 0 ? scale : model->metres_per_unit,
-		.keeps_origin = scale > 0,
+		.has_origin = scale > 0,
 		.up = up,
 	};
 	body->rests_in_t_pose = rests_in_t_pose(body);
@@ -36,6 +36,16 @@ void body_init(struct body *body, struct model *model, float scale, enum up_axis
 void body_finish(struct body *body)
 {
 	resource_unref(body->model);
+	resource_unref(body->measurement);
+}
+
+void body_place(struct body *body, float scale, vec3s base)
+{
+	const versors upright = chosen_alignment(body, body->model->alignment).upright;
+
+	body->scale = scale;
+	body->has_origin = true;
+	body->origin = rotation_apply(rotation_inverse(upright), base);
 }
 
 static void scale_pose(const struct body *body, struct transform *pose)

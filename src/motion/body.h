@@ -6,9 +6,11 @@
 #include "motion/humanoid_pose.h"
 
 struct body {
-	struct model *model; /* The body holds a reference. */
-	float scale;         /* It is baked into joint positions, so no joint is scaled. */
-	bool keeps_origin;
+	struct model *model;          /* The body holds a reference. */
+	float scale;                  /* It is baked into joint positions, so no joint is scaled. */
+	bool has_origin;              /* `origin` replaces the one that calibration found. */
+	vec3s origin;                 /* The point of the model that lies at the figure's node. */
+	struct resource *measurement; /* NULL, or a reference that keeps a fitted model's bounds. */
 	enum up_axis up;
 	bool rests_in_t_pose; /* If so, body_rotation_from_rest() returns its argument. */
 	struct rest_rotations *rest_rotations; /* A cache owns them. It is NULL until needed. */
@@ -24,6 +26,10 @@ struct clip_binding {
 /* A `scale` of 0 uses the model's own scale to metres. */
 void body_init(struct body *body, struct model *model, float scale, enum up_axis up);
 void body_finish(struct body *body);
+
+/* Sets a new body's scale, and puts `base` at the figure's node. That point is in the file's units,
+ * after the model has been turned upright about the file's origin. */
+void body_place(struct body *body, float scale, vec3s base);
 
 void body_rest_pose(const struct body *body, struct transform *pose);
 

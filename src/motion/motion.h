@@ -40,6 +40,7 @@ struct figure {
 	bool drawn_stale;
 
 	/* The figure's settings follow. A time of 0 means never. */
+	int variant;           /* An index into the model's material variants, or NO_VARIANT. */
 	nanoseconds smoothing; /* The ease time for poses that give none. */
 	bool exact_landmarks;
 	nanoseconds timeout, stale_after;

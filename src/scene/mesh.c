@@ -2,10 +2,17 @@
 
 #include <string.h>
 
+#include "scene/humanoid.h"
+
 static void mesh_finish(void *data)
 {
 	struct mesh *mesh = data;
-	g_free(mesh->vertices.items);
+
+	if (mesh->vertex_owner)
+		resource_unref(mesh->vertex_owner);
+	else
+		g_free(mesh->vertices.items);
+	g_free(mesh->submeshes.items);
 	g_free(mesh->indices.items);
 	g_free(mesh->bones.items);
 	array_for_each(morph, &mesh->morphs)
@@ -23,10 +30,9 @@ struct mesh *mesh_create(void)
 
 int64_t mesh_memory(const struct mesh *mesh)
 {
-	const int with_the_gpus_copy = 2;
-	int64_t bytes =
-		with_the_gpus_copy * (array_bytes(&mesh->vertices) + array_bytes(&mesh->indices)) +
-		array_bytes(&mesh->bones);
+	const int64_t on_gpu = array_bytes(&mesh->vertices) + array_bytes(&mesh->indices);
+	int64_t bytes = on_gpu + (mesh->vertex_owner ? array_bytes(&mesh->indices) : on_gpu) +
+	                array_bytes(&mesh->submeshes) + array_bytes(&mesh->bones);
 
 	array_for_each(morph, &mesh->morphs)
 		bytes += array_bytes(&morph->deltas);
@@ -37,7 +43,9 @@ int64_t mesh_memory(const struct mesh *mesh)
 
 struct vertex vertex_plain(vec3s position, vec3s normal, vec2s uv)
 {
-	return (struct vertex){position, normal, uv, .color = {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX}, .params.tint = UINT8_MAX};
+	return (struct vertex){position, normal, uv,
+	                       .color = {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX},
+	                       .params.tint = UINT8_MAX};
 }
 
 void mesh_add_quad(struct mesh *mesh, int a, int b, int c, int d)
@@ -97,8 +105,9 @@ static bool same_color(const struct vertex *a, const struct vertex *b)
 
 static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
 {
-	return !a->params.gloss && !b->params.gloss && !a->metalness && same_color(a, b) && a->bones[0] == b->bones[0] &&
-	       !a->weights[0] && !b->weights[0] && glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
+	return !a->params.gloss && !b->params.gloss && !a->metalness && same_color(a, b) &&
+	       a->bones[0] == b->bones[0] && !a->weights[0] && !b->weights[0] &&
+	       glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
 }
 
 /* Flat matt triangles get their own draw call and a cheaper shader if they are most of the area. */
@@ -126,7 +135,7 @@ static void analyze_triangles(struct mesh *mesh)
 		mesh->first_facet = mesh->indices.count;
 }
 
-static void analyze(struct mesh *mesh)
+void mesh_analyze(struct mesh *mesh)
 {
 	const struct vertex *first = mesh->vertices.items;
 
@@ -170,14 +179,17 @@ static void seal_bones(struct mesh *mesh)
 void mesh_seal_level(struct mesh *level, const struct mesh *owner)
 {
 	array_assign(&level->bones, owner->bones.items, owner->bones.count);
-	analyze(level);
+	mesh_analyze(level);
 }
 
 void mesh_seal(struct mesh *mesh)
 {
-	analyze(mesh);
+	mesh_analyze(mesh);
 	if (mesh->bones.count > 0)
 		seal_bones(mesh);
+	if (mesh->bones.count > 0 && mesh->submeshes.count == 0)
+		array_append(&mesh->submeshes,
+		             (struct submesh){NO_JOINT, NO_MATERIAL, mesh->indices.count});
 	array_for_each(morph, &mesh->morphs) {
 		morph->bounds = (struct bounds){0};
 		array_for_each(delta, &morph->deltas)

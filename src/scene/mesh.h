@@ -19,8 +19,8 @@ enum {
 /* Every integer except `bones` is normalized: it is a fraction of its type's range. */
 struct vertex {
 	vec3s position, normal;
-	vec2s uv, second_uv;          /* The origin is the texture's bottom left. */
-	uint16_t color[4]; /* The vertex colour, in linear RGBA. */
+	vec2s uv, second_uv; /* The origin is the texture's bottom left. */
+	uint16_t color[4];   /* The vertex colour, in linear RGBA. */
 	struct {
 		uint8_t tint; /* How much the material's `color` multiplies the vertex colour. */
 		uint8_t skin; /* How much the material's `skin_color` multiplies it. */
@@ -61,7 +61,16 @@ struct morph {
 	struct bounds bounds; /* The box around the position deltas and zero. */
 };
 
-/* A mesh with fewer triangles, on the same bones. */
+#define NO_MATERIAL (-1)
+
+/* A range of a batched mesh's triangles that had one node and one material in the file. */
+struct submesh {
+	int joint;    /* The node's index in the model's joints. A built-in model has NO_JOINT. */
+	int material; /* An index into the model's materials. A built-in model has NO_MATERIAL. */
+	int end;      /* The end of its indices, which begin where the previous submesh's end. */
+};
+
+/* A mesh with fewer triangles, on the same bones and with the same submeshes. */
 struct lod_level {
 	struct mesh *mesh; /* A reference. Sealing its owner seals it and gives it the bones. */
 	float error;       /* How far its surface strays from the full mesh, in the mesh's units. */
@@ -74,12 +83,15 @@ struct mesh {
 	unsigned revision;
 	ARRAY(struct vertex) vertices;
 	ARRAY(uint16_t) indices;
+	struct mesh *vertex_owner; /* NULL, or a reference to the mesh whose vertices it borrows. */
+	ARRAY(struct submesh) submeshes; /* Every sealed mesh with bones has at least one. */
 	ARRAY(struct bone) bones;
 	ARRAY(struct morph) morphs;
 	ARRAY(struct lod_level) levels; /* LOD levels, finest first. A mesh with morphs has none. */
 	int material;                   /* An index into its model's materials, if there are any. */
 	bool strokes;                   /* It holds lines or points: see geometry/strokes.h. */
-	bool is_path;                   /* Its strokes form one line. */
+	bool has_variants; /* Variants replace its material, whose colour is not in the vertices. */
+	bool is_path;      /* Its strokes form one line. */
 
 	/* mesh_seal() computes these, and the bounds and extremes of the bones and morphs. */
 	struct bounds bounds;
@@ -113,3 +125,6 @@ void mesh_seal(struct mesh *mesh);
 
 /* Seals an LOD level that is added after its owner was sealed. */
 void mesh_seal_level(struct mesh *level, const struct mesh *owner);
+
+/* Does the part of sealing that leaves the bones, morphs and levels alone. */
+void mesh_analyze(struct mesh *mesh);

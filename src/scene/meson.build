@@ -7,6 +7,7 @@ scene_sources = files(
   'material.c',
   'mesh.c',
   'model.c',
+  'model_parts.c',
   'placement.c',
   'resource.c',
   'scene.c',

@@ -25,6 +25,10 @@ static void free_contents(struct model *model)
 	}
 	array_release_each(&model->meshes, resource_unref);
 	array_finish_each(&model->materials, material_finish);
+	array_for_each(variant, &model->variants) {
+		g_free(variant->name);
+		g_free(variant->swaps.items);
+	}
 	array_for_each(joint, &model->joints) {
 		g_free(joint->name);
 		g_free(joint->role);
@@ -34,6 +38,7 @@ static void free_contents(struct model *model)
 		g_free(morph->label);
 	}
 
+	g_free(model->variants.items);
 	g_free(model->morphs.items);
 	g_free(model->rest.items);
 	g_free(model->parents.items);
@@ -197,6 +202,37 @@ int model_need_joint(const struct model *model, const char *name, struct error *
 			suggestion_consider(&nearest, human_joint_names[part]);
 	error_set(error, ERROR_UNKNOWN_NODE, "no joint '%.200s'%s", name, suggestion_text(&nearest));
 	return NO_JOINT;
+}
+
+int model_need_variant(const struct model *model, const char *name, struct error *error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	array_for_each(variant, &model->variants) {
+		if (!strcmp(variant->name, name))
+			return (int)(variant - model->variants.items);
+		g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", variant->name);
+	}
+	error_set(error, ERROR_BAD_VALUE, "no variant '%.200s'; the model has %s", name,
+	          names->len ? names->str : "none");
+	return NO_VARIANT;
+}
+
+static int compare_swaps(const void *a, const void *b)
+{
+	return ((const struct material_swap *)a)->from - ((const struct material_swap *)b)->from;
+}
+
+const struct material *model_material(const struct model *model, int index, int variant)
+{
+	const struct material_swap *swap = NULL;
+	if (model->materials.count == 0)
+		return NULL;
+
+	if (variant != NO_VARIANT && model->variants.items[variant].swaps.count > 0)
+		swap = bsearch(&(struct material_swap){index}, model->variants.items[variant].swaps.items,
+		               model->variants.items[variant].swaps.count, sizeof(*swap), compare_swaps);
+	return &model->materials.items[swap ? swap->to : index];
 }
 
 const struct clip *model_find_clip(const struct model *model, const char *name)

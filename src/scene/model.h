@@ -115,6 +115,19 @@ struct morph_channel {
 	float rest_weight;
 };
 
+#define NO_VARIANT (-1)
+
+/* Both are indices into the model's materials. */
+struct material_swap {
+	int from, to;
+};
+
+/* A named set of materials that replace some of the model's own, as in KHR_materials_variants. */
+struct material_variant {
+	char *name;
+	ARRAY(struct material_swap) swaps; /* They are in ascending order of `from`. */
+};
+
 /* Joint 0 is the only root, and parents come first. */
 struct model {
 	struct resource resource;
@@ -126,6 +139,7 @@ struct model {
 	ARRAY(struct morph_channel) morphs;
 	ARRAY(struct mesh *) meshes;
 	ARRAY(struct material) materials;
+	ARRAY(struct material_variant) variants;
 	ARRAY(struct clip) clips;
 
 	ARRAY(int) followers; /* Calibration lists the joints that mimic another. */
@@ -172,6 +186,13 @@ int model_need_joint(const struct model *model, const char *name, struct error *
 
 /* Looks among the morphs' full names, then for the first with that label, or returns NO_MORPH. */
 int model_find_morph(const struct model *model, const char *name);
+
+/* Returns a variant's index. A miss returns NO_VARIANT, and sets an error that lists the names. */
+int model_need_variant(const struct model *model, const char *name, struct error *error);
+
+/* Returns what a variant, which may be NO_VARIANT, shows in place of the material at `index`.
+ * Returns NULL for a built-in model, which has no materials. */
+const struct material *model_material(const struct model *model, int index, int variant);
 
 /* Returns NULL if the model has no clip of that name. */
 const struct clip *model_find_clip(const struct model *model, const char *name);

@@ -59,6 +59,56 @@ int scene_find_node(const struct scene *scene, const char *name)
 	return GPOINTER_TO_INT(g_hash_table_lookup(scene->node_by_name, name)) - 1;
 }
 
+void scene_set_material(struct scene *scene, struct drawable *drawable,
+                        const struct material *material)
+{
+	const bool timed =
+		(material->shader && material->shader->uses_time) || material_animates_uvs(material);
+
+	g_free(drawable->material.uniforms);
+	drawable->material = *material;
+	drawable->material.uniforms = g_memdup2(material->uniforms, sizeof(*material->uniforms));
+	scene->timed_shaders += timed - drawable->timed;
+	drawable->timed = timed;
+}
+
+void scene_clear_drawable(struct scene *scene, struct drawable *drawable)
+{
+	scene->timed_shaders -= drawable->timed;
+	resource_unref(drawable->mesh);
+	g_free(drawable->material.uniforms);
+	*drawable = (struct drawable){drawable->node, drawable->rank};
+}
+
+/* Tells each node whose drawables begin at or after `first` where they begin. */
+static void index_drawables(struct scene *scene, int first)
+{
+	for (int i = scene->drawables.count - 1; i >= first; i--)
+		scene->nodes.items[scene->drawables.items[i].node].drawable = i;
+}
+
+void scene_reset_drawables(struct scene *scene, int node, int rank, int count)
+{
+	int *index = &scene->nodes.items[node].drawable;
+	const int first = *index == NO_INDEX ? scene->drawables.count : *index;
+	int end = first;
+
+	for (; end < scene->drawables.count && scene->drawables.items[end].node == node; end++)
+		scene_clear_drawable(scene, &scene->drawables.items[end]);
+
+	const int later = scene->drawables.count - end;
+	array_reserve(&scene->drawables, first + count + later);
+	if (later > 0)
+		memmove(&scene->drawables.items[first + count], &scene->drawables.items[end],
+		        later * sizeof(struct drawable));
+	scene->drawables.count = first;
+	for (int i = 0; i < count; i++)
+		array_append(&scene->drawables, (struct drawable){node, rank});
+	scene->drawables.count += later;
+	*index = NO_INDEX;
+	index_drawables(scene, first);
+}
+
 static int drawables_by_rank(const void *a, const void *b)
 {
 	return ((const struct drawable *)a)->rank - ((const struct drawable *)b)->rank;
@@ -74,8 +124,7 @@ void scene_sort_by_rank(struct scene *scene)
 	array_sort(&scene->drawables, drawables_by_rank);
 	array_sort(&scene->lights, lights_by_rank);
 
-	for (int i = scene->drawables.count - 1; i >= 0; i--)
-		scene->nodes.items[scene->drawables.items[i].node].drawable = i;
+	index_drawables(scene, 0);
 	for (int i = 0; i < scene->lights.count; i++)
 		scene->nodes.items[scene->lights.items[i].node].light = i;
 }
@@ -153,7 +202,8 @@ struct bounds scene_rest_bounds(const struct scene *scene)
 	struct bounds all = BOUNDS_EMPTY;
 	array_for_each(drawable, &scene->drawables) {
 		/* What travels with the camera cannot be framed by moving it. */
-		if (drawable->mesh && scene_node_visible(scene, drawable->node) &&
+		if (drawable->mesh && !drawable->hidden && !drawable->material.shadow_only &&
+		    scene_node_visible(scene, drawable->node) &&
 		    !chain_descends(scene->parents.items, drawable->node, scene->camera))
 			all = bounds_merge(all, drawable_bounds(&resting, drawable));
 	}

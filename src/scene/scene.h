@@ -48,6 +48,7 @@ struct drawable {
 	vec3s size;               /* It scales the mesh, but not the node's children. */
 	struct material material; /* The drawable owns this material's uniforms. */
 	bool convex;              /* No part of the mesh can hide another that faces the same way. */
+	bool hidden;              /* A part hides it. Its opacity is then 0, and it is not framed. */
 	bool timed;               /* Its shader or its UVs animate with time. */
 };
 
@@ -109,6 +110,16 @@ int scene_add_node(struct scene *scene, char *name, int parent, struct transform
 
 int scene_find_node(const struct scene *scene, const char *name);
 
+/* Replaces a node's drawables with `count` empty ones. A node that had none gets them last. */
+void scene_reset_drawables(struct scene *scene, int node, int rank, int count);
+
+/* Releases what a drawable holds, and leaves it empty in its place. */
+void scene_clear_drawable(struct scene *scene, struct drawable *drawable);
+
+/* Gives a drawable a copy of the material and of its uniforms. */
+void scene_set_material(struct scene *scene, struct drawable *drawable,
+                        const struct material *material);
+
 /* Puts drawables and lights in the order of their ranks. */
 void scene_sort_by_rank(struct scene *scene);
 
@@ -123,5 +134,6 @@ int scene_exposure_count(const struct scene *scene);
 
 bool scene_node_visible(const struct scene *scene, int node);
 
-/* Returns the bounds of all that is visible, with every node and morph at rest. */
+/* Returns the bounds of all that is visible, with every node and morph at rest. What only shows
+ * shadows does not count. */
 struct bounds scene_rest_bounds(const struct scene *scene);

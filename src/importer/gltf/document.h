@@ -98,6 +98,9 @@ const struct gltf_node *gltf_follow_node(struct gltf *gltf, json_object *index);
 /* Makes the compressed primitives of the scene's meshes readable through gltf_rows(). */
 void gltf_decode_draco(struct gltf *gltf);
 
+/* Reads KHR_materials_variants. It needs the nodes, and must come before the meshes. */
+void gltf_read_variants(struct gltf *gltf);
+
 /* Adds a separate copy of a mesh for each node that uses it. */
 void gltf_read_meshes(struct gltf *gltf);
 

@@ -107,8 +107,8 @@ static void read_animations(struct gltf *gltf)
 bool gltf_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	static void (*const steps[])(struct gltf *) = {
-		gltf_check_extensions, gltf_read_nodes, gltf_decode_draco, gltf_read_meshes,
-		gltf_read_instances,   gltf_read_vrm,   read_animations};
+		gltf_check_extensions, gltf_read_nodes,     gltf_decode_draco, gltf_read_variants,
+		gltf_read_meshes,      gltf_read_instances, gltf_read_vrm,     read_animations};
 	g_autoptr(GHashTable) decoded =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
 	g_autoptr(GHashTable) replaced = g_hash_table_new_full(NULL, NULL, NULL, g_free);

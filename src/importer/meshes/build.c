@@ -18,8 +18,16 @@ struct mesh_slot {
 	int mesh, index;
 };
 
+/* How the primitives use one of the model's materials. */
+struct material_use {
+	bool has_variants;
+	bool has_alpha; /* Some vertex is drawn with an alpha below 1. */
+	bool blends;    /* It blends, or one of its variants does. */
+};
+
 struct splitter {
 	struct model *model;
+	const struct material_use *uses;
 	const mat4s *rest; /* Every joint's matrix in the rest pose. */
 	struct mesh *mesh;
 	ARRAY(struct mesh *) simplifiable; /* The meshes that get LODs, borrowed from the model. */
@@ -32,6 +40,7 @@ static void start_mesh(struct splitter *splitter, const struct primitive *primit
 {
 	splitter->mesh = mesh_create();
 	splitter->mesh->material = primitive->material;
+	splitter->mesh->has_variants = splitter->uses[primitive->material].has_variants;
 	splitter->mesh->strokes = primitive->mode != PRIMITIVE_TRIANGLES;
 	array_append(&splitter->model->meshes, splitter->mesh);
 	if (!primitive->is_exact)
@@ -121,11 +130,6 @@ static const struct material *material_of(const struct model *model,
 	return &model->materials.items[primitive->material];
 }
 
-static bool blends(const struct model *model, const struct primitive *primitive)
-{
-	return material_of(model, primitive)->alpha == ALPHA_BLEND;
-}
-
 static struct vertex vertex_from(struct splitter *splitter, const struct import_vertex *source)
 {
 	const struct material *material = material_of(splitter->model, splitter->primitive);
@@ -174,6 +178,17 @@ static bool is_mirrored(const struct splitter *splitter, int source)
 	       mat4_mirrors(splitter->rest[0]);
 }
 
+/* Gives the mesh's newest triangles to the primitive's node and material. */
+static void extend_submesh(struct mesh *mesh, const struct primitive *primitive)
+{
+	const int last = mesh->submeshes.count - 1;
+
+	if (last < 0 || mesh->submeshes.items[last].joint != primitive->joint ||
+	    mesh->submeshes.items[last].material != primitive->material)
+		array_append(&mesh->submeshes, (struct submesh){primitive->joint, primitive->material});
+	mesh->submeshes.items[mesh->submeshes.count - 1].end = mesh->indices.count;
+}
+
 static void split(struct splitter *splitter, const struct primitive *primitive)
 {
 	splitter->primitive = primitive;
@@ -191,6 +206,7 @@ static void split(struct splitter *splitter, const struct primitive *primitive)
 			const uint16_t index = place_vertex(splitter, triangle[mirrored ? 2 - i : i]);
 			array_append(&splitter->mesh->indices, index);
 		}
+		extend_submesh(splitter->mesh, primitive);
 	}
 	g_free(splitter->vertices);
 	g_free(splitter->bones);
@@ -204,57 +220,77 @@ static int compare_keys(const void *a, const void *b)
 	           ?: first->index - second->index;
 }
 
-/* Multiplies each material's colour into its vertices. Exporters often mark opaque materials as
- * blended; those are found here, because they are better drawn with depth writes. */
-static void bake_colors(struct import_scene *imported)
+/* Multiplies each material's colour into its vertices, unless a variant may replace it. */
+static void bake_colors(struct import_scene *imported, struct material_use *uses)
 {
-	g_autofree bool *has_vertex_alpha = g_new0(bool, imported->model->materials.count + 1);
+	array_for_each(variant, &imported->model->variants)
+		array_for_each(swap, &variant->swaps)
+			uses[swap->from].has_variants = true;
 
 	array_for_each(primitive, &imported->primitives) {
 		const struct material *material = material_of(imported->model, primitive);
 		const vec4s color = glms_vec4(color_to_linear(material->color), material->opacity);
+		struct material_use *use = &uses[primitive->material];
 
 		array_for_each(vertex, &primitive->vertices) {
-			vertex->color = glms_vec4_mul(vertex->color, color);
-			has_vertex_alpha[primitive->material] |= vertex->color.w < 1;
+			use->has_alpha |= vertex->color.w * color.w < 1;
+			if (!use->has_variants)
+				vertex->color = glms_vec4_mul(vertex->color, color);
 		}
 	}
-	for (int i = 0; i < imported->model->materials.count; i++) {
-		struct material *material = &imported->model->materials.items[i];
-		if (material->alpha == ALPHA_BLEND && !has_vertex_alpha[i] &&
+}
+
+/* Exporters often mark opaque materials as blended. Those are made opaque here, because they are
+ * better drawn with depth writes. */
+static void find_blending(struct model *model, struct material_use *uses)
+{
+	array_for_each(variant, &model->variants)
+		array_for_each(swap, &variant->swaps)
+			uses[swap->to].has_alpha |=
+				uses[swap->from].has_alpha || model->materials.items[swap->to].opacity < 1;
+
+	for (int i = 0; i < model->materials.count; i++) {
+		struct material *material = &model->materials.items[i];
+		if (material->alpha == ALPHA_BLEND && !uses[i].has_alpha &&
 		    !material_has_texture_alpha(material))
 			material->alpha = ALPHA_OPAQUE;
+		uses[i].blends = material->alpha == ALPHA_BLEND;
 	}
+	array_for_each(variant, &model->variants)
+		array_for_each(swap, &variant->swaps)
+			uses[swap->from].blends |= uses[swap->to].blends;
 }
 
 /* Returns a number for each material, which those that can share a draw call have in common. The
  * caller frees the numbers. */
-static int *group_materials(const struct model *model)
+static int *group_materials(const struct model *model, const struct material_use *uses)
 {
 	g_autoptr(GTree) firsts = g_tree_new(materials_batch_order);
 	int *groups = g_new(int, model->materials.count + 1);
 
 	for (int i = 0; i < model->materials.count; i++) {
-		const struct material *first = g_tree_lookup(firsts, &model->materials.items[i]);
+		struct material *own = &model->materials.items[i];
+		const struct material *first = uses[i].has_variants ? own : g_tree_lookup(firsts, own);
 		if (!first)
-			g_tree_insert(firsts, &model->materials.items[i], &model->materials.items[i]);
+			g_tree_insert(firsts, own, own);
 		groups[i] = first ? (int)(first - model->materials.items) : i;
 	}
 	return groups;
 }
 
 /* Primitives with morphs are batched separately, so that a smile does not upload the whole body. */
-static struct batch_key *sorted_keys(const struct import_scene *imported)
+static struct batch_key *sorted_keys(const struct import_scene *imported,
+                                     const struct material_use *uses)
 {
 	struct batch_key *keys = g_new(struct batch_key, imported->primitives.count + 1);
-	g_autofree int *groups = group_materials(imported->model);
+	g_autofree int *groups = group_materials(imported->model, uses);
 	int blended = 0;
 
 	array_for_each(primitive, &imported->primitives)
-		blended += blends(imported->model, primitive);
+		blended += uses[primitive->material].blends;
 	for (int i = 0; i < imported->primitives.count; i++) {
 		const struct primitive *primitive = &imported->primitives.items[i];
-		const bool apart = blends(imported->model, primitive) && blended <= MAX_SORTED_PRIMITIVES;
+		const bool apart = uses[primitive->material].blends && blended <= MAX_SORTED_PRIMITIVES;
 		const unsigned kind = primitive->is_exact << 2 |
 		                      (primitive->mode != PRIMITIVE_TRIANGLES) << 1 |
 		                      (primitive->targets.count > 0);
@@ -269,17 +305,19 @@ void import_scene_build_meshes(struct import_scene *imported)
 {
 	struct model *model = imported->model;
 	g_autofree mat4s *rest = g_new(mat4s, model->joints.count);
-	struct splitter splitter = {model, rest};
+	g_autofree struct material_use *uses = g_new0(struct material_use, model->materials.count + 1);
+	struct splitter splitter = {model, uses, rest};
 
 	chain_resolve(model->rest.items, model->parents.items, model->joints.count, rest);
-	bake_colors(imported);
+	bake_colors(imported, uses);
+	find_blending(model, uses);
 
-	g_autofree struct batch_key *keys = sorted_keys(imported);
+	g_autofree struct batch_key *keys = sorted_keys(imported, uses);
 	for (int i = 0; i < imported->primitives.count; i++) {
 		struct primitive *primitive = &imported->primitives.items[keys[i].index];
 		if (i > 0 && keys[i].batch != keys[i - 1].batch)
 			splitter.mesh = NULL;
-		primitive_prepare(primitive, blends(model, primitive));
+		primitive_prepare(primitive, uses[primitive->material].blends);
 		split(&splitter, primitive);
 	}
 	array_for_each(mesh, &model->meshes)
