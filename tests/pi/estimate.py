@@ -2,7 +2,6 @@
 `PYTHONPATH=tests/e2e python3 tests/pi/estimate.py` prints that page's table of steps."""
 
 import itertools
-import re
 from statistics import mean
 from typing import NamedTuple
 
@@ -45,12 +44,7 @@ class Estimate(NamedTuple):
 
 
 def instructions_of(programs, *stages):
-    """The mean over the programs of the stages' sum, as each was last compiled."""
-    def count(program):
-        latest = dict(re.findall(r"MESA_SHADER_(\w+) shader: (\d+) inst", "\n".join(program.notes)))
-        return sum(int(latest.get(stage, 0)) for stage in stages)
-
-    return mean(map(count, programs))
+    return mean(program.instructions(*stages) for program in programs)
 
 
 def estimate(board, frame):

@@ -23,6 +23,11 @@ class Program:
         found = re.findall(r"^#define (\w+) ([1-9]\d*)$", self.vertex, re.MULTILINE)
         return Counter({name: int(value) for name, value in found})
 
+    def instructions(self, *stages):
+        """The stages' sum, as each was last compiled. It needs the driver's `shaderdb` option."""
+        latest = dict(re.findall(r"MESA_SHADER_(\w+) shader: (\d+) inst", "\n".join(self.notes)))
+        return sum(int(latest.get(stage, 0)) for stage in stages)
+
     def __str__(self):
         return " ".join(f"{name}={value}" for name, value in self.defines.items()) or "no features"
 

@@ -14,6 +14,7 @@ from gltf_writer import Gltf
 MOST_LIGHTS = int(re.search(r"LIMIT_LIGHTS = (\d+)", (ROOT / "src/base/limit.h").read_text())[1])
 UNORDERED_LIGHTS = 3  # the most that the shader leaves the compiler to work on at once
 MESHES = ["node rigid", "figure few_bones", "figure many_bones", "figure blended"]
+LIGHT_TYPES = {"sun": "directional", "lamp": "spot", "sky": "ambient", "off": "directional"}
 FOGS = ["off", "linear", "exp", "exp2"]
 OPACITIES = [1, 0.5]  # VC4 blends in the shader
 POINTS = [[index % 4, index // 4, index % 3] for index in range(48)]
@@ -46,6 +47,7 @@ class Lighting(NamedTuple):
     suns: int
     lamps: int
     shadow: str | None
+    ambient: bool = False
 
 
 class Variant(NamedTuple):
@@ -82,9 +84,9 @@ def change(section, **values):
 
 
 def light_requests(lighting):
-    kinds = ["sun"] * lighting.suns + ["lamp"] * lighting.lamps
+    kinds = ["sun"] * lighting.suns + ["lamp"] * lighting.lamps + ["sky"] * lighting.ambient
     for index, kind in enumerate(kinds + ["off"] * (MOST_LIGHTS - len(kinds))):
-        yield change(f"light l{index}", type="spot" if kind == "lamp" else "directional",
+        yield change(f"light l{index}", type=LIGHT_TYPES[kind],
                      visible=kind != "off", cast_shadow=kind == lighting.shadow,
                      position=[0, 1, 4])
 
@@ -160,10 +162,10 @@ def skeleton(joints):
             + "MOTION\nFrames: 1\nFrame Time: 0.1\n" + "0 0 0 " * joints + "\n")
 
 
-def write_case(folder, steps):
+def write_case(folder, steps, scene=SCENE):
     """Each step is some requests, after which a picture is drawn."""
     folder.mkdir(parents=True)
-    (folder / "scene.ini").write_text(SCENE)
+    (folder / "scene.ini").write_text(scene)
     shutil.copy(ROOT / "config/gallery/star.png", folder)
     write_model(folder / "model.glb")
     (folder / "hook.glsl").write_text(HOOK)

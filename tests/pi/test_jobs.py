@@ -37,7 +37,7 @@ def shadow_jobs(frame):
 
 def is_a_copy(program):
     """It draws each exposure and then their mean, and ends every frame with an empty draw."""
-    return program.defines == {"TEXTURED": 1}
+    return set(program.defines) == {"COLOR_MAP", "TEXTURE_UNITS", "PLAIN_TEXTURE"}
 
 
 # Casters with an opacity below 1 take further maps.

@@ -1,5 +1,6 @@
 """The shaders on Mesa's compilers for the Pi: vc4 (Pi 3 and Zero 2) and v3d (Pi 4 and 5)."""
 
+import json
 import os
 import re
 import shutil
@@ -8,13 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import material_sweep
 import sweep
 from arm import BOARDS, ROOT, Run, cross_build
+from looks import LOOKS, needs_looks
 
 CORES = len(os.sched_getaffinity(0))
 EVERY_VARIANT = os.environ.get("RINGSIDE_EVERY_VARIANT") == "1"
 VARIANTS = sweep.every_variant() if EVERY_VARIANT else sweep.covering_variants()
 VARIANTS_A_RUN = 128
+NOT_ON_VC4 = "GLES3|SHEEN|CLEARCOAT"
 SHADOWS = [None, "sun", "lamp"]  # as the shaders number them
 
 
@@ -73,6 +77,14 @@ def switches(draw, tmp_path_factory):
     return draw([run_cases(sweep.write_case(case, sweep.switch_steps(reference)))])
 
 
+@pytest.fixture(scope="module")
+def materials(draw, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("materials")
+    chosen = material_sweep.many_variants() if EVERY_VARIANT else material_sweep.covering_variants()
+    return draw([run_cases(material_sweep.write_case(folder / str(first), chosen[first::CORES]))
+                 for first in range(CORES)])
+
+
 def seen(programs, *macros):
     return {tuple(program.defines[macro] for macro in macros) for program in programs}
 
@@ -89,7 +101,7 @@ def test_each_count_of_lights_compiles_on_each_kind_of_mesh(variants):
     lit = [program for program in variants if program.defines["LIT"]]
     assert seen(lit, "DIRECTIONALS", "PUNCTUALS", "SHADOW") == {
         (suns, lamps, SHADOWS.index(shadow))
-        for suns, lamps, shadow in sweep.LIGHTINGS}
+        for suns, lamps, shadow, _ in sweep.LIGHTINGS}
     assert len(seen(lit, "BONES", "INFLUENCES", "GLOSSY", "FOG", "SHADOW")) == (
         len(sweep.MESHES) * len(sweep.FOGS) * len(SHADOWS))
 
@@ -100,7 +112,40 @@ def test_each_switch_compiles_under_the_most_lights(switches):
 
 
 def test_four_weights_compile_in_the_shader_with_all_else(switches):
-    assert (64, 4, 1, 1) in seen(switches, "BONES", "INFLUENCES", "EMISSION_TEXTURE", "TWO_SIDED")
+    assert (64, 4, 1, 1) in seen(switches, "BONES", "INFLUENCES", "EMITS", "TWO_SIDED")
+
+
+def test_the_fullest_materials_compile_with_all_else(board, materials):
+    """VC4 leaves out sheen and clearcoat."""
+    fullest = [program for program in materials if all(program.defines[macro] for macro in [
+        "IRRADIANCE", "SOFT_SHADOW", "PLANES", "FOG", "CUTOUT", "NORMAL_MAP", "EMISSION_MAP"])
+        and (program.defines["PUNCTUALS"], program.defines["FADED_SHADOWS"]) == (7, 2)]
+    layers = int(board != "pi3")
+
+    assert (1, 1, 1, layers, layers) in seen(
+        fullest, "PBR", "SPECULAR", "TRANSMISSIVE", "SHEEN", "CLEARCOAT")
+    assert {(1, 1, 0), (1, 1, 1)} <= seen(fullest, "MTOON", "UV_ANIMATION", "HULL")
+
+
+def test_each_feature_is_in_some_program(board, pictures, variants, switches, materials):
+    programs = pictures + variants + switches + materials
+    macros = set(re.findall(r"^#undef ([A-Z]\w+)$", programs[0].vertex, re.MULTILINE))
+    unused = {macro for macro in macros if not any(each.defines[macro] for each in programs)}
+    assert len(macros) > 60 and unused == {
+        macro for macro in macros if board == "pi3" and re.match(NOT_ON_VC4, macro)}
+
+
+@needs_looks
+@pytest.mark.parametrize("board", ["pi3", "pi4"], indirect=True)
+def test_real_models_compile(draw, tmp_path):
+    """Each is under the default lights and the studio. The Pi 5 has the Pi 4's compiler."""
+    commands = []
+    for look in sorted(LOOKS.glob("*.json")):
+        scene = tmp_path / f"{look.stem}.ini"
+        model = LOOKS / json.loads(look.read_text())["file"]
+        scene.write_text(f"[display]\nsize = 16x16\n[node model]\nmodel = {model}\n")
+        commands.append(["render", "--config", scene, "-o", "o.png"])
+    assert {(1, 0), (0, 1)} <= seen(draw(commands), "PBR", "MTOON")
 
 
 def with_markers(path):
@@ -116,10 +161,13 @@ def markers(text):
     return set(re.findall(r"@(\S+)@", text))
 
 
-def branches_left_out(programs):
+def branches_left_out(programs, excused=None):
+    """A branch that needs only the `excused` macros to be on counts as drawn."""
     files = {path.read_text(): with_markers(path) for path in ROOT.glob("shaders/**/*.*")}
     missing = markers("".join(files.values()))
     sources = {source for each in programs for source in (each.vertex, each.fragment)}
+    if excused:
+        sources |= {re.sub(f"#define ({excused}) 0", r"#define \1 1", each) for each in sources}
     while missing and sources:
         source = sources.pop()
         for text, marked in files.items():
@@ -130,8 +178,10 @@ def branches_left_out(programs):
     return sorted(missing)
 
 
-def test_no_branch_of_a_shader_is_left_out(pictures, configs, variants, switches):
-    missing = branches_left_out(pictures + configs + variants + switches)
+def test_no_branch_of_a_shader_is_left_out(board, pictures, configs, variants, switches,
+                                           materials):
+    missing = branches_left_out(pictures + configs + variants + switches + materials,
+                                NOT_ON_VC4 if board == "pi3" else None)
     assert not missing, "nothing draws with these; add a case to tests/pictures that does"
     assert branches_left_out(pictures[:1])
 
