@@ -88,3 +88,34 @@ struct texture *derive_roughness_from_gloss(struct input *input, const struct te
 {
 	return derive(input, &(struct derivation){source, roughness_from_gloss, channel, 1, factor});
 }
+
+/* Returns the rise in height, from -1 to 1, for each texel along (dx, dy). The map repeats. */
+static float height_step(const struct derivation *how, int x, int y, int dx, int dy)
+{
+	const struct size size = how->source->size;
+	float heights[2];
+
+	for (int i = 0, sign = -1; i < 2; i++, sign = 1)
+		heights[i] = texel(how->source, wrap_index(x + sign * dx, WRAP_REPEAT, size.width),
+		                   wrap_index(y + sign * dy, WRAP_REPEAT, size.height), how->channel);
+	return (heights[1] - heights[0]) / (2 * UINT8_MAX);
+}
+
+static void normal_from_heights(const struct derivation *how, int x, int y, uint8_t *out)
+{
+	const float depth = how->factor * (float)how->source->size.width;
+	const vec3s normal = glms_vec3_normalize(
+		VEC3(-depth * height_step(how, x, y, 1, 0), -depth * height_step(how, x, y, 0, 1), 1));
+
+	for (int i = 0; i < 3; i++)
+		out[2 - i] = (uint8_t)lroundf((normal.raw[i] + 1) / 2 * UINT8_MAX);
+}
+
+/* No format says how high white is above black. This fraction of the map's width suits the grain of
+ * wood, cloth and stone. */
+struct texture *derive_normals_from_heights(struct input *input, const struct texture *source)
+{
+	const float depth = 1.0f / 256;
+	return derive(input,
+	              &(struct derivation){source, normal_from_heights, CHANNEL_GREEN, 3, depth});
+}

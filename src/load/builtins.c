@@ -34,6 +34,8 @@ static void build_flat_disc(struct mesh_builder builder)
 static struct mesh *build_shape(enum shape shape, float height)
 {
 	static const vec3s triangle[] = {{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0, 0.5f, 0}}};
+	static const vec3s quad[] = {
+		{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0.5f, 0.5f, 0}}, {{-0.5f, 0.5f, 0}}};
 	const float straight = (height - 1) / 2;
 	struct mesh_builder builder = builder_for(mesh_create());
 	builder.sides = ROUND_SIDES;
@@ -41,6 +43,9 @@ static struct mesh *build_shape(enum shape shape, float height)
 	switch (shape) {
 	case SHAPE_TRIANGLE:
 		build_polygon(builder, triangle, COUNT_OF(triangle));
+		break;
+	case SHAPE_QUAD:
+		build_polygon(builder, quad, COUNT_OF(quad));
 		break;
 	case SHAPE_DISC:
 		build_flat_disc(builder);
@@ -79,7 +84,7 @@ static struct mesh *build_shape(enum shape shape, float height)
 struct mesh *builtins_mesh(struct builtins *builtins, enum shape shape)
 {
 	if (!builtins->shapes[shape])
-		builtins->shapes[shape] = shape == SHAPE_QUAD ? mesh_create_quad() : build_shape(shape, 1);
+		builtins->shapes[shape] = build_shape(shape, 1);
 	return builtins->shapes[shape];
 }
 

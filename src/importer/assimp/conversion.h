@@ -3,7 +3,7 @@
 
 #include <assimp/scene.h>
 
-#include "importer/reader.h"
+#include "importer/uv_sets.h"
 #include "math/transform.h"
 
 /* The quirks of one file format. */
@@ -15,7 +15,13 @@ struct dialect {
 	bool tints;         /* A material's colour multiplies its texture. */
 	bool keeps_root;    /* The root's transform is the file's, not a correction by assimp. */
 	bool has_pivots;
-	bool one_clip; /* The file's animations all play together. */
+	bool one_clip;      /* The file's animations all play together. */
+	bool names_shading; /* A material says whether it has a highlight. */
+	bool has_pbr_keys;  /* Any roughness or metalness that assimp reports is the file's own. */
+
+	/* Blender 2.8 and later write this times (1 - roughness)² as the specular exponent. It is 0 for
+	 * any other exporter. */
+	float blender_shininess;
 };
 
 struct source_node {
@@ -28,7 +34,8 @@ struct conversion {
 	const struct dialect *dialect;
 	const struct aiScene *scene;
 	struct import_scene *imported;
-	char *materials_folder; /* The base folder of texture paths, or NULL. */
+	char *materials_folder;     /* The base folder of texture paths, or NULL. */
+	GHashTable *mtl_transforms; /* mtl_prepare() fills it. */
 
 	ARRAY(struct source_node) nodes; /* Indexed by joint. */
 	GHashTable *joints;              /* Maps a name to its joint's index plus one. */
@@ -38,8 +45,7 @@ struct conversion {
 struct assimp_material {
 	bool is_converted; /* It is converted on first use, so unused ones cause no texture warnings. */
 	int index;         /* An index into the model's materials. */
-	unsigned uv_set;
-	struct aiUVTransform uv_transform;
+	struct uv_sources uvs;
 };
 
 /* Has assimp parse `bytes` as the input file. Returns a scene that the caller releases, or NULL. */
@@ -54,6 +60,14 @@ void convert_clips(struct conversion *conversion);
 /* Adds the material to the model. */
 struct assimp_material convert_material(struct conversion *conversion,
                                         const struct aiMaterial *source);
+
+/* Returns a reference to an MTL file for assimp to read, and moves its textures' transforms into a
+ * table that frees its keys and values with g_free(). */
+GBytes *mtl_prepare(GBytes *mtl, bool from_blender, GHashTable *transforms);
+
+/* Sets the mapping's transform, if the table has one for that texture of that material. */
+void mtl_find_transform(GHashTable *transforms, const char *material, const char *path,
+                        struct texture_mapping *mapping);
 
 /* Returns NO_JOINT if no node has that name. */
 int convert_find_joint(const struct conversion *conversion, const char *name);

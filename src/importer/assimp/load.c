@@ -69,7 +69,10 @@ static GBytes *open_side_file(struct assimp_io *loading, const char *path)
 	g_free(conversion->materials_folder);
 	conversion->materials_folder = g_path_get_dirname(spelled);
 	loading->missing.code = ERROR_NONE;
-	return input_plain_text(bytes);
+
+	g_autoptr(GBytes) text = input_plain_text(bytes);
+	return mtl_prepare(text, conversion->dialect->blender_shininess > 0,
+	                   conversion->mtl_transforms);
 }
 
 static struct aiFile *open_stream(struct aiFileIO *io, const char *path, const char *mode)

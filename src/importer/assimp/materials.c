@@ -1,91 +1,12 @@
-/* Converts assimp's materials and loads their textures. These formats predate linear lighting, so
- * their colours are read as sRGB. */
-#include <assimp/material.h>
+/* Converts assimp's materials. These formats predate linear lighting, so their colours are read as
+ * sRGB. */
 #include <string.h>
 
-#include "base/file.h"
-#include "importer/assimp/conversion.h"
+#include "importer/assimp/material.h"
+#include "importer/derived_texture.h"
 
-struct assimp_texture_slot {
-	struct aiString path; /* The path is empty if the slot has no texture. */
-	unsigned uv_set;
-	enum aiTextureMapMode modes[3];
-};
-
-static vec3s color_of(const struct aiMaterial *material, const char *key, unsigned type,
-                      unsigned index, vec3s otherwise)
-{
-	struct aiColor4D color;
-	return aiGetMaterialColor(material, key, type, index, &color) == aiReturn_SUCCESS
-	           ? glms_vec3_clamp(VEC3(color.r, color.g, color.b), 0, 1)
-	           : otherwise;
-}
-
-static float number_of(const struct aiMaterial *material, const char *key, unsigned type,
-                       unsigned index, float otherwise)
-{
-	aiGetMaterialFloatArray(material, key, type, index, &otherwise, NULL);
-	return otherwise;
-}
-
-static struct assimp_texture_slot slot_of(const struct aiMaterial *material,
-                                          enum aiTextureType type)
-{
-	struct assimp_texture_slot slot = {0};
-	aiGetMaterialTexture(material, type, 0, &slot.path, NULL, &slot.uv_set, NULL, NULL, slot.modes,
-	                     NULL);
-	return slot;
-}
-
-static const char *base_name(const char *path)
-{
-	const char *end = path + strlen(path);
-	while (end > path && !strchr("/\\", end[-1]))
-		end--;
-	return end;
-}
-
-/* Finds an embedded texture by "*NUMBER", by its original path, or else by its base name. */
-static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *path)
-{
-	const struct aiTexture *same_name = NULL;
-
-	for (unsigned i = 0; i < scene->mNumTextures; i++) {
-		const struct aiTexture *texture = scene->mTextures[i];
-		if (texture->mHeight)
-			continue; /* None of these formats embeds raw pixels. */
-		if (*path == '*' ? strtoul(path + 1, NULL, 10) == i
-		                 : !strcmp(path, texture->mFilename.data))
-			return texture;
-		if (!strcmp(base_name(path), base_name(texture->mFilename.data)))
-			same_name = texture;
-	}
-	return same_name;
-}
-
-static struct texture *load_texture(const struct conversion *conversion,
-                                    const struct assimp_texture_slot *slot)
-{
-	const char *path = slot->path.data, *folder = conversion->materials_folder;
-	if (!*path)
-		return NULL;
-
-	const struct aiTexture *embedded = find_embedded(conversion->scene, path);
-	if (embedded) {
-		g_autoptr(GBytes) bytes = g_bytes_new_static(embedded->pcData, embedded->mWidth);
-		return input_embedded_texture(conversion->input, bytes, embedded->mFilename.data);
-	}
-	const bool elsewhere = folder && strcmp(folder, ".") != 0 && *path != '/';
-	g_autofree char *reference = g_build_filename(elsewhere ? folder : "", path, NULL);
-	return input_texture(conversion->input, reference);
-}
-
-static enum wrap convert_wrap(enum aiTextureMapMode mode)
-{
-	if (mode == aiTextureMapMode_Wrap)
-		return WRAP_REPEAT;
-	return mode == aiTextureMapMode_Mirror ? WRAP_MIRROR : WRAP_CLAMP;
-}
+/* The number of texels by which a picture is judged, and the difference in level that counts. */
+enum { SAMPLED_TEXELS = 1024, CLEARLY_MORE = 32 };
 
 /* Returns `colors`, or white if that is NULL, with alpha from the mask. The mask's alpha is used if
  * it has any, and otherwise its brightness. */
@@ -109,13 +30,14 @@ static struct texture *with_mask(const struct texture *colors, const struct text
 }
 
 /* An opacity map, as on hair and leaves, is alpha-tested, which needs no sorting. */
-static void apply_opacity_map(const struct conversion *conversion, const struct aiMaterial *source,
-                              struct material *material)
+static void apply_opacity_map(const struct material_reader *reading)
 {
-	const struct assimp_texture_slot slot = slot_of(source, aiTextureType_OPACITY);
-	struct texture *mask = load_texture(conversion, &slot),
-				   *colors = material->textures[SLOT_COLOR];
+	const struct map map = map_of(reading, aiTextureType_OPACITY, aiTextureType_NONE);
+	struct material *material = reading->material;
+	struct texture *mask = map_load(reading, &map), *colors = material->textures[SLOT_COLOR];
 
+	if (mask && !colors)
+		material->mappings[SLOT_COLOR] = map.mapping;
 	if (mask && mask != colors) {
 		material->textures[SLOT_COLOR] = with_mask(colors, mask);
 		resource_unref(colors);
@@ -127,78 +49,120 @@ static void apply_opacity_map(const struct conversion *conversion, const struct 
 	resource_unref(mask);
 }
 
-static vec3s base_color(const struct conversion *conversion, const struct aiMaterial *material,
-                        const struct assimp_texture_slot *slot, bool is_textured)
+static void read_opacity(const struct material_reader *reading)
 {
-	const vec3s color = color_of(material, AI_MATKEY_COLOR_DIFFUSE, DEFAULT_COLOR);
-	const bool grey = color.r == color.g && color.g == color.b;
+	const float opacity = number_of(reading, AI_MATKEY_OPACITY, 1);
 
-	/* With a texture, a grey colour is only the exporter's default, and it is often black. */
-	if (is_textured)
-		return conversion->dialect->tints && !grey ? color : GLMS_VEC3_ONE;
-	return slot->path.length && grey ? DEFAULT_COLOR : color;
-}
-
-/* Inverts the shader's mapping from gloss to specular exponent, capped by specular strength. */
-static float gloss_of(const struct aiMaterial *material)
-{
-	const float strength =
-		glms_vec3_max(color_of(material, AI_MATKEY_COLOR_SPECULAR, GLMS_VEC3_ZERO)) *
-		number_of(material, AI_MATKEY_SHININESS_STRENGTH, 1);
-	const float exponent = number_of(material, AI_MATKEY_SHININESS, 0);
-	return sqrtf(fmaxf(fminf(fminf(strength, (exponent - 6) / 70), 1), 0)) * 0.7f;
-}
-
-static void read_properties(const struct conversion *conversion, const struct aiMaterial *source,
-                            struct material *material)
-{
-	const struct assimp_texture_slot diffuse = slot_of(source, aiTextureType_DIFFUSE);
-	const struct assimp_texture_slot emissive = slot_of(source, aiTextureType_EMISSIVE);
-
-	material->textures[SLOT_COLOR] = load_texture(conversion, &diffuse);
-	material->textures[SLOT_EMISSION] = load_texture(conversion, &emissive);
-	material->mappings[SLOT_COLOR].sampler.wraps[0] = convert_wrap(diffuse.modes[0]);
-	material->mappings[SLOT_COLOR].sampler.wraps[1] = convert_wrap(diffuse.modes[1]);
-	material->color = base_color(conversion, source, &diffuse, material->textures[SLOT_COLOR]);
-	material->emission = material->textures[SLOT_EMISSION]
-	                         ? GLMS_VEC3_ONE
-	                         : color_of(source, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO);
-	apply_opacity_map(conversion, source, material);
+	apply_opacity_map(reading);
 
 	/* Exporters disagree on whether 0 or 1 is opaque, and none means invisible, so both are. */
-	const float opacity = number_of(source, AI_MATKEY_OPACITY, 1);
-	if (opacity > 0 && opacity < 1 && material->cutout == 0) {
-		material->alpha = ALPHA_BLEND;
-		material->opacity = opacity;
+	if (opacity > 0 && opacity < 1 && reading->material->cutout == 0) {
+		reading->material->alpha = ALPHA_BLEND;
+		reading->material->opacity = opacity;
 	}
+}
+
+static void read_color(const struct material_reader *reading, const struct map *map)
+{
+	vec3s color = color_of(reading, AI_MATKEY_COLOR_DIFFUSE, DEFAULT_COLOR);
+	color = color_of(reading, FBX_KEY("Maya|baseColor"), color);
+	color = color_of(reading, AI_MATKEY_BASE_COLOR, color);
+
+	/* With a texture, a grey colour is only the exporter's default, and it is often black. */
+	const bool grey = color.r == color.g && color.g == color.b;
+	if (map_fill_slot(reading, map, SLOT_COLOR))
+		color = reading->conversion->dialect->tints && !grey ? color : GLMS_VEC3_ONE;
+	else if (map->path.length && grey)
+		color = DEFAULT_COLOR;
+	reading->material->color = color;
+}
+
+static void read_emission(const struct material_reader *reading)
+{
+	const struct map map = map_of(reading, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE);
+	const float intensity = glm_clamp_zo(number_of(reading, AI_MATKEY_EMISSIVE_INTENSITY, 1));
+	vec3s color = color_of(reading, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO);
+
+	/* Without its texture, the whole surface would glow. */
+	if (map.path.length && intensity > 0)
+		color = map_fill_slot(reading, &map, SLOT_EMISSION) ? GLMS_VEC3_ONE : GLMS_VEC3_ZERO;
+	reading->material->emission = glms_vec3_scale(color, intensity);
+}
+
+/* Most texels of a tangent-space normal map point outwards, which makes them blue. */
+static bool is_normal_map(const struct texture *texture)
+{
+	const size_t count = (size_t)texture->size.width * texture->size.height;
+	int blue = 0;
+
+	/* A large prime step spreads the samples over the rows and the columns alike. */
+	for (uint64_t i = 0; i < SAMPLED_TEXELS; i++) {
+		const uint8_t *texel = &texture->pixels[4 * (i * 1000003 % count)];
+		blue += texel[2] > 192 && texel[2] > MAX(texel[0], texel[1]) + CLEARLY_MORE;
+	}
+	return blue > SAMPLED_TEXELS / 8;
+}
+
+/* Exporters put either kind of map under either name, so the pixels decide which it is. */
+static void read_normal_map(const struct material_reader *reading)
+{
+	struct material *material = reading->material;
+	struct map map = map_of(reading, aiTextureType_NORMAL_CAMERA, aiTextureType_NORMALS);
+
+	if (!map.path.length)
+		map = map_of(reading, aiTextureType_HEIGHT, aiTextureType_NONE);
+	if (!map_fill_slot(reading, &map, SLOT_NORMAL))
+		return;
+
+	struct texture *given = material->textures[SLOT_NORMAL];
+	if (!is_normal_map(given)) {
+		material->textures[SLOT_NORMAL] =
+			derive_normals_from_heights(reading->conversion->input, given);
+		resource_unref(given);
+	}
+
+	/* Blender writes a factor of 0 whatever the map's strength. */
+	float scale = number_of(reading, AI_MATKEY_BUMPSCALING, 1);
+	scale = number_of(reading, FBX_KEY("3dsMax|main|bump_map_amt"), scale);
+	scale = number_of(reading, "$tex.bumpmult", map.type, 0, scale);
+	material->normal_scale = scale != 0 ? scale : 1;
+}
+
+/* assimp takes COLLADA's ambient texture for a light map, but it often only repeats the colour. */
+static void read_occlusion(const struct material_reader *reading, const struct map *color)
+{
+	const struct map map = map_of(reading, aiTextureType_AMBIENT_OCCLUSION, aiTextureType_LIGHTMAP);
+
+	if (strcmp(map.path.data, color->path.data) != 0)
+		map_fill_slot(reading, &map, SLOT_OCCLUSION);
 }
 
 struct assimp_material convert_material(struct conversion *conversion,
                                         const struct aiMaterial *source)
 {
-	const unsigned uv_set = slot_of(source, aiTextureType_DIFFUSE).uv_set;
-	struct assimp_material converted = {
-		.is_converted = true,
-		.index = conversion->imported->model->materials.count,
-		.uv_set = uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? uv_set : 0,
-		.uv_transform.mScaling = {1, 1},
-	};
 	struct aiString name = {0};
 
 	aiGetMaterialString(source, AI_MATKEY_NAME, &name);
 	const bool is_default = !strcmp(name.data, AI_DEFAULT_MATERIAL_NAME);
 	struct material *material =
 		import_scene_add_material(conversion->imported, is_default ? NULL : name.data);
+	const struct material_reader reading = {conversion, source, material};
+	const struct map color = map_of(&reading, aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE);
 
-	read_properties(conversion, source, material);
+	read_color(&reading, &color);
+	read_opacity(&reading);
+	read_emission(&reading);
+	read_normal_map(&reading);
+	read_occlusion(&reading, &color);
 	if (!is_default)
-		material->roughness = 1 - gloss_of(source);
+		convert_finish(&reading);
 	else if (!material->textures[SLOT_COLOR])
 		material->color = DEFAULT_COLOR;
-	if (conversion->dialect->two_sided || number_of(source, AI_MATKEY_TWOSIDED, 0) != 0)
+	if (conversion->dialect->two_sided || number_of(&reading, AI_MATKEY_TWOSIDED, 0) != 0)
 		material->sides = SIDES_TWO;
-	aiGetMaterialFloatArray(source, AI_MATKEY_UVTRANSFORM_DIFFUSE(0),
-	                        (float *)&converted.uv_transform,
-	                        &(unsigned){sizeof(converted.uv_transform) / sizeof(float)});
-	return converted;
+	return (struct assimp_material){
+		.is_converted = true,
+		.index = conversion->imported->model->materials.count - 1,
+		.uvs = material_assign_uv_sets(conversion->input, material, false),
+	};
 }

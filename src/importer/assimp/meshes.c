@@ -3,12 +3,15 @@
 #include "importer/assimp/conversion.h"
 #include "math/color.h"
 
-static vec2s convert_uv(const struct assimp_material *converted, struct aiVector3D uv)
+/* COLLADA's numbers for UV sets are often not assimp's, so a missing set means the first. */
+static vec2s convert_uv(const struct aiMesh *mesh, unsigned vertex,
+                        const struct texture_mapping *source)
 {
-	const struct aiUVTransform *by = &converted->uv_transform;
-	const vec2s scaled = {{uv.x * by->mScaling.x, uv.y * by->mScaling.y}};
-	return glms_vec2_add(glms_vec2_rotate(scaled, by->mRotation),
-	                     (vec2s){{by->mTranslation.x, by->mTranslation.y}});
+	const unsigned set = source->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? source->uv_set : 0;
+	const struct aiVector3D *uvs = mesh->mTextureCoords[set] ?: mesh->mTextureCoords[0];
+
+	return uvs ? mapping_transform(source, (vec2s){{uvs[vertex].x, uvs[vertex].y}})
+	           : GLMS_VEC2_ZERO;
 }
 
 /* Vertex colours replace a plain colour. On a textured mesh they are usually a game's own data. */
@@ -23,17 +26,14 @@ static bool uses_vertex_colors(const struct aiMesh *mesh, const struct material 
 static void add_vertices(struct primitive *primitive, const struct aiMesh *mesh,
                          const struct assimp_material *converted, bool colored)
 {
-	const struct aiVector3D *uvs =
-		mesh->mTextureCoords[converted->uv_set] ?: mesh->mTextureCoords[0];
-
 	array_reserve(&primitive->vertices, (int)mesh->mNumVertices);
 	for (unsigned i = 0; i < mesh->mNumVertices; i++) {
 		struct import_vertex vertex = {convert_vector(mesh->mVertices[i]),
 		                               .color = GLMS_VEC4_ONE_INIT};
 		if (mesh->mNormals)
 			vertex.normal = glms_vec3_normalize(convert_vector(mesh->mNormals[i]));
-		if (uvs)
-			vertex.uv = convert_uv(converted, uvs[i]);
+		for (int set = 0; set < converted->uvs.count; set++)
+			*import_vertex_uv(&vertex, set) = convert_uv(mesh, i, &converted->uvs.sets[set]);
 		if (colored) {
 			const struct aiColor4D own = mesh->mColors[0][i];
 			vertex.color =

@@ -7,6 +7,9 @@
 #include "base/file.h"
 #include "importer/assimp/conversion.h"
 
+/* It matches the start of each version of Blender whose materials are physically based. */
+#define SINCE_2_8 "(2\\.[89]|[3-9]\\.)"
+
 enum { STL_HEADER = 80, STL_FACETS = STL_HEADER + 4, STL_FACET = 50 };
 
 static int count_nodes(const struct aiNode *node)
@@ -71,7 +74,10 @@ static bool read_as(const struct dialect *dialect, GBytes *bytes, struct input *
                     struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GHashTable) joints = g_hash_table_new(g_str_hash, g_str_equal);
-	struct conversion conversion = {input, dialect, .imported = imported, .joints = joints};
+	g_autoptr(GHashTable) transforms =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	struct conversion conversion = {input, dialect, .imported = imported,
+	                                .mtl_transforms = transforms, .joints = joints};
 
 	conversion.scene = convert_load(&conversion, bytes, error);
 	const bool read = conversion.scene && convert_scene(&conversion, error);
@@ -99,8 +105,11 @@ static char *first_match(GBytes *text, const char *pattern)
 bool fbx_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GBytes) bytes = input_plain_text(input->bytes);
-	return read_as(&(struct dialect){"FBX", "fbx", .has_pivots = true}, bytes, input, imported,
-	               error);
+	g_autofree char *blender = first_match(bytes, "Blender \\(stable FBX IO\\) - " SINCE_2_8);
+	const struct dialect fbx = {"FBX", "fbx", .has_pivots = true,
+	                            .blender_shininess = blender ? 100 : 0};
+
+	return read_as(&fbx, bytes, input, imported, error);
 }
 
 /* assimp cannot parse a number that follows white space at the start of an element. */
@@ -127,15 +136,20 @@ bool collada_read(struct input *input, struct import_scene *imported, struct err
 
 	imported->model->has_units = true;
 	imported->model->up = g_strcmp0(up, "Z") ? UP_Y : UP_Z;
-	return read_as(&(struct dialect){"COLLADA", "dae", .keeps_root = true, .one_clip = !clip}, text,
-	               input, imported, error);
+	return read_as(&(struct dialect){"COLLADA", "dae", .keeps_root = true, .one_clip = !clip,
+	                                 .names_shading = true},
+	               text, input, imported, error);
 }
 
 bool obj_read(struct input *input, struct import_scene *imported, struct error *error)
 {
 	g_autoptr(GBytes) text = input_plain_text(input->bytes);
-	return read_as(&(struct dialect){"OBJ", "obj", .two_sided = true, .tints = true}, text, input,
-	               imported, error);
+	g_autofree char *blender = first_match(text, "\\A# Blender v?" SINCE_2_8);
+	struct dialect obj = {"OBJ", "obj", .two_sided = true, .tints = true, .has_pbr_keys = true};
+
+	if (blender)
+		obj.blender_shininess = *blender == '2' ? 900 : 1000;
+	return read_as(&obj, text, input, imported, error);
 }
 
 static float dxf_metres_per_unit(GBytes *text)

@@ -145,11 +145,9 @@ static void read_uvs(struct primitive_reader *reading, const struct uv_sources *
 {
 	for (int set = 0; set < sources->count; set++) {
 		const struct rows uvs = uv_rows(reading, &sources->sets[set]);
-		for (int out = 0; uvs.count && out < reading->sources.count; out++) {
-			struct import_vertex *vertex = &reading->out.vertices.items[out];
-			*(set ? &vertex->second_uv : &vertex->uv) =
+		for (int out = 0; uvs.count && out < reading->sources.count; out++)
+			*import_vertex_uv(&reading->out.vertices.items[out], set) =
 				mapped_uv(reading, uvs, out, &sources->sets[set]);
-		}
 	}
 }
 

@@ -1,7 +1,5 @@
 #include "importer/gltf/material.h"
 
-#include "importer/meshes/tangents.h"
-
 /* No larger texture is checked for being a placeholder. */
 enum { PLACEHOLDER_SIDE = 64 };
 
@@ -116,6 +114,7 @@ static struct gltf_material read_material(struct gltf *gltf, json_object *index)
 	struct material *material =
 		import_scene_add_material(gltf->imported, json_string(json, "name"));
 	struct gltf_material out = {gltf->imported->model->materials.count - 1};
+	const bool has_variants = gltf_extension(gltf->root, "KHR_materials_variants");
 
 	material->roughness = 1;
 	material->sides = json_flag(json, "doubleSided") ? SIDES_TWO : SIDES_ONE;
@@ -127,9 +126,9 @@ static struct gltf_material read_material(struct gltf *gltf, json_object *index)
 		read_shading(gltf, json, material, &out.outline_map);
 	}
 	drop_placeholders(material);
-	out.uvs = gltf_assign_uv_sets(gltf, material);
+	out.uvs = material_assign_uv_sets(gltf->input, material, has_variants);
 	out.uses_vertex_colors = material->shading != SHADING_MTOON;
-	out.uses_tangents = gltf_has_variants(gltf) || material_normal_mapping(material);
+	out.uses_tangents = has_variants || material_has_normal_map(material);
 	return out;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "importer/gltf/texture_info.h"
+#include "importer/uv_sets.h"
 #include "math/color.h"
 
 /* MToon's texture of outline widths, which is sampled at the vertices and then dropped. */

@@ -50,10 +50,13 @@ static void transform_primitive(struct primitive *primitive, mat4s matrix)
 	mat4s inverse;
 	primitive->has_normals &= affine_invert(matrix, &inverse);
 	const mat4s for_normals = glms_mat4_transpose(inverse);
+	const float handedness = mat4_mirrors(matrix) ? -1 : 1;
 
 	array_for_each(vertex, &primitive->vertices) {
 		vertex->position = mat4_point(matrix, vertex->position);
 		vertex->normal = glms_vec3_normalize(mat4_direction(for_normals, vertex->normal));
+		vertex->tangent = glms_vec4(mat4_direction(matrix, glms_vec3(vertex->tangent)),
+		                            handedness * vertex->tangent.w);
 	}
 	if (primitive->mode != PRIMITIVE_TRIANGLES || !mat4_mirrors(matrix))
 		return;
@@ -143,10 +146,7 @@ static void merge_part(struct import_scene *imported, struct import_scene *part,
 				import_scene_copy_material(imported, model->materials.items[from->material]),
 			.has_normals = from->has_normals,
 		};
-		array_for_each(vertex, &from->vertices)
-			array_append(&primitive.vertices,
-			             (struct import_vertex){vertex->position, vertex->normal, vertex->uv,
-			                                    vertex->color});
+		array_assign(&primitive.vertices, from->vertices.items, from->vertices.count);
 		array_assign(&primitive.indices, from->indices.items, from->indices.count);
 		transform_primitive(&primitive, affine_mul(&frame, &worlds[from->joint]));
 		array_append(&imported->primitives, primitive);
@@ -225,6 +225,27 @@ static bool is_plain(const struct import_scene *imported, int first)
 	return true;
 }
 
+/* Adds a material with the finish of the one at `index`: all but its colour, opacity and emission.
+ * The next material invalidates the pointer. */
+static struct material *add_with_finish(struct import_scene *imported, const char *name, int index)
+{
+	struct material *own = import_scene_add_material(imported, name);
+	const struct material *replaced = &imported->model->materials.items[index];
+
+	own->sides = replaced->sides;
+	own->roughness = replaced->roughness;
+	own->metalness = replaced->metalness;
+	own->normal_scale = replaced->normal_scale;
+	own->pbr = replaced->pbr;
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++) {
+		if (replaced->shading == SHADING_PBR && slot != SLOT_COLOR && slot != SLOT_EMISSION) {
+			own->textures[slot] = resource_ref(replaced->textures[slot]);
+			own->mappings[slot] = replaced->mappings[slot];
+		}
+	}
+	return own;
+}
+
 static void apply_material(struct robot *robot, const struct element *material, int first)
 {
 	struct import_scene *imported = robot->imported;
@@ -239,15 +260,14 @@ static void apply_material(struct robot *robot, const struct element *material, 
 	rgba = glms_vec4_clamp(rgba, 0, 1);
 	for (int i = first; i < imported->primitives.count; i++) {
 		struct primitive *primitive = &imported->primitives.items[i];
-		struct material *own = import_scene_add_material(imported, element_text(material, "name"));
+		struct material *own =
+			add_with_finish(imported, element_text(material, "name"), primitive->material);
 		struct material *replaced = &imported->model->materials.items[primitive->material];
 
 		own->color = glms_vec3(rgba);
 		own->opacity = rgba.w;
 		own->alpha = rgba.w < 1 ? ALPHA_BLEND : ALPHA_OPAQUE;
 		own->textures[SLOT_COLOR] = image && *image ? input_texture(robot->input, image) : NULL;
-		own->sides = replaced->sides;
-		own->roughness = replaced->roughness;
 		g_clear_pointer(&replaced->name, g_free);
 		primitive->material = imported->model->materials.count - 1;
 		array_for_each(vertex, &primitive->vertices)
