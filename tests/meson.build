@@ -86,6 +86,7 @@ endif
 fuzzers = {
   'bvh': core_dep,
   'config': core_dep,
+  'mtl': importer_dep,
   'picture': importer_dep,
   'radiance': importer_dep,
   'requests': core_dep,

@@ -172,6 +172,78 @@ static void print_morphs_and_materials(const struct model *model)
 	print_names("named materials", materials);
 }
 
+static void note_if(GString *notes, bool condition, const char *what)
+{
+	if (condition)
+		g_string_append_printf(notes, ", %s", what);
+}
+
+static void note_maps(GString *notes, const struct material *material)
+{
+#define SLOT_NAME(name, ...) #name,
+	static const char *const names[] = {TEXTURE_SLOT_TABLE(SLOT_NAME)};
+	const char *separator = "; maps: ";
+
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++) {
+		if (!material->textures[slot])
+			continue;
+		g_autofree char *name = g_ascii_strdown(names[slot], -1);
+		g_string_append_printf(notes, "%s%s", separator, g_strdelimit(name, "_", ' '));
+		separator = ", ";
+	}
+}
+
+/* Names the shading model and all that the material adds to it. The caller frees the text. */
+static char *describe_shading(const struct material *material)
+{
+	static const char *const models[] = {[SHADING_UNLIT] = "unlit",
+	                                     [SHADING_BLINN_PHONG] = "Blinn-Phong",
+	                                     [SHADING_PBR] = "PBR",
+	                                     [SHADING_MTOON] = "MToon"};
+	const struct mtoon *mtoon = &material->mtoon;
+	GString *notes = g_string_new(models[material->shading]);
+
+	note_if(notes, material->metalness > 0, "metal");
+	note_if(notes, glms_vec3_max(material->emission) > 0, "emission");
+	note_if(notes, glms_vec3_max(material->pbr.sheen_color) > 0, "sheen");
+	note_if(notes, material->pbr.clearcoat > 0, "clearcoat");
+	note_if(notes, material->pbr.transmission > 0, "transmission");
+	note_if(notes, glms_vec3_max(mtoon->rim_color) > 0, "rim");
+	note_if(notes, mtoon->outline_metres > 0 || mtoon->outline_screen_heights > 0, "outline");
+	note_if(notes, material_animates_uvs(material), "moving UVs");
+	note_if(notes, material->alpha == ALPHA_BLEND, "blended");
+	note_if(notes, material->cutout > 0, "cutout");
+	note_if(notes, material->sides == SIDES_TWO, "two-sided");
+	note_maps(notes, material);
+	return g_string_free(notes, false);
+}
+
+/* Prints each kind of shading once, with the materials that have it. */
+static void print_shading(const struct model *model)
+{
+	g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	const char *previous = "";
+
+	array_for_each(material, &model->materials) {
+		g_autofree char *shading = describe_shading(material);
+		g_hash_table_add(lines,
+		                 g_strconcat(shading, "\n    ", material->name ?: "(unnamed)", NULL));
+	}
+
+	g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(lines), (GCompareFunc)strcmp);
+	if (sorted)
+		puts("\nshading:");
+	for (const GList *item = sorted; item; previous = item->data, item = item->next) {
+		const char *line = item->data;
+		const size_t heading = strcspn(line, "\n") + 1;
+
+		if (strncmp(line, previous, heading) != 0)
+			printf("  %s\n", line);
+		else
+			puts(line + heading);
+	}
+}
+
 static void note_excess(GString *notes, double amount, double most, const char *what)
 {
 	if (amount > most)
@@ -244,6 +316,7 @@ bool run_inspect(const struct command_line *options, struct error *error)
 	print_humanoid(model);
 	print_clips(model);
 	print_morphs_and_materials(model);
+	print_shading(model);
 	putchar('\n');
 	print_size(engine_posed(engine), figure);
 	print_load(engine, model);

@@ -80,7 +80,8 @@ def dxf(quad, units=0, color=1):
     return "".join(f"{code:3}\n{value}\n" for code, value in pairs).encode()
 
 
-def collada(quad, up="Y_UP", metres=1, count=12, channels=None):
+def collada(quad, up="Y_UP", metres=1, count=12, channels=None,
+            effect="<lambert><diffuse><color> 1 0 0 1 </color></diffuse></lambert>"):
     """A red quad on the node "Card", which slides along X while "Tag" slides along Y. `channels`
     replaces that, as target: (times, values, interpolations)."""
     def source(name, values, kind="float"):
@@ -106,8 +107,8 @@ def collada(quad, up="Y_UP", metres=1, count=12, channels=None):
     return f"""<?xml version="1.0" encoding="utf-8"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
 <asset><unit meter="{metres}"/><up_axis>{up}</up_axis></asset>
-<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert>
-<diffuse><color> 1 0 0 1 </color></diffuse></lambert></technique></profile_COMMON></effect>
+<library_effects><effect id="e"><profile_COMMON><technique sid="t">
+{effect}</technique></profile_COMMON></effect>
 </library_effects>
 <library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
 <library_geometries><geometry id="g"><mesh><source id="p">
@@ -134,7 +135,8 @@ def collada(quad, up="Y_UP", metres=1, count=12, channels=None):
 class Fbx:
     """FBX 7.4 as text. Its objects are numbers, and 0 is the root."""
 
-    def __init__(self, centimetres=100, up=1):
+    def __init__(self, centimetres=100, up=1, creator="a test"):
+        self.creator = creator
         self.settings = (f'P: "UpAxis", "int", "Integer", "",{up}\n'
                          f'P: "UnitScaleFactor", "double", "Number", "",{centimetres}\n')
         self.objects, self.links, self.layer = [], [], None
@@ -145,9 +147,13 @@ class Fbx:
 
     @staticmethod
     def vectors(values):
+        """A value may also be one number, and an int stays one."""
+        kinds = {int: '"int", "Integer"', float: '"double", "Number"'}
+        vector = '"Vector3D", "Vector"'
         return "Properties70: {\n" + "".join(
-            f'P: "{name.replace("_", " ")}", "Vector3D", "Vector", "",{numbers(vector, ",")}\n'
-            for name, vector in values.items()) + "}\n"
+            f'P: "{name if "|" in name else name.replace("_", " ")}", '
+            f'{kinds.get(type(value), vector)}, "",{numbers(value, ",")}\n'
+            for name, value in values.items()) + "}\n"
 
     def add(self, kind, name, subkind, body, owner=None, slot=None):
         number = 1000 + len(self.objects)
@@ -177,12 +183,13 @@ class Fbx:
             *(f'LayerElement: {{\nType: "LayerElement{kind}"\nTypedIndex: 0\n}}\n'
               for kind in ("Normal", "UV", "Material")), "}\n"]), node)
 
-    def material(self, node, color=(1, 0, 0), path=None, embedded=None):
-        material = self.add("Material", "Material::paint", "",
-                            'ShadingModel: "phong"\n' + self.vectors({"DiffuseColor": color}), node)
+    def material(self, node, color=(1, 0, 0), path=None, embedded=None, slot="DiffuseColor",
+                 **properties):
+        body = 'ShadingModel: "phong"\n' + self.vectors({"DiffuseColor": color, **properties})
+        material = self.add("Material", "Material::paint", "", body, node)
         names = f'FileName: "{path}"\nRelativeFilename: "{path}"\n'
         if path:
-            texture = self.add("Texture", "Texture::t", "", names, material, "DiffuseColor")
+            texture = self.add("Texture", "Texture::t", "", names, material, slot)
         if embedded:
             self.add("Video", "Video::t", "Clip",
                      f'{names}Content: ,\n"{base64.b64encode(embedded).decode()}"\n', texture)
@@ -227,7 +234,8 @@ class Fbx:
                 self.array("KeyValueFloat", keys)]), node, f"d|{part}")
 
     def bytes(self):
-        return (f"; FBX 7.4.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 7400\n}}\n"
+        return (f"; FBX 7.4.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 7400\n"
+                f'Creator: "{self.creator}"\n}}\n'
                 f"GlobalSettings: {{\nProperties70: {{\n{self.settings}}}\n}}\n"
                 f"Objects: {{\n{''.join(self.objects)}}}\n"
                 f"Connections: {{\n{''.join(self.links)}}}\n").encode()

@@ -6,7 +6,7 @@
 #include "importer/derived_texture.h"
 
 /* The number of texels by which a picture is judged, and the difference in level that counts. */
-enum { SAMPLED_TEXELS = 1024, CLEARLY_MORE = 32 };
+enum { SAMPLED_TEXELS = 1024, CLEARLY_MORE = 8 };
 
 /* Returns `colors`, or white if that is NULL, with alpha from the mask. The mask's alpha is used if
  * it has any, and otherwise its brightness. */
@@ -89,18 +89,22 @@ static void read_emission(const struct material_reader *reading)
 	reading->material->emission = glms_vec3_scale(color, intensity);
 }
 
-/* Most texels of a tangent-space normal map point outwards, which makes them blue. */
+/* Most texels of a tangent-space normal map are unit vectors that point outwards, so are blue. */
 static bool is_normal_map(const struct texture *texture)
 {
 	const size_t count = (size_t)texture->size.width * texture->size.height;
-	int blue = 0;
+	int normals = 0;
 
 	/* A large prime step spreads the samples over the rows and the columns alike. */
 	for (uint64_t i = 0; i < SAMPLED_TEXELS; i++) {
 		const uint8_t *texel = &texture->pixels[4 * (i * 1000003 % count)];
-		blue += texel[2] > 192 && texel[2] > MAX(texel[0], texel[1]) + CLEARLY_MORE;
+		const vec3s vector =
+			glms_vec3_subs(glms_vec3_divs(VEC3(texel[0], texel[1], texel[2]), 127.5f), 1);
+
+		normals += texel[2] > MAX(texel[0], texel[1]) + CLEARLY_MORE && vector.z > 0 &&
+		           fabsf(glms_vec3_norm(vector) - 1) < 0.2f;
 	}
-	return blue > SAMPLED_TEXELS / 8;
+	return normals > SAMPLED_TEXELS / 8;
 }
 
 /* Exporters put either kind of map under either name, so the pixels decide which it is. */

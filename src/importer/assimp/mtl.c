@@ -1,5 +1,5 @@
 /* Reads what assimp leaves out of an MTL file: the scale and offset of each texture, and the maps
- * of metalness that Blender writes. */
+ * of metalness that Blender writes. It also removes anisotropy, at which assimp 5.2 fails. */
 #include <string.h>
 
 #include "base/text.h"
@@ -72,7 +72,7 @@ GBytes *mtl_prepare(GBytes *mtl, bool from_blender, GHashTable *transforms)
 			take_transform(transforms, material, line);
 		if (reflection && from_blender)
 			g_string_append_printf(prepared, "map_Pm%s\n", reflection);
-		else
+		else if (!g_str_has_prefix(line, "aniso"))
 			g_string_append_c(g_string_append(prepared, line), '\n');
 	}
 	return g_string_free_to_bytes(prepared);
