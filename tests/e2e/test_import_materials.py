@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from gltf_writer import Gltf, unlit
-from harness import render, run
-from model_writers import Fbx, collada, mtl, obj, rectangle
+from harness import decode, environment, run
+from model_writers import Fbx, collada, mtl, numbers, obj, rectangle
 from pixel_scene import (BLACK, BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, painted,
                          save_image, section, to_linear, to_srgb)
 
@@ -37,20 +37,22 @@ TILT = np.array(TILT_TEXEL) / 127.5 - 1
 
 @pytest.fixture
 def draw(show, tmp_path):
-    """Returns the picture of a Gltf, or of another format's bytes, after some seconds."""
+    """Returns the picture of a Gltf, or of another format's bytes. Given `seconds`, it is drawn
+    offline at that time, and without VC4's limits."""
     serial = itertools.count()
 
-    def draw_model(model, ending="glb", light=SUN, seconds=0):
+    def draw_model(model, ending="glb", light=SUN, seconds=None):
         path = tmp_path / f"{next(serial)}.{ending}"
         if isinstance(model, Gltf):
             model.save(path)
         else:
             path.write_bytes(model)
         scene = EXACT + light + section("figure it", model=f'"{path}"', scale=1, up="y")
-        if not seconds:
+        if seconds is None:
             return show(scene).picture()
         path.with_suffix(".ini").write_text(scene + section("display", size="96x64"))
-        return render("--config", path.with_suffix(".ini"), "--time", seconds)
+        return decode(run("ringside", "render", "--config", path.with_suffix(".ini"), "--time",
+                          seconds, "-o", "-", stdin=b"", env=environment(strict=False)).stdout)
 
     return draw_model
 
@@ -138,6 +140,8 @@ EQUIVALENTS = {
 @pytest.mark.parametrize("name", EQUIVALENTS)
 def test_gltf_property(draw, name):
     make, same, other = EQUIVALENTS[name]
+    if name in ("sheen maps", "clearcoat maps"):
+        draw = functools.partial(draw, seconds=0)
     file = Gltf()
     assert_alike(draw, draw(square(make(file), file)), square(same), square(other))
 
@@ -323,7 +327,7 @@ def test_mtoon_outline_width_and_its_map(draw, version, mode, width, pixels):
     primitive = file.json["meshes"][0]["primitives"][0]
     primitive["indices"] = file.accessor([0, 2, 1, 0, 3, 2], "uint32")
     primitive["attributes"]["NORMAL"] = file.accessor([(1, 0, 0)] * 4)
-    assert_picture(draw(file), painted((pixels // 2, 0, 32 if pixels else 0, 32, GREEN)))
+    assert_picture(draw(file, seconds=0), painted((pixels // 2, 0, 32 if pixels else 0, 32, GREEN)))
 
 
 @pytest.mark.parametrize("key, speed, old_sign, expected", [
@@ -375,7 +379,8 @@ def maps(tmp_path):
 @pytest.fixture
 def draw_obj(draw, maps, tmp_path):
     def draw_with(header=b"", light=SUN, **values):
-        (tmp_path / "paint.mtl").write_bytes(mtl(**{"Kd": KD, **values}))
+        color = numbers(to_linear(CLAY)) if header == BLENDER_OBJ else KD
+        (tmp_path / "paint.mtl").write_bytes(mtl(**{"Kd": color, **values}))
         return draw(header + obj(QUAD, "paint.mtl"), "obj", light)
 
     return draw_with
@@ -450,7 +455,8 @@ def test_fbx_finish(draw, maps, name):
     file = Fbx(creator=properties.pop("creator", "FBX SDK"))
     node = file.node("card", kind="Mesh")
     file.quad(node, QUAD)
-    file.material(node, np.divide(CLAY, 255), **properties)
+    color = to_linear(CLAY) if file.creator == BLENDER_FBX else np.divide(CLAY, 255)
+    file.material(node, color, **properties)
     assert_alike(draw, draw(file.bytes(), "fbx"), square(same), square(pbr(0.3, 1)))
 
 

@@ -15,9 +15,10 @@ struct dialect {
 	bool tints;         /* A material's colour multiplies its texture. */
 	bool keeps_root;    /* The root's transform is the file's, not a correction by assimp. */
 	bool has_pivots;
-	bool one_clip;      /* The file's animations all play together. */
-	bool names_shading; /* A material says whether it has a highlight. */
-	bool has_pbr_keys;  /* Any roughness or metalness that assimp reports is the file's own. */
+	bool one_clip;         /* The file's animations all play together. */
+	bool names_shading;    /* A material says whether it has a highlight. */
+	bool has_pbr_keys;     /* Any roughness or metalness that assimp reports is the file's own. */
+	bool inverts_uv_scale; /* A texture's scale is its size, and not how often it repeats. */
 
 	/* Blender 2.8 and later write this times (1 - roughness)² as the specular exponent. It is 0 for
 	 * any other exporter. */

@@ -1,9 +1,10 @@
 /* Converts assimp's materials. These formats predate linear lighting, so their colours are read as
- * sRGB. */
+ * sRGB, except for Blender's, which are linear. */
 #include <string.h>
 
 #include "importer/assimp/material.h"
 #include "importer/derived_texture.h"
+#include "math/color.h"
 
 /* The number of texels by which a picture is judged, and the difference in level that counts. */
 enum { SAMPLED_TEXELS = 1024, CLEARLY_MORE = 8 };
@@ -62,11 +63,16 @@ static void read_opacity(const struct material_reader *reading)
 	}
 }
 
+static vec3s as_srgb(const struct material_reader *reading, vec3s color)
+{
+	return reading->conversion->dialect->blender_shininess > 0 ? color_to_srgb(color) : color;
+}
+
 static void read_color(const struct material_reader *reading, const struct map *map)
 {
 	vec3s color = color_of(reading, AI_MATKEY_COLOR_DIFFUSE, DEFAULT_COLOR);
 	color = color_of(reading, FBX_KEY("Maya|baseColor"), color);
-	color = color_of(reading, AI_MATKEY_BASE_COLOR, color);
+	color = as_srgb(reading, color_of(reading, AI_MATKEY_BASE_COLOR, color));
 
 	/* With a texture, a grey colour is only the exporter's default, and it is often black. */
 	const bool grey = color.r == color.g && color.g == color.b;
@@ -81,7 +87,7 @@ static void read_emission(const struct material_reader *reading)
 {
 	const struct map map = map_of(reading, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE);
 	const float intensity = glm_clamp_zo(number_of(reading, AI_MATKEY_EMISSIVE_INTENSITY, 1));
-	vec3s color = color_of(reading, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO);
+	vec3s color = as_srgb(reading, color_of(reading, AI_MATKEY_COLOR_EMISSIVE, GLMS_VEC3_ZERO));
 
 	/* Without its texture, the whole surface would glow. */
 	if (map.path.length && intensity > 0)

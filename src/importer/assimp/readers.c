@@ -106,7 +106,7 @@ bool fbx_read(struct input *input, struct import_scene *imported, struct error *
 {
 	g_autoptr(GBytes) bytes = input_plain_text(input->bytes);
 	g_autofree char *blender = first_match(bytes, "Blender \\(stable FBX IO\\) - " SINCE_2_8);
-	const struct dialect fbx = {"FBX", "fbx", .has_pivots = true,
+	const struct dialect fbx = {"FBX", "fbx", .has_pivots = true, .inverts_uv_scale = blender,
 	                            .blender_shininess = blender ? 100 : 0};
 
 	return read_as(&fbx, bytes, input, imported, error);

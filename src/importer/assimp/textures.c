@@ -16,6 +16,8 @@ static void read_transform(const struct material_reader *reading, const char *ke
 
 	aiGetMaterialFloatArray(reading->source, key, map->type, 0, (float *)&by,
 	                        &(unsigned){sizeof(by) / sizeof(float)});
+	if (reading->conversion->dialect->inverts_uv_scale && by.mScaling.x * by.mScaling.y != 0)
+		by.mScaling = (struct aiVector2D){1 / by.mScaling.x, 1 / by.mScaling.y};
 
 	const float sine = sinf(by.mRotation), cosine = cosf(by.mRotation);
 	map->mapping.transform[0] =
