@@ -202,15 +202,21 @@ static bool normalize_primitive(const struct model *model, struct primitive *pri
 	return valid;
 }
 
-/* A part is left for the model that includes it, which may change its normals or its materials. */
+/* A vertex has one tangent, which follows the first normal map among its material's variants. */
 static void add_normal_map_tangents(struct import_scene *imported)
 {
-	array_for_each(primitive, &imported->primitives) {
-		const struct texture_mapping *mapping =
-			material_normal_mapping(&imported->model->materials.items[primitive->material]);
-		if (mapping && primitive->mode == PRIMITIVE_TRIANGLES)
-			primitive_complete_vertices(primitive, mapping);
-	}
+	const struct model *model = imported->model;
+	g_autofree const struct texture_mapping **mappings =
+		g_new(const struct texture_mapping *, model->materials.count + 1);
+
+	for (int i = 0; i < model->materials.count; i++)
+		mappings[i] = material_normal_mapping(&model->materials.items[i]);
+	array_for_each(variant, &model->variants)
+		array_for_each(swap, &variant->swaps)
+			mappings[swap->from] = mappings[swap->from] ?: mappings[swap->to];
+	array_for_each(primitive, &imported->primitives)
+		if (mappings[primitive->material] && primitive->mode == PRIMITIVE_TRIANGLES)
+			primitive_complete_vertices(primitive, mappings[primitive->material]);
 }
 
 bool import_scene_normalize(struct import_scene *imported, const struct input *input,
@@ -237,6 +243,8 @@ bool import_scene_normalize(struct import_scene *imported, const struct input *i
 			            "the mesh of '%s' has a number that is out of range, or not finite",
 			            model->joints.items[primitive->joint].name);
 	}
+
+	/* A part is left for the model that includes it, which may change its normals or materials. */
 	if (!input->is_part)
 		add_normal_map_tangents(imported);
 	return true;

@@ -41,13 +41,13 @@ def draw(show, tmp_path):
     offline at that time, and without VC4's limits."""
     serial = itertools.count()
 
-    def draw_model(model, ending="glb", light=SUN, seconds=None):
+    def draw_model(model, ending="glb", light=SUN, seconds=None, **keys):
         path = tmp_path / f"{next(serial)}.{ending}"
         if isinstance(model, Gltf):
             model.save(path)
         else:
             path.write_bytes(model)
-        scene = EXACT + light + section("figure it", model=f'"{path}"', scale=1, up="y")
+        scene = EXACT + light + section("figure it", model=f'"{path}"', scale=1, up="y", **keys)
         if seconds is None:
             return show(scene).picture()
         path.with_suffix(".ini").write_text(scene + section("display", size="96x64"))
@@ -226,6 +226,15 @@ def test_a_normal_map_follows_its_tangents(draw, info, attributes, expected):
                    normalTexture=solid(file, *TILT_TEXEL, **info))
     assert_alike(draw, draw(square(material, file, **attributes)), tilted(*expected),
                  square(pbr(1)))
+
+
+def test_tangents_follow_a_normal_map_that_only_a_variant_has(draw):
+    draw = functools.partial(draw, light=SIDE_LIGHT)
+    file = Gltf(extensions={"KHR_materials_variants": {"variants": [{"name": "bumpy"}]}})
+    bumpy = file.add("materials", **pbr(1, normalTexture=solid(file, *TILT_TEXEL, texCoord=1)))
+    square(pbr(1), file, TEXCOORD_1=MIRRORED, extensions={
+        "KHR_materials_variants": {"mappings": [{"material": bumpy, "variants": [0]}]}})
+    assert_alike(draw, draw(file, variant="bumpy"), tilted((-1, 0), (0, 1)), tilted((1, 0), (0, 1)))
 
 
 @pytest.mark.parametrize("has_map, vertices", [(True, 8), (False, 6)])
@@ -465,7 +474,8 @@ def test_fbx_finish(draw, maps, name):
     ("phong", "<specular><color>1 1 1 1</color></specular><shininess><float>30</float></shininess>"
               "<reflectivity><float>1</float></reflectivity>", 0.5)], ids=["lambert", "phong"])
 def test_collada_finish(draw, tag, highlight, roughness):
-    file = collada(QUAD, effect=f"<{tag}><diffuse><color>{KD} 1</color></diffuse>{highlight}</{tag}>")
+    diffuse = f"<diffuse><color>{KD} 1</color></diffuse>"
+    file = collada(QUAD, effect=f"<{tag}>{diffuse}{highlight}</{tag}>")
     assert_alike(draw, draw(file, "dae"), square(pbr(roughness)), square(pbr(0.64)))
 
 

@@ -40,7 +40,10 @@ static bool read_alpha(struct gltf *gltf, json_object *json, struct material *ma
 static void read_emission(struct gltf *gltf, json_object *json, struct material *material)
 {
 	json_object *extension = gltf_extension(json, "KHR_materials_emissive_strength");
-	const float strength = gltf_number(gltf, json_member(extension, "emissiveStrength"), 1);
+	json_object *of_vrm = gltf_extension(json, "VRMC_materials_hdr_emissiveMultiplier");
+	const float strength = gltf_number(
+		gltf,
+		json_member(extension, "emissiveStrength") ?: json_member(of_vrm, "emissiveMultiplier"), 1);
 	const vec3s emission = glms_vec3_scale(gltf_color(gltf, json, "emissiveFactor", 0), strength);
 
 	/* Without its texture, the whole surface would glow. */
