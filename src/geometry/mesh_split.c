@@ -29,7 +29,7 @@ static int number_for(GHashTable *seen, int label)
 static int *number_labels(const int *labels, int count, GChecksum *checksum)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	int *numbers = g_new(int, count);
+	int *numbers = g_new0(int, count);
 
 	for (int i = 0; i < count; i++)
 		numbers[i] = number_for(seen, labels[i]);
@@ -153,6 +153,13 @@ static struct selection select_vertices(struct mesh *source, struct mesh *piece)
 	return selection;
 }
 
+static struct vertex renumber_bones(struct vertex vertex, const uint8_t *places)
+{
+	for (int i = 0; places && i < VERTEX_BONES; i++)
+		vertex.bones[i] = places[vertex.bones[i]];
+	return vertex;
+}
+
 /* Gives the piece its vertices. It borrows their whole range if it uses at least half of it, and
  * keeps the numbers of the bones. `bone_places` is NULL, or else renumbers them. */
 static void take_vertices(struct selection *selection, const uint8_t *bone_places)
@@ -170,11 +177,8 @@ static void take_vertices(struct selection *selection, const uint8_t *bone_place
 		array_reserve(&piece->vertices, selection->used);
 		for (int i = 0; i < selection->span; i++)
 			if (selection->places[i] != UNUSED)
-				array_append(&piece->vertices, range[i]);
+				array_append(&piece->vertices, renumber_bones(range[i], bone_places));
 	}
-	for (int i = 0; bone_places && i < piece->vertices.count; i++)
-		for (uint8_t *bone = piece->vertices.items[i].bones, n = 0; n < VERTEX_BONES; n++)
-			bone[n] = bone_places[bone[n]];
 	array_for_each(index, &piece->indices)
 		*index = (uint16_t)selection->places[*index - selection->first];
 }
@@ -251,7 +255,7 @@ static void complete_piece(struct mesh *piece, struct mesh *whole)
 
 static void make_pieces(struct mesh_split *split, const int *submesh_labels, const int *bone_labels)
 {
-	g_autofree int *homes = g_new(int, split->whole->submeshes.count);
+	g_autofree int *homes = g_new0(int, split->whole->submeshes.count);
 	const bool keeps_levels = deal_triangles(split, submesh_labels, bone_labels, homes);
 
 	if (split->pieces.count == 1) {

@@ -108,7 +108,9 @@ def test_unset_keys_follow_the_figure_and_then_the_file(show, arm):
 def test_setting_a_key_to_its_default_redraws(show, arm):
     daemon = show(arm + "opacity = 0\n" + section("part arm/hand"))
     assert_picture(daemon.picture(), tiles())
+    frames = daemon.ask("status")["frames"]
     daemon.set("part arm/hand", opacity=1)
+    wait_until(lambda: daemon.ask("status")["frames"] > frames)
     assert_picture(daemon.picture(), tiles(None, None, None, GREY))
 
 
@@ -153,8 +155,8 @@ def test_a_hidden_part_casts_no_shadow(show, arm):
         return [bool(value < 10) for value in show(text).picture()[24, 4:50:10, 0]]
 
     assert shadows(scene) == [True] * 5
-    assert shadows(scene + section("part arm/hand", visible=False)
-                   + section("part arm/base", cast_shadow=False)) == [False, False, True, False, True]
+    scene += section("part arm/hand", visible=False) + section("part arm/base", cast_shadow=False)
+    assert shadows(scene) == [False, False, True, False, True]
 
 
 def color_after(config, seconds, *script):
@@ -321,7 +323,8 @@ def test_parts_keep_lod_levels_and_their_border_between_equal_materials(show, tm
     file.node(mesh=file.mesh(*(sheet(file, left, file.add("materials", name=name, **unlit()))
                                for left, name in ((0, "left"), (32, "right")))))
     scene = (ORTHO + section("camera", width=0.096, position=(0.048, -0.032, 1))
-             + section("render", lod="on") + section("node sheets", model=file.save(tmp_path / "a.glb")))
+             + section("render", lod="on")
+             + section("node sheets", model=file.save(tmp_path / "a.glb")))
     _, triangles = drawn(show(scene))
     assert triangles < 1024
 
@@ -367,8 +370,9 @@ def variants_file(path, variant=1):
     glass = file.add("materials", name="glass", **unlit(1, 1, 1, 0.5, alphaMode="BLEND"))
     green = file.add("materials", **unlit(texture={"index": file.texture([[GREEN]])}))
     half = file.quad(20, -8, 8, 8, material=blue, COLOR_0=[(DARK, 1, 1)] * 4)
-    file.node("chair", mesh=file.mesh(varied(tile(file, 0, blue), (yellow, [0]), (glass, [variant])),
-                                      tile(file, 1, blue), varied(half, (yellow, [1]), (green, [0]))))
+    file.node("chair", mesh=file.mesh(
+        varied(tile(file, 0, blue), (yellow, [0]), (glass, [variant])), tile(file, 1, blue),
+        varied(half, (yellow, [1]), (green, [0]))))
     return file.save(path)
 
 
