@@ -8,7 +8,7 @@ vec3 rs_indirect(vec3 base)
 	rs_diffuse = rs_albedo(base);
 	if (VERTEX_LIGHTING == 1)
 		return rs_diffuse * rs_v_light;
-	return rs_diffuse * rs_ambient_on(rs_normal) * rs_with_bounces(rs_unoccluded(), rs_diffuse);
+	return rs_diffuse * rs_ambient_on(rs_normal) * rs_unoccluded(base);
 }
 
 // The highlight is brighter the tighter it is.

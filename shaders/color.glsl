@@ -48,28 +48,29 @@ vec3 rs_albedo(vec3 base)
 	return MATT == 1 ? 0.985 * base + 0.015 : base;
 }
 
-// TONE_MAPPING is 2 for Khronos PBR Neutral. Its toe takes off what a dielectric reflects, so a
-// surface that is drawn without that reflection needs only its shoulder, which is 1.
-vec3 rs_tone_map(vec3 color)
-{
-#if TONE_MAPPING > 1
-	float least = min(min(color.r, color.g), min(color.b, 0.08));
-	color -= least - 6.25 * least * least;
-#endif
-#if TONE_MAPPING
-	float peak = max(rs_max(color), 0.76), new_peak = 1.0 - 0.0576 / (peak - 0.52);
-	float whitening = 0.15 * (peak - new_peak), scale = new_peak / (peak + peak * whitening);
-	return color * scale + peak * whitening * scale;
-#else
-	return LIT == 1 ? min(color, 1.0) : color;
-#endif
-}
-
 // Blending and fog work in sRGB, and VC4 has neither sRGB framebuffers nor sRGB textures.
 vec3 rs_to_srgb(vec3 linear)
 {
 	vec3 curve = 1.055 * pow(max(linear, 0.0031308), vec3(1.0 / 2.4)) - 0.055;
 	return min(12.92 * linear, curve);
+}
+
+// Returns the sRGB pixel for some light. TONE_MAPPING is 2 for Khronos PBR Neutral. Its toe takes
+// off what a dielectric reflects, so a surface that is drawn without that needs only its shoulder,
+// which is 1.
+vec3 rs_display(vec3 light)
+{
+#if TONE_MAPPING
+	float least = TONE_MAPPING == 2 ? min(min(light.r, light.g), min(light.b, 0.08)) : 0.0;
+	float toe = least - 6.25 * least * least, peak = max(rs_max(light) - toe, 0.76);
+	float new_peak = 1.0 - 0.0576 / (peak - 0.52), white = 0.15 * peak * (peak - new_peak);
+	vec3 color = (light + (white - toe)) * (new_peak / (peak + white));
+
+	// This is within one level of sRGB's curve, in half of the instructions.
+	return color * (1.173 * inversesqrt(color + 0.004) - 0.1733);
+#else
+	return rs_to_srgb(LIT == 1 ? min(light, 1.0) : light);
+#endif
 }
 
 vec3 rs_to_linear(vec3 srgb)

@@ -1,15 +1,19 @@
-// Looks up the prefiltered environment, if REFLECTS. scene/environment.h describes its octahedral
+// Looks up the prefiltered environment, if REFLECTS, which TURNED turns about Y. scene/environment.h describes its octahedral
 // maps, and render/environment_map.c the two forms in which the GPU has them.
 
 uniform mediump sampler2D rs_environment;
 uniform vec3 rs_environment_tint;
 uniform vec3 rs_environment_shape; // Its turn's cosine and sine, and half a texel of level 0.
 
-vec2 rs_octahedral_uv(vec3 direction)
+vec2 rs_octahedral_uv(vec3 to)
 {
-	vec3 at = direction * (0.5 / dot(abs(direction), vec3(1.0)));
-	float fold = max(-at.y, 0.0);
-	return 0.5 + at.xz + vec2(at.x < 0.0 ? -fold : fold, at.z < 0.0 ? -fold : fold);
+	vec2 turn = rs_environment_shape.xy;
+	if (TURNED == 1)
+		to.xz = mat2(turn.x, turn.y, -turn.y, turn.x) * to.xz;
+
+	vec3 at = to * (0.5 / dot(abs(to), vec3(1.0)));
+	vec2 folded = abs(at.xz) - min(at.y, 0.0);
+	return vec2(at.x < 0.0 ? 0.5 - folded.x : 0.5 + folded.x, at.z < 0.0 ? 0.5 - folded.y : 0.5 + folded.y);
 }
 
 #if GLES3
@@ -34,21 +38,32 @@ vec3 rs_prefiltered(vec2 uv, float level)
 }
 #endif
 
-// Returns the light that a GGX lobe gathers. A rough surface's lobe leans towards its normal.
-vec3 rs_radiance(vec3 normal, float roughness)
+// Returns `share` of the light from around a direction. The studio has the colour of the scene's
+// lights, and stands for the ambient light. A file's environment is white, and adds to it.
+vec3 rs_environment_light(vec3 to, float level, float share)
 {
-	float alpha = roughness * roughness;
-	vec3 to = mix(reflect(-rs_to_eye, normal), normal, alpha * alpha);
-
-#if REFLECTS
-	vec2 turn = rs_environment_shape.xy;
-	vec3 turned = vec3(turn.x * to.x - turn.y * to.z, to.y, turn.y * to.x + turn.x * to.z);
-	float level = rs_last_environment_level * roughness * (1.5 - 0.5 * roughness);
-	vec3 radiance = rs_environment_tint * rs_prefiltered(rs_octahedral_uv(turned), level);
-
-	// The studio stands for the ambient light, but a file's environment adds to it.
-	return IRRADIANCE == 1 ? radiance + rs_hemisphere(to) : radiance;
+#if !REFLECTS
+	return rs_hemisphere(normalize(to)) * share;
+#elif IRRADIANCE
+	return rs_prefiltered(rs_octahedral_uv(to), level) * (rs_environment_tint.g * share) + rs_hemisphere(normalize(to)) * share;
 #else
-	return rs_hemisphere(to);
+	return rs_prefiltered(rs_octahedral_uv(to), level) * rs_environment_tint * share;
 #endif
+}
+
+// Returns the light that a GGX lobe gathers. A rough surface's lobe leans towards its normal.
+vec3 rs_radiance(vec3 normal, float n_dot_v, float roughness, float share)
+{
+	float alpha = roughness * roughness, lean = 3.0 * alpha * (alpha * alpha);
+	vec3 to = normal * (n_dot_v + n_dot_v + lean) - rs_to_eye;
+	return rs_environment_light(to, roughness * (1.5 * rs_last_level - 0.5 * rs_last_level * roughness), share);
+}
+
+// The roughest level is the irradiance. Reading it costs less than the spherical harmonics do,
+// but in the atlas it would show bands.
+vec3 rs_irradiance_on(vec3 normal, float share)
+{
+	if (GLES3 == 0 || IRRADIANCE == 0)
+		return rs_ambient_on(normal) * share;
+	return rs_environment_light(normal, rs_last_level, share) + (GLOWS == 1 ? rs_glow : 0.0);
 }

@@ -11,7 +11,7 @@ vec3 rs_direct(vec3 to_light, vec3 light, float unshadowed);
 vec3 rs_combine(vec3 reflected, vec3 emission);
 
 uniform vec3 rs_eye;
-uniform float rs_normal_scale, rs_occlusion;
+uniform float rs_occlusion;
 #if PUNCTUALS > 0
 // Each light has a position, a colour, and a cone that is given as a ramp over the cosine.
 uniform vec4 rs_punctuals[3 * PUNCTUALS];
@@ -19,16 +19,12 @@ uniform vec4 rs_punctuals[3 * PUNCTUALS];
 
 vec3 rs_normal, rs_to_eye;
 
-// Returns the share of the ambient light that the occlusion map lets through.
-float rs_unoccluded()
+// Returns the share of the ambient light that the occlusion map lets through. Some of the rest
+// arrives after bouncing off the surface around, and more so if that is bright.
+float rs_unoccluded(vec3 base)
 {
-	return OCCLUSION_MAP > 0 ? mix(1.0, rs_occlusion_map.r, rs_occlusion) : 1.0;
-}
-
-// Some of the occluded light still arrives after bouncing off the surface around, in its colour.
-vec3 rs_with_bounces(float unoccluded, vec3 albedo)
-{
-	return unoccluded / (1.0 - albedo * (0.9 - 0.9 * unoccluded));
+	float occluded = OCCLUSION_MAP > 0 ? rs_occlusion * (1.0 - rs_occlusion_map.r) : 0.0;
+	return (1.0 - occluded) / (1.0 - occluded * min(base.g, 0.9));
 }
 
 // Returns zero, with a false dependency that makes each light wait for the one before. Without it,
@@ -69,7 +65,7 @@ vec3 rs_shade(vec3 base, vec3 emission, float unshadowed)
 	if (VERTEX_LIGHTING == 1)
 		rs_normal = rs_v_normal;
 	else if (NORMAL_MAP > 0)
-		rs_normal = rs_mapped_normal(rs_normal_map, rs_normal_scale);
+		rs_normal = rs_mapped_normal(rs_normal_map, CLEARCOAT_NORMAL_MAP > 0 ? rs_normal_scale : 1.0);
 	else
 		rs_normal = rs_face_normal(rs_v_normal);
 

@@ -55,7 +55,7 @@ vec3 rs_face_normal(vec3 normal)
 // As in MikkTSpace, the interpolated tangent frame is used without normalizing it.
 vec3 rs_mapped_normal(vec4 texel, float scale)
 {
-	vec3 bitangent = cross(rs_v_normal, rs_v_tangent.xyz) * rs_v_tangent.w;
 	vec3 tilt = texel.xyz - 0.5;
-	return rs_face_normal(scale * (tilt.x * rs_v_tangent.xyz + tilt.y * bitangent) + tilt.z * rs_v_normal);
+	tilt.xy *= scale;
+	return rs_face_normal(mat3(rs_v_tangent, rs_v_bitangent, rs_v_normal) * tilt);
 }

@@ -13,8 +13,8 @@ struct rs_Layer {
 };
 
 rs_Layer rs_base, rs_coat;
-vec3 rs_diffuse, rs_f0, rs_f90_less_f0, rs_sheen;
-float rs_sheen_alpha, rs_coating;
+vec3 rs_diffuse, rs_f0, rs_sheen;
+float rs_f90, rs_sheen_alpha, rs_coating;
 float rs_under_sheen, rs_under_coat; // The share of the light that each lets through.
 
 float rs_schlick(float cosine)
@@ -24,10 +24,12 @@ float rs_schlick(float cosine)
 }
 
 // A curved surface's normals spread within a pixel, which acts as roughness and stops sparkling.
+// One slanting component stands for the whole normal, in a third of the instructions.
 float rs_curvature()
 {
 #if GLES3
-	return rs_max(max(abs(dFdx(rs_v_normal)), abs(dFdy(rs_v_normal))));
+	float slant = rs_v_normal.x - rs_v_normal.y;
+	return max(abs(dFdx(slant)), abs(dFdy(slant)));
 #else
 	return 0.0;
 #endif
@@ -35,37 +37,29 @@ float rs_curvature()
 
 rs_Layer rs_layer(vec3 normal, float roughness)
 {
-	return rs_Layer(normal, min(max(roughness, 0.0525) + rs_curvature(), 1.0),
+	return rs_Layer(normal, min(roughness + rs_curvature(), 1.0),
 	                max(dot(normal, rs_to_eye), 1e-3));
 }
 
-// Returns the layer's albedo for one bounce if F0 is 1, and if F0 is 0. These are least-squares
-// fits to the split-sum integrals, within 0.03 and 0.01 RMS.
-vec2 rs_albedos(rs_Layer layer)
+// Returns the light that one bounce loses if F0 is 1, and the light that it reflects if F0 is 0.
+// These are least-squares fits to the split-sum integrals, within about 0.03 and 0.01 RMS.
+vec2 rs_split_sum(rs_Layer layer)
 {
-	float r = layer.roughness, gloss = 1.0 - r;
-	float lost = r * r * (0.9485 - 0.666 * r + layer.n_dot_v * (1.2797 * r - 0.7709));
-	return vec2(1.0 - lost, rs_schlick(layer.n_dot_v) * min(1.18 * gloss * gloss, 1.0));
+	float alpha = layer.roughness * layer.roughness;
+	float grazing = 1.0 - layer.n_dot_v, root = (1.04 - layer.roughness) * (grazing * grazing);
+	return vec2(alpha * (0.292 + 0.135 * alpha + 0.311 * layer.n_dot_v), root * root * grazing);
 }
 
 // Returns GGX's distribution, times Hammon's height-correlated visibility and the light's cosine.
+// A light has no size, so in a perfect mirror it would not show.
 float rs_ggx(rs_Layer layer, vec3 to_light, vec3 halfway)
 {
 	float n_dot_l = max(dot(layer.normal, to_light), 0.0), n_dot_h = dot(layer.normal, halfway);
-	float alpha = layer.roughness * layer.roughness, square = alpha * alpha;
+	float alpha = max(layer.roughness * layer.roughness, 0.003), square = alpha * alpha;
 	float spread = max(1.0 - n_dot_h * n_dot_h * (1.0 - square), square);
 	float masking = mix(2.0 * n_dot_l * layer.n_dot_v, n_dot_l + layer.n_dot_v, alpha);
 
 	return 0.5 * square * n_dot_l / (spread * spread * masking);
-}
-
-// This is Lagarde's estimate, from the ambient occlusion.
-float rs_specular_unoccluded(float ambient)
-{
-	if (OCCLUSION_MAP == 0)
-		return 1.0;
-	float lobe = pow(rs_base.n_dot_v + ambient, exp2(-16.0 * rs_base.roughness - 1.0));
-	return clamp(lobe - 1.0 + ambient, 0.0, 1.0);
 }
 
 vec3 rs_base_indirect(vec3 base, vec3 irradiance, float unoccluded)
@@ -76,26 +70,28 @@ vec3 rs_base_indirect(vec3 base, vec3 irradiance, float unoccluded)
 
 	rs_base = rs_layer(rs_normal, (1.0 - rs_gloss) * rs_roughness_map.g);
 	rs_f0 = mix(dielectric, base, metalness);
-	rs_f90_less_f0 = mix(specular, 1.0, metalness) - rs_f0;
+	rs_f90 = mix(specular, 1.0, metalness);
 
-	vec2 albedos = rs_albedos(rs_base);
-	float passed = 1.0 - mix(rs_max(dielectric) * albedos.x, specular, albedos.y);
+	vec2 sums = rs_split_sum(rs_base);
+	float lost = sums.x, bias = sums.y, scale = 1.0 - lost - bias;
+	float passed = 1.0 - rs_max(dielectric) * scale - specular * bias;
 	rs_diffuse = base * (passed * (1.0 - metalness) * (1.0 - rs_transmitted()));
 
-	// Further bounces return what the first one loses, as Fdez-Aguera sums them.
-	vec3 once = rs_f0 * albedos.x + rs_f90_less_f0 * albedos.y;
-	vec3 gain = METALLIC == 1 ? 1.0 / (1.0 - (1.0 - albedos.x) * rs_f0) : vec3(1.0);
-	vec3 reflected = once * gain * rs_radiance(rs_normal, rs_base.roughness);
-
+	// Further bounces return some of what the first one loses, as Fdez-Aguera sums them.
+	vec3 gain = METALLIC == 1 ? 1.0 / (1.0 - lost * rs_f0) : vec3(1.0);
+	vec3 reflectance = (rs_f0 * scale + rs_f90 * bias) * gain;
 	rs_f0 *= gain;
-	return rs_diffuse * irradiance * rs_with_bounces(unoccluded, rs_diffuse) +
-	       reflected * rs_with_bounces(rs_specular_unoccluded(unoccluded), rs_f0);
+
+	// A narrow lobe escapes a crevice more easily than diffuse light does.
+	float escaping = mix(unoccluded, 1.0, unoccluded * (1.0 - rs_base.roughness));
+	return rs_diffuse * irradiance +
+	       reflectance * rs_radiance(rs_normal, rs_base.n_dot_v, rs_base.roughness, escaping);
 }
 
 vec3 rs_indirect(vec3 base)
 {
-	vec3 irradiance = rs_ambient_on(rs_normal);
-	float unoccluded = rs_unoccluded();
+	float unoccluded = rs_unoccluded(base);
+	vec3 irradiance = rs_irradiance_on(rs_normal, unoccluded);
 	vec3 color = rs_base_indirect(base, irradiance, unoccluded);
 
 #if SHEEN
@@ -106,7 +102,7 @@ vec3 rs_indirect(vec3 base)
 	rs_sheen = rs_sheen_color * rs_sheen_color_map.rgb;
 	rs_sheen_alpha = roughness * roughness;
 	rs_under_sheen = 1.0 - rs_max(rs_sheen) * albedo;
-	color = color * rs_under_sheen + rs_sheen * irradiance * (albedo * unoccluded);
+	color = color * rs_under_sheen + rs_sheen * irradiance * albedo;
 #endif
 #if CLEARCOAT
 	vec3 normal = CLEARCOAT_NORMAL_MAP > 0
@@ -116,8 +112,8 @@ vec3 rs_indirect(vec3 base)
 	rs_coating = rs_clearcoat * rs_clearcoat_map.r;
 	rs_under_coat = 1.0 - rs_coating * (0.04 + 0.96 * rs_schlick(rs_coat.n_dot_v));
 
-	float reflectance = rs_coating * unoccluded * dot(rs_albedos(rs_coat), vec2(0.04, 0.96));
-	color = color * rs_under_coat + reflectance * rs_radiance(normal, rs_coat.roughness);
+	float reflectance = rs_coating * unoccluded * (0.04 + dot(rs_split_sum(rs_coat), vec2(-0.04, 0.96)));
+	color = color * rs_under_coat + rs_radiance(normal, rs_coat.n_dot_v, rs_coat.roughness, reflectance);
 #endif
 	return color;
 }
@@ -127,7 +123,7 @@ vec3 rs_direct(vec3 to_light, vec3 light, float unshadowed)
 	vec3 halfway = normalize(to_light + rs_to_eye);
 	float n_dot_l = max(dot(rs_normal, to_light), 0.0), fresnel = rs_schlick(dot(to_light, halfway));
 	vec3 color = rs_diffuse * n_dot_l +
-	             (rs_f0 + rs_f90_less_f0 * fresnel) * rs_ggx(rs_base, to_light, halfway);
+	             mix(rs_f0, vec3(rs_f90), fresnel) * rs_ggx(rs_base, to_light, halfway);
 
 #if SHEEN
 	// This is the Charlie distribution, with Neubelt's visibility.

@@ -43,9 +43,9 @@ vec3 rs_surface_color()
 	vec3 shadowed = rs_shade(vec3(1.0), vec3(1e-4), rs_unshadowed());
 	return rs_to_srgb(shadowed / rs_shade(vec3(1.0), vec3(1e-4), 1.0));
 #elif LIT
-	return rs_to_srgb(rs_tone_map(rs_shade(base, rs_emitted() * rs_emission_map.rgb, rs_unshadowed())));
+	return rs_display(rs_shade(base, rs_emitted() * rs_emission_map.rgb, rs_unshadowed()));
 #else
-	return rs_to_srgb(rs_tone_map(base));
+	return rs_display(base);
 #endif
 }
 

@@ -103,16 +103,17 @@ void main()
 	// Morphs and stretching tilt the tangent, so it is made perpendicular to the normal again.
 	vec3 tangent = rs_transform(rows, vec4(rs_a_tangent.xyz, 0.0));
 	tangent -= normal * dot(normal, tangent);
-	rs_v_tangent = vec4(tangent * inversesqrt(dot(tangent, tangent) + 1e-30),
-	                    sign(rs_a_tangent.w * rs_determinant(rows)) * rs_facing);
+	tangent *= inversesqrt(dot(tangent, tangent) + 1e-30) * (CLEARCOAT_NORMAL_MAP > 0 ? 1.0 : rs_normal_scale);
+	rs_v_tangent = tangent;
+	rs_v_bitangent = cross(normal, tangent) * sign(rs_a_tangent.w * rs_determinant(rows));
 #endif
 #if VERTEX_LIGHTING
 	rs_v_light = rs_vertex_light(rs_v_normal);
 #endif
 #if VERTEX_SHADING && LIT
-	rs_v_color = rs_to_srgb(rs_tone_map(rs_albedo(rs_front) * rs_v_light + rs_emitted()));
+	rs_v_color = rs_display(rs_albedo(rs_front) * rs_v_light + rs_emitted());
 #elif VERTEX_SHADING
-	rs_v_color = rs_to_srgb(rs_tone_map(rs_front));
+	rs_v_color = rs_display(rs_front);
 #endif
 
 #if SHADOW

@@ -8,8 +8,11 @@ varying vec2 rs_v_uv, rs_v_second_uv;
 varying vec3 rs_v_color; // The colour from VERTEX_SHADING, in sRGB.
 varying float rs_v_alpha;
 varying vec3 rs_v_normal, rs_v_light;
-varying vec4 rs_v_tangent;
 varying vec4 rs_v_shadow;
+
+// Their length is the normal map's scale, unless a clearcoat's normal map uses them too.
+varying vec3 rs_v_tangent, rs_v_bitangent;
+uniform float rs_normal_scale;
 
 // A trial draw must reach its pixel, so then a user's shader neither moves it nor discards it.
 uniform bool rs_on_trial;

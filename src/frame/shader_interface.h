@@ -35,6 +35,7 @@ enum tone_curve { CURVE_CLIP, CURVE_SHOULDER, CURVE_NEUTRAL };
 	X(metallic, METALLIC) \
 	X(specular, SPECULAR) \
 	X(reflects, REFLECTS) \
+	X(turned, TURNED) \
 	X(sheen, SHEEN) \
 	X(clearcoat, CLEARCOAT) \
 	X(transmissive, TRANSMISSIVE) \

@@ -92,6 +92,7 @@ static unsigned choose_pbr(struct variant *variant, const struct draw_list *list
 	variant->pbr = true;
 	variant->metallic = metallic;
 	variant->reflects = list->lighting.environment != NULL;
+	variant->turned = variant->reflects && list->view.render.environment_deg != 0;
 	variant->transmissive = material_transmits(material);
 	variant->specular = pbr->specular != 1 || !glms_vec3_eq_eps(pbr->reflectance, 0.04f) ||
 	                    material->textures[SLOT_SPECULAR] || material->textures[SLOT_REFLECTANCE];

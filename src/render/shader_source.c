@@ -41,7 +41,7 @@ static void define_constants(GString *source, const struct variant *variant)
 	g_string_append_printf(source,
 	                       "#define rs_color_uv rs_coordinates(0, %d, %d)\n"
 	                       "#define rs_shadow_size %d.0\n"
-	                       "#define rs_last_environment_level %d.0\n"
+	                       "#define rs_last_level %d.0\n"
 	                       "#define rs_atlas_knee " G_STRINGIFY(ATLAS_KNEE) "\n"
 	                       "#define rs_atlas_limit " G_STRINGIFY(ATLAS_LIMIT) "\n",
 	                       color->uv_set, color->transformed, SHADOW_SIZE, ENVIRONMENT_LEVELS - 1);

@@ -38,6 +38,8 @@ static void place_quad(const GLint *at, float z)
 
 	glUniformMatrix4fv(at[UNIFORM_CLIP_FROM_WORLD], 1, GL_FALSE, clip_from_world.raw[0]);
 	glUniform4fv(at[UNIFORM_BONE_PALETTE], 3, rows.raw[0]);
+	glUniformMatrix3fv(at[UNIFORM_NORMAL_MATRIX], 1, GL_FALSE, GLMS_MAT3_IDENTITY.raw[0]);
+	glUniform4f(at[UNIFORM_HULL_FROM_WORLD], 0, 0, 0, 0);
 	glUniform4fv(at[UNIFORM_PLANES], LIMIT_CLIP_PLANES, no_planes->raw);
 	glUniform4f(at[UNIFORM_PIXEL], 1, 1, 0, 0);
 	glUniform1f(at[UNIFORM_WIDTH], 0);
