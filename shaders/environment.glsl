@@ -1,42 +1,45 @@
-// Looks up the prefiltered environment, if REFLECTS, which TURNED turns about Y. scene/environment.h describes its octahedral
-// maps, and render/environment_map.c the two forms in which the GPU has them.
+// Looks up the prefiltered environment, if REFLECTS. TURNED turns it about Y.
+// render/environment_map.h describes the two forms in which a GPU has it.
 
-uniform mediump sampler2D rs_environment;
 uniform vec3 rs_environment_tint;
-uniform vec3 rs_environment_shape; // Its turn's cosine and sine, and half a texel of level 0.
-
-vec2 rs_octahedral_uv(vec3 to)
-{
-	vec2 turn = rs_environment_shape.xy;
-	if (TURNED == 1)
-		to.xz = mat2(turn.x, turn.y, -turn.y, turn.x) * to.xz;
-
-	vec3 at = to * (0.5 / dot(abs(to), vec3(1.0)));
-	vec2 folded = abs(at.xz) - min(at.y, 0.0);
-	return vec2(at.x < 0.0 ? 0.5 - folded.x : 0.5 + folded.x, at.z < 0.0 ? 0.5 - folded.y : 0.5 + folded.y);
-}
+uniform vec3 rs_environment_shape; // Its turn's cosine and sine, and a texel of the atlas's level 0.
 
 #if GLES3
-vec3 rs_prefiltered(vec2 uv, float level)
+uniform mediump samplerCube rs_environment;
+
+vec3 rs_sample_environment(vec3 to, float level)
 {
-	return textureLod(rs_environment, uv, level).rgb;
+	return textureLod(rs_environment, to, level).rgb;
 }
 #else
-// `size` is the level's side, as a share of level 0's.
-vec3 rs_atlas_radiance(vec2 uv, float size)
+uniform sampler2D rs_environment;
+
+// `size` is the level's side, as a share of level 0's, and `place` runs from -0.5 to 0.5.
+vec3 rs_sample_atlas(vec2 place, float size)
 {
-	vec2 at = clamp(uv * size, rs_environment_shape.z, size - rs_environment_shape.z);
+	vec2 at = place * (size - rs_environment_shape.z) + 0.5 * size;
 	vec3 root = texture2D(rs_environment, vec2(1.0 - size + 0.5 * at.x, at.y)).rgb;
 	vec3 compressed = root * root;
 	return compressed * (rs_atlas_knee / (rs_atlas_limit - rs_max(compressed)));
 }
 
-vec3 rs_prefiltered(vec2 uv, float level)
+vec3 rs_sample_environment(vec3 to, float level)
 {
-	float finer = floor(level), size = exp2(-finer);
-	return mix(rs_atlas_radiance(uv, size), rs_atlas_radiance(uv, 0.5 * size), level - finer);
+	vec3 at = to * (0.5 / dot(abs(to), vec3(1.0)));
+	float fold = min(at.y, 0.0), finer = floor(level), size = exp2(-finer);
+	vec2 place = at.xz + vec2(at.x < 0.0 ? fold : -fold, at.z < 0.0 ? fold : -fold);
+
+	return mix(rs_sample_atlas(place, size), rs_sample_atlas(place, 0.5 * size), level - finer);
 }
 #endif
+
+vec3 rs_prefiltered(vec3 to, float level)
+{
+	vec2 turn = rs_environment_shape.xy;
+	if (TURNED == 1)
+		to.xz = mat2(turn.x, turn.y, -turn.y, turn.x) * to.xz;
+	return rs_sample_environment(to, level);
+}
 
 // Returns `share` of the light from around a direction. The studio has the colour of the scene's
 // lights, and stands for the ambient light. A file's environment is white, and adds to it.
@@ -45,16 +48,16 @@ vec3 rs_environment_light(vec3 to, float level, float share)
 #if !REFLECTS
 	return rs_hemisphere(normalize(to)) * share;
 #elif IRRADIANCE
-	return rs_prefiltered(rs_octahedral_uv(to), level) * (rs_environment_tint.g * share) + rs_hemisphere(normalize(to)) * share;
+	return rs_prefiltered(to, level) * (rs_environment_tint.g * share) + rs_hemisphere(normalize(to)) * share;
 #else
-	return rs_prefiltered(rs_octahedral_uv(to), level) * rs_environment_tint * share;
+	return rs_prefiltered(to, level) * rs_environment_tint * share;
 #endif
 }
 
 // Returns the light that a GGX lobe gathers. A rough surface's lobe leans towards its normal.
 vec3 rs_radiance(vec3 normal, float n_dot_v, float roughness, float share)
 {
-	float alpha = roughness * roughness, lean = 3.0 * alpha * (alpha * alpha);
+	float alpha = roughness * roughness, lean = 1.0 / (1.01 - alpha * alpha) - 1.0;
 	vec3 to = normal * (n_dot_v + n_dot_v + lean) - rs_to_eye;
 	return rs_environment_light(to, roughness * (1.5 * rs_last_level - 0.5 * rs_last_level * roughness), share);
 }

@@ -76,6 +76,7 @@ image_dep = declare_dependency(
     'image/detect_antialiasing.c',
     'image/downscale.c',
     'image/picture.c',
+  'image/srgb_mipmap.c',
     dependencies: image_needs,
   ),
 )

@@ -5,15 +5,16 @@
 
 #include "scene/environment.h"
 
-/* VC4 has neither float textures nor explicit LOD, so GLSL ES 1.00 reads the levels side by side
- * from an 8-bit atlas. A radiance c is stored there as sqrt(c * LIMIT / (KNEE + max(c))). */
+/* GLSL ES 3.00 reads the levels as the mipmaps of a cube map. VC4 has no float textures, explicit
+ * LOD or seamless cube maps, so GLSL ES 1.00 reads octahedral maps that lie side by side in an
+ * 8-bit atlas. A radiance c is stored there as sqrt(c * LIMIT / (KNEE + max(c))). */
 #define ATLAS_KNEE 2.0
 #define ATLAS_LIMIT 1.004
 
 /* A zeroed map is ready for use. Each texture is made when a program first needs it. */
 struct environment_map {
 	struct environment *environment; /* The map holds a reference to it. */
-	GLuint mipmapped, atlas;
+	GLuint cube, atlas;
 };
 
 void environment_map_finish(struct environment_map *map);

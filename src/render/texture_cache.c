@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/spool.h"
 #include "image/downscale.h"
+#include "image/srgb_mipmap.h"
 #include "render/gpu_memory_use.h"
 
 enum {
@@ -26,7 +27,8 @@ void textures_init(struct textures *textures, const struct gpu_caps *caps)
 
 	*textures = (struct textures){.gpu_room = cma ? cma / CMA_SHARE : INT64_MAX,
 	                              .proven_room = INT64_MAX,
-	.has_srgb = caps->srgb_textures, .gpu_side = caps->max_texture_side};
+	                              .has_srgb = caps->srgb_textures,
+	                              .gpu_side = caps->max_texture_side};
 }
 
 static int64_t gpu_bytes(struct size size, bool mipmaps)
@@ -96,14 +98,15 @@ static void mark_material(struct textures *textures, const struct material *mate
 		struct resident_texture *resident = resident_of(textures, material->textures[slot]);
 		resident->frame = textures->frame;
 		resident->wants_mipmaps |= material_mapping(material, slot).sampler.filter == FILTER_MIPMAP;
-		resident->wants_srgb |= textures->has_srgb && slot_is_srgb(slot) && material_filters_linearly(material);
+		resident->wants_srgb |= slot_is_srgb(slot) && material_filters_linearly(material);
 	}
 }
 
 /* What lies outside the frustum counts too, so that a turning camera causes no uploads. */
 static void mark_visible(struct textures *textures, const struct view *view)
 {
-	const struct material background = background_material(view_background(view), view->scene->surroundings.shows_environment);
+	const struct material background =
+		background_material(view_background(view), view->scene->surroundings.shows_environment);
 
 	textures->frame++;
 	mark_material(textures, &background, view->scene, NO_NODE);
@@ -153,15 +156,16 @@ static int64_t add_halvings(const struct textures *textures, struct resident_tex
 	return planned_bytes(textures, resident) - before;
 }
 
-/* Returns the largest visible texture, or NULL if none is worth halving. */
+/* Returns the largest visible texture, or NULL if none is worth halving. Of equals it is the last,
+ * since a material's colour comes first and matters most. */
 static struct resident_texture *largest_planned(const struct textures *textures)
 {
 	struct resident_texture *largest = NULL;
-	int64_t most = SMALLEST_BYTES;
+	int64_t most = SMALLEST_BYTES + 1;
 
 	array_for_each(resident, &textures->residents) {
 		const int64_t bytes = planned_bytes(textures, resident);
-		largest = bytes > most ? resident : largest;
+		largest = bytes >= most ? resident : largest;
 		most = MAX(most, bytes);
 	}
 	return largest;
@@ -249,8 +253,20 @@ GLuint framebuffer_create(GLenum attachment, GLuint texture)
 	return id;
 }
 
+static void upload_srgb_mipmaps(const uint8_t *pixels, struct size size)
+{
+	g_autofree uint8_t *mipmap = g_malloc(texture_bytes(mipmap_size_after(size)));
+
+	for (int level = 1; size.width > 1 || size.height > 1; level++, pixels = mipmap) {
+		srgb_mipmap_next(pixels, size, mipmap);
+		size = mipmap_size_after(size);
+		glTexImage2D(GL_TEXTURE_2D, level, GL_RGBA, size.width, size.height, 0, GL_RGBA,
+		             GL_UNSIGNED_BYTE, mipmap);
+	}
+}
+
 /* Returns false if the GPU has no memory for the texture. */
-static bool upload(struct resident_texture *resident)
+static bool upload(struct resident_texture *resident, bool has_srgb)
 {
 	const struct texture *texture = resident->texture;
 	const struct size size = resident->size;
@@ -261,15 +277,18 @@ static bool upload(struct resident_texture *resident)
 		shrink_pixels(texture->pixels, texture->size, size, shrunk);
 	resident->id = texture_object_create(resident->has_mipmaps ? FILTER_MIPMAP : FILTER_NEAREST);
 	memory_charge(MEMORY_TEXTURES, uploaded_bytes(resident));
-	glTexImage2D(GL_TEXTURE_2D, 0, resident->is_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-	             shrunk ?: texture->pixels);
-	spool_release_bytes(texture->storage);
+	glTexImage2D(GL_TEXTURE_2D, 0, resident->is_srgb && has_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA,
+	             size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, shrunk ?: texture->pixels);
 
 	bool fits = glGetError() != GL_OUT_OF_MEMORY;
 	if (fits && resident->has_mipmaps) {
-		glGenerateMipmap(GL_TEXTURE_2D);
+		if (resident->is_srgb && !has_srgb)
+			upload_srgb_mipmaps(shrunk ?: texture->pixels, size);
+		else
+			glGenerateMipmap(GL_TEXTURE_2D);
 		fits = glGetError() != GL_OUT_OF_MEMORY;
 	}
+	spool_release_bytes(texture->storage);
 	if (!fits)
 		unload(resident);
 	return fits;
@@ -279,7 +298,8 @@ static void unload_changed(struct textures *textures)
 {
 	array_for_each(resident, &textures->residents) {
 		const struct size size = size_after(textures, resident, resident->halvings);
-		if (size_equal(size, resident->size) && resident->has_mipmaps == resident->wants_mipmaps && resident->is_srgb == resident->wants_srgb)
+		if (size_equal(size, resident->size) && resident->has_mipmaps == resident->wants_mipmaps &&
+		    resident->is_srgb == resident->wants_srgb)
 			continue;
 		unload(resident);
 		resident->size = size;
@@ -291,7 +311,8 @@ static void unload_changed(struct textures *textures)
 static bool upload_visible(struct textures *textures)
 {
 	array_for_each(resident, &textures->residents)
-		if (is_visible(textures, resident) && !resident->id && !upload(resident))
+		if (is_visible(textures, resident) && !resident->id &&
+		    !upload(resident, textures->has_srgb))
 			return false;
 	return true;
 }
@@ -394,19 +415,22 @@ void textures_regrow(struct textures *textures)
 		resident->halvings = 0;
 }
 
-static void bind_slot(struct textures *textures, const struct material *material, enum texture_slot slot, struct map_lookup map)
+static void bind_slot(struct textures *textures, const struct material *material,
+                      enum texture_slot slot, struct map_lookup map)
 {
 	const struct resident_texture *resident = resident_of(textures, material->textures[slot]);
 
 	glActiveTexture(GL_TEXTURE0 + map.unit - 1);
 	glBindTexture(GL_TEXTURE_2D, resident->id);
 	set_sampler(material_mapping(material, slot).sampler);
-	if (resident->is_srgb)
-		glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT, map.decoder == DECODE_IN_GPU ? GL_DECODE_EXT : GL_SKIP_DECODE_EXT);
+	if (resident->is_srgb && textures->has_srgb)
+		glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT,
+		                map.decoder == DECODE_IN_GPU ? GL_DECODE_EXT : GL_SKIP_DECODE_EXT);
 }
 
 /* Units are given out in the order of the slots, so a lower one has been bound already. */
-void textures_bind(struct textures *textures, const struct material *material, const struct variant *variant)
+void textures_bind(struct textures *textures, const struct material *material,
+                   const struct variant *variant)
 {
 	int bound = 0;
 

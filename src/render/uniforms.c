@@ -35,7 +35,8 @@ static vec3s eye_for(const struct variant *variant, const struct view *view)
 	const mat4s camera = view_camera_matrix(view);
 	const bool distant = view->projection.orthographic && (variant->pbr || variant->mtoon);
 
-	return vec3_step(mat4_origin(camera), glms_vec3(camera.col[2]), distant ? 1e4f * view->projection.width : 0);
+	return vec3_step(mat4_origin(camera), glms_vec3(camera.col[2]),
+	                 distant ? 1e4f * view->projection.width : 0);
 }
 
 static void set_environment(const GLint *at, const struct draw_list *list)
@@ -46,7 +47,8 @@ static void set_environment(const GLint *at, const struct draw_list *list)
 	glUniform3fv(at[UNIFORM_IRRADIANCE], SH_COEFFICIENTS, lighting->irradiance->raw);
 	glUniform1i(at[UNIFORM_ENVIRONMENT], ENVIRONMENT_UNIT);
 	glUniform3fv(at[UNIFORM_ENVIRONMENT_TINT], 1, lighting->environment_tint.raw);
-	glUniform3f(at[UNIFORM_ENVIRONMENT_SHAPE], cosf(turn), sinf(turn), 0.5f / (float)lighting->environment->side);
+	glUniform3f(at[UNIFORM_ENVIRONMENT_SHAPE], cosf(turn), sinf(turn),
+	            1 / (float)lighting->environment->side);
 }
 
 static void set_lights(const GLint *at, const struct draw_list *list)
@@ -127,14 +129,17 @@ static vec3s fog_color(const struct view *view, enum blend blend)
 /* Sets what the vertex shader needs to apply the material to each vertex. */
 static void upload_vertex_factors(const GLint *at, const struct material *material, vec3s back)
 {
-	const vec3s colors[] = {color_to_linear(material->color), color_to_linear(back), color_to_linear(material->skin_color)};
+	const vec3s colors[] = {color_to_linear(material->color), color_to_linear(back),
+	                        color_to_linear(material->skin_color)};
 	const struct finish least = material_finish_of(material, (struct finish){0});
 
 	glUniform3fv(at[UNIFORM_COLORS], COUNT_OF(colors), colors->raw);
-	glUniform4f(at[UNIFORM_FINISH], !(material->overrides & OVERRIDE(ROUGHNESS)), !(material->overrides & OVERRIDE(METALNESS)), least.gloss, least.metalness);
+	glUniform4f(at[UNIFORM_FINISH], !(material->overrides & OVERRIDE(ROUGHNESS)),
+	            !(material->overrides & OVERRIDE(METALNESS)), least.gloss, least.metalness);
 }
 
-static void upload_colors(const struct program *program, const struct queue_item *item, float exposure)
+static void upload_colors(const struct program *program, const struct queue_item *item,
+                          float exposure)
 {
 	const struct material *material = item->material;
 	const struct vertex *any = item->mesh->vertices.items;
@@ -142,13 +147,16 @@ static void upload_colors(const struct program *program, const struct queue_item
 	const vec3s back = material->back_color.given ? material->back_color.rgb : material->color;
 
 	if (program->variant.emits)
-		glUniform3fv(at[UNIFORM_EMISSION], 1, glms_vec3_scale(color_to_linear(material->emission), exposure).raw);
+		glUniform3fv(at[UNIFORM_EMISSION], 1,
+		             glms_vec3_scale(color_to_linear(material->emission), exposure).raw);
 	if (!program->variant.uniform_color) {
 		upload_vertex_factors(at, material, back);
 		return;
 	}
 
-	const struct finish finish = material_finish_of(material, (struct finish){(float)any->params.gloss / UINT8_MAX, (float)any->metalness / UINT8_MAX});
+	const struct finish finish =
+		material_finish_of(material, (struct finish){(float)any->params.gloss / UINT8_MAX,
+	                                                 (float)any->metalness / UINT8_MAX});
 	glUniform3fv(at[UNIFORM_FRONT], 1, material_tint(material, any, material->color).raw);
 	if (program->variant.two_sided)
 		glUniform3fv(at[UNIFORM_BACK], 1, material_tint(material, any, back).raw);
@@ -163,8 +171,10 @@ static void upload_uv_transforms(const struct program *program, const struct mat
 
 	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
 		if (program->variant.maps[slot].unit)
-			memcpy(rows[program->variant.maps[slot].unit - 1], material_mapping(material, slot).transform, sizeof(*rows));
-	glUniform3fv(program->uniforms[UNIFORM_UV_TRANSFORMS], 2 * program->variant.texture_units, rows[0]->raw);
+			memcpy(rows[program->variant.maps[slot].unit - 1],
+			       material_mapping(material, slot).transform, sizeof(*rows));
+	glUniform3fv(program->uniforms[UNIFORM_UV_TRANSFORMS], 2 * program->variant.texture_units,
+	             rows[0]->raw);
 }
 
 /* Whole periods are dropped, so that a float stays fine for months. A mask gives each texel its own
@@ -174,8 +184,10 @@ static vec3s uv_animation(const struct material *material, const struct scene *s
 	const struct mtoon *mtoon = &material->mtoon;
 
 	if (material->textures[SLOT_UV_ANIMATION_MASK])
-		return glms_vec3_scale(VEC3(mtoon->scroll.x, mtoon->scroll.y, mtoon->spin), shader_time(scene));
-	return VEC3((float)fmod(mtoon->scroll.x * scene->seconds, UV_PERIOD), (float)fmod(mtoon->scroll.y * scene->seconds, UV_PERIOD),
+		return glms_vec3_scale(VEC3(mtoon->scroll.x, mtoon->scroll.y, mtoon->spin),
+		                       shader_time(scene));
+	return VEC3((float)fmod(mtoon->scroll.x * scene->seconds, UV_PERIOD),
+	            (float)fmod(mtoon->scroll.y * scene->seconds, UV_PERIOD),
 	            (float)fmod(mtoon->spin * scene->seconds, 2 * G_PI));
 }
 
@@ -184,16 +196,19 @@ static vec4s hull_width(const struct mtoon *mtoon, const struct draw_list *list)
 {
 	const float width = 2 * camera_half_view(&list->view).y * mtoon->outline_screen_heights;
 	const vec4s ahead = glms_vec4_negate(glms_mat4_transpose(list->queue.view_from_world).col[2]);
-	vec4s plane = glms_vec4_scale(list->view.projection.orthographic ? (vec4s){{0, 0, 0, 1}} : ahead, width);
+	vec4s plane =
+		glms_vec4_scale(list->view.projection.orthographic ? (vec4s){{0, 0, 0, 1}} : ahead, width);
 
 	plane.w += mtoon->outline_metres;
 	return plane;
 }
 
 /* The section's colour tints the shade as it does the lit side. */
-static void upload_mtoon(const GLint *at, const struct draw_list *list, const struct material *material)
+static void upload_mtoon(const GLint *at, const struct draw_list *list,
+                         const struct material *material)
 {
-	const vec3s shade = glms_vec3_mul(color_to_linear(material->mtoon.shade_color), color_to_linear(material->color));
+	const vec3s shade = glms_vec3_mul(color_to_linear(material->mtoon.shade_color),
+	                                  color_to_linear(material->color));
 
 	glUniform3fv(at[UNIFORM_SHADE_COLOR], 1, shade.raw);
 	glUniform4fv(at[UNIFORM_HULL_FROM_WORLD], 1, hull_width(&material->mtoon, list).raw);

@@ -76,3 +76,25 @@ uint32_t rgb9e5_encode(vec3s color)
 		texel = texel << MANTISSA_BITS | (uint32_t)(color.raw[i] * scale + 0.5f);
 	return texel;
 }
+
+/* Each edge of a map folds about its middle, so a texel beyond it is one from its other half. */
+static vec3s texel_at(const uint32_t *map, int side, int x, int y)
+{
+	const int column = CLAMP(x, 0, side - 1), row = CLAMP(y, 0, side - 1);
+	return rgb9e5_decode(
+		map[(x == column ? row : side - 1 - row) * side + (y == row ? column : side - 1 - column)]);
+}
+
+vec3s environment_sample(const struct environment *environment, int level, vec2s uv)
+{
+	const uint32_t *map = environment->texels + environment_level_offset(environment->side, level);
+	const int side = environment->side >> level;
+	const float u = uv.x * (float)side + 0.5f, v = uv.y * (float)side + 0.5f;
+	const int x = (int)u, y = (int)v;
+	vec3s rows[2];
+
+	for (int i = 0; i < 2; i++)
+		rows[i] = glms_vec3_lerp(texel_at(map, side, x - 1, y - 1 + i),
+		                         texel_at(map, side, x, y - 1 + i), u - (float)x);
+	return glms_vec3_lerp(rows[0], rows[1], v - (float)y);
+}

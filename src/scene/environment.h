@@ -15,8 +15,7 @@ struct environment {
 	struct resource resource;
 
 	/* The radiance, as octahedral maps in the texel format RGB9_E5. Each level has half the side of
-	 * the one before, which it follows in memory. Rows run from v = 0. Texels that meet across an
-	 * edge of a map are equal, so that clamped filtering shows no seam. */
+	 * the one before, which it follows in memory. Rows run from v = 0. */
 	int side;
 	const uint32_t *texels;
 	GBytes *storage; /* It owns the texels. */
@@ -51,6 +50,9 @@ static inline size_t environment_bytes(int side)
 {
 	return sizeof(uint32_t) * environment_level_offset(side, ENVIRONMENT_LEVELS);
 }
+
+/* Returns a level's radiance at a place in its octahedral map, filtered across the map's edges. */
+vec3s environment_sample(const struct environment *environment, int level, vec2s uv);
 
 /* Writes the irradiance of the environment turned about Y, anticlockwise as seen from above. */
 void environment_turned_irradiance(const struct environment *environment, float degrees,

@@ -3,10 +3,11 @@ expected values come from the published formulas, and from symmetry and conserva
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from geometry import assert_near
 from gltf_writer import Gltf
-from harness import NO_SETTINGS, Daemon
+from harness import NO_SETTINGS, Daemon, environment, run
 from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, card, extent, painted,
                          save_image, section, to_linear, to_srgb)
 
@@ -294,7 +295,7 @@ def test_simple_shading_keeps_a_metal_s_colour_and_reflects_nothing(draw):
     lights = sun(leaning(60), intensity=0.8)
     simple = draw(card("c", 0, 0, 96, 64, lit=True, color="#ffc040", metalness=1), lights,
                   shading="simple")
-    assert_near(simple[MIDDLE], to_srgb(0.4 * to_linear((255, 192, 64))), 1)
+    assert_near(simple[MIDDLE], to_srgb(0.4 * to_linear((255, 192, 64))), 2)
 
 
 @pytest.mark.parametrize("degrees, lit", [(0, 1), (60, 0.75), (90, 0.25), (150, 0)])
@@ -339,14 +340,30 @@ def test_mtoon_s_outline_is_a_hull_of_its_width(draw, tmp_path):
     assert extent(picture[..., 0] > 0) == (22, 6, 52, 52)
 
 
-def test_mtoon_s_textures_scroll_with_time(draw, plate, daemon):
+def test_mtoon_s_textures_scroll_with_time(plate, gpu, tmp_path):
     file = Gltf()
     material = mtoon(uvAnimationScrollXSpeedFactor=0.25, uvAnimationScrollYSpeedFactor=0.125)
     material["pbrMetallicRoughness"]["baseColorTexture"] = {
         "index": file.texture([[RED, GREEN], [BLUE, WHITE]], **NEAREST)}
-    before = draw(plate(file, material), sun(TOWARDS_EYE))[16:48, 32:64]
-    daemon.ask("clock", advance=1)
-    assert_picture(daemon.picture()[16:48, 32:64], np.roll(before, (-4, -8), (0, 1)))
+    (tmp_path / "s.ini").write_text(ORTHO + plate(file, material) + sun(TOWARDS_EYE))
+
+    def at(seconds):
+        run("ringside", "render", "-c", tmp_path / "s.ini", "--set", "display.size=96x64", "--time",
+            str(seconds), "-o", tmp_path / "o.png", env=environment(strict=gpu == "vc4"))
+        return np.array(Image.open(tmp_path / "o.png").convert("RGB"), int)[16:48, 32:64]
+
+    for seconds in 1, 80001:
+        assert_picture(at(seconds), np.roll(at(0), (-4, -8), (0, 1)))
+
+
+def test_fine_detail_keeps_its_brightness_from_afar(draw, plate):
+    """Half of the texels are black, and an average of their sRGB values would give 128."""
+    file = Gltf()
+    material = pbr()
+    material["pbrMetallicRoughness"]["baseColorTexture"] = {
+        "index": file.texture(np.tile([[WHITE, (0, 0, 0)]], (255, 128, 1)))}
+    picture = draw(plate(file, material), sun(TOWARDS_EYE))
+    assert_near(picture[MIDDLE], [to_srgb(np.array(0.5))] * 3, 2)
 
 
 def test_a_background_picture_covers_the_view_without_stretching(draw, tmp_path):

@@ -251,19 +251,19 @@ static void a_sun_keeps_its_energy(void **state)
 	}
 }
 
-static void texels_that_meet_across_an_edge_are_equal(void **state)
+static void sampling_shows_no_seam_at_a_maps_edges(void **state)
 {
 	struct sky sky = sky_create(room, 0, 0);
 
 	for (int level = 0; level < ENVIRONMENT_LEVELS; level++) {
-		const uint32_t *map = sky.environment->texels + environment_level_offset(256, level);
-		const int side = 256 >> level, last = side - 1;
-
-		for (int i = 0; i < side; i++) {
-			for (int edge = 0; edge < side; edge += last) {
-				assert_int_equal(map[edge * side + i], map[edge * side + last - i]);
-				assert_int_equal(map[i * side + edge], map[(last - i) * side + edge]);
-			}
+		for (int i = 0; i <= 100; i++) {
+			const float along = (float)i / 100, edge = (float)(i % 2);
+			assert_color(environment_sample(sky.environment, level, (vec2s){{along, edge}}),
+			             environment_sample(sky.environment, level, (vec2s){{1 - along, edge}}),
+			             1e-3);
+			assert_color(environment_sample(sky.environment, level, (vec2s){{edge, along}}),
+			             environment_sample(sky.environment, level, (vec2s){{edge, 1 - along}}),
+			             1e-3);
 		}
 	}
 	sky_finish(&sky);
@@ -390,7 +390,7 @@ int main(void)
 		cmocka_unit_test(each_level_is_convolved_with_ggx),
 		cmocka_unit_test(a_sun_is_a_smooth_lobe_at_every_level),
 		cmocka_unit_test(a_sun_keeps_its_energy),
-		cmocka_unit_test(texels_that_meet_across_an_edge_are_equal),
+		cmocka_unit_test(sampling_shows_no_seam_at_a_maps_edges),
 		cmocka_unit_test(soft_light_gives_its_exact_irradiance),
 		cmocka_unit_test(a_lone_sun_neither_rings_nor_darkens),
 		cmocka_unit_test(irradiance_turns_as_a_node_does),

@@ -182,29 +182,10 @@ static bool spill_once(vec3s *map, int side)
 	return spilled;
 }
 
-static void average(vec3s *a, vec3s *b)
-{
-	*a = *b = glms_vec3_center(*a, *b);
-}
-
-/* Each edge folds about its middle. Joining rows and then columns joins all four corners. */
-static void join_edges(vec3s *map, int side)
-{
-	const int last = side - 1;
-
-	for (int edge = 0; edge < side; edge += last)
-		for (int i = 0; i < side / 2; i++)
-			average(&map[edge * side + i], &map[edge * side + last - i]);
-	for (int edge = 0; edge < side; edge += last)
-		for (int i = 0; i < side / 2; i++)
-			average(&map[i * side + edge], &map[(last - i) * side + edge]);
-}
-
 static void encode_level(vec3s *map, int side, uint32_t *texels)
 {
 	for (int pass = 0; pass < SPILL_PASSES && spill_once(map, side); pass++)
 		continue;
-	join_edges(map, side);
 	for (int i = 0; i < side * side; i++)
 		texels[i] = rgb9e5_encode(map[i]);
 }
