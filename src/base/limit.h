@@ -35,6 +35,7 @@ enum {
 	LIMIT_POINTS = 4096,
 	LIMIT_PEOPLE = 64, /* One frame of landmarks may hold this many people. */
 	LIMIT_TEXT_BYTES = 4096,
+	LIMIT_LETTERING_CHARACTERS = 100,
 	LIMIT_CONTACT_NODES = 32,
 	LIMIT_TEXTURE_SIDE = 4096, /* This is the highest [assets] max_texture. */
 	AUTO_TEXTURE_SIDE = 2048,  /* Every Pi can draw a texture of this size. */

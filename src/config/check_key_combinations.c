@@ -55,6 +55,20 @@ static bool check_fit(const struct section *section, struct error *error)
 	                "each side must be at least 0.000001", error));
 }
 
+static bool check_lettering(const struct section *section, struct error *error)
+{
+	const struct geometry *geometry = &section->values.geometry;
+
+	if (!geometry->text)
+		return true;
+	if (g_utf8_strlen(geometry->text, -1) > LIMIT_LETTERING_CHARACTERS)
+		return section_fail(section, "text", error, ERROR_LIMIT, "past the limit of %d characters",
+		                    LIMIT_LETTERING_CHARACTERS);
+	return require(geometry->shape == SHAPE_BOXING_RING || geometry->shape == SHAPE_STANDS, section,
+	               "text", "only boxing_ring and stands have text; an [overlay] can label any node",
+	               error);
+}
+
 static bool is_identifier(const char *word)
 {
 	return !g_ascii_isdigit(*word) &&
@@ -122,7 +136,7 @@ bool section_check(const struct section *section, struct error *error)
 		return require(!values->files[ROLE_MODEL].path || values->geometry.shape == SHAPE_NONE,
 		               section, "model", "a node has a shape or a model, not both", error) &&
 		       check_fit(section, error) && check_points(section, error) &&
-		       check_material(section, error);
+		       check_lettering(section, error) && check_material(section, error);
 	case SECTION_PART:
 		return check_material(section, error);
 	case SECTION_CLIP:

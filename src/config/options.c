@@ -260,10 +260,19 @@ const struct option_spec option_table[] = {
 		.overrides = OVERRIDE(WIDTH)},
 	{NODE, "radius", OPTION_NUMBER, AT(geometry.radius), "0",
 		"A radius above 0 makes a polyline or a curve a solid tube.", RANGE(0, FAR)},
+	{NODE, "text", OPTION_TEXT, AT(geometry.text), NULL,
+		.help = "This replaces RINGSIDE on a boxing_ring or stands, and is sized to fit. It has up "
+		"to 100 characters, and may be empty. In a file, \\n starts a new line."},
+	{NODE, "font", OPTION_PATH, AT(files[ROLE_FONT]), "auto",
+		"The font of the text, which is chosen as an overlay's is.", .variant = ROLE_FONT,
+		.blank_word = "auto"},
 	{NODE, "color", OPTION_RGBA, AT(color), "#ffffff",
 		.help = "The shape's colour. Its alpha multiplies the opacity."},
 	{NODE, "gloss", OPTION_NUMBER, AT(material.gloss), "0",
 		"The strength of specular highlights, from 0 (matt) to 1 (polished).", RANGE(0, 1)},
+	{NODE, "pbr", OPTION_BOOL, AT(geometry.pbr), "false",
+		.help = "true makes the shape physically based, with a roughness of 1 minus its gloss. A "
+		"boxing_ring then has steel posts and vinyl pads."},
 	{NODE, "shadow_only", OPTION_BOOL, AT(material.shadow_only), "false",
 		.help = "true shows nothing of the node but the shadows that fall on it. Such a floor "
 		"grounds a figure on a background picture."},

@@ -99,19 +99,26 @@ static bool supply_files(struct call *call, const struct engine *engine, struct 
 	return section_check_files(section, error);
 }
 
-/* The size of a mesh made from points or for a part is unknown until it is built, so a new one is
- * refused only if the memory budget is already exceeded. */
+/* Returns the key from which the section's own mesh is made, or NULL if it has none. */
+static const char *mesh_key(const struct section *section)
+{
+	if (section->values.geometry.text)
+		return "text";
+	return section->values.geometry.shape >= SHAPE_POINTS ? "points" : NULL;
+}
+
+/* The size of a mesh made from points or text, or for a part, is unknown until it is built, so a
+ * new one is refused only if the memory budget is already exceeded. */
 static bool check_room_for_mesh(const struct engine *engine, const struct section *old,
                                 const struct section *section, struct error *error)
 {
-	const bool adds_mesh = section->values.geometry.shape >= SHAPE_POINTS &&
-	                       (!old || old->values.geometry.shape < SHAPE_POINTS);
+	const bool adds_mesh = mesh_key(section) && (!old || !mesh_key(old));
 	if (!adds_mesh && (old || section->kind != SECTION_PART))
 		return true;
 
 	const struct memory_limits limits = budget_limits(engine, (struct scene_change){0});
 	return memory_fits(&limits, 0, error) ||
-	       section_prefix_error(section, adds_mesh ? "points" : NULL, error);
+	       section_prefix_error(section, mesh_key(section), error);
 }
 
 /* The request's keys are the section's last ones. */

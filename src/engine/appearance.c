@@ -30,9 +30,18 @@ vec4s section_color(const struct section *section)
 	           : color;
 }
 
+/* A figure that names no model is the boxer. */
+static bool is_pbr(const struct section *section)
+{
+	const struct values *values = &section->values;
+	return !values->files[ROLE_MODEL].path &&
+	       (section->kind == SECTION_FIGURE || values->geometry.pbr);
+}
+
 struct appearance section_appearance(const struct section *section, const struct values *values)
 {
-	struct appearance appearance = {values, .tints = section_model(section) && is_tinted(section)};
+	struct appearance appearance = {values, .tints = section_model(section) && is_tinted(section),
+	                                .pbr = is_pbr(section)};
 
 	memcpy((void *)appearance.files, (const void *)section->files, sizeof(appearance.files));
 	array_for_each(assignment, &section->assignments)
@@ -48,7 +57,8 @@ static struct material material_of_keys(const struct appearance *appearance)
 	struct material material = values->material;
 
 	material.overrides = appearance->overrides;
-	material.shading = material.overrides & physical ? SHADING_PBR : SHADING_BLINN_PHONG;
+	material.shading =
+		appearance->pbr || material.overrides & physical ? SHADING_PBR : SHADING_BLINN_PHONG;
 	if (!material.lit)
 		material.shading = SHADING_UNLIT;
 	material.normal_scale = defaults.normal_scale;

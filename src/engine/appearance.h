@@ -10,6 +10,7 @@ struct appearance {
 	struct resource *files[ROLE_COUNT];
 	uint64_t overrides; /* The properties of a model's materials that the keys replace. */
 	bool tints;         /* The colour applies to a model that has materials of its own. */
+	bool pbr;           /* It is physically based, whatever its overrides. */
 };
 
 /* `values` are the section's own, or a tween's intermediate values. */

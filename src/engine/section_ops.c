@@ -3,6 +3,7 @@
 #include "engine/apply_section.h"
 #include "engine/figure_parts.h"
 #include "engine/name_lookup.h"
+#include "load/lettered_shape.h"
 
 #define SMOOTHING (100 * MILLISECOND)
 
@@ -119,7 +120,11 @@ static void apply_node(struct world *world, const struct section *section,
 		const struct appearance appearance = section_appearance(section, values);
 		const struct material material = appearance_material(&appearance, NULL, NULL);
 
-		builtins_shape(world->builtins, &values->geometry, drawable);
+		if (values->geometry.text)
+			lettered_shape(&values->geometry, (const struct font *)section->files[ROLE_FONT],
+			               drawable);
+		else
+			builtins_shape(world->builtins, &values->geometry, drawable);
 		drawable->convex = shape_is_convex(values->geometry.shape);
 		scene_set_material(scene, drawable, &material);
 	}

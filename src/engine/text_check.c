@@ -8,7 +8,8 @@
 static const char *text_of(const struct section *section)
 {
 	const struct values *values = &section->values;
-	const char *text = values->stale.after > 0 ? values->stale.text : values->overlay.text;
+	const char *own = values->overlay.text ?: values->geometry.text;
+	const char *text = values->stale.after > 0 ? values->stale.text : own;
 	struct error unreported;
 
 	return text && *text && font_default(&unreported) ? text : NULL;
@@ -27,7 +28,7 @@ static bool names_would_wait(const struct section *section)
 
 char *text_check(const struct section *section)
 {
-	struct text_request request = {text_of(section)};
+	struct text_request request = {text_of(section), font_of(section)};
 
 	if (names_would_wait(section))
 		installed_fonts_list();
@@ -35,8 +36,8 @@ char *text_check(const struct section *section)
 		return NULL;
 
 	const bool is_overlay = section->kind == SECTION_OVERLAY;
-	g_autofree char *owner =
-		g_strdup_printf("[%s] %s", section->title, is_overlay ? "text" : "stale_text");
+	g_autofree char *owner = g_strdup_printf(
+		"[%s] %s", section->title, section->kind == SECTION_FIGURE ? "stale_text" : "text");
 	if (is_overlay)
 		request = overlay_text_request(&section->values.overlay, font_of(section), 1);
 	return text_warn_of_faults(owner, &request);

@@ -255,7 +255,8 @@ static bool build_section(const struct world_builder *builder, int index, int de
 
 bool world_can_show(struct world *world, const struct section *section, struct error *error)
 {
-	const bool has_text = section->values.overlay.text || section->values.stale.after > 0 ||
+	const bool has_text = section->values.overlay.text || section->values.geometry.text ||
+	                      section->values.stale.after > 0 ||
 	                      section->values.render.debug & DEBUG_NAMES;
 	return !has_text || builtins_prepare_text(world->builtins, error) ||
 	       section_prefix_error(section, "text", error);

@@ -50,6 +50,7 @@ static struct vertex base_vertex(const struct mesh_builder *builder)
 	               {to_byte(style->gloss)},
 	               to_byte(style->glow)},
 		.color[3] = UINT16_MAX,
+		.metalness = to_byte(style->metalness),
 		.bones = {(uint8_t)builder->bone, (uint8_t)builder->bone},
 	};
 	for (int i = 0; i < 3; i++)
@@ -162,9 +163,9 @@ static void grid_tangents(const struct grid *grid, int row, int column, vec3s *a
 	}
 }
 
-static float bump_height(const struct mesh_builder *builder, vec3s point)
+static float height_at(const struct mesh_builder *builder, vec3s point)
 {
-	float height = 0;
+	float height = builder->displacement ? builder->displacement(point) : 0;
 	for (int i = 0; i < builder->bump_count; i++) {
 		const struct bump *bump = &builder->bumps[i];
 		const vec3s folded = VEC3(fabsf(point.x), point.y, point.z);
@@ -175,7 +176,7 @@ static float bump_height(const struct mesh_builder *builder, vec3s point)
 	return height;
 }
 
-static void raise_bumps(const struct mesh_builder *builder, struct grid *grid)
+static void displace(const struct mesh_builder *builder, struct grid *grid)
 {
 	vec3s *raised = g_new(vec3s, grid->points.capacity);
 	for (int i = 0; i < grid->points.count; i++) {
@@ -183,7 +184,7 @@ static void raise_bumps(const struct mesh_builder *builder, struct grid *grid)
 		vec3s across, along;
 		grid_tangents(grid, i / grid->columns, i % grid->columns, &across, &along);
 		raised[i] = vec3_step(point, glms_vec3_normalize(glms_vec3_cross(across, along)),
-		                      bump_height(builder, point));
+		                      height_at(builder, point));
 	}
 	g_free(grid->points.items);
 	grid->points.items = raised;
@@ -196,8 +197,8 @@ static void add_grid(const struct mesh_builder *builder, struct grid *grid)
 	const int rows = grid->points.count / grid->columns, width = grid->columns + 1;
 	struct vertex vertex = base_vertex(builder);
 
-	if (builder->bump_count)
-		raise_bumps(builder, grid);
+	if (builder->bump_count || builder->displacement)
+		displace(builder, grid);
 	for (int i = 0; i < rows * width; i++) {
 		const int row = i / width, step = i % width, column = step + grid->columns / 2;
 		vec3s across, along;

@@ -8,6 +8,7 @@
 struct vertex_style {
 	uint32_t color;                /* The vertex colour in sRGB, as 0xRRGGBB. */
 	float tint, skin, gloss, glow; /* These become the `params` of struct vertex. */
+	float metalness;
 };
 
 #define STYLE_TINTED ((struct vertex_style){.color = 0xffffff, .tint = 1})
@@ -44,6 +45,9 @@ struct mesh_builder {
 	int blend_count;
 	const struct bump *bumps; /* Each bump is also mirrored in X. */
 	int bump_count;
+
+	/* NULL, or it returns how far to move a point of a round shape along its normal. */
+	float (*displacement)(vec3s point);
 };
 
 struct mesh_builder builder_for(struct mesh *mesh);

@@ -12,4 +12,5 @@ geometry_sources = files(
   'pick.c',
   'strokes.c',
   'tangents.c',
+  'trace.c',
 )

@@ -14,6 +14,7 @@ void builtins_finish(struct builtins *builtins)
 {
 	for (enum shape shape = 0; shape < SHAPE_COUNT; shape++)
 		resource_unref(builtins->shapes[shape]);
+	resource_unref(builtins->pbr_ring);
 	resource_unref(builtins->boxer);
 	humanoid_maps_finish(&builtins->humanoid_maps);
 	resource_unref(builtins->typesetter);
@@ -30,13 +31,19 @@ static void build_flat_disc(struct mesh_builder builder)
 	build_polygon(builder, rim, ROUND_SIDES);
 }
 
-/* The basic shapes fill a unit cube about the origin, except that a capsule is `height` tall. */
-static struct mesh *build_shape(enum shape shape, float height)
+/* Stretching would spoil a capsule's round ends, so each proportion has its own mesh. */
+static float capsule_height(const struct geometry *geometry)
+{
+	return geometry->shape == SHAPE_CAPSULE ? fmaxf(geometry->size.y / geometry->size.x, 1) : 1;
+}
+
+struct mesh *shape_mesh_create(const struct geometry *geometry, const struct tracing *lettering)
 {
 	static const vec3s triangle[] = {{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0, 0.5f, 0}}};
 	static const vec3s quad[] = {
 		{{-0.5f, -0.5f, 0}}, {{0.5f, -0.5f, 0}}, {{0.5f, 0.5f, 0}}, {{-0.5f, 0.5f, 0}}};
-	const float straight = (height - 1) / 2;
+	const enum shape shape = geometry->shape;
+	const float straight = (capsule_height(geometry) - 1) / 2;
 	struct mesh_builder builder = builder_for(mesh_create());
 	builder.sides = ROUND_SIDES;
 
@@ -68,10 +75,10 @@ static struct mesh *build_shape(enum shape shape, float height)
 		build_capsule(builder, VEC3(0, -straight, 0), 0.5f, VEC3(0, straight, 0), 0.5f);
 		break;
 	case SHAPE_BOXING_RING:
-		venue_build_ring(builder);
+		venue_build_ring(builder, lettering, geometry->pbr);
 		break;
 	case SHAPE_STANDS:
-		venue_build_stands(builder);
+		venue_build_stands(builder, lettering);
 		break;
 	default:
 		g_assert_not_reached();
@@ -84,14 +91,14 @@ static struct mesh *build_shape(enum shape shape, float height)
 struct mesh *builtins_mesh(struct builtins *builtins, enum shape shape)
 {
 	if (!builtins->shapes[shape])
-		builtins->shapes[shape] = build_shape(shape, 1);
+		builtins->shapes[shape] =
+			shape_mesh_create(&(struct geometry){shape, GLMS_VEC3_ONE_INIT}, NULL);
 	return builtins->shapes[shape];
 }
 
-/* Stretching would spoil a capsule's round ends, so each proportion has its own mesh. */
-static float capsule_height(const struct geometry *geometry)
+static bool is_pbr_ring(const struct geometry *geometry)
 {
-	return geometry->shape == SHAPE_CAPSULE ? fmaxf(geometry->size.y / geometry->size.x, 1) : 1;
+	return geometry->shape == SHAPE_BOXING_RING && geometry->pbr;
 }
 
 static uint64_t hash_number(uint64_t hash, float number)
@@ -102,7 +109,7 @@ static uint64_t hash_number(uint64_t hash, float number)
 	return hash ^ hash >> 32;
 }
 
-static uint64_t geometry_hash(const struct geometry *geometry)
+uint64_t geometry_recipe(const struct geometry *geometry, const struct font *font)
 {
 	uint64_t hash =
 		hash_number(hash_number(hash_number(1, (float)geometry->shape), geometry->radius),
@@ -112,20 +119,27 @@ static uint64_t geometry_hash(const struct geometry *geometry)
 
 	for (int i = 0; i < 3 * count; i++)
 		hash = hash_number(hash, points[i / 3].raw[i % 3]);
-	return hash;
+	hash = hash_number(hash, is_pbr_ring(geometry));
+	for (const char *at = geometry->text; at && *at; at++)
+		hash = hash_number(hash, *at);
+	return geometry->text ? hash_number(hash, font ? (float)font->serial : -1) : hash;
 }
 
 static struct mesh *make_mesh(struct builtins *builtins, const struct geometry *geometry)
 {
 	if (geometry->shape == SHAPE_NONE)
 		return NULL;
+	if (is_pbr_ring(geometry)) {
+		if (!builtins->pbr_ring)
+			builtins->pbr_ring = shape_mesh_create(geometry, NULL);
+		return resource_ref(builtins->pbr_ring);
+	}
 	if (geometry->shape < SHAPE_POINTS && capsule_height(geometry) == 1)
 		return resource_ref(builtins_mesh(
 			builtins, geometry->shape == SHAPE_CAPSULE ? SHAPE_SPHERE : geometry->shape));
 
-	struct mesh *own = geometry->shape == SHAPE_CAPSULE
-	                       ? build_shape(SHAPE_CAPSULE, capsule_height(geometry))
-	                       : curve_mesh_create(geometry);
+	struct mesh *own = geometry->shape == SHAPE_CAPSULE ? shape_mesh_create(geometry, NULL)
+	                                                    : curve_mesh_create(geometry);
 	if (own)
 		resource_charge(own, mesh_memory(own));
 	return own;
@@ -134,7 +148,7 @@ static struct mesh *make_mesh(struct builtins *builtins, const struct geometry *
 void builtins_shape(struct builtins *builtins, const struct geometry *geometry,
                     struct drawable *drawable)
 {
-	const uint64_t recipe = geometry_hash(geometry);
+	const uint64_t recipe = geometry_recipe(geometry, NULL);
 
 	drawable->size = geometry->size;
 	drawable->size.y /= capsule_height(geometry);

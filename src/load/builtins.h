@@ -1,6 +1,7 @@
 /* Caches the built-in meshes and the boxer model. Each is made on first use and then shared. */
 #pragma once
 
+#include "geometry/trace.h"
 #include "load/text/typesetter.h"
 #include "rig/user_bone_map.h"
 #include "scene/scene.h"
@@ -9,6 +10,7 @@
 /* The struct must start zeroed. */
 struct builtins {
 	struct mesh *shapes[SHAPE_COUNT];
+	struct mesh *pbr_ring;
 	struct model *boxer;
 	struct humanoid_maps humanoid_maps;
 	struct typesetter *typesetter; /* It is NULL until there is text. */
@@ -19,6 +21,14 @@ void builtins_finish(struct builtins *builtins);
 /* Gives a drawable the mesh and size of a geometry, keeping its mesh if that still matches. */
 void builtins_shape(struct builtins *builtins, const struct geometry *geometry,
                     struct drawable *drawable);
+
+/* Returns a hash of all that a shape's mesh is made from. `font` is that of its text, or NULL. */
+uint64_t geometry_recipe(const struct geometry *geometry, const struct font *font);
+
+/* Returns a reference to a new mesh. The basic shapes fill a unit cube about the origin, except
+ * that a capsule keeps its proportions. `lettering` is for the ring and the stands, and may be
+ * NULL. */
+struct mesh *shape_mesh_create(const struct geometry *geometry, const struct tracing *lettering);
 
 /* Returns the unit mesh of a basic shape. `builtins` keeps the reference. */
 struct mesh *builtins_mesh(struct builtins *builtins, enum shape shape);

@@ -9,6 +9,7 @@ load_sources = files(
   'environment/studio.c',
   'font.c',
   'import.c',
+  'lettered_shape.c',
   'memory_tally.c',
   'serialize_model.c',
   'text/font_fallback.c',

@@ -39,6 +39,8 @@ struct geometry {
 	vec3s size;
 	float radius;   /* A tube's radius, or 0 for a line. */
 	GBytes *points; /* An array of vec3s, or NULL. */
+	char *text;     /* The lettering of a ring or stands, or NULL for the built-in one. */
+	bool pbr;       /* It is physically based, even with no metalness or roughness. */
 };
 
 static inline const vec3s *geometry_points(const struct geometry *geometry, int *count)

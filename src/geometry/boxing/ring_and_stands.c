@@ -15,6 +15,8 @@
 /* The print is this far above the canvas, to avoid z-fighting when seen from across the hall. */
 #define PRINT_HEIGHT 0.002f
 
+#define VINYL_GLOSS 0.7f
+
 static const float rope_heights[] = {0.41f, 0.71f, 1.02f, 1.32f};
 
 static const struct vertex_style canvas = {0xffffff, .tint = 1};
@@ -23,7 +25,7 @@ static const struct vertex_style print = {.color = 0xe9e4d6};
 static const struct vertex_style faded_print = {.color = 0x8fa6cc};
 static const struct vertex_style gold = {.color = 0xe0b04a};
 static const struct vertex_style apron = {0x141a2c, .glow = 0.25f};
-static const struct vertex_style steel = {0xaab0ba, .gloss = 0.9f};
+static const struct vertex_style steel = {0xaab0ba, .gloss = 0.9f, .metalness = 1};
 static const struct vertex_style white = {0xf0ede6, .gloss = 0.4f, .glow = 0.04f};
 static const struct vertex_style red = {0xc8202a, .gloss = 0.5f, .glow = 0.04f};
 static const struct vertex_style blue = {0x1f50c8, .gloss = 0.5f, .glow = 0.04f};
@@ -32,8 +34,11 @@ static const struct vertex_style blue = {0x1f50c8, .gloss = 0.5f, .glow = 0.04f}
 #define ROW_DEPTH 0.7f
 #define ROW_RISE 0.42f
 #define SEAT_WIDTH 0.6f
+#define FASCIA_WIDTH 26.5f
+#define BANNER_FILL 0.75f /* The share of the fascia's width that lettering may take. */
+#define LEGIBLE_HEIGHT 0.36f
 
-enum { ROWS = 9, CROWD_SEED = 7 };
+enum { ROWS = 9, CROWD_SEED = 7, MOST_BANNERS = 5 };
 
 #define PEN_RADIUS 0.48f
 
@@ -85,7 +90,31 @@ static void build_name(struct mesh_builder builder, float height)
 	}
 }
 
-static void build_canvas(struct mesh_builder builder)
+/* The room for lettering, in metres. */
+struct sign {
+	float width, height;
+	float name_height; /* The height of RINGSIDE. */
+};
+
+/* Builds the lettering as large as the sign allows, centred in the XY plane. */
+static void build_sign(struct mesh_builder builder, struct sign sign,
+                       const struct tracing *lettering)
+{
+	if (!lettering) {
+		build_name(builder, sign.name_height);
+	} else if (lettering->trapezoids.count > 0) {
+		const struct bounds ink = tracing_bounds(lettering);
+		const vec3s size = glms_vec3_sub(ink.max, ink.min);
+		const float scale = fminf(sign.width / size.x, sign.height / size.y);
+
+		builder = builder_at(builder_scaled(builder, glms_vec3_broadcast(scale)),
+		                     glms_vec3_negate(bounds_centre(ink)), NO_ROTATION);
+		array_for_each(piece, &lettering->trapezoids)
+			build_polygon(builder, piece->corners, COUNT_OF(piece->corners));
+	}
+}
+
+static void build_canvas(struct mesh_builder builder, const struct tracing *lettering)
 {
 	const vec3s square[] = {
 		{{-ROPES, 0, -ROPES}}, {{-ROPES, 0, ROPES}}, {{ROPES, 0, ROPES}}, {{ROPES, 0, -ROPES}}};
@@ -95,9 +124,16 @@ static void build_canvas(struct mesh_builder builder)
 	builder.sides = 96;
 	build_disc(builder_styled(builder, print), 1.42f, 1.5f);
 	build_disc(builder_styled(builder, gold), 1.33f, 1.355f);
-	build_name(builder_at(builder_styled(builder, faded_print), GLMS_VEC3_ZERO,
+	build_sign(builder_at(builder_styled(builder, faded_print), GLMS_VEC3_ZERO,
 	                      rotation_from_degrees(-90, 0, 0)),
-	           0.33f);
+	           (struct sign){2.3f, 1.1f, 0.33f}, lettering);
+}
+
+static struct vertex_style covering(struct vertex_style style, bool pbr)
+{
+	if (pbr)
+		style.gloss = VINYL_GLOSS;
+	return style;
 }
 
 /* `t` runs from one corner to the next. */
@@ -112,7 +148,7 @@ static vec3s rope_point(int rope, float t)
 }
 
 /* Builds the ropes at +Z, their ties, and the platform's rounded edge below them. */
-static void build_ropes(struct mesh_builder builder)
+static void build_ropes(struct mesh_builder builder, bool pbr)
 {
 	const struct vertex_style colors[] = {white, blue, white, red};
 	const int top = COUNT_OF(rope_heights) - 1;
@@ -122,7 +158,8 @@ static void build_ropes(struct mesh_builder builder)
 		vec3s path[7];
 		for (int i = 0; i < COUNT_OF(path); i++)
 			path[i] = rope_point(rope, (float)i / (COUNT_OF(path) - 1));
-		build_tube(builder_styled(builder, colors[rope]), path, COUNT_OF(path), 0.021f);
+		build_tube(builder_styled(builder, covering(colors[rope], pbr)), path, COUNT_OF(path),
+		           0.021f);
 	}
 
 	const float low = rope_point(0, 1 / 3.0f).y, high = rope_point(top, 1 / 3.0f).y;
@@ -135,7 +172,7 @@ static void build_ropes(struct mesh_builder builder)
 }
 
 /* Builds the side at +Z: the canvas outside the ropes, and the apron that hangs from it. */
-static void build_side(struct mesh_builder builder)
+static void build_side(struct mesh_builder builder, const struct tracing *lettering)
 {
 	const vec3s ledge[] = {{{-ROPES, 0, ROPES}},
 	                       {{-PLATFORM, 0, PLATFORM}},
@@ -145,19 +182,18 @@ static void build_side(struct mesh_builder builder)
 	                       {{PLATFORM, VENUE_FLOOR, PLATFORM}},
 	                       {{PLATFORM, 0, PLATFORM}},
 	                       {{-PLATFORM, 0, PLATFORM}}};
-	struct vertex_style lettering = gold;
-	lettering.glow = 0.55f;
+	struct vertex_style lit_gold = gold;
+	lit_gold.glow = 0.55f;
 
 	build_polygon(builder_styled(builder, border), ledge, COUNT_OF(ledge));
 	build_polygon(builder_styled(builder, apron), skirt, COUNT_OF(skirt));
 	builder.sides = 8;
-	build_name(builder_at(builder_styled(builder, lettering), VEC3(0, -0.45f, PLATFORM + 0.004f),
+	build_sign(builder_at(builder_styled(builder, lit_gold), VEC3(0, -0.45f, PLATFORM + 0.004f),
 	                      NO_ROTATION),
-	           0.34f);
+	           (struct sign){6, 0.5f, 0.34f}, lettering);
 }
 
-/* Builds the corner at +X, +Z, in a frame whose Z runs along the diagonal. */
-static void build_corner(struct mesh_builder builder, struct vertex_style color)
+static void build_pad(struct mesh_builder builder, bool cushioned)
 {
 	static const struct loft_slice pad[] = {
 		{0.27f, 0, 0},
@@ -167,12 +203,35 @@ static void build_corner(struct mesh_builder builder, struct vertex_style color)
 		{1.455f, 0.11f, 0.055f, 0, 0, 0.7f},
 		{1.46f, 0, 0},
 	};
+	/* The foam swells between the ropes, where nothing straps it in. */
+	static const struct loft_slice cushions[] = {
+		{0.27f, 0, 0},
+		{0.30f, 0.134f, 0.076f, 0, 0, 0.5f},
+		{0.41f, 0.139f, 0.077f, 0, 0, 0.5f},
+		{0.56f, 0.140f, 0.086f, 0, 0, 0.5f},
+		{0.71f, 0.139f, 0.077f, 0, 0, 0.5f},
+		{0.865f, 0.140f, 0.086f, 0, 0, 0.5f},
+		{1.02f, 0.139f, 0.077f, 0, 0, 0.5f},
+		{1.17f, 0.140f, 0.086f, 0, 0, 0.5f},
+		{1.32f, 0.139f, 0.077f, 0, 0, 0.5f},
+		{1.43f, 0.134f, 0.076f, 0, 0, 0.5f},
+		{1.46f, 0, 0},
+	};
+	if (cushioned)
+		build_loft(builder, cushions, COUNT_OF(cushions), 2);
+	else
+		build_loft(builder, pad, COUNT_OF(pad), 1);
+}
+
+/* Builds the corner at +X, +Z, in a frame whose Z runs along the diagonal. */
+static void build_corner(struct mesh_builder builder, struct vertex_style color, bool pbr)
+{
 	const float post = POSTS * GLM_SQRT2f, corner = ROPES * GLM_SQRT2f;
 
-	builder =
-		builder_at(builder_styled(builder, color), GLMS_VEC3_ZERO, rotation_from_degrees(0, 45, 0));
+	builder = builder_at(builder_styled(builder, covering(color, pbr)), GLMS_VEC3_ZERO,
+	                     rotation_from_degrees(0, 45, 0));
 	builder.sides = 16;
-	build_loft(builder_at(builder, VEC3(0, 0, corner - 0.06f), NO_ROTATION), pad, COUNT_OF(pad), 1);
+	build_pad(builder_at(builder, VEC3(0, 0, corner - 0.06f), NO_ROTATION), pbr);
 	build_capsule(builder_styled(builder, steel), VEC3(0, -0.1f, post), 0.055f,
 	              VEC3(0, 1.45f, post), 0.055f);
 
@@ -191,17 +250,17 @@ static struct mesh_builder facing_side(struct mesh_builder builder, int side)
 }
 
 /* Flat matt triangles come last, where the renderer gives them a cheaper shader. */
-void venue_build_ring(struct mesh_builder builder)
+void venue_build_ring(struct mesh_builder builder, const struct tracing *lettering, bool pbr)
 {
 	const struct vertex_style corners[] = {blue, white, red, white};
 
 	for (int side = 0; side < 4; side++) {
-		build_corner(facing_side(builder, side), corners[side]);
-		build_ropes(facing_side(builder, side));
+		build_corner(facing_side(builder, side), corners[side], pbr);
+		build_ropes(facing_side(builder, side), pbr);
 	}
 	for (int side = 0; side < 4; side++)
-		build_side(facing_side(builder, side));
-	build_canvas(builder);
+		build_side(facing_side(builder, side), lettering);
+	build_canvas(builder, lettering);
 }
 
 /* Every part is a flat cut-out that faces the ring: far off and in the haze, that is enough. */
@@ -272,8 +331,33 @@ static void build_row(struct mesh_builder builder, int row, GRand *rng)
 	}
 }
 
+/* Long lettering is repeated less often, to stay legible, and so is intricate lettering, for the
+ * mesh to have room. */
+static int count_banners(const struct tracing *lettering)
+{
+	if (!lettering || lettering->trapezoids.count == 0)
+		return MOST_BANNERS;
+
+	const vec3s half_size = bounds_half_size(tracing_bounds(lettering));
+	const int legible =
+		(int)(FASCIA_WIDTH / LEGIBLE_HEIGHT * BANNER_FILL * half_size.y / half_size.x);
+	return CLAMP(MIN(legible, VENUE_MAX_TRAPEZOIDS / lettering->trapezoids.count), 1, MOST_BANNERS);
+}
+
+static void build_banners(struct mesh_builder builder, const struct tracing *lettering)
+{
+	const int count = count_banners(lettering);
+	const float pitch = FASCIA_WIDTH / (float)count;
+
+	builder.style = (struct vertex_style){.color = 0xffd070};
+	for (int i = 0; i < count; i++)
+		build_sign(builder_at(builder, VEC3(pitch * (float)(2 * i + 1 - count) / 2, 0.45f, 0.03f),
+		                      NO_ROTATION),
+		           (struct sign){BANNER_FILL * pitch, 0.56f, 0.38f}, lettering);
+}
+
 /* Builds the back wall, with a lit fascia and a row of lamps. */
-static void build_gallery(struct mesh_builder builder)
+static void build_gallery(struct mesh_builder builder, const struct tracing *lettering)
 {
 	const float distance = FIRST_ROW + ROW_DEPTH * ROWS;
 	const float height = VENUE_FLOOR + 1.0f + ROW_RISE * ROWS;
@@ -284,15 +368,12 @@ static void build_gallery(struct mesh_builder builder)
 	cut_out_band(builder, 0x1c2c60, distance, 0.06f, 0.84f);
 	cut_out_band(builder, 0x3068e0, distance, 0.84f, 0.9f);
 
-	for (int sign = -2; sign <= 2; sign++)
-		build_name(builder_at(builder_styled(builder, (struct vertex_style){.color = 0xffd070}),
-		                      VEC3(5.3f * (float)sign, 0.45f, 0.03f), NO_ROTATION),
-		           0.38f);
+	build_banners(builder, lettering);
 	for (int lamp = -9; lamp <= 9; lamp++)
 		cut_out_oval(builder, 0xffffff, VEC3(1.325f * (float)lamp, 1.45f, 0), 0.08f, 0.08f);
 }
 
-void venue_build_stands(struct mesh_builder builder)
+void venue_build_stands(struct mesh_builder builder, const struct tracing *lettering)
 {
 	g_autoptr(GRand) rng = g_rand_new_with_seed(CROWD_SEED);
 
@@ -300,6 +381,6 @@ void venue_build_stands(struct mesh_builder builder)
 	for (int side = 0; side < 4; side++) {
 		for (int row = 0; row < ROWS; row++)
 			build_row(facing_side(builder, side), row, rng);
-		build_gallery(facing_side(builder, side));
+		build_gallery(facing_side(builder, side), lettering);
 	}
 }
