@@ -6,9 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from fullest_materials import TWO_VARYINGS, write_model
 from harness import PATIENCE, ROOT, decode, environment, run
+from scenes import section
 
 STRICT = environment(strict=True)
+
+# GLES 2 filters a model's texels before it decodes them from sRGB, and GLES 3 after.
+UNFILTERED = {"model": ["node lantern.filter=nearest", "node tinted.filter=nearest"]}
 
 
 def trial(statement, env):
@@ -17,20 +22,53 @@ def trial(statement, env):
 
 
 def test_the_golden_pictures_pass(tmp_path):
+    """They are drawn in GLES 3. Here their automatic shadows get GLES 2's four-texel filter."""
     result = run("ringside", "test", ROOT / "tests/pictures", "--report", tmp_path / "report.html",
                  env=STRICT)
     assert result.stdout.endswith(f"1..{len(list(ROOT.glob('tests/pictures/**/*.png')))}\n")
 
 
+def differences(config, *settings):
+    """For each pixel, how far the strict mode's picture, in GLES 2, is from that in GLES 3."""
+    def picture(env):
+        return decode(run("ringside", "render", "--config", config, "--set=display.size=160x90",
+                          *(f"--set={setting}" for setting in settings), "-o", "-", stdin=b"",
+                          env=env).stdout)
+
+    return abs(picture(STRICT) - picture(environment(strict=False))).max(axis=2)
+
+
 @pytest.mark.parametrize("config", sorted(ROOT.glob("config/**/*.ini")), ids=lambda path: path.stem)
 def test_each_config_draws_as_it_does_without(config):
-    """The boxers are skinned on the CPU in one, and by the shader in the other."""
-    def picture(env):
-        return decode(run("ringside", "render", "--config", config, "--set", "display.size=160x90",
-                          "--set", "render.shadows=on", "-o", "-", stdin=b"", env=env).stdout)
+    """The strict mode skins the boxers on the CPU, and weights nine shadow texels itself."""
+    settings = ["render.shadows=on", *UNFILTERED.get(config.stem, [])]
+    assert (differences(config, *settings) > 1).sum() <= 10
 
-    differences = abs(picture(STRICT) - picture(environment(strict=False))).max(axis=2)
-    assert (differences > 1).sum() <= 10
+
+@pytest.mark.parametrize("material", ["core", "mtoon"])
+def test_a_models_textures_are_decoded_in_the_shader_as_the_gpu_does_it(tmp_path, material):
+    """Only models' textures are sRGB ones in GLES 3, so the golden pictures cannot show this."""
+    (tmp_path / "scene.ini").write_text(
+        section("camera", position="0.5 0.5 0.5") + section("render", shadows="off")
+        + section("node model", model=write_model(tmp_path / "m.glb", material), up="y"))
+    assert differences(tmp_path / "scene.ini").max() <= 3
+
+
+@pytest.mark.parametrize("uniform", [True, False], ids=["one colour", "vertex colours"])
+@pytest.mark.parametrize("material", ["glass", "mtoon"])
+def test_a_users_shader_has_two_varyings_beside_the_fullest_material(tmp_path, material, uniform):
+    """The strict mode ends a program that links a ninth varying."""
+    (tmp_path / "s.glsl").write_text(TWO_VARYINGS)
+    (tmp_path / "scene.ini").write_text(
+        section("display", size="16x16") + section("camera", position="0.5 0.5 1")
+        + section("render", shadows="on", clip_planes="0 1 0 9")
+        + section("fog", mode="linear", start=90, end=99)
+        + section("light lamp", type="spot", position="0.5 0.5 2", direction="0 0 -1")
+        + section("node model", model=write_model(tmp_path / "m.glb", material, uniform=uniform),
+                  up="y", shader="s.glsl"))
+    picture = decode(run("ringside", "render", "--config", tmp_path / "scene.ini", "-o", "-",
+                         stdin=b"", env=STRICT).stdout)
+    assert picture[8, 8, 1] == 255
 
 
 def test_ringside_is_told_the_limit_of_a_picture(tmp_path):
