@@ -69,6 +69,10 @@ void draw_list_build(struct draw_list *list, const struct view *view, int exposu
 /* Returns the camera's matrix, with the picture offset by `jitter` pixels. */
 mat4s draw_list_clip_from_world(const struct draw_list *list, vec2s jitter);
 
+/* These return a variant that is cheaper, and reads its textures from the same units. */
+struct variant variant_with_simple_shading(struct variant variant);
+struct variant variant_without_shadows(struct variant variant);
+
 /* A user's vertex() needs the unskinned mesh, so then the shader skins it if it can. */
 static inline bool skins_on_cpu(const struct gpu_caps *caps, const struct mesh *mesh,
                                 const struct material *material)

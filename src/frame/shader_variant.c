@@ -242,3 +242,19 @@ int variant_for_facets(const struct draw_list *list, const struct queue_item *it
 	variant->vertex_shading = !variant->punctuals && !variant->shadow && !variant->texture_units;
 	return mesh->first_facet;
 }
+
+struct variant variant_with_simple_shading(struct variant variant)
+{
+	variant.maps[SLOT_NORMAL] = variant.maps[SLOT_CLEARCOAT_NORMAL] = (struct map_lookup){0};
+	if (variant.pbr && !variant.transmissive) {
+		variant.pbr = variant.reflects = false;
+		variant.matt = variant.glossy = true;
+	}
+	return variant;
+}
+
+struct variant variant_without_shadows(struct variant variant)
+{
+	variant.shadow = variant.soft_shadow = variant.faded_shadows = 0;
+	return variant;
+}

@@ -5,17 +5,19 @@
 #include "render/renderer_private.h"
 #include "scene/camera.h"
 
-/* Tries the variant without the user's shader, and then without its shadow lookup. */
+/* Tries the variant without the user's shader, then with simple shading, and then also without its
+ * shadow lookup. A refusal is remembered, so a step that changes nothing costs no second trial. */
 static enum trial_result use_fallback(struct renderer *renderer, struct variant variant,
                                       struct error *error)
 {
 	static const struct material no_shader;
-	const enum trial_result result = trial_use_program(renderer, variant, &no_shader, error);
+	const struct variant simple = variant_with_simple_shading(variant);
+	const struct variant fallbacks[] = {variant, simple, variant_without_shadows(simple)};
+	enum trial_result result = TRIAL_REFUSED;
 
-	if (result != TRIAL_REFUSED || !variant.shadow)
-		return result;
-	variant.shadow = variant.soft_shadow = variant.faded_shadows = 0;
-	return trial_use_program(renderer, variant, &no_shader, error);
+	for (int i = 0; i < COUNT_OF(fallbacks) && result == TRIAL_REFUSED; i++)
+		result = trial_use_program(renderer, fallbacks[i], &no_shader, error);
+	return result;
 }
 
 static void note_refusal(struct frame *frame, const struct queue_item *item,

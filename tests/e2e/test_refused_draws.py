@@ -42,6 +42,21 @@ def test_a_refused_built_in_shader_spares_the_rest_of_the_frame(start, skipped, 
     assert error_of(daemon).startswith("c: the GPU's driver refuses a built-in shader")
 
 
+def test_a_refused_material_gets_simple_shading_and_keeps_its_shadows(start):
+    scene = (ORTHO + "[light sun]\ndirection = 1 0 -1\n"
+             + card("c", 0, 0, 16, 8, color="#f80", lit="true", metalness=1, roughness=0.6)
+             + "[node post]\nshape = box\nsize = 2\nposition = 4 -4 4\n")
+    daemon = start(scene, "render.tone_mapping=neutral", "render.shadows=on", strict=True,
+                   env={"STRICT_SKIPS": "#define PBR 1"})
+    refused = daemon.picture()
+    assert error_of(daemon).startswith("c: the GPU's driver refuses a built-in shader")
+
+    daemon.set("render", shading="simple")
+    assert (daemon.picture() == refused).all() and error_of(daemon) is None
+    daemon.set("render", shadows="off")
+    assert (daemon.picture() != refused).any()
+
+
 def test_bench_does_not_time_a_frame_with_a_refused_draw(tmp_path):
     (tmp_path / "fog.ini").write_text(ORTHO + FAR_FOG + card("c", 0, 0, 8, 8))
     result = run("ringside", "bench", "--config", "fog.ini", "--set", "display.output=headless",

@@ -31,6 +31,7 @@ CHOICES = {
     "lighting": [Lighting(0, MOST_LIGHTS - 1, "lamp", True), Lighting(MOST_LIGHTS, 0, "sun"),
                  Lighting(1, 2, "lamp", True), Lighting(1, 0, "sun", True), Lighting(0, 0, None)],
     "environment": ["sky.png", "auto", "none"],
+    "environment_deg": [30, 0],
     "tone_mapping": ["neutral", "auto", "none"],
     "shadows": ["on", "auto", "off"],
     "faded_casters": [2, 1, 0],
@@ -90,7 +91,8 @@ def requests(variant):
     yield from sweep.light_requests(variant["lighting"])
     yield change("fog", mode=variant["fog"])
     yield change("render", clip_planes=[[0, 1, 0, 9]] * variant["planes"] or None,
-                 **chosen("environment", "tone_mapping", "shadows", "shading", "background_image"))
+                 **chosen("environment", "environment_deg", "tone_mapping", "shadows", "shading",
+                          "background_image"))
     yield change("node catcher", visible=variant["catcher"])
     for index, opacity in enumerate([0.5, 0.3], 1):
         yield change(f"node caster{index}", opacity=opacity,
