@@ -121,6 +121,12 @@ void main()
 	vec3 to_light = rs_shadow_light.xyz - world.xyz * rs_shadow_light.w;
 	float normal_bias = rs_shadow_normal_bias.x + rs_shadow_normal_bias.y * (rs_shadow_from_world * world).w;
 	float side = dot(normal, to_light) < 0.0 ? -1.0 : 1.0;
-	rs_v_shadow = rs_shadow_from_world * vec4(world.xyz + normal * normal_bias * side, 1.0);
+	vec3 offset = normal * normal_bias * side;
+
+	// MToon is lit past its terminator, where a mesh's own shadow has a sawtooth edge. Looking
+	// further out leaves only the shadows of things that are well apart, as in a drawing.
+	if (MTOON == 1)
+		offset = 0.04 * (normal + normalize(to_light)) + normal * normal_bias;
+	rs_v_shadow = rs_shadow_from_world * vec4(world.xyz + offset, 1.0);
 #endif
 }
