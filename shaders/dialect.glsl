@@ -1,5 +1,5 @@
 // The shaders are written in GLSL ES 1.00. With GLES3, these macros turn them into GLSL ES 3.00,
-// which has shadow samplers, derivatives and explicit LOD.
+// which has shadow samplers and explicit LOD.
 
 precision highp float;
 precision highp int;

@@ -23,22 +23,9 @@ float rs_schlick(float cosine)
 	return square * square * grazing;
 }
 
-// A curved surface's normals spread within a pixel, which acts as roughness and stops sparkling.
-// One slanting component stands for the whole normal, in a third of the instructions.
-float rs_curvature()
-{
-#if GLES3
-	float slant = rs_v_normal.x - rs_v_normal.y;
-	return max(abs(dFdx(slant)), abs(dFdy(slant)));
-#else
-	return 0.0;
-#endif
-}
-
 rs_Layer rs_layer(vec3 normal, float roughness)
 {
-	return rs_Layer(normal, min(roughness + rs_curvature(), 1.0),
-	                max(dot(normal, rs_to_eye), 1e-3));
+	return rs_Layer(normal, roughness, max(dot(normal, rs_to_eye), 1e-3));
 }
 
 // Returns the light that one bounce loses if F0 is 1, and the light that it reflects if F0 is 0.
@@ -51,11 +38,11 @@ vec2 rs_split_sum(rs_Layer layer)
 }
 
 // Returns GGX's distribution, times Hammon's height-correlated visibility and the light's cosine.
-// A light has no size, so in a perfect mirror it would not show.
+// A light has no size, so in a perfect mirror it would only sparkle.
 float rs_ggx(rs_Layer layer, vec3 to_light, vec3 halfway)
 {
 	float n_dot_l = max(dot(layer.normal, to_light), 0.0), n_dot_h = dot(layer.normal, halfway);
-	float alpha = max(layer.roughness * layer.roughness, 0.003), square = alpha * alpha;
+	float alpha = max(layer.roughness * layer.roughness, 0.01), square = alpha * alpha;
 	float spread = max(1.0 - n_dot_h * n_dot_h * (1.0 - square), square);
 	float masking = mix(2.0 * n_dot_l * layer.n_dot_v, n_dot_l + layer.n_dot_v, alpha);
 

@@ -4,7 +4,7 @@
 #include "math/color.h"
 
 /* The studio's mean radiance is the ambient light, plus this share of each other light. */
-#define STUDIO_SHARE 0.5f
+#define STUDIO_SHARE 0.35f
 
 static vec3s radiance(const struct light *light, vec3s color)
 {

@@ -65,3 +65,21 @@ def to_linear(srgb):
 
 def to_srgb(linear):
     return 255 * np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def khronos_neutral(color, toe=True):
+    """Khronos PBR Neutral, as its specification gives it, in linear light."""
+    color = np.asarray(color, float)
+    least = color.min()
+    color = color - toe * (least - 6.25 * least ** 2 if least < 0.08 else 0.04)
+    peak = color.max()
+    if peak < 0.76:
+        return color
+    new_peak = 1 - 0.24 ** 2 / (peak + 0.24 - 0.76)
+    whitening = 1 - 1 / (0.15 * (peak - new_peak) + 1)
+    return color * new_peak / peak * (1 - whitening) + new_peak * whitening
+
+
+def tone_mapped(srgb):
+    """What a matt model of this colour shows under a light of 1, which is not reflected."""
+    return tuple(np.round(to_srgb(khronos_neutral(to_linear(srgb), toe=False))))

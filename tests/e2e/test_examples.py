@@ -52,7 +52,7 @@ def code_blocks(language):
 
 def test_every_config_in_the_docs_loads_unless_it_needs_the_readers_model(tmp_path):
     for block in code_blocks("ini"):
-        if re.search(r"^(model|file) = \w+\.", block, re.MULTILINE):
+        if re.search(r"^(model|file|environment) = \w+\.", block, re.MULTILINE):
             continue
         (tmp_path / "scene.ini").write_text(block)
         run("ringside", "check", "--config", tmp_path / "scene.ini")

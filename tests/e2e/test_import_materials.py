@@ -98,7 +98,7 @@ COAT = {"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.4}
 GLASS = {"transmissionFactor": 0.5}
 
 EQUIVALENTS = {
-    "default": (lambda f: {}, pbr(1, 1, WHITE), pbr(1, 0, WHITE)),
+    "default": (lambda f: {}, pbr(1, 1, WHITE), pbr(0.4, 1, WHITE)),
     "metallic-roughness map": (
         lambda f: pbr(0.8, 0.5, base={"metallicRoughnessTexture": solid(f, 0, 153, 204)}),
         pbr(0.48, 0.4), pbr(0.8, 0.5)),
@@ -336,7 +336,7 @@ def test_mtoon_outline_width_and_its_map(draw, version, mode, width, pixels):
     primitive = file.json["meshes"][0]["primitives"][0]
     primitive["indices"] = file.accessor([0, 2, 1, 0, 3, 2], "uint32")
     primitive["attributes"]["NORMAL"] = file.accessor([(1, 0, 0)] * 4)
-    assert_picture(draw(file, seconds=0), painted((pixels // 2, 0, 32 if pixels else 0, 32, GREEN)))
+    assert_picture(draw(file), painted((pixels // 2, 0, 32 if pixels else 0, 32, GREEN)))
 
 
 @pytest.mark.parametrize("key, speed, old_sign, expected", [

@@ -272,12 +272,12 @@ def test_the_importer_keeps_a_models_textures_within_the_budget(start, tmp_path)
 
 
 def test_what_cannot_fit_is_refused_and_a_swap_needs_no_room_for_both(start, tmp_path):
-    """A vertex takes 52 bytes and an index 2, on the CPU and again on the GPU."""
+    """A vertex takes 64 bytes and an index 2, on the CPU and again on the GPU."""
     red, green = (banner(tmp_path, color, triangles=8000) for color in (RED, (0, 254, 0)))
     daemon = start(ORTHO + section("assets", memory=4))
     send(daemon, "figure a", "model", "red.glb", red, **FLAT)
     before = memory(daemon)
-    assert before["used"] == pytest.approx(8000 * 3 * 54 * 2 / MIB, rel=0.2)
+    assert before["used"] == pytest.approx(8000 * 3 * 66 * 2 / MIB, rel=0.2)
 
     error = daemon.refusal("set", section="figure b", values={"model": "green.glb"}, payload=green)
     assert error["code"] == "limit" and "green.glb" in error["message"]
@@ -361,7 +361,7 @@ def test_a_long_capture_and_many_curves_are_refused_too(start):
     error = daemon.refusal("play", figure="f", payload=SWING + b"0 0 0 0 0 0\n" * 40_000)
     assert error["code"] == "limit" and "budget of 1 MiB" in error["message"]
 
-    points = np.random.default_rng(1).random((4095, 3)).round(3).tolist()
+    points = np.random.default_rng(1).random((3300, 3)).round(3).tolist()
     replies = []
     for index in range(4):
         daemon.send("set", section=f"node {index}", values={"shape": "triangles", "points": points})

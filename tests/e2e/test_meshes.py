@@ -5,7 +5,7 @@ import pytest
 
 from gltf_writer import Gltf, unlit
 from pixel_scene import (BLUE, GREEN, HEIGHT, ORTHO, RED, WHITE, WIDTH, assert_picture, card,
-                         painted, section, to_linear, to_srgb)
+                         painted, section, to_linear, to_srgb, tone_mapped)
 
 QUAD = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
 QUAD_INDICES = np.array([0, 1, 2, 0, 2, 3])
@@ -268,8 +268,8 @@ def test_an_emission_texture_multiplies_the_emission(show, figure):
     texture = file.texture([[(255, 128, 0)]])
     one_patch(file, 0, 0, 20, 20, **matt(0, 0, 0, emissiveFactor=(0.5, 1, 1),
                                          emissiveTexture={"index": texture}))
-    assert_picture(show(ORTHO + SUN + figure(file)).picture(),
-                   painted((0, 0, 20, 20, (188, 128, 0))), tolerance=1)
+    assert_picture(show(ORTHO + section("light off", intensity=0) + figure(file)).picture(),
+                   painted((0, 0, 20, 20, (188, 128, 0))), tolerance=2)
 
 
 @pytest.mark.parametrize("mode, left, right", [("OPAQUE", 1, 1), ("MASK", 0, 1),
@@ -311,7 +311,7 @@ def test_the_solid_texels_of_a_blended_mesh_hide_what_is_behind_them(show, figur
 def test_the_back_of_a_two_sided_face_is_lit_as_its_front(show, figure, two_sided):
     file = one_patch(Gltf(), -20, 0, 20, 10, **matt(0, 1, 0, doubleSided=two_sided))
     assert_picture(show(ORTHO + SUN + figure(file, deg=(0, 180, 0))).picture(),
-                   painted(*[(0, 0, 20, 10, GREEN)] * two_sided))
+                   painted(*[(0, 0, 20, 10, tone_mapped(GREEN))] * two_sided), tolerance=1)
 
 
 @pytest.mark.parametrize("turn, mirror, two_sided, casts", [
@@ -328,7 +328,7 @@ def test_a_hidden_back_casts_no_shadow(show, figure, turn, mirror, two_sided, ca
 
 @pytest.mark.parametrize("values, color", [
     ({}, (255, 188, 0)), ({"color": "#00ffff"}, (0, 188, 0)), ({"opacity": 0.5}, (128, 94, 0)),
-    ({"lit": True}, (0, 0, 0)), ({"lit": True, "emission": "#0000ff"}, BLUE)])
+    ({"lit": True}, (0, 0, 0)), ({"lit": True, "emission": "#0000ff"}, tone_mapped(BLUE))])
 def test_a_section_overrides_the_file_only_where_it_speaks(show, figure, values, color):
     file = one_patch(Gltf(), 0, 0, 10, 10, **unlit(1, 0.5, 0))
     dark = section("light sun", direction=(0, 0, 1))

@@ -8,8 +8,8 @@ from PIL import Image
 from geometry import assert_near
 from gltf_writer import Gltf
 from harness import NO_SETTINGS, Daemon, environment, run
-from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, card, extent, painted,
-                         save_image, section, to_linear, to_srgb)
+from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, card, extent,
+                         khronos_neutral, painted, save_image, section, to_linear, to_srgb)
 
 MIDDLE = 32, 48
 CENTRE = 48, -32, 0
@@ -102,18 +102,6 @@ def axes(tmp_path_factory):
 def furnace(tmp_path_factory):
     return save_environment(tmp_path_factory.mktemp("furnace") / "furnace.hdr",
                             lambda x, y, z: (0.5, 0.5, 0.5))
-
-
-def khronos_neutral(color):
-    color = np.asarray(color, float)
-    least = color.min()
-    color = color - (least - 6.25 * least ** 2 if least < 0.08 else 0.04)
-    peak = color.max()
-    if peak < 0.76:
-        return color
-    new_peak = 1 - 0.24 ** 2 / (peak + 0.24 - 0.76)
-    whitening = 1 - 1 / (0.15 * (peak - new_peak) + 1)
-    return color * new_peak / peak * (1 - whitening) + new_peak * whitening
 
 
 def gltf_brdf(color, metalness, roughness, to_light):

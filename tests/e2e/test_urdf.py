@@ -8,7 +8,8 @@ import pytest
 from geometry import apply, assert_near, euler, move, stretch
 from gltf_writer import Gltf, unlit
 from harness import environment, run
-from pixel_scene import BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, painted, save_image, section
+from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, painted, save_image, section,
+                         tone_mapped)
 
 DAYLIGHT = section("light sky", type="ambient", intensity=1)
 WEDGE = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 3)])
@@ -178,7 +179,8 @@ def test_materials_by_name_inline_and_see_through(view, tmp_path):
              tile(2, material("inline", "0 1 0 1")), tile(3, material("", "1 0 0 0.4")),
              tile(4, '<material name="t"><texture filename="paint.png"/></material>')),
         material("late", "1 0.4 0.2 1"))
-    colors = [(255, 102, 51), GREEN, GREEN, (102, 0, 0), BLUE]
+    colors = [tone_mapped(color) for color in [(255, 102, 51), GREEN, GREEN, RED, BLUE]]
+    colors[3] = 0.4 * np.array(colors[3])
     assert_picture(daemon.picture(),
                    painted(*((16 * i, 0, 16, 16, color) for i, color in enumerate(colors))), 2)
 
@@ -223,7 +225,7 @@ def test_obj_is_in_metres_and_not_turned(view, tmp_path):
 
 
 @pytest.mark.parametrize("colors, expected", [([RED, GREEN], [RED, GREEN]),
-                                              ([WHITE, WHITE], [BLUE, BLUE])])
+                                              ([WHITE, WHITE], [tone_mapped(BLUE)] * 2)])
 def test_a_mirrored_gltf_mesh_stands_on_z_and_is_painted_only_if_plain(
         view, tmp_path, colors, expected):
     file = Gltf(materials=[unlit(*np.divide(color, 255)) for color in colors])
@@ -340,7 +342,7 @@ def test_a_packaged_mesh_finds_its_own_files_and_they_are_uploaded(show, tmp_pat
     daemon = show(ORTHO + DAYLIGHT)
     daemon.ctl("set", "figure", "it", f"model={robot}", "scale=1", "up=y",
                env=environment(ROS_PACKAGE_PATH=tmp_path / "ros"))
-    assert_near(daemon.picture()[3, 3], GREEN, 2)
+    assert_near(daemon.picture()[3, 3], tone_mapped(GREEN), 2)
 
 
 def test_a_client_gets_packages_from_its_own_path_and_not_the_daemons(start, tmp_path,
