@@ -7,6 +7,7 @@
 #include "engine/name_lookup.h"
 #include "frame/draw_list.h"
 #include "ringside/subcommands.h"
+#include "scene/model_parts.h"
 #include "scene/skinning.h"
 
 enum { DEEPEST_INDENT = 40 };
@@ -244,6 +245,19 @@ static void print_shading(const struct model *model)
 	}
 }
 
+static void print_parts_and_variants(const struct model *model)
+{
+	GPtrArray *parts = g_ptr_array_new(), *variants = g_ptr_array_new();
+	g_auto(GStrv) names = model_part_names(model);
+
+	for (char **name = names; *name; name++)
+		g_ptr_array_add(parts, *name);
+	array_for_each(variant, &model->variants)
+		g_ptr_array_add(variants, variant->name);
+	print_names("parts", parts);
+	print_names("variants", variants);
+}
+
 static void note_excess(GString *notes, double amount, double most, const char *what)
 {
 	if (amount > most)
@@ -316,6 +330,7 @@ bool run_inspect(const struct command_line *options, struct error *error)
 	print_humanoid(model);
 	print_clips(model);
 	print_morphs_and_materials(model);
+	print_parts_and_variants(model);
 	print_shading(model);
 	putchar('\n');
 	print_size(engine_posed(engine), figure);

@@ -425,6 +425,12 @@ def test_a_wrong_variant_lists_the_names_but_does_not_block_another_model(start,
     assert_picture(daemon.picture(), PLAIN)
 
 
+def test_inspect_lists_the_parts_and_the_variants(tmp_path):
+    report = run("ringside", "inspect", variants_file(tmp_path / "chair.glb")).stdout
+    assert "\nparts: 4\n  chair\n  blue\n  yellow\n  glass\n" in report
+    assert "\nvariants: 3\n  Sun yellow\n  glass\n  unused\n" in report
+
+
 def test_a_file_that_names_a_missing_variant_is_refused(tmp_path):
     error = run("ringside", "inspect", variants_file(tmp_path / "bad.glb", variant=3), status=1)
     assert "mappings[1].variants: there is no variant 3 among 3" in error.stderr
