@@ -9,7 +9,7 @@
 /* These are shares of a frame's budget. A frame that misses for less than SLOW was only started too
  * late. An untried quality is chosen only if its frames should stay within TARGET_LOAD. */
 #define SLOW 0.75
-#define TARGET_LOAD 0.7
+#define TARGET_LOAD 0.72
 
 /* Two times that differ by a smaller factor count as equal. */
 #define TOLERANCE 1.05
@@ -38,11 +38,11 @@ struct shading {
 static const struct {
 	double instructions_per_second, bytes_per_second;
 	double msaa_pixel_bytes;
-	struct shading plain, shadowed;
+	struct shading shading[2][2]; /* With full and simple shading, with and without shadows. */
 } models[] = {
-	[MODEL_VC4] = {14.4e9, 2e9, 36, {91, 7e6}, {133, 23e6}},
-	[MODEL_V3D_4_2] = {16e9, 4e9, 20, {69, 9e6}, {90, 22e6}},
-	[MODEL_V3D_7_1] = {38.4e9, 8e9, 20, {65, 7e6}, {85, 20e6}},
+	[MODEL_VC4] = {14.4e9, 2e9, 36, {{{225, 23e6}, {164, 8e6}}, {{149, 23e6}, {105, 8e6}}}},
+	[MODEL_V3D_4_2] = {16e9, 4e9, 20, {{{113, 24e6}, {103, 10e6}}, {{82, 24e6}, {71, 10e6}}}},
+	[MODEL_V3D_7_1] = {38.4e9, 8e9, 20, {{{94, 21e6}, {88, 8e6}}, {{72, 21e6}, {67, 8e6}}}},
 };
 
 /* A frame's time is taken to be its shader instructions at the GPU's peak rate, plus the bytes that
@@ -56,7 +56,7 @@ struct frame_estimate estimate_frame(enum gpu_model model, struct size size, uns
 		viewport_surface_size((struct viewport){size, .coarseness = quality_coarseness(savings)});
 	const double pixels = (double)drawn.width * drawn.height;
 	const bool shadows = !saves(savings, SAVING_SHADOWS), msaa = !saves(savings, SAVING_ANTIALIAS);
-	const struct shading shading = shadows ? models[model].shadowed : models[model].plain;
+	const struct shading shading = models[model].shading[saves(savings, SAVING_SHADING)][!shadows];
 
 	const double instructions = pixels * shading.per_pixel + shading.per_frame;
 	const double bytes = pixels * (msaa ? models[model].msaa_pixel_bytes : PIXEL_BYTES);

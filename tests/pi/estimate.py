@@ -1,5 +1,5 @@
 """Estimates the GPU's time for the default scene from the probe's counts, as docs/quality.md says.
-`PYTHONPATH=tests/e2e python3 tests/pi/estimate.py` prints that page's table of steps."""
+`PYTHONPATH=tests/e2e python3 tests/pi/estimate.py` prints each step's counts and time."""
 
 import itertools
 from statistics import mean
@@ -9,9 +9,15 @@ from board import Pi
 
 COUNTING = {"VC4_DEBUG": "shaderdb", "V3D_DEBUG": "shaderdb"}
 SIZES = "1920x1080", "1440x810", "960x540"
-STEPS = {"MSAA, shadows": ("auto", "auto"), "shadows": ("off", "auto"), "neither": ("off", "off")}
+STEPS = {  # antialias, shading and shadows
+    "everything": ("auto", "full", "auto"),
+    "no antialiasing": ("off", "full", "auto"),
+    "and simple shading": ("off", "simple", "auto"),
+    "and no shadows": ("off", "simple", "off"),
+    "full shading alone": ("off", "full", "off"),
+}
 SHADOW_TEXELS = 1024 * 1024
-TRIANGLES = {"picture": 43_378, "shadow": 28_818}
+TRIANGLES = {"picture": 45_658, "shadow": 31_098}
 
 
 class Rates(NamedTuple):
@@ -24,7 +30,7 @@ RATES = {"pi3": Rates(12 * 4 * 300e6, 2e9), "pi4": Rates(8 * 4 * 500e6, 4e9),
 
 # The share of the screen that each kind of program shades, and how to tell it by its features.
 SHARES = [
-    (0.18, lambda has: has["GLOSSY"]),  # the boxers, ropes and posts
+    (0.18, lambda has: has["PBR"] or has["GLOSSY"]),  # the boxers, ropes and posts
     (0.41, lambda has: has["VERTEX_LIGHTING"]),  # the canvas and the floor
     (0.39, lambda has: has["VERTEX_SHADING"] and has["FOG"] and not has["LIT"]),  # the stands
     (0.02, lambda has: has["VERTEX_SHADING"] and not has["FOG"]),  # the overlays' backgrounds
@@ -33,14 +39,9 @@ SHARES = [
 
 
 class Estimate(NamedTuple):
-    instructions: float
-    shading_ms: float
-    traffic_ms: float
-
-    @property
-    def ms(self):
-        """Shading and traffic are taken not to overlap."""
-        return self.shading_ms + self.traffic_ms
+    per_pixel: float  # instructions
+    per_frame: float  # further instructions, for the vertices and the shadow map
+    ms: float
 
 
 def instructions_of(programs, *stages):
@@ -48,31 +49,32 @@ def instructions_of(programs, *stages):
 
 
 def estimate(board, frame):
-    """`frame` is of the default scene, from a daemon that has the variables in COUNTING."""
+    """`frame` is of the default scene, from a daemon that has the variables in COUNTING.
+    Shading and traffic are taken not to overlap."""
     def drawn(test):
         return [program for program in frame.programs if test(program.defines)]
 
     corner = "VERTEX", "COORD", "VERTEX_BIN"  # a vertex is shaded for binning, and again to draw
-    total = frame.width * frame.height * sum(
-        share * instructions_of(drawn(test), "FRAGMENT") for share, test in SHARES)
-    total += TRIANGLES["picture"] * instructions_of(drawn(lambda has: has["LIT"]), *corner)
+    per_pixel = sum(share * instructions_of(drawn(test), "FRAGMENT") for share, test in SHARES)
+    per_frame = TRIANGLES["picture"] * instructions_of(drawn(lambda has: has["LIT"]), *corner)
     if casters := drawn(lambda has: has["FLAT_COLOR"]):
-        total += TRIANGLES["shadow"] * instructions_of(casters, *corner)
-        total += SHADOW_TEXELS * instructions_of(casters, "FRAGMENT")
-    return Estimate(total, 1e3 * total / RATES[board].instructions,
-                    1e3 * frame.moved / RATES[board].bytes)
+        per_frame += TRIANGLES["shadow"] * instructions_of(casters, *corner)
+        per_frame += SHADOW_TEXELS * instructions_of(casters, "FRAGMENT")
+
+    instructions = frame.width * frame.height * per_pixel + per_frame
+    seconds = instructions / RATES[board].instructions + frame.moved / RATES[board].bytes
+    return Estimate(per_pixel, per_frame, 1e3 * seconds)
 
 
 def cells_of(board):
     """The screen is so slow that `auto` gives nothing up."""
     screen = {"modes": " ".join(f"{size}@5" for size in SIZES)}
     with Pi(board, "boxing", card=screen, **COUNTING) as pi:
-        for size, (antialias, shadows) in itertools.product(SIZES, STEPS.values()):
+        for size, (antialias, shading, shadows) in itertools.product(SIZES, STEPS.values()):
             pi.set("display", size=size)
-            pi.set("render", antialias=antialias, shadows=shadows)
-            frame = pi.steady_frame()
-            cost = estimate(board, frame)
-            yield f"{frame.moved / 1e6:.1f}, {cost.instructions / 1e6:.0f}: {cost.ms:.1f}"
+            pi.set("render", antialias=antialias, shading=shading, shadows=shadows)
+            cost = estimate(board, pi.steady_frame())
+            yield f"{cost.per_pixel:.0f} a pixel + {cost.per_frame / 1e6:.0f} M: {cost.ms:.1f} ms"
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ from estimate import COUNTING, estimate
 
 LEAST_FREE_CMA = 81  # MiB, on a Zero 2
 
-# As docs/quality.md lists them: the surface's size, MSAA, and shadows.
-STARTS = {"pi3": (1440, 810, False, False), "pi4": (1920, 1080, False, False),
-          "pi5": (1920, 1080, True, True)}
+# As docs/quality.md lists them: the surface's size, MSAA, full shading, and shadows.
+STARTS = {"pi3": (1440, 810, False, False, False), "pi4": (1920, 1080, False, False, False),
+          "pi5": (1920, 1080, True, True, True)}
 
 
 @pytest.mark.parametrize("board", STARTS)
@@ -19,6 +19,7 @@ def test_each_board_starts_with_what_it_should_hold(board):
         first = pi.events.frames[0]
 
     for each in first, frame:
-        shadows = any(program.defines["SHADOW"] for program in each.programs)
-        assert (each.width, each.height, each.samples > 1, shadows) == STARTS[board]
+        used = [any(program.defines[macro] for program in each.programs)
+                for macro in ("PBR", "SHADOW")]
+        assert (each.width, each.height, each.samples > 1, *used) == STARTS[board]
     assert estimate(board, frame).ms < 1000 / 60
