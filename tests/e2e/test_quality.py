@@ -110,7 +110,7 @@ def ball(**keys):
 def test_shading_steps_down_only_if_it_is_auto_and_could_be_cheaper(
         boot, tmp_path, scene, simplified):
     Image.new("RGB", (16, 8), "skyblue").save(tmp_path / "sky.png")
-    daemon, _ = boot(PI_3_AT_720P, scene=scene)
+    daemon, _ = boot(PI_3_AT_720P, scene=scene, size="1280x720", refresh=60)
     steps = ", ".join(["no antialiasing", *["simple shading"] * simplified, "no shadows"])
     assert wait_until(lambda: output(daemon)["reduced"]) == steps
     assert f"to keep up, with {steps}" in daemon.log()
