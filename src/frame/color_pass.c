@@ -41,13 +41,15 @@ static struct stencil_state once_a_pixel(uint8_t mark)
 }
 
 /* Where glass is partly opaque, it must hide its own far parts. */
-static void add_faces(struct pass_builder *builder, const struct queue_item *item, struct draw_state state)
+static void add_faces(struct pass_builder *builder, const struct queue_item *item,
+                      struct draw_state state)
 {
 	const struct material *material = item->material;
 
 	if (material_transmits(material) && !item->mesh->strokes) {
 		state.blend = BLEND_MULTIPLY;
-		state.depth_write |= material->textures[SLOT_TRANSMISSION] || material->pbr.transmission < 0.5f || item->mesh->metallic;
+		state.depth_write |= material->textures[SLOT_TRANSMISSION] ||
+		                     material->pbr.transmission < 0.5f || item->mesh->metallic;
 		pass_add(builder, item, state, ROLE_FILTER);
 		state.blend = BLEND_SCREEN;
 	}
@@ -57,7 +59,8 @@ static void add_faces(struct pass_builder *builder, const struct queue_item *ite
 static bool has_hull(const struct queue_item *item)
 {
 	const struct mtoon *mtoon = &item->material->mtoon;
-	return item->material->shading == SHADING_MTOON && !item->mesh->strokes && mtoon->outline_metres + mtoon->outline_screen_heights > 0;
+	return item->material->shading == SHADING_MTOON && !item->mesh->strokes &&
+	       mtoon->outline_metres + mtoon->outline_screen_heights > 0;
 }
 
 /* A fade's depth prepass uses the same program as its colour pass, so their depths are equal. */
@@ -105,10 +108,11 @@ static void add_outline(struct pass_builder *builder, const struct queue_item *i
 	for (int i = 0; i < (marking ? 1 : directions); i++) {
 		const float angle = 2 * GLM_PIf * (float)i / (float)directions,
 					reach = marking ? 0 : material->outline;
-		pass_add_flat(builder, item, state, (struct flat_override){material->outline_color,
-		                                 material->opacity,
-		                                 {{reach * cosf(angle), reach * sinf(angle)}},
-		                                 true});
+		pass_add_flat(builder, item, state,
+		              (struct flat_override){material->outline_color,
+		                                     material->opacity,
+		                                     {{reach * cosf(angle), reach * sinf(angle)}},
+		                                     true});
 	}
 }
 
@@ -122,18 +126,37 @@ static int count_of_node(const struct queue_item *items, int count)
 	return end;
 }
 
-/* A figure's meshes share one outline. */
-static void add_node_outline(struct pass_builder *builder, const struct queue_item *items,
-                             int count)
+static bool same_outline(const struct material *a, const struct material *b)
 {
-	if (items->material->outline == 0)
-		return;
+	return a->outline == b->outline && glms_vec3_eqv(a->outline_color, b->outline_color) &&
+	       material_fades(a) == material_fades(b);
+}
 
+/* Draws one outline around all the items whose outline is like the first's. */
+static void add_shared_outline(struct pass_builder *builder, const struct queue_item *items,
+                               int count)
+{
 	const uint8_t mark = next_mark(builder);
+
 	for (int pass = 0; pass < 2; pass++)
 		for (int i = 0; i < count; i++)
-			if (items[i].fade_step != FADE_PREPASS)
+			if (items[i].fade_step != FADE_PREPASS &&
+			    same_outline(items[i].material, items->material))
 				add_outline(builder, &items[i], mark, pass == 0);
+}
+
+/* Draws a node's outlines that fade, or those that do not. Its parts may each have their own. */
+static void add_node_outlines(struct pass_builder *builder, const struct queue_item *items,
+                              int count, bool fading)
+{
+	for (int i = 0; i < count; i++) {
+		bool wanted = items[i].material->outline > 0 && material_fades(items[i].material) == fading;
+
+		for (int earlier = 0; wanted && earlier < i; earlier++)
+			wanted = !same_outline(items[earlier].material, items[i].material);
+		if (wanted)
+			add_shared_outline(builder, items + i, count - i);
+	}
 }
 
 static void add_opaque_outlines(struct pass_builder *builder, const struct queue_item *items,
@@ -141,8 +164,7 @@ static void add_opaque_outlines(struct pass_builder *builder, const struct queue
 {
 	for (int first = 0, length = 0; first < count; first += length) {
 		length = count_of_node(items + first, count - first);
-		if (!material_fades(items[first].material))
-			add_node_outline(builder, items + first, length);
+		add_node_outlines(builder, items + first, length, false);
 	}
 }
 
@@ -151,8 +173,7 @@ static void add_blended(struct pass_builder *builder, const struct queue_item *i
 {
 	for (int first = 0, length = 0; first < count; first += length) {
 		length = count_of_node(items + first, count - first);
-		if (material_fades(items[first].material))
-			add_node_outline(builder, items + first, length);
+		add_node_outlines(builder, items + first, length, true);
 		for (int i = first; i < first + length; i++)
 			if (pass_sees(builder, &items[i]))
 				add_item(builder, &items[i]);

@@ -96,7 +96,6 @@ enum trial_result trial_use_program(struct renderer *renderer, struct variant va
                                     const struct material *material, struct error *error);
 
 /* These upload the current program's uniforms. */
-void uniforms_set_samplers(const struct program *program);
 void uniforms_set_pass(const struct program *program, const struct draw_list *list,
                        mat4s clip_from_world, float seconds);
 void uniforms_set_material(const struct program *program, const struct draw_list *list,

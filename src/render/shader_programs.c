@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "frame/shadows.h"
 #include "render/mesh_cache.h"
 #include "render/shader_source.h"
 
@@ -120,6 +121,19 @@ static void find_uniforms(struct program *program)
 	}
 }
 
+/* Samplers of different types may not share a unit, even in a trial draw. */
+static void assign_samplers(const struct program *program)
+{
+	GLint units[FIRST_SHADOW_UNIT + SHADOW_MAPS];
+
+	for (int unit = 0; unit < COUNT_OF(units); unit++)
+		units[unit] = unit;
+	glUseProgram(program->id);
+	glUniform1iv(program->uniforms[UNIFORM_TEXTURES], program->variant.texture_units, units);
+	glUniform1i(program->uniforms[UNIFORM_ENVIRONMENT], ENVIRONMENT_UNIT);
+	glUniform1iv(program->uniforms[UNIFORM_SHADOW_MAPS], SHADOW_MAPS, units + FIRST_SHADOW_UNIT);
+}
+
 static bool same_keywords(char **a, char **b)
 {
 	return a == b || (a && b && g_strv_equal((const char *const *)a, (const char *const *)b));
@@ -143,6 +157,7 @@ static struct program *find_or_build(struct programs *programs, struct program w
 	wanted.id = glCreateProgram();
 	if (link_program(wanted.id, wanted.variant, material, &error)) {
 		find_uniforms(&wanted);
+		assign_samplers(&wanted);
 	} else {
 		glDeleteProgram(wanted.id);
 		wanted.id = 0;

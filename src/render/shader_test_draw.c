@@ -97,7 +97,6 @@ static enum trial_result draw_trial(struct renderer *renderer, const struct mate
 	state.stencil.func = state.stencil.func ? DEPTH_ALWAYS : TEST_OFF;
 	renderer_set_state(renderer, state);
 
-	uniforms_set_samplers(renderer->programs.in_use);
 	uniforms_set_users(renderer->programs.in_use, material);
 	mesh_cache_unbind_mesh(&renderer->cache);
 	mesh_cache_bind_mesh(&renderer->cache, renderer->quad, 0);

@@ -71,18 +71,6 @@ static void set_lights(const GLint *at, const struct draw_list *list)
 		set_environment(at, list);
 }
 
-void uniforms_set_samplers(const struct program *program)
-{
-	const GLint *at = program->uniforms;
-	GLint units[FIRST_SHADOW_UNIT + SHADOW_MAPS];
-
-	for (int unit = 0; unit < COUNT_OF(units); unit++)
-		units[unit] = unit;
-	glUniform1iv(at[UNIFORM_TEXTURES], program->variant.texture_units, units);
-	glUniform1i(at[UNIFORM_ENVIRONMENT], ENVIRONMENT_UNIT);
-	glUniform1iv(at[UNIFORM_SHADOW_MAPS], SHADOW_MAPS, units + FIRST_SHADOW_UNIT);
-}
-
 /* GL ignores the uniforms that a variant lacks. */
 void uniforms_set_pass(const struct program *program, const struct draw_list *list,
                        mat4s clip_from_world, float seconds)
@@ -100,7 +88,6 @@ void uniforms_set_pass(const struct program *program, const struct draw_list *li
 	glUniform3fv(at[UNIFORM_EYE], 1, eye_for(&program->variant, &list->view).raw);
 	glUniform3fv(at[UNIFORM_CAMERA_UP], 1, view_camera_matrix(&list->view).raw[1]);
 	glUniform1f(at[UNIFORM_FOG_END], fog->end * fog_per_metre(fog));
-	uniforms_set_samplers(program);
 	glUniform1f(at[UNIFORM_TIME], seconds);
 	if (program->variant.lit)
 		set_lights(at, list);

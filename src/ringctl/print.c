@@ -90,9 +90,21 @@ static void print_row(json_object *node, int name_width)
 	putchar('\n');
 }
 
+static void print_names(json_object *reply, const char *key)
+{
+	json_object *names = json_member(reply, key);
+	if (!names)
+		return;
+
+	printf("%s:", key);
+	for (size_t i = 0; i < json_length(names); i++)
+		printf("%s %s", i ? "," : "", json_object_get_string(json_object_array_get_idx(names, i)));
+	puts(json_length(names) ? "" : " none");
+}
+
 static void print_list(json_object *reply)
 {
-	json_object *nodes = json_member(reply, "nodes"), *clips = json_member(reply, "clips");
+	json_object *nodes = json_member(reply, "nodes");
 	int width = 0;
 
 	for (size_t i = 0; i < json_length(nodes); i++)
@@ -101,10 +113,9 @@ static void print_list(json_object *reply)
 	for (size_t i = 0; i < json_length(nodes); i++)
 		print_row(json_object_array_get_idx(nodes, i), width);
 
-	fputs("clips:", stdout);
-	for (size_t i = 0; i < json_length(clips); i++)
-		printf("%s %s", i ? "," : "", json_object_get_string(json_object_array_get_idx(clips, i)));
-	puts(json_length(clips) ? "" : " none");
+	print_names(reply, "clips");
+	print_names(reply, "parts");
+	print_names(reply, "variants");
 
 	json_object *morphs = json_member(reply, "morphs");
 	if (morphs) {

@@ -159,6 +159,13 @@ def test_a_hidden_part_casts_no_shadow(show, arm):
     assert shadows(scene) == [False, False, True, False, True]
 
 
+@pytest.mark.parametrize("name, columns", [("hand", [3]), ("steel", [0, 3, 4])])
+def test_an_outline_goes_round_its_part_alone(show, arm, name, columns):
+    daemon = show(arm + section(f"part arm/{name}", outline=1, outline_color="#ff0"))
+    beside = daemon.picture()[4, 8:50:10]
+    assert list(np.flatnonzero((beside == YELLOW).all(axis=1))) == columns
+
+
 def color_after(config, seconds, *script):
     """Of the hand, at that time."""
     return render("--config", config, SIZE, f"--time={seconds}", script=script)[4, 34]
@@ -211,6 +218,7 @@ def test_list_gives_names_that_tell_a_node_from_a_material(show, tmp_path):
                   + section("part arm/material:paint", color="#0f0"))
     assert daemon.ask("list", figure="arm")["parts"] == [
         "base", "upper", "paint", "tool/tip", "steel", "material:paint"]
+    assert "parts: base, upper, paint, tool/tip," in daemon.ctl("list", "arm").stdout
     assert_picture(daemon.picture(), tiles(GREY, GREEN, GREEN, RED, GREY))
 
 

@@ -8,8 +8,8 @@ import pytest
 from geometry import apply, assert_near, euler, move, stretch
 from gltf_writer import Gltf, unlit
 from harness import environment, run
-from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, painted, save_image, section,
-                         tone_mapped)
+from pixel_scene import (BLUE, GREEN, ORTHO, RED, WHITE, assert_picture, khronos_neutral, painted,
+                         save_image, section, to_linear, to_srgb, tone_mapped)
 
 DAYLIGHT = section("light sky", type="ambient", intensity=1)
 WEDGE = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 3)])
@@ -179,8 +179,10 @@ def test_materials_by_name_inline_and_see_through(view, tmp_path):
              tile(2, material("inline", "0 1 0 1")), tile(3, material("", "1 0 0 0.4")),
              tile(4, '<material name="t"><texture filename="paint.png"/></material>')),
         material("late", "1 0.4 0.2 1"))
-    colors = [tone_mapped(color) for color in [(255, 102, 51), GREEN, GREEN, RED, BLUE]]
-    colors[3] = 0.4 * np.array(colors[3])
+    # A robot's paint reflects about 2.5% of the light.
+    colors = [np.round(to_srgb(khronos_neutral(0.975 * to_linear(color) + 0.025)))
+              for color in [(255, 102, 51), GREEN, GREEN, RED, BLUE]]
+    colors[3] *= 0.4
     assert_picture(daemon.picture(),
                    painted(*((16 * i, 0, 16, 16, color) for i, color in enumerate(colors))), 2)
 
