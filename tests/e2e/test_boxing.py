@@ -49,6 +49,17 @@ def test_the_boxer_has_his_clips(bout):
 
 
 @pytest.mark.parametrize("clip", CLIPS)
+def test_no_forearm_passes_through_the_chest(bout, clip):
+    """The chest reaches about 12 cm in front of the spine."""
+    joints = track(bout, clip, step=0.1)
+    spine = joints["neck"] - joints["spine"]
+    spine /= np.linalg.norm(spine, axis=1, keepdims=True)
+    for side in "left", "right":
+        forearm = (joints[f"{side}_elbow"] + joints[f"{side}_glove"]) / 2 - joints["spine"]
+        assert np.linalg.norm(np.cross(forearm, spine), axis=1).min() > 0.13
+
+
+@pytest.mark.parametrize("clip", CLIPS)
 def test_a_clip_joins_any_other_and_keeps_a_foot_planted(bout, clip):
     joints = track(bout, clip)
     bout.hold("red", 0, clip="guard")

@@ -63,7 +63,7 @@ static const struct action jab = {0.17f, 0.03f, 0.27f, {
 	.pelvis_angles = {{2, -10, 0}},
 	.chest_angles = {{3, -24, 4}},
 	.head_angles = {{4, -6, 3}},
-	.arms = {{{{-0.035f, 0.135f, 0.27f}}, {{0.7f, 0.2f, 0}}, 28}, {.wrist = {{0.03f, 0, 0.06f}}}},
+	.arms = {{{{-0.035f, 0.135f, 0.27f}}, {{0.7f, 0.2f, 0}}, 28}, {{{-0.11f, 0, 0.025f}}, {{-0.2f, 0, 0}}}},
 	.feet = {{.heel_lift = -2}, {.heel_lift = 9}},
 }};
 
@@ -89,7 +89,8 @@ static const struct action hook = {0.2f, 0.04f, 0.38f, {
 	.pelvis_angles = {{0, -20, 0}},
 	.chest_angles = {{2, -40, 6}},
 	.head_angles = {{3, -12, 3}},
-	.arms = {{{{-0.15f, 0.135f, 0.13f}}, {{0.9f, 0.95f, 0.3f}}, -12}, {.wrist = {{0.03f, 0.01f, 0.06f}}}},
+	.arms = {{{{-0.15f, 0.135f, 0.13f}}, {{0.9f, 0.95f, 0.3f}}, -12},
+	         {{{-0.19f, 0.01f, -0.01f}}, {{-0.3f, 0, -0.1f}}}},
 	.feet = {{.turn = -38, .heel_lift = 17}, {.heel_lift = -12}},
 }};
 
@@ -98,7 +99,7 @@ static const struct action slip_right = {0.26f, 0.06f, 0.3f, {
 	.pelvis_angles = {{2, -6, 5}},
 	.chest_angles = {{3, -14, 23}},
 	.head_angles = {{-2, 4, 12}},
-	.arms = {{.wrist = {{-0.07f, -0.03f, -0.08f}}}, {.wrist = {{-0.02f, 0.01f, -0.02f}}}},
+	.arms = {{.wrist = {{-0.07f, -0.03f, -0.08f}}}, {.wrist = {{-0.09f, -0.03f, 0}}}},
 }};
 
 static const struct action slip_left = {0.28f, 0.08f, 0.36f, {

@@ -147,8 +147,9 @@ static vec3s rope_point(int rope, float t)
 	                    1, t);
 }
 
-/* Builds the ropes at +Z, their ties, and the platform's rounded edge below them. */
-static void build_ropes(struct mesh_builder builder, bool pbr)
+/* Builds the ropes at +Z, their ties, and the platform's rounded edge below them. Ropes are
+ * never vinyl, because a tight highlight on something a few pixels thick shimmers. */
+static void build_ropes(struct mesh_builder builder)
 {
 	const struct vertex_style colors[] = {white, blue, white, red};
 	const int top = COUNT_OF(rope_heights) - 1;
@@ -158,8 +159,7 @@ static void build_ropes(struct mesh_builder builder, bool pbr)
 		vec3s path[7];
 		for (int i = 0; i < COUNT_OF(path); i++)
 			path[i] = rope_point(rope, (float)i / (COUNT_OF(path) - 1));
-		build_tube(builder_styled(builder, covering(colors[rope], pbr)), path, COUNT_OF(path),
-		           0.021f);
+		build_tube(builder_styled(builder, colors[rope]), path, COUNT_OF(path), 0.021f);
 	}
 
 	const float low = rope_point(0, 1 / 3.0f).y, high = rope_point(top, 1 / 3.0f).y;
@@ -256,7 +256,7 @@ void venue_build_ring(struct mesh_builder builder, const struct tracing *letteri
 
 	for (int side = 0; side < 4; side++) {
 		build_corner(facing_side(builder, side), corners[side], pbr);
-		build_ropes(facing_side(builder, side), pbr);
+		build_ropes(facing_side(builder, side));
 	}
 	for (int side = 0; side < 4; side++)
 		build_side(facing_side(builder, side), lettering);
