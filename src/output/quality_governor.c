@@ -40,9 +40,9 @@ static const struct {
 	double msaa_pixel_bytes;
 	struct shading shading[2][2]; /* With full and simple shading, with and without shadows. */
 } models[] = {
-	[MODEL_VC4] = {14.4e9, 2e9, 36, {{{225, 23e6}, {164, 8e6}}, {{149, 23e6}, {105, 8e6}}}},
-	[MODEL_V3D_4_2] = {16e9, 4e9, 20, {{{113, 24e6}, {103, 10e6}}, {{82, 24e6}, {71, 10e6}}}},
-	[MODEL_V3D_7_1] = {38.4e9, 8e9, 20, {{{94, 21e6}, {88, 8e6}}, {{72, 21e6}, {67, 8e6}}}},
+	[MODEL_VC4] = {14.4e9, 2e9, 36, {{{224, 23e6}, {168, 8e6}}, {{149, 23e6}, {105, 8e6}}}},
+	[MODEL_V3D_4_2] = {16e9, 4e9, 20, {{{112, 24e6}, {103, 10e6}}, {{82, 24e6}, {71, 10e6}}}},
+	[MODEL_V3D_7_1] = {38.4e9, 8e9, 20, {{{93, 21e6}, {87, 8e6}}, {{72, 21e6}, {67, 8e6}}}},
 };
 
 /* A frame's time is taken to be its shader instructions at the GPU's peak rate, plus the bytes that

@@ -11,7 +11,8 @@ from arm import BOARDS
 from board import MIB, Pi
 
 EVERY_BOARD = pytest.mark.parametrize("board", BOARDS)
-FULLEST = ["render.antialias=on", "render.shadows=on", "display.size=1920x1080"]
+FULLEST = ["render.antialias=on", "render.shading=full", "render.shadows=on",
+           "display.size=1920x1080"]
 PICTURE = 1920 * 1080 * 4
 
 # The least picture of the default scene fits in this many MiB: three buffers of 960x540 take 6, the

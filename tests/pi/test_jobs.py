@@ -12,7 +12,8 @@ from board import MIB, Pi
 SCENES = sorted([*ROOT.glob("config/**/*.ini"), *ROOT.glob("tests/pictures/**/scene.ini")])
 
 # With these the governor has nothing to give up.
-PINNED = ["display.size=1920x1080", "display.refresh=60", "render.shadows=on"]
+PINNED = ["display.size=1920x1080", "display.refresh=60", "render.shading=full",
+          "render.shadows=on"]
 PICTURE = 4 * 1920 * 1080
 SHADOW_MAP = 4 * 1024 * 1024
 MSAA_TILES = (1920 // 32) * math.ceil(1080 / 32)

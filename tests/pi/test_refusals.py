@@ -9,6 +9,10 @@ from board import Pi
 INDEXING = "uniform vec4 places[40];\nuniform sampler2D map;\n"
 LOOKUP = "texture2D(map, places[int(gl_FragCoord.x)].xy)"
 
+# Both stages must be in one dialect, and on V3D the vertex shader is in this one.
+GLSL_300 = ("#version 300 es\n#define texture2D texture\n#define gl_FragColor color\n"
+            "out highp vec4 color;\n")
+
 
 def oversized(values=96):
     """Statements that need every value twice, the second time after a sum of them all."""
@@ -20,7 +24,8 @@ def oversized(values=96):
 
 def faults_of_a_triangle(board, folder, declarations, statements):
     """Every program has this fragment shader, so that Ringside's trials can tell nothing."""
-    shader = f"precision highp float;\n{declarations}void main() {{ {statements} }}"
+    shader = (GLSL_300 * (board != "pi3")
+              + f"precision highp float;\n{declarations}void main() {{ {statements} }}")
     run = Run(board, folder, "render", "--config", "triangle", "--set", "display.size=16x16",
               "-o", "o.png", PROBE_FRAGMENT_SHADER=shader)
     return "\n".join(run.faults)
