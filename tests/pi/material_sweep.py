@@ -38,6 +38,7 @@ CHOICES = {
     "fog": sweep.FOGS[::-1],
     "planes": [4, 0],
     "opacity": [0.5, 1],
+    "color": [None, "#ff8000"],
     "skinned": [True, False],
     "uniform": [False, True],
     "shader": [None, "two_varyings.glsl"],
@@ -98,7 +99,7 @@ def requests(variant):
         yield change(f"node caster{index}", opacity=opacity,
                      visible=index <= variant["faded_casters"])
     yield change("figure subject", model=model_name(**chosen("material", "skinned", "uniform")),
-                 visible=True, **chosen("opacity", "shader"))
+                 visible=True, **chosen("opacity", "color", "shader"))
 
 
 def write_case(folder, variants):

@@ -102,7 +102,7 @@ def test_each_count_of_lights_compiles_on_each_kind_of_mesh(variants):
     assert seen(lit, "DIRECTIONALS", "PUNCTUALS", "SHADOW") == {
         (suns, lamps, SHADOWS.index(shadow))
         for suns, lamps, shadow, _ in sweep.LIGHTINGS}
-    assert len(seen(lit, "BONES", "INFLUENCES", "GLOSSY", "FOG", "SHADOW")) == (
+    assert len(seen(lit, "BONES", "INFLUENCES", "PBR", "FOG", "SHADOW")) == (
         len(sweep.MESHES) * len(sweep.FOGS) * len(SHADOWS))
 
 
