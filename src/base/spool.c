@@ -1,5 +1,6 @@
 #include "base/spool.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
@@ -162,6 +163,31 @@ GBytes *spool_map(const char *path)
 	GBytes *bytes = usable ? read_or_map(fd, (size_t)status.st_size) : NULL;
 	close(fd);
 	return bytes;
+}
+
+static bool read_slices(int fd, GBytes *bytes)
+{
+	errno = 0;
+	spool_for_each_slice(slice, bytes)
+		if (read(fd, (uint8_t *)slice.data, slice.size) != (ssize_t)slice.size)
+			return false;
+	return true;
+}
+
+GBytes *spool_read(const char *path, size_t size, struct error *error)
+{
+	g_autoptr(GBytes) bytes = create_on_disk(size);
+	if (!bytes)
+		return fail_null(error, ERROR_LIMIT, "cannot read %s: %s has no disk with room for a copy",
+		                 path, spool_folder());
+
+	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	const bool ok = (fd >= 0 && read_slices(fd, bytes)) ||
+	                fail(error, ERROR_BAD_FILE, "cannot read %s: %s", path,
+	                     errno ? g_strerror(errno) : "it was cut short meanwhile");
+	if (fd >= 0)
+		close(fd);
+	return ok ? g_steal_pointer(&bytes) : NULL;
 }
 
 static bool is_mapped(const void *data, size_t size)

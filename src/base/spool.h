@@ -47,6 +47,10 @@ GBytes *spool_join(const GPtrArray *chunks);
  * but not truncated. */
 GBytes *spool_map(const char *path);
 
+/* Returns a copy on the disk of a file's first `size` bytes, which no later change to the file can
+ * affect. Fails if no disk has room for it. */
+GBytes *spool_read(const char *path, size_t size, struct error *error);
+
 /* Returns how much memory the bytes take: none if they are mapped, and else their size. */
 int64_t spool_memory(GBytes *bytes);
 

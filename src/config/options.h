@@ -69,7 +69,7 @@ struct origin {
 #define FILE_ROLES(X) \
 	X(MODEL, FILE_MODEL, "file") \
 	X(IMAGE, FILE_IMAGE, "image") \
-	X(NORMAL_MAP, FILE_IMAGE, "normal_map") \
+	X(NORMAL_MAP, FILE_NORMAL_MAP, "normal_map") \
 	X(FONT, FILE_FONT, "font") \
 	X(SHADER, FILE_SHADER, "shader") \
 	X(ENVIRONMENT, FILE_ENVIRONMENT, "environment")

@@ -1,6 +1,5 @@
 #include "engine/load_files.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -26,8 +25,8 @@ struct memory_limits load_limits(const struct settings *settings)
 	return memory_limits_for(assets->memory, assets->max_texture);
 }
 
-/* A Radiance file of 8K or 16K is larger than a Pi's memory allows, so it is mapped instead.
- * Smaller ones are read, because truncating a mapped file would crash its reader. */
+/* A Radiance file of 8K or 16K is larger than a Pi's memory allows, so it is spooled. It is not
+ * mapped itself, because truncating a mapped file would crash its reader. */
 static GBytes *read_environment(const char *path, struct error *error)
 {
 	struct stat status;
@@ -37,8 +36,7 @@ static GBytes *read_environment(const char *path, struct error *error)
 	if (status.st_size > LIMIT_RADIANCE_BYTES)
 		return fail_null(error, ERROR_LIMIT, "%s is past the limit of %d MiB", path,
 		                 LIMIT_RADIANCE_BYTES / MIB);
-	return spool_map(path)
-	           ?: fail_null(error, ERROR_BAD_FILE, "cannot read %s: %s", path, g_strerror(errno));
+	return spool_read(path, (size_t)status.st_size, error);
 }
 
 struct resource *load_own_file(const struct settings *settings, enum file_role role,

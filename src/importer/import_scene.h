@@ -86,5 +86,9 @@ void primitive_add_face(struct primitive *primitive, int *ring, int count);
 
 /* Turns a primitive of any mode into triangles with normals, in vertex cache order unless
  * `keep_order`. Points and lines become strokes (geometry/strokes.h). Each vertex's weights end up
- * in descending order and sum to one, and the primitive's own joint is appended to its skin. */
-void primitive_prepare(struct primitive *primitive, bool keep_order);
+ * in descending order and sum to one, and the primitive's own joint is appended to its skin.
+ *
+ * A vertex with no tangent gets one. With the mapping of a normal map, tangents follow that, and
+ * vertices on mirrored seams are split. With NULL they follow `uv`, and nothing is split. */
+void primitive_prepare(struct primitive *primitive, const struct texture_mapping *normal_mapping,
+                       bool keep_order);

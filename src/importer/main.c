@@ -83,12 +83,16 @@ static GBytes *import_model(struct input *input, struct error *error)
 	return g_steal_pointer(&packed);
 }
 
-static GBytes *import_picture(struct input *input, struct error *error)
+static GBytes *import_picture(struct input *input, bool alpha_is_data, struct error *error)
 {
 	struct texture *texture =
 		texture_decode(input->bytes, input->path, input->context->limits.max_texture, error);
-	GBytes *packed = texture ? serialize_picture(texture) : NULL;
+	if (!texture)
+		return NULL;
+	if (alpha_is_data)
+		texture_decode_again(texture, input->bytes, ALPHA_IS_DATA);
 
+	GBytes *packed = serialize_picture(texture);
 	resource_unref(texture);
 	return packed;
 }
@@ -132,8 +136,10 @@ static bool serve(struct import_context *context, enum importer_task task)
 	g_autoptr(GBytes) packed = NULL;
 	if (streams)
 		packed = import_environment(&input, size, &error);
+	else if (task == TASK_PICTURE || task == TASK_NORMAL_MAP)
+		packed = import_picture(&input, task == TASK_NORMAL_MAP, &error);
 	else
-		packed = (task == TASK_PICTURE ? import_picture : import_model)(&input, &error);
+		packed = import_model(&input, &error);
 	packet_finish(&file);
 	return channel_send(&context->channel,
 	                    packed ? &(struct packet){PACKET_RESULT, .bytes = packed}

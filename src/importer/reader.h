@@ -1,11 +1,19 @@
 /* The interface that each format's reader implements. Readers run only in ringside-import. */
 #pragma once
 
+#include "image/downscale.h"
 #include "importer/import_scene.h"
 #include "subprocess/importer_channel.h"
 
 /* The sRGB colour of a surface for which the file gives none. */
 #define DEFAULT_COLOR VEC3(0.8f, 0.8f, 0.8f)
+
+/* A texture of the import, and how it was decoded. Both pointers are borrowed from `textures`. */
+struct import_texture {
+	struct texture *texture;
+	GBytes *key; /* For a texture that has alpha, this is its file. */
+	enum alpha_use alpha;
+};
 
 /* The state of one run of the importer, which a model shares with its parts. */
 struct import_context {
@@ -14,9 +22,9 @@ struct import_context {
 	int64_t pixel_bytes;  /* The total size of all the textures. */
 	bool only_gathers;    /* The files are only listed, for an upload, so no picture is decoded. */
 	GHashTable *answers;  /* Maps a referrer and a reference to the parent's packet. */
-	GHashTable *textures; /* Maps a picture's bytes to its texture, or to NULL. */
+	GHashTable *textures; /* Maps a picture's bytes, or a derivation, to its texture or NULL. */
 	GHashTable *warnings;
-	ARRAY(struct texture *) decoded; /* It borrows those textures, in the order of their reading. */
+	ARRAY(struct import_texture) decoded; /* Those textures, in the order of their reading. */
 };
 
 void import_context_init(struct import_context *context, bool only_gathers);
@@ -54,6 +62,14 @@ GBytes *input_open(struct input *input, const char *reference, struct error *err
  * that is missing or damaged gives NULL and a warning that names it, and the reader carries on. */
 struct texture *input_texture(struct input *input, const char *reference);
 struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const char *name);
+
+/* Takes ownership of a texture, or NULL, and keeps it under a copy of `key`. This may scale any of
+ * the import's textures down, so that they fit in the memory budget together. */
+void input_add_texture(struct input *input, GBytes *key, struct texture *texture);
+
+/* A picture's alpha is first taken as opacity, which changes the colours of its transparent texels.
+ * A reader calls this before it reads a texture's colours as numbers. It accepts NULL. */
+void input_use_as_data(struct input *input, const struct texture *texture);
 
 /* Reads a model that the input refers to, in any format. On success the caller finishes `part`. Its
  * joints are as the file has them: neither `metres_per_unit` nor `up` has been applied. */

@@ -80,31 +80,42 @@ static reader *format_reader(const struct input *input, struct error *error)
 	                 "not a BVH, glTF, VRM, URDF, FBX, COLLADA, OBJ, STL, PLY or DXF file");
 }
 
-static bool alpha_is_data(const struct model *model, const struct texture *texture)
+static void set_alpha_use(struct import_texture *decoded, enum alpha_use alpha)
 {
-	bool used = false;
-
-	array_for_each(material, &model->materials) {
-		if (material->textures[SLOT_COLOR] == texture && material_has_texture_alpha(material))
-			return false;
-		for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
-			used |= material->textures[slot] == texture;
-	}
-	return used;
+	if (decoded->alpha != alpha)
+		texture_decode_again(decoded->texture, decoded->key, alpha);
+	decoded->alpha = alpha;
 }
 
-/* A picture's alpha is first taken as opacity. Only the finished materials show whether it is: a
- * normal map or an opaque material needs the colours of its "transparent" texels. */
-static void restore_data_textures(const struct import_context *context, const struct model *model)
+void input_use_as_data(struct input *input, const struct texture *texture)
 {
-	struct texture *texture = NULL;
-	GBytes *bytes = NULL;
-	GHashTableIter textures;
+	array_for_each(decoded, &input->context->decoded)
+		if (decoded->texture == texture)
+			set_alpha_use(decoded, ALPHA_IS_DATA);
+}
 
-	g_hash_table_iter_init(&textures, context->textures);
-	while (g_hash_table_iter_next(&textures, (void **)&bytes, (void **)&texture))
-		if (texture && alpha_is_data(model, texture))
-			texture_decode_as_data(texture, bytes);
+/* A texture that no material has stays as it is. */
+static enum alpha_use alpha_use_in(const struct model *model, const struct import_texture *decoded)
+{
+	enum alpha_use alpha = decoded->alpha;
+
+	array_for_each(material, &model->materials) {
+		if (material->textures[SLOT_COLOR] == decoded->texture &&
+		    material_has_texture_alpha(material))
+			return ALPHA_IS_OPACITY;
+		for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+			if (material->textures[slot] == decoded->texture)
+				alpha = ALPHA_IS_DATA;
+	}
+	return alpha;
+}
+
+/* Only the finished materials show whether a picture's alpha is opacity: a normal map or an opaque
+ * material needs the colours of its "transparent" texels. */
+static void settle_alpha_uses(struct import_context *context, const struct model *model)
+{
+	array_for_each(decoded, &context->decoded)
+		set_alpha_use(decoded, alpha_use_in(model, decoded));
 }
 
 bool input_read(struct input *input, struct import_scene *imported, struct error *error)
@@ -118,7 +129,7 @@ bool input_read(struct input *input, struct import_scene *imported, struct error
 		return false;
 	}
 	if (!input->is_part)
-		restore_data_textures(input->context, imported->model);
+		settle_alpha_uses(input->context, imported->model);
 	return true;
 }
 
@@ -156,11 +167,11 @@ GBytes *input_open(struct input *input, const char *reference, struct error *err
 /* Of equals it returns the last, since a material's colour is read before its other maps. */
 static struct texture *largest_texture(const struct import_context *context)
 {
-	struct texture *largest = context->decoded.items[0];
+	struct texture *largest = context->decoded.items[0].texture;
 
-	array_for_each(texture, &context->decoded)
-		if (texture_bytes((*texture)->size) >= texture_bytes(largest->size))
-			largest = *texture;
+	array_for_each(decoded, &context->decoded)
+		if (texture_bytes(decoded->texture->size) >= texture_bytes(largest->size))
+			largest = decoded->texture;
 	return largest;
 }
 
@@ -179,6 +190,20 @@ static void fit_textures(struct input *input)
 	}
 }
 
+/* The key is copied, because the reader's bytes may only be a view of its own memory. */
+void input_add_texture(struct input *input, GBytes *key, struct texture *texture)
+{
+	struct import_context *context = input->context;
+	GBytes *copy = g_bytes_new(g_bytes_get_data(key, NULL), g_bytes_get_size(key));
+
+	g_hash_table_insert(context->textures, copy, texture);
+	if (!texture)
+		return;
+	array_append(&context->decoded, (struct import_texture){texture, copy, ALPHA_IS_OPACITY});
+	context->pixel_bytes += (int64_t)texture_bytes(texture->size);
+	fit_textures(input);
+}
+
 struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const char *name)
 {
 	struct import_context *context = input->context;
@@ -190,16 +215,9 @@ struct texture *input_embedded_texture(struct input *input, GBytes *bytes, const
 	if (!g_hash_table_lookup_extended(context->textures, bytes, NULL, (void **)&texture)) {
 		texture = (file_has_ending(name, "tga") ? texture_decode_targa : texture_decode)(
 			bytes, name, context->limits.max_texture, &error);
-		if (texture)
-			array_append(&context->decoded, texture);
-		else
+		if (!texture)
 			input_warn(input, "a texture is left out: %s", error.message);
-
-		/* The key is a copy, because the reader's bytes may only be a view of its own memory. */
-		GBytes *key = g_bytes_new(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-		g_hash_table_insert(context->textures, key, texture);
-		context->pixel_bytes += texture ? (int64_t)texture_bytes(texture->size) : 0;
-		fit_textures(input);
+		input_add_texture(input, bytes, texture);
 	}
 	return resource_ref(texture);
 }

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "geometry/tangents.h"
-#include "importer/meshes/tangents.h"
 #include "importer/reader.h"
 #include "load/unique_names.h"
 #include "load/validate_model.h"
@@ -202,23 +201,6 @@ static bool normalize_primitive(const struct model *model, struct primitive *pri
 	return valid;
 }
 
-/* A vertex has one tangent, which follows the first normal map among its material's variants. */
-static void add_normal_map_tangents(struct import_scene *imported)
-{
-	const struct model *model = imported->model;
-	g_autofree const struct texture_mapping **mappings =
-		g_new(const struct texture_mapping *, model->materials.count + 1);
-
-	for (int i = 0; i < model->materials.count; i++)
-		mappings[i] = material_normal_mapping(&model->materials.items[i]);
-	array_for_each(variant, &model->variants)
-		array_for_each(swap, &variant->swaps)
-			mappings[swap->from] = mappings[swap->from] ?: mappings[swap->to];
-	array_for_each(primitive, &imported->primitives)
-		if (mappings[primitive->material] && primitive->mode == PRIMITIVE_TRIANGLES)
-			primitive_complete_vertices(primitive, mappings[primitive->material]);
-}
-
 bool import_scene_normalize(struct import_scene *imported, const struct input *input,
                             struct error *error)
 {
@@ -243,9 +225,5 @@ bool import_scene_normalize(struct import_scene *imported, const struct input *i
 			            "the mesh of '%s' has a number that is out of range, or not finite",
 			            model->joints.items[primitive->joint].name);
 	}
-
-	/* A part is left for the model that includes it, which may change its normals or materials. */
-	if (!input->is_part)
-		add_normal_map_tangents(imported);
 	return true;
 }

@@ -25,6 +25,11 @@ struct import {
 	GPtrArray *warnings;
 };
 
+static bool is_picture(const struct import *import)
+{
+	return import->input.kind == FILE_IMAGE || import->input.kind == FILE_NORMAL_MAP;
+}
+
 static char *identify_content(const struct import *import)
 {
 	const struct bundled_file *file = resolver_model(&import->resolver);
@@ -95,7 +100,7 @@ static struct resource *deserialize(struct import *import, GBytes *packed)
 		error_prefix(import->error, "there is no disk to keep it on");
 		return NULL;
 	}
-	if (import->input.kind == FILE_IMAGE)
+	if (is_picture(import))
 		return publish(import, deserialize_picture(packed, import->error));
 	if (import->input.kind == FILE_ENVIRONMENT)
 		return publish(import, deserialize_environment(packed, import->error));
@@ -105,10 +110,12 @@ static struct resource *deserialize(struct import *import, GBytes *packed)
 /* Runs the importer, and caches its result at the path `entry` unless that is NULL. */
 static struct resource *import_uncached(struct import *import, const char *entry)
 {
-	static const enum importer_task tasks[FILE_KIND_COUNT] = {[FILE_MODEL] = TASK_MODEL,
-	                                                          [FILE_IMAGE] = TASK_PICTURE,
-	                                                          [FILE_ENVIRONMENT] =
-	                                                              TASK_ENVIRONMENT};
+	static const enum importer_task tasks[FILE_KIND_COUNT] = {
+		[FILE_MODEL] = TASK_MODEL,
+		[FILE_IMAGE] = TASK_PICTURE,
+		[FILE_NORMAL_MAP] = TASK_NORMAL_MAP,
+		[FILE_ENVIRONMENT] = TASK_ENVIRONMENT,
+	};
 
 	resolver_rewind(&import->resolver);
 	g_ptr_array_set_size(import->warnings, 0);
@@ -126,7 +133,7 @@ static struct resource *import_uncached(struct import *import, const char *entry
 /* A client's picture is not cached: it may be one frame of many from a camera. */
 static struct resource *import_through_cache(struct import *import)
 {
-	if (import->input.kind == FILE_IMAGE && import->input.from_client)
+	if (is_picture(import) && import->input.from_client)
 		return import_uncached(import, NULL);
 
 	/* The cache key includes the package roots, because an entry's warnings name them. */
@@ -214,7 +221,7 @@ static struct resource *load(struct import *import)
 		return (struct resource *)font_open_family(family, import->error);
 	if (import->input.kind == FILE_FONT)
 		return publish(import, font_import(bytes, path, import->error));
-	if (import->input.kind == FILE_IMAGE || import->input.kind == FILE_ENVIRONMENT ||
+	if (is_picture(import) || import->input.kind == FILE_ENVIRONMENT ||
 	    (import->input.kind == FILE_MODEL && !resolver_has_bvh(&import->resolver)))
 		return import_in_subprocess(import);
 

@@ -19,8 +19,8 @@
 #define BONE(member) MEMBER(struct bone_filter, member)
 #define ESTIMATE(member) MEMBER(struct estimate, member)
 
-const char *const file_kind_names[FILE_KIND_COUNT + 1] = {"file", "image", "font", "shader",
-                                                          "environment"};
+const char *const file_kind_names[FILE_KIND_COUNT + 1] = {"file",   "image",       "font",
+                                                          "shader", "environment", "normal_map"};
 
 #define ROLE_MEMBER(role, kind, member) member,
 const char *const file_members[] = {FILE_ROLES(ROLE_MEMBER)};

@@ -11,6 +11,7 @@ enum file_kind {
 	FILE_FONT,
 	FILE_SHADER,
 	FILE_ENVIRONMENT,
+	FILE_NORMAL_MAP, /* It is a picture whose alpha is not opacity. */
 	FILE_KIND_COUNT,
 };
 

@@ -14,8 +14,8 @@
 #include "base/text.h"
 #include "subprocess/importer_channel.h"
 
-const char *const importer_task_arguments[] = {"--import", "--picture", "--environment",
-                                               "--gather"};
+const char *const importer_task_arguments[] = {"--import", "--picture", "--normal-map",
+                                               "--environment", "--gather"};
 
 struct child {
 	pid_t pid;
@@ -219,7 +219,8 @@ static bool check_outcome(const struct child *child, int status, struct error *e
 GBytes *importer_run(enum importer_task task, struct resolver *resolver,
                      const struct memory_limits *limits, GPtrArray *warnings, struct error *error)
 {
-	struct child child = {0, {-1, -1}, -1, -1, resolver, warnings, task == TASK_PICTURE};
+	struct child child = {
+		0, {-1, -1}, -1, -1, resolver, warnings, task == TASK_PICTURE || task == TASK_NORMAL_MAP};
 	int status = 0;
 
 	const bool started = start_in_slot(&child, importer_task_arguments[task], error);

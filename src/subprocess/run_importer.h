@@ -5,7 +5,14 @@
 #include "base/memory.h"
 #include "subprocess/file_resolver.h"
 
-enum importer_task { TASK_MODEL, TASK_PICTURE, TASK_ENVIRONMENT, TASK_GATHER, TASK_COUNT };
+enum importer_task {
+	TASK_MODEL,
+	TASK_PICTURE,
+	TASK_NORMAL_MAP,
+	TASK_ENVIRONMENT,
+	TASK_GATHER,
+	TASK_COUNT
+};
 
 /* This table gives the importer's command-line argument for each task. */
 extern const char *const importer_task_arguments[TASK_COUNT];

@@ -1,6 +1,8 @@
 """The files of `environment`, `background_image` and `normal_map`: loading, refusing, keeping."""
 
+import contextlib
 import io
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -9,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from harness import render, run
+from harness import render, run, wait_until
 
 SCENE = """
 [render]
@@ -185,6 +187,35 @@ def test_the_config_may_name_a_file_past_the_limit_of_uploads(start, tmp_path):
     with (tmp_path / "sky.hdr").open("wb") as file:
         file.truncate(513 << 20)
     assert "past the limit of 512 MiB" in daemon.refusal("reload")["message"]
+
+
+def is_in_use(process, path):
+    """Returns whether the process has the file open or mapped."""
+    folder = Path(f"/proc/{process.pid}")
+    with contextlib.suppress(FileNotFoundError):
+        return (str(path) in (folder / "maps").read_text()
+                or any(fd.readlink() == path for fd in (folder / "fd").iterdir()))
+
+
+def test_a_large_file_may_be_truncated_while_it_is_read(start, tmp_path):
+    sky = tmp_path / "sky.hdr"
+    sky.write_bytes(hdr(compass()))
+    daemon = start(SKY, f"render.environment={sky}")
+    os.truncate(sky, 500 << 20)
+    daemon.send("reload")
+    wait_until(lambda: is_in_use(daemon.process, sky))
+    os.truncate(sky, 0)
+    assert "sky.hdr: it was cut short meanwhile" in str(daemon.receive())
+    assert centre(daemon.picture())[2] == 0
+
+
+def test_a_normal_map_keeps_the_colours_of_its_transparent_texels(show):
+    daemon, pictures = show(BALL.format("").replace("intensity = 0", "type = ambient")), []
+    for alpha in 255, 0:
+        daemon.ask("set", section="node ball", values={"normal_map": "bump.png"},
+                   payload=png([[(128, 128, 255, 255), (220, 128, 215, alpha)] * 2] * 4))
+        pictures.append(daemon.picture())
+    assert (pictures[0] == pictures[1]).all()
 
 
 def test_the_doctor_looks_at_each_file():

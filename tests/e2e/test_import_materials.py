@@ -324,15 +324,17 @@ def test_mtoon_rim_matcap_and_emission(draw):
     (0, 1, 800, 8), (0, 2, 25, 8)])
 def test_mtoon_outline_width_and_its_map(draw, version, mode, width, pixels):
     """The square faces away, so only its outline shows, moved to the right along its normals. The
-    map halves the width, and the picture is 64 pixels high."""
+    map halves the width, and the picture is 64 pixels high. Its alpha means nothing."""
     file = Gltf()
+    texel = (0, 128, 0, 0) if version else (128, 0, 0, 0)
+    texture = file.texture([[texel, WHITE + (255,), texel]], wrapS=33071, **NEAREST)
     if version:
         vrm1(file, outlineWidthMode=mode, outlineWidthFactor=width, outlineColorFactor=[0, 1, 0],
-             outlineLightingMixFactor=0, outlineWidthMultiplyTexture=solid(file, 0, 128, 0))
+             outlineLightingMixFactor=0, outlineWidthMultiplyTexture={"index": texture})
     else:
         vrm0(file, floats={"_OutlineWidthMode": mode, "_OutlineWidth": width},
              vectors={"_OutlineColor": [0, 1, 0, 1]},
-             textures={"_OutlineWidthTexture": file.texture([[(128, 0, 0)]])})
+             textures={"_OutlineWidthTexture": texture})
     primitive = file.json["meshes"][0]["primitives"][0]
     primitive["indices"] = file.accessor([0, 2, 1, 0, 3, 2], "uint32")
     primitive["attributes"]["NORMAL"] = file.accessor([(1, 0, 0)] * 4)
@@ -424,11 +426,14 @@ def test_obj_normal_map(draw, draw_obj, key, options, scale):
                  tilted((1, 0), (0, 1), scale), square(pbr(1)))
 
 
-def test_obj_height_map_becomes_normals(draw, draw_obj, tmp_path):
+@pytest.mark.parametrize("alpha", [255, 0])
+def test_obj_height_map_becomes_normals(draw, draw_obj, tmp_path, alpha):
     """White is 1/256 of the map's width above black, which here is one texel. The middle of the map
     rises by 15 levels for each texel, and its sides are flat."""
     ramp = np.clip(np.arange(256) * 15 - 1852, 0, 255)
-    save_image(tmp_path / "ramp.png", np.tile(ramp[:, None], (256, 1, 3)))
+    texels = np.tile(ramp[:, None], (256, 1, 4))
+    texels[:, 1:, 3], texels[:, 0, 3] = alpha, 255
+    save_image(tmp_path / "ramp.png", texels)
     picture = draw_obj(bump="-bm 10 ramp.png", light=SIDE_LIGHT)
     for x, slope in (16, 10 * 15 / 255), (6, 0):
         normal = np.array([-slope, 0, 1]) / np.hypot(slope, 1)

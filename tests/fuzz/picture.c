@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	g_assert(MAX(texture->size.width, texture->size.height) <= side);
 	texture_halve(texture);
-	texture_decode_as_data(texture, bytes);
+	texture_decode_again(texture, bytes, ALPHA_IS_DATA);
 	resource_unref(texture);
 	return 0;
 }

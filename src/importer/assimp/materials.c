@@ -125,6 +125,7 @@ static void read_normal_map(const struct material_reader *reading)
 		return;
 
 	struct texture *given = material->textures[SLOT_NORMAL];
+	input_use_as_data(reading->conversion->input, given);
 	if (!is_normal_map(given)) {
 		material->textures[SLOT_NORMAL] =
 			derive_normals_from_heights(reading->conversion->input, given);

@@ -155,6 +155,7 @@ static void read_outline_widths(struct primitive_reader *reading, const struct o
 {
 	const struct rows uvs = uv_rows(reading, &map->mapping);
 
+	input_use_as_data(reading->gltf->input, map->texture);
 	for (int out = 0; uvs.count && out < reading->sources.count; out++)
 		reading->out.vertices.items[out].outline_width =
 			texture_sample(map->texture, &map->mapping.sampler,

@@ -21,8 +21,9 @@ struct mesh_slot {
 /* How the primitives use one of the model's materials. */
 struct material_use {
 	bool has_variants;
-	bool has_alpha; /* Some vertex is drawn with an alpha below 1. */
-	bool blends;    /* It blends, or one of its variants does. */
+	bool has_alpha;                               /* Some vertex is drawn with an alpha below 1. */
+	bool blends;                                  /* It blends, or one of its variants does. */
+	const struct texture_mapping *normal_mapping; /* It is NULL if there is no normal map. */
 };
 
 struct splitter {
@@ -261,6 +262,21 @@ static void find_blending(struct model *model, struct material_use *uses)
 			uses[swap->from].blends |= uses[swap->to].blends;
 }
 
+/* A vertex has one tangent, which follows the first normal map among its material's variants. */
+static void find_normal_mappings(const struct model *model, struct material_use *uses)
+{
+	for (int i = 0; i < model->materials.count; i++) {
+		const struct material *material = &model->materials.items[i];
+		const enum texture_slot slot =
+			material->textures[SLOT_NORMAL] ? SLOT_NORMAL : SLOT_CLEARCOAT_NORMAL;
+		uses[i].normal_mapping = material->textures[slot] ? &material->mappings[slot] : NULL;
+	}
+	array_for_each(variant, &model->variants)
+		array_for_each(swap, &variant->swaps)
+			if (!uses[swap->from].normal_mapping)
+				uses[swap->from].normal_mapping = uses[swap->to].normal_mapping;
+}
+
 /* Returns a number for each material, which those that can share a draw call have in common. The
  * caller frees the numbers. */
 static int *group_materials(const struct model *model, const struct material_use *uses)
@@ -311,13 +327,15 @@ void import_scene_build_meshes(struct import_scene *imported)
 	chain_resolve(model->rest.items, model->parents.items, model->joints.count, rest);
 	bake_colors(imported, uses);
 	find_blending(model, uses);
+	find_normal_mappings(model, uses);
 
 	g_autofree struct batch_key *keys = sorted_keys(imported, uses);
 	for (int i = 0; i < imported->primitives.count; i++) {
 		struct primitive *primitive = &imported->primitives.items[keys[i].index];
+		const struct material_use *use = &uses[primitive->material];
 		if (i > 0 && keys[i].batch != keys[i - 1].batch)
 			splitter.mesh = NULL;
-		primitive_prepare(primitive, uses[primitive->material].blends);
+		primitive_prepare(primitive, use->normal_mapping, use->blends);
 		split(&splitter, primitive);
 	}
 	array_for_each(mesh, &model->meshes)

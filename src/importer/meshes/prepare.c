@@ -5,7 +5,7 @@
 
 #include "geometry/strokes.h"
 #include "geometry/tangents.h"
-#include "importer/meshes/tangents.h"
+#include "importer/import_scene.h"
 
 /* Sorts and normalizes the weights. A vertex with none is bound to `rigid`, the last skin joint. */
 static void normalize_weights(struct import_vertex *vertex, int rigid)
@@ -123,13 +123,6 @@ static void weld(struct primitive *primitive)
 			primitive->vertices.count, sizeof(struct import_vertex), sizeof(struct import_vertex));
 }
 
-const struct texture_mapping *material_normal_mapping(const struct material *material)
-{
-	const enum texture_slot slot =
-		material->textures[SLOT_NORMAL] ? SLOT_NORMAL : SLOT_CLEARCOAT_NORMAL;
-	return material->textures[slot] ? &material->mappings[slot] : NULL;
-}
-
 static bool shares_of_triangle(const struct primitive *primitive, const int *triangle,
                                const struct texture_mapping *mapping, vec4s *shares)
 {
@@ -215,14 +208,13 @@ static void generate_tangents(struct primitive *primitive, const struct texture_
 	g_free(sums);
 }
 
-void primitive_complete_vertices(struct primitive *primitive,
-                                 const struct texture_mapping *normal_mapping)
+static void complete_vertices(struct primitive *primitive,
+                              const struct texture_mapping *normal_mapping)
 {
 	if (primitive->has_normals)
 		repair_normals(primitive);
 	else
 		flatten_faces(primitive);
-	primitive->has_normals = true;
 	weld(primitive);
 	if (!has_all_tangents(primitive))
 		generate_tangents(primitive, normal_mapping);
@@ -282,14 +274,15 @@ static void sort_by_bone(struct primitive *primitive)
 			.items[starts[primitive->vertices.items[unsorted[i - i % 3]].bones[0]]++] = unsorted[i];
 }
 
-void primitive_prepare(struct primitive *primitive, bool keep_order)
+void primitive_prepare(struct primitive *primitive, const struct texture_mapping *normal_mapping,
+                       bool keep_order)
 {
 	array_for_each(vertex, &primitive->vertices)
 		normalize_weights(vertex, primitive->skin.count);
 	array_append(&primitive->skin, (struct skin_joint){primitive->joint, GLMS_MAT4_IDENTITY_INIT});
 
 	if (primitive->mode == PRIMITIVE_TRIANGLES) {
-		primitive_complete_vertices(primitive, NULL);
+		complete_vertices(primitive, normal_mapping);
 	} else {
 		expand_to_strokes(primitive);
 		weld(primitive);

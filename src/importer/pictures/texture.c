@@ -234,16 +234,19 @@ static void take_pixels(struct texture *texture, struct size size, uint8_t *pixe
 }
 
 /* Only a JPEG has an orientation, and it has no alpha. A file with no signature was a TGA. */
-void texture_decode_as_data(struct texture *texture, GBytes *bytes)
+void texture_decode_again(struct texture *texture, GBytes *bytes, enum alpha_use alpha)
 {
 	const struct file_format *format = format_of(bytes);
 	picture_decoder *decode = format && format->decode ? format->decode : decode_bitmap;
-	const struct scaling scaling = {MAX(texture->size.width, texture->size.height), ALPHA_IS_DATA};
+	const struct scaling scaling = {MAX(texture->size.width, texture->size.height), alpha};
 	struct scaled_picture scaled = {0};
 	struct error ignored;
 
-	if (texture->has_alpha && decode(bytes, "", scaling, &scaled, &ignored))
-		take_pixels(texture, scaled.size, scaled.pixels);
+	if (!texture->has_alpha || !decode(bytes, "", scaling, &scaled, &ignored))
+		return;
+	take_pixels(texture, scaled.size, scaled.pixels);
+	if (alpha == ALPHA_IS_OPACITY)
+		bleed_colors(texture);
 }
 
 void texture_halve(struct texture *texture)

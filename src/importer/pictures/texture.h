@@ -12,9 +12,9 @@ struct texture *texture_decode(GBytes *bytes, const char *path, int side, struct
 struct texture *texture_decode_targa(GBytes *bytes, const char *path, int side,
                                      struct error *error);
 
-/* Decodes a texture's file again, at its present size, but takes its alpha as data. This restores
- * the colours that bleeding and weighted scaling changed. It must not yet be shared. */
-void texture_decode_as_data(struct texture *texture, GBytes *bytes);
+/* Decodes the file of a texture that has alpha again, at its present size. ALPHA_IS_DATA restores
+ * the colours that bleeding and weighted scaling changed. The texture must not yet be shared. */
+void texture_decode_again(struct texture *texture, GBytes *bytes, enum alpha_use alpha);
 
 /* Halves both sides of a texture that is not yet shared with another thread. */
 void texture_halve(struct texture *texture);
