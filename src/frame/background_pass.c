@@ -50,7 +50,8 @@ static mat4s cover_matrix(const struct draw_list *list, struct size picture)
 	const struct view *view = &list->view;
 	const struct rectangle whole = {0, 0, (float)view->size.width, (float)view->size.height};
 	const struct rectangle area = view->render.viewport.width > 0 ? view->render.viewport : whole;
-	const float zoom = fmaxf(area.width / (float)picture.width, area.height / (float)picture.height);
+	const float zoom =
+		fmaxf(area.width / (float)picture.width, area.height / (float)picture.height);
 	const vec3s centre = VEC3(area.x + area.width / 2, -area.y - area.height / 2, 0);
 
 	return glms_scale(glms_translate(viewport_pixel_projection(list->viewport), centre),
@@ -81,10 +82,12 @@ void add_background_pass(struct draw_list *list)
 
 	if (!*mesh)
 		*mesh = panorama ? create_panorama_sphere() : mesh_create_quad();
-	background->clip_from_world = panorama ? panorama_matrix(list) : cover_matrix(list, texture->size);
+	background->clip_from_world =
+		panorama ? panorama_matrix(list) : cover_matrix(list, texture->size);
 	background->material = background_material(texture, panorama);
 	if (brightness != 1)
 		background->material.color = color_to_srgb(glms_vec3_broadcast(brightness));
 	background->item = queue_item_at_origin(&list->queue, *mesh, &background->material);
-	pass_add(&builder, &background->item, draw_state_for(&background->material, render, false), ROLE_SURFACE);
+	pass_add(&builder, &background->item, draw_state_for(&background->material, render, false),
+	         ROLE_SURFACE);
 }

@@ -45,7 +45,8 @@ static void add_range(struct pass_builder *builder, const struct queue_item *ite
 	                      !deforms_on_cpu(list->caps, item->mesh, item->material);
 }
 
-static void add_draw(struct pass_builder *builder, const struct queue_item *item, struct draw draw, enum draw_role role)
+static void add_draw(struct pass_builder *builder, const struct queue_item *item, struct draw draw,
+                     enum draw_role role)
 {
 	const struct mesh *mesh = item->mesh;
 
@@ -61,12 +62,14 @@ static void add_draw(struct pass_builder *builder, const struct queue_item *item
 	builder->can_repeat &= role != ROLE_HULL;
 }
 
-void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, enum draw_role role)
+void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state,
+              enum draw_role role)
 {
 	add_draw(builder, item, (struct draw){state, .flat.opacity = 1}, role);
 }
 
-void pass_add_flat(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, struct flat_override flat)
+void pass_add_flat(struct pass_builder *builder, const struct queue_item *item,
+                   struct draw_state state, struct flat_override flat)
 {
 	add_draw(builder, item, (struct draw){state, .flat = flat}, ROLE_FLAT);
 }
@@ -104,7 +107,8 @@ static void add_sprite_pass(struct draw_list *list)
 		pass_begin(list, &list->sprite_pass, viewport_pixel_projection(list->viewport));
 
 	array_for_each(item, &list->queue.sprites)
-		pass_add(&builder, item, draw_state_for(item->material, &list->view.render, false), ROLE_SURFACE);
+		pass_add(&builder, item, draw_state_for(item->material, &list->view.render, false),
+		         ROLE_SURFACE);
 }
 
 void draw_list_build(struct draw_list *list, const struct view *view, int exposure,

@@ -16,7 +16,8 @@ struct punctual_light {
 	vec4s cone; /* Its dot with (direction to the light, 1) is 0 at the edge, 1 at full light. */
 };
 
-/* Colours are linear, and include the exposure. The light that casts shadows is the first of its kind. */
+/* Colours are linear, and include the exposure. The light that casts shadows is the first of its
+ * kind. */
 struct lighting {
 	vec3s ambient[2]; /* The hemisphere light's colours from below and from above. */
 	struct directional_light directionals[LIMIT_LIGHTS];

@@ -25,8 +25,10 @@ enum draw_role {
 	ROLE_FILTER, /* It tints what lies behind glass. */
 };
 
-void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, enum draw_role role);
-void pass_add_flat(struct pass_builder *builder, const struct queue_item *item, struct draw_state state, struct flat_override flat);
+void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state,
+              enum draw_role role);
+void pass_add_flat(struct pass_builder *builder, const struct queue_item *item,
+                   struct draw_state state, struct flat_override flat);
 
 /* If the item differs from the last one only in its pose, makes it another instance of that draw
  * and returns true. This is the fast path for crowds. */
@@ -38,11 +40,14 @@ void add_color_pass(struct draw_list *list, mat4s clip_from_world);
 void add_background_pass(struct draw_list *list);
 
 /* The draw must have its state and its flat override. */
-struct variant variant_for(const struct draw_list *list, const struct queue_item *item, const struct draw *draw, enum draw_role role);
+struct variant variant_for(const struct draw_list *list, const struct queue_item *item,
+                           const struct draw *draw, enum draw_role role);
 
 /* Adapts a draw's variant to a mesh's matt, flat-shaded triangles, which may be lit per vertex.
  * Returns the index from which the mesh may be drawn with it. */
-int variant_for_facets(const struct draw_list *list, const struct queue_item *item, struct draw *draw);
+int variant_for_facets(const struct draw_list *list, const struct queue_item *item,
+                       struct draw *draw);
 
 /* Fills in the variant's `maps` and `texture_units`, for a mask of slots. */
-void variant_assign_units(struct variant *variant, const struct material *material, const struct gpu_caps *caps, unsigned slots);
+void variant_assign_units(struct variant *variant, const struct material *material,
+                          const struct gpu_caps *caps, unsigned slots);

@@ -54,7 +54,8 @@ bool item_keeps_to_bounds(const struct queue_item *item)
 static bool has_opaque_texels(const struct material *material)
 {
 	return material->alpha == ALPHA_BLEND && material->blend == BLEND_AUTO &&
-	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0 && !material_transmits(material) && !material->shadow_only;
+	       material_has_texture_alpha(material) && !material->shader && material->cutout == 0 &&
+	       !material_transmits(material) && !material->shadow_only;
 }
 
 /* Returns whether the material is opaque everywhere when its opacity is 1. */
@@ -115,7 +116,8 @@ static float sorting_depth(const struct queue *queue, const struct queue_item *i
 		return -mat4_point(queue->view_from_world, bounds_centre(item->bounds)).z;
 
 	const vec3s figure = mat4_origin(queue->view->scene->worlds.items[item->drawable->node]);
-	return -mat4_point(queue->view_from_world, figure).z - RENDER_ORDER_METRES * material->mtoon.render_order;
+	return -mat4_point(queue->view_from_world, figure).z -
+	       RENDER_ORDER_METRES * material->mtoon.render_order;
 }
 
 static void add_item(struct queue *queue, struct queue_item *item)
@@ -166,21 +168,25 @@ static struct queue_item item_for_drawable(struct queue *queue, const struct sce
 	                           .first_row = first_row};
 }
 
-static struct queue_item item_in_frame(struct queue *queue, struct mesh *mesh, const struct material *material, const mat4s *frame)
+static struct queue_item item_in_frame(struct queue *queue, struct mesh *mesh,
+                                       const struct material *material, const mat4s *frame)
 {
 	const int first_row = add_rows(queue, 1);
 	const mat4s rows = glms_mat4_transpose(*frame);
 
 	memcpy(&queue->rows.items[first_row], rows.col, 3 * sizeof(*rows.col));
-	return (struct queue_item){mesh, material, .bounds = bounds_transform(mesh->bounds, frame), .first_row = first_row};
+	return (struct queue_item){mesh, material, .bounds = bounds_transform(mesh->bounds, frame),
+	                           .first_row = first_row};
 }
 
-static struct queue_item item_for_transient(struct queue *queue, const struct transient_draw *transient)
+static struct queue_item item_for_transient(struct queue *queue,
+                                            const struct transient_draw *transient)
 {
 	return item_in_frame(queue, transient->mesh, &transient->material, &transient->frame);
 }
 
-struct queue_item queue_item_at_origin(struct queue *queue, struct mesh *mesh, const struct material *material)
+struct queue_item queue_item_at_origin(struct queue *queue, struct mesh *mesh,
+                                       const struct material *material)
 {
 	return item_in_frame(queue, mesh, material, &(mat4s)GLMS_MAT4_IDENTITY_INIT);
 }

@@ -45,7 +45,7 @@ struct queue {
 	ARRAY(struct fade) fades;
 	ARRAY(vec4s) rows;           /* The top three rows of each matrix. */
 	ARRAY(uint8_t) visibilities; /* A cached enum visibility for each node. */
-	struct bounds reflective; /* It holds the physically based items. */
+	struct bounds reflective;    /* It holds the physically based items. */
 	bool any_lit, any_outline;
 };
 
@@ -55,7 +55,8 @@ void queue_finish(struct queue *queue);
 void queue_fill(struct queue *queue, const struct view *view);
 
 /* Returns an item that is in none of the lists, for a mesh that is already in world space. */
-struct queue_item queue_item_at_origin(struct queue *queue, struct mesh *mesh, const struct material *material);
+struct queue_item queue_item_at_origin(struct queue *queue, struct mesh *mesh,
+                                       const struct material *material);
 
 static inline const vec4s *queue_palette(const struct queue *queue, const struct queue_item *item)
 {

@@ -47,15 +47,15 @@ static bool shows_plain_texture(const struct variant *variant, const struct queu
 {
 	return item->material->textures[SLOT_COLOR] && variant->uniform_color && !variant->two_sided &&
 	       !variant->tone_mapping &&
-	       glms_vec3_eq(material_tint(item->material, item->mesh->vertices.items,
-	                                  item->material->color),
-	                    1);
+	       glms_vec3_eq(
+			   material_tint(item->material, item->mesh->vertices.items, item->material->color), 1);
 }
 
 static void choose_unlit_features(struct variant *variant, const struct draw_list *list,
                                   const struct queue_item *item)
 {
-	variant->tone_mapping = variant->stroke ? CURVE_CLIP : tone_curve_for(list, item->material, false);
+	variant->tone_mapping =
+		variant->stroke ? CURVE_CLIP : tone_curve_for(list, item->material, false);
 	variant->vertex_shading =
 		item->mesh->flat_colored && !variant->two_sided && !item->material->textures[SLOT_COLOR];
 	variant->plain_texture = shows_plain_texture(variant, item);
@@ -102,7 +102,9 @@ static unsigned choose_pbr(struct variant *variant, const struct draw_list *list
 	return SLOT(NORMAL) | SLOT(OCCLUSION) | SLOT(ROUGHNESS) | SLOT(SPECULAR) | SLOT(REFLECTANCE) |
 	       (metallic ? SLOT(METALNESS) : 0) | (variant->transmissive ? SLOT(TRANSMISSION) : 0) |
 	       (variant->sheen ? SLOT(SHEEN_COLOR) | SLOT(SHEEN_ROUGHNESS) : 0) |
-	       (variant->clearcoat ? SLOT(CLEARCOAT) | SLOT(CLEARCOAT_ROUGHNESS) | SLOT(CLEARCOAT_NORMAL) : 0);
+	       (variant->clearcoat
+	            ? SLOT(CLEARCOAT) | SLOT(CLEARCOAT_ROUGHNESS) | SLOT(CLEARCOAT_NORMAL)
+	            : 0);
 }
 
 /* Returns whether the material needs more than Lambert's law, even where it is rough. */
@@ -152,7 +154,8 @@ static unsigned choose_lit_features(struct variant *variant, const struct draw_l
 	variant->glows = item->mesh->glows;
 	variant->emits = !glms_vec3_eq(material->emission, 0);
 
-	const unsigned slots = choose_model(variant, list, material, material_finish_of(material, most));
+	const unsigned slots =
+		choose_model(variant, list, material, material_finish_of(material, most));
 	return (slots | (variant->emits ? SLOT(EMISSION) : 0)) &
 	       (has_tangent_frame(list, item) ? ~0U : ~(SLOT(NORMAL) | SLOT(CLEARCOAT_NORMAL)));
 }
@@ -180,7 +183,8 @@ static unsigned choose_color_features(struct variant *variant, const struct draw
 		return SLOT(COLOR);
 	}
 	const struct finish most = {mesh->most_gloss, mesh->metallic};
-	return SLOT(COLOR) | choose_lit_features(variant, list, item, facets ? (struct finish){0} : most);
+	return SLOT(COLOR) |
+	       choose_lit_features(variant, list, item, facets ? (struct finish){0} : most);
 }
 
 static struct variant choose(const struct draw_list *list, const struct queue_item *item,

@@ -63,7 +63,7 @@ static void add_layer(struct draw_list *list, int layer)
 		if (find_layer(layers, opacity) == layer && pass_sees(&builder, item) &&
 		    !pass_repeat(&builder, item))
 			pass_add_flat(&builder, item, caster_state(list, item),
-			         (struct flat_override){.opacity = opacity / layers->opacities[layer]});
+			              (struct flat_override){.opacity = opacity / layers->opacities[layer]});
 	}
 }
 

@@ -81,7 +81,9 @@ GLuint dynamic_vertices_update(struct dynamic_vertices *dynamic_vertices,
 	struct mesh *mesh = item->mesh;
 	const bool skinned = skins_on_cpu(list->caps, mesh, item->material);
 	const bool tangents = material_has_normal_map(item->material);
-	bool changed = dynamic->mesh != mesh || dynamic->skinned != skinned || dynamic->tangents != tangents, morphed = false;
+	bool changed =
+			 dynamic->mesh != mesh || dynamic->skinned != skinned || dynamic->tangents != tangents,
+		 morphed = false;
 
 	for (int i = 0; i < mesh->morphs.count; i++) {
 		const float weight =

@@ -13,7 +13,7 @@ struct dynamic_buffer {
 	GLuint buffer;
 	bool skinned;
 	bool tangents; /* The tangents were skinned too. */
-	bool used; /* The current picture has used the buffer. */
+	bool used;     /* The current picture has used the buffer. */
 };
 
 /* A zeroed struct is ready for use. */

@@ -95,7 +95,8 @@ void mesh_cache_bind_mesh(struct mesh_cache *cache, struct mesh *mesh, GLuint dy
 	glBindBuffer(GL_ARRAY_BUFFER, dynamic);
 	for (int i = 0; i < COUNT_OF(layout); i++)
 		if (layout[i].is_dynamic)
-			glVertexAttribPointer(i, layout[i].count, layout[i].type, layout[i].normalized, sizeof(struct skinned_vertex),
+			glVertexAttribPointer(i, layout[i].count, layout[i].type, layout[i].normalized,
+			                      sizeof(struct skinned_vertex),
 			                      GSIZE_TO_POINTER(layout[i].dynamic_offset));
 }
 

@@ -16,8 +16,8 @@ static const struct {
 	struct gpu_caps caps;
 } known_gpus[] = {
 	{"VC4",
-     {MODEL_VC4, TRY_ALL_PROGRAMS, .few_registers = true, .uses_cma = true, .slow_bone_palette = true,
-      .slow_shadow_filter = true, .holds_textures = true}},
+     {MODEL_VC4, TRY_ALL_PROGRAMS, .few_registers = true, .uses_cma = true,
+      .slow_bone_palette = true, .slow_shadow_filter = true, .holds_textures = true}},
 	{"V3D 4.", {MODEL_V3D_4_2, V3D_CAPS}},
 	{"V3D 7.", {MODEL_V3D_7_1, V3D_CAPS}},
 };
@@ -43,7 +43,8 @@ static struct gpu_caps read_caps(void)
 	caps.captures_in_strips = caps.model == MODEL_VC4 || (caps.model != MODEL_UNKNOWN && mesa &&
 	                                                      strverscmp(mesa, "Mesa 23.2") >= 0);
 	caps.gles3 = strverscmp(version, "OpenGL ES 3") >= 0;
-	caps.srgb_textures = caps.gles3 && strstr((const char *)glGetString(GL_EXTENSIONS), "GL_EXT_texture_sRGB_decode");
+	caps.srgb_textures = caps.gles3 && strstr((const char *)glGetString(GL_EXTENSIONS),
+	                                          "GL_EXT_texture_sRGB_decode");
 	caps.few_varyings = gl_limit(GL_MAX_VARYING_VECTORS) <= 8;
 	caps.max_texture_side = gl_limit(GL_MAX_TEXTURE_SIZE);
 	caps.max_target_side = gl_limit(GL_MAX_RENDERBUFFER_SIZE);
@@ -97,7 +98,8 @@ void renderer_prune(struct renderer *renderer)
 	programs_prune(&renderer->programs);
 	mesh_cache_prune(&renderer->cache);
 	textures_prune(&renderer->textures);
-	if (renderer->environment_map.environment && !resource_is_shared(renderer->environment_map.environment))
+	if (renderer->environment_map.environment &&
+	    !resource_is_shared(renderer->environment_map.environment))
 		environment_map_finish(&renderer->environment_map);
 }
 
@@ -112,7 +114,8 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
 	                                .glossy = true,
 	                                .two_sided = true,
 	                                .fog = FOG_EXP,
-	                                .texture_units = 1, .maps[SLOT_COLOR] = {1, .decoder = DECODE_IN_SHADER},
+	                                .texture_units = 1,
+	                                .maps[SLOT_COLOR] = {1, .decoder = DECODE_IN_SHADER},
 	                                .vertex_alpha = true};
 
 	renderer_prune(renderer);

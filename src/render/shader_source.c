@@ -26,8 +26,9 @@ static void define_lookup(GString *source, const char *slot_macro, struct map_lo
 	g_autofree char *name = g_ascii_strdown(slot_macro, -1);
 
 	if (map.unit)
-		g_string_append_printf(source, "#define rs_%s rs_lookup(%d, %d, %d, %d)\n", name, map.unit - 1,
-		                       map.uv_set, map.transformed, map.decoder == DECODE_IN_SHADER);
+		g_string_append_printf(source, "#define rs_%s rs_lookup(%d, %d, %d, %d)\n", name,
+		                       map.unit - 1, map.uv_set, map.transformed,
+		                       map.decoder == DECODE_IN_SHADER);
 	else
 		g_string_append_printf(source, "#define rs_%s vec4(1.0)\n", name);
 }
@@ -42,8 +43,9 @@ static void define_constants(GString *source, const struct variant *variant)
 	                       "#define rs_color_uv rs_coordinates(0, %d, %d)\n"
 	                       "#define rs_shadow_size %d.0\n"
 	                       "#define rs_last_level %d.0\n"
-	                       "#define rs_atlas_knee " G_STRINGIFY(ATLAS_KNEE) "\n"
-	                       "#define rs_atlas_limit " G_STRINGIFY(ATLAS_LIMIT) "\n",
+	                       "#define rs_atlas_knee " G_STRINGIFY(
+							   ATLAS_KNEE) "\n"
+	                                       "#define rs_atlas_limit " G_STRINGIFY(ATLAS_LIMIT) "\n",
 	                       color->uv_set, color->transformed, SHADOW_SIZE, ENVIRONMENT_LEVELS - 1);
 }
 

@@ -95,7 +95,8 @@ static void set_shadow_sampler(struct shadow_map *map, int index, bool compares)
 		return;
 	map->compares = compares;
 	glActiveTexture(GL_TEXTURE0 + FIRST_SHADOW_UNIT + index);
-	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, compares ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE,
+	                compares ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
 	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, compares ? GL_LINEAR : GL_NEAREST);
 	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, compares ? GL_LINEAR : GL_NEAREST);
 	glActiveTexture(GL_TEXTURE0);
@@ -114,7 +115,8 @@ static bool bind_draw(struct frame *frame, const struct draw *draw, const struct
 	renderer_set_state(renderer, draw->state);
 	textures_bind(&renderer->textures, item->material, &draw->variant);
 	if (draw->variant.reflects)
-		environment_map_bind(&renderer->environment_map, frame->list->lighting.environment, draw->variant.gles3);
+		environment_map_bind(&renderer->environment_map, frame->list->lighting.environment,
+		                     draw->variant.gles3);
 	for (int i = 0; draw->variant.shadow && i <= draw->variant.faded_shadows; i++)
 		set_shadow_sampler(&renderer->shadow_maps[i], i, draw->variant.gles3);
 	return !frame->failed && use_program(frame, draw, item) && bind_mesh(frame, item);
@@ -277,9 +279,10 @@ static void draw_quad(struct frame *frame, GLuint texture, float opacity, float 
 {
 	const struct material material = material_flat(GLMS_VEC3_ONE, opacity);
 	const struct queue_item item = {frame->renderer->quad, &material};
-	const struct draw draw = {draw_state_for(&material, &frame->view->render, false),
-	                          {.texture_units = 1, .plain_texture = true, .maps[SLOT_COLOR].unit = 1},
-	                          .index_count = item.mesh->indices.count};
+	const struct draw draw = {
+		draw_state_for(&material, &frame->view->render, false),
+		{.texture_units = 1, .plain_texture = true, .maps[SLOT_COLOR].unit = 1},
+		.index_count = item.mesh->indices.count};
 	const struct size target = viewport_strip_size(frame->viewport);
 
 	begin_pass(frame, GLMS_MAT4_IDENTITY);

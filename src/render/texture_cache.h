@@ -52,7 +52,8 @@ bool textures_prepare(struct textures *textures, const struct view *view, struct
 
 /* Binds the prepared textures that a variant reads, with their samplers. Unit 0 is the active one
  * between calls. */
-void textures_bind(struct textures *textures, const struct material *material, const struct variant *variant);
+void textures_bind(struct textures *textures, const struct material *material,
+                   const struct variant *variant);
 
 /* Drops the textures that nothing else refers to. */
 void textures_prune(struct textures *textures);

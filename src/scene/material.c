@@ -98,7 +98,8 @@ struct material background_material(struct texture *texture, bool is_panorama)
 
 	material.textures[SLOT_COLOR] = texture;
 	material.blend = BLEND_AUTO;
-	material.sampler = is_panorama ? (struct sampler){FILTER_LINEAR, {WRAP_REPEAT, WRAP_CLAMP}} : (struct sampler){FILTER_MIPMAP, {WRAP_CLAMP}};
+	material.sampler = is_panorama ? (struct sampler){FILTER_LINEAR, {WRAP_REPEAT, WRAP_CLAMP}}
+	                               : (struct sampler){FILTER_MIPMAP, {WRAP_CLAMP}};
 	return material;
 }
 
@@ -117,9 +118,12 @@ vec3s material_tint(const struct material *material, const struct vertex *vertex
 	if (material->overrides & OVERRIDE(COLOR))
 		return color_to_linear(color);
 
-	const vec3s own = glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
-	const vec3s tint = glms_vec3_lerp(GLMS_VEC3_ONE, color_to_linear(color), (float)vertex->params.tint / UINT8_MAX);
-	const vec3s skin = glms_vec3_lerp(GLMS_VEC3_ONE, color_to_linear(material->skin_color), (float)vertex->params.skin / UINT8_MAX);
+	const vec3s own =
+		glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
+	const vec3s tint = glms_vec3_lerp(GLMS_VEC3_ONE, color_to_linear(color),
+	                                  (float)vertex->params.tint / UINT8_MAX);
+	const vec3s skin = glms_vec3_lerp(GLMS_VEC3_ONE, color_to_linear(material->skin_color),
+	                                  (float)vertex->params.skin / UINT8_MAX);
 	return glms_vec3_mul(own, glms_vec3_mul(tint, skin));
 }
 
@@ -136,7 +140,9 @@ bool material_same(const struct material *a, const struct material *b)
 
 bool material_is_translucent(const struct material *material)
 {
-	return ((material->alpha == ALPHA_BLEND || material_has_texture_alpha(material)) && material->cutout == 0) || material_transmits(material) || material->shadow_only;
+	return ((material->alpha == ALPHA_BLEND || material_has_texture_alpha(material)) &&
+	        material->cutout == 0) ||
+	       material_transmits(material) || material->shadow_only;
 }
 
 enum blend material_blend(const struct material *material)

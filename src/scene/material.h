@@ -54,7 +54,8 @@ enum shading_model {
 };
 
 /* A slot's texture multiplies the property of the same name. Each row gives the channels that are
- * read, and whether the texture is sRGB, which alpha never is. A GPU with too few texture units leaves out the last ones. */
+ * read, and whether the texture is sRGB, which alpha never is. A GPU with too few texture units
+ * leaves out the last ones. */
 #define TEXTURE_SLOT_TABLE(X) \
 	X(COLOR, rgba, true) \
 	X(EMISSION, rgb, true) \
@@ -263,7 +264,8 @@ static inline bool material_is_lit(const struct material *material)
 /* Returns whether it is drawn as glass. A section's blend mode replaces that. */
 static inline bool material_transmits(const struct material *material)
 {
-	return material->shading == SHADING_PBR && material->pbr.transmission > 0 && material->blend == BLEND_AUTO && !material->shadow_only;
+	return material->shading == SHADING_PBR && material->pbr.transmission > 0 &&
+	       material->blend == BLEND_AUTO && !material->shadow_only;
 }
 
 /* Returns whether its sRGB textures are best decoded before they are filtered. Shapes and overlays

@@ -278,7 +278,8 @@ void drawable_skin(const struct scene *scene, const struct drawable *drawable,
 {
 	const struct mesh *mesh = drawable->mesh;
 	const mat4s *node_world = &scene->worlds.items[drawable->node];
-	const bool strokes = mesh->strokes, needs_tangents = material_has_normal_map(&drawable->material);
+	const bool strokes = mesh->strokes,
+			   needs_tangents = material_has_normal_map(&drawable->material);
 	struct affine palette[MESH_MAX_BONES];
 
 	palette[0] = frame_of(node_world, NO_JOINT, drawable->size);
