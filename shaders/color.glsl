@@ -1,6 +1,6 @@
 // Ambient light, emission, tone mapping and sRGB conversion, for both shader stages. DIRECTIONALS
-// and PUNCTUALS count the lights. SHADOW is 1 if the first directional light casts shadows, and 2 if
-// the first punctual light does. AMBIENT, IRRADIANCE, GLOWS and EMITS are 0 where that light is
+// and PUNCTUALS count the lights. SHADOW is 1 if the first directional light casts shadows, and 2
+// if the first punctual light does. AMBIENT, IRRADIANCE, GLOWS and EMITS are 0 where that light is
 // black. The exposure is already in every light's colour.
 //
 // Where the picture stays the same, work moves from pixels to vertices: VERTEX_LIGHTING moves the

@@ -2,7 +2,7 @@
 // render/environment_map.h describes the two forms in which a GPU has it.
 
 uniform vec3 rs_environment_tint;
-uniform vec3 rs_environment_shape; // Its turn's cosine and sine, and a texel of the atlas's level 0.
+uniform vec3 rs_environment_shape; // Its turn's cosine and sine, and the atlas's finest texel.
 
 #if GLES3
 uniform mediump samplerCube rs_environment;
@@ -48,7 +48,8 @@ vec3 rs_environment_light(vec3 to, float level, float share)
 #if !REFLECTS
 	return rs_hemisphere(normalize(to)) * share;
 #elif IRRADIANCE
-	return rs_prefiltered(to, level) * (rs_environment_tint.g * share) + rs_hemisphere(normalize(to)) * share;
+	return rs_prefiltered(to, level) * (rs_environment_tint.g * share) +
+	       rs_hemisphere(normalize(to)) * share;
 #else
 	return rs_prefiltered(to, level) * rs_environment_tint * share;
 #endif
@@ -59,7 +60,8 @@ vec3 rs_radiance(vec3 normal, float n_dot_v, float roughness, float share)
 {
 	float alpha = roughness * roughness, lean = 1.0 / (1.01 - alpha * alpha) - 1.0;
 	vec3 to = normal * (n_dot_v + n_dot_v + lean) - rs_to_eye;
-	return rs_environment_light(to, roughness * (1.5 * rs_last_level - 0.5 * rs_last_level * roughness), share);
+	float level = roughness * (1.5 * rs_last_level - 0.5 * rs_last_level * roughness);
+	return rs_environment_light(to, level, share);
 }
 
 // The roughest level is the irradiance. Reading it costs less than the spherical harmonics do,

@@ -61,11 +61,13 @@ vec3 rs_add_punctual(vec3 color, int i, float unshadowed)
 
 vec3 rs_shade(vec3 base, vec3 emission, float unshadowed)
 {
+	float bump_scale = CLEARCOAT_NORMAL_MAP > 0 ? rs_normal_scale : 1.0;
+
 	rs_to_eye = normalize(rs_eye - rs_v_world);
 	if (VERTEX_LIGHTING == 1)
 		rs_normal = rs_v_normal;
 	else if (NORMAL_MAP > 0)
-		rs_normal = rs_mapped_normal(rs_normal_map, CLEARCOAT_NORMAL_MAP > 0 ? rs_normal_scale : 1.0);
+		rs_normal = rs_mapped_normal(rs_normal_map, bump_scale);
 	else
 		rs_normal = rs_face_normal(rs_v_normal);
 

@@ -1,5 +1,5 @@
-// VRM's MToon: a ramp from a shade colour to the lit colour, with a RIM and a matcap. HULL draws the
-// outline, on the back faces of the inflated mesh.
+// VRM's MToon: a ramp from a shade colour to the lit colour, with a RIM and a matcap. HULL draws
+// the outline, on the back faces of the inflated mesh.
 
 uniform vec3 rs_shade_color, rs_rim_color, rs_matcap_color, rs_outline_color;
 uniform float rs_shading_shift, rs_shading_shift_scale, rs_toony;

@@ -53,7 +53,8 @@ vec3 rs_base_indirect(vec3 base, vec3 irradiance, float unoccluded)
 {
 	float metalness = METALLIC == 1 ? rs_metalness * rs_metalness_map.b : 0.0;
 	float specular = SPECULAR == 1 ? rs_specular * rs_specular_map.a : 1.0;
-	vec3 dielectric = SPECULAR == 1 ? rs_reflectance * rs_reflectance_map.rgb * specular : vec3(0.04);
+	vec3 dielectric =
+		SPECULAR == 1 ? rs_reflectance * rs_reflectance_map.rgb * specular : vec3(0.04);
 
 	rs_base = rs_layer(rs_normal, (1.0 - rs_gloss) * rs_roughness_map.g);
 	rs_f0 = mix(dielectric, base, metalness);
@@ -99,8 +100,9 @@ vec3 rs_indirect(vec3 base)
 	rs_coating = rs_clearcoat * rs_clearcoat_map.r;
 	rs_under_coat = 1.0 - rs_coating * (0.04 + 0.96 * rs_schlick(rs_coat.n_dot_v));
 
-	float reflectance = rs_coating * unoccluded * (0.04 + dot(rs_split_sum(rs_coat), vec2(-0.04, 0.96)));
-	color = color * rs_under_coat + rs_radiance(normal, rs_coat.n_dot_v, rs_coat.roughness, reflectance);
+	float reflectance = 0.04 + dot(rs_split_sum(rs_coat), vec2(-0.04, 0.96));
+	float share = rs_coating * unoccluded * reflectance;
+	color = color * rs_under_coat + rs_radiance(normal, rs_coat.n_dot_v, rs_coat.roughness, share);
 #endif
 	return color;
 }
@@ -108,7 +110,8 @@ vec3 rs_indirect(vec3 base)
 vec3 rs_direct(vec3 to_light, vec3 light, float unshadowed)
 {
 	vec3 halfway = normalize(to_light + rs_to_eye);
-	float n_dot_l = max(dot(rs_normal, to_light), 0.0), fresnel = rs_schlick(dot(to_light, halfway));
+	float n_dot_l = max(dot(rs_normal, to_light), 0.0);
+	float fresnel = rs_schlick(dot(to_light, halfway));
 	vec3 color = rs_diffuse * n_dot_l +
 	             mix(rs_f0, vec3(rs_f90), fresnel) * rs_ggx(rs_base, to_light, halfway);
 
@@ -120,7 +123,8 @@ vec3 rs_direct(vec3 to_light, vec3 light, float unshadowed)
 	color = color * rs_under_sheen + rs_sheen * (fibres * visible);
 #endif
 #if CLEARCOAT
-	color = color * rs_under_coat + rs_coating * (0.04 + 0.96 * fresnel) * rs_ggx(rs_coat, to_light, halfway);
+	float highlight = rs_coating * (0.04 + 0.96 * fresnel) * rs_ggx(rs_coat, to_light, halfway);
+	color = color * rs_under_coat + highlight;
 #endif
 	return light * unshadowed * color;
 }

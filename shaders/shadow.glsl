@@ -25,11 +25,12 @@ float rs_lit_around(highp sampler2DShadow map, vec2 place, float depth)
 	vec2 texel = floor(place + 0.5), share = place + 0.5 - texel;
 	vec3 across = rs_spline_weights(share.x), up = rs_spline_weights(share.y);
 	vec2 upper = vec2(across.z + 0.5 * across.y, up.z + 0.5 * up.y);
-	vec2 low = texel - vec2(across.x, up.x) / (1.0 - upper), high = texel + vec2(across.z, up.z) / upper;
+	vec2 low = texel - vec2(across.x, up.x) / (1.0 - upper);
+	vec2 high = texel + vec2(across.z, up.z) / upper;
 
-	return mix(mix(rs_lit_at(map, low, depth), rs_lit_at(map, vec2(high.x, low.y), depth), upper.x),
-	           mix(rs_lit_at(map, vec2(low.x, high.y), depth), rs_lit_at(map, high, depth), upper.x),
-	           upper.y);
+	vec2 below = vec2(rs_lit_at(map, low, depth), rs_lit_at(map, vec2(high.x, low.y), depth));
+	vec2 above = vec2(rs_lit_at(map, vec2(low.x, high.y), depth), rs_lit_at(map, high, depth));
+	return mix(mix(below.x, below.y, upper.x), mix(above.x, above.y, upper.x), upper.y);
 #else
 	return rs_lit_at(map, place, depth);
 #endif
@@ -91,10 +92,12 @@ float rs_unshadowed()
 
 	// Each map waits for the one before, for the reason that rs_after gives.
 #if FADED_SHADOWS > 0
-	lit *= mix(1.0, rs_lit_around(rs_shadow_maps[1], at.xy + min(lit, 0.0), depth), rs_shadow_strengths.x);
+	float past_first = rs_lit_around(rs_shadow_maps[1], at.xy + min(lit, 0.0), depth);
+	lit *= mix(1.0, past_first, rs_shadow_strengths.x);
 #endif
 #if FADED_SHADOWS > 1
-	lit *= mix(1.0, rs_lit_around(rs_shadow_maps[2], at.xy + min(lit, 0.0), depth), rs_shadow_strengths.y);
+	float past_second = rs_lit_around(rs_shadow_maps[2], at.xy + min(lit, 0.0), depth);
+	lit *= mix(1.0, past_second, rs_shadow_strengths.y);
 #endif
 	return lit;
 }

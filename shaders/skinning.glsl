@@ -26,7 +26,8 @@ float rs_determinant(rs_Affine rows)
 rs_Affine rs_bone(float bone)
 {
 	int first = 3 * int(bone);
-	return rs_Affine(rs_bone_palette[first], rs_bone_palette[first + 1], rs_bone_palette[first + 2]);
+	return rs_Affine(rs_bone_palette[first], rs_bone_palette[first + 1],
+	                 rs_bone_palette[first + 2]);
 }
 
 rs_Affine rs_vertex_matrix()

@@ -1,5 +1,5 @@
-// The vertex shader for every surface. STROKE widens lines and points in screen space. FLAT_COLOR draws
-// one flat colour, for depth passes and outlines. HULL inflates the mesh for MToon's outline.
+// The vertex shader for every surface. STROKE widens lines and points in screen space. FLAT_COLOR
+// draws one flat colour, for depth passes and outlines. HULL inflates the mesh for MToon's outline.
 // REPLACES_COLOR ignores the vertex colour. VERTEX_HOOK calls a user's shader.
 
 attribute vec3 rs_a_normal; // For a stroke, this is the position of its other end.
@@ -53,6 +53,11 @@ vec3 rs_vertex_light(vec3 normal)
 }
 #endif
 
+vec3 rs_tinted(vec3 color, vec3 tint)
+{
+	return REPLACES_COLOR == 1 ? tint : color * mix(vec3(1.0), tint, rs_a_params.x);
+}
+
 void vertex(inout vec3 position, inout vec3 normal, inout vec2 uv);
 
 void main()
@@ -92,8 +97,8 @@ void main()
 	gl_Position.xy += rs_pixel.zw * gl_Position.w;
 #elif !UNIFORM_VERTEX_COLOR
 	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_params.y);
-	rs_front = REPLACES_COLOR == 1 ? rs_colors[0] : color * mix(vec3(1.0), rs_colors[0], rs_a_params.x);
-	rs_back = REPLACES_COLOR == 1 ? rs_colors[1] : color * mix(vec3(1.0), rs_colors[1], rs_a_params.x);
+	rs_front = rs_tinted(color, rs_colors[0]);
+	rs_back = rs_tinted(color, rs_colors[1]);
 	rs_gloss = max(rs_a_params.z * rs_finish.x, rs_finish.z);
 	rs_metalness = max(rs_a_weights.w * rs_finish.y, rs_finish.w);
 	rs_glow = rs_a_params.w * rs_exposure;
@@ -102,8 +107,9 @@ void main()
 #if NORMAL_MAP || CLEARCOAT_NORMAL_MAP
 	// Morphs and stretching tilt the tangent, so it is made perpendicular to the normal again.
 	vec3 tangent = rs_transform(rows, vec4(rs_a_tangent.xyz, 0.0));
+	float bump_scale = CLEARCOAT_NORMAL_MAP > 0 ? 1.0 : rs_normal_scale;
 	tangent -= normal * dot(normal, tangent);
-	tangent *= inversesqrt(dot(tangent, tangent) + 1e-30) * (CLEARCOAT_NORMAL_MAP > 0 ? 1.0 : rs_normal_scale);
+	tangent *= inversesqrt(dot(tangent, tangent) + 1e-30) * bump_scale;
 	rs_v_tangent = tangent;
 	rs_v_bitangent = cross(normal, tangent) * sign(rs_a_tangent.w * rs_determinant(rows));
 #endif
@@ -119,7 +125,8 @@ void main()
 #if SHADOW
 	// Normal bias moves the lookup off the surface, to its lit side, to prevent shadow acne.
 	vec3 to_light = rs_shadow_light.xyz - world.xyz * rs_shadow_light.w;
-	float normal_bias = rs_shadow_normal_bias.x + rs_shadow_normal_bias.y * (rs_shadow_from_world * world).w;
+	float light_depth = (rs_shadow_from_world * world).w;
+	float normal_bias = rs_shadow_normal_bias.x + rs_shadow_normal_bias.y * light_depth;
 	float side = dot(normal, to_light) < 0.0 ? -1.0 : 1.0;
 	vec3 offset = normal * normal_bias * side;
 

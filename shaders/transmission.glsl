@@ -8,7 +8,8 @@ uniform float rs_transmission;
 float rs_transmitted()
 {
 	float roughness = (1.0 - rs_gloss) * rs_roughness_map.g;
-	return TRANSMISSIVE == 1 ? rs_transmission * rs_transmission_map.r * (1.0 - 0.6 * roughness * roughness) : 0.0;
+	float clarity = 1.0 - 0.6 * roughness * roughness;
+	return TRANSMISSIVE == 1 ? rs_transmission * rs_transmission_map.r * clarity : 0.0;
 }
 
 vec3 rs_transmittance(vec3 base)

@@ -1,6 +1,6 @@
-// Declares the varyings. One that a variant does not read costs nothing. Beside a user's shader they
-// take at most six of VC4's eight vectors, which leaves it two. That shader shares the global scope,
-// so every built-in global begins with rs_.
+// Declares the varyings. One that a variant does not read costs nothing. Beside a user's shader
+// they take at most six of VC4's eight vectors, which leaves it two. That shader shares the global
+// scope, so every built-in global begins with rs_.
 
 varying vec3 rs_v_world;
 varying float rs_v_fog; // The depth, in units that suit the fog's formula.
