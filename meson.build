@@ -49,6 +49,7 @@ shaders = files(
   'shaders/mtoon.glsl',
   'shaders/pbr.glsl',
   'shaders/shadow.glsl',
+  'shaders/sheen.glsl',
   'shaders/skinning.glsl',
   'shaders/surface.frag',
   'shaders/surface.vert',

@@ -5,7 +5,7 @@ vec3 rs_diffuse;
 
 vec3 rs_indirect(vec3 base)
 {
-	rs_diffuse = rs_albedo(base);
+	rs_diffuse = rs_with_sheen(rs_albedo(base));
 	if (VERTEX_LIGHTING == 1)
 		return rs_diffuse * rs_v_light;
 	return rs_diffuse * rs_ambient_on(rs_normal) * rs_unoccluded(base);

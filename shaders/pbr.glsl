@@ -2,8 +2,8 @@
 // METALLIC is 0 for a pure dielectric. SHEEN and CLEARCOAT add those layers. A light's colour is
 // its irradiance over pi, so the BRDFs here are multiplied by pi.
 
-uniform vec3 rs_reflectance, rs_sheen_color;
-uniform float rs_specular, rs_sheen_roughness;
+uniform vec3 rs_reflectance;
+uniform float rs_specular;
 uniform float rs_clearcoat, rs_clearcoat_roughness, rs_clearcoat_normal_scale;
 
 // A microfacet layer, as it is seen from the eye.
@@ -13,9 +13,10 @@ struct rs_Layer {
 };
 
 rs_Layer rs_base, rs_coat;
-vec3 rs_diffuse, rs_f0, rs_sheen;
-float rs_f90, rs_sheen_alpha, rs_coating;
-float rs_under_sheen, rs_under_coat; // The share of the light that each lets through.
+rs_Sheen rs_sheen;
+vec3 rs_diffuse, rs_f0;
+float rs_f90, rs_coating;
+float rs_under_coat; // The share of the light that the clearcoat lets through.
 
 float rs_schlick(float cosine)
 {
@@ -63,7 +64,7 @@ vec3 rs_base_indirect(vec3 base, vec3 irradiance, float unoccluded)
 	vec2 sums = rs_split_sum(rs_base);
 	float lost = sums.x, bias = sums.y, scale = 1.0 - lost - bias;
 	float passed = 1.0 - rs_max(dielectric) * scale - specular * bias;
-	rs_diffuse = base * (passed * (1.0 - metalness) * (1.0 - rs_transmitted()));
+	rs_diffuse = rs_with_sheen(base * (passed * (1.0 - metalness) * (1.0 - rs_transmitted())));
 
 	// Further bounces return some of what the first one loses, as Fdez-Aguera sums them.
 	vec3 gain = METALLIC == 1 ? 1.0 / (1.0 - lost * rs_f0) : vec3(1.0);
@@ -82,16 +83,10 @@ vec3 rs_indirect(vec3 base)
 	vec3 irradiance = rs_irradiance_on(rs_normal, unoccluded);
 	vec3 color = rs_base_indirect(base, irradiance, unoccluded);
 
-#if SHEEN
-	// The albedo is a fit to the integral of the BRDF in rs_direct.
-	float roughness = max(rs_sheen_roughness * rs_sheen_roughness_map.a, 0.07);
-	float albedo = min((0.4 / roughness + 0.16) * exp2(-2.1 * rs_base.n_dot_v / roughness), 1.0);
-
-	rs_sheen = rs_sheen_color * rs_sheen_color_map.rgb;
-	rs_sheen_alpha = roughness * roughness;
-	rs_under_sheen = 1.0 - rs_max(rs_sheen) * albedo;
-	color = color * rs_under_sheen + rs_sheen * irradiance * albedo;
-#endif
+	if (SHEEN == 2) {
+		rs_sheen = rs_sheen_seen(rs_base.n_dot_v);
+		color = color * rs_sheen.passed + rs_sheen.albedo * irradiance;
+	}
 #if CLEARCOAT
 	vec3 normal = CLEARCOAT_NORMAL_MAP > 0
 	                  ? rs_mapped_normal(rs_clearcoat_normal_map, rs_clearcoat_normal_scale)
@@ -115,13 +110,11 @@ vec3 rs_direct(vec3 to_light, vec3 light, float unshadowed)
 	vec3 color = rs_diffuse * n_dot_l +
 	             mix(rs_f0, vec3(rs_f90), fresnel) * rs_ggx(rs_base, to_light, halfway);
 
-#if SHEEN
-	// This is the Charlie distribution, with Neubelt's visibility.
-	float n_dot_h = dot(rs_normal, halfway), sharpness = 0.5 / rs_sheen_alpha;
-	float fibres = (1.0 + sharpness) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-4), sharpness);
-	float visible = 0.25 * n_dot_l / mix(n_dot_l, 1.0, rs_base.n_dot_v);
-	color = color * rs_under_sheen + rs_sheen * (fibres * visible);
-#endif
+	if (SHEEN == 2) {
+		float n_dot_h = dot(rs_normal, halfway);
+		float fibres = rs_fibres(rs_sheen.alpha, n_dot_l, n_dot_h, rs_base.n_dot_v);
+		color = color * rs_sheen.passed + rs_sheen.color * fibres;
+	}
 #if CLEARCOAT
 	float highlight = rs_coating * (0.04 + 0.96 * fresnel) * rs_ggx(rs_coat, to_light, halfway);
 	color = color * rs_under_coat + highlight;

@@ -101,7 +101,7 @@ const struct option_spec option_table[] = {
 	{RENDER, "exposure", OPTION_NUMBER, AT(render.exposure), "1",
 		"All light is multiplied by this before tone mapping.", RANGE(0, FAR)},
 	{RENDER, "shading", OPTION_CHOICE, AT(render.shading), "auto",
-		"simple leaves out reflections, normal maps, sheen and clearcoat. auto is full unless "
+		"simple leaves out reflections, normal maps and clearcoat. auto is full unless "
 		"frames take too long.", .choices = shadings},
 	{RENDER, "cull", OPTION_CHOICE, AT(render.raster.cull), "auto",
 		"These faces are not drawn. auto culls back faces, except on two-sided surfaces.",

@@ -15,7 +15,7 @@ struct gpu_caps {
 	bool gles3;
 	bool srgb_textures; /* Each texture can be read either as sRGB or as it is stored. */
 	bool few_varyings;  /* There are only eight. */
-	bool few_registers; /* The driver cannot spill, so sheen and clearcoat are left out. */
+	bool few_registers; /* The driver cannot spill, so sheen is diffuse and clearcoat left out. */
 	bool uses_cma;      /* Textures come from the kernel's contiguous memory pool. */
 
 	/* The GPU fetches each float of a bone palette as it would a texel, which is too slow for

@@ -9,6 +9,9 @@ enum { MATERIAL_UNITS = 12, ENVIRONMENT_UNIT = MATERIAL_UNITS, FIRST_SHADOW_UNIT
 /* These are the values of TONE_MAPPING. */
 enum tone_curve { CURVE_CLIP, CURVE_SHOULDER, CURVE_NEUTRAL };
 
+/* These are the values of SHEEN. */
+enum sheen_model { SHEEN_NONE, SHEEN_DIFFUSE, SHEEN_FIBRES };
+
 /* Each row is a member of struct variant, and the macro that it becomes. */
 #define SHADER_FEATURES(X) \
 	X(gles3, GLES3) \

@@ -84,6 +84,13 @@ static unsigned choose_mtoon(struct variant *variant, const struct material *mat
 	       (variant->hull ? 0 : SLOT(MATCAP) | SLOT(RIM));
 }
 
+static unsigned choose_sheen(struct variant *variant, const struct material *material,
+                             enum sheen_model model)
+{
+	variant->sheen = glms_vec3_eq(material->pbr.sheen_color, 0) ? SHEEN_NONE : model;
+	return variant->sheen ? SLOT(SHEEN_COLOR) | SLOT(SHEEN_ROUGHNESS) : 0;
+}
+
 static unsigned choose_pbr(struct variant *variant, const struct draw_list *list,
                            const struct material *material, bool metallic)
 {
@@ -96,12 +103,12 @@ static unsigned choose_pbr(struct variant *variant, const struct draw_list *list
 	variant->transmissive = material_transmits(material);
 	variant->specular = pbr->specular != 1 || !glms_vec3_eq_eps(pbr->reflectance, 0.04f) ||
 	                    material->textures[SLOT_SPECULAR] || material->textures[SLOT_REFLECTANCE];
-	variant->sheen = !list->caps->few_registers && !glms_vec3_eq(pbr->sheen_color, 0);
 	variant->clearcoat = !list->caps->few_registers && pbr->clearcoat > 0;
 
 	return SLOT(NORMAL) | SLOT(OCCLUSION) | SLOT(ROUGHNESS) | SLOT(SPECULAR) | SLOT(REFLECTANCE) |
 	       (metallic ? SLOT(METALNESS) : 0) | (variant->transmissive ? SLOT(TRANSMISSION) : 0) |
-	       (variant->sheen ? SLOT(SHEEN_COLOR) | SLOT(SHEEN_ROUGHNESS) : 0) |
+	       choose_sheen(variant, material,
+	                    list->caps->few_registers ? SHEEN_DIFFUSE : SHEEN_FIBRES) |
 	       (variant->clearcoat
 	            ? SLOT(CLEARCOAT) | SLOT(CLEARCOAT_ROUGHNESS) | SLOT(CLEARCOAT_NORMAL)
 	            : 0);
@@ -132,7 +139,7 @@ static unsigned choose_model(struct variant *variant, const struct draw_list *li
 
 	variant->matt = physical && variant->tone_mapping != CURVE_SHOULDER;
 	variant->glossy = most.gloss > (physical ? MATT_GLOSS : 0);
-	return SLOT(OCCLUSION) | SLOT(NORMAL);
+	return SLOT(OCCLUSION) | SLOT(NORMAL) | choose_sheen(variant, material, SHEEN_DIFFUSE);
 }
 
 /* A user's shader is promised two varyings, which on VC4 leaves too few for all of the rest. */
@@ -238,7 +245,7 @@ int variant_for_facets(const struct draw_list *list, const struct queue_item *it
 		return mesh->indices.count;
 
 	*variant = choose(list, item, draw, ROLE_SURFACE, true);
-	if (variant->pbr || variant->glossy || variant->maps[SLOT_NORMAL].unit ||
+	if (variant->pbr || variant->glossy || variant->sheen || variant->maps[SLOT_NORMAL].unit ||
 	    variant->maps[SLOT_OCCLUSION].unit)
 		return mesh->indices.count;
 
@@ -253,6 +260,7 @@ struct variant variant_with_simple_shading(struct variant variant)
 	if (variant.pbr && !variant.transmissive) {
 		variant.pbr = variant.reflects = false;
 		variant.matt = variant.glossy = true;
+		variant.sheen = MIN(variant.sheen, SHEEN_DIFFUSE);
 	}
 	return variant;
 }

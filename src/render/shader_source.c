@@ -61,7 +61,7 @@ static void append_fragment_files(GString *source, const struct variant *variant
 {
 	APPEND_FILES(source, "maps.glsl", "transmission.glsl");
 	if (variant->lit)
-		APPEND_FILES(source, "shadow.glsl", "light.glsl");
+		APPEND_FILES(source, "shadow.glsl", "light.glsl", "sheen.glsl");
 	if (variant->pbr)
 		APPEND_FILES(source, "environment.glsl", "pbr.glsl");
 	else if (variant->lit)

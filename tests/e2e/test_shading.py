@@ -256,7 +256,7 @@ def test_config_keys_replace_a_model_s_finish(draw, plate, axes):
     assert_picture(drawn(pbr(gold, 1, 0.2), metalness=0, roughness=1), drawn(pbr(gold)), 1)
 
 
-def test_sheen_and_clearcoat_show_except_on_vc4(draw, plate, furnace, gpu):
+def test_sheen_shows_and_so_does_clearcoat_except_on_vc4(draw, plate, furnace, gpu):
     def added(extension, **factors):
         def drawn(**members):
             scene = plate(Gltf(), pbr((0, 0, 0), 1, **members), keys={"deg": (0, 60, 0)})
@@ -264,11 +264,27 @@ def test_sheen_and_clearcoat_show_except_on_vc4(draw, plate, furnace, gpu):
 
         return (drawn(extensions={f"KHR_materials_{extension}": factors}) - drawn()) / 0.5
 
-    shows = gpu == "gles3"
     # Integrating Charlie's BRDF at 60 degrees gives 0.28, and Schlick's formula there 0.07.
     assert_near(added("sheen", sheenColorFactor=(0, 0, 1), sheenRoughnessFactor=1),
-                (0, 0, 0.28 * shows), 0.03)
-    assert_near(added("clearcoat", clearcoatFactor=1), [0.07 * shows] * 3, 0.01)
+                (0, 0, 0.28), 0.03)
+    assert_near(added("clearcoat", clearcoatFactor=1), [0.07 * (gpu == "gles3")] * 3, 0.01)
+
+
+@pytest.mark.parametrize("shading", ["full", "simple"])
+def test_black_velvet_has_the_colour_of_its_sheen_map(draw, plate, shading):
+    """Seen from 60 degrees, the fibres reflect 0.28 of an even light."""
+    file = Gltf()
+    velvet = pbr((0, 0, 0), extensions={"KHR_materials_sheen": {
+        "sheenColorFactor": (1, 1, 1), "sheenRoughnessFactor": 1,
+        "sheenColorTexture": {"index": file.texture([[BLUE]])}}})
+    scene = plate(file, velvet, keys={"deg": (0, 60, 0)})
+
+    def blueness(light):
+        red, _, blue = to_linear(draw(scene, light, shading=shading, tone_mapping="none")[MIDDLE])
+        return blue - red
+
+    assert_near(blueness(section("light sky", type="ambient", intensity=1)), 0.28, 0.03)
+    assert 0.15 < blueness(sun(leaning(60))) < 0.32
 
 
 def test_glass_tints_what_is_behind_it(draw, plate):

@@ -18,7 +18,7 @@ CORES = len(os.sched_getaffinity(0))
 EVERY_VARIANT = os.environ.get("RINGSIDE_EVERY_VARIANT") == "1"
 VARIANTS = sweep.every_variant() if EVERY_VARIANT else sweep.covering_variants()
 VARIANTS_A_RUN = 128
-NOT_ON_VC4 = "GLES3|SHEEN|CLEARCOAT"
+NOT_ON_VC4 = "GLES3|CLEARCOAT"
 SHADOWS = [None, "sun", "lamp"]  # as the shaders number them
 
 
@@ -116,13 +116,13 @@ def test_four_weights_compile_in_the_shader_with_all_else(switches):
 
 
 def test_the_fullest_materials_compile_with_all_else(board, materials):
-    """VC4 leaves out sheen and clearcoat."""
+    """VC4 has diffuse sheen, and no clearcoat."""
     fullest = [program for program in materials if all(program.defines[macro] for macro in [
         "IRRADIANCE", "SOFT_SHADOW", "PLANES", "FOG", "CUTOUT", "NORMAL_MAP", "EMISSION_MAP"])
         and (program.defines["PUNCTUALS"], program.defines["FADED_SHADOWS"]) == (7, 2)]
     layers = int(board != "pi3")
 
-    assert (1, 1, 1, layers, layers) in seen(
+    assert (1, 1, 1, 1 + layers, layers) in seen(
         fullest, "PBR", "SPECULAR", "TRANSMISSIVE", "SHEEN", "CLEARCOAT")
     assert {(1, 1, 0), (1, 1, 1)} <= seen(fullest, "MTOON", "UV_ANIMATION", "HULL")
 
