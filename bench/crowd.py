@@ -160,12 +160,12 @@ def cpu_row() -> None:
                 first_picture(peer)
             ours, *theirs = race(
                 partial(daemon.time_frames, laps * crowd.bind(daemon), False),
-                partial(tree.time, 2 * laps), partial(batched.time, POSES * laps),
-                partial(bare.time, POSES * laps))
+                partial(tree.time_frames, 2 * laps), partial(batched.time_frames, POSES * laps),
+                partial(bare.time_frames, POSES * laps))
 
         case, judged = f"{count:,} figures", count >= 100
         table.versus(case, ours, "OpenSceneGraph, tree", theirs[0], 15 if judged else None)
-        table.versus(case, ours, "OpenSceneGraph, batched", theirs[1], 2.5 if judged else None)
+        table.versus(case, ours, "OpenSceneGraph, batched", theirs[1], 2 if judged else None)
         table.versus(case, ours, "a bare GLES 2 loop", theirs[2])
 
 

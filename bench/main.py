@@ -7,12 +7,16 @@ import re
 import sys
 from pathlib import Path
 
+import baseline
 import crowd
+import imports
 import parts
 import wide
 from timing import ROUNDS, WORK, Daemon
 
 ROWS = {
+    "default": baseline.default_row,
+    "shapes": baseline.shapes_row,
     "cpu": crowd.cpu_row,
     "frame": crowd.frame_row,
     "chain": parts.chain_row,
@@ -21,18 +25,19 @@ ROWS = {
     "png": parts.png_row,
     "start": parts.start_row,
     "still": parts.still_row,
-    "import": parts.import_row,
+    "stall": parts.stall_row,
+    "import": imports.import_row,
     **wide.ROWS,
 }
 
 
 def describe_machine() -> str:
     names = re.findall(r"(?im)^model(?: name)?\s*: (\D.*)", Path("/proc/cpuinfo").read_text())
-    with Daemon("triangle") as daemon:
+    with Daemon("triangle", "display.refresh=0") as daemon:
         renderer = daemon.ask("status")["renderer"]
     return (f"{names[0] if names else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
             f"load {os.getloadavg()[0]:.1f}; {platform.freedesktop_os_release()['PRETTY_NAME']};\n"
-            f"{renderer}. Medians of {ROUNDS} rounds.")
+            f"{renderer}. {ROUNDS} rounds.")
 
 
 def main() -> int:

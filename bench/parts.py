@@ -1,7 +1,8 @@
 """The rows that each time one part of Ringside."""
 
+import json
 import re
-import shutil
+import socket
 import struct
 import subprocess
 import time
@@ -13,7 +14,7 @@ import numpy as np
 import models
 import table
 from crowd import POSES, Crowd, with_w
-from timing import BUILD, NO_RASTER, ROUNDS, WORK, Daemon, Peer, race, request, run, write
+from timing import BUILD, NO_RASTER, REFRESH, ROUNDS, Daemon, Json, Peer, race, request, write
 
 JOINTS = len(models.PARTS)
 
@@ -63,7 +64,7 @@ def poses_row() -> None:
             partial(liblo.time, 100_000), partial(json_c.time, 2000)))
     table.versus("packed, a message for 100 figures", whole, "liblo, decoding only", osc, 2)
     table.versus("the same in the space `rest`", rest, "liblo, decoding only", osc)
-    table.versus("packed, a message a figure", single, "liblo, decoding only", osc)
+    table.versus("packed, a message a figure", single, "liblo, decoding only", osc, 1)
     table.versus("JSON, a message a figure", text, "json-c, parsing only", parsing, 1 / 1.3)
 
 
@@ -85,8 +86,7 @@ def start_daemon(config: str | Path) -> tuple[float, float, float]:
     """Seconds by the clock and of CPU until the first frame is finished, and the peak memory."""
     start = time.monotonic()
     with Daemon(config, "display.refresh=0.01") as daemon:
-        while not daemon.ask("status")["frames"]:
-            time.sleep(0.001)
+        daemon.wait_for_frames(1)
         return daemon.settle() - start, daemon.cpu(), daemon.peak_bytes()
 
 
@@ -142,24 +142,42 @@ def latency_row() -> None:
                    table.verdict("half, and under 0.1%", ours <= baseline / 2 and missed < 0.1))
 
 
-def time_import(model: Path, cached: bool) -> float:
-    cache = WORK / "model-cache"
-    if not cached:
-        shutil.rmtree(cache, ignore_errors=True)
-    return run(BUILD / "ringside", "check", "--config",
-               write("import.ini", f"[figure one]\nmodel = {model.name}\n"),
-               env={"XDG_CACHE_HOME": str(cache)})
+def longest_waits(daemon: Daemon, seconds: float) -> tuple[float, float]:
+    """The longest wait for a reply and for a frame, by the clock, over so many seconds."""
+    replies, frames = [time.monotonic()], dict[int, float]()
+    while len(replies) < 3 or replies[-2] < replies[0] + seconds:
+        time.sleep(0.001)
+        count = daemon.ask("status")["frames"]
+        replies.append(time.monotonic())
+        frames.setdefault(count, replies[-1])
+    return max(np.diff(replies)), max(np.diff([replies[0], *frames.values(), replies[-1]]))
 
 
-def import_row() -> None:
-    table.begin("Importing a model, as a whole program's CPU", *table.RACE_COLUMNS)
-    for name, make in [("rigid.glb", models.rigid_glb), ("skinned.glb", models.skinned_glb),
-                       ("plain.obj", models.obj)]:
-        for detail in (1, 6):
-            model = write(name, make(detail))
-            cold, cached, theirs = race(partial(time_import, model, False),
-                                        partial(time_import, model, True),
-                                        partial(run, BUILD / "bench/assimp", model))
-            case = f"{name}, {2800 * detail ** 2:,} triangles"
-            table.versus(f"{case}, first time", cold, "assimp alone", theirs)
-            table.versus(f"{case}, cached", cached, "assimp alone", theirs)
+def time_stall(section: str, values: Json) -> tuple[float, float]:
+    """The picture is small, so that rasterising leaves most of each refresh free."""
+    config = write("stall.ini", "[node box]\nshape = box\nspin = 0 90 0\n")
+    with (Daemon(config, f"display.refresh={REFRESH}", "display.size=160x90",
+                 env={"MESA_SHADER_CACHE_DISABLE": "true"}) as daemon,
+          socket.socket(socket.AF_UNIX) as client):
+        daemon.wait_for_frames(5)
+        client.connect(daemon.path)
+        client.sendall(request("set", section=section, values=values))
+        waits = longest_waits(daemon, 0.6)
+        if not json.loads(client.makefile().readline())["ok"]:
+            raise RuntimeError(f"the daemon refused {values}")
+        return waits
+
+
+def stall_row() -> None:
+    table.begin("A new shader variant at 60 Hz, by the clock, with Mesa's shader cache off",
+                "Change", "Longest stall of the loop", "Longest gap between frames", "Target")
+    changes: dict[str, tuple[str, Json]] = {
+        "a colour, which needs no new shader": ("node box", {"color": "#123"}),
+        "fog": ("fog", {"mode": "exp"}),
+        "a glossy sphere": ("node ball", {"shape": "sphere", "size": 1.2, "gloss": 1}),
+        "the box becomes metal": ("node box", {"metalness": 1}),
+        "a boxer": ("figure one", {"idle": "jab"})}
+    for case, change in changes.items():
+        stall, gap = np.median([time_stall(*change) for _ in range(min(ROUNDS, 3))], axis=0)
+        table.line(case, table.duration(stall), table.duration(gap),
+                   table.verdict("no missed frame", gap < 2 / REFRESH))

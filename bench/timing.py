@@ -7,15 +7,17 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ["RINGSIDE_BUILD"])
 WORK = BUILD / "bench/work"  # generated inputs and pictures, which stay for a profiler
 NO_RASTER = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
 ROUNDS = int(os.environ.get("ROUNDS", 7))
+REFRESH = 60  # of the screen that moving scenes are stepped for
 
 Json = dict[str, Any]
 Self = TypeVar("Self", bound="Process")
@@ -32,10 +34,11 @@ def write(name: str, contents: bytes | str) -> Path:
     return path
 
 
-def race(*contenders: Callable[[], float]) -> list[float]:
-    """The median of each one's results, over rounds in which they take turns, after a warm-up."""
+def race(*contenders: Callable[[], float],
+         average: Callable[[Iterable[float]], float] = statistics.median) -> list[float]:
+    """The average of each one's results, over rounds in which they take turns, after a warm-up."""
     rounds = [[contender() for contender in contenders] for _ in range(1 + ROUNDS)]
-    return [statistics.median(results) for results in zip(*rounds[1:])]
+    return [average(results) for results in zip(*rounds[1:])]
 
 
 def run(*command: str | Path, env: Mapping[str, str] = {}) -> float:
@@ -93,6 +96,24 @@ class Process:
             time.sleep(0.003)
         return seen
 
+    def time_wakings(self, send: Callable[[bytes], object], messages: list[bytes],
+                     rasterising: bool) -> float:
+        """The CPU seconds of messages that have no reply.
+
+        Each is sent once the program sleeps again, so it pays for waking, as a daemon does.
+        """
+        self.settle()
+        start = self.cpu()
+        with (self.folder / "stat").open("rb", buffering=0) as stat:
+            for message in messages:
+                send(message)
+                while not rasterising and b") R " in os.pread(stat.fileno(), 64, 0):
+                    os.sched_yield()
+                if rasterising:
+                    self.settle()
+        self.settle()
+        return self.cpu() - start
+
 
 class Peer(Process):
     """One of the programs in peers/."""
@@ -107,13 +128,20 @@ class Peer(Process):
             return output
         raise self.failure()
 
+    def send(self, line: bytes) -> None:
+        assert self.process.stdin
+        os.write(self.process.stdin.fileno(), line)
+
     def time(self, repeats: int) -> float:
         """The CPU seconds of doing its work once."""
-        assert self.process.stdin
         start = self.cpu()
-        os.write(self.process.stdin.fileno(), b"%d\n" % repeats)
+        self.send(b"%d\n" % repeats)
         self.read()
         return (self.cpu() - start) / repeats
+
+    def time_frames(self, frames: int) -> float:
+        """The CPU seconds of a frame that is not rasterised, when it sleeps before each."""
+        return self.time_wakings(self.send, frames * [b"\n"], False) / frames
 
 
 def request(cmd: str, payload: bytes = b"", **arguments: Any) -> bytes:
@@ -126,10 +154,11 @@ def request(cmd: str, payload: bytes = b"", **arguments: Any) -> bytes:
 class Daemon(Process):
     """The real daemon, headless, and a connection to it."""
 
-    def __init__(self, config: str | Path, *settings: str, env: Mapping[str, str] = {}) -> None:
+    def __init__(self, config: str | Path, *settings: str, env: Mapping[str, str] = {},
+                 build: Path = BUILD) -> None:
         self.runtime = tempfile.TemporaryDirectory()
         self.path = f"{self.runtime.name}/control"
-        super().__init__(BUILD / "ringside", "--config", config, "--socket", self.path,
+        super().__init__(build / "ringside", "--config", config, "--socket", self.path,
                          *(f"--set={line}" for line in ("display.output=headless", *settings)),
                          env=env)
         self.socket = socket.socket(socket.AF_UNIX)
@@ -155,6 +184,11 @@ class Daemon(Process):
             raise RuntimeError(f"the daemon refused: {reply['error']['message']}")
         return {**reply, "payload": self.replies.read(reply.get("bytes", 0))}
 
+    def wait_for_frames(self, count: int, poll: float = 0.001) -> None:
+        """Returns once it has drawn so many since it started."""
+        while self.ask("status")["frames"] < count:
+            time.sleep(poll)
+
     def time_stream(self, messages: bytes) -> float:
         """The CPU seconds of requests that have no reply."""
         start = self.cpu()
@@ -163,21 +197,8 @@ class Daemon(Process):
         return self.cpu() - start
 
     def time_frames(self, messages: list[bytes], rasterising: bool) -> float:
-        """The CPU seconds of a frame, with the message that causes it. It needs `refresh = 0`.
-
-        Each is sent once the daemon sleeps again, so it pays for waking, as it does in real use.
-        """
+        """The CPU seconds of a frame, with the message that causes it. It needs `refresh = 0`."""
         frames: int = self.ask("status")["frames"]
-        self.settle()
-        start = self.cpu()
-        with (self.folder / "stat").open("rb", buffering=0) as stat:
-            for message in messages:
-                self.socket.sendall(message)
-                while not rasterising and b") R " in os.pread(stat.fileno(), 64, 0):
-                    os.sched_yield()
-                if rasterising:
-                    self.settle()
-        self.settle()
-        spent = self.cpu() - start
+        spent = self.time_wakings(self.socket.sendall, messages, rasterising)
         frames = self.ask("status")["frames"] - frames
         return spent / min(frames, len(messages))

@@ -15,13 +15,14 @@ import numpy as np
 import models
 import table
 from crowd import Crowd, words
-from parts import time_import
+from imports import time_import
 from timing import BUILD, NO_RASTER, WORK, Daemon, Json, request, run, write
 
 Results = Iterator[tuple[str, float]]  # what was done, and its CPU seconds
 
 # Time may grow by this much more than the input, for caches that a larger one outgrows.
 SLACK = 1.6
+ROLLING_CAMERA = "camera.spin=0 0 1"
 STANDING = [[320, 60], [328, 52], [312, 52], [338, 58], [302, 58], [365, 120], [275, 120],
             [385, 190], [255, 190], [395, 255], [245, 255], [348, 260], [292, 260], [352, 360],
             [288, 360], [354, 455], [286, 455]]
@@ -59,7 +60,7 @@ def unhurried(config: Path, *settings: str) -> Daemon:
 
 def frame(config: Path, *settings: str, rasterising: bool = False) -> float:
     """Of a scene that moves by itself, or else because its camera does."""
-    with Daemon(config, "display.refresh=0", "camera.spin=0 0 1", *settings,
+    with Daemon(config, "display.refresh=0", ROLLING_CAMERA, *settings,
                 env={} if rasterising else NO_RASTER) as daemon:
         def frames_and_cpu(least: int, seconds: float) -> tuple[int, float]:
             while (frames := daemon.ask("status")["frames"]) < least or daemon.cpu() < seconds:
@@ -84,10 +85,14 @@ def set_each(daemon: Daemon, title: str, count: int, values: Json, **arguments: 
     return daemon.cpu() - start
 
 
-def shapes(count: int) -> Results:
-    config = write("wide.ini", sections("node n", count, lambda index: (
+def shapes_config(count: int) -> Path:
+    return write("wide.ini", sections("node n", count, lambda index: (
         f"shape = {('box', 'sphere', 'capsule')[index % 3]}\nsize = 0.{index % 7 + 2}\n"
         f"color = #{index * 7919 % (1 << 24):06x}")))
+
+
+def shapes(count: int) -> Results:
+    config = shapes_config(count)
     yield "`ringside check`", ringside("check", "--config", config)
     yield "a frame", frame(config)
     with unhurried(config) as daemon:

@@ -8,6 +8,10 @@ void serve_rounds(void (*work)(void *data), void *data)
 	char line[32];
 
 	while (fgets(line, sizeof(line), stdin)) {
+		if (line[0] == '\n') {
+			work(data);
+			continue;
+		}
 		for (long left = strtol(line, NULL, 10); left > 0; left--)
 			work(data);
 		puts("done");

@@ -6,7 +6,8 @@
 G_BEGIN_DECLS
 
 /* For each count that arrives on standard input: does the work so often, then prints a line. The
- * driver reads this process's CPU clock in between. Returns when the input ends. */
+ * driver reads this process's CPU clock in between. An empty line asks for the work once, with no
+ * answer, as a pose asks a daemon for a frame. Returns when the input ends. */
 void serve_rounds(void (*work)(void *data), void *data);
 
 /* The contents of a file, for the life of the program. Failure ends the program. */
