@@ -90,6 +90,21 @@ static void inherit_unbaked(struct material *material, const struct material *ow
 		material->cutout /= fmaxf(own->opacity, 1e-3f);
 }
 
+/* The renderer multiplies MToon's shade by the material's colour, which is meant to be a tint. If
+ * it is the whole colour, the shade must become a share of the file's colour. A channel that the
+ * file's colour hardly has takes the share of the brightest. */
+static void make_shade_relative(struct mtoon *mtoon, vec3s file_color)
+{
+	const vec3s lit = glms_vec3_adds(color_to_linear(file_color), 1e-6f);
+	const vec3s shade = color_to_linear(mtoon->shade_color);
+	const float brightest = glms_vec3_max(lit), overall = glms_vec3_max(shade) / brightest;
+	vec3s share;
+
+	for (int i = 0; i < 3; i++)
+		share.raw[i] = lit.raw[i] < 0.1f * brightest ? overall : shade.raw[i] / lit.raw[i];
+	mtoon->shade_color = color_to_srgb(glms_vec3_clamp(share, 0, 1));
+}
+
 struct material appearance_material(const struct appearance *appearance, const struct mesh *mesh,
                                     const struct material *own)
 {
@@ -104,6 +119,9 @@ struct material appearance_material(const struct appearance *appearance, const s
 		material.color = GLMS_VEC3_ONE;
 	if (mesh->has_variants)
 		inherit_unbaked(&material, own);
+	if (own->shading == SHADING_MTOON &&
+	    (mesh->has_variants || material.overrides & OVERRIDE(COLOR)))
+		make_shade_relative(&material.mtoon, own->color);
 
 	/* The UVs of a model's lines and points hold their shape. */
 	if (mesh->strokes)

@@ -49,6 +49,10 @@ void material_inherit(struct material *material, const struct material *model)
 		if (!(overrides & OVERRIDE(COLOR_MAP) << slot))
 			material->textures[slot] = model->textures[slot];
 
+	/* MToon's shaded side would otherwise keep the picture that the section has replaced. */
+	if (material->shading == SHADING_MTOON && overrides & OVERRIDE(COLOR_MAP))
+		material->textures[SLOT_SHADE] = material->textures[SLOT_COLOR];
+
 	/* Whoever gives an opaque model a texture or a cutout means its alpha to count. */
 	if (material->alpha == ALPHA_OPAQUE && overrides & (OVERRIDE(COLOR_MAP) | OVERRIDE(CUTOUT)))
 		material->alpha = ALPHA_AUTO;
@@ -225,6 +229,9 @@ bool material_animates_uvs(const struct material *material)
  * edges. */
 struct texture_mapping material_mapping(const struct material *material, enum texture_slot slot)
 {
+	if (slot == SLOT_SHADE && material->overrides & OVERRIDE(COLOR_MAP))
+		slot = SLOT_COLOR;
+
 	const bool once = glms_vec2_eq(material->repeat, 1) && glms_vec2_eq(material->offset, 0);
 	const struct sampler *own = &material->sampler;
 	struct texture_mapping mapping =

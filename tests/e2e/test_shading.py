@@ -311,6 +311,25 @@ def test_mtoon_ramps_from_shade_to_lit(draw, plate, degrees, lit):
     assert_near(picture[MIDDLE], to_srgb(np.array([lit, 0, 1 - lit])), 1)
 
 
+def test_mtoon_s_shade_follows_a_new_texture(draw, plate, tmp_path):
+    file = Gltf()
+    old = {"index": file.texture([[RED]])}
+    material = mtoon(shadeColorFactor=(0.5, 0.5, 0.5), shadeMultiplyTexture=old)
+    material["pbrMetallicRoughness"]["baseColorTexture"] = old
+    new = save_image(tmp_path / "new.png", [[GREEN, BLUE]])
+    scene = plate(file, material, keys={"texture": new, "filter": "nearest"})
+    assert_near(to_linear(draw(scene, sun(-TOWARDS_EYE))[32, 47:49]),
+                [(0, 0.5, 0), (0, 0, 0.5)], 0.01)
+
+
+@pytest.mark.parametrize("color, expected", [("#f00", (0.5, 0, 0)), ("#0ff", (0, 0.25, 0.5))])
+def test_mtoon_s_shade_stays_the_same_share_of_a_part_s_colour(draw, plate, color, expected):
+    """The file's colour has no blue, so that takes the share of red, its brightest."""
+    scene = plate(Gltf(), mtoon((0.8, 0.4, 0), shadeColorFactor=(0.4, 0.1, 0)))
+    picture = draw(scene, section("part plate/plate", color=color), sun(-TOWARDS_EYE))
+    assert_near(to_linear(picture[MIDDLE]), expected, 0.01)
+
+
 def test_several_lights_do_not_bleach_mtoon(draw, plate):
     scene = plate(Gltf(), mtoon((0.8, 0.5, 0.2), shadeColorFactor=(0.4, 0.2, 0.2)))
     picture = draw(scene, sun(TOWARDS_EYE, intensity=3), sun(-TOWARDS_EYE, "back"))
