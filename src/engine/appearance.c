@@ -40,8 +40,7 @@ static bool is_pbr(const struct section *section)
 
 struct appearance section_appearance(const struct section *section, const struct values *values)
 {
-	struct appearance appearance = {values, .tints = section_model(section) && is_tinted(section),
-	                                .pbr = is_pbr(section)};
+	struct appearance appearance = {values, .pbr = is_pbr(section)};
 
 	memcpy((void *)appearance.files, (const void *)section->files, sizeof(appearance.files));
 	array_for_each(assignment, &section->assignments)
@@ -115,8 +114,6 @@ struct material appearance_material(const struct appearance *appearance, const s
 	material_inherit(&material, own);
 	if (material.shading == SHADING_BLINN_PHONG)
 		material.shading = own->shading == SHADING_UNLIT ? SHADING_PBR : own->shading;
-	if (!appearance->tints && !(material.overrides & OVERRIDE(COLOR)))
-		material.color = GLMS_VEC3_ONE;
 	if (mesh->has_variants)
 		inherit_unbaked(&material, own);
 	if (own->shading == SHADING_MTOON &&

@@ -9,11 +9,10 @@ struct appearance {
 	const struct values *values;
 	struct resource *files[ROLE_COUNT];
 	uint64_t overrides; /* The properties of a model's materials that the keys replace. */
-	bool tints;         /* The colour applies to a model that has materials of its own. */
 	bool pbr;           /* It is physically based, whatever its overrides. */
 };
 
-/* `values` are the section's own, or a tween's intermediate values. */
+/* `values` are those that the section shows, or a tween's intermediate values. */
 struct appearance section_appearance(const struct section *section, const struct values *values);
 
 /* Returns the material for a mesh, which borrows from the appearance. `own` is the material that a

@@ -17,6 +17,7 @@ struct applied {
 /* Only a figure that has parts has this. */
 struct figure_parts {
 	struct applied own;
+	uint64_t own_overrides;
 	ARRAY(struct applied *) parts;     /* They are in the order of their sections. */
 	ARRAY(struct part_target) targets; /* There is one for each part. */
 	struct part_coverage coverage;     /* It has a mesh for each of the figure's drawables. */
@@ -86,6 +87,7 @@ static void merge(struct merged *merged, const struct figure_parts *parts,
 {
 	scratch_values_init(&merged->scratch, &parts->own.latest.values);
 	merged->appearance = section_appearance(parts->own.section, &merged->scratch.values);
+	merged->appearance.overrides = parts->own_overrides;
 
 	/* A figure hides as a node does, with all its parts. */
 	merged->scratch.values.visible = true;
@@ -135,20 +137,35 @@ static void paint_covered(struct scene *scene, const struct figure *figure,
 	paint(scene, figure, index, &merged.appearance);
 }
 
+/* A key that has been unset stays in effect until its tween has reached the value beneath. */
+static bool is_in_effect(const struct assignment *key, const struct values *values,
+                         const struct values *settled)
+{
+	return key->text || !value_equal(key->option, values, settled);
+}
+
 void figure_apply_materials(struct world *world, const struct section *section,
                             const struct values *values)
 {
 	const struct figure *figure = lookup_figure(world, section->name, NULL);
 	struct figure_parts *parts = g_hash_table_lookup(world->parts_by_figure, section->name);
+	struct scratch_values settled;
+
+	section_shown_values(world, section, &settled);
+	values = values == &section->values ? &settled.values : values;
+
+	struct appearance appearance = section_appearance(section, values);
+	array_for_each(key, &section->assignments)
+		if (key->option->overrides && is_in_effect(key, values, &settled.values))
+			appearance.overrides |= key->option->overrides;
 
 	if (parts) {
 		applied_set(&parts->own, section, values);
+		parts->own_overrides = appearance.overrides;
 		for (int i = 0; i < parts->coverage.meshes.count; i++)
 			paint_covered(&world->scene, figure, parts, i);
 		return;
 	}
-
-	const struct appearance appearance = section_appearance(section, values);
 	for (int i = 0; i < figure->body.model->meshes.count; i++)
 		paint(&world->scene, figure, i, &appearance);
 }
@@ -254,67 +271,74 @@ static int place_in(const struct covered_mesh *covered, int part)
 	return NO_INDEX;
 }
 
-static vec3s linear_tint(vec3s color, uint8_t amount)
+/* Writes the keys that would keep a mesh's first triangle as it is, of those that replace a file's
+ * values. An emission map is taken to be mostly black. */
+static void read_back(struct scratch_values *shown, const struct figure *figure,
+                      const struct mesh *mesh, const struct appearance *appearance)
 {
-	return glms_vec3_lerp(GLMS_VEC3_ONE, color_to_linear(color), (float)amount / UINT8_MAX);
-}
+	const struct material material = material_for(figure, mesh, appearance);
+	const struct vertex *vertex = &mesh->vertices.items[mesh->indices.items[0]];
+	struct values *values = &shown->values;
 
-/* Writes the keys that would keep a vertex as it is, of those that replace a file's values. */
-static void read_back(struct values *values, const struct material *material,
-                      const struct vertex *vertex)
-{
-	const vec3s own =
-		glms_vec3_divs(VEC3(vertex->color[0], vertex->color[1], vertex->color[2]), UINT16_MAX);
-	const vec3s tint = glms_vec3_mul(linear_tint(material->color, vertex->params.tint),
-	                                 linear_tint(material->skin_color, vertex->params.skin));
-
-	if (!(material->overrides & OVERRIDE(COLOR)))
-		values->color = glms_vec4(color_to_srgb(glms_vec3_mul(own, tint)), values->color.w);
-	values->material.metalness = material->overrides & OVERRIDE(METALNESS)
-	                                 ? material->metalness
+	scratch_values_init(shown, appearance->values);
+	if (!(material.overrides & OVERRIDE(COLOR)))
+		values->color = glms_vec4(color_to_srgb(material_tint(&material, vertex, material.color)),
+		                          values->color.w);
+	values->material.metalness = material.overrides & OVERRIDE(METALNESS)
+	                                 ? material.metalness
 	                                 : (float)vertex->metalness / UINT8_MAX;
-	values->material.roughness = material->overrides & OVERRIDE(ROUGHNESS)
-	                                 ? material->roughness
+	values->material.roughness = material.overrides & OVERRIDE(ROUGHNESS)
+	                                 ? material.roughness
 	                                 : 1 - (float)vertex->params.gloss / UINT8_MAX;
-	values->material.emission = material->emission;
-	values->material.cutout = material->cutout;
+	values->material.emission =
+		material.textures[SLOT_EMISSION] ? GLMS_VEC3_ZERO : material.emission;
+	values->material.cutout = material.cutout;
 }
 
-void part_shown_values(const struct world *world, const struct section *section,
-                       struct scratch_values *shown)
+static void read_back_part(struct scratch_values *shown, const struct world *world,
+                           const struct section *section)
 {
 	const struct attachment found = find_part(world, section->name);
 
-	scratch_values_init(shown, &section->values);
 	for (int i = 0; found.parts && i < found.parts->coverage.meshes.count; i++) {
 		const struct covered_mesh *covered = &found.parts->coverage.meshes.items[i];
-		const struct mesh *mesh = covered->mesh;
 		const int place = place_in(covered, found.index);
 		struct merged beneath;
-		if (place == NO_INDEX)
-			continue;
 
-		merge(&beneath, found.parts, covered, place);
-		const struct material material = material_for(found.figure, mesh, &beneath.appearance);
-		scratch_values_init(shown, &beneath.scratch.values);
-		read_back(&shown->values, &material, &mesh->vertices.items[mesh->indices.items[0]]);
-		break;
+		if (place != NO_INDEX) {
+			merge(&beneath, found.parts, covered, place);
+			read_back(shown, found.figure, covered->mesh, &beneath.appearance);
+			return;
+		}
 	}
+}
+
+static void read_back_figure(struct scratch_values *shown, const struct world *world,
+                             const struct section *section)
+{
+	const struct figure *figure = lookup_figure(world, section->name, NULL);
+	const struct appearance appearance = section_appearance(section, &section->values);
+
+	if (figure && figure->body.model->meshes.count > 0)
+		read_back(shown, figure, figure->body.model->meshes.items[0], &appearance);
+}
+
+void section_shown_values(const struct world *world, const struct section *section,
+                          struct scratch_values *shown)
+{
+	scratch_values_init(shown, &section->values);
+	if (section->kind == SECTION_PART)
+		read_back_part(shown, world, section);
+	else if (section_is_figure(section))
+		read_back_figure(shown, world, section);
+	else
+		return;
+
 	array_for_each(assignment, &section->assignments)
 		if (assignment->text)
 			scratch_values_copy(shown, assignment, &section->values);
-}
-
-/* A key that has been unset stays in effect until its tween has reached the value beneath. */
-static bool is_leaving(const struct world *world, const struct section *section,
-                       const struct assignment *key, const struct values *values)
-{
-	struct scratch_values settled;
-	if (values == &section->values)
-		return false;
-
-	part_shown_values(world, section, &settled);
-	return !value_equal(key->option, values, &settled.values);
+	if (section->kind != SECTION_PART)
+		shown->values.color = section_color(section);
 }
 
 void part_apply(struct world *world, const struct section *section, const struct values *values)
@@ -324,9 +348,13 @@ void part_apply(struct world *world, const struct section *section, const struct
 		return;
 
 	struct applied *part = found.parts->parts.items[found.index];
+	struct scratch_values settled;
+
+	section_shown_values(world, section, &settled);
+	values = values == &section->values ? &settled.values : values;
 	applied_set(part, section, values);
 	array_for_each(key, &section->assignments)
-		if (key->text || is_leaving(world, section, key, values))
+		if (is_in_effect(key, values, &settled.values))
 			array_append(&part->keys, key);
 	for (int i = 0; i < found.parts->coverage.meshes.count; i++)
 		if (place_in(&found.parts->coverage.meshes.items[i], found.index) != NO_INDEX)

@@ -12,7 +12,7 @@ void figure_parts_destroy(void *data);
 /* Adds the drawables of the scene's newest figure, split for the parts that name it. */
 void figure_add_drawables(struct world *world, const struct figure *figure, int rank);
 
-/* Sets the materials of a figure's drawables. `values` are as for section_appearance(). */
+/* Sets the materials of a figure's drawables. `values` are the section's own, or a tween's. */
 void figure_apply_materials(struct world *world, const struct section *section,
                             const struct values *values);
 
@@ -23,7 +23,7 @@ bool part_attach(struct world *world, const struct section *section, struct erro
 void part_apply(struct world *world, const struct section *section, const struct values *values);
 void part_detach(struct world *world, const char *name);
 
-/* Writes the values that a part shows, so that a key can tween from or to being unset. An unset key
- * has the value of the first triangle that the part covers. */
-void part_shown_values(const struct world *world, const struct section *section,
-                       struct scratch_values *shown);
+/* Writes the values that any section shows, so that a key can tween from or to being unset. An
+ * unset key of a figure or a part has the value of the first triangle that it covers. */
+void section_shown_values(const struct world *world, const struct section *section,
+                          struct scratch_values *shown);

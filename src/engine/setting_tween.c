@@ -30,18 +30,6 @@ void tweens_finish(struct tweens *tweens)
 	*tweens = (struct tweens){0};
 }
 
-/* Writes the values that the section shows, which then receive the interpolated numbers. */
-static void scratch_init(struct scratch_values *scratch, const struct world *world,
-                         const struct section *section)
-{
-	if (section->kind == SECTION_PART) {
-		part_shown_values(world, section, scratch);
-	} else {
-		scratch_values_init(scratch, &section->values);
-		scratch->values.color = section_color(section);
-	}
-}
-
 static int numbers_of(struct scratch_values *scratch, enum section_kind kind, const char *key,
                       float **numbers)
 {
@@ -105,7 +93,7 @@ void tweens_begin(struct tweens *tweens, const struct world *world, const struct
 	struct tween *tween = find_tween(tweens, old->title, key);
 	struct scratch_values scratch;
 
-	scratch_init(&scratch, world, old);
+	section_shown_values(world, old, &scratch);
 	if (tween) {
 		ease(tween, &scratch, old->kind, now);
 		tween->duration = 0;
@@ -148,7 +136,7 @@ static void apply_to_section(const struct tween *first, const struct tween *end,
 	if (!section)
 		return;
 
-	scratch_init(&scratch, world, section);
+	section_shown_values(world, section, &scratch);
 	for (const struct tween *tween = first; tween < end; tween++)
 		ease(tween, &scratch, section->kind, now);
 	apply_appearance(world, section, &scratch.values);

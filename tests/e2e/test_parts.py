@@ -186,6 +186,26 @@ def test_a_new_part_eases_from_what_is_shown_and_back(tmp_path, arm):
     assert_near(color_after(config, 6, flash, back), GREY, 0)
 
 
+@pytest.mark.parametrize("part, given, halfway", [
+    ("", {"emission": "#00f", "color": "#f00"}, {"emission": "#000080", "color": "#ff8080"}),
+    (section("part plate/plate", fog=False), {"metalness": 0, "roughness": 0.8},
+     {"metalness": 0.5, "roughness": 0.6})], ids=["whole", "with a part"])
+def test_a_figure_eases_from_its_files_values_and_back(tmp_path, part, given, halfway):
+    file = Gltf()
+    steel = file.add("materials", pbrMetallicRoughness={
+        "baseColorFactor": (0.3, 0.3, 0.3, 1), "metallicFactor": 1, "roughnessFactor": 0.4})
+    file.node("plate", mesh=file.mesh(tile(file, 3, steel)))
+    config = tmp_path / "scene.ini"
+    config.write_text(ORTHO + section("node plate", model=file.save(tmp_path / "p.glb")) + part)
+
+    expected = color_after(config, 0, setting(0, "node plate", 0, **halfway))
+    there = setting(0, "node plate", 2, **given)
+    back = setting(3, "node plate", 2, **dict.fromkeys(given))
+    assert_near(color_after(config, 1, there), expected, 1)
+    assert_near(color_after(config, 4, there, back), expected, 1)
+    assert_near(color_after(config, 6, there, back), color_after(config, 0), 0)
+
+
 def test_a_figure_and_its_part_ease_at_once(tmp_path, arm):
     config = tmp_path / "scene.ini"
     config.write_text(arm + section("part arm/hand", color="#000"))
