@@ -30,6 +30,7 @@ protocol_needs = [
   cc.find_library('m'),
   dependency('glib-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('json-c', version: '>= 0.15', include_type: 'system'),
+  dependency('nettle', include_type: 'system'),
 ]
 protocol_dep = declare_dependency(
   dependencies: protocol_needs,

@@ -34,13 +34,10 @@ static char *identify_content(const struct import *import)
 {
 	const struct bundled_file *file = resolver_model(&import->resolver);
 	const char *ending = import->input.kind == FILE_MODEL ? strrchr(file->name, '.') : NULL;
-	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autofree char *digest = bundled_file_digest(file);
 
-	spool_for_each_slice(slice, file->bytes)
-		g_checksum_update(digest, slice.data, (gssize)slice.size);
-	return g_strdup_printf("%s %u %" PRId64 " %d %s", g_checksum_get_string(digest),
-	                       import->input.kind, import->limits->budget, import->limits->max_texture,
-	                       ending ?: "");
+	return g_strdup_printf("%s %u %" PRId64 " %d %s", digest, import->input.kind,
+	                       import->limits->budget, import->limits->max_texture, ending ?: "");
 }
 
 /* The interning key covers the files that have been looked up so far. A resource that keeps its

@@ -296,11 +296,10 @@ const char *resolver_digest(struct resolver *resolver)
 		digest_text(digest, lookup->name ?: "");
 	for (int i = 1; i < resolver->found.files.count; i++) {
 		const struct bundled_file *file = &resolver->found.files.items[i];
-		const size_t size = g_bytes_get_size(file->bytes);
-		g_autofree char *label = g_strdup_printf("%zu %s", size, file->name);
+		g_autofree char *content = bundled_file_digest(file);
 
-		digest_text(digest, label);
-		g_checksum_update(digest, g_bytes_get_data(file->bytes, NULL), (gssize)size);
+		digest_text(digest, file->name);
+		digest_text(digest, content);
 	}
 	return resolver->digest = g_strdup(g_checksum_get_string(digest));
 }

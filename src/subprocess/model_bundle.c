@@ -1,5 +1,7 @@
 #include "subprocess/model_bundle.h"
 
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -7,6 +9,21 @@
 #include "base/spool.h"
 
 #define SIGNATURE "ringside bundle 1\n"
+
+/* GLib's SHA-256 is several times slower than Nettle's, and every load waits for the digest. */
+char *bundled_file_digest(const struct bundled_file *file)
+{
+	struct sha256_ctx context;
+	uint8_t digest[SHA256_DIGEST_SIZE];
+	char *hex = g_malloc0(BASE16_ENCODE_LENGTH(sizeof(digest)) + 1);
+
+	sha256_init(&context);
+	spool_for_each_slice(slice, file->bytes)
+		sha256_update(&context, slice.size, slice.data);
+	sha256_digest(&context, sizeof(digest), digest);
+	base16_encode_update(hex, sizeof(digest), digest);
+	return hex;
+}
 
 void bundle_finish(struct bundle *bundle)
 {

@@ -15,6 +15,9 @@ struct bundle {
 	ARRAY(struct bundled_file) files;
 };
 
+/* Returns the SHA-256 of the file's bytes, in hexadecimal. The caller frees it. */
+char *bundled_file_digest(const struct bundled_file *file);
+
 void bundle_finish(struct bundle *bundle);
 
 /* Copies the name and takes a reference to the bytes. */
