@@ -87,21 +87,36 @@ int spool_open_file(void)
 	           : open(folder, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
 }
 
-/* The file's blocks are allocated first, since a write to a mapping on a full disk is a SIGBUS. */
-static GBytes *create_on_disk(size_t size)
+int spool_reserve(size_t size)
 {
 	static int warned;
 	const int fd = spool_open_file();
-	GBytes *bytes = fd >= 0 && fallocate(fd, 0, 0, (off_t)size) == 0
-	                    ? map(fd, size, PROT_READ | PROT_WRITE)
-	                    : NULL;
 
+	if (fd >= 0 && fallocate(fd, 0, 0, (off_t)size) == 0)
+		return fd;
 	if (fd >= 0)
 		close(fd);
-	if (!bytes && g_atomic_int_compare_and_exchange(&warned, 0, 1))
+	if (g_atomic_int_compare_and_exchange(&warned, 0, 1))
 		log_warning("%s is not a disk with room to write, so pictures, uploads and unread replies "
 		            "stay in memory",
 		            spool_folder());
+	return -1;
+}
+
+GBytes *spool_map_reserved(int fd, size_t size)
+{
+	return map(fd, size, PROT_READ | PROT_WRITE);
+}
+
+/* The file's blocks are allocated first, since a write to a mapping on a full disk is a SIGBUS. */
+static GBytes *create_on_disk(size_t size)
+{
+	const int fd = spool_reserve(size);
+	if (fd < 0)
+		return NULL;
+
+	GBytes *bytes = spool_map_reserved(fd, size);
+	close(fd);
 	return bytes;
 }
 

@@ -18,6 +18,12 @@ enum { SPOOL_THRESHOLD = 64 * 1024 };
  * failure, or if that folder is not on a disk. */
 int spool_open_file(void);
 
+/* Opens such a file with room for `size` bytes, or warns once and returns -1. */
+int spool_reserve(size_t size);
+
+/* Returns the bytes of a file from spool_reserve(), or NULL. The caller still closes the file. */
+GBytes *spool_map_reserved(int fd, size_t size);
+
 /* Returns whether files in the folder take RAM: on a tmpfs, or an overlayfs that writes to one. */
 bool folder_is_in_memory(const char *path);
 

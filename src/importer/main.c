@@ -61,52 +61,75 @@ static bool sandbox_self(void)
 	       lower_limit(RLIMIT_FSIZE, MIB, MIB) && lower_limit(RLIMIT_CORE, 0, 0);
 }
 
-static GBytes *import_model(struct input *input, struct error *error)
+static struct model *import_model(struct input *input, struct error *error)
 {
 	struct import_scene imported;
 	if (!input_read(input, &imported, error))
 		return NULL;
-	if (input->context->only_gathers) {
-		import_scene_finish(&imported);
-		return g_bytes_new(NULL, 0);
-	}
+	if (!input->context->only_gathers)
+		import_scene_build_meshes(&imported);
 
-	import_scene_build_meshes(&imported);
 	struct model *model = resource_ref(imported.model);
 	import_scene_finish(&imported);
-	g_autoptr(GBytes) packed = serialize_model(model);
-	resource_unref(model);
-
-	if (g_bytes_get_size(packed) > LIMIT_STORED_BYTES)
-		return fail_null(error, ERROR_LIMIT, "its meshes and textures are past the limit of %d MiB",
-		                 LIMIT_STORED_BYTES / MIB);
-	return g_steal_pointer(&packed);
+	return model;
 }
 
-static GBytes *import_picture(struct input *input, bool alpha_is_data, struct error *error)
+static struct texture *import_picture(struct input *input, bool alpha_is_data, struct error *error)
 {
 	struct texture *texture =
 		texture_decode(input->bytes, input->path, input->context->limits.max_texture, error);
-	if (!texture)
-		return NULL;
-	if (alpha_is_data)
-		texture_decode_again(texture, input->bytes, ALPHA_IS_DATA);
 
-	GBytes *packed = serialize_picture(texture);
-	resource_unref(texture);
-	return packed;
+	if (texture && alpha_is_data)
+		texture_decode_again(texture, input->bytes, ALPHA_IS_DATA);
+	return texture;
 }
 
 /* The file is read as it arrives, because it may be larger than the memory. */
-static GBytes *import_environment(struct input *input, size_t size, struct error *error)
+static struct environment *import_environment(struct input *input, size_t size, struct error *error)
 {
 	FILE *file = channel_open_stream(&input->context->channel, size);
 	struct environment *environment = environment_read(input, file, size, error);
-	GBytes *packed = environment ? serialize_environment(environment) : NULL;
 
 	fclose(file);
-	resource_unref(environment);
-	return packed;
+	return environment;
+}
+
+static size_t serialize(enum importer_task task, void *resource, FILE *stream)
+{
+	switch (task) {
+	case TASK_MODEL:
+		return serialize_model(resource, stream);
+	case TASK_PICTURE:
+	case TASK_NORMAL_MAP:
+		return serialize_picture(resource, stream);
+	case TASK_ENVIRONMENT:
+		return serialize_environment(resource, stream);
+	default:
+		return 0;
+	}
+}
+
+static bool send_failure(struct channel *channel, struct error *error)
+{
+	return channel_send(channel, &(struct packet){PACKET_FAILURE, error->code, error->message});
+}
+
+/* The resource is measured and then serialized straight into the pipe, which is standard output, so
+ * that it is never in memory twice. */
+static bool send_result(struct channel *channel, enum importer_task task, void *resource)
+{
+	const size_t size = serialize(task, resource, NULL);
+	struct error error;
+
+	if (size > LIMIT_STORED_BYTES) {
+		error_set(&error, ERROR_LIMIT, "its meshes and textures are past the limit of %d MiB",
+		          LIMIT_STORED_BYTES / MIB);
+		return send_failure(channel, &error);
+	}
+	if (!channel_send_head(channel, &(struct packet){PACKET_RESULT}, size))
+		return false;
+	serialize(task, resource, stdout);
+	return fflush(stdout) == 0 && !ferror(stdout);
 }
 
 static bool receive_limits(struct import_context *context)
@@ -133,17 +156,19 @@ static bool serve(struct import_context *context, enum importer_task task)
 		return false;
 
 	struct input input = {file.bytes, file.text, context};
-	g_autoptr(GBytes) packed = NULL;
+	void *resource = NULL;
 	if (streams)
-		packed = import_environment(&input, size, &error);
+		resource = import_environment(&input, size, &error);
 	else if (task == TASK_PICTURE || task == TASK_NORMAL_MAP)
-		packed = import_picture(&input, task == TASK_NORMAL_MAP, &error);
+		resource = import_picture(&input, task == TASK_NORMAL_MAP, &error);
 	else
-		packed = import_model(&input, &error);
+		resource = import_model(&input, &error);
 	packet_finish(&file);
-	return channel_send(&context->channel,
-	                    packed ? &(struct packet){PACKET_RESULT, .bytes = packed}
-	                           : &(struct packet){PACKET_FAILURE, error.code, error.message});
+
+	const bool sent = resource ? send_result(&context->channel, task, resource)
+	                           : send_failure(&context->channel, &error);
+	resource_unref(resource);
+	return sent;
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,5 @@
 /* Chooses the reader for a file, and gives readers the files and textures that they ask for. */
+#include <libdeflate.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,14 +14,22 @@ static void destroy_packet(void *packet)
 	g_free(packet);
 }
 
+/* g_bytes_hash() takes a byte at a time, which is slow for whole pictures. */
+static guint hash_bytes(const void *key)
+{
+	size_t size = 0;
+	const void *data = g_bytes_get_data((GBytes *)key, &size);
+	return libdeflate_crc32(0, data, size);
+}
+
 void import_context_init(struct import_context *context, bool only_gathers)
 {
 	*context = (struct import_context){
 		.channel = {STDIN_FILENO, STDOUT_FILENO, .timeout_ms = -1},
 		.only_gathers = only_gathers,
 		.answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_packet),
-		.textures = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-	                                      (GDestroyNotify)g_bytes_unref, resource_unref),
+		.textures = g_hash_table_new_full(hash_bytes, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+	                                      resource_unref),
 		.warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
 }
@@ -175,8 +184,8 @@ static struct texture *largest_texture(const struct import_context *context)
 	return largest;
 }
 
-/* A model's textures are shown together, so they must all fit in the memory budget. The importer
- * holds each one twice, and must not run the board out of memory meanwhile. */
+/* A model's textures are shown together, so they must all fit in the memory budget, and leave room
+ * there for their mipmaps and the meshes. */
 static void fit_textures(struct input *input)
 {
 	struct import_context *context = input->context;

@@ -6,9 +6,14 @@
 #include "base/spool.h"
 #include "load/validate_model.h"
 
+struct byte_sink {
+	FILE *stream; /* It is NULL if the bytes are only counted. */
+	size_t size;
+};
+
 struct serializer {
-	GByteArray *out; /* The output, or NULL while reading. */
-	GBytes *packed;  /* The input, or NULL while writing. */
+	struct byte_sink *out; /* The output, or NULL while reading. */
+	GBytes *packed;        /* The input, or NULL while writing. */
 	const uint8_t *in;
 	size_t left;
 	bool failed; /* After a failure, every read gives zeros. */
@@ -27,7 +32,9 @@ static void pass_bytes(struct serializer *serializer, void *data, size_t size)
 	if (size == 0)
 		return;
 	if (serializer->out) {
-		g_byte_array_append(serializer->out, data, (guint)size);
+		if (serializer->out->stream)
+			fwrite(data, 1, size, serializer->out->stream);
+		serializer->out->size += size;
 	} else if (require(serializer, size <= serializer->left)) {
 		memcpy(data, serializer->in, size);
 		serializer->in += size;
@@ -144,7 +151,7 @@ static void pass_clips(struct serializer *serializer, struct model *model)
 
 static size_t position(const struct serializer *serializer)
 {
-	return serializer->out ? serializer->out->len
+	return serializer->out ? serializer->out->size
 	                       : g_bytes_get_size(serializer->packed) - serializer->left;
 }
 
@@ -326,24 +333,24 @@ static void pass_model(struct serializer *serializer, struct model *model)
 	serializer->textures = NULL;
 }
 
-GBytes *serialize_model(struct model *model)
+size_t serialize_model(struct model *model, FILE *stream)
 {
-	struct serializer serializer = {.out = g_byte_array_new()};
+	struct serializer serializer = {.out = &(struct byte_sink){stream}};
 	int64_t memory = model_memory(model);
 
 	pass_version(&serializer);
 	PASS(&serializer, memory);
 	pass_model(&serializer, model);
-	return g_byte_array_free_to_bytes(serializer.out);
+	return position(&serializer);
 }
 
-GBytes *serialize_picture(struct texture *texture)
+size_t serialize_picture(struct texture *texture, FILE *stream)
 {
-	struct serializer serializer = {.out = g_byte_array_new()};
+	struct serializer serializer = {.out = &(struct byte_sink){stream}};
 
 	pass_version(&serializer);
 	resource_unref(pass_pixels(&serializer, texture));
-	return g_byte_array_free_to_bytes(serializer.out);
+	return position(&serializer);
 }
 
 static bool begin_reading(struct serializer *serializer, GBytes *packed, struct error *error)

@@ -2,15 +2,19 @@
  * is specific to this build, and is never used for lasting storage. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "scene/model.h"
 
 /* Pixels are aligned to this from the start of the serialized bytes, and are used in place. */
 enum { SERIALIZED_ALIGNMENT = 16 };
 
-/* The results of rig calibration are left out, and so are the clips' per-frame tracks. */
-GBytes *serialize_model(struct model *model);
-GBytes *serialize_picture(struct texture *texture);
+/* Both return the serialized size, and write the bytes unless `stream` is NULL. The caller checks
+ * the stream for errors. The results of rig calibration are left out, and so are the clips'
+ * per-frame tracks. */
+size_t serialize_model(struct model *model, FILE *stream);
+size_t serialize_picture(struct texture *texture, FILE *stream);
 
 /* Both treat the bytes as untrusted, and return a reference or NULL. Textures keep references to
  * spooled bytes. A model that is past the limits is refused before it is allocated. */

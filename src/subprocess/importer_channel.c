@@ -44,14 +44,19 @@ static bool send_bytes(struct channel *channel, GBytes *bytes)
 	return true;
 }
 
-bool channel_send(struct channel *channel, const struct packet *packet)
+bool channel_send_head(struct channel *channel, const struct packet *packet, size_t size)
 {
-	const size_t size = packet->bytes ? g_bytes_get_size(packet->bytes) : 0;
 	struct packet_header header = {packet->kind, packet->code,
 	                               strnlen(packet->text ?: "", PATH_MAX), size};
 
 	return transfer(channel, true, (char *)&header, sizeof(header)) &&
-	       transfer(channel, true, packet->text, header.text_size) &&
+	       transfer(channel, true, packet->text, header.text_size);
+}
+
+bool channel_send(struct channel *channel, const struct packet *packet)
+{
+	const size_t size = packet->bytes ? g_bytes_get_size(packet->bytes) : 0;
+	return channel_send_head(channel, packet, size) &&
 	       (size == 0 || send_bytes(channel, packet->bytes));
 }
 
@@ -65,15 +70,29 @@ static GBytes *receive_to_heap(struct channel *channel, size_t size)
 	return g_bytes_new_take(g_steal_pointer(&data), size);
 }
 
+static bool receive_to_file(struct channel *channel, size_t size, int fd)
+{
+	g_autofree char *buffer = g_malloc(CHANNEL_PIPE_BYTES);
+
+	for (size_t count = 0; size > 0; size -= count) {
+		count = MIN(size, CHANNEL_PIPE_BYTES);
+		if (!transfer(channel, false, buffer, count) || write(fd, buffer, count) != (ssize_t)count)
+			return false;
+	}
+	return true;
+}
+
+/* The file is mapped only when it is full. Filling it through a mapping would have the kernel take
+ * a fault on each page, and zero it first. */
 static GBytes *receive_to_spool(struct channel *channel, size_t size)
 {
-	uint8_t *data = NULL;
-	g_autoptr(GBytes) bytes = spool_create(size, &data);
+	const int fd = size < SPOOL_THRESHOLD ? -1 : spool_reserve(size);
+	if (fd < 0)
+		return receive_to_heap(channel, size);
 
-	spool_for_each_slice(slice, bytes)
-		if (!transfer(channel, false, (char *)data + slice.offset, slice.size))
-			return NULL;
-	return g_steal_pointer(&bytes);
+	GBytes *bytes = receive_to_file(channel, size, fd) ? spool_map_reserved(fd, size) : NULL;
+	close(fd);
+	return bytes;
 }
 
 bool channel_receive_head(struct channel *channel, struct packet *packet, size_t *size)

@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 
+/* A pipe of this capacity wakes each side a quarter as often as one of the default does. */
+enum { CHANNEL_PIPE_BYTES = 256 * 1024 };
+
 enum packet_kind {
 	/* The parent sends the limits, the file to import, and then an answer to each PACKET_OPEN. */
 	PACKET_LIMITS,  /* The bytes are a struct memory_limits. */
@@ -36,6 +39,9 @@ struct channel {
 /* Both return false if the peer has gone, has timed out, or has sent an invalid header. */
 bool channel_send(struct channel *channel, const struct packet *packet);
 bool channel_receive(struct channel *channel, struct packet *packet);
+
+/* Sends a packet but for its bytes. The caller must then write `size` of them to `out`. */
+bool channel_send_head(struct channel *channel, const struct packet *packet, size_t size);
 
 /* Receives a packet but for its bytes, which are the next `size` that can be read from `in`. */
 bool channel_receive_head(struct channel *channel, struct packet *packet, size_t *size);

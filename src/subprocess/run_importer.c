@@ -68,14 +68,23 @@ static int spawn(struct child *child, char *const *arguments, int stdout_fd)
 	return cause;
 }
 
+/* A pipe that the kernel will not enlarge is only slower. */
+static bool open_pipe(int ends[2])
+{
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return false;
+	fcntl(ends[0], F_SETPIPE_SZ, CHANNEL_PIPE_BYTES);
+	return true;
+}
+
 static bool start(struct child *child, const char *task, struct error *error)
 {
 	g_autofree char *program = importer_path();
 	int down[2] = {-1, -1}, up[2] = {-1, -1};
 
 	child->stderr_fd = memfd_create("importer", MFD_CLOEXEC);
-	const bool piped = child->stderr_fd >= 0 && pipe2(down, O_CLOEXEC) == 0 &&
-	                   pipe2(up, O_CLOEXEC) == 0 && fcntl(down[1], F_SETFL, O_NONBLOCK) == 0;
+	const bool piped = child->stderr_fd >= 0 && open_pipe(down) && open_pipe(up) &&
+	                   fcntl(down[1], F_SETFL, O_NONBLOCK) == 0;
 	child->stdin_fd = down[0];
 	child->channel = (struct channel){up[0], down[1], 2 * 1000 * LIMIT_IMPORT_SECONDS};
 

@@ -345,7 +345,13 @@ static void an_environment_survives_serializing_and_damage_is_refused(void **sta
 {
 	struct sky sky = sky_create(room, 0, 0);
 	struct environment *small = panorama_to_environment(&sky.panorama, 100);
-	g_autoptr(GBytes) packed = serialize_environment(small);
+	char *data = NULL;
+	size_t written = 0;
+	FILE *stream = open_memstream(&data, &written);
+	serialize_environment(small, stream);
+	fclose(stream);
+	g_autoptr(GBytes) packed = g_bytes_new_take(data, written);
+	assert_int_equal(serialize_environment(small, NULL), written);
 	struct error error;
 	struct environment *read = deserialize_environment(packed, &error);
 

@@ -9,15 +9,16 @@
 
 #define DAMAGED "what the importer made of it is damaged"
 
-GBytes *serialize_environment(const struct environment *environment)
+size_t serialize_environment(const struct environment *environment, FILE *stream)
 {
-	GByteArray *out = g_bytes_unref_to_array(serialize_picture(environment->panorama));
+	const size_t picture_bytes = serialize_picture(environment->panorama, stream);
+	const size_t texel_bytes = environment_bytes(environment->side);
 
-	g_byte_array_append(out, (const uint8_t *)environment->texels,
-	                    environment_bytes(environment->side));
-	g_byte_array_append(out, (const uint8_t *)environment->irradiance,
-	                    sizeof(environment->irradiance));
-	return g_byte_array_free_to_bytes(out);
+	if (stream) {
+		fwrite(environment->texels, 1, texel_bytes, stream);
+		fwrite(environment->irradiance, 1, sizeof(environment->irradiance), stream);
+	}
+	return picture_bytes + texel_bytes + sizeof(environment->irradiance);
 }
 
 static bool read_environment(GBytes *packed, struct environment *environment, uint32_t *texels,

@@ -2,10 +2,12 @@
  * does a model. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "scene/environment.h"
 
-GBytes *serialize_environment(const struct environment *environment);
+size_t serialize_environment(const struct environment *environment, FILE *stream);
 
 /* Treats the bytes as untrusted, and returns a reference or NULL. The panorama keeps a reference to
  * spooled bytes. */
