@@ -103,6 +103,10 @@ static void copy_span(const struct shrinker *shrinker, struct row_span span, con
 	const size_t width = shrinker->to.width;
 	uint8_t *row = out_row(shrinker, span.y);
 
+	if (span.first == 0 && span.step == 1) {
+		memcpy(row, pixels, 4 * width);
+		return;
+	}
 	for (size_t x = span.first; x < width; x += span.step, pixels += 4)
 		memcpy(row + 4 * x, pixels, 4);
 }

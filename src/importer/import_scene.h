@@ -70,11 +70,9 @@ int import_scene_add_morph(struct import_scene *imported, int owner, const char 
 void primitive_finish(struct primitive *primitive);
 void import_scene_finish(struct import_scene *imported);
 
-/* Builds as few meshes as the model's materials allow. */
+/* Builds as few meshes as the model's materials allow, and empties the primitives. The meshes are
+ * left for deserialize_model() to seal. */
 void import_scene_build_meshes(struct import_scene *imported);
-
-/* Gives each index a vertex of its own, and zeroes the morphs' normal deltas. */
-void primitive_unshare_vertices(struct primitive *primitive);
 
 /* Smooths the edges where faces meet at a shallow angle, and leaves the others sharp. It does
  * nothing unless the primitive is triangles with neither normals nor morph targets. */

@@ -1,4 +1,5 @@
 /* Generates weighted vertex normals, with a crease angle, for triangles that came with none. */
+#include <meshoptimizer.h>
 #include <string.h>
 
 #include "importer/import_scene.h"
@@ -11,17 +12,18 @@ enum { LARGEST_FAN = 256 };
 
 /* One face's contribution to the normal at one of its corners. */
 struct wedge {
-	vec3s position, normal;
+	vec3s normal;
 	double weight;
 	int corner;
 };
 
-static int by_position(const void *a, const void *b)
-{
-	const struct wedge *first = a, *second = b;
-	return memcmp(&first->position, &second->position, sizeof(first->position)) // NOLINT
-	           ?: first->corner - second->corner;
-}
+/* The corners that lie at one position are a fan. These lists are in the order of the corners. */
+struct fans {
+	ARRAY(int) firsts; /* Each fan's first corner. */
+	int *nexts;        /* The corner that follows each corner in its fan, or NO_CORNER. */
+};
+
+enum { NO_CORNER = -1 };
 
 /* Uses doubles, so that a face a micron wide still has a normal. The weight is the corner's angle
  * times the face's area, so that a narrow bevel does not bend the shading of a large neighbour. */
@@ -36,61 +38,95 @@ static vec3s unit_cross(vec3s a, vec3s b, double *weight)
 	                  : GLMS_VEC3_ZERO;
 }
 
-static struct wedge wedge_at(const struct import_vertex *vertices, int corner)
+static struct wedge wedge_at(const vec3s *positions, int corner)
 {
-	const struct import_vertex *face = &vertices[corner - corner % 3];
-	const vec3s point = glms_vec3_adds(vertices[corner].position, 0); /* -0 becomes 0. */
-	struct wedge wedge = {point, .corner = corner};
+	const vec3s *face = &positions[corner - corner % 3], point = positions[corner];
+	struct wedge wedge = {.corner = corner};
 
-	wedge.normal = unit_cross(glms_vec3_sub(face[(corner + 1) % 3].position, point),
-	                          glms_vec3_sub(face[(corner + 2) % 3].position, point), &wedge.weight);
+	wedge.normal = unit_cross(glms_vec3_sub(face[(corner + 1) % 3], point),
+	                          glms_vec3_sub(face[(corner + 2) % 3], point), &wedge.weight);
 	return wedge;
 }
 
-static void smooth_fan(const struct wedge *fan, int count, struct import_vertex *vertices)
+static struct fans find_fans(const vec3s *positions, int count)
+{
+	g_autofree unsigned *numbers = g_new(unsigned, count);
+	const size_t fan_count =
+		meshopt_generateVertexRemap(numbers, NULL, count, positions, count, sizeof(*positions));
+	struct fans fans = {.nexts = g_new(int, count)};
+
+	for (size_t i = 0; i < fan_count; i++)
+		array_append(&fans.firsts, NO_CORNER);
+	for (int corner = count - 1; corner >= 0; corner--) {
+		fans.nexts[corner] = fans.firsts.items[numbers[corner]];
+		fans.firsts.items[numbers[corner]] = corner;
+	}
+	return fans;
+}
+
+static vec3s smoothed_normal(const struct wedge *fan, int count, double total, vec3s own)
 {
 	const float least_cosine = cosf(glm_rad(CREASE_DEGREES));
+	vec3s sum = GLMS_VEC3_ZERO;
+
+	for (const struct wedge *other = fan; count <= LARGEST_FAN && other < fan + count; other++)
+		if (glms_vec3_dot(own, other->normal) > least_cosine)
+			sum = vec3_step(sum, other->normal, (float)(other->weight / total));
+	return glms_vec3_norm(sum) > 1e-6f ? glms_vec3_normalize(sum) : own;
+}
+
+/* Returns the index of an equal vertex from `first` on, or else appends this one. */
+static int add_vertex(struct primitive *primitive, int first, const struct import_vertex *vertex)
+{
+	for (int i = first; i < MIN(primitive->vertices.count, first + LARGEST_FAN); i++)
+		if (!memcmp(&primitive->vertices.items[i], vertex, sizeof(*vertex))) // NOLINT
+			return i;
+	array_append(&primitive->vertices, *vertex);
+	return primitive->vertices.count - 1;
+}
+
+/* Moves the fan's corners from the `old` vertices to new ones, which they share where they can. */
+static void smooth_fan(struct primitive *primitive, const struct import_vertex *old,
+                       const struct wedge *fan, int count)
+{
+	const int first = primitive->vertices.count;
 	double total = DBL_MIN;
 
 	for (int i = 0; i < count; i++)
 		total += fan[i].weight;
 	for (const struct wedge *own = fan; own < fan + count; own++) {
-		vec3s sum = GLMS_VEC3_ZERO;
-		for (const struct wedge *other = fan; count <= LARGEST_FAN && other < fan + count; other++)
-			if (glms_vec3_dot(own->normal, other->normal) > least_cosine)
-				sum = vec3_step(sum, other->normal, (float)(other->weight / total));
-		vertices[own->corner].normal =
-			glms_vec3_norm(sum) > 1e-6f ? glms_vec3_normalize(sum) : own->normal;
-	}
-}
+		int *index = &primitive->indices.items[own->corner];
+		struct import_vertex vertex = old[*index];
 
-static bool shares_vertices(const struct primitive *primitive)
-{
-	for (int i = 0; i < primitive->indices.count; i++)
-		if (primitive->indices.items[i] != i)
-			return true;
-	return false;
+		vertex.normal = smoothed_normal(fan, count, total, own->normal);
+		*index = add_vertex(primitive, first, &vertex);
+	}
 }
 
 void normals_generate(struct primitive *primitive)
 {
-	if (primitive->mode != PRIMITIVE_TRIANGLES || primitive->has_normals ||
-	    primitive->targets.count || !primitive->indices.count)
-		return;
-	if (shares_vertices(primitive))
-		primitive_unshare_vertices(primitive);
-	primitive->has_normals = true;
-
 	const int count = primitive->indices.count;
-	struct import_vertex *vertices = primitive->vertices.items;
-	g_autofree struct wedge *wedges = g_new(struct wedge, count);
+	if (primitive->mode != PRIMITIVE_TRIANGLES || primitive->has_normals ||
+	    primitive->targets.count || !count)
+		return;
 
-	for (int i = 0; i < count; i++)
-		wedges[i] = wedge_at(vertices, i);
-	qsort(wedges, count, sizeof(*wedges), by_position);
-	for (int first = 0, end = 1; first < count; first = end++) {
-		while (end < count && glms_vec3_eqv(wedges[end].position, wedges[first].position))
-			end++;
-		smooth_fan(&wedges[first], end - first, vertices);
+	g_autofree struct import_vertex *old = g_steal_pointer(&primitive->vertices.items);
+	g_autofree vec3s *positions = g_new(vec3s, count);
+	for (int i = 0; i < count; i++) /* Adding zero turns -0 into 0. */
+		positions[i] = glms_vec3_adds(old[primitive->indices.items[i]].position, 0);
+
+	const struct fans fans = find_fans(positions, count);
+	ARRAY(struct wedge) fan = {0};
+
+	primitive->vertices.count = primitive->vertices.capacity = 0;
+	array_for_each(first, &fans.firsts) {
+		fan.count = 0;
+		for (int corner = *first; corner != NO_CORNER; corner = fans.nexts[corner])
+			array_append(&fan, wedge_at(positions, corner));
+		smooth_fan(primitive, old, fan.items, fan.count);
 	}
+	primitive->has_normals = true;
+	g_free(fan.items);
+	g_free(fans.firsts.items);
+	g_free(fans.nexts);
 }

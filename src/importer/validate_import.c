@@ -183,14 +183,28 @@ static bool normalize_vertex(struct primitive *primitive, struct import_vertex *
 	       FLOATS_VALID(vertex->weights);
 }
 
+/* A vertex that no index uses is never drawn, so it may hold anything. */
+static bool normalize_vertices(struct primitive *primitive)
+{
+	g_autofree bool *is_used = g_new0(bool, primitive->vertices.count);
+
+	array_for_each(index, &primitive->indices) {
+		if (!is_index(*index, primitive->vertices.count))
+			return false;
+		is_used[*index] = true;
+	}
+	for (int i = 0; i < primitive->vertices.count; i++)
+		if (is_used[i] && !normalize_vertex(primitive, &primitive->vertices.items[i]))
+			return false;
+	return true;
+}
+
 static bool normalize_primitive(const struct model *model, struct primitive *primitive)
 {
 	const size_t floats = 3 * (size_t)primitive->vertices.count;
-	bool valid = is_index(primitive->material, model->materials.count);
+	bool valid =
+		is_index(primitive->material, model->materials.count) && normalize_vertices(primitive);
 
-	array_for_each(index, &primitive->indices)
-		valid = valid && is_index(*index, primitive->vertices.count) &&
-		        normalize_vertex(primitive, &primitive->vertices.items[*index]);
 	array_for_each(bone, &primitive->skin)
 		valid =
 			valid && is_index(bone->joint, model->joints.count) && FLOATS_VALID(bone->inverse_bind);

@@ -165,31 +165,26 @@ static size_t component_size(enum component component)
 	return component >= INT8 && component <= FLOAT ? sizes[component - INT8] : 0;
 }
 
+/* A buffer's numbers need not be aligned. */
+#define LOAD(type, data) (*(type *)memcpy(&(type){0}, data, sizeof(type)))
+
 static float read_number(const uint8_t *data, struct accessor_layout layout)
 {
-	union {
-		int8_t int8;
-		uint8_t uint8;
-		int16_t int16;
-		uint16_t uint16;
-		uint32_t uint32;
-		float real;
-	} raw = {.uint32 = 0};
-	memcpy(&raw, data, component_size(layout.component));
-
 	switch (layout.component) {
 	case INT8:
-		return layout.normalized ? fmaxf((float)raw.int8 / INT8_MAX, -1) : (float)raw.int8;
+		return layout.normalized ? fmaxf((float)LOAD(int8_t, data) / INT8_MAX, -1)
+		                         : (float)LOAD(int8_t, data);
 	case UINT8:
-		return (float)raw.uint8 / (layout.normalized ? UINT8_MAX : 1);
+		return (float)*data / (layout.normalized ? UINT8_MAX : 1);
 	case INT16:
-		return layout.normalized ? fmaxf((float)raw.int16 / INT16_MAX, -1) : (float)raw.int16;
+		return layout.normalized ? fmaxf((float)LOAD(int16_t, data) / INT16_MAX, -1)
+		                         : (float)LOAD(int16_t, data);
 	case UINT16:
-		return (float)raw.uint16 / (layout.normalized ? UINT16_MAX : 1);
+		return (float)LOAD(uint16_t, data) / (layout.normalized ? UINT16_MAX : 1);
 	case UINT32:
-		return (float)raw.uint32;
+		return (float)LOAD(uint32_t, data);
 	default:
-		return raw.real;
+		return LOAD(float, data);
 	}
 }
 

@@ -86,10 +86,12 @@ static uint8_t place_bone(struct splitter *splitter, int skin_joint)
 	return (uint8_t)splitter->bones[skin_joint].index;
 }
 
-static bool has_room(struct splitter *splitter, const int *triangle)
+static bool has_room_for_bones(struct splitter *splitter, const int *triangle)
 {
 	int missing[3 * SKIN_WEIGHTS], count = 0;
 
+	if (splitter->mesh->bones.count + COUNT_OF(missing) <= MESH_MAX_BONES)
+		return true;
 	for (int i = 0; i < COUNT_OF(missing); i++) {
 		const int bone = splitter->primitive->vertices.items[triangle[i % 3]].bones[i / 3];
 		bool known = find_bone(splitter, bone) >= 0;
@@ -98,8 +100,13 @@ static bool has_room(struct splitter *splitter, const int *triangle)
 		if (!known)
 			missing[count++] = bone;
 	}
-	return splitter->mesh->bones.count + count <= MESH_MAX_BONES &&
-	       splitter->mesh->vertices.count + 3 <= MESH_MAX_VERTICES;
+	return splitter->mesh->bones.count + count <= MESH_MAX_BONES;
+}
+
+static bool has_room(struct splitter *splitter, const int *triangle)
+{
+	return splitter->mesh->vertices.count + 3 <= MESH_MAX_VERTICES &&
+	       has_room_for_bones(splitter, triangle);
 }
 
 static void add_morph_deltas(struct splitter *splitter, int source, int vertex)
@@ -122,7 +129,7 @@ static void add_morph_deltas(struct splitter *splitter, int source, int vertex)
 
 static long to_unorm(float value, int max)
 {
-	return lroundf(fminf(fmaxf(value, 0), 1) * (float)max);
+	return lroundf(glm_clamp_zo(value) * (float)max);
 }
 
 static const struct material *material_of(const struct model *model,
@@ -169,12 +176,8 @@ static uint16_t place_vertex(struct splitter *splitter, int source)
 
 /* A draw call has one winding order, which follows the root. Triangles that are mirrored relative
  * to the root must be reversed. */
-static bool is_mirrored(const struct splitter *splitter, int source)
+static bool is_mirrored(const struct splitter *splitter, const struct skin_joint *bone)
 {
-	const struct primitive *primitive = splitter->primitive;
-	const struct skin_joint *bone =
-		&primitive->skin.items[primitive->vertices.items[source].bones[0]];
-
 	return mat4_mirrors(splitter->rest[bone->joint]) ^ mat4_mirrors(bone->inverse_bind) ^
 	       mat4_mirrors(splitter->rest[0]);
 }
@@ -197,9 +200,13 @@ static void split(struct splitter *splitter, const struct primitive *primitive)
 	splitter->bones = g_new0(struct mesh_slot, primitive->skin.count);
 	splitter->morphs = g_new0(struct mesh_slot, primitive->targets.count);
 
+	g_autofree bool *mirrors = g_new(bool, primitive->skin.count);
+	for (int bone = 0; bone < primitive->skin.count; bone++)
+		mirrors[bone] = is_mirrored(splitter, &primitive->skin.items[bone]);
+
 	for (int first = 0; first < primitive->indices.count; first += 3) {
 		const int *triangle = &primitive->indices.items[first];
-		const bool mirrored = is_mirrored(splitter, *triangle);
+		const bool mirrored = mirrors[primitive->vertices.items[*triangle].bones[0]];
 
 		if (!splitter->mesh || !has_room(splitter, triangle))
 			start_mesh(splitter, primitive);
@@ -337,8 +344,10 @@ void import_scene_build_meshes(struct import_scene *imported)
 			splitter.mesh = NULL;
 		primitive_prepare(primitive, use->normal_mapping, use->blends);
 		split(&splitter, primitive);
+		primitive_finish(primitive); /* The next one, and the levels, can reuse its memory. */
+		*primitive = (struct primitive){0};
 	}
 	array_for_each(mesh, &model->meshes)
-		mesh_seal(*mesh);
+		mesh_analyze(*mesh);
 	array_release_each(&splitter.simplifiable, mesh_add_levels);
 }

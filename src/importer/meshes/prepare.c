@@ -64,7 +64,8 @@ static void zero_normal_deltas(struct primitive *primitive)
 	}
 }
 
-void primitive_unshare_vertices(struct primitive *primitive)
+/* Gives each index a vertex of its own, and zeroes the morphs' normal deltas. */
+static void unshare_vertices(struct primitive *primitive)
 {
 	copy_vertices(primitive, primitive->indices.items, primitive->indices.count);
 	zero_normal_deltas(primitive);
@@ -92,7 +93,7 @@ static void flatten_faces(struct primitive *primitive)
 {
 	const int *indices = primitive->indices.items;
 
-	primitive_unshare_vertices(primitive);
+	unshare_vertices(primitive);
 	for (int first = 0; first < primitive->indices.count; first += 3) {
 		const vec3s normal = normal_of_triangle(primitive, &indices[first], NULL);
 		for (int i = first; i < first + 3; i++)

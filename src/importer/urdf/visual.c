@@ -132,7 +132,7 @@ static bool read_round_shape(struct import_scene *imported, const struct element
 	return true;
 }
 
-/* Copies a part's geometry in its rest pose, without its skins and morphs. */
+/* Takes a part's geometry in its rest pose, without its skins and morphs. */
 static void merge_part(struct import_scene *imported, struct import_scene *part, mat4s frame)
 {
 	const struct model *model = part->model;
@@ -146,8 +146,10 @@ static void merge_part(struct import_scene *imported, struct import_scene *part,
 				import_scene_copy_material(imported, model->materials.items[from->material]),
 			.has_normals = from->has_normals,
 		};
-		array_assign(&primitive.vertices, from->vertices.items, from->vertices.count);
-		array_assign(&primitive.indices, from->indices.items, from->indices.count);
+		primitive.vertices = from->vertices;
+		primitive.indices = from->indices;
+		from->vertices.items = NULL;
+		from->indices.items = NULL;
 		transform_primitive(&primitive, affine_mul(&frame, &worlds[from->joint]));
 		array_append(&imported->primitives, primitive);
 	}
