@@ -65,7 +65,8 @@ const struct option_spec option_table[] = {
 		"orientation if the kernel knows it, and is otherwise 0.", .choices = turns},
 	{DISPLAY, "refresh", OPTION_NUMBER, AT(display.refresh), "auto",
 		"The refresh rate in Hz. On a screen, auto is the preferred rate, but at most 60. When "
-		"headless, auto is 60, and 0 draws as soon as anything changes.",
+		"headless, auto draws only for captures and videos, and 0 draws as soon as anything "
+		"changes.",
 		RANGE(0, 1000), .blank_word = "auto", .blank_number = REFRESH_AUTO, .no_tween = true},
 	{DISPLAY, "device", OPTION_NAME, AT(display.device), "auto",
 		"The DRM device, such as /dev/dri/card1. auto chooses by what is connected, and makes the "

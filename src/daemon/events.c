@@ -68,10 +68,12 @@ static void on_timer(evutil_socket_t fd, short flags, void *data)
 	events_update(events);
 }
 
+/* A request can raise events even while the clock is paused. They are published once the scene is
+ * posed. */
 void events_update(struct events *events)
 {
 	if (events->subscribers->len && !evtimer_pending(events->timer, NULL) &&
-	    engine_is_live(events->engine))
+	    (!events->engine->posed || engine_is_live(events->engine)))
 		timer_start(events->timer, 2 * TICK);
 }
 

@@ -60,10 +60,18 @@ static void note_arrival(struct arrivals *waiting, nanoseconds now)
 }
 
 /* While the screen is missing or asleep, only captures are worth drawing. */
-static bool output_is_enabled(const struct presenter *presenter)
+static bool is_enabled(const struct output_status *status)
 {
-	const enum output_state state = output_status(presenter->output).state;
-	return state == OUTPUT_STATE_ACTIVE || state == OUTPUT_STATE_HEADLESS;
+	return status->state == OUTPUT_STATE_ACTIVE || status->state == OUTPUT_STATE_HEADLESS;
+}
+
+/* Trails and blur need their ticks even if nothing is drawn. If those were left until a capture,
+ * the tick budget might not cover them all. */
+static bool wants_frame(const struct presenter *presenter)
+{
+	const struct output_status status = output_status(presenter->output);
+	return is_enabled(&status) && engine_wants_frame(presenter->engine) &&
+	       (!status.on_demand || engine_keeps_history(presenter->engine));
 }
 
 /* Locks the console once there is a picture, and keeps it locked while the screen is missing. The
@@ -113,7 +121,7 @@ void presenter_update(struct presenter *presenter)
 	update_console_lock(presenter);
 	if (presenter->captures.length || presenter->sized_captures.length)
 		output_schedule_early(presenter->output);
-	else if (output_is_enabled(presenter) && engine_wants_frame(presenter->engine))
+	else if (wants_frame(presenter))
 		output_schedule(presenter->output);
 }
 
@@ -181,11 +189,15 @@ static void on_frame(void *data, bool stale)
 	const nanoseconds start = monotonic_now();
 
 	engine_set_time(presenter->engine, start);
-	presenter->in_flight = presenter->waiting;
-	presenter->waiting.count = 0;
-	const bool present =
-		(engine_begin_frame(presenter->engine) || stale) && output_is_enabled(presenter);
+
+	const struct output_status status = output_status(presenter->output);
+	const bool changed = engine_begin_frame(presenter->engine) || stale;
 	const bool read = presenter->captures.length;
+	const bool present = status.on_demand ? read : changed && is_enabled(&status);
+
+	/* A frame on demand waits for a capture, so it says nothing about latency. */
+	presenter->in_flight = status.on_demand ? (struct arrivals){0} : presenter->waiting;
+	presenter->waiting.count = 0;
 	if (present || read)
 		draw_frame(presenter, present, read, start);
 

@@ -1,5 +1,6 @@
-/* Draws the engine's scene to the output whenever it has changed, and takes captures. It also times
- * the frames for `status`, puts an idle screen to sleep and locks the console. */
+/* Draws the engine's scene whenever it has changed, unless the output draws on demand, and takes
+ * captures. It also times the frames for `status`, puts an idle screen to sleep and locks the
+ * console. */
 #pragma once
 
 #include "daemon/events.h"

@@ -232,6 +232,11 @@ static nanoseconds motion_persistence(const struct engine *engine)
 	return longest ? longest + 2 * TICK : 0;
 }
 
+bool engine_keeps_history(const struct engine *engine)
+{
+	return motion_persistence(engine) > 0;
+}
+
 static bool appearance_animates(const struct engine *engine)
 {
 	return engine->world->scene.timed_shaders > 0 ||

@@ -114,6 +114,9 @@ const struct scene *engine_posed_node(struct engine *engine, int node);
 /* Returns whether the passing of time alone will change anything. */
 bool engine_is_live(const struct engine *engine);
 
+/* Returns whether a picture shows the past too, as trails or as motion blur. */
+bool engine_keeps_history(const struct engine *engine);
+
 /* Returns whether the next frame may differ from the last. The check is very cheap. */
 bool engine_wants_frame(const struct engine *engine);
 

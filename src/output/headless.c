@@ -13,6 +13,7 @@ static struct output_status describe(const void *data)
 		.viewport.size = display_headless_size(options),
 		.refresh = options->refresh == REFRESH_AUTO ? 60 : options->refresh,
 		.surface_use = SURFACE_OFFSCREEN,
+		.on_demand = !waiting && options->refresh == REFRESH_AUTO,
 		.reason = waiting ? device->card_error.message : NULL,
 	};
 }

@@ -19,6 +19,7 @@ struct output_status {
 	struct viewport viewport;
 	double refresh;
 	enum surface_use surface_use;
+	bool on_demand; /* Nobody sees the frames, so only one that is captured is worth drawing. */
 	bool can_scale; /* The screen can scale up a surface that is smaller than the viewport. */
 	bool software;  /* A screen is in use, and is rendered in software. */
 	bool drawn;     /* The last frame was drawn, so `error` concerns only an item in it. */

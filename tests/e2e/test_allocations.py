@@ -38,7 +38,7 @@ class Census:
             file.save(folder / f"{name}.glb")
         self.path, self.seconds = folder / "census", 0.25
         preload = [BUILD / "tests/liballoc_census.so", *[STRICT_VC4] * strict]
-        self.daemon = start(scene, "display.size=48x32", env={
+        self.daemon = start(scene, "display.size=48x32", "display.refresh=60", env={
             "LD_PRELOAD": " ".join(map(str, preload)), "ALLOC_CENSUS": self.path})
 
     def read(self):

@@ -21,7 +21,7 @@ def move(x):
 
 @pytest.fixture
 def daemon(start):
-    return start("include = chain\n[node ring]\nspin = 0 9 0")
+    return start("include = chain\n[node ring]\nspin = 0 9 0", "display.refresh=60")
 
 
 def frames_go_on(daemon, count=5):

@@ -9,11 +9,14 @@ import pytest
 from PIL import Image
 
 from geometry import assert_near, turn
-from harness import Daemon, render, wait_until
+from harness import Daemon, decode, render, wait_until
 from scenes import CAMERA, card
 
 STILL = CAMERA + card("card", 2, position="0.5 0.2 -2", deg="0 0 20") + "[figure red]\n"
 SPINNING = CAMERA + card("card", 2, spin="0 0 30")
+STANDING = [[320, 60], [328, 52], [312, 52], [338, 58], [302, 58], [365, 120], [275, 120],
+            [385, 190], [255, 190], [395, 255], [245, 255], [348, 260], [292, 260], [352, 360],
+            [288, 360], [354, 455], [286, 455]]
 
 
 def frames(daemon):
@@ -28,7 +31,7 @@ def frames_after_chances_to_draw(daemon):
 
 
 def test_a_still_scene_is_drawn_once_and_then_only_for_changes(start):
-    daemon = start(STILL)
+    daemon = start(STILL, "display.refresh=60")
     assert frames_after_chances_to_draw(daemon) == 1
 
     daemon.ask("list")
@@ -48,13 +51,13 @@ def test_a_still_scene_is_drawn_once_and_then_only_for_changes(start):
     ("play", {"figure": "red", "clip": "jab", "speed": 20, "fade": 0}),
 ])
 def test_drawing_stops_when_motion_does(start, cmd, arguments):
-    daemon = start(STILL)
+    daemon = start(STILL, "display.refresh=60")
     before = frames_after_chances_to_draw(daemon)
     daemon.ask(cmd, **arguments)
     wait_until(lambda: before < frames(daemon) == frames_after_chances_to_draw(daemon))
 
 
-@pytest.mark.parametrize("refresh", ["auto", 0])
+@pytest.mark.parametrize("refresh", [60, 0])
 def test_a_moving_scene_draws_by_itself_until_the_clock_is_paused(start, refresh):
     daemon = start(SPINNING, f"display.refresh={refresh}")
     wait_until(lambda: frames(daemon) > 5)
@@ -114,7 +117,7 @@ def alarm_is_set(daemon):
 
 
 def test_a_still_scene_leaves_no_timer_to_wake_the_daemon(start):
-    daemon = start(STILL)
+    daemon = start(STILL, "display.refresh=60")
     daemon.ask("subscribe")
     wait_until(lambda: frames(daemon))  # a capture would join the history, which has a timer
     for _ in range(20):
@@ -123,3 +126,49 @@ def test_a_still_scene_leaves_no_timer_to_wake_the_daemon(start):
 
     daemon.set("node card", spin=[0, 0, 30])
     wait_until(lambda: alarm_is_set(daemon))
+
+
+def test_with_no_refresh_only_captures_are_drawn_and_no_timer_runs_between(start):
+    daemon = start(SPINNING + "[figure red]\nidle = jab\n")
+    first = daemon.position("red/left_glove")
+    wait_until(lambda: np.linalg.norm(daemon.position("red/left_glove") - first) > 0.05)
+    for _ in range(20):
+        wait_until(lambda: not alarm_is_set(daemon))
+        assert frames(daemon) == 0
+
+    daemon.pose({"card": {"position": [0, 0, -3]}})
+    capture = daemon.ask("capture")
+    status = daemon.ask("status")
+    assert status["frames"] == 1 and status["triangles"] and "latency_ms" not in status["timings"]
+    script = [{"cmd": "pose", "joints": {"card": {"position": [0, 0, -3]}}}]
+    assert_near(decode(capture["payload"]), render(
+        "--config", daemon.config, "--set", "display.size=96x64", "--time", capture["time"],
+        script=script), 0)
+
+    daemon.set("display", refresh=60)
+    wait_until(lambda: frames(daemon) > 5)
+    daemon.set("display", refresh="auto")
+    drawn = frames(daemon)
+    assert frames_after_chances_to_draw(daemon) == drawn + 3
+
+
+def test_with_no_refresh_a_trail_keeps_its_ticks_running_and_draws_nothing(start):
+    daemon = start(SPINNING + "[node tip]\nparent = card\nposition = 1 0 0\ntrail = 1\n")
+    status = Path("/proc", str(daemon.process.pid), "status")
+
+    def sleeps():
+        return int(status.read_text().split("\nvoluntary_ctxt_switches:")[1].split()[0])
+
+    assert frames(daemon) == 0
+    before = sleeps()
+    wait_until(lambda: sleeps() > before + 10)
+    assert frames(daemon) == 0
+
+
+def test_with_no_refresh_a_paused_scene_still_sends_the_events_of_a_request(start):
+    daemon = start(STILL)
+    daemon.ask("clock", speed=0)
+    with daemon.connect() as listener:
+        listener.ask("subscribe", events=["found"])
+        daemon.ask("landmarks", figure="red", layout="coco17", points=STANDING)
+        assert listener.receive()["event"] == "found"

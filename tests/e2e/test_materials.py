@@ -199,7 +199,7 @@ def test_a_shader_with_u_time_moves_by_itself(start, tmp_path):
     (tmp_path / "t.glsl").write_text(
         "uniform float u_time; void fragment(inout vec4 c, vec2 uv) { c.rgb = vec3(u_time / 10.); }"
     )
-    daemon = start(ORTHO + card("c", 0, 0, 8, 8, shader="t.glsl"))
+    daemon = start(ORTHO + card("c", 0, 0, 8, 8, shader="t.glsl"), "display.refresh=60")
     assert render("--config", daemon.config, "--time", 4)[4, 4].tolist() == [102] * 3
     assert daemon.ask("status")["frames"] < (daemon.picture(), daemon.ask("status"))[1]["frames"]
 

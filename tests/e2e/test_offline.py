@@ -130,7 +130,7 @@ def launch_video(daemon, *arguments, **options):
 
 
 def test_a_reader_that_stalls_holds_up_no_frame_and_may_just_leave(start):
-    daemon = start("include = triangle", size="320x240")
+    daemon = start("include = triangle", "display.refresh=60", size="320x240")
     with launch_video(daemon, stdout=subprocess.PIPE) as video:
         video.stdout.read(10)
         frames = daemon.ask("status")["frames"]
