@@ -94,21 +94,23 @@ static bool begins_run(const struct world *world, int node, int previous)
 	return previous <= figure->node || node <= figure_joint_node(figure, pelvis);
 }
 
-static void divide_into_runs(struct binding *binding, const struct world *world)
+static void divide_into_runs(struct binding *binding, const struct world *world, int space)
 {
+	const bool by_name = space == SPACE_BY_NAME;
+
+	binding->space = space;
 	binding->runs.count = 0;
 	for (int i = 0; i < binding->count; i++) {
 		const int node = binding->nodes[i];
 		const struct packed_rotations packed = {&binding->nodes[i], &binding->rotations[i],
-		                                        &binding->spaces[i]};
+		                                        by_name ? &binding->spaces[i] : NULL};
 		if (i == 0 || begins_run(world, node, binding->nodes[i - 1]))
-			array_append(&binding->runs,
-			             (struct node_pose){node, SPACE_LOCAL, {PART_ROTATION}, packed});
+			array_append(
+				&binding->runs,
+				(struct node_pose){node, by_name ? SPACE_LOCAL : space, {PART_ROTATION}, packed});
 
 		struct node_pose *run = &binding->runs.items[binding->runs.count - 1];
-		binding->spaces[i] =
-			pose_default_space(world, binding->names[binding->packed_indices[i]], node);
-		if (binding->spaces[i] == SPACE_REST)
+		if (by_name && binding->spaces[i] == SPACE_REST)
 			run->space = SPACE_REST;
 		run->packed.count++;
 	}
@@ -122,7 +124,10 @@ static bool binding_resolve(struct binding *binding, const struct engine *engine
 		return true;
 	if (!sort_nodes(binding, engine->world, error))
 		return false;
-	divide_into_runs(binding, engine->world);
+	for (int i = 0; i < binding->count; i++)
+		binding->spaces[i] = pose_default_space(
+			engine->world, binding->names[binding->packed_indices[i]], binding->nodes[i]);
+	divide_into_runs(binding, engine->world, binding->space);
 	binding->generation = engine->generation;
 	return true;
 }
@@ -142,12 +147,11 @@ static bool normalize(versors *rotation, const char *name, struct error *error)
 }
 
 /* Checks and normalises a packed pose into the rotations of a resolved binding. */
-static bool binding_unpack(struct binding *binding, GBytes *packed, struct error *error)
+static bool binding_unpack(struct binding *binding, const char *bytes, size_t size,
+                           struct error *error)
 {
 	const int count = binding->count, *packed_indices = binding->packed_indices;
 	versors *rotations = binding->rotations;
-	size_t size = 0;
-	const char *bytes = packed ? g_bytes_get_data(packed, &size) : NULL;
 
 	if (!bytes || size != sizeof(versors) * count)
 		return fail(error, ERROR_BAD_VALUE,
@@ -237,42 +241,73 @@ bool handle_bind(struct call *call, struct engine *engine, struct error *error)
 	return true;
 }
 
-static struct binding *find_binding(const struct call *call, struct error *error)
+/* What a packed pose's line says. The line's JSON keeps it, so that a repeat is not read again. */
+struct packed_header {
+	int layout;
+	int space;
+	bool reset;
+	nanoseconds over;
+};
+
+static void free_header(json_object *request, void *header)
 {
-	json_object *request = call->request.json;
-	int number = 0;
+	g_free(header);
+}
 
-	if (!read_number(request, &number, error))
-		return NULL;
-	if (!number || json_member(request, "joints"))
-		return fail_null(error, ERROR_BAD_REQUEST,
-		                 "a pose has 'joints', or else 'layout' and 'bytes'");
+static bool apply_packed(struct binding *binding, struct engine *engine, struct pose_request pose,
+                         int space, const void *bytes, size_t size, struct error *error)
+{
+	if (!binding_resolve(binding, engine, error) || !binding_unpack(binding, bytes, size, error))
+		return false;
 
-	return bindings_find(call->bindings, number)
-	           ?: fail_null(error, ERROR_BAD_VALUE,
-	                        "no layout %d on this connection; send 'bind' first", number);
+	if (space != binding->space)
+		divide_into_runs(binding, engine->world, space);
+	pose.items = binding->runs.items;
+	pose.count = binding->runs.count;
+	motion_pose(&engine->world->motion, &engine->world->scene, &pose, engine->now);
+	return true;
 }
 
 bool pose_packed(struct call *call, struct engine *engine, struct pose_request pose, int space,
                  struct error *error)
 {
-	struct binding *binding = find_binding(call, error);
-	if (!binding || !binding_resolve(binding, engine, error) ||
-	    !binding_unpack(binding, call->request.payload, error))
+	json_object *request = call->request.json;
+	struct packed_header header = {0, space, pose.reset, pose.over};
+
+	if (!read_number(request, &header.layout, error))
+		return false;
+	if (!header.layout || json_member(request, "joints"))
+		return fail(error, ERROR_BAD_REQUEST, "a pose has 'joints', or else 'layout' and 'bytes'");
+
+	struct binding *binding = bindings_find(call->bindings, header.layout);
+	if (!binding)
+		return fail(error, ERROR_BAD_VALUE, "no layout %d on this connection; send 'bind' first",
+		            header.layout);
+
+	size_t size = 0;
+	const void *bytes =
+		call->request.payload ? g_bytes_get_data(call->request.payload, &size) : NULL;
+	if (!apply_packed(binding, engine, pose, space, bytes, size, error))
 		return false;
 
-	g_autofree struct node_pose *in_space = NULL;
-	pose.items = binding->runs.items;
-	pose.count = binding->runs.count;
-	if (space != SPACE_BY_NAME) {
-		pose.items = in_space = g_memdup2(pose.items, sizeof(*pose.items) * pose.count);
-		for (int i = 0; i < pose.count; i++) {
-			in_space[i].space = space;
-			in_space[i].packed.spaces = NULL;
-		}
-	}
-
 	call->binding = binding_ref(binding);
-	motion_pose(&engine->world->motion, &engine->world->scene, &pose, engine->now);
+	if (!pose.figure && !json_object_get_userdata(request))
+		json_object_set_userdata(request, g_memdup2(&header, sizeof(header)), free_header);
 	return true;
+}
+
+struct binding *pose_repeat(const struct repeat *repeat, const struct bindings *bindings,
+                            struct engine *engine)
+{
+	const struct packed_header *header = json_object_get_userdata(repeat->json);
+	struct binding *binding = header ? bindings_find(bindings, header->layout) : NULL;
+	if (!binding)
+		return NULL;
+
+	const struct pose_request pose = {.reset = header->reset, .over = header->over};
+	struct error unused;
+	return apply_packed(binding, engine, pose, header->space, repeat->payload, repeat->payload_size,
+	                    &unused)
+	           ? binding
+	           : NULL;
 }

@@ -19,6 +19,7 @@ struct binding {
 	unsigned char *spaces;        /* Each node's space, for poses that give none. */
 	versors *rotations;           /* The rotations of the last packed pose. */
 	ARRAY(struct node_pose) runs; /* Those rotations, divided into runs by figure. */
+	int space;                    /* The space that the runs are in, which is the last pose's. */
 };
 
 /* The bindings of one connection or script, numbered from 1. Start it zeroed. */

@@ -77,6 +77,19 @@ enum call_need call_run(struct call *call, struct engine *engine)
 	return call->need;
 }
 
+struct binding *call_repeat(const struct repeat *repeat, const struct bindings *bindings,
+                            struct engine *engine)
+{
+	const struct framing held = engine_held_framing(engine);
+	struct binding *binding = pose_repeat(repeat, bindings, engine);
+
+	if (binding) {
+		engine->framing = held;
+		engine_request_frame(engine);
+	}
+	return binding;
+}
+
 json_object *call_reply(struct call *call)
 {
 	if (!call->reply) {

@@ -71,6 +71,12 @@ void call_refuse(struct call *call, const struct error *error);
 /* Validates the request and applies it whole or not at all, at the engine's present time. */
 enum call_need call_run(struct call *call, struct engine *engine);
 
+/* The fast path for a stream of packed poses, which needs no call and gives no reply. It returns
+ * the pose's binding, borrowed. If it returns NULL, nothing has changed, and the message must go
+ * through call_run(), which reports any error. */
+struct binding *call_repeat(const struct repeat *repeat, const struct bindings *bindings,
+                            struct engine *engine);
+
 void call_load(struct call *call);
 
 /* Returns the reply so far, for the caller to add members to. */

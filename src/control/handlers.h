@@ -40,6 +40,10 @@ static inline nanoseconds read_ease(json_object *request)
 bool pose_packed(struct call *call, struct engine *engine, struct pose_request pose, int space,
                  struct error *error);
 
+/* Applies a packed pose whose line pose_packed() has accepted before, as for call_repeat(). */
+struct binding *pose_repeat(const struct repeat *repeat, const struct bindings *bindings,
+                            struct engine *engine);
+
 /* Asks for a file, from the request's bytes or else at `path`. `key` must outlive the call. The
  * caller sets `loading.limits`. Returns true. */
 bool call_want_file(struct call *call, const struct engine *engine, enum file_role role,

@@ -9,6 +9,9 @@
 #define LOG_WINDOW (10 * SECOND)
 enum { LOGS_PER_WINDOW = 5 };
 
+/* So many repeats share one timestamp. More would let slow ones overrun their client's turn. */
+enum { REPEATS_PER_BATCH = 16 };
+
 void pending_call_finish(struct pending_call *pending)
 {
 	call_finish(&pending->call);
@@ -191,4 +194,38 @@ bool dispatcher_run(struct dispatcher *dispatcher, struct pending_call *pending)
 	dispatcher->requests++;
 	error_screen_filter(dispatcher->error_screen, &pending->call);
 	return advance(pending);
+}
+
+static bool run_repeat(struct dispatcher *dispatcher, struct wire *wire,
+                       const struct repeat *repeat, const struct bindings *bindings)
+{
+	struct binding *binding = call_repeat(repeat, bindings, dispatcher->engine);
+	if (!binding)
+		return false;
+
+	dispatcher->requests++;
+	recorder_note_repeat(dispatcher->recorder, repeat, binding);
+	wire_skip_repeat(wire, repeat);
+	return true;
+}
+
+bool dispatcher_run_repeats(struct dispatcher *dispatcher, struct wire *wire,
+                            const struct bindings *bindings)
+{
+	struct repeat repeat;
+	if (!wire_peek_repeat(wire, &repeat))
+		return false;
+
+	engine_set_time(dispatcher->engine, monotonic_now());
+	if (!run_repeat(dispatcher, wire, &repeat, bindings))
+		return false;
+	for (int count = 1; count < REPEATS_PER_BATCH; count++)
+		if (!wire_peek_repeat(wire, &repeat) || !run_repeat(dispatcher, wire, &repeat, bindings))
+			break;
+
+	presenter_update(dispatcher->presenter);
+	events_update(dispatcher->events);
+	recovery_note_change(dispatcher->recovery);
+	presenter_wake(dispatcher->presenter);
+	return true;
 }

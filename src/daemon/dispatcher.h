@@ -51,4 +51,9 @@ struct pending_call {
  * last until then. */
 bool dispatcher_run(struct dispatcher *dispatcher, struct pending_call *pending);
 
+/* Runs a few of the wire's next messages, as long as they are packed poses that repeat an earlier
+ * line. Returns false if it ran none. */
+bool dispatcher_run_repeats(struct dispatcher *dispatcher, struct wire *wire,
+                            const struct bindings *bindings);
+
 void pending_call_finish(struct pending_call *pending);

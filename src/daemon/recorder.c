@@ -30,6 +30,7 @@ struct history_entry {
 	const char *line;
 	GBytes *payload;
 	struct binding *binding; /* A packed pose's layout; the segment holds the reference. */
+	const void *rotations;   /* A repeat has no GBytes. Its payload is among the segment's lines. */
 };
 
 /* A snapshot and the requests after it. History is dropped a segment at a time, so that it always
@@ -57,6 +58,14 @@ struct history_dump {
 	nanoseconds start, end;
 	bool cut_short;
 };
+
+/* Returns a new reference, or NULL. */
+static GBytes *entry_payload(const struct history_entry *entry)
+{
+	if (entry->rotations)
+		return g_bytes_new(entry->rotations, entry->binding->count * sizeof(versors));
+	return entry->payload ? g_bytes_ref(entry->payload) : NULL;
+}
 
 static struct history_segment *segment_create(struct engine *engine)
 {
@@ -149,12 +158,13 @@ void recorder_destroy(struct recorder *recorder)
 	g_free(recorder);
 }
 
-static void write_to_live_recordings(const struct recorder *recorder, const struct call *call)
+static void write_to_live_recordings(const struct recorder *recorder, const struct message *request,
+                                     struct binding *binding)
 {
 	for (guint i = 0; i < recorder->live_recordings->len; i++) {
 		struct live_recording *live_recording = recorder->live_recordings->pdata[i];
 
-		script_writer_append(&live_recording->writer, &call->request, call->binding,
+		script_writer_append(&live_recording->writer, request, binding,
 		                     recorder->engine->host_now - live_recording->start);
 		g_autoptr(GPtrArray) chunks = script_writer_take(&live_recording->writer);
 		live_recording->write(chunks, live_recording->data);
@@ -201,29 +211,54 @@ static void add_payload(struct recorder *recorder, struct history_segment *segme
 		add_size(recorder, segment, FILE_BYTES, size * (spool_memory(payload) ? HEAP_WEIGHT : 1));
 }
 
-/* History keeps the text as it came, so that a pose costs one copy and no formatting. */
-void recorder_note(struct recorder *recorder, const struct call *call)
+static const char *keep_bytes(struct recorder *recorder, const void *bytes, size_t size)
 {
-	const struct message *request = &call->request;
 	struct history_segment *segment = g_queue_peek_tail(&recorder->segments);
-	const char *line = request->line ? request->line : json_line(request->json);
-	const size_t length = strlen(line);
 
-	array_append(&segment->entries,
-	             (struct history_entry){
-					 recorder->engine->host_now,
-					 g_string_chunk_insert_len(segment->lines, line, (gssize)length),
-					 request->payload ? g_bytes_ref(request->payload) : NULL, call->binding});
+	add_size(recorder, segment, REQUEST_BYTES, size);
+	return g_string_chunk_insert_len(segment->lines, bytes, (gssize)size);
+}
+
+static void add_entry(struct recorder *recorder, struct history_entry entry)
+{
+	struct history_segment *segment = g_queue_peek_tail(&recorder->segments);
+
+	array_append(&segment->entries, entry);
 	add_size(recorder, segment, REQUEST_BYTES,
-	         sizeof(struct history_entry) + length + keep_binding(segment, call->binding));
-	if (request->payload)
-		add_payload(recorder, segment, call);
-	write_to_live_recordings(recorder, call);
-
+	         sizeof(entry) + keep_binding(segment, entry.binding));
 	if (segment_is_full(recorder, segment))
 		change_segment(recorder);
 	else if (segment->entries.count == 1)
 		timer_start(recorder->segment_timer, SEGMENT_TIME);
+}
+
+/* History keeps the text as it came, so that a pose costs one copy and no formatting. */
+void recorder_note(struct recorder *recorder, const struct call *call)
+{
+	const struct message *request = &call->request;
+	const char *line = request->line ? request->line : json_line(request->json);
+	const struct history_entry entry = {
+		recorder->engine->host_now, keep_bytes(recorder, line, strlen(line)),
+		request->payload ? g_bytes_ref(request->payload) : NULL, call->binding};
+
+	if (request->payload)
+		add_payload(recorder, g_queue_peek_tail(&recorder->segments), call);
+	write_to_live_recordings(recorder, request, call->binding);
+	add_entry(recorder, entry);
+}
+
+void recorder_note_repeat(struct recorder *recorder, const struct repeat *repeat,
+                          struct binding *binding)
+{
+	const struct history_entry entry = {
+		recorder->engine->host_now, keep_bytes(recorder, repeat->line, repeat->line_length),
+		.binding = binding, keep_bytes(recorder, repeat->payload, repeat->payload_size)};
+
+	if (recorder->live_recordings->len) {
+		g_autoptr(GBytes) payload = entry_payload(&entry);
+		write_to_live_recordings(recorder, &(struct message){repeat->json, payload}, binding);
+	}
+	add_entry(recorder, entry);
 }
 
 static struct history_dump *history_dump_create(nanoseconds start, nanoseconds end)
@@ -255,6 +290,7 @@ struct history_dump *recorder_history(struct recorder *recorder)
 struct history_dump *recorder_attach(struct recorder *recorder,
                                      struct live_recording *live_recording)
 {
+	live_recording->attached = true;
 	live_recording->start = recorder->engine->host_now;
 	g_ptr_array_add(recorder->live_recordings, live_recording);
 
@@ -265,6 +301,7 @@ struct history_dump *recorder_attach(struct recorder *recorder,
 
 void recorder_detach(struct recorder *recorder, struct live_recording *live_recording)
 {
+	live_recording->attached = false;
 	if (g_ptr_array_remove(recorder->live_recordings, live_recording))
 		script_writer_finish(&live_recording->writer);
 }
@@ -311,8 +348,9 @@ GPtrArray *history_dump_write(const struct history_dump *dump, struct error *err
 		const struct history_segment *segment = dump->segments->pdata[i];
 		array_for_each(entry, &segment->entries) {
 			g_autoptr(json_object) request = json_tokener_parse(entry->line);
-			script_writer_append(&writer, &(struct message){request, entry->payload},
-			                     entry->binding, entry->at - dump->start);
+			g_autoptr(GBytes) payload = entry_payload(entry);
+			script_writer_append(&writer, &(struct message){request, payload}, entry->binding,
+			                     entry->at - dump->start);
 		}
 	}
 

@@ -14,6 +14,7 @@ struct recorder;
 struct live_recording {
 	void (*write)(const GPtrArray *chunks, void *data);
 	void *data;
+	bool attached;
 	nanoseconds start;
 	struct script_writer writer;
 };
@@ -25,8 +26,10 @@ struct history_dump;
 struct recorder *recorder_create(struct event_base *loop, struct engine *engine);
 void recorder_destroy(struct recorder *recorder);
 
-/* Records a request that has just been applied. */
+/* These record a request that has just been applied. */
 void recorder_note(struct recorder *recorder, const struct call *call);
+void recorder_note_repeat(struct recorder *recorder, const struct repeat *repeat,
+                          struct binding *binding);
 
 /* Returns the history up to now, which covers a minute or a little more. */
 struct history_dump *recorder_history(struct recorder *recorder);

@@ -154,6 +154,13 @@ static void on_spilled(void *client)
 	serve(client);
 }
 
+/* A recording must end with the next request, so that one takes the usual path. */
+static bool run_repeats(struct client *client)
+{
+	return !client->live_recording.attached &&
+	       dispatcher_run_repeats(client->dispatcher, client->wire, &client->bindings);
+}
+
 /* Makes the next request the pending call. Returns false if no whole request is waiting. */
 static bool take_request(struct client *client)
 {
@@ -218,8 +225,8 @@ static bool run_requests(struct client *client)
 	const nanoseconds turn_end = monotonic_now() + TIME_SLICE;
 
 	do {
-		if (client->pending_call_state == PENDING_CALL_NONE && !take_request(client) &&
-		    !read_more(client))
+		if (client->pending_call_state == PENDING_CALL_NONE && !run_repeats(client) &&
+		    !take_request(client) && !read_more(client))
 			return true;
 		if (client->pending_call_state == PENDING_CALL_AWAITS_ROOM)
 			start_pending_call(client);

@@ -10,11 +10,19 @@
 
 #define RECORDED_PREFIX "{\"at\":"
 
-enum { READ_BYTES = 64 * 1024, LONGEST_HEADER = 128 };
+enum { READ_BYTES = 64 * 1024, LONGEST_HEADER = 128, LARGEST_REPEAT = 4096 };
+
+/* The line of a packed pose. One in the cache owns its members; one that is sought has no JSON. */
+struct header {
+	char *line;
+	int length;
+	json_object *json;
+	int64_t payload_size;
+};
 
 struct wire {
 	json_tokener *tokener;
-	GHashTable *headers; /* A cache of parsed JSON for the repeating lines of packed poses. */
+	GHashTable *headers; /* A set of struct header, which caches their parsed JSON. */
 	int line_limit, payload_limit;
 	int64_t lines;
 	bool ended;
@@ -35,11 +43,41 @@ struct wire {
 	size_t payload_size, payload_filled;
 };
 
+/* GLib's string hash takes a byte at a time, and would be a tenth of a packed pose's cost. */
+static guint header_hash(const void *data)
+{
+	const struct header *header = data;
+	uint64_t hash = 0, word;
+
+	for (int i = 0; i + (int)sizeof(word) <= header->length; i += sizeof(word)) {
+		memcpy(&word, header->line + i, sizeof(word));
+		hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+		hash ^= hash >> 32;
+	}
+	for (int i = header->length / sizeof(word) * sizeof(word); i < header->length; i++)
+		hash = hash * 33 + header->line[i];
+	return (guint)hash;
+}
+
+static gboolean header_equal(const void *a, const void *b)
+{
+	const struct header *first = a, *second = b;
+	return first->length == second->length && !memcmp(first->line, second->line, first->length);
+}
+
+static void header_destroy(void *data)
+{
+	struct header *header = data;
+	json_object_put(header->json);
+	g_free(header->line);
+	g_free(header);
+}
+
 struct wire *wire_create(int line_limit, int payload_limit)
 {
 	struct wire *wire = g_new0(struct wire, 1);
 	wire->tokener = json_tokener_new();
-	wire->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, json_release);
+	wire->headers = g_hash_table_new_full(header_hash, header_equal, header_destroy, NULL);
 	wire->line_limit = line_limit;
 	wire->payload_limit = payload_limit;
 	return wire;
@@ -230,29 +268,27 @@ static json_object *parse_line(json_tokener *tokener, const char *line, int leng
 }
 
 /* Parsing a packed pose's line would take longer than applying a whole figure. */
-static bool find_cached_header(const struct wire *wire, const char *line, int length,
-                               struct message *message)
+static const struct header *find_header(const struct wire *wire, char *line, int length)
 {
-	void *known, *json;
-	if (length > LONGEST_HEADER || (int)strlen(line) != length - 1 ||
-	    !g_hash_table_lookup_extended(wire->headers, line, &known, &json))
-		return false;
-	*message = (struct message){json_object_get(json), .line = known};
-	return true;
+	return length < LONGEST_HEADER
+	           ? g_hash_table_lookup(wire->headers, &(struct header){line, length})
+	           : NULL;
 }
 
 /* Caches a parsed line and returns the cache's copy, or NULL if the line is unlikely to repeat. */
 static const char *cache_header(struct wire *wire, const char *line, int length, json_object *json)
 {
-	if (length > LONGEST_HEADER || !json_member(json, "layout") || json_member(json, "id") ||
+	if (length >= LONGEST_HEADER || !json_member(json, "layout") || json_member(json, "id") ||
 	    json_member(json, "at"))
 		return NULL;
 	if (g_hash_table_size(wire->headers) == LIMIT_LAYOUTS)
 		g_hash_table_remove_all(wire->headers);
 
-	char *copy = g_strdup(line);
-	g_hash_table_replace(wire->headers, copy, json_object_get(json));
-	return copy;
+	struct header *header = g_new(struct header, 1);
+	*header = (struct header){g_strndup(line, length), length, json_object_get(json),
+	                          json_object_get_int64(json_member(json, "bytes"))};
+	g_hash_table_add(wire->headers, header);
+	return header->line;
 }
 
 static enum wire_result refuse_long_line(int limit, struct error *error)
@@ -275,15 +311,18 @@ static enum wire_result take_line(struct wire *wire, char *line, int length,
 	if (length > line_limit)
 		return refuse_long_line(line_limit, error);
 
-	if (find_cached_header(wire, line, length, message))
-		return begin_payload(wire, json_member(message->json, "bytes"), payload_limit, message,
+	const struct header *header = find_header(wire, line, length - 1);
+	if (header) {
+		*message = (struct message){json_object_get(header->json), .line = header->line};
+		return begin_payload(wire, json_member(header->json, "bytes"), payload_limit, message,
 		                     error);
+	}
 
 	message->json = parse_line(wire->tokener, line, length, error);
 	if (!message->json)
 		return WIRE_REFUSED;
 	json_object *bytes = json_member(message->json, "bytes");
-	message->line = bytes ? cache_header(wire, line, length, message->json) : line;
+	message->line = bytes ? cache_header(wire, line, length - 1, message->json) : line;
 	return bytes ? begin_payload(wire, bytes, payload_limit, message, error) : WIRE_MESSAGE;
 }
 
@@ -324,4 +363,28 @@ enum wire_result wire_next(struct wire *wire, struct message *message, struct er
 		wire->lines++;
 	}
 	return result;
+}
+
+bool wire_peek_repeat(const struct wire *wire, struct repeat *repeat)
+{
+	const int buffered = wire->buffer.count - wire->start;
+	if (buffered == 0 || wire->waiting || wire->skipping_line || wire->skipping_bytes)
+		return false;
+
+	char *line = wire->buffer.items + wire->start;
+	const char *newline = memchr(line, '\n', MIN(buffered, LONGEST_HEADER));
+	const struct header *header = newline ? find_header(wire, line, (int)(newline - line)) : NULL;
+	if (!header || header->payload_size < 0 ||
+	    header->payload_size > MIN(buffered - header->length - 1, LARGEST_REPEAT))
+		return false;
+
+	*repeat = (struct repeat){header->json, header->line, newline + 1, header->length,
+	                          (int)header->payload_size};
+	return true;
+}
+
+void wire_skip_repeat(struct wire *wire, const struct repeat *repeat)
+{
+	consume(wire, repeat->line_length + 1 + repeat->payload_size);
+	wire->lines++;
 }

@@ -16,6 +16,15 @@ struct message {
 	const char *line; /* The line as it arrived, valid until the wire is next used. */
 };
 
+/* A message whose line has come before, as in a stream of packed poses. It is still in the wire's
+ * buffer, and all of it is borrowed until the wire is next used. */
+struct repeat {
+	json_object *json; /* The same object as the last time. */
+	const char *line;
+	const void *payload;
+	int line_length, payload_size;
+};
+
 enum wire_result {
 	WIRE_NOTHING, /* No whole message has arrived; call wire_fill(). */
 	WIRE_MESSAGE,
@@ -34,6 +43,11 @@ void wire_destroy(struct wire *wire);
 ssize_t wire_fill(struct wire *wire, int fd);
 
 enum wire_result wire_next(struct wire *wire, struct message *message, struct error *error);
+
+/* Returns whether the next message is a small repeat that has arrived whole. It stays the next
+ * message, for wire_next(), unless wire_skip_repeat() is called. */
+bool wire_peek_repeat(const struct wire *wire, struct repeat *repeat);
+void wire_skip_repeat(struct wire *wire, const struct repeat *repeat);
 
 /* Returns the last message's line number, counted from 1. Newlines in payloads do not count. */
 int wire_line_number(const struct wire *wire);

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from geometry import assert_near
-from harness import Daemon
+from harness import Daemon, wait_until
 from test_recording import drawn, recording, requests
 
 SCENE = """
@@ -153,3 +153,77 @@ def test_a_dump_of_more_layouts_than_a_connection_has_still_plays(start, tmp_pat
     daemon.ask("pose", layout=first, payload=pack([0, 0, 0.3, 1]))
     daemon.ctl("dump", tmp_path / "dump")
     assert np.array_equal(drawn(tmp_path / "dump", "--config", daemon.config), daemon.picture())
+
+
+def about_z(degrees):
+    return pack([0, 0, np.sin(np.radians(degrees) / 2), np.cos(np.radians(degrees) / 2)])
+
+
+def stream(*poses, **arguments):
+    """Poses with no id, which repeat their lines. Each is a layout and its payload."""
+    return b"".join(
+        json.dumps({"cmd": "pose", "layout": layout, "bytes": len(payload), **arguments}).encode()
+        + b"\n" + payload for layout, payload in poses)
+
+
+def degrees_of(daemon, node):
+    x, y = daemon.matrix(node, "local")[:2, 0]
+    return np.degrees(np.arctan2(y, x))
+
+
+def test_a_stream_of_poses_is_checked_counted_and_recorded_one_by_one(start, tmp_path):
+    daemon = start("[node a]\nshape = quad\n[node b]\nshape = triangle\nposition = 1 0 0")
+    a, b = bind(daemon, "a"), bind(daemon, "b")
+    good = [(layout, about_z(step / layout)) for step in range(81) for layout in (a, b)]
+    tape, dump = tmp_path / "tape", tmp_path / "dump"
+    with recording(daemon.path, tape):
+        before = daemon.ask("status")["requests"]
+        daemon.socket.sendall(stream(*good[:99], (b, pack([0, 0, 0, 0])), *good[99:]))
+        assert "zero quaternion" in daemon.receive()["error"]["message"]
+        assert daemon.ask("status")["requests"] == before + len(good) + 2
+        captured = daemon.picture()
+    daemon.ctl("dump", dump)
+
+    assert_near([degrees_of(daemon, "a"), degrees_of(daemon, "b")], [80, 40], 1e-3)
+    for path in tape, dump:
+        assert [line["layout"] for line in requests(path) if line["cmd"] == "pose"] == [a, b] * 81
+        assert np.array_equal(drawn(path, "--config", daemon.config), captured)
+
+
+def test_a_repeated_line_keeps_its_arguments_and_follows_its_layout(show):
+    scene = "[node a]\ndeg = 0 0 10\n[node b]\n"
+    daemon = show(scene)
+    layout = bind(daemon, "a")
+
+    def send(degrees, **arguments):
+        daemon.socket.sendall(stream(*[(layout, about_z(degrees))] * 3, **arguments))
+
+    for degrees, arguments, expected in [
+            (20, {}, 20), (20, {"space": "rest"}, 30), (40, {}, 40), (90, {"over": 9}, 40)]:
+        send(degrees, **arguments)
+        assert_near(degrees_of(daemon, "a"), expected, 1e-3)
+    daemon.pose({"a": {"position": [1, 0, 0]}})
+    send(50, reset=True)
+    assert_near(daemon.position("a"), [0, 0, 0])
+
+    bind(daemon, "b", layout=layout)
+    daemon.rewrite("[figure red]\n" + scene)
+    send(60)
+    assert_near([degrees_of(daemon, "a"), degrees_of(daemon, "b")], [50, 60], 1e-3)
+
+    bind(daemon, "a", "b", layout=layout)
+    send(70)
+    for _ in range(3):
+        assert "32 bytes, not 16" in daemon.receive()["error"]["message"]
+
+
+def test_repeated_poses_are_drawn_wherever_the_stream_is_cut(show):
+    daemon = show("[node a]\nshape = quad")
+    layout = bind(daemon, "a")
+    for cut in range(len(stream((layout, about_z(0))))):
+        frames, message = daemon.ask("status")["frames"], stream((layout, about_z(cut + 1)))
+        daemon.socket.sendall(stream((layout, about_z(-cut - 1))) + message[:cut])
+        with daemon.connect() as other:
+            wait_until(lambda: other.ask("status")["frames"] > frames)
+        daemon.socket.sendall(message[cut:])
+        assert_near(degrees_of(daemon, "a"), cut + 1, 1e-3)
