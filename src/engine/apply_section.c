@@ -19,9 +19,10 @@ void apply_rest(struct world *world, int node, struct transform rest, unsigned p
                 nanoseconds now, nanoseconds over)
 {
 	struct node *resting = &world->scene.nodes.items[node];
+	uint8_t *posed = &world->scene.posed.items[node];
 
-	resting->posed &= ~parts;
-	parts |= transform_differences(&resting->rest, &rest) & ~resting->posed;
+	*posed &= ~parts;
+	parts |= transform_differences(&resting->rest, &rest) & ~*posed;
 	resting->rest = rest;
 	if (parts)
 		node_tweens_send(&world->motion.tweens, &world->scene, node, &rest, parts, now, over);

@@ -261,7 +261,7 @@ void framing_apply_to_view(struct engine *engine, struct view *view)
 
 	fit = with_dolly(world, fit, dolly_for_poses(engine, fit));
 	view->projection = fit.projection;
-	if (!(camera->posed & PART_POSITION))
+	if (!(world->scene.posed.items[view->camera] & PART_POSITION))
 		view_move_camera(view, rotation_apply(orbit, local->position),
 		                 rotation_apply(orbit, position_of(fit)));
 }

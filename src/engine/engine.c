@@ -163,6 +163,15 @@ static void update_stale_figures(struct engine *engine)
 	}
 }
 
+/* This takes time in proportion to the number of figures. */
+static bool will_move(const struct engine *engine)
+{
+	return engine->tweens.all.count ||
+	       orbit_is_moving(&engine->world->scene.rig.orbit, to_seconds(engine->now)) ||
+	       motion_moving(&engine->world->motion, engine->now);
+}
+
+/* All that visits each figure comes before the matrices, which push a crowd out of the cache. */
 const struct scene *engine_posed(struct engine *engine)
 {
 	struct world *world = engine->world;
@@ -179,11 +188,13 @@ const struct scene *engine_posed(struct engine *engine)
 		framing_apply_posed(engine);
 	world->scene.rig.pivot =
 		node_tweens_look_at(&world->motion.tweens, &world->scene, world->scene.camera, engine->now);
+	update_stale_figures(engine);
+	engine->still = !will_move(engine);
+
 	if (engine->pose_shown)
 		set_shown_worlds_aside(engine, &world->scene);
 	scene_resolve(&world->scene, to_seconds(engine->now));
 	engine->posed = true;
-	update_stale_figures(engine);
 	publish_events(engine);
 	return &world->scene;
 }
@@ -218,10 +229,7 @@ void engine_build_view(struct engine *engine, struct size size, struct view *vie
 
 static bool is_moving(const struct engine *engine)
 {
-	return !engine->still &&
-	       (engine->tweens.all.count ||
-	        orbit_is_moving(&engine->world->scene.rig.orbit, to_seconds(engine->now)) ||
-	        motion_moving(&engine->world->motion, engine->now));
+	return engine->posed ? !engine->still : will_move(engine);
 }
 
 /* Returns how long a movement stays visible as a trail or as motion blur. */
@@ -257,14 +265,13 @@ bool engine_is_live(const struct engine *engine)
 
 static void move_clock(struct engine *engine, nanoseconds now)
 {
-	/* is_moving() takes time in proportion to the number of figures. So between the requests of one
-	 * frame, a scene that one of them has changed is assumed to be moving. */
-	const bool moved = !engine->posed || is_moving(engine);
+	/* Between the requests of one frame, a scene that one of them has changed is assumed to move.
+	 */
+	const bool moved = !engine->still;
 
 	if (appearance_animates(engine))
 		engine->appearance_shown = false;
 	engine->now = now;
-	engine->still = !moved;
 	if (moved)
 		engine_request_frame(engine);
 }

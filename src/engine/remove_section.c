@@ -42,7 +42,7 @@ static void vacate_node(struct world *world, int index)
 
 	g_hash_table_remove(scene->node_by_name, node->name);
 	node->figure = node->light = node->trail = NO_INDEX;
-	node->posed = 0;
+	scene->posed.items[index] = 0;
 	node->value_source = VALUE_NONE;
 	node->hidden = node->vacant = true;
 	scene->vacancies++;

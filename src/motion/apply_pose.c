@@ -36,7 +36,7 @@ static void send_to_goal(const struct posing *posing, int node, const struct tra
 	else
 		node_tweens_send(&posing->motion->tweens, posing->scene, node, target, parts, posing->now,
 		                 ease);
-	posing->scene->nodes.items[node].posed |= parts;
+	posing->scene->posed.items[node] |= parts;
 }
 
 /* Sends a node with no joint value. For a robot's moving joint, the target must be its rest. */
@@ -97,9 +97,8 @@ static void send_transform(const struct posing *posing, int node, const struct t
 
 static void send_to_rest(const struct posing *posing, int node)
 {
-	struct node *resting = &posing->scene->nodes.items[node];
-	send(posing, node, &resting->rest, PART_ALL);
-	resting->posed = 0;
+	send(posing, node, &posing->scene->nodes.items[node].rest, PART_ALL);
+	posing->scene->posed.items[node] = 0;
 }
 
 /* Returns a node's world matrix as it will be once all eases have ended. */
@@ -178,7 +177,7 @@ static void store_rotations(const struct posing *posing, struct figure *figure,
 			: NULL;
 	const int root = figure_joint_node(figure, 0);
 	struct transform *locals = posing->scene->locals.items;
-	struct node *nodes = posing->scene->nodes.items;
+	uint8_t *posed = posing->scene->posed.items;
 
 	for (int i = 0; i < run.packed.count; i++) {
 		const int node = run.packed.nodes[i];
@@ -186,7 +185,7 @@ static void store_rotations(const struct posing *posing, struct figure *figure,
 			locals[node].rotation = rest_rotation(&from_rest[node - root], run.packed.rotations[i]);
 		else
 			locals[node].rotation = run.packed.rotations[i];
-		nodes[node].posed |= PART_ROTATION;
+		posed[node] |= PART_ROTATION;
 	}
 }
 

@@ -154,8 +154,9 @@ static void release_overrides(struct figure *figure, const struct clip_binding *
 static void mark_as_posed(const struct figure *figure, struct scene *scene)
 {
 	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
-		struct node *node = &scene->nodes.items[figure_joint_node(figure, joint)];
-		node->posed |= transform_differences(&figure_pose(figure, scene)[joint], &node->rest);
+		const int node = figure_joint_node(figure, joint);
+		scene->posed.items[node] |=
+			transform_differences(&scene->locals.items[node], &scene->nodes.items[node].rest);
 	}
 	for (int morph = 0; morph < figure_morph_count(figure); morph++) {
 		struct morph_override *override = &figure->overrides[morph];
@@ -187,7 +188,7 @@ void motion_leave_to_clips(struct motion *motion, struct scene *scene, const str
 {
 	for (int joint = 0; joint < figure_joint_count(figure); joint++) {
 		node_tweens_halt(&motion->tweens, scene, figure_joint_node(figure, joint));
-		scene->nodes.items[figure_joint_node(figure, joint)].posed = 0;
+		scene->posed.items[figure_joint_node(figure, joint)] = 0;
 		scene->nodes.items[figure_joint_node(figure, joint)].value_source = VALUE_NONE;
 	}
 }

@@ -159,8 +159,8 @@ void node_tweens_aim(struct node_tweens *tweens, struct scene *scene, int node,
 			                         : GLMS_VEC3_ZERO;
 		tween->look_at = look_at.point;
 		if (tween->since == now)
-			tween->aimed =
-				aiming->look_at.given && look_at.given && !(aiming->posed & PART_ROTATION);
+			tween->aimed = aiming->look_at.given && look_at.given &&
+			               !(scene->posed.items[node] & PART_ROTATION);
 	}
 	aiming->look_at = look_at;
 }
@@ -190,7 +190,7 @@ void node_tweens_spin(struct node_tweens *tweens, struct scene *scene, int node,
 		tween->from.rotation = rotation_mul(tween->from.rotation, tween->spun);
 		tween->to.rotation = rotation_mul(tween->to.rotation, tween->spun);
 		tween->spun = NO_ROTATION;
-		scene->nodes.items[node].posed |= PART_ROTATION;
+		scene->posed.items[node] |= PART_ROTATION;
 	}
 }
 

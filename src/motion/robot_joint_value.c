@@ -146,7 +146,7 @@ static void follow_leader(struct scene *scene, const struct figure *figure, int 
 	const struct joint *joint = figure_joint_of(figure, node);
 	struct node *follower = &scene->nodes.items[node];
 
-	if (follower->value_source == VALUE_SENT || follower->posed & joint_moving_part(joint))
+	if (follower->value_source == VALUE_SENT || scene->posed.items[node] & joint_moving_part(joint))
 		return;
 	if (joint->mimic.leader == NO_JOINT) {
 		follower->value_source = VALUE_NONE;
@@ -168,7 +168,7 @@ static void pose_by_value(struct motion *motion, struct scene *scene, const stru
 	const unsigned part = joint_moving_part(figure_joint_of(figure, node));
 	const int index = figure_joint_index(figure, node);
 
-	posed->posed |= part;
+	scene->posed.items[node] |= part;
 	posed->value = CLAMP(posed->value, -LARGEST_VALUE, LARGEST_VALUE);
 	const struct transform target = body_joint_at(&figure->body, index, posed->value);
 	transform_copy_parts(tween ? &tween->to : &scene->locals.items[node], &target, part);

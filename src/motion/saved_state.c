@@ -108,8 +108,8 @@ static struct saved_node save_node(const struct motion *motion, const struct sce
                                    int index)
 {
 	const struct node *node = &scene->nodes.items[index];
-	struct saved_node saved = {g_strdup(node->name), node->posed, scene->locals.items[index],
-	                           node->tween != NO_INDEX};
+	struct saved_node saved = {g_strdup(node->name), scene->posed.items[index],
+	                           scene->locals.items[index], node->tween != NO_INDEX};
 
 	if (saved.moves)
 		saved.tween = motion->tweens.all.items[node->tween];
@@ -135,7 +135,7 @@ struct saved_motion motion_save(const struct motion *motion, const struct scene 
 		array_append(&saved.figures, figure_save(figure, scene, now));
 	for (int i = 0; i < scene->nodes.count; i++) {
 		const struct node *node = &scene->nodes.items[i];
-		if (node->posed || node->tween != NO_INDEX || node->trail != NO_INDEX)
+		if (scene->posed.items[i] || node->tween != NO_INDEX || node->trail != NO_INDEX)
 			array_append(&saved.nodes, save_node(motion, scene, i));
 	}
 	return saved;
@@ -255,9 +255,9 @@ void figure_restore_player(struct motion *motion, struct scene *scene, struct fi
 
 	/* What the old clips did is undone, as it would be in a new scene. */
 	for (int joint = 0; was_driven && joint < figure_joint_count(figure); joint++) {
-		const struct node *node = &scene->nodes.items[figure_joint_node(figure, joint)];
-		transform_copy_parts(&figure_pose(figure, scene)[joint], &node->rest,
-		                     PART_ALL & ~node->posed);
+		const int node = figure_joint_node(figure, joint);
+		transform_copy_parts(&scene->locals.items[node], &scene->nodes.items[node].rest,
+		                     PART_ALL & ~scene->posed.items[node]);
 	}
 	for (int morph = 0; was_driven && morph < figure_morph_count(figure); morph++)
 		if (!figure->overrides[morph].posed)
@@ -308,7 +308,7 @@ static void restore_node(struct motion *motion, struct scene *scene, const struc
 	if (is_joint && (figure->follower || player_drives(&figure->player)))
 		return;
 
-	scene->nodes.items[node].posed = parts;
+	scene->posed.items[node] = parts;
 	scene->nodes.items[node].value_source = by_value ? saved->value_source : VALUE_NONE;
 	scene->nodes.items[node].value = saved->value;
 	if (saved->moves && (by_value || !saved->value_source))

@@ -24,6 +24,7 @@ void scene_finish(struct scene *scene)
 	g_free(scene->nodes.items);
 	g_free(scene->parents.items);
 	g_free(scene->locals.items);
+	g_free(scene->posed.items);
 	g_free(scene->worlds.items);
 	g_free(scene->weights.items);
 	g_free(scene->rest_weights.items);
@@ -49,6 +50,7 @@ int scene_add_node(struct scene *scene, char *name, int parent, struct transform
 	array_append(&scene->nodes, node);
 	array_append(&scene->parents, parent);
 	array_append(&scene->locals, rest);
+	array_append(&scene->posed, 0);
 	array_append(&scene->worlds, GLMS_MAT4_IDENTITY);
 	g_hash_table_insert(scene->node_by_name, name, GINT_TO_POINTER(index + 1));
 	return index;

@@ -20,7 +20,7 @@ struct look_at {
 	bool given;
 };
 
-/* A node's data, apart from the parent and transforms that the matrix chain keeps in arrays. */
+/* A node's data, apart from what every pose or frame touches, which the scene keeps in arrays. */
 struct node {
 	char *name;
 	int depth;
@@ -29,7 +29,6 @@ struct node {
 	bool vacant;            /* It has been removed, and only keeps its slot. */
 	int children;           /* The number of children that are not vacant. */
 	struct transform rest;  /* The configured transform. */
-	unsigned posed;         /* The mask of enum transform_part that a pose has replaced. */
 	struct look_at look_at; /* The configured look-at point. */
 	enum value_source value_source;
 	double value; /* The joint's current or target value, if `value_source` is set. */
@@ -80,7 +79,8 @@ struct scene {
 	ARRAY(struct node) nodes;
 	ARRAY(int) parents;
 	ARRAY(struct transform) locals;
-	ARRAY(mat4s) worlds; /* World matrices, as of the last scene_resolve(). */
+	ARRAY(uint8_t) posed; /* Masks of enum transform_part: what poses have replaced in `locals`. */
+	ARRAY(mat4s) worlds;  /* World matrices, as of the last scene_resolve(). */
 	GHashTable *node_by_name;
 	int vacancies; /* The number of vacant nodes. */
 
