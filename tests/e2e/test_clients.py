@@ -224,7 +224,7 @@ def resources(daemon):
 
 @pytest.mark.skipif(not os.environ.get("RINGSIDE_SOAK"), reason="RINGSIDE_SOAK is not set")
 def test_a_million_poses_with_reloads_and_captures_leave_memory_flat(start):
-    daemon = start("include = boxing", size="160x90")
+    daemon = start("include = boxing", "display.refresh=60", size="160x90")
     poses = json_lines({"cmd": "pose", "figure": ("red", "blue")[step % 2], "over": step % 3 / 10,
                         "joints": {"left_knee": {"deg": [step % 40, 0, 0]},
                                    "right_elbow": {"deg": [0, step % 90, 0]}}}

@@ -280,7 +280,7 @@ def test_status_tells_of_a_frame_that_does_not_fit_and_all_comes_back_with_the_m
 
 
 def test_any_frame_that_fails_is_in_the_status_until_one_is_drawn(start):
-    daemon = start(SCENE, strict=True)
+    daemon = start(SCENE, "display.refresh=60", strict=True)
     daemon.set("display", size="3000x10")
     assert "limit of 2048 pixels" in wait_until(lambda: output(daemon)["error"])
     assert "cannot draw: 3000x10" in daemon.log()

@@ -21,6 +21,7 @@ from supervisor import Supervisor
 
 MARGIN = 100
 SIZE = "1280x720"
+DRAWING = "display.refresh=60"  # as on a screen, and not only for captures
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("RINGSIDE_SOAK") != "1" or KEEP_LOADED.exists(),
@@ -43,7 +44,7 @@ def shown_alone(tmp_path):
     def measure(text, size=SIZE):
         (tmp_path / "alone.ini").write_text(text)
         for _ in range(2):
-            with Daemon(tmp_path / "alone.ini", size=size) as daemon:
+            with Daemon(tmp_path / "alone.ini", DRAWING, size=size) as daemon:
                 memory = drawn(daemon)
         return memory
 
@@ -69,7 +70,7 @@ def another_avatar(path, number):
 
 
 def test_avatars_that_are_swapped_are_let_go(start, shown_alone, avatar):
-    daemon = start("", size=SIZE)
+    daemon = start("", DRAWING, size=SIZE)
     for number in range(12):
         daemon.ask("set", section="figure me", values={"model": "me.glb"},
                    payload=another_avatar(avatar, number))
@@ -84,7 +85,7 @@ def test_avatars_that_are_swapped_are_let_go(start, shown_alone, avatar):
 
 
 def test_a_quiet_daemon_forgets_an_upload_with_its_history(start, avatar):
-    daemon = start("")
+    daemon = start("", DRAWING)
     daemon.ask("set", section="figure me", values={"model": "me.glb"}, payload=avatar.read_bytes())
     daemon.ask("remove", section="figure me")
     time.sleep(59)
@@ -93,7 +94,7 @@ def test_a_quiet_daemon_forgets_an_upload_with_its_history(start, avatar):
 
 
 def test_twenty_figures_by_set_cost_what_they_do_in_the_config(start, shown_alone, avatar):
-    daemon, places = start("", size=SIZE), [(index - 10, 0, 0) for index in range(20)]
+    daemon, places = start("", DRAWING, size=SIZE), [(index - 10, 0, 0) for index in range(20)]
     for index, place in enumerate(places):
         daemon.ask("set", section=f"figure f{index}", payload=avatar.read_bytes(),
                    values={"model": "me.glb", "position": place})
@@ -127,7 +128,7 @@ def peak_with_importer(config):
 def test_a_progressive_photo_of_48_megapixels(start, shown_alone, tmp_path):
     large = photo(tmp_path / "large.jpg", 8000, 6000, 1, progressive=True, subsampling=0)
     small = photo(tmp_path / "small.jpg", 2048, 1536, 1)
-    daemon = start(section("node wall", shape="quad", texture=large), size=SIZE)
+    daemon = start(section("node wall", shape="quad", texture=large), DRAWING, size=SIZE)
     check(f"48 megapixels in {large.stat().st_size / 2**20:.0f} MiB",
           shown_alone(section("node wall", shape="quad", texture=small)),
           now=drawn(daemon), peak=mib(daemon.process, "VmHWM"))
@@ -141,7 +142,7 @@ def test_twenty_pictures_of_which_one_is_visible(start, shown_alone, tmp_path):
     slides = [section(f"node s{index}", shape="quad", visible=index == 0,
                       texture=photo(tmp_path / f"{index}.jpg", 2048, 1536, index))
               for index in range(20)]
-    daemon = start("".join(slides), size=SIZE)
+    daemon = start("".join(slides), DRAWING, size=SIZE)
     figures = {"started": drawn(daemon)}
     daemon.ask("reload")
     figures["reloaded"] = drawn(daemon)
