@@ -350,14 +350,36 @@ static float low_level(float *heights, int count)
 	return heights[count / 10];
 }
 
+/* Returns a clip that borrows everything from this one but `curves.items`, which the caller frees.
+ * For a humanoid it has only the curves that move the feet, which are a small part of most rigs. */
+static struct clip clip_for_floor(const struct model *model, const struct clip *clip)
+{
+	static const enum human_joint feet[] = {HUMAN_LEFT_ANKLE, HUMAN_LEFT_TOE, HUMAN_RIGHT_ANKLE,
+	                                        HUMAN_RIGHT_TOE};
+	g_autofree bool *moves_feet = g_new0(bool, model->joints.count);
+	struct clip reduced = *clip;
+
+	for (int i = 0; model->is_humanoid && i < COUNT_OF(feet); i++)
+		for (int joint = model->humanoid.joints[feet[i]]; joint != NO_JOINT;
+		     joint = model->parents.items[joint])
+			moves_feet[joint] = true;
+
+	memset(&reduced.curves, 0, sizeof(reduced.curves));
+	array_for_each(curve, &clip->curves)
+		if (curve->part != CURVE_WEIGHT && (!model->is_humanoid || moves_feet[curve->target]))
+			array_append(&reduced.curves, *curve);
+	return reduced;
+}
+
 static float calibrate_floor(struct posed_model *posed, struct clip *clip)
 {
 	const struct model *model = posed->model;
+	const struct clip sampled = clip_for_floor(model, clip);
 	float ankles[SAMPLED_FRAMES + 1], toes[SAMPLED_FRAMES + 1];
 	int count = 0;
 
 	for (int frame = clip->first_frame; frame < clip->frame_count; frame += sample_stride(clip)) {
-		posed_model_set_pose(posed, clip, frame, clip->alignment);
+		posed_model_set_pose(posed, &sampled, frame, clip->alignment);
 		const float bottom = model->is_humanoid ? 0 : posed_model_bounds(posed).min.y;
 		const struct foot_heights feet = model->is_humanoid
 		                                     ? humanoid_feet(&model->humanoid, posed->worlds)
@@ -365,6 +387,7 @@ static float calibrate_floor(struct posed_model *posed, struct clip *clip)
 		ankles[count] = feet.ankle;
 		toes[count++] = feet.toe;
 	}
+	g_free(sampled.curves.items);
 
 	const struct foot_heights low = {low_level(ankles, count), low_level(toes, count)};
 	const float floor = foot_clearance(low, model->humanoid.sole);
