@@ -89,6 +89,16 @@ def test_a_large_jpeg_is_scaled_in_the_decoder_to_nearly_the_same(show, width):
     assert np.abs(error).mean() < 2
 
 
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_large_progressive_jpeg_has_the_pixels_of_a_sequential_one(show, mode):
+    """Both hold the same coefficients, and only the progressive file's are packed meanwhile."""
+    image = artwork(432, 432 * HEIGHT // WIDTH, mode)
+    progressive, sequential = (
+        shown(show, saved(image, "JPEG", quality=100, progressive=kind), (WIDTH, HEIGHT))
+        for kind in (True, False))
+    assert_picture(progressive, sequential)
+
+
 @pytest.mark.parametrize("progressive", [False, True])
 def test_a_jpeg_may_lack_its_last_marker_but_not_its_pixels(show, progressive):
     data = saved(artwork(93, 61), "JPEG", progressive=progressive)

@@ -13,7 +13,9 @@
 /*
  * A compact store for the DCT coefficients of a progressive JPEG. Every scan refines the whole
  * picture, so libjpeg keeps 128 bytes for each block however small the output is: up to 288 MB for
- * 48 megapixels. Most of them are zeros, and this store leaves those out.
+ * 48 megapixels. Most of them are zeros, and this store leaves those out. Packing takes longer
+ * than decoding, so it is only for a picture that is scaled down. Any other's coefficients are at
+ * most twice the size of its pixels.
  */
 
 /* A packed block is a mask of its nonzero coefficients, and a byte for each of those. One that does
@@ -198,8 +200,6 @@ static bool read_jpeg(struct jpeg_reader *decoder, GBytes *bytes, int side)
 		return false;
 
 	jpeg_create_decompress(jpeg);
-	jpeg->mem->request_virt_barray = request_array;
-	jpeg->mem->access_virt_barray = access_rows;
 	jpeg_mem_src(jpeg, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 	jpeg_read_header(jpeg, TRUE);
 	decoder->sink.scaled.full_size = (struct size){(int)jpeg->image_width, (int)jpeg->image_height};
@@ -207,6 +207,10 @@ static bool read_jpeg(struct jpeg_reader *decoder, GBytes *bytes, int side)
 		return false;
 
 	decoder->sink.scaled.size = size_within(decoder->sink.scaled.full_size, side);
+	if (!size_equal(decoder->sink.scaled.size, decoder->sink.scaled.full_size)) {
+		jpeg->mem->request_virt_barray = request_array;
+		jpeg->mem->access_virt_barray = access_rows;
+	}
 	if (jpeg->out_color_space != JCS_CMYK)
 		jpeg->out_color_space = JCS_EXT_RGBA;
 	choose_scale(jpeg, decoder->sink.scaled.size);
