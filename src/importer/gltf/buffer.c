@@ -172,12 +172,12 @@ static float read_number(const uint8_t *data, struct accessor_layout layout)
 {
 	switch (layout.component) {
 	case INT8:
-		return layout.normalized ? fmaxf((float)LOAD(int8_t, data) / INT8_MAX, -1)
+		return layout.normalized ? MAX((float)LOAD(int8_t, data) / INT8_MAX, -1)
 		                         : (float)LOAD(int8_t, data);
 	case UINT8:
 		return (float)*data / (layout.normalized ? UINT8_MAX : 1);
 	case INT16:
-		return layout.normalized ? fmaxf((float)LOAD(int16_t, data) / INT16_MAX, -1)
+		return layout.normalized ? MAX((float)LOAD(int16_t, data) / INT16_MAX, -1)
 		                         : (float)LOAD(int16_t, data);
 	case UINT16:
 		return (float)LOAD(uint16_t, data) / (layout.normalized ? UINT16_MAX : 1);

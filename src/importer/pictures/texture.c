@@ -123,19 +123,24 @@ static void bleed_colors(struct texture *texture)
 {
 	const size_t width = texture->size.width, count = width * texture->size.height;
 	g_autofree uint16_t *distances = g_malloc0_n(count, sizeof(*distances));
+	uint8_t *pixels = texture->pixels;
 
 	for (size_t i = 0; i < count; i++) {
-		distances[i] = texture->pixels[4 * i + 3] ? 0 : UINT16_MAX;
+		if (pixels[4 * i + 3])
+			continue;
+		distances[i] = UINT16_MAX;
 		if (i % width > 0)
-			take_if_nearer(texture->pixels, distances, i, i - 1);
+			take_if_nearer(pixels, distances, i, i - 1);
 		if (i >= width)
-			take_if_nearer(texture->pixels, distances, i, i - width);
+			take_if_nearer(pixels, distances, i, i - width);
 	}
 	for (size_t i = count; i-- > 0;) {
+		if (distances[i] == 0)
+			continue;
 		if (i % width < width - 1)
-			take_if_nearer(texture->pixels, distances, i, i + 1);
+			take_if_nearer(pixels, distances, i, i + 1);
 		if (i + width < count)
-			take_if_nearer(texture->pixels, distances, i, i + width);
+			take_if_nearer(pixels, distances, i, i + width);
 	}
 }
 
