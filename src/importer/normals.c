@@ -19,8 +19,9 @@ struct wedge {
 
 /* The corners that lie at one position are a fan. These lists are in the order of the corners. */
 struct fans {
-	ARRAY(int) firsts; /* Each fan's first corner. */
-	int *nexts;        /* The corner that follows each corner in its fan, or NO_CORNER. */
+	int count;
+	int *firsts; /* Each fan's first corner. */
+	int *nexts;  /* The corner that follows each corner in its fan, or NO_CORNER. */
 };
 
 enum { NO_CORNER = -1 };
@@ -51,15 +52,15 @@ static struct wedge wedge_at(const vec3s *positions, int corner)
 static struct fans find_fans(const vec3s *positions, int count)
 {
 	g_autofree unsigned *numbers = g_new(unsigned, count);
-	const size_t fan_count =
-		meshopt_generateVertexRemap(numbers, NULL, count, positions, count, sizeof(*positions));
-	struct fans fans = {.nexts = g_new(int, count)};
+	const int fan_count = (int)meshopt_generateVertexRemap(numbers, NULL, count, positions, count,
+	                                                       sizeof(*positions));
+	const struct fans fans = {fan_count, g_new(int, fan_count), g_new(int, count)};
 
-	for (size_t i = 0; i < fan_count; i++)
-		array_append(&fans.firsts, NO_CORNER);
+	for (int i = 0; i < fans.count; i++)
+		fans.firsts[i] = NO_CORNER;
 	for (int corner = count - 1; corner >= 0; corner--) {
-		fans.nexts[corner] = fans.firsts.items[numbers[corner]];
-		fans.firsts.items[numbers[corner]] = corner;
+		fans.nexts[corner] = fans.firsts[numbers[corner]];
+		fans.firsts[numbers[corner]] = corner;
 	}
 	return fans;
 }
@@ -119,14 +120,14 @@ void normals_generate(struct primitive *primitive)
 	ARRAY(struct wedge) fan = {0};
 
 	primitive->vertices.count = primitive->vertices.capacity = 0;
-	array_for_each(first, &fans.firsts) {
+	for (int i = 0; i < fans.count; i++) {
 		fan.count = 0;
-		for (int corner = *first; corner != NO_CORNER; corner = fans.nexts[corner])
+		for (int corner = fans.firsts[i]; corner != NO_CORNER; corner = fans.nexts[corner])
 			array_append(&fan, wedge_at(positions, corner));
 		smooth_fan(primitive, old, fan.items, fan.count);
 	}
 	primitive->has_normals = true;
 	g_free(fan.items);
-	g_free(fans.firsts.items);
+	g_free(fans.firsts);
 	g_free(fans.nexts);
 }
