@@ -150,12 +150,11 @@ static struct scene scene_in_place(struct engine *engine, bool posed)
 	return scene;
 }
 
-/* The view frustum that points are tested against. */
+/* The view frustum's four sides and its near plane, in world space. Each is scaled so that its dot
+ * product with a point is the dolly that brings the point inside it, or negative if it is inside.
+ */
 struct view_volume {
-	mat4s from_world; /* Maps world space to the camera's axes, with the target at the origin. */
-	vec2s half;
-	float distance, near;
-	bool orthographic;
+	vec4s planes[5];
 };
 
 static struct view_volume volume_of(const struct scene *scene, struct camera_fit fit,
@@ -164,32 +163,33 @@ static struct view_volume volume_of(const struct scene *scene, struct camera_fit
 	const struct camera_rig *rig = &scene->rig;
 	const vec3s shift =
 		rig->followed == NO_NODE ? GLMS_VEC3_ZERO : mat4_origin(scene->worlds.items[rig->followed]);
+	const vec3s target = glms_vec3_add(fit.target, shift);
 	const versors rotation = rotation_mul(camera_rig_rotation(rig, to_seconds(now)), fit.rotation);
 
-	return (struct view_volume){glms_translate(glms_quat_mat4(rotation_inverse(rotation)),
-	                                           glms_vec3_negate(glms_vec3_add(fit.target, shift))),
-	                            fit.half, fit.distance, fit.projection.near,
-	                            fit.projection.orthographic};
+	/* A dolly widens an orthographic view, and moves a perspective one back. */
+	const float back = 1 / fit.distance, z = fit.projection.orthographic ? 0 : back;
+	const float reach = fit.projection.orthographic ? REACH_MARGIN : REACH_MARGIN * back;
+	const float x = reach / fit.half.x, y = reach / fit.half.y;
+	struct view_volume volume = {{{{x, 0, z, -1}},
+	                              {{-x, 0, z, -1}},
+	                              {{0, y, z, -1}},
+	                              {{0, -y, z, -1}},
+	                              {{0, 0, back, fit.projection.near * back - 1}}}};
+
+	for (int i = 0; i < COUNT_OF(volume.planes); i++) {
+		const vec3s normal = rotation_apply(rotation, glms_vec3(volume.planes[i]));
+		volume.planes[i] = glms_vec4(normal, volume.planes[i].w - glms_vec3_dot(normal, target));
+	}
+	return volume;
 }
 
-/* Returns the dolly that brings a point into view. It is negative for one that is in view. */
-static float dolly_for_point(const struct view_volume *volume, vec3s seen)
+static float dolly_for_bounds(const struct view_volume *volume, struct bounds bounds)
 {
-	const float to_fit =
-		REACH_MARGIN * fmaxf(fabsf(seen.x) / volume->half.x, fabsf(seen.y) / volume->half.y);
+	float dolly = 0;
 
-	if (volume->orthographic)
-		return fmaxf(to_fit, (seen.z + volume->near) / volume->distance) - 1;
-	return (seen.z + fmaxf(to_fit, volume->near)) / volume->distance - 1;
-}
-
-static bool is_in_view(const struct view_volume *volume, struct bounds bounds, float dolly)
-{
-	for (int corner = 0; corner < 8; corner++)
-		if (dolly_for_point(volume, mat4_point(volume->from_world, bounds_corner(bounds, corner))) >
-		    dolly)
-			return false;
-	return true;
+	for (int i = 0; i < COUNT_OF(volume->planes); i++)
+		dolly = glm_max(bounds_farthest(&bounds, volume->planes[i]), dolly);
+	return dolly;
 }
 
 /* The test uses points of the surface. A box's corners would move the camera for a limb that is
@@ -200,11 +200,13 @@ static float dolly_for_drawable(const struct view_volume *volume, const struct s
 	float dolly = 0;
 
 	array_for_each(bone, &drawable->mesh->bones) {
-		const mat4s *joint = &scene->worlds.items[drawable->node + 1 + bone->joint];
-		const mat4s seen = glms_scale(affine_mul(&volume->from_world, joint), drawable->size);
+		const mat4s joint =
+			glms_scale(scene->worlds.items[drawable->node + 1 + bone->joint], drawable->size);
 
-		for (int i = 0; i < bone->extreme_count; i++)
-			dolly = fmaxf(dolly, dolly_for_point(volume, mat4_point(seen, bone->extremes[i])));
+		for (int i = 0; i < bone->extreme_count; i++) {
+			const vec3s point = mat4_point(joint, bone->extremes[i]);
+			dolly = glm_max(dolly_for_bounds(volume, (struct bounds){point, point}), dolly);
+		}
 	}
 	return dolly;
 }
@@ -224,15 +226,22 @@ static float dolly_for_poses(struct engine *engine, struct camera_fit fit)
 		return dolly;
 
 	const struct scene posed = scene_in_place(engine, true);
-	const struct scene resting = scene_in_place(engine, false);
 	const struct view_volume volume = volume_of(&posed, fit, engine->now);
+	struct scene resting = {0};
 
-	array_for_each(drawable, &posed.drawables)
-		if (drawable->mesh && drawable->mesh->bones.count > 0 &&
-		    !is_in_view(&volume, drawable_bounds(&posed, drawable), dolly) &&
-		    is_framed(&posed, drawable))
-			dolly = fmaxf(dolly, dolly_for_drawable(&volume, &posed, drawable) -
-			                         2 * dolly_for_drawable(&volume, &resting, drawable));
+	array_for_each(drawable, &posed.drawables) {
+		if (!drawable->mesh || drawable->mesh->bones.count == 0 ||
+		    dolly_for_bounds(&volume, drawable_bounds(&posed, drawable)) <= dolly ||
+		    !is_framed(&posed, drawable))
+			continue;
+
+		const float reach = dolly_for_drawable(&volume, &posed, drawable);
+		if (reach <= dolly)
+			continue;
+		if (resting.nodes.count == 0)
+			resting = scene_in_place(engine, false);
+		dolly = fmaxf(dolly, reach - 2 * dolly_for_drawable(&volume, &resting, drawable));
+	}
 	return fminf(dolly, FRAMING_MOST_DOLLY);
 }
 

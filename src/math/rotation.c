@@ -56,26 +56,6 @@ versors rotation_from_spin(vec3s degrees_per_second, double seconds)
 	return glms_quatv(glm_rad((float)fmod(rate * seconds, 360)), degrees_per_second);
 }
 
-/* cglm 0.8's slerp returns zero half way between q and -q. */
-versors rotation_blend(versors from, versors to, float t)
-{
-	const float dot = glms_quat_dot(from, to);
-	float from_weight = 1 - t, to_weight = t;
-
-	if (fabsf(dot) < 0.9995f) {
-		const float angle = acosf(fabsf(dot));
-		from_weight = sinf(from_weight * angle);
-		to_weight = sinf(to_weight * angle);
-	}
-	if (dot < 0)
-		to_weight = -to_weight;
-
-	versors sum;
-	for (int i = 0; i < 4; i++)
-		sum.raw[i] = from.raw[i] * from_weight + to.raw[i] * to_weight;
-	return glms_quat_normalize(sum);
-}
-
 float rotation_angle_between(versors a, versors b)
 {
 	const versors turn = rotation_mul(b, rotation_inverse(a));

@@ -30,9 +30,6 @@ versors rotation_looking(vec3s forward);
  * drifts. */
 versors rotation_from_spin(vec3s degrees_per_second, double seconds);
 
-/* Interpolates at constant speed along the shorter arc (slerp). */
-versors rotation_blend(versors from, versors to, float t);
-
 /* Returns the angle between two rotations, in radians from 0 to pi. */
 float rotation_angle_between(versors a, versors b);
 
@@ -52,4 +49,26 @@ static inline vec3s rotation_apply(versors q, vec3s v)
 	const vec3s axis = VEC3(q.x, q.y, q.z);
 	const vec3s twice = glms_vec3_scale(glms_vec3_cross(axis, v), 2);
 	return glms_vec3_add(vec3_step(v, twice, q.w), glms_vec3_cross(axis, twice));
+}
+
+/* Interpolates at constant speed along the shorter arc (slerp). cglm 0.8's returns zero half way
+ * between q and -q. It is inline because a call splits each quaternion across registers, and
+ * joining them again costs more than the blend. */
+static inline versors rotation_blend(versors from, versors to, float t)
+{
+	const float dot = glms_quat_dot(from, to);
+	float from_weight = 1 - t, to_weight = t;
+
+	if (fabsf(dot) < 0.9995f) {
+		const float angle = acosf(fabsf(dot));
+		from_weight = sinf(from_weight * angle);
+		to_weight = sinf(to_weight * angle);
+	}
+	if (dot < 0)
+		to_weight = -to_weight;
+
+	versors sum;
+	for (int i = 0; i < 4; i++)
+		sum.raw[i] = from.raw[i] * from_weight + to.raw[i] * to_weight;
+	return glms_quat_normalize(sum);
 }
