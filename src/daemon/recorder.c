@@ -11,6 +11,9 @@
 #define SEGMENT_TIME (15 * SECOND)
 enum { MOST_SEGMENTS = 32 };
 
+/* A segment's lines are kept in blocks. Each holds several of the largest repeats. */
+enum { BLOCK_BYTES = 256 * 1024 };
+
 /* Large uploads have limits of their own, so that they evict no poses from the history. */
 enum measure {
 	REQUEST_BYTES,
@@ -71,7 +74,7 @@ static struct history_segment *segment_create(struct engine *engine)
 {
 	struct history_segment *segment = g_atomic_rc_box_new(struct history_segment);
 	*segment = (struct history_segment){
-		engine->host_now, snapshot_take(engine), .lines = g_string_chunk_new(1 << 16),
+		engine->host_now, snapshot_take(engine), .lines = g_string_chunk_new(BLOCK_BYTES),
 		.bindings = g_hash_table_new_full(NULL, NULL, binding_unref, NULL),
 		.files = g_hash_table_new(NULL, NULL)};
 	return segment;

@@ -10,7 +10,7 @@
 
 #define RECORDED_PREFIX "{\"at\":"
 
-enum { READ_BYTES = 64 * 1024, LONGEST_HEADER = 128, LARGEST_REPEAT = 4096 };
+enum { READ_BYTES = 64 * 1024, LONGEST_HEADER = 128 };
 
 /* The line of a packed pose. One in the cache owns its members; one that is sought has no JSON. */
 struct header {
@@ -374,8 +374,7 @@ bool wire_peek_repeat(const struct wire *wire, struct repeat *repeat)
 	char *line = wire->buffer.items + wire->start;
 	const char *newline = memchr(line, '\n', MIN(buffered, LONGEST_HEADER));
 	const struct header *header = newline ? find_header(wire, line, (int)(newline - line)) : NULL;
-	if (!header || header->payload_size < 0 ||
-	    header->payload_size > MIN(buffered - header->length - 1, LARGEST_REPEAT))
+	if (!header || header->payload_size < 0 || header->payload_size > buffered - header->length - 1)
 		return false;
 
 	*repeat = (struct repeat){header->json, header->line, newline + 1, header->length,

@@ -44,7 +44,7 @@ ssize_t wire_fill(struct wire *wire, int fd);
 
 enum wire_result wire_next(struct wire *wire, struct message *message, struct error *error);
 
-/* Returns whether the next message is a small repeat that has arrived whole. It stays the next
+/* Returns whether the next message is a repeat that is in the buffer whole. It stays the next
  * message, for wire_next(), unless wire_skip_repeat() is called. */
 bool wire_peek_repeat(const struct wire *wire, struct repeat *repeat);
 void wire_skip_repeat(struct wire *wire, const struct repeat *repeat);

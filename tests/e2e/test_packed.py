@@ -227,3 +227,15 @@ def test_repeated_poses_are_drawn_wherever_the_stream_is_cut(show):
             wait_until(lambda: other.ask("status")["frames"] > frames)
         daemon.socket.sendall(message[cut:])
         assert_near(degrees_of(daemon, "a"), cut + 1, 1e-3)
+
+
+def test_a_stream_of_large_poses_is_dumped_unchanged(start, tmp_path):
+    """Some lie whole in the daemon's buffer of 64 KiB, and the others straddle two reads."""
+    names = [f"n{index}" for index in range(1500)]
+    daemon = start("".join(f"[node {name}]\n" for name in names))
+    layout = bind(daemon, *names)
+    payloads = np.random.default_rng(1).normal(size=(30, len(names), 4)).astype("<f4")
+    daemon.socket.sendall(stream(*((layout, pose.tobytes()) for pose in payloads)))
+    dump = daemon.ask("dump")["payload"]
+    places = [dump.index(pose.tobytes()) for pose in payloads]
+    assert places == sorted(places)
