@@ -11,7 +11,9 @@ import numpy as np
 
 import models
 import table
-from models import Array
+from gltf import Array
+from models import unit, words
+from pictures import capture, png, stray_pixels
 from timing import NO_RASTER, Daemon, Peer, race, request, write
 
 WIDTH, HEIGHT, HFOV, NEAR, FAR = 1280, 720, 53, 0.5, 200
@@ -43,14 +45,6 @@ far = {far}
 direction = {sunlight}
 """
 FIGURE = "[figure f{index}]\nmodel = {model}\nscale = 1\nup = y\nposition = {place}\n"
-
-
-def words(vector: Array) -> str:
-    return " ".join(f"{value:.7g}" for value in vector)
-
-
-def unit(vector: Array) -> Array:
-    return np.asarray(vector / np.linalg.norm(vector, axis=-1, keepdims=True))
 
 
 def with_w(points: Array, w: float) -> Array:
@@ -127,24 +121,15 @@ def first_picture(peer: Peer) -> Array:
 
 def posed_picture(daemon: Daemon, pose: bytes, name: str) -> Array:
     daemon.socket.sendall(pose)
-    write(f"{name}.png", daemon.ask("capture")["payload"])
-    pixels = daemon.ask("capture", format="rgb")["payload"]
-    return np.frombuffer(pixels, "u1").reshape(HEIGHT, WIDTH, 3)
-
-
-def stray_pixels(picture: Array, other: Array) -> Array:
-    """Those that differ by over 16/255 from the other picture's pixel and all its neighbours."""
-    padded = np.pad(other.astype(np.int16), ((1, 1), (1, 1), (0, 0)), "edge")
-    return np.asarray(np.all([
-        np.abs(padded[y:y + HEIGHT, x:x + WIDTH] - picture).max(axis=-1) > 16
-        for y in range(3) for x in range(3)], axis=0))
+    picture = capture(daemon)
+    write(f"{name}.png", png(picture))
+    return picture
 
 
 def likeness(picture: Array, reference: Array) -> tuple[float, float]:
-    """The share of pixels that stray in either picture, and the change in the figures' area."""
+    """The share of pixels that stray, and the change in the figures' area."""
     areas = [np.any(one != BACKGROUND, axis=-1).sum() for one in (picture, reference)]
-    strays = stray_pixels(picture, reference) | stray_pixels(reference, picture)
-    return float(strays.mean()), float(areas[0] / areas[1] - 1)
+    return float(stray_pixels(picture, reference).mean()), float(areas[0] / areas[1] - 1)
 
 
 def cpu_row() -> None:
@@ -210,6 +195,6 @@ def frame_row() -> None:
     table.begin("CPU for a whole frame of the crowd, on llvmpipe", *table.RACE_COLUMNS)
     pictures = [cells for count in COUNTS for cells in race_frames(count)]
     table.begin("Those pictures, against Ringside's with `lod = off`",
-                "Case", "Picture", "Pixels that differ", "Figures' area", "Limits")
+                "Case", "Picture", "Stray pixels", "Figures' area", "Limits")
     for cells in pictures:
         table.line(*cells)

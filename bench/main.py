@@ -1,4 +1,4 @@
-"""Times Ringside beside its peers, and prints the results as Markdown. See docs/speed.md."""
+"""Times Ringside beside its peers, and prints the results as Markdown. See bench/README.md."""
 
 import argparse
 import os
@@ -11,10 +11,12 @@ import baseline
 import crowd
 import imports
 import parts
+import race
 import wide
 from timing import ROUNDS, WORK, Daemon
 
 ROWS = {
+    **race.ROWS,
     "default": baseline.default_row,
     "shapes": baseline.shapes_row,
     "cpu": crowd.cpu_row,
@@ -29,6 +31,7 @@ ROWS = {
     "import": imports.import_row,
     **wide.ROWS,
 }
+GROUPS = {"race": race.ROWS, "wide": wide.ROWS}
 
 
 def describe_machine() -> str:
@@ -43,9 +46,9 @@ def describe_machine() -> str:
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW",
-                        help=f"{', '.join(ROWS)}; wide for all of those; by default, all")
-    rows = [row for word in parser.parse_args().rows or ROWS
-            for row in (wide.ROWS if word == "wide" else [word])]
+                        help=f"{', '.join(ROWS)}; race or wide for all that start so; "
+                             "by default, all")
+    rows = [row for word in parser.parse_args().rows or ROWS for row in GROUPS.get(word, [word])]
     if unknown := set(rows) - set(ROWS):
         parser.error(f"no row is called {unknown.pop()}; there are {', '.join(ROWS)}")
 

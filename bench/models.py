@@ -1,14 +1,12 @@
 """A figure of 20 ellipsoids, as arrays and as model files."""
 
-import json
-import struct
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+import gltf
+from gltf import Array, Json
+
 Vector = tuple[float, float, float]
 
 
@@ -47,6 +45,14 @@ NAMES = [part.name for part in PARTS]
 PARENTS = [NAMES.index(part.parent) if part.parent else -1 for part in PARTS]
 
 
+def words(vector: Array) -> str:
+    return " ".join(f"{value:.7g}" for value in vector)
+
+
+def unit(vector: Array) -> Array:
+    return np.asarray(vector / np.linalg.norm(vector, axis=-1, keepdims=True))
+
+
 def sphere(around: int, rings: int) -> tuple[Array, Array]:
     """The points of a unit sphere, and its 2 × around × rings triangles."""
     down, turn = np.meshgrid(np.arange(1, rings + 1) * np.pi / (rings + 1),
@@ -65,9 +71,8 @@ def body(detail: int = 1) -> tuple[Array, Array, Array]:
     """Positions and normals by part, and the 140 × detail² triangles that each part has."""
     points, triangles = sphere(10 * detail, 7 * detail)
     radii = np.array([[part.radii] for part in PARTS])
-    normals = points / radii
-    return (points * radii + np.array([[part.centre] for part in PARTS]),
-            normals / np.linalg.norm(normals, axis=-1, keepdims=True), triangles)
+    return (points * radii + np.array([[part.centre] for part in PARTS]), unit(points / radii),
+            triangles)
 
 
 def rest_positions() -> Array:
@@ -77,46 +82,16 @@ def rest_positions() -> Array:
     return places
 
 
-class Glb:
+class Glb(gltf.Writer):
     """The figure's joints as a glTF file, to which meshes are added."""
 
     def __init__(self) -> None:
-        self.binary = bytearray()
-        self.nodes: list[dict[str, Any]] = [
+        self.nodes: list[Json] = [
             {"name": part.name, "translation": part.offset} for part in PARTS]
         for index, parent in enumerate(PARENTS[1:], 1):
             self.nodes[parent].setdefault("children", []).append(index)
-        matt = {"baseColorFactor": [0.8, 0.5, 0.3, 1], "metallicFactor": 0, "roughnessFactor": 1}
-        self.json: dict[str, Any] = {
-            "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
-            "nodes": self.nodes, "materials": [{"pbrMetallicRoughness": matt}],
-            "meshes": [], "accessors": [], "bufferViews": []}
-
-    def accessor(self, values: Array, dtype: str = "<f4") -> int:
-        rows = values.astype(dtype).reshape(len(values), -1)
-        index = len(self.json["accessors"])
-        self.json["bufferViews"].append(
-            {"buffer": 0, "byteOffset": len(self.binary), "byteLength": rows.nbytes})
-        self.json["accessors"].append({
-            "bufferView": index, "count": len(rows),
-            "componentType": {"<f4": 5126, "<u4": 5125, "u1": 5121}[dtype],
-            "type": {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}[rows.shape[1]],
-            "min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()})
-        self.binary += rows.tobytes()
-        return index
-
-    def mesh(self, positions: Array, normals: Array, triangles: Array, **more: int) -> int:
-        attributes = {"POSITION": self.accessor(positions), "NORMAL": self.accessor(normals)}
-        self.json["meshes"].append({"primitives": [{
-            "attributes": {**attributes, **more}, "material": 0,
-            "indices": self.accessor(triangles.ravel(), "<u4")}]})
-        return len(self.json["meshes"]) - 1
-
-    def file(self) -> bytes:
-        text = json.dumps({**self.json, "buffers": [{"byteLength": len(self.binary)}]}).encode()
-        chunks = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in
-                          [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN", bytes(self.binary))])
-        return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+        super().__init__(scenes=[{"nodes": [0]}], nodes=self.nodes,
+                         materials=[gltf.matt([0.8, 0.5, 0.3, 1])])
 
 
 def rigid_glb(detail: int = 1) -> bytes:

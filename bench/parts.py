@@ -14,7 +14,9 @@ import numpy as np
 import models
 import table
 from crowd import POSES, Crowd, with_w
-from timing import BUILD, NO_RASTER, REFRESH, ROUNDS, Daemon, Json, Peer, race, request, write
+from gltf import Json
+from pictures import capture
+from timing import BUILD, NO_RASTER, REFRESH, ROUNDS, Daemon, Peer, race, request, write
 
 JOINTS = len(models.PARTS)
 
@@ -73,8 +75,8 @@ def png_row() -> None:
     scenes = {"the default scene": "boxing", "100 figures": str(Crowd(100).config())}
     for case, config in scenes.items():
         with Daemon(config, "display.size=1920x1080", "display.refresh=1") as daemon:
-            rgb = np.frombuffer(daemon.ask("capture", format="rgb")["payload"], "u1")
-        rgba = with_w(rgb.reshape(1080, 1920, 3)[::-1], 255).astype("u1")
+            rgb = capture(daemon)
+        rgba = with_w(rgb[::-1], 255).astype("u1")
         file = write("picture.rgba", rgba.tobytes())
         with Peer("encode", "ringside", file) as ringside, Peer("encode", "libpng", file) as libpng:
             sizes = [f"{int(peer.read()) // 1000} kB" for peer in (ringside, libpng)]

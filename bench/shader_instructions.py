@@ -11,7 +11,6 @@ arm64 build. Each program's source stays in build-arm64/bench/shaders.
 """
 
 import argparse
-import functools
 import importlib
 import json
 import os
@@ -22,14 +21,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+import browser
+
 ROOT = Path(__file__).resolve().parents[1]
-THREE_VERSION = "0.188.0"
 PATIENCE = 600  # seconds
 
 # The probe's modules have no annotations, so they are kept from the type checker.
@@ -44,62 +42,21 @@ class Count(NamedTuple):
     program: str
 
 
-def install_three(prefix: Path) -> Path:
-    prefix = prefix / f"three-{THREE_VERSION}"
-    package = prefix / "node_modules/three"
-    if not package.exists():
-        subprocess.run(["npm", "install", "--ignore-scripts", "--prefix", prefix,
-                        f"three@{THREE_VERSION}"], check=True, stdout=sys.stderr)
-    return package
-
-
-def chromium(url: str, profile: Path) -> list[str]:
-    """The browser can resolve no host but this one."""
-    return ["chromium", "--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader",
-            "--disable-gpu-watchdog", "--no-first-run", "--disable-background-networking",
-            "--disable-component-update", "--disable-sync", "--no-proxy-server",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={profile}", url]
-
-
-def browse(site: Path, page: str, profile: Path) -> Any:
-    """Serves a folder on the loopback address, and returns the JSON that its page posts."""
-    posts: queue.Queue[bytes] = queue.Queue()
-
-    class Handler(SimpleHTTPRequestHandler):
-        def do_POST(self) -> None:
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_response(204)
-            self.end_headers()
-            posts.put(body)
-
-        def log_message(self, *arguments: Any) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0),
-                             functools.partial(Handler, directory=str(site))) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/{page}"
-        with subprocess.Popen(chromium(url, profile), stderr=subprocess.DEVNULL,
-                              start_new_session=True) as browser:
+def three_programs(model: Path, environment: Path, three: Path) -> Any:
+    site = {"three.html": ROOT / "bench/peers/three.html", "three": three, "model": model.parent,
+            "environment.hdr": environment}
+    with (browser.serve(site) as server,
+          tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile):
+        command = browser.chromium(
+            f"{server.url}/three.html?model=model/{quote(quote(model.name))}", Path(profile),
+            "--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader")
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as page:
             try:
-                return json.loads(posts.get(timeout=PATIENCE))
+                answer = json.loads(server.posts.get(timeout=PATIENCE))
             except queue.Empty:
                 sys.exit(f"Chromium gave no answer in {PATIENCE} seconds")
             finally:
-                os.killpg(browser.pid, signal.SIGKILL)
-                server.shutdown()
-
-
-def three_programs(model: Path, environment: Path, three: Path) -> Any:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        site = Path(scratch, "site")
-        site.mkdir()
-        for name, target in {"three.html": ROOT / "bench/peers/three.html", "three": three,
-                             "model": model.parent, "environment.hdr": environment}.items():
-            (site / name).symlink_to(target)
-        answer = browse(site, f"three.html?model=model/{quote(quote(model.name))}",
-                        Path(scratch, "profile"))
+                os.killpg(page.pid, signal.SIGKILL)
     if "error" in answer:
         sys.exit(f"three.js failed: {answer['error']}")
     return answer["programs"]
@@ -172,11 +129,11 @@ def main() -> None:
     work = arm.probe_build() / "bench"
     shaders = work / "shaders"
     shutil.rmtree(shaders, ignore_errors=True)
-    programs = three_programs(options.model, options.environment, install_three(work))
+    programs = three_programs(options.model, options.environment, browser.install_three(work))
     theirs = [count_three(options.board, shaders / f"three-{index}", program)
               for index, program in enumerate(programs)]
     print("| Renderer | Instructions | Threads | Program |\n|---|---|---|---|")
-    print_counts(f"three.js {THREE_VERSION}", theirs)
+    print_counts(f"three.js {browser.THREE_VERSION}", theirs)
     ours = count_ringside(options.board, shaders / "ringside", options.model, options.environment)
     print_counts("Ringside", ours)
     print(f"\nOn {arm.BOARDS[options.board].renderer}, Ringside takes "

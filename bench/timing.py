@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from gltf import Json
+
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ["RINGSIDE_BUILD"])
 WORK = BUILD / "bench/work"  # generated inputs and pictures, which stay for a profiler
@@ -19,7 +21,6 @@ NO_RASTER = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
 ROUNDS = int(os.environ.get("ROUNDS", 7))
 REFRESH = 60  # of the screen that moving scenes are stepped for
 
-Json = dict[str, Any]
 Self = TypeVar("Self", bound="Process")
 
 
@@ -52,13 +53,30 @@ def run(*command: str | Path, env: Mapping[str, str] = {}) -> float:
     return float(usage.ru_utime + usage.ru_stime)
 
 
+def cpu_seconds(pid: int) -> float:
+    """So far, in all threads, with the kernel's share. See clock_getcpuclockid(3)."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def thread_facts(pid: int, key: str) -> list[str]:
+    """One line of each thread's status."""
+    facts = []
+    for thread in Path(f"/proc/{pid}/task").glob("*"):
+        with suppress(OSError):  # It has just ended.
+            facts.append((thread / "status").read_text().split(f"\n{key}:")[1].split()[0])
+    return facts
+
+
 class Process:
     """A program that stays for all the rounds."""
 
-    def __init__(self, *command: str | Path, env: Mapping[str, str] = {}) -> None:
+    def __init__(self, *command: str | Path, env: Mapping[str, str] = {},
+                 read_output: bool = True) -> None:
         self.log = tempfile.TemporaryFile("w+")
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        stderr=self.log, env=environment(env))
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=self.log,
+                                        stdout=subprocess.PIPE if read_output else self.log,
+                                        env=environment(env))
+        self.name = Path(command[0]).name
         self.folder = Path("/proc", str(self.process.pid))
 
     def __enter__(self: Self) -> Self:
@@ -69,21 +87,15 @@ class Process:
         self.process.communicate()
         self.log.close()
 
-    def failure(self) -> RuntimeError:
+    def failure(self, what: str = "ended") -> RuntimeError:
         self.log.seek(0)
-        return RuntimeError(f"{self.process.args!r} ended: {self.log.read()}")
+        return RuntimeError(f"{self.name} {what}: {self.log.read()}")
 
     def cpu(self) -> float:
-        """Seconds so far, in all threads, with the kernel's share. See clock_getcpuclockid(3)."""
-        return time.clock_gettime(~self.process.pid << 3 | 2)
+        return cpu_seconds(self.process.pid)
 
     def thread_facts(self, key: str) -> list[str]:
-        """One line of each thread's status."""
-        facts = []
-        for thread in (self.folder / "task").iterdir():
-            with suppress(OSError):  # it has just ended
-                facts.append((thread / "status").read_text().split(f"\n{key}:")[1].split()[0])
-        return facts
+        return thread_facts(self.process.pid, key)
 
     def peak_bytes(self) -> int:
         return 1024 * int(self.thread_facts("VmHWM")[0])
@@ -98,7 +110,7 @@ class Process:
 
     def time_wakings(self, send: Callable[[bytes], object], messages: list[bytes],
                      rasterising: bool) -> float:
-        """The CPU seconds of messages that have no reply.
+        """The CPU seconds of handling the messages.
 
         Each is sent once the program sleeps again, so it pays for waking, as a daemon does.
         """
@@ -177,6 +189,9 @@ class Daemon(Process):
     def ask(self, cmd: str, payload: bytes = b"", **arguments: Any) -> Json:
         """The reply, with any bytes as "payload". A refusal of an earlier pose fails here too."""
         self.socket.sendall(request(cmd, payload, id=0, **arguments))
+        return self.read_reply()
+
+    def read_reply(self) -> Json:
         if not (line := self.replies.readline()):
             raise self.failure()
         reply: Json = json.loads(line)
@@ -196,9 +211,14 @@ class Daemon(Process):
         self.ask("clock")
         return self.cpu() - start
 
-    def time_frames(self, messages: list[bytes], rasterising: bool) -> float:
-        """The CPU seconds of a frame, with the message that causes it. It needs `refresh = 0`."""
+    def time_frames(self, messages: list[bytes], rasterising: bool, replies: int = 0) -> float:
+        """The CPU seconds of a frame, with the message that causes it. It needs `refresh = 0`.
+
+        Each message has so many replies, which are read afterwards.
+        """
         frames: int = self.ask("status")["frames"]
         spent = self.time_wakings(self.socket.sendall, messages, rasterising)
+        for _ in range(replies * len(messages)):
+            self.read_reply()
         frames = self.ask("status")["frames"] - frames
         return spent / min(frames, len(messages))

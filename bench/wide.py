@@ -2,9 +2,7 @@
 
 import math
 import statistics
-import struct
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,9 +12,12 @@ import numpy as np
 
 import models
 import table
-from crowd import Crowd, words
+from crowd import Crowd
+from gltf import Json
 from imports import time_import
-from timing import BUILD, NO_RASTER, WORK, Daemon, Json, request, run, write
+from models import words
+from pictures import png
+from timing import BUILD, NO_RASTER, WORK, Daemon, request, run, write
 
 Results = Iterator[tuple[str, float]]  # what was done, and its CPU seconds
 
@@ -239,15 +240,6 @@ def script(poses: int) -> Results:
         request("pose", at=index / 30, figure="red", over=0.1,
                 joints={"left_elbow": {"deg": [0, -(index % 90), 0]}}) for index in range(poses)))
     yield "`ringside render`", ringside("render", "--script", file, "-o", WORK / "wide.png")
-
-
-def png(pixels: models.Array) -> bytes:
-    rows = np.pad(pixels.reshape(len(pixels), -1), ((0, 0), (1, 0)))
-    chunks = [b"IHDR" + struct.pack(">IIBBxxx", pixels.shape[1], len(pixels), 8, 2),
-              b"IDAT" + zlib.compress(rows.tobytes(), 1), b"IEND"]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks)
 
 
 def pictures(pixels: int) -> Results:
