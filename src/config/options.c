@@ -111,6 +111,8 @@ const struct option_spec option_table[] = {
 		"The winding order of a front face on the screen.", .choices = windings},
 	{RENDER, "frustum_cull", OPTION_BOOL, AT(render.frustum_cull), "true",
 		.help = "The renderer skips objects outside the view. The picture stays the same."},
+	{RENDER, "partial_redraw", OPTION_BOOL, AT(render.partial_redraw), "true",
+		.help = "The renderer draws only what has changed. The picture stays the same."},
 	{RENDER, "depth_test", OPTION_TOGGLE, AT(render.raster.depth_test), "true",
 		.help = "Near surfaces hide far ones. Without the test, later sections cover earlier "
 		"ones."},

@@ -384,6 +384,7 @@ void presenter_describe(const struct presenter *presenter, json_object *reply)
 	json_put_integer(reply, "frames", presenter->frames);
 	json_put_integer(reply, "draw_calls", presenter->cost.draw_calls);
 	json_put_integer(reply, "triangles", presenter->cost.triangles);
+	json_put_number(reply, "redrawn", round(1000.0 * presenter->cost.redrawn) / 1000);
 	json_put_integer(reply, "missed", status.missed);
 
 	json_object *timings = json_put_object(reply, "timings");

@@ -71,7 +71,6 @@ void add_background_pass(struct draw_list *list)
 {
 	struct background *background = &list->background;
 	struct texture *texture = view_background(&list->view);
-	struct pass_builder builder = pass_begin(list, &background->pass, GLMS_MAT4_IDENTITY);
 	if (!texture)
 		return;
 
@@ -79,11 +78,12 @@ void add_background_pass(struct draw_list *list)
 	const bool panorama = list->scene.surroundings.shows_environment;
 	const float brightness = panorama ? render->environment_intensity * render->exposure : 1;
 	struct mesh **mesh = panorama ? &background->sphere : &background->quad;
+	struct pass_builder builder =
+		pass_begin(list, PASS_BACKGROUND,
+	               panorama ? panorama_matrix(list) : cover_matrix(list, texture->size));
 
 	if (!*mesh)
 		*mesh = panorama ? create_panorama_sphere() : mesh_create_quad();
-	background->clip_from_world =
-		panorama ? panorama_matrix(list) : cover_matrix(list, texture->size);
 	background->material = background_material(texture, panorama);
 	if (brightness != 1)
 		background->material.color = color_to_srgb(glms_vec3_broadcast(brightness));

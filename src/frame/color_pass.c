@@ -192,9 +192,9 @@ void add_color_pass(struct draw_list *list, mat4s clip_from_world)
 {
 	const struct queue *queue = &list->queue;
 	const struct size size = size_turned(list->viewport.size, list->viewport.quarter_turns);
-	struct pass_builder builder =
-		pass_begin(list, &list->color_pass, with_margin(clip_from_world, size));
+	struct pass_builder builder = pass_begin(list, PASS_COLOR, clip_from_world);
 
+	builder.frustum = frustum_from_matrix(with_margin(clip_from_world, size));
 	array_for_each(item, &queue->opaque)
 		if (pass_sees(&builder, item) && !pass_repeat(&builder, item))
 			add_item(&builder, item);

@@ -12,10 +12,10 @@ void draw_list_finish(struct draw_list *list)
 	g_free(list->instances.items);
 }
 
-struct pass_builder pass_begin(struct draw_list *list, struct pass *pass, mat4s clip_from_world)
+struct pass_builder pass_begin(struct draw_list *list, enum pass_id id, mat4s clip_from_world)
 {
-	*pass = (struct pass){list->draws.count};
-	return (struct pass_builder){list, pass, frustum_from_matrix(clip_from_world)};
+	list->passes[id] = (struct pass){clip_from_world, list->draws.count, 0, list->instances.count};
+	return (struct pass_builder){list, &list->passes[id], frustum_from_matrix(clip_from_world)};
 }
 
 bool pass_sees(const struct pass_builder *builder, const struct queue_item *item)
@@ -35,11 +35,12 @@ static void add_range(struct pass_builder *builder, const struct queue_item *ite
 	draw.index_count = end - first;
 	draw.first_instance = list->instances.count;
 	draw.instance_count = 1;
-	draw.clears_marks = builder->clears_marks;
+	draw.state.clears_marks = builder->clears_marks;
 	array_append(&list->draws, draw);
 	array_append(&list->instances, item);
 
 	builder->pass->draw_count++;
+	builder->pass->instance_count++;
 	builder->clears_marks = false;
 	builder->can_repeat = draw.index_count == item->mesh->indices.count &&
 	                      !deforms_on_cpu(list->caps, item->mesh, item->material);
@@ -88,6 +89,7 @@ bool pass_repeat(struct pass_builder *builder, const struct queue_item *item)
 
 	array_append(&list->instances, item);
 	list->draws.items[list->draws.count - 1].instance_count++;
+	builder->pass->instance_count++;
 	return true;
 }
 
@@ -101,10 +103,39 @@ mat4s draw_list_clip_from_world(const struct draw_list *list, vec2s jitter)
 	return glms_mat4_mul(viewport_turn(list->viewport, projection), list->queue.view_from_world);
 }
 
+vec4s draw_list_hull_width(const struct draw_list *list, const struct mtoon *mtoon)
+{
+	const float width = 2 * camera_half_view(&list->view).y * mtoon->outline_screen_heights;
+	const vec4s ahead = glms_vec4_negate(glms_mat4_transpose(list->queue.view_from_world).col[2]);
+	vec4s plane =
+		glms_vec4_scale(list->view.projection.orthographic ? (vec4s){{0, 0, 0, 1}} : ahead, width);
+
+	plane.w += mtoon->outline_metres;
+	return plane;
+}
+
+/* A stroke's corner lies half a width along it and half a width across. */
+struct overhang draw_overhang(const struct draw_list *list, const struct draw *draw,
+                              const struct queue_item *item)
+{
+	struct overhang overhang = {.pixels = fabsf(draw->flat.nudge.x) + fabsf(draw->flat.nudge.y)};
+
+	if (item->mesh->strokes)
+		overhang.pixels += GLM_SQRT2f * item->material->width / 2;
+	if (draw->variant.hull) {
+		const vec4s width = draw_list_hull_width(list, &item->material->mtoon);
+		overhang.metres = fmaxf(bounds_farthest(&item->bounds, width),
+		                        bounds_farthest(&item->bounds, glms_vec4_negate(width)));
+	}
+	if (material_moves_vertices(item->material))
+		overhang.pixels = INFINITY;
+	return overhang;
+}
+
 static void add_sprite_pass(struct draw_list *list)
 {
 	struct pass_builder builder =
-		pass_begin(list, &list->sprite_pass, viewport_pixel_projection(list->viewport));
+		pass_begin(list, PASS_SPRITES, viewport_pixel_projection(list->viewport));
 
 	array_for_each(item, &list->queue.sprites)
 		pass_add(&builder, item, draw_state_for(item->material, &list->view.render, false),
@@ -123,6 +154,7 @@ void draw_list_build(struct draw_list *list, const struct view *view, int exposu
 	list->viewport = viewport;
 	list->caps = caps;
 	list->draws.count = list->instances.count = 0;
+	memset(list->passes, 0, sizeof(list->passes));
 	queue_fill(&list->queue, &list->view);
 
 	const mat4s clip_from_world = draw_list_clip_from_world(list, GLMS_VEC2_ZERO);

@@ -13,26 +13,34 @@ struct flat_override {
 	vec3s color;
 	float opacity; /* It blends an outline. Other draws are dithered to this share of pixels. */
 	vec2s nudge;
-	bool is_outline; /* Fog dims an outline. Of any other draw, only the depth counts. */
+	int is_outline; /* Fog dims an outline. Of any other draw, only the depth counts. */
 };
 
-/* A range of a mesh's indices, drawn once for each of some items that differ only in their pose. */
+/* A range of a mesh's indices, drawn once for each of some items that differ only in their pose.
+ * Frames are compared by its bytes up to `first_instance`, so it should have no padding. */
 struct draw {
 	struct draw_state state;
 	struct variant variant;
 	struct flat_override flat; /* It counts only if the variant has a flat colour. */
 	int first_index, index_count;
 	int first_instance, instance_count;
-	bool clears_marks; /* The stencil buffer's mark bits are cleared first. */
 };
 
+/* The passes are drawn in this order. There is a shadow pass for each shadow map. */
+enum pass_id { PASS_SHADOW, PASS_BACKGROUND = SHADOW_MAPS, PASS_COLOR, PASS_SPRITES, PASS_COUNT };
+
 struct pass {
+	mat4s clip_from_world;
 	int first_draw, draw_count;
+	int first_instance, instance_count;
+};
+
+/* How far beyond its item's bounds a draw reaches. It is infinite under a user's vertex(). */
+struct overhang {
+	float metres, pixels;
 };
 
 struct background {
-	struct pass pass;
-	mat4s clip_from_world;
 	struct material material;
 	struct queue_item item;
 	struct mesh *quad, *sphere; /* Each is a reference, once it has been needed. */
@@ -51,8 +59,8 @@ struct draw_list {
 
 	struct lighting lighting;
 	struct shadow_view shadow;
-	struct shadow_layers shadow_layers; /* There is a shadow pass for each. */
-	struct pass shadow_passes[SHADOW_MAPS], color_pass, sprite_pass;
+	struct shadow_layers shadow_layers;
+	struct pass passes[PASS_COUNT];
 	struct background background;
 
 	struct queue queue;
@@ -68,6 +76,12 @@ void draw_list_build(struct draw_list *list, const struct view *view, int exposu
 
 /* Returns the camera's matrix, with the picture offset by `jitter` pixels. */
 mat4s draw_list_clip_from_world(const struct draw_list *list, vec2s jitter);
+
+/* Returns the plane whose dot product with a point is the width of MToon's outline there. */
+vec4s draw_list_hull_width(const struct draw_list *list, const struct mtoon *mtoon);
+
+struct overhang draw_overhang(const struct draw_list *list, const struct draw *draw,
+                              const struct queue_item *item);
 
 /* These return a variant that is cheaper, and reads its textures from the same units. */
 struct variant variant_with_simple_shading(struct variant variant);

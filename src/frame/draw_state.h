@@ -13,6 +13,7 @@ struct draw_state {
 	enum cull cull;
 	enum depth_func depth_func;
 	bool clockwise, depth_write, color_write;
+	bool clears_marks; /* The stencil buffer's mark bits are cleared first. */
 	enum blend blend;
 
 	struct stencil_state {
@@ -24,7 +25,8 @@ struct draw_state {
 
 /* This is the state for depth passes and for clearing. */
 #define PLAIN_STATE \
-	((struct draw_state){CULL_NONE, DEPTH_LEQUAL, false, true, true, BLEND_OFF, {.written = 0xff}})
+	((struct draw_state){ \
+		CULL_NONE, DEPTH_LEQUAL, false, true, true, false, BLEND_OFF, {.written = 0xff}})
 
 /* `mirrored` flips the front face, because a mirroring transform reverses the winding. */
 struct draw_state draw_state_for(const struct material *material,

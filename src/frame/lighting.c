@@ -82,15 +82,16 @@ static void expose(struct lighting *lighting, float exposure)
 		lighting->punctuals[i].color = glms_vec4_scale(lighting->punctuals[i].color, exposure);
 }
 
-/* A lamp inside the box counts as if it were at a corner. */
+/* A lamp inside the box counts as if it were at a corner. The share that arrives goes in steps of
+ * 2%, because each change of the studio damages every pixel. */
 static vec3s punctual_on(const struct punctual_light *light, struct bounds box)
 {
 	const vec3s to_light = glms_vec3_sub(glms_vec3(light->position), bounds_centre(box));
 	const float cone = glms_vec4_dot(light->cone, glms_vec4(glms_vec3_normalize(to_light), 1));
 	const float square = fmaxf(glms_vec3_norm2(to_light), glms_vec3_norm2(bounds_half_size(box)));
+	const float share = glm_smoothstep(0, 1, cone) / fmaxf(square, 1e-8f);
 
-	return glms_vec3_scale(glms_vec3(light->color),
-	                       glm_smoothstep(0, 1, cone) / fmaxf(square, 1e-8f));
+	return glms_vec3_scale(glms_vec3(light->color), exp2f(roundf(32 * log2f(share)) / 32));
 }
 
 /* The studio takes its brightness and colour from the lights, so it goes dark when they do. */

@@ -12,7 +12,7 @@ struct pass_builder {
 	bool can_repeat;   /* The last draw covers all of its item, and can take more instances. */
 };
 
-struct pass_builder pass_begin(struct draw_list *list, struct pass *pass, mat4s clip_from_world);
+struct pass_builder pass_begin(struct draw_list *list, enum pass_id id, mat4s clip_from_world);
 
 /* Returns whether the item passes frustum culling. */
 bool pass_sees(const struct pass_builder *builder, const struct queue_item *item);

@@ -54,7 +54,7 @@ static void add_layer(struct draw_list *list, int layer)
 {
 	const struct shadow_layers *layers = &list->shadow_layers;
 	struct pass_builder builder =
-		pass_begin(list, &list->shadow_passes[layer], list->shadow.clip_from_world);
+		pass_begin(list, PASS_SHADOW + layer, list->shadow.clip_from_world);
 
 	array_for_each(caster, &list->queue.casters) {
 		const struct queue_item *item = *caster;

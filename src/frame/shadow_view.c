@@ -9,8 +9,6 @@
 /* A shadow stops counting when it is outside the view by this share of its caster's distance. */
 #define VIEW_MARGIN 0.4f
 
-#define NORMAL_BIAS_TEXELS 1.8f
-
 #define BORDER 1.02f
 
 static float radius_of(struct bounds bounds)
@@ -131,8 +129,20 @@ static float coarse_ceiling(float length)
 	return exp2f(ceilf(2 * log2f(fmaxf(length, 1e-6f))) / 2);
 }
 
+/* Returns the multiple of `unit` within `slack` of `value` that is a multiple of the most powers of
+ * two. It stays the same for as long as any choice can, and depends on no earlier frame. */
+static float roundest_near(float value, float slack, float unit)
+{
+	for (int power = ilogbf(fmaxf(4 * slack / unit, 1)); power > 0; power--) {
+		const float step = ldexpf(unit, power), multiple = roundf(value / step) * step;
+		if (fabsf(multiple - value) <= slack)
+			return multiple;
+	}
+	return roundf(value / unit) * unit;
+}
+
 /* The view covers `focus` and all casters in line with it. It is snapped to whole texels, so that
- * shadows do not shimmer as the casters move. */
+ * shadows do not shimmer as the casters move. It moves seldom, since that damages every pixel. */
 static struct shadow_view fit_directional(mat4s rotation, struct bounds casters,
                                           struct bounds focus)
 {
@@ -144,9 +154,10 @@ static struct shadow_view fit_directional(mat4s rotation, struct bounds casters,
 	const float radius = coarse_ceiling(BORDER * fmaxf(half.x, half.y));
 	const float texel = 2 * radius / SHADOW_SIZE, depth = coarse_ceiling(half.z + radius);
 
-	vec3s centre = bounds_centre(seen);
-	centre.x = roundf(centre.x / texel) * texel;
-	centre.y = roundf(centre.y / texel) * texel;
+	const vec3s middle = bounds_centre(seen);
+	const vec3s centre = VEC3(roundest_near(middle.x, radius - BORDER * half.x, texel),
+	                          roundest_near(middle.y, radius - BORDER * half.y, texel),
+	                          roundest_near(middle.z, depth - half.z - radius / 2, texel));
 
 	const mat4s projection = glms_ortho(centre.x - radius, centre.x + radius, centre.y - radius,
 	                                    centre.y + radius, -centre.z - depth, -centre.z + depth);

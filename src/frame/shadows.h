@@ -6,6 +6,8 @@
 
 enum { SHADOW_SIZE = 1024 };
 
+#define NORMAL_BIAS_TEXELS 1.8f
+
 /* A depth map cannot hold an opacity. So faded casters go into further maps, one for each of the
  * highest opacities, whose shadows are that much weaker. Any fainter caster is dithered into the
  * last. */

@@ -30,6 +30,12 @@ static inline struct bounds bounds_with(struct bounds bounds, vec3s point)
 	return bounds_merge(bounds, (struct bounds){point, point});
 }
 
+/* Returns the box with each side moved outwards by `margin`. */
+static inline struct bounds bounds_grown(struct bounds bounds, float margin)
+{
+	return (struct bounds){glms_vec3_subs(bounds.min, margin), glms_vec3_adds(bounds.max, margin)};
+}
+
 static inline vec3s bounds_centre(struct bounds bounds)
 {
 	return glms_vec3_center(bounds.min, bounds.max);

@@ -317,6 +317,8 @@ static struct surface *draw_frame(struct output *output, struct frame_request re
 	request.backend = output->backend;
 	request.use = status.surface_use;
 	request.viewport = status.viewport;
+	/* A frame that is drawn to be timed must not be cheap because nothing has changed. */
+	request.whole = output->keeps_quality || !output->frame_was_requested;
 	if (!output->keeps_quality)
 		choose_quality(output, &status, &request);
 	return swapchain_draw(&output->swapchain, &request, error);

@@ -110,9 +110,10 @@ struct surface *surface_ref(struct surface *surface)
  * locked. */
 static void surface_finish(void *data)
 {
-	const struct surface *surface = data;
+	struct surface *surface = data;
 	const struct gpu *gpu = surface->gpu;
 
+	damage_tracker_finish(&surface->damage);
 	if (surface->egl) {
 		eglMakeCurrent(gpu->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
 		eglDestroySurface(gpu->display, surface->egl);
@@ -149,18 +150,19 @@ static struct demand remaining_demand(const struct surface *surface)
 }
 
 /* Mesa would draw on without a back buffer, and even into the one that is on the screen. Asking
- * for the buffer's age allocates it, and is the only call that reports a failure beforehand. */
-static bool begin_frame(struct surface *surface, struct error *error)
+ * for the buffer's age allocates it, and is the only call that reports a failure beforehand. A
+ * pbuffer is never swapped, and so holds the last frame. */
+static bool begin_frame(struct surface *surface, EGLint *age, struct error *error)
 {
 	const struct gpu *gpu = surface->gpu;
-	EGLint age = 0;
 
+	*age = surface->gbm ? 0 : 1;
 	if (surface->finished)
 		gbm_surface_release_buffer(surface->gbm, g_steal_pointer(&surface->finished));
 	if (eglGetCurrentSurface(EGL_DRAW) != surface->egl &&
 	    !gpu_make_current(gpu, surface->egl, error))
 		return false;
-	if (surface->gbm && !eglQuerySurface(gpu->display, surface->egl, EGL_BUFFER_AGE_EXT, &age) &&
+	if (surface->gbm && !eglQuerySurface(gpu->display, surface->egl, EGL_BUFFER_AGE_EXT, age) &&
 	    eglGetError() == EGL_BAD_ALLOC)
 		return fail(error, ERROR_GPU_MEMORY, "out of GPU memory for a back buffer");
 	surface->color_buffers = surface->has_lent_buffer ? 2 : 1;
@@ -225,15 +227,20 @@ bool surface_draw(struct surface *surface, const struct view *view, struct frame
 {
 	struct gpu *gpu = surface->gpu;
 	const bool maps = gpu_is_pi_device(gpu);
+	struct render_target target = {surface->viewport, &surface->damage};
 
 	if (!gpu_memory_check_frame(gpu, remaining_demand(surface), view, surface->viewport, error) ||
-	    !begin_frame(surface, error) ||
-	    !renderer_draw(gpu->renderer, view, surface->viewport, cost, error) ||
-	    (rgba && !maps && !readback(viewport_strip_size(surface->viewport), rgba, error)))
+	    !begin_frame(surface, &target.buffer_age, error) ||
+	    !renderer_draw(gpu->renderer, view, target, cost, error) ||
+	    (rgba && !maps && !readback(viewport_strip_size(surface->viewport), rgba, error))) {
+		damage_tracker_reset(&surface->damage);
 		return false;
+	}
 
 	if (surface->gbm && eglSwapBuffers(gpu->display, surface->egl))
 		surface->finished = gbm_surface_lock_front_buffer(surface->gbm);
+	if (surface->gbm && !surface->finished)
+		damage_tracker_reset(&surface->damage);
 	return !rgba || !maps || read_finished(surface, rgba, error);
 }
 

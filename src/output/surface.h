@@ -15,7 +15,8 @@ struct surface {
 	EGLSurface egl;
 	struct gbm_bo *finished; /* The last frame's locked buffer, unless it has been taken. */
 	int color_buffers;       /* How many colour buffers Mesa has allocated. */
-	bool has_lent_buffer;    /* A buffer was taken, so the next frame needs a second one. */
+	struct damage_tracker damage;
+	bool has_lent_buffer; /* A buffer was taken, so the next frame needs a second one. */
 };
 
 /* Returns what a new surface of this kind will allocate as it is drawn on. */

@@ -149,6 +149,8 @@ static bool draw_with(struct swapchain *swapchain, const struct frame_request *r
 
 	if (!ensure_surface(swapchain, request, viewport, view_wants_msaa(&reduced), error))
 		return false;
+	if (request->whole)
+		damage_tracker_reset(&swapchain->surface->damage);
 	if (request->picture && !viewport.coarseness)
 		return capture_frame(swapchain->surface, &reduced, request->cost, request->picture, error);
 	return surface_draw(swapchain->surface, &reduced, request->cost, NULL, error);

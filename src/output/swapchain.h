@@ -35,6 +35,7 @@ struct frame_request {
 	const struct view *view;
 	struct quality_rules rules;
 	unsigned savings; /* The savings that the quality governor has made. */
+	bool whole;       /* Every pixel is drawn, even if it has not changed. */
 
 	struct frame_cost *cost;
 	struct picture *picture; /* Unless it is NULL, it gets the pixels of a full-resolution frame. */

@@ -75,8 +75,8 @@ void frame_accumulate(struct frame *frame)
 {
 	const float unwrapped = shader_time_unwrapped_share(frame->view->scene);
 
-	frame->failed =
-		!prepare(&frame->renderer->accumulator, viewport_strip_size(frame->viewport), frame->error);
+	frame->failed = !prepare(&frame->renderer->accumulator,
+	                         viewport_strip_size(frame->target.viewport), frame->error);
 	expose(frame, 0, 1 - unwrapped);
 	frame->shader_time += SHADER_TIME_WRAP;
 	expose(frame, 1 - unwrapped, unwrapped);

@@ -1,5 +1,6 @@
 render_sources = files(
   'accumulation_buffer.c',
+  'draw_frame.c',
   'dynamic_vertices.c',
   'environment_map.c',
   'gl_check.c',
@@ -10,6 +11,7 @@ render_sources = files(
   'shader_programs.c',
   'shader_source.c',
   'shader_test_draw.c',
+  'shadow_maps.c',
   'submit.c',
   'texture_cache.c',
   'uniforms.c',

@@ -132,10 +132,10 @@ static void drop_uploads(struct renderer *renderer)
 	renderer->cache = (struct mesh_cache){0};
 }
 
-bool renderer_draw(struct renderer *renderer, const struct view *view, struct viewport viewport,
+bool renderer_draw(struct renderer *renderer, const struct view *view, struct render_target target,
                    struct frame_cost *cost, struct error *error)
 {
-	struct frame frame = {renderer, view, viewport, cost, error};
+	struct frame frame = {renderer, view, target, cost, error};
 	const uint64_t uses = renderer->programs.uses;
 
 	renderer_prune(renderer);
@@ -149,7 +149,11 @@ bool renderer_draw(struct renderer *renderer, const struct view *view, struct vi
 	if (!drawn && error->code == ERROR_GPU_MEMORY)
 		drop_uploads(renderer);
 	renderer_release_shadow_maps(renderer, frame.list ? frame.list->shadow_layers.count : 0);
-	programs_end_frame(&renderer->programs, uses);
+	/* A refusal is reported only while its draw is tried. */
+	if (cost->refusal.code)
+		damage_tracker_reset(target.damage);
+	if (cost->redrawn == 1)
+		programs_end_frame(&renderer->programs, uses);
 	renderer_prune(renderer);
 	return drawn;
 }

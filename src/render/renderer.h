@@ -3,9 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "frame/gpu_caps.h"
-#include "frame/viewport.h"
-#include "scene/view.h"
+#include "frame/damage.h"
 
 /* A float cannot count for months and still tell frames apart, so the time that users' shaders get
  * wraps while it still tells milliseconds apart. The picture then cross-fades from the unwrapped
@@ -37,9 +35,19 @@ static inline bool scene_is_accumulated(const struct scene *scene)
 	return scene_exposure_count(scene) > 1 || shader_time_unwrapped_share(scene) > 0;
 }
 
+/* The surface that is current, and what it already holds. */
+struct render_target {
+	struct viewport viewport;
+	struct damage_tracker *damage; /* It has seen each frame that was drawn on the surface. */
+	int buffer_age; /* How many frames ago the back buffer was drawn, or 0 if that is unknown. */
+};
+
 struct frame_cost {
+	/* These are what the whole picture takes. */
 	int draw_calls;
 	int64_t triangles;
+
+	float redrawn; /* The share of the pixels that were drawn. The rest were there already. */
 
 	/* The frame's first refused draw, by node and shader, or ERROR_NONE if there was none. */
 	struct error refusal;
@@ -64,6 +72,7 @@ bool renderer_check_shader(struct renderer *renderer, const struct material *mat
                            struct error *error);
 
 /* Draws a frame, and fails with ERROR_GPU_MEMORY if an allocation fails. A refused draw is no
- * failure: the item is drawn more simply or left out, and `cost->refusal` reports it. */
-bool renderer_draw(struct renderer *renderer, const struct view *view, struct viewport viewport,
+ * failure: the item is drawn more simply or left out, and `cost->refusal` reports it. If the frame
+ * fails or is not swapped, the caller must reset the target's tracker. */
+bool renderer_draw(struct renderer *renderer, const struct view *view, struct render_target target,
                    struct frame_cost *cost, struct error *error);

@@ -20,7 +20,8 @@ struct accumulator {
 /* A depth texture for PCF shadow mapping. It starts zeroed. */
 struct shadow_map {
 	GLuint texture, framebuffer;
-	bool compares; /* The texture is set up for a shadow sampler. */
+	const struct damage_tracker *tracker; /* The map holds this tracker's last frame. */
+	bool compares;                        /* The texture is set up for a shadow sampler. */
 };
 
 struct renderer {
@@ -48,15 +49,44 @@ void renderer_release_shadow_maps(struct renderer *renderer, int kept);
 struct frame {
 	struct renderer *renderer;
 	const struct view *view;
-	struct viewport viewport;
+	struct render_target target;
 	struct frame_cost *cost;
 	struct error *error;
 	bool failed; /* Once it is set nothing is drawn, so it needs checking only at the end. */
 
 	float shader_time;
 	const struct draw_list *list; /* The list of the exposure that is being drawn. */
-	mat4s clip_from_world;        /* The matrix of the pass that is being drawn. */
+
+	/* These describe the pass that is being drawn. */
+	mat4s clip_from_world;
+	const struct redraw *redraw;
+	struct area limit; /* No pixel outside it is drawn. */
 };
+
+/* Starts to draw a pass into the bound framebuffer, but only within `limit` and the redraw. */
+void frame_begin_pass(struct frame *frame, mat4s clip_from_world, const struct redraw *redraw,
+                      struct area limit);
+
+/* Clears these buffers in the redraw of the pass that has begun, even outside its limit. */
+void frame_clear(const struct frame *frame, GLbitfield buffers);
+
+/* Submits the draws of the pass that has begun. */
+void frame_submit_pass(struct frame *frame, const struct pass *pass);
+
+/* Submits a draw whose one item is in no list, and has the matrix whose rows are given. */
+void frame_submit_item(struct frame *frame, const struct draw *draw, const struct queue_item *item,
+                       const vec4s *rows);
+
+/* Returns whether the renderer's first `count` shadow maps hold the tracker's last frame. */
+bool shadow_maps_hold(const struct renderer *renderer, int count,
+                      const struct damage_tracker *tracker);
+
+/* Draws the list's shadow maps, as far as the tracker says or, with NULL, whole. It leaves them
+ * bound for reading. */
+void frame_draw_shadow_maps(struct frame *frame, const struct damage_tracker *tracker);
+
+/* Sets up the shadow maps that a variant reads for its kind of sampler. */
+void shadow_maps_set_samplers(struct renderer *renderer, const struct variant *variant);
 
 /* Draws the scene and its overlays. The textures must have been prepared. */
 void frame_draw(struct frame *frame);

@@ -27,7 +27,8 @@ struct textures {
 	int64_t gpu_room;           /* The bytes of GPU memory that textures may use. */
 	int64_t proven_room;        /* A lower limit, while GPU memory is short. */
 	int64_t budget, planned;    /* The bytes that visible textures may take, and will take. */
-	int reported;               /* How many textures the log last said were scaled down. */
+	unsigned epoch; /* It changes when an uploaded texture is replaced by another form of it. */
+	int reported;   /* How many textures the log last said were scaled down. */
 };
 
 void textures_init(struct textures *textures, const struct gpu_caps *caps);

@@ -185,18 +185,6 @@ static vec3s uv_animation(const struct material *material, const struct scene *s
 	            (float)fmod(mtoon->spin * scene->seconds, 2 * G_PI));
 }
 
-/* Returns the plane whose dot product with a point is the width of MToon's outline there. */
-static vec4s hull_width(const struct mtoon *mtoon, const struct draw_list *list)
-{
-	const float width = 2 * camera_half_view(&list->view).y * mtoon->outline_screen_heights;
-	const vec4s ahead = glms_vec4_negate(glms_mat4_transpose(list->queue.view_from_world).col[2]);
-	vec4s plane =
-		glms_vec4_scale(list->view.projection.orthographic ? (vec4s){{0, 0, 0, 1}} : ahead, width);
-
-	plane.w += mtoon->outline_metres;
-	return plane;
-}
-
 /* The section's colour tints the shade as it does the lit side. */
 static void upload_mtoon(const GLint *at, const struct draw_list *list,
                          const struct material *material)
@@ -205,7 +193,7 @@ static void upload_mtoon(const GLint *at, const struct draw_list *list,
 	                                  color_to_linear(material->color));
 
 	glUniform3fv(at[UNIFORM_SHADE_COLOR], 1, shade.raw);
-	glUniform4fv(at[UNIFORM_HULL_FROM_WORLD], 1, hull_width(&material->mtoon, list).raw);
+	glUniform4fv(at[UNIFORM_HULL_FROM_WORLD], 1, draw_list_hull_width(list, &material->mtoon).raw);
 	glUniform3fv(at[UNIFORM_UV_ANIMATION], 1, uv_animation(material, &list->scene).raw);
 }
 

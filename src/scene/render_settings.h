@@ -58,7 +58,7 @@ struct render_options {
 	enum shading_quality shading;
 	struct raster raster;
 	float depth_clear;
-	bool frustum_cull;
+	bool frustum_cull, partial_redraw;
 	enum toggle antialias, shadows, lod;
 	float samples, motion_blur;
 	struct rectangle viewport, scissor;

@@ -10,8 +10,10 @@ static GMutex interned_lock;
 
 void *resource_create(enum resource_kind kind, size_t size, void (*finish)(void *resource))
 {
+	static unsigned made;
 	struct resource *resource = g_malloc0(size);
-	*resource = (struct resource){1, kind, size, finish};
+
+	*resource = (struct resource){1, kind, size, finish, .serial = g_atomic_int_add(&made, 1) + 1};
 	g_atomic_int_inc(&alive[kind]);
 	return resource;
 }

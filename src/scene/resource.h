@@ -37,7 +37,8 @@ struct resource {
 	struct resource *owner;
 	struct client_file *source;
 
-	int cache_slot; /* The renderer notes here where it keeps the GPU's copy. */
+	unsigned serial; /* It identifies the resource even after it is freed, as its address cannot. */
+	int cache_slot;  /* The renderer notes here where it keeps the GPU's copy. */
 };
 
 /* A file as a client sent it. Snapshots keep this, and not what was decoded from it. */

@@ -1,0 +1,281 @@
+#include "frame/damage.h"
+
+#include "frame/shadow_volume.h"
+
+enum {
+	/* An item that covers no more tiles than this is not divided into clusters. */
+	FEW_TILES = 24,
+	/* Another scissor rectangle must leave out one in this many of the target's tiles. */
+	SCISSOR_WORTH = 128,
+	FRAMES_BETWEEN_PRUNES = 1024,
+};
+
+/* Past this share of a target it is drawn whole, because a tiled GPU then loads nothing. */
+#define MOST_REDRAWN 0.75f
+
+const struct redraw whole_redraw = {.whole = true};
+
+/* The state of comparing one pass with the last frame's. */
+struct comparison {
+	struct damage_tracker *tracker;
+	const struct draw_list *list;
+	enum pass_id pass;
+	struct tiling tiling;
+	struct tile_region *damage;
+	const struct shadow_volumes *volumes; /* Only a shadow pass has them. */
+
+	struct span equal_looks[2]; /* The last two that were found to be equal. */
+};
+
+void damage_tracker_finish(struct damage_tracker *tracker)
+{
+	signature_finish(&tracker->now);
+	signature_finish(&tracker->before);
+	cluster_cache_finish(&tracker->clusters);
+}
+
+void damage_tracker_reset(struct damage_tracker *tracker)
+{
+	tracker->has_before = false;
+}
+
+const struct clusters *damage_tracker_clusters(struct damage_tracker *tracker,
+                                               const struct mesh *mesh, struct area tiles)
+{
+	return area_size(tiles) > FEW_TILES ? cluster_cache_get(&tracker->clusters, mesh) : NULL;
+}
+
+static struct area tiles_of(const struct comparison *comparing, struct bounds box,
+                            struct overhang overhang)
+{
+	return tiles_touched(comparing->tiling, &comparing->list->passes[comparing->pass], box,
+	                     overhang);
+}
+
+/* A change to a shadow caster also damages the surface, wherever its shadow may fall. */
+static void add_box(const struct comparison *comparing, struct bounds box, struct overhang overhang)
+{
+	region_add(comparing->damage, tiles_of(comparing, box, overhang));
+	if (comparing->volumes)
+		shadow_volume_add(comparing->volumes, box, overhang.pixels == INFINITY,
+		                  &comparing->tracker->history[0]);
+}
+
+static void add_instances(const struct comparison *comparing,
+                          const struct instance_signature *instances, int count)
+{
+	for (int i = 0; i < count; i++)
+		add_box(comparing, instances[i].bounds, instances[i].overhang);
+}
+
+static bool same_look(struct comparison *comparing, const struct instance_signature *old,
+                      const struct instance_signature *new)
+{
+	const struct damage_tracker *tracker = comparing->tracker;
+	struct span *equal = comparing->equal_looks;
+
+	if (equal[0].first == old->look.first && equal[1].first == new->look.first)
+		return true;
+	if (!signature_bytes_equal(&tracker->before, old->look, &tracker->now, new->look))
+		return false;
+	equal[0] = old->look;
+	equal[1] = new->look;
+	return true;
+}
+
+static bool same_bones(const vec4s *a, const vec4s *b, ptrdiff_t first, size_t count)
+{
+	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits draw alike.
+	return !memcmp(a + 3 * first, b + 3 * first, 3 * count * sizeof(*a));
+}
+
+static bool same_weights(const float *a, const float *b, const struct mesh *mesh)
+{
+	array_for_each(morph, &mesh->morphs)
+		if (a[morph->channel] != b[morph->channel])
+			return false;
+	return true;
+}
+
+/* One mesh's poses in the last frame and in this one. */
+struct pose_change {
+	const vec4s *palettes[2];
+	bool morphed;
+	float most_weight;
+};
+
+static bool cluster_moves(const struct clusters *clusters, const struct mesh_cluster *cluster,
+                          const struct pose_change *change)
+{
+	for (int i = cluster->first_bone; i < cluster->end_bone; i++)
+		if (!same_bones(change->palettes[0], change->palettes[1], clusters->bones.items[i].bone, 1))
+			return true;
+	return change->morphed && cluster->morph_reach > 0;
+}
+
+static void add_moving_clusters(const struct comparison *comparing, const struct clusters *clusters,
+                                const struct pose_change *change, struct overhang overhang)
+{
+	array_for_each(cluster, &clusters->all) {
+		if (!cluster_moves(clusters, cluster, change))
+			continue;
+		add_box(comparing,
+		        bounds_merge(
+					cluster_bounds(clusters, cluster, change->palettes[0], change->most_weight),
+					cluster_bounds(clusters, cluster, change->palettes[1], change->most_weight)),
+		        overhang);
+	}
+}
+
+/* The two look the same, so they have the same mesh. */
+static void compare_poses(const struct comparison *comparing, const struct instance_signature *old,
+                          const struct instance_signature *new)
+{
+	struct damage_tracker *tracker = comparing->tracker;
+	const struct signature *before = &tracker->before, *now = &tracker->now;
+	const struct mesh *mesh = comparing->list->instances.items[new - now->instances.items]->mesh;
+	struct pose_change change = {
+		{before->rows.items + old->first_row, now->rows.items + new->first_row},
+		mesh->morphs.count > 0 && !same_weights(before->weights.items + old->first_weight,
+	                                            now->weights.items + new->first_weight, mesh)};
+
+	if (!change.morphed &&
+	    same_bones(change.palettes[0], change.palettes[1], 0, MAX(mesh->bones.count, 1)))
+		return;
+
+	const struct overhang overhang = {fmaxf(old->overhang.metres, new->overhang.metres),
+	                                  new->overhang.pixels};
+	const struct bounds swept = bounds_merge(old->bounds, new->bounds);
+	const struct clusters *clusters =
+		damage_tracker_clusters(tracker, mesh, tiles_of(comparing, swept, overhang));
+
+	change.most_weight =
+		fmaxf(signature_most_weight(before, old, mesh), signature_most_weight(now, new, mesh));
+	if (clusters)
+		add_moving_clusters(comparing, clusters, &change, overhang);
+	else
+		add_box(comparing, swept, overhang);
+}
+
+/* A pixel stays the same if the same instances touch it in the same order. So any pairing that
+ * keeps the order is right, and this one finds a single run that was added or removed. */
+static void compare_pass(struct comparison *comparing)
+{
+	const struct signature *before = &comparing->tracker->before, *now = &comparing->tracker->now;
+	const struct span olds = before->passes[comparing->pass], news = now->passes[comparing->pass];
+	if (olds.count + news.count == 0)
+		return;
+
+	const struct instance_signature *old = before->instances.items + olds.first;
+	const struct instance_signature *new = now->instances.items + news.first;
+	const int pairs = MIN(olds.count, news.count);
+	int paired = 0;
+
+	for (; paired < pairs && same_look(comparing, old, new); paired++)
+		compare_poses(comparing, old++, new ++);
+
+	add_instances(comparing, old, olds.count - pairs);
+	add_instances(comparing, new, news.count - pairs);
+	old += olds.count - pairs;
+	new += news.count - pairs;
+
+	for (; paired < pairs; paired++, old++, new ++) {
+		if (same_look(comparing, old, new)) {
+			compare_poses(comparing, old, new);
+		} else {
+			add_instances(comparing, old, 1);
+			add_instances(comparing, new, 1);
+		}
+	}
+}
+
+static void plan_redraw(struct redraw *redraw, const struct tile_region *damage, bool whole)
+{
+	const int tiles = area_size(tiling_whole(redraw->tiling));
+
+	redraw->cover = whole ? (struct cover){0} : region_cover(damage, tiles / SCISSOR_WORTH);
+	redraw->whole = whole || (float)cover_size(&redraw->cover) > MOST_REDRAWN * (float)tiles;
+	redraw->region = (struct tile_region){0};
+	for (int i = 0; i < redraw->cover.count; i++)
+		region_add(&redraw->region, redraw->cover.areas[i]);
+}
+
+static void update_shadow_maps(struct damage_tracker *tracker, const struct draw_list *list,
+                               bool same_setup, bool has_maps)
+{
+	const struct shadow_volumes volumes = shadow_volumes_for(list, tracker->surface.tiling);
+
+	for (int layer = 0; layer < list->shadow_layers.count; layer++) {
+		struct redraw *redraw = &tracker->shadow_maps[layer];
+		struct tile_region damage = {0};
+
+		redraw->tiling = tiling_for((struct size){SHADOW_SIZE, SHADOW_SIZE}, false);
+		if (same_setup)
+			compare_pass(&(struct comparison){tracker, list, PASS_SHADOW + layer, redraw->tiling,
+			                                  &damage, &volumes});
+		plan_redraw(redraw, &damage, !same_setup || !has_maps);
+	}
+}
+
+/* A back buffer lacks the damage of each frame since it was drawn. */
+static void update_surface(struct damage_tracker *tracker, const struct draw_list *list,
+                           bool same_setup, int buffer_age)
+{
+	struct redraw *redraw = &tracker->surface;
+	const bool whole = !same_setup || buffer_age < 1 || buffer_age > OLDEST_BUFFER;
+
+	if (!same_setup)
+		region_add(&tracker->history[0], tiling_whole(redraw->tiling));
+	for (enum pass_id pass = PASS_BACKGROUND; same_setup && pass < PASS_COUNT; pass++)
+		compare_pass(
+			&(struct comparison){tracker, list, pass, redraw->tiling, &tracker->history[0]});
+
+	struct tile_region damage = {0};
+	for (int age = 0; !whole && age < buffer_age; age++)
+		region_merge(&damage, &tracker->history[age]);
+
+	/* Mesa takes up the new back buffer only when something is drawn. */
+	if (!region_touches(&damage, tiling_whole(redraw->tiling)))
+		region_add(&damage, (struct area){0, 0, 1, 1});
+	plan_redraw(redraw, &damage, whole);
+}
+
+void damage_tracker_update(struct damage_tracker *tracker, const struct draw_list *list,
+                           struct target_contents contents)
+{
+	const struct signature *before = &tracker->before, *now = &tracker->now;
+	const struct signature oldest = tracker->before;
+
+	tracker->before = tracker->now;
+	tracker->now = oldest;
+	signature_take(&tracker->now, list, contents.texture_epoch);
+	memmove(tracker->history + 1, tracker->history,
+	        (OLDEST_BUFFER - 1) * sizeof(struct tile_region));
+	tracker->history[0] = (struct tile_region){0};
+	tracker->surface.tiling =
+		tiling_for(viewport_surface_size(list->viewport), contents.multisampled);
+
+	const bool same_shadows =
+		tracker->has_before &&
+		signature_bytes_equal(before, before->shadow_setup, now, now->shadow_setup);
+	const bool same_surface =
+		tracker->has_before &&
+		signature_bytes_equal(before, before->surface_setup, now, now->surface_setup);
+
+	if (list->shadow_layers.count > 0)
+		update_shadow_maps(tracker, list, same_shadows, contents.has_shadow_maps);
+	update_surface(tracker, list, same_surface, contents.buffer_age);
+	tracker->has_before = true;
+	if (++tracker->frames % FRAMES_BETWEEN_PRUNES == 0)
+		cluster_cache_prune(&tracker->clusters);
+}
+
+float redraw_share(const struct redraw *redraw)
+{
+	const struct size size = redraw->tiling.pixels;
+	int pixels = 0;
+
+	for (int i = 0; i < redraw->cover.count; i++)
+		pixels += area_size(tiling_pixels(redraw->tiling, redraw->cover.areas[i]));
+	return redraw->whole ? 1 : (float)pixels / (float)(size.width * size.height);
+}

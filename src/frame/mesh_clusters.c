@@ -1,0 +1,126 @@
+#include "frame/mesh_clusters.h"
+
+/* Leaving out fewer triangles than this saves less than another draw call costs. */
+enum { FEWEST_TRIANGLES = 192 };
+
+static void clusters_destroy(void *data)
+{
+	struct clusters *clusters = data;
+
+	g_free(clusters->all.items);
+	g_free(clusters->bones.items);
+	g_free(clusters);
+}
+
+void cluster_cache_finish(struct cluster_cache *cache)
+{
+	g_clear_pointer(&cache->by_serial, g_hash_table_unref);
+}
+
+/* Returns how far the morphs together can move each vertex. The caller frees the result. */
+static float *morph_reaches(const struct mesh *mesh)
+{
+	float *reaches = g_new0(float, mesh->vertices.count);
+
+	array_for_each(morph, &mesh->morphs)
+		array_for_each(delta, &morph->deltas)
+			reaches[delta->vertex] += glms_vec3_norm(delta->position);
+	return reaches;
+}
+
+static void add_cluster(struct clusters *clusters, const struct mesh *mesh, const float *reaches,
+                        int first, int end)
+{
+	struct mesh_cluster cluster = {first, end, clusters->bones.count};
+	const int bones = MAX(mesh->bones.count, 1);
+	struct bounds boxes[MESH_MAX_BONES];
+
+	for (int bone = 0; bone < bones; bone++)
+		boxes[bone] = BOUNDS_EMPTY;
+	for (const uint16_t *index = mesh->indices.items + first; index < mesh->indices.items + end;
+	     index++) {
+		const struct vertex *vertex = &mesh->vertices.items[*index];
+
+		for (int i = 0; i < VERTEX_BONES; i++) {
+			struct bounds *box = &boxes[bones > 1 ? vertex->bones[i] : 0];
+			if (i == 0 || vertex->weights[i - 1])
+				*box = bounds_with(*box, vertex->position);
+		}
+		cluster.morph_reach = MAX(cluster.morph_reach, reaches[*index]);
+	}
+	for (int bone = 0; bone < bones; bone++)
+		if (!bounds_empty(boxes[bone]))
+			array_append(&clusters->bones, (struct cluster_bone){bone, boxes[bone]});
+	cluster.end_bone = clusters->bones.count;
+	array_append(&clusters->all, cluster);
+}
+
+/* Triangles are in an order that suits the vertex cache, so consecutive ones lie close together. */
+static struct clusters *clusters_create(const struct mesh *mesh)
+{
+	const int triangles = mesh->indices.count / 3;
+	const int64_t count = MIN(triangles / FEWEST_TRIANGLES, MOST_CLUSTERS);
+	g_autofree float *reaches = morph_reaches(mesh);
+	struct clusters *clusters = g_new0(struct clusters, 1);
+
+	for (int i = 0; i < count; i++)
+		add_cluster(clusters, mesh, reaches, 3 * (int)(triangles * (int64_t)i / count),
+		            3 * (int)(triangles * (int64_t)(i + 1) / count));
+	return clusters;
+}
+
+const struct clusters *cluster_cache_get(struct cluster_cache *cache, const struct mesh *mesh)
+{
+	if (mesh->indices.count / 3 < 2 * FEWEST_TRIANGLES || mesh->strokes || mesh->revision)
+		return NULL;
+	if (!cache->by_serial)
+		cache->by_serial = g_hash_table_new_full(NULL, NULL, NULL, clusters_destroy);
+
+	void *key = GUINT_TO_POINTER(mesh->resource.serial);
+	struct clusters *clusters = g_hash_table_lookup(cache->by_serial, key);
+	if (!clusters) {
+		clusters = clusters_create(mesh);
+		g_hash_table_insert(cache->by_serial, key, clusters);
+	}
+	clusters->used = true;
+	return clusters;
+}
+
+static gboolean is_unused(void *key, void *value, void *data)
+{
+	struct clusters *clusters = value;
+	const bool was_used = clusters->used;
+
+	clusters->used = false;
+	return !was_used;
+}
+
+void cluster_cache_prune(struct cluster_cache *cache)
+{
+	if (cache->by_serial)
+		g_hash_table_foreach_remove(cache->by_serial, is_unused, NULL);
+}
+
+/* A blended vertex lies between the places where each of its bones would put it. */
+struct bounds cluster_bounds(const struct clusters *clusters, const struct mesh_cluster *cluster,
+                             const vec4s *palette, float most_weight)
+{
+	struct bounds all = BOUNDS_EMPTY;
+
+	for (int i = cluster->first_bone; i < cluster->end_bone; i++) {
+		const struct cluster_bone *part = &clusters->bones.items[i];
+		const struct bounds box = bounds_grown(part->bounds, most_weight * cluster->morph_reach);
+		const vec4s *rows = &palette[3 * (ptrdiff_t)part->bone];
+		const vec4s centre = glms_vec4(bounds_centre(box), 1);
+		const vec3s half = bounds_half_size(box);
+
+		for (int axis = 0; axis < 3; axis++) {
+			const float middle = glms_vec4_dot(rows[axis], centre);
+			const float reach = glms_vec3_dot(glms_vec3_abs(glms_vec3(rows[axis])), half);
+
+			all.min.raw[axis] = MIN(all.min.raw[axis], middle - reach);
+			all.max.raw[axis] = MAX(all.max.raw[axis], middle + reach);
+		}
+	}
+	return all;
+}

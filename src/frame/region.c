@@ -1,0 +1,216 @@
+#include "frame/region.h"
+
+#include "base/array.h"
+
+enum { SMALLEST_TILE = 16 };
+
+/* A tile's side is a multiple of these. With MSAA, llvmpipe draws half a pixel past a scissor's
+ * edge, unless one of its bins ends there. */
+enum { TILE_UNIT = 4, MULTISAMPLED_TILE_UNIT = 64 };
+
+#define NO_TILES ((struct area){0})
+
+struct area area_intersection(struct area a, struct area b)
+{
+	return (struct area){MAX(a.left, b.left), MAX(a.bottom, b.bottom), MIN(a.right, b.right),
+	                     MIN(a.top, b.top)};
+}
+
+static struct area area_union(struct area a, struct area b)
+{
+	if (area_size(a) == 0 || area_size(b) == 0)
+		return area_size(a) ? a : b;
+	return (struct area){MIN(a.left, b.left), MIN(a.bottom, b.bottom), MAX(a.right, b.right),
+	                     MAX(a.top, b.top)};
+}
+
+static int divide_up(int dividend, int divisor)
+{
+	return (dividend + divisor - 1) / divisor;
+}
+
+struct tiling tiling_for(struct size pixels, bool multisampled)
+{
+	const int unit = multisampled ? MULTISAMPLED_TILE_UNIT : TILE_UNIT;
+	const int side =
+		MAX(unit * divide_up(MAX(pixels.width, pixels.height), unit * REGION_SIDE), SMALLEST_TILE);
+
+	return (struct tiling){pixels, side, side * divide_up(pixels.height, side) - pixels.height};
+}
+
+struct area tiling_whole(struct tiling tiling)
+{
+	return (struct area){0, 0, divide_up(tiling.pixels.width, tiling.side),
+	                     divide_up(tiling.pixels.height, tiling.side)};
+}
+
+struct area tiling_pixels(struct tiling tiling, struct area tiles)
+{
+	const int side = tiling.side;
+	return area_intersection((struct area){side * tiles.left, side * tiles.bottom - tiling.below,
+	                                       side * tiles.right, side * tiles.top - tiling.below},
+	                         (struct area){0, 0, tiling.pixels.width, tiling.pixels.height});
+}
+
+/* Returns a place in clip space, moved by `shift` pixels, in tiles and within the target. */
+static float to_tiles(float clip, float shift, int pixels, int side)
+{
+	const float pixel = (clip + 1) / 2 * (float)pixels + shift;
+	return glm_clamp(pixel / (float)side, 0, (float)divide_up(pixels, side));
+}
+
+/* A box that reaches behind the eye has no bounded picture. The extra pixel allows for rounding. */
+struct area tiling_project(struct tiling tiling, const mat4s *clip_from_world, struct bounds box,
+                           float margin)
+{
+	const vec3s extent = glms_vec3_sub(box.max, box.min);
+	vec4s corners[8] = {glms_mat4_mulv(*clip_from_world, glms_vec4(box.min, 1))};
+	vec4s low = glms_vec4_broadcast(FLT_MAX), high = glms_vec4_broadcast(-FLT_MAX);
+	int behind = 0;
+
+	for (int axis = 0; axis < 3; axis++) {
+		const vec4s edge = glms_vec4_scale(clip_from_world->col[axis], extent.raw[axis]);
+		for (int i = 0; i < 1 << axis; i++)
+			corners[(1 << axis) + i] = glms_vec4_add(corners[i], edge);
+	}
+	for (int i = 0; i < COUNT_OF(corners); i++) {
+		const vec4s point = glms_vec4_scale(corners[i], 1 / corners[i].w);
+		low = glms_vec4_minv(low, point);
+		high = glms_vec4_maxv(high, point);
+		behind += corners[i].w <= 0;
+	}
+	if (behind == COUNT_OF(corners))
+		return NO_TILES;
+	if (behind > 0 || !isfinite(glms_vec4_dot(corners[0], corners[7]) + margin))
+		return tiling_whole(tiling);
+
+	const struct size size = tiling.pixels;
+	const float below = (float)tiling.below;
+	return (struct area){
+		(int)to_tiles(low.x, -margin - 1, size.width, tiling.side),
+		(int)to_tiles(low.y, below - margin - 1, size.height, tiling.side),
+		(int)ceilf(to_tiles(high.x, margin + 1, size.width, tiling.side)),
+		(int)ceilf(to_tiles(high.y, below + margin + 1, size.height, tiling.side))};
+}
+
+static uint64_t columns_of(struct area tiles)
+{
+	const int width = tiles.right - tiles.left;
+	return width > 0 ? UINT64_MAX >> (REGION_SIDE - width) << tiles.left : 0;
+}
+
+void region_add(struct tile_region *region, struct area tiles)
+{
+	const uint64_t columns = columns_of(tiles);
+	for (int row = tiles.bottom; row < tiles.top; row++)
+		region->rows[row] |= columns;
+}
+
+void region_merge(struct tile_region *region, const struct tile_region *other)
+{
+	for (int row = 0; row < REGION_SIDE; row++)
+		region->rows[row] |= other->rows[row];
+}
+
+bool region_contains(const struct tile_region *region, struct area tiles)
+{
+	uint64_t common = UINT64_MAX;
+
+	for (int row = tiles.bottom; row < tiles.top; row++)
+		common &= region->rows[row];
+	return !(columns_of(tiles) & ~common);
+}
+
+bool region_touches(const struct tile_region *region, struct area tiles)
+{
+	uint64_t any = 0;
+
+	for (int row = tiles.bottom; row < tiles.top; row++)
+		any |= region->rows[row];
+	return columns_of(tiles) & any;
+}
+
+/* Returns the smallest rectangle around the region's tiles that lie within another. */
+static struct area shrink_to_fit(const struct tile_region *region, struct area within)
+{
+	const uint64_t columns = columns_of(within);
+	int bottom = within.bottom, top = within.top;
+	uint64_t any = 0;
+
+	while (bottom < top && !(region->rows[bottom] & columns))
+		bottom++;
+	while (bottom < top && !(region->rows[top - 1] & columns))
+		top--;
+	for (int row = bottom; row < top; row++)
+		any |= region->rows[row] & columns;
+	return any ? (struct area){__builtin_ctzll(any), bottom, REGION_SIDE - __builtin_clzll(any),
+	                           top}
+	           : NO_TILES;
+}
+
+/* A straight cut through a rectangle, with each part shrunk to fit the region. */
+struct cut {
+	struct area parts[2];
+	int gain; /* The number of tiles that the parts leave out. */
+};
+
+/* Tries a cut between each two of the rectangle's rows, or each two of its columns. */
+static struct cut better_cut(const struct tile_region *region, struct area whole, bool between_rows,
+                             struct cut best)
+{
+	const int count = between_rows ? whole.top - whole.bottom : whole.right - whole.left;
+	struct area lines[REGION_SIDE], before[REGION_SIDE + 1] = {NO_TILES}, after = NO_TILES;
+
+	for (int i = 0; i < count; i++) {
+		const struct area row = {whole.left, whole.bottom + i, whole.right, whole.bottom + i + 1};
+		const struct area column = {whole.left + i, whole.bottom, whole.left + i + 1, whole.top};
+
+		lines[i] = shrink_to_fit(region, between_rows ? row : column);
+		before[i + 1] = area_union(before[i], lines[i]);
+	}
+	for (int i = count - 1; i > 0; i--) {
+		after = area_union(after, lines[i]);
+
+		const int gain = area_size(whole) - area_size(before[i]) - area_size(after);
+		if (gain > best.gain)
+			best = (struct cut){{before[i], after}, gain};
+	}
+	return best;
+}
+
+static struct cut best_cut(const struct tile_region *region, struct area whole)
+{
+	return better_cut(region, whole, false, better_cut(region, whole, true, (struct cut){0}));
+}
+
+/* This starts from the bounding rectangle, and greedily makes the cut that gains most. */
+struct cover region_cover(const struct tile_region *region, int least_gain)
+{
+	const struct area all = shrink_to_fit(region, (struct area){0, 0, REGION_SIDE, REGION_SIDE});
+	struct cover cover = {{all}, area_size(all) > 0, all};
+	struct cut cuts[MOST_SCISSORS] = {best_cut(region, all)};
+
+	while (cover.count < MOST_SCISSORS) {
+		int best = 0;
+		for (int i = 1; i < cover.count; i++)
+			best = cuts[i].gain > cuts[best].gain ? i : best;
+		if (cuts[best].gain < MAX(least_gain, 1))
+			break;
+
+		cover.areas[cover.count] = cuts[best].parts[1];
+		cover.areas[best] = cuts[best].parts[0];
+		cuts[cover.count] = best_cut(region, cover.areas[cover.count]);
+		cuts[best] = best_cut(region, cover.areas[best]);
+		cover.count++;
+	}
+	return cover;
+}
+
+int cover_size(const struct cover *cover)
+{
+	int size = 0;
+
+	for (int i = 0; i < cover->count; i++)
+		size += area_size(cover->areas[i]);
+	return size;
+}

@@ -1,0 +1,73 @@
+#include "frame/scissored_draws.h"
+
+/* Those of a draw's clusters that touch the redraw. */
+struct pieces {
+	struct piece {
+		int first_index, end_index;
+		struct area tiles;
+	} items[MOST_CLUSTERS];
+	int count;
+	bool cross_edges; /* Some piece lies partly outside the redraw. */
+};
+
+static void add_piece(struct pieces *pieces, const struct redraw *redraw, struct piece piece)
+{
+	if (piece.first_index >= piece.end_index || !region_touches(&redraw->region, piece.tiles))
+		return;
+	pieces->items[pieces->count++] = piece;
+	pieces->cross_edges |= !region_contains(&redraw->region, piece.tiles);
+}
+
+/* Adds the pieces that touch some tiles, and joins those that follow each other. */
+static void add_ranges(struct scissored_ranges *ranges, const struct pieces *pieces, int scissor,
+                       struct area tiles)
+{
+	int end = -1;
+
+	for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
+	     piece++) {
+		if (area_size(area_intersection(piece->tiles, tiles)) == 0)
+			continue;
+		if (piece->first_index != end)
+			ranges->items[ranges->count++] = (struct scissored_range){scissor, piece->first_index};
+		ranges->items[ranges->count - 1].index_count += piece->end_index - piece->first_index;
+		end = piece->end_index;
+	}
+}
+
+void scissor_instance(struct damage_tracker *tracker, const struct redraw *redraw,
+                      const struct draw_list *list, const struct pass *pass,
+                      const struct draw *draw, int instance, struct scissored_ranges *ranges)
+{
+	const struct instance_signature *signed_as = &tracker->now.instances.items[instance];
+	const struct queue_item *item = list->instances.items[instance];
+	const struct overhang overhang = signed_as->overhang;
+	const struct piece whole = {draw->first_index, draw->first_index + draw->index_count,
+	                            tiles_touched(redraw->tiling, pass, item->bounds, overhang)};
+	struct pieces pieces;
+
+	pieces.count = pieces.cross_edges = 0;
+	add_piece(&pieces, redraw, whole);
+
+	const struct clusters *clusters =
+		pieces.cross_edges ? damage_tracker_clusters(tracker, item->mesh, whole.tiles) : NULL;
+	if (clusters) {
+		const float weight = signature_most_weight(&tracker->now, signed_as, item->mesh);
+		const vec4s *palette = queue_palette(&list->queue, item);
+
+		pieces.count = pieces.cross_edges = 0;
+		array_for_each(cluster, &clusters->all) {
+			const struct bounds box = cluster_bounds(clusters, cluster, palette, weight);
+			add_piece(&pieces, redraw,
+			          (struct piece){MAX(cluster->first_index, whole.first_index),
+			                         MIN(cluster->end_index, whole.end_index),
+			                         tiles_touched(redraw->tiling, pass, box, overhang)});
+		}
+	}
+
+	ranges->count = 0;
+	if (!pieces.cross_edges)
+		add_ranges(ranges, &pieces, NO_SCISSOR, tiling_whole(redraw->tiling));
+	for (int i = 0; pieces.cross_edges && i < redraw->cover.count; i++)
+		add_ranges(ranges, &pieces, i, redraw->cover.areas[i]);
+}

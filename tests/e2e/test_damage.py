@@ -1,0 +1,98 @@
+"""A frame that redraws only its damage has the pixels of one that is drawn whole."""
+
+import numpy as np
+import pytest
+
+from harness import Daemon
+from random_scenes import GALLERY, RandomScene
+from scenes import CAMERA, SHARP, card, section
+
+SIZE = "320x200"
+
+
+def redrawn(daemon):
+    """Has the last requests drawn, and returns the share of the pixels that this took."""
+    daemon.ask("capture")
+    return daemon.ask("status")["redrawn"]
+
+
+def assert_whole(daemon, why=None):
+    """A capture with a size is drawn on a new surface, with new shadow maps."""
+    differing = np.argwhere((daemon.picture() != daemon.picture(size=SIZE)).any(axis=2))
+    assert not len(differing), (len(differing), differing.min(axis=0), differing.max(axis=0), why)
+
+
+def still(start, text, *overrides, **options):
+    daemon = start(text, "display.refresh=0", *overrides, size=SIZE, **options)
+    daemon.ask("clock", speed=0)
+    daemon.ask("capture")
+    return daemon
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_changes(start, tmp_path, seed, rounds=14):
+    scene = RandomScene(3 * seed, tmp_path)
+    daemon = still(start, scene.config(), f"render.antialias={'on' if seed % 4 == 3 else 'off'}",
+                   strict=seed % 4 == 1)
+    shares = []
+    for turn in range(rounds):
+        requests = [scene.sweeping_change()] * (turn % 5 == 4) + [scene.change() for _ in range(3)]
+        for cmd, arguments in requests:
+            daemon.ask(cmd, **arguments)
+            shares.append(redrawn(daemon))
+        assert_whole(daemon, requests)
+    assert np.median(shares) < 0.7
+
+
+def test_the_boxers_as_they_fight():
+    with Daemon("boxing", "display.refresh=0", "render.antialias=off", size=SIZE) as daemon:
+        daemon.ask("clock", speed=0)
+        for frame in range(12):
+            for figure in "red", "blue":
+                daemon.hold(figure, frame / 20, clip="hook")
+            share = redrawn(daemon)
+            if frame % 4 == 3:
+                assert share < 0.7
+                assert_whole(daemon)
+
+
+@pytest.mark.parametrize("keys", [
+    {"shader": GALLERY / "stripes.glsl", "u_stripe": "#00ff00"},
+    {"trail": 9, "spin": "0 0 90", "trail_width": 20, "parent": "arm"},
+    {"shader": GALLERY / "turn.glsl", "u_angle": 80, "spin": "0 0 90"}], ids=str)
+def test_what_changes_with_time(start, keys):
+    daemon = still(start, CAMERA + SHARP + section("node arm", position="0 0.3 0", spin="0 0 200")
+                   + card("thing", 4, size="2 0.3", **keys))
+    first = daemon.picture()
+    daemon.ask("clock", speed=3)
+    while daemon.ask("clock")["time"] < 0.7:
+        daemon.ask("capture")
+    daemon.ask("clock", speed=0)
+    assert (daemon.picture() != first).any()
+    assert_whole(daemon)
+
+
+def test_a_number_in_an_overlay_costs_little():
+    with Daemon("boxing", "display.refresh=0", "render.antialias=off", size="640x360") as daemon:
+        daemon.ask("clock", speed=0)
+        daemon.ask("capture")
+        daemon.set("overlay red", text="RED  1")
+        assert redrawn(daemon) < 0.03
+
+
+def test_a_waving_hand_leaves_the_rest_of_its_figure(start):
+    daemon = still(start, SHARP + section("camera", position="0 1 2", look_at="0 1 0")
+                   + section("figure red", idle="none"), "render.shadows=off")
+    daemon.pose({"red": {"position": [0.01, 0, 0]}})
+    body = redrawn(daemon)
+    daemon.pose({"red/left_glove": {"deg": [0, 0, 20]}})
+    assert redrawn(daemon) < body / 2
+
+
+def test_it_can_be_turned_off(start):
+    daemon = still(start, CAMERA + card("thing", 9, size=1))
+    for key, most in (True, 0.1), (False, 1):
+        daemon.set("render", partial_redraw=key)
+        daemon.ask("capture")
+        daemon.set("node thing", color="#00ff00" if key else "#0000ff")
+        assert most - 0.1 < redrawn(daemon) <= most
