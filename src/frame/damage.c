@@ -22,7 +22,7 @@ struct comparison {
 	enum pass_id pass;
 	struct tiling tiling;
 	struct tile_region *damage;
-	const struct shadow_volumes *volumes; /* Only a shadow pass has them. */
+	struct shadow_volumes *volumes; /* A shadow pass adds the casters that have changed. */
 
 	struct span equal_looks[2]; /* The last two that were found to be equal. */
 };
@@ -52,13 +52,13 @@ static struct area tiles_of(const struct comparison *comparing, struct bounds bo
 	                     overhang);
 }
 
-/* A change to a shadow caster also damages the surface, wherever its shadow may fall. */
 static void add_box(const struct comparison *comparing, struct bounds box, struct overhang overhang)
 {
 	region_add(comparing->damage, tiles_of(comparing, box, overhang));
-	if (comparing->volumes)
-		shadow_volume_add(comparing->volumes, box, overhang.pixels == INFINITY,
-		                  &comparing->tracker->history[0]);
+	if (comparing->volumes) {
+		shadow_volumes_add(comparing->volumes, box);
+		comparing->volumes->unbounded |= overhang.pixels == INFINITY;
+	}
 }
 
 static void add_instances(const struct comparison *comparing,
@@ -189,6 +189,58 @@ static void compare_pass(struct comparison *comparing)
 	}
 }
 
+/* Adds the tiles of a receiver on which the changed casters' shadows may fall, or did. */
+static void add_shadows_on(const struct comparison *comparing, const struct shadow_volumes *volumes,
+                           struct bounds receiver, bool is_mtoon)
+{
+	const struct shadow_view *view = &comparing->list->shadow;
+	const struct overhang none = {0};
+
+	if (bounds_empty(shadow_on(view, volumes->all, receiver, is_mtoon)) ||
+	    region_contains(comparing->damage, tiles_of(comparing, receiver, none)))
+		return;
+	for (int i = 0; i < volumes->count; i++) {
+		const struct bounds shaded = shadow_on(view, volumes->casters[i], receiver, is_mtoon);
+		if (!bounds_empty(shaded))
+			add_box(comparing, shaded, none);
+	}
+}
+
+static void add_receiver(const struct comparison *comparing, const struct shadow_volumes *volumes,
+                         int index, bool is_mtoon)
+{
+	struct damage_tracker *tracker = comparing->tracker;
+	const struct instance_signature *instance = &tracker->now.instances.items[index];
+	const struct mesh *mesh = comparing->list->instances.items[index]->mesh;
+	const struct area tiles = tiles_of(comparing, instance->bounds, instance->overhang);
+	const float margin = instance->overhang.metres;
+
+	if (volumes->unbounded || instance->overhang.pixels > 0)
+		region_add(comparing->damage, tiles);
+	if (region_contains(comparing->damage, tiles))
+		return;
+
+	const struct clusters *clusters = damage_tracker_clusters(tracker, mesh, tiles);
+	if (!clusters) {
+		add_shadows_on(comparing, volumes, bounds_grown(instance->bounds, margin), is_mtoon);
+		return;
+	}
+
+	const vec4s *palette = tracker->now.rows.items + instance->first_row;
+	const float weight = signature_most_weight(&tracker->now, instance, mesh);
+	array_for_each(cluster, &clusters->all)
+		add_shadows_on(comparing, volumes,
+		               bounds_grown(cluster_bounds(clusters, cluster, palette, weight), margin),
+		               is_mtoon);
+}
+
+static void add_receivers(const struct comparison *comparing, const struct shadow_volumes *volumes)
+{
+	array_for_each(draw, &comparing->list->draws)
+		for (int i = 0; draw->variant.shadow && i < draw->instance_count; i++)
+			add_receiver(comparing, volumes, draw->first_instance + i, draw->variant.mtoon);
+}
+
 static void plan_redraw(struct redraw *redraw, const struct tile_region *damage, bool whole)
 {
 	const int tiles = area_size(tiling_whole(redraw->tiling));
@@ -201,10 +253,8 @@ static void plan_redraw(struct redraw *redraw, const struct tile_region *damage,
 }
 
 static void update_shadow_maps(struct damage_tracker *tracker, const struct draw_list *list,
-                               bool same_setup, bool has_maps)
+                               bool same_setup, bool has_maps, struct shadow_volumes *changed)
 {
-	const struct shadow_volumes volumes = shadow_volumes_for(list, tracker->surface.tiling);
-
 	for (int layer = 0; layer < list->shadow_layers.count; layer++) {
 		struct redraw *redraw = &tracker->shadow_maps[layer];
 		struct tile_region damage = {0};
@@ -212,14 +262,14 @@ static void update_shadow_maps(struct damage_tracker *tracker, const struct draw
 		redraw->tiling = tiling_for((struct size){SHADOW_SIZE, SHADOW_SIZE}, false);
 		if (same_setup)
 			compare_pass(&(struct comparison){tracker, list, PASS_SHADOW + layer, redraw->tiling,
-			                                  &damage, &volumes});
+			                                  &damage, changed});
 		plan_redraw(redraw, &damage, !same_setup || !has_maps);
 	}
 }
 
 /* A back buffer lacks the damage of each frame since it was drawn. */
 static void update_surface(struct damage_tracker *tracker, const struct draw_list *list,
-                           bool same_setup, int buffer_age)
+                           bool same_setup, int buffer_age, const struct shadow_volumes *changed)
 {
 	struct redraw *redraw = &tracker->surface;
 	const bool whole = !same_setup || buffer_age < 1 || buffer_age > OLDEST_BUFFER;
@@ -229,6 +279,10 @@ static void update_surface(struct damage_tracker *tracker, const struct draw_lis
 	for (enum pass_id pass = PASS_BACKGROUND; same_setup && pass < PASS_COUNT; pass++)
 		compare_pass(
 			&(struct comparison){tracker, list, pass, redraw->tiling, &tracker->history[0]});
+	if (same_setup && changed->count > 0)
+		add_receivers(
+			&(struct comparison){tracker, list, PASS_COLOR, redraw->tiling, &tracker->history[0]},
+			changed);
 
 	struct tile_region damage = {0};
 	for (int age = 0; !whole && age < buffer_age; age++)
@@ -261,10 +315,10 @@ void damage_tracker_update(struct damage_tracker *tracker, const struct draw_lis
 	const bool same_surface =
 		tracker->has_before &&
 		signature_bytes_equal(before, before->surface_setup, now, now->surface_setup);
+	struct shadow_volumes changed = {0};
 
-	if (list->shadow_layers.count > 0)
-		update_shadow_maps(tracker, list, same_shadows, contents.has_shadow_maps);
-	update_surface(tracker, list, same_surface, contents.buffer_age);
+	update_shadow_maps(tracker, list, same_shadows, contents.has_shadow_maps, &changed);
+	update_surface(tracker, list, same_surface, contents.buffer_age, &changed);
 	tracker->has_before = true;
 	if (++tracker->frames % FRAMES_BETWEEN_PRUNES == 0)
 		cluster_cache_prune(&tracker->clusters);

@@ -1,7 +1,21 @@
 #include "frame/mesh_clusters.h"
 
-/* Leaving out fewer triangles than this saves less than another draw call costs. */
-enum { FEWEST_TRIANGLES = 192 };
+enum {
+	/* Leaving out fewer triangles than this saves less than another draw call costs. */
+	TRIANGLES_IN_A_CLUSTER = 96,
+	/* Runs start this many times smaller than clusters, and are then merged. */
+	RUNS_IN_A_CLUSTER = 8,
+};
+
+/* Consecutive triangles that lie together. A run begins where the one before it ends. */
+struct run {
+	struct bounds bounds;
+	int end_index;
+	int part;   /* Rigid parts move apart, so their triangles only seem to lie together. */
+	float cost; /* The cost of merging it with the next run. */
+};
+
+typedef ARRAY(struct run) run_array;
 
 static void clusters_destroy(void *data)
 {
@@ -55,23 +69,91 @@ static void add_cluster(struct clusters *clusters, const struct mesh *mesh, cons
 	array_append(&clusters->all, cluster);
 }
 
-/* Triangles are in an order that suits the vertex cache, so consecutive ones lie close together. */
+static struct run run_of_triangle(const struct mesh *mesh, int first)
+{
+	const struct vertex *vertices = mesh->vertices.items;
+	const uint16_t *corners = mesh->indices.items + first;
+	struct run run = {BOUNDS_EMPTY, first + 3,
+	                  mesh->influences > 1 ? 0 : vertices[*corners].bones[0]};
+
+	for (int i = 0; i < 3; i++)
+		run.bounds = bounds_with(run.bounds, vertices[corners[i]].position);
+	return run;
+}
+
+static struct run run_merge(struct run first, struct run second)
+{
+	return (struct run){bounds_merge(first.bounds, second.bounds), second.end_index, second.part};
+}
+
+/* Triangles are in an order that suits the vertex cache, so most lie next to the one before. */
+static run_array find_runs(const struct mesh *mesh, int longest)
+{
+	run_array runs = {0};
+	int length = 0;
+
+	for (int first = 0; first < mesh->indices.count; first += 3, length++) {
+		const struct run next = run_of_triangle(mesh, first);
+		struct run *last = runs.count ? &runs.items[runs.count - 1] : NULL;
+
+		if (last && length < longest && last->part == next.part &&
+		    bounds_meet(last->bounds, next.bounds, 0)) {
+			*last = run_merge(*last, next);
+		} else {
+			array_append(&runs, next);
+			length = 0;
+		}
+	}
+	return runs;
+}
+
+/* The chance that a box meets a scissor rectangle goes with its surface area. */
+static float merging_cost(struct run first, struct run second)
+{
+	const vec3s half = bounds_half_size(bounds_merge(first.bounds, second.bounds));
+	return first.part == second.part ? half.x * half.y + half.y * half.z + half.z * half.x
+	                                 : FLT_MAX;
+}
+
+/* Merges some of the cheapest quarter of the neighbouring pairs, and at least one. */
+static void merge_cheapest(run_array *runs)
+{
+	const int pairs = runs->count - 1;
+	g_autofree float *costs = g_new(float, pairs);
+	int kept = 0;
+
+	for (int i = 0; i < pairs; i++)
+		costs[i] = runs->items[i].cost =
+			fminf(merging_cost(runs->items[i], runs->items[i + 1]), FLT_MAX);
+	qsort(costs, pairs, sizeof(*costs), floats_ascending);
+	for (int i = 0; i < runs->count; i++, kept++) {
+		runs->items[kept] = runs->items[i];
+		if (i < pairs && runs->items[i].cost <= costs[pairs / 4])
+			runs->items[kept] = run_merge(runs->items[kept], runs->items[++i]);
+	}
+	runs->count = kept;
+}
+
 static struct clusters *clusters_create(const struct mesh *mesh)
 {
 	const int triangles = mesh->indices.count / 3;
-	const int64_t count = MIN(triangles / FEWEST_TRIANGLES, MOST_CLUSTERS);
+	const int most = MIN(triangles / TRIANGLES_IN_A_CLUSTER, MOST_CLUSTERS);
+	run_array runs = find_runs(mesh, triangles / (most * RUNS_IN_A_CLUSTER));
 	g_autofree float *reaches = morph_reaches(mesh);
 	struct clusters *clusters = g_new0(struct clusters, 1);
 
-	for (int i = 0; i < count; i++)
-		add_cluster(clusters, mesh, reaches, 3 * (int)(triangles * (int64_t)i / count),
-		            3 * (int)(triangles * (int64_t)(i + 1) / count));
+	while (runs.count > most)
+		merge_cheapest(&runs);
+	for (int i = 0; i < runs.count; i++)
+		add_cluster(clusters, mesh, reaches, i ? runs.items[i - 1].end_index : 0,
+		            runs.items[i].end_index);
+	g_free(runs.items);
 	return clusters;
 }
 
 const struct clusters *cluster_cache_get(struct cluster_cache *cache, const struct mesh *mesh)
 {
-	if (mesh->indices.count / 3 < 2 * FEWEST_TRIANGLES || mesh->strokes || mesh->revision)
+	if (mesh->indices.count / 3 < 2 * TRIANGLES_IN_A_CLUSTER || mesh->strokes || mesh->revision)
 		return NULL;
 	if (!cache->by_serial)
 		cache->by_serial = g_hash_table_new_full(NULL, NULL, NULL, clusters_destroy);

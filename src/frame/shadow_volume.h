@@ -1,21 +1,21 @@
-/* Finds the tiles of the surface on which a caster's shadow may fall. */
+/* Finds the part of a shadow receiver on which the shadows of some casters may fall. */
 #pragma once
 
-#include "frame/draw_list.h"
-#include "frame/region.h"
+#include "frame/shadows.h"
 
-/* What the shadow volumes of one frame share. */
+/* Further casters share boxes, which bounds the work for each receiver. */
+enum { MOST_VOLUMES = 128 };
+
+/* A shadow volume is a caster's box, carried along the light's rays. Zero the set to empty it. */
 struct shadow_volumes {
-	const struct draw_list *list;
-	struct tiling tiling;
-	struct bounds receivers;
-	bool has_unbounded_receiver;
-	float lookup_offset; /* How far a receiver looks beyond the normal bias, in metres. */
+	struct bounds casters[MOST_VOLUMES], all;
+	int count;
+	int halvings, added; /* Each box holds 1 << `halvings` of the casters that were added. */
+	bool unbounded;      /* Some caster has no bounds, so its shadow may fall anywhere. */
 };
 
-/* The list must have shadows, and must outlive the result. `tiling` is the surface's. */
-struct shadow_volumes shadow_volumes_for(const struct draw_list *list, struct tiling tiling);
+void shadow_volumes_add(struct shadow_volumes *volumes, struct bounds caster);
 
-/* Adds the tiles for a caster that stays within `box`, unless it is `unbounded`. */
-void shadow_volume_add(const struct shadow_volumes *volumes, struct bounds box, bool unbounded,
-                       struct tile_region *region);
+/* Returns the box around what the caster may shade of the receiver, which may be empty. */
+struct bounds shadow_on(const struct shadow_view *view, struct bounds caster,
+                        struct bounds receiver, bool is_mtoon);
