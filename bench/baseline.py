@@ -72,7 +72,7 @@ def race_playback(config: str | Path, frames: int, *settings: str,
 def default_row() -> None:
     table.begin("CPU for a frame of the default scene, on llvmpipe", *table.RACE_COLUMNS)
     for case, antialias in ("with antialiasing", "on"), ("without", "off"):
-        ours, theirs = race_playback("boxing", 40, f"render.antialias={antialias}")
+        ours, theirs = race_playback("boxing", 30, f"render.antialias={antialias}")
         table.versus(case, ours, NAME, theirs, 2)
 
 
