@@ -17,6 +17,7 @@ ORDINARY_CARD = {
 # These are 0 unless given:
 #   flags:  render_only legacy other_master gone scales refuses_modifiers refuses_tiling
 #           refuses_modes out_of_memory has_blanks hides_modifiers saves_pixels prefers_none
+#           has_buffer_age (not with MSAA)
 #   counts: refused_flips lost_flips link_failures pixel_us (the time that a pixel takes to draw)
 #           gpu_ms (the time that a frame takes in the background) gpu_kib (the GPU's memory)
 #   the kernel's numbers: connector_type panel_orientation console_rotation

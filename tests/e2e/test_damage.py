@@ -44,6 +44,26 @@ def test_random_changes(start, tmp_path, seed, rounds=14):
     assert np.median(shares) < 0.7
 
 
+@pytest.mark.parametrize("buffers, rotate", [(2, 0), (3, 90), (5, 0)])
+def test_a_screens_older_buffers_catch_up(boot, tmp_path, buffers, rotate):
+    """The fake uses its buffers in turn, so their age is their number. Past 4, they start anew."""
+    scene = RandomScene(buffers, tmp_path)
+    daemon, _ = boot({"modes": f"{SIZE}@60", "buffers": buffers, "has_buffer_age": 1},
+                     scene=scene.config().replace("[render]", SHARP), rotate=rotate, refresh=60)
+    daemon.ask("clock", speed=0)
+    shares = []
+    for turn in range(16):
+        prop = f"n{turn % 7}"
+        daemon.pose({prop: {"position": [-2 + turn / 4, 1, 1]}})
+        picture = daemon.picture()
+        shares.append(daemon.ask("status")["redrawn"])
+        if turn % 8 == 7:
+            daemon.set("render", partial_redraw=False)
+            assert (picture == daemon.picture()).all()
+            daemon.set("render", partial_redraw=True)
+    assert (min(shares) < 0.7) == (buffers < 5)
+
+
 def test_the_boxers_as_they_fight():
     with Daemon("boxing", "display.refresh=0", "render.antialias=off", size=SIZE) as daemon:
         daemon.ask("clock", speed=0)

@@ -1,7 +1,7 @@
 /* GBM and EGL's platform for it, over Mesa's surfaceless one. */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <GLES2/gl2.h>
+#include <GLES3/gl3.h>
 #include <drm_fourcc.h>
 #include <string.h>
 
@@ -17,7 +17,11 @@ struct gbm_surface {
 	struct gbm_device *device;
 	EGLSurface egl;
 	struct gbm_bo buffers[MOST_BUFFERS], *front;
-	int count, next;
+	int count, next, swaps;
+	struct {
+		GLuint texture;
+		int swap;
+	} kept[MOST_BUFFERS]; /* each buffer's last picture, with `has_buffer_age` */
 	bool scanout, fits;
 	EGLint samples;
 	int64_t bytes;   /* of GPU memory */
@@ -311,6 +315,40 @@ static void keep_pixels(struct gbm_surface *surface, int width, int height)
 		       (uint8_t[]){rgba[4 * i + 2], rgba[4 * i + 1], rgba[4 * i], 0}, 4);
 }
 
+/* One pbuffer stands for all of the buffers, so each one's picture is copied out and back. */
+static void keep_buffer(struct gbm_surface *surface, const struct gbm_bo *bo)
+{
+	GLuint *texture = &surface->kept[bo - surface->buffers].texture;
+
+	if (!*texture)
+		glGenTextures(1, texture);
+	glBindTexture(GL_TEXTURE_2D, *texture);
+	glCopyTexImage2D(GL_TEXTURE_2D, 0, GL_RGB, 0, 0, (GLsizei)bo->width, (GLsizei)bo->height, 0);
+	surface->kept[bo - surface->buffers].swap = surface->swaps++;
+}
+
+/* Returns the age of the buffer that the next swap will take. */
+static int restore_buffer(struct gbm_surface *surface)
+{
+	const GLint width = (GLint)surface->buffers->width, height = (GLint)surface->buffers->height;
+	GLuint framebuffer = 0;
+
+	for (int tried = 0;
+	     tried < surface->count && surface->buffers[surface->next % surface->count].locked; tried++)
+		surface->next++;
+
+	const int index = surface->next % surface->count;
+	if (!surface->kept[index].texture)
+		return 0;
+	glGenFramebuffers(1, &framebuffer);
+	glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
+	glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+	                       surface->kept[index].texture, 0);
+	glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+	glDeleteFramebuffers(1, &framebuffer);
+	return surface->swaps - surface->kept[index].swap;
+}
+
 /* Takes the free buffers in turn, so that all of them are used. */
 static bool swap(struct gbm_surface *surface)
 {
@@ -326,6 +364,8 @@ static bool swap(struct gbm_surface *surface)
 		bo->color = rgba[0] << 16 | rgba[1] << 8 | rgba[2];
 		if (card_number(surface->device->fd, "saves_pixels"))
 			save_pixels(bo);
+		if (card_number(surface->device->fd, "has_buffer_age"))
+			keep_buffer(surface, bo);
 		if (is_pi(surface))
 			keep_pixels(surface, (int)bo->width, (int)bo->height);
 		fake_gpu_start_frame();
@@ -371,7 +411,7 @@ EGLBoolean eglQuerySurface(EGLDisplay dpy, EGLSurface surface, EGLint attribute,
 	if (attribute != EGL_BUFFER_AGE_EXT || !window_of(surface))
 		return REAL(eglQuerySurface)(dpy, surface, attribute, value);
 
-	*value = 0;
+	*value = restore_buffer(window_of(surface));
 	own_error = window_of(surface)->fits ? EGL_SUCCESS : EGL_BAD_ALLOC;
 	return own_error == EGL_SUCCESS;
 }

@@ -18,7 +18,8 @@ SCREEN = {"modes": "1920x1080@60 1280x720@60", "scales": 1}
 
 class Pi(Client):
     """A daemon and a connection to it. `config` is a file or a built-in scene, `cap` is in MiB, and
-    `card` changes the screen as fake_kms.py describes. The scene's clock starts paused."""
+    `card` changes the screen as fake_kms.py describes. The scene's clock starts paused, and
+    frames are drawn whole."""
 
     def __init__(self, board, config="boxing", *overrides, cap=None, card=None, **variables):
         self._runtime = tempfile.TemporaryDirectory(prefix="ringside-")
@@ -28,7 +29,8 @@ class Pi(Client):
         self.cap(cap)
         self._write_config(config)
 
-        settings = [f"--set={setting}" for setting in ("display.output=kms", *overrides)]
+        settings = [f"--set={setting}" for setting in
+                    ("display.output=kms", "render.partial_redraw=false", *overrides)]
         with open(folder / "log", "w") as log:
             self.process = subprocess.Popen(
                 probe_command(board, "--config", "scene.ini", "--socket", "control", *settings,

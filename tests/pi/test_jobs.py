@@ -84,6 +84,44 @@ def test_with_msaa_a_frame_stores_no_depth(pi, board):
         if board == "pi3" else [(1920, 1080, MSAA_TILES, 0, 4 * PICTURE + PICTURE)])
 
 
+def partial_frame(pi, change):
+    """Returns a frame after every back buffer has caught up with the last whole one."""
+    pi.set("render", partial_redraw=True)
+    pi.steady_frame()
+    for turn in range(5):
+        drawn = len(pi.events.frames)
+        change(turn)
+        pi.wait_until(lambda: len(pi.events.frames) > drawn)
+    assert not pi.take_faults()
+    return pi.events.frames[-1]
+
+
+def test_a_changing_overlay_moves_only_its_own_tiles(pi):
+    """The overlay is 198 by 66 pixels. No depth is loaded or stored, and no shadow is drawn."""
+    pi.show("boxing")
+    pi.set("render", antialias="off")
+    frame = partial_frame(pi, lambda turn: pi.set("overlay red", text=turn))
+    [(*_, tiles, loaded, stored)] = frame.jobs
+    assert tiles <= 5 * 3
+    assert loaded == stored <= tiles * 4 * 64 * 64
+
+
+def test_moving_boxers_redraw_a_part_of_the_picture_and_of_the_shadow_map(pi):
+    def advance(turn):
+        pi.pose({"red": {"position": [-0.7 + turn / 100, 0, 0]},
+                 "blue": {"position": [0.7 - turn / 100, 0, 0]}})
+
+    pi.show("boxing")
+    pi.set("render", antialias="off")
+    shadow, picture = partial_frame(pi, advance).jobs
+    print(shadow, picture, pi.ask("status")["redrawn"])
+    assert shadow.tiles <= 256 / 8
+    assert picture.tiles <= 0.6 * PLAIN_TILES
+    pi.set("render", antialias="on")
+    print(partial_frame(pi, advance).jobs, pi.ask("status")["redrawn"])
+    pi.pose({"red": {}, "blue": {}}, reset=True)
+
+
 @pytest.mark.parametrize("settings, maps", [({"samples": 1}, 1), ({"samples": 4}, 1),
                                             ({"samples": 4, "motion_blur": 0.1}, 4)])
 def test_eight_casters_take_one_job_for_each_moment(pi, tmp_path, settings, maps):
