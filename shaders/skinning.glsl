@@ -1,5 +1,6 @@
 // Transforms a vertex to world space, by linear blend skinning or by one matrix. BONES is the size
 // of the bone palette, or 0 for a rigid mesh. INFLUENCES is the most bones that move one vertex.
+// With INSTANCED, the matrix and the material's colour are attributes of each instance.
 
 attribute vec3 rs_a_position;
 attribute vec4 rs_a_weights; // The weights of all bones but the first, and then the metalness.
@@ -7,6 +8,9 @@ attribute vec4 rs_a_weights; // The weights of all bones but the first, and then
 #if BONES > 0
 attribute vec4 rs_a_bones;
 uniform vec4 rs_bone_palette[3 * BONES];
+#elif INSTANCED
+layout(location = 8) in mat3x4 rs_bone_palette;
+layout(location = 11) in vec3 rs_instance_color;
 #else
 uniform vec4 rs_bone_palette[3];
 #endif
@@ -41,7 +45,14 @@ rs_Affine rs_vertex_matrix()
 	}
 	return rows;
 }
+#else
+rs_Affine rs_vertex_matrix()
+{
+	return rs_Affine(rs_bone_palette[0], rs_bone_palette[1], rs_bone_palette[2]);
+}
+#endif
 
+#if BONES > 0 || INSTANCED
 // Transforms a normal by the cofactor matrix, which keeps it perpendicular to a stretched surface.
 vec3 rs_transform_normal(rs_Affine rows, vec3 normal)
 {
@@ -51,11 +62,6 @@ vec3 rs_transform_normal(rs_Affine rows, vec3 normal)
 }
 #else
 uniform mat3 rs_normal_matrix;
-
-rs_Affine rs_vertex_matrix()
-{
-	return rs_Affine(rs_bone_palette[0], rs_bone_palette[1], rs_bone_palette[2]);
-}
 
 vec3 rs_transform_normal(rs_Affine rows, vec3 normal)
 {

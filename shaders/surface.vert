@@ -97,8 +97,12 @@ void main()
 	gl_Position.xy += rs_pixel.zw * gl_Position.w;
 #elif !UNIFORM_VERTEX_COLOR
 	vec3 color = rs_a_color.rgb * mix(vec3(1.0), rs_colors[2], rs_a_params.y);
+#if INSTANCED
+	rs_front = rs_back = rs_tinted(color, rs_instance_color);
+#else
 	rs_front = rs_tinted(color, rs_colors[0]);
 	rs_back = rs_tinted(color, rs_colors[1]);
+#endif
 	rs_gloss = max(rs_a_params.z * rs_finish.x, rs_finish.z);
 	rs_metalness = max(rs_a_weights.w * rs_finish.y, rs_finish.w);
 	rs_glow = rs_a_params.w * rs_exposure;

@@ -195,9 +195,11 @@ void add_color_pass(struct draw_list *list, mat4s clip_from_world)
 	struct pass_builder builder = pass_begin(list, PASS_COLOR, clip_from_world);
 
 	builder.frustum = frustum_from_matrix(with_margin(clip_from_world, size));
+	batches_begin(&list->batches, &list->view.render, false);
 	array_for_each(item, &queue->opaque)
-		if (pass_sees(&builder, item) && !pass_repeat(&builder, item))
-			add_item(&builder, item);
+		if (pass_sees(&builder, item))
+			batches_add(&list->batches, item);
+	pass_add_batches(&builder, add_item);
 	if (queue->any_outline) {
 		add_opaque_outlines(&builder, queue->opaque.items, queue->opaque.count);
 		add_opaque_outlines(&builder, queue->transparent.items, queue->transparent.count);

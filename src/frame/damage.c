@@ -127,9 +127,10 @@ static void add_moving_clusters(const struct comparison *comparing, const struct
 	}
 }
 
-/* The two look the same, so they have the same mesh. */
-static void compare_poses(const struct comparison *comparing, const struct instance_signature *old,
-                          const struct instance_signature *new)
+/* The two have the same look, and so the same mesh. */
+static void compare_instances(const struct comparison *comparing,
+                              const struct instance_signature *old,
+                              const struct instance_signature *new)
 {
 	struct damage_tracker *tracker = comparing->tracker;
 	const struct signature *before = &tracker->before, *now = &tracker->now;
@@ -138,8 +139,9 @@ static void compare_poses(const struct comparison *comparing, const struct insta
 		{before->rows.items + old->first_row, now->rows.items + new->first_row},
 		mesh->morphs.count > 0 && !same_weights(before->weights.items + old->first_weight,
 	                                            now->weights.items + new->first_weight, mesh)};
+	const bool same_tint = glms_vec3_eqv(old->tint, new->tint);
 
-	if (!change.morphed &&
+	if (same_tint && !change.morphed &&
 	    same_bones(change.palettes[0], change.palettes[1], 0, MAX(mesh->bones.count, 1)))
 		return;
 
@@ -151,7 +153,7 @@ static void compare_poses(const struct comparison *comparing, const struct insta
 
 	change.most_weight =
 		fmaxf(signature_most_weight(before, old, mesh), signature_most_weight(now, new, mesh));
-	if (clusters)
+	if (clusters && same_tint)
 		add_moving_clusters(comparing, clusters, &change, overhang);
 	else
 		add_box(comparing, swept, overhang);
@@ -172,7 +174,7 @@ static void compare_pass(struct comparison *comparing)
 	int paired = 0;
 
 	for (; paired < pairs && same_look(comparing, old, new); paired++)
-		compare_poses(comparing, old++, new ++);
+		compare_instances(comparing, old++, new ++);
 
 	add_instances(comparing, old, olds.count - pairs);
 	add_instances(comparing, new, news.count - pairs);
@@ -181,7 +183,7 @@ static void compare_pass(struct comparison *comparing)
 
 	for (; paired < pairs; paired++, old++, new ++) {
 		if (same_look(comparing, old, new)) {
-			compare_poses(comparing, old, new);
+			compare_instances(comparing, old, new);
 		} else {
 			add_instances(comparing, old, 1);
 			add_instances(comparing, new, 1);

@@ -6,6 +6,7 @@
 void draw_list_finish(struct draw_list *list)
 {
 	queue_finish(&list->queue);
+	batches_finish(&list->batches);
 	resource_unref(list->background.quad);
 	resource_unref(list->background.sphere);
 	g_free(list->draws.items);
@@ -42,8 +43,6 @@ static void add_range(struct pass_builder *builder, const struct queue_item *ite
 	builder->pass->draw_count++;
 	builder->pass->instance_count++;
 	builder->clears_marks = false;
-	builder->can_repeat = draw.index_count == item->mesh->indices.count &&
-	                      !deforms_on_cpu(list->caps, item->mesh, item->material);
 }
 
 static void add_draw(struct pass_builder *builder, const struct queue_item *item, struct draw draw,
@@ -60,7 +59,6 @@ static void add_draw(struct pass_builder *builder, const struct queue_item *item
 
 	add_range(builder, item, draw, 0, first_facet);
 	add_range(builder, item, facets, first_facet, mesh->indices.count);
-	builder->can_repeat &= role != ROLE_HULL;
 }
 
 void pass_add(struct pass_builder *builder, const struct queue_item *item, struct draw_state state,
@@ -75,22 +73,37 @@ void pass_add_flat(struct pass_builder *builder, const struct queue_item *item,
 	add_draw(builder, item, (struct draw){state, .flat = flat}, ROLE_FLAT);
 }
 
-bool pass_repeat(struct pass_builder *builder, const struct queue_item *item)
+/* Makes the rest of a batch further instances of the last draw. */
+static void add_instances(struct pass_builder *builder, const struct batch *batch)
 {
 	struct draw_list *list = builder->list;
-	if (!builder->can_repeat)
-		return false;
+	const struct batch_member *members = list->batches.members.items;
+	struct draw *draw = &list->draws.items[list->draws.count - 1];
 
-	const struct queue_item *last = list->instances.items[list->instances.count - 1];
-	if (last->mesh != item->mesh || last->mirrored != item->mirrored ||
-	    last->opaque_texels_only != item->opaque_texels_only ||
-	    !material_same(last->material, item->material))
-		return false;
+	for (int i = members[batch->first].next; i != NO_INDEX; i = members[i].next)
+		array_append(&list->instances, members[i].item);
+	draw->instance_count = batch->count;
+	builder->pass->instance_count += batch->count - 1;
+	variant_for_instances(&draw->variant, members[batch->first].item, batch->count);
+}
 
-	array_append(&list->instances, item);
-	list->draws.items[list->draws.count - 1].instance_count++;
-	builder->pass->instance_count++;
-	return true;
+void pass_add_batches(struct pass_builder *builder, item_adder *add)
+{
+	const struct batches *batches = &builder->list->batches;
+	const struct batch_member *members = batches->members.items;
+
+	array_for_each(batch, &batches->all) {
+		const struct queue_item *first = members[batch->first].item;
+		const int draws = builder->pass->draw_count;
+
+		add(builder, first);
+		if (builder->pass->draw_count == draws + 1 &&
+		    !deforms_on_cpu(builder->list->caps, first->mesh, first->material))
+			add_instances(builder, batch);
+		else
+			for (int i = members[batch->first].next; i != NO_INDEX; i = members[i].next)
+				add(builder, members[i].item);
+	}
 }
 
 mat4s draw_list_clip_from_world(const struct draw_list *list, vec2s jitter)

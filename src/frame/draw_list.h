@@ -2,6 +2,7 @@
  * state and its shader variant. Nothing here uses GL, and the renderer only reads the list. */
 #pragma once
 
+#include "frame/batching.h"
 #include "frame/draw_state.h"
 #include "frame/gpu_caps.h"
 #include "frame/shader_interface.h"
@@ -16,8 +17,8 @@ struct flat_override {
 	int is_outline; /* Fog dims an outline. Of any other draw, only the depth counts. */
 };
 
-/* A range of a mesh's indices, drawn once for each of some items that differ only in their pose.
- * Frames are compared by its bytes up to `first_instance`, so it should have no padding. */
+/* A range of a mesh's indices, drawn once for each of some items that differ only in their pose and
+ * tint. Frames are compared by its bytes up to `first_instance`, so it should have no padding. */
 struct draw {
 	struct draw_state state;
 	struct variant variant;
@@ -64,6 +65,7 @@ struct draw_list {
 	struct background background;
 
 	struct queue queue;
+	struct batches batches; /* Each pass uses them in turn. */
 	ARRAY(struct draw) draws;
 	ARRAY(const struct queue_item *) instances;
 };

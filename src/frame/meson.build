@@ -1,5 +1,6 @@
 frame_sources = files(
   'background_pass.c',
+  'batching.c',
   'color_pass.c',
   'damage.c',
   'draw_list.c',

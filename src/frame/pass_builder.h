@@ -9,7 +9,6 @@ struct pass_builder {
 	struct frustum frustum;
 	int marks;         /* The number of marks that have been made in the stencil buffer. */
 	bool clears_marks; /* The next draw must first clear them. */
-	bool can_repeat;   /* The last draw covers all of its item, and can take more instances. */
 };
 
 struct pass_builder pass_begin(struct draw_list *list, enum pass_id id, mat4s clip_from_world);
@@ -30,9 +29,11 @@ void pass_add(struct pass_builder *builder, const struct queue_item *item, struc
 void pass_add_flat(struct pass_builder *builder, const struct queue_item *item,
                    struct draw_state state, struct flat_override flat);
 
-/* If the item differs from the last one only in its pose, makes it another instance of that draw
- * and returns true. This is the fast path for crowds. */
-bool pass_repeat(struct pass_builder *builder, const struct queue_item *item);
+typedef void item_adder(struct pass_builder *builder, const struct queue_item *item);
+
+/* Adds the list's batches. Where `add` makes one draw of an item, a whole batch shares that draw.
+ */
+void pass_add_batches(struct pass_builder *builder, item_adder *add);
 
 /* The colour pass needs the shadow passes to have been added. */
 void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world);
@@ -47,6 +48,10 @@ struct variant variant_for(const struct draw_list *list, const struct queue_item
  * Returns the index from which the mesh may be drawn with it. */
 int variant_for_facets(const struct draw_list *list, const struct queue_item *item,
                        struct draw *draw);
+
+/* Adapts a variant to hardware instancing, if it can have that and `count` instances are worth it.
+ */
+void variant_for_instances(struct variant *variant, const struct queue_item *item, int count);
 
 /* Fills in the variant's `maps` and `texture_units`, for a mask of slots. */
 void variant_assign_units(struct variant *variant, const struct material *material,

@@ -35,37 +35,61 @@ static void add_ranges(struct scissored_ranges *ranges, const struct pieces *pie
 	}
 }
 
+bool scissor_touches(const struct redraw *redraw, int scissor, const struct draw_list *list,
+                     const struct pass *pass, const struct draw *draw,
+                     const struct queue_item *item)
+{
+	return redraw->whole ||
+	       area_size(area_intersection(redraw->cover.areas[scissor],
+	                                   tiles_touched(redraw->tiling, pass, item->bounds,
+	                                                 draw_overhang(list, draw, item)))) > 0;
+}
+
+/* An instance that lies wholly inside or outside the redraw is one piece, or none. */
+static void find_pieces(struct damage_tracker *tracker, const struct redraw *redraw,
+                        const struct draw_list *list, const struct pass *pass,
+                        const struct draw *draw, int index, struct pieces *pieces)
+{
+	const struct instance_signature *instance = &tracker->now.instances.items[index];
+	const struct queue_item *item = list->instances.items[index];
+	const struct piece whole = {
+		draw->first_index, draw->first_index + draw->index_count,
+		tiles_touched(redraw->tiling, pass, item->bounds, instance->overhang)};
+
+	pieces->count = pieces->cross_edges = 0;
+	add_piece(pieces, redraw, whole);
+
+	const struct clusters *clusters =
+		pieces->cross_edges ? damage_tracker_clusters(tracker, item->mesh, whole.tiles) : NULL;
+	if (!clusters)
+		return;
+
+	const float weight = signature_most_weight(&tracker->now, instance, item->mesh);
+	const vec4s *palette = queue_palette(&list->queue, item);
+
+	pieces->count = pieces->cross_edges = 0;
+	array_for_each(cluster, &clusters->all) {
+		const struct bounds box = cluster_bounds(clusters, cluster, palette, weight);
+		add_piece(pieces, redraw,
+		          (struct piece){MAX(cluster->first_index, whole.first_index),
+		                         MIN(cluster->end_index, whole.end_index),
+		                         tiles_touched(redraw->tiling, pass, box, instance->overhang)});
+	}
+}
+
 void scissor_instance(struct damage_tracker *tracker, const struct redraw *redraw,
                       const struct draw_list *list, const struct pass *pass,
                       const struct draw *draw, int instance, struct scissored_ranges *ranges)
 {
-	const struct instance_signature *signed_as = &tracker->now.instances.items[instance];
-	const struct queue_item *item = list->instances.items[instance];
-	const struct overhang overhang = signed_as->overhang;
-	const struct piece whole = {draw->first_index, draw->first_index + draw->index_count,
-	                            tiles_touched(redraw->tiling, pass, item->bounds, overhang)};
 	struct pieces pieces;
 
-	pieces.count = pieces.cross_edges = 0;
-	add_piece(&pieces, redraw, whole);
-
-	const struct clusters *clusters =
-		pieces.cross_edges ? damage_tracker_clusters(tracker, item->mesh, whole.tiles) : NULL;
-	if (clusters) {
-		const float weight = signature_most_weight(&tracker->now, signed_as, item->mesh);
-		const vec4s *palette = queue_palette(&list->queue, item);
-
-		pieces.count = pieces.cross_edges = 0;
-		array_for_each(cluster, &clusters->all) {
-			const struct bounds box = cluster_bounds(clusters, cluster, palette, weight);
-			add_piece(&pieces, redraw,
-			          (struct piece){MAX(cluster->first_index, whole.first_index),
-			                         MIN(cluster->end_index, whole.end_index),
-			                         tiles_touched(redraw->tiling, pass, box, overhang)});
-		}
-	}
-
 	ranges->count = 0;
+	if (redraw->whole) {
+		ranges->items[ranges->count++] =
+			(struct scissored_range){NO_SCISSOR, draw->first_index, draw->index_count};
+		return;
+	}
+	find_pieces(tracker, redraw, list, pass, draw, instance, &pieces);
 	if (!pieces.cross_edges)
 		add_ranges(ranges, &pieces, NO_SCISSOR, tiling_whole(redraw->tiling));
 	for (int i = 0; pieces.cross_edges && i < redraw->cover.count; i++)

@@ -17,8 +17,13 @@ struct scissored_ranges {
 	int count;
 };
 
-/* Fills in the ranges, in the order of their drawing. `instance` indexes the list's instances, the
- * tracker must have been updated with that list, and the redraw must not be whole. */
+/* Returns whether an item may touch one of the redraw's rectangles. All touch a whole redraw. */
+bool scissor_touches(const struct redraw *redraw, int scissor, const struct draw_list *list,
+                     const struct pass *pass, const struct draw *draw,
+                     const struct queue_item *item);
+
+/* Fills in the ranges, in the order of their drawing. `instance` indexes the list's instances.
+ * Unless the redraw is whole, the tracker must have been updated with that list. */
 void scissor_instance(struct damage_tracker *tracker, const struct redraw *redraw,
                       const struct draw_list *list, const struct pass *pass,
                       const struct draw *draw, int instance, struct scissored_ranges *ranges);

@@ -17,6 +17,7 @@ enum sheen_model { SHEEN_NONE, SHEEN_DIFFUSE, SHEEN_FIBRES };
 	X(gles3, GLES3) \
 	X(flat_color, FLAT_COLOR) \
 	X(stroke, STROKE) \
+	X(instanced, INSTANCED) \
 	X(bones, BONES) \
 	X(influences, INFLUENCES) \
 	X(lit, LIT) \

@@ -4,6 +4,9 @@
 /* VC4 uploads a whole bone palette, so it should be small, but each size is another program. */
 enum { PALETTE_STEP = 32 };
 
+/* Fewer instances do not repay an upload and another program. */
+enum { FEWEST_INSTANCES = 16 };
+
 /* A dielectric with no more gloss than this reflects too faintly and widely to show it. */
 #define MATT_GLOSS 0.15f
 
@@ -252,6 +255,16 @@ int variant_for_facets(const struct draw_list *list, const struct queue_item *it
 	variant->vertex_lighting = true;
 	variant->vertex_shading = !variant->punctuals && !variant->shadow && !variant->texture_units;
 	return mesh->first_facet;
+}
+
+void variant_for_instances(struct variant *variant, const struct queue_item *item, int count)
+{
+	if (count < FEWEST_INSTANCES || !variant->gles3 || variant->bones ||
+	    item->material->back_color.given)
+		return;
+	variant->instanced = true;
+	variant->uniform_color = false;
+	variant->replaces_color = !variant->flat_color && item->material->overrides & OVERRIDE(COLOR);
 }
 
 struct variant variant_with_simple_shading(struct variant variant)

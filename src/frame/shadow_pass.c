@@ -50,21 +50,32 @@ static struct draw_state caster_state(const struct draw_list *list, const struct
 	return state;
 }
 
+static float caster_opacity(const struct queue_item *item)
+{
+	return material_fades(item->material) ? item->material->opacity : 1;
+}
+
+static void add_caster(struct pass_builder *builder, const struct queue_item *item)
+{
+	const struct shadow_layers *layers = &builder->list->shadow_layers;
+	const float opacity = caster_opacity(item);
+
+	pass_add_flat(builder, item, caster_state(builder->list, item),
+	              (struct flat_override){
+					  .opacity = opacity / layers->opacities[find_layer(layers, opacity)]});
+}
+
 static void add_layer(struct draw_list *list, int layer)
 {
-	const struct shadow_layers *layers = &list->shadow_layers;
 	struct pass_builder builder =
 		pass_begin(list, PASS_SHADOW + layer, list->shadow.clip_from_world);
 
-	array_for_each(caster, &list->queue.casters) {
-		const struct queue_item *item = *caster;
-		const float opacity = material_fades(item->material) ? item->material->opacity : 1;
-
-		if (find_layer(layers, opacity) == layer && pass_sees(&builder, item) &&
-		    !pass_repeat(&builder, item))
-			pass_add_flat(&builder, item, caster_state(list, item),
-			              (struct flat_override){.opacity = opacity / layers->opacities[layer]});
-	}
+	batches_begin(&list->batches, &list->view.render, true);
+	array_for_each(caster, &list->queue.casters)
+		if (find_layer(&list->shadow_layers, caster_opacity(*caster)) == layer &&
+		    pass_sees(&builder, *caster))
+			batches_add(&list->batches, *caster);
+	pass_add_batches(&builder, add_caster);
 }
 
 void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world)

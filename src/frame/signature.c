@@ -33,7 +33,10 @@ static struct span bytes_since(const struct signature *signature, int first)
 static void add_material(struct signature *signature, const struct material *material,
                          const struct scene *scene)
 {
-	add_value(signature, *material);
+	struct material untinted = *material;
+
+	untinted.color = GLMS_VEC3_ZERO;
+	add_value(signature, untinted);
 	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
 		add_resource(signature, material->textures[slot]);
 	add_resource(signature, material->shader);
@@ -70,11 +73,12 @@ static void add_draw(struct signature *signature, const struct draw_list *list,
 {
 	const struct queue_item *const *items = &list->instances.items[draw->first_instance];
 	const struct span look = add_look(signature, list, draw, items[0]);
-	const bool morphs = items[0]->mesh->morphs.count > 0;
+	const bool morphs = items[0]->mesh->morphs.count > 0, tints = !draw->variant.flat_color;
 
 	for (int i = 0; i < draw->instance_count; i++)
 		signature->instances.items[draw->first_instance + i] = (struct instance_signature){
 			.look = look,
+			.tint = tints ? items[i]->material->color : GLMS_VEC3_ZERO,
 			.first_row = items[i]->first_row,
 			.first_weight =
 				morphs ? list->scene.nodes.items[items[i]->drawable->node].first_weight : 0,

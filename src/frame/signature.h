@@ -11,7 +11,8 @@ struct span {
 
 /* One item in one draw. */
 struct instance_signature {
-	struct span look; /* It holds all but the pose. A draw's instances share it. */
+	struct span look; /* It holds all but the pose and the tint. A draw's instances share it. */
+	vec3s tint;
 	int first_row;    /* Where its bone palette starts in `rows`. */
 	int first_weight; /* Where its figure's morphs start in `weights`. */
 	struct bounds bounds;

@@ -6,6 +6,7 @@ render_sources = files(
   'gl_check.c',
   'gl_state.c',
   'gpu_memory_use.c',
+  'instance_buffer.c',
   'mesh_cache.c',
   'renderer.c',
   'shader_programs.c',

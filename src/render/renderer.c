@@ -78,6 +78,7 @@ void renderer_destroy(struct renderer *renderer)
 	environment_map_finish(&renderer->environment_map);
 	accumulator_finish(&renderer->accumulator);
 	dynamic_vertices_finish(&renderer->dynamic_vertices);
+	instance_buffer_finish(&renderer->instances);
 	draw_list_finish(&renderer->list);
 	resource_unref(renderer->quad);
 	g_free(renderer);

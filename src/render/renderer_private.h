@@ -6,6 +6,7 @@
 
 #include "render/dynamic_vertices.h"
 #include "render/environment_map.h"
+#include "render/instance_buffer.h"
 #include "render/mesh_cache.h"
 #include "render/renderer.h"
 #include "render/shader_programs.h"
@@ -30,6 +31,7 @@ struct renderer {
 	struct mesh_cache cache;
 	struct textures textures;
 	struct dynamic_vertices dynamic_vertices;
+	struct instance_buffer instances;
 	struct shadow_map shadow_maps[SHADOW_MAPS];
 	struct environment_map environment_map;
 	struct accumulator accumulator;
@@ -130,6 +132,10 @@ void uniforms_set_pass(const struct program *program, const struct draw_list *li
                        mat4s clip_from_world, float seconds);
 void uniforms_set_material(const struct program *program, const struct draw_list *list,
                            const struct draw *draw, const struct queue_item *item);
+
+/* Uploads only the part of a material that depends on its tint. */
+void uniforms_set_colors(const struct program *program, const struct draw_list *list,
+                         const struct queue_item *item);
 
 /* `palette` has the top three rows of each bone's matrix, or of one if there are no bones. */
 void uniforms_set_pose(const struct program *program, const vec4s *palette, int bones);

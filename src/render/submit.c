@@ -151,33 +151,26 @@ static void draw_triangles(int first_index, int index_count)
 	               GSIZE_TO_POINTER(sizeof(uint16_t) * first_index));
 }
 
-static void set_pose(const struct frame *frame, const struct queue_item *item)
+static void set_instance_uniforms(const struct frame *frame, const struct draw *draw,
+                                  const struct queue_item *item)
 {
 	static const mat4s in_the_world = GLMS_MAT4_IDENTITY_INIT;
-	const struct program *program = frame->renderer->programs.in_use;
+	const struct draw_list *list = frame->list;
+	struct program *program = frame->renderer->programs.in_use;
 
-	if (skins_on_cpu(frame->list->caps, item->mesh, item->material))
+	if (!draw->variant.flat_color &&
+	    !glms_vec3_eqv(program->material->color, item->material->color)) {
+		uniforms_set_colors(program, list, item);
+		program->material = item->material;
+	}
+	if (skins_on_cpu(list->caps, item->mesh, item->material))
 		uniforms_set_pose(program, in_the_world.col, 1);
 	else
-		uniforms_set_pose(program, queue_palette(&frame->list->queue, item),
-		                  item->mesh->bones.count);
+		uniforms_set_pose(program, queue_palette(&list->queue, item), item->mesh->bones.count);
 }
 
 /* These return false if the draw has to be left out. */
-static bool submit_whole(struct frame *frame, const struct draw *draw)
-{
-	const struct queue_item *const *items = &frame->list->instances.items[draw->first_instance];
-
-	if (!bind_draw(frame, draw, items[0]))
-		return false;
-	for (int i = 0; i < draw->instance_count; i++) {
-		set_pose(frame, items[i]);
-		draw_triangles(draw->first_index, draw->index_count);
-	}
-	return true;
-}
-
-static bool submit_scissored(struct frame *frame, const struct pass *pass, const struct draw *draw)
+static bool submit_one_by_one(struct frame *frame, const struct pass *pass, const struct draw *draw)
 {
 	const struct draw_list *list = frame->list;
 	const struct queue_item *const *items = &list->instances.items[draw->first_instance];
@@ -192,9 +185,10 @@ static bool submit_scissored(struct frame *frame, const struct pass *pass, const
 		if (!bound && !bind_draw(frame, draw, items[0]))
 			return false;
 		bound = true;
-		set_pose(frame, items[i]);
+		set_instance_uniforms(frame, draw, items[i]);
 		for (int j = 0; j < ranges.count; j++) {
-			use_scissor(frame, ranges.items[j].scissor);
+			if (!frame->redraw->whole)
+				use_scissor(frame, ranges.items[j].scissor);
 			draw_triangles(ranges.items[j].first_index, ranges.items[j].index_count);
 		}
 	}
@@ -202,6 +196,26 @@ static bool submit_scissored(struct frame *frame, const struct pass *pass, const
 	/* Vertices that no draw asks for would be dropped, and then have to be written again. */
 	if (!bound && deforms_on_cpu(list->caps, items[0]->mesh, items[0]->material))
 		dynamic_vertices_update(&frame->renderer->dynamic_vertices, list, items[0]);
+	return true;
+}
+
+static bool submit_instanced(struct frame *frame, const struct pass *pass, const struct draw *draw)
+{
+	const struct draw_list *list = frame->list;
+	const struct queue_item *const *items = &list->instances.items[draw->first_instance];
+	const struct redraw *redraw = frame->redraw;
+	struct instance_buffer *buffer = &frame->renderer->instances;
+
+	if (!bind_draw(frame, draw, items[0]))
+		return false;
+	for (int scissor = 0; scissor < (redraw->whole ? 1 : redraw->cover.count); scissor++) {
+		for (int i = 0; i < draw->instance_count; i++)
+			if (scissor_touches(redraw, scissor, list, pass, draw, items[i]))
+				instance_buffer_add(buffer, list, draw, items[i]);
+		use_scissor(frame, scissor);
+		if (buffer->pending.count > 0)
+			instance_buffer_draw(buffer, draw);
+	}
 	return true;
 }
 
@@ -215,7 +229,7 @@ static void clear_marks(const struct frame *frame)
 
 static void count_draw(struct frame_cost *cost, const struct draw *draw, int instances)
 {
-	cost->draw_calls += instances;
+	cost->draw_calls += draw->variant.instanced ? 1 : instances;
 	cost->triangles += (int64_t)instances * (draw->index_count / 3);
 }
 
@@ -228,7 +242,7 @@ void frame_submit_pass(struct frame *frame, const struct pass *pass)
 
 		if (draw->state.clears_marks)
 			clear_marks(frame);
-		if (frame->redraw->whole ? submit_whole(frame, draw) : submit_scissored(frame, pass, draw))
+		if ((draw->variant.instanced ? submit_instanced : submit_one_by_one)(frame, pass, draw))
 			count_draw(frame->cost, draw, draw->instance_count);
 	}
 	glDisable(GL_SCISSOR_TEST);

@@ -132,9 +132,10 @@ static void upload_vertex_factors(const GLint *at, const struct material *materi
 	            !(material->overrides & OVERRIDE(METALNESS)), least.gloss, least.metalness);
 }
 
-static void upload_colors(const struct program *program, const struct queue_item *item,
-                          float exposure)
+void uniforms_set_colors(const struct program *program, const struct draw_list *list,
+                         const struct queue_item *item)
 {
+	const float exposure = list->view.render.exposure;
 	const struct material *material = item->material;
 	const struct vertex *any = item->mesh->vertices.items;
 	const GLint *at = program->uniforms;
@@ -226,7 +227,7 @@ void uniforms_set_material(const struct program *program, const struct draw_list
 	if (draw->variant.flat_color)
 		glUniform4fv(at[UNIFORM_FLAT_COLOR], 1, glms_vec4(flat->color, flat->opacity).raw);
 	else
-		upload_colors(program, item, list->view.render.exposure);
+		uniforms_set_colors(program, list, item);
 	if (at[UNIFORM_UV_TRANSFORMS] >= 0)
 		upload_uv_transforms(program, material);
 	if (material->shading == SHADING_MTOON)

@@ -142,6 +142,17 @@ bool material_same(const struct material *a, const struct material *b)
 	return !memcmp((const char *)a, (const char *)b, sizeof(*a));
 }
 
+/* MToon's shade takes the colour too, and a white unlit texture has a shader of its own. */
+bool material_same_but_for_tint(const struct material *a, const struct material *b)
+{
+	const size_t start = offsetof(struct material, color), end = start + sizeof(a->color);
+	const bool only_tints =
+		a->shading != SHADING_MTOON && !(a->shading == SHADING_UNLIT && a->textures[SLOT_COLOR]);
+
+	return (only_tints || glms_vec3_eqv(a->color, b->color)) && !memcmp(a, b, start) &&
+	       !memcmp((const char *)a + end, (const char *)b + end, sizeof(*a) - end);
+}
+
 bool material_is_translucent(const struct material *material)
 {
 	return ((material->alpha == ALPHA_BLEND || material_has_texture_alpha(material)) &&

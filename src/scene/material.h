@@ -309,6 +309,9 @@ bool material_has_texture_alpha(const struct material *material);
 /* Compares bytes, so true means that they draw alike, but false does not prove that they differ. */
 bool material_same(const struct material *a, const struct material *b);
 
+/* Works like material_same, but lets `color` differ where it only tints the vertices. */
+bool material_same_but_for_tint(const struct material *a, const struct material *b);
+
 /* Returns the material's culling and depth state, with every automatic value resolved. */
 struct raster material_raster(const struct material *material, const struct render_options *render);
 

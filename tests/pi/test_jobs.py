@@ -88,7 +88,7 @@ def partial_frame(pi, change):
     """Returns a frame after every back buffer has caught up with the last whole one."""
     pi.set("render", partial_redraw=True)
     pi.steady_frame()
-    for turn in range(5):
+    for turn in range(1, 6):
         drawn = len(pi.events.frames)
         change(turn)
         pi.wait_until(lambda: len(pi.events.frames) > drawn)

@@ -1,0 +1,94 @@
+#include "frame/batching.h"
+
+/* These bound the work for each item: how many batches it may pass, and how many members they have.
+ */
+enum { MOST_PASSED = 16, MOST_TESTED = 96 };
+
+/* Surfaces that are further apart than this, in metres, do not tie in the depth test. */
+#define TIE_DISTANCE 0.01f
+
+void batches_finish(struct batches *batches)
+{
+	g_free(batches->all.items);
+	g_free(batches->members.items);
+}
+
+void batches_begin(struct batches *batches, const struct render_options *render, bool depth_only)
+{
+	batches->all.count = batches->members.count = 0;
+	batches->render = render;
+	batches->depth_only = depth_only;
+}
+
+static bool belongs_in(const struct batches *batches, const struct batch *batch,
+                       const struct queue_item *item)
+{
+	const struct queue_item *other = batches->members.items[batch->first].item;
+
+	return other->mesh == item->mesh && other->mirrored == item->mirrored &&
+	       other->opaque_texels_only == item->opaque_texels_only &&
+	       material_same_but_for_tint(other->material, item->material);
+}
+
+/* Returns whether the depth test alone decides where the item shows. */
+static bool commutes(const struct batches *batches, const struct queue_item *item)
+{
+	const struct material *material = item->material;
+	const struct raster raster = material_raster(material, batches->render);
+
+	return raster.depth_test == TOGGLE_ON && raster.depth_write == TOGGLE_ON &&
+	       (raster.depth_func == DEPTH_LESS || raster.depth_func == DEPTH_LEQUAL) &&
+	       material->color_write && material->stencil.write == 0 &&
+	       material->stencil.test == DEPTH_AUTO && material->shading != SHADING_MTOON &&
+	       item_keeps_to_bounds(item);
+}
+
+/* Where two surfaces have the same depth, their order decides which shows. */
+static bool may_pass(const struct batches *batches, const struct batch *batch,
+                     const struct queue_item *item, int *tested)
+{
+	if (!batch->commutes)
+		return false;
+	if (!bounds_meet(batch->bounds, item->bounds, TIE_DISTANCE))
+		return true;
+	if ((*tested += batch->count) > MOST_TESTED)
+		return false;
+	for (int i = batch->first; i != NO_INDEX; i = batches->members.items[i].next)
+		if (bounds_meet(batches->members.items[i].item->bounds, item->bounds, TIE_DISTANCE))
+			return false;
+	return true;
+}
+
+/* Returns the latest batch that the item belongs in, if it may be drawn that early, or NULL. */
+static struct batch *find_batch(const struct batches *batches, const struct queue_item *item)
+{
+	const int count = batches->all.count;
+	struct batch *all = batches->all.items;
+	int found = count - 1, tested = 0;
+
+	while (found >= 0 && !belongs_in(batches, &all[found], item))
+		found = count - found > MOST_PASSED ? -1 : found - 1;
+	if (found < 0)
+		return NULL;
+	for (int later = found + 1; later < count && !batches->depth_only; later++)
+		if (!all[found].commutes || !may_pass(batches, &all[later], item, &tested))
+			return NULL;
+	return &all[found];
+}
+
+void batches_add(struct batches *batches, const struct queue_item *item)
+{
+	const int index = batches->members.count;
+	struct batch *batch = find_batch(batches, item);
+
+	array_append(&batches->members, (struct batch_member){item, NO_INDEX});
+	if (!batch) {
+		array_append(&batches->all,
+		             (struct batch){index, index, 1, item->bounds, commutes(batches, item)});
+		return;
+	}
+	batches->members.items[batch->last].next = index;
+	batch->last = index;
+	batch->count++;
+	batch->bounds = bounds_merge(batch->bounds, item->bounds);
+}
