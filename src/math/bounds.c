@@ -34,12 +34,6 @@ bool bounds_meet_segment(struct bounds bounds, vec3s origin, vec3s ray)
 	return enters <= leaves;
 }
 
-bool bounds_meet(struct bounds a, struct bounds b, float margin)
-{
-	return glms_vec3_max(
-			   glms_vec3_maxv(glms_vec3_sub(a.min, b.max), glms_vec3_sub(b.min, a.max))) <= margin;
-}
-
 struct frustum frustum_from_matrix(mat4s clip_from_world)
 {
 	const mat4s rows = glms_mat4_transpose(clip_from_world);

@@ -66,7 +66,14 @@ struct bounds bounds_transform(struct bounds bounds, const mat4s *matrix);
 bool bounds_meet_segment(struct bounds bounds, vec3s origin, vec3s ray);
 
 /* Returns whether the boxes come within `margin` of each other along every axis. */
-bool bounds_meet(struct bounds a, struct bounds b, float margin);
+static inline bool bounds_meet(struct bounds a, struct bounds b, float margin)
+{
+	for (int axis = 0; axis < 3; axis++)
+		if (!(a.min.raw[axis] - b.max.raw[axis] <= margin &&
+		      b.min.raw[axis] - a.max.raw[axis] <= margin))
+			return false;
+	return true;
+}
 
 struct frustum frustum_from_matrix(mat4s clip_from_world);
 

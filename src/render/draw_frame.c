@@ -32,11 +32,15 @@ static const struct redraw *surface_redraw(const struct frame *frame)
 }
 
 /* A strip moves the viewport and not the projection, so that its pixels are those of the whole. */
-static void begin_surface_pass(struct frame *frame, mat4s clip_from_world, struct area limit)
+static void use_surface_viewport(const struct frame *frame)
 {
 	const struct size whole = viewport_surface_size(frame->target.viewport);
-
 	glViewport(0, -frame->target.viewport.strip.first, whole.width, whole.height);
+}
+
+static void begin_surface_pass(struct frame *frame, mat4s clip_from_world, struct area limit)
+{
+	use_surface_viewport(frame);
 	frame_begin_pass(frame, clip_from_world, surface_redraw(frame), limit);
 }
 
@@ -62,10 +66,12 @@ void frame_begin_exposure(struct frame *frame, int exposure)
 		frame_draw_shadow_maps(frame, tracks_damage(frame) ? tracker : NULL);
 }
 
-/* A driver clears a scissor rectangle by drawing, which may round a colour differently. */
-static float to_eight_bits(float channel)
+/* A draw and glClear may round a colour differently. */
+static vec3s in_eight_bits(vec3s color)
 {
-	return roundf(UINT8_MAX * channel) / UINT8_MAX;
+	for (int i = 0; i < 3; i++)
+		color.raw[i] = roundf(UINT8_MAX * color.raw[i]) / UINT8_MAX;
+	return color;
 }
 
 void frame_draw_scene(struct frame *frame, vec2s jitter)
@@ -73,11 +79,11 @@ void frame_draw_scene(struct frame *frame, vec2s jitter)
 	const struct render_options *render = &frame->view->render;
 	const struct pass *passes = frame->list->passes;
 
+	use_surface_viewport(frame);
+	frame_clear(frame, surface_redraw(frame),
+	            GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT,
+	            in_eight_bits(render->background), render->depth_clear);
 	begin_surface_pass(frame, passes[PASS_BACKGROUND].clip_from_world, scene_area(frame));
-	glClearColor(to_eight_bits(render->background.x), to_eight_bits(render->background.y),
-	             to_eight_bits(render->background.z), 1);
-	glClearDepthf(render->depth_clear);
-	frame_clear(frame, GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
 	frame_submit_pass(frame, &passes[PASS_BACKGROUND]);
 	begin_surface_pass(frame, draw_list_clip_from_world(frame->list, jitter), scene_area(frame));
 	frame_submit_pass(frame, &passes[PASS_COLOR]);
@@ -98,7 +104,7 @@ static void draw_quad(struct frame *frame, GLuint texture, float opacity, float 
 	glViewport(0, 0, all.right, all.top);
 	frame_begin_pass(frame, GLMS_MAT4_IDENTITY, surface_redraw(frame), all);
 	glBindTexture(GL_TEXTURE_2D, texture);
-	frame_submit_item(frame, &draw, &item, glms_scale_make(VEC3(side, side, 1)).col);
+	frame_submit_item(frame, &draw, &item, glms_scale_make(VEC3(side, side, 1)));
 }
 
 void frame_draw_texture(struct frame *frame, GLuint texture, float opacity)

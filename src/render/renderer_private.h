@@ -69,15 +69,17 @@ struct frame {
 void frame_begin_pass(struct frame *frame, mat4s clip_from_world, const struct redraw *redraw,
                       struct area limit);
 
-/* Clears these buffers in the redraw of the pass that has begun, even outside its limit. */
-void frame_clear(const struct frame *frame, GLbitfield buffers);
+/* Clears the bound framebuffer's buffers within the redraw, as a pass of its own. The viewport must
+ * cover the framebuffer. */
+void frame_clear(struct frame *frame, const struct redraw *redraw, GLbitfield buffers, vec3s color,
+                 float depth);
 
 /* Submits the draws of the pass that has begun. */
 void frame_submit_pass(struct frame *frame, const struct pass *pass);
 
-/* Submits a draw whose one item is in no list, and has the matrix whose rows are given. */
+/* Submits a draw whose one item is in no list. */
 void frame_submit_item(struct frame *frame, const struct draw *draw, const struct queue_item *item,
-                       const vec4s *rows);
+                       mat4s world);
 
 /* Returns whether the renderer's first `count` shadow maps hold the tracker's last frame. */
 bool shadow_maps_hold(const struct renderer *renderer, int count,

@@ -76,10 +76,9 @@ static void draw_map(struct frame *frame, const struct shadow_map *map, const st
 {
 	glBindFramebuffer(GL_FRAMEBUFFER, map->framebuffer);
 	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
+	frame_clear(frame, redraw, GL_DEPTH_BUFFER_BIT, GLMS_VEC3_ZERO, 1);
 	frame_begin_pass(frame, pass->clip_from_world, redraw,
 	                 (struct area){1, 1, SHADOW_SIZE - 1, SHADOW_SIZE - 1});
-	glClearDepthf(1);
-	frame_clear(frame, GL_DEPTH_BUFFER_BIT);
 	glEnable(GL_POLYGON_OFFSET_FILL);
 	glPolygonOffset(2.5f, 4);
 	frame_submit_pass(frame, pass);

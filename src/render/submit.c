@@ -128,23 +128,6 @@ void frame_begin_pass(struct frame *frame, mat4s clip_from_world, const struct r
 	renderer_set_state(frame->renderer, PLAIN_STATE);
 }
 
-/* Clearing every buffer whole saves a tiled GPU from loading the last frame. */
-void frame_clear(const struct frame *frame, GLbitfield buffers)
-{
-	const struct redraw *redraw = frame->redraw;
-
-	if (redraw->whole) {
-		glClear(buffers);
-		return;
-	}
-	glEnable(GL_SCISSOR_TEST);
-	for (int i = 0; i < redraw->cover.count; i++) {
-		scissor(tiling_pixels(redraw->tiling, redraw->cover.areas[i]));
-		glClear(buffers);
-	}
-	glDisable(GL_SCISSOR_TEST);
-}
-
 static void draw_triangles(int first_index, int index_count)
 {
 	glDrawElements(GL_TRIANGLES, index_count, GL_UNSIGNED_SHORT,
@@ -248,15 +231,61 @@ void frame_submit_pass(struct frame *frame, const struct pass *pass)
 	glDisable(GL_SCISSOR_TEST);
 }
 
-void frame_submit_item(struct frame *frame, const struct draw *draw, const struct queue_item *item,
-                       const vec4s *rows)
+/* Readies GL for a draw whose one item is in no list. */
+static bool bind_item(struct frame *frame, const struct draw *draw, const struct queue_item *item,
+                      mat4s world)
 {
 	if (!bind_draw(frame, draw, item))
+		return false;
+	uniforms_set_pose(frame->renderer->programs.in_use, glms_mat4_transpose(world).col, 1);
+	return true;
+}
+
+void frame_submit_item(struct frame *frame, const struct draw *draw, const struct queue_item *item,
+                       mat4s world)
+{
+	if (!bind_item(frame, draw, item, world))
 		return;
 	glEnable(GL_SCISSOR_TEST);
 	use_scissor(frame, NO_SCISSOR);
-	uniforms_set_pose(frame->renderer->programs.in_use, rows, 1);
 	draw_triangles(draw->first_index, draw->index_count);
 	count_draw(frame->cost, draw, 1);
 	glDisable(GL_SCISSOR_TEST);
+}
+
+/* Even with a scissor, glClear would make a Pi's GPU load and store every tile. */
+static void clear_with_quads(struct frame *frame, GLbitfield buffers, vec3s color, float depth)
+{
+	const struct material material = material_flat(color, 1);
+	const struct queue_item item = {frame->renderer->quad, &material};
+	const mat4s world = glms_scale(glms_translate_make(VEC3(0, 0, 2 * depth - 1)), VEC3(2, 2, 1));
+	struct draw draw = {PLAIN_STATE, {.flat_color = true}, {color, 1}};
+
+	draw.state.depth_func = DEPTH_ALWAYS;
+	draw.state.stencil.func = buffers & GL_STENCIL_BUFFER_BIT ? DEPTH_ALWAYS : TEST_OFF;
+	if (frame->redraw->cover.count == 0 || !bind_item(frame, &draw, &item, world))
+		return;
+	glEnable(GL_SCISSOR_TEST);
+	for (int i = 0; i < frame->redraw->cover.count; i++) {
+		use_scissor(frame, i);
+		draw_triangles(0, item.mesh->indices.count);
+	}
+	glDisable(GL_SCISSOR_TEST);
+}
+
+/* Clearing every buffer whole saves a tiled GPU from loading the last frame. */
+void frame_clear(struct frame *frame, const struct redraw *redraw, GLbitfield buffers, vec3s color,
+                 float depth)
+{
+	const struct size size = redraw->tiling.pixels;
+
+	frame_begin_pass(frame, GLMS_MAT4_IDENTITY, redraw,
+	                 (struct area){0, 0, size.width, size.height});
+	if (redraw->whole) {
+		glClearColor(color.x, color.y, color.z, 1);
+		glClearDepthf(depth);
+		glClear(buffers);
+	} else {
+		clear_with_quads(frame, buffers, color, depth);
+	}
 }

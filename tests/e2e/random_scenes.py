@@ -16,6 +16,7 @@ GALLERY = ROOT / "config/gallery"
 SHAPES = "box sphere torus cone quad capsule".split()
 JOINTS = "spine head left_shoulder left_elbow right_elbow left_knee right_hip".split()
 NODES = [f"n{i}" for i in range(7)]
+CROWD = [f"c{i}" for i in range(40)]  # enough for hardware instancing
 
 
 def write_flag(path):
@@ -74,6 +75,8 @@ class RandomScene:
                     opacity=0.5),
             *(section(f"node {name}", shape=self.dice.choice(SHAPES), size=0.5, color=self.color(),
                       position=" ".join(map(str, self.place()))) for name in NODES),
+            *(section(f"node {name}", shape=SHAPES[i % 2], size=0.2, color=self.color(),
+                      position=" ".join(map(str, self.place()))) for i, name in enumerate(CROWD)),
             section("overlay score", text=0, anchor="top_left", font_size=18),
             section("overlay tag", text="tag", parent="red/head", font_size=12)])
 
@@ -96,7 +99,7 @@ class RandomScene:
         """A request as (cmd, arguments), which the scene accepts whatever came before it."""
         dice = self.dice
         node = dice.choice(NODES)
-        prop = dice.choice([*NODES, "glass", "mtoon", "path"])
+        prop = dice.choice([*NODES, *CROWD[::10], "glass", "mtoon", "path"])
         return dice.choice([
             ("pose", dict(figure="red", joints={dice.choice(JOINTS): {"deg": self.numbers(70)}})),
             ("pose", dict(figure="red", joints={dice.choice(JOINTS): {"deg": self.numbers(5)}})),
@@ -107,6 +110,7 @@ class RandomScene:
             ("set", dict(section=f"node {node}", values=self.look())),
             ("set", dict(section=f"node {prop}", values=self.look())),
             ("set", dict(section=f"node {node}", values={"shape": dice.choice(SHAPES)})),
+            ("set", dict(section=f"node {dice.choice(CROWD)}", values={"color": self.color()})),
             ("set", dict(section="figure red", values=self.look())),
             ("set", dict(section="overlay score", values=dice.choice([
                 {"text": dice.randrange(999)}, {"color": self.color()},

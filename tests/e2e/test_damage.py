@@ -1,5 +1,7 @@
 """A frame that redraws only its damage has the pixels of one that is drawn whole."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from random_scenes import GALLERY, RandomScene
 from scenes import CAMERA, SHARP, card, section
 
 SIZE = "320x200"
+SEEDS, ROUNDS = (12, 20) if os.environ.get("RINGSIDE_SOAK") == "1" else (4, 6)
 
 
 def redrawn(daemon):
@@ -29,13 +32,13 @@ def still(start, text, *overrides, **options):
     return daemon
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_random_changes(start, tmp_path, seed, rounds=14):
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_random_changes(start, tmp_path, seed):
     scene = RandomScene(3 * seed, tmp_path)
     daemon = still(start, scene.config(), f"render.antialias={'on' if seed % 4 == 3 else 'off'}",
                    strict=seed % 4 == 1)
     shares = []
-    for turn in range(rounds):
+    for turn in range(ROUNDS):
         requests = [scene.sweeping_change()] * (turn % 5 == 4) + [scene.change() for _ in range(3)]
         for cmd, arguments in requests:
             daemon.ask(cmd, **arguments)

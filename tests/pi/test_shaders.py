@@ -18,7 +18,7 @@ CORES = len(os.sched_getaffinity(0))
 EVERY_VARIANT = os.environ.get("RINGSIDE_EVERY_VARIANT") == "1"
 VARIANTS = sweep.every_variant() if EVERY_VARIANT else sweep.covering_variants()
 VARIANTS_A_RUN = 128
-NOT_ON_VC4 = "GLES3|CLEARCOAT"
+NOT_ON_VC4 = "GLES3|CLEARCOAT|INSTANCED"
 SHADOWS = [None, "sun", "lamp"]  # as the shaders number them
 
 
@@ -85,6 +85,15 @@ def materials(draw, tmp_path_factory):
                  for first in range(CORES)])
 
 
+@pytest.fixture(scope="module")
+def instances(draw, tmp_path_factory):
+    scene = tmp_path_factory.mktemp("instances") / "scene.ini"
+    scene.write_text("[display]\nsize = 16x16\n" + "".join(
+        f"[node n{i}]\nshape = sphere\nposition = {2 * i} 0 0\nmetalness = {i % 2}\n"
+        for i in range(32)))
+    return draw([["render", "--config", scene, "-o", "o.png"]])
+
+
 def seen(programs, *macros):
     return {tuple(program.defines[macro] for macro in macros) for program in programs}
 
@@ -127,8 +136,8 @@ def test_the_fullest_materials_compile_with_all_else(board, materials):
     assert {(1, 1, 0), (1, 1, 1)} <= seen(fullest, "MTOON", "UV_ANIMATION", "HULL")
 
 
-def test_each_feature_is_in_some_program(board, pictures, variants, switches, materials):
-    programs = pictures + variants + switches + materials
+def test_each_feature_is_in_some_program(board, pictures, variants, switches, materials, instances):
+    programs = pictures + variants + switches + materials + instances
     macros = set(re.findall(r"^#undef ([A-Z]\w+)$", programs[0].vertex, re.MULTILINE))
     unused = {macro for macro in macros if not any(each.defines[macro] for each in programs)}
     assert len(macros) > 60 and unused == {
@@ -179,8 +188,8 @@ def branches_left_out(programs, excused=None):
 
 
 def test_no_branch_of_a_shader_is_left_out(board, pictures, configs, variants, switches,
-                                           materials):
-    missing = branches_left_out(pictures + configs + variants + switches + materials,
+                                           materials, instances):
+    missing = branches_left_out(pictures + configs + variants + switches + materials + instances,
                                 NOT_ON_VC4 if board == "pi3" else None)
     assert not missing, "nothing draws with these; add a case to tests/pictures that does"
     assert branches_left_out(pictures[:1])
