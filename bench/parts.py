@@ -161,7 +161,7 @@ def time_stall(section: str, values: Json) -> tuple[float, float]:
     with (Daemon(config, f"display.refresh={REFRESH}", "display.size=160x90",
                  env={"MESA_SHADER_CACHE_DISABLE": "true"}) as daemon,
           socket.socket(socket.AF_UNIX) as client):
-        daemon.wait_for_frames(5)
+        daemon.wait_for_frames(70)
         client.connect(daemon.path)
         client.sendall(request("set", section=section, values=values))
         waits = longest_waits(daemon, 0.6)

@@ -109,7 +109,7 @@ def shapes(count: int) -> Results:
         yield "`pose` of all, eased, in the world", command(
             daemon, "pose", over=9, space="world",
             joints={f"n{index}": {"deg": [0, 9, 0]} for index in range(3, count)})
-    with unhurried(write("empty.ini", "")) as daemon:
+    with unhurried(write("empty.ini", "; It sets nothing.\n")) as daemon:
         yield "making each with `set`", set_each(daemon, "node n", count, {"shape": "box"})
         yield "easing each with `set`", set_each(daemon, "node n", count, {"gloss": 1}, over=99)
         yield "`dump`", command(daemon, "dump")
@@ -136,7 +136,7 @@ def boxers(count: int) -> Results:
         yield "`landmarks` for each", typical(partial(daemon.time_stream, b"".join(
             request("landmarks", figure=f"f{index}", layout="coco17", points=STANDING)
             for index in range(count))))
-    with unhurried(write("empty.ini", "")) as daemon:
+    with unhurried(write("empty.ini", "; It sets nothing.\n")) as daemon:
         yield "making each with `set`", set_each(daemon, "figure f", count, {"idle": "jab"})
 
 

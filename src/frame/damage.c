@@ -13,6 +13,9 @@ enum {
 /* Past this share of a target it is drawn whole, because a tiled GPU then loads nothing. */
 #define MOST_REDRAWN 0.75f
 
+/* A tiled GPU loads four samples a pixel so slowly that it gains only below this share. */
+#define MOST_SAMPLES_LOADED 0.35f
+
 const struct redraw whole_redraw = {.whole = true};
 
 /* The state of comparing one pass with the last frame's. */
@@ -271,9 +274,11 @@ static void update_shadow_maps(struct damage_tracker *tracker, const struct draw
 
 /* A back buffer lacks the damage of each frame since it was drawn. */
 static void update_surface(struct damage_tracker *tracker, const struct draw_list *list,
-                           bool same_setup, int buffer_age, const struct shadow_volumes *changed)
+                           bool same_setup, struct target_contents contents,
+                           const struct shadow_volumes *changed)
 {
 	struct redraw *redraw = &tracker->surface;
+	const int buffer_age = contents.buffer_age;
 	const bool whole = !same_setup || buffer_age < 1 || buffer_age > OLDEST_BUFFER;
 
 	if (!same_setup)
@@ -294,6 +299,9 @@ static void update_surface(struct damage_tracker *tracker, const struct draw_lis
 	if (!region_touches(&damage, tiling_whole(redraw->tiling)))
 		region_add(&damage, (struct area){0, 0, 1, 1});
 	plan_redraw(redraw, &damage, whole);
+	if (contents.multisampled && list->caps->is_tiler)
+		redraw->whole |= (float)area_size(redraw->cover.all) >
+		                 MOST_SAMPLES_LOADED * (float)area_size(tiling_whole(redraw->tiling));
 }
 
 void damage_tracker_update(struct damage_tracker *tracker, const struct draw_list *list,
@@ -320,7 +328,7 @@ void damage_tracker_update(struct damage_tracker *tracker, const struct draw_lis
 	struct shadow_volumes changed = {0};
 
 	update_shadow_maps(tracker, list, same_shadows, contents.has_shadow_maps, &changed);
-	update_surface(tracker, list, same_surface, contents.buffer_age, &changed);
+	update_surface(tracker, list, same_surface, contents, &changed);
 	tracker->has_before = true;
 	if (++tracker->frames % FRAMES_BETWEEN_PRUNES == 0)
 		cluster_cache_prune(&tracker->clusters);

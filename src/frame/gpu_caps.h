@@ -23,6 +23,7 @@ struct gpu_caps {
 	bool slow_bone_palette;
 	bool slow_shadow_filter; /* Automatic shadows weigh four texels, and not nine. */
 	bool holds_textures;     /* The driver keeps the textures that were last sampled. */
+	bool is_tiler; /* It loads and stores all tiles of the box around a frame's scissors. */
 	bool captures_in_strips; /* Memory is scarce, and the driver can draw a picture in parts. */
 
 	int max_texture_side, max_target_side;

@@ -9,7 +9,8 @@
 enum { OTHER_VERTEX_UNIFORMS = 64 };
 
 /* V3D spills registers and has no validator, so its driver refuses no built-in shader. */
-#define V3D_CAPS TRY_USERS_PROGRAMS, .slow_shadow_filter = true, .holds_textures = true
+#define V3D_CAPS \
+	TRY_USERS_PROGRAMS, .slow_shadow_filter = true, .holds_textures = true, .is_tiler = true
 
 static const struct {
 	const char *name; /* The start of GL_RENDERER. */
@@ -17,7 +18,8 @@ static const struct {
 } known_gpus[] = {
 	{"VC4",
      {MODEL_VC4, TRY_ALL_PROGRAMS, .few_registers = true, .uses_cma = true,
-      .slow_bone_palette = true, .slow_shadow_filter = true, .holds_textures = true}},
+      .slow_bone_palette = true, .slow_shadow_filter = true, .holds_textures = true,
+      .is_tiler = true}},
 	{"V3D 4.", {MODEL_V3D_4_2, V3D_CAPS}},
 	{"V3D 7.", {MODEL_V3D_7_1, V3D_CAPS}},
 };

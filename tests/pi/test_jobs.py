@@ -114,11 +114,10 @@ def test_moving_boxers_redraw_a_part_of_the_picture_and_of_the_shadow_map(pi):
     pi.show("boxing")
     pi.set("render", antialias="off")
     shadow, picture = partial_frame(pi, advance).jobs
-    print(shadow, picture, pi.ask("status")["redrawn"])
     assert shadow.tiles <= 256 / 8
     assert picture.tiles <= 0.6 * PLAIN_TILES
     pi.set("render", antialias="on")
-    print(partial_frame(pi, advance).jobs, pi.ask("status")["redrawn"])
+    assert partial_frame(pi, advance).jobs[1].loaded == 0  # Loading the samples would cost more.
     pi.pose({"red": {}, "blue": {}}, reset=True)
 
 
