@@ -13,6 +13,7 @@ unit_tests = {
   'frame_clock': output_dep,
   'governor': output_dep,
   'hull': core_dep,
+  'lod': core_dep,
   'mode': output_dep,
   'pacer': output_dep,
   'projection': core_dep,

@@ -1,5 +1,6 @@
 #include "frame/draw_list.h"
 
+#include "frame/lod_selection.h"
 #include "frame/pass_builder.h"
 #include "scene/camera.h"
 
@@ -140,6 +141,7 @@ struct overhang draw_overhang(const struct draw_list *list, const struct draw *d
 		overhang.metres = fmaxf(bounds_farthest(&item->bounds, width),
 		                        bounds_farthest(&item->bounds, glms_vec4_negate(width)));
 	}
+	overhang.metres += lod_overhang(item);
 	if (material_moves_vertices(item->material))
 		overhang.pixels = INFINITY;
 	return overhang;
@@ -172,8 +174,7 @@ void draw_list_build(struct draw_list *list, const struct view *view, int exposu
 
 	const mat4s clip_from_world = draw_list_clip_from_world(list, GLMS_VEC2_ZERO);
 
-	if (view->render.lod != TOGGLE_OFF)
-		queue_choose_levels(&list->queue, clip_from_world, viewport_surface_size(viewport));
+	lod_select(list, clip_from_world);
 	lighting_gather(&list->lighting, &list->view, list->queue.reflective);
 	add_shadow_passes(list, clip_from_world);
 	add_background_pass(list);

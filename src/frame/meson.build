@@ -6,6 +6,7 @@ frame_sources = files(
   'draw_list.c',
   'draw_state.c',
   'lighting.c',
+  'lod_selection.c',
   'mesh_clusters.c',
   'region.c',
   'render_queue.c',

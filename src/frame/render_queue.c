@@ -5,15 +5,6 @@
 #include "scene/camera.h"
 #include "scene/skinning.h"
 
-/* An LOD's error must be within both. With the first alone, a distant figure would lose limbs. */
-#define LEVEL_PIXELS 1.25f
-#define LEVEL_METRES 0.021f
-
-/* The eye judges the shading of an item that is wider than this many pixels, and not only its
- * outline. The allowed error then shrinks in proportion, down to LEAST_LEVEL_PIXELS. */
-#define CLOSE_UP_PIXELS 128
-#define LEAST_LEVEL_PIXELS 0.6f
-
 #define RENDER_ORDER_METRES 1e-4f
 
 enum visibility { NOT_YET_ASKED, SHOWN, HIDDEN };
@@ -24,6 +15,8 @@ void queue_finish(struct queue *queue)
 	g_free(queue->transparent.items);
 	g_free(queue->sprites.items);
 	g_free(queue->casters.items);
+	g_free(queue->coarse_casters.items);
+	g_free(queue->lod_models.items);
 	g_free(queue->fades.items);
 	g_free(queue->rows.items);
 	g_free(queue->visibilities.items);
@@ -240,42 +233,4 @@ void queue_fill(struct queue *queue, const struct view *view)
 	array_for_each(item, &queue->transparent)
 		if (item->casts)
 			array_append(&queue->casters, item);
-}
-
-static struct mesh *level_within(struct mesh *mesh, float error)
-{
-	struct mesh *coarsest = mesh;
-
-	array_for_each(level, &mesh->levels)
-		if (level->error <= error)
-			coarsest = level->mesh;
-	return coarsest;
-}
-
-/* `pixel` is a pixel's width at a distance of 1, and `away` is the plane that measures distance. */
-static void choose_level(struct queue_item *item, float pixel, vec4s away)
-{
-	if (item->mesh->levels.count == 0 || !is_opaque(item->material) ||
-	    material_moves_vertices(item->material))
-		return;
-
-	const float pixel_metres = pixel * -bounds_farthest(&item->bounds, away);
-	const float width = 2 * glms_vec3_max(bounds_half_size(item->bounds));
-	const float pixels = glm_clamp(LEVEL_PIXELS * CLOSE_UP_PIXELS * pixel_metres / width,
-	                               LEAST_LEVEL_PIXELS, LEVEL_PIXELS);
-	const float metres = MIN(pixels * pixel_metres, LEVEL_METRES);
-
-	item->mesh = level_within(item->mesh, metres / item->scale);
-}
-
-void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size)
-{
-	const mat4s rows = glms_mat4_transpose(clip_from_world);
-	const float pixel = 2 / ((float)size.width * glms_vec3_norm(glms_vec3(rows.col[0])));
-	const vec4s away = glms_vec4_negate(rows.col[3]);
-
-	array_for_each(item, &queue->opaque)
-		choose_level(item, pixel, away);
-	array_for_each(item, &queue->transparent)
-		choose_level(item, pixel, away);
 }

@@ -1,5 +1,5 @@
 /* Sorts what a view shows into opaque items, transparent items, shadow casters and sprites, each
- * with its bone palette and its level of detail (LOD). */
+ * with its bone palette. */
 #pragma once
 
 #include "scene/view.h"
@@ -19,8 +19,9 @@ struct queue_item {
 	float depth;
 	int order;
 	bool mirrored;
-	bool casts;   /* The item casts a shadow. */
-	bool in_fade; /* The item's node has a depth prepass. */
+	bool casts;            /* The item casts a shadow. */
+	bool is_coarse_caster; /* It is a copy that casts an item's shadow, at a coarser LOD. */
+	bool in_fade;          /* The item's node has a depth prepass. */
 	enum fade_step fade_step;
 	bool opaque_texels_only; /* It draws a blended item's opaque texels; the whole comes later. */
 	int first_row; /* Where its matrix or its bone palette starts in the queue's `rows`. */
@@ -34,6 +35,13 @@ struct fade {
 	float opacity;
 };
 
+/* What the choice of levels knows of one node's items that have any. */
+struct lod_model {
+	struct bounds bounds;
+	float cut_scale; /* The most by which the errors of its cut pieces are scaled. */
+	bool is_glossy;
+};
+
 /* A zeroed queue is ready for use. Reuse it, so that a steady frame allocates nothing. */
 struct queue {
 	const struct view *view;
@@ -41,7 +49,9 @@ struct queue {
 	ARRAY(struct queue_item) opaque;      /* They are in the order of their config sections. */
 	ARRAY(struct queue_item) transparent; /* They are sorted from far to near. */
 	ARRAY(struct queue_item) sprites;
-	ARRAY(struct queue_item *) casters; /* They point into the first two lists. */
+	ARRAY(struct queue_item *) casters; /* They point into the first two lists, or the next. */
+	ARRAY(struct queue_item) coarse_casters;
+	ARRAY(struct lod_model) lod_models; /* Each has the index of its node's first drawable. */
 	ARRAY(struct fade) fades;
 	ARRAY(vec4s) rows;           /* The top three rows of each matrix. */
 	ARRAY(uint8_t) visibilities; /* A cached enum visibility for each node. */
@@ -62,10 +72,6 @@ static inline const vec4s *queue_palette(const struct queue *queue, const struct
 {
 	return &queue->rows.items[item->first_row];
 }
-
-/* Picks each item's coarsest LOD that looks like its full mesh. `clip_from_world` is the camera's,
- * for a surface of `size`. */
-void queue_choose_levels(struct queue *queue, mat4s clip_from_world, struct size size);
 
 /* Returns whether such a mesh casts a shadow, while the light and the settings allow one. */
 bool casts_shadow(const struct mesh *mesh, const struct material *material);

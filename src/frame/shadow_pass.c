@@ -1,4 +1,5 @@
 /* Adds the shadow casters to a draw list, with one depth pass for each shadow map. */
+#include "frame/lod_selection.h"
 #include "frame/pass_builder.h"
 
 static void add_opacity(struct shadow_layers *layers, float opacity)
@@ -89,6 +90,7 @@ void add_shadow_passes(struct draw_list *list, mat4s camera_clip_from_world)
 	const struct frustum camera = frustum_from_matrix(camera_clip_from_world);
 	list->shadow = shadow_view_fit(&list->lighting, &list->queue, &camera);
 	list->shadow_layers = shadow_layers_of(&list->scene);
+	lod_select_casters(list);
 	for (int layer = 0; layer < list->shadow_layers.count; layer++)
 		add_layer(list, layer);
 }

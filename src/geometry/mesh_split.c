@@ -4,7 +4,7 @@
  * for would take more than this fraction of the vertices' memory. */
 #define MOST_BONE_WASTE 0.125f
 
-enum { NO_PIECE = -1, UNUSED = -1 };
+enum { UNUSED = -1 };
 
 /* The triangles of a mesh or of a level that go to one piece, which a builder renumbers. */
 struct selection {
@@ -83,54 +83,89 @@ static void add_indices(struct mesh *piece, const struct mesh *source, struct su
 	piece->submeshes.items[piece->submeshes.count - 1].end = piece->indices.count;
 }
 
-/* Deals the triangles out to the pieces, and notes each submesh's piece in `homes`. Returns whether
- * every submesh has stayed whole. */
-static bool deal_triangles(struct mesh_split *split, const int *submesh_labels,
-                           const int *bone_labels, int *homes)
+/* The labels that decide which piece a triangle goes to, and the pieces' numbers by label. */
+struct dealer {
+	struct mesh_split *split;
+	const int *submesh_labels, *bone_labels;
+	GHashTable *pieces;
+};
+
+/* A run of triangles in one submesh that go to one piece. */
+struct run {
+	int submesh, bone, first, end;
+};
+
+/* Advances a run, which starts zeroed. Returns false at the end of the mesh. */
+static bool next_run(const struct dealer *dealer, const struct mesh *mesh, struct run *run)
 {
+	const int *labels = dealer->bone_labels;
+
+	run->first = run->end;
+	if (run->first == mesh->indices.count)
+		return false;
+	while (run->first == mesh->submeshes.items[run->submesh].end)
+		run->submesh++;
+	run->bone = strongest_bone(mesh, &mesh->indices.items[run->first]);
+	do
+		run->end += 3;
+	while (run->end < mesh->submeshes.items[run->submesh].end &&
+	       labels[strongest_bone(mesh, &mesh->indices.items[run->end])] == labels[run->bone]);
+	return true;
+}
+
+/* A run with new labels gets the next number. */
+static int piece_for(const struct dealer *dealer, struct run run)
+{
+	return number_for(dealer->pieces, dealer->submesh_labels[run.submesh] * MESH_MAX_BONES +
+	                                      dealer->bone_labels[run.bone]);
+}
+
+/* Deals the triangles out to the pieces. Returns whether a submesh was cut. */
+static bool deal_triangles(const struct dealer *dealer)
+{
+	struct mesh_split *split = dealer->split;
 	const struct mesh *mesh = split->whole;
-	g_autoptr(GHashTable) by_labels = g_hash_table_new(NULL, NULL);
-	bool whole = true;
+	bool cut = false;
 
-	for (int index = 0, first = 0; index < mesh->submeshes.count; index++) {
-		const struct submesh submesh = mesh->submeshes.items[index];
+	for (struct run run = {0}; next_run(dealer, mesh, &run);) {
+		const struct submesh submesh = mesh->submeshes.items[run.submesh];
+		const int piece = piece_for(dealer, run);
 
-		homes[index] = NO_PIECE;
-		for (int end = first; first < submesh.end; first = end) {
-			const int bone = strongest_bone(mesh, &mesh->indices.items[first]);
-			const int labels = submesh_labels[index] * MESH_MAX_BONES + bone_labels[bone];
-
-			do
-				end += 3;
-			while (end < submesh.end &&
-			       bone_labels[strongest_bone(mesh, &mesh->indices.items[end])] ==
-			           bone_labels[bone]);
-			whole &= homes[index] == NO_PIECE;
-			homes[index] = number_for(by_labels, labels);
-			if (homes[index] == split->pieces.count)
-				array_append(&split->pieces, (struct mesh_piece){mesh_create(), index, bone});
-			add_indices(split->pieces.items[homes[index]].mesh, mesh, submesh, first, end);
-		}
+		if (piece == split->pieces.count)
+			array_append(&split->pieces, (struct mesh_piece){mesh_create(), run.submesh, run.bone});
+		add_indices(split->pieces.items[piece].mesh, mesh, submesh, run.first, run.end);
+		cut |= run.end < submesh.end;
 	}
-	return whole;
+	return cut;
+}
+
+/* Returns whether a piece has a place for each of the level's triangles. A triangle may have come
+ * to lean on a bone that led none in the full mesh. */
+static bool level_fits(const struct dealer *dealer, int number)
+{
+	const struct mesh_split *split = dealer->split;
+
+	for (struct run run = {0}; next_run(dealer, split->whole->levels.items[number].mesh, &run);) {
+		const int piece = piece_for(dealer, run);
+		if (piece >= split->pieces.count || split->pieces.items[piece].mesh->levels.count < number)
+			return false;
+	}
+	return true;
 }
 
 /* A piece's levels end where it would vanish altogether. */
-static void deal_level(struct mesh_split *split, int number, const int *homes)
+static void deal_level(const struct dealer *dealer, int number)
 {
-	const struct lod_level *level = &split->whole->levels.items[number];
+	const struct lod_level *level = &dealer->split->whole->levels.items[number];
 
-	for (int index = 0, first = 0; index < level->mesh->submeshes.count; index++) {
-		const struct submesh submesh = level->mesh->submeshes.items[index];
-		struct mesh *piece =
-			homes[index] == NO_PIECE ? NULL : split->pieces.items[homes[index]].mesh;
+	for (struct run run = {0}; next_run(dealer, level->mesh, &run);) {
+		struct mesh *piece = dealer->split->pieces.items[piece_for(dealer, run)].mesh;
 
-		if (piece && first < submesh.end && piece->levels.count >= number) {
-			if (piece->levels.count == number)
-				array_append(&piece->levels, (struct lod_level){mesh_create(), level->error});
-			add_indices(piece->levels.items[number].mesh, level->mesh, submesh, first, submesh.end);
-		}
-		first = submesh.end;
+		if (piece->levels.count == number)
+			array_append(&piece->levels,
+			             (struct lod_level){mesh_create(), level->error, level->shadow_error});
+		add_indices(piece->levels.items[number].mesh, level->mesh,
+		            level->mesh->submeshes.items[run.submesh], run.first, run.end);
 	}
 }
 
@@ -197,6 +232,23 @@ static void take_morph(const struct selection *selection, const struct morph *mo
 		array_append(&selection->piece->morphs, own);
 }
 
+/* Gives the piece its vertices and their morphs, and frees the selection's `places`. */
+static void take_selection(struct selection *selection, const uint8_t *bone_places)
+{
+	take_vertices(selection, bone_places);
+	array_for_each(morph, &selection->source->morphs)
+		take_morph(selection, morph);
+	g_free(selection->places);
+}
+
+/* The piece's indices must still refer to the source's vertices. */
+static void mark_bones(const struct mesh *source, const struct mesh *piece, bool *used)
+{
+	array_for_each(index, &piece->indices)
+		for (int i = 0; i < VERTEX_BONES; i++)
+			used[source->vertices.items[*index].bones[i]] = true;
+}
+
 /* Gives the piece its bones, with the whole mesh's bounds, which are slow to find again. Returns
  * whether it has left the unused ones out, and then `places` has the new numbers. */
 static bool take_bones(const struct selection *selection, uint8_t *places)
@@ -206,9 +258,9 @@ static bool take_bones(const struct selection *selection, uint8_t *places)
 	bool used[MESH_MAX_BONES] = {0};
 	size_t waste = 0;
 
-	for (int i = 0; i < selection->span; i++)
-		for (int n = 0; selection->places[i] != UNUSED && n < VERTEX_BONES; n++)
-			used[source->vertices.items[selection->first + i].bones[n]] = true;
+	mark_bones(source, piece, used);
+	for (int i = 0; i < piece->levels.count; i++)
+		mark_bones(source->levels.items[i].mesh, piece->levels.items[i].mesh, used);
 	for (int i = 0; i < source->bones.count; i++)
 		waste += used[i] ? 0 : sizeof(struct bone);
 
@@ -234,10 +286,7 @@ static void complete_piece(struct mesh *piece, struct mesh *whole)
 	uint8_t renumbered[MESH_MAX_BONES] = {0};
 	const uint8_t *bone_places = take_bones(&selection, renumbered) ? renumbered : NULL;
 
-	take_vertices(&selection, bone_places);
-	array_for_each(morph, &whole->morphs)
-		take_morph(&selection, morph);
-	g_free(selection.places);
+	take_selection(&selection, bone_places);
 	piece->material = whole->material;
 	piece->strokes = whole->strokes;
 	piece->has_variants = whole->has_variants;
@@ -246,8 +295,7 @@ static void complete_piece(struct mesh *piece, struct mesh *whole)
 
 	for (int i = 0; i < piece->levels.count; i++) {
 		selection = select_vertices(whole->levels.items[i].mesh, piece->levels.items[i].mesh);
-		take_vertices(&selection, bone_places);
-		g_free(selection.places);
+		take_selection(&selection, bone_places);
 		mesh_seal_level(selection.piece, piece);
 	}
 	resource_charge(piece, mesh_memory(piece));
@@ -255,18 +303,21 @@ static void complete_piece(struct mesh *piece, struct mesh *whole)
 
 static void make_pieces(struct mesh_split *split, const int *submesh_labels, const int *bone_labels)
 {
-	g_autofree int *homes = g_new0(int, split->whole->submeshes.count);
-	const bool keeps_levels = deal_triangles(split, submesh_labels, bone_labels, homes);
+	g_autoptr(GHashTable) pieces = g_hash_table_new(NULL, NULL);
+	const struct dealer dealer = {split, submesh_labels, bone_labels, pieces};
+	const bool cut = deal_triangles(&dealer);
 
 	if (split->pieces.count == 1) {
 		resource_unref(split->pieces.items->mesh);
 		split->pieces.items->mesh = resource_ref(split->whole);
 		return;
 	}
-	for (int level = 0; keeps_levels && level < split->whole->levels.count; level++)
-		deal_level(split, level, homes);
-	array_for_each(piece, &split->pieces)
+	for (int level = 0; level < split->whole->levels.count && level_fits(&dealer, level); level++)
+		deal_level(&dealer, level);
+	array_for_each(piece, &split->pieces) {
+		piece->mesh->is_cut = cut;
 		complete_piece(piece->mesh, split->whole);
+	}
 }
 
 static void split_finish(void *data)

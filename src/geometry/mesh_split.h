@@ -19,7 +19,7 @@ struct mesh_split {
  * label. Only the equality of labels matters. If there is one piece, it is the mesh itself.
  *
  * The result is a reference. While it lives, an equal request returns it again at little cost.
- * Pieces keep the mesh's LOD levels unless a submesh is divided, since gaps would open between two
- * pieces at different levels.
+ * Pieces keep the mesh's LOD levels. If a submesh is cut they have `is_cut`, since gaps would open
+ * between two pieces at different levels.
  */
 struct mesh_split *mesh_split(struct mesh *mesh, const int *submesh_labels, const int *bone_labels);

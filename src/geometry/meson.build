@@ -3,6 +3,7 @@ geometry_sources = files(
   'boxing/boxer_clips.c',
   'boxing/ring_and_stands.c',
   'convex_hull_collision.c',
+  'edge_collapse.c',
   'hull_coreset.c',
   'lod.c',
   'mannequin.c',

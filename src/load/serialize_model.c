@@ -276,6 +276,7 @@ static struct mesh *pass_triangles(struct serializer *serializer, struct mesh **
 	PASS_ARRAY(serializer, &mesh->vertices);
 	PASS_ARRAY(serializer, &mesh->indices);
 	PASS_ARRAY(serializer, &mesh->submeshes);
+	PASS_EACH(serializer, &mesh->morphs, pass_morph);
 	return mesh;
 }
 
@@ -283,6 +284,7 @@ static void pass_level(struct serializer *serializer, struct lod_level *level)
 {
 	pass_triangles(serializer, &level->mesh);
 	PASS(serializer, level->error);
+	PASS(serializer, level->shadow_error);
 }
 
 /* What mesh_seal() computes is left out. Each field here needs a check in validate.c. */
@@ -291,7 +293,6 @@ static void pass_mesh(struct serializer *serializer, struct mesh **slot)
 	struct mesh *mesh = pass_triangles(serializer, slot);
 
 	PASS_EACH(serializer, &mesh->bones, pass_bone);
-	PASS_EACH(serializer, &mesh->morphs, pass_morph);
 	PASS_EACH(serializer, &mesh->levels, pass_level);
 	PASS(serializer, mesh->material);
 	PASS_UP_TO(serializer, mesh->strokes, true);
@@ -302,7 +303,7 @@ static bool pass_version(struct serializer *serializer)
 {
 	char own[64] = "", given[sizeof(own)];
 
-	g_snprintf(own, sizeof(own), "ringside %s model 4 %zu", RINGSIDE_VERSION,
+	g_snprintf(own, sizeof(own), "ringside %s model 5 %zu", RINGSIDE_VERSION,
 	           sizeof(struct vertex));
 	memcpy(given, own, sizeof(own));
 	PASS(serializer, given);

@@ -197,6 +197,16 @@ static bool submeshes_are_valid(const struct model *model, const struct mesh *me
 	return end > 0 && end == mesh->indices.count;
 }
 
+static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
+                           const struct morph *morph)
+{
+	array_for_each(delta, &morph->deltas)
+		if (!is_index(delta->vertex, mesh->vertices.count) || !FLOATS_VALID(delta->position) ||
+		    !FLOATS_VALID(delta->normal))
+			return false;
+	return is_index(morph->channel, model->morphs.count);
+}
+
 /* `mesh` is either `owner` itself or one of its LOD levels. */
 static bool triangles_are_valid(const struct model *model, const struct mesh *owner,
                                 const struct mesh *mesh)
@@ -207,18 +217,11 @@ static bool triangles_are_valid(const struct model *model, const struct mesh *ow
 	array_for_each(vertex, &mesh->vertices)
 		if (!vertex_is_valid(owner, vertex))
 			return false;
+	array_for_each(morph, &mesh->morphs)
+		if (!morph_is_valid(model, mesh, morph))
+			return false;
 	return mesh->vertices.count <= MESH_MAX_VERTICES &&
 	       mesh->submeshes.count == owner->submeshes.count && submeshes_are_valid(model, mesh);
-}
-
-static bool morph_is_valid(const struct model *model, const struct mesh *mesh,
-                           const struct morph *morph)
-{
-	array_for_each(delta, &morph->deltas)
-		if (!is_index(delta->vertex, mesh->vertices.count) || !FLOATS_VALID(delta->position) ||
-		    !FLOATS_VALID(delta->normal))
-			return false;
-	return is_index(morph->channel, model->morphs.count);
 }
 
 bool validate_mesh(const struct model *model, const struct mesh *mesh, struct error *error)
@@ -231,10 +234,8 @@ bool validate_mesh(const struct model *model, const struct mesh *mesh, struct er
 	array_for_each(bone, &mesh->bones)
 		valid =
 			valid && is_index(bone->joint, model->joints.count) && FLOATS_VALID(bone->inverse_bind);
-	array_for_each(morph, &mesh->morphs)
-		valid = valid && morph_is_valid(model, mesh, morph);
 	array_for_each(level, &mesh->levels)
 		valid = valid && triangles_are_valid(model, mesh, level->mesh) && level->error >= 0 &&
-		        mesh->morphs.count == 0;
+		        level->shadow_error >= 0;
 	return valid || fail(error, ERROR_BAD_FILE, "a mesh has numbers that are out of range");
 }

@@ -12,7 +12,7 @@ static void release(struct dynamic_buffer *dynamic)
 
 void dynamic_vertices_finish(struct dynamic_vertices *dynamic_vertices)
 {
-	array_finish_each(&dynamic_vertices->by_drawable, release);
+	array_finish_each(&dynamic_vertices->buffers, release);
 	g_free(dynamic_vertices->vertices.items);
 	*dynamic_vertices = (struct dynamic_vertices){0};
 }
@@ -21,7 +21,7 @@ void dynamic_vertices_end_picture(struct dynamic_vertices *dynamic_vertices)
 {
 	bool any_used = false, any_released = false;
 
-	array_for_each(dynamic, &dynamic_vertices->by_drawable) {
+	array_for_each(dynamic, &dynamic_vertices->buffers) {
 		if (dynamic->mesh && !dynamic->used) {
 			release(dynamic);
 			any_released = true;
@@ -70,11 +70,12 @@ static void write_vertices(struct dynamic_vertices *dynamic_vertices,
 GLuint dynamic_vertices_update(struct dynamic_vertices *dynamic_vertices,
                                const struct draw_list *list, const struct queue_item *item)
 {
-	const int index = (int)(item->drawable - list->scene.drawables.items);
-	while (dynamic_vertices->by_drawable.count <= index)
-		array_append(&dynamic_vertices->by_drawable, (struct dynamic_buffer){0});
+	const int index = dynamic_buffer_index((int)(item->drawable - list->scene.drawables.items),
+	                                       item->is_coarse_caster);
+	while (dynamic_vertices->buffers.count <= index)
+		array_append(&dynamic_vertices->buffers, (struct dynamic_buffer){0});
 
-	struct dynamic_buffer *dynamic = &dynamic_vertices->by_drawable.items[index];
+	struct dynamic_buffer *dynamic = &dynamic_vertices->buffers.items[index];
 	if (dynamic->used)
 		return dynamic->buffer;
 

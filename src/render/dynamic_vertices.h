@@ -1,5 +1,6 @@
 /* Streams vertex buffers for meshes that the CPU morphs, and perhaps skins. All passes share a
- * drawable's buffer, which is written again only when its pose has changed. */
+ * drawable's buffer, unless its shadow has a coarser LOD. A buffer is written again only when its
+ * pose has changed. */
 #pragma once
 
 #include <GLES2/gl2.h>
@@ -18,9 +19,14 @@ struct dynamic_buffer {
 
 /* A zeroed struct is ready for use. */
 struct dynamic_vertices {
-	ARRAY(struct dynamic_buffer) by_drawable;
+	ARRAY(struct dynamic_buffer) buffers; /* dynamic_buffer_index() says which is whose. */
 	ARRAY(struct skinned_vertex) vertices;
 };
+
+static inline int dynamic_buffer_index(int drawable, bool is_coarse_caster)
+{
+	return 2 * drawable + is_coarse_caster;
+}
 
 /* Frees everything, and leaves the struct zeroed and ready for use. */
 void dynamic_vertices_finish(struct dynamic_vertices *dynamic_vertices);

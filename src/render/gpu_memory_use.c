@@ -41,7 +41,7 @@ int64_t renderer_resident_bytes(const struct renderer *renderer)
 		bytes += environment_map_bytes(renderer->environment_map.environment);
 	array_for_each(entry, &renderer->cache.entries)
 		bytes += entry->vertices ? mesh_bytes((const struct mesh *)entry->resource) : 0;
-	array_for_each(dynamic, &renderer->dynamic_vertices.by_drawable)
+	array_for_each(dynamic, &renderer->dynamic_vertices.buffers)
 		bytes += dynamic->mesh ? dynamic_buffer_bytes(dynamic->mesh) : 0;
 	return bytes;
 }
@@ -68,11 +68,12 @@ static int64_t missing_mesh_bytes(struct renderer *renderer, const struct view *
 	renderer->estimates++;
 	for (int i = 0; i < view->scene->drawables.count; i++) {
 		const struct drawable *drawable = &view->scene->drawables.items[i];
+		const int buffer = dynamic_buffer_index(i, false);
 		if (!drawable->mesh || !scene_node_visible(view->scene, drawable->node))
 			continue;
 		bytes += missing_bytes(renderer, drawable->mesh);
 		if (deforms_on_cpu(&renderer->caps, drawable->mesh, &drawable->material) &&
-		    !(i < dynamic->by_drawable.count && dynamic->by_drawable.items[i].mesh))
+		    !(buffer < dynamic->buffers.count && dynamic->buffers.items[buffer].mesh))
 			bytes += dynamic_buffer_bytes(drawable->mesh);
 	}
 	array_for_each(transient, &view->transient_draws)

@@ -96,7 +96,7 @@ static int influences_on(const struct vertex *vertex)
 	return count;
 }
 
-static bool same_color(const struct vertex *a, const struct vertex *b)
+bool vertex_same_color(const struct vertex *a, const struct vertex *b)
 {
 	return !memcmp(a->color, b->color, 3 * sizeof(*a->color)) && a->params.tint == b->params.tint &&
 	       a->params.skin == b->params.skin && a->params.glow == b->params.glow &&
@@ -105,7 +105,7 @@ static bool same_color(const struct vertex *a, const struct vertex *b)
 
 static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
 {
-	return !a->params.gloss && !b->params.gloss && !a->metalness && same_color(a, b) &&
+	return !a->params.gloss && !b->params.gloss && !a->metalness && vertex_same_color(a, b) &&
 	       a->bones[0] == b->bones[0] && !a->weights[0] && !b->weights[0] &&
 	       glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
 }
@@ -123,7 +123,7 @@ static void analyze_triangles(struct mesh *mesh)
 							*c = &mesh->vertices.items[mesh->indices.items[i + 2]];
 		const float own = glms_vec3_norm(triangle_facing(a->position, b->position, c->position));
 
-		mesh->flat_colored &= same_color(a, b) && same_color(a, c);
+		mesh->flat_colored &= vertex_same_color(a, b) && vertex_same_color(a, c);
 		area += own;
 		facet_area += own;
 		if (!same_matt_facet(a, b) || !same_matt_facet(a, c)) {
@@ -153,7 +153,7 @@ void mesh_analyze(struct mesh *mesh)
 		mesh->glows |= vertex->params.glow > 0;
 		mesh->has_vertex_alpha |= vertex->color[3] < UINT16_MAX;
 		mesh->uniform_color &=
-			same_color(vertex, first) && vertex->params.gloss == first->params.gloss;
+			vertex_same_color(vertex, first) && vertex->params.gloss == first->params.gloss;
 	}
 	analyze_triangles(mesh);
 }

@@ -70,10 +70,12 @@ struct submesh {
 	int end;      /* The end of its indices, which begin where the previous submesh's end. */
 };
 
-/* A mesh with fewer triangles, on the same bones and with the same submeshes. */
+/* A mesh with fewer triangles, on the same bones and with the same submeshes. It has its own morph
+ * deltas, without bounds. */
 struct lod_level {
-	struct mesh *mesh; /* A reference. Sealing its owner seals it and gives it the bones. */
-	float error;       /* How far its surface strays from the full mesh, in the mesh's units. */
+	struct mesh *mesh;  /* A reference. Sealing its owner seals it and gives it the bones. */
+	float error;        /* How far it seems to stray from the full mesh, in the mesh's units. */
+	float shadow_error; /* The same for its shadow, in which creases do not show. */
 };
 
 /* A mesh is immutable once it is sealed, unless its only owner raises its revision. Without bones
@@ -87,10 +89,11 @@ struct mesh {
 	ARRAY(struct submesh) submeshes; /* Every sealed mesh with bones has at least one. */
 	ARRAY(struct bone) bones;
 	ARRAY(struct morph) morphs;
-	ARRAY(struct lod_level) levels; /* LOD levels, finest first. A mesh with morphs has none. */
+	ARRAY(struct lod_level) levels; /* LOD levels, finest first. */
 	int material;                   /* An index into its model's materials, if there are any. */
 	bool strokes;                   /* It holds lines or points: see geometry/strokes.h. */
 	bool has_variants; /* Variants replace its material, whose colour is not in the vertices. */
+	bool is_cut;       /* It shares edges with other pieces, whose LOD level it must have. */
 	bool is_path;      /* Its strokes form one line. */
 
 	/* mesh_seal() computes these, and the bounds and extremes of the bones and morphs. */
@@ -115,6 +118,9 @@ int64_t mesh_memory(const struct mesh *mesh);
 
 /* Returns a white vertex that the material's colour tints. */
 struct vertex vertex_plain(vec3s position, vec3s normal, vec2s uv);
+
+/* Returns whether two vertices have one colour under any material. Gloss and alpha do not count. */
+bool vertex_same_color(const struct vertex *a, const struct vertex *b);
 
 /* Both add two triangles over four counter-clockwise vertices: those given, or the last four. */
 void mesh_add_quad(struct mesh *mesh, int a, int b, int c, int d);

@@ -42,8 +42,9 @@ def lathe(radii, heights):
 
 
 @pytest.fixture
-def doll(tmp_path):
+def doll(tmp_path, monkeypatch):
     """The benchmark's figure of twenty rigid parts, for which the limits are set."""
+    monkeypatch.syspath_prepend(ROOT / "bench")
     (tmp_path / "doll.glb").write_bytes(runpy.run_path(ROOT / "bench/models.py")["rigid_glb"]())
     return tmp_path / "doll.glb"
 
@@ -87,7 +88,7 @@ def test_a_model_close_by_or_much_enlarged_is_drawn_in_full(start, doll):
     model = section("node n", model=doll)
     daemon = start(SCENE + model + section("camera", position=(0, 1, 2)), size="640x480")
     _, near, _, full = both_ways(daemon)
-    daemon.set("camera", position=[0, 1, 40])
+    daemon.set("camera", position=[0, 1, 70])
     _, far, *_ = both_ways(daemon)
     daemon.pose({"n/head": {"scale": 30}})
     _, enlarged, *_ = both_ways(daemon)
@@ -155,3 +156,130 @@ def test_a_flat_face_between_fillets_stays_flat(start, tmp_path, distance):
     face = np.s_[120 - half_height:120 + half_height, 160 - half_width:160 + half_width]
     assert few < many / 2
     assert np.abs(coarse[face] - full[face]).max() <= 1
+
+
+def lumpy_ball(rows=60, columns=120):
+    """The positions, normals and triangles of a closed ball with hills and hollows."""
+    up, turn = np.meshgrid(np.linspace(0, np.pi, rows + 1),
+                           np.linspace(0, 2 * np.pi, columns, endpoint=False), indexing="ij")
+    ways = np.stack([np.sin(up) * np.sin(turn), -np.cos(up), np.sin(up) * np.cos(turn)], -1)
+    ways = ways.round(6).reshape(-1, 3) + 0.0
+    positions = ways * (0.5 + 0.06 * np.sin(6 * ways).prod(axis=1, keepdims=True))
+    own = np.arange(len(ways)).reshape(-1, columns)
+    next_to = np.roll(own, -1, axis=1)
+    triangles = np.stack([own[:-1], next_to[:-1], next_to[1:], own[:-1], next_to[1:], own[1:]], -1)
+    triangles = triangles.reshape(-1, 3)
+    a, b, c = positions[triangles.T]
+    normals = 1e-9 * ways
+    np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
+    return positions, normals / np.linalg.norm(normals, axis=1)[:, None], triangles
+
+
+@pytest.fixture
+def ball(tmp_path):
+    """A scene of a lumpy ball. Its top follows the bone `lid`, and the morph `horn` raises one."""
+    positions, normals, triangles = lumpy_ball()
+    top = np.clip(0.5 + 4 * positions[:, 1], 0, 1)
+    horn = np.maximum(0.2 - np.linalg.norm(positions - (0.5, 0, 0), axis=1), 0) ** 2
+    file = Gltf()
+    skin = file.skin([file.node("base"), file.node("lid")], [np.eye(4)] * 2)
+    file.node(skin=skin, mesh=file.mesh(file.primitive(
+        positions, triangles, [{"POSITION": horn[:, None] * (5, 0, 0)}], NORMAL=normals,
+        JOINTS_0=[(0, 1, 0, 0)] * len(top),
+        WEIGHTS_0=np.stack([1 - top, top, 0 * top, 0 * top], -1),
+        material=file.add("materials", pbrMetallicRoughness={"metallicFactor": 0})),
+        extras={"targetNames": ["horn"]}))
+    return (SCENE + section("camera", position=(0, 0, 3), look_at=(0, 0, 0), hfov=40)
+            + section("node n", model=file.save(tmp_path / "ball.glb")))
+
+
+def share_that_differs(picture, other):
+    """As a share of the pixels that the model covers."""
+    covered = (other != (0, 51, 102)).any(axis=2).sum()
+    assert covered > 500
+    return (strays(picture, other) | strays(other, picture)).sum() / covered
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_level_takes_its_meshs_morphs(start, ball, strict):
+    daemon = start(ball, size="200x200", strict=strict)
+    at_rest = daemon.picture()
+    counts = []
+    for weight in 0, 1, 3:
+        daemon.ask("pose", figure="n", morphs={"horn": weight})
+        coarse, few, full, many = both_ways(daemon)
+        assert share_that_differs(coarse, full) < 0.005
+        assert (share_that_differs(coarse, at_rest) > 0.005) == (weight > 0)
+        counts.append(few)
+
+    assert counts[0] == counts[1] < many / 2 and counts[2] > counts[1]
+
+
+def test_a_part_on_a_bone_keeps_its_levels_with_no_gap(start, ball):
+    daemon = start(ball + section("part n/lid", color="#f00"), size="200x200")
+    daemon.pose({"n/lid": {"deg": [20, 0, 0]}})
+    for distance in 2, 3, 5:
+        daemon.set("camera", position=[0, distance / 2, distance])
+        coarse, few, full, many = both_ways(daemon)
+
+        assert few < many / 2 and share_that_differs(coarse, full) < 0.005
+        assert (coarse[..., 0] > 2 * coarse[..., 1]).sum() > 500
+
+
+def test_no_level_pops(start, ball):
+    daemon = start(ball + section("camera", hfov=15), size="320x320")
+
+    def view(distance):
+        daemon.set("camera", position=[0, 0, distance])
+        return daemon.picture(), daemon.ask("status")["triangles"]
+
+    switches, near = 0, 0.7
+    while (fine := view(near)[1]) != view(far := 30)[1]:
+        while far / near > 1.002:
+            middle = (near * far) ** 0.5
+            near, far = (middle, far) if view(middle)[1] == fine else (near, middle)
+        assert share_that_differs(view(near)[0], view(far)[0]) < 0.005
+        switches, near = switches + 1, far
+    assert switches >= 2
+
+
+SHADOWS = (section("render", shadows="on") + section("light sun", direction=(-0.7, -0.5, -0.2))
+           + section("node far", shape="box", position=(0, -4, -4), size=0.1))
+
+
+def test_a_coarser_caster_leaves_no_acne(start, ball):
+    daemon = start(ball + SHADOWS + section("camera", position=(0, 0, 1.2)), size="400x400")
+    coarse, both, full, _ = both_ways(daemon)
+    daemon.set("render", lod="auto", shadows="off")
+    unshadowed, drawn = daemon.picture(), daemon.ask("status")["triangles"]
+
+    assert both - drawn < drawn / 2
+    assert share_that_differs(coarse, full) < 0.001 < share_that_differs(unshadowed, full)
+
+
+def test_a_mesh_that_the_cpu_skins_casts_at_the_level_that_is_drawn(start, ball):
+    daemon = start(ball + SHADOWS + section("camera", position=(0, 0, 1.2)), size="400x400",
+                   strict=True)
+    _, both, *_ = both_ways(daemon)
+    daemon.set("render", lod="auto", shadows="off")
+    daemon.picture()
+
+    assert both == pytest.approx(2 * daemon.ask("status")["triangles"], abs=24)
+
+
+def test_a_partial_redraw_follows_levels_and_their_morphs(start, ball):
+    daemon = start(ball + SHADOWS, "display.refresh=0", size="200x200")
+    for step in range(8):
+        daemon.ask("pose", figure="n", morphs={"horn": step % 4})
+        daemon.pose({"n": {"position": [step / 9, 0, -step / 2]}})
+        assert (daemon.picture() == daemon.picture(size="200x200")).all()
+
+
+def test_a_published_avatar_keeps_its_pixels(start, corpus):
+    avatar = section("figure n", model=corpus / "gltf/VALID/Black_M_1_Casual.glb")
+    daemon = start(SCENE + avatar + section("render", shadows="on"), size="400x720")
+    daemon.hold("n", 0.3, clip="hook")
+    for distance in 3.6, 6:
+        daemon.set("camera", position=[0, 1.3, distance], look_at=[0, 0.9, 0], vfov=40)
+        coarse, few, full, many = both_ways(daemon)
+        assert few < many / 2 and share_that_differs(coarse, full) < 0.005
