@@ -9,22 +9,21 @@ struct tolerance {
 	bool for_shadow;
 };
 
-static const struct tolerance matt_alone = {0.9f, 1 / 480.0f};
-
 /* An error of this many pixels is always allowed, so that a speck costs little. */
 #define LEAST_PIXELS 0.1f
 
 /* Highlights and the glint along an outline move further than the surface does. */
-static const struct tolerance glossy_alone = {0.5f, 1 / 1400.0f};
+static const struct tolerance matt = {0.9f, 1 / 480.0f}, glossy = {0.5f, 1 / 1400.0f};
 #define LEAST_GLOSS 0.15f
 
 /* Nobody studies each member of a crowd, so the tolerance widens between these counts of models. */
 enum { MOST_ALONE = 32, FEWEST_IN_A_CROWD = 96 };
 static const struct tolerance in_a_crowd = {1.4f, 1 / 75.0f};
 
-/* A shadow is blurred, and has no shading or texture. But a caster's error must stay within the
- * normal bias, or the caster would shadow the surface that is drawn. */
-static const struct tolerance for_casters = {1.2f, 1 / 180.0f, true};
+/* A shadow is blurred, and has no shading or texture, so a caster may have this many times the
+ * surface's share. It must stay within the normal bias, or it would shadow that surface. */
+#define CASTER_TIMES_SHARE 3.5f
+#define CASTER_TEXELS 1.2f
 
 /* The size of a pixel or texel in metres is `size` times the distance from the `away` plane, which
  * is 1 everywhere for a parallel projection. */
@@ -68,6 +67,11 @@ static bool is_glossy(const struct queue_item *item)
 static struct lod_model *model_of(const struct draw_list *list, const struct queue_item *item)
 {
 	return &list->queue.lod_models.items[list->scene.nodes.items[item->drawable->node].drawable];
+}
+
+static struct tolerance tolerance_alone(const struct draw_list *list, const struct queue_item *item)
+{
+	return model_of(list, item)->is_glossy ? glossy : matt;
 }
 
 /* Adds the items to their models. Returns how many models had none before. */
@@ -118,7 +122,7 @@ static void select_levels(const struct draw_list *list, struct queue_item *items
 		if (!has_levels(item))
 			continue;
 
-		const struct tolerance own = model_of(list, item)->is_glossy ? glossy_alone : matt_alone;
+		const struct tolerance own = tolerance_alone(list, item);
 		item->mesh =
 			coarsest_level(list, item, screen,
 		                   (struct tolerance){glm_lerp(own.pixels, in_a_crowd.pixels, crowding),
@@ -161,7 +165,9 @@ void lod_select_casters(struct draw_list *list)
 		if (!has_levels(*caster) || skins_on_cpu(list->caps, (*caster)->mesh, (*caster)->material))
 			continue;
 
-		struct mesh *level = coarsest_level(list, *caster, map, for_casters);
+		const float share = CASTER_TIMES_SHARE * tolerance_alone(list, *caster).share;
+		struct mesh *level = coarsest_level(
+			list, *caster, map, (struct tolerance){CASTER_TEXELS, share, .for_shadow = true});
 		if (level == (*caster)->mesh)
 			continue;
 

@@ -4,10 +4,11 @@
 
 enum { FEWEST_TRIANGLES = 96 }; /* A smaller mesh is not worth simplifying. */
 
-/* A level has at most this share of the triangles of the one before. The first has fewer, since it
- * takes the most memory. */
-#define FIRST_SHARE 0.6f
-#define LEVEL_SHARE 0.7f
+/* A level has this share of the triangles of the one before. While the error is below a fraction of
+ * the mesh's size, levels are large and serve only close-ups, so they lie further apart. */
+#define LEVEL_SHARE 0.72f
+#define CLOSE_UP_SHARE 0.5f
+#define CLOSE_UP_ERROR (1 / 3000.0f)
 
 /* A smooth surface shows its shape only in outline, but a crease shows from every side. So the
  * error that is seen grows with the share of creases, up to a limit. */
@@ -165,9 +166,10 @@ void mesh_add_levels(struct mesh *mesh)
 	struct simplifier simplifier;
 	simplifier_init(&simplifier, mesh);
 
+	const float close_up_error = CLOSE_UP_ERROR * 2 * glms_vec3_max(bounds_half_size(mesh->bounds));
 	g_autofree vec3s *full_bulges = find_bulges(&simplifier);
 	while (simplifier.triangles >= FEWEST_TRIANGLES && mesh->levels.count < MESH_MAX_LEVELS) {
-		const float share = mesh->levels.count == 0 ? FIRST_SHARE : LEVEL_SHARE;
+		const float share = simplifier.error < close_up_error ? CLOSE_UP_SHARE : LEVEL_SHARE;
 
 		if (!simplifier_reduce(&simplifier, (int)(share * (float)simplifier.triangles)) ||
 		    simplifier.triangles == 0)

@@ -1,5 +1,6 @@
 #include "geometry/mannequin.h"
 
+#include "geometry/lod.h"
 #include "geometry/mesh_builder.h"
 
 enum { MOST_VERTICES_A_BONE = 256 };
@@ -79,6 +80,8 @@ void mannequin_add_meshes(struct model *model)
 		else
 			add_capsule(model, joint, model->joints.items[joint].tip);
 	}
-	array_for_each(mesh, &model->meshes)
+	array_for_each(mesh, &model->meshes) {
 		mesh_seal(*mesh);
+		mesh_add_levels(*mesh);
+	}
 }

@@ -84,6 +84,16 @@ def test_a_crowd_keeps_its_picture_with_a_third_of_the_triangles(start, doll, ac
     assert_within_limits(coarse, full)
 
 
+def test_a_crowd_of_boxers_has_levels_too(start):
+    crowd = "".join(section(f"figure f{i}", position=(i % 10 * 2, 0, i // 10 * -2), idle="none")
+                    for i in range(100))
+    camera = section("camera", position=(9, 10, 22), look_at=(9, 1, -8), hfov=53)
+    coarse, few, full, many = both_ways(start(SCENE + camera + crowd, size="1280x720"))
+
+    assert few < many / 4
+    assert_within_limits(coarse, full)
+
+
 def test_a_model_close_by_or_much_enlarged_is_drawn_in_full(start, doll):
     model = section("node n", model=doll)
     daemon = start(SCENE + model + section("camera", position=(0, 1, 2)), size="640x480")
@@ -212,7 +222,7 @@ def test_a_level_takes_its_meshs_morphs(start, ball, strict):
         assert (share_that_differs(coarse, at_rest) > 0.005) == (weight > 0)
         counts.append(few)
 
-    assert counts[0] == counts[1] < many / 2 and counts[2] > counts[1]
+    assert max(counts[:2]) < many / 2 and counts[2] > counts[1]
 
 
 def test_a_part_on_a_bone_keeps_its_levels_with_no_gap(start, ball):

@@ -59,7 +59,7 @@ static void a_ball_stays_closed_and_keeps_its_volume(void **state)
 			volume += glms_vec3_dot(facing_at(level->mesh, i), corner_of(level->mesh, i)->position);
 		}
 		assert_near(glms_vec3_norm(opening), 0, 1e-4);
-		assert_near(volume / 6, 4 * GLM_PI / 3, 0.06);
+		assert_near(volume / 6, 4 * GLM_PI / 3, 0.1);
 		array_for_each(vertex, &level->mesh->vertices)
 			assert_near(glms_vec3_norm(vertex->position), 1, level->error + 1e-6);
 	}

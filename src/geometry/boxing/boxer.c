@@ -1,5 +1,6 @@
 #include "geometry/boxing/boxer.h"
 
+#include "geometry/lod.h"
 #include "geometry/mesh_builder.h"
 #include "rig/calibrate.h"
 
@@ -357,6 +358,7 @@ static struct mesh *build_mesh(void)
 		build_leg(half, side);
 	}
 	mesh_seal(mesh);
+	mesh_add_levels(mesh);
 	return mesh;
 }
 
