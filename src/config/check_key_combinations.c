@@ -135,6 +135,8 @@ bool section_check(const struct section *section, struct error *error)
 	case SECTION_FIGURE:
 		return require(!values->files[ROLE_MODEL].path || values->geometry.shape == SHAPE_NONE,
 		               section, "model", "a node has a shape or a model, not both", error) &&
+		       require(!values->variant || values->geometry.shape == SHAPE_NONE, section, "variant",
+		               "only a model has material variants", error) &&
 		       check_fit(section, error) && check_points(section, error) &&
 		       check_lettering(section, error) && check_material(section, error);
 	case SECTION_PART:

@@ -62,7 +62,8 @@ class RandomScene:
         render = [{}, {"background_image": GALLERY / "tiles.png"}, {"viewport": "20 10 270 170"},
                   {"clip_planes": "1 0 0 2", "depth_clear": 0.999}][self.seed // 2 % 4]
         return "".join([
-            section("assets", folders=GALLERY), section("render", background="0.3 0.5 0.1", **render),
+            section("assets", folders=GALLERY),
+            section("render", background="0.3 0.5 0.1", **render),
             section("camera", position="0.5 2.5 5", look_at="0 0.7 0", **camera),
             section("light key", **light), section("light sky", type="ambient", intensity=0.3),
             section("node floor", shape="box", size="7 0.1 5", position="0 -0.05 0"),

@@ -40,7 +40,8 @@ def test_tints_without_instancing(start):
 @pytest.mark.parametrize("depth_func, winner", [("lequal", BLUE), ("less", GREEN)])
 def test_a_tie_in_depth_goes_by_the_order_of_the_sections(show, depth_func, winner):
     """The last card could share the first one's draw, but it lies in the plane of the disc."""
-    daemon = show(CAMERA + SHARP + f"depth_func = {depth_func}\n" + card("aside", 2, position="9 0 -30")
+    daemon = show(CAMERA + SHARP + f"depth_func = {depth_func}\n"
+                  + card("aside", 2, position="9 0 -30")
                   + card("disc", 2, "#00ff00", shape="disc") + card("last", 2, "#0000ff"))
     assert centre(daemon.picture()) == winner
 

@@ -512,8 +512,9 @@ def test_the_camera_frames_a_model_anew_when_it_is_fitted(show, tmp_path):
 
 
 @pytest.mark.parametrize("values, message", [({"shape": "box", "fit": 1}, "a shape has a size"),
+                                             ({"shape": "box", "variant": "a"}, "only a model"),
                                              ({"fit": [1, 0, 1]}, "each side must be")])
-def test_a_fit_that_cannot_work_is_refused(show, values, message):
+def test_a_fit_or_variant_that_cannot_work_is_refused(show, values, message):
     assert message in show("").refusal("set", section="node a", values=values)["message"]
 
 

@@ -46,7 +46,7 @@ static bool read_picture(const char *path, FILE *file, size_t size, struct panor
 	if (!texture && file_has_ending(path, "hdr"))
 		return fail(error, ERROR_BAD_FILE, NOT_RADIANCE);
 	if (!texture)
-		return false;
+		return fail_within(error, "an environment is a Radiance .hdr file or a picture");
 	*panorama = linear_panorama(texture);
 	*full_size = texture->full_size;
 	resource_unref(texture);
