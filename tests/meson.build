@@ -8,6 +8,7 @@ cmocka = dependency(
 )
 
 unit_tests = {
+  'damage': core_dep,
   'engine': core_dep,
   'environment': core_dep,
   'frame_clock': output_dep,
