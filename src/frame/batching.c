@@ -1,7 +1,6 @@
 #include "frame/batching.h"
 
-/* These bound the work for each item: how many batches it may pass, and how many members they have.
- */
+/* An item passes at most this many batches, and is tested against this many of their members. */
 enum { MOST_PASSED = 16, MOST_TESTED = 96 };
 
 /* Surfaces that are further apart than this, in metres, do not tie in the depth test. */

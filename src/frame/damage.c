@@ -16,6 +16,10 @@ enum {
 /* A tiled GPU loads four samples a pixel so slowly that it gains only below this share. */
 #define MOST_SAMPLES_LOADED 0.35f
 
+/* Under MSAA a pixel is shaded at its centre, which its triangle may miss. So a triangle that is
+ * 1.5 degrees from edge-on looks for shadows up to this many pixels' widths beyond its edge. */
+#define EXTRAPOLATED_PIXELS 16
+
 const struct redraw whole_redraw = {.whole = true};
 
 /* The state of comparing one pass with the last frame's. */
@@ -26,8 +30,9 @@ struct comparison {
 	struct tiling tiling;
 	struct tile_region *damage;
 	struct shadow_volumes *volumes; /* A shadow pass adds the casters that have changed. */
+	bool multisampled;
 
-	struct span equal_looks[2]; /* The last two that were found to be equal. */
+	struct span equal_looks[2]; /* The old and the new look that last matched. */
 };
 
 void damage_tracker_finish(struct damage_tracker *tracker)
@@ -71,6 +76,7 @@ static void add_instances(const struct comparison *comparing,
 		add_box(comparing, instances[i].bounds, instances[i].overhang);
 }
 
+/* A draw's instances share one look, so remembering the last match saves most comparisons. */
 static bool same_look(struct comparison *comparing, const struct instance_signature *old,
                       const struct instance_signature *new)
 {
@@ -104,28 +110,29 @@ static bool same_weights(const float *a, const float *b, const struct mesh *mesh
 struct pose_change {
 	const vec4s *palettes[2];
 	bool morphed;
-	float most_weight;
+	float morph_reach;
 };
 
-static bool cluster_moves(const struct clusters *clusters, const struct mesh_cluster *cluster,
-                          const struct pose_change *change)
+static bool cluster_changes(const struct clusters *clusters, const struct mesh_cluster *cluster,
+                            const struct pose_change *change)
 {
 	for (int i = cluster->first_bone; i < cluster->end_bone; i++)
 		if (!same_bones(change->palettes[0], change->palettes[1], clusters->bones.items[i].bone, 1))
 			return true;
-	return change->morphed && cluster->morph_reach > 0;
+	return change->morphed && cluster->has_morphs;
 }
 
-static void add_moving_clusters(const struct comparison *comparing, const struct clusters *clusters,
-                                const struct pose_change *change, struct overhang overhang)
+static void add_changed_clusters(const struct comparison *comparing,
+                                 const struct clusters *clusters, const struct pose_change *change,
+                                 struct overhang overhang)
 {
 	array_for_each(cluster, &clusters->all) {
-		if (!cluster_moves(clusters, cluster, change))
+		if (!cluster_changes(clusters, cluster, change))
 			continue;
 		add_box(comparing,
 		        bounds_merge(
-					cluster_bounds(clusters, cluster, change->palettes[0], change->most_weight),
-					cluster_bounds(clusters, cluster, change->palettes[1], change->most_weight)),
+					cluster_bounds(clusters, cluster, change->palettes[0], change->morph_reach),
+					cluster_bounds(clusters, cluster, change->palettes[1], change->morph_reach)),
 		        overhang);
 	}
 }
@@ -154,10 +161,10 @@ static void compare_instances(const struct comparison *comparing,
 	const struct clusters *clusters =
 		damage_tracker_clusters(tracker, mesh, tiles_of(comparing, swept, overhang));
 
-	change.most_weight =
-		fmaxf(signature_most_weight(before, old, mesh), signature_most_weight(now, new, mesh));
+	change.morph_reach =
+		fmaxf(signature_morph_reach(before, old, mesh), signature_morph_reach(now, new, mesh));
 	if (clusters && same_tint)
-		add_moving_clusters(comparing, clusters, &change, overhang);
+		add_changed_clusters(comparing, clusters, &change, overhang);
 	else
 		add_box(comparing, swept, overhang);
 }
@@ -194,18 +201,43 @@ static void compare_pass(struct comparison *comparing)
 	}
 }
 
+/* Returns how far beyond its triangles, in metres, a surface within the box may be shaded. */
+static float extrapolation_in(const struct comparison *comparing, struct bounds box)
+{
+	const mat4s rows = glms_mat4_transpose(comparing->list->passes[PASS_COLOR].clip_from_world);
+	const float pixels_across =
+		(float)comparing->tiling.pixels.width * glms_vec3_norm(glms_vec3(rows.col[0])) / 2;
+
+	return EXTRAPOLATED_PIXELS * fmaxf(bounds_farthest(&box, rows.col[3]), 0) / pixels_across;
+}
+
+/* The second step goes by the pixels near the shadow, and not those at a wide floor's far end. */
+static struct bounds shaded_part(const struct comparison *comparing, struct bounds caster,
+                                 struct bounds receiver, bool is_mtoon)
+{
+	const struct shadow_view *view = &comparing->list->shadow;
+	struct bounds part = receiver;
+
+	if (!comparing->multisampled)
+		return shadow_on(view, caster, receiver, is_mtoon);
+	for (int step = 0; step < 2 && !bounds_empty(part); step++)
+		part = shadow_on(view, caster, bounds_grown(receiver, extrapolation_in(comparing, part)),
+		                 is_mtoon);
+	return part;
+}
+
 /* Adds the tiles of a receiver on which the changed casters' shadows may fall, or did. */
 static void add_shadows_on(const struct comparison *comparing, const struct shadow_volumes *volumes,
                            struct bounds receiver, bool is_mtoon)
 {
-	const struct shadow_view *view = &comparing->list->shadow;
 	const struct overhang none = {0};
 
-	if (bounds_empty(shadow_on(view, volumes->all, receiver, is_mtoon)) ||
+	if (bounds_empty(shaded_part(comparing, volumes->all, receiver, is_mtoon)) ||
 	    region_contains(comparing->damage, tiles_of(comparing, receiver, none)))
 		return;
 	for (int i = 0; i < volumes->count; i++) {
-		const struct bounds shaded = shadow_on(view, volumes->casters[i], receiver, is_mtoon);
+		const struct bounds shaded =
+			shaded_part(comparing, volumes->casters[i], receiver, is_mtoon);
 		if (!bounds_empty(shaded))
 			add_box(comparing, shaded, none);
 	}
@@ -232,10 +264,10 @@ static void add_receiver(const struct comparison *comparing, const struct shadow
 	}
 
 	const vec4s *palette = tracker->now.rows.items + instance->first_row;
-	const float weight = signature_most_weight(&tracker->now, instance, mesh);
+	const float reach = signature_morph_reach(&tracker->now, instance, mesh);
 	array_for_each(cluster, &clusters->all)
 		add_shadows_on(comparing, volumes,
-		               bounds_grown(cluster_bounds(clusters, cluster, palette, weight), margin),
+		               bounds_grown(cluster_bounds(clusters, cluster, palette, reach), margin),
 		               is_mtoon);
 }
 
@@ -287,9 +319,10 @@ static void update_surface(struct damage_tracker *tracker, const struct draw_lis
 		compare_pass(
 			&(struct comparison){tracker, list, pass, redraw->tiling, &tracker->history[0]});
 	if (same_setup && changed->count > 0)
-		add_receivers(
-			&(struct comparison){tracker, list, PASS_COLOR, redraw->tiling, &tracker->history[0]},
-			changed);
+		add_receivers(&(struct comparison){tracker, list, PASS_COLOR, redraw->tiling,
+		                                   &tracker->history[0],
+		                                   .multisampled = contents.multisampled},
+		              changed);
 
 	struct tile_region damage = {0};
 	for (int age = 0; !whole && age < buffer_age; age++)

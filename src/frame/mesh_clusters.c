@@ -31,18 +31,18 @@ void cluster_cache_finish(struct cluster_cache *cache)
 	g_clear_pointer(&cache->by_serial, g_hash_table_unref);
 }
 
-/* Returns how far the morphs together can move each vertex. The caller frees the result. */
-static float *morph_reaches(const struct mesh *mesh)
+/* Returns whether a morph changes each vertex. The caller frees the result. */
+static bool *find_morphed(const struct mesh *mesh)
 {
-	float *reaches = g_new0(float, mesh->vertices.count);
+	bool *morphed = g_new0(bool, mesh->vertices.count);
 
 	array_for_each(morph, &mesh->morphs)
 		array_for_each(delta, &morph->deltas)
-			reaches[delta->vertex] += glms_vec3_norm(delta->position);
-	return reaches;
+			morphed[delta->vertex] = true;
+	return morphed;
 }
 
-static void add_cluster(struct clusters *clusters, const struct mesh *mesh, const float *reaches,
+static void add_cluster(struct clusters *clusters, const struct mesh *mesh, const bool *morphed,
                         int first, int end)
 {
 	struct mesh_cluster cluster = {first, end, clusters->bones.count};
@@ -60,7 +60,7 @@ static void add_cluster(struct clusters *clusters, const struct mesh *mesh, cons
 			if (i == 0 || vertex->weights[i - 1])
 				*box = bounds_with(*box, vertex->position);
 		}
-		cluster.morph_reach = MAX(cluster.morph_reach, reaches[*index]);
+		cluster.has_morphs |= morphed[*index];
 	}
 	for (int bone = 0; bone < bones; bone++)
 		if (!bounds_empty(boxes[bone]))
@@ -139,13 +139,13 @@ static struct clusters *clusters_create(const struct mesh *mesh)
 	const int triangles = mesh->indices.count / 3;
 	const int most = MIN(triangles / TRIANGLES_IN_A_CLUSTER, MOST_CLUSTERS);
 	run_array runs = find_runs(mesh, triangles / (most * RUNS_IN_A_CLUSTER));
-	g_autofree float *reaches = morph_reaches(mesh);
+	g_autofree bool *morphed = find_morphed(mesh);
 	struct clusters *clusters = g_new0(struct clusters, 1);
 
 	while (runs.count > most)
 		merge_cheapest(&runs);
 	for (int i = 0; i < runs.count; i++)
-		add_cluster(clusters, mesh, reaches, i ? runs.items[i - 1].end_index : 0,
+		add_cluster(clusters, mesh, morphed, i ? runs.items[i - 1].end_index : 0,
 		            runs.items[i].end_index);
 	g_free(runs.items);
 	return clusters;
@@ -185,13 +185,13 @@ void cluster_cache_prune(struct cluster_cache *cache)
 
 /* A blended vertex lies between the places where each of its bones would put it. */
 struct bounds cluster_bounds(const struct clusters *clusters, const struct mesh_cluster *cluster,
-                             const vec4s *palette, float most_weight)
+                             const vec4s *palette, float morph_reach)
 {
 	struct bounds all = BOUNDS_EMPTY;
 
 	for (int i = cluster->first_bone; i < cluster->end_bone; i++) {
 		const struct cluster_bone *part = &clusters->bones.items[i];
-		const struct bounds box = bounds_grown(part->bounds, most_weight * cluster->morph_reach);
+		const struct bounds box = bounds_grown(part->bounds, cluster->has_morphs ? morph_reach : 0);
 		const vec4s *rows = &palette[3 * (ptrdiff_t)part->bone];
 		const vec4s centre = glms_vec4(bounds_centre(box), 1);
 		const vec3s half = bounds_half_size(box);

@@ -15,7 +15,7 @@ struct cluster_bone {
 struct mesh_cluster {
 	int first_index, end_index;
 	int first_bone, end_bone; /* These index the `bones` of its struct clusters. */
-	float morph_reach;        /* How far all morphs together, at weight one, move any vertex. */
+	bool has_morphs;          /* A morph changes some vertex, if only its normal. */
 };
 
 struct clusters {
@@ -38,6 +38,6 @@ const struct clusters *cluster_cache_get(struct cluster_cache *cache, const stru
 void cluster_cache_prune(struct cluster_cache *cache);
 
 /* Returns the box around a cluster in the world. `palette` has the top three rows of each bone's
- * matrix, and no morph's weight is further from zero than `most_weight`. */
+ * matrix, and the morphs move no vertex further than `morph_reach` along any axis. */
 struct bounds cluster_bounds(const struct clusters *clusters, const struct mesh_cluster *cluster,
-                             const vec4s *palette, float most_weight);
+                             const vec4s *palette, float morph_reach);

@@ -79,10 +79,10 @@ struct area tiling_project(struct tiling tiling, const mat4s *clip_from_world, s
 		high = glms_vec4_maxv(high, point);
 		behind += corners[i].w <= 0;
 	}
-	if (behind == COUNT_OF(corners))
-		return NO_TILES;
-	if (behind > 0 || !isfinite(glms_vec4_dot(corners[0], corners[7]) + margin))
+	if (!isfinite(glms_vec4_dot(corners[0], corners[7]) + margin))
 		return tiling_whole(tiling);
+	if (behind > 0)
+		return behind == COUNT_OF(corners) ? NO_TILES : tiling_whole(tiling);
 
 	const struct size size = tiling.pixels;
 	const float below = (float)tiling.below;

@@ -51,7 +51,8 @@ struct area tiling_whole(struct tiling tiling);
 /* Returns the pixels of some tiles, without those beyond the target's edges. */
 struct area tiling_pixels(struct tiling tiling, struct area tiles);
 
-/* Returns the tiles that lie within `margin` pixels of where the matrix projects the box. */
+/* Returns the tiles that lie within `margin` pixels of where the matrix projects the box. An
+ * infinite margin gives all tiles, wherever the box is. */
 struct area tiling_project(struct tiling tiling, const mat4s *clip_from_world, struct bounds box,
                            float margin);
 

@@ -132,12 +132,13 @@ bool signature_bytes_equal(const struct signature *a, struct span in_a, const st
 	       !memcmp(a->bytes.items + in_a.first, b->bytes.items + in_b.first, in_a.count);
 }
 
-float signature_most_weight(const struct signature *signature,
+float signature_morph_reach(const struct signature *signature,
                             const struct instance_signature *instance, const struct mesh *mesh)
 {
-	float most = 0;
+	float reach = 0;
 
 	array_for_each(morph, &mesh->morphs)
-		most = MAX(most, fabsf(signature->weights.items[instance->first_weight + morph->channel]));
-	return most;
+		reach += fabsf(signature->weights.items[instance->first_weight + morph->channel]) *
+		         fmaxf(glms_vec3_max(morph->bounds.max), -glms_vec3_min(morph->bounds.min));
+	return reach;
 }

@@ -40,6 +40,6 @@ void signature_take(struct signature *signature, const struct draw_list *list,
 bool signature_bytes_equal(const struct signature *a, struct span in_a, const struct signature *b,
                            struct span in_b);
 
-/* Returns how far from zero the weight of any of the mesh's morphs is. */
-float signature_most_weight(const struct signature *signature,
+/* Returns how far the instance's morphs may move a vertex along any axis, in the mesh's frame. */
+float signature_morph_reach(const struct signature *signature,
                             const struct instance_signature *instance, const struct mesh *mesh);

@@ -20,20 +20,22 @@ CROWD = [f"c{i}" for i in range(40)]  # enough for hardware instancing
 
 
 def write_flag(path):
-    """A fine grid that two bones bend, with a morph that pushes one corner far out."""
+    """A fine grid that two bones bend, with morphs that push a corner out and that turn normals."""
     file, side = Gltf(), 24
     x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(0, 1, side + 1)] * 2))
     corners = np.array([i for i in range(side * (side + 1)) if i % (side + 1) < side])
     weights = np.clip(3 * y - 1, 0, 1)
     flag = file.primitive(
         np.c_[x, y, 0 * x], corners[:, None] + [0, 1, side + 2, 0, side + 2, side + 1],
-        [{"POSITION": np.outer((x > 0.8) & (y < 0.2), (0.5, -0.3, 0.4))}],
+        [{"POSITION": np.outer((x > 0.8) & (y < 0.2), (0.5, -0.3, 0.4))},
+         {"NORMAL": np.outer(x < 0.2, (1, 0, 0))}],
+        NORMAL=np.tile([0, 0, 1], (len(x), 1)),
         JOINTS_0=np.tile([0, 1, 0, 0], (len(x), 1)),
         WEIGHTS_0=np.c_[1 - weights, weights, 0 * x, 0 * x],
         material=file.add("materials", doubleSided=True))
     foot = file.node("foot")
     skin = file.skin([foot, file.node("top", foot)], [np.eye(4)] * 2)
-    file.node(mesh=file.mesh(flag, extras={"targetNames": ["push"]}), skin=skin)
+    file.node(mesh=file.mesh(flag, extras={"targetNames": ["push", "crease"]}), skin=skin)
     return file.save(path)
 
 
@@ -105,7 +107,8 @@ class RandomScene:
             ("pose", dict(figure="red", joints={dice.choice(JOINTS): {"deg": self.numbers(70)}})),
             ("pose", dict(figure="red", joints={dice.choice(JOINTS): {"deg": self.numbers(5)}})),
             ("pose", dict(figure="flag", joints={"top": {"deg": self.numbers(40)}})),
-            ("pose", dict(figure="flag", joints={}, morphs={"push": dice.uniform(-1, 1)})),
+            ("pose", dict(figure="flag", joints={},
+                          morphs={dice.choice(["push", "crease"]): dice.uniform(-1, 1)})),
             ("pose", dict(joints={prop: {"position": self.place(), "deg": self.numbers(60)}})),
             ("pose", dict(joints={prop: {"deg": self.numbers(30)}})),
             ("set", dict(section=f"node {node}", values=self.look())),

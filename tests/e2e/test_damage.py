@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from harness import Daemon
-from random_scenes import GALLERY, RandomScene
-from scenes import CAMERA, SHARP, card, section
+from random_scenes import GALLERY, RandomScene, write_flag
+from scenes import CAMERA, GREEN, SHARP, card, centre, section
 
 SIZE = "320x200"
 SEEDS, ROUNDS = (12, 20) if os.environ.get("RINGSIDE_SOAK") == "1" else (4, 6)
@@ -119,3 +119,58 @@ def test_it_can_be_turned_off(start):
         daemon.ask("capture")
         daemon.set("node thing", color="#00ff00" if key else "#0000ff")
         assert most - 0.1 < redrawn(daemon) <= most
+
+
+def test_a_morph_that_only_turns_normals(start, tmp_path):
+    flag = write_flag(tmp_path / "flag.glb")
+    daemon = still(start, CAMERA + SHARP + section("light sun", direction="1 0 -1")
+                   + section("figure flag", model=flag, scale=1, position="-0.5 -0.5 -1.5"))
+    first = daemon.picture()
+    daemon.pose({}, figure="flag", morphs={"crease": 0.3})
+    assert (daemon.picture() != first).any()
+    assert_whole(daemon)
+
+
+def test_a_morph_at_rest_adds_no_damage(start, tmp_path):
+    """The morph that pushes the flag's corner far out has no weight."""
+    flag = write_flag(tmp_path / "flag.glb")
+    daemon = still(start, CAMERA + SHARP + "shadows = off\n"
+                   + section("figure flag", model=flag, scale=1, position="-0.5 -0.5 -1.5"))
+    daemon.pose({}, figure="flag", morphs={"crease": 1})
+    assert redrawn(daemon) < 0.26  # The flag touches tiles that span 128 by 128 pixels.
+
+
+def test_a_shader_brings_a_node_out_from_behind_the_camera(start, tmp_path):
+    shader = tmp_path / "ahead.glsl"
+    shader.write_text("void vertex(inout vec3 position, inout vec3 normal, inout vec2 uv)\n"
+                      "{ position.z -= 8.0; }\n")
+    daemon = still(start, CAMERA + SHARP + card("other", 9, "#0000ff", size=1)
+                   + card("thing", -4, size=1, shader=shader))
+    for name in "other", "thing":
+        daemon.set(f"node {name}", color="#00ff00")
+        assert_whole(daemon, name)
+    assert centre(daemon.picture()) == GREEN
+
+
+def test_a_shadow_that_just_misses_an_antialiased_edge(start):
+    """A pixel is shaded at its centre, which under MSAA may lie well beyond a slanting surface."""
+    daemon = still(start, CAMERA + section("render", antialias="on")
+                   + section("light spot", type="spot", position="0 30 -6", look_at="0 0 -6",
+                             angle=8, intensity=900)
+                   + section("node floor", shape="quad", size="4 2", position="0 -0.25 -5",
+                             deg="-90 0 0", cast_shadow="false")
+                   + section("node bar", shape="box", size="2 0.1 0.3", position="0 8 -8"))
+    for z in np.arange(-6.5, -6, 0.05):
+        daemon.pose({"bar": {"position": [0, 8, z]}})
+        assert_whole(daemon, z)
+
+
+def test_a_fade_leaves_no_marks_for_the_next_frame(start):
+    """The path marks the stencil buffer, and the depth prepass that follows masks it."""
+    daemon = still(start, CAMERA + SHARP
+                   + section("node path", shape="polyline", points="-3 0 0  0 1 0  3 0 0", width=9,
+                             opacity=0.5, position="0 0 -9")
+                   + section("node ring", shape="torus", opacity=0.5, position="0 0 -3"),
+                   "render.partial_redraw=false", "render.shadows=off")
+    daemon.set("node ring", opacity=0.6)
+    assert_whole(daemon)
