@@ -41,8 +41,10 @@ def differences(config, *settings):
 @pytest.mark.parametrize("config", sorted(ROOT.glob("config/**/*.ini")), ids=lambda path: path.stem)
 def test_each_config_draws_as_it_does_without(config):
     """The strict mode skins the boxers on the CPU, and weights nine shadow texels itself. Its
-    environment has 8 bits, so reflections may be a few levels off."""
-    off = differences(config, "render.shadows=on", *UNFILTERED.get(config.stem, []))
+    environment has 8 bits, so reflections may be a few levels off. A figure that the CPU skins has
+    no coarser shadow caster, so detail levels are off."""
+    off = differences(config, "render.shadows=on", "render.lod=off",
+                      *UNFILTERED.get(config.stem, []))
     assert (off > 4).sum() <= 10 and (off > 1).mean() < 0.01
 
 
