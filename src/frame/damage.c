@@ -145,10 +145,11 @@ static void compare_instances(const struct comparison *comparing,
 	struct damage_tracker *tracker = comparing->tracker;
 	const struct signature *before = &tracker->before, *now = &tracker->now;
 	const struct mesh *mesh = comparing->list->instances.items[new - now->instances.items]->mesh;
-	struct pose_change change = {
+	const struct pose_change change = {
 		{before->rows.items + old->first_row, now->rows.items + new->first_row},
 		mesh->morphs.count > 0 && !same_weights(before->weights.items + old->first_weight,
-	                                            now->weights.items + new->first_weight, mesh)};
+	                                            now->weights.items + new->first_weight, mesh),
+		fmaxf(old->morph_reach, new->morph_reach)};
 	const bool same_tint = glms_vec3_eqv(old->tint, new->tint);
 
 	if (same_tint && !change.morphed &&
@@ -161,8 +162,6 @@ static void compare_instances(const struct comparison *comparing,
 	const struct clusters *clusters =
 		damage_tracker_clusters(tracker, mesh, tiles_of(comparing, swept, overhang));
 
-	change.morph_reach =
-		fmaxf(signature_morph_reach(before, old, mesh), signature_morph_reach(now, new, mesh));
 	if (clusters && same_tint)
 		add_changed_clusters(comparing, clusters, &change, overhang);
 	else
@@ -264,11 +263,11 @@ static void add_receiver(const struct comparison *comparing, const struct shadow
 	}
 
 	const vec4s *palette = tracker->now.rows.items + instance->first_row;
-	const float reach = signature_morph_reach(&tracker->now, instance, mesh);
 	array_for_each(cluster, &clusters->all)
-		add_shadows_on(comparing, volumes,
-		               bounds_grown(cluster_bounds(clusters, cluster, palette, reach), margin),
-		               is_mtoon);
+		add_shadows_on(
+			comparing, volumes,
+			bounds_grown(cluster_bounds(clusters, cluster, palette, instance->morph_reach), margin),
+			is_mtoon);
 }
 
 static void add_receivers(const struct comparison *comparing, const struct shadow_volumes *volumes)

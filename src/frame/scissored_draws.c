@@ -64,12 +64,11 @@ static void find_pieces(struct damage_tracker *tracker, const struct redraw *red
 	if (!clusters)
 		return;
 
-	const float reach = signature_morph_reach(&tracker->now, instance, item->mesh);
 	const vec4s *palette = queue_palette(&list->queue, item);
 
 	pieces->count = pieces->cross_edges = 0;
 	array_for_each(cluster, &clusters->all) {
-		const struct bounds box = cluster_bounds(clusters, cluster, palette, reach);
+		const struct bounds box = cluster_bounds(clusters, cluster, palette, instance->morph_reach);
 		add_piece(pieces, redraw,
 		          (struct piece){MAX(cluster->first_index, whole.first_index),
 		                         MIN(cluster->end_index, whole.end_index),

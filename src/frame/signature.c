@@ -1,5 +1,7 @@
 #include "frame/signature.h"
 
+#include "scene/skinning.h"
+
 void signature_finish(struct signature *signature)
 {
 	g_free(signature->instances.items);
@@ -68,6 +70,17 @@ static struct span add_look(struct signature *signature, const struct draw_list 
 	return bytes_since(signature, first);
 }
 
+/* An LOD's morphs have no bounds, so this goes by those of the drawable's full mesh. */
+static float morph_reach(const struct scene *scene, const struct drawable *drawable)
+{
+	float reach = 0;
+
+	array_for_each(morph, &drawable->mesh->morphs)
+		reach += fabsf(drawable_morph_weight(scene, drawable, morph)) *
+		         fmaxf(glms_vec3_max(morph->bounds.max), -glms_vec3_min(morph->bounds.min));
+	return reach;
+}
+
 static void add_draw(struct signature *signature, const struct draw_list *list,
                      const struct draw *draw)
 {
@@ -82,6 +95,7 @@ static void add_draw(struct signature *signature, const struct draw_list *list,
 			.first_row = items[i]->first_row,
 			.first_weight =
 				morphs ? list->scene.nodes.items[items[i]->drawable->node].first_weight : 0,
+			.morph_reach = morphs ? morph_reach(&list->scene, items[i]->drawable) : 0,
 			.bounds = items[i]->bounds,
 			.overhang = draw_overhang(list, draw, items[i]),
 		};
@@ -130,15 +144,4 @@ bool signature_bytes_equal(const struct signature *a, struct span in_a, const st
 {
 	return in_a.count == in_b.count &&
 	       !memcmp(a->bytes.items + in_a.first, b->bytes.items + in_b.first, in_a.count);
-}
-
-float signature_morph_reach(const struct signature *signature,
-                            const struct instance_signature *instance, const struct mesh *mesh)
-{
-	float reach = 0;
-
-	array_for_each(morph, &mesh->morphs)
-		reach += fabsf(signature->weights.items[instance->first_weight + morph->channel]) *
-		         fmaxf(glms_vec3_max(morph->bounds.max), -glms_vec3_min(morph->bounds.min));
-	return reach;
 }

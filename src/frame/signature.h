@@ -13,8 +13,9 @@ struct span {
 struct instance_signature {
 	struct span look; /* It holds all but the pose and the tint. A draw's instances share it. */
 	vec3s tint;
-	int first_row;    /* Where its bone palette starts in `rows`. */
-	int first_weight; /* Where its figure's morphs start in `weights`. */
+	int first_row;     /* Where its bone palette starts in `rows`. */
+	int first_weight;  /* Where its figure's morphs start in `weights`. */
+	float morph_reach; /* How far they may move a vertex along any axis, in the mesh's frame. */
 	struct bounds bounds;
 	struct overhang overhang;
 };
@@ -39,7 +40,3 @@ void signature_take(struct signature *signature, const struct draw_list *list,
 
 bool signature_bytes_equal(const struct signature *a, struct span in_a, const struct signature *b,
                            struct span in_b);
-
-/* Returns how far the instance's morphs may move a vertex along any axis, in the mesh's frame. */
-float signature_morph_reach(const struct signature *signature,
-                            const struct instance_signature *instance, const struct mesh *mesh);

@@ -44,7 +44,7 @@ def test_random_changes(start, tmp_path, seed):
             daemon.ask(cmd, **arguments)
             shares.append(redrawn(daemon))
         assert_whole(daemon, requests)
-    assert np.median(shares) < 0.7
+    assert np.median(shares) < (0.8 if seed % 4 == 3 else 0.7)  # MSAA has larger tiles.
 
 
 @pytest.mark.parametrize("buffers, rotate", [(2, 0), (3, 90), (5, 0)])
@@ -138,6 +138,18 @@ def test_a_morph_at_rest_adds_no_damage(start, tmp_path):
                    + section("figure flag", model=flag, scale=1, position="-0.5 -0.5 -1.5"))
     daemon.pose({}, figure="flag", morphs={"crease": 1})
     assert redrawn(daemon) < 0.26  # The flag touches tiles that span 128 by 128 pixels.
+
+
+def test_a_morph_of_a_detail_level(start, tmp_path):
+    """The card is drawn again where the morph has pushed the flag's corner in front of it."""
+    flag = write_flag(tmp_path / "flag.glb")
+    daemon = still(start, CAMERA + SHARP + card("other", 3, size=0.2, position="1.1 -0.85 -3")
+                   + section("figure flag", model=flag, scale=1, position="-0.7 -0.3 -2.5"))
+    daemon.pose({}, figure="flag", morphs={"push": 1})
+    assert_whole(daemon)
+    assert daemon.ask("status")["triangles"] < 2 * 2 * 24 * 24
+    daemon.set("node other", color="#00ff00")
+    assert_whole(daemon)
 
 
 def test_a_shader_brings_a_node_out_from_behind_the_camera(start, tmp_path):
