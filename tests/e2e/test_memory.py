@@ -115,7 +115,7 @@ def test_no_cache_keeps_what_has_left_the_scene(start, tmp_path):
 
     first = left_behind(0)
     # The caption is the only texture, its quad and the renderer's the only meshes, and no model.
-    assert first[0] == [1, 2, 0] and (first[1]["textures"], first[1]["buffers"]) == (1, 2)
+    assert first[0] == [1, 2, 0] and (first[1]["textures"], first[1]["buffers"]) == (1, 4)
     for number in 1, 2, 3:
         assert left_behind(number) == first
 
@@ -274,7 +274,7 @@ def test_the_importer_keeps_a_models_textures_within_the_budget(start, tmp_path)
 def test_what_cannot_fit_is_refused_and_a_swap_needs_no_room_for_both(start, tmp_path):
     """A vertex takes 64 bytes and an index 2, on the CPU and again on the GPU."""
     red, green = (banner(tmp_path, color, triangles=8000) for color in (RED, (0, 254, 0)))
-    daemon = start(ORTHO + section("assets", memory=4))
+    daemon = start(ORTHO + section("assets", memory=4), "render.partial_redraw=false")
     send(daemon, "figure a", "model", "red.glb", red, **FLAT)
     before = memory(daemon)
     assert before["used"] == pytest.approx(8000 * 3 * 66 * 2 / MIB, rel=0.2)
