@@ -301,7 +301,7 @@ static void unload_changed(struct textures *textures)
 		if (size_equal(size, resident->size) && resident->has_mipmaps == resident->wants_mipmaps &&
 		    resident->is_srgb == resident->wants_srgb)
 			continue;
-		textures->epoch += resident->id != 0;
+		textures->epoch += resident->size.width != 0;
 		unload(resident);
 		resident->size = size;
 		resident->has_mipmaps = resident->wants_mipmaps;
