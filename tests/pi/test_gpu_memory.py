@@ -16,8 +16,8 @@ FULLEST = ["render.antialias=on", "render.shading=full", "render.shadows=on",
 PICTURE = 1920 * 1080 * 4
 
 # The least picture of the default scene fits in this many MiB: three buffers of 960x540 take 6, the
-# meshes and the driver 4, and 5 must be free. VC4 also has a binner pool of 16.
-LEAST = {"pi3": 31, "pi4": 15, "pi5": 15}
+# meshes and the driver 5, and 5 must be free. VC4 also has a binner pool of 16.
+LEAST = {"pi3": 32, "pi4": 16, "pi5": 16}
 # MSAA at 1080p takes 80, the shadow map 4, and the old picture 8 while the surface changes.
 MOST = {board: least + 90 for board, least in LEAST.items()}
 
