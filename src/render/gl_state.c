@@ -28,7 +28,6 @@ static void apply_blend(enum blend blend)
 
 static void apply_stencil(const struct stencil_state *stencil)
 {
-	glStencilMask(stencil->written);
 	if (set_enabled(GL_STENCIL_TEST, stencil->func)) {
 		glStencilFunc(comparison(stencil->func), stencil->reference, stencil->compared);
 		glStencilOp(GL_KEEP, stencil->even_if_hidden ? GL_REPLACE : GL_KEEP, GL_REPLACE);
@@ -49,6 +48,9 @@ void renderer_set_state(struct renderer *renderer, struct draw_state wanted)
 		apply_blend(wanted.blend);
 	if (!current || current->stencil.func || wanted.stencil.func)
 		apply_stencil(&wanted.stencil);
+	/* glClear obeys this mask even while the test is off. */
+	if (!current || current->stencil.written != wanted.stencil.written)
+		glStencilMask(wanted.stencil.written);
 	if (!current || current->clockwise != wanted.clockwise)
 		glFrontFace(wanted.clockwise ? GL_CW : GL_CCW);
 	if (!current || current->depth_write != wanted.depth_write)

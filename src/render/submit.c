@@ -273,8 +273,7 @@ static void clear_with_quads(struct frame *frame, GLbitfield buffers, vec3s colo
 	glDisable(GL_SCISSOR_TEST);
 }
 
-/* Clearing every buffer whole saves a tiled GPU from loading the last frame. glClear obeys the
- * stencil mask even with the test off, when renderer_set_state() leaves the mask alone. */
+/* Clearing every buffer whole saves a tiled GPU from loading the last frame. */
 void frame_clear(struct frame *frame, const struct redraw *redraw, GLbitfield buffers, vec3s color,
                  float depth)
 {
@@ -285,7 +284,6 @@ void frame_clear(struct frame *frame, const struct redraw *redraw, GLbitfield bu
 	if (redraw->whole) {
 		glClearColor(color.x, color.y, color.z, 1);
 		glClearDepthf(depth);
-		glStencilMask(PLAIN_STATE.stencil.written);
 		glClear(buffers);
 	} else {
 		clear_with_quads(frame, buffers, color, depth);
