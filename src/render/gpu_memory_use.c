@@ -46,18 +46,28 @@ int64_t renderer_resident_bytes(const struct renderer *renderer)
 	return bytes;
 }
 
-/* Counts a mesh that is not uploaded, once in each estimate. */
+/* Counts a mesh once in each estimate. A new one may need all of its LOD levels. One that has been
+ * drawn changes level by level, so only the largest that is not uploaded counts. */
 static int64_t missing_bytes(struct renderer *renderer, struct mesh *mesh)
 {
 	struct cache_entry *entry = mesh_cache_entry(&renderer->cache, mesh);
 	if (entry->last_count == renderer->estimates)
 		return 0;
-
-	int64_t bytes = entry->vertices ? 0 : mesh_bytes(mesh);
 	entry->last_count = renderer->estimates;
-	array_for_each(level, &mesh->levels)
-		bytes += missing_bytes(renderer, level->mesh);
-	return bytes;
+
+	int64_t all = 0, largest = 0;
+	bool is_new = true;
+
+	for (int i = 0; i <= mesh->levels.count; i++) {
+		struct mesh *level = i == 0 ? mesh : mesh->levels.items[i - 1].mesh;
+		const bool uploaded = mesh_cache_entry(&renderer->cache, level)->vertices;
+		const int64_t bytes = uploaded ? 0 : mesh_bytes(level);
+
+		all += bytes;
+		largest = MAX(largest, bytes);
+		is_new &= !uploaded;
+	}
+	return is_new ? all : largest;
 }
 
 static int64_t missing_mesh_bytes(struct renderer *renderer, const struct view *view)
