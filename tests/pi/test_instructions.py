@@ -10,6 +10,8 @@ from scenes import section
 
 # What these scenes took when all models were drawn by Lambert's law, plain and textured.
 LAMBERT = {"pi3": (136, 164), "pi4": (85, 111), "pi5": (84, 104)}
+# The tone curve takes this many more on VC4. On V3D, GLES 3's samplers make up for it.
+TONE_CURVE = {"pi3": 28, "pi4": 0, "pi5": 0}
 THREE_JS_WATER_BOTTLE = 396  # On a Pi 4, as scripts/shader-instructions counts it.
 
 
@@ -36,11 +38,11 @@ def write_matt_model(path, textured):
 
 @pytest.mark.parametrize("textured", [False, True], ids=["plain", "textured"])
 @pytest.mark.parametrize("board", LAMBERT)
-def test_a_matt_model_costs_no_more_than_lamberts_law_did(board, textured, tmp_path):
+def test_a_matt_model_costs_only_lamberts_law_and_the_tone_curve(board, textured, tmp_path):
     model = write_matt_model(tmp_path / "matt.glb", textured)
     program = lit_program(board, tmp_path, section("node model", model=model, up="y"))
     assert program.defines["SHADOW"] and not program.defines["VERTEX_LIGHTING"]
-    assert 0 < program.instructions("FRAGMENT") <= LAMBERT[board][textured]
+    assert 0 < program.instructions("FRAGMENT") <= LAMBERT[board][textured] + TONE_CURVE[board]
 
 
 @needs_looks

@@ -22,8 +22,9 @@ NOT_ON_VC4 = "GLES3|CLEARCOAT|INSTANCED"
 SHADOWS = [None, "sun", "lamp"]  # as the shaders number them
 
 
-@pytest.fixture(scope="module", params=BOARDS)
+@pytest.fixture(scope="module", params=BOARDS if EVERY_VARIANT else ["pi3", "pi4"])
 def board(request):
+    """The Pi 5 has the Pi 4's compiler, and test_jobs.py draws every config on it."""
     return request.param
 
 
@@ -87,8 +88,9 @@ def materials(draw, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def instances(draw, tmp_path_factory):
+    """Batches of shapes, and a part whose colour replaces those of its vertices."""
     scene = tmp_path_factory.mktemp("instances") / "scene.ini"
-    scene.write_text("[display]\nsize = 16x16\n" + "".join(
+    scene.write_text("[display]\nsize = 16x16\n[figure a]\n[part a/head]\ncolor = #f80\n" + "".join(
         f"[node n{i}]\nshape = sphere\nposition = {2 * i} 0 0\nmetalness = {i % 2}\n"
         for i in range(32)))
     return draw([["render", "--config", scene, "-o", "o.png"]])
@@ -147,7 +149,7 @@ def test_each_feature_is_in_some_program(board, pictures, variants, switches, ma
 @needs_looks
 @pytest.mark.parametrize("board", ["pi3", "pi4"], indirect=True)
 def test_real_models_compile(draw, tmp_path):
-    """Each is under the default lights and the studio. The Pi 5 has the Pi 4's compiler."""
+    """Each is under the default lights and the studio."""
     commands = []
     for look in sorted(LOOKS.glob("*.json")):
         scene = tmp_path / f"{look.stem}.ini"

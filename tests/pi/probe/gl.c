@@ -3,6 +3,7 @@
 #include <EGL/egl.h>
 #include <GLES2/gl2.h>
 #include <GLES2/gl2ext.h>
+#include <GLES3/gl3.h>
 
 #include "probe.h"
 
@@ -88,6 +89,13 @@ void glDrawElements(GLenum mode, GLsizei count, GLenum type, const void *indices
 {
 	announce_draw();
 	REAL(glDrawElements)(mode, count, type, indices);
+}
+
+void glDrawElementsInstanced(GLenum mode, GLsizei count, GLenum type, const void *indices,
+                             GLsizei instancecount)
+{
+	announce_draw();
+	REAL(glDrawElementsInstanced)(mode, count, type, indices, instancecount);
 }
 
 /* No shader runs, so this is all that is emulated, for the sake of the renderer's trial draws: the
