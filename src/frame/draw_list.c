@@ -54,6 +54,7 @@ static void add_draw(struct pass_builder *builder, const struct queue_item *item
 	if (mesh->strokes)
 		draw.state.cull = CULL_NONE;
 	draw.variant = variant_for(builder->list, item, &draw, role);
+	draw.nearest_mipmap = lod_allows_nearest_mipmap(builder->list, item, &draw.variant);
 
 	struct draw facets = draw;
 	const int first_facet = variant_for_facets(builder->list, item, &facets);

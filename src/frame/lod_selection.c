@@ -179,6 +179,16 @@ void lod_select_casters(struct draw_list *list)
 	}
 }
 
+/* On a plane, the step to the next mipmap would show as a line, or cross the whole face at once. In
+ * a texture's alpha it would move an edge. */
+bool lod_allows_nearest_mipmap(const struct draw_list *list, const struct queue_item *item,
+                               const struct variant *variant)
+{
+	return variant->texture_units && !variant->texture_alpha &&
+	       list->view.render.lod != TOGGLE_OFF && has_levels(item) &&
+	       item->drawable->mesh->is_curved;
+}
+
 float lod_overhang(const struct queue_item *item)
 {
 	if (!item->drawable)

@@ -12,5 +12,9 @@ void lod_select(struct draw_list *list, mat4s clip_from_world);
  * it after lod_select(), once the list has its shadow view. */
 void lod_select_casters(struct draw_list *list);
 
+/* Returns whether the item looks the same with half the texel fetches of trilinear filtering. */
+bool lod_allows_nearest_mipmap(const struct draw_list *list, const struct queue_item *item,
+                               const struct variant *variant);
+
 /* Returns how far the item's level may bulge out of the item's bounds, in metres. */
 float lod_overhang(const struct queue_item *item);

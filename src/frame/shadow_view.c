@@ -11,6 +11,9 @@
 
 #define BORDER 1.02f
 
+/* A depth that takes fewer steps than this to cross a texel's width would add visible bias. */
+enum { DEPTH_STEPS_A_TEXEL = 12 };
+
 static float radius_of(struct bounds bounds)
 {
 	return glms_vec3_norm(bounds_half_size(bounds));
@@ -162,7 +165,9 @@ static struct shadow_view fit_directional(mat4s rotation, struct bounds casters,
 	const mat4s projection = glms_ortho(centre.x - radius, centre.x + radius, centre.y - radius,
 	                                    centre.y + radius, -centre.z - depth, -centre.z + depth);
 	return (struct shadow_view){.clip_from_world = glms_mat4_mul(projection, rotation),
-	                            .normal_bias.x = NORMAL_BIAS_TEXELS * texel};
+	                            .normal_bias.x = NORMAL_BIAS_TEXELS * texel,
+	                            .fits_16_bits =
+	                                2 * depth / UINT16_MAX <= texel / DEPTH_STEPS_A_TEXEL};
 }
 
 static struct shadow_view fit_punctual(mat4s rotation, vec3s position, float angle,

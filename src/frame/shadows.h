@@ -23,6 +23,7 @@ struct shadow_view {
 	mat4s map_from_world; /* It gives the depth, and texels from the first texel's centre. */
 	vec4s light;          /* The light's position or, with w = 0, the direction to it. */
 	vec2s normal_bias;    /* A fixed offset, and one for each metre from the light. */
+	bool fits_16_bits;    /* Such a depth is precise to a small part of a texel's width. */
 };
 
 struct shadow_layers shadow_layers_of(const struct scene *scene);

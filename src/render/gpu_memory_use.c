@@ -36,7 +36,7 @@ int64_t renderer_resident_bytes(const struct renderer *renderer)
 	int64_t bytes = memory_used(MEMORY_TEXTURES) + 2 * tiled_bytes(renderer->accumulator.size);
 
 	for (int i = 0; i < SHADOW_MAPS; i++)
-		bytes += renderer->shadow_maps[i].texture ? shadow_map_bytes() : 0;
+		bytes += (int64_t)SHADOW_SIZE * SHADOW_SIZE * renderer->shadow_maps[i].depth_bytes;
 	if (renderer->environment_map.environment)
 		bytes += environment_map_bytes(renderer->environment_map.environment);
 	array_for_each(entry, &renderer->cache.entries)

@@ -12,6 +12,8 @@ struct footprint {
 
 /* Returns the size of a 32-bit image, which is allocated in whole tiles. */
 int64_t tiled_bytes(struct size size);
+
+/* Returns the most that a shadow map takes. */
 int64_t shadow_map_bytes(void);
 
 int64_t renderer_resident_bytes(const struct renderer *renderer);

@@ -22,7 +22,8 @@ struct accumulator {
 struct shadow_map {
 	GLuint texture, framebuffer;
 	const struct damage_tracker *tracker; /* The map holds this tracker's last frame. */
-	bool compares;                        /* The texture is set up for a shadow sampler. */
+	int depth_bytes;
+	bool compares; /* The texture is set up for a shadow sampler. */
 };
 
 struct renderer {

@@ -18,10 +18,17 @@ void renderer_release_shadow_maps(struct renderer *renderer, int kept)
 			shadow_map_finish(&renderer->shadow_maps[i]);
 }
 
-static bool shadow_map_init(struct shadow_map *map, struct error *error)
+/* Makes the map's texture, unless it has one with such depths. */
+static bool shadow_map_allocate(struct shadow_map *map, int depth_bytes, struct error *error)
 {
-	map->texture = texture_allocate(GL_DEPTH_COMPONENT, GL_UNSIGNED_INT,
-	                                (struct size){SHADOW_SIZE, SHADOW_SIZE});
+	if (map->depth_bytes == depth_bytes)
+		return true;
+
+	shadow_map_finish(map);
+	map->depth_bytes = depth_bytes;
+	map->texture =
+		texture_allocate(GL_DEPTH_COMPONENT, depth_bytes == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
+	                     (struct size){SHADOW_SIZE, SHADOW_SIZE});
 	glBindTexture(GL_TEXTURE_2D, 0);
 	map->framebuffer = framebuffer_create(GL_DEPTH_ATTACHMENT, map->texture);
 	if (gl_check_framebuffer("a depth texture; set [render] shadows = off", error))
@@ -85,15 +92,17 @@ static void draw_map(struct frame *frame, const struct shadow_map *map, const st
 	glDisable(GL_POLYGON_OFFSET_FILL);
 }
 
+/* The depths' size follows from the shadow view, so a map that changes it is redrawn whole. */
 void frame_draw_shadow_maps(struct frame *frame, const struct damage_tracker *tracker)
 {
 	const struct draw_list *list = frame->list;
 	struct shadow_map *maps = frame->renderer->shadow_maps;
+	const int depth_bytes = list->shadow.fits_16_bits && list->caps->gles3 ? 2 : 4;
 
 	shadow_maps_bind(NULL, list->shadow_layers.count);
 	for (int layer = 0; layer < list->shadow_layers.count; layer++) {
 		frame->failed =
-			frame->failed || (!maps[layer].texture && !shadow_map_init(&maps[layer], frame->error));
+			frame->failed || !shadow_map_allocate(&maps[layer], depth_bytes, frame->error);
 		if (!frame->failed)
 			draw_map(frame, &maps[layer], &list->passes[PASS_SHADOW + layer],
 			         tracker ? &tracker->shadow_maps[layer] : &whole_redraw);

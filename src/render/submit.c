@@ -92,7 +92,7 @@ static bool bind_draw(struct frame *frame, const struct draw *draw, const struct
 	struct renderer *renderer = frame->renderer;
 
 	renderer_set_state(renderer, draw->state);
-	textures_bind(&renderer->textures, item->material, &draw->variant);
+	textures_bind(&renderer->textures, item->material, draw);
 	if (draw->variant.reflects)
 		environment_map_bind(&renderer->environment_map, frame->list->lighting.environment,
 		                     draw->variant.gles3);

@@ -208,11 +208,12 @@ void textures_evict_hidden(struct textures *textures, int64_t room)
 	}
 }
 
-static void set_sampler(struct sampler sampler)
+static void set_sampler(struct sampler sampler, bool nearest_mipmap)
 {
-	static const GLint filters[] = {[FILTER_MIPMAP] = GL_LINEAR_MIPMAP_LINEAR,
-	                                [FILTER_LINEAR] = GL_LINEAR,
-	                                [FILTER_NEAREST] = GL_NEAREST};
+	const GLint filters[] = {[FILTER_MIPMAP] = nearest_mipmap ? GL_LINEAR_MIPMAP_NEAREST
+	                                                          : GL_LINEAR_MIPMAP_LINEAR,
+	                         [FILTER_LINEAR] = GL_LINEAR,
+	                         [FILTER_NEAREST] = GL_NEAREST};
 	static const GLint wraps[] = {[WRAP_REPEAT] = GL_REPEAT,
 	                              [WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
 	                              [WRAP_MIRROR] = GL_MIRRORED_REPEAT};
@@ -232,7 +233,7 @@ GLuint texture_object_create(enum filter filter)
 
 	glGenTextures(1, &id);
 	glBindTexture(GL_TEXTURE_2D, id);
-	set_sampler((struct sampler){filter, {WRAP_CLAMP, WRAP_CLAMP}});
+	set_sampler((struct sampler){filter, {WRAP_CLAMP, WRAP_CLAMP}}, false);
 	return id;
 }
 
@@ -417,13 +418,14 @@ void textures_regrow(struct textures *textures)
 }
 
 static void bind_slot(struct textures *textures, const struct material *material,
-                      enum texture_slot slot, struct map_lookup map)
+                      const struct draw *draw, enum texture_slot slot)
 {
+	const struct map_lookup map = draw->variant.maps[slot];
 	const struct resident_texture *resident = resident_of(textures, material->textures[slot]);
 
 	glActiveTexture(GL_TEXTURE0 + map.unit - 1);
 	glBindTexture(GL_TEXTURE_2D, resident->id);
-	set_sampler(material_mapping(material, slot).sampler);
+	set_sampler(material_mapping(material, slot).sampler, draw->nearest_mipmap);
 	if (resident->is_srgb && textures->has_srgb)
 		glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT,
 		                map.decoder == DECODE_IN_GPU ? GL_DECODE_EXT : GL_SKIP_DECODE_EXT);
@@ -431,8 +433,9 @@ static void bind_slot(struct textures *textures, const struct material *material
 
 /* Units are given out in the order of the slots, so a lower one has been bound already. */
 void textures_bind(struct textures *textures, const struct material *material,
-                   const struct variant *variant)
+                   const struct draw *draw)
 {
+	const struct variant *variant = &draw->variant;
 	int bound = 0;
 
 	for (enum texture_slot slot = 0; bound < variant->texture_units; slot++) {
@@ -440,7 +443,7 @@ void textures_bind(struct textures *textures, const struct material *material,
 			continue;
 		bound++;
 		if (material->textures[slot])
-			bind_slot(textures, material, slot, variant->maps[slot]);
+			bind_slot(textures, material, draw, slot);
 	}
 	if (bound > 1)
 		glActiveTexture(GL_TEXTURE0);

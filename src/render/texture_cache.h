@@ -51,10 +51,10 @@ void textures_evict_hidden(struct textures *textures, int64_t room);
 /* Plans and uploads the textures of all that is visible. Call it before each frame. */
 bool textures_prepare(struct textures *textures, const struct view *view, struct error *error);
 
-/* Binds the prepared textures that a variant reads, with their samplers. Unit 0 is the active one
+/* Binds the prepared textures that a draw reads, with their samplers. Unit 0 is the active one
  * between calls. */
 void textures_bind(struct textures *textures, const struct material *material,
-                   const struct variant *variant);
+                   const struct draw *draw);
 
 /* Drops the textures that nothing else refers to. */
 void textures_prune(struct textures *textures);

@@ -103,17 +103,22 @@ bool vertex_same_color(const struct vertex *a, const struct vertex *b)
 	       a->metalness == b->metalness;
 }
 
+static bool same_normal(const struct vertex *a, const struct vertex *b)
+{
+	return glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
+}
+
 static bool same_matt_facet(const struct vertex *a, const struct vertex *b)
 {
 	return !a->params.gloss && !b->params.gloss && !a->metalness && vertex_same_color(a, b) &&
-	       a->bones[0] == b->bones[0] && !a->weights[0] && !b->weights[0] &&
-	       glms_vec3_distance2(a->normal, b->normal) < 1e-6f;
+	       a->bones[0] == b->bones[0] && !a->weights[0] && !b->weights[0] && same_normal(a, b);
 }
 
 /* Flat matt triangles get their own draw call and a cheaper shader if they are most of the area. */
 static void analyze_triangles(struct mesh *mesh)
 {
-	float area = 0, facet_area = 0;
+	float area = 0, flat_area = 0, facet_area = 0;
+	vec3s all_facing = GLMS_VEC3_ZERO;
 
 	mesh->flat_colored = true;
 	mesh->first_facet = 0;
@@ -121,16 +126,20 @@ static void analyze_triangles(struct mesh *mesh)
 		const struct vertex *a = &mesh->vertices.items[mesh->indices.items[i]],
 							*b = &mesh->vertices.items[mesh->indices.items[i + 1]],
 							*c = &mesh->vertices.items[mesh->indices.items[i + 2]];
-		const float own = glms_vec3_norm(triangle_facing(a->position, b->position, c->position));
+		const vec3s facing = triangle_facing(a->position, b->position, c->position);
+		const float own = glms_vec3_norm(facing);
 
 		mesh->flat_colored &= vertex_same_color(a, b) && vertex_same_color(a, c);
+		all_facing = glms_vec3_add(all_facing, facing);
 		area += own;
+		flat_area += same_normal(a, b) && same_normal(a, c) ? own : 0;
 		facet_area += own;
 		if (!same_matt_facet(a, b) || !same_matt_facet(a, c)) {
 			mesh->first_facet = i + 3;
 			facet_area = 0;
 		}
 	}
+	mesh->is_curved = flat_area < area / 4 && glms_vec3_norm(all_facing) < 0.75f * area;
 	if (mesh->morphs.count > 0 || !(facet_area >= area / 2))
 		mesh->first_facet = mesh->indices.count;
 }

@@ -105,6 +105,7 @@ struct mesh {
 	float most_gloss;
 	bool uniform_color; /* All have the same RGB, `params` and metalness. */
 	bool flat_colored;  /* Each triangle has one colour. */
+	bool is_curved;     /* Little of its area is flat, and it faces many ways. */
 	int first_facet;    /* The index from which all triangles are matt and flat-shaded. */
 };
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pixel_scene import section
-from gltf_writer import Gltf
+from gltf_writer import Gltf, unlit
 from harness import ROOT
 from model_writers import binary_stl
 
@@ -251,6 +251,34 @@ def test_no_level_pops(start, ball):
         assert share_that_differs(view(near)[0], view(far)[0]) < 0.005
         switches, near = switches + 1, far
     assert switches >= 2
+
+
+@pytest.mark.parametrize("shape, alpha, blends", [
+    ("ball", 255, False), ("ball", 254, True), ("terrain", 255, True), ("box", 255, True)])
+def test_only_a_curved_opaque_mesh_reads_the_nearest_mipmap(start, tmp_path, shape, alpha, blends):
+    """Mipmap 0 is stripes and the others are an even grey. A texel is 0.78 pixels wide, so the
+    level is 0.36: the nearest mipmap keeps all of the contrast, and a blend keeps 64% of it."""
+    positions, normals, triangles = lumpy_ball()
+    if shape == "box":
+        positions = positions / abs(positions).max(axis=1, keepdims=True) / 2
+        normals = np.trunc(2 * positions)
+    if shape == "terrain":
+        positions = positions * (1, 1, 0.1)
+        triangles = triangles[positions[triangles, 2].min(axis=1) > 0]
+    file = Gltf()
+    stripes = file.texture([[(0, 0, 0, 255), (255, 255, 255, alpha)]] * 2)
+    file.node(mesh=file.mesh(file.primitive(
+        positions, triangles, NORMAL=normals, TEXCOORD_0=positions[:, :2] * 64,
+        material=file.add("materials", **unlit(
+            texture={"index": stripes}, alphaMode="OPAQUE" if alpha == 255 else "MASK")))))
+    daemon = start(SCENE + section("node n", model=file.save(tmp_path / "striped.glb"))
+                   + section("fog", mode="off")
+                   + section("camera", position=(0, 0, 100), look_at=(0, 0, 0), hfov=1.146),
+                   size="200x200")
+    auto, _, full, _ = both_ways(daemon)
+    gain = auto[95:105, 75:125, 0].std() / full[95:105, 75:125, 0].std()
+
+    assert gain == pytest.approx(1, abs=0.02) if blends else gain > 1.4
 
 
 SHADOWS = (section("render", shadows="on") + section("light sun", direction=(-0.7, -0.5, -0.2))

@@ -87,3 +87,16 @@ def test_shadows_can_be_switched_off(show, where, key, value):
 def test_a_thing_out_of_view_still_casts_its_shadow(show):
     daemon = show(WALL + BLOCKER + "position = -5 0 0.95\n" + SUN)
     assert shadow(daemon)[32, 48]
+
+
+def test_a_distant_caster_does_not_cost_a_near_shadow_its_precision(start):
+    """The plate is 2 cm off the wall. Over 3 km, 16-bit depths would be 5 cm apart."""
+    plate = card("plate", 1, shape="box", size="1 1 0.002", position="0 0 -3.98")
+    daemon = start(WALL + plate + SUN + section("camera", hfov=2, position="0.5 0 0"))
+    near = daemon.picture()
+    daemon.set("node speck", shape="box", size=0.01, position=[-1500, 0, 1496])
+
+    assert shadow(daemon).sum() == pytest.approx((near[..., 0] < 40).sum(), rel=0.15)
+    assert 0.01 * 96 / 0.14 < shadow(daemon)[32].sum() < 0.03 * 96 / 0.14
+    daemon.ask("remove", section="node speck")
+    assert (daemon.picture() == near).all()
