@@ -3,7 +3,7 @@
 #include "frame/shadow_volume.h"
 
 enum {
-	/* An item that covers no more tiles than this is not divided into clusters. */
+	/* An item is not divided into clusters if that could save no more tiles than this. */
 	FEW_TILES = 24,
 	/* Another scissor rectangle must leave out one in this many of the target's tiles. */
 	SCISSOR_WORTH = 128,
@@ -48,9 +48,12 @@ void damage_tracker_reset(struct damage_tracker *tracker)
 }
 
 const struct clusters *damage_tracker_clusters(struct damage_tracker *tracker,
-                                               const struct mesh *mesh, struct area tiles)
+                                               const struct mesh *mesh, struct area tiles,
+                                               const struct tile_region *region)
 {
-	return area_size(tiles) > FEW_TILES ? cluster_cache_get(&tracker->clusters, mesh) : NULL;
+	return area_size(tiles) > FEW_TILES && region_count_outside(region, tiles) > FEW_TILES
+	           ? cluster_cache_get(&tracker->clusters, mesh)
+	           : NULL;
 }
 
 static struct area tiles_of(const struct comparison *comparing, struct bounds box,
@@ -60,13 +63,19 @@ static struct area tiles_of(const struct comparison *comparing, struct bounds bo
 	                     overhang);
 }
 
-static void add_box(const struct comparison *comparing, struct bounds box, struct overhang overhang)
+static void add_tiles(const struct comparison *comparing, struct area tiles, struct bounds box,
+                      struct overhang overhang)
 {
-	region_add(comparing->damage, tiles_of(comparing, box, overhang));
+	region_add(comparing->damage, tiles);
 	if (comparing->volumes) {
 		shadow_volumes_add(comparing->volumes, box);
 		comparing->volumes->unbounded |= overhang.pixels == INFINITY;
 	}
+}
+
+static void add_box(const struct comparison *comparing, struct bounds box, struct overhang overhang)
+{
+	add_tiles(comparing, tiles_of(comparing, box, overhang), box, overhang);
 }
 
 static void add_instances(const struct comparison *comparing,
@@ -139,8 +148,7 @@ static void add_changed_clusters(const struct comparison *comparing,
 
 /* The two have the same look, and so the same mesh. */
 static void compare_instances(const struct comparison *comparing,
-                              const struct instance_signature *old,
-                              const struct instance_signature *new)
+                              const struct instance_signature *old, struct instance_signature *new)
 {
 	struct damage_tracker *tracker = comparing->tracker;
 	const struct signature *before = &tracker->before, *now = &tracker->now;
@@ -159,13 +167,15 @@ static void compare_instances(const struct comparison *comparing,
 	const struct overhang overhang = {fmaxf(old->overhang.metres, new->overhang.metres),
 	                                  new->overhang.pixels};
 	const struct bounds swept = bounds_merge(old->bounds, new->bounds);
+	const struct area tiles = tiles_of(comparing, swept, overhang);
 	const struct clusters *clusters =
-		damage_tracker_clusters(tracker, mesh, tiles_of(comparing, swept, overhang));
+		same_tint ? damage_tracker_clusters(tracker, mesh, tiles, comparing->damage) : NULL;
 
-	if (clusters && same_tint)
+	new->all_damaged = !clusters;
+	if (clusters)
 		add_changed_clusters(comparing, clusters, &change, overhang);
 	else
-		add_box(comparing, swept, overhang);
+		add_tiles(comparing, tiles, swept, overhang);
 }
 
 /* A pixel stays the same if the same instances touch it in the same order. So any pairing that
@@ -178,7 +188,7 @@ static void compare_pass(struct comparison *comparing)
 		return;
 
 	const struct instance_signature *old = before->instances.items + olds.first;
-	const struct instance_signature *new = now->instances.items + news.first;
+	struct instance_signature *new = now->instances.items + news.first;
 	const int pairs = MIN(olds.count, news.count);
 	int paired = 0;
 
@@ -256,7 +266,8 @@ static void add_receiver(const struct comparison *comparing, const struct shadow
 	if (region_contains(comparing->damage, tiles))
 		return;
 
-	const struct clusters *clusters = damage_tracker_clusters(tracker, mesh, tiles);
+	const struct clusters *clusters =
+		damage_tracker_clusters(tracker, mesh, tiles, comparing->damage);
 	if (!clusters) {
 		add_shadows_on(comparing, volumes, bounds_grown(instance->bounds, margin), is_mtoon);
 		return;

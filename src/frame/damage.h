@@ -51,10 +51,11 @@ void damage_tracker_update(struct damage_tracker *tracker, const struct draw_lis
 /* Returns the share of the target's pixels that are drawn again. */
 float redraw_share(const struct redraw *redraw);
 
-/* Returns an instance's clusters, or NULL if it is too small in the target to be worth dividing.
- * `tiles` is all that it may draw. */
+/* Returns an instance's clusters, or NULL if too little of it lies outside the region to be worth
+ * dividing. `tiles` is all that it may draw. */
 const struct clusters *damage_tracker_clusters(struct damage_tracker *tracker,
-                                               const struct mesh *mesh, struct area tiles);
+                                               const struct mesh *mesh, struct area tiles,
+                                               const struct tile_region *region);
 
 /* Returns the tiles that a draw may touch, if the geometry stays within `box`. */
 static inline struct area tiles_touched(struct tiling tiling, const struct pass *pass,

@@ -52,45 +52,58 @@ struct area tiling_pixels(struct tiling tiling, struct area tiles)
 	                         (struct area){0, 0, tiling.pixels.width, tiling.pixels.height});
 }
 
-/* Returns a place in clip space, moved by `shift` pixels, in tiles and within the target. */
-static float to_tiles(float clip, float shift, int pixels, int side)
+/* Returns the target's tiles that a rectangle touches. Its edges are in the order of an area's, in
+ * normalized device coordinates. */
+static struct area clip_to_tiles(struct tiling tiling, vec4s edges, float margin)
 {
-	const float pixel = (clip + 1) / 2 * (float)pixels + shift;
-	return glm_clamp(pixel / (float)side, 0, (float)divide_up(pixels, side));
+	const float width = (float)tiling.pixels.width / 2, height = (float)tiling.pixels.height / 2;
+	const struct area whole = tiling_whole(tiling);
+	const float right = (float)whole.right, top = (float)whole.top, side = (float)tiling.side;
+	const float middle = height + (float)tiling.below;
+	const vec4s pixels = glms_vec4_muladd(
+		edges, (vec4s){{width, height, width, height}},
+		(vec4s){{width - margin, middle - margin, width + margin + side, middle + margin + side}});
+	const vec4s tiles =
+		glms_vec4_minv(glms_vec4_maxv(glms_vec4_scale(pixels, 1 / side), GLMS_VEC4_ZERO),
+	                   (vec4s){{right, top, right, top}});
+
+	return (struct area){(int)tiles.x, (int)tiles.y, (int)tiles.z, (int)tiles.w};
+}
+
+/* Returns one clip coordinate of the four corners of the box's face at `z`. */
+static inline vec4s face_corners(const mat4s *clip_from_world, int coordinate,
+                                 const struct bounds *box, float z)
+{
+	const vec4s xs = {{box->min.x, box->max.x, box->min.x, box->max.x}};
+	const vec4s ys = {{box->min.y, box->min.y, box->max.y, box->max.y}};
+	const float(*columns)[4] = clip_from_world->raw;
+
+	return glms_vec4_adds(glms_vec4_add(glms_vec4_scale(xs, columns[0][coordinate]),
+	                                    glms_vec4_scale(ys, columns[1][coordinate])),
+	                      z * columns[2][coordinate] + columns[3][coordinate]);
 }
 
 /* A box that reaches behind the eye has no bounded picture. The extra pixel allows for rounding. */
 struct area tiling_project(struct tiling tiling, const mat4s *clip_from_world, struct bounds box,
                            float margin)
 {
-	const vec3s extent = glms_vec3_sub(box.max, box.min);
-	vec4s corners[8] = {glms_mat4_mulv(*clip_from_world, glms_vec4(box.min, 1))};
-	vec4s low = glms_vec4_broadcast(FLT_MAX), high = glms_vec4_broadcast(-FLT_MAX);
-	int behind = 0;
+	vec4s xs[2], ys[2], ws[2];
 
-	for (int axis = 0; axis < 3; axis++) {
-		const vec4s edge = glms_vec4_scale(clip_from_world->col[axis], extent.raw[axis]);
-		for (int i = 0; i < 1 << axis; i++)
-			corners[(1 << axis) + i] = glms_vec4_add(corners[i], edge);
+	for (int face = 0; face < 2; face++) {
+		const float z = face ? box.max.z : box.min.z;
+		ws[face] = face_corners(clip_from_world, 3, &box, z);
+		xs[face] = glms_vec4_div(face_corners(clip_from_world, 0, &box, z), ws[face]);
+		ys[face] = glms_vec4_div(face_corners(clip_from_world, 1, &box, z), ws[face]);
 	}
-	for (int i = 0; i < COUNT_OF(corners); i++) {
-		const vec4s point = glms_vec4_scale(corners[i], 1 / corners[i].w);
-		low = glms_vec4_minv(low, point);
-		high = glms_vec4_maxv(high, point);
-		behind += corners[i].w <= 0;
-	}
-	if (!isfinite(glms_vec4_dot(corners[0], corners[7]) + margin))
+	if (!isfinite(xs[0].x + ys[0].x + ws[0].x + xs[1].w + ys[1].w + ws[1].w + margin))
 		return tiling_whole(tiling);
-	if (behind > 0)
-		return behind == COUNT_OF(corners) ? NO_TILES : tiling_whole(tiling);
+	if (glms_vec4_min(glms_vec4_minv(ws[0], ws[1])) <= 0)
+		return glms_vec4_max(glms_vec4_maxv(ws[0], ws[1])) <= 0 ? NO_TILES : tiling_whole(tiling);
 
-	const struct size size = tiling.pixels;
-	const float below = (float)tiling.below;
-	return (struct area){
-		(int)to_tiles(low.x, -margin - 1, size.width, tiling.side),
-		(int)to_tiles(low.y, below - margin - 1, size.height, tiling.side),
-		(int)ceilf(to_tiles(high.x, margin + 1, size.width, tiling.side)),
-		(int)ceilf(to_tiles(high.y, below + margin + 1, size.height, tiling.side))};
+	const vec4s edges = {
+		{glms_vec4_min(glms_vec4_minv(xs[0], xs[1])), glms_vec4_min(glms_vec4_minv(ys[0], ys[1])),
+	     glms_vec4_max(glms_vec4_maxv(xs[0], xs[1])), glms_vec4_max(glms_vec4_maxv(ys[0], ys[1]))}};
+	return clip_to_tiles(tiling, edges, margin + 1);
 }
 
 static uint64_t columns_of(struct area tiles)
@@ -119,6 +132,16 @@ bool region_contains(const struct tile_region *region, struct area tiles)
 	for (int row = tiles.bottom; row < tiles.top; row++)
 		common &= region->rows[row];
 	return !(columns_of(tiles) & ~common);
+}
+
+int region_count_outside(const struct tile_region *region, struct area tiles)
+{
+	const uint64_t columns = columns_of(tiles);
+	int count = 0;
+
+	for (int row = tiles.bottom; row < tiles.top; row++)
+		count += __builtin_popcountll(columns & ~region->rows[row]);
+	return count;
 }
 
 bool region_touches(const struct tile_region *region, struct area tiles)

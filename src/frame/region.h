@@ -59,6 +59,7 @@ struct area tiling_project(struct tiling tiling, const mat4s *clip_from_world, s
 void region_add(struct tile_region *region, struct area tiles);
 void region_merge(struct tile_region *region, const struct tile_region *other);
 bool region_contains(const struct tile_region *region, struct area tiles);
+int region_count_outside(const struct tile_region *region, struct area tiles);
 bool region_touches(const struct tile_region *region, struct area tiles);
 
 /* Returns rectangles that hold all of the region, and few other tiles. A rectangle is added only if

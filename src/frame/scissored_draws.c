@@ -60,7 +60,9 @@ static void find_pieces(struct damage_tracker *tracker, const struct redraw *red
 	add_piece(pieces, redraw, whole);
 
 	const struct clusters *clusters =
-		pieces->cross_edges ? damage_tracker_clusters(tracker, item->mesh, whole.tiles) : NULL;
+		pieces->cross_edges
+			? damage_tracker_clusters(tracker, item->mesh, whole.tiles, &redraw->region)
+			: NULL;
 	if (!clusters)
 		return;
 
@@ -83,7 +85,7 @@ void scissor_instance(struct damage_tracker *tracker, const struct redraw *redra
 	struct pieces pieces;
 
 	ranges->count = 0;
-	if (redraw->whole) {
+	if (redraw->whole || tracker->now.instances.items[instance].all_damaged) {
 		ranges->items[ranges->count++] =
 			(struct scissored_range){NO_SCISSOR, draw->first_index, draw->index_count};
 		return;

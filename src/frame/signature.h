@@ -18,6 +18,7 @@ struct instance_signature {
 	float morph_reach; /* How far they may move a vertex along any axis, in the mesh's frame. */
 	struct bounds bounds;
 	struct overhang overhang;
+	bool all_damaged; /* The comparison has added all its tiles to the damage. */
 };
 
 /* A zeroed signature is ready for use. Reuse it, so that a steady frame allocates nothing. */
