@@ -25,7 +25,7 @@ vec4s section_color(const struct section *section)
 	const struct model *model = section_is_figure(section) ? section_model(section) : NULL;
 	const vec4s color = section->values.color;
 
-	return model && model->materials.count > 0 && !is_tinted(section)
+	return model && model_has_own_meshes(model) && !is_tinted(section)
 	           ? glms_vec4(GLMS_VEC3_ONE, color.w)
 	           : color;
 }

@@ -1,5 +1,6 @@
 #include "geometry/mannequin.h"
 
+#include "base/limit.h"
 #include "geometry/lod.h"
 #include "geometry/mesh_builder.h"
 
@@ -49,10 +50,20 @@ static struct mesh_builder builder_on(struct model *model, int joint)
 	return builder;
 }
 
+/* Returns the length of a metre in a joint's own frame, which its ancestors may have scaled. */
+static float metre_in(const struct model *model, int joint)
+{
+	const mat4s matrix = model_joint_matrix(model, model->rest.items, joint);
+	const float metre =
+		1 / (model->metres_per_unit * cbrtf(fabsf(glms_mat3_det(glms_mat4_pick3(matrix)))));
+
+	return metre < LIMIT_MAGNITUDE ? metre : 0;
+}
+
 static void add_capsule(struct model *model, int joint, vec3s end)
 {
 	const float length = glms_vec3_norm(end);
-	const float radius = fminf(max_radius(model, joint) / model->metres_per_unit, 0.6f * length);
+	const float radius = fminf(max_radius(model, joint) * metre_in(model, joint), 0.6f * length);
 	if (radius > 0)
 		build_capsule(builder_on(model, joint), GLMS_VEC3_ZERO, radius, end, 0.72f * radius);
 }
@@ -62,7 +73,7 @@ static void add_head(struct model *model, int joint)
 	const versors upright = rotation_inverse(model->humanoid.t_pose[HUMAN_HEAD]);
 	const struct mesh_builder in_metres =
 		builder_scaled(builder_at(builder_on(model, joint), GLMS_VEC3_ZERO, upright),
-	                   glms_vec3_broadcast(1 / model->metres_per_unit));
+	                   glms_vec3_broadcast(metre_in(model, joint)));
 
 	build_ellipsoid(in_metres, VEC3(0, 0.04f, 0.015f), VEC3(0.08f, 0.112f, 0.095f));
 	build_ellipsoid(in_metres, VEC3(0, 0.025f, 0.103f), VEC3(0.014f, 0.026f, 0.018f));

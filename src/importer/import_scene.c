@@ -53,6 +53,41 @@ void import_scene_add_variant(struct import_scene *imported, const char *name)
 	array_append(&model->variants, (struct material_variant){own});
 }
 
+/* A mesh's axes may be mirrored. Mirroring all three of them again makes a rotation. */
+static bool find_bind_rotation(mat4s inverse_bind, versors *rotation)
+{
+	mat4s bind;
+	if (!affine_invert(inverse_bind, &bind))
+		return false;
+
+	*rotation =
+		transform_from_matrix(mat4_mirrors(bind) ? glms_mat4_scale(bind, -1) : bind).rotation;
+	return fabsf(glms_quat_dot(*rotation, *rotation) - 1) < 1e-3f;
+}
+
+/* Each mesh has axes of its own. A joint that an earlier skin has too gives the rotation between.
+ */
+void import_scene_add_bind_pose(struct import_scene *imported, const struct skin_joint *skin,
+                                int count)
+{
+	struct joint *joints = imported->model->joints.items;
+	versors to_earlier = NO_ROTATION, rotation;
+
+	for (const struct skin_joint *bone = skin; bone < skin + count; bone++) {
+		if (joints[bone->joint].has_bind && find_bind_rotation(bone->inverse_bind, &rotation)) {
+			to_earlier = rotation_mul(joints[bone->joint].bind, rotation_inverse(rotation));
+			break;
+		}
+	}
+	for (const struct skin_joint *bone = skin; bone < skin + count; bone++) {
+		struct joint *joint = &joints[bone->joint];
+		if (joint->has_bind || !find_bind_rotation(bone->inverse_bind, &rotation))
+			continue;
+		joint->has_bind = true;
+		joint->bind = glms_quat_normalize(rotation_mul(to_earlier, rotation));
+	}
+}
+
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name, float weight)
 {
 	struct model *model = imported->model;

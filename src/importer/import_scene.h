@@ -66,6 +66,10 @@ void import_scene_add_variant(struct import_scene *imported, const char *name);
 int import_scene_add_morph(struct import_scene *imported, int owner, const char *name,
                            float weight);
 
+/* Notes a skin's bind pose in those of its joints that have none yet. */
+void import_scene_add_bind_pose(struct import_scene *imported, const struct skin_joint *skin,
+                                int count);
+
 /* Each frees what its argument owns. */
 void primitive_finish(struct primitive *primitive);
 void import_scene_finish(struct import_scene *imported);

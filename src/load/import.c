@@ -83,6 +83,11 @@ static struct resource *publish(struct import *import, void *resource)
 		key_of(import, model ? model->named_after_file : import->input.kind == FILE_SHADER);
 	if (model)
 		calibrate(model);
+	if (model && model->neutral_source == NEUTRAL_GUESSED)
+		log_warning(
+			"%s: it has no bind pose and does not rest in a neutral pose, so one was guessed. "
+			"A retargeted head, hands and feet may be some degrees off",
+			import->input.path);
 	return resource_intern(resource, key);
 }
 

@@ -113,6 +113,8 @@ static void pass_joint(struct serializer *serializer, struct joint *joint)
 	PASS(serializer, joint->upper);
 	PASS(serializer, joint->mimic);
 	PASS(serializer, joint->tip);
+	PASS_UP_TO(serializer, joint->has_bind, true);
+	PASS(serializer, joint->bind);
 	joint->straight = NO_ROTATION;
 }
 
@@ -303,7 +305,7 @@ static bool pass_version(struct serializer *serializer)
 {
 	char own[64] = "", given[sizeof(own)];
 
-	g_snprintf(own, sizeof(own), "ringside %s model 5 %zu", RINGSIDE_VERSION,
+	g_snprintf(own, sizeof(own), "ringside %s model 6 %zu", RINGSIDE_VERSION,
 	           sizeof(struct vertex));
 	memcpy(given, own, sizeof(own));
 	PASS(serializer, given);

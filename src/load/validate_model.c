@@ -47,7 +47,8 @@ static bool check_joint(const struct model *model, int index, GHashTable *names,
 		return fail(error, ERROR_BAD_FILE, "'%s' mimics itself, or nothing", joint->name);
 	if (!FLOATS_VALID(*rest) || !is_rotation(rest->rotation.raw) || !FLOATS_VALID(joint->axis) ||
 	    !FLOATS_VALID(joint->tip) || !FLOATS_VALID(joint->lower) || !FLOATS_VALID(joint->upper) ||
-	    !FLOATS_VALID(joint->mimic.factor) || !FLOATS_VALID(joint->mimic.offset))
+	    !FLOATS_VALID(joint->mimic.factor) || !FLOATS_VALID(joint->mimic.offset) ||
+	    (joint->has_bind && !is_rotation(joint->bind.raw)))
 		return fail(error, ERROR_BAD_FILE, "'%s' has a number that is not finite, or is beyond %g",
 		            joint->name, LIMIT_MAGNITUDE);
 	return true;

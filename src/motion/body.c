@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "rig/same_skeleton.h"
+
 /* Returns the calibrated root alignment as overridden by the user's `scale`, `fit` and `up`. */
 static struct root_alignment chosen_alignment(const struct body *body,
                                               struct root_alignment calibrated)
@@ -168,16 +170,21 @@ void body_release_rest_rotations(struct body *body, GHashTable *cache)
 bool clip_binding_init(struct clip_binding *binding, const struct body *body, struct model *model,
                        const struct clip *clip, struct error *error)
 {
-	const bool retargeted = !model_same_skeleton(model, body->model);
-	if (retargeted && !(model->is_humanoid && body->model->is_humanoid))
+	/* A capture that was converted from BVH gets its place and heading as that would. */
+	const bool is_own = model->rest.items == body->model->rest.items;
+	const bool converted = !is_own && !clip->captured && clip->first_frame > 0;
+	const bool retargeted = converted || !skeletons_are_identical(model, body->model);
+	const float same_bones =
+		retargeted && !converted ? skeleton_match(model, clip, body->model) : 0;
+
+	if (retargeted && same_bones == 0 && !(model->is_humanoid && body->model->is_humanoid))
 		return fail(
 			error, ERROR_BAD_VALUE,
 			"clip '%s' is for another skeleton, and no human arms and legs were found on "
 			"the %s: its joints need names such as LeftHand and LeftFoot, or a humanoid key",
 			clip->name, model->is_humanoid ? "figure" : "clip");
 
-	*binding =
-		(struct clip_binding){.model = resource_ref(model), .clip = clip, .retargeted = retargeted};
+	*binding = (struct clip_binding){resource_ref(model), clip, retargeted, same_bones};
 	return true;
 }
 
@@ -194,10 +201,57 @@ void body_apply_pose(const struct body *body, const struct humanoid_pose *humano
 	scale_pose(body, pose);
 }
 
+/* Whatever carries the pelvis may differ between the two files, so it is placed in the model's
+ * frame. A rest pose that is a frame of animation shows no axes, and then they are the body's. */
+static void copy_pelvis(const struct model *source, const struct transform *from,
+                        const struct model *target, struct transform *pose)
+{
+	const int pelvis = model_pelvis(target);
+	const versors turn =
+		source->rest_is_posed
+			? NO_ROTATION
+			: rotation_mul(rotation_inverse(target->alignment.upright), source->alignment.upright);
+	const mat4s to_target = glms_scale_uni(glms_quat_mat4(turn), target->humanoid.leg_length /
+	                                                                 source->humanoid.leg_length);
+	mat4s to_parent;
+
+	affine_invert(model_joint_matrix(target, pose, target->parents.items[pelvis]), &to_parent);
+
+	const struct transform local = transform_from_matrix(
+		glms_mat4_mul(glms_mat4_mul(to_parent, to_target),
+	                  model_joint_matrix(source, from, model_pelvis(source))));
+	transform_copy_parts(&pose[pelvis], &local, PART_POSITION | PART_ROTATION);
+}
+
+static void sample_by_name(const struct model *target, const struct clip_binding *binding,
+                           double seconds, struct humanoid_pose_space *space,
+                           struct transform *pose)
+{
+	const struct model *source = binding->model;
+	const bool humanoids = source->is_humanoid && target->is_humanoid;
+	const int top = humanoids ? model_pelvis(source) : 0;
+
+	humanoid_pose_space_reserve(space, source);
+	clip_sample(source, binding->clip, seconds, space->pose.items);
+	memcpy(pose, target->rest.items, sizeof(*pose) * target->rest.count);
+	for (int joint = top + humanoids; joint < source->joints.count; joint++) {
+		const int twin = skeleton_namesake(source, joint, target);
+		if (twin == NO_JOINT || !chain_descends(source->parents.items, joint, top))
+			continue;
+		pose[twin] = space->pose.items[joint];
+		pose[twin].position = glms_vec3_scale(pose[twin].position, binding->same_bones);
+	}
+	if (humanoids)
+		copy_pelvis(source, space->pose.items, target, pose);
+}
+
 void body_sample(const struct body *body, const struct clip_binding *binding, double seconds,
                  struct humanoid_pose_space *space, struct transform *pose)
 {
-	if (binding->retargeted) {
+	if (binding->same_bones != 0) {
+		sample_by_name(body->model, binding, seconds, space, pose);
+		pose_align_root(pose, chosen_alignment(body, body->model->alignment));
+	} else if (binding->retargeted) {
 		retarget_sample(space, binding->model, binding->clip, seconds, body->model, pose);
 	} else {
 		clip_sample(binding->model, binding->clip, seconds, pose);

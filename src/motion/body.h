@@ -21,6 +21,10 @@ struct clip_binding {
 	struct model *model; /* This reference keeps the clip alive. */
 	const struct clip *clip;
 	bool retargeted; /* The clip is for another skeleton. */
+
+	/* It is not 0 if that skeleton has the body's bones, whose transforms are then copied by name.
+	 * It converts their offsets to the body's units. */
+	float same_bones;
 };
 
 /* A `scale` of 0 uses the model's own scale to metres. */

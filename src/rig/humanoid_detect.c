@@ -3,98 +3,43 @@
 
 #include <string.h>
 
-typedef const char *const word_list[];
+#include "rig/joint_name.h"
 
-static const char *const side_words[SIDE_COUNT][3] = {{"left", "l"}, {"right", "r"}};
-static word_list no_side = {"", NULL};
 static word_list neck_words = {"neck", NULL};
-static word_list filler_words = {"joint", "jnt", "bone", "bind", NULL};
-static word_list helper_words = {"twist", "roll", "ik",    "pole", "target",
-                                 "end",   "nub",  "share", NULL};
-
-struct limb_names {
-	enum human_joint top;
-	const char *end[4], *middle[8];
-};
-
-static const struct limb_names limbs[] = {
-	{HUMAN_LEFT_SHOULDER,
-     {"hand", "wrist", "glove"},
-     {"elbow", "forearm", "lowerarm", "lowarm", "radius"}},
-	{HUMAN_LEFT_HIP,
-     {"foot", "ankle", "heel"},
-     {"knee", "shin", "calf", "lowerleg", "lowleg", "tibia", "leg"}},
-};
-
-/* A name's letters in lower case, and where its words begin: "mixamorig:LeftForeArm2" is
- * "mixamorigleftforearm", with words at 0, 9, 13 and 17. */
-struct name {
-	char letters[192];
-	int word_starts[192], word_count;
-	bool is_helper;
-};
 
 struct rig {
 	const struct model *model;
 	const int *parents;
-	struct name *names;
+	const struct joint_name *names;
+	const mat4s *worlds;
 };
 
-static int word_length(const char *text)
+/* Returns the first of the highest-ranking joints below `ancestor` whose name matches, or NO_JOINT.
+ */
+static int find_named(const struct rig *rig, int ancestor, enum side side, const char *const *parts)
 {
-	int length = 1;
-	while (g_ascii_isupper(text[length - 1]) && g_ascii_isupper(text[length]) &&
-	       !g_ascii_islower(text[length + 1]))
-		length++;
-	while (g_ascii_islower(text[length]))
-		length++;
-	return length;
-}
+	int best = NO_JOINT;
 
-static void split_name(const char *text, struct name *name)
-{
-	size_t used = 0;
-	for (int length = 1; *text; text += length) {
-		length = g_ascii_isalpha(*text) ? word_length(text) : 1;
-		if (!g_ascii_isalpha(*text) || used + length >= sizeof(name->letters))
-			continue;
-
-		g_autofree char *word = g_ascii_strdown(text, length);
-		name->is_helper |= g_strv_contains(helper_words, word);
-		if (g_strv_contains(filler_words, word))
-			continue;
-		name->word_starts[name->word_count++] = (int)used;
-		used = g_strlcat(name->letters, word, sizeof(name->letters));
-	}
-}
-
-static bool is_pair(const char *text, const char *first, const char *second)
-{
-	return g_str_has_prefix(text, first) && !strcmp(text + strlen(first), second);
-}
-
-/* Returns whether the name ends in one of the parts, with one of the sides before or after it. */
-static bool name_is(const struct name *name, const char *const *sides, const char *const *parts)
-{
-	for (int word = 0; !name->is_helper && word < name->word_count; word++) {
-		const char *tail = name->letters + name->word_starts[word];
-		for (const char *const *side = sides; *side; side++)
-			for (const char *const *part = parts; *part; part++)
-				if (is_pair(tail, *side, *part) || is_pair(tail, *part, *side))
-					return true;
-	}
-	return false;
-}
-
-/* Returns the first joint below `ancestor` whose name matches, or NO_JOINT. */
-static int find_named(const struct rig *rig, int ancestor, const char *const *sides,
-                      const char *const *parts)
-{
 	for (int joint = ancestor + 1; joint < rig->model->joints.count; joint++)
-		if (name_is(&rig->names[joint], sides, parts) &&
+		if ((best == NO_JOINT || rig->names[joint].rank > rig->names[best].rank) &&
+		    joint_name_is(&rig->names[joint], side, parts) &&
 		    chain_descends(rig->parents, joint, ancestor))
-			return joint;
-	return NO_JOINT;
+			best = joint;
+	return best;
+}
+
+/* Returns the topmost joint between the two that has one of the names, and none of those in
+ * `unless`. So of a bone that is cut in two, it finds the first half. */
+static int topmost_named(const struct rig *rig, int lower, int upper, enum side side,
+                         const char *const *parts, const char *const *unless)
+{
+	int topmost = NO_JOINT;
+
+	for (int joint = lower; joint > 0 && (joint = rig->parents[joint]) > upper;)
+		if (joint_name_is(&rig->names[joint], side, parts) &&
+		    !joint_name_is(&rig->names[joint], side, unless))
+			topmost = joint;
+	return topmost;
 }
 
 static bool hangs_below(const struct rig *rig, int joint, int ancestor)
@@ -147,7 +92,7 @@ static int joint_below(const struct rig *rig, int joint)
 static int find_toe(const struct rig *rig, enum side side, int ankle)
 {
 	static word_list toe = {"toe", "toes", "toebase", "ball", NULL};
-	const int named = find_named(rig, ankle, side_words[side], toe);
+	const int named = find_named(rig, ankle, side, toe);
 	return named != NO_JOINT && has_offset(rig, named) ? named : joint_below(rig, ankle);
 }
 
@@ -157,48 +102,119 @@ static void fill(int *joint, int found)
 		*joint = found;
 }
 
+/* An end that moves no skin and is no part of its limb is a mesh's node, or a mere handle. */
+static int find_end(const struct rig *rig, enum side side, const struct limb_names *names,
+                    int given_middle)
+{
+	const int end = find_named(rig, MAX(given_middle, 0), side, names->end);
+	const int middle =
+		given_middle != NO_JOINT ? given_middle : find_named(rig, 0, side, names->middle);
+
+	return end != NO_JOINT && middle != NO_JOINT && !hangs_below(rig, end, middle) &&
+	               rig->names[end].rank < rig->names[middle].rank
+	           ? NO_JOINT
+	           : end;
+}
+
+/* "Leg" is the shin only in a rig that has another word for the thigh. */
+static int find_middle(const struct rig *rig, enum side side, const struct limb_names *names,
+                       int end)
+{
+	static word_list leg = {"leg", NULL}, nothing = {NULL};
+	if (end == NO_JOINT)
+		return find_named(rig, 0, side, names->middle);
+
+	const int top = topmost_named(rig, end, 0, side, names->top, names->middle);
+	int middle = topmost_named(rig, end, 0, side, names->middle, nothing);
+
+	if (top != NO_JOINT)
+		fill(&middle, topmost_named(rig, end, top, side, leg, names->top));
+	fill(&middle, joint_above(rig, end));
+	return middle;
+}
+
 /* Completes the limb's top, middle and end joints. The end may be missing. */
 static bool find_limb(const struct rig *rig, enum side side, const struct limb_names *names,
                       int *limb)
 {
-	fill(&limb[2], find_named(rig, MAX(limb[1], 0), side_words[side], names->end));
-	fill(&limb[1], limb[2] != NO_JOINT ? joint_above(rig, limb[2])
-	                                   : find_named(rig, 0, side_words[side], names->middle));
+	fill(&limb[2], find_end(rig, side, names, limb[1]));
+	fill(&limb[1], find_middle(rig, side, names, limb[2]));
 	fill(&limb[2], joint_below(rig, limb[1]));
+	fill(&limb[0], topmost_named(rig, limb[1], 0, side, names->top, names->middle));
 	fill(&limb[0], joint_above(rig, limb[1]));
 	return limb[0] != NO_JOINT && hangs_below(rig, limb[1], limb[0]) &&
 	       (limb[2] == NO_JOINT || hangs_below(rig, limb[2], limb[1]));
 }
 
-static bool has_word(const struct name *name, const char *const *words)
+static float distance_between(const struct rig *rig, int a, int b)
 {
-	for (int i = 0; i < name->word_count; i++) {
-		const char *word = name->letters + name->word_starts[i];
-		const size_t length = i + 1 < name->word_count
-		                          ? (size_t)(name->word_starts[i + 1] - name->word_starts[i])
-		                          : strlen(word);
-		for (const char *const *wanted = words; *wanted; wanted++)
-			if (strlen(*wanted) == length && g_str_has_prefix(word, *wanted))
-				return true;
-	}
-	return false;
+	return glms_vec3_distance(mat4_origin(rig->worlds[a]), mat4_origin(rig->worlds[b]));
+}
+
+/* Whatever it is called, a bone that starts nearer to the wrist than it is long lies in the palm.
+ */
+static bool is_in_palm(const struct rig *rig, int wrist, int joint)
+{
+	static word_list palm = {"metacarpal", "carpal", "palm", NULL};
+	const struct joint_name *name = &rig->names[joint];
+	const int next = joint_below(rig, joint);
+
+	return joint_name_has(name, palm) || strstr(name->letters, "inhand") ||
+	       (distance_between(rig, wrist, joint) < distance_between(rig, joint, next) &&
+	        joint_below(rig, joint_below(rig, next)) != NO_JOINT);
 }
 
 /* A finger of one joint is only a marker on the hand, as in CMU's captures. */
+static int find_named_finger(const struct rig *rig, int wrist, int finger)
+{
+	static const char *const words[FINGER_COUNT][4] = {{"thumb"},
+	                                                   {"index", "fore"},
+	                                                   {"middle", "mid"},
+	                                                   {"ring", "third"},
+	                                                   {"little", "pinky", "small"}};
+	int best = NO_JOINT;
+
+	for (int joint = wrist + 1; joint < rig->model->joints.count; joint++) {
+		const struct joint_name *name = &rig->names[joint];
+		if ((best == NO_JOINT || name->rank > rig->names[best].rank) && !name->is_helper &&
+		    joint_name_has(name, words[finger]) && hangs_below(rig, joint, wrist) &&
+		    joint_below(rig, joint) != NO_JOINT && !(finger && is_in_palm(rig, wrist, joint)))
+			best = joint;
+	}
+	return best;
+}
+
+/* MakeHuman and 3ds Max only number the fingers, from the thumb. */
+static int find_numbered_finger(const struct rig *rig, int wrist, int finger)
+{
+	static word_list word = {"finger", NULL};
+	const struct joint *joints = rig->model->joints.items;
+	int roots[FINGER_COUNT], count = 0;
+
+	for (int joint = wrist + 1; joint < rig->model->joints.count; joint++) {
+		if (!joint_name_has(&rig->names[joint], word) || !hangs_below(rig, joint, wrist) ||
+		    joint_name_has(&rig->names[rig->parents[joint]], word) ||
+		    joint_below(rig, joint) == NO_JOINT)
+			continue;
+		if (count == FINGER_COUNT ||
+		    (count && !joint_names_match(&rig->names[joint], &rig->names[roots[0]])))
+			return NO_JOINT;
+		roots[count++] = joint;
+	}
+	for (int i = 0; count > 1 && i < count; i++) {
+		int before = 0;
+		for (int other = 0; other < count; other++)
+			before += strverscmp(joints[roots[other]].name, joints[roots[i]].name) < 0;
+		if (before == finger)
+			return roots[i];
+	}
+	return NO_JOINT;
+}
+
 static void find_finger(const struct rig *rig, int wrist, int finger, int *joints)
 {
-	static const char *const words[FINGER_COUNT][4] = {
-		{"thumb"}, {"index"}, {"middle", "mid"}, {"ring"}, {"little", "pinky", "small"}};
-	static word_list palm = {"metacarpal", "carpal", "palm", NULL};
-
-	for (int joint = wrist + 1; joints[0] == NO_JOINT && joint < rig->model->joints.count;
-	     joint++) {
-		const struct name *name = &rig->names[joint];
-		if (!name->is_helper && has_word(name, words[finger]) &&
-		    !(finger && has_word(name, palm)) && hangs_below(rig, joint, wrist) &&
-		    joint_below(rig, joint) != NO_JOINT)
-			joints[0] = joint;
-	}
+	fill(&joints[0], find_named_finger(rig, wrist, finger));
+	fill(&joints[0], find_numbered_finger(rig, wrist, finger));
 	for (int i = 1; i < FINGER_JOINTS; i++)
 		fill(&joints[i], joint_below(rig, joints[i - 1]));
 }
@@ -231,7 +247,7 @@ static int last_namesake(const struct rig *rig, int first)
 	int last = first;
 	for (int joint = first + 1; joint < rig->model->joints.count; joint++)
 		if (rig->parents[joint] == last &&
-		    !strcmp(rig->names[joint].letters, rig->names[first].letters))
+		    joint_names_match(&rig->names[joint], &rig->names[first]))
 			last = joint;
 	return last == first ? NO_JOINT : last;
 }
@@ -268,14 +284,29 @@ static void find_head(const struct rig *rig, int top, int *joints)
 {
 	static word_list head = {"head", NULL};
 
-	fill(&joints[HUMAN_HEAD], find_named(rig, top, no_side, head));
+	fill(&joints[HUMAN_HEAD], find_named(rig, top, ANY_SIDE, head));
 	fill(&joints[HUMAN_HEAD], last_namesake(rig, top));
-	fill(&joints[HUMAN_NECK], find_named(rig, top, no_side, neck_words));
+	fill(&joints[HUMAN_NECK], find_named(rig, top, ANY_SIDE, neck_words));
 	if (joints[HUMAN_HEAD] == NO_JOINT) {
 		fill(&joints[HUMAN_NECK], branch_between_arms(rig, top, joints));
 		fill(&joints[HUMAN_HEAD], joint_below(rig, joints[HUMAN_NECK]));
 	}
 	fill(&joints[HUMAN_NECK], first_towards(rig, joints[HUMAN_HEAD], top));
+}
+
+/* Character Creator has an upper jaw, and Rigify a jaw on each side, besides the one that opens. */
+static void find_face(const struct rig *rig, int *joints)
+{
+	static word_list eye = {"eye", "faceeye", NULL}, jaw = {"jaw", "jawroot", "jawmaster", NULL};
+	static word_list not_the_jaw = {"upper", "l", "r", "left", "right", NULL};
+	const int head = joints[HUMAN_HEAD];
+
+	for (enum side side = LEFT; head != NO_JOINT && side < SIDE_COUNT; side++)
+		fill(&joints[HUMAN_LEFT_EYE + side], find_named(rig, head, side, eye));
+	for (int joint = head + 1; head != NO_JOINT && joint < rig->model->joints.count; joint++)
+		if (joint_name_is(&rig->names[joint], ANY_SIDE, jaw) &&
+		    !joint_name_has(&rig->names[joint], not_the_jaw) && hangs_below(rig, joint, head))
+			fill(&joints[HUMAN_JAW], joint);
 }
 
 static bool find_trunk(const struct rig *rig, int *joints)
@@ -291,11 +322,12 @@ static bool find_trunk(const struct rig *rig, int *joints)
 
 	/* 3ds Max hangs the collar bones from the neck. */
 	const int top =
-		fork > 0 && name_is(&rig->names[fork], no_side, neck_words) ? parents[fork] : fork;
+		fork > 0 && joint_name_is(&rig->names[fork], ANY_SIDE, neck_words) ? parents[fork] : fork;
 
 	fill(&joints[HUMAN_PELVIS], chain_common_ancestor(parents, hips, top));
 	find_spine(rig, top, joints);
 	find_head(rig, top, joints);
+	find_face(rig, joints);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)
 		fill(&joints[HUMAN_LEFT_COLLAR + side],
 		     first_towards(rig, joints[human_joint_on(side, HUMAN_LEFT_SHOULDER)], fork));
@@ -304,8 +336,9 @@ static bool find_trunk(const struct rig *rig, int *joints)
 
 static bool find_side(const struct rig *rig, enum side side, int *joints)
 {
-	for (int i = 0; i < COUNT_OF(limbs); i++)
-		if (!find_limb(rig, side, &limbs[i], &joints[human_joint_on(side, limbs[i].top)]))
+	for (int i = 0; i < LIMB_KINDS; i++)
+		if (!find_limb(rig, side, &limb_names[i],
+		               &joints[human_joint_on(side, limb_names[i].part)]))
 			return false;
 
 	const int ankle = joints[human_joint_on(side, HUMAN_LEFT_ANKLE)];
@@ -331,14 +364,42 @@ static void drop_repeats(int *joints)
 
 bool rig_find_joints(const struct model *model, int joints[HUMAN_PART_COUNT])
 {
-	g_autofree struct name *names = g_new0(struct name, model->joints.count);
-	const struct rig rig = {model, model->parents.items, names};
+	g_autofree struct joint_name *names = joint_names_of(model);
+	g_autofree mat4s *worlds = g_new(mat4s, model->joints.count);
+	const struct rig rig = {model, model->parents.items, names, worlds};
 
-	for (int joint = 0; joint < model->joints.count; joint++)
-		split_name(model->joints.items[joint].name, &names[joint]);
+	chain_resolve(model->rest.items, model->parents.items, model->joints.count, worlds);
 	if (!find_side(&rig, LEFT, joints) || !find_side(&rig, RIGHT, joints) ||
 	    !find_trunk(&rig, joints))
 		return false;
 	drop_repeats(joints);
 	return true;
+}
+
+static bool has_name(const struct model *model, const char *name)
+{
+	array_for_each(joint, &model->joints)
+		if (g_str_equal(joint->name, name))
+			return true;
+	return false;
+}
+
+void rig_rename_controls(struct model *model)
+{
+	g_autofree struct joint_name *names = joint_names_of(model);
+
+	for (int joint = 0; joint < model->joints.count; joint++) {
+		char **name = &model->joints.items[joint].name;
+		const enum human_joint part = human_part_by_name(*name);
+		const int bone = part < HUMAN_PART_COUNT ? model->humanoid.joints[part] : NO_JOINT;
+		if (bone == NO_JOINT || !names[bone].deforms || names[joint].rank >= names[bone].rank)
+			continue;
+
+		char *renamed = g_strconcat(*name, "_control", NULL);
+		if (!has_name(model, renamed)) {
+			g_free(*name);
+			*name = g_steal_pointer(&renamed);
+		}
+		g_free(renamed);
+	}
 }

@@ -5,9 +5,7 @@
 /* The seconds between samples, in which a foot falls twice FLOOR_NOISE from the top of a jump. */
 #define STEP 0.1
 
-/* A change of level is a climb if it exceeds this fraction of a leg, about 14 cm, within
- * CLIMB_SAMPLES. The floors of real captures err by up to 10 cm, and a stair is 15 cm or more. */
-#define LEAST_CLIMB 0.16f
+/* A change of level is a climb if it exceeds LEAST_CLIMB within so many samples. */
 enum { CLIMB_SAMPLES = 50 };
 
 /* Ground within this fraction of a leg of the lowest ground is the floor. */

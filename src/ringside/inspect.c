@@ -6,6 +6,7 @@
 #include "engine/engine.h"
 #include "engine/name_lookup.h"
 #include "frame/draw_list.h"
+#include "rig/check_map.h"
 #include "ringside/subcommands.h"
 #include "scene/model_parts.h"
 #include "scene/skinning.h"
@@ -114,6 +115,9 @@ static void print_joint(const struct model *model, int index, int depth)
 	if (joint->kind != JOINT_FREE)
 		printf("   %s %g %g %g", joint->kind == JOINT_HINGE ? "turns about" : "slides along",
 		       joint->axis.x, joint->axis.y, joint->axis.z);
+	if (model->in_file.count && model->in_file.items[index].parent != model->parents.items[index])
+		printf("   (in the file it hangs from %s)",
+		       model->joints.items[model->in_file.items[index].parent].name);
 	if (joint->mimic.leader != NO_JOINT)
 		printf(", with %s", model->joints.items[joint->mimic.leader].name);
 	if (joint->type != JOINT_TYPE_NONE)
@@ -139,6 +143,23 @@ static void print_humanoid(const struct model *model)
 		if (model->humanoid.joints[part] != NO_JOINT)
 			printf("  %-24s %s\n", human_part_name(part),
 			       model->joints.items[model->humanoid.joints[part]].name);
+}
+
+static void print_map_check(const struct model *model)
+{
+	static const char *const sources[] = {[NEUTRAL_FROM_REST] = "the file's rest pose",
+	                                      [NEUTRAL_FROM_BIND] = "the skin's bind pose",
+	                                      [NEUTRAL_FROM_CLIP] = "its first clip's first frame",
+	                                      [NEUTRAL_GUESSED] = "guessed from its bones and clips"};
+	g_auto(GStrv) faults = rig_check_map(model);
+
+	printf("\nneutral pose: %s\n", sources[model->neutral_source]);
+	printf("map: %s\n", *faults ? "doubtful; the key 'humanoid' can correct it"
+	                    : model_has_own_meshes(model)
+	                        ? "each joint moves its own skin"
+	                        : "no fault found, but there is no skin to check");
+	for (char **fault = faults; *fault; fault++)
+		printf("  warning: %s\n", *fault);
 }
 
 static void print_clips(const struct model *model)
@@ -328,6 +349,8 @@ bool run_inspect(const struct command_line *options, struct error *error)
 	printf("joints: %d\n", model->joints.count);
 	print_tree(model, 0, 0);
 	print_humanoid(model);
+	if (model->is_humanoid)
+		print_map_check(model);
 	print_clips(model);
 	print_morphs_and_materials(model);
 	print_parts_and_variants(model);

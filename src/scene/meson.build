@@ -8,6 +8,7 @@ scene_sources = files(
   'mesh.c',
   'model.c',
   'model_parts.c',
+  'model_tree.c',
   'placement.c',
   'resource.c',
   'scene.c',

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/did_you_mean.h"
+#include "scene/model_tree.h"
 
 const char *const joint_type_names[JOINT_TYPE_NONE + 1] = {
 	"revolute", "continuous", "prismatic", "fixed", "floating", "planar", "spherical", NULL};
@@ -41,6 +42,7 @@ static void free_contents(struct model *model)
 	g_free(model->variants.items);
 	g_free(model->morphs.items);
 	g_free(model->rest.items);
+	g_free(model->in_file.items);
 	g_free(model->parents.items);
 }
 
@@ -101,8 +103,8 @@ static int64_t clip_memory(const struct clip *clip, int joints)
 
 int64_t model_memory(const struct model *model)
 {
-	int64_t bytes =
-		array_bytes(&model->joints) + array_bytes(&model->rest) + array_bytes(&model->morphs);
+	int64_t bytes = array_bytes(&model->joints) + array_bytes(&model->rest) +
+	                array_bytes(&model->in_file) + array_bytes(&model->morphs);
 
 	array_for_each(mesh, &model->meshes)
 		bytes += mesh_memory(*mesh);
@@ -226,7 +228,7 @@ static int compare_swaps(const void *a, const void *b)
 const struct material *model_material(const struct model *model, int index, int variant)
 {
 	const struct material_swap *swap = NULL;
-	if (model->materials.count == 0)
+	if (!model_has_own_meshes(model))
 		return NULL;
 
 	if (variant != NO_VARIANT && model->variants.items[variant].swaps.count > 0)
@@ -241,25 +243,6 @@ const struct clip *model_find_clip(const struct model *model, const char *name)
 		if (!strcmp(clip->name, name))
 			return clip;
 	return NULL;
-}
-
-bool model_same_skeleton(const struct model *a, const struct model *b)
-{
-	if (a->rest.items == b->rest.items)
-		return true;
-	if (a->joints.count != b->joints.count || a->morphs.count != b->morphs.count)
-		return false;
-	for (int i = 0; i < a->morphs.count; i++)
-		if (strcmp(a->morphs.items[i].name, b->morphs.items[i].name) != 0)
-			return false;
-
-	/* The root is skipped, because its offset is only where a capture happened to begin. */
-	for (int i = 1; i < a->joints.count; i++)
-		if (a->parents.items[i] != b->parents.items[i] ||
-		    transform_differences(&a->rest.items[i], &b->rest.items[i]) ||
-		    strcmp(a->joints.items[i].name, b->joints.items[i].name) != 0)
-			return false;
-	return true;
 }
 
 struct bounds model_bounds(const struct model *model, const mat4s *worlds)
@@ -310,11 +293,11 @@ void clip_sample(const struct model *model, const struct clip *clip, double seco
 	const int before = (int)frame, after = MIN(before + 1, last);
 	const float t = (float)(frame - before);
 
+	model_file_rest(model, pose);
 	for (int joint = 0; joint < model->joints.count; joint++) {
 		const versors *rotations = clip->tracks[joint].rotations;
 		const vec3s *positions = clip->tracks[joint].positions;
 
-		pose[joint] = model->rest.items[joint];
 		if (rotations)
 			pose[joint].rotation = rotation_blend(rotations[before], rotations[after], t);
 		if (positions)
@@ -323,6 +306,7 @@ void clip_sample(const struct model *model, const struct clip *clip, double seco
 	array_for_each(curve, &clip->curves)
 		if (curve->part != CURVE_WEIGHT)
 			curve_sample(curve, (float)seconds, &pose[curve->target]);
+	model_pose_from_file(model, pose);
 }
 
 void clip_sample_weights(const struct model *model, const struct clip *clip, double seconds,

@@ -89,13 +89,25 @@ struct joint {
 	bool has_limits;
 	float lower, upper;
 	struct mimic mimic;
-	vec3s tip; /* The end of a leaf bone, or zero. */
+	vec3s tip;     /* The end of a leaf bone, or zero. */
+	bool has_bind; /* It belongs to a skin. */
+	versors bind;  /* Its rotation in the skin's bind pose, in the axes of that skin's mesh. */
 
 	/* Calibration sets these for a humanoid. */
 	enum human_joint part; /* HUMAN_PART_COUNT if the joint is no humanoid part. */
 	bool in_foot;
 	versors straight; /* The local rotation that straightens the joint to the T-pose. */
 };
+
+/* A joint as its file has it, before scene/model_tree.h gave it another place in the tree. */
+struct file_joint {
+	int index;  /* Its place in the file's order. */
+	int parent; /* An index into the model's joints. */
+	struct transform rest;
+};
+
+/* Says where a humanoid's neutral pose came from. */
+enum neutral_source { NEUTRAL_FROM_REST, NEUTRAL_FROM_BIND, NEUTRAL_FROM_CLIP, NEUTRAL_GUESSED };
 
 /* Returns the transform part that a hinge's or a slide's value sets, or 0 for any other joint. */
 static inline unsigned joint_moving_part(const struct joint *joint)
@@ -136,6 +148,7 @@ struct model {
 	ARRAY(struct joint) joints;
 	ARRAY(int) parents;
 	ARRAY(struct transform) rest;
+	ARRAY(struct file_joint) in_file; /* It is empty if the tree is the file's. */
 	ARRAY(struct morph_channel) morphs;
 	ARRAY(struct mesh *) meshes;
 	ARRAY(struct material) materials;
@@ -154,6 +167,8 @@ struct model {
 	float metres_per_unit;           /* It is guessed from human height if the file has no units. */
 	struct root_alignment alignment; /* It stands the rest pose upright, facing +Z. */
 	bool is_humanoid;
+	bool rest_is_posed; /* The rest pose is a frame of animation, or no body's pose at all. */
+	enum neutral_source neutral_source;
 	struct humanoid humanoid;
 };
 
@@ -197,14 +212,17 @@ const struct material *model_material(const struct model *model, int index, int 
 /* Returns NULL if the model has no clip of that name. */
 const struct clip *model_find_clip(const struct model *model, const char *name);
 
-/* Returns whether the joints and morphs match, so that the models can share clips. */
-bool model_same_skeleton(const struct model *a, const struct model *b);
-
 /* Returns the approximate bounds of the model's meshes, given every joint's matrix. */
 struct bounds model_bounds(const struct model *model, const mat4s *worlds);
 
 /* Returns the height of the lowest point of a humanoid's feet, given every joint's matrix. */
 float model_sole_height(const struct model *model, const mat4s *worlds);
+
+/* Returns whether its meshes came from a file, as the boxer's and a mannequin's do not. */
+static inline bool model_has_own_meshes(const struct model *model)
+{
+	return model->materials.count > 0;
+}
 
 /* Returns the joint that carries the whole body: a humanoid's pelvis, or else the root. */
 static inline int model_pelvis(const struct model *model)

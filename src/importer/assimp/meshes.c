@@ -97,6 +97,7 @@ static void add_skin(const struct conversion *conversion, struct primitive *prim
 		             (struct skin_joint){
 						 joint, glms_mat4_mul(convert_matrix(&bone->mOffsetMatrix), correction)});
 	}
+	import_scene_add_bind_pose(conversion->imported, primitive->skin.items, primitive->skin.count);
 }
 
 static vec3s *differences(const struct aiVector3D *from, const struct aiVector3D *to,

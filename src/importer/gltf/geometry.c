@@ -271,8 +271,31 @@ static void read_primitive(struct gltf *gltf, const struct gltf_node *node, json
 	array_append(&gltf->imported->primitives, reading.out);
 }
 
+/* A file of clips may have a skin and no mesh for it. Its joints need not all be in the scene. */
+static void read_bind_pose(struct gltf *gltf, json_object *skin)
+{
+	json_object *joints = json_member(skin, "joints");
+	const struct rows matrices = gltf_rows(gltf, json_member(skin, "inverseBindMatrices"), 16);
+	ARRAY(struct skin_joint) bones = {0};
+
+	for (int i = 0; i < MIN(matrices.count, gltf_count(gltf, joints)) && !gltf->failed; i++) {
+		const struct gltf_node *node = gltf_follow_node(gltf, gltf_at(joints, i));
+		struct skin_joint bone = {node ? node->joint : NO_JOINT};
+
+		memcpy(&bone.inverse_bind, rows_at(matrices, i), sizeof(bone.inverse_bind));
+		if (node)
+			array_append(&bones, bone);
+	}
+	import_scene_add_bind_pose(gltf->imported, bones.items, bones.count);
+	g_free(bones.items);
+}
+
 void gltf_read_meshes(struct gltf *gltf)
 {
+	json_object *skins = json_member(gltf->root, "skins");
+
+	for (int i = 0; i < gltf_count(gltf, skins) && !gltf->failed; i++)
+		read_bind_pose(gltf, gltf_at(skins, i));
 	array_for_each(node, &gltf->nodes) {
 		json_object *primitives = node->mesh ? gltf_require(gltf, node->mesh, "primitives") : NULL;
 		for (int i = 0; i < gltf_count(gltf, primitives) && !gltf->failed; i++)

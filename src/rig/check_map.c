@@ -1,0 +1,189 @@
+#include "rig/check_map.h"
+
+#include "rig/posed_model.h"
+
+enum { MOST_VERTICES = 8192 };
+
+/* Clothes and hair lie near bones that do not move them, so a little of the right skin is enough.
+ */
+#define LEAST_MOVED 0.25f
+
+struct skin_point {
+	const struct mesh *mesh;
+	const struct vertex *vertex;
+	vec3s place;
+	enum human_joint nearest; /* The part whose bone it lies on. */
+};
+
+typedef ARRAY(struct skin_point) skin_points;
+
+static void pose_straight(struct posed_model *posed)
+{
+	const struct model *model = posed->model;
+
+	for (int joint = 0; joint < model->joints.count; joint++) {
+		posed->pose[joint] = model->rest.items[joint];
+		posed->pose[joint].rotation = model->joints.items[joint].straight;
+	}
+	pose_align_root(posed->pose, model->alignment);
+	posed_model_resolve(posed);
+}
+
+static vec3s skinned_place(const struct posed_model *posed, const struct skin_point *point)
+{
+	const struct vertex *vertex = point->vertex;
+	vec3s place = GLMS_VEC3_ZERO;
+	float rest = 1;
+
+	for (int i = VERTEX_BONES - 1; i >= 0; i--) {
+		const float weight = i ? (float)vertex->weights[i - 1] / UINT8_MAX : rest;
+		if (weight == 0)
+			continue;
+
+		const struct bone *bone = &point->mesh->bones.items[vertex->bones[i]];
+		place = vec3_step(place,
+		                  mat4_point(posed->worlds[bone->joint],
+		                             mat4_point(bone->inverse_bind, vertex->position)),
+		                  weight);
+		rest -= weight;
+	}
+	return place;
+}
+
+/* Returns the vector along a part's bone in the T-pose. An end is given its usual length. */
+static vec3s bone_of(const struct posed_model *posed, enum human_joint part)
+{
+	const float leg = posed->model->humanoid.leg_length;
+
+	switch (human_joint_left(part)) {
+	case HUMAN_PELVIS:
+		return glms_vec3_sub(glms_vec3_center(posed_model_point(posed, HUMAN_LEFT_SHOULDER),
+		                                      posed_model_point(posed, HUMAN_RIGHT_SHOULDER)),
+		                     posed_model_point(posed, part));
+	case HUMAN_HEAD:
+		return VEC3(0, leg / 4, 0);
+	case HUMAN_LEFT_WRIST:
+		return VEC3(part == HUMAN_LEFT_WRIST ? leg / 5 : -leg / 5, 0, 0);
+	case HUMAN_LEFT_ANKLE:
+		return VEC3(0, -leg / 12, leg / 5);
+	default:
+		return posed_model_bone(posed, part);
+	}
+}
+
+/* The pelvis stands for the whole trunk, since rigs divide the spine as they like. */
+static bool is_checked(const struct model *model, enum human_joint part)
+{
+	return model->humanoid.joints[part] != NO_JOINT && human_joint_left(part) != HUMAN_LEFT_TOE &&
+	       (part == HUMAN_PELVIS || part >= HUMAN_HEAD);
+}
+
+static enum human_joint nearest_part(const struct posed_model *posed, vec3s place)
+{
+	enum human_joint nearest = HUMAN_PELVIS;
+	float least = INFINITY;
+
+	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++) {
+		if (!is_checked(posed->model, part))
+			continue;
+
+		const vec3s bone = bone_of(posed, part),
+					offset = glms_vec3_sub(place, posed_model_point(posed, part));
+		const float share =
+			glm_clamp_zo(glms_vec3_dot(offset, bone) / (glms_vec3_norm2(bone) + FLT_MIN));
+		const float distance = glms_vec3_norm(vec3_step(offset, bone, -share));
+
+		nearest = distance < least ? part : nearest;
+		least = fminf(least, distance);
+	}
+	return nearest;
+}
+
+static skin_points sample_skin(const struct posed_model *posed)
+{
+	skin_points points = {0};
+	int total = 0;
+
+	array_for_each(mesh, &posed->model->meshes)
+		total += (*mesh)->vertices.count;
+	array_for_each(mesh, &posed->model->meshes) {
+		for (int i = 0; i < (*mesh)->vertices.count; i += total / MOST_VERTICES + 1) {
+			struct skin_point point = {*mesh, &(*mesh)->vertices.items[i]};
+
+			point.place = skinned_place(posed, &point);
+			point.nearest = nearest_part(posed, point.place);
+			array_append(&points, point);
+		}
+	}
+	return points;
+}
+
+/* Turns the part, and compares the skin that moves with the skin that lies on or beyond its bone.
+ */
+static void check_part(struct posed_model *posed, const skin_points *points, enum human_joint part,
+                       GStrvBuilder *faults)
+{
+	const struct model *model = posed->model;
+	const int joint = model->humanoid.joints[part];
+	float own = 0, own_moved = 0, moved = 0;
+
+	pose_straight(posed);
+	posed_model_set_rotation(
+		posed, joint, rotation_mul(rotation_from_degrees(25, 25, 25), posed->rotations[joint]));
+	array_for_each(point, points) {
+		const bool is_own =
+			chain_descends(model->parents.items, model->humanoid.joints[point->nearest], joint);
+		const bool moves = glms_vec3_distance(skinned_place(posed, point), point->place) >
+		                   1e-3f * model->humanoid.leg_length;
+
+		own += is_own;
+		moved += moves;
+		own_moved += is_own && moves;
+	}
+
+	const char *fault = own_moved < LEAST_MOVED * own ? "moves little of the skin around it"
+	                    : part != HUMAN_HEAD && own_moved < LEAST_MOVED * moved
+	                        ? "mostly moves skin that lies elsewhere"
+	                        : NULL;
+	g_autofree char *text = g_strdup_printf("%s is %s, which %s", human_part_name(part),
+	                                        model->joints.items[joint].name, fault ?: "");
+	if (fault)
+		g_strv_builder_add(faults, text);
+}
+
+/* A map that is one joint out along a limb still moves its skin. */
+static void check_proportions(const struct posed_model *posed, enum human_joint top,
+                              GStrvBuilder *faults)
+{
+	const float ratio = glms_vec3_norm(posed_model_bone(posed, top + 1)) /
+	                    glms_vec3_norm(posed_model_bone(posed, top));
+	g_autofree char *text = g_strdup_printf(
+		"%s is far from the middle of its limb: the lower bone is %.2g times as long as the upper",
+		human_part_name(top + 1), ratio);
+
+	if (posed->model->humanoid.joints[top + 2] != NO_JOINT && (ratio < 0.4f || ratio > 2.5f))
+		g_strv_builder_add(faults, text);
+}
+
+char **rig_check_map(const struct model *model)
+{
+	g_autoptr(GStrvBuilder) faults = g_strv_builder_new();
+	struct posed_model posed;
+
+	posed_model_init(&posed, model);
+	pose_straight(&posed);
+	if (glms_vec3_normalize(posed_model_bone(&posed, HUMAN_LEFT_ANKLE)).z < -0.5f)
+		g_strv_builder_add(faults, "the feet point backwards, so left and right may be swapped");
+	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
+		check_proportions(&posed, human_joint_on(side, HUMAN_LEFT_SHOULDER), faults);
+		check_proportions(&posed, human_joint_on(side, HUMAN_LEFT_HIP), faults);
+	}
+
+	const skin_points points = sample_skin(&posed);
+	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++)
+		if (is_checked(model, part) && model_has_own_meshes(model))
+			check_part(&posed, &points, part, faults);
+	g_free(points.items);
+	posed_model_finish(&posed);
+	return g_strv_builder_end(faults);
+}
