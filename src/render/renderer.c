@@ -155,8 +155,12 @@ bool renderer_draw(struct renderer *renderer, const struct view *view, struct re
 	/* A refusal is reported only while its draw is tried. */
 	if (cost->refusal.code)
 		damage_tracker_reset(target.damage);
+	/* Only a whole frame shows how many programs the scene needs. If too few were kept, each
+	 * partial frame would compile some again. */
 	if (cost->redrawn == 1)
 		programs_end_frame(&renderer->programs, uses);
+	else if (programs_overflow(&renderer->programs))
+		damage_tracker_reset(target.damage);
 	renderer_prune(renderer);
 	return drawn;
 }

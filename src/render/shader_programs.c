@@ -37,15 +37,18 @@ static int latest_first(const void *a, const void *b)
 	return (first->last_use < second->last_use) - (first->last_use > second->last_use);
 }
 
+bool programs_overflow(const struct programs *programs)
+{
+	return programs->all.count > MAX(PROGRAMS_KEPT, 2 * programs->in_last_frame);
+}
+
 void programs_prune(struct programs *programs)
 {
-	const int kept = MAX(PROGRAMS_KEPT, 2 * programs->in_last_frame);
-
 	programs->in_use = NULL;
-	if (programs->all.count <= kept)
+	if (!programs_overflow(programs))
 		return;
 	array_sort(&programs->all, latest_first);
-	while (programs->all.count > kept)
+	while (programs_overflow(programs))
 		release(&programs->all.items[--programs->all.count]);
 }
 

@@ -40,7 +40,7 @@ struct programs {
 	ARRAY(struct program) all;
 	struct program *in_use; /* The current program, or NULL. */
 	uint64_t uses;          /* How often any program has been made current. */
-	int in_last_frame;      /* How many programs the last frame drew with. */
+	int in_last_frame;      /* How many programs the last whole frame drew with. */
 };
 
 void programs_finish(struct programs *programs);
@@ -54,7 +54,10 @@ struct program *programs_use(struct programs *programs, struct variant variant,
 /* Notes how many programs a frame has needed. `uses` is `programs->uses` at the frame's start. */
 void programs_end_frame(struct programs *programs, uint64_t uses);
 
+/* Returns whether the next prune will delete a program. */
+bool programs_overflow(const struct programs *programs);
+
 /* Drops the least recently used programs (LRU), down to a few dozen or twice as many as the last
- * frame needed. Time plays no part, so a scene that is still, or that switches between a few
+ * whole frame needed. Time plays no part, so a scene that is still, or that switches between a few
  * appearances, compiles nothing twice. */
 void programs_prune(struct programs *programs);

@@ -121,6 +121,21 @@ def test_it_can_be_turned_off(start):
         assert most - 0.1 < redrawn(daemon) <= most
 
 
+def test_programs_that_partial_frames_have_added_are_kept(start, tmp_path):
+    """The first frame needs next to no programs, and so only 64 would be kept."""
+    shader = tmp_path / "plain.glsl"
+    shader.write_text("void fragment(inout vec4 color, vec2 uv) { }\n")
+    cards = [card(f"n{i}", 9, size=1, parent="all", shader=shader, keywords=f"K{i // 4}",
+                  back_color=("none", "#fff")[i % 2], blend=("off", "add")[i // 2 % 2])
+             for i in range(65)]
+    daemon = still(start, CAMERA + SHARP + section("node all", visible="false") + "".join(cards))
+    daemon.set("node all", visible=True)
+    for step in range(3):
+        daemon.pose({"all": {"position": [step / 10, 0, 0]}})
+        share = redrawn(daemon)
+    assert share < 0.1 and daemon.ask("status")["memory"]["programs"] > 65
+
+
 def test_a_morph_that_only_turns_normals(start, tmp_path):
     flag = write_flag(tmp_path / "flag.glb")
     daemon = still(start, CAMERA + SHARP + section("light sun", direction="1 0 -1")
