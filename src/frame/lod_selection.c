@@ -20,6 +20,11 @@ static const struct tolerance matt = {0.9f, 1 / 480.0f}, glossy = {0.5f, 1 / 140
 enum { MOST_ALONE = 32, FEWEST_IN_A_CROWD = 96 };
 static const struct tolerance in_a_crowd = {1.4f, 1 / 75.0f};
 
+/* A model stands out from the crowd as it grows between these shares of the picture's shorter side.
+ * With the crowd's tolerance, a face that large would lose its eyes. */
+#define LARGEST_IN_A_CROWD 0.25f
+#define SMALLEST_ALONE 0.5f
+
 /* A shadow is blurred, and has no shading or texture, so a caster may have this many times the
  * surface's share. It must stay within the normal bias, or it would shadow that surface. */
 #define CASTER_TIMES_SHARE 3.5f
@@ -69,6 +74,17 @@ static struct lod_model *model_of(const struct draw_list *list, const struct que
 	return &list->queue.lod_models.items[list->scene.nodes.items[item->drawable->node].drawable];
 }
 
+static float size_of(const struct lod_model *model)
+{
+	return 2 * glms_vec3_max(bounds_half_size(model->bounds));
+}
+
+/* Returns the size of a pixel at the box's nearest corner. It is negative behind the camera. */
+static float pixel_at(const struct bounds *box, struct resolution resolution)
+{
+	return resolution.size * -bounds_farthest(box, resolution.away);
+}
+
 static struct tolerance tolerance_alone(const struct draw_list *list, const struct queue_item *item)
 {
 	return model_of(list, item)->is_glossy ? glossy : matt;
@@ -100,9 +116,8 @@ static struct mesh *coarsest_level(const struct draw_list *list, const struct qu
 {
 	const struct mesh *full = item->drawable->mesh;
 	const struct lod_model *model = model_of(list, item);
-	const struct bounds *bounds = full->is_cut ? &model->bounds : &item->bounds;
-	const float pixel = resolution.size * -bounds_farthest(bounds, resolution.away);
-	const float size = 2 * glms_vec3_max(bounds_half_size(model->bounds));
+	const float pixel = pixel_at(full->is_cut ? &model->bounds : &item->bounds, resolution);
+	const float size = size_of(model);
 	const float error =
 		MIN(tolerance.pixels * pixel, MAX(tolerance.share * size, LEAST_PIXELS * pixel)) /
 		(full->is_cut ? model->cut_scale : error_scale(&list->scene, item));
@@ -115,6 +130,16 @@ static struct mesh *coarsest_level(const struct draw_list *list, const struct qu
 	return item->mesh;
 }
 
+/* Returns 1 for a model that is small in the picture, and 0 for one that is large. */
+static float smallness(const struct draw_list *list, const struct lod_model *model,
+                       struct resolution screen)
+{
+	const struct size surface = viewport_surface_size(list->viewport);
+	const float side = (float)MIN(surface.width, surface.height) * pixel_at(&model->bounds, screen);
+
+	return side > 0 ? glm_percentc(SMALLEST_ALONE, LARGEST_IN_A_CROWD, size_of(model) / side) : 0;
+}
+
 static void select_levels(const struct draw_list *list, struct queue_item *items, int count,
                           struct resolution screen, float crowding)
 {
@@ -123,10 +148,13 @@ static void select_levels(const struct draw_list *list, struct queue_item *items
 			continue;
 
 		const struct tolerance own = tolerance_alone(list, item);
+		const float blend =
+			crowding > 0 ? crowding * smallness(list, model_of(list, item), screen) : 0;
+
 		item->mesh =
 			coarsest_level(list, item, screen,
-		                   (struct tolerance){glm_lerp(own.pixels, in_a_crowd.pixels, crowding),
-		                                      glm_lerp(own.share, in_a_crowd.share, crowding)});
+		                   (struct tolerance){glm_lerp(own.pixels, in_a_crowd.pixels, blend),
+		                                      glm_lerp(own.share, in_a_crowd.share, blend)});
 	}
 }
 

@@ -94,6 +94,17 @@ def test_a_crowd_of_boxers_has_levels_too(start):
     assert_within_limits(coarse, full)
 
 
+def test_a_crowd_does_not_coarsen_a_figure_that_is_large_in_the_picture(start):
+    crowd = "".join(section(f"figure f{i}", parent="crowd", idle="none") for i in range(96))
+    daemon = start(SCENE + section("camera", position=(0, 1, 3.5), hfov=20)
+                   + section("figure star", idle="none")
+                   + section("node crowd", position=(0, 0, 90)) + crowd, size="160x260")
+    among_others = daemon.picture()
+    daemon.set("node crowd", visible=False)
+
+    assert (daemon.picture() == among_others).all()
+
+
 def test_a_model_close_by_or_much_enlarged_is_drawn_in_full(start, doll):
     model = section("node n", model=doll)
     daemon = start(SCENE + model + section("camera", position=(0, 1, 2)), size="640x480")
