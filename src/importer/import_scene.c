@@ -1,6 +1,7 @@
 #include "importer/import_scene.h"
 
 #include "base/text.h"
+#include "load/validate_model.h"
 
 void import_vertex_add_weight(struct import_vertex *vertex, int bone, float weight)
 {
@@ -53,38 +54,32 @@ void import_scene_add_variant(struct import_scene *imported, const char *name)
 	array_append(&model->variants, (struct material_variant){own});
 }
 
-/* A mesh's axes may be mirrored. Mirroring all three of them again makes a rotation. */
-static bool find_bind_rotation(mat4s inverse_bind, versors *rotation)
+/* Returns the matrix from a skin's mesh to the first skin's, by a joint that has a bind pose
+ * already. Where there is none, the frames are taken to be the same, unless this one is mirrored.
+ */
+static mat4s to_first_skin(const struct joint *joints, const struct skin_joint *skin, int count)
 {
-	mat4s bind;
-	if (!affine_invert(inverse_bind, &bind))
-		return false;
-
-	*rotation =
-		transform_from_matrix(mat4_mirrors(bind) ? glms_mat4_scale(bind, -1) : bind).rotation;
-	return fabsf(glms_quat_dot(*rotation, *rotation) - 1) < 1e-3f;
+	for (const struct skin_joint *bone = skin; bone < skin + count; bone++)
+		if (joints[bone->joint].has_bind)
+			return glms_mat4_mul(transform_matrix(&joints[bone->joint].bind), bone->inverse_bind);
+	return glms_scale_make(VEC3(count && mat4_mirrors(skin->inverse_bind) ? -1 : 1, 1, 1));
 }
 
-/* Each mesh has axes of its own. A joint that an earlier skin has too gives the rotation between.
- */
 void import_scene_add_bind_pose(struct import_scene *imported, const struct skin_joint *skin,
                                 int count)
 {
 	struct joint *joints = imported->model->joints.items;
-	versors to_earlier = NO_ROTATION, rotation;
+	const mat4s to_first = to_first_skin(joints, skin, count);
 
 	for (const struct skin_joint *bone = skin; bone < skin + count; bone++) {
-		if (joints[bone->joint].has_bind && find_bind_rotation(bone->inverse_bind, &rotation)) {
-			to_earlier = rotation_mul(joints[bone->joint].bind, rotation_inverse(rotation));
-			break;
-		}
-	}
-	for (const struct skin_joint *bone = skin; bone < skin + count; bone++) {
 		struct joint *joint = &joints[bone->joint];
-		if (joint->has_bind || !find_bind_rotation(bone->inverse_bind, &rotation))
+		mat4s bind;
+
+		if (joint->has_bind || !affine_invert(bone->inverse_bind, &bind))
 			continue;
-		joint->has_bind = true;
-		joint->bind = glms_quat_normalize(rotation_mul(to_earlier, rotation));
+		joint->bind = transform_from_matrix(glms_mat4_mul(to_first, bind));
+		joint->has_bind =
+			FLOATS_VALID(joint->bind) && fabsf(glms_quat_norm(joint->bind.rotation) - 1) < 1e-3f;
 	}
 }
 

@@ -48,7 +48,7 @@ static bool check_joint(const struct model *model, int index, GHashTable *names,
 	if (!FLOATS_VALID(*rest) || !is_rotation(rest->rotation.raw) || !FLOATS_VALID(joint->axis) ||
 	    !FLOATS_VALID(joint->tip) || !FLOATS_VALID(joint->lower) || !FLOATS_VALID(joint->upper) ||
 	    !FLOATS_VALID(joint->mimic.factor) || !FLOATS_VALID(joint->mimic.offset) ||
-	    (joint->has_bind && !is_rotation(joint->bind.raw)))
+	    (joint->has_bind && !(FLOATS_VALID(joint->bind) && is_rotation(joint->bind.rotation.raw))))
 		return fail(error, ERROR_BAD_FILE, "'%s' has a number that is not finite, or is beyond %g",
 		            joint->name, LIMIT_MAGNITUDE);
 	return true;

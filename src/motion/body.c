@@ -235,7 +235,7 @@ static void sample_by_name(const struct model *target, const struct clip_binding
 	clip_sample(source, binding->clip, seconds, space->pose.items);
 	memcpy(pose, target->rest.items, sizeof(*pose) * target->rest.count);
 	for (int joint = top + humanoids; joint < source->joints.count; joint++) {
-		const int twin = skeleton_namesake(source, joint, target);
+		const int twin = skeleton_twin(source, joint, target);
 		if (twin == NO_JOINT || !chain_descends(source->parents.items, joint, top))
 			continue;
 		pose[twin] = space->pose.items[joint];

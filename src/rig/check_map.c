@@ -17,6 +17,16 @@ struct skin_point {
 
 typedef ARRAY(struct skin_point) skin_points;
 
+G_GNUC_PRINTF(2, 3) static void add_fault(GStrvBuilder *faults, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	g_strv_builder_add(faults, text);
+}
+
 static void pose_straight(struct posed_model *posed)
 {
 	const struct model *model = posed->model;
@@ -141,14 +151,11 @@ static void check_part(struct posed_model *posed, const skin_points *points, enu
 		own_moved += is_own && moves;
 	}
 
-	const char *fault = own_moved < LEAST_MOVED * own ? "moves little of the skin around it"
-	                    : part != HUMAN_HEAD && own_moved < LEAST_MOVED * moved
-	                        ? "mostly moves skin that lies elsewhere"
-	                        : NULL;
-	g_autofree char *text = g_strdup_printf("%s is %s, which %s", human_part_name(part),
-	                                        model->joints.items[joint].name, fault ?: "");
-	if (fault)
-		g_strv_builder_add(faults, text);
+	const char *name = human_part_name(part), *bone = model->joints.items[joint].name;
+	if (own_moved < LEAST_MOVED * own)
+		add_fault(faults, "%s is %s, which moves little of the skin around it", name, bone);
+	else if (part != HUMAN_HEAD && own_moved < LEAST_MOVED * moved)
+		add_fault(faults, "%s is %s, which mostly moves skin that lies elsewhere", name, bone);
 }
 
 /* A map that is one joint out along a limb still moves its skin. */
@@ -157,12 +164,23 @@ static void check_proportions(const struct posed_model *posed, enum human_joint 
 {
 	const float ratio = glms_vec3_norm(posed_model_bone(posed, top + 1)) /
 	                    glms_vec3_norm(posed_model_bone(posed, top));
-	g_autofree char *text = g_strdup_printf(
-		"%s is far from the middle of its limb: the lower bone is %.2g times as long as the upper",
-		human_part_name(top + 1), ratio);
 
 	if (posed->model->humanoid.joints[top + 2] != NO_JOINT && (ratio < 0.4f || ratio > 2.5f))
-		g_strv_builder_add(faults, text);
+		add_fault(faults,
+		          "%s is far from the middle of its limb: the lower bone is %.2g times as long as "
+		          "the upper",
+		          human_part_name(top + 1), ratio);
+}
+
+static void check_arm(const struct posed_model *posed, enum human_joint shoulder,
+                      GStrvBuilder *faults)
+{
+	const float outwards =
+		fabsf(posed_model_point(posed, shoulder).x - posed_model_point(posed, HUMAN_PELVIS).x);
+
+	if (outwards > 2 * glms_vec3_norm(posed_model_bone(posed, shoulder)))
+		add_fault(faults, "%s is far from the trunk for so short an arm",
+		          human_part_name(shoulder));
 }
 
 char **rig_check_map(const struct model *model)
@@ -173,8 +191,9 @@ char **rig_check_map(const struct model *model)
 	posed_model_init(&posed, model);
 	pose_straight(&posed);
 	if (glms_vec3_normalize(posed_model_bone(&posed, HUMAN_LEFT_ANKLE)).z < -0.5f)
-		g_strv_builder_add(faults, "the feet point backwards, so left and right may be swapped");
+		add_fault(faults, "the feet point backwards, so left and right may be swapped");
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
+		check_arm(&posed, human_joint_on(side, HUMAN_LEFT_SHOULDER), faults);
 		check_proportions(&posed, human_joint_on(side, HUMAN_LEFT_SHOULDER), faults);
 		check_proportions(&posed, human_joint_on(side, HUMAN_LEFT_HIP), faults);
 	}

@@ -5,7 +5,7 @@
 #define WORDS(...) ((word_list){__VA_ARGS__, NULL})
 
 const struct limb_names limb_names[LIMB_KINDS] = {
-	[ARM] = {HUMAN_LEFT_SHOULDER, WORDS("upperarm", "uparm", "arm", "humerus"),
+	[ARM] = {HUMAN_LEFT_SHOULDER, WORDS("upperarm", "uparm", "arm", "humerus", "shldr"),
              WORDS("elbow", "forearm", "lowerarm", "lowarm", "radius"),
              WORDS("hand", "wrist", "glove")},
 	[LEG] = {HUMAN_LEFT_HIP, WORDS("thigh", "upperleg", "upleg", "femur"),
@@ -60,7 +60,7 @@ static char *take_word(const char **text)
 
 static void split_name(const char *text, struct joint_name *name)
 {
-	static word_list fillers = {"joint", "jnt", "bone", "bind", NULL};
+	static word_list fillers = {"joint", "jnt", "bone", "bind", "bend", NULL};
 	static word_list helpers = {"twist", "roll", "ik",    "pole", "target",
 	                            "end",   "nub",  "share", NULL};
 

@@ -67,15 +67,16 @@ static float pose_as_bound(struct posed_model *posed)
 		return NAN;
 	while (!joints[first].has_bind || !chain_descends(model->parents.items, first, pelvis))
 		first++;
-	posed_model_turn(posed,
-	                 rotation_mul(joints[first].bind, rotation_inverse(posed->rotations[first])));
+	posed_model_turn(posed, rotation_mul(joints[first].bind.rotation,
+	                                     rotation_inverse(posed->rotations[first])));
 
 	for (int joint = first + 1; joint < model->joints.count; joint++) {
 		const versors above = posed->rotations[model->parents.items[joint]];
 		versors *local = &posed->pose[joint].rotation;
 
 		if (joints[joint].has_bind && chain_descends(model->parents.items, joint, pelvis)) {
-			const versors bound = rotation_mul(rotation_inverse(above), joints[joint].bind);
+			const versors bound =
+				rotation_mul(rotation_inverse(above), joints[joint].bind.rotation);
 			if (joints[joint].part < HUMAN_PART_COUNT)
 				most = fmaxf(most, rotation_angle_between(*local, bound));
 			*local = bound;

@@ -260,6 +260,28 @@ static bool may_be_loose(const struct model *model)
 	return !model->is_robot;
 }
 
+/* The rest pose may have a hand on the face, so the bind pose is used where there is one. It is
+ * placed so that its first joint is where that rests. */
+static void resolve_as_bound(const struct model *model, mat4s *worlds)
+{
+	mat4s from_mesh = GLMS_MAT4_IDENTITY_INIT;
+	bool placed = false;
+
+	for (int joint = 0; joint < model->joints.count; joint++) {
+		const mat4s local = transform_matrix(&model->rest.items[joint]);
+		mat4s to_bone;
+
+		worlds[joint] = joint ? affine_mul(&worlds[model->parents.items[joint]], &local) : local;
+		if (!model->joints.items[joint].has_bind)
+			continue;
+
+		const mat4s bind = transform_matrix(&model->joints.items[joint].bind);
+		if (!placed && (placed = affine_invert(bind, &to_bone)))
+			from_mesh = affine_mul(&worlds[joint], &to_bone);
+		worlds[joint] = affine_mul(&from_mesh, &bind);
+	}
+}
+
 void rig_reparent(struct model *model)
 {
 	if (!may_be_loose(model))
@@ -270,7 +292,7 @@ void rig_reparent(struct model *model)
 	g_autofree int *parents = g_memdup2(model->parents.items, array_bytes(&model->parents));
 	struct loose_rig rig = {model, names, worlds, parents};
 
-	chain_resolve(model->rest.items, model->parents.items, model->joints.count, worlds);
+	resolve_as_bound(model, worlds);
 	if (find_limbs(&rig)) {
 		join_chains(&rig);
 		if (is_worth_using(&rig))

@@ -22,7 +22,7 @@ bool skeletons_are_identical(const struct model *a, const struct model *b)
 	return true;
 }
 
-int skeleton_namesake(const struct model *source, int joint, const struct model *target)
+static int namesake(const struct model *source, int joint, const struct model *target)
 {
 	const char *name = source->joints.items[joint].name;
 	const int found = model_find_joint(target, name);
@@ -31,14 +31,14 @@ int skeleton_namesake(const struct model *source, int joint, const struct model 
 	                                                                                : NO_JOINT;
 }
 
-/* Returns the joint's namesake, if the two also hang from namesakes. */
-static int twin_of(const struct model *source, int joint, const struct model *target)
+int skeleton_twin(const struct model *source, int joint, const struct model *target)
 {
-	const int twin = skeleton_namesake(source, joint, target);
+	const int twin = namesake(source, joint, target);
 
-	return joint > 0 && twin > 0 &&
-	               skeleton_namesake(source, source->parents.items[joint], target) ==
-	                   target->parents.items[twin]
+	if (joint == 0 || twin == 0)
+		return joint == twin ? 0 : NO_JOINT;
+	return twin != NO_JOINT && namesake(source, source->parents.items[joint], target) ==
+	                               target->parents.items[twin]
 	           ? twin
 	           : NO_JOINT;
 }
@@ -47,7 +47,7 @@ static int twin_of(const struct model *source, int joint, const struct model *ta
 static bool same_offset(const struct model *source, int joint, const struct model *target,
                         float factor, float least_length)
 {
-	const int twin = twin_of(source, joint, target);
+	const int twin = skeleton_twin(source, joint, target);
 	if (twin == NO_JOINT)
 		return false;
 
@@ -75,8 +75,8 @@ static float match_humanoids(const struct model *source, const struct model *tar
 	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++) {
 		if (own[part] == NO_JOINT)
 			continue;
-		if (skeleton_namesake(source, own[part], target) != other[part] ||
-		    other[part] == NO_JOINT || !same_axes(source, target, part))
+		if (namesake(source, own[part], target) != other[part] || other[part] == NO_JOINT ||
+		    !same_axes(source, target, part))
 			return 0;
 		for (int joint = own[part]; joint > own[HUMAN_PELVIS]; joint = source->parents.items[joint])
 			if (!same_offset(source, joint, target, factor, thigh / 2))
@@ -94,7 +94,7 @@ static bool match_others(const struct model *source, const struct clip *clip,
 	array_for_each(curve, &clip->curves) {
 		if (curve->part == CURVE_WEIGHT)
 			continue;
-		if (skeleton_namesake(source, curve->target, target) == NO_JOINT)
+		if (namesake(source, curve->target, target) == NO_JOINT)
 			return false;
 		balance += same_offset(source, curve->target, target, 1, 0) ? 1 : -1;
 	}

@@ -6,8 +6,8 @@
 /* Returns whether the joints, their rest poses and the morphs are all the same. */
 bool skeletons_are_identical(const struct model *a, const struct model *b);
 
-/* Returns the target's joint that has the name of the source's, or NO_JOINT. */
-int skeleton_namesake(const struct model *source, int joint, const struct model *target);
+/* Returns the target's joint that has the source's name and its parent's, or NO_JOINT. */
+int skeleton_twin(const struct model *source, int joint, const struct model *target);
 
 /* If the target's bones have the names and offsets of the source's, in any unit, this returns the
  * factor from the source's offsets to the target's. Otherwise it returns 0. The two may differ in

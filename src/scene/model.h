@@ -91,7 +91,8 @@ struct joint {
 	struct mimic mimic;
 	vec3s tip;     /* The end of a leaf bone, or zero. */
 	bool has_bind; /* It belongs to a skin. */
-	versors bind;  /* Its rotation in the skin's bind pose, in the axes of that skin's mesh. */
+	struct transform
+		bind; /* Its place in the skin's bind pose, in the frame of that skin's mesh. */
 
 	/* Calibration sets these for a humanoid. */
 	enum human_joint part; /* HUMAN_PART_COUNT if the joint is no humanoid part. */

@@ -55,6 +55,25 @@ def degrees_between(a, b):
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(axis=-1)))
 
 
+def rotation_of(matrix):
+    """The 3x3 rotation that is nearest to a matrix, which may also stretch."""
+    left, _, right = np.linalg.svd(matrix[:3, :3])
+    return left @ right
+
+
+def degrees_apart(a, b):
+    """Of two rotations, as 3x3 or 4x4 matrices."""
+    return np.degrees(2 * np.arcsin(min(np.linalg.norm(a[:3, :3] - b[:3, :3]) / 8 ** 0.5, 1)))
+
+
+def quaternion_of(matrix):
+    """As x, y, z, w: the eigenvector that the rotation leaves alone in Davenport's matrix."""
+    m = rotation_of(matrix)
+    axis = np.array([[m[2, 1] - m[1, 2], m[0, 2] - m[2, 0], m[1, 0] - m[0, 1]]])
+    return np.linalg.eigh(np.block([[m + m.T - np.trace(m) * np.eye(3), axis.T],
+                                    [axis, np.trace(m).reshape(1, 1)]]))[1][:, -1]
+
+
 def project(seen, hfov, width, height):
     """The pixel of a point in the camera's frame."""
     focal = width / 2 / np.tan(np.radians(hfov) / 2)

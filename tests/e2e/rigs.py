@@ -106,6 +106,18 @@ RIGS = {
         SpineBase=pelvis SpineMid=ribs SpineShoulder=chest Neck=neck Head=head;
         SpineShoulder Shoulder{Side}=shoulder Elbow{Side}=elbow Wrist{Side}=wrist Hand{Side}=finger;
         SpineBase Hip{Side}=hip Knee{Side}=knee Ankle{Side}=ankle Foot{Side}=toe""",
+    "makehuman": """
+        root=pelvis spine05=waist spine03=ribs spine01=chest neck01=neck neck02=nape head=head;
+        spine01 clavicle.{S}=collar upperarm01.{S}=shoulder upperarm02.{S}=biceps
+            lowerarm01.{S}=elbow lowerarm02.{S}=forearm wrist.{S}=wrist;
+        root pelvis.{S}=pelvis upperleg01.{S}=hip upperleg02.{S}=thigh lowerleg01.{S}=knee
+            lowerleg02.{S}=shin foot.{S}=ankle toe1-1.{S}=toe""",
+    "mmd": """
+        全ての親=origin センター=pelvis 上半身=waist 上半身2=chest 首=neck 頭=head;
+        上半身2 {側}肩=collar {側}腕=shoulder {側}腕捩=biceps {側}ひじ=elbow {側}手捩=forearm
+            {側}手首=wrist;
+        センター 下半身=pelvis {側}足=hip {側}ひざ=knee {側}足首=ankle {側}つま先=toe;
+        全ての親 {側}足ＩＫ=origin""",
     "mocopi": """
         root=pelvis torso_1=waist torso_2=ribs torso_3=chest neck_1=neck neck_2=nape head=head;
         torso_3 {s}_shoulder=collar {s}_up_arm=shoulder {s}_low_arm=elbow {s}_hand=wrist;
@@ -157,7 +169,8 @@ def rig_joints(rig):
     joints = {}
     for path in RIGS[rig].split(";"):
         for side in SIDES:
-            words = path.format(side=side, Side=side.title(), s=side[0], S=side[0].upper()).split()
+            words = path.format(side=side, Side=side.title(), s=side[0], S=side[0].upper(),
+                                側="左右"[SIDES.index(side)]).split()
             parent = None
             for name, _, place in (word.replace("~", " ").partition("=") for word in words):
                 joints.setdefault(name, (parent, f"{side}_{place}" if place in LIMBS else place))
