@@ -35,10 +35,12 @@ ringctl get red/left_glove
 ringctl stop red
 ```
 
-Play a motion capture:
+Play a motion capture, slow it down, and see how far it has got:
 
 ```
 ringctl play red boxing.bvh --loop
+ringctl speed red 0.25
+ringctl get red
 ```
 
 Pose a figure by a tracker's points, reach for a place, and zero worn sensors:

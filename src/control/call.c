@@ -16,6 +16,7 @@ static command_handler *const handlers[COMMAND_COUNT] = {
 	[COMMAND_BIND] = handle_bind,     [COMMAND_LANDMARKS] = handle_landmarks,
 	[COMMAND_IMU] = handle_imu,       [COMMAND_ZERO] = handle_zero,
 	[COMMAND_REACH] = handle_reach,   [COMMAND_RETARGET] = handle_retarget,
+	[COMMAND_SPEED] = handle_speed,
 };
 
 void call_finish(struct call *call)

@@ -13,7 +13,11 @@ command_handler handle_landmarks, handle_retarget, handle_imu, handle_zero, hand
 command_handler handle_get, handle_list, handle_pick, handle_subscribe, handle_capture,
 	handle_status, handle_record, handle_dump;
 command_handler handle_set, handle_remove, handle_reload, handle_restore;
-command_handler handle_play, handle_stop, handle_clock;
+command_handler handle_play, handle_speed, handle_stop, handle_clock;
+
+/* Adds the clip that drives a figure, if one does, with its time, duration and speed. The figure
+ * must have been advanced to the engine's time. */
+void put_playhead(json_object *reply, const struct engine *engine, const struct figure *figure);
 
 #define SPACE_BY_NAME (-1)
 

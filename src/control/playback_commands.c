@@ -1,10 +1,11 @@
-/* Handles the commands for animation and time: `play`, `stop` and `clock`. */
+/* Handles the commands for animation and time: `play`, `speed`, `stop` and `clock`. */
 #include <string.h>
 
 #include "base/text.h"
 #include "control/handlers.h"
 #include "engine/memory_budget.h"
 #include "engine/name_lookup.h"
+#include "record/snapshot_fields.h"
 
 /* While time is paused, a fade would hold the old pose instead of showing the new one. */
 static nanoseconds chosen_fade(json_object *request, bool time_passes)
@@ -89,6 +90,55 @@ bool handle_play(struct call *call, struct engine *engine, struct error *error)
 
 	motion_play(&world->motion, &world->scene, figure, playback, engine->now,
 	            chosen_fade(request, playback.speed != 0 && engine->speed != 0));
+	return true;
+}
+
+/* Returns the name by which a figure's `idle` asks for a clip, which may not be the file's. */
+static const char *idle_name(const struct world *world, const struct figure *figure,
+                             const struct clip *clip)
+{
+	char **names = settings_find_node(world->settings, figure->name)->values.idle;
+
+	for (char **name = names; name && *name; name++) {
+		struct clip_binding binding = {0};
+		const bool found = lookup_clip_binding(world, &figure->body, *name, &binding, NULL) &&
+		                   binding.clip == clip;
+		clip_binding_finish(&binding);
+		if (found)
+			return *name;
+	}
+	return clip->name;
+}
+
+void put_playhead(json_object *reply, const struct engine *engine, const struct figure *figure)
+{
+	const struct player *player = &figure->player;
+	if (!player_drives(player))
+		return;
+
+	const struct playhead at = player_playhead(player, engine->now);
+	const struct clip *clip = at.binding->clip;
+	const bool idles = player->driver == DRIVER_IDLE;
+
+	json_put_string(reply, "clip",
+	                idles ? idle_name(engine->world, figure, clip) : player->playback.name);
+	json_put_number(reply, "time", fmin(at.seconds, clip_end(clip)));
+	json_put_number(reply, "duration", clip_end(clip));
+	json_put_number(reply, "speed", idles ? 1 : player->playback.speed);
+}
+
+bool handle_speed(struct call *call, struct engine *engine, struct error *error)
+{
+	struct figure *figure = call->figure;
+
+	motion_advance_figure(&engine->world->motion, &engine->world->scene, figure, engine->now);
+	if (figure->player.driver != DRIVER_CLIP)
+		return fail(error, ERROR_BAD_VALUE,
+		            "'%s' is playing no clip that `play` started; its driver is %s", figure->name,
+		            driver_names[figure->player.driver]);
+
+	player_set_speed(&figure->player, json_number_or(call->request.json, "speed", 1), engine->now);
+	put_playhead(call_reply(call), engine, figure);
 	return true;
 }
 

@@ -188,8 +188,10 @@ bool handle_get(struct call *call, struct engine *engine, struct error *error)
 		put_morph(reply, scene, morphed, morph);
 	else
 		put_joint(reply, engine, node);
-	if (figure && figure->node == node)
+	if (figure && figure->node == node) {
 		put_driver(reply, figure, engine->now);
+		put_playhead(reply, engine, figure);
+	}
 	put_chain(json_put_array(reply, "chain"), engine->world, node);
 	return true;
 }

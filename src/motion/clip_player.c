@@ -59,21 +59,23 @@ static double loop_length(const struct clip *clip)
 	return fmax(clip_end(clip) - clip_start(clip), clip->frame_time);
 }
 
-/* Hides the jump from the end of `before` to the start of `binding` by adding their difference as a
- * decaying offset. Unlike a cross-fade, this leaves clips that meet exactly untouched. */
-static void blend_seam(const struct body *body, const struct clip_binding *before,
-                       const struct clip_binding *binding, double elapsed,
+/* Hides the jump at the seam that led into a clip, by adding the difference of the poses that meet
+ * there as a decaying offset. Unlike a cross-fade, this leaves clips that meet exactly untouched.
+ */
+static void blend_seam(const struct body *body, struct playhead at,
                        struct humanoid_pose_space *space, struct transform *pose)
 {
+	const struct clip *clip = at.binding->clip;
 	const int joints = body->model->joints.count;
-	const double length = fmin(SEAM_SECONDS, loop_length(binding->clip));
+	const double entry = at.lap > 0 ? clip_start(clip) : clip_end(clip);
+	const double elapsed = fabs(at.seconds - entry), length = fmin(SEAM_SECONDS, loop_length(clip));
 	if (elapsed >= length)
 		return;
 
 	array_reserve(&space->seam, 2 * joints);
 	struct transform *end = space->seam.items, *start = end + joints;
-	body_sample(body, before, clip_end(before->clip), space, end);
-	body_sample(body, binding, clip_start(binding->clip), space, start);
+	body_sample(body, at.before, (at.lap > 0 ? clip_end : clip_start)(at.before->clip), space, end);
+	body_sample(body, at.binding, entry, space, start);
 
 	const float left = 1 - ease_in_out((float)(elapsed / length));
 	for (int i = 0; i < joints; i++) {
@@ -83,13 +85,6 @@ static void blend_seam(const struct body *body, const struct clip_binding *befor
 		pose[i].position = vec3_step(pose[i].position, move, left);
 	}
 }
-
-/* A moment in a clip. */
-struct playhead {
-	const struct clip_binding *binding;
-	double seconds;
-	const struct clip_binding *before; /* The clip that led into it across a seam, or NULL. */
-};
 
 /* The playlist runs on the scene's clock, even while something else drives the figure, so that
  * figures choreographed together are still in step when one rejoins. */
@@ -107,7 +102,7 @@ static struct playhead idle_playhead(const struct player *player, nanoseconds no
 		elapsed -= loop_length(clips[current++].clip);
 
 	const bool follows = current > 0 || to_seconds(now) >= cycle;
-	return (struct playhead){&clips[current], clip_start(clips[current].clip) + elapsed,
+	return (struct playhead){&clips[current], clip_start(clips[current].clip) + elapsed, follows,
 	                         follows ? &clips[(current + count - 1) % count] : NULL};
 }
 
@@ -116,22 +111,37 @@ static struct playhead playback_playhead(const struct player *player, nanosecond
 	const struct playback *playback = &player->playback;
 	const struct clip_binding *binding = &playback->binding;
 	const double start = clip_start(binding->clip), length = loop_length(binding->clip);
-	const double seconds = playback->start + playback->speed * to_seconds(now - player->since);
+	const double seconds =
+		playback->start + playback->speed * to_seconds(now - player->since - playback->changed);
 	const bool wrapped =
 		playback->speed > 0 ? seconds > start + length : playback->speed < 0 && seconds < start;
+	const double laps = playback->loop && wrapped ? floor((seconds - start) / length) : 0;
+	const double lap = CLAMP(playback->lap + laps, -1, 1);
 
-	if (!playback->loop || !wrapped)
-		return (struct playhead){binding, seconds};
+	return (struct playhead){binding, CLAMP(seconds - laps * length, 0, clip_end(binding->clip)),
+	                         lap, lap != 0 && binding->retargeted ? binding : NULL};
+}
 
-	const double elapsed = seconds - start - floor((seconds - start) / length) * length;
-	return (struct playhead){binding, start + elapsed, binding->retargeted ? binding : NULL};
+struct playhead player_playhead(const struct player *player, nanoseconds now)
+{
+	return player->driver == DRIVER_CLIP ? playback_playhead(player, now)
+	                                     : idle_playhead(player, now);
+}
+
+void player_set_speed(struct player *player, double speed, nanoseconds now)
+{
+	const struct playhead at = playback_playhead(player, now);
+
+	player->playback.speed = speed;
+	player->playback.changed = now - player->since;
+	player->playback.start = at.seconds;
+	player->playback.lap = at.lap;
 }
 
 static void sample(const struct player *player, nanoseconds now, struct humanoid_pose_space *space,
                    struct body_pose pose)
 {
-	const struct playhead at =
-		player->driver == DRIVER_CLIP ? playback_playhead(player, now) : idle_playhead(player, now);
+	const struct playhead at = player_playhead(player, now);
 	const struct clip *clip = at.binding->clip;
 	const struct body *body = pose.body;
 
@@ -139,7 +149,7 @@ static void sample(const struct player *player, nanoseconds now, struct humanoid
 	clip_sample_weights(body->model, at.binding->retargeted ? NULL : clip, at.seconds,
 	                    pose.weights);
 	if (at.before)
-		blend_seam(body, at.before, at.binding, at.seconds - clip_start(clip), space, pose.joints);
+		blend_seam(body, at, space, pose.joints);
 	if (now >= player->since + player->fade)
 		return;
 
@@ -159,7 +169,8 @@ static double playback_duration(const struct player *player)
 
 	const struct clip *clip = playback->binding.clip;
 	const double last = playback->speed > 0 ? clip_end(clip) : clip_start(clip);
-	return fmax((last - playback->start) / playback->speed, to_seconds(player->fade));
+	const double remaining = fmax((last - playback->start) / playback->speed, 0);
+	return fmax(to_seconds(playback->changed) + remaining, to_seconds(player->fade));
 }
 
 void player_advance(struct player *player, nanoseconds now, struct humanoid_pose_space *space,

@@ -18,9 +18,21 @@ enum driver {
 struct playback {
 	struct clip_binding binding;
 	char name[LIMIT_NAME_BYTES + 1]; /* The name that the clip was requested by. */
-	double start;                    /* The start in seconds of clip time. */
 	double speed;
 	bool loop;
+
+	/* It had this speed from `changed` after it began, when the clip's time was `start` seconds. */
+	nanoseconds changed;
+	double start;
+	double lap; /* The sign of the number of times that it had looped by then. */
+};
+
+/* A moment in a clip. */
+struct playhead {
+	const struct clip_binding *binding;
+	double seconds;
+	double lap; /* It is 1 if a seam led into the clip's start, -1 if into its end, and else 0. */
+	const struct clip_binding *before; /* The clip across that seam, or NULL if none is blended. */
 };
 
 /* All that a clip animates: a local transform for each joint, and a weight for each morph. */
@@ -49,6 +61,13 @@ void player_set_driver(struct player *player, enum driver driver, struct body_po
                        nanoseconds now, nanoseconds fade);
 void player_play(struct player *player, struct body_pose pose, struct playback playback,
                  nanoseconds now, nanoseconds fade);
+
+/* Changes the speed of the playback, which must have been advanced to `now`. Its pose and any fade
+ * go on from where they are. */
+void player_set_speed(struct player *player, double speed, nanoseconds now);
+
+/* Returns where the clips are at `now`. They must drive the joints. */
+struct playhead player_playhead(const struct player *player, nanoseconds now);
 
 /* Hands the joints to pose requests. */
 void player_use_poses(struct player *player);

@@ -10,6 +10,7 @@
 #define REQUIRED .required = true
 #define LAYOUT .min = 1, .max = LIMIT_LAYOUTS
 #define SECONDS .min = 0, .max = 1e7
+#define CLIP_SPEED .min = -1000, .max = 1000
 
 /* clang-format off */
 const struct command commands[COMMAND_COUNT] = {
@@ -82,11 +83,16 @@ const struct command commands[COMMAND_COUNT] = {
 	{COMMAND_PLAY, "play", "FIGURE [CLIP|FILE] [--time SECONDS] [--speed X] [--fade SECONDS] [--loop]",
 		"Play an animation clip or a file on a figure. --take NAME chooses a file's clip.",
 		{{"figure", ARGUMENT_STRING, REQUIRED}, {"clip", .type = ARGUMENT_NAME_OR_INDEX},
-		 {"time", ARGUMENT_NUMBER, SECONDS}, {"speed", ARGUMENT_NUMBER, .min = -1000, .max = 1000},
+		 {"time", ARGUMENT_NUMBER, SECONDS}, {"speed", ARGUMENT_NUMBER, CLIP_SPEED},
 		 {"loop", .type = ARGUMENT_BOOL}, {"fade", ARGUMENT_NUMBER, SECONDS},
 		 {"take", .type = ARGUMENT_NAME_OR_INDEX}},
 		.positional = 2, .takes_bytes = true, .changes = true,
 		.example = "red jab --loop"},
+	{COMMAND_SPEED, "speed", "FIGURE SPEED",
+		"Change the speed of the clip that a figure is playing. 0 holds it, and below 0 reverses it.",
+		{{"figure", ARGUMENT_STRING, REQUIRED}, {"speed", ARGUMENT_NUMBER, REQUIRED, CLIP_SPEED}},
+		.positional = 2, .changes = true,
+		.example = "red 0.5"},
 	{COMMAND_STOP, "stop", "FIGURE [--fade SECONDS]",
 		"Return a figure to its idle clips.",
 		{{"figure", ARGUMENT_STRING, REQUIRED}, {"fade", ARGUMENT_NUMBER, SECONDS}},

@@ -141,6 +141,8 @@ const struct field figure_fields[] = {
 	{"fade_from_weights", FIELD_PACKED, FIGURE(unnamed_weights), ELEMENT(FIELD_FLOATS, float)},
 	{"clip_start", FIELD_DOUBLE, FIGURE(playback.start), INT_MAX},
 	{"clip_speed", FIELD_DOUBLE, FIGURE(playback.speed), 1000},
+	{"clip_changed_ns", FIELD_TIME, FIGURE(playback.changed)},
+	{"clip_lap", FIELD_DOUBLE, FIGURE(playback.lap), 1},
 	{"clip_loop", FIELD_FLAG, FIGURE(playback.loop)},
 	{"anchor", FIELD_STRUCT, FIGURE(anchor), .inner = anchor_fields},
 	{"has_data", FIELD_FLAG, FIGURE(feed.begun)},

@@ -65,6 +65,10 @@ static void print_node(json_object *reply)
 	if (json_member(reply, "driver"))
 		printf("%-*s %s%s\n", LABEL_WIDTH, "driver", json_string(reply, "driver"),
 		       json_flag(reply, "stale") ? ", stale" : "");
+	if (json_string(reply, "clip"))
+		printf("%-*s %s, at %.3f of %.3f s, speed %g\n", LABEL_WIDTH, "clip",
+		       json_string(reply, "clip"), json_number_or(reply, "time", 0),
+		       json_number_or(reply, "duration", 0), json_number_or(reply, "speed", 0));
 	print_matrix("local", json_member(reply, "local"));
 	print_matrix("world", json_member(reply, "world"));
 
