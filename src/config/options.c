@@ -172,7 +172,8 @@ const struct option_spec option_table[] = {
 		RANGE(1, LIMIT_TEXTURE_SIDE), .blank_word = "auto"},
 
 	{PLACED, "parent", OPTION_NAME, AT(parent), "none",
-		"The parent node, which may be a figure's joint. none is the world.",
+		"The parent node, which may be a figure's joint, or a humanoid's left_grip or right_grip. "
+		"none is the world.",
 		.blank_word = "none", .reshapes = true},
 	{PLACED, "position", OPTION_PLACEMENT, AT(placement), NULL,
 		"The node's position in its parent's frame. A camera with neither position nor parent "

@@ -1,6 +1,7 @@
 engine_sources = files(
   'appearance.c',
   'apply_section.c',
+  'attachment.c',
   'camera_framing.c',
   'change_settings.c',
   'engine.c',

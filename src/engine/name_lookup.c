@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/did_you_mean.h"
+#include "rig/hand_grip.h"
 
 char *lookup_owner_name(const char *name)
 {
@@ -55,6 +56,16 @@ static void suggest_node(const struct world *world, const char *name, struct err
 	error_set(error, ERROR_UNKNOWN_NODE, "no node '%.200s'%s", name, suggestion_text(&nearest));
 }
 
+static void explain_missing_joint(const struct model *model, const char *name, struct error *error)
+{
+	if (grip_side_by_name(name) == SIDE_COUNT)
+		model_need_joint(model, name, error);
+	else if (model->is_humanoid)
+		error_set(error, ERROR_UNKNOWN_NODE, "a grip exists only while it is a node's parent");
+	else
+		error_set(error, ERROR_UNKNOWN_NODE, "only a humanoid has grips, and this model is none");
+}
+
 int lookup_node(const struct world *world, const char *name, struct error *error)
 {
 	const int node = scene_find_node(&world->scene, name);
@@ -69,7 +80,7 @@ int lookup_node(const struct world *world, const char *name, struct error *error
 		return figure_joint_node(figure, joint);
 
 	if (error && figure) {
-		model_need_joint(figure->body.model, slash + 1, error);
+		explain_missing_joint(figure->body.model, slash + 1, error);
 		error_prefix(error, "%.200s", name);
 	} else if (error) {
 		suggest_node(world, name, error);

@@ -2,13 +2,11 @@
 
 #include "base/limit.h"
 #include "engine/apply_section.h"
+#include "engine/attachment.h"
 #include "engine/figure_parts.h"
 #include "engine/fit_to_size.h"
 #include "engine/name_lookup.h"
 #include "engine/section_ops.h"
-
-/* Exporters leave scales such as 0.99999, which mean one. */
-#define SCALE_NOISE 0.01f
 
 enum build_state { NOT_BUILT, WAITING_FOR_PARENT, BUILT };
 
@@ -34,7 +32,10 @@ static bool orphan_or_fail(const struct world_builder *builder, const struct sec
 bool world_find_linked(const struct world_builder *builder, const struct section *section,
                        const char *key, const char *name, int *node)
 {
-	*node = name ? lookup_node(builder->world, name, error_for(builder, section, key)) : NO_NODE;
+	/* A grip's own node goes with its last child, so a link to it leads to the wrist. */
+	*node = attachment_find_grip(builder->world, name).node;
+	if (name && *node == NO_NODE)
+		*node = lookup_node(builder->world, name, error_for(builder, section, key));
 	return !name || *node != NO_NODE || orphan_or_fail(builder, section, key);
 }
 
@@ -101,47 +102,6 @@ static bool prepare_figure(const struct world_builder *builder, const struct sec
 	return find_idle(builder, section, &figure->body, &figure->player);
 }
 
-/* Returns the scale that a humanoid's file gives a joint at rest, or 1 for any other node. */
-static float joint_world_scale(const struct world *world, int node)
-{
-	const struct figure *figure =
-		node == NO_NODE ? NULL : motion_figure_of(&world->motion, &world->scene, node);
-	if (!figure || !figure->body.model->is_humanoid)
-		return 1;
-
-	float factor = 1;
-	for (; node != figure->node; node = world->scene.parents.items[node]) {
-		const vec3s scale = world->scene.nodes.items[node].rest.scale;
-		factor *= cbrtf(fabsf(scale.x * scale.y * scale.z));
-	}
-	return isnormal(factor) ? factor : 1;
-}
-
-/* A humanoid's skeleton is often in centimetres, under a root that shrinks it. A joint's children
- * then hang from an attachment node, which cancels that scale so that one prop fits every humanoid.
- */
-static bool attachment_is_needed(const struct world *world, int parent)
-{
-	return fabsf(joint_world_scale(world, parent) - 1) > SCALE_NOISE;
-}
-
-/* Returns the attachment of `parent`, added at first use, or `parent` itself if it needs none. */
-static int attachment_on(struct world *world, int parent)
-{
-	if (!attachment_is_needed(world, parent))
-		return parent;
-
-	struct scene *scene = &world->scene;
-	g_autofree char *name = g_strconcat(scene->nodes.items[parent].name, " (mount)", NULL);
-	const int present = scene_find_node(scene, name);
-	if (present != NO_NODE)
-		return present;
-
-	struct transform rest = TRANSFORM_IDENTITY;
-	rest.scale = glms_vec3_broadcast(1 / joint_world_scale(world, parent));
-	return scene_add_node(scene, g_steal_pointer(&name), parent, rest);
-}
-
 static int deepest_joint(const struct model *model)
 {
 	g_autofree int *depths = g_new(int, model->joints.count);
@@ -159,12 +119,13 @@ static bool fail_too_deep(struct error *error)
 }
 
 /* Checks for a name clash and the scene's limits. `model` is NULL unless it adds a figure. */
-static bool check_limits(const struct world *world, const struct section *section, int parent,
-                         const struct model *model, struct error *error)
+static bool check_limits(const struct world *world, const struct section *section,
+                         struct attachment parent, const struct model *model, struct error *error)
 {
 	const struct scene *scene = &world->scene;
 	const int attachments = attachment_is_needed(world, parent);
-	const int depth = parent == NO_NODE ? 0 : scene->nodes.items[parent].depth + attachments;
+	const int depth =
+		parent.node == NO_NODE ? 0 : scene->nodes.items[parent.node].depth + attachments;
 
 	/* Each morph counts as a node, which bounds the memory that weights take. */
 	const int nodes = scene->nodes.count - scene->vacancies + scene->weights.count + attachments;
@@ -192,8 +153,8 @@ static bool prefix_limit_error(const struct world_builder *builder, const struct
 static bool build_node(const struct world_builder *builder, const struct section *section, int rank)
 {
 	struct world *world = builder->world;
-	int parent = NO_NODE;
-	if (!world_find_linked(builder, section, "parent", section->values.parent, &parent))
+	struct attachment parent = attachment_find_grip(world, section->values.parent);
+	if (!world_find_linked(builder, section, "parent", section->values.parent, &parent.node))
 		return false;
 
 	struct figure figure = {0};
@@ -206,10 +167,10 @@ static bool build_node(const struct world_builder *builder, const struct section
 	}
 
 	const int node = scene_add_node(&world->scene, g_strdup(section->name),
-	                                attachment_on(world, parent), TRANSFORM_IDENTITY);
+	                                attachment_use(world, parent), TRANSFORM_IDENTITY);
 	section_ops[section->kind].add(world, node, rank, figure.body.model ? &figure : NULL);
 	world->scene.nodes.items[node].orphaned =
-		section->values.parent && parent == NO_NODE && section->kind != SECTION_CAMERA;
+		section->values.parent && parent.node == NO_NODE && section->kind != SECTION_CAMERA;
 	apply_section(world, section, PART_ALL, builder->now, 0);
 	return true;
 }
