@@ -1,5 +1,7 @@
 #include "motion/humanoid_pose.h"
 
+#include "motion/foot_pinning.h"
+
 /* In the T-pose a forearm lies along X. */
 void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_joint elbow)
 {
@@ -123,4 +125,5 @@ void retarget_sample(struct humanoid_pose_space *space, const struct model *sour
 
 	retarget_adapt(&humanoid_pose, &target->humanoid);
 	humanoid_pose_apply(&humanoid_pose, target, space, pose);
+	foot_pinning_apply(clip, seconds, target, space, pose);
 }

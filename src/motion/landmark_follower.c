@@ -21,13 +21,24 @@ static void begin_anchoring(struct figure *figure, const struct humanoid_pose *h
 	follower->anchored = true;
 }
 
+/* Returns the lock as it is at `now`, when the tracker shows `humanoid_pose`. */
+static struct foot_lock foot_lock_at(const struct follower *follower,
+                                     const struct humanoid_pose *humanoid_pose, nanoseconds now)
+{
+	struct foot_lock lock =
+		foot_lock_after(&follower->foot_lock, tracker_elapsed(&follower->tracker, now));
+	if (follower->tracker.located)
+		foot_lock_tether(&lock, humanoid_pose);
+	return lock;
+}
+
 void follower_update(struct figure *figure, const struct tracker_frame *frame,
                      const struct transform *pose, nanoseconds now)
 {
 	struct tracker *tracker = &figure->follower->tracker;
 	struct foot_lock *foot_lock = &figure->follower->foot_lock;
 	const struct humanoid_pose before = tracker_humanoid_pose(tracker, now);
-	const float elapsed = tracker_elapsed(tracker, now);
+	const struct foot_lock shown = foot_lock_at(figure->follower, &before, now);
 	const float interval = tracker_update(tracker, frame, now);
 	if (interval == 0)
 		return;
@@ -35,13 +46,14 @@ void follower_update(struct figure *figure, const struct tracker_frame *frame,
 	const struct humanoid_pose humanoid_pose = tracker_humanoid_pose(tracker, now);
 	if (!figure->follower->anchored || (tracker->located && figure->anchor.mode == ANCHOR_JOINT)) {
 		begin_anchoring(figure, &humanoid_pose, pose);
-		foot_lock_step(foot_lock, &humanoid_pose, tracker->located, interval);
+		foot_lock_step(foot_lock, &humanoid_pose, interval);
 	} else {
-		*foot_lock = foot_lock_after(foot_lock, elapsed);
+		*foot_lock = shown;
 		const vec3s body = foot_lock_body(foot_lock, &before);
-		foot_lock_step(foot_lock, &humanoid_pose, tracker->located, interval);
+		foot_lock_step(foot_lock, &humanoid_pose, interval);
 		foot_lock_linger(foot_lock, &humanoid_pose, body);
 	}
+	foot_lock_locate(foot_lock, &humanoid_pose, tracker->located);
 	if (frame->exact)
 		*foot_lock = foot_lock_after(foot_lock, (float)to_seconds(TRACKER_SETTLES));
 }
@@ -134,8 +146,7 @@ void follower_pose(const struct figure *figure, struct humanoid_pose_space *spac
 	struct humanoid_pose humanoid_pose = tracker_humanoid_pose(&follower->tracker, now);
 
 	if (anchor->mode == ANCHOR_LOWER_FOOT) {
-		const struct foot_lock foot_lock =
-			foot_lock_after(&follower->foot_lock, tracker_elapsed(&follower->tracker, now));
+		const struct foot_lock foot_lock = foot_lock_at(follower, &humanoid_pose, now);
 		foot_lock_stand(&foot_lock, &humanoid_pose);
 	}
 	stand_on_supports(&figure->body, &follower->foot_lock, &humanoid_pose, space, pose);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "rig/calibrate.h"
+#include "rig/foot_contacts.h"
 
 enum { SAMPLED_FRAMES = 400 };
 
@@ -244,6 +245,14 @@ static versors opening_rotation(struct posed_model *posed, const struct clip *cl
 	return facing_front(glms_vec3_eq(strafe, 0) ? hips : strafe);
 }
 
+static void find_contacts(struct posed_model *posed, struct clip *clip)
+{
+	const struct clip sampled = clip_for_floor(posed->model, clip);
+
+	foot_contacts_measure(posed, &sampled, clip);
+	g_free(sampled.curves.items);
+}
+
 void rig_calibrate_clip(const struct model *model, struct clip *clip)
 {
 	clip->alignment = (struct root_alignment){.upright = model->alignment.upright};
@@ -269,7 +278,9 @@ void rig_calibrate_clip(const struct model *model, struct clip *clip)
 		posed_model_origin(&posed, clip->alignment.upright, is_airborne ? stated : lowest);
 	if (model->is_humanoid)
 		clip->to_front = opening_rotation(&posed, clip);
-	if (model->is_humanoid && !is_airborne)
+	if (model->is_humanoid && !is_airborne) {
 		floor_profile_measure(&posed, clip);
+		find_contacts(&posed, clip);
+	}
 	posed_model_finish(&posed);
 }

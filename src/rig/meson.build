@@ -2,6 +2,7 @@ rig_sources = files(
   'calibrate.c',
   'calibrate_clip.c',
   'check_map.c',
+  'foot_contacts.c',
   'hand_grip.c',
   'humanoid_detect.c',
   'joint_name.c',

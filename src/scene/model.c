@@ -54,8 +54,10 @@ static void model_finish(void *data)
 		resource_unref(model->original);
 	else
 		free_contents(model);
-	array_for_each(clip, &model->clips)
+	array_for_each(clip, &model->clips) {
 		g_free(clip->floor_levels.items);
+		g_free(clip->contacts.items);
+	}
 	g_clear_pointer(&model->joint_by_name, g_hash_table_unref);
 	g_clear_pointer(&model->morph_by_name, g_hash_table_unref);
 	g_free(model->followers.items);
@@ -84,8 +86,10 @@ struct model *model_derive(struct model *original)
 		g_memdup2(original->joints.items, sizeof(struct joint) * original->joints.capacity);
 	model->clips.items =
 		g_memdup2(original->clips.items, sizeof(struct clip) * original->clips.capacity);
-	array_for_each(clip, &model->clips)
+	array_for_each(clip, &model->clips) {
 		clip->floor_levels = (__typeof__(clip->floor_levels)){0};
+		clip->contacts = (__typeof__(clip->contacts)){0};
+	}
 	return model;
 }
 
@@ -98,7 +102,7 @@ static int64_t clip_memory(const struct clip *clip, int joints)
 		                                       (track->positions ? sizeof(vec3s) : 0));
 	array_for_each(curve, &clip->curves)
 		bytes += curve->key_count * (int64_t)sizeof(float) * (1 + curve_stride(curve));
-	return bytes;
+	return bytes + array_bytes(&clip->contacts);
 }
 
 int64_t model_memory(const struct model *model)

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "math/matrix_chain.h"
 #include "scene/animation_curve.h"
+#include "scene/foot_contact.h"
 #include "scene/humanoid.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
@@ -44,6 +45,9 @@ struct clip {
 	 * `floor_stride` frames, starting at `first_frame`. */
 	ARRAY(float) floor_levels;
 	int floor_stride;
+
+	/* They are evenly spaced from clip_start() to clip_end(), or absent if no foot is pinned. */
+	ARRAY(struct foot_contacts) contacts;
 };
 
 enum joint_kind {

@@ -8,6 +8,7 @@ from scenes import SHARP, covered, section
 SIDES = "left", "right"
 LIMB_BONES = [(f"{side}_{top}", f"{side}_{end}") for side in SIDES for top, end in
               [("shoulder", "elbow"), ("elbow", "wrist"), ("hip", "knee"), ("knee", "ankle")]]
+ARM_BONES = LIMB_BONES[:2] + LIMB_BONES[4:6]
 Z_UP_TO_Y_UP = turn("x", -90)
 
 # The camera stands on the floor, which therefore runs along the picture's middle.
@@ -55,13 +56,13 @@ def boxer_points(daemon):
             for name, position in daemon.positions("red").items()}
 
 
-def limb_directions(poses):
-    return unit(np.array([pose[end] - pose[top] for pose in poses for top, end in LIMB_BONES]))
+def limb_directions(poses, bones=LIMB_BONES):
+    return unit(np.array([pose[end] - pose[top] for pose in poses for top, end in bones]))
 
 
-def worst_limb_angle(poses, wanted_poses):
+def worst_limb_angle(poses, wanted_poses, bones=LIMB_BONES):
     """After the one turn about the vertical that fits all the poses best."""
-    actual, wanted = limb_directions(poses), limb_directions(wanted_poses)
+    actual, wanted = limb_directions(poses, bones), limb_directions(wanted_poses, bones)
     heading = np.angle(np.vdot(wanted[:, 2] + 1j * wanted[:, 0], actual[:, 2] + 1j * actual[:, 0]))
     return degrees_between(actual, wanted @ turn("y", np.degrees(heading))[:3, :3].T).max()
 

@@ -5,7 +5,7 @@ import pytest
 
 from captures import Capture
 from geometry import degrees_between, unit
-from mocap import LIMB_BONES, SIDES, boxer_points, limb_directions, worst_limb_angle
+from mocap import ARM_BONES, LIMB_BONES, SIDES, boxer_points, limb_directions, worst_limb_angle
 from scenes import section
 
 MANNEQUIN = "gltf/Quaternius/AnimationLibrary_Godot_Standard.gltf"
@@ -56,7 +56,9 @@ def test_a_boxing_capture_plays_on_it(show, corpus, avatar, record_property):
         poses.append(worlds(daemon))
         soles.append(daemon.ask("get", node="it")["bounds"]["min"][1])
 
-    angle = worst_limb_angle([*map(points, poses)], [*map(capture.points, frames)])
+    shown, wanted = [*map(points, poses)], [*map(capture.points, frames)]
+    angle = worst_limb_angle(shown, wanted, ARM_BONES)
+    assert worst_limb_angle(shown, wanted) < 20  # Legs bend to keep their feet planted.
     wrung = max(twist(pose, rest, *bone) for pose in poses for bone in LIMB_BONES)
     record_property("limb degrees, twist, lowest sole", [*map(float, (angle, wrung, min(soles)))])
     assert angle < 5 and wrung < 60

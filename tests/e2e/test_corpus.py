@@ -7,7 +7,8 @@ import pytest
 
 from captures import FILES, Capture
 from geometry import degrees_between
-from mocap import BOXER, SIDES, boxer_points, limb_directions, sole_height, worst_limb_angle
+from mocap import (ARM_BONES, BOXER, SIDES, boxer_points, limb_directions, sole_height,
+                   worst_limb_angle)
 
 
 def on_boxer(show, capture):
@@ -42,10 +43,13 @@ def test_its_own_skeleton_matches_the_reference_values(show, capture, record_pro
 
 def test_the_boxers_limbs_point_as_the_performers_do(show, capture, record_property):
     daemon, frames = on_boxer(show, capture), capture.frames(100)
-    angle = worst_limb_angle([boxer_points(hold(daemon, capture, frame)) for frame in frames],
-                             [capture.points(frame) for frame in frames])
+    shown = [boxer_points(hold(daemon, capture, frame)) for frame in frames]
+    wanted = [capture.points(frame) for frame in frames]
+    arms, angle = worst_limb_angle(shown, wanted, ARM_BONES), worst_limb_angle(shown, wanted)
     record_property("worst degrees", float(angle))
-    assert angle < 5
+
+    # Pinning may shorten a straight leg by 2 cm, which turns each of its bones by 12 degrees.
+    assert arms < 5 and angle < 15
 
 
 def shin_length(pose):
@@ -82,7 +86,8 @@ def test_his_soles_are_on_the_canvas_when_the_performers_are(show, capture, reco
 def test_ringctl_play_opens_on_the_first_real_frame(show, capture):
     daemon = show(BOXER)
     daemon.ctl("play", "red", capture.path)
-    assert worst_limb_angle([boxer_points(daemon)], [capture.points(capture.first_frame)]) < 0.5
+    poses = [boxer_points(daemon)], [capture.points(capture.first_frame)]
+    assert worst_limb_angle(*poses, ARM_BONES) < 0.5 and worst_limb_angle(*poses) < 5
 
 
 def test_the_calibration_pose_is_not_shown_even_at_time_0(show, corpus):

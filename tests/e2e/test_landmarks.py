@@ -473,6 +473,14 @@ def test_a_squat_lowers_the_body_whatever_the_anchor(perform, anchor):
     assert (np.ptp(figure["left_ankle"][:, 2]) < 1e-3) == (anchor != "none")
 
 
+def test_steps_on_a_treadmill_keep_the_figure_within_20_cm_of_the_person(perform):
+    """The person is seen from the side, and with no anchor the figure is where the person is."""
+    pictures = in_picture(walk(3, 0.12, 15) * (1, -1, -1) @ turn("y", 80)[:3, :3].T)
+    script = feed(pictures[:, COCO_OF_MEDIAPIPE], 15, "coco17") + each_frame(4)
+    planted, free = (perform(script, anchor=anchor)["pelvis"] for anchor in ("auto", "none"))
+    assert 0.15 < abs(planted - free)[:, 0].max() < 0.2
+
+
 STORED_AT = 1.42
 STORED_STATE = ROOT / "tests/e2e/tracking-1.json"
 
@@ -498,7 +506,11 @@ def test_tracking_that_was_stored_in_format_1_carries_on(perform):
     rest = [{**request, "at": round(request["at"] - STORED_AT, 6)}
             for request in session() if request["at"] >= STORED_AT]
     figure = perform([{"at": 0, **json.loads(STORED_STATE.read_text())}, *rest], anchor="auto")
-    assert_near(figure.all(), perform(session(), anchor="auto").all(), 0.01)
+    unbroken = perform(session(), anchor="auto").all()
+
+    # The stored figure had strayed further from the person than one now may, and soon catches up.
+    assert_near(figure.all(), unbroken, 0.03)
+    assert_near(figure.all()[30:], unbroken[30:], 0.01)
 
 
 @pytest.mark.parametrize("wrong", [3e38, -3e38, 1e19, -1, 0])

@@ -150,6 +150,16 @@ def test_real_recordings_play_with_no_flip_and_no_jump(perform, corpus, name, ra
     assert np.minimum(figure["left_ankle"], figure["right_ankle"])[:, 1].max() < 0.1
 
 
+def test_the_treadmill_walker_stays_within_20_cm_of_the_person(perform, corpus):
+    """With no anchor, the figure goes where the picture has the person."""
+    script = recording(corpus, "walk") + each_frame(3)
+    planted, free = (perform(script, anchor=anchor) for anchor in ("auto", "none"))
+    stray = abs(sum(planted[f"{side}_hip"] - free[f"{side}_hip"] for side in SIDES) / 2).max(axis=0)
+
+    print(f"\nit strays {stray[0]:.3f} m sideways and {stray[2]:.3f} m in depth")
+    assert stray[0] < 0.2 and stray[2] < 0.6
+
+
 def test_posing_the_pelvis_frees_the_anchor_whatever_lies_above_it(perform, corpus):
     lift = {"at": 0, "cmd": "pose", "figure": "red", "space": "world",
             "joints": {"pelvis": {"position": [0, 2, 0]}}}

@@ -2,6 +2,7 @@
 #include "geometry/boxing/boxer.h"
 
 #include "math/two_bone_ik.h"
+#include "rig/foot_contacts.h"
 
 #define FRAME_TIME (1.0 / 60)
 #define BOUNCE_SECONDS 0.5f
@@ -331,6 +332,9 @@ static void bake_frame(const struct routine *routine, struct clip *clip, int fra
 
 void boxer_add_clips(struct model *boxer)
 {
+	struct posed_model posed;
+
+	posed_model_init(&posed, boxer);
 	for (const struct routine *routine = routines; routine < routines + COUNT_OF(routines);
 	     routine++) {
 		const int frames = (int)lround(routine->seconds / FRAME_TIME) + 1;
@@ -342,5 +346,7 @@ void boxer_add_clips(struct model *boxer)
 			clip->tracks[joint].rotations = g_new(versors, frames);
 		for (int frame = 0; frame < frames; frame++)
 			bake_frame(routine, clip, frame);
+		foot_contacts_measure(&posed, clip, clip);
 	}
+	posed_model_finish(&posed);
 }

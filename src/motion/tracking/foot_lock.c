@@ -1,6 +1,6 @@
 #include "motion/tracking/foot_lock.h"
 
-#include "math/two_bone_ik.h"
+#include "motion/leg_ik.h"
 
 #define DOWN VEC3(0, -1, 0)
 #define FOOT_LENGTH 0.26f
@@ -9,6 +9,11 @@
 #define LIFTING_SECONDS 0.12f
 #define CATCHING_UP_SECONDS 0.06f
 #define SHIFTING_SECONDS 0.4f
+
+/* The body may stray this far from its tracked position: under 20 cm sideways, and 60 cm in depth,
+ * which a picture shows less well. */
+#define STRAY_ASIDE 0.21f
+#define STRAY_IN_DEPTH 0.7f
 
 struct legs legs_measure(const struct model *model, struct humanoid_pose_space *space)
 {
@@ -173,15 +178,32 @@ static void land_if_down(struct foot_lock *lock, const struct humanoid_pose *pos
 }
 
 /* Returns the shift that keeps the body near its tracked position, since counted steps drift and go
- * nowhere on a treadmill. The dead zone is wider in depth, which a picture shows less well. */
-static vec3s drift_correction(vec3s drift)
+ * nowhere on a treadmill. */
+static vec3s drift_correction(const struct foot_lock *lock, const struct humanoid_pose *pose)
 {
-	return VEC3(drift.x - glm_clamp(drift.x, -0.25f, 0.25f), 0,
-	            drift.z - glm_clamp(drift.z, -0.7f, 0.7f));
+	const vec3s drift = glms_vec3_sub(pose->hips, foot_lock_body(lock, pose));
+	return VEC3(drift.x - glm_clamp(drift.x, -STRAY_ASIDE, STRAY_ASIDE), 0,
+	            drift.z - glm_clamp(drift.z, -STRAY_IN_DEPTH, STRAY_IN_DEPTH));
 }
 
-void foot_lock_step(struct foot_lock *lock, const struct humanoid_pose *pose, bool located,
-                    float interval)
+void foot_lock_locate(struct foot_lock *lock, const struct humanoid_pose *pose, bool located)
+{
+	lock->pending_shift = located ? drift_correction(lock, pose) : GLMS_VEC3_ZERO;
+}
+
+/* Only the pending shift may be eased. If steps were too, a steady walk would outrun the ease. */
+void foot_lock_tether(struct foot_lock *lock, const struct humanoid_pose *pose)
+{
+	const vec3s needed = drift_correction(lock, pose);
+	const vec3s eased =
+		glms_vec3_minv(glms_vec3_maxv(needed, glms_vec3_minv(lock->pending_shift, GLMS_VEC3_ZERO)),
+	                   glms_vec3_maxv(lock->pending_shift, GLMS_VEC3_ZERO));
+
+	for (struct locked_foot *foot = lock->feet; foot < lock->feet + SIDE_COUNT; foot++)
+		foot->position = glms_vec3_add(foot->position, glms_vec3_sub(needed, eased));
+}
+
+void foot_lock_step(struct foot_lock *lock, const struct humanoid_pose *pose, float interval)
 {
 	const vec3s stance = stance_of(lock, pose);
 	const float speed = glms_vec3_distance(stance, lock->stance) / interval;
@@ -200,25 +222,6 @@ void foot_lock_step(struct foot_lock *lock, const struct humanoid_pose *pose, bo
 		foot->heading = heading_of(pose, side) + twist_of(foot, pose, side);
 	}
 	lock->stance = stance;
-	lock->pending_shift =
-		located ? drift_correction(glms_vec3_sub(pose->hips, foot_lock_body(lock, pose)))
-				: GLMS_VEC3_ZERO;
-}
-
-/* Bends a leg to `ankle` by two-bone IK. The knee keeps pointing the way that it did. */
-static void reach_for(const struct foot_lock *lock, struct humanoid_pose *pose, enum side side,
-                      vec3s ankle)
-{
-	versors *rotations = &pose->rotations[human_joint_on(side, HUMAN_LEFT_HIP)];
-	const vec3s target = glms_vec3_sub(ankle, hip_of(lock, pose, side));
-	const struct two_bone_ik reach =
-		two_bone_ik_solve(lock->legs.thighs[side], lock->legs.shins[side], target,
-	                      glms_vec3_cross(target, rotation_apply(rotations[0], AXIS_X)));
-
-	rotations[0] = rotation_mul(rotation_between(rotation_apply(rotations[0], DOWN), reach.upper),
-	                            rotations[0]);
-	rotations[1] = rotation_mul(rotation_between(rotation_apply(rotations[1], DOWN), reach.lower),
-	                            rotations[1]);
 }
 
 static void hold_heading(const struct locked_foot *foot, struct humanoid_pose *pose, enum side side)
@@ -237,7 +240,9 @@ void foot_lock_stand(const struct foot_lock *lock, struct humanoid_pose *pose)
 		                             foot->position, foot->weight);
 
 		ankle.y = fmaxf(ankle.y, 0);
-		reach_for(lock, pose, side, glms_vec3_sub(ankle, pose->hips));
+		leg_ik_reach(&pose->rotations[human_joint_on(side, HUMAN_LEFT_HIP)],
+		             lock->legs.thighs[side], lock->legs.shins[side],
+		             glms_vec3_sub(glms_vec3_sub(ankle, pose->hips), hip_of(lock, pose, side)));
 		hold_heading(foot, pose, side);
 	}
 }

@@ -38,9 +38,15 @@ void foot_lock_begin(struct foot_lock *lock, const struct humanoid_pose *pose,
 struct foot_lock foot_lock_after(const struct foot_lock *lock, float seconds);
 
 /* Decides which feet are planted, for a new frame that was taken `interval` seconds after the last.
- * If the pose's hips are `located`, the feet are kept near them. */
-void foot_lock_step(struct foot_lock *lock, const struct humanoid_pose *pose, bool located,
-                    float interval);
+ */
+void foot_lock_step(struct foot_lock *lock, const struct humanoid_pose *pose, float interval);
+
+/* Ends a new frame. If its hips are `located` and the body is too far from them, the feet begin to
+ * shift towards them gradually. */
+void foot_lock_locate(struct foot_lock *lock, const struct humanoid_pose *pose, bool located);
+
+/* Slides the feet at once, as far as steps have carried the body too far from located hips. */
+void foot_lock_tether(struct foot_lock *lock, const struct humanoid_pose *pose);
 
 /* Returns the point between the hips. Its height is measured from a planted ankle's. */
 vec3s foot_lock_body(const struct foot_lock *lock, const struct humanoid_pose *pose);
