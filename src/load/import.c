@@ -212,11 +212,23 @@ static struct shader *shader_import(const char *text, const char *path, struct e
 	return shader;
 }
 
+static bool is_lfs_pointer(GBytes *bytes)
+{
+	static const char start[] = "version https://git-lfs.";
+	return g_bytes_get_size(bytes) >= strlen(start) &&
+	       !memcmp(g_bytes_get_data(bytes, NULL), start, strlen(start));
+}
+
 static struct resource *load(struct import *import)
 {
 	GBytes *bytes = resolver_model(&import->resolver)->bytes;
 	const char *path = import->input.path;
 	g_autofree char *family = import->input.kind == FILE_FONT ? font_family_name(bytes) : NULL;
+
+	if (is_lfs_pointer(bytes))
+		return fail_null(
+			import->error, ERROR_BAD_FILE,
+			"%s is a Git LFS pointer, and not the file; fetch that with `git lfs pull`", path);
 
 	/* A family is interned by its file and not by its name, so each load looks the name up. */
 	if (family)

@@ -1,6 +1,7 @@
 #include "motion/saved_state.h"
 
 #include "motion/robot_joint_value.h"
+#include "scene/model_tree.h"
 
 /* FNV-1a. Recordings store these hashes, so it must never change. */
 #define HASH_START UINT32_C(2166136261)
@@ -35,6 +36,47 @@ static uint32_t hash_with_morphs(uint32_t hash, const struct model *model)
 	array_for_each(morph, &model->morphs)
 		hash = hash_number(hash_text(hash, morph->name), morph->owner);
 	return hash;
+}
+
+/* Returns whether the state is from a release that left every joint with its parent in the file. */
+static bool is_in_files_tree(const struct figure *figure, struct skeleton_key key)
+{
+	const struct model *model = figure->body.model;
+	const struct file_joint *in_file = model->in_file.items;
+	g_autofree int *order = g_new(int, model->in_file.count);
+	uint32_t hash = HASH_START;
+
+	for (int joint = 0; joint < model->in_file.count; joint++)
+		order[in_file[joint].index] = joint;
+	for (int i = 0; i < model->in_file.count; i++)
+		hash = hash_number(hash_text(hash, in_file[order[i]].name),
+		                   i ? in_file[in_file[order[i]].parent].index : NO_PARENT);
+	return model->in_file.count &&
+	       (hash == key.skeleton || hash_with_morphs(hash, model) == key.skeleton);
+}
+
+/* Converts such a state's poses, once they are restored, so that each joint is where it was. */
+static void adopt_new_parents(struct motion *motion, struct scene *scene,
+                              const struct figure *figure, nanoseconds now)
+{
+	const struct model *model = figure->body.model;
+	struct transform *pose = motion_target_pose(motion, scene, figure);
+
+	for (int joint = 1; joint < model->joints.count; joint++) {
+		struct transform rest = model->in_file.items[joint].rest;
+		rest.position = glms_vec3_scale(rest.position, figure->body.scale);
+		transform_copy_parts(&pose[joint], &rest,
+		                     PART_ALL & ~scene->posed.items[figure_joint_node(figure, joint)]);
+	}
+	model_pose_from_file(model, pose);
+	for (int joint = 1; joint < model->joints.count; joint++) {
+		const int node = figure_joint_node(figure, joint);
+		if (model->in_file.items[joint].parent == model->parents.items[joint] ||
+		    !scene->posed.items[node])
+			continue;
+		scene->posed.items[node] = PART_ALL;
+		node_tweens_send(&motion->tweens, scene, node, &pose[joint], PART_ALL, now, 0);
+	}
 }
 
 /* Compares with a tolerance, because a recording may come from another kind of processor. */
@@ -318,25 +360,38 @@ static void restore_node(struct motion *motion, struct scene *scene, const struc
 		node_tweens_send(&motion->tweens, scene, node, &saved->local, parts, now, 0);
 }
 
+static struct figure *find_figure(const struct motion *motion, const struct scene *scene,
+                                  const char *name)
+{
+	const int node = scene_find_node(scene, name);
+	struct figure *figure = node == NO_NODE ? NULL : motion_figure_of(motion, scene, node);
+
+	return figure && figure->node == node ? figure : NULL;
+}
+
 void motion_restore(struct motion *motion, struct scene *scene, const struct saved_motion *saved,
                     nanoseconds now)
 {
 	g_autofree bool *same_bodies = g_new0(bool, motion->figures.count + 1);
 
 	array_for_each(each, &saved->figures) {
-		const int node = scene_find_node(scene, each->name);
-		struct figure *figure = node == NO_NODE ? NULL : motion_figure_of(motion, scene, node);
-		if (!figure || figure->node != node)
+		struct figure *figure = find_figure(motion, scene, each->name);
+		if (!figure)
 			continue;
 
 		const bool same = same_body(figure, scene, each->body);
-		same_bodies[figure - motion->figures.items] = same;
+		same_bodies[figure - motion->figures.items] = same || is_in_files_tree(figure, each->body);
 		restore_figure(motion, figure, each, same, now);
 		array_for_each(morph, &each->morphs)
 			restore_morph(scene, figure, morph, now);
 	}
 	array_for_each(each, &saved->nodes)
 		restore_node(motion, scene, each, same_bodies, now);
+	array_for_each(each, &saved->figures) {
+		const struct figure *figure = find_figure(motion, scene, each->name);
+		if (figure && is_in_files_tree(figure, each->body))
+			adopt_new_parents(motion, scene, figure, now);
+	}
 	array_for_each(figure, &motion->figures)
 		if (figure->body.model->is_robot)
 			joint_values_restore(motion, scene, figure);

@@ -34,6 +34,8 @@ static void free_contents(struct model *model)
 		g_free(joint->name);
 		g_free(joint->role);
 	}
+	array_for_each(joint, &model->in_file)
+		g_free(joint->name);
 	array_for_each(morph, &model->morphs) {
 		g_free(morph->name);
 		g_free(morph->label);

@@ -106,6 +106,7 @@ struct joint {
 
 /* A joint as its file has it, before scene/model_tree.h gave it another place in the tree. */
 struct file_joint {
+	char *name; /* It is owned, since a control may be renamed. */
 	int index;  /* Its place in the file's order. */
 	int parent; /* An index into the model's joints. */
 	struct transform rest;

@@ -66,8 +66,9 @@ void model_set_parents(struct model *model, const int *parents)
 	int numbered = 0;
 
 	for (int joint = 0; joint < count; joint++) {
-		array_append(&model->in_file, (struct file_joint){joint, model->parents.items[joint],
-		                                                  model->rest.items[joint]});
+		array_append(&model->in_file,
+		             (struct file_joint){g_strdup(model->joints.items[joint].name), joint,
+		                                 model->parents.items[joint], model->rest.items[joint]});
 		model->parents.items[joint] = parents[joint];
 		numbers[joint] = NO_JOINT;
 	}

@@ -491,3 +491,9 @@ def test_a_clients_model_comes_back_after_a_crash_though_its_files_have_gone(tmp
 
         assert_picture(before, painted((*PLACE, GREEN)))
         assert_picture(service.restart(signal.SIGKILL).picture(size="96x64"), before)
+
+
+def test_a_git_lfs_pointer_is_named_as_one(show):
+    pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 9\n"
+    refusal = show("[figure red]").refusal("play", figure="red", payload=pointer)
+    assert "is a Git LFS pointer" in refusal["message"]

@@ -284,3 +284,18 @@ def test_inspect_sees_swapped_sides_and_a_joint_that_is_one_out(tmp_path):
     assert "left_knee is far from the middle" in inspected(tmp_path, "makehuman", "humanoid=left_knee=lowerleg02.L")
     assert "left_shoulder is far from the trunk" in inspected(
         tmp_path, "makehuman", "humanoid=left_shoulder=lowerarm01.L, left_elbow=lowerarm02.L")
+
+
+def test_a_pose_that_was_stored_in_the_files_tree_keeps_its_place(show, tmp_path):
+    """A release that left the foot hanging from the root stored this, and had the toe here."""
+    rig = RigFile(TREES["IK feet"]).save(tmp_path / "rig.glb", bind=T_POSE)
+    daemon = show(section("figure it", model=rig, scale=2))
+    daemon.ask("restore", version=3, state={
+        "width": 96, "height": 64, "files": [], "sections": {},
+        "figures": {"it": {"skeleton": 723951724, "scale": 2, "driver": "pose"}},
+        "nodes": {
+            "it/DEF-foot.L": {"posed": ["position", "rotation"], "local": {
+                "rotation": [0, 0.3420201, 0, 0.9396926], "position": [0.2, 0.3, 0.1]}},
+            "it/DEF-shin.L": {"posed": ["rotation"], "local": {
+                "rotation": [0.258819, 0, 0, 0.9659258], "position": [0, -0.4, 0]}}}})
+    assert_near(daemon.matrix("it/DEF-toe.L"), move(0.36712, 0.18, 0.29917) @ turn("y", 40), 1e-4)
