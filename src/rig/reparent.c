@@ -39,10 +39,10 @@ static bool descends(const struct loose_rig *rig, int joint, int ancestor)
 }
 
 /* Joints of which one already hangs from the other are left so. */
-static void hang(struct loose_rig *rig, int joint, int parent)
+static void hang(struct loose_rig *rig, int loose, int holder)
 {
-	if (!descends(rig, joint, parent) && !descends(rig, parent, joint))
-		rig->parents[joint] = parent;
+	if (!descends(rig, loose, holder) && !descends(rig, holder, loose))
+		rig->parents[loose] = holder;
 }
 
 static void hang_in_turn(struct loose_rig *rig, const joint_list *chain)

@@ -102,15 +102,15 @@ static mat4s matrix_of(const struct model *model, const struct transform *pose, 
 /* A parent that is scaled to nothing takes its new child with it. */
 void model_pose_from_file(const struct model *model, struct transform *pose)
 {
-	for (int joint = 0; joint < model->in_file.count; joint++) {
-		const int parent = model->parents.items[joint];
-		if (parent == model->in_file.items[joint].parent)
+	for (int next = 0; next < model->in_file.count; next++) {
+		const int parent = model->parents.items[next];
+		if (parent == model->in_file.items[next].parent)
 			continue;
 
-		const mat4s own = matrix_of(model, pose, joint, joint);
+		const mat4s own = matrix_of(model, pose, next, next);
 		mat4s to_parent;
 
-		affine_invert(matrix_of(model, pose, joint, parent), &to_parent);
-		pose[joint] = transform_from_matrix(affine_mul(&to_parent, &own));
+		affine_invert(matrix_of(model, pose, next, parent), &to_parent);
+		pose[next] = transform_from_matrix(affine_mul(&to_parent, &own));
 	}
 }

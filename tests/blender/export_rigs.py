@@ -77,7 +77,8 @@ def animate(rig, kind):
         bone = rig.pose.bones[names[kind]]
         bone.rotation_mode = "QUATERNION"
         for frame, share in (0, 0.05), (4, 0.05), (14, 1), (FRAMES, 0.6):
-            bone.rotation_quaternion = Euler(share * Vector(map(math.radians, degrees))).to_quaternion()
+            angles = Euler(share * Vector(map(math.radians, degrees)))
+            bone.rotation_quaternion = angles.to_quaternion()
             bone.keyframe_insert("rotation_quaternion", frame=frame)
 
 

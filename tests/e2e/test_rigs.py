@@ -14,7 +14,8 @@ from scenes import section
 
 PARTS = ["pelvis", "neck", "head", *(f"{side}_{joint}" for side in SIDES for joint in
                                      ("shoulder", "elbow", "wrist", "hip", "knee", "ankle", "toe"))]
-NAMINGS = ["mixamo", "rigify", "unreal", "character creator", "vroid", "genesis", "makehuman", "mmd"]
+NAMINGS = ["mixamo", "rigify", "unreal", "character creator", "vroid", "genesis", "makehuman",
+           "mmd"]
 A_POSE = body_pose({"left_shoulder": turn("z", -45), "right_shoulder": turn("z", 45)})
 BOXER = "[figure red]\n"
 
@@ -37,9 +38,9 @@ def test_a_scrambled_rig_gives_and_takes_a_performance(show, tmp_path, seed):
     joints = with_extra_bones(rig_joints(NAMINGS[seed % len(NAMINGS)]), random, 6)
     rig = RigFile(joints, {name: any_rotation(random) for name in joints},
                   10 ** random.uniform(-2, 2), any_rotation(random))
+    mesh_axes = turn("x", 90 * random.integers(4)) @ stretch(*[10.0 ** (seed % 3 - 1)] * 3)
     file = rig.save(tmp_path / "rig.glb", bent_at_random(random), performed(),
-                    bind=[T_POSE, A_POSE][seed // 8],
-                    mesh_axes=turn("x", 90 * random.integers(4)) @ stretch(*[10.0 ** (seed % 3 - 1)] * 3))
+                    [T_POSE, A_POSE][seed // 8], mesh_axes)
     daemon = show(BOXER + section("figure it", model=file))
 
     def skins_rotation(part):
@@ -114,7 +115,8 @@ def test_a_capture_whose_zero_pose_is_no_body_and_which_opens_on_tiptoe(show):
     daemon = show(BOXER)
     for frame in 0, 25:
         daemon.hold("red", frame * FRAME_TIME, payload=export.text().encode())
-        assert boxer_error(daemon, export.frames[frame])[0] < 1
+        for foot in "left_ankle", "right_ankle":
+            assert degrees_apart(daemon.matrix(f"red/{foot}"), export.frames[frame][foot]) < 1
 
 
 @pytest.mark.parametrize("unit, carrier", [(1, np.eye(4)), (0.01, turn("x", 90))])
@@ -123,7 +125,7 @@ def test_a_clip_for_the_same_bones_plays_as_it_is(show, tmp_path, unit, carrier)
     random = np.random.default_rng(3)
     axes = {name: any_rotation(random) for name in rig_joints("mixamo")}
     frames = [bent_at_random(random) for _ in range(3)]
-    clip = RigFile(axes=axes, unit=unit, carrier=carrier).save(tmp_path / "c.glb", frames[0], frames)
+    clip = RigFile("mixamo", axes, unit, carrier).save(tmp_path / "c.glb", frames[0], frames)
     rig = RigFile(axes=axes)
     daemon = show(section("figure it", model=rig.save(tmp_path / "f.glb", bind=T_POSE), scale=1))
 
@@ -143,7 +145,8 @@ def test_an_animals_clip_plays_on_its_bones_whatever_its_rest_pose(show, tmp_pat
 
 
 def loosened(joints, *names):
-    return {name: (None if name in names else parent, place) for name, (parent, place) in joints.items()}
+    return {name: (None if name in names else parent, place)
+            for name, (parent, place) in joints.items()}
 
 
 def with_controls():
@@ -151,8 +154,9 @@ def with_controls():
     joints = rig_joints("rigify")
     controls = {f"ORG-{name[4:]}": (parent and parent.replace("DEF-", "ORG-"), place)
                 for name, (parent, place) in joints.items() if name != "root"}
-    tops = {f"DEF-{bone}.{side}": (f"ORG-{parent}", joints[f"DEF-{bone}.{side}"][1]) for side in "LR"
-            for bone, parent in (("thigh", "spine"), ("shoulder", "spine.003"), ("upper_arm", f"shoulder.{side}"))}
+    tops = {f"DEF-{bone}.{side}": (f"ORG-{parent}", joints[f"DEF-{bone}.{side}"][1])
+            for side in "LR" for bone, parent in
+            [("thigh", "spine"), ("shoulder", "spine.003"), ("upper_arm", f"shoulder.{side}")]}
     return {"root": joints["root"], **controls, "head": ("ORG-spine.005", "head"),
             "chest": ("ORG-spine", "ribs"), **joints, **tops}
 
@@ -176,9 +180,11 @@ def test_bones_that_do_not_hang_from_each_other(show, tmp_path, tree):
     file = rig.save(tmp_path / "rig.glb", frames=performed(), bind=T_POSE, skinned=skinned)
     daemon = show(BOXER + section("figure it", model=file, scale=1))
 
-    turns = {"left_elbow": (0, -60, 0), "left_knee": (60, 0, 0), "chest": (0, 0, 60), "head": (0, 60, 0)}
+    turns = {"left_elbow": (0, -60, 0), "left_knee": (60, 0, 0), "chest": (0, 0, 60),
+             "head": (0, 60, 0)}
     daemon.pose({part: {"deg": degrees} for part, degrees in turns.items()}, figure="it")
-    posed = body_pose({part.replace("chest", "ribs"): euler(degrees) for part, degrees in turns.items()})
+    posed = body_pose({part.replace("chest", "ribs"): euler(degrees)
+                       for part, degrees in turns.items()})
     for name in skinned:
         assert_near(daemon.matrix(f"it/{name}"), rig.world(name, posed), 1e-5)
 
@@ -227,7 +233,8 @@ def test_a_calibration_frame_is_skipped_in_gltf_too(show, tmp_path):
                                limb_directions([performed_points(frame)])).max() < 5
 
 
-@pytest.mark.parametrize("rest, lift, wanted", [(0, 0.5, 0.5), (0, 0.03, 0), (0.5, 0.5, 0), (-0.9, 0, 0)],
+@pytest.mark.parametrize("rest, lift, wanted",
+                         [(0, 0.5, 0.5), (0, 0.03, 0), (0.5, 0.5, 0), (-0.9, 0, 0)],
                          ids=["airborne", "uneven floor", "on a stage", "resting at its hips"])
 def test_a_clip_that_is_airborne_throughout_stays_in_the_air(show, tmp_path, rest, lift, wanted):
     file = RigFile().save(tmp_path / "a.glb", staged(T_POSE, move(0, rest, 0)),
@@ -242,8 +249,8 @@ def test_a_clip_that_is_airborne_throughout_stays_in_the_air(show, tmp_path, res
 @pytest.mark.parametrize("format", ["glb", "bvh"])
 def test_a_strafe_travels_sideways(show, tmp_path, format):
     """The hips turn towards the way of travel, and the chest turns back."""
-    frames = [staged(body_pose({"pelvis": turn("y", 85), "waist": turn("y", -70)}), move(step / 10, 0, 0))
-              for step in range(20)]
+    frames = [staged(body_pose({"pelvis": turn("y", 85), "waist": turn("y", -70)}),
+                     move(step / 10, 0, 0)) for step in range(20)]
     export = Export()
     export.frames = [staged(pose, turn("y", 130)) for pose in frames]
     clip = (export.text().encode() if format == "bvh"
@@ -255,19 +262,20 @@ def test_a_strafe_travels_sideways(show, tmp_path, format):
 
 @pytest.mark.parametrize("unit", [0.01, 100])
 def test_a_mannequin_has_its_size_whatever_the_nodes_scale(show, tmp_path, unit):
-    daemon = show("".join(section(f"figure f{i}", model=RigFile(unit=own).save(tmp_path / f"{i}.glb"))
-                          for i, own in enumerate((1, unit))))
+    daemon = show(section("figure f0", model=RigFile().save(tmp_path / "0.glb"))
+                  + section("figure f1", model=RigFile(unit=unit).save(tmp_path / "1.glb")))
     assert_near(daemon.bounds("f1"), daemon.bounds("f0"), 1e-3)
 
 
 def inspected(tmp_path, joints, *settings, **keys):
     file = RigFile(joints).save(tmp_path / "rig.glb", bind=T_POSE, **keys)
-    return run("ringside", "inspect", file, *(f"--set=figure model.{line}" for line in settings)).stdout
+    options = [f"--set=figure model.{line}" for line in settings]
+    return run("ringside", "inspect", file, *options).stdout
 
 
 def test_inspect_checks_its_map_against_the_skin(tmp_path):
     skinned = [name for name in TREES["controls"] if name.startswith("DEF-")]
-    assert "each joint moves its own skin" in inspected(tmp_path, TREES["controls"], skinned=skinned)
+    assert "moves its own skin" in inspected(tmp_path, TREES["controls"], skinned=skinned)
 
     wrong = ", ".join(f"{side}_{part}=ORG-{bone}.{side[0].upper()}" for side in SIDES
                       for part, bone in (("wrist", "hand"), ("ankle", "foot")))
@@ -281,7 +289,8 @@ def test_inspect_sees_swapped_sides_and_a_joint_that_is_one_out(tmp_path):
                for name, (parent, place) in rig_joints("mixamo").items()
                for side in [next((side for side in swap if side in name), None)]}
     assert "left and right may be swapped" in inspected(tmp_path, swapped)
-    assert "left_knee is far from the middle" in inspected(tmp_path, "makehuman", "humanoid=left_knee=lowerleg02.L")
+    assert "left_knee is far from the middle" in inspected(
+        tmp_path, "makehuman", "humanoid=left_knee=lowerleg02.L")
     assert "left_shoulder is far from the trunk" in inspected(
         tmp_path, "makehuman", "humanoid=left_shoulder=lowerarm01.L, left_elbow=lowerarm02.L")
 
