@@ -23,7 +23,7 @@ struct draw {
 	struct draw_state state;
 	struct variant variant;
 	struct flat_override flat; /* It counts only if the variant has a flat colour. */
-	int nearest_mipmap; /* Its textures are filtered within one mipmap, and not between two. */
+	int nearest_mipmap; /* Its data maps are filtered within one mipmap, and not between two. */
 	int first_index, index_count;
 	int first_instance, instance_count;
 };

@@ -207,13 +207,11 @@ void lod_select_casters(struct draw_list *list)
 	}
 }
 
-/* On a plane, the step to the next mipmap would show as a line, or cross the whole face at once. In
- * a texture's alpha it would move an edge. */
+/* On a plane, the step to the next mipmap would show as a line, or cross the whole face at once. */
 bool lod_allows_nearest_mipmap(const struct draw_list *list, const struct queue_item *item,
                                const struct variant *variant)
 {
-	return variant->texture_units && !variant->texture_alpha &&
-	       list->view.render.lod != TOGGLE_OFF && has_levels(item) &&
+	return variant->texture_units && list->view.render.lod != TOGGLE_OFF && has_levels(item) &&
 	       item->drawable->mesh->is_curved;
 }
 

@@ -12,7 +12,8 @@ void lod_select(struct draw_list *list, mat4s clip_from_world);
  * it after lod_select(), once the list has its shadow view. */
 void lod_select_casters(struct draw_list *list);
 
-/* Returns whether the item looks the same with half the texel fetches of trilinear filtering. */
+/* Returns whether the item's data maps, such as its normal map, look the same with half the texel
+ * fetches of trilinear filtering. */
 bool lod_allows_nearest_mipmap(const struct draw_list *list, const struct queue_item *item,
                                const struct variant *variant);
 

@@ -33,6 +33,20 @@ enum { NO_CORNER = -1 };
 /* A collapse may turn a triangle by no more than the angle with this cosine. */
 #define FLIP_COSINE 0.25f
 
+/* Where a surface passes through another layer, a patch changes colour. That counts as an error of
+ * this share of the side of a square as large as the collapse's triangles. */
+#define PATCH_WEIGHT 0.5f
+
+/* A corner leaves the plane of its old triangle by about twice as much as the surface moves. */
+#define TRAVEL 0.5f
+
+/* Layers hold some triangles back. Up to this share more than was asked for may remain, since
+ * making up for them elsewhere would cost a whole step in the error. */
+#define HELD_SHARE 0.03f
+
+/* Rounding alone moves a flat surface by up to this fraction of the mesh's size. */
+#define ROUNDING 1e-6f
+
 /* Garland and Heckbert's weighted sum of squared distances from planes. */
 struct quadric {
 	double xx, yy, zz, xy, xz, yz, x, y, z, constant;
@@ -75,6 +89,7 @@ struct collapse {
 	int target;
 	float cost; /* The squared error. */
 	uint16_t vertices[MOST_TRIANGLES];
+	struct clearance clearance; /* What it leaves of the point's clearance. */
 };
 
 static void quadric_add_plane(struct quadric *quadric, vec3s normal, vec3s through, double weight)
@@ -398,7 +413,21 @@ static float find_crease_share(const struct simplifier *simplifier)
 	return fminf((float)creases / (float)points, 1);
 }
 
-void simplifier_init(struct simplifier *simplifier, const struct mesh *mesh)
+static void gather_clearances(struct simplifier *simplifier, const struct clearance *by_vertex)
+{
+	const int count = simplifier->mesh->vertices.count;
+
+	for (int i = 0; i < count; i++)
+		simplifier->clearances[i] = UNLIMITED_CLEARANCE;
+	for (int i = 0; by_vertex && i < count; i++) {
+		struct clearance *own = &simplifier->clearances[simplifier->points[i]];
+		*own = clearance_least(*own, by_vertex[i]);
+		simplifier->has_layers |= clearance_is_limited(*own);
+	}
+}
+
+void simplifier_init(struct simplifier *simplifier, const struct mesh *mesh,
+                     const struct clearance *clearances)
 {
 	*simplifier = (struct simplifier){
 		.mesh = mesh,
@@ -406,6 +435,7 @@ void simplifier_init(struct simplifier *simplifier, const struct mesh *mesh)
 		.points = g_new(uint16_t, mesh->vertices.count),
 		.on_border = g_new(bool, mesh->vertices.count),
 		.triangles = mesh->indices.count / 3,
+		.clearances = g_new(struct clearance, mesh->vertices.count),
 		.states = g_new0(struct point_state, mesh->vertices.count),
 		.attributes = g_new(struct vertex_attributes, mesh->vertices.count),
 		.next_corners = g_new(int, mesh->indices.count),
@@ -415,6 +445,7 @@ void simplifier_init(struct simplifier *simplifier, const struct mesh *mesh)
 	};
 	describe_vertices(simplifier);
 	find_points(simplifier);
+	gather_clearances(simplifier, clearances);
 	find_attributes(simplifier);
 	link_triangles(simplifier);
 	find_seams(simplifier);
@@ -426,6 +457,7 @@ void simplifier_finish(struct simplifier *simplifier)
 	g_free(simplifier->corners);
 	g_free(simplifier->points);
 	g_free(simplifier->on_border);
+	g_free(simplifier->clearances);
 	g_free(simplifier->states);
 	g_free(simplifier->attributes);
 	g_free(simplifier->next_corners);
@@ -497,13 +529,14 @@ static inline vec3s motion_of(const struct point_state *state, const struct poin
 }
 
 /* This is Hoppe's memoryless metric. Each triangle extends its attributes linearly to the target,
- * and they are compared with those that it would get there. */
+ * and they are compared with those that it would get there. It sets `drift` to the root mean square
+ * of the part that is due to bones and morphs. */
 static float attribute_cost(const struct simplifier *simplifier, const struct fan *fan,
-                            const struct collapse *collapse, vec3s step)
+                            const struct collapse *collapse, vec3s step, float *drift)
 {
 	const struct point_state *states = simplifier->states, *centre = &states[fan->point];
 	const vec3s target_motion = motion_of(&states[collapse->target], centre);
-	float area = FLT_MIN, sliding = 0, shading = 0;
+	float area = FLT_MIN, sliding = 0, moving = 0, shading = 0;
 
 	for (int i = 0; i < fan->count; i++) {
 		const struct blade *blade = &fan->blades[i];
@@ -526,10 +559,56 @@ static float attribute_cost(const struct simplifier *simplifier, const struct fa
 				motion = vec3_step(motion, motion_of(&states[blade->points[n]], centre), shares[n]);
 		}
 		area += own_area;
-		sliding += own_area * (glms_vec4_norm2(miss.uvs) + glms_vec3_norm2(motion));
+		sliding += own_area * glms_vec4_norm2(miss.uvs);
+		moving += own_area * glms_vec3_norm2(motion);
 		shading += own_area * glms_vec3_norm2(miss.normal);
 	}
-	return MISS_WEIGHT * MISS_WEIGHT * sliding / area + SHADING_WEIGHT * SHADING_WEIGHT * shading;
+	*drift = fmaxf(MISS_WEIGHT * sqrtf(moving / area) - ROUNDING, 0);
+	return MISS_WEIGHT * MISS_WEIGHT * (sliding + moving) / area +
+	       SHADING_WEIGHT * SHADING_WEIGHT * shading;
+}
+
+/* Returns how far the fan's triangles rise and sink, at most, when their shared corner takes a
+ * step. A convex surface only sinks, so the layer beneath a label simplifies freely. */
+static struct clearance travel_of(const struct fan *fan, vec3s step)
+{
+	struct clearance travel = {0};
+
+	for (const struct blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
+		const float height =
+			TRAVEL * glms_vec3_dot(blade->facing, step) / (glms_vec3_norm(blade->facing) + FLT_MIN);
+
+		travel.above = MAX(travel.above, height - ROUNDING);
+		travel.below = MAX(travel.below, -height - ROUNDING);
+	}
+	return travel;
+}
+
+static float area_of(const struct fan *fan)
+{
+	float area = 0;
+
+	for (int i = 0; i < fan->count; i++)
+		area += glms_vec3_norm(fan->blades[i].facing) / 2;
+	return area;
+}
+
+/* Spends the point's clearance on a collapse, and charges for the patch that shows if it runs out.
+ * `drift` is the error under bending and morphing, which may go either way. */
+static void spend_clearance(const struct simplifier *simplifier, const struct fan *fan,
+                            struct collapse *collapse, vec3s step, float drift)
+{
+	struct clearance *left = &collapse->clearance;
+
+	*left = simplifier->clearances[fan->point];
+	if (!clearance_is_limited(*left))
+		return;
+
+	const struct clearance travel = travel_of(fan, step);
+	left->above -= (travel.above + drift) * simplifier->size;
+	left->below -= (travel.below + drift) * simplifier->size;
+	if (left->above < 0 || left->below < 0)
+		collapse->cost = fmaxf(collapse->cost, PATCH_WEIGHT * PATCH_WEIGHT * area_of(fan));
 }
 
 static int index_of_least(const float *numbers, int count)
@@ -554,6 +633,7 @@ static struct collapse find_collapse(const struct simplifier *simplifier, const 
 		const int next = index_of_least(shape_costs, fan->count);
 		const struct blade *blade = &fan->blades[next];
 		struct collapse collapse = {blade->points[1], shape_costs[next]};
+		float drift;
 
 		if (!(collapse.cost <= simplifier->limit))
 			return (struct collapse){.cost = fminf(least, collapse.cost)};
@@ -561,7 +641,8 @@ static struct collapse find_collapse(const struct simplifier *simplifier, const 
 		if (flips_triangle(fan, collapse.target, blade->edges[0]))
 			continue;
 		match_vertices(simplifier, fan, &collapse);
-		collapse.cost += attribute_cost(simplifier, fan, &collapse, blade->edges[0]);
+		collapse.cost += attribute_cost(simplifier, fan, &collapse, blade->edges[0], &drift);
+		spend_clearance(simplifier, fan, &collapse, blade->edges[0], drift);
 		if (collapse.cost <= simplifier->limit)
 			return collapse;
 		least = fminf(least, collapse.cost);
@@ -588,6 +669,8 @@ static void apply_collapse(struct simplifier *simplifier, const struct fan *fan,
 		link_corner(simplifier, blade->corner, collapse->target);
 	}
 	target->quadric = quadric_sum(&target->quadric, &states[fan->point].quadric);
+	simplifier->clearances[collapse->target] =
+		clearance_least(simplifier->clearances[collapse->target], collapse->clearance);
 	states[fan->point].first_corner = NO_CORNER;
 	simplifier->error = fmaxf(simplifier->error, sqrtf(collapse->cost) * simplifier->size);
 }
@@ -620,13 +703,17 @@ static void sweep(struct simplifier *simplifier, int fewest)
 
 bool simplifier_reduce(struct simplifier *simplifier, int triangles)
 {
+	const float enough = (float)triangles * (simplifier->has_layers ? 1 + HELD_SHARE : 1);
+
 	while (simplifier->triangles > triangles && simplifier->limit <= LAST_LIMIT * LAST_LIMIT) {
 		const float before = (float)simplifier->triangles;
 
 		sweep(simplifier, triangles);
-		if (simplifier->triangles > triangles &&
-		    (float)simplifier->triangles >= (1 - SLOW_SWEEP) * before)
-			simplifier->limit *= LIMIT_STEP * LIMIT_STEP;
+		if ((float)simplifier->triangles < (1 - SLOW_SWEEP) * before)
+			continue;
+		if ((float)simplifier->triangles <= enough)
+			return true;
+		simplifier->limit *= LIMIT_STEP * LIMIT_STEP;
 	}
 	return simplifier->triangles <= triangles;
 }

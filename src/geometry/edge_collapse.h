@@ -3,7 +3,7 @@
  * meshoptimizer 0.18 sees only the shape, and must start again for each level. */
 #pragma once
 
-#include "scene/mesh.h"
+#include "geometry/clearance.h"
 
 /* No vertex has this index. It marks the corners of a triangle that has gone. */
 enum { COLLAPSED = MESH_MAX_VERTICES };
@@ -19,6 +19,9 @@ struct simplifier {
 	float error;        /* The largest error of any collapse so far, in the mesh's units. */
 	float crease_share; /* About what share of the full mesh's points lie on a crease. */
 
+	/* By point, in the mesh's units: what the collapses so far have left of its clearance. */
+	struct clearance *clearances;
+
 	/* The rest is private. */
 	struct point_state *states;
 	struct vertex_attributes *attributes;
@@ -27,12 +30,15 @@ struct simplifier {
 	float size;   /* The mesh's size, which is the unit of all private lengths. */
 	float limit;  /* The largest squared error that the current sweep accepts. */
 	int sweep;
+	bool has_layers; /* Some point's clearance is limited. */
 };
 
-/* The mesh must be sealed, have a size, and outlive the simplifier. */
-void simplifier_init(struct simplifier *simplifier, const struct mesh *mesh);
+/* The mesh must be sealed, have a size, and outlive the simplifier. `clearances` has one for each
+ * vertex, or is NULL if the mesh has no layers. */
+void simplifier_init(struct simplifier *simplifier, const struct mesh *mesh,
+                     const struct clearance *clearances);
 void simplifier_finish(struct simplifier *simplifier);
 
-/* Collapses edges, roughly the cheapest first, until at most `triangles` remain. Returns false if
- * the error would first grow beyond any use. */
+/* Collapses edges, roughly the cheapest first, until at most `triangles` remain, or a few more in a
+ * mesh with layers. Returns false if the error would first grow beyond any use. */
 bool simplifier_reduce(struct simplifier *simplifier, int triangles);

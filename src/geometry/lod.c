@@ -93,7 +93,7 @@ static int add_triangles(const struct simplifier *simplifier, struct mesh *level
 }
 
 /* Fewer corners on the same round surface would enclose less, and a crowd would look thin. So each
- * moves outwards, by no more than the level's error. */
+ * moves outwards, by no more than the level's error or its clearance. */
 static void add_vertices(const struct simplifier *simplifier, const vec3s *full_bulges,
                          struct mesh *level, const struct vertex_source *sources, int count)
 {
@@ -105,11 +105,13 @@ static void add_vertices(const struct simplifier *simplifier, const vec3s *full_
 		const struct vertex *place = &vertices[source->point];
 		const vec3s step = glms_vec3_sub(bulges[source->point], full_bulges[source->point]);
 		const float length = glms_vec3_norm(step);
+		const struct clearance left = simplifier->clearances[source->point];
+		const float most = glm_clamp(fminf(left.above, left.below), 0, simplifier->error);
 		struct vertex vertex = vertices[source->vertex];
 
-		vertex.position = isnormal(length) ? vec3_step(place->position, step,
-		                                               fminf(simplifier->error / length, 1))
-		                                   : place->position;
+		vertex.position = isnormal(length)
+		                      ? vec3_step(place->position, step, fminf(most / length, 1))
+		                      : place->position;
 		memcpy(vertex.bones, place->bones, sizeof(vertex.bones));
 		memcpy(vertex.weights, place->weights, sizeof(vertex.weights));
 		array_append(&level->vertices, vertex);
@@ -156,7 +158,7 @@ static struct lod_level make_level(const struct simplifier *simplifier, const ve
 	return (struct lod_level){level, exposure * simplifier->error, simplifier->error};
 }
 
-void mesh_add_levels(struct mesh *mesh)
+void mesh_add_levels_within(struct mesh *mesh, const struct clearance *clearances)
 {
 	if (mesh->strokes || mesh->has_vertex_alpha || !mesh->flat_colored ||
 	    mesh->indices.count < 3 * FEWEST_TRIANGLES ||
@@ -164,7 +166,7 @@ void mesh_add_levels(struct mesh *mesh)
 		return;
 
 	struct simplifier simplifier;
-	simplifier_init(&simplifier, mesh);
+	simplifier_init(&simplifier, mesh, clearances);
 
 	const float close_up_error = CLOSE_UP_ERROR * 2 * glms_vec3_max(bounds_half_size(mesh->bounds));
 	g_autofree vec3s *full_bulges = find_bulges(&simplifier);
@@ -177,4 +179,9 @@ void mesh_add_levels(struct mesh *mesh)
 		array_append(&mesh->levels, make_level(&simplifier, full_bulges));
 	}
 	simplifier_finish(&simplifier);
+}
+
+void mesh_add_levels(struct mesh *mesh)
+{
+	mesh_add_levels_within(mesh, NULL);
 }

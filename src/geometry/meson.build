@@ -2,6 +2,8 @@ geometry_sources = files(
   'boxing/boxer.c',
   'boxing/boxer_clips.c',
   'boxing/ring_and_stands.c',
+  'bvh.c',
+  'clearance.c',
   'convex_hull_collision.c',
   'edge_collapse.c',
   'hull_coreset.c',

@@ -417,6 +417,16 @@ void textures_regrow(struct textures *textures)
 		resident->halvings = 0;
 }
 
+/* A step between mipmaps shows in colours. The filter belongs to the GL texture, so one that also
+ * fills a colour slot counts as a colour in all of its slots. */
+static bool is_data_map(const struct material *material, const struct texture *texture)
+{
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		if (material->textures[slot] == texture && slot_is_srgb(slot))
+			return false;
+	return true;
+}
+
 static void bind_slot(struct textures *textures, const struct material *material,
                       const struct draw *draw, enum texture_slot slot)
 {
@@ -425,7 +435,8 @@ static void bind_slot(struct textures *textures, const struct material *material
 
 	glActiveTexture(GL_TEXTURE0 + map.unit - 1);
 	glBindTexture(GL_TEXTURE_2D, resident->id);
-	set_sampler(material_mapping(material, slot).sampler, draw->nearest_mipmap);
+	set_sampler(material_mapping(material, slot).sampler,
+	            draw->nearest_mipmap && is_data_map(material, material->textures[slot]));
 	if (resident->is_srgb && textures->has_srgb)
 		glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT,
 		                map.decoder == DECODE_IN_GPU ? GL_DECODE_EXT : GL_SKIP_DECODE_EXT);

@@ -264,9 +264,41 @@ def test_no_level_pops(start, ball):
     assert switches >= 2
 
 
-@pytest.mark.parametrize("shape, alpha, blends", [
-    ("ball", 255, False), ("ball", 254, True), ("terrain", 255, True), ("box", 255, True)])
-def test_only_a_curved_opaque_mesh_reads_the_nearest_mipmap(start, tmp_path, shape, alpha, blends):
+@pytest.mark.parametrize("layers", ["nodes", "one mesh", "mirrored", "inside out"])
+def test_a_ball_does_not_show_through_its_label(start, tmp_path, layers):
+    positions, normals, triangles = lumpy_ball()
+    label = triangles[positions[triangles, 2].min(axis=1) > 0.2]
+    raised = positions + 0.0003 * normals
+    file = Gltf()
+    white = file.add("materials", **unlit())
+    # A cutout keeps the label out of the ball's batch, so each has levels of its own.
+    red = file.add("materials", **unlit(1, 0, 0, doubleSided=layers == "inside out",
+                                        alphaMode="MASK"))
+    scale = (-10, 10, 10) if layers == "mirrored" else (1, 1, 1)
+    winding = -1 if layers in ("mirrored", "inside out") else 1
+    if layers == "one mesh":
+        file.node(mesh=file.mesh(file.primitive(
+            np.vstack([positions, raised]), np.vstack([triangles, label + len(positions)]),
+            COLOR_0=np.repeat([(1, 1, 1), (1, 0, 0)], len(positions), axis=0), material=white,
+            NORMAL=np.vstack([normals, normals]))))
+    else:
+        file.node(mesh=file.mesh(file.primitive(
+            positions, triangles, NORMAL=normals, material=white)))
+        file.node(scale=scale, mesh=file.mesh(file.primitive(
+            raised / scale, label[:, ::winding], NORMAL=normals * np.sign(scale), material=red)))
+    coarse, few, full, many = both_ways(start(
+        SCENE + section("node n", model=file.save(tmp_path / "labelled.glb"))
+        + section("camera", position=(0, 0, 3), look_at=(0, 0, 0), hfov=25), size="200x200"))
+
+    assert (full[70:130, 70:130] == (255, 0, 0)).all()
+    assert few < many * 0.6 and share_that_differs(coarse, full) < 0.001
+
+
+@pytest.mark.parametrize("shape, slots, blends", [
+    ("ball", ["occlusion"], False), ("terrain", ["occlusion"], True), ("box", ["occlusion"], True),
+    ("ball", ["emissive"], True), ("ball", ["emissive", "occlusion"], True)])
+def test_only_a_curved_meshs_data_maps_read_the_nearest_mipmap(start, tmp_path, shape, slots,
+                                                               blends):
     """Mipmap 0 is stripes and the others are an even grey. A texel is 0.78 pixels wide, so the
     level is 0.36: the nearest mipmap keeps all of the contrast, and a blend keeps 64% of it."""
     positions, normals, triangles = lumpy_ball()
@@ -277,13 +309,18 @@ def test_only_a_curved_opaque_mesh_reads_the_nearest_mipmap(start, tmp_path, sha
         positions = positions * (1, 1, 0.1)
         triangles = triangles[positions[triangles, 2].min(axis=1) > 0]
     file = Gltf()
-    stripes = file.texture([[(0, 0, 0, 255), (255, 255, 255, alpha)]] * 2)
+    stripes = file.texture([[(0, 0, 0), (255, 255, 255)]] * 2)
+    maps = {f"{slot}Texture": {"index": stripes} for slot in slots}
+    if len(slots) > 1:  # Another UV set gives the same image a second texture unit.
+        maps["occlusionTexture"]["texCoord"] = 1
     file.node(mesh=file.mesh(file.primitive(
         positions, triangles, NORMAL=normals, TEXCOORD_0=positions[:, :2] * 64,
-        material=file.add("materials", **unlit(
-            texture={"index": stripes}, alphaMode="OPAQUE" if alpha == 255 else "MASK")))))
+        TEXCOORD_1=positions[:, :2] * 64, material=file.add(
+            "materials", pbrMetallicRoughness={"metallicFactor": 0},
+            emissiveFactor=[0.5 * ("emissive" in slots)] * 3, **maps))))
     daemon = start(SCENE + section("node n", model=file.save(tmp_path / "striped.glb"))
                    + section("fog", mode="off")
+                   + section("light sun", type="ambient", intensity=0.3)
                    + section("camera", position=(0, 0, 100), look_at=(0, 0, 0), hfov=1.146),
                    size="200x200")
     auto, _, full, _ = both_ways(daemon)

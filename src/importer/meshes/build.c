@@ -31,7 +31,7 @@ struct splitter {
 	const struct material_use *uses;
 	const mat4s *rest; /* Every joint's matrix in the rest pose. */
 	struct mesh *mesh;
-	ARRAY(struct mesh *) simplifiable; /* The meshes that get LODs, borrowed from the model. */
+	ARRAY(bool) is_exact; /* By mesh. An exact one gets no LOD levels. */
 
 	const struct primitive *primitive;
 	struct mesh_slot *vertices, *bones, *morphs; /* By vertex, skin joint and morph target. */
@@ -44,8 +44,7 @@ static void start_mesh(struct splitter *splitter, const struct primitive *primit
 	splitter->mesh->has_variants = splitter->uses[primitive->material].has_variants;
 	splitter->mesh->strokes = primitive->mode != PRIMITIVE_TRIANGLES;
 	array_append(&splitter->model->meshes, splitter->mesh);
-	if (!primitive->is_exact)
-		array_append(&splitter->simplifiable, splitter->mesh);
+	array_append(&splitter->is_exact, primitive->is_exact);
 }
 
 static bool is_placed(const struct splitter *splitter, struct mesh_slot slot)
@@ -324,6 +323,19 @@ static struct batch_key *sorted_keys(const struct import_scene *imported,
 	return keys;
 }
 
+static void add_levels(const struct splitter *splitter)
+{
+	const struct model *model = splitter->model;
+	g_autofree struct clearance *clearances = model_find_clearances(model, splitter->rest);
+	const struct clearance *own = clearances;
+
+	for (int i = 0; i < splitter->is_exact.count; i++) {
+		if (!splitter->is_exact.items[i])
+			mesh_add_levels_within(model->meshes.items[i], own);
+		own += model->meshes.items[i]->vertices.count;
+	}
+}
+
 void import_scene_build_meshes(struct import_scene *imported)
 {
 	struct model *model = imported->model;
@@ -349,5 +361,6 @@ void import_scene_build_meshes(struct import_scene *imported)
 	}
 	array_for_each(mesh, &model->meshes)
 		mesh_analyze(*mesh);
-	array_release_each(&splitter.simplifiable, mesh_add_levels);
+	add_levels(&splitter);
+	g_free(splitter.is_exact.items);
 }
