@@ -42,20 +42,20 @@ static bool commutes(const struct batches *batches, const struct queue_item *ite
 	       item_keeps_to_bounds(item);
 }
 
-/* Where two surfaces have the same depth, their order decides which shows. */
+/* Where two surfaces have the same depth, their order decides which shows. Neighbours in a
+ * scene are mostly neighbours in its order, so the search goes backwards and soon ends. */
 static bool may_pass(const struct batches *batches, const struct batch *batch,
                      const struct queue_item *item, int *tested)
 {
-	if (!batch->commutes)
-		return false;
-	if (!bounds_meet(batch->bounds, item->bounds, TIE_DISTANCE))
-		return true;
-	if ((*tested += batch->count) > MOST_TESTED)
-		return false;
-	for (int i = batch->first; i != NO_INDEX; i = batches->members.items[i].next)
-		if (bounds_meet(batches->members.items[i].item->bounds, item->bounds, TIE_DISTANCE))
+	const struct batch_member *members = batches->members.items;
+
+	for (int i = batch->last;
+	     i != NO_INDEX && bounds_meet(members[i].so_far, item->bounds, TIE_DISTANCE);
+	     i = members[i].previous)
+		if (++*tested > MOST_TESTED ||
+		    bounds_meet(members[i].item->bounds, item->bounds, TIE_DISTANCE))
 			return false;
-	return true;
+	return batch->commutes;
 }
 
 /* Returns the latest batch that the item belongs in, if it may be drawn that early, or NULL. */
@@ -79,15 +79,17 @@ void batches_add(struct batches *batches, const struct queue_item *item)
 {
 	const int index = batches->members.count;
 	struct batch *batch = find_batch(batches, item);
+	struct batch_member member = {item, NO_INDEX, NO_INDEX, item->bounds};
 
-	array_append(&batches->members, (struct batch_member){item, NO_INDEX});
-	if (!batch) {
-		array_append(&batches->all,
-		             (struct batch){index, index, 1, item->bounds, commutes(batches, item)});
-		return;
+	if (batch) {
+		struct batch_member *last = &batches->members.items[batch->last];
+
+		member.previous = batch->last;
+		member.so_far = bounds_merge(last->so_far, item->bounds);
+		batch->last = last->next = index;
+		batch->count++;
+	} else {
+		array_append(&batches->all, (struct batch){index, index, 1, commutes(batches, item)});
 	}
-	batches->members.items[batch->last].next = index;
-	batch->last = index;
-	batch->count++;
-	batch->bounds = bounds_merge(batch->bounds, item->bounds);
+	array_append(&batches->members, member);
 }

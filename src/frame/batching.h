@@ -3,21 +3,23 @@
 
 #include "frame/render_queue.h"
 
+struct batch_member {
+	const struct queue_item *item;
+	int next, previous;   /* These are in the same batch, or NO_INDEX. */
+	struct bounds so_far; /* The box around this member and the previous ones. */
+};
+
 /* Items that differ only in their pose and their colour, in the order in which they were added. */
 struct batch {
 	int first, last; /* These index the members. */
 	int count;
-	struct bounds bounds;
 	bool commutes; /* It may change places with any such item that it does not touch. */
 };
 
 /* A zeroed struct is ready for use. Reuse it, so that a steady frame allocates nothing. */
 struct batches {
 	ARRAY(struct batch) all; /* They are in the order of their drawing. */
-	ARRAY(struct batch_member {
-		const struct queue_item *item;
-		int next; /* The next member of the same batch, or NO_INDEX. */
-	}) members;
+	ARRAY(struct batch_member) members;
 
 	const struct render_options *render;
 	bool depth_only;

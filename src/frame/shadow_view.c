@@ -51,14 +51,14 @@ static float weight_in_view(const struct queue_item *item, vec3s direction, stru
 static const struct queue_item *find_floor(const struct queue *queue)
 {
 	const struct queue_item *widest = NULL;
+	float radius = -INFINITY;
 
-	array_for_each(caster, &queue->casters)
-		if (!widest || radius_of((*caster)->bounds) > radius_of(widest->bounds))
-			widest = *caster;
-	return widest &&
-	               glms_vec3_min(bounds_half_size(widest->bounds)) < radius_of(widest->bounds) / 20
-	           ? widest
-	           : NULL;
+	array_for_each(caster, &queue->casters) {
+		const float own = radius_of((*caster)->bounds);
+		widest = own > radius ? *caster : widest;
+		radius = MAX(radius, own);
+	}
+	return widest && glms_vec3_min(bounds_half_size(widest->bounds)) < radius / 20 ? widest : NULL;
 }
 
 static float far_side(const struct queue_item *item, vec3s eye)
@@ -71,11 +71,13 @@ static const struct queue_item *find_nearest(const struct queue *queue,
                                              const struct queue_item *floor, vec3s eye)
 {
 	const struct queue_item *nearest = queue->casters.items[0];
+	float least = INFINITY;
 
-	array_for_each(caster, &queue->casters)
-		if (*caster != floor &&
-		    (nearest == floor || far_side(*caster, eye) < far_side(nearest, eye)))
-			nearest = *caster;
+	array_for_each(caster, &queue->casters) {
+		const float own = *caster == floor ? INFINITY : far_side(*caster, eye);
+		nearest = own < least ? *caster : nearest;
+		least = MIN(least, own);
+	}
 	return nearest;
 }
 

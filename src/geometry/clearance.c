@@ -45,14 +45,6 @@ static vec3s skinned_position(const struct vertex *vertex, const mat4s *palette)
 	return position;
 }
 
-static bool is_textured(const struct material *material)
-{
-	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
-		if (material->textures[slot])
-			return true;
-	return false;
-}
-
 static uint32_t hash_with(uint32_t hash, int number)
 {
 	const uint32_t product = (hash + (uint32_t)number) * UINT32_C(0x9e3779b1);
@@ -99,7 +91,8 @@ static void add_face(struct survey *survey, struct face face, float area_in_mesh
 static void add_faces(struct survey *survey, const struct mesh *mesh,
                       const struct material *material, const float *volumes)
 {
-	const bool is_plain = mesh->flat_colored && !mesh->has_variants && !is_textured(material);
+	const bool is_plain =
+		mesh->flat_colored && !mesh->has_variants && !material_has_textures(material);
 	const int base = survey->vertex_count;
 	int first = 0;
 

@@ -91,6 +91,8 @@ static void mark_material(struct textures *textures, const struct material *mate
                           const struct scene *scene, int node)
 {
 	const unsigned slots = material->shading == SHADING_UNLIT ? SLOT_COLOR + 1 : TEXTURE_SLOTS;
+	if (!material_has_textures(material))
+		return;
 
 	for (enum texture_slot slot = 0; slot < slots; slot++) {
 		if (!material->textures[slot] || !scene_node_visible(scene, node))

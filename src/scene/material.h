@@ -306,6 +306,16 @@ vec2s mapping_transform(const struct texture_mapping *mapping, vec2s uv);
 
 bool material_has_texture_alpha(const struct material *material);
 
+static inline bool material_has_textures(const struct material *material)
+{
+	uintptr_t any = 0;
+
+#pragma GCC unroll TEXTURE_SLOTS
+	for (enum texture_slot slot = 0; slot < TEXTURE_SLOTS; slot++)
+		any |= (uintptr_t)material->textures[slot];
+	return any;
+}
+
 /* Compares bytes, so true means that they draw alike, but false does not prove that they differ. */
 bool material_same(const struct material *a, const struct material *b);
 
