@@ -316,6 +316,10 @@ const struct option_spec option_table[] = {
 	{FIGURE, "smoothing", OPTION_TOGGLE, AT(smoothing), "auto",
 		.help = "auto smooths landmarks. on also eases every pose that has no `over`, across a "
 		"tenth of a second."},
+	{FIGURE, "self_contact", OPTION_TOGGLE, AT(self_contact), "auto",
+		.help = "auto keeps the arms outside the body, and the hands touching what the performer's "
+		"did, in retargeted clips and smoothed landmarks. on also covers unsmoothed landmarks and "
+		"`retarget` requests. off keeps the performer's angles."},
 	{FIGURE, "timeout", OPTION_NUMBER, AT(timeout), "1",
 		"The figure returns to idle after this many seconds with nobody in the landmarks.",
 		RANGE(0.01, 1e6), .blank_word = "never", .no_tween = true},

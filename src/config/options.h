@@ -125,7 +125,7 @@ struct values {
 	char *take;
 	char *anchor;
 	char **idle;
-	enum toggle smoothing;
+	enum toggle smoothing, self_contact;
 	float timeout;
 	struct {
 		float after;

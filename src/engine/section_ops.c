@@ -84,6 +84,7 @@ static void apply_figure(struct world *world, const struct section *section,
 
 	figure->smoothing = values->smoothing == TOGGLE_ON ? SMOOTHING : 0;
 	figure->exact_landmarks = values->smoothing == TOGGLE_OFF;
+	figure->body.self_contact = values->self_contact;
 	figure->timeout = from_seconds(values->timeout);
 	figure->stale_after = from_seconds(values->stale.after);
 	figure_apply_materials(world, section, values);

@@ -13,6 +13,7 @@
 #include "load/font.h"
 #include "load/serialize_model.h"
 #include "rig/calibrate.h"
+#include "rig/measure_physique.h"
 #include "subprocess/run_importer.h"
 
 struct import {
@@ -69,6 +70,7 @@ static void calibrate(struct model *model)
 		rig_calibrate_clip(model, clip);
 	if (is_bare)
 		mannequin_add_meshes(model);
+	rig_measure_physique(model);
 	resource_charge(model, model_memory(model));
 }
 

@@ -252,7 +252,8 @@ void body_sample(const struct body *body, const struct clip_binding *binding, do
 		sample_by_name(body->model, binding, seconds, space, pose);
 		pose_align_root(pose, chosen_alignment(body, body->model->alignment));
 	} else if (binding->retargeted) {
-		retarget_sample(space, binding->model, binding->clip, seconds, body->model, pose);
+		retarget_sample(space, binding->model, binding->clip, seconds, body->model,
+		                body->self_contact != TOGGLE_OFF, pose);
 	} else {
 		clip_sample(binding->model, binding->clip, seconds, pose);
 		pose_align_root(pose,

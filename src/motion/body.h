@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "motion/humanoid_pose.h"
+#include "scene/render_settings.h"
 
 struct body {
 	struct model *model;          /* The body holds a reference. */
@@ -12,6 +13,7 @@ struct body {
 	vec3s origin;                 /* The point of the model that lies at the figure's node. */
 	struct resource *measurement; /* NULL, or a reference that keeps a fitted model's bounds. */
 	enum up_axis up;
+	enum toggle self_contact;
 	bool rests_in_t_pose; /* If so, body_rotation_from_rest() returns its argument. */
 	struct rest_rotations *rest_rotations; /* A cache owns them. It is NULL until needed. */
 };

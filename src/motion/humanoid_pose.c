@@ -1,6 +1,9 @@
 #include "motion/humanoid_pose.h"
 
 #include "motion/foot_pinning.h"
+#include "motion/self_contact.h"
+#include "motion/shoulder_rhythm.h"
+#include "motion/twist_spread.h"
 
 /* In the T-pose a forearm lies along X. */
 void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_joint elbow)
@@ -10,12 +13,8 @@ void humanoid_pose_share_roll(struct humanoid_pose *humanoid_pose, enum human_jo
 
 	const versors wrist = rotation_mul(rotation_inverse(humanoid_pose->rotations[elbow]),
 	                                   humanoid_pose->rotations[elbow + 1]);
-	const float half_roll = atan2f(wrist.w < 0 ? -wrist.x : wrist.x, fabsf(wrist.w));
-
-	/* At half a turn the direction is ambiguous, so the share fades out before it can flip. */
-	const float share = 1 - glm_smoothstep(glm_rad(60), glm_rad(90), fabsf(half_roll));
-	humanoid_pose->rotations[elbow] =
-		rotation_mul(humanoid_pose->rotations[elbow], rotation_about(0, share * half_roll));
+	humanoid_pose->rotations[elbow] = rotation_mul(
+		humanoid_pose->rotations[elbow], rotation_about(0, roll_about(wrist, AXIS_X) / 2));
 }
 
 void humanoid_pose_space_reserve(struct humanoid_pose_space *space, const struct model *model)
@@ -51,14 +50,19 @@ static void rotate_joints(const struct humanoid_pose *humanoid_pose, const struc
 	}
 }
 
+static void pose_skeleton(const struct humanoid_pose *humanoid_pose, const struct model *target,
+                          struct humanoid_pose_space *space, struct transform *pose)
+{
+	rotate_joints(humanoid_pose, target, space->rotations.items, pose);
+	chain_resolve(pose, target->parents.items, target->joints.count, space->worlds.items);
+}
+
 /* The height comes from the feet, not the hips: with other proportions, the same angles at the
  * same hip height would leave the soles above the floor or through it. */
 static void place_body(const struct humanoid_pose *humanoid_pose, const struct model *target,
-                       mat4s *worlds, struct transform *pose)
+                       const mat4s *worlds, struct transform *pose)
 {
 	const struct humanoid *human = &target->humanoid;
-	chain_resolve(pose, target->parents.items, target->joints.count, worlds);
-
 	const float airborne = glm_smoothstep(FLOOR_NOISE, 3 * FLOOR_NOISE, humanoid_pose->clearance);
 	vec3s shift = glms_vec3_sub(glms_vec3_scale(humanoid_pose->hips, human->leg_length),
 	                            humanoid_hips(human, worlds));
@@ -67,12 +71,25 @@ static void place_body(const struct humanoid_pose *humanoid_pose, const struct m
 	pose->position = glms_vec3_add(pose->position, shift);
 }
 
+static void pose_body(const struct humanoid_pose *humanoid_pose, const struct model *target,
+                      struct humanoid_pose_space *space, struct transform *pose)
+{
+	struct humanoid_pose fitted = *humanoid_pose;
+
+	humanoid_pose_space_reserve(space, target);
+	shoulder_rhythm_apply(&fitted);
+	pose_skeleton(&fitted, target, space, pose);
+	if (fitted.self_contact &&
+	    self_contact_solve(&fitted, target, space->worlds.items, space->rotations.items))
+		pose_skeleton(&fitted, target, space, pose);
+	place_body(&fitted, target, space->worlds.items, pose);
+}
+
 void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct model *target,
                          struct humanoid_pose_space *space, struct transform *pose)
 {
-	humanoid_pose_space_reserve(space, target);
-	rotate_joints(humanoid_pose, target, space->rotations.items, pose);
-	place_body(humanoid_pose, target, space->worlds.items, pose);
+	pose_body(humanoid_pose, target, space, pose);
+	twist_spread(target, pose);
 }
 
 static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space,
@@ -95,12 +112,16 @@ static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space
 	struct humanoid_pose humanoid_pose = {
 		.hips = glms_vec3_divs(humanoid_hips(human, worlds), human->leg_length),
 		.clearance = clearance / human->leg_length,
+		.contacts = hand_contacts_of_model(source, worlds, space->rotations.items),
 	};
 	for (enum human_joint i = 0; i < HUMAN_PART_COUNT; i++)
 		if (human->joints[i] != NO_JOINT)
 			humanoid_pose_set(&humanoid_pose, i,
 			                  rotation_mul(space->rotations.items[human->joints[i]],
 			                               rotation_inverse(human->t_pose[i])));
+	if (!clip->moves_collars)
+		humanoid_pose.given &=
+			~(UINT64_C(1) << HUMAN_LEFT_COLLAR | UINT64_C(1) << HUMAN_RIGHT_COLLAR);
 	return humanoid_pose;
 }
 
@@ -118,12 +139,14 @@ void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *
 
 void retarget_sample(struct humanoid_pose_space *space, const struct model *source,
                      const struct clip *clip, double seconds, const struct model *target,
-                     struct transform *pose)
+                     bool self_contact, struct transform *pose)
 {
 	humanoid_pose_space_reserve(space, source);
 	struct humanoid_pose humanoid_pose = read_humanoid_pose(space, source, clip, seconds);
 
+	humanoid_pose.self_contact = self_contact;
 	retarget_adapt(&humanoid_pose, &target->humanoid);
-	humanoid_pose_apply(&humanoid_pose, target, space, pose);
+	pose_body(&humanoid_pose, target, space, pose);
 	foot_pinning_apply(clip, seconds, target, space, pose);
+	twist_spread(target, pose);
 }

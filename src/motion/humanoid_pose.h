@@ -2,7 +2,7 @@
  * independent of any skeleton. */
 #pragma once
 
-#include "scene/model.h"
+#include "motion/hand_contacts.h"
 
 /* Lengths are in leg lengths, and the axes are the figure's. */
 struct humanoid_pose {
@@ -10,6 +10,9 @@ struct humanoid_pose {
 	uint64_t given;  /* A bit for each part that is set. Others follow a parent. */
 	vec3s hips;      /* The hips' position. Only x and z are used. */
 	float clearance; /* The lower foot's height above the floor. */
+
+	bool self_contact; /* The arms are to keep `contacts`, and to stay outside the body. */
+	struct hand_contacts contacts;
 };
 
 static inline bool humanoid_pose_has(const struct humanoid_pose *humanoid_pose,
@@ -39,7 +42,8 @@ void humanoid_pose_space_reserve(struct humanoid_pose_space *space, const struct
 void humanoid_pose_space_finish(struct humanoid_pose_space *space);
 
 /* Writes the local transforms, in the target's own units, that put it in the humanoid pose. Its
- * soles are on y = 0 unless it is in the air. */
+ * soles are on y = 0 unless it is in the air. Collar bones that are not given move with the arms,
+ * and twist bones roll. */
 void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct model *target,
                          struct humanoid_pose_space *space, struct transform *pose);
 
@@ -51,4 +55,4 @@ void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *
  * were on the floor. The clip starts at the origin, facing +Z. */
 void retarget_sample(struct humanoid_pose_space *space, const struct model *source,
                      const struct clip *clip, double seconds, const struct model *target,
-                     struct transform *pose);
+                     bool self_contact, struct transform *pose);

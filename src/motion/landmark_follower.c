@@ -137,6 +137,13 @@ static void fade_in(const struct body *body, const struct transform *from, float
 	move_joint_to(body, ground, position, pose);
 }
 
+/* Without smoothing each frame is shown as it is, unless the user asks otherwise. */
+static bool wants_self_contact(const struct figure *figure)
+{
+	const enum toggle setting = figure->body.self_contact;
+	return setting == TOGGLE_AUTO ? !figure->exact_landmarks : setting == TOGGLE_ON;
+}
+
 void follower_pose(const struct figure *figure, struct humanoid_pose_space *space, nanoseconds now,
                    struct transform *pose)
 {
@@ -145,6 +152,10 @@ void follower_pose(const struct figure *figure, struct humanoid_pose_space *spac
 	const struct player *player = &figure->player;
 	struct humanoid_pose humanoid_pose = tracker_humanoid_pose(&follower->tracker, now);
 
+	if (wants_self_contact(figure)) {
+		humanoid_pose.self_contact = true;
+		humanoid_pose.contacts = tracker_hand_contacts(&follower->tracker, &humanoid_pose, now);
+	}
 	if (anchor->mode == ANCHOR_LOWER_FOOT) {
 		const struct foot_lock foot_lock = foot_lock_at(follower, &humanoid_pose, now);
 		foot_lock_stand(&foot_lock, &humanoid_pose);

@@ -89,6 +89,7 @@ static void retarget(const struct normalized_pose *source, const struct body *bo
 	const vec3s rest_hips =
 		rotation_apply(rotation_inverse(facing), position_of(body, pose, HUMAN_PELVIS));
 
+	humanoid_pose.self_contact = body->self_contact == TOGGLE_ON;
 	retarget_adapt(&humanoid_pose, &body->model->humanoid);
 	body_apply_pose(body, &humanoid_pose, space, pose);
 	pose->position = glms_vec3_add(pose->position, root_shift(source, body, pose, rest_hips));
@@ -96,24 +97,26 @@ static void retarget(const struct normalized_pose *source, const struct body *bo
 	pose->position = glms_vec3_clamp(pose->position, -LIMIT_MAGNITUDE, LIMIT_MAGNITUDE);
 }
 
-/* Only the humanoid's joints and their ancestors are sent, so that other clients can pose a tail.
- * The first pose resets the others, which a clip may have left anywhere. */
+/* Only the humanoid's joints, its twist bones and their ancestors are sent, so that other clients
+ * can pose a tail. The first pose resets the others, which a clip may have left anywhere. */
 void pose_from_normalized(struct motion *motion, struct scene *scene, struct figure *figure,
                           const struct normalized_pose *source, nanoseconds now, nanoseconds over)
 {
 	const struct model *model = figure->body.model;
 	struct transform *pose = motion->scratch_pose.items;
-	g_autofree bool *is_ancestor = g_new0(bool, model->joints.count);
+	g_autofree bool *is_sent = g_new0(bool, model->joints.count);
 	g_autofree struct node_pose *poses = g_new(struct node_pose, model->joints.count);
 	struct pose_request request = {
 		poses, 0, figure, figure->player.driver != DRIVER_POSE, over, .keeps_morphs = true};
 
 	retarget(source, &figure->body, &motion->space, pose);
+	for (int i = 0; i < model->physique.twist_bone_count; i++)
+		is_sent[model->physique.twist_bones[i].joint] = true;
 	for (int joint = model->joints.count - 1; joint >= 0; joint--) {
-		if (!is_ancestor[joint] && model->joints.items[joint].part == HUMAN_PART_COUNT)
+		if (!is_sent[joint] && model->joints.items[joint].part == HUMAN_PART_COUNT)
 			continue;
 		if (joint)
-			is_ancestor[model->parents.items[joint]] = true;
+			is_sent[model->parents.items[joint]] = true;
 		const unsigned parts = joint ? PART_ROTATION : PART_ROTATION | PART_POSITION;
 		poses[request.count++] = (struct node_pose){
 			figure_joint_node(figure, joint), SPACE_LOCAL, {parts, pose[joint], PLACEMENT_XYZW}};

@@ -1,5 +1,6 @@
 #include "rig/calibrate.h"
 
+#include "rig/measure_physique.h"
 #include "rig/neutral_pose.h"
 #include "rig/reparent.h"
 
@@ -200,5 +201,6 @@ struct model *rig_calibrate_with_map(struct model *original, const int joints[HU
 	calibrate_model(model, joints, 0);
 	array_for_each(clip, &model->clips)
 		rig_calibrate_clip(model, clip);
+	rig_measure_physique(model);
 	return model;
 }

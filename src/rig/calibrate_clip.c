@@ -4,6 +4,7 @@
 
 #include "rig/calibrate.h"
 #include "rig/foot_contacts.h"
+#include "rig/still_collars.h"
 
 enum { SAMPLED_FRAMES = 400 };
 
@@ -282,5 +283,6 @@ void rig_calibrate_clip(const struct model *model, struct clip *clip)
 		floor_profile_measure(&posed, clip);
 		find_contacts(&posed, clip);
 	}
+	clip->moves_collars = model->is_humanoid && clip_moves_collars(model, clip);
 	posed_model_finish(&posed);
 }

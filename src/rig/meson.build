@@ -1,4 +1,5 @@
 rig_sources = files(
+  'body_volume.c',
   'calibrate.c',
   'calibrate_clip.c',
   'check_map.c',
@@ -6,11 +7,15 @@ rig_sources = files(
   'hand_grip.c',
   'humanoid_detect.c',
   'joint_name.c',
+  'measure_physique.c',
   'mocap_floor_drift.c',
   'neutral_guess.c',
   'neutral_pose.c',
   'posed_model.c',
   'reparent.c',
   'same_skeleton.c',
+  'skin_samples.c',
+  'still_collars.c',
+  'twist_bones.c',
   'user_bone_map.c',
 )

@@ -9,6 +9,7 @@
 #include "scene/humanoid.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
+#include "scene/physique.h"
 
 /* One joint's keyframes, one for each frame. If an array is NULL, that part stays at rest. */
 struct track {
@@ -40,6 +41,7 @@ struct clip {
 	struct root_alignment alignment;
 	versors to_front;            /* Applied after `alignment`, it turns the opening pose to +Z. */
 	struct foot_heights planted; /* A planted foot's heights above the aligned floor. */
+	bool moves_collars;
 
 	/* The height of the capture's floor, if it was not level. There is one height every
 	 * `floor_stride` frames, starting at `first_frame`. */
@@ -176,6 +178,7 @@ struct model {
 	bool rest_is_posed; /* The rest pose is a frame of animation, or no body's pose at all. */
 	enum neutral_source neutral_source;
 	struct humanoid humanoid;
+	struct physique physique;
 };
 
 struct model *model_create(void);

@@ -47,7 +47,7 @@ def twist(pose, rest, upper, lower):
 @pytest.mark.parametrize("avatar", AVATARS)
 def test_a_boxing_capture_plays_on_it(show, corpus, avatar, record_property):
     capture, (model, humanoid) = Capture(corpus, "13_17"), AVATARS[avatar]
-    daemon = show(section("figure it", model=corpus / model, humanoid=humanoid)
+    daemon = show(section("figure it", model=corpus / model, humanoid=humanoid, self_contact="off")
                   + section("clip take", file=capture.path))
     daemon.ask("pose", figure="it", reset=True, joints={"pelvis": {"deg": [0, 0, 0]}})
     rest, frames, poses, soles = worlds(daemon), capture.frames(60), [], []
@@ -73,7 +73,8 @@ def test_a_boxing_capture_plays_on_it(show, corpus, avatar, record_property):
 
 
 def test_the_mannequins_jab_plays_on_the_boxer(show, corpus):
-    daemon = show("[figure red]\n" + section("figure it", model=corpus / MANNEQUIN))
+    daemon = show(section("figure red", self_contact="off")
+                  + section("figure it", model=corpus / MANNEQUIN))
     reaches = []
     for seconds in np.linspace(0, 0.8, 17):
         for figure in "red", "it":

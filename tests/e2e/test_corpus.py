@@ -12,7 +12,10 @@ from mocap import (ARM_BONES, BOXER, SIDES, boxer_points, limb_directions, sole_
 
 
 def on_boxer(show, capture):
-    return show(f"{BOXER}[clip take]\nfile = {capture.path}")
+    """His gloves may enter his body, so that his limbs can be compared with the performer's."""
+    daemon = show(f"{BOXER}[clip take]\nfile = {capture.path}")
+    daemon.set("figure red", self_contact="off")
+    return daemon
 
 
 def hold(daemon, capture, frame):
@@ -84,7 +87,7 @@ def test_his_soles_are_on_the_canvas_when_the_performers_are(show, capture, reco
 
 
 def test_ringctl_play_opens_on_the_first_real_frame(show, capture):
-    daemon = show(BOXER)
+    daemon = show("[figure red]\nself_contact = off")
     daemon.ctl("play", "red", capture.path)
     poses = [boxer_points(daemon)], [capture.points(capture.first_frame)]
     assert worst_limb_angle(*poses, ARM_BONES) < 0.5 and worst_limb_angle(*poses) < 5

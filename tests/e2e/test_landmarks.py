@@ -33,7 +33,7 @@ def scored(points, score=0.9):
 
 
 def shown(perform, points, layout="mediapipe33", **arguments):
-    return perform([landmarks(0, points, layout, **arguments), *looks([0])])
+    return perform([landmarks(0, points, layout, **arguments), *looks([0])], self_contact="off")
 
 
 def test_limbs_point_as_the_persons_do_and_keep_their_own_lengths(perform):

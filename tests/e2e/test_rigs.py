@@ -44,7 +44,10 @@ def test_a_scrambled_rig_gives_and_takes_a_performance(show, tmp_path, seed):
     daemon = show(BOXER + section("figure it", model=file))
 
     def skins_rotation(part):
-        name = joint_of(daemon, part)
+        """An upper arm's whole roll reaches only the twist bone that is nearest its elbow."""
+        biceps = part.replace("shoulder", "biceps") if "shoulder" in part else None
+        name = next((name for name, (_, place) in joints.items() if place == biceps),
+                    joint_of(daemon, part))
         return rotation_of(daemon.matrix(f"it/{name}") @ np.linalg.inv(rig.axes[name]))
 
     daemon.hold("red", 15 * FRAME_TIME, clip="take")

@@ -17,6 +17,7 @@ from harness import BUILD, ROOT, environment, json_lines, run
 CONFIG = """
 [figure red]
 anchor = auto
+self_contact = off
 [figure blue]
 position = 1.5 0 0
 [figure worn]

@@ -38,7 +38,7 @@ def test_clean_points_give_the_limbs_directions(perform, corpus, model, anchor):
 
 
 def feed_wrists(perform, corpus, name, script, seconds, smoothing):
-    return wrists(perform(script + each_frame(seconds), smoothing=smoothing,
+    return wrists(perform(script + each_frame(seconds), smoothing=smoothing, self_contact="off",
                           model=name if name == "boxer" else corpus / name))
 
 

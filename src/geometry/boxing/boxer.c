@@ -3,6 +3,7 @@
 #include "geometry/lod.h"
 #include "geometry/mesh_builder.h"
 #include "rig/calibrate.h"
+#include "rig/measure_physique.h"
 
 #define LOFT(builder, slices, steps) build_loft(builder, slices, COUNT_OF(slices), steps)
 #define BLEND(builder, list) ((builder).blends = (list), (builder).blend_count = COUNT_OF(list))
@@ -380,6 +381,7 @@ struct model *boxer_create(void)
 		(struct foot_heights){boxer_joint(HUMAN_LEFT_ANKLE).y, boxer_joint(HUMAN_LEFT_TOE).y};
 
 	array_append(&model->meshes, build_mesh());
+	rig_measure_physique(model);
 	boxer_add_clips(model);
 	return model;
 }

@@ -293,6 +293,22 @@ struct humanoid_pose tracker_humanoid_pose(const struct tracker *tracker, nanose
 	return pose;
 }
 
+struct hand_contacts tracker_hand_contacts(const struct tracker *tracker,
+                                           const struct humanoid_pose *pose, nanoseconds now)
+{
+	const float elapsed = tracker_elapsed(tracker, now);
+	float lengths[BONE_VECTOR_COUNT];
+
+	for (int bone = 0; bone < BONE_VECTOR_COUNT; bone++) {
+		const struct bone_filter *filter = &tracker->bone_vectors[bone];
+		const float usual = bone_vector_usual_length(bone);
+		const float seen = glms_vec3_norm(bone_filter_output(filter, elapsed));
+		lengths[bone] = glm_lerp(usual, fminf(fmaxf(seen, 0.4f * usual), 2.5f * usual),
+		                         ease_in_out(bone_filter_confidence(filter, elapsed)));
+	}
+	return hand_contacts_of_person(pose->rotations, lengths);
+}
+
 struct tracker_pose tracker_pose(const struct tracker *tracker, nanoseconds now)
 {
 	const float elapsed = tracker_elapsed(tracker, now);

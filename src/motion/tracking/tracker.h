@@ -71,3 +71,7 @@ float tracker_update(struct tracker *tracker, const struct tracker_frame *frame,
 float tracker_elapsed(const struct tracker *tracker, nanoseconds now);
 
 struct humanoid_pose tracker_humanoid_pose(const struct tracker *tracker, nanoseconds now);
+
+/* Returns what the person's hands touch. `pose` is tracker_humanoid_pose()'s for the same time. */
+struct hand_contacts tracker_hand_contacts(const struct tracker *tracker,
+                                           const struct humanoid_pose *pose, nanoseconds now);
