@@ -184,7 +184,9 @@ bool clip_binding_init(struct clip_binding *binding, const struct body *body, st
 			"the %s: its joints need names such as LeftHand and LeftFoot, or a humanoid key",
 			clip->name, model->is_humanoid ? "figure" : "clip");
 
-	*binding = (struct clip_binding){resource_ref(model), clip, retargeted, same_bones};
+	*binding = (struct clip_binding){resource_ref(model), clip, retargeted, same_bones,
+	                                 model->is_humanoid && body->model->is_humanoid &&
+	                                     skeleton_lends_neutral_pose(model, body->model)};
 	return true;
 }
 
@@ -223,24 +225,41 @@ static void copy_pelvis(const struct model *source, const struct transform *from
 	transform_copy_parts(&pose[pelvis], &local, PART_POSITION | PART_ROTATION);
 }
 
+/* A loose bone may have been given another parent in each of the two models. */
+static void copy_joint(const struct clip_binding *binding, const struct transform *from,
+                       const struct model *model, int joint, struct transform *pose)
+{
+	const struct model *clips = binding->model;
+	const int twin = skeleton_namesake(model, joint, clips);
+	const int parent =
+		joint ? skeleton_namesake(model, model->parents.items[joint], clips) : NO_PARENT;
+	mat4s to_parent;
+
+	if (twin != NO_JOINT && clips->parents.items[twin] == parent)
+		pose[joint] = from[twin];
+	else if (twin != NO_JOINT && parent != NO_JOINT &&
+	         affine_invert(model_joint_matrix(clips, from, parent), &to_parent))
+		pose[joint] =
+			transform_from_matrix(glms_mat4_mul(to_parent, model_joint_matrix(clips, from, twin)));
+	else
+		return;
+	pose[joint].position = glms_vec3_scale(pose[joint].position, binding->same_bones);
+}
+
 static void sample_by_name(const struct model *target, const struct clip_binding *binding,
                            double seconds, struct humanoid_pose_space *space,
                            struct transform *pose)
 {
 	const struct model *source = binding->model;
 	const bool humanoids = source->is_humanoid && target->is_humanoid;
-	const int top = humanoids ? model_pelvis(source) : 0;
+	const int top = humanoids ? model_pelvis(target) : 0;
 
 	humanoid_pose_space_reserve(space, source);
 	clip_sample(source, binding->clip, seconds, space->pose.items);
 	memcpy(pose, target->rest.items, sizeof(*pose) * target->rest.count);
-	for (int joint = top + humanoids; joint < source->joints.count; joint++) {
-		const int twin = skeleton_twin(source, joint, target);
-		if (twin == NO_JOINT || !chain_descends(source->parents.items, joint, top))
-			continue;
-		pose[twin] = space->pose.items[joint];
-		pose[twin].position = glms_vec3_scale(pose[twin].position, binding->same_bones);
-	}
+	for (int joint = top + humanoids; joint < target->joints.count; joint++)
+		if (chain_descends(target->parents.items, joint, top))
+			copy_joint(binding, space->pose.items, target, joint, pose);
 	if (humanoids)
 		copy_pelvis(source, space->pose.items, target, pose);
 }
@@ -252,8 +271,10 @@ void body_sample(const struct body *body, const struct clip_binding *binding, do
 		sample_by_name(body->model, binding, seconds, space, pose);
 		pose_align_root(pose, chosen_alignment(body, body->model->alignment));
 	} else if (binding->retargeted) {
-		retarget_sample(space, binding->model, binding->clip, seconds, body->model,
-		                body->self_contact != TOGGLE_OFF, pose);
+		retarget_sample(
+			space, binding->model, binding->clip, seconds, body->model,
+			(struct retarget_options){body->self_contact != TOGGLE_OFF, binding->borrows_neutral},
+			pose);
 	} else {
 		clip_sample(binding->model, binding->clip, seconds, pose);
 		pose_align_root(pose,

@@ -27,6 +27,7 @@ struct clip_binding {
 	/* It is not 0 if that skeleton has the body's bones, whose transforms are then copied by name.
 	 * It converts their offsets to the body's units. */
 	float same_bones;
+	bool borrows_neutral; /* It is as in struct retarget_options. */
 };
 
 /* A `scale` of 0 uses the model's own scale to metres. */

@@ -137,14 +137,35 @@ void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *
 	humanoid_pose_share_roll(humanoid_pose, HUMAN_RIGHT_ELBOW);
 }
 
+/* The trunk, the head, the limbs and the feet can be guessed better than another body tells them.
+ */
+static bool is_hard_to_guess(enum human_joint part)
+{
+	return part == HUMAN_NECK || part == HUMAN_LEFT_WRIST || part == HUMAN_RIGHT_WRIST ||
+	       part > HUMAN_UPPER_CHEST;
+}
+
+static void borrow_neutral_pose(struct humanoid_pose *humanoid_pose, const struct humanoid *source,
+                                const struct humanoid *target)
+{
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++)
+		if (source->joints[part] != NO_JOINT && target->joints[part] != NO_JOINT &&
+		    is_hard_to_guess(part))
+			humanoid_pose->rotations[part] =
+				rotation_mul(rotation_mul(humanoid_pose->rotations[part], source->t_pose[part]),
+			                 rotation_inverse(target->t_pose[part]));
+}
+
 void retarget_sample(struct humanoid_pose_space *space, const struct model *source,
                      const struct clip *clip, double seconds, const struct model *target,
-                     bool self_contact, struct transform *pose)
+                     struct retarget_options options, struct transform *pose)
 {
 	humanoid_pose_space_reserve(space, source);
 	struct humanoid_pose humanoid_pose = read_humanoid_pose(space, source, clip, seconds);
 
-	humanoid_pose.self_contact = self_contact;
+	if (options.borrows_neutral)
+		borrow_neutral_pose(&humanoid_pose, &source->humanoid, &target->humanoid);
+	humanoid_pose.self_contact = options.self_contact;
 	retarget_adapt(&humanoid_pose, &target->humanoid);
 	pose_body(&humanoid_pose, target, space, pose);
 	foot_pinning_apply(clip, seconds, target, space, pose);

@@ -50,9 +50,14 @@ void humanoid_pose_apply(const struct humanoid_pose *humanoid_pose, const struct
 /* Adapts a pose from another skeleton to the target's spine and wrists. */
 void retarget_adapt(struct humanoid_pose *humanoid_pose, const struct humanoid *target);
 
+struct retarget_options {
+	bool self_contact;
+	bool borrows_neutral; /* The target's neutral pose replaces the source's guessed one. */
+};
+
 /* Writes the local transforms, in its own units, that make `target` play `source`'s clip: limbs
  * pointing the same way, travel scaled to its legs, and its soles on y = 0 whenever the source's
  * were on the floor. The clip starts at the origin, facing +Z. */
 void retarget_sample(struct humanoid_pose_space *space, const struct model *source,
                      const struct clip *clip, double seconds, const struct model *target,
-                     bool self_contact, struct transform *pose);
+                     struct retarget_options options, struct transform *pose);

@@ -1,5 +1,7 @@
 #include "rig/same_skeleton.h"
 
+#include <string.h>
+
 /* Two offsets are the same within this share of their length. */
 #define OFFSET_TOLERANCE 0.02f
 
@@ -22,7 +24,7 @@ bool skeletons_are_identical(const struct model *a, const struct model *b)
 	return true;
 }
 
-static int namesake(const struct model *source, int joint, const struct model *target)
+int skeleton_namesake(const struct model *source, int joint, const struct model *target)
 {
 	const char *name = source->joints.items[joint].name;
 	const int found = model_find_joint(target, name);
@@ -31,24 +33,14 @@ static int namesake(const struct model *source, int joint, const struct model *t
 	                                                                                : NO_JOINT;
 }
 
-int skeleton_twin(const struct model *source, int joint, const struct model *target)
-{
-	const int twin = namesake(source, joint, target);
-
-	if (joint == 0 || twin == 0)
-		return joint == twin ? 0 : NO_JOINT;
-	return twin != NO_JOINT && namesake(source, source->parents.items[joint], target) ==
-	                               target->parents.items[twin]
-	           ? twin
-	           : NO_JOINT;
-}
-
 /* A bone that is very short is judged as if it had `least_length`. */
 static bool same_offset(const struct model *source, int joint, const struct model *target,
                         float factor, float least_length)
 {
-	const int twin = skeleton_twin(source, joint, target);
-	if (twin == NO_JOINT)
+	const int twin = skeleton_namesake(source, joint, target);
+	if (joint == 0 || twin <= 0 ||
+	    skeleton_namesake(source, source->parents.items[joint], target) !=
+	        target->parents.items[twin])
 		return false;
 
 	const vec3s offset = target->rest.items[twin].position;
@@ -75,8 +67,8 @@ static float match_humanoids(const struct model *source, const struct model *tar
 	for (enum human_joint part = 0; part < HUMAN_JOINT_COUNT; part++) {
 		if (own[part] == NO_JOINT)
 			continue;
-		if (namesake(source, own[part], target) != other[part] || other[part] == NO_JOINT ||
-		    !same_axes(source, target, part))
+		if (skeleton_namesake(source, own[part], target) != other[part] ||
+		    other[part] == NO_JOINT || !same_axes(source, target, part))
 			return 0;
 		for (int joint = own[part]; joint > own[HUMAN_PELVIS]; joint = source->parents.items[joint])
 			if (!same_offset(source, joint, target, factor, thigh / 2))
@@ -94,7 +86,7 @@ static bool match_others(const struct model *source, const struct clip *clip,
 	array_for_each(curve, &clip->curves) {
 		if (curve->part == CURVE_WEIGHT)
 			continue;
-		if (namesake(source, curve->target, target) == NO_JOINT)
+		if (skeleton_namesake(source, curve->target, target) == NO_JOINT)
 			return false;
 		balance += same_offset(source, curve->target, target, 1, 0) ? 1 : -1;
 	}
@@ -107,4 +99,39 @@ float skeleton_match(const struct model *source, const struct clip *clip,
 	if (source->is_humanoid && target->is_humanoid)
 		return clip->captured ? 0 : match_humanoids(source, target);
 	return match_others(source, clip, target);
+}
+
+static bool is_long_bone(enum human_joint part)
+{
+	const enum human_joint left = human_joint_left(part);
+	return part < HUMAN_JOINT_COUNT && (left == HUMAN_LEFT_SHOULDER || left == HUMAN_LEFT_ELBOW ||
+	                                    left == HUMAN_LEFT_HIP || left == HUMAN_LEFT_KNEE);
+}
+
+/* Mixamo's names begin with "mixamorig:" or "mixamorig1:" in some files, and not in others. */
+static const char *without_namespace(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+	return colon ? colon + 1 : name;
+}
+
+/* A guess is sure of the limbs, so they must agree closely. The other parts only have to be near.
+ */
+bool skeleton_lends_neutral_pose(const struct model *source, const struct model *target)
+{
+	const struct humanoid *own = &source->humanoid, *other = &target->humanoid;
+
+	if (source->neutral_source != NEUTRAL_GUESSED || target->neutral_source == NEUTRAL_GUESSED)
+		return false;
+	for (enum human_joint part = 0; part < HUMAN_PART_COUNT; part++) {
+		if (own->joints[part] == NO_JOINT || other->joints[part] == NO_JOINT)
+			continue;
+
+		const float most = is_long_bone(part) ? 20 : part < HUMAN_JOINT_COUNT ? 50 : 80;
+		if (!g_str_has_suffix(source->joints.items[own->joints[part]].name,
+		                      without_namespace(target->joints.items[other->joints[part]].name)) ||
+		    rotation_angle_between(own->t_pose[part], other->t_pose[part]) > glm_rad(most))
+			return false;
+	}
+	return true;
 }

@@ -69,7 +69,7 @@ def test_a_clip_without_its_mesh_plays_on_its_rig_as_it_is(show, exports, clip):
     daemon = show(figure(exports, f"{clip.split('-')[0]}-rest.glb"))
     for time, bones in blenders_reading(exports, clip):
         daemon.hold("it", time, payload=(exports / clip).read_bytes())
-        assert_in_place(daemon, bones, 5e-3)
+        assert_in_place(daemon, bones, 1e-3)
 
 
 @pytest.mark.parametrize("file", FIGURES + CLIPS)

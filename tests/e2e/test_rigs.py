@@ -82,6 +82,24 @@ def test_without_a_bind_pose_the_neutral_pose_is_guessed_and_it_says_so(show, tm
     assert "neutral pose: guessed" in run("ringside", "inspect", file).stdout
 
 
+def test_a_figure_of_the_same_make_lends_its_neutral_pose(show, tmp_path):
+    """No clip can show that this rig's hands rest 25 degrees off their forearms' axes."""
+    joints = rig_joints("mixamo")
+    axes = bone_axes(joints)
+    axes["mixamorig:LeftHand"] = axes["mixamorig:LeftHand"] @ turn("x", 25)
+    clip = RigFile(joints, axes).save(tmp_path / "c.glb", performance(9), performed()[5:])
+    tall = {name: stretch(1, 1.2, 1) @ world @ stretch(1, 1 / 1.2, 1)
+            for name, world in T_POSE.items()}
+    figure = RigFile(joints, axes).save(tmp_path / "f.glb", tall, bind=tall)
+    daemon = show(BOXER + section("figure it", model=figure) + section("clip c", file=clip))
+    for name in "it", "red":
+        daemon.hold(name, 10 * FRAME_TIME, clip="c")
+
+    wanted = performance(15)["left_wrist"]
+    assert degrees_apart(daemon.matrix("it/left_wrist"), wanted @ axes["mixamorig:LeftHand"]) < 1
+    assert degrees_apart(daemon.matrix("red/left_wrist"), wanted) > 20
+
+
 def test_a_skin_with_no_mesh_gives_its_bind_pose(show, tmp_path):
     random = np.random.default_rng(1)
     rig = RigFile(axes={name: any_rotation(random) for name in rig_joints("mixamo")})
