@@ -9,6 +9,7 @@ import pytest
 from gltf_writer import Gltf
 from harness import BUILD, KEEP_LOADED, STRICT_VC4, wait_until
 from pixel_scene import section
+from rigs import Export
 
 pytestmark = pytest.mark.skipif(KEEP_LOADED.exists(), reason="the sanitizers replace malloc")
 
@@ -26,6 +27,7 @@ SCENES = {
     + section("figure a", idle="jab", opacity=0.8),
     "morphs": SPINNER + section("node on", parent="hub", model="on.glb")
     + section("node off", parent="hub", model="off.glb"),
+    "a retargeted clip": section("figure a", model="body.bvh", idle="footwork"),
 }
 
 
@@ -36,6 +38,7 @@ class Census:
             file.node(mesh=file.mesh(file.primitive(TRIANGLE, [0, 1, 2], [{"POSITION": TRIANGLE}]),
                                      weights=[weight]))
             file.save(folder / f"{name}.glb")
+        (folder / "body.bvh").write_text(Export().text())
         self.path, self.seconds = folder / "census", 0.25
         preload = [BUILD / "tests/liballoc_census.so", *[STRICT_VC4] * strict]
         self.daemon = start(scene, "display.size=48x32", "display.refresh=60", env={
@@ -57,8 +60,10 @@ class Census:
         return enough and after == before
 
 
-@pytest.mark.parametrize("strict", [False, True], ids=["any GPU", "VC4"])
-@pytest.mark.parametrize("scene", SCENES)
+# VC4 skins on the CPU, and draws instances one by one.
+@pytest.mark.parametrize("scene, strict", [
+    *((scene, False) for scene in SCENES),
+    *((scene, True) for scene in ("the default scene", "much glass", "morphs"))])
 def test_a_steady_frame_allocates_nothing(start, tmp_path, scene, strict):
     census = Census(start, tmp_path, SCENES[scene], strict)
     if not any(census.frames_pass_without_allocating() for _ in range(20)):
