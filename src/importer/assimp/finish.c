@@ -121,7 +121,7 @@ static bool is_lambert(const struct material_reader *reading)
 {
 	int model = aiShadingMode_Phong;
 
-	aiGetMaterialInteger(reading->source, AI_MATKEY_SHADING_MODEL, &model);
+	aiGetMaterialIntegerArray(reading->source, AI_MATKEY_SHADING_MODEL, &model, NULL);
 	return reading->conversion->dialect->names_shading && model != aiShadingMode_Phong &&
 	       model != aiShadingMode_Blinn;
 }
