@@ -252,11 +252,11 @@ static int last_namesake(const struct rig *rig, int first)
 	return last == first ? NO_JOINT : last;
 }
 
-/* If the spine has three joints or more, the arms hang from an upper chest. */
-static void find_spine(const struct rig *rig, int top, int *joints)
+/* The spine begins above `base`, which carries the legs. If it has three joints or more, the arms
+ * hang from an upper chest. */
+static void find_spine(const struct rig *rig, int base, int top, int *joints)
 {
-	const int pelvis = joints[HUMAN_PELVIS];
-	const int lowest = first_towards(rig, top, pelvis), middle = joint_between(rig, top, pelvis);
+	const int lowest = first_towards(rig, top, base), middle = joint_between(rig, top, base);
 
 	fill(&joints[HUMAN_SPINE], lowest);
 	fill(&joints[HUMAN_CHEST], middle == lowest ? top : middle);
@@ -309,6 +309,19 @@ static void find_face(const struct rig *rig, int *joints)
 			fill(&joints[HUMAN_JAW], joint);
 }
 
+/* 3ds Max hangs the legs from the spine, so its pelvis is the joint above their fork. */
+static int find_pelvis(const struct rig *rig, int fork)
+{
+	static word_list spine = {"spine", NULL}, pelvis = {"pelvis", "hips", NULL};
+	const int above = rig->parents[fork];
+
+	return fork > 0 && joint_name_is(&rig->names[fork], ANY_SIDE, spine) &&
+	               joint_name_is(&rig->names[above], ANY_SIDE, pelvis) &&
+	               rig->names[above].rank >= rig->names[fork].rank
+	           ? above
+	           : fork;
+}
+
 static bool find_trunk(const struct rig *rig, int *joints)
 {
 	const int *parents = rig->parents;
@@ -323,9 +336,10 @@ static bool find_trunk(const struct rig *rig, int *joints)
 	/* 3ds Max hangs the collar bones from the neck. */
 	const int top =
 		fork > 0 && joint_name_is(&rig->names[fork], ANY_SIDE, neck_words) ? parents[fork] : fork;
+	const int base = chain_common_ancestor(parents, hips, top);
 
-	fill(&joints[HUMAN_PELVIS], chain_common_ancestor(parents, hips, top));
-	find_spine(rig, top, joints);
+	fill(&joints[HUMAN_PELVIS], find_pelvis(rig, base));
+	find_spine(rig, MAX(base, joints[HUMAN_PELVIS]), top, joints);
 	find_head(rig, top, joints);
 	find_face(rig, joints);
 	for (enum side side = LEFT; side < SIDE_COUNT; side++)

@@ -46,9 +46,17 @@ static bool has_keyed_clips(const struct model *model)
 	return model->clips.count > 0 && !model->clips.items[0].captured;
 }
 
+/* Where every bone lies along its own Y, the zero pose may stand, but with its collar bones and
+ * arms running up the spine. */
+static bool stands_at_ease(const struct posed_model *posed)
+{
+	const vec3s arm = glms_vec3_normalize(posed_model_bone(posed, HUMAN_LEFT_SHOULDER));
+	return posed_model_stands(posed) && glms_vec3_dot(arm, posed_model_up(posed)) < 0.9f;
+}
+
 static bool looks_neutral(const struct posed_model *posed)
 {
-	return posed_model_stands(posed) && is_symmetric(posed) && head_is_straight(posed) &&
+	return stands_at_ease(posed) && is_symmetric(posed) && head_is_straight(posed) &&
 	       limbs_are_extended(posed);
 }
 
@@ -160,7 +168,7 @@ void neutral_pose_find(struct model *model, struct posed_model *posed)
 
 	const versors as_it_stands = standing_rotation(posed);
 	const bool rest_is_neutral =
-		has_keyed_clips(model) ? looks_neutral(posed) : posed_model_stands(posed);
+		has_keyed_clips(model) ? looks_neutral(posed) : stands_at_ease(posed);
 	const float from_bind = pose_as_bound(posed);
 	const bool rests_as_bound = from_bind < glm_rad(0.5f);
 

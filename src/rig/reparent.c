@@ -9,6 +9,11 @@
 /* A loose bone further from the body than this share of a leg is a prop, and stays where it is. */
 #define BODY_REACH 0.4f
 
+enum { SPINE_NAMES = 1 };
+
+static const char *const trunk_names[][4] = {
+	{"hips", "pelvis"}, [SPINE_NAMES] = {"spine", "abdomen"}, {"chest"}, {"neck"}, {"head"}};
+
 typedef ARRAY(int) joint_list;
 
 struct loose_rig {
@@ -16,6 +21,7 @@ struct loose_rig {
 	struct joint_name *names;
 	const mat4s *worlds;
 	int *parents; /* The new tree, in which a parent may come after its child. */
+	int armature; /* The joint that holds this character's bones, and no other character's. */
 
 	/* Each is in order, from the pelvis outwards. An arm begins with its collar bone. */
 	joint_list trunk, limbs[SIDE_COUNT][LIMB_KINDS];
@@ -57,13 +63,12 @@ static int compare_names(const void *a, const void *b, void *data)
 	return strverscmp(joints[*(const int *)a].name, joints[*(const int *)b].name);
 }
 
-/* Appends the first joint of the highest rank that has one of the names, and its numbered
- * namesakes. A name that has one of the meanings `unless` does not count. Returns that joint. */
-static int add_named(const struct loose_rig *rig, joint_list *chain, enum side side,
-                     const char *const *parts, const char *const *unless)
+/* Returns the first joint of the highest rank that has one of the names, or NO_JOINT. A name that
+ * has one of the meanings `unless` does not count. */
+static int best_named(const struct loose_rig *rig, enum side side, const char *const *parts,
+                      const char *const *unless)
 {
 	const struct joint_name *names = rig->names;
-	const int first = chain->count;
 	int best = NO_JOINT;
 
 	for (int joint = 1; joint < rig->model->joints.count; joint++)
@@ -71,11 +76,43 @@ static int add_named(const struct loose_rig *rig, joint_list *chain, enum side s
 		    joint_name_is(&names[joint], side, parts) &&
 		    !(unless && joint_name_is(&names[joint], side, unless)))
 			best = joint;
+	return best;
+}
+
+/* A second character in the file has the same names, and may even stand in the same place. But it
+ * lies outside the branch that holds the first spine and the first limbs. */
+static int find_armature(const struct loose_rig *rig)
+{
+	int armature = best_named(rig, ANY_SIDE, trunk_names[SPINE_NAMES], NULL);
+
+	for (int i = 0; i < SIDE_COUNT * LIMB_KINDS; i++) {
+		const struct limb_names *names = &limb_names[i % LIMB_KINDS];
+		const int top = best_named(rig, i / LIMB_KINDS, names->top, names->middle);
+
+		if (top == NO_JOINT || armature == NO_JOINT)
+			return 0;
+		armature = chain_common_ancestor(rig->model->parents.items, armature, top);
+	}
+	return armature;
+}
+
+static bool in_armature(const struct loose_rig *rig, int joint)
+{
+	return chain_descends(rig->model->parents.items, joint, rig->armature);
+}
+
+/* Appends best_named() and its numbered namesakes, and returns the first of them. */
+static int add_named(const struct loose_rig *rig, joint_list *chain, enum side side,
+                     const char *const *parts, const char *const *unless)
+{
+	const struct joint_name *names = rig->names;
+	const int first = chain->count, best = best_named(rig, side, parts, unless);
 	if (best == NO_JOINT)
 		return NO_JOINT;
 
-	for (int joint = best; joint < rig->model->joints.count; joint++)
-		if (names[joint].rank == names[best].rank &&
+	array_append(chain, best);
+	for (int joint = best + 1; joint < rig->model->joints.count; joint++)
+		if (names[joint].rank == names[best].rank && in_armature(rig, joint) &&
 		    joint_names_match(&names[joint], &names[best]) &&
 		    rig->model->joints.items[joint].has_bind == rig->model->joints.items[best].has_bind)
 			array_append(chain, joint);
@@ -84,7 +121,7 @@ static int add_named(const struct loose_rig *rig, joint_list *chain, enum side s
 	return chain->items[first];
 }
 
-/* A second figure in the same file has the same names, but lies elsewhere. */
+/* Bones of the same names that lie elsewhere are another limb's. */
 static bool is_one_limb(const struct loose_rig *rig, const joint_list *chain, int top, int middle)
 {
 	const float upper = glms_vec3_distance(place_of(rig, top), place_of(rig, middle));
@@ -94,6 +131,23 @@ static bool is_one_limb(const struct loose_rig *rig, const joint_list *chain, in
 		                         place_of(rig, chain->items[i - 1])) < 3 * upper))
 			return false;
 	return true;
+}
+
+/* A limb whose end already hangs from its top, with a joint between them, needs no repair. */
+static bool is_whole(const struct loose_rig *rig, int top, int end)
+{
+	return end != NO_JOINT && descends(rig, rig->parents[end], top) && rig->parents[end] != top;
+}
+
+/* Leaves out a kneecap, a pole or a corrective bone that is named after the joint beside it. */
+static void drop_side_branches(const struct loose_rig *rig, joint_list *chain, int top, int end)
+{
+	int kept = 0;
+
+	array_for_each(joint, chain)
+		if (descends(rig, end, *joint) || !descends(rig, *joint, top))
+			chain->items[kept++] = *joint;
+	chain->count = kept;
 }
 
 /* An end that moves no skin, on a limb that does, is a mesh's node or a mere handle. */
@@ -116,6 +170,8 @@ static bool find_limb(struct loose_rig *rig, enum side side, int kind)
 	const int count = chain->count, end = add_named(rig, chain, side, names->end, NULL);
 	if (end != NO_JOINT)
 		chain->count = count + (rig->names[end].rank >= rig->names[middle].rank - 1);
+	if (is_whole(rig, top, end))
+		drop_side_branches(rig, chain, top, end);
 	return is_one_limb(rig, chain, top, middle);
 }
 
@@ -129,17 +185,16 @@ static bool find_limbs(struct loose_rig *rig)
  * below its spine, which is the whole trunk. */
 static int find_trunk(struct loose_rig *rig)
 {
-	static const char *const parts[][4] = {
-		{"hips", "pelvis"}, {"spine", "abdomen"}, {"chest"}, {"neck"}, {"head"}};
 	int spine = NO_JOINT, kept = 0;
 
-	for (int i = 0; i < COUNT_OF(parts); i++) {
+	for (int i = 0; i < COUNT_OF(trunk_names); i++) {
+		const char *const *parts = trunk_names[i];
 		const int count = rig->trunk.count;
-		const int first = add_named(rig, &rig->trunk, ANY_SIDE, parts[i], NULL);
+		const int first = add_named(rig, &rig->trunk, ANY_SIDE, parts, NULL);
 
-		spine = i == 1 ? first : spine;
-		if (first != NO_JOINT && (joint_name_is(&rig->names[first], LEFT, parts[i]) ||
-		                          joint_name_is(&rig->names[first], RIGHT, parts[i])))
+		spine = i == SPINE_NAMES ? first : spine;
+		if (first != NO_JOINT && (joint_name_is(&rig->names[first], LEFT, parts) ||
+		                          joint_name_is(&rig->names[first], RIGHT, parts)))
 			rig->trunk.count = count;
 	}
 	array_for_each(joint, &rig->trunk)
@@ -202,7 +257,7 @@ static void hang_the_rest(struct loose_rig *rig, int chest)
 
 	for (int joint = 1; joint < rig->model->joints.count; joint++) {
 		struct nearest_bone nearest = {NO_JOINT, reach};
-		if (!rig->names[joint].deforms || descends(rig, joint, pelvis))
+		if (!rig->names[joint].deforms || !in_armature(rig, joint) || descends(rig, joint, pelvis))
 			continue;
 
 		approach(rig, &rig->trunk, place_of(rig, joint), &nearest);
@@ -292,6 +347,7 @@ void rig_reparent(struct model *model)
 	g_autofree int *parents = g_memdup2(model->parents.items, array_bytes(&model->parents));
 	struct loose_rig rig = {model, names, worlds, parents};
 
+	rig.armature = find_armature(&rig);
 	resolve_as_bound(model, worlds);
 	if (find_limbs(&rig)) {
 		join_chains(&rig);

@@ -329,3 +329,55 @@ def test_a_pose_that_was_stored_in_the_files_tree_keeps_its_place(show, tmp_path
             "it/DEF-shin.L": {"posed": ["rotation"], "local": {
                 "rotation": [0.258819, 0, 0, 0.9659258], "position": [0, -0.4, 0]}}}})
     assert_near(daemon.matrix("it/DEF-toe.L"), move(0.36712, 0.18, 0.29917) @ turn("y", 40), 1e-4)
+
+
+def test_a_biped_turns_its_pelvis_though_its_legs_hang_from_the_spine(show, tmp_path):
+    file = RigFile("biped").save(tmp_path / "rig.glb", bind=T_POSE)
+    daemon = show(section("figure it", model=file))
+    daemon.hold("it", 20 * FRAME_TIME, payload=Export().text().encode())
+
+    assert degrees_apart(daemon.matrix("it/Bip01 Pelvis"), performance(20)["pelvis"]) < 1
+
+
+def test_a_helper_that_is_named_after_a_joint_takes_no_limb(show, tmp_path):
+    """A kneecap and an elbow's corrective bone hang beside the bones that bend."""
+    joints = {}
+    for name, (parent, place) in rig_joints("unreal").items():
+        if place.endswith(("knee", "elbow")):
+            joints[f"{place.partition('_')[2]}_{place[0]}"] = parent, place
+        joints[name] = parent, place
+    daemon = show(section("figure it", model=RigFile(joints).save(tmp_path / "a.glb", bind=T_POSE)))
+
+    assert joint_of(daemon, "left_knee") == "calf_l"
+    assert joint_of(daemon, "right_elbow") == "lowerarm_r"
+
+
+@pytest.mark.parametrize("tree", ["whole", "controls"])
+def test_a_second_character_in_the_same_place_keeps_its_own_bones(show, tmp_path, tree):
+    first = {"rig": (None, "origin")} | {
+        name: (parent or "rig", place)
+        for name, (parent, place) in TREES.get(tree, rig_joints("mixamo")).items()}
+    second = {f"{name}_2": (parent and f"{parent}_2", place)
+              for name, (parent, place) in first.items()}
+    file = RigFile(first | second).save(tmp_path / "two.glb", bind=T_POSE)
+    daemon = show(section("figure it", model=file, anchor="pelvis"))
+    before = daemon.positions("it")
+    daemon.pose({f"it/{part}": {"deg": [30, 30, 30]} for part in PARTS[1:]})
+    after = daemon.positions("it")
+
+    assert not [name for name in second if np.linalg.norm(after[name] - before[name]) > 1e-4]
+    assert not joint_of(daemon, "head").endswith("_2")
+
+
+def test_a_zero_pose_whose_arms_and_collar_bones_run_up_the_spine_is_not_neutral(show, tmp_path):
+    """Every bone lies along its own Y, and only the hips are turned round."""
+    export = Export()
+    for name, (_, place) in export.joints.items():
+        side, _, kind = place.rpartition("_")
+        if kind in ("collar", "shoulder", "elbow", "wrist", "finger"):
+            export.axes[name] = turn("z", -90 if side == "left" else 90)
+    export.offsets = {name: local[:3, 3] for name, local in export._locals(T_POSE).items()}
+    daemon = show(section("figure it", model=RigFile().save(tmp_path / "a.glb", bind=T_POSE)))
+    daemon.hold("it", 0, payload=export.text().encode())
+
+    assert degrees_apart(daemon.matrix("it/leftShoulder"), np.eye(4)) < 5
