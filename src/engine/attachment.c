@@ -21,7 +21,7 @@ struct attachment attachment_find_grip(const struct world *world, const char *na
 		return none;
 
 	const int wrist = humanoid_joint(&figure->body.model->humanoid, side, HUMAN_LEFT_WRIST);
-	return (struct attachment){figure_joint_node(figure, wrist), side};
+	return wrist == NO_JOINT ? none : (struct attachment){figure_joint_node(figure, wrist), side};
 }
 
 /* Returns the scale that a humanoid's file gives a joint at rest, or 1 for any other node. */

@@ -381,3 +381,12 @@ def test_a_zero_pose_whose_arms_and_collar_bones_run_up_the_spine_is_not_neutral
     daemon.hold("it", 0, payload=export.text().encode())
 
     assert degrees_apart(daemon.matrix("it/leftShoulder"), np.eye(4)) < 5
+
+
+def test_an_arm_with_no_wrist_has_no_grip(show, tmp_path):
+    joints = {name: joint for name, joint in rig_joints("vroid").items()
+              if joint[1] != "left_wrist"}
+    daemon = show(section("figure it", model=RigFile(joints).save(tmp_path / "a.glb", bind=T_POSE)))
+
+    daemon.refusal("set", section="node sword", values={"parent": "it/left_grip"})
+    daemon.set("node sword", parent="it/right_grip")
