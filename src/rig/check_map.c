@@ -162,14 +162,12 @@ static void check_part(struct posed_model *posed, const skin_points *points, enu
 static void check_proportions(const struct posed_model *posed, enum human_joint top,
                               GStrvBuilder *faults)
 {
-	const float ratio = glms_vec3_norm(posed_model_bone(posed, top + 1)) /
-	                    glms_vec3_norm(posed_model_bone(posed, top));
+	const float upper = glms_vec3_norm(posed_model_bone(posed, top));
+	const float share = upper / (upper + glms_vec3_norm(posed_model_bone(posed, top + 1)));
 
-	if (posed->model->humanoid.joints[top + 2] != NO_JOINT && (ratio < 0.4f || ratio > 2.5f))
-		add_fault(faults,
-		          "%s is far from the middle of its limb: the lower bone is %.2g times as long as "
-		          "the upper",
-		          human_part_name(top + 1), ratio);
+	if (posed->model->humanoid.joints[top + 2] != NO_JOINT && fabsf(share - 0.5f) > 0.21f)
+		add_fault(faults, "%s is far from the middle of its limb, at %.0f%% of its length",
+		          human_part_name(top + 1), 100 * share);
 }
 
 static void check_arm(const struct posed_model *posed, enum human_joint shoulder,

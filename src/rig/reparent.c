@@ -1,5 +1,6 @@
 #include "rig/reparent.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/limit.h"
@@ -116,8 +117,8 @@ static int add_named(const struct loose_rig *rig, joint_list *chain, enum side s
 		    joint_names_match(&names[joint], &names[best]) &&
 		    rig->model->joints.items[joint].has_bind == rig->model->joints.items[best].has_bind)
 			array_append(chain, joint);
-	g_qsort_with_data(chain->items + first, chain->count - first, sizeof(int), compare_names,
-	                  rig->model->joints.items);
+	qsort_r(chain->items + first, chain->count - first, sizeof(int), compare_names,
+	        rig->model->joints.items);
 	return chain->items[first];
 }
 
