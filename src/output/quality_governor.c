@@ -1,6 +1,6 @@
 #include "output/quality_governor.h"
 
-#include "frame/shadows.h"
+#include "render/gpu_memory_use.h"
 
 #define WINDOW_TIME (3 * SECOND / 2)
 #define LEAST_STABLE_TIME (5 * SECOND)
@@ -37,12 +37,12 @@ struct shading {
 
 static const struct {
 	double instructions_per_second, bytes_per_second;
-	double msaa_pixel_bytes, shadow_texel_bytes;
+	double msaa_pixel_bytes;
 	struct shading shading[2][2]; /* With full and simple shading, with and without shadows. */
 } models[] = {
-	[MODEL_VC4] = {14.4e9, 2e9, 36, 4, {{{224, 23e6}, {168, 8e6}}, {{149, 23e6}, {105, 8e6}}}},
-	[MODEL_V3D_4_2] = {16e9, 4e9, 20, 2, {{{112, 24e6}, {103, 10e6}}, {{82, 24e6}, {71, 10e6}}}},
-	[MODEL_V3D_7_1] = {38.4e9, 8e9, 20, 2, {{{93, 21e6}, {87, 8e6}}, {{72, 21e6}, {67, 8e6}}}},
+	[MODEL_VC4] = {14.4e9, 2e9, 36, {{{224, 23e6}, {168, 8e6}}, {{149, 23e6}, {105, 8e6}}}},
+	[MODEL_V3D_4_2] = {16e9, 4e9, 20, {{{112, 24e6}, {103, 10e6}}, {{82, 24e6}, {71, 10e6}}}},
+	[MODEL_V3D_7_1] = {38.4e9, 8e9, 20, {{{93, 21e6}, {87, 8e6}}, {{72, 21e6}, {67, 8e6}}}},
 };
 
 /* A frame's time is taken to be its shader instructions at the GPU's peak rate, plus the bytes that
@@ -60,8 +60,7 @@ struct frame_estimate estimate_frame(enum gpu_model model, struct size size, uns
 
 	const double instructions = pixels * shading.per_pixel + shading.per_frame;
 	const double bytes = pixels * (msaa ? models[model].msaa_pixel_bytes : PIXEL_BYTES);
-	const double shadow_bytes =
-		shadows ? SHADOW_SIZE * SHADOW_SIZE * models[model].shadow_texel_bytes : 0;
+	const double shadow_bytes = shadows ? (double)shadow_map_bytes() : 0;
 	return (struct frame_estimate){
 		.least = from_seconds(bytes / models[model].bytes_per_second),
 		.typical = from_seconds((bytes + shadow_bytes) / models[model].bytes_per_second +

@@ -15,6 +15,7 @@ SCENES = sorted([*ROOT.glob("config/**/*.ini"), *ROOT.glob("tests/pictures/**/sc
 PINNED = ["display.size=1920x1080", "display.refresh=60", "render.shading=full",
           "render.shadows=on"]
 PICTURE = 4 * 1920 * 1080
+SHADOW_MAP = 4 * MIB
 SUNS_MAP = {"pi3": 4 * MIB, "pi4": 2 * MIB, "pi5": 2 * MIB}  # VC4 has no 16-bit depths.
 MSAA_TILES = (1920 // 32) * math.ceil(1080 / 32)
 PLAIN_TILES = (1920 // 64) * math.ceil(1080 / 64)
@@ -68,10 +69,10 @@ def test_each_scene_takes_the_fewest_jobs(pi, board, scene):
                                          1 + (board == "pi3" and frame.samples > 1))
 
 
-def test_without_msaa_a_frame_stores_its_picture_and_its_shadow_map_once(pi, board):
+def test_without_msaa_a_frame_stores_its_picture_and_its_shadow_map_once(pi):
     pi.show("boxing")
     pi.set("render", antialias="off")
-    assert pi.steady_frame().jobs == [(1024, 1024, 256, 0, SUNS_MAP[board]),
+    assert pi.steady_frame().jobs == [(1024, 1024, 256, 0, SHADOW_MAP),
                                       (1920, 1080, PLAIN_TILES, 0, PICTURE)]
 
 
@@ -151,7 +152,7 @@ def test_eight_lights_with_a_lamps_shadow_are_drawn(pi, tmp_path, suns):
 
 
 @pytest.mark.parametrize("key, costly, cheap, least", [
-    ("shadows", "on", "off", SUNS_MAP["pi3"]), ("samples", 4, 1, 2 * PICTURE),
+    ("shadows", "on", "off", SHADOW_MAP), ("samples", 4, 1, 2 * PICTURE),
     ("antialias", "on", "off", 6 * PICTURE)])
 def test_turning_a_feature_off_gives_its_memory_back(key, costly, cheap, least):
     """Only on VC4 can the probe tell what Mesa merely keeps in its cache."""
