@@ -3,6 +3,7 @@
 #include "geometry/clearance.h"
 
 #include "geometry/bvh.h"
+#include "scene/bone_palette.h"
 
 /* Layers that are further apart than this share of the model's size are not looked for. No level
  * that is drawn has much more error. */
@@ -32,18 +33,6 @@ struct survey {
 	ARRAY(struct bvh_item) boxes; /* Each has the index of a face for its id. */
 	struct bounds bounds;
 };
-
-static vec3s skinned_position(const struct vertex *vertex, const mat4s *palette)
-{
-	const vec3s first = mat4_point(palette[vertex->bones[0]], vertex->position);
-	vec3s position = first;
-
-	for (int i = 1; i < VERTEX_BONES && vertex->weights[i - 1]; i++)
-		position = vec3_step(
-			position, glms_vec3_sub(mat4_point(palette[vertex->bones[i]], vertex->position), first),
-			(float)vertex->weights[i - 1] / UINT8_MAX);
-	return position;
-}
 
 static uint32_t hash_with(uint32_t hash, int number)
 {
@@ -114,15 +103,11 @@ static void add_faces(struct survey *survey, const struct mesh *mesh,
 static void add_mesh(struct survey *survey, const struct mesh *mesh,
                      const struct material *material, const mat4s *worlds)
 {
-	g_autofree mat4s *palette = g_new(mat4s, mesh->bones.count);
+	g_autofree mat4s *palette = bone_palette_create(mesh, worlds);
 	g_autofree float *volumes = g_new(float, mesh->bones.count);
 
-	for (int i = 0; i < mesh->bones.count; i++) {
-		const struct bone *bone = &mesh->bones.items[i];
-
-		palette[i] = affine_mul(&worlds[bone->joint], &bone->inverse_bind);
+	for (int i = 0; i < mesh->bones.count; i++)
 		volumes[i] = glms_mat4_det(palette[i]);
-	}
 	for (int i = 0; i < mesh->vertices.count; i++) {
 		survey->positions[survey->vertex_count + i] =
 			skinned_position(&mesh->vertices.items[i], palette);

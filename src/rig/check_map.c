@@ -1,6 +1,7 @@
 #include "rig/check_map.h"
 
 #include "rig/posed_model.h"
+#include "scene/bone_palette.h"
 
 enum { MOST_VERTICES = 8192 };
 
@@ -27,37 +28,19 @@ G_GNUC_PRINTF(2, 3) static void add_fault(GStrvBuilder *faults, const char *form
 	g_strv_builder_add(faults, text);
 }
 
-static void pose_straight(struct posed_model *posed)
+/* Returns where each point is in the present pose. The caller frees the array. */
+static vec3s *place_points(const struct posed_model *posed, const skin_points *points)
 {
-	const struct model *model = posed->model;
+	vec3s *places = g_new(vec3s, points->count);
 
-	for (int joint = 0; joint < model->joints.count; joint++) {
-		posed->pose[joint] = model->rest.items[joint];
-		posed->pose[joint].rotation = model->joints.items[joint].straight;
+	for (int i = 0; i < points->count;) {
+		const struct mesh *mesh = points->items[i].mesh;
+		g_autofree mat4s *palette = bone_palette_create(mesh, posed->worlds);
+
+		for (; i < points->count && points->items[i].mesh == mesh; i++)
+			places[i] = skinned_position(points->items[i].vertex, palette);
 	}
-	pose_align_root(posed->pose, model->alignment);
-	posed_model_resolve(posed);
-}
-
-static vec3s skinned_place(const struct posed_model *posed, const struct skin_point *point)
-{
-	const struct vertex *vertex = point->vertex;
-	vec3s place = GLMS_VEC3_ZERO;
-	float rest = 1;
-
-	for (int i = VERTEX_BONES - 1; i >= 0; i--) {
-		const float weight = i ? (float)vertex->weights[i - 1] / UINT8_MAX : rest;
-		if (weight == 0)
-			continue;
-
-		const struct bone *bone = &point->mesh->bones.items[vertex->bones[i]];
-		place = vec3_step(place,
-		                  mat4_point(posed->worlds[bone->joint],
-		                             mat4_point(bone->inverse_bind, vertex->position)),
-		                  weight);
-		rest -= weight;
-	}
-	return place;
+	return places;
 }
 
 /* Returns the vector along a part's bone in the T-pose. An end is given its usual length. */
@@ -116,14 +99,14 @@ static skin_points sample_skin(const struct posed_model *posed)
 
 	array_for_each(mesh, &posed->model->meshes)
 		total += (*mesh)->vertices.count;
-	array_for_each(mesh, &posed->model->meshes) {
-		for (int i = 0; i < (*mesh)->vertices.count; i += total / MOST_VERTICES + 1) {
-			struct skin_point point = {*mesh, &(*mesh)->vertices.items[i]};
+	array_for_each(mesh, &posed->model->meshes)
+		for (int i = 0; i < (*mesh)->vertices.count; i += total / MOST_VERTICES + 1)
+			array_append(&points, (struct skin_point){*mesh, &(*mesh)->vertices.items[i]});
 
-			point.place = skinned_place(posed, &point);
-			point.nearest = nearest_part(posed, point.place);
-			array_append(&points, point);
-		}
+	g_autofree vec3s *places = place_points(posed, &points);
+	for (int i = 0; i < points.count; i++) {
+		points.items[i].place = places[i];
+		points.items[i].nearest = nearest_part(posed, places[i]);
 	}
 	return points;
 }
@@ -137,13 +120,15 @@ static void check_part(struct posed_model *posed, const skin_points *points, enu
 	const int joint = model->humanoid.joints[part];
 	float own = 0, own_moved = 0, moved = 0;
 
-	pose_straight(posed);
+	posed_model_set_t_pose(posed);
 	posed_model_set_rotation(
 		posed, joint, rotation_mul(rotation_from_degrees(25, 25, 25), posed->rotations[joint]));
+
+	g_autofree vec3s *places = place_points(posed, points);
 	array_for_each(point, points) {
 		const bool is_own =
 			chain_descends(model->parents.items, model->humanoid.joints[point->nearest], joint);
-		const bool moves = glms_vec3_distance(skinned_place(posed, point), point->place) >
+		const bool moves = glms_vec3_distance(places[point - points->items], point->place) >
 		                   1e-3f * model->humanoid.leg_length;
 
 		own += is_own;
@@ -187,7 +172,7 @@ char **rig_check_map(const struct model *model)
 	struct posed_model posed;
 
 	posed_model_init(&posed, model);
-	pose_straight(&posed);
+	posed_model_set_t_pose(&posed);
 	if (glms_vec3_normalize(posed_model_bone(&posed, HUMAN_LEFT_ANKLE)).z < -0.5f)
 		add_fault(faults, "the feet point backwards, so left and right may be swapped");
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {

@@ -23,18 +23,6 @@ enum side grip_side_by_name(const char *name)
 	return side;
 }
 
-static void set_t_pose(struct posed_model *posed)
-{
-	const struct model *model = posed->model;
-
-	for (int joint = 0; joint < model->joints.count; joint++) {
-		posed->pose[joint] = model->rest.items[joint];
-		posed->pose[joint].rotation = model->joints.items[joint].straight;
-	}
-	pose_align_root(posed->pose, model->alignment);
-	posed_model_resolve(posed);
-}
-
 /* The knuckles show how the hand lies, even where it droops or is rolled in the T-pose. Returns
  * false unless there are two that span a palm. */
 static bool palm_from_knuckles(const struct posed_model *posed, enum side side, struct palm *palm)
@@ -106,7 +94,7 @@ struct transform grip_measure(const struct model *model, enum side side)
 	mat4s to_wrist;
 
 	posed_model_init(&posed, model);
-	set_t_pose(&posed);
+	posed_model_set_t_pose(&posed);
 	if (!palm_from_knuckles(&posed, side, &palm))
 		palm = palm_from_skin(&posed, side);
 	const mat4s wrist = posed.worlds[humanoid_joint(&model->humanoid, side, HUMAN_LEFT_WRIST)];

@@ -298,18 +298,6 @@ static float measure_arm_length(const struct posed_model *posed)
 	return isnormal(length) ? length : 0;
 }
 
-static void stand_in_t_pose(struct posed_model *posed)
-{
-	const struct model *model = posed->model;
-
-	for (int joint = 0; joint < model->joints.count; joint++) {
-		posed->pose[joint] = model->rest.items[joint];
-		posed->pose[joint].rotation = model->joints.items[joint].straight;
-	}
-	pose_align_root(posed->pose, model->alignment);
-	posed_model_resolve(posed);
-}
-
 void rig_measure_physique(struct model *model)
 {
 	struct physique *physique = &model->physique;
@@ -320,7 +308,7 @@ void rig_measure_physique(struct model *model)
 		return;
 
 	posed_model_init(&skin.posed, model);
-	stand_in_t_pose(&skin.posed);
+	posed_model_set_t_pose(&skin.posed);
 	skin.samples = skin_sample(&skin.posed);
 	twist_bones_find(physique, &skin.posed, &skin.samples);
 

@@ -43,6 +43,18 @@ void posed_model_set_pose(struct posed_model *posed, const struct clip *clip, in
 	posed_model_resolve(posed);
 }
 
+void posed_model_set_t_pose(struct posed_model *posed)
+{
+	const struct model *model = posed->model;
+
+	for (int joint = 0; joint < model->joints.count; joint++) {
+		posed->pose[joint] = model->rest.items[joint];
+		posed->pose[joint].rotation = model->joints.items[joint].straight;
+	}
+	pose_align_root(posed->pose, model->alignment);
+	posed_model_resolve(posed);
+}
+
 void posed_model_resolve(struct posed_model *posed)
 {
 	const struct model *model = posed->model;

@@ -29,6 +29,9 @@ void posed_model_finish(struct posed_model *posed);
 void posed_model_set_pose(struct posed_model *posed, const struct clip *clip, int frame,
                           struct root_alignment alignment);
 
+/* Sets the pose to the upright T-pose of a calibrated humanoid. */
+void posed_model_set_t_pose(struct posed_model *posed);
+
 /* Updates `rotations` and `worlds`. Call it after changing `pose`. */
 void posed_model_resolve(struct posed_model *posed);
 

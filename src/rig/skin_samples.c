@@ -1,5 +1,7 @@
 #include "rig/skin_samples.h"
 
+#include "scene/bone_palette.h"
+
 enum { SAMPLE_COUNT = 16000, ENOUGH_TRIANGLES = 8000 };
 
 struct skin_triangle {
@@ -31,27 +33,11 @@ static const struct mesh *coarse_enough(const struct mesh *mesh)
 	return chosen;
 }
 
-static vec3s skinned_position(const struct vertex *vertex, const mat4s *palette)
-{
-	const vec3s strongest = mat4_point(palette[vertex->bones[0]], vertex->position);
-	vec3s position = strongest;
-
-	for (int i = 1; i < VERTEX_BONES && vertex->weights[i - 1]; i++) {
-		const vec3s moved = mat4_point(palette[vertex->bones[i]], vertex->position);
-		position = vec3_step(position, glms_vec3_sub(moved, strongest),
-		                     (float)vertex->weights[i - 1] / UINT8_MAX);
-	}
-	return position;
-}
-
 static void add_triangles(skin_triangles *triangles, const struct mesh *mesh, const mat4s *worlds)
 {
-	g_autofree mat4s *palette = g_new(mat4s, mesh->bones.count);
+	g_autofree mat4s *palette = bone_palette_create(mesh, worlds);
 	g_autofree vec3s *positions = g_new(vec3s, mesh->vertices.count);
 
-	for (int i = 0; i < mesh->bones.count; i++)
-		palette[i] =
-			affine_mul(&worlds[mesh->bones.items[i].joint], &mesh->bones.items[i].inverse_bind);
 	for (int i = 0; i < mesh->vertices.count; i++)
 		positions[i] = skinned_position(&mesh->vertices.items[i], palette);
 
