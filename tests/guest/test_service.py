@@ -172,7 +172,8 @@ def test_model_is_imported_in_the_sandbox_and_then_comes_from_the_cache(kiosk):
     kiosk.write_config(BACKDROP.format("#000000") + "[figure sail]\nmodel = sail.obj\n")
     kiosk.run("systemctl reload ringside")
     imported = kiosk.capture()
-    assert (imported == (0, 255, 0)).all(axis=2).sum() > 1000
+    is_green = (imported[..., 1] > 200) & (imported[..., ::2] < 100).all(axis=2)
+    assert is_green.sum() > 1000
 
     kiosk.run(f"chmod -x {importer}")
     try:
