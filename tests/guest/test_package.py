@@ -14,10 +14,11 @@ pytestmark = pytest.mark.skipif(os.environ.get("RINGSIDE_GUEST") != "1",
                                 reason="set RINGSIDE_GUEST=1 to boot a QEMU guest")
 
 SOURCES = {"bookworm": deb.fresh_clone, "trixie": deb.dist_archive}
+EVERY_RELEASE = os.environ.get("RINGSIDE_EVERY_RELEASE") == "1"
 APT = "DEBIAN_FRONTEND=noninteractive apt --yes"
 
 
-@pytest.fixture(scope="module", params=SOURCES)
+@pytest.fixture(scope="module", params=SOURCES if EVERY_RELEASE else ["trixie"])
 def suite(request):
     return request.param
 
