@@ -147,7 +147,7 @@ def test_each_feature_is_in_some_program(board, pictures, variants, switches, ma
 
 
 @needs_looks
-@pytest.mark.parametrize("board", ["pi3", "pi4"], indirect=True)
+@pytest.mark.parametrize("board", ["pi3", "pi4"] if EVERY_VARIANT else ["pi3"], indirect=True)
 def test_real_models_compile(draw, tmp_path):
     """Each is under the default lights and the studio."""
     commands = []
