@@ -37,6 +37,18 @@ static inline vec3s vec3_reject(vec3s v, vec3s axis)
 	return vec3_step(v, axis, -glms_vec3_dot(v, axis));
 }
 
+/* Returns the fraction of the way along a segment at which it is nearest to a point. Both vectors
+ * begin at the segment's start. */
+static inline float segment_nearest(vec3s span, vec3s point)
+{
+	return glm_clamp_zo(glms_vec3_dot(point, span) / fmaxf(glms_vec3_norm2(span), FLT_MIN));
+}
+
+static inline float segment_distance(vec3s span, vec3s point)
+{
+	return glms_vec3_norm(vec3_step(point, span, -segment_nearest(span, point)));
+}
+
 /* Returns the normal of the triangle's counter-clockwise side, with a length of twice its area. */
 static inline vec3s triangle_facing(vec3s a, vec3s b, vec3s c)
 {

@@ -36,9 +36,7 @@ static void find_head_touch(struct hand_contacts *contacts, const struct perform
 {
 	const struct hand_capsule *hand = &performer->hands[side];
 	const vec3s span = glms_vec3_sub(hand->tip, hand->heel);
-	const float nearest =
-		glm_clamp_zo(glms_vec3_dot(glms_vec3_sub(performer->head.bottom, hand->heel), span) /
-	                 fmaxf(glms_vec3_norm2(span), FLT_MIN));
+	const float nearest = segment_nearest(span, glms_vec3_sub(performer->head.bottom, hand->heel));
 	const struct volume_ray ray =
 		volume_ray_to(&performer->head, vec3_step(hand->heel, span, nearest));
 
@@ -84,9 +82,8 @@ struct hand_contacts hand_contacts_of_model(const struct model *model, const mat
 	for (enum side side = LEFT; side < SIDE_COUNT; side++) {
 		const enum human_joint wrist = human_joint_on(side, HUMAN_LEFT_WRIST);
 		const int joint = model->humanoid.joints[wrist];
-		performer.hands[side] = pose_hand(
-			physique->arms[side].hand, mat4_origin(worlds[joint]),
-			rotation_mul(rotations[joint], rotation_inverse(model->humanoid.t_pose[wrist])));
+		performer.hands[side] = pose_hand(physique->arms[side].hand, mat4_origin(worlds[joint]),
+		                                  humanoid_turn(&model->humanoid, rotations, wrist));
 	}
 	return contacts_of(&performer);
 }

@@ -116,9 +116,7 @@ static struct humanoid_pose read_humanoid_pose(struct humanoid_pose_space *space
 	};
 	for (enum human_joint i = 0; i < HUMAN_PART_COUNT; i++)
 		if (human->joints[i] != NO_JOINT)
-			humanoid_pose_set(&humanoid_pose, i,
-			                  rotation_mul(space->rotations.items[human->joints[i]],
-			                               rotation_inverse(human->t_pose[i])));
+			humanoid_pose_set(&humanoid_pose, i, humanoid_turn(human, space->rotations.items, i));
 	if (!clip->moves_collars)
 		humanoid_pose.given &=
 			~(UINT64_C(1) << HUMAN_LEFT_COLLAR | UINT64_C(1) << HUMAN_RIGHT_COLLAR);

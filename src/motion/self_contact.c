@@ -44,19 +44,13 @@ struct solver {
 	float arm_length;
 };
 
-static versors part_turn(const struct model *model, const versors *rotations, enum human_joint part)
-{
-	return rotation_mul(rotations[model->humanoid.joints[part]],
-	                    rotation_inverse(model->humanoid.t_pose[part]));
-}
-
 static void arm_init(struct arm *arm, const struct model *model, enum side side,
                      const mat4s *worlds, const versors *rotations)
 {
 	const struct arm_shape *shape = &model->physique.arms[side];
 	const enum human_joint shoulder = human_joint_on(side, HUMAN_LEFT_SHOULDER);
 	const int *joints = &model->humanoid.joints[shoulder];
-	const versors hand = part_turn(model, rotations, shoulder + 2);
+	const versors hand = humanoid_turn(&model->humanoid, rotations, shoulder + 2);
 
 	arm_ik_init(&arm->ik, mat4_origin(worlds[joints[0]]), mat4_origin(worlds[joints[1]]),
 	            mat4_origin(worlds[joints[2]]));
@@ -264,10 +258,12 @@ bool self_contact_solve(struct humanoid_pose *humanoid_pose, const struct model 
 		const versors *turns = solver.arms[side].ik.turns;
 		for (int i = 0; i < 2; i++) {
 			changed |= glms_vec3_norm2(VEC3(turns[i].x, turns[i].y, turns[i].z)) > 0;
-			humanoid_pose_set(humanoid_pose, shoulder + i,
-			                  rotation_mul(turns[i], part_turn(target, rotations, shoulder + i)));
+			humanoid_pose_set(
+				humanoid_pose, shoulder + i,
+				rotation_mul(turns[i], humanoid_turn(&target->humanoid, rotations, shoulder + i)));
 		}
-		humanoid_pose_set(humanoid_pose, shoulder + 2, part_turn(target, rotations, shoulder + 2));
+		humanoid_pose_set(humanoid_pose, shoulder + 2,
+		                  humanoid_turn(&target->humanoid, rotations, shoulder + 2));
 	}
 	return changed;
 }

@@ -202,9 +202,7 @@ static vec3s body_left(const struct posed_model *posed, bool with_hips)
 
 	if (head != NO_JOINT)
 		sum = glms_vec3_add(
-			sum, rotation_apply(rotation_mul(posed->rotations[head],
-		                                     rotation_inverse(human->t_pose[HUMAN_HEAD])),
-		                        AXIS_X));
+			sum, rotation_apply(humanoid_turn(human, posed->rotations, HUMAN_HEAD), AXIS_X));
 	return glms_vec3_normalize(vec3_reject(sum, AXIS_Y));
 }
 

@@ -80,11 +80,8 @@ static enum human_joint nearest_part(const struct posed_model *posed, vec3s plac
 		if (!is_checked(posed->model, part))
 			continue;
 
-		const vec3s bone = bone_of(posed, part),
-					offset = glms_vec3_sub(place, posed_model_point(posed, part));
-		const float share =
-			glm_clamp_zo(glms_vec3_dot(offset, bone) / (glms_vec3_norm2(bone) + FLT_MIN));
-		const float distance = glms_vec3_norm(vec3_step(offset, bone, -share));
+		const float distance = segment_distance(
+			bone_of(posed, part), glms_vec3_sub(place, posed_model_point(posed, part)));
 
 		nearest = distance < least ? part : nearest;
 		least = fminf(least, distance);

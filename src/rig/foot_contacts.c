@@ -55,9 +55,7 @@ static vec2s from_above(vec3s v)
 
 static vec3s axis_of(const struct posed_model *posed, enum human_joint part, vec3s axis)
 {
-	const struct humanoid *human = &posed->model->humanoid;
-	return rotation_apply(posed->rotations[human->joints[part]],
-	                      rotation_apply(rotation_inverse(human->t_pose[part]), axis));
+	return rotation_apply(humanoid_turn(&posed->model->humanoid, posed->rotations, part), axis);
 }
 
 static struct foot_sample measure_foot(const struct posed_model *posed, const struct clip *clip,

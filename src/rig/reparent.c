@@ -240,8 +240,7 @@ static void approach(const struct loose_rig *rig, const joint_list *chain, vec3s
 		if (i + 1 < chain->count)
 			along = glms_vec3_sub(place_of(rig, chain->items[i + 1]), start);
 
-		const float share = glms_vec3_dot(offset, along) / (glms_vec3_norm2(along) + FLT_MIN);
-		const float distance = glms_vec3_norm(vec3_step(offset, along, -glm_clamp_zo(share)));
+		const float distance = segment_distance(along, offset);
 		if (distance <= nearest->distance)
 			*nearest = (struct nearest_bone){chain->items[i], distance};
 	}

@@ -95,6 +95,14 @@ static inline int humanoid_joint(const struct humanoid *humanoid, enum side side
 	return humanoid->joints[human_joint_on(side, left)];
 }
 
+/* Returns a part's rotation from the T-pose, given every joint's rotation in the model's frame. */
+static inline versors humanoid_turn(const struct humanoid *humanoid, const versors *rotations,
+                                    enum human_joint part)
+{
+	return rotation_mul(rotations[humanoid->joints[part]],
+	                    rotation_inverse(humanoid->t_pose[part]));
+}
+
 /* Returns HUMAN_JOINT_COUNT if no humanoid joint has that name. */
 enum human_joint human_joint_by_name(const char *name);
 
